@@ -1,0 +1,2 @@
+pub mod stack_usage;
+pub mod wamr;

@@ -1,0 +1,111 @@
+//! `.su` files, from `-fstack-usage` in GCC and clang. Three fields with tabs between them:
+//!
+//! ```text
+//! src/codec.cpp:22:5:int parse(int)    240    static       GCC: a column, and for C++ a signature
+//! src/codec.cpp:22:_Z5parsei           216    static       clang: the linker's symbol
+//! ```
+
+use crate::frames::model::{Evidence, Qualifier, Record};
+use crate::input::{Fault, Input, Log, scan};
+use crate::symbols::{Name, Position};
+
+pub fn probe(input: &Input) -> bool {
+    ["static", "dynamic"].iter().any(|word| input.has_line(word, |line| parse(line).is_some()))
+}
+
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
+    let mut records = Vec::new();
+    let unit = std::sync::Arc::<str>::from(input.path);
+    let mut follows_record = false;
+    for (number, line) in input.lines() {
+        let parsed = parse(line);
+        match parsed {
+            Some((head, bytes, qualifier)) => {
+                let (position, symbol, evidence) = split_head(head);
+                let record = Record::new(name(symbol, &position), bytes, evidence, &unit);
+                records.push(Record { qualifier: Some(qualifier), position: Some(position), ..record });
+            }
+            None if is_damaged(line)
+                || (follows_record && input.ends_within(line) && line.contains(['/', ':', '.'])) =>
+            {
+                log.skip(number, "expected FILE:LINE:NAME, a size, and static, dynamic or dynamic,bounded");
+            }
+            None => {}
+        }
+        follows_record = parsed.is_some();
+    }
+    log.records += records.len();
+    Ok(records)
+}
+
+/// Splits at any blanks, since a copy from a terminal has lost its tabs.
+fn parse(line: &str) -> Option<(&str, u64, Qualifier)> {
+    let (rest, qualifier) = line.trim_ascii().rsplit_once(['\t', ' '])?;
+    let qualifier = Qualifier::parse(qualifier)?;
+    let (head, bytes) = rest.trim_ascii_end().rsplit_once(['\t', ' '])?;
+    let head = head.trim_ascii_end();
+    let is_head = split_location(head).is_some() || (line.contains('\t') && head.contains(':'));
+    is_head.then_some((head, bytes.parse().ok()?, qualifier))
+}
+
+fn is_damaged(line: &str) -> bool {
+    let Some((head, rest)) = line.split_once('\t') else { return false };
+    let has_location = split_location(head).is_some_and(|(_, name)| !name.is_empty() && !name.starts_with(' '));
+    has_location || (head.contains(':') && rest.rsplit('\t').next().and_then(Qualifier::parse).is_some())
+}
+
+/// Paths and names both hold colons, so the location ends at the first `:digits:`.
+fn split_location(head: &str) -> Option<(Position, &str)> {
+    fn field(text: &str) -> Option<(u32, &str)> {
+        scan::number(text).and_then(|(number, rest)| Some((number, rest.strip_prefix(':')?)))
+    }
+    let (at, (line, rest)) = head.match_indices(':').find_map(|(at, _)| Some((at, field(&head[at + 1..])?)))?;
+    let (column, name) = field(rest).unwrap_or((0, rest));
+    Some((Position::new(&head[..at], line, column), name))
+}
+
+fn split_head(head: &str) -> (Position, &str, Evidence) {
+    if let Some((position, name)) = split_location(head) {
+        let has_column = head[..head.len() - name.len()].ends_with(&format!(":{}:{}:", position.line, position.column));
+        return (position, name, if has_column { Evidence::GccStackUsage } else { Evidence::LlvmStackUsage });
+    }
+    let (file, name) = head.rsplit_once(':').unwrap_or(("", head));
+    (Position::new(file, 0, 0), name, Evidence::LlvmStackUsage)
+}
+
+/// GCC cuts a C++ name at its last dot, so that `trace(const char*, ...)` comes out as `)`.
+fn name(symbol: &str, position: &Position) -> Name {
+    if symbol.matches(')').count() > symbol.matches('(').count() {
+        return Name::shown_as(symbol, &format!("function at {} (name cut by GCC)", position.brief()));
+    }
+    Name::new(symbol)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn heads_of_both_compilers_are_split() {
+        let text = "C:\\My Files\\a.hpp:2:53:) [with A = {int}]\t384\tstatic\n\
+                    a.cpp:6:33:T n::R<T>::f() [with T = int; char C = ':']\t48\tdynamic,bounded\n\
+                    a.cpp:__clang_call_terminate\t8\tstatic\n\
+                    a.c:1:broken\tmany\tstatic\n\
+                    a.c:9:5: warning: unused\n\
+                    a.c:0:f   16   dynamic\n";
+        let mut log = Log::default();
+        let records = read(&Input::from_text(text), &mut log).unwrap();
+        let rows: Vec<_> =
+            records.iter().map(|r| (r.position.clone().unwrap().to_string(), r.name.readable(), r.bytes)).collect();
+        assert_eq!(
+            rows,
+            [
+                ("C:\\My Files\\a.hpp:2:53".into(), "function at a.hpp:2 (name cut by GCC)", Some(384)),
+                ("a.cpp:6:33".into(), "T n::R<T>::f() [with T = int; char C = ':']", Some(48)),
+                ("a.cpp".into(), "__clang_call_terminate", Some(8)),
+                ("a.c".to_owned(), "f", Some(16)),
+            ]
+        );
+        assert_eq!((log.skipped, log.warnings[0].place), (1, crate::input::Place::Line(4)));
+    }
+}

@@ -1,0 +1,97 @@
+//! Reads one file into memory. Files are read, never mapped: a build may truncate one under us.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use super::{Fault, Input, Limits, Origin, text};
+
+const GZIP: &[u8] = b"\x1f\x8b";
+const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
+const HEAD: u64 = 4096;
+
+pub struct Opened {
+    path: String,
+    text: String,
+    bytes: Vec<u8>,
+    limits: Limits,
+    /// Set when a compressed stream broke off; what came before it is kept.
+    pub damage: Option<String>,
+}
+
+/// `is_wanted` sees the first bytes and claims the binary formats. Other binary files are not read further.
+pub fn open(origin: &Origin, limits: Limits, is_wanted: impl Fn(&[u8]) -> bool) -> Result<Opened, Fault> {
+    let (mut reader, size): (Box<dyn Read>, u64) = match origin {
+        Origin::File(path) => {
+            let file = File::open(path).map_err(describe)?;
+            let size = file.metadata().map_or(0, |metadata| metadata.len());
+            (Box::new(file), size)
+        }
+        Origin::BuiltIn(_, bytes) => (Box::new(*bytes), 0),
+        Origin::Stdin(kept) => {
+            if kept.get().is_none() {
+                let mut bytes = Vec::new();
+                io::stdin().take(limits.size.saturating_add(1)).read_to_end(&mut bytes).map_err(describe)?;
+                kept.get_or_init(|| bytes);
+            }
+            (Box::new(kept.get().map_or(&[][..], Vec::as_slice)), 0)
+        }
+    };
+    let mut bytes = Vec::new();
+    reader.by_ref().take(HEAD).read_to_end(&mut bytes).map_err(describe)?;
+    let compressed = bytes.starts_with(GZIP) || bytes.starts_with(ZSTD);
+    if compressed {
+        let is_gzip = bytes.starts_with(GZIP);
+        let whole = io::Cursor::new(std::mem::take(&mut bytes)).chain(reader);
+        reader = if is_gzip {
+            Box::new(flate2::read::MultiGzDecoder::new(whole))
+        } else {
+            Box::new(zstd::Decoder::new(whole).map_err(describe)?)
+        };
+    }
+    let mut outcome = reader.by_ref().take(HEAD - bytes.len() as u64).read_to_end(&mut bytes);
+    let is_binary = is_wanted(&bytes);
+    if !is_binary && bytes.contains(&0) && encoding_rs::Encoding::for_bom(&bytes).is_none() {
+        return Ok(Opened { path: origin.label(), text: String::new(), bytes, limits, damage: None });
+    }
+    let too_large = || Fault::file(format!("larger than {} bytes; raise the limit with --max-size", limits.size));
+    if size > limits.size {
+        return Err(too_large());
+    }
+    if outcome.is_ok() {
+        bytes.try_reserve_exact(size as usize).map_err(|_| Fault::file("too large for the memory available"))?;
+        outcome = reader.take(limits.size.saturating_add(1)).read_to_end(&mut bytes);
+    }
+    if bytes.len() as u64 > limits.size {
+        return Err(too_large());
+    }
+    let damage = match outcome {
+        Ok(_) => None,
+        Err(error) if compressed && error.kind() != io::ErrorKind::OutOfMemory => {
+            let message = format!("the compressed data is cut off or damaged ({error})");
+            if bytes.is_empty() {
+                return Err(Fault::file(message));
+            }
+            Some(message)
+        }
+        Err(error) => return Err(describe(error)),
+    };
+    let (text, bytes) = if is_binary { (String::new(), bytes) } else { (text::clean(bytes, limits)?, Vec::new()) };
+    Ok(Opened { path: origin.label(), text, bytes, limits, damage })
+}
+
+fn describe(error: io::Error) -> Fault {
+    match error.kind() {
+        io::ErrorKind::NotFound => Fault::file("no such file or directory"),
+        _ => Fault::file(format!("cannot be read: {error}")),
+    }
+}
+
+impl Opened {
+    pub fn whole(&self) -> Input<'_> {
+        Input { path: &self.path, text: &self.text, bytes: &self.bytes, limits: self.limits }
+    }
+
+    pub fn sections(&self) -> Vec<text::Section<'_>> {
+        text::sections(&self.text)
+    }
+}

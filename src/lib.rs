@@ -1,0 +1,21 @@
+//! A terminal explorer for what a compiler did to a program. The command line is the interface; see the README.
+
+mod cli;
+mod frames;
+mod input;
+mod llvm;
+mod memprof;
+mod symbols;
+mod timing;
+mod tui;
+mod view;
+mod workspace;
+
+/// Runs passlens with these command-line arguments, the program's name first.
+pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> std::process::ExitCode {
+    match cli::parse(arguments) {
+        cli::Plan::Explore(request) => cli::finish(tui::explore(*request)),
+        cli::Plan::Done(status) => status,
+    }
+    .into()
+}

@@ -1,0 +1,3 @@
+//! LLVM formats that several subjects share.
+
+pub mod ir;

@@ -1,0 +1,81 @@
+//! What LLVM leaves unsaid: where each profiled frame is in today's code, and why a context did not match.
+
+mod cause;
+mod code;
+mod locate;
+mod rename;
+
+pub use cause::Cause;
+pub use code::Code;
+pub use locate::Whereabouts;
+
+use rayon::prelude::*;
+
+use super::inputs::Inputs;
+use super::matching::Matching;
+use super::options::Options;
+use super::profile::FrameId;
+
+/// The fate of one context.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    /// No IR is loaded.
+    Untried,
+    Matched,
+    /// LLVM calls it matched, since it never compares callers with the IR; but this caller is not where it was.
+    Stale(Cause, FrameId),
+    /// With the frame that is to blame.
+    Unmatched(Cause, FrameId),
+}
+
+impl Verdict {
+    pub fn blame(self) -> Option<(Cause, FrameId)> {
+        if let Verdict::Stale(cause, frame) | Verdict::Unmatched(cause, frame) = self {
+            Some((cause, frame))
+        } else {
+            None
+        }
+    }
+}
+
+pub struct Explanation {
+    pub code: Code,
+    /// For each frame of the profile.
+    frames: Vec<Whereabouts>,
+    /// For each context.
+    pub verdicts: Vec<Verdict>,
+}
+
+impl Explanation {
+    pub fn new(
+        inputs: &Inputs,
+        matching: &Matching,
+        options: &Options,
+        is_matched: impl Fn(usize) -> bool + Sync,
+    ) -> Self {
+        let code = Code::new(inputs, options);
+        if inputs.modules.is_empty() {
+            let frames = vec![Whereabouts::Outside; inputs.profile.frames.len()];
+            return Explanation { code, frames, verdicts: vec![Verdict::Untried; inputs.contexts.len()] };
+        }
+        let frames = locate::all(inputs, matching, &code, options);
+        let mut explanation = Explanation { code, frames, verdicts: Vec::new() };
+        let verdict = |(index, context): (usize, &super::inputs::Context)| {
+            if !is_matched(index) {
+                let (cause, frame) = cause::of_miss(inputs, &explanation, context.stack);
+                return Verdict::Unmatched(cause, frame);
+            }
+            let stale = |&frame: &FrameId| {
+                let cause = Cause::of(explanation.whereabouts(frame), inputs.profile.frame(frame).site);
+                cause.filter(|cause| cause.is_staleness()).map(|cause| Verdict::Stale(cause, frame))
+            };
+            inputs.profile.stack(context.stack)[1..].iter().find_map(stale).unwrap_or(Verdict::Matched)
+        };
+        explanation.verdicts = inputs.contexts.par_iter().enumerate().map(verdict).collect();
+        explanation
+    }
+
+    pub fn whereabouts(&self, frame: FrameId) -> Whereabouts {
+        self.frames[frame.0 as usize]
+    }
+}

@@ -1,0 +1,309 @@
+//! The calls of the IR that the profile reaches, and the profile's call sites that reach none.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{COMMANDS, Matches, contexts, stack, summary};
+use crate::llvm::ir::{Call, Module};
+use crate::memprof::hinting::{Hinting, Member};
+use crate::memprof::profile::{Site, StackId};
+use crate::symbols::{Name, Position, md5_id};
+use crate::view::format::{counted, size};
+use crate::view::{Column, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
+
+fn instruction(matches: &Matches, call: usize) -> (&Module, &Call) {
+    let annotated = &matches.calls()[call];
+    let module = &matches.inputs.modules[annotated.module];
+    (module, &module.calls[module.functions[annotated.function].calls.start + annotated.index])
+}
+
+fn function(matches: &Matches, call: usize) -> &Name {
+    &instruction(matches, call).0.functions[matches.calls()[call].function].name
+}
+
+/// In the function that makes the call, not in one inlined into it.
+fn position(matches: &Matches, call: usize) -> Option<Position> {
+    let (module, call) = instruction(matches, call);
+    module.chain(call).last().map(|location| module.position(location))
+}
+
+fn key(matches: &Matches, call: usize) -> String {
+    let annotated = &matches.calls()[call];
+    format!("{} #{} in {}", function(matches, call).symbol(), annotated.index, annotated.module)
+}
+
+fn hint(hinting: &Hinting) -> Value {
+    hinting.attribute.map_or(Value::toned(hinting.word(), Tone::Warning), Value::from)
+}
+
+pub fn fate_line(matches: &Matches, call: usize, member: &Member) -> Line {
+    let word = matches.calls()[call].hinting.as_ref().map_or("", Hinting::word);
+    let link = Link::to(PaneId::Matches, "allocations").row(key(matches, call));
+    Line::function(function(matches, call), format!("{word}, {}", member.fate.code()))
+        .at(position(matches, call))
+        .link(link)
+}
+
+fn details(matches: &Matches, call: usize) -> Details {
+    let (annotated, (module, instruction)) = (&matches.calls()[call], instruction(matches, call));
+    let mut details = Details::titled(function(matches, call).readable());
+    details.field("Calls", module.callee_name(instruction).map_or("through a pointer", Name::readable));
+    match &annotated.hinting {
+        Some(hinting) if hinting.attribute.is_some() => {
+            details.field("Hint", format!("{}, for every caller", hinting.word()))
+        }
+        Some(hinting) => details.field(
+            "Hint",
+            format!(
+                "ambiguous: it depends on the caller, and cloning at link time decides; {} in !memprof",
+                counted(hinting.mibs.len(), "stack")
+            ),
+        ),
+        None => details.field("Matched as", "a call site, on the way to some allocation"),
+    }
+    details.field_if(
+        "Bytes",
+        annotated.hinting.as_ref().map(Hinting::bytes).map(|(all, cold)| format!("{}, {} cold", size(all), size(cold))),
+    );
+    details.field_if("Module", (matches.inputs.modules.len() > 1).then_some(&module.path));
+    let frame = |(location, id): (crate::llvm::ir::Location, &u64)| {
+        let (name, at) = (&module.subprogram(location).name, module.position(location));
+        [Line::function(name, at.brief()).at(Some(at)), Line::new(format!("  {id}"), Tone::Faint)]
+    };
+    details.heading("Stack ids");
+    details.lines.extend(module.chain(instruction).skip(annotated.dropped).zip(&annotated.stack_ids).flat_map(frame));
+    details.list("Seen to call", annotated.targets.iter().map(|&guid| Line::function(&matches.inputs.name(guid), "")));
+    details
+}
+
+/// For programs: every annotated call, as LLVM would write it into the IR.
+pub fn annotated(matches: &Arc<Matches>) -> View {
+    let mibs = |matches: &Matches, &call: &usize| {
+        let (annotated, profile) = (&matches.calls()[call], &matches.inputs.profile);
+        let spelling = matches.matched().matching.spelling(annotated.module);
+        let mibs = annotated
+            .hinting
+            .iter()
+            .flat_map(|hinting| hinting.mibs.iter().map(move |mib| (&hinting.members[mib.members.start], mib)));
+        Value::from_iter(mibs.map(|(member, mib)| {
+            let ids =
+                profile.stack(member.alloc.stack)[..mib.length].iter().map(|&frame| Value::Id(spelling.id(frame)));
+            Value::Record(vec![
+                ("type", if mib.is_cold { "cold" } else { "notcold" }.into()),
+                ("stack_ids", ids.collect()),
+            ])
+        }))
+    };
+    Table::new(matches, 0..matches.calls().len())
+        .column(Column::label("function", "Function"), |matches, &call| Value::text(function(matches, call).symbol()))
+        .column(Column::data("name").searched(), |matches, &call| function(matches, call).clone())
+        .column(Column::count("index", "Index"), |matches, &call| matches.calls()[call].index)
+        .column(Column::data("callee"), |matches, &call| {
+            let (module, call) = instruction(matches, call);
+            module.callee_name(call).map(|name| Value::text(name.symbol()))
+        })
+        .column(Column::text("hint", "Hint"), |matches, &call| matches.calls()[call].hinting.as_ref().map(hint))
+        .column(Column::new(Kind::Id, "stack_ids", "Stack ids"), |matches, &call| {
+            // A call with a definite hint needs no cloning, and gets no `!callsite`.
+            let annotated = &matches.calls()[call];
+            Value::ids(if annotated.hinting.as_ref().is_some_and(|hinting| hinting.attribute.is_some()) {
+                &[]
+            } else {
+                &annotated.stack_ids
+            })
+        })
+        .column(Column::data("mibs"), mibs)
+        .column(Column::data("targets"), |matches, &call| Value::ids(&matches.calls()[call].targets))
+        .column(Column::text("location", "Where"), |matches, &call| position(matches, call))
+        .column(Column::data("module"), |matches, &call| Value::text(&instruction(matches, call).0.path))
+        .finish()
+}
+
+/// Each allocation with its hint, and below it what became of each context.
+pub fn allocations(matches: &Arc<Matches>) -> View {
+    type Row = (usize, Option<usize>);
+    fn member<'a>(matches: &'a Matches, &(call, member): &Row) -> Option<&'a Member> {
+        Some(&matches.calls()[call].hinting.as_ref()?.members[member?])
+    }
+    let bytes = |matches: &Matches, call: usize| matches.calls()[call].hinting.as_ref().map(Hinting::bytes);
+    let mut calls: Vec<usize> =
+        (0..matches.calls().len()).filter(|&call| matches.calls()[call].hinting.is_some()).collect();
+    calls.sort_by_cached_key(|&call| Reverse(bytes(matches, call)));
+    Table::new(matches, calls.iter().map(|&call| (call, None)))
+        .summary(format!("{} with a hint", counted(calls.len(), "allocation")))
+        .notes(Tone::Warning, summary::too_short(matches))
+        .when_empty("No allocation is matched. The Causes view says why.")
+        .column(Column::size("bytes", "Bytes").bar(), move |matches, row: &Row| {
+            member(matches, row)
+                .map(|member| member.alloc.counters.bytes)
+                .or_else(|| bytes(matches, row.0).map(|(all, _)| all))
+        })
+        .column(Column::text("hint", "Hint").filtered(), |matches, row| {
+            member(matches, row)
+                .map(|member| member.temperature.into())
+                .or_else(|| matches.calls()[row.0].hinting.as_ref().map(hint))
+        })
+        .column(Column::symbol("Allocation and its contexts"), |matches, row| {
+            member(matches, row).map_or_else(
+                || function(matches, row.0).clone().into(),
+                |member| Value::from(contexts::title(matches, member.context)),
+            )
+        })
+        .column(Column::text("fate", "Fate").filtered(), |matches, row| {
+            member(matches, row).map(|member| member.fate.code())
+        })
+        .column(Column::text("location", "Where").optional(), |matches, row| {
+            position(matches, row.0).filter(|_| row.1.is_none())
+        })
+        .column(Column::data("id").searched(), |matches, row| member(matches, row).map(|member| Value::Id(member.id)))
+        .commands(COMMANDS)
+        .children(|matches, &(call, member)| {
+            let members = matches.calls()[call]
+                .hinting
+                .as_ref()
+                .filter(|_| member.is_none())
+                .map_or(&[][..], |hinting| &hinting.members);
+            let mut order: Vec<usize> = (0..members.len()).collect();
+            order.sort_by_key(|&index| members[index].context);
+            order.into_iter().map(|index| (call, Some(index))).collect()
+        })
+        .key(|matches, row| member(matches, row).map_or_else(|| key(matches, row.0), |member| member.id.to_string()))
+        .link(|matches, row| member(matches, row).map(|member| contexts::link(matches, member.context)))
+        .position(|matches, row| position(matches, row.0))
+        .details(|matches, row| {
+            let Some(member) = member(matches, row) else { return details(matches, row.0) };
+            let mut details = contexts::details(matches, member.context);
+            let kept = Some(member.frames_kept)
+                .filter(|&frames| frames > 0)
+                .map_or(String::new(), |frames| format!(" ({})", counted(frames, "frame")));
+            details
+                .lines
+                .insert(1, Line::new(format!("{}: {}{kept}.", member.fate.code(), member.fate.meaning()), Tone::Plain));
+            details
+        })
+        .finish()
+}
+
+#[derive(Clone)]
+enum Row {
+    Function(Name, Vec<Row>),
+    Call(usize),
+    /// A call-site entry of the profile that no call fits.
+    Entry(StackId),
+}
+
+pub fn sites(matches: &Arc<Matches>) -> View {
+    let profile = &matches.inputs.profile;
+    let mut by_function: FxHashMap<u64, Vec<Row>> = FxHashMap::default();
+    for call in 0..matches.calls().len() {
+        by_function.entry(md5_id(function(matches, call).symbol())).or_default().push(Row::Call(call));
+    }
+    let fitted: FxHashSet<StackId> = matches.calls().iter().flat_map(|call| call.entries.iter().copied()).collect();
+    for (&guid, record) in &profile.records {
+        // An entry is in the record of every function of its chain; it is listed once, under the outermost.
+        let is_listed = |stack: &StackId| {
+            !fitted.contains(stack)
+                && profile
+                    .sites(*stack)
+                    .last()
+                    .is_some_and(|site| site.guid == guid || !profile.records.contains_key(&site.guid))
+        };
+        let mut entries: Vec<StackId> = record.calls.iter().map(|call| call.stack).filter(is_listed).collect();
+        entries.sort_by_key(|&stack| profile.sites(stack).last());
+        by_function.entry(guid).or_default().extend(entries.into_iter().map(Row::Entry));
+    }
+    let tally = |rows: &[Row]| (rows.iter().filter(|row| matches!(row, Row::Call(_))).count(), rows.len());
+    let mut functions: Vec<_> = by_function
+        .into_iter()
+        .filter(|(_, rows)| !rows.is_empty())
+        .map(|(guid, rows)| (matches.inputs.name(guid), rows))
+        .collect();
+    functions.sort_by_cached_key(|(name, rows)| (Reverse(tally(rows)), name.symbol().to_owned()));
+    let outermost = |matches: &Matches, stack: StackId| matches.inputs.profile.stack(stack).last().copied();
+    Table::new(matches, functions.into_iter().map(|(name, rows)| Row::Function(name, rows)))
+        .summary(format!("{} of the IR annotated", counted(matches.calls().len(), "call")))
+        .when_empty("The profile has no call sites, and no allocation is matched.")
+        .column(Column::text("matched", "Matched").filtered().hidden_if(!matches.has_ir()), move |matches, row| {
+            match row {
+                _ if !matches.has_ir() => Value::Unknown,
+                Row::Function(_, rows) => format!("{} of {}", tally(rows).0, rows.len()).into(),
+                Row::Call(call) => {
+                    matches.calls()[*call].hinting.as_ref().map_or(Value::toned("✓ call", Tone::Good), hint)
+                }
+                Row::Entry(_) => Value::toned("✗ no", Tone::Bad),
+            }
+        })
+        .column(Column::symbol("Function and its calls"), |matches, row| match row {
+            Row::Function(name, _) => Value::from(name.clone()),
+            Row::Call(call) => {
+                let (module, call) = instruction(matches, *call);
+                let site = module.chain(call).last().map(|at| Site {
+                    guid: 0,
+                    offset: module.line_offset(at),
+                    column: at.column,
+                });
+                format!(
+                    "{} {}",
+                    site.map(|site| site.to_string()).unwrap_or_default(),
+                    module.callee_name(call).map_or("(indirect)".into(), Name::brief)
+                )
+                .into()
+            }
+            Row::Entry(stack) => {
+                let sites: Vec<Site> = matches.inputs.profile.sites(*stack).collect();
+                let inlined =
+                    sites.iter().nth_back(1).map(|site| format!(" {}", matches.inputs.name(site.guid).brief()));
+                sites.last().map(|site| format!("{site}{}", inlined.unwrap_or_default())).into()
+            }
+        })
+        .column(Column::new(Kind::Id, "stack_ids", "Stack ids").optional(), |matches, row| match row {
+            Row::Function(..) => Value::Unknown,
+            Row::Call(call) => Value::ids(&matches.calls()[*call].stack_ids),
+            Row::Entry(stack) => matches.inputs.profile.sites(*stack).map(|site| Value::Id(site.stack_id())).collect(),
+        })
+        .commands(COMMANDS)
+        .children(|_, row| if let Row::Function(_, rows) = row { rows.clone() } else { Vec::new() })
+        .key(|matches, row| match row {
+            Row::Function(name, _) => name.symbol().into(),
+            Row::Call(call) => key(matches, *call),
+            Row::Entry(stack) => crate::memprof::profile::full_id(matches.inputs.profile.sites(*stack)).to_string(),
+        })
+        .function(|matches, row| if let Row::Call(call) = row { Some(function(matches, *call).clone()) } else { None })
+        .position(move |matches, row| match row {
+            Row::Function(name, _) => {
+                matches.explanation().code.functions.get(&md5_id(name.symbol()))?.position.clone()
+            }
+            Row::Call(call) => position(matches, *call),
+            Row::Entry(entry) => stack::position(matches, outermost(matches, *entry)?),
+        })
+        .details(move |matches, row| match row {
+            Row::Function(name, rows) => {
+                let mut details = Details::of(name);
+                details.say(
+                    Tone::Plain,
+                    format!(
+                        "{} matched; {} of the profile fit no call.",
+                        counted(tally(rows).0, "call"),
+                        counted(rows.len() - tally(rows).0, "call site")
+                    ),
+                );
+                details
+            }
+            Row::Call(call) => details(matches, *call),
+            Row::Entry(entry) => {
+                let mut details = Details::titled(if matches.has_ir() {
+                    "A call site of the profile that no call fits"
+                } else {
+                    "A call site of the profile"
+                });
+                for &frame in matches.inputs.profile.stack(*entry) {
+                    details.push(stack::line(matches, frame));
+                    details.say(Tone::Faint, format!("  {}", matches.inputs.profile.frame(frame).site.stack_id()));
+                }
+                details
+            }
+        })
+        .finish()
+}

@@ -1,0 +1,224 @@
+//! The Matches pane.
+
+mod calls;
+mod causes;
+mod contexts;
+mod data;
+mod functions;
+mod stack;
+mod summary;
+mod trees;
+
+use std::sync::{Arc, OnceLock};
+
+use self::summary::Shares;
+use super::explain::Explanation;
+use super::hinting::Member;
+use super::inputs::Inputs;
+use super::llvm_output;
+use super::matching::{Annotated, Matching};
+use super::options::{Options, Temperature};
+use super::profile::FrameId;
+use crate::symbols::Name;
+use crate::view::{Argument, Command, Export, Finding, Outcome, Role, Subject, Value, ViewDef, format};
+
+const fn typed(id: &'static str, key: char, label: &'static str, help: &'static str, prompt: &'static str) -> Command {
+    Command { id, key, label, help, argument: Argument::Typed(prompt) }
+}
+
+const LIFETIME: Command = typed(
+    "lifetime",
+    'L',
+    "lifetime",
+    "set the lifetime that cold needs",
+    "Cold needs a mean lifetime of at least (seconds):",
+);
+const DENSITY: Command = typed(
+    "density",
+    'D',
+    "density",
+    "set the access density that cold allows",
+    "Cold needs fewer accesses per byte and second than:",
+);
+const HOT: Command = typed(
+    "hot",
+    'H',
+    "hot",
+    "set the access density that hot needs",
+    "Hot needs more accesses per byte and second than (or off):",
+);
+const SALVAGE: Command = Command {
+    id: "salvage",
+    key: 'R',
+    label: "salvage",
+    help: "turn stale-profile salvage on or off",
+    argument: Argument::None,
+};
+const COMMANDS: [Command; 4] = [SALVAGE, LIFETIME, DENSITY, HOT];
+
+pub struct Matches {
+    inputs: Arc<Inputs>,
+    options: Options,
+    matched: OnceLock<Matched>,
+    explanation: OnceLock<Explanation>,
+    /// For each frame of the profile, its function, and whether that belongs to the C++ library.
+    frame_names: OnceLock<Vec<(Name, bool)>>,
+}
+
+struct Matched {
+    matching: Matching,
+    /// For each context, the annotated calls that it matches, each with its place among that call's members.
+    members: Vec<Vec<(usize, usize)>>,
+}
+
+impl Matches {
+    pub fn new(inputs: Arc<Inputs>, options: Options) -> Self {
+        Matches {
+            inputs,
+            options,
+            matched: OnceLock::new(),
+            explanation: OnceLock::new(),
+            frame_names: OnceLock::new(),
+        }
+    }
+
+    fn matched(&self) -> &Matched {
+        self.matched.get_or_init(|| {
+            let matching = Matching::new(&self.inputs, &self.options);
+            let mut members = vec![Vec::new(); self.inputs.contexts.len()];
+            for (call, annotated) in matching.calls.iter().enumerate() {
+                for (index, member) in annotated.hinting.iter().flat_map(|hinting| &hinting.members).enumerate() {
+                    member
+                        .merged
+                        .iter()
+                        .chain([&member.context])
+                        .for_each(|&context| members[context].push((call, index)));
+                }
+            }
+            Matched { matching, members }
+        })
+    }
+
+    fn calls(&self) -> &[Annotated] {
+        &self.matched().matching.calls
+    }
+
+    fn memberships(&self, context: usize) -> impl Iterator<Item = (usize, &Member)> {
+        self.matched().members[context]
+            .iter()
+            .filter_map(|&(call, index)| Some((call, &self.calls()[call].hinting.as_ref()?.members[index])))
+    }
+
+    fn is_matched(&self, context: usize) -> bool {
+        !self.matched().members[context].is_empty()
+    }
+
+    fn explanation(&self) -> &Explanation {
+        self.explanation.get_or_init(|| {
+            Explanation::new(&self.inputs, &self.matched().matching, &self.options, |context| self.is_matched(context))
+        })
+    }
+
+    fn frame_name(&self, frame: FrameId) -> &(Name, bool) {
+        let name = |frame: &super::profile::Frame| {
+            let name = self.inputs.name(frame.site.guid);
+            let is_library = stack::is_library(name.symbol());
+            (name, is_library)
+        };
+        &self.frame_names.get_or_init(|| self.inputs.profile.frames.iter().map(name).collect())[frame.0 as usize]
+    }
+
+    fn temperature(&self, context: usize) -> Temperature {
+        self.options.temperature(&self.inputs.contexts[context].counters)
+    }
+
+    fn bytes_of(&self, contexts: impl IntoIterator<Item = usize>) -> u64 {
+        contexts.into_iter().fold(0, |sum, context| sum.saturating_add(self.inputs.contexts[context].counters.bytes))
+    }
+
+    fn has_ir(&self) -> bool {
+        !self.inputs.modules.is_empty()
+    }
+}
+
+impl Subject for Matches {
+    const VIEWS: &'static [ViewDef<Self>] = &[
+        ViewDef::new("contexts", "Contexts", contexts::list).roles(&[Role::Reported, Role::IdsIndexed, Role::Joined]),
+        ViewDef::new("causes", "Causes", causes::view).when(Matches::has_ir),
+        ViewDef::new("allocations", "Hints", calls::allocations).roles(&[Role::Joined]).when(Matches::has_ir),
+        ViewDef::new("sites", "Call sites", calls::sites).roles(&[Role::IdsIndexed, Role::Joined]),
+        ViewDef::new("functions", "Functions", functions::view).roles(&[Role::Indexed, Role::Joined]),
+        ViewDef::new("top-down", "Top-down", trees::top_down),
+        ViewDef::new("bottom-up", "Bottom-up", trees::bottom_up),
+        ViewDef::new("plot", "Plot", contexts::plot),
+        ViewDef::new("data", "Data", data::view)
+            .roles(&[Role::Indexed])
+            .when(|matches| !matches.inputs.profile.data.is_empty()),
+        ViewDef::new("calls", "Calls", calls::annotated).roles(&[Role::Reported]).when(|_| false),
+        ViewDef::new("stacks", "Stacks", stack::view).when(|_| false),
+    ];
+
+    const HOW_TO_FILL: &'static str = "\
+Matches shows whether a memory profile reaches the code, and if not, why. It needs a MemProf profile, and LLVM IR to \
+match it against. With G = -gmlt -fdebug-info-for-profiling:
+
+  profile   clang++ -O2 $G -fmemory-profile -Wl,--build-id, then run it
+            open memprof.profraw.* with that binary, or the
+            .memprofdata or YAML that llvm-profdata makes of it
+  IR        clang++ -O2 $G -Xclang -disable-llvm-passes -S -emit-llvm";
+
+    const EXPORTS: &'static [Export<Self>] = &[Export {
+        name: "llvm",
+        write: |matches, out| llvm_output::write(out, &matches.inputs, &matches.matched().matching, &matches.options),
+    }];
+
+    fn is_empty(&self) -> bool {
+        self.inputs.profile.format.is_empty()
+    }
+
+    fn facts(&self) -> Vec<(&'static str, Value)> {
+        Shares::of(self).facts(self.has_ir())
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        summary::findings(self)
+    }
+
+    fn failed_checks(&self) -> Vec<String> {
+        let Some(least) = self.options.min_matched else { return Vec::new() };
+        let shares = Shares::of(self);
+        match Value::share(shares.matched, shares.hintable).number().filter(|_| self.has_ir()) {
+            Some(share) if share >= least => Vec::new(),
+            Some(share) => vec![format!(
+                "{} of the hintable bytes are matched, less than --min-matched {least}",
+                format::percent(share)
+            )],
+            None if least == 0.0 => Vec::new(),
+            None => vec!["--min-matched needs a profile with hintable bytes, and IR to match it against".into()],
+        }
+    }
+
+    fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {
+        let mut options = self.options;
+        let refusal = |wanted: &str| format!("`{argument}` is not {wanted}.");
+        match command {
+            _ if command == SALVAGE.id => options.salvage ^= true,
+            _ if command == LIFETIME.id => {
+                options.cold_lifetime =
+                    argument.trim_end_matches(['s', ' ']).parse().map_err(|_| refusal("a whole number of seconds"))?;
+            }
+            _ if command == DENSITY.id => {
+                options.cold_density =
+                    argument.parse().ok().filter(|density| *density >= 0.0).ok_or_else(|| refusal("a density"))?
+            }
+            _ if argument == "off" => options.use_hot_hints = false,
+            _ => {
+                (options.use_hot_hints, options.hot_density) =
+                    (true, argument.parse().map_err(|_| refusal("a whole number, or off"))?)
+            }
+        }
+        let next = Matches::new(self.inputs.clone(), options);
+        let message = summary::change(self, &next);
+        Ok(Outcome::setting(next, message))
+    }
+}

@@ -1,0 +1,145 @@
+//! Whether two spellings name one function. A linker symbol, GCC's signature and a time trace's qualified name all
+//! differ, and say different amounts.
+
+use super::Name;
+use super::signature::{Signature, brief};
+
+const CLONE_SUFFIXES: [&str; 10] = [
+    ".part",
+    ".constprop",
+    ".isra",
+    ".cold",
+    ".lto_priv",
+    ".llvm.",
+    ".memprof.",
+    ".__uniq.",
+    ".specialized.",
+    ".localalias",
+];
+
+/// The symbol of the function that a clone was made from.
+pub fn without_clone_suffix(symbol: &str) -> &str {
+    &symbol[..CLONE_SUFFIXES.iter().filter_map(|suffix| symbol.find(suffix)).min().unwrap_or(symbol.len())]
+}
+
+pub struct Identity {
+    /// The qualified name without template arguments. Equal in all spellings.
+    pub base: String,
+    /// The whole readable name, when it came from a mangled symbol and so tells every overload apart.
+    pub exact: Option<String>,
+    /// The words of the template arguments.
+    arguments: Vec<String>,
+    /// The words of each parameter.
+    parameters: Option<Vec<Vec<String>>>,
+}
+
+impl Identity {
+    pub fn of(name: &Name) -> Self {
+        let readable = name.readable().split(" [clone ").next().unwrap_or_default();
+        let is_mangled = name.symbol().starts_with(['_', '?']) && name.symbol() != name.readable();
+        let text = without_clone_suffix(readable).replace("{anonymous}", "(anonymous namespace)");
+        let text = ["__cxx11::", "__1::", "[abi:cxx11]"].iter().fold(text, |text, noise| text.replace(noise, ""));
+        let Signature { path, parameters, suffix } = Signature::of(&text);
+        // GCC writes `f(T) [with T = int; int N = 4]`.
+        let bindings = suffix
+            .split_once("[with ")
+            .map_or("", |(_, list)| list)
+            .split("; ")
+            .filter_map(|item| item.split_once(" = "));
+        let bindings: Vec<_> = bindings.map(|(name, value)| (name.rsplit(' ').next().unwrap_or(name), value)).collect();
+        let bound = |text: &str| {
+            let substitute =
+                |word| split_words(bindings.iter().find(|(name, _)| *name == word).map_or(word, |(_, value)| value));
+            canonical_words(split_words(text).flat_map(substitute))
+        };
+        let base = brief(&text).replace("<>", "");
+        let base = match base.split_once("operator ") {
+            Some((scope, conversion)) => format!("{scope}operator {}", bound(conversion).join(" ")),
+            None => base,
+        };
+        let mut arguments = bound(path);
+        arguments.retain(|word| !split_words(&base).any(|own| own == word));
+        let parameters = parameters.map(|list| super::signature::split_list(list).into_iter().map(bound).collect());
+        Identity { base, exact: is_mangled.then(|| readable.into()), arguments, parameters }
+    }
+
+    /// How well two spellings agree: `None` if they cannot be one function, else more is better.
+    pub fn agreement(&self, other: &Identity) -> Option<usize> {
+        if self.base != other.base {
+            return None;
+        }
+        if let (Some(mine), Some(theirs)) = (&self.exact, &other.exact) {
+            return (mine == theirs).then_some(usize::MAX);
+        }
+        // Source spellings leave default template arguments out.
+        let (fewer, more) = if self.arguments.len() < other.arguments.len() { (self, other) } else { (other, self) };
+        if !fewer.arguments.iter().all(|word| more.arguments.contains(word)) {
+            return None;
+        }
+        let closeness = 100usize.saturating_sub(more.arguments.len() - fewer.arguments.len());
+        let (Some(mine), Some(theirs)) = (&self.parameters, &other.parameters) else { return Some(closeness) };
+        // A typedef hides what a parameter is, so only two built-in types can be known to differ.
+        let is_built_in = |words: &Vec<String>| words.iter().all(|word| BUILT_IN.contains(&word.as_str()));
+        let conflicts = mine.iter().zip(theirs).any(|(a, b)| a != b && is_built_in(a) && is_built_in(b));
+        let equal = mine.iter().zip(theirs).filter(|(a, b)| a == b).count();
+        (mine.len() == theirs.len() && !conflicts).then_some(closeness + 100 * equal)
+    }
+
+    pub fn may_be(&self, other: &Name) -> bool {
+        // Mangled or not, a symbol spells out its last identifier; looking for that spares demangling the rest.
+        let last = self.base.rsplit("::").next().unwrap_or_default().trim_start_matches('~');
+        let is_spelled = last.chars().all(|c| c.is_alphanumeric() || c == '_') && !self.base.starts_with("std::");
+        let is_candidate = !is_spelled || !other.symbol().starts_with("_Z") || other.symbol().contains(last);
+        is_candidate && self.agreement(&Identity::of(other)).is_some()
+    }
+}
+
+const BUILT_IN: [&str; 11] =
+    ["void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "wchar_t"];
+
+fn split_words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// Makes `long unsigned int`, `unsigned long`, `const T&` and `T const&`, `16ul` and `16` compare equal.
+fn canonical_words<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let number = |word: &'a str| {
+        if word.starts_with(|c: char| c.is_ascii_digit()) { word.trim_end_matches(['u', 'l', 'U', 'L']) } else { word }
+    };
+    let mut words: Vec<&str> =
+        words.filter(|word| !matches!(*word, "const" | "struct" | "class" | "enum")).map(number).collect();
+    if words.iter().any(|word| matches!(*word, "long" | "short" | "unsigned")) {
+        words.retain(|word| *word != "int");
+    }
+    words.sort_unstable();
+    words.dedup();
+    words.into_iter().map(Into::into).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn same(a: &str, b: &str) -> bool {
+        Identity::of(&Name::new(a)).may_be(&Name::new(b)) && Identity::of(&Name::new(b)).may_be(&Name::new(a))
+    }
+
+    #[test]
+    fn spellings_of_one_function_join() {
+        let drain = "T net::v2::Ring<T, N>::drain(const char* const&) const [with T = long int; int N = 128]";
+        assert!(same("_ZNK3net2v24RingIlLi128EE5drainERKPKc", drain));
+        assert!(!same("_ZNK3net2v24RingIsLi16EE5drainERKPKc", drain));
+        assert!(same("_ZN12_GLOBAL__N_15scaleEii", "int {anonymous}::scale(int, int)"));
+        assert!(same("_ZNK3net2v25CodeccvmEv", "net::v2::Codec::operator long unsigned int() const"));
+        assert!(same("_ZN3net2v25CodecC1Ev", "_ZN3net2v25CodecC2Ev"));
+        assert!(same("_Z5parsei.part.0", "parse"));
+        assert!(same("smooth.constprop.0", "smooth"));
+    }
+
+    #[test]
+    fn overloads_stay_apart() {
+        assert!(!same("_Z5parsei", "_Z5parsed"));
+        assert!(!same("_Z5parsei", "int parse(double)"));
+        assert!(same("_Z5parsem", "int parse(size_t)"));
+    }
+}

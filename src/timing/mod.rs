@@ -1,0 +1,37 @@
+//! Where the compile time went.
+//!
+//! A timer's *flat* time is that during which it is the innermost one open; flat times add up to the total. Its
+//! *cumulative* time is that during which it is open at least once, so recursion counts once.
+
+mod build;
+mod functions;
+pub mod read;
+mod report;
+mod sums;
+mod tree;
+mod views;
+
+pub use build::Build;
+pub use report::{Clock, Report};
+pub use views::Timing;
+
+#[derive(clap::Args, Clone, Copy, Default)]
+#[group(id = "timing")]
+pub struct Options {
+    /// What counts as one timer [default: detail in trees, timer in lists]
+    #[arg(long, value_enum, help_heading = "Timing")]
+    pub by: Option<By>,
+    /// Which time to show where a report has both
+    #[arg(long, value_enum, help_heading = "Timing")]
+    pub clock: Option<Clock>,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
+pub enum By {
+    /// Its name alone, such as Source
+    Timer,
+    /// Its name and detail, such as Source with one header
+    Detail,
+    /// The function being compiled
+    Function,
+}

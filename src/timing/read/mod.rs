@@ -1,0 +1,3 @@
+mod spans;
+pub mod subzero;
+pub mod trace;

@@ -1,0 +1,187 @@
+//! Paths of timers, each held once with the time spent on it.
+
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::symbols::{StringId, Strings};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TimerId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(pub u32);
+
+impl NodeId {
+    /// Stands above the outermost timers.
+    pub const ROOT: NodeId = NodeId(0);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Timer {
+    pub name: StringId,
+    /// The header, template or function that it worked on.
+    pub detail: StringId,
+}
+
+/// Times are integers, so that sums do not depend on the order in which threads finish.
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    pub parent: NodeId,
+    pub timer: TimerId,
+    pub time: u64,
+    pub flat: u64,
+    pub count: u64,
+}
+
+/// A parent always comes before its children in `nodes`.
+#[derive(Clone)]
+pub struct Tree {
+    pub strings: Strings,
+    pub timers: Vec<Timer>,
+    timer_ids: FxHashMap<Timer, TimerId>,
+    pub nodes: Vec<Node>,
+    node_ids: HashTable<NodeId>,
+    /// For each node where its children start, and then all the children. Made once the tree is complete.
+    children: OnceLock<(Vec<u32>, Vec<NodeId>)>,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Tree {
+            strings: Strings::default(),
+            timers: vec![Timer { name: StringId::EMPTY, detail: StringId::EMPTY }],
+            timer_ids: FxHashMap::default(),
+            nodes: vec![Node { parent: NodeId::ROOT, timer: TimerId(0), time: 0, flat: 0, count: 0 }],
+            node_ids: HashTable::new(),
+            children: OnceLock::new(),
+        }
+    }
+}
+
+impl std::ops::Index<NodeId> for Tree {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<NodeId> for Tree {
+    fn index_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.0 as usize]
+    }
+}
+
+impl Tree {
+    pub fn timer(&mut self, name: &str, detail: &str) -> TimerId {
+        let timer = Timer { name: self.strings.intern(name), detail: self.strings.intern(detail) };
+        self.intern(timer)
+    }
+
+    fn intern(&mut self, timer: Timer) -> TimerId {
+        *self.timer_ids.entry(timer).or_insert_with(|| {
+            self.timers.push(timer);
+            TimerId(self.timers.len() as u32 - 1)
+        })
+    }
+
+    pub fn name(&self, timer: TimerId) -> &str {
+        self.strings.get(self.timers[timer.0 as usize].name)
+    }
+
+    pub fn detail(&self, timer: TimerId) -> &str {
+        self.strings.get(self.timers[timer.0 as usize].detail)
+    }
+
+    /// Finds or makes the child, by hash: a node may have very many.
+    pub fn child(&mut self, parent: NodeId, timer: TimerId) -> NodeId {
+        let nodes = &mut self.nodes;
+        let key = |nodes: &[Node], id: &NodeId| (nodes[id.0 as usize].parent, nodes[id.0 as usize].timer);
+        let hash = FxBuildHasher.hash_one((parent, timer));
+        let entry = self.node_ids.entry(
+            hash,
+            |id| key(nodes, id) == (parent, timer),
+            |id| FxBuildHasher.hash_one(key(nodes, id)),
+        );
+        let id = *entry.or_insert(NodeId(nodes.len() as u32)).get();
+        if id.0 as usize == nodes.len() {
+            nodes.push(Node { parent, timer, time: 0, flat: 0, count: 0 });
+        }
+        id
+    }
+
+    pub fn add(&mut self, id: NodeId, time: u64, flat: u64, count: u64) {
+        let node = &mut self[id];
+        (node.time, node.flat) = (node.time.saturating_add(time), node.flat.saturating_add(flat));
+        node.count = node.count.saturating_add(count);
+    }
+
+    /// Sets each flat time to the node's time less its children's, or to 0 where those are more.
+    pub fn derive_flat_times(&mut self) {
+        for index in 1..self.nodes.len() {
+            let Node { parent, time, .. } = self.nodes[index];
+            self.nodes[index].flat = time;
+            self[parent].flat = self[parent].flat.saturating_sub(time);
+        }
+    }
+
+    /// The time of the outermost timers.
+    pub fn total(&self) -> u64 {
+        self.nodes[1..]
+            .iter()
+            .filter(|node| node.parent == NodeId::ROOT)
+            .fold(0, |sum, node| sum.saturating_add(node.time))
+    }
+
+    /// Adds `other`, and returns the ids that its timers have here. `respell` may replace a timer's detail.
+    pub fn merge(&mut self, other: &Tree, respell: impl Fn(&str, &str) -> Option<String>) -> Vec<TimerId> {
+        let mut strings = vec![None; other.strings.len()];
+        let mut timers = vec![TimerId(0)];
+        for timer in &other.timers[1..] {
+            let mut intern =
+                |id: StringId| *strings[id.index()].get_or_insert_with(|| self.strings.intern(other.strings.get(id)));
+            let name = intern(timer.name);
+            let detail = match respell(other.strings.get(timer.name), other.strings.get(timer.detail)) {
+                Some(detail) => self.strings.intern(&detail),
+                None => intern(timer.detail),
+            };
+            timers.push(self.intern(Timer { name, detail }));
+        }
+        let mut ids = Vec::with_capacity(other.nodes.len());
+        ids.push(NodeId::ROOT);
+        for node in &other.nodes[1..] {
+            let id = self.child(ids[node.parent.0 as usize], timers[node.timer.0 as usize]);
+            self.add(id, node.time, node.flat, node.count);
+            ids.push(id);
+        }
+        timers
+    }
+
+    /// Frees what only adding needs.
+    pub fn freeze(&mut self) {
+        (self.timer_ids, self.node_ids) = Default::default();
+    }
+
+    pub fn children(&self, id: NodeId) -> &[NodeId] {
+        let (starts, children) = self.children.get_or_init(|| {
+            let mut starts = vec![0u32; self.nodes.len() + 1];
+            self.nodes[1..].iter().for_each(|node| starts[node.parent.0 as usize] += 1);
+            (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+            let mut children = vec![NodeId::ROOT; self.nodes.len() - 1];
+            for (index, node) in self.nodes.iter().enumerate().skip(1).rev() {
+                starts[node.parent.0 as usize] -= 1;
+                children[starts[node.parent.0 as usize] as usize] = NodeId(index as u32);
+            }
+            (starts, children)
+        });
+        &children[starts[id.0 as usize] as usize..starts[id.0 as usize + 1] as usize]
+    }
+
+    /// Every node but the root, parents first.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+        (1..self.nodes.len() as u32).map(NodeId)
+    }
+}

@@ -1,0 +1,65 @@
+//! The explorer. One thread owns the state and sleeps until a message arrives; all slow work happens elsewhere.
+
+mod actions;
+mod app;
+mod draw;
+mod effects;
+mod keys;
+mod layout;
+mod mouse;
+mod outline;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod trip;
+mod typing;
+
+use std::io;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use self::app::{App, Message};
+use crate::workspace::{Request, Workspace};
+
+/// Most jobs end within this, and waiting for them saves drawing a frame that would only flicker.
+const GRACE: Duration = Duration::from_millis(8);
+/// How often progress is redrawn. Nothing ticks while the explorer is idle.
+const TICK: Duration = Duration::from_millis(80);
+
+/// Returns what was loaded when the user left, if loading had finished.
+pub fn explore(request: Request) -> io::Result<Option<Arc<Workspace>>> {
+    let (sender, messages) = mpsc::channel();
+    terminal::forward_signals(sender.clone())?;
+    let mut screen = terminal::Screen::enter()?;
+    let keyboard = terminal::forward_events(sender.clone());
+    let mut app = App::new(request, sender, screen.area()?);
+    loop {
+        screen.draw(|frame| draw::draw(frame, &app))?;
+        let mut next = match messages.recv_timeout(if app.is_busy() { TICK } else { Duration::MAX }) {
+            Err(RecvTimeoutError::Disconnected) => return Ok(app.workspace),
+            received => received.ok(),
+        };
+        while let Some(message) = next {
+            let from_keyboard = matches!(message, Message::Events(_));
+            if let Message::Signal(signal) = message {
+                drop(screen);
+                signal_hook::low_level::emulate_default_handler(signal)?;
+                return Ok(None);
+            }
+            app.receive(message);
+            for effect in std::mem::take(&mut app.effects) {
+                if let effects::Effect::Quit = effect {
+                    return Ok(app.workspace);
+                }
+                if let Err(error) = effects::perform(effect, &mut screen) {
+                    app.complain(error.to_string());
+                }
+            }
+            if from_keyboard {
+                keyboard.resume();
+            }
+            next = messages.recv_timeout(if app.is_busy() { GRACE } else { Duration::ZERO }).ok();
+        }
+    }
+}

@@ -1,0 +1,123 @@
+/// How a column's values read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// A function: the column that carries the tree. Data formats get it as both `symbol` and `name`.
+    Symbol,
+    /// The column that carries the tree, when its rows are not all functions.
+    Label,
+    /// The column that carries the tree, when it holds prose.
+    Sentence,
+    Text,
+    Id,
+    Count,
+    /// Bytes, rounded to KiB and so on for people.
+    Size,
+    Seconds,
+    Percent,
+    Real,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shown {
+    Everywhere,
+    /// On screen and in text tables.
+    ToPeople,
+    /// In JSON and CSV.
+    ToPrograms,
+    Nowhere,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    /// The JSON key and CSV heading. Part of the command-line contract.
+    pub key: &'static str,
+    pub title: &'static str,
+    pub kind: Kind,
+    pub shown: Shown,
+    /// Drawn with a bar. The first such column is the view's measure.
+    pub bar: bool,
+    /// The filter looks here.
+    pub filtered: bool,
+    /// The finder does too.
+    pub searched: bool,
+    /// Gives way when the screen is narrow.
+    pub optional: bool,
+}
+
+impl Column {
+    pub fn new(kind: Kind, key: &'static str, title: &'static str) -> Self {
+        let searched = matches!(kind, Kind::Symbol | Kind::Label | Kind::Sentence | Kind::Id);
+        Column { key, title, kind, shown: Shown::Everywhere, bar: false, filtered: searched, searched, optional: false }
+    }
+
+    pub fn symbol(title: &'static str) -> Self {
+        Column::new(Kind::Symbol, "symbol", title)
+    }
+
+    pub fn label(key: &'static str, title: &'static str) -> Self {
+        Column::new(Kind::Label, key, title)
+    }
+
+    pub fn text(key: &'static str, title: &'static str) -> Self {
+        Column::new(Kind::Text, key, title)
+    }
+
+    pub fn count(key: &'static str, title: &'static str) -> Self {
+        Column::new(Kind::Count, key, title)
+    }
+
+    pub fn size(key: &'static str, title: &'static str) -> Self {
+        Column::new(Kind::Size, key, title)
+    }
+
+    pub fn percent(key: &'static str, title: &'static str) -> Self {
+        Column::new(Kind::Percent, key, title)
+    }
+
+    /// A column for JSON and CSV alone.
+    pub fn data(key: &'static str) -> Self {
+        Column::text(key, key).hidden_if(true)
+    }
+
+    pub fn for_people(self) -> Self {
+        Column { shown: Shown::ToPeople, ..self }
+    }
+
+    /// Keeps an uninformative column off the screen, while programs can still rely on its key.
+    pub fn hidden_if(self, hidden: bool) -> Self {
+        match self.shown {
+            Shown::Everywhere if hidden => Column { shown: Shown::ToPrograms, ..self },
+            Shown::ToPeople if hidden => Column { shown: Shown::Nowhere, ..self },
+            _ => self,
+        }
+    }
+
+    pub fn bar(self) -> Self {
+        Column { bar: true, ..self }
+    }
+
+    pub fn searched(self) -> Self {
+        Column { searched: true, ..self.filtered() }
+    }
+
+    pub fn filtered(self) -> Self {
+        Column { filtered: true, ..self }
+    }
+
+    /// A column that only gives the filter more to look at.
+    pub fn only_filtered(key: &'static str) -> Self {
+        Column { shown: Shown::Nowhere, ..Column::text(key, "").filtered() }
+    }
+
+    pub fn optional(self) -> Self {
+        Column { optional: true, ..self }
+    }
+
+    pub fn is_label(&self) -> bool {
+        matches!(self.kind, Kind::Symbol | Kind::Label | Kind::Sentence)
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        matches!(self.kind, Kind::Count | Kind::Size | Kind::Seconds | Kind::Percent | Kind::Real)
+    }
+}

@@ -1,0 +1,107 @@
+//! The text that stands beside the selected row.
+
+use super::{Link, Tone};
+use crate::symbols::{Name, Position};
+
+#[derive(Clone, Debug, Default)]
+pub struct Line {
+    /// Stands in front; wrapped text hangs below the end of it.
+    pub lead: String,
+    pub lead_tone: Tone,
+    pub text: String,
+    pub tone: Tone,
+    /// Set against the right edge. A line that has one is shortened like a name instead of wrapped.
+    pub trail: Option<String>,
+    pub link: Option<Link>,
+    pub function: Option<Name>,
+    pub position: Option<Position>,
+}
+
+impl Line {
+    pub fn new(text: impl Into<String>, tone: Tone) -> Self {
+        Line { text: text.into(), tone, ..Line::default() }
+    }
+
+    /// One line of a list, such as a frame of a stack.
+    pub fn item(text: impl Into<String>, trail: impl Into<String>) -> Self {
+        Line { trail: Some(trail.into()), ..Line::new(text, Tone::Plain) }
+    }
+
+    pub fn function(name: &Name, trail: impl Into<String>) -> Self {
+        Line { function: Some(name.clone()), ..Line::item(name.readable(), trail) }
+    }
+
+    pub fn lead(self, lead: impl Into<String>, lead_tone: Tone) -> Self {
+        Line { lead: lead.into(), lead_tone, ..self }
+    }
+
+    pub fn tone(self, tone: Tone) -> Self {
+        Line { tone, ..self }
+    }
+
+    pub fn link(self, link: impl Into<Option<Link>>) -> Self {
+        Line { link: link.into(), ..self }
+    }
+
+    pub fn at(self, position: Option<Position>) -> Self {
+        Line { position, ..self }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Details {
+    pub lines: Vec<Line>,
+}
+
+impl Details {
+    pub fn titled(title: &str) -> Self {
+        Details { lines: vec![Line::new(title, Tone::Strong)] }
+    }
+
+    /// Starts with the full name, which the row may have had to shorten.
+    pub fn of(name: &Name) -> Self {
+        let mut details = Details::titled(name.readable());
+        if name.symbol() != name.readable() {
+            details.push(Line::item(name.symbol(), "").tone(Tone::Faint));
+        }
+        details
+    }
+
+    pub fn push(&mut self, line: Line) {
+        self.lines.push(line);
+    }
+
+    pub fn field(&mut self, label: &str, value: impl ToString) {
+        self.push(Line::new(value.to_string(), Tone::Plain).lead(format!("{label:<11} "), Tone::Faint));
+    }
+
+    pub fn field_if(&mut self, label: &str, value: Option<impl ToString>) {
+        if let Some(value) = value {
+            self.field(label, value);
+        }
+    }
+
+    pub fn say(&mut self, tone: Tone, text: impl Into<String>) {
+        self.push(Line::new(text, tone));
+    }
+
+    pub fn heading(&mut self, title: impl Into<String>) {
+        if !self.lines.is_empty() {
+            self.push(Line::default());
+        }
+        self.say(Tone::Strong, title);
+    }
+
+    /// Lists the first of `lines` under a heading, and says how many more there are.
+    pub fn list(&mut self, title: impl Into<String>, lines: impl ExactSizeIterator<Item = Line>) {
+        const MOST: usize = 200;
+        let count = lines.len();
+        if count > 0 {
+            self.heading(title);
+            self.lines.extend(lines.take(MOST));
+        }
+        if count > MOST {
+            self.say(Tone::Faint, format!("and {} more", count - MOST));
+        }
+    }
+}

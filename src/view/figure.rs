@@ -1,0 +1,30 @@
+//! Pictures that go with a table. They say what to show; a presenter decides how.
+
+use super::Tone;
+
+pub enum Figure {
+    Plot(Plot),
+}
+
+/// A scatter plot on logarithmic axes. The selected row is marked in it.
+pub struct Plot {
+    pub title: String,
+    pub x: Axis,
+    pub y: Axis,
+    pub points: Vec<Point>,
+}
+
+pub struct Axis {
+    /// The column that holds a row's value on this axis.
+    pub key: &'static str,
+    pub unit: &'static str,
+    /// Thresholds to draw as lines, with their captions.
+    pub rules: Vec<(f64, String)>,
+}
+
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+    pub glyph: char,
+    pub tone: Tone,
+}

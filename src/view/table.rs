@@ -1,0 +1,349 @@
+//! The one tree-table. A subject describes its rows with closures; rows come into being when first asked for, so a
+//! view may be far larger than memory, or endless.
+
+use std::sync::{Arc, OnceLock};
+
+use super::figure::Figure;
+use super::{Column, Command, Details, Kind, Line, Link, Shown, Tone, Value, format};
+use crate::symbols::{Name, Position};
+
+/// Stable for the life of its view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RowId(u32);
+
+impl RowId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Emphasis {
+    #[default]
+    Normal,
+    Bright,
+    Dim,
+}
+
+pub trait Rows: Send + Sync {
+    /// In the view's own order. `None` stands for the top level.
+    fn children(&self, parent: Option<RowId>) -> &[RowId];
+    fn is_tree(&self) -> bool;
+    fn has_children(&self, row: RowId) -> bool;
+    fn parent(&self, row: RowId) -> Option<RowId>;
+    /// Whether searching, printing and "open all" go below this row. The user can still open it by hand.
+    fn is_walked(&self, row: RowId) -> bool;
+    /// Whether the finder and the function page list this row. Not so for one that only repeats another.
+    fn is_indexed(&self, row: RowId) -> bool;
+    fn cell(&self, row: RowId, column: usize) -> Value;
+    /// Names the row among its siblings, across reloads and builds. Links find rows by it.
+    fn key(&self, row: RowId) -> Option<String>;
+    fn details(&self, row: RowId) -> Option<Details>;
+    fn link(&self, row: RowId) -> Option<Link>;
+    fn function(&self, row: RowId) -> Option<Name>;
+    fn position(&self, row: RowId) -> Option<Position>;
+    fn emphasis(&self, row: RowId) -> Emphasis;
+    /// What the view's `command`-th command would act on, if it applies to this row.
+    fn argument(&self, row: RowId, command: usize) -> Option<String>;
+}
+
+pub struct View {
+    pub rows: Box<dyn Rows>,
+    pub columns: Vec<Column>,
+    pub commands: Vec<Command>,
+    pub summary: String,
+    /// What to know before trusting the rows.
+    pub notes: Vec<Line>,
+    /// Why there are no rows.
+    pub empty: String,
+    /// Data formats list children beside their parents: the nesting only tidies the screen.
+    pub flat: bool,
+    /// Levels that start open.
+    pub open_levels: usize,
+    pub figure: Option<Figure>,
+}
+
+impl View {
+    /// The column that carries the tree.
+    pub fn label_column(&self) -> usize {
+        self.visible_columns().find(|(_, column)| column.is_label()).map_or(0, |(index, _)| index)
+    }
+
+    /// Whether the labels are sentences, which are cut at the end and not shortened like names.
+    pub fn is_prose(&self) -> bool {
+        self.columns[self.label_column()].kind == Kind::Sentence
+    }
+
+    pub fn measure_column(&self) -> Option<usize> {
+        self.columns.iter().position(|column| column.bar)
+    }
+
+    pub fn visible_columns(&self) -> impl Iterator<Item = (usize, &Column)> {
+        self.columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| matches!(column.shown, Shown::Everywhere | Shown::ToPeople))
+    }
+
+    pub fn text(&self, row: RowId, column: usize, raw_names: bool) -> String {
+        format::cell(&self.rows.cell(row, column), self.columns[column].kind, raw_names)
+    }
+
+    pub fn label(&self, row: RowId) -> String {
+        self.text(row, self.label_column(), false)
+    }
+
+    pub fn key(&self, row: RowId) -> String {
+        self.rows.key(row).unwrap_or_else(|| self.text(row, self.label_column(), true))
+    }
+
+    pub fn function(&self, row: RowId) -> Option<Name> {
+        self.rows.function(row).or_else(|| match self.rows.cell(row, self.label_column()) {
+            Value::Name(name) => Some(name),
+            _ => None,
+        })
+    }
+
+    /// The row and its ancestors, outermost first.
+    pub fn path(&self, row: RowId) -> Vec<RowId> {
+        let mut path: Vec<_> = std::iter::successors(Some(row), |&row| self.rows.parent(row)).collect();
+        path.reverse();
+        path
+    }
+
+    /// A view that describes no details gets its cells as a list.
+    pub fn details(&self, row: RowId) -> Details {
+        self.rows.details(row).unwrap_or_else(|| {
+            let mut details = Details::titled(&self.label(row));
+            for (index, column) in self.visible_columns().filter(|(_, column)| !column.is_label()) {
+                let text = Some(self.text(row, index, false)).filter(|text| !text.is_empty());
+                details.field_if(column.title, text.filter(|_| !column.title.is_empty()));
+            }
+            details
+        })
+    }
+}
+
+type Getter<M, R, T> = Box<dyn Fn(&M, &R) -> T + Send + Sync>;
+
+struct Node<R> {
+    row: R,
+    parent: Option<RowId>,
+    children: OnceLock<Box<[RowId]>>,
+}
+
+/// Builds a [`View`] of rows `R` over a model `M`.
+pub struct Table<M, R> {
+    rows: Typed<M, R>,
+    columns: Vec<Column>,
+    commands: Vec<Command>,
+    summary: String,
+    notes: Vec<Line>,
+    empty: String,
+    flat: bool,
+    open_levels: usize,
+    figure: Option<Figure>,
+}
+
+struct Typed<M, R> {
+    model: Arc<M>,
+    nodes: boxcar::Vec<Node<R>>,
+    roots: Box<[RowId]>,
+    cells: Vec<Getter<M, R, Value>>,
+    arguments: Vec<Getter<M, R, Option<String>>>,
+    children: Option<Getter<M, R, Vec<R>>>,
+    has_children: Option<Getter<M, R, bool>>,
+    is_walked: Option<Getter<M, R, bool>>,
+    is_indexed: Option<Getter<M, R, bool>>,
+    key: Option<Getter<M, R, String>>,
+    details: Option<Getter<M, R, Details>>,
+    link: Option<Getter<M, R, Option<Link>>>,
+    function: Option<Getter<M, R, Option<Name>>>,
+    position: Option<Getter<M, R, Option<Position>>>,
+    emphasis: Option<Getter<M, R, Emphasis>>,
+}
+
+macro_rules! setters {
+    ($($(#[$doc:meta])* $name:ident -> $result:ty;)*) => {
+        $($(#[$doc])*
+        #[allow(clippy::wrong_self_convention, reason = "each is named for the question that it answers")]
+        pub fn $name(mut self, get: impl Fn(&M, &R) -> $result + Send + Sync + 'static) -> Self {
+            self.rows.$name = Some(Box::new(get));
+            self
+        })*
+    };
+}
+
+impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
+    pub fn new(model: &Arc<M>, roots: impl IntoIterator<Item = R>) -> Self {
+        let mut rows = Typed {
+            model: model.clone(),
+            nodes: boxcar::Vec::new(),
+            roots: Box::default(),
+            cells: Vec::new(),
+            arguments: Vec::new(),
+            children: None,
+            has_children: None,
+            is_walked: None,
+            is_indexed: None,
+            key: None,
+            details: None,
+            link: None,
+            function: None,
+            position: None,
+            emphasis: None,
+        };
+        rows.roots = rows.add(None, roots);
+        Table {
+            rows,
+            columns: Vec::new(),
+            commands: Vec::new(),
+            summary: String::new(),
+            notes: Vec::new(),
+            empty: "Nothing to show in this view.".into(),
+            flat: false,
+            open_levels: 0,
+            figure: None,
+        }
+    }
+
+    pub fn column<V: Into<Value>>(mut self, column: Column, get: impl Fn(&M, &R) -> V + Send + Sync + 'static) -> Self {
+        self.columns.push(column);
+        self.rows.cells.push(Box::new(move |model, row| get(model, row).into()));
+        self
+    }
+
+    /// `argument` gives what the command acts on in a row, or `None` where it does not apply.
+    pub fn command(
+        mut self,
+        command: Command,
+        argument: impl Fn(&M, &R) -> Option<String> + Send + Sync + 'static,
+    ) -> Self {
+        self.commands.push(command);
+        self.rows.arguments.push(Box::new(argument));
+        self
+    }
+
+    /// Commands that need no row.
+    pub fn commands(self, commands: impl IntoIterator<Item = Command>) -> Self {
+        commands.into_iter().fold(self, |table, command| table.command(command, |_, _| None))
+    }
+
+    setters! {
+        children -> Vec<R>;
+        /// Worth giving where `children` is costly; drawing a row asks for it.
+        has_children -> bool;
+        is_walked -> bool;
+        is_indexed -> bool;
+        key -> String;
+        details -> Details;
+        link -> Option<Link>;
+        function -> Option<Name>;
+        position -> Option<Position>;
+        emphasis -> Emphasis;
+    }
+
+    pub fn summary(self, summary: impl Into<String>) -> Self {
+        Table { summary: summary.into(), ..self }
+    }
+
+    pub fn notes(mut self, tone: Tone, notes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.notes.extend(notes.into_iter().map(|note| Line::new(note, tone)));
+        self
+    }
+
+    pub fn when_empty(self, empty: impl Into<String>) -> Self {
+        Table { empty: empty.into(), ..self }
+    }
+
+    pub fn flat_in_data(self) -> Self {
+        Table { flat: true, ..self }
+    }
+
+    pub fn open_levels(self, open_levels: usize) -> Self {
+        Table { open_levels, ..self }
+    }
+
+    pub fn figure(self, figure: Figure) -> Self {
+        Table { figure: Some(figure), ..self }
+    }
+
+    pub fn finish(self) -> View {
+        let Table { rows, columns, commands, summary, notes, empty, flat, open_levels, figure } = self;
+        View { rows: Box::new(rows), columns, commands, summary, notes, empty, flat, open_levels, figure }
+    }
+}
+
+impl<M, R> Typed<M, R> {
+    fn add(&self, parent: Option<RowId>, rows: impl IntoIterator<Item = R>) -> Box<[RowId]> {
+        let add = |row| RowId(self.nodes.push(Node { row, parent, children: OnceLock::new() }) as u32);
+        rows.into_iter().map(add).collect()
+    }
+
+    fn get<T>(&self, getter: &Option<Getter<M, R, T>>, row: RowId) -> Option<T> {
+        getter.as_ref().map(|get| get(&self.model, &self.nodes[row.index()].row))
+    }
+}
+
+impl<M: Send + Sync, R: Send + Sync> Rows for Typed<M, R> {
+    fn children(&self, parent: Option<RowId>) -> &[RowId] {
+        let Some(row) = parent else { return &self.roots };
+        if self.children.is_none() {
+            return &[];
+        }
+        let make = || self.add(parent, self.get(&self.children, row).unwrap_or_default());
+        self.nodes[row.index()].children.get_or_init(make)
+    }
+
+    fn is_tree(&self) -> bool {
+        self.children.is_some()
+    }
+
+    fn has_children(&self, row: RowId) -> bool {
+        self.get(&self.has_children, row).unwrap_or_else(|| !Rows::children(self, Some(row)).is_empty())
+    }
+
+    fn parent(&self, row: RowId) -> Option<RowId> {
+        self.nodes[row.index()].parent
+    }
+
+    fn is_walked(&self, row: RowId) -> bool {
+        self.get(&self.is_walked, row).unwrap_or(true)
+    }
+
+    fn is_indexed(&self, row: RowId) -> bool {
+        self.get(&self.is_indexed, row).unwrap_or(true)
+    }
+
+    fn cell(&self, row: RowId, column: usize) -> Value {
+        self.cells[column](&self.model, &self.nodes[row.index()].row)
+    }
+
+    fn key(&self, row: RowId) -> Option<String> {
+        self.get(&self.key, row)
+    }
+
+    fn details(&self, row: RowId) -> Option<Details> {
+        self.get(&self.details, row)
+    }
+
+    fn link(&self, row: RowId) -> Option<Link> {
+        self.get(&self.link, row).flatten()
+    }
+
+    fn function(&self, row: RowId) -> Option<Name> {
+        self.get(&self.function, row).flatten()
+    }
+
+    fn position(&self, row: RowId) -> Option<Position> {
+        self.get(&self.position, row).flatten()
+    }
+
+    fn emphasis(&self, row: RowId) -> Emphasis {
+        self.get(&self.emphasis, row).unwrap_or_default()
+    }
+
+    fn argument(&self, row: RowId, command: usize) -> Option<String> {
+        self.arguments[command](&self.model, &self.nodes[row.index()].row)
+    }
+}

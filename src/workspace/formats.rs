@@ -1,0 +1,64 @@
+//! Every format that passlens reads. A new one is a file with a `probe` and a `read`, and a line here.
+
+use crate::input::{Fault, Input, Log};
+use crate::view::PaneId::{self, Frames, Matches, Timing};
+use crate::{frames, llvm, memprof, timing};
+
+/// What a reader makes of one input.
+pub enum Part {
+    Frames(Vec<frames::Record>),
+    Modules(Vec<llvm::ir::Module>),
+    Profile(Box<memprof::Profile>),
+    Timing(Vec<timing::Report>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// Fills its file, so nothing else is looked for beyond the start.
+    Document,
+    /// Lines among others.
+    Log,
+}
+
+pub struct Format {
+    /// As `sources` lists it.
+    pub name: &'static str,
+    pub shape: Shape,
+    pub panes: &'static [PaneId],
+    pub probe: fn(&Input) -> bool,
+    pub read: fn(&Input, &mut Log) -> Result<Part, Fault>,
+}
+
+macro_rules! formats {
+    ($($name:literal: $shape:ident, $($module:ident)::+ => $part:ident for $($pane:ident),+;)*) => {
+        &[$(Format {
+            name: $name,
+            shape: Shape::$shape,
+            panes: &[$($pane),+],
+            probe: $($module)::+::probe,
+            read: |input, log| $($module)::+::read(input, log).map(|read| Part::$part(read.into())),
+        }),*]
+    };
+}
+
+pub const FORMATS: &[Format] = formats! {
+    "stack-usage": Log, frames::read::stack_usage => Frames for Frames;
+    "wamr-log": Log, frames::read::wamr => Frames for Frames;
+    "llvm-ir": Document, llvm::ir => Modules for Matches;
+    "memprof-yaml": Document, memprof::read::yaml => Profile for Matches;
+    "subzero": Log, timing::read::subzero => Timing for Timing;
+    "time-trace": Document, timing::read::trace => Timing for Timing;
+};
+
+/// The formats in `input`. A large document is known from its start, which saves a pass over it for every other probe.
+pub fn recognise(input: &Input) -> Vec<&'static Format> {
+    let probe = |input: &Input| FORMATS.iter().filter(|format| (format.probe)(input)).collect::<Vec<_>>();
+    let head = input.head(1 << 16);
+    let found = probe(&head);
+    let is_settled = head.text.len() == input.text.len() || found.iter().any(|format| format.shape == Shape::Document);
+    if is_settled { found } else { probe(input) }
+}
+
+pub fn is_known_binary(head: &[u8], like: &Input) -> bool {
+    FORMATS.iter().any(|format| (format.probe)(&Input { text: "", bytes: head, ..*like }))
+}

@@ -1,0 +1,161 @@
+//! Reads every input on all cores, and hands the parts to their subjects.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::formats::{self, Part};
+use super::{NamedPane, Request, Source, Status};
+use crate::input::{self, Found, Input, Log, Place};
+use crate::view::{PaneId, pane};
+use crate::{frames, memprof, timing};
+
+#[derive(Default)]
+pub struct Progress {
+    done: AtomicUsize,
+    total: AtomicUsize,
+    doing: Mutex<String>,
+}
+
+impl Progress {
+    /// Files done, files in all, and what is under way.
+    pub fn now(&self) -> (usize, usize, String) {
+        (
+            self.done.load(Relaxed),
+            self.total.load(Relaxed),
+            self.doing.lock().unwrap_or_else(PoisonError::into_inner).clone(),
+        )
+    }
+
+    fn report(&self, doing: String) {
+        *self.doing.lock().unwrap_or_else(PoisonError::into_inner) = doing;
+    }
+}
+
+struct Loader<'a> {
+    request: &'a Request,
+    /// Timing is summed as it is read, so that memory does not grow with the number of traces.
+    timing: Mutex<timing::Build>,
+}
+
+pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPane>) {
+    progress.report("Listing files".into());
+    let found = input::discover(&request.origins);
+    progress.total.store(found.len(), Relaxed);
+    let loader = Loader { request, timing: Mutex::new(timing::Build::new(request.raw_names)) };
+    let read = |found: &Found| {
+        progress.report(found.origin.label());
+        let read = loader.read_file(found);
+        progress.done.fetch_add(1, Relaxed);
+        read
+    };
+    let read: Vec<_> = found.par_iter().with_max_len(1).flat_map_iter(read).collect();
+    progress.report("Joining what was read".into());
+
+    let (mut sources, mut records, mut modules, mut profiles) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (source, parts) in read {
+        for part in parts {
+            match part {
+                Part::Frames(more) => records.extend(more),
+                Part::Modules(more) => modules.extend(more),
+                Part::Profile(profile) => profiles.push(*profile),
+                Part::Timing(_) => {}
+            }
+        }
+        sources.push(source);
+    }
+    let inputs = Arc::new(memprof::Inputs::new(profiles, modules.into()));
+    let build = loader.timing.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let panes = vec![
+        (PaneId::Frames, pane::<frames::Frames>(frames::Frames::new(records, request.frames))),
+        (PaneId::Matches, pane::<memprof::Matches>(memprof::Matches::new(inputs, request.matching))),
+        (PaneId::Timing, pane::<timing::Timing>(timing::Timing::new(build, request.timing))),
+    ];
+    (sources, panes)
+}
+
+impl Loader<'_> {
+    fn read_file(&self, found: &Found) -> Vec<(Source, Vec<Part>)> {
+        let source = Source {
+            path: found.origin.label(),
+            file: found.origin.file().map(Into::into),
+            named: found.named,
+            formats: Vec::new(),
+            panes: Vec::new(),
+            log: Log::default(),
+            status: Status::Loaded,
+        };
+        if let Some(obstacle) = &found.obstacle {
+            return vec![(Source { status: Status::PassedOver(obstacle.clone()), ..source }, Vec::new())];
+        }
+        let blank = Input { path: &source.path, text: "", bytes: &[], limits: self.request.limits };
+        let opened =
+            match input::open(&found.origin, self.request.limits, |head| formats::is_known_binary(head, &blank)) {
+                Ok(opened) => opened,
+                Err(fault) => return vec![(Source { status: Status::Failed(fault), ..source }, Vec::new())],
+            };
+        let mut read = Vec::new();
+        for section in opened.sections() {
+            let path = format!("{}#{}", source.path, section.name);
+            let input = Input { path: &path, text: section.text, ..opened.whole() };
+            let (mut source, parts) = self.read(Source { path: path.clone(), ..source.clone() }, &input);
+            source.shift_lines(section.lines_before);
+            // A test file also has sections for other tools.
+            source.named &= !matches!(source.status, Status::PassedOver(_));
+            read.push((source, parts));
+        }
+        if read.iter().all(|(source, _)| source.formats.is_empty()) {
+            read = vec![self.read(source.clone(), &opened.whole())];
+        }
+        if let Some(((source, _), damage)) = read.last_mut().zip(opened.damage) {
+            source.log.warn(Place::File, damage);
+        }
+        read
+    }
+
+    fn read(&self, mut source: Source, input: &Input) -> (Source, Vec<Part>) {
+        let (mut parts, mut faults) = (Vec::new(), Vec::new());
+        for format in formats::recognise(input) {
+            source.formats.push(format.name);
+            source.panes.extend(format.panes);
+            if self.request.only.is_some_and(|pane| !format.panes.contains(&pane)) {
+                continue;
+            }
+            match (format.read)(input, &mut source.log) {
+                Ok(Part::Timing(reports)) => self.timing.lock().unwrap_or_else(PoisonError::into_inner).add(reports),
+                Ok(part) => parts.push(part),
+                Err(fault) => faults.push(fault),
+            }
+        }
+        if faults.len() == source.formats.len() {
+            source.status = faults.pop().map_or_else(|| unrecognised(&mut source, input), Status::Failed);
+        }
+        for fault in faults {
+            source.log.warn(fault.note.place, fault.note.message);
+        }
+        (source, parts)
+    }
+}
+
+fn unrecognised(source: &mut Source, input: &Input) -> Status {
+    let path = input.path.trim_end_matches(".gz").trim_end_matches(".zst");
+    let reason = match input.text.trim_start().bytes().next() {
+        None if input.bytes.iter().skip(1).step_by(2).take(16).all(|&byte| byte == 0)
+            && input.bytes.first() > Some(&8) =>
+        {
+            "binary, or UTF-16 without a byte order mark; if it is text, save it as UTF-8"
+        }
+        None if !input.bytes.is_empty() => "a binary file of no format that passlens reads",
+        // With no content to go by, the name is all that tells a lost trace from a stamp file.
+        None if path.ends_with(".json") || path.ends_with(".time-trace") => {
+            source.log.warn(Place::File, "empty; a compile that is interrupted leaves such a trace");
+            return Status::Loaded;
+        }
+        None if source.named || path.ends_with(".su") => return Status::Loaded,
+        None => "empty",
+        Some(b'{') => "JSON, but no time trace or timer report",
+        Some(_) => "no compiler output that passlens reads was found in it",
+    };
+    Status::PassedOver(reason.into())
+}
