@@ -1,5 +1,6 @@
 //! A terminal explorer for what a compiler did to a program. The command line is the interface; see the README.
 
+mod binary;
 mod cli;
 mod frames;
 mod input;

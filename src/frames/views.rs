@@ -25,7 +25,7 @@ Frames shows how much stack each function takes. To fill it:
         let largest = self.records.first().and_then(|record| {
             let text = format!(
                 "Largest of {}: {} bytes in {}",
-                counted(self.functions.len(), "frame"),
+                counted(self.records.iter().filter(|record| !is_wrapper(record)).count(), "frame"),
                 count(record.bytes?),
                 record.name.brief()
             );

@@ -1,5 +1,6 @@
 //! Turns paths into clean text or bytes, and collects what went wrong on the way. Knows no format.
 
+mod cursor;
 mod discover;
 mod limits;
 mod log;
@@ -8,6 +9,7 @@ pub mod scan;
 mod text;
 pub mod yaml;
 
+pub use cursor::Cursor;
 pub use discover::{Found, Origin, discover};
 pub use limits::{Limits, parse_size};
 pub use log::{Fault, Log, Place};

@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::options::{Options, Temperature};
 use super::profile::{AllocSite, CallSite, Counters, FrameId, Profile, Record, StackId, full_id};
+use crate::binary::elf::Image;
 use crate::llvm::ir::Module;
-use crate::symbols::{Name, canonical, md5_id};
+use crate::symbols::{Name, canonical, md5_id, profile_guid};
 
 /// A distinct allocation stack. Bytes are counted over these, never over records.
 pub struct Context {
@@ -37,8 +38,9 @@ pub fn replaces(later: &Counters, kept: &Counters, options: &Options) -> bool {
 }
 
 impl Inputs {
-    pub fn new(profiles: Vec<Profile>, modules: Arc<[Module]>) -> Self {
-        let (profile, notes) = merge(profiles);
+    pub fn new(profiles: Vec<Profile>, modules: Arc<[Module]>, images: &[Image]) -> Self {
+        let (mut profile, notes) = merge(profiles);
+        name_from_binaries(&mut profile, images);
         let (contexts, context_of) = contexts(&profile);
         let guids = modules
             .iter()
@@ -61,13 +63,7 @@ impl Inputs {
     }
 
     fn collect_names(&self) -> FxHashMap<u64, Name> {
-        let used: FxHashSet<u64> = self
-            .profile
-            .frames
-            .iter()
-            .map(|frame| frame.site.guid)
-            .chain(self.profile.records.keys().copied())
-            .collect();
+        let used = guids(&self.profile);
         let mut names = self.profile.names.clone();
         for module in self.modules.iter() {
             let known = module
@@ -98,6 +94,21 @@ impl Inputs {
             }
         }
         names
+    }
+}
+
+fn guids(profile: &Profile) -> FxHashSet<u64> {
+    profile.frames.iter().map(|frame| frame.site.guid).chain(profile.records.keys().copied()).collect()
+}
+
+fn name_from_binaries(profile: &mut Profile, images: &[Image]) {
+    let mut nameless = guids(profile);
+    nameless.retain(|guid| !profile.names.contains_key(guid));
+    if !nameless.is_empty() {
+        let found = images.par_iter().flat_map_iter(Image::names).filter(|name| nameless.contains(&profile_guid(name)));
+        for name in found.collect::<Vec<_>>() {
+            profile.name(name);
+        }
     }
 }
 

@@ -30,8 +30,10 @@ pub fn write(out: &mut dyn Write, inputs: &Inputs, matching: &Matching, options:
             }
         }
         let spelling = matching.spelling(index);
- let stack_of = |member: &Member| inputs.profile.stack(member.alloc.stack).iter().map(|&frame| spelling.id(frame)).collect();
- match_info(out, calls, options, stack_of)?;
+        let stack_of = |member: &Member| {
+            inputs.profile.stack(member.alloc.stack).iter().map(|&frame| spelling.id(frame)).collect()
+        };
+        match_info(out, calls, options, stack_of)?;
     }
     Ok(())
 }
@@ -54,7 +56,12 @@ fn hinted_sizes(out: &mut dyn Write, hinting: &Hinting) -> Result<()> {
     Ok(())
 }
 
-fn match_info(out: &mut dyn Write, calls: &[Annotated], options: &Options, stack_of: impl Fn(&Member) -> Vec<u64>) -> Result<()> {
+fn match_info(
+    out: &mut dyn Write,
+    calls: &[Annotated],
+    options: &Options,
+    stack_of: impl Fn(&Member) -> Vec<u64>,
+) -> Result<()> {
     let (mut first_matches, mut contexts, mut call_sites) = (FxHashMap::default(), BTreeSet::new(), BTreeSet::new());
     for call in calls {
         call_sites.extend(call.hinting.is_none().then_some(&call.stack_ids));

@@ -2,7 +2,7 @@
 //! differ, and say different amounts.
 
 use super::Name;
-use super::signature::{Signature, brief};
+use super::signature::{Signature, brief, tidy};
 
 const CLONE_SUFFIXES: [&str; 10] = [
     ".part",
@@ -37,8 +37,7 @@ impl Identity {
     pub fn of(name: &Name) -> Self {
         let readable = name.readable().split(" [clone ").next().unwrap_or_default();
         let is_mangled = name.symbol().starts_with(['_', '?']) && name.symbol() != name.readable();
-        let text = without_clone_suffix(readable).replace("{anonymous}", "(anonymous namespace)");
-        let text = ["__cxx11::", "__1::", "[abi:cxx11]"].iter().fold(text, |text, noise| text.replace(noise, ""));
+        let text = tidy(without_clone_suffix(readable));
         let Signature { path, parameters, suffix } = Signature::of(&text);
         // GCC writes `f(T) [with T = int; int N = 4]`.
         let bindings = suffix

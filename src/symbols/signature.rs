@@ -104,9 +104,23 @@ fn collapse(text: &str, keep: usize, mark: &str) -> String {
     out
 }
 
+/// Drops the C++ library's inline namespaces, and gives the anonymous one a single, short spelling.
+pub fn tidy(readable: &str) -> String {
+    let noise = [
+        ("__cxx11::", ""),
+        ("__1::", ""),
+        ("[abi:cxx11]", ""),
+        ("(anonymous namespace)", "{anon}"),
+        ("{anonymous}", "{anon}"),
+    ];
+    noise
+        .iter()
+        .fold(readable.to_owned(), |text, (from, to)| if text.contains(from) { text.replace(from, to) } else { text })
+}
+
 /// The qualified name alone: `std::vector<>::push_back`.
 pub fn brief(readable: &str) -> String {
-    collapse(Signature::of(readable).path, 0, "")
+    collapse(Signature::of(&tidy(readable)).path, 0, "")
 }
 
 /// Fits a name into `width` columns. It gives up, in turn: the library's inline namespaces, the return type, nested
@@ -115,9 +129,7 @@ pub fn shorten(text: &str, width: usize) -> Cow<'_, str> {
     if text.width() <= width {
         return text.into();
     }
-    let tidy =
-        ["__cxx11::", "__1::", "[abi:cxx11]"].iter().fold(text.to_owned(), |text, noise| text.replace(noise, ""));
-    let tidy = tidy.replace("(anonymous namespace)", "{anon}");
+    let tidy = tidy(text);
     let Signature { path, parameters, suffix } = Signature::of(&tidy);
     let clone = suffix.find(" [clone").map_or("", |at| &suffix[at..]);
     let full = parameters.map_or(String::new(), |list| format!("({list})"));
@@ -180,7 +192,7 @@ mod tests {
             ("virtual int net::Codec::operator()(int) const", "net::Codec::operator()"),
             ("net::Codec::operator long unsigned int() const", "net::Codec::operator long unsigned int"),
             ("bool operator< <int>(A<int>, A<int>)", "operator< <>"),
-            ("(anonymous namespace)::scale(int, int)", "(anonymous namespace)::scale"),
+            ("(anonymous namespace)::scale(int, int)", "{anon}::scale"),
             ("T Ring<T, N>::drain(const char*) const [with T = short int; int N = 16]", "Ring<>::drain"),
             ("<app::Job as core::fmt::Debug>::fmt", "<app::Job as core::fmt::Debug>::fmt"),
             ("operator new[](unsigned long)", "operator new[]"),

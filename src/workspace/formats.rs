@@ -2,13 +2,15 @@
 
 use crate::input::{Fault, Input, Log};
 use crate::view::PaneId::{self, Frames, Matches, Timing};
-use crate::{frames, llvm, memprof, timing};
+use crate::{binary, frames, llvm, memprof, timing};
 
 /// What a reader makes of one input.
 pub enum Part {
     Frames(Vec<frames::Record>),
     Modules(Vec<llvm::ir::Module>),
     Profile(Box<memprof::Profile>),
+    RawProfile(memprof::read::raw::Raw),
+    Image(binary::elf::Image),
     Timing(Vec<timing::Report>),
 }
 
@@ -46,9 +48,29 @@ pub const FORMATS: &[Format] = formats! {
     "wamr-log": Log, frames::read::wamr => Frames for Frames;
     "llvm-ir": Document, llvm::ir => Modules for Matches;
     "memprof-yaml": Document, memprof::read::yaml => Profile for Matches;
+    "memprof-raw-listing": Document, memprof::read::raw_listing => Profile for Matches;
+    "memprof-indexed": Document, memprof::read::indexed => Profile for Matches;
+    "memprof-raw": Document, memprof::read::raw => RawProfile for Matches;
+    "elf": Document, binary::elf => Image for Matches;
     "subzero": Log, timing::read::subzero => Timing for Timing;
     "time-trace": Document, timing::read::trace => Timing for Timing;
 };
+
+/// Files that are known by their first bytes and cannot be read as they are, with what to do about it.
+const CONVERTIBLE: &[(&[u8], &str)] = &[
+    (b"BC\xc0\xde", "LLVM bitcode; turn it into text with: llvm-dis FILE -o FILE.ll"),
+    (b"\xde\xc0\x17\x0b", "LLVM bitcode; turn it into text with: llvm-dis FILE -o FILE.ll"),
+    (b"\xfflprofi\x81", "an indexed profile with PGO counters only; a memory profile comes from -fmemory-profile"),
+    (b"\x81rforpl\xff", "a raw PGO profile; a memory profile comes from -fmemory-profile"),
+];
+
+pub fn advice(input: &Input) -> Option<String> {
+    let quoted = shlex::try_quote(input.path).unwrap_or("FILE".into());
+    CONVERTIBLE
+        .iter()
+        .find(|(magic, _)| input.bytes.starts_with(magic))
+        .map(|(_, advice)| advice.replace("FILE", &quoted))
+}
 
 /// The formats in `input`. A large document is known from its start, which saves a pass over it for every other probe.
 pub fn recognise(input: &Input) -> Vec<&'static Format> {
@@ -60,5 +82,6 @@ pub fn recognise(input: &Input) -> Vec<&'static Format> {
 }
 
 pub fn is_known_binary(head: &[u8], like: &Input) -> bool {
-    FORMATS.iter().any(|format| (format.probe)(&Input { text: "", bytes: head, ..*like }))
+    let input = Input { text: "", bytes: head, ..*like };
+    FORMATS.iter().any(|format| (format.probe)(&input))
 }

@@ -54,18 +54,29 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
     progress.report("Joining what was read".into());
 
     let (mut sources, mut records, mut modules, mut profiles) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut raw_profiles, mut images) = (Vec::new(), Vec::new());
     for (source, parts) in read {
         for part in parts {
             match part {
                 Part::Frames(more) => records.extend(more),
                 Part::Modules(more) => modules.extend(more),
                 Part::Profile(profile) => profiles.push(*profile),
+                Part::RawProfile(raw) => raw_profiles.push((sources.len(), raw)),
+                Part::Image(image) => images.push(image),
                 Part::Timing(_) => {}
             }
         }
         sources.push(source);
     }
-    let inputs = Arc::new(memprof::Inputs::new(profiles, modules.into()));
+    for (source, symbolized) in
+        raw_profiles.into_par_iter().map(|(source, raw)| (source, raw.symbolize(&images))).collect::<Vec<_>>()
+    {
+        match symbolized {
+            Ok(profile) => profiles.push(profile),
+            Err(fault) => sources[source].status = Status::Failed(fault),
+        }
+    }
+    let inputs = Arc::new(memprof::Inputs::new(profiles, modules.into(), &images));
     let build = loader.timing.into_inner().unwrap_or_else(PoisonError::into_inner);
     let panes = vec![
         (PaneId::Frames, pane::<frames::Frames>(frames::Frames::new(records, request.frames))),
@@ -139,6 +150,9 @@ impl Loader<'_> {
 }
 
 fn unrecognised(source: &mut Source, input: &Input) -> Status {
+    if let Some(advice) = formats::advice(input) {
+        return Status::PassedOver(advice);
+    }
     let path = input.path.trim_end_matches(".gz").trim_end_matches(".zst");
     let reason = match input.text.trim_start().bytes().next() {
         None if input.bytes.iter().skip(1).step_by(2).take(16).all(|&byte| byte == 0)

@@ -36,13 +36,15 @@ fn findings(overview: &Arc<Overview>) -> View {
     let sources = &overview.sources;
     let problem = |source: &Source| {
         let tone = if source.is_error() { Tone::Bad } else { Tone::Warning };
-        Some(("Skipped", Finding::new(tone, source.warnings().pop()?, source_link(source))))
+        // The whole path is a step away, and would push the message out of sight.
+        let folder = source.path.rfind('/').map_or(0, |slash| slash + 1);
+        Some(("Warning", Finding::new(tone, &source.warnings().pop()?[folder..], source_link(source))))
     };
     let mut problems: Vec<_> = sources.iter().filter_map(problem).collect();
     problems.sort_by_key(|(_, finding)| finding.tone != Tone::Bad);
     if let Some((_, finding)) = problems.get(MOST_PROBLEMS).cloned() {
         let text = format!("and {} with problems", counted(problems.len() - MOST_PROBLEMS, "more file"));
-        problems.splice(MOST_PROBLEMS.., [("Skipped", Finding { text, ..finding })]);
+        problems.splice(MOST_PROBLEMS.., [("Warning", Finding { text, ..finding })]);
     }
     let mut rows = problems;
     for (id, pane) in &overview.panes {
@@ -56,7 +58,11 @@ fn findings(overview: &Arc<Overview>) -> View {
             .push(source);
     }
     for (format, group) in by_format {
-        let files = if let [only] = group[..] { only.path.clone() } else { counted(group.len(), "file") };
+        let files = if let [only] = group[..] {
+            only.path.rsplit('/').next().unwrap_or_default().into()
+        } else {
+            counted(group.len(), "file")
+        };
         let records = counted(group.iter().map(|source| source.log.records).sum::<usize>(), "record");
         rows.push((
             "Loaded",

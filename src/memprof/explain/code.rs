@@ -6,7 +6,7 @@ use crate::memprof::allocator::is_allocation;
 use crate::memprof::inputs::Inputs;
 use crate::memprof::options::Options;
 use crate::memprof::profile::Site;
-use crate::symbols::{Name, Position, profile_guid};
+use crate::symbols::{Name, Position, canonical, profile_guid};
 
 /// A call in the source, made or inlined.
 pub struct Place {
@@ -66,7 +66,7 @@ impl Code {
             let symbols: Vec<u64> =
                 module.functions.iter().map(|function| profile_guid(function.name.symbol())).collect();
             code.declared.extend(&symbols);
-            let has_columns = module.locations.iter().any(|location| location.column != 0);
+
             for (index, definition) in module.definitions() {
                 let sub = definition.subprogram.map(|sub| &module.subprograms[sub as usize]);
                 let is_located = module.calls[definition.calls.clone()].iter().any(|call| call.location.is_some());
@@ -80,10 +80,9 @@ impl Code {
                     {
                         Some(Cause::NoLinkageNames)
                     }
-                    _ if crate::symbols::canonical(definition.name.symbol()) != definition.name.symbol() => {
-                        Some(Cause::SymbolSuffix)
+                    _ => {
+                        (canonical(definition.name.symbol()) != definition.name.symbol()).then_some(Cause::SymbolSuffix)
                     }
-                    _ => (!has_columns && is_located).then_some(Cause::NoColumns),
                 };
                 // One sound definition is enough.
                 function.flaw = flaw.filter(|_| !function.is_defined || function.flaw.is_some());

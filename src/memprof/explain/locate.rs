@@ -6,7 +6,6 @@ use super::code::{Code, Place};
 use super::{Cause, rename};
 use crate::memprof::inputs::Inputs;
 use crate::memprof::matching::Matching;
-use crate::memprof::options::Options;
 use crate::memprof::profile::Site;
 use crate::memprof::salvage::{self, Anchors};
 
@@ -42,21 +41,26 @@ impl Whereabouts {
 struct Locator<'a> {
     code: &'a Code,
     anchors: &'a Anchors,
-    /// Where salvage would put each site, were it on.
-    pairs: FxHashMap<Site, Site>,
     /// Sites that still lead where the profile saw them lead, so that nothing else has moved there.
     confirmed: FxHashSet<Site>,
+    /// By how many lines most of a function's moved calls have moved.
+    shifts: FxHashMap<u64, u32>,
+    /// The profiled binary lacked linkage names. It then lacks whole frames too, and the rest have odd offsets.
+    has_short_names: bool,
 }
 
-pub fn all(inputs: &Inputs, matching: &Matching, code: &Code, options: &Options) -> Vec<Whereabouts> {
+pub fn all(inputs: &Inputs, matching: &Matching, code: &Code) -> Vec<Whereabouts> {
     let profile = &inputs.profile;
     let anchors = salvage::profile_anchors(profile);
-    let pairs =
-        inputs.modules.iter().flat_map(|module| salvage::moves(&anchors, module, options.match_hot_cold_new)).collect();
     let is_confirmed =
         |&&(site, callee): &&(Site, u64)| code.places_at(site).iter().any(|place| place.leads_to(callee));
     let confirmed = anchors.values().flatten().filter(is_confirmed).map(|&(site, _)| site).collect();
-    let locator = Locator { code, anchors: &anchors, pairs, confirmed };
+    let is_short =
+        |guid: &&u64| code.misspelled.get(guid) == Some(&Cause::NoLinkageNames) && !code.declared.contains(guid);
+    let is_mangled = |guid: &&u64| code.declared.contains(guid) && inputs.name(**guid).symbol().starts_with('_');
+    let has_short_names = anchors.keys().filter(is_short).count() > anchors.keys().filter(is_mangled).count();
+    let mut locator = Locator { code, anchors: &anchors, confirmed, shifts: FxHashMap::default(), has_short_names };
+    locator.shifts = anchors.iter().filter_map(|(&guid, calls)| Some((guid, locator.shift(guid, calls)?))).collect();
     let mut located: FxHashMap<Site, Whereabouts> =
         profile.frames.iter().map(|frame| (frame.site, locator.locate(frame.site))).collect();
     let renames = rename::guess(inputs, code, &anchors, &located);
@@ -71,32 +75,52 @@ pub fn all(inputs: &Inputs, matching: &Matching, code: &Code, options: &Options)
 }
 
 impl Locator<'_> {
+    /// Salvage pairs calls by callee alone, and often picks the wrong one of several. Columns tell them apart.
+    fn shift(&self, guid: u64, calls: &[(Site, u64)]) -> Option<u32> {
+        let (places, mut votes) = (&self.code.functions.get(&guid)?.places, FxHashMap::<i32, usize>::default());
+        for &(site, callee) in calls.iter().filter(|(site, _)| !self.confirmed.contains(site) && !site.lacks_line()) {
+            for place in places.iter().filter(|place| place.site.column == site.column && place.leads_to(callee)) {
+                *votes.entry(place.site.offset.wrapping_sub(site.offset).cast_signed()).or_default() += 1;
+            }
+        }
+        votes
+            .into_iter()
+            .max_by_key(|&(shift, votes)| (votes, -shift.abs(), shift))
+            .map(|(shift, _)| shift.cast_unsigned())
+    }
+
     fn locate(&self, site: Site) -> Whereabouts {
         let Some(function) = self.code.functions.get(&site.guid) else {
-            let misspelled = self.code.misspelled.get(&site.guid).filter(|_| !self.code.declared.contains(&site.guid));
-            return misspelled.map_or(Whereabouts::Outside, |&cause| Whereabouts::Unusable(cause));
+            let misspelled = self
+                .code
+                .misspelled
+                .get(&site.guid)
+                .filter(|&&cause| cause != Cause::NoLinkageNames || self.has_short_names);
+            return misspelled
+                .filter(|_| !self.code.declared.contains(&site.guid))
+                .map_or(Whereabouts::Outside, |&cause| Whereabouts::Unusable(cause));
         };
         let lacks_columns = site.column != 0
             && !function.places.is_empty()
             && function.places.iter().all(|place| place.site.column == 0);
-        match function.flaw.filter(|&flaw| flaw != Cause::NoColumns).or(lacks_columns.then_some(Cause::NoColumns)) {
+        let here = self.code.places_at(site);
+        match function.flaw.or(lacks_columns.then_some(Cause::NoColumns)) {
             Some(flaw) => return Whereabouts::Unusable(flaw),
+            None if self.has_short_names && here.is_empty() => return Whereabouts::Unusable(Cause::NoLinkageNames),
             None if site.lacks_line() => return Whereabouts::Unusable(Cause::LineZero),
             None if self.confirmed.contains(&site) => return Whereabouts::Found,
             None => {}
         }
-        let here = self.code.places_at(site);
-        let paired = self.pairs.get(&site).copied().filter(|to| *to != site && !self.confirmed.contains(to));
-        // A call here that leads elsewhere may be a wrapper or an alias; or an edit has slid another call into place.
-        if !here.is_empty()
-            && (paired.is_none() || here.iter().any(|place| place.callee.is_none()) || self.callees(site).eq([0]))
-        {
-            return Whereabouts::Found;
-        }
-        match paired.or_else(|| self.nearest(site, &function.places)) {
-            Some(to) => Whereabouts::Moved(to),
-            None if function.is_defined => Whereabouts::Gone,
-            None => Whereabouts::Outside,
+        let expected =
+            Site { offset: site.offset.wrapping_add(self.shifts.get(&site.guid).copied().unwrap_or(0)), ..site };
+        match self.nearest(site, expected, &function.places) {
+            // A call here that leads elsewhere may be a wrapper or an alias, unless it has slid here with its neighbours.
+            Some((to, is_same_call)) if here.is_empty() || (is_same_call && to == expected && to != site) => {
+                Whereabouts::Moved(to)
+            }
+            _ if !here.is_empty() => Whereabouts::Found,
+            _ if function.is_defined => Whereabouts::Gone,
+            _ => Whereabouts::Outside,
         }
     }
 
@@ -108,24 +132,21 @@ impl Locator<'_> {
             .map(|anchor| anchor.1)
     }
 
-    /// For what salvage cannot pair: indirect calls, renamed callees, `malloc`.
-    fn nearest(&self, site: Site, places: &[Place]) -> Option<Site> {
-        let anchors = self.anchors.get(&site.guid).into_iter().flatten();
-        let neighbours = anchors.filter_map(|(other, _)| Some((other.offset, self.pairs.get(other)?.offset)));
-        let shift = neighbours
-            .min_by_key(|(offset, _)| offset.abs_diff(site.offset))
-            .map_or(0, |(from, to)| to.wrapping_sub(from));
-        let distance = |place: &Place| place.site.offset.abs_diff(site.offset.wrapping_add(shift));
+    /// The likeliest new place of a call, and whether it is known to have the same callee.
+    fn nearest(&self, site: Site, expected: Site, places: &[Place]) -> Option<(Site, bool)> {
         let rank = |place: &Place| {
             let is_same_call = self.callees(site).any(|callee| place.leads_to(callee));
-            let is_unprofiled = place.callee.as_ref().is_none_or(|(guid, _)| !self.anchors.contains_key(guid));
-            // A callee that is still there and is not called here any more says that the call is gone.
-            let is_open =
-                self.callees(site).all(|callee| !self.code.functions.contains_key(&callee)) || place.callee.is_none();
-            let is_alike = is_unprofiled && is_open && place.site.column == site.column && distance(place) <= 3;
-            (is_same_call || is_alike)
-                .then(|| (!is_same_call, distance(place), place.site.column.abs_diff(site.column), place.site))
+            // An indirect call, `malloc` or a renamed callee is known only by its position.
+            let could_be = place.callee.as_ref().is_none_or(|(guid, _)| {
+                !self.anchors.contains_key(guid)
+                    && self.callees(site).all(|callee| !self.code.functions.contains_key(&callee))
+            });
+            let (lines, columns) =
+                (place.site.offset.abs_diff(expected.offset), place.site.column.abs_diff(site.column));
+            let is_alike = could_be && ((columns == 0 && lines <= 3) || (lines == 0 && columns <= 8));
+            (is_same_call || is_alike).then_some((!is_same_call, lines > 0 && columns > 0, lines, columns, place.site))
         };
-        places.iter().filter(|place| !self.confirmed.contains(&place.site)).filter_map(rank).min().map(|best| best.3)
+        let is_free = |place: &&Place| place.site == expected || !self.confirmed.contains(&place.site);
+        places.iter().filter(is_free).filter_map(rank).min().map(|best| (best.4, !best.0))
     }
 }

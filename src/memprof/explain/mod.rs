@@ -58,7 +58,7 @@ impl Explanation {
             let frames = vec![Whereabouts::Outside; inputs.profile.frames.len()];
             return Explanation { code, frames, verdicts: vec![Verdict::Untried; inputs.contexts.len()] };
         }
-        let frames = locate::all(inputs, matching, &code, options);
+        let frames = locate::all(inputs, matching, &code);
         let mut explanation = Explanation { code, frames, verdicts: Vec::new() };
         let verdict = |(index, context): (usize, &super::inputs::Context)| {
             if !is_matched(index) {

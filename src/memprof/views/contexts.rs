@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{COMMANDS, Matches, stack, summary};
-use crate::memprof::explain::{Cause, Verdict};
+use crate::memprof::explain::{Cause, Verdict, Whereabouts};
 use crate::memprof::options::Temperature;
 use crate::memprof::profile::FrameId;
 use crate::symbols::Name;
@@ -59,6 +59,19 @@ pub fn mark(verdict: Verdict) -> (&'static str, Tone) {
     }
 }
 
+/// A bare GUID says nothing, so a likely new name stands in for it.
+fn label(matches: &Matches, context: usize) -> Name {
+    let (frame, name) = (allocating_frame(matches, context), allocator(matches, context));
+    match matches.explanation().whereabouts(frame) {
+        Whereabouts::Renamed(new)
+            if matches.inputs.known_name(matches.inputs.profile.frame(frame).site.guid).is_none() =>
+        {
+            Name::shown_as(name.symbol(), &format!("{} (by its old name)", matches.inputs.name(new).brief()))
+        }
+        _ => name.clone(),
+    }
+}
+
 fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> {
     let counters = |matches: &Matches, context: usize| matches.inputs.contexts[context].counters;
     Table::new(matches, 0..matches.inputs.contexts.len())
@@ -90,7 +103,7 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> 
         .column(Column::new(Kind::Real, "density", "Density").hidden_if(!shows_counters), move |matches, &context| {
             f64::from(counters(matches, context).density())
         })
-        .column(Column::symbol("Allocated in"), |matches, &context| allocator(matches, context).clone())
+        .column(Column::symbol("Allocated in"), |matches, &context| label(matches, context))
         .column(Column::text("problem", "Problem").for_people().filtered(), move |matches, &context| {
             match verdict(matches, context) {
                 _ if shows_counters => Value::Unknown,

@@ -1,0 +1,53 @@
+//! What a memory profile needs of an ELF file: names, and for a program its build id and debug information.
+
+use object::{Object, ObjectKind, ObjectSection, ObjectSymbol};
+
+use crate::input::{Fault, Input, Log};
+
+pub struct Image {
+    pub path: String,
+    pub build_id: Option<Vec<u8>>,
+    /// Every string that may be a function's name, each ended by a NUL.
+    names: Vec<u8>,
+    /// Kept only where a raw profile could refer to the file.
+    pub bytes: Vec<u8>,
+}
+
+impl Image {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.split(|&byte| byte == 0).filter_map(|name| std::str::from_utf8(name).ok())
+    }
+}
+
+pub fn probe(input: &Input) -> bool {
+    input.bytes.starts_with(b"\x7fELF")
+}
+
+pub fn parse(bytes: &[u8]) -> Result<object::File<'_>, Fault> {
+    object::File::parse(bytes).map_err(|error| Fault::file(format!("the ELF file is cut off or damaged ({error})")))
+}
+
+pub fn read(input: &Input, _log: &mut Log) -> Result<Image, Fault> {
+    let file = parse(input.bytes)?;
+    let mut names = Vec::new();
+    for symbol in
+        file.symbols().chain(file.dynamic_symbols()).filter(|symbol| symbol.kind() == object::SymbolKind::Text)
+    {
+        names.extend(symbol.name_bytes().unwrap_or_default().iter().chain(&[0]));
+    }
+    // A function that is always inlined has its name only here.
+    names.extend(
+        file.section_by_name(".debug_str")
+            .and_then(|section| section.uncompressed_data().ok())
+            .unwrap_or_default()
+            .iter(),
+    );
+    let build_id = file.build_id().ok().flatten().map(<[u8]>::to_vec);
+    let is_program = file.kind() != ObjectKind::Relocatable && build_id.is_some();
+    Ok(Image {
+        path: input.path.into(),
+        build_id,
+        names,
+        bytes: if is_program { input.bytes.to_vec() } else { Vec::new() },
+    })
+}

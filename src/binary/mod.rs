@@ -1,0 +1,4 @@
+//! Object files and programs.
+
+pub mod dwarf;
+pub mod elf;
