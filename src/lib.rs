@@ -3,6 +3,7 @@
 mod binary;
 mod cli;
 mod frames;
+mod graph;
 mod input;
 mod llvm;
 mod memprof;

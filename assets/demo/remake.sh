@@ -36,5 +36,11 @@ for unit in $units; do
   keep "$unit.json" "build/$unit.json"
 done
 cat ./*.su > "$demo/build/stack-usage.su"
-llvm-link-22 -S ./*.bc -o program.ll
+llvm-link-22 ./*.bc -o ../linked.bc
+llvm-profdata-22 merge ../profile.yaml -o ../profile.memprofdata
+opt-22 '-passes=memprof-use<profile-filename=../profile.memprofdata>' -memprof-report-hinted-sizes -S \
+  < ../linked.bc > program.ll 2> "$demo/build/hinted-sizes.txt"
+opt-22 -passes=memprof-context-disambiguation -supports-hot-cold-new -memprof-report-hinted-sizes \
+  -memprof-export-to-dot -disable-output program.ll 2>> "$demo/build/hinted-sizes.txt"
+cp ccg.cloned.dot "$demo/build"
 keep program.ll build/program.ll

@@ -59,11 +59,29 @@ impl<'a> Symbolizer<'a> {
                 file: at.and_then(|at| at.file).unwrap_or_default().into(),
                 first_line: declared_line(unit, entry, &mut self.other_units)?,
                 line: at.and_then(|at| at.line).unwrap_or(0),
-                column: at.and_then(|at| at.column).unwrap_or(0),
+                column: match at.and_then(|at| at.column) {
+                    None if chain.is_empty() => column_at(unit, address)?,
+                    column => column.unwrap_or(0),
+                },
             });
         }
         Ok(chain)
     }
+}
+
+/// addr2line withholds the column of a row at line 0. LLVM keeps it, and it is part of the stack id.
+fn column_at(unit: UnitRef<Reader>, address: u64) -> gimli::Result<u32> {
+    let Some(mut rows) = unit.line_program.clone().map(|program| program.rows()) else { return Ok(0) };
+    let mut before = None;
+    while let Some((_, row)) = rows.next_row()? {
+        if let Some((_, gimli::ColumnType::Column(column))) =
+            before.filter(|&(start, _)| (start..row.address()).contains(&address))
+        {
+            return Ok(column.get() as u32);
+        }
+        before = (!row.end_sequence()).then(|| (row.address(), row.column()));
+    }
+    Ok(0)
 }
 
 /// `DW_AT_decl_line`, from the entry or from those that it is an instance or the definition of.

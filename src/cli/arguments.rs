@@ -8,7 +8,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use crate::input::{Limits, Origin, parse_size};
 use crate::view::PaneId;
 use crate::workspace::Request;
-use crate::{frames, memprof, timing};
+use crate::{frames, graph, memprof, timing};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,6 +43,15 @@ struct Settings {
     #[command(flatten)]
     timing: timing::Options,
     #[command(flatten)]
+    graph: GraphSettings,
+}
+
+/// A graph made from a profile takes its temperatures from the thresholds of matching.
+#[derive(Args)]
+struct GraphSettings {
+    #[command(flatten)]
+    graph: graph::Options,
+    #[command(flatten)]
     matching: memprof::Options,
 }
 
@@ -62,6 +71,8 @@ enum Command {
     Frames(With<frames::Options>),
     /// A MemProf profile against LLVM IR
     Matches(With<memprof::Options>),
+    /// The MemProf call-site context graph
+    Graph(With<GraphSettings>),
     /// Where the compile time went
     Timing(With<timing::Options>),
     /// Find a name, file or id in every pane
@@ -103,7 +114,7 @@ struct Common {
 
 #[derive(Args, Default, PartialEq)]
 pub struct Output {
-    /// table, json or csv; for matches also llvm [default: table]
+    /// table, json or csv; for matches also llvm, for graph also dot [default: table]
     #[arg(long, help_heading = "Output")]
     pub format: Option<String>,
     /// Which of the pane's views to print; an unknown name lists them
@@ -145,8 +156,10 @@ impl Arguments {
         let only = |pane| Request { only: Some(pane), ..Request::default() };
         let (common, request, view) = match self.command {
             None => {
-                let Settings { frames, timing, matching } = self.settings;
-                return self.common.resolve(Request { frames, timing, matching, ..Request::default() }, Job::Overview);
+                let Settings { frames, timing, graph: GraphSettings { graph, matching } } = self.settings;
+                return self
+                    .common
+                    .resolve(Request { frames, timing, graph, matching, ..Request::default() }, Job::Overview);
             }
             Some(Command::Search { query, common }) => return common.resolve(Request::default(), Job::Search(query)),
             Some(Command::Sources(common)) => (common, Request::default(), Some("sources")),
@@ -155,6 +168,9 @@ impl Arguments {
             }
             Some(Command::Matches(With { common, options })) => {
                 (common, Request { matching: options, ..only(PaneId::Matches) }, None)
+            }
+            Some(Command::Graph(With { common, options: GraphSettings { graph, matching } })) => {
+                (common, Request { graph, matching, ..only(PaneId::Graph) }, None)
             }
             Some(Command::Timing(With { common, options })) => {
                 (common, Request { timing: options, ..only(PaneId::Timing) }, None)

@@ -14,5 +14,6 @@ mod views;
 
 pub use inputs::Inputs;
 pub use options::Options;
-pub use profile::Profile;
+pub use options::Temperature;
+pub use profile::{Profile, full_id};
 pub use views::Matches;

@@ -9,7 +9,7 @@ pub mod signature;
 mod strings;
 
 pub use guid::{canonical, md5_id, profile_guid};
-pub use identity::Identity;
+pub use identity::{Identity, without_clone_suffix};
 pub use name::Name;
 pub use position::{Position, normalise_path};
 pub use strings::{StringId, Strings};

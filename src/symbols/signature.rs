@@ -94,7 +94,8 @@ fn collapse(text: &str, keep: usize, mark: &str) -> String {
         hidden_from = None;
         out.extend(text[index..].chars().next());
         // A bracket that starts a path part is the name itself: `<T as Trait>::f`, `f::<lambda>`.
-        let follows_name = text[..index].ends_with(|c: char| !matches!(c, ':' | ' ' | '<' | '('));
+        let follows_name =
+            text[..index].ends_with(|c: char| !matches!(c, ':' | ' ' | '<' | '(')) || text[..index].ends_with("< ");
         let is_empty = text[index..].get(1..).is_some_and(|rest| rest.starts_with([')', '>']));
         if matches!(character, '<' | '(') && depth >= keep && follows_name && !is_empty {
             hidden_from = Some(depth);

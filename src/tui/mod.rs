@@ -48,10 +48,13 @@ pub fn explore(request: Request) -> io::Result<Option<Arc<Workspace>>> {
                 return Ok(None);
             }
             app.receive(message);
-            for effect in std::mem::take(&mut app.effects) {
-                if let effects::Effect::Quit = effect {
-                    return Ok(app.workspace);
-                }
+            if app.effects.contains(&effects::Effect::Quit) {
+                return Ok(app.workspace);
+            }
+            if !from_keyboard && !app.effects.is_empty() {
+                terminal::interrupt_keyboard()?;
+            }
+            for effect in app.effects.extract_if(.., |_| from_keyboard).collect::<Vec<_>>() {
                 if let Err(error) = effects::perform(effect, &mut screen) {
                     app.complain(error.to_string());
                 }

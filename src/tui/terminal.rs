@@ -91,6 +91,11 @@ impl Keyboard {
     }
 }
 
+/// Makes the reader deliver a batch, and so pause: it takes the signal for a change of size.
+pub fn interrupt_keyboard() -> io::Result<()> {
+    signal_hook::low_level::raise(signal_hook::consts::SIGWINCH)
+}
+
 pub fn forward_events(messages: Sender<Message>) -> Keyboard {
     let (resume, resumed) = mpsc::channel();
     let read_batch = || -> io::Result<Message> {

@@ -1,1 +1,233 @@
+//! Drives the explorer with keys, and reads its screen.
 
+use std::sync::mpsc::{self, Receiver};
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Modifier;
+
+use super::app::{App, Message};
+use super::effects::Effect;
+use crate::input::Origin;
+use crate::view::PaneId;
+use crate::workspace::Request;
+
+struct Explorer {
+    app: App,
+    messages: Receiver<Message>,
+}
+
+impl Explorer {
+    fn open(origins: Vec<Origin>, width: u16, height: u16) -> Self {
+        let (sender, messages) = mpsc::channel();
+        let mut explorer = Explorer {
+            app: App::new(Request { origins, ..Request::default() }, sender, Rect::new(0, 0, width, height)),
+            messages,
+        };
+        explorer.send(Vec::new());
+        explorer
+    }
+
+    fn demo() -> Self {
+        Explorer::open(Request::demo(), 80, 24)
+    }
+
+    fn send(&mut self, events: Vec<Event>) -> &mut Self {
+        self.app.receive(Message::Events(events));
+        while self.app.is_busy() {
+            self.app.receive(self.messages.recv().unwrap());
+        }
+        self
+    }
+
+    /// All at once, as a fast typist would. Control characters stand for their keys.
+    fn keys(&mut self, keys: &str) -> &mut Self {
+        let key = |character: char| match character {
+            '\n' => KeyEvent::from(KeyCode::Enter),
+            '\t' => KeyCode::Tab.into(),
+            '\x1b' => KeyCode::Esc.into(),
+            '\x01'..='\x1a' => KeyEvent::new(KeyCode::Char((character as u8 + 96).into()), KeyModifiers::CONTROL),
+            _ => KeyCode::Char(character).into(),
+        };
+        self.send(keys.chars().map(key).map(Event::Key).collect())
+    }
+
+    fn click_on(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        let (row, column) = screen
+            .lines()
+            .enumerate()
+            .find_map(|(row, line)| Some((row, line[..line.find(text)?].chars().count())))
+            .unwrap();
+        let kind = MouseEventKind::Down(MouseButton::Left);
+        self.send(vec![Event::Mouse(MouseEvent {
+            kind,
+            column: column as u16,
+            row: row as u16,
+            modifiers: KeyModifiers::NONE,
+        })])
+    }
+
+    fn buffer(&self) -> Buffer {
+        let mut terminal = Terminal::new(TestBackend::new(self.app.area.width, self.app.area.height)).unwrap();
+        terminal.draw(|frame| super::draw::draw(frame, &self.app)).unwrap().buffer.clone()
+    }
+
+    fn screen(&self) -> String {
+        let buffer = self.buffer();
+        let line = |cells: &[ratatui::buffer::Cell]| {
+            cells.iter().map(|cell| cell.symbol()).collect::<String>().trim_end().to_owned() + "\n"
+        };
+        buffer.content.chunks(usize::from(buffer.area.width).max(1)).map(line).collect()
+    }
+
+    fn selected(&self) -> (PaneId, String) {
+        let place = self.app.place.as_ref().unwrap();
+        (place.tab.id, place.outline.view().label(place.outline.selected().unwrap()))
+    }
+
+    #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Self {
+        assert!(self.screen().contains(text), "`{text}` is not on the screen:\n{}", self.screen());
+        self
+    }
+}
+
+#[test]
+fn each_pane_at_two_sizes() {
+    for (width, height) in [(80, 24), (140, 40)] {
+        let mut explorer = Explorer::open(Request::demo(), width, height);
+        for (number, pane) in (1..).zip(PaneId::NUMBERED) {
+            insta::assert_snapshot!(
+                format!("{}-{width}x{height}", pane.key()),
+                explorer.keys(&number.to_string()).screen()
+            );
+        }
+    }
+}
+
+#[test]
+fn every_view_takes_every_key_at_any_size() {
+    let mut explorer = Explorer::demo();
+    for number in [1, 2, 3, 4, 6] {
+        let views = explorer.keys(&number.to_string()).app.place.as_ref().unwrap().tab.pane.views().len();
+        for _ in 0..views {
+            for keys in ["jl", "G\t\x04\x1b", "sS*", "Eg", "C/e\nn\x1b", "?", "\x1b", "\x10a", "\x1b"] {
+                for (width, height) in [(200, 60), (20, 6), (1, 1), (0, 0), (80, 24)] {
+                    explorer.send(vec![Event::Resize(width, height)]).buffer();
+                }
+                explorer.keys(keys);
+            }
+            assert_eq!(explorer.app.place.as_ref().unwrap().tab.id, PaneId::NUMBERED[number - 1]);
+            explorer.keys("v");
+        }
+    }
+}
+
+#[test]
+fn the_filter_keeps_ancestors_and_falls_back_to_fuzzy() {
+    let mut explorer = Explorer::demo();
+    explorer.keys("6/OptFunction scan_block\n").shows("▾ ExecuteCompiler").shows("1 hit");
+    assert_eq!(explorer.selected().1, "OptFunction scan_block");
+    explorer.keys("\x1b");
+    assert_eq!(explorer.selected().1, "OptFunction scan_block", "clearing the filter keeps the row");
+    explorer.keys("2/rnknts\n").shows("1 fuzzy hit").shows("rank_notes");
+    explorer.keys("/zzz").shows("No row matches");
+}
+
+#[test]
+fn the_finder_marks_letters_and_escape_comes_back() {
+    let mut explorer = Explorer::demo();
+    let before = explorer.keys("2\x04\x04\x04jk").screen();
+    explorer.keys("\x10rsrvjrnl");
+    let buffer = explorer.buffer();
+    let marked = buffer.content[160..240].iter().filter(|cell| cell.modifier.contains(Modifier::UNDERLINED));
+    assert_eq!(marked.map(|cell| cell.symbol()).collect::<String>(), "rsrvjrnl");
+    assert_eq!(explorer.keys("\n").selected().1, "reserve_journal()");
+    assert_eq!(explorer.keys("\x1b").screen().replace("Esc back", ""), before);
+}
+
+#[test]
+fn findings_are_links() {
+    let mut explorer = Explorer::demo();
+    assert_eq!(explorer.keys("/Largest miss\n\n").selected(), (PaneId::Matches, "line moved".into()));
+    assert_eq!(explorer.keys("\x1b").selected().0, PaneId::Overview);
+}
+
+#[test]
+fn the_function_page_joins_the_panes() {
+    let mut explorer = Explorer::demo();
+    explorer.keys("2/run_query\nf").shows("Frames › By size").shows("Matches › ");
+    assert_eq!(explorer.keys("Gk\n").selected().0, PaneId::Timing);
+}
+
+#[test]
+fn a_context_opens_in_the_graph_and_back_in_matches() {
+    let mut explorer = Explorer::demo();
+    explorer.keys("3j\n").shows("[Diagram]").shows("scope context").shows("Snapshot::render → new_block");
+    explorer.keys("Ga").shows("scope alloc").keys("m").shows("highlighted").keys("\x1b\x1b").shows("scope context");
+    assert_eq!(explorer.keys("i/context Snapshot\n\n").selected().0, PaneId::Matches);
+    explorer.shows("2/10").keys("G\n").shows("not LLVM's").keys("t").shows("postbuild").keys("t").shows("cloned");
+}
+
+#[test]
+fn the_mouse_switches_selects_and_sorts() {
+    let mut explorer = Explorer::demo();
+    explorer.click_on("2 Frames").click_on("import_notes");
+    assert_eq!(explorer.selected(), (PaneId::Frames, "import_notes(Index&, int)".into()));
+    explorer
+        .click_on("Bytes")
+        .shows("Bytes▼")
+        .click_on("Bytes")
+        .shows("Bytes▲")
+        .click_on("Histogram")
+        .shows("[Histogram]");
+}
+
+#[test]
+fn thresholds_and_salvage_change_at_once_and_outlast_going_back_and_reloading() {
+    let mut explorer = Explorer::demo();
+    explorer.keys("3").shows("7 of 10").keys("\x10new_block\n3R").shows("(was 7)");
+    explorer.keys("\x1b").shows("salvage on").keys("r").shows("salvage on");
+    explorer
+        .keys("L900\n")
+        .shows("0 contexts cold")
+        .shows("Nothing is cold")
+        .keys("Lsoon\n")
+        .shows("not a whole number");
+}
+
+#[test]
+fn copy_edit_and_export() {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, source, export) =
+        (folder.path().join("a.su"), folder.path().join("a.c"), folder.path().join("out.csv"));
+    std::fs::write(&input, "a.c:7:1:evil\u{9b}2J\t16\tstatic\n").unwrap();
+    std::fs::write(&source, "").unwrap();
+    let mut explorer = Explorer::open(vec![Origin::File(input.clone())], 80, 24);
+    explorer.keys("2").shows("evil\\u{9b}2J").keys("ye");
+    assert_eq!(explorer.app.effects, [Effect::Copy("evil\\u{9b}2J".into()), Effect::Edit(source, 7)]);
+    explorer.keys(&format!("x\x15{}\n", export.display())).shows("Wrote");
+    assert!(std::fs::read_to_string(&export).unwrap().starts_with("bytes,symbol,name,"));
+    explorer.keys(&format!("x\x15{}\n", export.display())).shows("Replace it?");
+    explorer.keys(&format!("\x1bx\x15{}\n", input.display())).shows("never overwritten");
+    explorer.keys("3").shows("-fmemory-profile");
+}
+
+#[test]
+fn no_command_is_hidden_by_a_common_key() {
+    let explorer = Explorer::demo();
+    for tab in explorer.app.tabs.values() {
+        for view in (0..tab.pane.views().len()).map(|index| tab.pane.view(index)) {
+            for (index, command) in view.commands.iter().enumerate() {
+                assert_eq!(
+                    super::keys::action(KeyCode::Char(command.key).into(), &view.commands),
+                    Some(super::keys::Action::Command(index))
+                );
+            }
+        }
+    }
+}

@@ -8,6 +8,8 @@ pub enum Kind {
     /// The column that carries the tree, when it holds prose.
     Sentence,
     Text,
+    /// Line art, which is useless when cut.
+    Drawing,
     Id,
     Count,
     /// Bytes, rounded to KiB and so on for people.

@@ -48,6 +48,13 @@ impl Link {
         Link { pane, view, row: None, command: None }
     }
 
+    /// The command by which the Graph pane opens a context, given its full hash.
+    pub const OPEN_CONTEXT: &str = "open-context";
+
+    pub fn context_in_graph(hash: u64) -> Self {
+        Link { command: Some((Link::OPEN_CONTEXT, hash.to_string())), ..Link::to(PaneId::Graph, "diagram") }
+    }
+
     pub fn row(self, key: impl ToString) -> Self {
         Link { row: Some(key.to_string()), ..self }
     }
@@ -187,6 +194,11 @@ pub trait Subject: Send + Sync + Sized + 'static {
         Vec::new()
     }
 
+    /// Why the options cannot be applied to these inputs, such as an id that does not exist.
+    fn refusal(&self) -> Option<String> {
+        None
+    }
+
     /// The checks asked for on the command line that did not pass.
     fn failed_checks(&self) -> Vec<String> {
         Vec::new()
@@ -206,6 +218,7 @@ pub trait Pane: Send + Sync {
     fn how_to_fill(&self) -> Option<&'static str>;
     fn facts(&self) -> Vec<(&'static str, Value)>;
     fn findings(&self) -> Vec<Finding>;
+    fn refusal(&self) -> Option<String>;
     fn failed_checks(&self) -> Vec<String>;
     fn exports(&self) -> Vec<&'static str>;
     fn export(&self, name: &str, out: &mut dyn Write) -> io::Result<()>;
@@ -259,6 +272,10 @@ impl<S: Subject> Pane for Presented<S> {
 
     fn findings(&self) -> Vec<Finding> {
         if self.subject.is_empty() { Vec::new() } else { self.subject.findings() }
+    }
+
+    fn refusal(&self) -> Option<String> {
+        self.subject.refusal()
     }
 
     fn failed_checks(&self) -> Vec<String> {

@@ -1,8 +1,8 @@
 //! Every format that passlens reads. A new one is a file with a `probe` and a `read`, and a line here.
 
 use crate::input::{Fault, Input, Log};
-use crate::view::PaneId::{self, Frames, Matches, Timing};
-use crate::{binary, frames, llvm, memprof, timing};
+use crate::view::PaneId::{self, Frames, Graph, Matches, Timing};
+use crate::{binary, frames, graph, llvm, memprof, timing};
 
 /// What a reader makes of one input.
 pub enum Part {
@@ -11,6 +11,8 @@ pub enum Part {
     Profile(Box<memprof::Profile>),
     RawProfile(memprof::read::raw::Raw),
     Image(binary::elf::Image),
+    Dot(graph::Graph),
+    HintedSizes(Vec<graph::HintLine>),
     Timing(Vec<timing::Report>),
 }
 
@@ -46,12 +48,14 @@ macro_rules! formats {
 pub const FORMATS: &[Format] = formats! {
     "stack-usage": Log, frames::read::stack_usage => Frames for Frames;
     "wamr-log": Log, frames::read::wamr => Frames for Frames;
-    "llvm-ir": Document, llvm::ir => Modules for Matches;
-    "memprof-yaml": Document, memprof::read::yaml => Profile for Matches;
-    "memprof-raw-listing": Document, memprof::read::raw_listing => Profile for Matches;
-    "memprof-indexed": Document, memprof::read::indexed => Profile for Matches;
-    "memprof-raw": Document, memprof::read::raw => RawProfile for Matches;
-    "elf": Document, binary::elf => Image for Matches;
+    "llvm-ir": Document, llvm::ir => Modules for Matches, Graph;
+    "memprof-yaml": Document, memprof::read::yaml => Profile for Matches, Graph;
+    "memprof-raw-listing": Document, memprof::read::raw_listing => Profile for Matches, Graph;
+    "memprof-indexed": Document, memprof::read::indexed => Profile for Matches, Graph;
+    "memprof-raw": Document, memprof::read::raw => RawProfile for Matches, Graph;
+    "elf": Document, binary::elf => Image for Matches, Graph;
+    "context-graph-dot": Document, graph::read::dot => Dot for Graph;
+    "hinted-sizes": Log, graph::read::hinted_sizes => HintedSizes for Graph;
     "subzero": Log, timing::read::subzero => Timing for Timing;
     "time-trace": Document, timing::read::trace => Timing for Timing;
 };
@@ -65,6 +69,9 @@ const CONVERTIBLE: &[(&[u8], &str)] = &[
 ];
 
 pub fn advice(input: &Input) -> Option<String> {
+    if input.head(4096).has_line("digraph", |line| line.trim_start().starts_with("digraph")) {
+        return Some("a DOT graph, but not a MemProf context graph (those come from -memprof-export-to-dot)".into());
+    }
     let quoted = shlex::try_quote(input.path).unwrap_or("FILE".into());
     CONVERTIBLE
         .iter()

@@ -9,7 +9,7 @@ use super::formats::{self, Part};
 use super::{NamedPane, Request, Source, Status};
 use crate::input::{self, Found, Input, Log, Place};
 use crate::view::{PaneId, pane};
-use crate::{frames, memprof, timing};
+use crate::{frames, graph, memprof, timing};
 
 #[derive(Default)]
 pub struct Progress {
@@ -54,7 +54,7 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
     progress.report("Joining what was read".into());
 
     let (mut sources, mut records, mut modules, mut profiles) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let (mut raw_profiles, mut images) = (Vec::new(), Vec::new());
+    let (mut raw_profiles, mut images, mut dots, mut hints) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (source, parts) in read {
         for part in parts {
             match part {
@@ -63,6 +63,8 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
                 Part::Profile(profile) => profiles.push(*profile),
                 Part::RawProfile(raw) => raw_profiles.push((sources.len(), raw)),
                 Part::Image(image) => images.push(image),
+                Part::Dot(dot) => dots.push(dot),
+                Part::HintedSizes(more) => hints.extend(more),
                 Part::Timing(_) => {}
             }
         }
@@ -80,7 +82,14 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
     let build = loader.timing.into_inner().unwrap_or_else(PoisonError::into_inner);
     let panes = vec![
         (PaneId::Frames, pane::<frames::Frames>(frames::Frames::new(records, request.frames))),
-        (PaneId::Matches, pane::<memprof::Matches>(memprof::Matches::new(inputs, request.matching))),
+        (PaneId::Matches, pane::<memprof::Matches>(memprof::Matches::new(inputs.clone(), request.matching))),
+        (
+            PaneId::Graph,
+            pane::<graph::Graphs>(graph::Graphs::new(
+                graph::Stages::new(inputs, dots, hints, request.matching),
+                &request.graph,
+            )),
+        ),
         (PaneId::Timing, pane::<timing::Timing>(timing::Timing::new(build, request.timing))),
     ];
     (sources, panes)

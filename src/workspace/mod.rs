@@ -55,20 +55,25 @@ impl Workspace {
         }
     }
 
-    /// Nothing at all could be loaded.
-    pub fn is_useless(&self) -> bool {
+    fn is_empty(&self) -> bool {
         !self.sources.iter().any(Source::is_loaded)
+    }
+
+    /// Nothing could be loaded, or the options make no sense for what was.
+    pub fn is_useless(&self) -> bool {
+        self.is_empty() || self.panes.iter().any(|(_, pane)| pane.refusal().is_some())
     }
 
     /// Why the run must end with status 2, a line for each input.
     pub fn errors(&self) -> Vec<String> {
-        let is_fatal = |source: &&Source| source.is_error() || (source.named && self.is_useless());
+        let is_fatal = |source: &&Source| source.is_error() || (source.named && self.is_empty());
         let mut errors: Vec<_> = self.sources.iter().filter(is_fatal).filter_map(Source::problem).collect();
-        if errors.is_empty() && self.is_useless() {
+        if errors.is_empty() && self.is_empty() {
             let paths: Vec<_> = self.request.origins.iter().map(|origin| origin.label()).collect();
             let looked_at = format::counted(self.sources.len(), "file");
             errors.push(format!("{}: no compiler output recognised among {looked_at}", paths.join(", ")));
         }
+        errors.extend(self.panes.iter().filter(|_| !self.is_empty()).filter_map(|(_, pane)| pane.refusal()));
         errors
     }
 

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use crate::input::{Limits, Origin};
 use crate::view::PaneId;
-use crate::{frames, memprof, timing};
+use crate::{frames, graph, memprof, timing};
 
 /// What to load, and the settings that each pane starts with.
 #[derive(Clone, Default)]
@@ -15,6 +15,7 @@ pub struct Request {
     pub only: Option<PaneId>,
     pub frames: frames::Options,
     pub matching: memprof::Options,
+    pub graph: graph::Options,
     pub timing: timing::Options,
 }
 
@@ -31,6 +32,8 @@ impl Request {
             "demo/build/stack-usage.su",
             "demo/build/profile.yaml.zst",
             "demo/build/program.ll.zst",
+            "demo/build/ccg.cloned.dot",
+            "demo/build/hinted-sizes.txt",
             "demo/build/index.json.zst",
             "demo/build/main.json.zst",
             "demo/build/query.json.zst",

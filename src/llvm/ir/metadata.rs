@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::syntax::{Items, unquote};
-use super::{Location, Subprogram};
+use super::{Location, Mib, Subprogram};
 use crate::input::scan;
 use crate::symbols::Name;
 
@@ -51,6 +51,30 @@ impl<'a> Metadata<'a> {
         };
         self.missing += usize::from(node.is_none());
         node.map(|node| node.trim_start_matches("distinct "))
+    }
+
+    fn tuple(&mut self, operand: &'a str) -> Items<'a> {
+        Items(self.resolve(operand).and_then(|node| node.strip_prefix("!{")).unwrap_or_default())
+    }
+
+    /// IR writes them signed.
+    pub fn integers(&mut self, operand: &'a str) -> Vec<u64> {
+        self.tuple(operand)
+            .filter_map(|item| item.strip_prefix("i64 ")?.parse::<i128>().ok())
+            .map(|integer| integer as u64)
+            .collect()
+    }
+
+    pub fn mibs(&mut self, operand: &'a str) -> Box<[Mib]> {
+        let list = self.tuple(operand);
+        let mib = |operand| {
+            let mut items = self.tuple(operand);
+            let (stack_ids, is_cold) = (self.integers(items.next()?), items.next()? == "!\"cold\"");
+            let sizes =
+                items.filter_map(|pair| <[u64; 2]>::try_from(self.integers(pair)).ok()).map(Into::into).collect();
+            Some(Mib { stack_ids, is_cold, sizes })
+        };
+        list.filter_map(mib).collect()
     }
 
     pub fn location(&mut self, operand: &'a str) -> Option<u32> {

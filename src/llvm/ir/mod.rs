@@ -3,6 +3,7 @@
 //! Only functions, calls and their metadata are scanned. All else is passed over, so that a new release's syntax
 //! rarely matters.
 
+mod link;
 mod metadata;
 mod scanner;
 mod syntax;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::link::{FunctionRef, Program};
 use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::{Name, Position};
 
@@ -31,10 +33,19 @@ pub struct Module {
 pub struct Function {
     pub name: Name,
     pub is_defined: bool,
+    pub linkage: Linkage,
     /// The type, spelled `ptr(i64,ptr)`.
     pub signature: Arc<str>,
     pub calls: Range<usize>,
     pub subprogram: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Linkage {
+    Local,
+    /// Gives way to a strong definition.
+    Weak,
+    Strong,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,7 +66,21 @@ impl Callee {
 
 pub struct Call {
     pub callee: Callee,
+    /// The alias or named value that is called, if any.
+    pub alias: Option<Name>,
+    pub is_tail: bool,
     pub location: Option<u32>,
+    /// `!callsite`: stack ids, innermost first.
+    pub stack_ids: Box<[u64]>,
+    /// `!memprof`
+    pub mibs: Box<[Mib]>,
+}
+
+pub struct Mib {
+    pub stack_ids: Vec<u64>,
+    pub is_cold: bool,
+    /// Full context hashes with their bytes, if compiled with `-memprof-report-hinted-sizes`.
+    pub sizes: Vec<(u64, u64)>,
 }
 
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::metadata::Metadata;
 use super::syntax::{self, Target};
-use super::{Call, Callee, Function, Module};
+use super::{Call, Callee, Function, Linkage, Module};
 use crate::input::{Log, Place, scan};
 use crate::symbols::Name;
 
@@ -15,6 +15,7 @@ use crate::symbols::Name;
 struct Pending<'a> {
     target: Target<'a>,
     signature: Arc<str>,
+    is_tail: bool,
     /// The text that holds the attachments.
     tail: &'a str,
 }
@@ -92,18 +93,18 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    fn add_function(&mut self, name: &str, signature: &str, is_defined: bool) -> usize {
+    fn add_function(&mut self, name: &str, signature: &str, is_defined: bool, linkage: Linkage) -> usize {
         let (name, signature, index) = (Name::new(name), self.intern(signature), self.module.functions.len());
         let calls = self.pending.len()..self.pending.len();
         self.module.by_name.insert(name.clone(), index);
-        self.module.functions.push(Function { name, is_defined, signature, calls, subprogram: None });
+        self.module.functions.push(Function { name, is_defined, linkage, signature, calls, subprogram: None });
         index
     }
 
     fn header(&mut self, line: &'a str) -> Option<()> {
         self.open = None;
         let header = syntax::function_header(line)?;
-        let index = self.add_function(&header.name, &header.signature, header.is_defined);
+        let index = self.add_function(&header.name, &header.signature, header.is_defined, header.linkage);
         if header.is_defined {
             self.open = Some(index);
             self.attached.extend(syntax::attachment(header.tail, "!dbg ").map(|operand| (index, operand)));
@@ -121,11 +122,11 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn call(&mut self, text: &'a str, signature: &mut String) -> Option<()> {
+    fn call(&mut self, (text, is_tail): (&'a str, bool), signature: &mut String) -> Option<()> {
         let (target, tail) = syntax::call(text, signature)?;
         if !matches!(&target, Target::Named(name) if name.starts_with("llvm.")) {
             let signature = self.intern(signature);
-            self.pending.push(Pending { target, signature, tail });
+            self.pending.push(Pending { target, signature, is_tail, tail });
             self.module.functions[self.open?].calls.end = self.pending.len();
         }
         Some(())
@@ -134,7 +135,7 @@ impl<'a> Scanner<'a> {
     fn callee(&mut self, call: &Pending<'a>) -> Callee {
         let name = match &call.target {
             Target::Named(name) => name,
-            Target::Value => return Callee::Indirect,
+            Target::Value(_) => return Callee::Indirect,
             Target::Assembly => return Callee::Assembly,
         };
         match self.module.by_name.get(&**name) {
@@ -149,7 +150,7 @@ impl<'a> Scanner<'a> {
                     .unwrap_or(name)
                     .clone();
                 let known = self.module.by_name.get(&*aliasee).copied();
-                Callee::Cast(known.unwrap_or_else(|| self.add_function(&aliasee, "", false)))
+                Callee::Cast(known.unwrap_or_else(|| self.add_function(&aliasee, "", false, Linkage::Strong)))
             }
         }
     }
@@ -160,7 +161,20 @@ impl<'a> Scanner<'a> {
         for call in std::mem::take(&mut self.pending) {
             let location = syntax::attachment(call.tail, "!dbg ").and_then(|operand| self.metadata.location(operand));
             let callee = self.callee(&call);
-            self.module.calls.push(Call { callee, location: location.filter(|_| has_debug_info) });
+            let alias = match &call.target {
+                Target::Named(name) if matches!(callee, Callee::Cast(_)) && self.aliases.contains_key(name) => {
+                    Some(Name::new(name))
+                }
+                Target::Value(name) => name.as_deref().map(Name::new),
+                _ => None,
+            };
+            let stack_ids = syntax::attachment(call.tail, "!callsite ")
+                .map(|list| self.metadata.integers(list).into())
+                .unwrap_or_default();
+            let mibs =
+                syntax::attachment(call.tail, "!memprof ").map(|list| self.metadata.mibs(list)).unwrap_or_default();
+            let location = location.filter(|_| has_debug_info);
+            self.module.calls.push(Call { callee, alias, is_tail: call.is_tail, location, stack_ids, mibs });
         }
         if has_debug_info {
             for (function, operand) in self.attached {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::Linkage;
+
 /// The length of the start of `text` up to the first byte outside brackets and quotes that `ends` accepts, or up to
 /// a closing bracket that was never opened.
 fn balanced(text: &str, ends: impl Fn(u8) -> bool) -> usize {
@@ -97,32 +99,40 @@ pub struct Header<'a> {
     pub name: Cow<'a, str>,
     pub signature: String,
     pub is_defined: bool,
+    pub linkage: Linkage,
     pub tail: &'a str,
 }
 
 pub fn function_header(line: &str) -> Option<Header<'_>> {
     let (keyword, rest) = token(line.trim_ascii_start());
+    let linkage = match token(rest).0 {
+        "internal" | "private" => Linkage::Local,
+        "weak" | "weak_odr" | "linkonce" | "linkonce_odr" | "available_externally" => Linkage::Weak,
+        _ => Linkage::Strong,
+    };
     let (returns, rest) = return_type(rest).filter(|_| matches!(keyword, "define" | "declare"))?;
     let (name, parameters) = identifier(rest.strip_prefix('@')?);
     let mut signature = returns.to_owned();
     let tail = push_parameter_types(parameters.trim_ascii_start(), &mut signature)?;
-    Some(Header { name, signature, is_defined: keyword == "define", tail })
+    Some(Header { name, signature, is_defined: keyword == "define", linkage, tail })
 }
 
 pub enum Target<'a> {
     Named(Cow<'a, str>),
-    Value,
+    /// With its name, unless that is a number.
+    Value(Option<Cow<'a, str>>),
     Assembly,
 }
 
-/// What follows `call`, `invoke` or `callbr`, if the line is one.
-pub fn after_call_keyword(line: &str) -> Option<&str> {
+/// What follows `call`, `invoke` or `callbr`, if the line is one, and whether it is marked as a tail call.
+pub fn after_call_keyword(line: &str) -> Option<(&str, bool)> {
     let mut rest = line;
     if let Some(result) = line.strip_prefix('%') {
         rest = identifier(result).1.trim_ascii_start().strip_prefix('=')?.trim_ascii_start();
     }
+    let is_tail = rest.starts_with("tail ") || rest.starts_with("musttail ");
     rest = ["tail ", "musttail ", "notail "].iter().find_map(|marker| rest.strip_prefix(marker)).unwrap_or(rest);
-    ["call ", "invoke ", "callbr "].iter().find_map(|keyword| rest.strip_prefix(keyword))
+    ["call ", "invoke ", "callbr "].iter().find_map(|keyword| Some((rest.strip_prefix(keyword)?, is_tail)))
 }
 
 /// Returns the target and the text after the arguments, and writes the call's type to `signature`.
@@ -135,7 +145,11 @@ pub fn call<'a>(text: &'a str, signature: &mut String) -> Option<(Target<'a>, &'
         rest = push_parameter_types(rest, signature)?.trim_start_matches(['*', ' ']);
     }
     let Some(named) = rest.strip_prefix('@') else {
-        return Some((if rest.starts_with("asm ") { Target::Assembly } else { Target::Value }, rest));
+        let name = rest
+            .strip_prefix('%')
+            .filter(|name| !name.starts_with(|c: char| c.is_ascii_digit()))
+            .map(|name| identifier(name).0);
+        return Some((if rest.starts_with("asm ") { Target::Assembly } else { Target::Value(name) }, rest));
     };
     let (name, arguments) = identifier(named);
     if states_type || name.starts_with("llvm.") {

@@ -58,7 +58,7 @@ causes! {
     "The allocation is inlined here but was not in the profiled binary, so it is in a record that LLVM does not consult.",
     "Profile a binary built with the same optimization flags, and load IR from before the main inliner.";
     LineZero, "line-zero", "no line",
-    "The profile has the call at line 0 or above its function, as happens when the optimizer merges calls. That never matches.",
+    "The profile has the call at line 0, at column 0 or above its function, as happens when the optimizer merges calls. That never matches.",
     "Profile a build that merges fewer calls, for instance with -mllvm -enable-tail-merge=false.";
     NoLinkageNames, "no-linkage-names", "no linkage names",
     "One of the two builds knows its functions by short names only, so their GUIDs differ.",

@@ -47,6 +47,8 @@ struct Locator<'a> {
     shifts: FxHashMap<u64, u32>,
     /// The profiled binary lacked linkage names. It then lacks whole frames too, and the rest have odd offsets.
     has_short_names: bool,
+    /// In a profile with columns, a call without one was made by the optimizer out of several.
+    has_columns: bool,
 }
 
 pub fn all(inputs: &Inputs, matching: &Matching, code: &Code) -> Vec<Whereabouts> {
@@ -59,7 +61,9 @@ pub fn all(inputs: &Inputs, matching: &Matching, code: &Code) -> Vec<Whereabouts
         |guid: &&u64| code.misspelled.get(guid) == Some(&Cause::NoLinkageNames) && !code.declared.contains(guid);
     let is_mangled = |guid: &&u64| code.declared.contains(guid) && inputs.name(**guid).symbol().starts_with('_');
     let has_short_names = anchors.keys().filter(is_short).count() > anchors.keys().filter(is_mangled).count();
-    let mut locator = Locator { code, anchors: &anchors, confirmed, shifts: FxHashMap::default(), has_short_names };
+    let has_columns = profile.frames.iter().any(|frame| frame.site.column != 0);
+    let mut locator =
+        Locator { code, anchors: &anchors, confirmed, shifts: FxHashMap::default(), has_short_names, has_columns };
     locator.shifts = anchors.iter().filter_map(|(&guid, calls)| Some((guid, locator.shift(guid, calls)?))).collect();
     let mut located: FxHashMap<Site, Whereabouts> =
         profile.frames.iter().map(|frame| (frame.site, locator.locate(frame.site))).collect();
@@ -107,7 +111,9 @@ impl Locator<'_> {
         match function.flaw.or(lacks_columns.then_some(Cause::NoColumns)) {
             Some(flaw) => return Whereabouts::Unusable(flaw),
             None if self.has_short_names && here.is_empty() => return Whereabouts::Unusable(Cause::NoLinkageNames),
-            None if site.lacks_line() => return Whereabouts::Unusable(Cause::LineZero),
+            None if site.lacks_line() || (site.column == 0 && self.has_columns && here.is_empty()) => {
+                return Whereabouts::Unusable(Cause::LineZero);
+            }
             None if self.confirmed.contains(&site) => return Whereabouts::Found,
             None => {}
         }

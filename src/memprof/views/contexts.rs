@@ -133,6 +133,7 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> 
         .commands(COMMANDS)
         .key(|matches, &context| matches.inputs.contexts[context].id.to_string())
         .position(|matches, &context| stack::position(matches, allocating_frame(matches, context)))
+        .link(|matches, &context| Some(Link::context_in_graph(matches.inputs.contexts[context].id)))
         .details(|matches, &context| details(matches, context))
 }
 

@@ -13,7 +13,7 @@ use crate::tui::layout::Areas;
 use crate::tui::outline::{Entry, Outline};
 use crate::tui::trip::Place;
 use crate::view::format::{self, counted, inert};
-use crate::view::{Tone, Value};
+use crate::view::{Kind, Tone, Value};
 
 const BAR: u16 = 6;
 const WIDEST_CELL: usize = 36;
@@ -48,7 +48,8 @@ impl Grid {
         let sorted = outline.arrangement.sort.map(|sort| sort.column);
         let mut slots: Vec<Slot> = Vec::new();
         for (column, spec) in view.visible_columns() {
-            let content = if column == label { 0 } else { width_of(column).min(WIDEST_CELL) };
+            let widest = if spec.kind == Kind::Drawing { usize::from(area.width / 2) } else { WIDEST_CELL };
+            let content = if column == label { 0 } else { width_of(column).min(widest) };
             if content > 0 || column == label {
                 let width = content.max(spec.title.width() + usize::from(sorted == Some(column))) as u16;
                 slots.push(Slot { column, x: 0, width, has_bar: spec.bar });

@@ -1,0 +1,87 @@
+use crate::support::{Folder, cells};
+
+#[test]
+fn without_a_terminal_the_overview_is_printed() {
+    Folder::new().run("--demo").exits(0).prints("contexts matched").prints("time-trace");
+}
+
+#[test]
+fn wrong_usage_exits_2_and_lists_the_choices() {
+    let folder = Folder::new();
+    folder.run("frames").exits(2).says("--demo");
+    folder.run("frames --demo --view nope").exits(2).says("histogram");
+    folder.run("frames --demo --format llvm").exits(2).says("table, json, csv");
+    folder.run("frames --demo --sort nope").exits(2).says("bytes");
+}
+
+#[test]
+fn a_bad_named_file_exits_2_and_loses_nothing_of_the_others() {
+    let folder = Folder::new();
+    folder.write("notes.txt", "hello\n");
+    folder.run("frames missing.su").exits(2).says("missing.su: no such file");
+    folder
+        .run("frames notes.txt @frames/gcc.su")
+        .exits(2)
+        .says("notes.txt: no compiler output")
+        .prints("parse(double)");
+    folder.run("frames .").exits(2).says("no compiler output recognised");
+}
+
+#[test]
+fn top_filter_sort_and_raw_names() {
+    let folder = Folder::new();
+    let rows =
+        |options: &str| cells(&folder.json(&format!("frames @frames/clang.su {options}"))["frames"], "name bytes");
+    assert_eq!(rows("--filter parse"), ["parse(double) 248", "parse(int) 216"]);
+    assert_eq!(rows("--filter parse --sort bytes:asc --top 1 --raw-names"), ["_Z5parsei 216"]);
+    folder.run("frames @frames/clang.su --top 2").prints("16 more rows");
+}
+
+#[test]
+fn a_subcommands_name_can_still_be_a_folder() {
+    let folder = Folder::new();
+    folder.write("timing/a.su", "a.c:1:1:f\t8\tstatic\n").run("./timing").exits(0).prints("8 bytes in f");
+}
+
+#[test]
+fn output_files_never_replace_an_input() {
+    let folder = Folder::new();
+    folder.write("a.su", "a.c:1:1:f\t8\tstatic\n").run("frames . -o a.su").exits(2).says("never overwritten");
+    assert_eq!(folder.run("frames a.su -o out.csv --format csv").exits(0).stdout, "");
+    assert!(folder.read("out.csv").contains("8,f,f,"));
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_success() {
+    let folder = Folder::new();
+    folder.write("a.su", (0..20_000).map(|n| format!("a.c:{n}:1:f{n}\t8\tstatic\n")).collect::<String>());
+    for format in ["table", "json", "csv"] {
+        let run = folder
+            .shell(&format!("(passlens frames a.su --top 99999 --format {format}; echo status $? >&2) | head -1"));
+        assert_eq!(run.stderr, "status 0\n");
+    }
+}
+
+#[test]
+fn search_finds_names_files_and_ids() {
+    let folder = Folder::new();
+    let best = |query: &str| cells(&folder.json(&format!("search {query} --demo"))["hits"], "name pane").remove(0);
+    assert_eq!(best("rank_notes"), "rank_notes(Postings const&) frames");
+    assert_eq!(best("_ZL10rank_notes"), "rank_notes(Postings const&) frames");
+    assert_eq!(best("profile.yaml"), "demo/build/profile.yaml.zst overview");
+    for guid_of_main in ["0xdb956436e78dd5fa", "15822663052811949562", "-2624081020897602054"] {
+        assert_eq!(best(guid_of_main), "main matches");
+    }
+}
+
+#[test]
+fn text_from_inputs_stays_text() {
+    let folder = Folder::new();
+    folder.write("a.su", "a.c:1:1:=cmd()\t8\tstatic\na.c:2:1:x\u{9b}2J\u{7}\u{202e}\t4\tstatic\n");
+    folder.run("frames a.su --format csv").prints("8,'=cmd(),'=cmd(),");
+    for format in ["table", "json", "csv"] {
+        assert!(
+            !folder.run(&format!("frames a.su --format {format}")).stdout.contains(['\u{9b}', '\u{7}', '\u{202e}'])
+        );
+    }
+}

@@ -1,0 +1,13 @@
+//! The real binary, as users and their scripts meet it. Tests marked `ignore` drive real compilers.
+
+#![allow(clippy::unwrap_used)]
+
+mod command_line;
+mod frames;
+mod graph;
+mod inputs;
+mod matches;
+mod matches_against_llvm;
+mod support;
+mod terminal;
+mod timing;

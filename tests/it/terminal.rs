@@ -1,0 +1,122 @@
+//! The explorer in a pseudo-terminal.
+
+use std::io::{Read, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use crate::support::{BINARY, Folder, data};
+
+fn cells(count: u16) -> std::num::NonZeroU16 {
+    count.try_into().unwrap()
+}
+
+struct Terminal {
+    master: Box<dyn MasterPty + Send>,
+    keyboard: Box<dyn Write + Send>,
+    output: Receiver<Vec<u8>>,
+    parser: vt100::Parser,
+}
+
+impl Terminal {
+    /// `$P` is passlens. Afterwards the script reports its status, and whether the terminal's modes are as before.
+    fn run(script: &str) -> Self {
+        let pair = native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..Default::default() }).unwrap();
+        let mut command = CommandBuilder::new("sh");
+        command.args([
+            "-c",
+            &format!(
+                "modes=$(stty -g); {script}; echo \"status $? $(test $modes = $(stty -g) && echo restored)\"; read wait"
+            ),
+        ]);
+        command.env("P", BINARY);
+        command.cwd(data(""));
+        pair.slave.spawn_command(command).unwrap();
+        let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
+        std::thread::spawn(move || {
+            let mut buffer = [0; 4096];
+            while reader
+                .read(&mut buffer)
+                .is_ok_and(|length| length > 0 && sender.send(buffer[..length].to_vec()).is_ok())
+            {}
+        });
+        Terminal {
+            keyboard: pair.master.take_writer().unwrap(),
+            master: pair.master,
+            output,
+            parser: vt100::Parser::new(cells(24), cells(80), 0),
+        }
+    }
+
+    fn keys(&mut self, keys: &str) -> &mut Self {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn wait_for(&mut self, text: &str) -> &mut Self {
+        while !self.parser.screen().contents().contains(text) {
+            let Ok(bytes) = self.output.recv_timeout(Duration::from_secs(30)) else {
+                panic!("`{text}` did not appear on:\n{}", self.parser.screen().contents());
+            };
+            self.parser.process(&bytes);
+        }
+        self
+    }
+
+    #[track_caller]
+    fn ends_with(&mut self, status: u32) {
+        let screen = self.wait_for(&format!("status {status} restored")).parser.screen();
+        assert!(!screen.alternate_screen() && !screen.hide_cursor());
+        assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+    }
+}
+
+#[test]
+fn start_search_resize_quit() {
+    let mut terminal = Terminal::run("$P --demo");
+    terminal.wait_for("What stands out").keys("\x10rank_notes\r").wait_for("4,152 bytes").wait_for("[By size]");
+    terminal.parser.screen_mut().set_size(cells(40), cells(140));
+    terminal.master.resize(PtySize { rows: 40, cols: 140, ..Default::default() }).unwrap();
+    terminal.wait_for("┓┌").keys("q").ends_with(0);
+}
+
+#[test]
+fn keys_work_when_input_is_piped() {
+    Terminal::run("cat frames/gcc.su | $P -")
+        .wait_for("What stands out")
+        .keys("2/größe")
+        .wait_for("1 hit")
+        .keys("\x03")
+        .ends_with(0);
+}
+
+#[test]
+fn the_screen_is_up_while_loading_and_can_be_left() {
+    let folder = Folder::new();
+    folder.shell("mkfifo slow");
+    Terminal::run(&format!("$P {}", folder.path("slow").display())).wait_for("0 of 1 file").keys("q").ends_with(0);
+}
+
+#[test]
+fn a_signal_restores_the_terminal() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::run(&format!("sh -c 'echo $$ > {}; exec $P --demo'", folder.path("pid").display()));
+    terminal.wait_for("What stands out");
+    folder.shell("kill -TERM $(cat pid)");
+    terminal.ends_with(143);
+}
+
+#[test]
+fn an_unrecognised_file_ends_the_explorer_with_its_name() {
+    Terminal::run("$P memprof/tiny.cpp").wait_for("tiny.cpp: no compiler output").ends_with(2);
+}
+
+#[test]
+fn the_editor_gets_the_terminal_and_gives_it_back() {
+    let editor = "VISUAL= EDITOR='sh -c \"echo editing $0 $1; read line\"'".replace("$0 $1", "\\$0 \\$1");
+    let mut terminal = Terminal::run(&format!("cd memprof; {editor} $P profile.yaml module.ll"));
+    terminal.wait_for("What stands out").keys("3e").wait_for("editing +").wait_for("./tiny.cpp").keys("done\r");
+    terminal.wait_for("[Contexts]").keys("q").ends_with(0);
+}
