@@ -4,6 +4,7 @@ mod binary;
 mod cli;
 mod frames;
 mod graph;
+mod inlining;
 mod input;
 mod llvm;
 mod memprof;

@@ -8,7 +8,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use crate::input::{Limits, Origin, parse_size};
 use crate::view::PaneId;
 use crate::workspace::Request;
-use crate::{frames, graph, memprof, timing};
+use crate::{frames, graph, inlining, memprof, timing};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,6 +43,8 @@ struct Settings {
     #[command(flatten)]
     timing: timing::Options,
     #[command(flatten)]
+    inlining: inlining::Options,
+    #[command(flatten)]
     graph: GraphSettings,
 }
 
@@ -73,6 +75,18 @@ enum Command {
     Matches(With<memprof::Options>),
     /// The MemProf call-site context graph
     Graph(With<GraphSettings>),
+    /// Inline trees, with the id of each call
+    Inlines(With<inlining::Options>),
+    /// Write or check an inline replay file
+    Replay {
+        #[command(flatten)]
+        common: Common,
+        /// The CoreCLR method that a step is of
+        #[arg(long, value_name = "NAME", help_heading = "Replay")]
+        function: Option<String>,
+        #[command(flatten)]
+        options: inlining::ReplayOptions,
+    },
     /// Where the compile time went
     Timing(With<timing::Options>),
     /// Find a name, file or id in every pane
@@ -156,10 +170,11 @@ impl Arguments {
         let only = |pane| Request { only: Some(pane), ..Request::default() };
         let (common, request, view) = match self.command {
             None => {
-                let Settings { frames, timing, graph: GraphSettings { graph, matching } } = self.settings;
-                return self
-                    .common
-                    .resolve(Request { frames, timing, graph, matching, ..Request::default() }, Job::Overview);
+                let Settings { frames, timing, inlining, graph: GraphSettings { graph, matching } } = self.settings;
+                return self.common.resolve(
+                    Request { frames, timing, inlining, graph, matching, ..Request::default() },
+                    Job::Overview,
+                );
             }
             Some(Command::Search { query, common }) => return common.resolve(Request::default(), Job::Search(query)),
             Some(Command::Sources(common)) => (common, Request::default(), Some("sources")),
@@ -171,6 +186,16 @@ impl Arguments {
             }
             Some(Command::Graph(With { common, options: GraphSettings { graph, matching } })) => {
                 (common, Request { graph, matching, ..only(PaneId::Graph) }, None)
+            }
+            Some(Command::Inlines(With { common, options })) => (
+                common,
+                Request { inlining: inlining::Options { is_report: true, ..options }, ..only(PaneId::Inlines) },
+                None,
+            ),
+            Some(Command::Replay { common, function, options }) => {
+                let inlining =
+                    inlining::Options { function, is_report: true, replay: Some(options), ..Default::default() };
+                (common, Request { inlining, ..only(PaneId::Inlines) }, None)
             }
             Some(Command::Timing(With { common, options })) => {
                 (common, Request { timing: options, ..only(PaneId::Timing) }, None)
@@ -187,7 +212,7 @@ impl Common {
         if self.demo {
             request.origins.extend(Request::demo());
         }
-        if request.origins.is_empty() {
+        if request.origins.is_empty() && request.inlining.replay.as_ref().is_none_or(|replay| replay.lint.is_none()) {
             let message = "name a file or directory, - for standard input, or --demo";
             return Err(Arguments::command().error(ErrorKind::MissingRequiredArgument, message));
         }

@@ -1,6 +1,7 @@
 //! The command line: decides between the explorer and a report, and turns the outcome into an exit status.
 
 mod arguments;
+mod replay;
 mod report;
 
 use std::ffi::OsString;

@@ -16,7 +16,10 @@ pub fn run(request: Arc<Request>, job: &Job, output: &Output) -> Status {
     if !workspace.is_useless() || *job == Job::Pane(PaneId::Overview, Some("sources")) {
         match Report::new(&workspace, job, output) {
             Ok(report) => {
-                errors.extend(report.print(&workspace, output, request.raw_names).err());
+                let replay = request.inlining.replay.as_ref().zip(report.pane.as_deref());
+                let written =
+                    replay.map_or(Ok(()), |(asked, pane)| super::replay::write_files(&workspace, pane, asked));
+                errors.extend(written.and_then(|()| report.print(&workspace, output, request.raw_names)).err());
                 failed = report.pane.map(|pane| pane.failed_checks()).unwrap_or_default();
             }
             Err(error) => errors.push(error),

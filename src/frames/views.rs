@@ -136,9 +136,9 @@ fn histogram(frames: &Arc<Frames>) -> View {
     let members = |bin: &Bin| if let Bin::Range(.., members) = bin { Some(members.len()) } else { None };
     Table::new(frames, bins.into_iter().enumerate().filter_map(range))
         .summary(format!("{} by size", counted(total, "frame")))
-        .column(Column::count("count", "Frames").bar(), move |_, bin| members(bin).map_or("".into(), Value::from))
+        .column(Column::count("count", "Frames").bar(), move |_, bin| members(bin).map_or(Value::Blank, Value::from))
         .column(Column::percent("percent", "Share"), move |_, bin| {
-            members(bin).map_or("".into(), |count| Value::share(count as u64, total as u64))
+            members(bin).map_or(Value::Blank, |count| Value::share(count as u64, total as u64))
         })
         .column(Column::label("range", "Bytes"), |frames, bin| match bin {
             Bin::Range(_, 0, _) => "0".into(),
@@ -146,7 +146,7 @@ fn histogram(frames: &Arc<Frames>) -> View {
             Bin::Frame(index) => Value::from(frames.records[*index].name.clone()),
         })
         .column(Column::count("bytes", "Frame").for_people(), |frames, bin| {
-            if let Bin::Frame(index) = bin { frames.records[*index].bytes.into() } else { Value::from("") }
+            if let Bin::Frame(index) = bin { frames.records[*index].bytes.into() } else { Value::Blank }
         })
         .column(Column::data("from"), |_, bin| if let Bin::Range(from, ..) = bin { Some(*from) } else { None })
         .column(Column::data("to"), |_, bin| if let Bin::Range(_, to, _) = bin { Some(*to) } else { None })

@@ -1,3 +1,4 @@
 //! LLVM formats that several subjects share.
 
 pub mod ir;
+pub mod remarks;

@@ -83,6 +83,17 @@ pub fn split_list(list: &str) -> Vec<&str> {
     items
 }
 
+/// What follows the last `::` that is not within brackets.
+pub fn last_part(path: &str) -> &str {
+    let mut start = 0;
+    walk(path, |index, character, depth| {
+        if character == ':' && depth == 0 && path[..index].ends_with(':') {
+            start = index + 1;
+        }
+    });
+    &path[start..]
+}
+
 /// Replaces what lies more than `keep` levels deep in `<>` or `()` with `mark`.
 fn collapse(text: &str, keep: usize, mark: &str) -> String {
     let mut out = String::new();

@@ -15,6 +15,10 @@ use crate::view::{Argument, Line, Link, PaneId, Sort};
 impl App {
     pub fn act(&mut self, action: Action) {
         match action {
+            Action::Quit if self.tabs.values().any(|tab| tab.pane.has_unsaved_work()) => {
+                let question = "The flips have not been exported (x does that). Quit anyway? (y/n)".into();
+                self.mode = Mode::Prompt(Prompt { question, input: Input::default(), purpose: Purpose::Quit });
+            }
             Action::Quit | Action::Abort => self.effects.push(Effect::Quit),
             Action::Suspend => self.effects.push(Effect::Suspend),
             Action::Help => self.mode = Mode::Help(0),

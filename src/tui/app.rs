@@ -57,7 +57,9 @@ pub struct Prompt {
 pub enum Purpose {
     Command(Command),
     Export,
+    /// These two are answered with one key.
     Overwrite(std::path::PathBuf),
+    Quit,
 }
 
 pub struct Job {

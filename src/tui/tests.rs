@@ -112,7 +112,7 @@ fn each_pane_at_two_sizes() {
 #[test]
 fn every_view_takes_every_key_at_any_size() {
     let mut explorer = Explorer::demo();
-    for number in [1, 2, 3, 4, 6] {
+    for number in 1..=6 {
         let views = explorer.keys(&number.to_string()).app.place.as_ref().unwrap().tab.pane.views().len();
         for _ in 0..views {
             for keys in ["jl", "G\t\x04\x1b", "sS*", "Eg", "C/e\nn\x1b", "?", "\x1b", "\x10a", "\x1b"] {
@@ -171,6 +171,15 @@ fn a_context_opens_in_the_graph_and_back_in_matches() {
     explorer.keys("Ga").shows("scope alloc").keys("m").shows("highlighted").keys("\x1b\x1b").shows("scope context");
     assert_eq!(explorer.keys("i/context Snapshot\n\n").selected().0, PaneId::Matches);
     explorer.shows("2/10").keys("G\n").shows("not LLVM's").keys("t").shows("postbuild").keys("t").shows("cloned");
+}
+
+#[test]
+fn quitting_with_unexported_flips_asks_first() {
+    let (folder, mut explorer) = (tempfile::tempdir().unwrap(), Explorer::demo());
+    explorer.keys("5/^main$\nlj ").shows("will").keys("q").shows("Quit anyway?").keys("n");
+    assert_eq!(explorer.app.effects, []);
+    explorer.keys(&format!("x\x15{}/a.replay\n", folder.path().display())).shows("-cgscc-inline-replay=").keys("q");
+    assert_eq!(explorer.app.effects, [Effect::Quit]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::app::{App, Done, Mode, Prompt, Purpose};
 use super::keys::{self, Action, Motion};
 use super::layout::Areas;
 use super::trip::Trip;
-use crate::view::write;
+use crate::view::{EXPORTED, write};
 
 enum Typed {
     Accept,
@@ -75,7 +75,12 @@ impl App {
             (Mode::Find(finder), Typed::Move(motion)) => {
                 finder.cursor = motion.from(finder.cursor, finder.hits.best.len(), areas.finder_rows().height.into());
             }
-            (Mode::Prompt(prompt), Typed::Edit(requests)) => drop(edit(&mut prompt.input, requests)),
+            (Mode::Prompt(prompt), Typed::Edit(requests)) => {
+                let is_edited = edit(&mut prompt.input, requests).is_some();
+                if is_edited && matches!(prompt.purpose, Purpose::Overwrite(_) | Purpose::Quit) {
+                    self.accept();
+                }
+            }
             (_, Typed::Accept) => self.accept(),
             (_, Typed::Dismiss) => self.mode = Mode::Browse,
             _ => {}
@@ -117,14 +122,16 @@ impl App {
                 _ => self.export(path),
             },
             Purpose::Overwrite(path) if answer.starts_with(['y', 'Y']) => self.export(path),
-            Purpose::Overwrite(_) => {}
+            Purpose::Quit if answer.starts_with(['y', 'Y']) => self.act(Action::Abort),
+            Purpose::Overwrite(_) | Purpose::Quit => {}
         }
     }
 
     fn export(&mut self, path: PathBuf) {
         let Some(place) = self.place.clone() else { return };
         let options = write::Options { raw_names: self.request.raw_names, ..Default::default() };
-        self.start(move |_| {
+        self.start(move |cancel| {
+            let afterwards = Trip { command: Some((EXPORTED, path.display().to_string())), ..Trip::from(&place) };
             let (pane, arrangement) = (place.tab.pane, place.outline.arrangement);
             let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
             let written = write::atomically(&path, |out| match extension {
@@ -134,7 +141,10 @@ impl App {
                 _ => write::table(out, &arrangement, write::Options { top: Some(usize::MAX), ..options }),
             });
             match written {
-                Ok(()) => Done::Said(format!("Wrote {}", path.display())),
+                Ok(()) => {
+                    let arrival = pane.exports().contains(&extension).then(|| afterwards.run(cancel).ok()).flatten();
+                    arrival.map_or_else(|| Done::Said(format!("Wrote {}", path.display())), Done::Arrived)
+                }
                 Err(error) => Done::Failed(format!("Cannot write {}: {error}", path.display())),
             }
         });

@@ -108,7 +108,8 @@ impl Arrangement {
         let Some(Sort { column, descending }) = self.sort else { return rows };
         let mut keyed: Vec<_> = rows.par_iter().map(|&row| (self.view.rows.cell(row, column), row)).collect();
         keyed.par_sort_by(|(a, _), (b, _)| {
-            let unknown_last = matches!(a, Value::Unknown).cmp(&matches!(b, Value::Unknown));
+            let unknown_last =
+                matches!(a, Value::Unknown | Value::Blank).cmp(&matches!(b, Value::Unknown | Value::Blank));
             unknown_last.then_with(|| if descending { b.compare(a) } else { a.compare(b) })
         });
         keyed.into_iter().map(|(_, row)| row).collect()

@@ -6,7 +6,7 @@ use super::{Kind, Value};
 
 pub fn cell(value: &Value, kind: Kind, raw_names: bool) -> String {
     match (value, kind) {
-        (Value::Unknown, Kind::Text | Kind::Id | Kind::Label | Kind::Symbol) => String::new(),
+        (Value::Blank, _) | (Value::Unknown, Kind::Text | Kind::Id | Kind::Label | Kind::Symbol) => String::new(),
         (Value::Unknown, _) => "?".into(),
         (Value::Flag(flag), _) => if *flag { "yes" } else { "no" }.into(),
         (Value::Int(number), Kind::Size) => signed(*number, size),

@@ -15,7 +15,7 @@ pub use arrange::{Arrangement, Cancel, Sort, walk};
 pub use column::{Column, Kind, Shown};
 pub use details::{Details, Line};
 pub use pane::{
-    Argument, Command, Export, Finding, Link, Outcome, Pane, PaneId, Role, Subject, ViewDef, ViewInfo, pane,
+    Argument, Command, EXPORTED, Export, Finding, Link, Outcome, Pane, PaneId, Role, Subject, ViewDef, ViewInfo, pane,
 };
 pub use query::Query;
 pub use table::{Emphasis, RowId, Table, View};

@@ -162,6 +162,9 @@ impl<S> ViewDef<S> {
     }
 }
 
+/// The command that tells a subject that its own format has been written, with the path.
+pub const EXPORTED: &str = "exported";
+
 /// A format of the subject's own, beside the table, JSON and CSV that every view has.
 pub struct Export<S> {
     /// For `--format`, and the file extension in the explorer.
@@ -194,6 +197,11 @@ pub trait Subject: Send + Sync + Sized + 'static {
         Vec::new()
     }
 
+    /// Whether leaving would lose what the user has done.
+    fn has_unsaved_work(&self) -> bool {
+        false
+    }
+
     /// Why the options cannot be applied to these inputs, such as an id that does not exist.
     fn refusal(&self) -> Option<String> {
         None
@@ -218,6 +226,7 @@ pub trait Pane: Send + Sync {
     fn how_to_fill(&self) -> Option<&'static str>;
     fn facts(&self) -> Vec<(&'static str, Value)>;
     fn findings(&self) -> Vec<Finding>;
+    fn has_unsaved_work(&self) -> bool;
     fn refusal(&self) -> Option<String>;
     fn failed_checks(&self) -> Vec<String>;
     fn exports(&self) -> Vec<&'static str>;
@@ -272,6 +281,10 @@ impl<S: Subject> Pane for Presented<S> {
 
     fn findings(&self) -> Vec<Finding> {
         if self.subject.is_empty() { Vec::new() } else { self.subject.findings() }
+    }
+
+    fn has_unsaved_work(&self) -> bool {
+        self.subject.has_unsaved_work()
     }
 
     fn refusal(&self) -> Option<String> {

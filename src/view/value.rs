@@ -22,6 +22,8 @@ pub enum Tone {
 pub enum Value {
     /// Not zero: the inputs do not say.
     Unknown,
+    /// The column does not apply to this row.
+    Blank,
     Flag(bool),
     Int(i128),
     Real(f64),

@@ -1,8 +1,8 @@
 //! Every format that passlens reads. A new one is a file with a `probe` and a `read`, and a line here.
 
 use crate::input::{Fault, Input, Log};
-use crate::view::PaneId::{self, Frames, Graph, Matches, Timing};
-use crate::{binary, frames, graph, llvm, memprof, timing};
+use crate::view::PaneId::{self, Frames, Graph, Inlines, Matches, Timing};
+use crate::{binary, frames, graph, inlining, llvm, memprof, timing};
 
 /// What a reader makes of one input.
 pub enum Part {
@@ -13,6 +13,8 @@ pub enum Part {
     Image(binary::elf::Image),
     Dot(graph::Graph),
     HintedSizes(Vec<graph::HintLine>),
+    Inlines(Vec<inlining::Unit>),
+    Replay(inlining::Opened),
     Timing(Vec<timing::Report>),
 }
 
@@ -56,6 +58,13 @@ pub const FORMATS: &[Format] = formats! {
     "elf": Document, binary::elf => Image for Matches, Graph;
     "context-graph-dot": Document, graph::read::dot => Dot for Graph;
     "hinted-sizes": Log, graph::read::hinted_sizes => HintedSizes for Graph;
+    "llvm-remarks-yaml": Document, inlining::read::llvm_yaml => Inlines for Inlines;
+    "llvm-inline-remarks": Log, inlining::read::llvm_text => Inlines for Inlines;
+    "llvm-inline-replay": Log, inlining::read::llvm_replay => Replay for Inlines;
+    "gcc-opt-info": Log, inlining::read::gcc => Inlines for Inlines;
+    "coreclr-xml": Log, inlining::read::coreclr_xml => Inlines for Inlines;
+    "coreclr-text": Log, inlining::read::coreclr_text => Inlines for Inlines;
+    "coreclr-replay": Log, inlining::read::coreclr_replay => Replay for Inlines;
     "subzero": Log, timing::read::subzero => Timing for Timing;
     "time-trace": Document, timing::read::trace => Timing for Timing;
 };
@@ -64,6 +73,7 @@ pub const FORMATS: &[Format] = formats! {
 const CONVERTIBLE: &[(&[u8], &str)] = &[
     (b"BC\xc0\xde", "LLVM bitcode; turn it into text with: llvm-dis FILE -o FILE.ll"),
     (b"\xde\xc0\x17\x0b", "LLVM bitcode; turn it into text with: llvm-dis FILE -o FILE.ll"),
+    (b"RMRK", "bitstream remarks; turn them into text with: llvm-remarkutil bitstream2yaml FILE -o FILE.yaml"),
     (b"\xfflprofi\x81", "an indexed profile with PGO counters only; a memory profile comes from -fmemory-profile"),
     (b"\x81rforpl\xff", "a raw PGO profile; a memory profile comes from -fmemory-profile"),
 ];

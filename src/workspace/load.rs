@@ -9,7 +9,7 @@ use super::formats::{self, Part};
 use super::{NamedPane, Request, Source, Status};
 use crate::input::{self, Found, Input, Log, Place};
 use crate::view::{PaneId, pane};
-use crate::{frames, graph, memprof, timing};
+use crate::{frames, graph, inlining, memprof, timing};
 
 #[derive(Default)]
 pub struct Progress {
@@ -55,6 +55,7 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
 
     let (mut sources, mut records, mut modules, mut profiles) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let (mut raw_profiles, mut images, mut dots, mut hints) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut units, mut replays) = (Vec::new(), Vec::new());
     for (source, parts) in read {
         for part in parts {
             match part {
@@ -65,6 +66,9 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
                 Part::Image(image) => images.push(image),
                 Part::Dot(dot) => dots.push(dot),
                 Part::HintedSizes(more) => hints.extend(more),
+                Part::Inlines(more) => units.extend(more),
+                // One that merely lies in a directory is an old export, not a wish.
+                Part::Replay(replay) => replays.extend(source.named.then_some(replay)),
                 Part::Timing(_) => {}
             }
         }
@@ -90,6 +94,7 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
                 &request.graph,
             )),
         ),
+        (PaneId::Inlines, pane::<inlining::Inlines>(inlining::Inlines::new(units, replays, &request.inlining))),
         (PaneId::Timing, pane::<timing::Timing>(timing::Timing::new(build, request.timing))),
     ];
     (sources, panes)

@@ -56,7 +56,7 @@ impl Workspace {
     }
 
     fn is_empty(&self) -> bool {
-        !self.sources.iter().any(Source::is_loaded)
+        !self.request.origins.is_empty() && !self.sources.iter().any(Source::is_loaded)
     }
 
     /// Nothing could be loaded, or the options make no sense for what was.
@@ -94,7 +94,9 @@ impl Workspace {
     pub fn may_write(&self, path: &Path) -> Result<(), String> {
         let Ok(target) = path.canonicalize() else { return Ok(()) };
         let is_target = |source: &Source| {
-            let is_input = source.named || !matches!(source.status, Status::PassedOver(_));
+            let is_input = source.named
+                || (source.is_loaded() && !source.formats.iter().all(|format| format.ends_with("-replay")))
+                || matches!(source.status, Status::Failed(_));
             is_input && source.file.as_ref().is_some_and(|file| file.canonicalize().is_ok_and(|file| file == target))
         };
         if self.sources.iter().any(is_target) {

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use crate::input::{Limits, Origin};
 use crate::view::PaneId;
-use crate::{frames, graph, memprof, timing};
+use crate::{frames, graph, inlining, memprof, timing};
 
 /// What to load, and the settings that each pane starts with.
 #[derive(Clone, Default)]
@@ -16,6 +16,7 @@ pub struct Request {
     pub frames: frames::Options,
     pub matching: memprof::Options,
     pub graph: graph::Options,
+    pub inlining: inlining::Options,
     pub timing: timing::Options,
 }
 
@@ -34,6 +35,7 @@ impl Request {
             "demo/build/program.ll.zst",
             "demo/build/ccg.cloned.dot",
             "demo/build/hinted-sizes.txt",
+            "demo/build/remarks.opt.yaml.zst",
             "demo/build/index.json.zst",
             "demo/build/main.json.zst",
             "demo/build/query.json.zst",

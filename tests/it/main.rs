@@ -5,6 +5,7 @@
 mod command_line;
 mod frames;
 mod graph;
+mod inlines;
 mod inputs;
 mod matches;
 mod matches_against_llvm;

@@ -261,7 +261,8 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
                     Some("diagram"),
                 )
             }
-            _ => (Scope::default(), None),
+            _ if command == SCOPE_ALL.id => (Scope::default(), None),
+            _ => return Err(format!("`{command}` does not apply here")),
         };
         let next = self.with(stage, scope);
         next.try_selection().as_ref().map_err(Clone::clone)?;

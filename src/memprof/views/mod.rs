@@ -211,6 +211,7 @@ match it against. With G = -gmlt -fdebug-info-for-profiling:
                 options.cold_density =
                     argument.parse().ok().filter(|density| *density >= 0.0).ok_or_else(|| refusal("a density"))?
             }
+            _ if command != HOT.id => return Err(format!("`{command}` does not apply here")),
             _ if argument == "off" => options.use_hot_hints = false,
             _ => {
                 (options.use_hot_hints, options.hot_density) =

@@ -106,7 +106,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
             Value::Id(site(matches, row).map_or(matches.inputs.contexts[row.0].id, Site::stack_id))
         })
         .column(Column::size("bytes", "Bytes"), |matches, row| {
-            if row.1.is_some() { "".into() } else { Value::from(matches.bytes_of([row.0])) }
+            if row.1.is_some() { Value::Blank } else { Value::from(matches.bytes_of([row.0])) }
         })
         .column(Column::text("site", "Site"), move |matches, row| site(matches, row).map(|site| site.to_string()))
         .column(Column::data("inlined"), |matches, row| {

@@ -31,7 +31,7 @@ pub fn view(timing: &Arc<Timing>) -> View {
     let is_unsplit = rows.iter().all(|row| row.function.optimizer.is_none());
     let part = |of: fn(&Function) -> Option<u64>| {
         move |timing: &Timing, row: &Row| {
-            if row.pass.is_some() { "".into() } else { timing.amount(row.root, of(&row.function)) }
+            if row.pass.is_some() { Value::Blank } else { timing.amount(row.root, of(&row.function)) }
         }
     };
     let table = Table::new(timing, rows)

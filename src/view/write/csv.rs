@@ -26,7 +26,7 @@ pub fn csv(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -> 
 
 fn field(value: &Value, raw_names: bool) -> String {
     match value {
-        Value::Unknown => String::new(),
+        Value::Unknown | Value::Blank => String::new(),
         Value::Flag(flag) => flag.to_string(),
         Value::Int(number) => number.to_string(),
         Value::Real(number) => number.to_string(),

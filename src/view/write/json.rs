@@ -52,7 +52,7 @@ fn rows(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -> Res
 
 fn value(out: &mut dyn Write, cell: &Value, raw_names: bool) -> Result<()> {
     match cell {
-        Value::Unknown => write!(out, "null"),
+        Value::Unknown | Value::Blank => write!(out, "null"),
         Value::Flag(flag) => write!(out, "{flag}"),
         Value::Int(number) => write!(out, "{number}"),
         Value::Real(number) => Ok(serde_json::to_writer(out, number)?),

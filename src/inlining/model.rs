@@ -1,0 +1,192 @@
+//! One translation unit's decisions, and the trees that they make.
+//!
+//! A function that is inlined brings along what was inlined into it. Such subtrees are shared, never copied: a real
+//! build's would expand to a hundred million nodes.
+
+use std::sync::Arc;
+
+use crate::symbols::{Name, Position};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Producer {
+    Llvm,
+    Gcc,
+    /// With the radix of its tokens and hashes.
+    CoreClrXml(u32),
+    CoreClrText,
+}
+
+/// CoreCLR's identity of a method. Its text trees have no hash.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MethodId {
+    pub token: Option<u32>,
+    pub hash: Option<u32>,
+}
+
+#[derive(Clone, Default)]
+pub struct Decision {
+    /// Indices of functions.
+    pub callee: usize,
+    pub caller: usize,
+    pub is_inlined: bool,
+    pub reason: Arc<str>,
+    /// Cost and threshold.
+    pub cost: Option<(i64, i64)>,
+    /// The call's own frame, `name:line:column`, as LLVM writes it.
+    pub site: Option<Box<str>>,
+    /// The remark gave no site, and this one was worked out.
+    pub is_site_inferred: bool,
+    pub position: Option<Position>,
+    /// The IL offset in the dump; in today's JIT that of the statement.
+    pub offset: Option<u32>,
+    /// That of the call instruction, known from a verbose text tree.
+    pub call_offset: Option<u32>,
+    pub data: Option<Box<str>>,
+    /// `CollectData`, in a replay file.
+    pub is_flagged: bool,
+}
+
+pub const UNAVAILABLE: &str = "definition unavailable";
+
+impl Decision {
+    pub fn is_unavailable(&self) -> bool {
+        matches!(&*self.reason, UNAVAILABLE | "function body not available")
+    }
+
+    pub fn is_always(&self) -> bool {
+        self.is_inlined && (self.reason.starts_with("always") || self.reason.contains("alwaysinline"))
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Node {
+    /// Decisions are numbered in the order they were made. One older than an ancestor was inherited.
+    pub decision: u32,
+    pub children: Vec<u32>,
+    /// Successful inlines below it, saturating.
+    pub size: u64,
+    /// The latest decision at or below it.
+    pub newest: u32,
+    /// It may be changed in place only while this is its function's epoch; after that it is shared.
+    pub epoch: u32,
+}
+
+pub struct Function {
+    pub name: Name,
+    pub method: MethodId,
+    pub position: Option<Position>,
+    /// How its frames are named in sites.
+    pub frame_name: Option<Box<str>>,
+    pub children: Vec<u32>,
+    pub epoch: u32,
+    /// It is listed even without children, as a CoreCLR dump lists every method.
+    pub is_root: bool,
+    /// A method's `HotSize` and the like.
+    pub measures: Vec<(&'static str, i64)>,
+}
+
+pub struct Unit {
+    pub path: Arc<str>,
+    pub producer: Producer,
+    pub functions: Vec<Function>,
+    pub decisions: Vec<Decision>,
+    pub nodes: Vec<Node>,
+    /// The names of the values in `Data`.
+    pub schema: Vec<String>,
+}
+
+impl Unit {
+    pub fn new(path: &str, producer: Producer) -> Self {
+        Unit {
+            path: path.into(),
+            producer,
+            functions: Vec::new(),
+            decisions: Vec::new(),
+            nodes: Vec::new(),
+            schema: Vec::new(),
+        }
+    }
+
+    pub fn add_function(&mut self, name: Name) -> usize {
+        let (method, position, frame_name, children, measures) = Default::default();
+        self.functions.push(Function {
+            name,
+            method,
+            position,
+            frame_name,
+            children,
+            epoch: 0,
+            is_root: false,
+            measures,
+        });
+        self.functions.len() - 1
+    }
+
+    /// Adds a decision with a node of its own, for producers that print whole trees. Sizes follow with `count_sizes`.
+    pub fn add_leaf(&mut self, parent: Option<u32>, decision: Decision) -> u32 {
+        let id = self.nodes.len() as u32;
+        match parent {
+            Some(parent) => self.nodes[parent as usize].children.push(id),
+            None => self.functions[decision.caller].children.push(id),
+        }
+        self.nodes.push(Node { decision: self.decisions.len() as u32, newest: u32::MAX, ..Node::default() });
+        self.decisions.push(decision);
+        id
+    }
+
+    pub fn count_sizes(&mut self) {
+        for index in (0..self.nodes.len()).rev() {
+            self.nodes[index].size = self.size_of(&self.nodes[index].children);
+        }
+    }
+
+    pub fn node(&self, id: u32) -> &Node {
+        &self.nodes[id as usize]
+    }
+
+    pub fn decision(&self, node: u32) -> &Decision {
+        &self.decisions[self.node(node).decision as usize]
+    }
+
+    pub fn callee(&self, node: u32) -> &Function {
+        &self.functions[self.decision(node).callee]
+    }
+
+    /// The successful inlines among and below `nodes`.
+    pub fn size_of(&self, nodes: &[u32]) -> u64 {
+        nodes.iter().fold(0, |sum, &node| {
+            sum.saturating_add(self.node(node).size).saturating_add(self.decision(node).is_inlined.into())
+        })
+    }
+
+    pub fn is_coreclr(&self) -> bool {
+        matches!(self.producer, Producer::CoreClrXml(_) | Producer::CoreClrText)
+    }
+}
+
+/// The frames of a site, outermost first. A frame's name may itself hold ` @ `.
+pub fn split_site(site: &str) -> Vec<&str> {
+    let (mut frames, mut start) = (Vec::new(), 0);
+    for (at, separator) in site.match_indices(" @ ") {
+        if at >= start && site[..at].ends_with(|c: char| c.is_ascii_digit()) {
+            frames.push(&site[start..at]);
+            start = at + separator.len();
+        }
+    }
+    frames.push(&site[start..]);
+    frames.reverse();
+    frames
+}
+
+pub fn without_discriminator(frame: &str) -> &str {
+    frame
+        .rsplit_once('.')
+        .filter(|(_, number)| number.bytes().all(|byte| byte.is_ascii_digit()))
+        .map_or(frame, |(rest, _)| rest)
+}
+
+/// The function's name and the line offset.
+pub fn split_frame(frame: &str) -> Option<(&str, u32)> {
+    let (name, offset) = frame.rsplit_once(':')?.0.rsplit_once(':')?;
+    Some((name, offset.parse().ok()?))
+}

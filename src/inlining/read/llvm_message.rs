@@ -1,0 +1,59 @@
+//! The messages of LLVM's inliner:
+//!
+//! ```text
+//! 'g' inlined into 'f' with (cost=-30, threshold=337) at callsite g2:0:40 @ f:1:11;
+//! 'g' not inlined into 'f' because it should never be inlined (cost=never): recursive
+//! g will not be inlined into f because its definition is unavailable
+//! ```
+
+use crate::inlining::grow::Grower;
+use crate::inlining::model::{Decision, UNAVAILABLE};
+use crate::llvm::remarks::Remark;
+
+/// The words between callee and caller, whether they mean success, and the reason where the rest gives none.
+const VERBS: [(&str, bool, &str); 5] = [
+    ("' inlined into '", true, "cheap enough"),
+    ("' not inlined into '", false, "too costly"),
+    ("' is not inlined into '", false, "not inlined"),
+    ("' increases the cost of inlining '", false, "deferred"),
+    (" will not be inlined into ", false, UNAVAILABLE),
+];
+
+/// False if the message is not one of these.
+pub fn add(grower: &mut Grower, remark: Remark) -> bool {
+    let split = |&(verb, is_inlined, reason): &(&str, bool, &'static str)| {
+        let (callee, rest) = remark.message.split_once(verb)?;
+        let (caller, rest) = if verb.ends_with('\'') { rest.split_once('\'')? } else { rest.split_once(" because ")? };
+        Some((callee.split_once('\'').map_or(callee, |(_, name)| name), caller, rest, is_inlined, reason))
+    };
+    let Some((callee, caller, rest, is_inlined, usual_reason)) = VERBS.iter().find_map(split) else { return false };
+    let (rest, site) =
+        rest.split_once(" at callsite ").map_or((rest, None), |(rest, site)| (rest, Some(site.rsplit_once(';'))));
+    if site == Some(None) {
+        return false;
+    }
+    let numbers = rest.split_once("(cost=").and_then(|(_, rest)| rest.split_once(')')?.0.split_once(", threshold="));
+    let cost = numbers.and_then(|(cost, threshold)| Some((cost.parse().ok()?, threshold.parse().ok()?)));
+    let reason = rest
+        .split(" (hotness")
+        .next()
+        .and_then(|rest| rest.split_once(": "))
+        .map_or(usual_reason, |(_, reason)| reason.trim());
+    let functions = [grower.function(callee), grower.function(caller)];
+    for (function, definition) in functions.into_iter().zip(remark.definitions) {
+        let known = &mut grower.unit.functions[function].position;
+        *known = definition.or(known.take());
+    }
+    let [callee, caller] = functions;
+    let decision = Decision {
+        callee,
+        caller,
+        is_inlined,
+        reason: reason.into(),
+        cost,
+        position: remark.position,
+        ..Decision::default()
+    };
+    grower.add(decision, site.flatten().map(|(site, _)| site));
+    true
+}

@@ -1,0 +1,28 @@
+//! A file for `-cgscc-inline-replay`, opened to be edited further.
+//!
+//! ```text
+//! replay: '_Z6costlyi' will not be inlined into '_Z3topii' at callsite wrapper:1:10 @ top:5:8;
+//! ```
+
+use crate::inlining::replay::{Opened, llvm};
+use crate::input::{Fault, Input, Log};
+
+pub fn is_remark(line: &str) -> bool {
+    (line.contains("(cost=") && !line.contains("' will not be inlined")) || !line.contains(" at callsite ")
+}
+
+pub fn probe(input: &Input) -> bool {
+    input.has_line(" at callsite ", |line| !is_remark(line) && llvm::Line::parse(line).is_some())
+}
+
+pub fn read(input: &Input, log: &mut Log) -> Result<Opened, Fault> {
+    let mut lines = Vec::new();
+    for (number, text) in input.lines().filter(|(_, text)| !text.trim().is_empty()) {
+        match llvm::Line::parse(text) {
+            Some(line) => lines.push(line),
+            None => log.skip(number, "LLVM would refuse this line of a replay file"),
+        }
+    }
+    log.records += lines.len();
+    Ok(Opened::Llvm(llvm::Plan { lines, ignores_discriminators: input.text.contains(llvm::LINE_COLUMN_MARK) }))
+}

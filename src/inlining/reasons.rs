@@ -1,0 +1,54 @@
+//! The compilers' reasons, each in a sentence.
+
+/// The first entry whose words occur in the reason applies.
+#[rustfmt::skip]
+const MEANINGS: &[(&str, &str)] = &[
+    ("previously inlined", "A replay file asked for this inline."),
+    ("log replay", "A replay file decided this. The JIT inlines nothing that the file does not list."),
+    ("cheap enough", "Its estimated cost was below the threshold for this call."),
+    ("too costly", "Its estimated cost reached the threshold. A smaller callee, constant arguments or a hot profile would help."),
+    ("deferred", "Inlining it would have made the caller too large to be inlined itself, which was judged worth more."),
+    ("always inline", "The callee is marked always_inline, so cost is not considered."),
+    ("always_inline", "The callee is marked always_inline, so cost is not considered."),
+    ("unavailable", "Only a declaration is in this unit. Define it in a header, or use LTO."),
+    ("body not available", "Only a declaration is in this unit. Define it in a header, or use LTO."),
+    ("noinline call site", "This call is marked noinline, as calls on exception paths sometimes are."),
+    ("noinline", "The callee is marked as never to be inlined, or an earlier attempt showed that it cannot be."),
+    ("optnone", "The caller is not optimized."),
+    ("recursive", "The callee calls itself, so inlining would not end."),
+    ("varargs", "The callee uses va_start, which needs a frame of its own."),
+    ("interposable", "The linker or loader may replace the callee. Make it hidden or static, or use -fno-semantic-interposition."),
+    ("conflicting attributes", "Caller and callee were compiled for different target features or sanitizers."),
+    ("dynamic alloca", "The callee allocates a varying amount of stack, which would pile up in a caller's loop."),
+    ("returns twice", "The callee uses setjmp or the like."),
+    ("indirect branch", "The callee uses a computed goto."),
+    ("blockaddress", "The callee takes the address of one of its labels."),
+    ("ALWAYS_INLINE size", "The callee is so small that it is taken without weighing."),
+    ("aggressive inline", "The callee is marked AggressiveInlining."),
+    ("unprofitable", "The JIT judged the growth in code to outweigh the gain."),
+    ("profitable", "The JIT judged the gain to outweigh the growth in code."),
+    ("too many il bytes", "The callee's IL is over the size limit. AggressiveInlining lifts it."),
+    ("target not direct", "It is a virtual, interface or delegate call that was not devirtualized."),
+    ("does not return", "The callee only throws, and such calls are kept out of line on purpose."),
+    ("exception handling", "The callee has a try block."),
+    ("too deep", "The inline tree has reached its depth limit here."),
+    ("budget", "The method has used up its allowance of JIT time for inlining."),
+    ("early inliner", "GCC's early inliner takes calls that do not grow the code much."),
+    ("whole-unit inliner", "GCC's whole-unit inliner judged it worth the growth."),
+    ("--param", "One of GCC's size limits was reached; the named --param raises it."),
+    ("call is unlikely", "The call is on a cold path, where GCC inlines only what makes the code smaller."),
+    ("call is cold", "The call is on a cold path, where GCC inlines only what makes the code smaller."),
+    ("not inlinable", "The callee is marked noinline, or uses something that GCC cannot inline."),
+];
+
+pub fn meaning(reason: &str) -> &'static str {
+    MEANINGS
+        .iter()
+        .find(|(words, _)| reason.contains(words))
+        .map_or("The compiler gives no more than these words.", |entry| entry.1)
+}
+
+/// GCC puts amounts into its reasons; without them, like reasons group together.
+pub fn without_numbers(reason: &str) -> String {
+    reason.split(' ').map(|word| if word.parse::<i64>().is_ok() { "N" } else { word }).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,142 @@
+//! Checks an LLVM replay file. LLVM stops at a malformed line, and says nothing of one that matches no call.
+
+use rustc_hash::FxHashMap;
+
+use super::Problem;
+use super::llvm::{LINE_COLUMN_MARK, Line, danger};
+use crate::inlining::forest::{Forest, Place};
+use crate::inlining::model::{Producer, split_site, without_discriminator};
+
+struct Linter<'a> {
+    forest: &'a Forest,
+    ignores_discriminators: bool,
+    /// The last line for a key wins.
+    verdicts: FxHashMap<(String, String), (usize, bool)>,
+}
+
+pub fn lint(text: &str, forest: &Forest) -> Vec<Problem> {
+    let (mut problems, mut lines) = (Vec::new(), Vec::new());
+    for (number, text) in (1..).zip(text.lines()).filter(|(_, text)| !text.is_empty()) {
+        match Line::parse(text) {
+            Some(line) => lines.push((number, text, line)),
+            None => {
+                let why = match text.trim_start() {
+                    text if text.starts_with(['#', '/', ';']) => "Comments are not allowed.",
+                    text if text.starts_with('\'') => {
+                        "The callee needs `: '` before it; start the line with `replay: `."
+                    }
+                    text if text.contains("' not inlined into '") => {
+                        "A missed remark is no replay line; write `will not be inlined into`, and add the call site."
+                    }
+                    _ => "Expected: replay: 'CALLEE' [will not be] inlined into 'CALLER' at callsite SITE;",
+                };
+                problems.push(Problem::new(
+                    number,
+                    "refused",
+                    format!("LLVM stops with `Invalid remark format`. {why}"),
+                ));
+            }
+        }
+    }
+    let ignores_discriminators = text.contains(LINE_COLUMN_MARK);
+    let verdicts =
+        lines.iter().map(|(number, _, line)| (line.key(ignores_discriminators), (*number, line.inlines))).collect();
+    let linter = Linter { forest, ignores_discriminators, verdicts };
+    for (number, text, line) in &lines {
+        let (last, inlines) = linter.verdicts[&line.key(ignores_discriminators)];
+        let problem = if inlines != line.inlines {
+            Some(("overridden", format!("Line {last} says the opposite of the same call, and the last line wins.")))
+        } else if !line.site.ends_with(|c: char| c.is_ascii_digit()) && text.matches(';').count() > 1 {
+            Some(("semicolon", "A `;` in a frame's name ends the site early, so this call cannot be replayed.".into()))
+        } else {
+            linter.check(line)
+        };
+        problems.extend(problem.map(|(code, message)| Problem::new(*number, code, message)));
+    }
+    problems
+}
+
+impl Linter<'_> {
+    fn says(&self, place: &Place) -> Option<bool> {
+        self.verdicts
+            .get(&Line::of(self.forest, place, true)?.key(self.ignores_discriminators))
+            .map(|verdict| verdict.1)
+    }
+
+    fn check(&self, line: &Line) -> Option<(&'static str, String)> {
+        let forest = self.forest;
+        forest.units.iter().find(|unit| unit.producer == Producer::Llvm)?;
+        let roots: Vec<Place> = (0..forest.roots.len())
+            .map(Place::of_root)
+            .filter(|root| forest.caller(root).name.symbol() == line.caller)
+            .collect();
+        if roots.is_empty() {
+            return Some((
+                "no-caller",
+                format!(
+                    "The remarks have no function {}, so the line is ignored. Callers are linkage names.",
+                    line.caller
+                ),
+            ));
+        }
+        let mut places = roots.clone();
+        for frame in split_site(&line.site) {
+            // The remarks cannot know what lies within a call that only this file gets inlined.
+            if places.iter().any(|place| {
+                forest.decision(place).is_some_and(|call| !call.is_inlined) && self.says(place) == Some(true)
+            }) {
+                return None;
+            }
+            let is_there = |place: &Place| {
+                let Some((call, site)) = forest.decision(place).and_then(|call| Some((call, call.site.as_deref()?)))
+                else {
+                    return false;
+                };
+                site == frame
+                    || ((self.ignores_discriminators || !call.is_inlined)
+                        && without_discriminator(site) == without_discriminator(frame))
+            };
+            places = places.iter().flat_map(|place| forest.children(place)).filter(is_there).collect();
+        }
+        places.retain(|place| forest.function(place).name.symbol() == line.callee);
+        if places.is_empty() {
+            let calls = roots.iter().flat_map(|root| forest.descend(root, |place| forest.leads_to_own(place)));
+            let sites: Vec<_> = calls
+                .filter(|place| forest.function(place).name.symbol() == line.callee)
+                .map(|place| forest.site(&place))
+                .collect();
+            let known: Vec<String> = sites.iter().flatten().take(3).cloned().collect();
+            let hint = if known.is_empty() {
+                "The remarks have no such call in that function.".into()
+            } else {
+                format!("The remarks have it at: {}", known.join("; "))
+            };
+            return (!sites.contains(&None)).then(|| {
+                ("no-match", format!("No call has this callee and site, so the line is silently ignored. {hint}"))
+            });
+        }
+        places.iter().map(|place| self.fault(line, place)).reduce(|first, other| other.and(first))?
+    }
+
+    fn fault(&self, line: &Line, place: &Place) -> Option<(&'static str, String)> {
+        let (forest, call) = (self.forest, self.forest.decision(place)?);
+        if call.is_always() && !line.inlines {
+            return Some(("always-inline", "The callee is always_inline, which replay cannot block.".into()));
+        }
+        if forest.is_inherited(place) {
+            let origin = forest
+                .decisions()
+                .iter()
+                .find(|other| forest.decision(other).is_some_and(|other| std::ptr::eq(other, call)))?;
+            let message = format!(
+                "This call was already inlined in {}, so it never comes up here. Block it there too: {}",
+                forest.caller(origin).name.symbol(),
+                forest.site(origin)?
+            );
+            return (self.says(origin) != Some(false)).then_some(("inherited", message));
+        }
+        let unavailable =
+            call.is_unavailable().then(|| ("unavailable", "The callee has no definition in this unit.".into()));
+        unavailable.or_else(|| danger(forest, place).map(|message| ("unsafe", message))).filter(|_| line.inlines)
+    }
+}

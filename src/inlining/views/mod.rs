@@ -1,0 +1,203 @@
+//! The Inlines pane.
+
+mod details;
+mod editing;
+mod groups;
+mod plan;
+mod trees;
+
+use std::sync::Arc;
+
+use super::Options;
+use super::forest::{Forest, Place};
+use super::model::{Producer, Unit};
+use super::replay::{self, Opened, Problem, coreclr, llvm};
+use crate::view::format::counted;
+use crate::view::{Argument, Command, EXPORTED, Export, Finding, Outcome, Role, Subject, Table, Value, ViewDef};
+
+const FLIP: Command = Command {
+    id: "flip",
+    key: ' ',
+    label: "flip",
+    help: "force or block this call; again to undo",
+    argument: Argument::Row,
+};
+const TARGET: Command =
+    Command { id: "target", key: 't', label: "target", help: "collect data for this inline", argument: Argument::Row };
+const STEP: Command = Command {
+    id: "step",
+    key: 'b',
+    label: "step",
+    help: "keep inlines breadth first up to this one",
+    argument: Argument::Row,
+};
+const UNAVAILABLE: Command = Command {
+    id: "unavailable",
+    key: 'u',
+    label: "unavailable",
+    help: "show or hide calls without a definition",
+    argument: Argument::None,
+};
+
+#[derive(Clone)]
+pub struct Inlines {
+    forest: Arc<Forest>,
+    options: Options,
+    /// The roots to show.
+    roots: Arc<Vec<usize>>,
+    llvm: llvm::Plan,
+    coreclr: coreclr::Plan,
+    /// What the flips made from the command line, or an opened file, gave cause to say.
+    warnings: Vec<String>,
+    refusal: Option<String>,
+    problems: Option<Vec<Problem>>,
+    has_unexported_flips: bool,
+}
+
+impl Inlines {
+    pub fn new(units: Vec<Unit>, opened: Vec<Opened>, options: &Options) -> Self {
+        let forest = Arc::new(Forest::new(units));
+        let roots = Arc::new(
+            options
+                .function
+                .as_deref()
+                .map_or_else(|| (0..forest.roots.len()).collect(), |name| forest.roots_named(name)),
+        );
+        let (llvm, coreclr, warnings) = Default::default();
+        let mut inlines = Inlines {
+            forest,
+            options: options.clone(),
+            roots,
+            llvm,
+            coreclr,
+            warnings,
+            refusal: None,
+            problems: None,
+            has_unexported_flips: false,
+        };
+        inlines.refusal = inlines.start(opened).err();
+        inlines
+    }
+
+    fn start(&mut self, opened: Vec<Opened>) -> Result<(), String> {
+        if let Some(name) = self.options.function.as_ref().filter(|_| self.roots.is_empty()) {
+            return Err(format!("no function named `{name}` has inlining decisions; `passlens search` finds names"));
+        }
+        opened.into_iter().try_for_each(|file| self.adopt(file))?;
+        let Some(asked) = self.options.replay.clone() else { return Ok(()) };
+        if let Some(path) = &asked.lint {
+            let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
+            self.problems = Some(replay::lint(&bytes, &self.forest));
+            return Ok(());
+        }
+        self.obey(&asked)
+    }
+
+    fn has(&self, test: impl Fn(&Unit) -> bool) -> bool {
+        self.forest.units.iter().any(test)
+    }
+
+    fn has_trees(&self) -> bool {
+        self.options.replay.is_none() && !self.forest.roots.is_empty()
+    }
+
+    fn is_listed(&self, place: &Place) -> bool {
+        self.options.unavailable || self.forest.decision(place).is_none_or(|decision| !decision.is_unavailable())
+    }
+
+    fn decisions(&self) -> impl Iterator<Item = &Place> {
+        self.forest.decisions().iter().filter(|place| self.roots.binary_search(&place.root).is_ok())
+    }
+
+    /// Adds the keys that act on a call.
+    fn with_commands<R: Send + Sync + 'static>(
+        &self,
+        mut table: Table<Inlines, R>,
+        place: fn(&R) -> Option<&Place>,
+    ) -> Table<Inlines, R> {
+        let id = move |inlines: &Inlines, row: &R| place(row).map(|place| inlines.forest.id(place));
+        table = table.command(FLIP, id);
+        if self.has(|unit| matches!(unit.producer, Producer::CoreClrXml(_))) {
+            table = table.command(TARGET, id).command(STEP, id);
+        }
+        table.commands(self.has(|unit| !unit.is_coreclr()).then_some(UNAVAILABLE))
+    }
+}
+
+impl Subject for Inlines {
+    const VIEWS: &'static [ViewDef<Self>] = &[
+        ViewDef::new("functions", "Trees", trees::view).roles(&[Role::Indexed, Role::Joined]).when(Inlines::has_trees),
+        ViewDef::new("callees", "Inlined into", groups::callees)
+            .roles(&[Role::Indexed, Role::Joined])
+            .when(Inlines::has_trees),
+        ViewDef::new("misses", "Misses", groups::misses).when(Inlines::has_trees),
+        ViewDef::new("findings", "Lint", plan::problems).when(|inlines| inlines.problems.is_some()),
+        ViewDef::new("replay", "Replay file", plan::view),
+    ];
+
+    const HOW_TO_FILL: &'static str = "\
+Inlines shows what was inlined and why not, and writes replay files. To fill it:
+
+  clang     -gline-tables-only -fsave-optimization-record
+            or the messages of -Rpass=inline -Rpass-missed=inline
+  rustc     the messages of -Cdebuginfo=1 -Cremark=inline
+  gcc       the messages of -fopt-info-inline-all
+  CoreCLR   DOTNET_JitInlineDumpXml=1, with a checked JIT";
+
+    const EXPORTS: &'static [Export<Self>] = &[Export { name: "replay", write: Inlines::write_replay }];
+
+    fn is_empty(&self) -> bool {
+        self.forest.roots.is_empty() && self.problems.is_none() && self.llvm.lines.is_empty()
+    }
+
+    fn has_unsaved_work(&self) -> bool {
+        self.has_unexported_flips
+    }
+
+    fn refusal(&self) -> Option<String> {
+        self.refusal.clone()
+    }
+
+    fn failed_checks(&self) -> Vec<String> {
+        self.problems
+            .iter()
+            .filter(|problems| !problems.is_empty())
+            .map(|problems| format!("the replay file has {}", counted(problems.len(), "problem")))
+            .collect()
+    }
+
+    fn facts(&self) -> Vec<(&'static str, Value)> {
+        match &self.options.replay {
+            None => vec![("unavailable", trees::unavailable(self).into())],
+            Some(asked) => {
+                let path = asked.write.as_ref().map_or("FILE".into(), |path| path.display().to_string());
+                let (flags, environment) = self.how_to_apply(&path);
+                vec![
+                    ("flags", flags.into_iter().collect()),
+                    ("environment", environment.into_iter().collect()),
+                    ("warnings", self.all_warnings().into_iter().collect()),
+                ]
+            }
+        }
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        groups::findings(self)
+    }
+
+    fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {
+        let mut next = self.clone();
+        let message = match command {
+            EXPORTED => {
+                next.has_unexported_flips = false;
+                format!("Wrote {argument}. {}", self.instruction(argument))
+            }
+            _ if command == UNAVAILABLE.id => {
+                next.options.unavailable ^= true;
+                format!("Calls without a definition are {}.", if next.options.unavailable { "shown" } else { "hidden" })
+            }
+            _ => next.edit(command, argument)?,
+        };
+        Ok(Outcome::setting(next, message))
+    }
+}
