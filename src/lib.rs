@@ -14,6 +14,12 @@ mod tui;
 mod view;
 mod workspace;
 
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench {
+    pub use crate::tui::driver::Explorer;
+}
+
 /// Runs passlens with these command-line arguments, the program's name first.
 pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> std::process::ExitCode {
     match cli::parse(arguments) {

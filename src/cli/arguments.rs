@@ -128,7 +128,7 @@ struct Common {
 
 #[derive(Args, Default, PartialEq)]
 pub struct Output {
-    /// table, json or csv; for matches also llvm, for graph also dot [default: table]
+    /// table, json or csv; also llvm for matches, dot for graph, folded for timing [default: table]
     #[arg(long, help_heading = "Output")]
     pub format: Option<String>,
     /// Which of the pane's views to print; an unknown name lists them

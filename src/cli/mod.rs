@@ -53,6 +53,11 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Plan {
     Plan::Done(report::run(Arc::new(request), &job, &output))
 }
 
+#[cfg(any(test, feature = "bench"))]
+pub fn request(arguments: &[&str]) -> Result<Request, clap::Error> {
+    Ok(Arguments::try_parse_from(["passlens"].iter().chain(arguments))?.resolve()?.0)
+}
+
 /// After the explorer: repeats what could not be used, now that the screen is gone.
 pub fn finish(explored: io::Result<Option<Arc<Workspace>>>) -> Status {
     let errors = match explored {

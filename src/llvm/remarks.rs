@@ -41,37 +41,53 @@ pub fn read_yaml<'a>(input: &Input<'a>, log: &mut Log, wanted: &[&str], mut visi
     let text = input.text;
     let is_start = |&at: &usize| at == 0 || text.as_bytes()[at - 1] == b'\n';
     let mut starts = memmem::find_iter(text.as_bytes(), "--- !").filter(is_start).peekable();
-    let mut counted = (0, 1);
-    while let Some(start) = starts.next() {
+    let mut remarks = std::iter::from_fn(move || {
+        let start = starts.next()?;
         let document = &text[start..starts.peek().copied().unwrap_or(text.len())];
         let pass = scan::lines(document).take(8).find_map(|line| line.strip_prefix("Pass:")).map(str::trim_ascii);
-        let problem = match pass.map(|pass| {
-            if wanted.contains(&pass) { parse(document, pass) } else { Some(Remark { pass, ..Remark::default() }) }
-        }) {
-            Some(Some(remark)) => (!visit(remark)).then_some("its message is of no known form"),
-            _ => Some("the remark is cut off or damaged"),
-        };
-        if let Some(problem) = problem {
-            counted = (start, counted.1 + scan::count_lines(&text[counted.0..start]));
-            log.skip(counted.1, problem);
+        Some((
+            start,
+            pass.and_then(|pass| {
+                if wanted.contains(&pass) { parse(document, pass) } else { Some(Remark { pass, ..Remark::default() }) }
+            }),
+        ))
+    });
+    let (sender, batches) = std::sync::mpsc::sync_channel(4);
+    let mut counted = (0, 1);
+    // Remarks must be taken in order, but the next can be parsed meanwhile.
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            std::iter::repeat_with(|| remarks.by_ref().take(1000).collect::<Vec<_>>())
+                .take_while(|batch| !batch.is_empty())
+                .try_for_each(|batch| sender.send(batch).ok())
+        });
+        for (start, remark) in batches.into_iter().flatten() {
+            if let Some(problem) = remark.map_or(Some("the remark is cut off or damaged"), |remark| {
+                (!visit(remark)).then_some("its message is of no known form")
+            }) {
+                counted = (start, counted.1 + scan::count_lines(&text[counted.0..start]));
+                log.skip(counted.1, problem);
+            }
         }
-    }
+    });
 }
 
 fn parse<'a>(document: &'a str, pass: &'a str) -> Option<Remark<'a>> {
-    let (mut remark, mut rest, mut argument) = (Remark { pass, ..Remark::default() }, document, None);
+    let (mut remark, mut rest, mut argument) =
+        (Remark { pass, message: String::with_capacity(document.len() / 2), ..Remark::default() }, document, None);
     scan::next_line(&mut rest);
     loop {
-        let line = scan::next_line(&mut { rest })?;
-        let Some((key, value)) = line.split_once(':') else {
-            if line.trim_ascii() == "..." {
+        let end = rest.bytes().position(|byte| byte == b':' || byte == b'\n');
+        let (key, value) = rest.split_at(end.unwrap_or(rest.len()));
+        let Some(value) = value.strip_prefix(':') else {
+            if key.trim_ascii() == "..." {
                 return Some(remark);
             }
-            scan::next_line(&mut rest);
+            rest = value.get(1..)?;
             continue;
         };
         // A value may run over several lines.
-        rest = rest[scan::offset_in(rest, value)..].trim_start_matches(' ');
+        rest = &value[value.bytes().position(|byte| byte != b' ')?..];
         match key.trim_ascii() {
             "DebugLoc" => {
                 let position = Some(position(&mut rest)?).filter(|position| position.line > 0);
@@ -98,8 +114,8 @@ fn position(rest: &mut &str) -> Option<Position> {
     let file = scalar(rest, b',')?;
     let (numbers, after) = rest.split_once('}')?;
     *rest = after;
-    let number = |key: &str| Some(scan::number(numbers.split_once(key)?.1.trim_ascii_start())?.0);
-    Some(Position::new(&file, number("Line:")?, number("Column:")?))
+    let mut numbers = numbers.split(':').skip(1).map(|value| Some(scan::number(value.trim_ascii_start())?.0));
+    Some(Position::new(&file, numbers.next()??, numbers.next()??))
 }
 
 /// A plain scalar ends at `end`.
@@ -117,7 +133,10 @@ fn scalar<'a>(rest: &mut &'a str, end: u8) -> Option<Cow<'a, str>> {
     *rest = &text[end + 1..];
     match &text[1..end] {
         inner if quote == b'"' && inner.contains('\\') => yaml::parse::<String>(&text[..=end]).ok().map(Into::into),
-        inner if quote == b'\'' && inner.contains('\'') => Some(inner.replace("''", "'").into()),
+        inner if quote == b'\'' && inner.contains('\'') => {
+            // Of the pieces between quotes, every other one is the empty inside of a doubled quote.
+            Some(inner.split('\'').step_by(2).collect::<Vec<_>>().join("'").into())
+        }
         inner => Some(inner.into()),
     }
 }

@@ -130,9 +130,14 @@ pub fn tidy(readable: &str) -> String {
         .fold(readable.to_owned(), |text, (from, to)| if text.contains(from) { text.replace(from, to) } else { text })
 }
 
+/// `std::vector<>::push_back` for any instantiation of it.
+pub fn without_arguments(path: &str) -> String {
+    collapse(path, 0, "")
+}
+
 /// The qualified name alone: `std::vector<>::push_back`.
 pub fn brief(readable: &str) -> String {
-    collapse(Signature::of(&tidy(readable)).path, 0, "")
+    without_arguments(Signature::of(&tidy(readable)).path)
 }
 
 /// Fits a name into `width` columns. It gives up, in turn: the library's inline namespaces, the return type, nested

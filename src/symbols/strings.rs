@@ -31,14 +31,17 @@ impl Default for Strings {
     }
 }
 
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 impl Strings {
     pub fn intern(&mut self, text: &str) -> StringId {
         if text.is_empty() {
             return StringId::EMPTY;
         }
         let hash = FxBuildHasher.hash_one(text) as u32;
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        if let Some(&(id, _)) = self.table.find(spread(hash), |&(id, other)| other == hash && self.get(id) == text) {
+        if let Some(id) = self.find_hashed(text, hash) {
             return id;
         }
         let id = StringId(self.len() as u32);
@@ -48,6 +51,20 @@ impl Strings {
         id
     }
 
+    pub fn find(&self, text: &str) -> Option<StringId> {
+        self.find_hashed(text, FxBuildHasher.hash_one(text) as u32)
+    }
+
+    fn find_hashed(&self, text: &str, hash: u32) -> Option<StringId> {
+        self.table.find(spread(hash), |&(id, other)| other == hash && self.get(id) == text).map(|entry| entry.0)
+    }
+
+    /// Frees what only interning and finding need.
+    pub fn freeze(&mut self) {
+        self.table = HashTable::new();
+    }
+
+    #[inline]
     pub fn get(&self, id: StringId) -> &str {
         &self.buffer[self.bounds[id.index()]..self.bounds[id.index() + 1]]
     }

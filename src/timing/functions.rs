@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::report::Report;
 use super::sums::{self, Sum};
-use super::tree::{TimerId, Tree};
+use super::tree::{NodeId, TimerId, Tree};
 use crate::symbols::Name;
 
 pub struct Function {
@@ -59,6 +59,33 @@ pub fn owners(tree: &Tree) -> (Vec<&str>, Vec<Option<u32>>) {
         owners.push(named[node.timer.0 as usize].or(owners[node.parent.0 as usize]));
     }
     (symbols, owners)
+}
+
+/// The part of a trace that is spent on the functions that `is_wanted` accepts, below the same outer timers.
+pub fn only(report: &Report, is_wanted: impl Fn(&str) -> bool) -> Option<Report> {
+    let (tree, (symbols, owners)) = (&report.tree, owners(&report.tree));
+    let is_wanted: Vec<bool> = symbols.into_iter().map(is_wanted).collect();
+    let is_own = |id: NodeId| owners[id.0 as usize].is_some_and(|owner| is_wanted[owner as usize]);
+    let mut times = vec![None; tree.nodes.len()];
+    for id in tree.ids().rev() {
+        if let Some(time) = [times[id.0 as usize], is_own(id).then_some(tree[id].flat)]
+            .into_iter()
+            .flatten()
+            .reduce(u64::saturating_add)
+        {
+            let parent = &mut times[tree[id].parent.0 as usize];
+            *parent = Some(time.saturating_add(parent.unwrap_or(0)));
+            times[id.0 as usize] = Some(time);
+        }
+    }
+    let (mut part, mut copies) =
+        (Report { total: Some(times[0]?), ..report.blank() }, vec![NodeId::ROOT; tree.nodes.len()]);
+    for (id, time) in tree.ids().filter_map(|id| Some((id, times[id.0 as usize]?))) {
+        let timer = part.tree.timer(tree.name(tree[id].timer), tree.detail(tree[id].timer));
+        copies[id.0 as usize] = part.tree.child(copies[tree[id].parent.0 as usize], timer);
+        part.tree.add(copies[id.0 as usize], time, if is_own(id) { tree[id].flat } else { 0 }, tree[id].count);
+    }
+    Some(part)
 }
 
 /// The costliest first.

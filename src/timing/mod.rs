@@ -4,6 +4,7 @@
 //! *cumulative* time is that during which it is open at least once, so recursion counts once.
 
 mod build;
+mod fold;
 mod functions;
 pub mod read;
 mod report;
@@ -15,7 +16,7 @@ pub use build::Build;
 pub use report::{Clock, Report};
 pub use views::Timing;
 
-#[derive(clap::Args, Clone, Copy, Default)]
+#[derive(clap::Args, Clone, Default)]
 #[group(id = "timing")]
 pub struct Options {
     /// What counts as one timer [default: detail in trees, timer in lists]
@@ -24,6 +25,15 @@ pub struct Options {
     /// Which time to show where a report has both
     #[arg(long, value_enum, help_heading = "Timing")]
     pub clock: Option<Clock>,
+    /// Only the unit whose name contains this
+    #[arg(long, value_name = "NAME", help_heading = "Timing")]
+    pub unit: Option<String>,
+    /// Only the time spent optimizing this function and generating its code
+    #[arg(long, value_name = "FUNCTION", help_heading = "Timing")]
+    pub within: Option<String>,
+    /// Show the callers and callees of this timer: its name, and perhaps a space and its detail
+    #[arg(long, value_name = "NAME", help_heading = "Timing")]
+    pub timer: Option<String>,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]

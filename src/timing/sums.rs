@@ -1,6 +1,6 @@
 //! Flat and cumulative time for any grouping of timers.
 
-use super::report::Report;
+use super::report::{Aside, Report};
 use super::tree::{NodeId, TimerId, Tree};
 
 /// `None` is what the format cannot say.
@@ -79,8 +79,11 @@ pub fn timers(report: &Report, with_detail: bool) -> Vec<(TimerId, Sum)> {
     let tree = &report.tree;
     let merged = if with_detail { Vec::new() } else { representatives(tree) };
     let group_of = |node: NodeId| Some(merged.get(tree[node].timer.0 as usize).unwrap_or(&tree[node].timer).0 as usize);
+    let asides =
+        report.asides.iter().filter(|(key, _)| !matches!(key.0, Aside::StartedFrom(_))).map(|(key, &sum)| (key.1, sum));
     from_tree(report, tree.timers.len(), group_of)
         .into_iter()
         .map(|(group, sum)| (TimerId(group as u32), sum))
+        .chain(asides)
         .collect()
 }

@@ -1,10 +1,8 @@
 //! Paths of timers, each held once with the time spent on it.
 
-use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
-use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use crate::symbols::{StringId, Strings};
 
@@ -41,9 +39,12 @@ pub struct Node {
 pub struct Tree {
     pub strings: Strings,
     pub timers: Vec<Timer>,
-    timer_ids: FxHashMap<Timer, TimerId>,
+    /// Most details have one timer and most timers one node. These hold the first, and spare a lookup by hash.
+    first_timers: Vec<TimerId>,
+    first_nodes: Vec<NodeId>,
+    other_timers: FxHashMap<Timer, TimerId>,
     pub nodes: Vec<Node>,
-    node_ids: HashTable<NodeId>,
+    other_nodes: FxHashMap<(NodeId, TimerId), NodeId>,
     /// For each node where its children start, and then all the children. Made once the tree is complete.
     children: OnceLock<(Vec<u32>, Vec<NodeId>)>,
 }
@@ -53,9 +54,11 @@ impl Default for Tree {
         Tree {
             strings: Strings::default(),
             timers: vec![Timer { name: StringId::EMPTY, detail: StringId::EMPTY }],
-            timer_ids: FxHashMap::default(),
+            first_timers: Vec::new(),
+            first_nodes: vec![NodeId::ROOT],
+            other_timers: FxHashMap::default(),
             nodes: vec![Node { parent: NodeId::ROOT, timer: TimerId(0), time: 0, flat: 0, count: 0 }],
-            node_ids: HashTable::new(),
+            other_nodes: FxHashMap::default(),
             children: OnceLock::new(),
         }
     }
@@ -82,10 +85,18 @@ impl Tree {
     }
 
     fn intern(&mut self, timer: Timer) -> TimerId {
-        *self.timer_ids.entry(timer).or_insert_with(|| {
+        self.first_timers.resize(self.strings.len(), TimerId(0));
+        let (new, first) = (TimerId(self.timers.len() as u32), &mut self.first_timers[timer.detail.index()]);
+        if *first == TimerId(0) {
+            *first = new;
+        }
+        let is_first = *first == new || self.timers[first.0 as usize] == timer;
+        let id = if is_first { *first } else { *self.other_timers.entry(timer).or_insert(new) };
+        if id == new {
             self.timers.push(timer);
-            TimerId(self.timers.len() as u32 - 1)
-        })
+            self.first_nodes.push(NodeId::ROOT);
+        }
+        id
     }
 
     pub fn name(&self, timer: TimerId) -> &str {
@@ -98,17 +109,14 @@ impl Tree {
 
     /// Finds or makes the child, by hash: a node may have very many.
     pub fn child(&mut self, parent: NodeId, timer: TimerId) -> NodeId {
-        let nodes = &mut self.nodes;
-        let key = |nodes: &[Node], id: &NodeId| (nodes[id.0 as usize].parent, nodes[id.0 as usize].timer);
-        let hash = FxBuildHasher.hash_one((parent, timer));
-        let entry = self.node_ids.entry(
-            hash,
-            |id| key(nodes, id) == (parent, timer),
-            |id| FxBuildHasher.hash_one(key(nodes, id)),
-        );
-        let id = *entry.or_insert(NodeId(nodes.len() as u32)).get();
-        if id.0 as usize == nodes.len() {
-            nodes.push(Node { parent, timer, time: 0, flat: 0, count: 0 });
+        let (new, first) = (NodeId(self.nodes.len() as u32), &mut self.first_nodes[timer.0 as usize]);
+        if *first == NodeId::ROOT {
+            *first = new;
+        }
+        let is_first = *first == new || self.nodes[first.0 as usize].parent == parent;
+        let id = if is_first { *first } else { *self.other_nodes.entry((parent, timer)).or_insert(new) };
+        if id == new {
+            self.nodes.push(Node { parent, timer, time: 0, flat: 0, count: 0 });
         }
         id
     }
@@ -136,15 +144,16 @@ impl Tree {
             .fold(0, |sum, node| sum.saturating_add(node.time))
     }
 
-    /// Adds `other`, and returns the ids that its timers have here. `respell` may replace a timer's detail.
-    pub fn merge(&mut self, other: &Tree, respell: impl Fn(&str, &str) -> Option<String>) -> Vec<TimerId> {
+    /// Adds `other`, and returns the ids that its timers have here. `respell` may replace the path of a `Source` timer.
+    pub fn merge(&mut self, other: &Tree, respell: impl Fn(&str) -> Option<String>) -> Vec<TimerId> {
         let mut strings = vec![None; other.strings.len()];
-        let mut timers = vec![TimerId(0)];
+        let (mut timers, source) = (vec![TimerId(0)], other.strings.find("Source"));
         for timer in &other.timers[1..] {
             let mut intern =
                 |id: StringId| *strings[id.index()].get_or_insert_with(|| self.strings.intern(other.strings.get(id)));
             let name = intern(timer.name);
-            let detail = match respell(other.strings.get(timer.name), other.strings.get(timer.detail)) {
+            let detail = match (Some(timer.name) == source).then(|| respell(other.strings.get(timer.detail))).flatten()
+            {
                 Some(detail) => self.strings.intern(&detail),
                 None => intern(timer.detail),
             };
@@ -162,7 +171,8 @@ impl Tree {
 
     /// Frees what only adding needs.
     pub fn freeze(&mut self) {
-        (self.timer_ids, self.node_ids) = Default::default();
+        (self.first_timers, self.first_nodes, self.other_timers, self.other_nodes) = Default::default();
+        self.strings.freeze();
     }
 
     pub fn children(&self, id: NodeId) -> &[NodeId] {

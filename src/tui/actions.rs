@@ -14,6 +14,17 @@ use crate::view::{Argument, Line, Link, PaneId, Sort};
 
 impl App {
     pub fn act(&mut self, action: Action) {
+        let flame =
+            self.place.as_mut().filter(|place| place.outline.view().is_flame() && self.details_cursor.is_none());
+        if let Some(place) = flame {
+            if action == Action::Follow {
+                self.history.push(Step { place: place.clone(), settings: Vec::new() });
+                place.outline.zoom = place.outline.selected();
+            }
+            if action == Action::Follow || super::flame::walk(&mut place.outline, action) {
+                return;
+            }
+        }
         match action {
             Action::Quit if self.tabs.values().any(|tab| tab.pane.has_unsaved_work()) => {
                 let question = "The flips have not been exported (x does that). Quit anyway? (y/n)".into();
@@ -215,7 +226,7 @@ impl App {
         if self.details_cursor.take().is_some() {
             return;
         }
-        if self.place.as_ref().is_some_and(|place| !place.filter.is_empty()) {
+        if self.place.as_ref().is_some_and(|place| !place.filter.is_empty() && place.outline.zoom.is_none()) {
             return self.filter("");
         }
         match self.history.pop() {

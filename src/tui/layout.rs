@@ -34,8 +34,11 @@ impl Areas {
         let place = app.place.as_ref().filter(|place| place.tab.pane.how_to_fill().is_none());
         let is_focused = app.details_cursor.is_some();
         let figure = place.and_then(|place| place.outline.view().figure.as_ref());
+        let is_flame = place.is_some_and(|place| place.outline.view().is_flame());
+        let figure = figure.filter(|_| !is_flame);
         let [list, details] = match place {
             None => [body, Rect::default()],
+            Some(_) if is_flame && !is_focused => Layout::vertical([Fill(1), Length(6)]).areas(body),
             Some(_) if area.width >= WIDE => Layout::horizontal([Fill(3), Fill(2)]).areas(body),
             Some(_) if is_focused => Layout::vertical([Fill(1), Fill(2)]).areas(body),
             // A narrow screen has room for a figure or for the details; Tab swaps them.

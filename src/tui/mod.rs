@@ -3,7 +3,10 @@
 mod actions;
 mod app;
 mod draw;
+#[cfg(any(test, feature = "bench"))]
+pub mod driver;
 mod effects;
+mod flame;
 mod keys;
 mod layout;
 mod mouse;

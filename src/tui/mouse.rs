@@ -1,7 +1,7 @@
 //! Clicks and the wheel. They find their target through the same layout that draws it.
 
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
-use ratatui::layout::Position;
+use ratatui::layout::{Margin, Position};
 
 use super::app::{App, Mode};
 use super::draw::{bars, details, overlay, table};
@@ -27,7 +27,7 @@ impl App {
             }
             (Mode::Browse | Mode::Filter(_), Some(motion)) => {
                 self.details_cursor = areas.details.contains(at).then(|| self.details_cursor.unwrap_or(0));
-                self.move_by(motion);
+                self.act(Action::Move(motion));
             }
             (Mode::Browse | Mode::Filter(_), None) => {
                 self.mode = Mode::Browse;
@@ -54,6 +54,14 @@ impl App {
                 self.act(Action::Follow);
             }
             self.move_by(Motion::Rows(0));
+        } else if place.outline.view().is_flame() {
+            let tiles = super::flame::tiles(&place.outline, areas.list.inner(Margin::new(1, 1)));
+            let Some(tile) = tiles.iter().rfind(|tile| tile.area.contains(at)) else { return };
+            let is_again = place.outline.selected() == Some(tile.row);
+            self.details_cursor = None;
+            if self.place.as_mut().is_some_and(|place| place.outline.reveal(tile.row)) && is_again {
+                self.act(Action::Follow);
+            }
         } else if areas.header.contains(at) {
             let grid = table::Grid::of(self, &place.outline, areas.rows);
             let sort = grid.column_at(at.x).map(|column| match place.outline.arrangement.sort {

@@ -20,6 +20,8 @@ pub struct Outline {
     pub entries: Arc<Vec<Entry>>,
     pub cursor: usize,
     pub scroll: usize,
+    /// The row that fills a flame chart's width.
+    pub zoom: Option<RowId>,
     /// For each column, the value that fills its bar.
     pub full_bars: Vec<f64>,
 }
@@ -30,7 +32,7 @@ impl Outline {
         let full_bar =
             |(index, column): (usize, &crate::view::Column)| if column.bar { arrangement.full_bar(index) } else { 0.0 };
         let full_bars = arrangement.view.columns.iter().enumerate().map(full_bar).collect();
-        Outline { arrangement, entries, cursor: 0, scroll: 0, full_bars }
+        Outline { arrangement, entries, cursor: 0, scroll: 0, zoom: None, full_bars }
     }
 
     pub fn view(&self) -> &Arc<View> {
@@ -115,6 +117,7 @@ impl Outline {
 
     /// Scrolls as little as keeps the cursor, and a little around it, within `height` rows.
     pub fn follow_cursor(&mut self, height: usize) {
+        self.zoom = self.zoom.filter(|zoom| self.selected().is_some_and(|row| self.view().path(row).contains(zoom)));
         let margin = (height / 4).min(2);
         let lowest = (self.cursor + margin + 1).saturating_sub(height.max(1));
         let scroll = self.scroll.max(lowest).min(self.cursor.saturating_sub(margin));

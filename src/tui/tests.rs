@@ -1,58 +1,15 @@
 //! Drives the explorer with keys, and reads its screen.
 
-use std::sync::mpsc::{self, Receiver};
-
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::Terminal;
-use ratatui::backend::TestBackend;
-use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::style::Modifier;
 
-use super::app::{App, Message};
+use super::driver::Explorer;
 use super::effects::Effect;
-use crate::input::Origin;
 use crate::view::PaneId;
-use crate::workspace::Request;
-
-struct Explorer {
-    app: App,
-    messages: Receiver<Message>,
-}
 
 impl Explorer {
-    fn open(origins: Vec<Origin>, width: u16, height: u16) -> Self {
-        let (sender, messages) = mpsc::channel();
-        let mut explorer = Explorer {
-            app: App::new(Request { origins, ..Request::default() }, sender, Rect::new(0, 0, width, height)),
-            messages,
-        };
-        explorer.send(Vec::new());
-        explorer
-    }
-
     fn demo() -> Self {
-        Explorer::open(Request::demo(), 80, 24)
-    }
-
-    fn send(&mut self, events: Vec<Event>) -> &mut Self {
-        self.app.receive(Message::Events(events));
-        while self.app.is_busy() {
-            self.app.receive(self.messages.recv().unwrap());
-        }
-        self
-    }
-
-    /// All at once, as a fast typist would. Control characters stand for their keys.
-    fn keys(&mut self, keys: &str) -> &mut Self {
-        let key = |character: char| match character {
-            '\n' => KeyEvent::from(KeyCode::Enter),
-            '\t' => KeyCode::Tab.into(),
-            '\x1b' => KeyCode::Esc.into(),
-            '\x01'..='\x1a' => KeyEvent::new(KeyCode::Char((character as u8 + 96).into()), KeyModifiers::CONTROL),
-            _ => KeyCode::Char(character).into(),
-        };
-        self.send(keys.chars().map(key).map(Event::Key).collect())
+        Explorer::open(&["--demo"], 80, 24)
     }
 
     fn click_on(&mut self, text: &str) -> &mut Self {
@@ -71,19 +28,6 @@ impl Explorer {
         })])
     }
 
-    fn buffer(&self) -> Buffer {
-        let mut terminal = Terminal::new(TestBackend::new(self.app.area.width, self.app.area.height)).unwrap();
-        terminal.draw(|frame| super::draw::draw(frame, &self.app)).unwrap().buffer.clone()
-    }
-
-    fn screen(&self) -> String {
-        let buffer = self.buffer();
-        let line = |cells: &[ratatui::buffer::Cell]| {
-            cells.iter().map(|cell| cell.symbol()).collect::<String>().trim_end().to_owned() + "\n"
-        };
-        buffer.content.chunks(usize::from(buffer.area.width).max(1)).map(line).collect()
-    }
-
     fn selected(&self) -> (PaneId, String) {
         let place = self.app.place.as_ref().unwrap();
         (place.tab.id, place.outline.view().label(place.outline.selected().unwrap()))
@@ -99,7 +43,7 @@ impl Explorer {
 #[test]
 fn each_pane_at_two_sizes() {
     for (width, height) in [(80, 24), (140, 40)] {
-        let mut explorer = Explorer::open(Request::demo(), width, height);
+        let mut explorer = Explorer::open(&["--demo"], width, height);
         for (number, pane) in (1..).zip(PaneId::NUMBERED) {
             insta::assert_snapshot!(
                 format!("{}-{width}x{height}", pane.key()),
@@ -183,6 +127,30 @@ fn quitting_with_unexported_flips_asks_first() {
 }
 
 #[test]
+fn the_flame_chart_is_walked_zoomed_and_searched() {
+    let mut explorer = Explorer::open(&[concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/timing/trace.json")], 80, 24);
+    insta::assert_snapshot!("flame", explorer.keys("6vjl").screen());
+    explorer.keys("h\n").shows("zoomed");
+    assert!(!explorer.screen().contains("OptFunction"));
+    explorer.keys("\x1b/Greedy\nk").shows("*RunPass").shows("▶OptFunction").shows("Frontend");
+    assert_eq!(explorer.click_on("Frontend").selected().1, "Frontend");
+}
+
+#[test]
+fn timing_narrows_to_a_unit_and_a_function_and_widens_again() {
+    let mut explorer = Explorer::demo();
+    let whole = explorer.keys("6").screen();
+    explorer.keys("vvvv/query\n\n").shows("only query.json");
+    explorer
+        .keys("/OptFunction edit_distance\no")
+        .shows("only edit_distance")
+        .shows("[Passes]")
+        .keys("c")
+        .shows("Callers of");
+    assert_eq!(explorer.keys("w").screen().lines().nth(2), whole.lines().nth(2));
+}
+
+#[test]
 fn the_mouse_switches_selects_and_sorts() {
     let mut explorer = Explorer::demo();
     explorer.click_on("2 Frames").click_on("import_notes");
@@ -216,7 +184,7 @@ fn copy_edit_and_export() {
         (folder.path().join("a.su"), folder.path().join("a.c"), folder.path().join("out.csv"));
     std::fs::write(&input, "a.c:7:1:evil\u{9b}2J\t16\tstatic\n").unwrap();
     std::fs::write(&source, "").unwrap();
-    let mut explorer = Explorer::open(vec![Origin::File(input.clone())], 80, 24);
+    let mut explorer = Explorer::open(&[input.to_str().unwrap()], 80, 24);
     explorer.keys("2").shows("evil\\u{9b}2J").keys("ye");
     assert_eq!(explorer.app.effects, [Effect::Copy("evil\\u{9b}2J".into()), Effect::Edit(source, 7)]);
     explorer.keys(&format!("x\x15{}\n", export.display())).shows("Wrote");

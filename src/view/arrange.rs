@@ -102,7 +102,8 @@ impl Arrangement {
     /// Under a filter: the children that lead to hits, or all of them where none does, so that a hit can be explored.
     pub fn children(&self, parent: Option<RowId>) -> Vec<RowId> {
         let mut rows = self.view.rows.children(parent).to_vec();
-        if self.filtered.is_some() && parent.is_none_or(|row| self.leads_to_hit(row)) {
+        // A flame chart keeps its shape, and only marks the hits.
+        if self.filtered.is_some() && !self.view.is_flame() && parent.is_none_or(|row| self.leads_to_hit(row)) {
             rows.retain(|&row| self.mark(row) != Mark::Dropped);
         }
         let Some(Sort { column, descending }) = self.sort else { return rows };

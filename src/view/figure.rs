@@ -4,6 +4,8 @@ use super::Tone;
 
 pub enum Figure {
     Plot(Plot),
+    /// The tree itself, with each row as wide as its measure. It takes the place of the table.
+    Flame,
 }
 
 /// A scatter plot on logarithmic axes. The selected row is marked in it.

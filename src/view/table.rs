@@ -74,6 +74,10 @@ impl View {
         self.columns[self.label_column()].kind == Kind::Sentence
     }
 
+    pub fn is_flame(&self) -> bool {
+        matches!(self.figure, Some(Figure::Flame))
+    }
+
     pub fn measure_column(&self) -> Option<usize> {
         self.columns.iter().position(|column| column.bar)
     }

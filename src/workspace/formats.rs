@@ -66,6 +66,12 @@ pub const FORMATS: &[Format] = formats! {
     "coreclr-text": Log, inlining::read::coreclr_text => Inlines for Inlines;
     "coreclr-replay": Log, inlining::read::coreclr_replay => Replay for Inlines;
     "subzero": Log, timing::read::subzero => Timing for Timing;
+    "gcc-time-report": Log, timing::read::gcc => Timing for Timing;
+    "llvm-time-report": Log, timing::read::llvm_text => Timing for Timing;
+    "llvm-time-json": Log, timing::read::llvm_json => Timing for Timing;
+    "rustc-time-passes": Log, timing::read::rustc => Timing for Timing;
+    "mlir-timing": Log, timing::read::mlir => Timing for Timing;
+    "folded": Log, timing::read::folded => Timing for Timing;
     "time-trace": Document, timing::read::trace => Timing for Timing;
 };
 

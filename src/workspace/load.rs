@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::formats::{self, Part};
 use super::{NamedPane, Request, Source, Status};
-use crate::input::{self, Found, Input, Log, Place};
+use crate::input::{self, Found, Input, Log, Origin, Place};
 use crate::view::{PaneId, pane};
 use crate::{frames, graph, inlining, memprof, timing};
 
@@ -95,7 +95,7 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
             )),
         ),
         (PaneId::Inlines, pane::<inlining::Inlines>(inlining::Inlines::new(units, replays, &request.inlining))),
-        (PaneId::Timing, pane::<timing::Timing>(timing::Timing::new(build, request.timing))),
+        (PaneId::Timing, pane::<timing::Timing>(timing::Timing::new(build, &request.timing))),
     ];
     (sources, panes)
 }
@@ -124,14 +124,14 @@ impl Loader<'_> {
         for section in opened.sections() {
             let path = format!("{}#{}", source.path, section.name);
             let input = Input { path: &path, text: section.text, ..opened.whole() };
-            let (mut source, parts) = self.read(Source { path: path.clone(), ..source.clone() }, &input);
+            let (mut source, parts) = self.read(Source { path: path.clone(), ..source.clone() }, &input, None);
             source.shift_lines(section.lines_before);
             // A test file also has sections for other tools.
             source.named &= !matches!(source.status, Status::PassedOver(_));
             read.push((source, parts));
         }
         if read.iter().all(|(source, _)| source.formats.is_empty()) {
-            read = vec![self.read(source.clone(), &opened.whole())];
+            read = vec![self.read(source.clone(), &opened.whole(), Some(&found.origin))];
         }
         if let Some(((source, _), damage)) = read.last_mut().zip(opened.damage) {
             source.log.warn(Place::File, damage);
@@ -139,7 +139,7 @@ impl Loader<'_> {
         read
     }
 
-    fn read(&self, mut source: Source, input: &Input) -> (Source, Vec<Part>) {
+    fn read(&self, mut source: Source, input: &Input, origin: Option<&Origin>) -> (Source, Vec<Part>) {
         let (mut parts, mut faults) = (Vec::new(), Vec::new());
         for format in formats::recognise(input) {
             source.formats.push(format.name);
@@ -148,7 +148,9 @@ impl Loader<'_> {
                 continue;
             }
             match (format.read)(input, &mut source.log) {
-                Ok(Part::Timing(reports)) => self.timing.lock().unwrap_or_else(PoisonError::into_inner).add(reports),
+                Ok(Part::Timing(reports)) => {
+                    self.timing.lock().unwrap_or_else(PoisonError::into_inner).add(&reports, input, origin)
+                }
                 Ok(part) => parts.push(part),
                 Err(fault) => faults.push(fault),
             }

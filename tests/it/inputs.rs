@@ -24,6 +24,13 @@ const TEXT_SAMPLES: &[(&str, &str)] = &[
     ("inlining/coreclr-current.txt", "inlines input --expand"),
     ("timing/subzero-2014.txt", "timing input"),
     ("timing/subzero-2016.txt", "timing input"),
+    ("timing/gcc.log", "timing input"),
+    ("timing/clang.txt", "timing input"),
+    ("timing/clang.json", "timing input"),
+    ("timing/rustc.log", "timing input"),
+    ("timing/mlir.txt", "timing input"),
+    ("timing/mlir.json", "timing input"),
+    ("timing/stacks.folded", "timing input"),
     ("timing/trace.json", "timing input --by detail"),
 ];
 

@@ -6,13 +6,10 @@
 //!
 //! From clang 19 an include is a `b` event directly followed by its `e`; their `id` is always 0, so file order pairs them.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
-use serde::de::{Deserializer, SeqAccess, Visitor};
 
 use super::spans::{Span, nest};
+use super::trace_events::{Break, Event, Events};
 use crate::input::{Fault, Input, Log, scan};
 use crate::timing::report::{Clock, Report, add_named};
 use crate::timing::sums::Sum;
@@ -38,29 +35,36 @@ pub fn probe(input: &Input) -> bool {
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
     let (mut reports, mut rest) = (Vec::new(), input.text);
-    while let Some(events) = events_in(rest) {
-        let mut stream = serde_json::Deserializer::from_str(events).into_iter::<Trace>();
-        let fault = match stream.next() {
-            Some(Ok(trace)) => {
-                rest = &events[stream.byte_offset()..];
-                for _ in 0..trace.damaged + trace.begun.len() {
-                    log.skip(scan::line_number(input.text, events), "a span lacks its start, its length or its end");
-                }
+    while let Some(text) = events_in(rest) {
+        let report = Report { has_counts: true, ..Report::new("clang trace", Clock::Wall) };
+        let mut trace =
+            Trace { report, spans: Vec::new(), begun: Vec::new(), threads: FxHashMap::default(), damaged: 0 };
+        let mut events = Events(text.strip_prefix('[').unwrap_or(text));
+        let broken = loop {
+            match events.next_event() {
+                Ok(Some(event)) => trace.take(event),
+                other => break other.err(),
+            }
+        };
+        let line = || scan::line_number(input.text, events.0);
+        let fault = match broken {
+            None => {
+                (0..trace.damaged + trace.begun.len())
+                    .for_each(|_| log.skip(1, "a span lacks its start, its length or its end"));
                 log.records += trace.spans.len();
                 reports.push(trace.finish(input)?);
+                rest = events.0;
                 continue;
             }
-            Some(Err(error)) if !error.is_eof() && error.column() > 0 => {
-                let line = scan::line_number(input.text, events) + error.line() - 1;
-                let message = error.to_string();
-                let message = message.split(" at line ").next().unwrap_or_default();
-                Fault::line(
-                    line,
-                    format!("the trace is damaged and was left out: {message} near column {}", error.column()),
-                )
-            }
-            _ => Fault::line(scan::count_lines(input.text.trim_end()) + 1, "the trace is cut off and was left out")
-                .cut_off(),
+            // A cut-off file may have gained a line end, within a string.
+            Some(Break::Damaged(message)) if events.0.contains(']') => Fault::line(
+                line(),
+                format!(
+                    "the trace is damaged at byte {} and was left out: {message}",
+                    scan::offset_in(input.text, events.0)
+                ),
+            ),
+            Some(_) => Fault::line(line(), "the trace is cut off and was left out").cut_off(),
         };
         if reports.is_empty() {
             return Err(fault);
@@ -69,31 +73,6 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         break;
     }
     Ok(reports)
-}
-
-#[derive(Deserialize)]
-struct Event<'a> {
-    #[serde(default)]
-    pid: i64,
-    #[serde(default)]
-    tid: i64,
-    #[serde(borrow, default)]
-    ph: Cow<'a, str>,
-    ts: Option<f64>,
-    dur: Option<f64>,
-    #[serde(borrow, default)]
-    name: Cow<'a, str>,
-    #[serde(borrow, default)]
-    args: Arguments<'a>,
-}
-
-#[derive(Deserialize, Default)]
-struct Arguments<'a> {
-    #[serde(borrow, default)]
-    detail: Cow<'a, str>,
-    #[serde(borrow, default)]
-    name: Cow<'a, str>,
-    count: Option<u64>,
 }
 
 /// Takes events as they are parsed, so that they are never all in memory.
@@ -155,32 +134,4 @@ impl Trace {
 fn tool(process: &str) -> String {
     let known = ["clang", "flang", "lld", "opt", "llc"].into_iter().find(|tool| process.contains(tool));
     format!("{} trace", known.unwrap_or(process))
-}
-
-impl<'de> Deserialize<'de> for Trace {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let report = Report { has_counts: true, ..Report::new("clang trace", Clock::Wall) };
-        deserializer.deserialize_seq(Trace {
-            report,
-            spans: Vec::new(),
-            begun: Vec::new(),
-            threads: FxHashMap::default(),
-            damaged: 0,
-        })
-    }
-}
-
-impl<'de> Visitor<'de> for Trace {
-    type Value = Trace;
-
-    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str("a list of trace events")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut events: A) -> Result<Trace, A::Error> {
-        while let Some(event) = events.next_element()? {
-            self.take(event);
-        }
-        Ok(self)
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Timing;
+use super::{ONLY_FUNCTION, Timing};
 use crate::timing::functions::{Function, functions, pass_name};
 use crate::view::{Column, Details, Line, Table, Value, View};
 
@@ -35,7 +35,6 @@ pub fn view(timing: &Arc<Timing>) -> View {
         }
     };
     let table = Table::new(timing, rows)
-        .summary("Time spent optimizing each function and generating its code")
         .column(timing.time_column("time", "Time").bar(), |timing, row| timing.amount(row.root, row.time()))
         .column(Column::percent("percent", "Share"), |timing, row| timing.share(row.root, row.time()))
         .column(
@@ -51,7 +50,7 @@ pub fn view(timing: &Arc<Timing>) -> View {
             None => row.function.name.clone().into(),
         });
     timing
-        .with_producer(table, |row| row.root)
+        .dress(table.command(ONLY_FUNCTION, |_, row| Some(row.function.name.symbol().into())), |row| row.root)
         .children(|_, row| {
             let passes = if row.pass.is_none() { row.function.passes.len() } else { 0 };
             (0..passes).map(|pass| Row { root: row.root, function: row.function.clone(), pass: Some(pass) }).collect()

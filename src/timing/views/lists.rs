@@ -1,17 +1,22 @@
 //! The flat and the cumulative list.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use super::{LIST_DETAILS, Timing, function_of, label, position_of};
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+
+use super::labels::{focus, function_of, label, position_of};
+use super::{CALLERS, LIST_DETAILS, Timing};
 use crate::symbols::Name;
 use crate::timing::By;
 use crate::timing::functions::functions;
-use crate::timing::report::Report;
+use crate::timing::report::{Aside, Report};
 use crate::timing::sums::{self, Sum};
 use crate::timing::tree::TimerId;
 use crate::view::format::{self, count};
-use crate::view::{Column, Details, Table, Tone, Value, View};
+use crate::view::{Column, Details, Line, Table, Tone, Value, View};
 
 enum What {
     Timer(TimerId),
@@ -22,6 +27,7 @@ struct Row {
     root: usize,
     what: What,
     sum: Sum,
+    tie: u32,
 }
 
 pub fn key(report: &Report, timer: TimerId, with_detail: bool) -> String {
@@ -56,26 +62,24 @@ fn list(timing: &Arc<Timing>, is_flat: bool) -> View {
                 root,
                 what: What::Function(function.name),
                 sum: function.sum,
+                tie: 0,
             })),
             _ => rows.extend(sums::timers(report, by == By::Detail).into_iter().map(|(timer, sum)| Row {
                 root,
                 what: What::Timer(timer),
                 sum,
+                tie: 0,
             })),
         }
-        let order = |row: &Row| {
-            Reverse(if is_flat { (row.sum.flat, row.sum.cumulative) } else { (row.sum.cumulative, row.sum.flat) })
+        let order =
+            |row: &Row| if is_flat { (row.sum.flat, row.sum.cumulative) } else { (row.sum.cumulative, row.sum.flat) };
+        // Timers are numbered as threads happen to finish, so ties go by their text. A hash of it is quicker to compare.
+        let tie = |row: &Row| match &row.what {
+            What::Timer(timer) => FxBuildHasher.hash_one((report.tree.name(*timer), report.tree.detail(*timer))),
+            What::Function(name) => FxBuildHasher.hash_one(name),
         };
-        let spelling = |row: &Row| {
-            if let What::Timer(timer) = row.what {
-                (report.tree.name(timer), report.tree.detail(timer))
-            } else {
-                ("", "")
-            }
-        };
-        rayon::slice::ParallelSliceMut::par_sort_unstable_by(&mut rows[first..], |a, b| {
-            order(a).cmp(&order(b)).then_with(|| spelling(a).cmp(&spelling(b)))
-        });
+        rows[first..].par_iter_mut().for_each(|row| row.tie = tie(row) as u32);
+        rows[first..].par_sort_unstable_by_key(|row| (Reverse(order(row)), row.tie));
         let known = rows[first..].iter().filter_map(|row| row.sum.flat).reduce(u64::saturating_add);
         match known.zip(totals[root]) {
             Some((known, total)) if is_flat && known.abs_diff(total) > total / 100 => {
@@ -102,7 +106,7 @@ fn list(timing: &Arc<Timing>, is_flat: bool) -> View {
         What::Timer(timer) => label(&timing.roots[row.root].tree, *timer, by == By::Detail),
         What::Function(name) => name.clone().into(),
     };
-    let mut table = Table::new(timing, rows).summary(timing.summary()).notes(Tone::Faint, notes);
+    let mut table = Table::new(timing, rows).notes(Tone::Faint, notes);
     for (is_flat_column, is_main) in [(is_flat, true), (!is_flat, false)] {
         let of = move |row: &Row| if is_flat_column { row.sum.flat } else { row.sum.cumulative };
         let (key, heading, share_key) = if is_flat_column {
@@ -134,9 +138,11 @@ fn list(timing: &Arc<Timing>, is_flat: bool) -> View {
                 |detail| Name::new(detail).into(),
             )
         });
+    let table = table.command(CALLERS, move |timing, row| {
+        Some(focus(&timing.roots[row.root].tree, timer_of(row)?, by == By::Detail))
+    });
     timing
-        .with_producer(table, |row| row.root)
-        .commands(timing.has_details().then_some(LIST_DETAILS))
+        .dress(table.commands(timing.has_details().then_some(LIST_DETAILS)), |row| row.root)
         .key(move |timing, row| match &row.what {
             What::Timer(timer) => key(&timing.roots[row.root], *timer, by == By::Detail),
             What::Function(name) => name.symbol().into(),
@@ -145,7 +151,7 @@ fn list(timing: &Arc<Timing>, is_flat: bool) -> View {
         .position(move |timing, row| position_of(&timing.roots[row.root].tree, detailed(timing, row)?))
         .details(move |timing, row| {
             let mut details = Details::titled(title(timing, row).words());
-            describe(&mut details, timing, row.root, row.sum);
+            describe(&mut details, timing, row.root, timer_of(row), row.sum);
             let name = timer_of(row).filter(|_| by == By::Timer).map(|timer| timing.roots[row.root].tree.name(timer));
             if let Some(Sum { cumulative, count: Some(times), .. }) =
                 name.and_then(|name| timing.roots[row.root].totals.get(name))
@@ -161,10 +167,23 @@ fn list(timing: &Arc<Timing>, is_flat: bool) -> View {
         .finish()
 }
 
-pub fn describe(details: &mut Details, timing: &Timing, root: usize, sum: Sum) {
+pub fn describe(details: &mut Details, timing: &Timing, root: usize, timer: Option<TimerId>, sum: Sum) {
     details.field("Cumulative", timing.spell_with_share(root, sum.cumulative));
     details.field("Flat", timing.spell_with_share(root, sum.flat));
     details.field_if("Count", sum.count.map(count));
+    let report = &timing.roots[root];
+    let own = timer.map(|timer| Aside::StartedFrom(report.tree.name(timer).into()));
+    let mut started: Vec<_> = report
+        .asides
+        .iter()
+        .filter(|(key, _)| Some(&key.0) == own.as_ref())
+        .map(|(key, sum)| (Reverse(sum.cumulative), report.tree.name(key.1)))
+        .collect();
+    started.sort();
+    details.list(
+        "Started from it, and counted in their own rows",
+        started.into_iter().map(|(time, name)| Line::item(name, format!("at least {}", timing.spell(root, time.0)))),
+    );
 }
 
 pub fn totals(timing: &Arc<Timing>) -> View {
@@ -174,10 +193,10 @@ pub fn totals(timing: &Arc<Timing>) -> View {
     let mut rows: Vec<_> = timing.roots.iter().enumerate().flat_map(of_root).collect();
     rows.sort_by_key(|(root, _, sum)| (*root, Reverse(sum.cumulative)));
     let table = Table::new(timing, rows)
-        .summary("LLVM's own Total events, which include spans too short for the trace")
+        .notes(Tone::Faint, ["LLVM's own Total events. They include spans too short for the trace."])
         .column(timing.time_column("cumulative", "Cumul.").bar(), |timing, row| timing.amount(row.0, row.2.cumulative))
         .column(Column::percent("cumulative_percent", "Share"), |timing, row| timing.share(row.0, row.2.cumulative))
         .column(Column::count("count", "Count"), |_, row| row.2.count)
         .column(Column::label("name", "Timer"), |_, row| row.1.clone());
-    timing.with_producer(table, |row| row.0).finish()
+    timing.dress(table, |row| row.0).finish()
 }

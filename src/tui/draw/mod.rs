@@ -2,6 +2,7 @@
 
 pub mod bars;
 pub mod details;
+mod flame;
 pub mod overlay;
 mod plot;
 pub mod table;
@@ -30,7 +31,11 @@ pub fn draw(frame: &mut Frame, app: &App) {
                 text::paragraph(frame, areas.list.inner(Margin::new(2, 1)), advice, Style::new());
             }
             None => {
-                table::draw(frame, app, place, &areas);
+                if place.outline.view().is_flame() {
+                    flame::draw(frame, app, place, areas.list);
+                } else {
+                    table::draw(frame, app, place, &areas);
+                }
                 details::draw(frame, app, &areas);
                 if let Some(Figure::Plot(figure)) = &place.outline.view().figure {
                     plot::draw(frame, figure, &place.outline, areas.figure);

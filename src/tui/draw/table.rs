@@ -195,14 +195,16 @@ fn draw_cell(
     }
 }
 
-fn corner(place: &Place) -> String {
-    let outline = &place.outline;
-    let position = format!(
-        "{}/{}",
-        format::count(outline.entries.len().min(outline.cursor + 1) as u64),
-        format::count(outline.entries.len() as u64)
-    );
-    let Some(filtered) = &outline.arrangement.filtered else { return position };
+/// `/parse · 3 hits`
+pub fn hits(place: &Place) -> Option<String> {
+    let filtered = place.outline.arrangement.filtered.as_ref()?;
     let hits = counted(filtered.hits, if filtered.fuzzy && filtered.hits > 0 { "fuzzy hit" } else { "hit" });
-    format!("/{} · {}{hits} · {position}", place.filter, if filtered.complete { "" } else { "at least " })
+    Some(format!("/{} · {}{hits}", place.filter, if filtered.complete { "" } else { "at least " }))
+}
+
+fn corner(place: &Place) -> String {
+    let rows = place.outline.entries.len();
+    let position =
+        format!("{}/{}", format::count(rows.min(place.outline.cursor + 1) as u64), format::count(rows as u64));
+    hits(place).into_iter().chain([position]).collect::<Vec<_>>().join(" · ")
 }

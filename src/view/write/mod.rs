@@ -10,7 +10,7 @@ pub use self::csv::csv;
 pub use json::json;
 pub use table::table;
 
-use super::{Arrangement, Kind, RowId, Shown, Value, View};
+use super::{Arrangement, Kind, RowId, Shown, View};
 
 /// Printing stops here, since shared subtrees can expand to more rows than a disk holds.
 const MOST_PRINTED: usize = 5_000_000;
@@ -78,13 +78,4 @@ fn data_keys(view: &View, raw_names: bool) -> Vec<(&'static str, usize, bool)> {
         }
     }
     keys
-}
-
-/// A row as programs see it.
-pub fn record(view: &View, row: RowId, raw_names: bool) -> Value {
-    let field = |(key, column, raw): (&'static str, usize, bool)| match view.rows.cell(row, column) {
-        Value::Name(name) if raw => (key, Value::text(name.symbol())),
-        value => (key, value),
-    };
-    Value::Record(data_keys(view, raw_names).into_iter().map(field).collect())
 }

@@ -1,0 +1,37 @@
+//! The flame chart.
+
+use ratatui::Frame;
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+use super::{draw_box, table, theme};
+use crate::symbols::signature::{keep_start, shorten};
+use crate::tui::app::App;
+use crate::tui::flame::{Tile, tiles};
+use crate::tui::trip::Place;
+use crate::view::format::inert;
+
+pub fn draw(frame: &mut Frame, app: &App, place: &Place, area: Rect) {
+    let (outline, view) = (&place.outline, place.outline.view());
+    let zoom = if outline.zoom.is_some() { "zoomed, Esc widens" } else { "arrows walk, Enter zooms" };
+    let hits = table::hits(place).map_or(String::new(), |hits| format!("{hits} · "));
+    draw_box(frame, area, &view.summary, &format!("{hits}{zoom}"), app.details_cursor.is_none());
+    for Tile { row, area, is_odd } in tiles(outline, area.inner(Margin::new(1, 1))) {
+        let (is_hit, is_selected) = (outline.arrangement.is_hit(row), outline.selected() == Some(row));
+        // Each state has its own edge, so that none rests on colour.
+        let (edge, style) = match (is_selected, is_hit, outline.arrangement.filtered.is_some()) {
+            (true, ..) => ('▶', theme::SELECTED.bold()),
+            (_, true, _) => ('*', theme::MARKED.reversed()),
+            (_, _, true) if outline.arrangement.leads_to_hit(row) => ('▏', Style::new().magenta().underlined()),
+            (_, _, true) => ('▏', Style::new().dim().underlined()),
+            _ => ('▏', if is_odd { Style::new().cyan() } else { theme::ACCENT }.reversed()),
+        };
+        let (label, room) =
+            (view.text(row, view.label_column(), app.request.raw_names), usize::from(area.width.saturating_sub(1)));
+        let label = inert(&label);
+        let label = if room < 12 { keep_start(&label, room) } else { shorten(&label, room) };
+        frame.buffer_mut().set_style(area, Style::reset().patch(style));
+        frame.render_widget(Span::raw(format!("{edge}{}", if room > 1 { &label } else { "" })), area);
+    }
+}
