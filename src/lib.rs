@@ -8,6 +8,7 @@ mod inlining;
 mod input;
 mod llvm;
 mod memprof;
+mod settings;
 mod symbols;
 mod timing;
 mod tui;

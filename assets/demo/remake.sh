@@ -31,12 +31,14 @@ fi
 cd "$work/now"
 cxx="$cxx -DRANKED_NOTES=1024"
 for unit in $units; do
-  $cxx -fstack-usage -ftime-trace -fsave-optimization-record -foptimization-record-passes="inline|prologepilog" -c "src/$unit.cpp"
+  $cxx -g -fstack-usage -ftime-trace -fsave-optimization-record -foptimization-record-passes="inline|prologepilog|stack-frame-layout" -Rpass-analysis=stack-frame-layout -c "src/$unit.cpp" 2> /dev/null
   $cxx -Xclang -disable-llvm-passes -c -emit-llvm "src/$unit.cpp"
   keep "$unit.json" "build/$unit.json"
 done
 cat ./*.opt.yaml > ../remarks.opt.yaml
 keep ../remarks.opt.yaml build/remarks.opt.yaml
+$cxx -fuse-ld=lld -Wl,--strip-debug ./*.o -o notes.elf
+keep notes.elf build/notes.elf
 cat ./*.su > "$demo/build/stack-usage.su"
 llvm-link-22 ./*.bc -o ../linked.bc
 llvm-profdata-22 merge ../profile.yaml -o ../profile.memprofdata

@@ -16,6 +16,7 @@ Examples:
   passlens build/                             explore whatever the compiler left there
   make 2>&1 | passlens -                      explore a build log
   passlens frames build/ --top 10             the ten largest stack frames
+  passlens depth fw.elf --budget main=4K      will the stack overflow?
   passlens matches profile.yaml app.ll        did the memory profile reach the code?
   passlens timing build/ --view flat          where the compile time went
   passlens search parse build/ --format json  every row about `parse`
@@ -71,6 +72,8 @@ enum Command {
     Sources(Common),
     /// Stack frame sizes
     Frames(With<frames::Options>),
+    /// Worst-case stack depth; exits 1 if a budget is over or unknown
+    Depth(With<frames::Options>),
     /// A MemProf profile against LLVM IR
     Matches(With<memprof::Options>),
     /// The MemProf call-site context graph
@@ -181,6 +184,11 @@ impl Arguments {
             Some(Command::Frames(With { common, options })) => {
                 (common, Request { frames: options, ..only(PaneId::Frames) }, None)
             }
+            Some(Command::Depth(With { common, options })) => (
+                common,
+                Request { frames: frames::Options { checks_budgets: true, ..options }, ..only(PaneId::Frames) },
+                Some("roots"),
+            ),
             Some(Command::Matches(With { common, options })) => {
                 (common, Request { matching: options, ..only(PaneId::Matches) }, None)
             }

@@ -1,11 +1,11 @@
+//! What one input says of one function.
+
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::{Options, Sizes};
+use crate::binary::unwind::Unwound;
 use crate::symbols::{Name, Position};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Ord, Eq)]
 pub enum Qualifier {
     Static,
     /// The stack pointer moves in the body, but the size is a true maximum.
@@ -26,30 +26,108 @@ impl Qualifier {
     }
 }
 
-/// Where a size comes from.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The kind of input, the most exact first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evidence {
-    GccStackUsage,
+    Linked,
+    Object,
+    CallGraphInfo,
+    Ir,
     LlvmStackUsage,
+    GccStackUsage,
+    YamlRemark,
+    TextRemark,
     WamrLog,
+    LlvmWarning,
+    StackUsageWarning,
+    /// GCC's `-Wframe-larger-than`, which counts locals only.
+    LocalsWarning,
 }
 
 impl Evidence {
     pub fn code(self) -> &'static str {
-        ["gcc-su", "llvm-su", "wamr-log"][self as usize]
+        use Evidence::*;
+        match self {
+            Linked | Object => "stack-sizes",
+            CallGraphInfo => "gcc-ci",
+            Ir => "llvm-ir",
+            LlvmStackUsage => "llvm-su",
+            GccStackUsage => "gcc-su",
+            YamlRemark | TextRemark => "remark",
+            WamrLog => "wamr-log",
+            LlvmWarning | StackUsageWarning => "warning",
+            LocalsWarning => "warning-locals",
+        }
+    }
+
+    /// On x86 GCC counts the return address in a frame, and LLVM does not.
+    pub fn is_gccs(self) -> bool {
+        matches!(
+            self,
+            Evidence::CallGraphInfo | Evidence::GccStackUsage | Evidence::StackUsageWarning | Evidence::LocalsWarning
+        )
+    }
+
+    /// Such an input lists only the offenders.
+    pub fn is_warning(self) -> bool {
+        self >= Evidence::LlvmWarning
     }
 }
 
-/// One statement of a frame's size.
+/// Who gets a call by name, the strongest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Binding {
+    Strong,
+    Weak,
+    /// A `.ci` file marks static and weak functions alike.
+    LocalOrWeak,
+    Unknown,
+    Local,
+}
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// A record of the same input, by its distance from the caller's.
+    Sibling(isize),
+    Symbol(Name),
+    Indirect,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub target: Target,
+    /// In the source, or as an offset in the caller's code.
+    pub at: Option<Result<Position, u64>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Slot {
+    /// From the stack pointer at entry.
+    pub offset: i64,
+    pub size: u64,
+    pub kind: Box<str>,
+    /// Offset or size grows with the vector length.
+    pub is_scalable: bool,
+    pub users: Vec<(Box<str>, Position)>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Record {
     pub name: Name,
+    pub aliases: Vec<Name>,
     pub bytes: Option<u64>,
     pub evidence: Evidence,
     /// The input that it was read from.
     pub source: Arc<str>,
+    pub binding: Binding,
     pub qualifier: Option<Qualifier>,
     pub position: Option<Position>,
+    pub unwound: Option<Unwound>,
+    /// `None` if the input does not say.
+    pub calls: Option<Vec<Call>>,
+    pub slots: Vec<Slot>,
+    /// The bytes that a call pushes, where the input names its target.
+    pub return_address: Option<u64>,
     /// The WAMR thread that compiled the function.
     pub thread: Option<Box<str>>,
     /// WAMR's estimates for the stub's call to this body, and for the costliest call out of it.
@@ -58,37 +136,21 @@ pub struct Record {
 
 impl Record {
     pub fn new(name: Name, bytes: impl Into<Option<u64>>, evidence: Evidence, source: &Arc<str>) -> Self {
-        let (bytes, source) = (bytes.into(), source.clone());
-        Record { name, bytes, evidence, source, qualifier: None, position: None, thread: None, estimates: None }
-    }
-}
-
-pub struct Frames {
-    /// Largest first.
-    pub records: Vec<Record>,
-    /// The wrappers folded under each function.
-    pub folded: FxHashMap<usize, Vec<usize>>,
-    /// The rest.
-    pub functions: Vec<usize>,
-}
-
-impl Frames {
-    pub fn new(mut records: Vec<Record>, options: Options) -> Self {
-        if options.sizes == Sizes::Unwind {
-            records.iter_mut().for_each(|record| record.bytes = None);
+        Record {
+            name,
+            aliases: Vec::new(),
+            bytes: bytes.into(),
+            evidence,
+            source: source.clone(),
+            binding: Binding::Unknown,
+            qualifier: None,
+            position: None,
+            unwound: None,
+            calls: None,
+            slots: Vec::new(),
+            return_address: None,
+            thread: None,
+            estimates: None,
         }
-        records.sort_by(|a, b| b.bytes.cmp(&a.bytes).then_with(|| a.name.symbol().cmp(b.name.symbol())));
-        let jitted = records.iter().enumerate().filter(|(_, record)| record.evidence == Evidence::WamrLog);
-        let bodies: FxHashMap<_, _> =
-            jitted.map(|(index, record)| ((&record.source, record.name.symbol()), index)).collect();
-        let (mut folded, mut functions) = (FxHashMap::<usize, Vec<usize>>::default(), Vec::new());
-        for (index, record) in records.iter().enumerate() {
-            match record.name.symbol().strip_suffix("_wrapper").and_then(|symbol| bodies.get(&(&record.source, symbol)))
-            {
-                Some(&body) => folded.entry(body).or_default().push(index),
-                None => functions.push(index),
-            }
-        }
-        Frames { records, folded, functions }
     }
 }

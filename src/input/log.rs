@@ -63,8 +63,12 @@ impl Log {
     const KEPT: usize = 20;
 
     pub fn skip(&mut self, line: usize, message: impl std::fmt::Display) {
-        self.skipped += 1;
-        self.warn(Place::Line(line), format!("record skipped: {message}"));
+        let note = Note { place: Place::Line(line), message: format!("record skipped: {message}") };
+        // Two subjects may read one file, and meet the same damage.
+        if !self.warnings.contains(&note) {
+            self.skipped += 1;
+            self.warn(note.place, note.message);
+        }
     }
 
     pub fn warn(&mut self, place: Place, message: impl Into<String>) {

@@ -7,6 +7,7 @@ use crate::{binary, frames, graph, inlining, llvm, memprof, timing};
 /// What a reader makes of one input.
 pub enum Part {
     Frames(Vec<frames::Record>),
+    WasmNames(binary::wasm::Names),
     Modules(Vec<llvm::ir::Module>),
     Profile(Box<memprof::Profile>),
     RawProfile(memprof::read::raw::Raw),
@@ -50,7 +51,12 @@ macro_rules! formats {
 pub const FORMATS: &[Format] = formats! {
     "stack-usage": Log, frames::read::stack_usage => Frames for Frames;
     "wamr-log": Log, frames::read::wamr => Frames for Frames;
-    "llvm-ir": Document, llvm::ir => Modules for Matches, Graph;
+    "gcc-call-graph-info": Document, frames::read::call_graph_info => Frames for Frames;
+    "frame-warnings": Log, frames::read::warnings => Frames for Frames;
+    "llvm-frame-remarks": Log, frames::read::remarks => Frames for Frames;
+    "elf": Document, frames::read::elf => Frames for Frames;
+    "wasm": Document, binary::wasm => WasmNames for Frames;
+    "llvm-ir": Document, llvm::ir => Modules for Matches, Graph, Frames;
     "memprof-yaml": Document, memprof::read::yaml => Profile for Matches, Graph;
     "memprof-raw-listing": Document, memprof::read::raw_listing => Profile for Matches, Graph;
     "memprof-indexed": Document, memprof::read::indexed => Profile for Matches, Graph;
@@ -59,6 +65,7 @@ pub const FORMATS: &[Format] = formats! {
     "context-graph-dot": Document, graph::read::dot => Dot for Graph;
     "hinted-sizes": Log, graph::read::hinted_sizes => HintedSizes for Graph;
     "llvm-remarks-yaml": Document, inlining::read::llvm_yaml => Inlines for Inlines;
+    "llvm-remarks-yaml": Document, frames::read::remarks_yaml => Frames for Frames;
     "llvm-inline-remarks": Log, inlining::read::llvm_text => Inlines for Inlines;
     "llvm-inline-replay": Log, inlining::read::llvm_replay => Replay for Inlines;
     "gcc-opt-info": Log, inlining::read::gcc => Inlines for Inlines;
@@ -79,6 +86,9 @@ pub const FORMATS: &[Format] = formats! {
 const CONVERTIBLE: &[(&[u8], &str)] = &[
     (b"BC\xc0\xde", "LLVM bitcode; turn it into text with: llvm-dis FILE -o FILE.ll"),
     (b"\xde\xc0\x17\x0b", "LLVM bitcode; turn it into text with: llvm-dis FILE -o FILE.ll"),
+    (b"!<arch>\n", "an archive; unpack it with `ar x FILE`, or give the linked program"),
+    (b"\xcf\xfa\xed\xfe", "a Mach-O file, and only ELF is read; -fstack-usage gives frame sizes on any platform"),
+    (b"MZ", "a Windows program, and only ELF is read; -fstack-usage gives frame sizes on any platform"),
     (b"RMRK", "bitstream remarks; turn them into text with: llvm-remarkutil bitstream2yaml FILE -o FILE.yaml"),
     (b"\xfflprofi\x81", "an indexed profile with PGO counters only; a memory profile comes from -fmemory-profile"),
     (b"\x81rforpl\xff", "a raw PGO profile; a memory profile comes from -fmemory-profile"),

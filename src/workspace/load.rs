@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::formats::{self, Part};
 use super::{NamedPane, Request, Source, Status};
-use crate::input::{self, Found, Input, Log, Origin, Place};
+use crate::input::{self, Found, Input, Origin, Place};
 use crate::view::{PaneId, pane};
 use crate::{frames, graph, inlining, memprof, timing};
 
@@ -53,13 +53,15 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
     let read: Vec<_> = found.par_iter().with_max_len(1).flat_map_iter(read).collect();
     progress.report("Joining what was read".into());
 
-    let (mut sources, mut records, mut modules, mut profiles) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut sources, mut stack, mut modules, mut profiles) =
+        (Vec::new(), frames::Inputs::default(), Vec::new(), Vec::new());
     let (mut raw_profiles, mut images, mut dots, mut hints) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let (mut units, mut replays) = (Vec::new(), Vec::new());
     for (source, parts) in read {
         for part in parts {
             match part {
-                Part::Frames(more) => records.extend(more),
+                Part::Frames(more) => stack.records.extend(more),
+                Part::WasmNames(names) => stack.wasm_names.push(names),
                 Part::Modules(more) => modules.extend(more),
                 Part::Profile(profile) => profiles.push(*profile),
                 Part::RawProfile(raw) => raw_profiles.push((sources.len(), raw)),
@@ -84,8 +86,20 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
     }
     let inputs = Arc::new(memprof::Inputs::new(profiles, modules.into(), &images));
     let build = loader.timing.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let (settings, settings_source) = super::settings::load(request).unzip();
+    let (frames, warnings) =
+        frames::Frames::new(stack, &inputs.modules, &settings.unwrap_or_default(), &request.frames);
+    if let Some(mut source) = settings_source {
+        warnings.into_iter().for_each(|warning| source.log.warn(Place::File, warning));
+        sources.retain(|other| {
+            other.is_loaded()
+                || other.file.as_ref().and_then(|file| file.canonicalize().ok())
+                    != source.file.as_ref().and_then(|file| file.canonicalize().ok())
+        });
+        sources.push(source);
+    }
     let panes = vec![
-        (PaneId::Frames, pane::<frames::Frames>(frames::Frames::new(records, request.frames))),
+        (PaneId::Frames, pane::<frames::Frames>(frames)),
         (PaneId::Matches, pane::<memprof::Matches>(memprof::Matches::new(inputs.clone(), request.matching))),
         (
             PaneId::Graph,
@@ -102,15 +116,7 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
 
 impl Loader<'_> {
     fn read_file(&self, found: &Found) -> Vec<(Source, Vec<Part>)> {
-        let source = Source {
-            path: found.origin.label(),
-            file: found.origin.file().map(Into::into),
-            named: found.named,
-            formats: Vec::new(),
-            panes: Vec::new(),
-            log: Log::default(),
-            status: Status::Loaded,
-        };
+        let source = Source::new(&found.origin, found.named);
         if let Some(obstacle) = &found.obstacle {
             return vec![(Source { status: Status::PassedOver(obstacle.clone()), ..source }, Vec::new())];
         }
@@ -142,7 +148,7 @@ impl Loader<'_> {
     fn read(&self, mut source: Source, input: &Input, origin: Option<&Origin>) -> (Source, Vec<Part>) {
         let (mut parts, mut faults) = (Vec::new(), Vec::new());
         for format in formats::recognise(input) {
-            source.formats.push(format.name);
+            source.formats.extend(Some(format.name).filter(|name| !source.formats.contains(name)));
             source.panes.extend(format.panes);
             if self.request.only.is_some_and(|pane| !format.panes.contains(&pane)) {
                 continue;
@@ -155,7 +161,9 @@ impl Loader<'_> {
                 Err(fault) => faults.push(fault),
             }
         }
-        if faults.len() == source.formats.len() {
+        // Two readers of one format find the same damage.
+        faults.dedup();
+        if source.formats.is_empty() || (!faults.is_empty() && parts.is_empty() && source.log.records == 0) {
             source.status = faults.pop().map_or_else(|| unrecognised(&mut source, input), Status::Failed);
         }
         for fault in faults {

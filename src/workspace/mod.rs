@@ -6,6 +6,7 @@ mod function;
 mod load;
 mod overview;
 mod request;
+mod settings;
 mod source;
 
 use std::path::{Path, PathBuf};
@@ -56,7 +57,8 @@ impl Workspace {
     }
 
     fn is_empty(&self) -> bool {
-        !self.request.origins.is_empty() && !self.sources.iter().any(Source::is_loaded)
+        !self.request.origins.is_empty()
+            && !self.sources.iter().any(|source| source.is_loaded() && source.formats != ["settings"])
     }
 
     /// Nothing could be loaded, or the options make no sense for what was.

@@ -31,6 +31,7 @@ impl Request {
     pub fn demo() -> Vec<Origin> {
         built_in![
             "demo/build/stack-usage.su",
+            "demo/build/notes.elf.zst",
             "demo/build/profile.yaml.zst",
             "demo/build/program.ll.zst",
             "demo/build/ccg.cloned.dot",

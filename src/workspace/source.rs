@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::input::{Fault, Log, Place};
+use crate::input::{Fault, Log, Origin, Place};
 use crate::view::{PaneId, format};
 
 #[derive(Clone, Debug)]
@@ -26,6 +26,19 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn new(origin: &Origin, named: bool) -> Self {
+        let (formats, panes, log) = Default::default();
+        Source {
+            path: origin.label(),
+            file: origin.file().map(Into::into),
+            named,
+            formats,
+            panes,
+            log,
+            status: Status::Loaded,
+        }
+    }
+
     pub fn is_loaded(&self) -> bool {
         matches!(self.status, Status::Loaded)
     }

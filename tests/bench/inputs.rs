@@ -122,3 +122,17 @@ pub fn traces(folder: &Path, copies: usize) {
 pub fn wide_node(folder: &Path, children: usize) {
     write(folder, "a.folded", (0..children).map(|n| format!("main;child{n} {}\n", 1 + mix(n) % 100)));
 }
+
+pub fn call_chain(folder: &Path, length: usize) {
+    let link = |n: usize| {
+        format!(
+            "node: {{ title: \"f{n}\" label: \"f{n}\\na.c:{n}:1\\n16 bytes (static)\" }}\nedge: {{ sourcename: \"f{n}\" targetname: \"f{}\" }}\n",
+            n + 1
+        )
+    };
+    write(
+        folder,
+        "a.ci",
+        ["graph: { title: \"a.c\"\n".into()].into_iter().chain((0..length).map(link)).chain(["}\n".into()]),
+    );
+}

@@ -17,6 +17,7 @@ type Job = (&'static str, fn(&Path, usize), &'static str);
 
 const JOBS: &[Job] = &[
     ("frames", |folder, scale| inputs::stack_usage(folder, 20_000 * scale), "frames --top 20"),
+    ("call-chain", |folder, scale| inputs::call_chain(folder, 100_000 * scale), "depth --top 20"),
     ("matches", |folder, scale| inputs::profile(folder, 5_000 * scale), "matches --top 20"),
     ("graph", |folder, scale| inputs::module(folder, 500 * scale), "graph --format dot"),
     ("inlines", |folder, scale| inputs::remarks(folder, 10_000 * scale), "inlines --top 20"),

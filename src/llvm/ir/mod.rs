@@ -20,6 +20,9 @@ use crate::symbols::{Name, Position};
 #[derive(Default)]
 pub struct Module {
     pub path: Arc<str>,
+    pub triple: String,
+    /// It seems to be straight from the front end, with inlining still to come.
+    pub is_unoptimized: bool,
     /// Declarations and definitions, in file order.
     pub functions: Vec<Function>,
     pub by_name: FxHashMap<Name, usize>,

@@ -49,6 +49,10 @@ pub fn scan(file: &str, text: &str, log: &mut Log) -> Module {
                 true
             }
             Some(b'd') if line.starts_with("define ") || line.starts_with("declare ") => scanner.header(line).is_some(),
+            Some(b't') if line.starts_with("target triple") => {
+                scanner.module.triple = line.split('"').nth(1).unwrap_or_default().into();
+                true
+            }
             Some(b'}') => {
                 scanner.open = None;
                 true
@@ -72,7 +76,10 @@ pub fn scan(file: &str, text: &str, log: &mut Log) -> Module {
         }
     }
     let is_cut = scanner.open.is_some();
-    let (module, missing) = scanner.finish();
+    let (mut module, missing) = scanner.finish();
+    // The optimizer marks nearly every function so, and the front end none. At -O0 there is no inlining to come.
+    let lacks = |word: &str| scan::after(text, word).is_none();
+    module.is_unoptimized = lacks("local_unnamed_addr") && lacks("optnone") && !lacks("!tbaa");
     if is_cut || missing > 0 {
         let last = Place::Line(scan::line_number(file, text) + scan::count_lines(text.trim_end()));
         log.warn(

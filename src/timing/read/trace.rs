@@ -49,8 +49,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         let line = || scan::line_number(input.text, events.0);
         let fault = match broken {
             None => {
-                (0..trace.damaged + trace.begun.len())
-                    .for_each(|_| log.skip(1, "a span lacks its start, its length or its end"));
+                if let lost @ 1.. = trace.damaged + trace.begun.len() {
+                    log.skip(line(), format!("spans that lack their start, length or end: {lost}"));
+                    log.skipped += lost - 1;
+                }
                 log.records += trace.spans.len();
                 reports.push(trace.finish(input)?);
                 rest = events.0;
