@@ -48,7 +48,7 @@ pub struct Function {
 }
 
 impl Function {
-    fn new(name: Name, records: Vec<usize>) -> Self {
+    pub fn new(name: Name, records: Vec<usize>) -> Self {
         let (bytes, evidence, callees, gaps, indirect_at, recursion_limit, folded_under) = Default::default();
         Function {
             name,

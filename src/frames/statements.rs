@@ -1,7 +1,8 @@
 //! Applies the settings file to the program.
 
-use super::program::{Gap, Program};
+use super::program::{Function, Gap, Program};
 use crate::settings::Settings;
+use crate::symbols::Name;
 
 /// A function, and the stack that it has.
 pub type Root = (usize, Option<u64>);
@@ -15,6 +16,10 @@ pub fn apply(program: &mut Program, settings: &Settings) -> (Vec<Root>, Vec<Stri
         found
     };
     for (name, size) in &settings.sizes {
+        // A library's callbacks are in none of its files. A name given both as a target and with a size is no misspelling.
+        if program.find(name).is_empty() && settings.indirect_calls.iter().any(|(_, targets)| targets.contains(name)) {
+            program.functions.push(Function { is_stated: true, ..Function::new(Name::new(name), Vec::new()) });
+        }
         for index in find(program, "sizes", name) {
             let function = &mut program.functions[index];
             function

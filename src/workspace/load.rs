@@ -146,13 +146,14 @@ impl Loader<'_> {
     }
 
     fn read(&self, mut source: Source, input: &Input, origin: Option<&Origin>) -> (Source, Vec<Part>) {
-        let (mut parts, mut faults) = (Vec::new(), Vec::new());
+        let (mut parts, mut faults, mut attempts) = (Vec::new(), Vec::new(), 0);
         for format in formats::recognise(input) {
             source.formats.extend(Some(format.name).filter(|name| !source.formats.contains(name)));
             source.panes.extend(format.panes);
             if self.request.only.is_some_and(|pane| !format.panes.contains(&pane)) {
                 continue;
             }
+            attempts += 1;
             match (format.read)(input, &mut source.log) {
                 Ok(Part::Timing(reports)) => {
                     self.timing.lock().unwrap_or_else(PoisonError::into_inner).add(&reports, input, origin)
@@ -161,9 +162,10 @@ impl Loader<'_> {
                 Err(fault) => faults.push(fault),
             }
         }
+        let has_failed = attempts > 0 && faults.len() == attempts;
         // Two readers of one format find the same damage.
         faults.dedup();
-        if source.formats.is_empty() || (!faults.is_empty() && parts.is_empty() && source.log.records == 0) {
+        if source.formats.is_empty() || has_failed {
             source.status = faults.pop().map_or_else(|| unrecognised(&mut source, input), Status::Failed);
         }
         for fault in faults {

@@ -9,6 +9,9 @@ const TEXT_SAMPLES: &[(&str, &str)] = &[
     ("frames/gcc.su", "frames input"),
     ("frames/clang.su", "frames input"),
     ("frames/wamr-jit.log", "frames input"),
+    ("frames/logger/logger.ci", "depth input"),
+    ("frames/logger/gcc-warnings.txt", "frames input"),
+    ("frames/logger/remarks.txt", "frames input --view slots"),
     ("memprof/profile.yaml", "matches input @memprof/module.ll"),
     ("memprof/raw-show.txt", "matches input @memprof/module.ll"),
     ("memprof/data-access.yaml", "matches input --view data"),
@@ -40,6 +43,9 @@ const BINARY_SAMPLES: &[(&str, &str)] = &[
     ("memprof/profile.v4-full.memprofdata", "matches input @memprof/module.ll"),
     ("memprof/data-access.memprofdata", "matches input --view data"),
     ("memprof/profile.memprofraw", "matches input"),
+    ("frames/logger/x86_64.elf", "depth input"),
+    ("frames/logger/thumbv7em.elf", "depth input"),
+    ("frames/logger/riscv32.o", "depth input"),
 ];
 
 fn as_people_save_it(text: &str) -> Vec<(&'static str, Vec<u8>)> {

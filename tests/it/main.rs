@@ -3,10 +3,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod command_line;
+mod depth;
 mod frames;
 mod graph;
 mod inlines;
 mod inputs;
+mod manual;
 mod matches;
 mod matches_against_llvm;
 mod support;

@@ -33,8 +33,11 @@ impl Frames {
     /// Also returns what there is to say of the settings.
     pub fn new(inputs: Inputs, modules: &[Module], settings: &Settings, options: &Options) -> (Self, Vec<String>) {
         let mut program = Program::new(inputs, modules, options.sizes);
-        let (stated, warnings) =
-            if program.has_calls { statements::apply(&mut program, settings) } else { Default::default() };
+        let (stated, warnings) = if program.has_calls || options.checks_budgets {
+            statements::apply(&mut program, settings)
+        } else {
+            Default::default()
+        };
         let (mut chosen_roots, mut refusal) = (Vec::<Root>::new(), None);
         let named = options
             .root
@@ -51,10 +54,7 @@ impl Frames {
             }
         }
         let has_lost_budget = options.root.is_empty()
-            && settings
-                .roots
-                .iter()
-                .any(|(name, budget)| budget.is_some() && (!program.has_calls || program.find(name).is_empty()));
+            && settings.roots.iter().any(|(name, budget)| budget.is_some() && program.find(name).is_empty());
         chosen_roots.extend(
             stated
                 .into_iter()
@@ -134,9 +134,8 @@ Frames shows how much stack each function takes, and how deep the stack can get.
     }
 
     fn failed_checks(&self) -> Vec<String> {
-        let lost = self
-            .has_lost_budget
-            .then(|| "a budget of the settings file names no function of the call graph".to_owned());
+        let lost =
+            self.has_lost_budget.then(|| "a budget of the settings file names no function of the program".to_owned());
         if self.checks_budgets {
             roots::failures(self).into_iter().map(|failure| failure.1).chain(lost).collect()
         } else {

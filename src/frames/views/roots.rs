@@ -91,30 +91,50 @@ pub fn allowances(frames: &Frames) -> Vec<&'static str> {
     all.into_iter().filter(|allowance| allowance.0).map(|allowance| allowance.1).collect()
 }
 
-/// Each frame of the worst path, with the bytes above it.
-fn path(frames: &Frames, root: usize) -> Vec<(usize, u64)> {
-    let place = |used: &mut u64, function: usize| {
-        Some((function, std::mem::replace(used, used.saturating_add(frames.program.functions[function].cost()))))
+/// The frames of one function that follow each other on a path.
+#[derive(Clone, Copy)]
+struct Step {
+    function: usize,
+    times: u64,
+    above: u64,
+    bytes: u64,
+}
+
+impl Step {
+    fn known_bytes(self, frames: &Frames) -> Option<u64> {
+        frames.program.functions[self.function].bytes.map(|_| self.bytes)
+    }
+
+    fn repeats(self) -> Option<String> {
+        (self.times > 1).then(|| format!("{} deep", count(self.times)))
+    }
+}
+
+fn steps(frames: &Frames, root: usize) -> Vec<Step> {
+    let place = |used: &mut u64, run: &[usize]| {
+        let (function, times) = (run[0], run.len() as u64);
+        let bytes = frames.program.functions[function].cost().saturating_mul(times);
+        Some(Step { function, times, bytes, above: std::mem::replace(used, used.saturating_add(bytes)) })
     };
-    frames.depths().path(&frames.program, root).into_iter().scan(0, place).collect()
+    frames.depths().path(&frames.program, root).chunk_by(|a, b| a == b).scan(0, place).collect()
 }
 
 pub fn path_lines(frames: &Frames, root: usize) -> Vec<Line> {
-    let line = |(index, above): (usize, u64)| {
-        let function = &frames.program.functions[index];
-        let line = Line::function(&function.name, function.bytes.map_or("?".into(), |_| count(function.cost())));
-        line.lead(to_scale(above, function.cost(), frames.depth(root)) + " ", Tone::Cold)
-            .at(frames.program.position(index).cloned())
-            .link(frames.link("calls", index))
+    let line = |step: Step| {
+        let figure = step.repeats().map_or(String::new(), |deep| deep + "  ")
+            + &step.known_bytes(frames).map_or("?".into(), count);
+        Line::function(&frames.program.functions[step.function].name, figure)
+            .lead(to_scale(step.above, step.bytes, frames.depth(root)) + " ", Tone::Cold)
+            .at(frames.program.position(step.function).cloned())
+            .link(frames.link("calls", step.function))
     };
-    path(frames, root).into_iter().take(1000).map(line).collect()
+    steps(frames, root).into_iter().take(1000).map(line).collect()
 }
 
 #[derive(Clone, Copy)]
 enum Part {
     Whole,
-    /// With the bytes above it.
-    Frame(usize, u64),
+    Frame(Step),
     Reason(Gap, usize),
 }
 
@@ -122,7 +142,7 @@ struct Row(Root, Part);
 
 impl Row {
     fn function(&self) -> usize {
-        if let Part::Frame(function, _) | Part::Reason(_, function) = self.1 { function } else { self.0.0 }
+        if let Part::Frame(Step { function, .. }) | Part::Reason(_, function) = self.1 { function } else { self.0.0 }
     }
 
     fn of_root<V: Into<Value>>(&self, get: impl FnOnce(usize) -> V) -> Value {
@@ -131,7 +151,7 @@ impl Row {
 }
 
 fn details(frames: &Frames, &Row((root, budget), part): &Row) -> Details {
-    if let Part::Frame(function, _) | Part::Reason(_, function) = part {
+    if let Part::Frame(Step { function, .. }) | Part::Reason(_, function) = part {
         return sizes::details(frames, function);
     }
     let mut details = Details::titled(frames.program.functions[root].name.readable());
@@ -176,9 +196,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
             row.of_root(|root| if frames.depths().is_bounded(root) { "" } else { "at least" })
         })
         .column(Column::count("bytes", "Bytes"), |frames, row| match row.1 {
-            Part::Frame(function, _) => {
-                frames.program.functions[function].bytes.map(|_| frames.program.functions[function].cost()).into()
-            }
+            Part::Frame(step) => step.known_bytes(frames).into(),
             _ => row.of_root(|root| bytes(frames, root)),
         })
         .column(
@@ -191,9 +209,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
                         to_scale(0, bytes(frames, root), whole),
                         verdict(frames, (root, budget)).map_or(Tone::Plain, |verdict| verdict.1),
                     ),
-                    Part::Frame(function, above) => {
-                        Value::toned(to_scale(above, frames.program.functions[function].cost(), whole), Tone::Cold)
-                    }
+                    Part::Frame(step) => Value::toned(to_scale(step.above, step.bytes, whole), Tone::Cold),
                     Part::Reason(..) => Value::Blank,
                 }
             },
@@ -206,13 +222,14 @@ pub fn view(frames: &Arc<Frames>) -> View {
             row.of_root(|_| verdict(frames, row.0).map(|(word, tone)| Value::toned(word, tone)))
         })
         .column(Column::count("budget", "Budget").optional().hidden_if(!has_budgets), |_, row| row.of_root(|_| row.0.1))
-        .column(Column::text("given", "").for_people().optional(), |frames, row| {
-            row.of_root(|root| rests_on_settings(frames, root).then_some("by settings"))
+        .column(Column::text("given", "").for_people().optional(), |frames, row| match row.1 {
+            Part::Frame(step) => step.repeats().into(),
+            _ => row.of_root(|root| rests_on_settings(frames, root).then_some("by settings")),
         })
         .column(Column::data("bounded"), |frames, row| row.of_root(|root| frames.depths().is_bounded(root)))
         .column(Column::data("rests_on_settings"), |frames, row| row.of_root(|root| rests_on_settings(frames, root)))
         .column(Column::data("path"), |frames, row| {
-            let frame = |(index, _): (usize, u64)| {
+            let frame = |index: usize| {
                 let function = &frames.program.functions[index];
                 Value::Record(vec![
                     ("symbol", Value::text(function.name.symbol())),
@@ -221,7 +238,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
                     ("cost", function.cost().into()),
                 ])
             };
-            row.of_root(|root| Value::from_iter(path(frames, root).into_iter().map(frame)))
+            row.of_root(|root| Value::from_iter(frames.depths().path(&frames.program, root).into_iter().map(frame)))
         })
         .column(Column::data("reasons"), |frames, row| {
             let reason = |reason: (Gap, usize)| {
@@ -237,7 +254,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
             row.of_root(|root| Value::from_iter(frames.depths().reasons(&frames.program, root).into_iter().map(reason)))
         })
         .children(|frames, &Row(root, part)| {
-            let frames_of = || path(frames, root.0).into_iter().map(|(function, above)| Part::Frame(function, above));
+            let frames_of = || steps(frames, root.0).into_iter().map(Part::Frame);
             let reasons = || {
                 frames
                     .depths()

@@ -91,7 +91,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
             piece.as_ref().map(|piece| piece.bytes).or(frames.program.functions[*function].bytes)
         })
         .column(Column::new(Kind::Drawing, "drawing", "").for_people(), |_, (_, piece)| {
-            piece.as_ref().map(|piece| Value::toned(piece.drawing.clone(), Tone::Cold))
+            piece.as_ref().map_or(Value::Blank, |piece| Value::toned(piece.drawing.clone(), Tone::Cold))
         })
         .column(Column::symbol("Function, and its slots"), |frames, (function, piece)| {
             piece.as_ref().map_or_else(

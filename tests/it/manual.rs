@@ -1,0 +1,44 @@
+use std::fs::{read, read_dir, read_to_string};
+use std::path::Path;
+
+use crate::support::{Folder, data};
+
+fn texts(folder: &str, extension: &str) -> Vec<String> {
+    let paths = read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|it| it == extension)).map(|path| read_to_string(path).unwrap()).collect()
+}
+
+/// The manual's fenced blocks in this language.
+fn blocks(language: &str) -> Vec<String> {
+    let manual = [texts(".", "md"), texts("docs", "md")].concat().concat();
+    let blocks = manual.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned());
+    let blocks: Vec<_> = blocks.collect();
+    assert!(!blocks.is_empty());
+    blocks
+}
+
+#[test]
+fn captures_are_real_screens() {
+    let snapshots = texts("src/tui/snapshots", "snap");
+    for capture in blocks("text") {
+        assert!(snapshots.iter().any(|snapshot| snapshot.contains(&capture)), "outdated:\n{capture}");
+    }
+}
+
+#[test]
+fn transcripts_are_what_the_commands_print() {
+    let (folder, settings) = (Folder::new(), include_str!("../../docs/example/passlens.yaml"));
+    folder.write("logger.ci", read(data("frames/logger/logger.ci")).unwrap()).write("example/passlens.yaml", settings);
+    assert_eq!(blocks("yaml"), [settings]);
+    for transcript in blocks("console") {
+        let (command, output) = transcript.split_once('\n').unwrap();
+        assert_eq!(folder.run(command.strip_prefix("$ passlens ").unwrap()).stdout, output);
+    }
+}
+
+#[test]
+fn commands_on_the_demo_succeed() {
+    let (folder, commands) = (Folder::new(), blocks("sh").concat());
+    let on_demo = commands.lines().filter_map(|line| line.strip_prefix("passlens ")).filter(|line| line.contains("--demo"));
+    assert!(on_demo.map(|command| folder.run(command).exits(0)).count() > 10);
+}
