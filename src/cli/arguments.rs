@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use super::flags::Compiler;
 use crate::input::{Limits, Origin, parse_size};
 use crate::view::PaneId;
 use crate::workspace::Request;
@@ -100,6 +101,8 @@ enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Print the compiler flags that fill the panes, for CXXFLAGS="$(passlens flags clang)"
+    Flags { compiler: Compiler },
 }
 
 #[derive(Args)]
@@ -113,7 +116,7 @@ struct Common {
     /// Do not demangle names or normalise paths
     #[arg(long)]
     raw_names: bool,
-    /// Where to look for source files; may be repeated
+    /// Where to look for source files, also under the ends of their paths; may be repeated
     #[arg(long, value_name = "DIR")]
     source_root: Vec<PathBuf>,
     #[command(flatten)]
@@ -166,6 +169,8 @@ pub enum Job {
     /// A pane, and the view to print if it is not the first.
     Pane(PaneId, Option<&'static str>),
     Search(String),
+    /// Needs no inputs.
+    Print(&'static str),
 }
 
 impl Arguments {
@@ -180,6 +185,9 @@ impl Arguments {
                 );
             }
             Some(Command::Search { query, common }) => return common.resolve(Request::default(), Job::Search(query)),
+            Some(Command::Flags { compiler }) => {
+                return Ok((Request::default(), Job::Print(compiler.flags()), Output::default()));
+            }
             Some(Command::Sources(common)) => (common, Request::default(), Some("sources")),
             Some(Command::Frames(With { common, options })) => {
                 (common, Request { frames: options, ..only(PaneId::Frames) }, None)

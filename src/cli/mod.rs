@@ -1,6 +1,7 @@
 //! The command line: decides between the explorer and a report, and turns the outcome into an exit status.
 
 mod arguments;
+mod flags;
 mod replay;
 mod report;
 
@@ -41,6 +42,10 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Plan {
             return Plan::Done(if error.use_stderr() { Status::Unusable } else { Status::Done });
         }
     };
+    if let Job::Print(text) = job {
+        let _ = writeln!(io::stdout(), "{text}");
+        return Plan::Done(Status::Done);
+    }
     // A mistyped path is answered in the shell, where it can be corrected.
     let exists = |origin: &crate::input::Origin| origin.file().is_none_or(|path| path.exists());
     if job == Job::Overview
@@ -50,7 +55,8 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Plan {
     {
         return Plan::Explore(Box::new(request));
     }
-    Plan::Done(report::run(Arc::new(request), &job, &output))
+    // Each thread has its own heap. On one of the loaders, the views take the memory that the files' text has left.
+    Plan::Done(rayon::scope(|_| report::run(Arc::new(request), &job, &output)))
 }
 
 #[cfg(any(test, feature = "bench"))]

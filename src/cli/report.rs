@@ -59,7 +59,7 @@ impl Report {
                     format,
                 });
             }
-            Job::Overview => (PaneId::Overview, None),
+            Job::Overview | Job::Print(_) => (PaneId::Overview, None),
             Job::Pane(id, view) => (*id, *view),
         };
         let pane = workspace.pane(id).ok_or("there is no such pane")?.clone();

@@ -50,7 +50,11 @@ pub fn open(origin: &Origin, limits: Limits, is_wanted: impl Fn(&[u8]) -> bool) 
     }
     let mut outcome = reader.by_ref().take(HEAD - bytes.len() as u64).read_to_end(&mut bytes);
     let is_binary = is_wanted(&bytes);
-    if !is_binary && bytes.contains(&0) && encoding_rs::Encoding::for_bom(&bytes).is_none() {
+    // A log may hold a stray NUL from some program's output.
+    let zeros = memchr::memchr_iter(0, &bytes).count();
+    let is_text =
+        || zeros * 64 < bytes.len() && str::from_utf8(&bytes).err().is_none_or(|error| error.error_len().is_none());
+    if !is_binary && zeros > 0 && !is_text() && encoding_rs::Encoding::for_bom(&bytes).is_none() {
         return Ok(Opened { path: origin.label(), text: String::new(), bytes, limits, damage: None });
     }
     let too_large = || Fault::file(format!("larger than {} bytes; raise the limit with --max-size", limits.size));

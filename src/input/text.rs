@@ -9,7 +9,12 @@ pub fn clean(bytes: Vec<u8>, limits: Limits) -> Result<String, Fault> {
         Cow::Borrowed(all) if all.len() == bytes.len() => String::from_utf8(bytes).map_err(Fault::file)?,
         decoded => decoded.into_owned(),
     };
-    if memchr::memchr2(0x1b, b'\r', text.as_bytes()).is_some() {
+    // 0xc2 starts a no-break space, which text gains when it is copied from a web page.
+    if memchr::memchr3(0x1b, b'\r', 0xc2, text.as_bytes()).is_some() {
+        text = text.replace('\u{a0}', " ");
+        if !text.contains('\n') {
+            text = text.replace('\r', "\n");
+        }
         text = map_lines(&text, |line, out| {
             // A carriage return within a line is a progress display being overwritten by what follows.
             let shown = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();

@@ -146,6 +146,14 @@ pub fn shorten(text: &str, width: usize) -> Cow<'_, str> {
     if text.width() <= width {
         return text.into();
     }
+    // Rows of names have sentences and calls among them, whose first words are no return type.
+    if text.ends_with('.') {
+        return keep_start(text, width);
+    }
+    if let Some((caller, callee)) = text.split_once(" → ").filter(|_| width > 8) {
+        let callee = shorten(callee, (width - 3).saturating_sub(caller.width()).max((width - 3) / 2));
+        return format!("{} → {callee}", shorten(caller, width - 3 - callee.width())).into();
+    }
     let tidy = tidy(text);
     let Signature { path, parameters, suffix } = Signature::of(&tidy);
     let clone = suffix.find(" [clone").map_or("", |at| &suffix[at..]);
@@ -225,6 +233,8 @@ mod tests {
         assert_eq!(shorten(name, 40), "std::vector<…>::_M_realloc_insert<…>(…)");
         assert_eq!(shorten(name, 26), "…::_M_realloc_insert<…>(…)");
         assert_eq!(shorten(name, 10), "_M_reallo…");
+        assert_eq!(shorten("strchr is in none of the inputs (called by f).", 18), "strchr is in none…");
+        assert_eq!(shorten("Heap::through_virtual → (indirect call)", 34), "…through_virtual → (indirect call)");
         for width in 0..100 {
             assert!(shorten(name, width).width() <= width);
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::read::trace;
 use super::report::{Kind, Report};
-use crate::input::{self, Input, Limits, Log, Origin};
+use crate::input::{self, Limits, Log, Origin};
 use crate::symbols::normalise_path;
 
 /// One translation unit, or one report that does not say what it is of.
@@ -65,18 +65,17 @@ impl Build {
         Build { roots: BTreeMap::new(), units: Vec::new(), raw_names }
     }
 
-    /// `origin` is given where the input is a whole file.
-    pub fn add(&mut self, reports: &[Report], input: &Input, origin: Option<&Origin>) {
+    pub fn add(&mut self, reports: &[Report], path: &str, origin: Option<(Origin, Limits)>) {
         let mut numbers = BTreeMap::<&Kind, usize>::new();
         for report in reports {
             let number = *numbers.entry(&report.kind).and_modify(|number| *number += 1).or_insert(1);
             let name = match (&report.unit, reports.iter().filter(|other| other.kind == report.kind).nth(1)) {
-                (Some(unit), _) => format!("{unit} in {}#{number}", input.path),
-                (None, Some(_)) => format!("{}#{number}", input.path),
-                (None, None) => input.path.to_owned(),
+                (Some(unit), _) => format!("{unit} in {path}#{number}"),
+                (None, Some(_)) => format!("{path}#{number}"),
+                (None, None) => path.to_owned(),
             };
-            let content = match origin.filter(|_| report.is_trace() && reports.len() == 1) {
-                Some(origin) => Content::Trace(origin.clone(), input.limits),
+            let content = match origin.clone().filter(|_| report.is_trace() && reports.len() == 1) {
+                Some((origin, limits)) => Content::Trace(origin, limits),
                 None => Content::Kept(Arc::new(report.clone())),
             };
             self.add_unit(report, name, content);

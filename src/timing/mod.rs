@@ -4,6 +4,7 @@
 //! *cumulative* time is that during which it is open at least once, so recursion counts once.
 
 mod build;
+mod collector;
 mod fold;
 mod functions;
 pub mod read;
@@ -12,7 +13,7 @@ mod sums;
 mod tree;
 mod views;
 
-pub use build::Build;
+pub use collector::Collector;
 pub use report::{Clock, Report};
 pub use views::Timing;
 

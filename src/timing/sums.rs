@@ -81,9 +81,9 @@ pub fn timers(report: &Report, with_detail: bool) -> Vec<(TimerId, Sum)> {
     let group_of = |node: NodeId| Some(merged.get(tree[node].timer.0 as usize).unwrap_or(&tree[node].timer).0 as usize);
     let asides =
         report.asides.iter().filter(|(key, _)| !matches!(key.0, Aside::StartedFrom(_))).map(|(key, &sum)| (key.1, sum));
-    from_tree(report, tree.timers.len(), group_of)
-        .into_iter()
-        .map(|(group, sum)| (TimerId(group as u32), sum))
-        .chain(asides)
-        .collect()
+    let sums = from_tree(report, tree.timers.len(), group_of);
+    // Collected before the asides are added, so that the large list is converted in place.
+    let mut timers: Vec<_> = sums.into_iter().map(|(group, sum)| (TimerId(group as u32), sum)).collect();
+    timers.extend(asides);
+    timers
 }

@@ -39,9 +39,12 @@ pub struct Node {
 pub struct Tree {
     pub strings: Strings,
     pub timers: Vec<Timer>,
-    /// Most details have one timer and most timers one node. These hold the first, and spare a lookup by hash.
+    last_name: StringId,
+    /// Most details have one timer, most timers one node, and most nodes few children. These hold the first, and spare
+    /// a lookup by hash.
     first_timers: Vec<TimerId>,
     first_nodes: Vec<NodeId>,
+    first_children: Vec<[NodeId; 2]>,
     other_timers: FxHashMap<Timer, TimerId>,
     pub nodes: Vec<Node>,
     other_nodes: FxHashMap<(NodeId, TimerId), NodeId>,
@@ -54,8 +57,10 @@ impl Default for Tree {
         Tree {
             strings: Strings::default(),
             timers: vec![Timer { name: StringId::EMPTY, detail: StringId::EMPTY }],
+            last_name: StringId::EMPTY,
             first_timers: Vec::new(),
             first_nodes: vec![NodeId::ROOT],
+            first_children: vec![[NodeId::ROOT; 2]],
             other_timers: FxHashMap::default(),
             nodes: vec![Node { parent: NodeId::ROOT, timer: TimerId(0), time: 0, flat: 0, count: 0 }],
             other_nodes: FxHashMap::default(),
@@ -80,7 +85,11 @@ impl std::ops::IndexMut<NodeId> for Tree {
 
 impl Tree {
     pub fn timer(&mut self, name: &str, detail: &str) -> TimerId {
-        let timer = Timer { name: self.strings.intern(name), detail: self.strings.intern(detail) };
+        // Spans of one kind come in runs.
+        if self.strings.get(self.last_name) != name {
+            self.last_name = self.strings.intern(name);
+        }
+        let timer = Timer { name: self.last_name, detail: self.strings.intern(detail) };
         self.intern(timer)
     }
 
@@ -109,13 +118,20 @@ impl Tree {
 
     /// Finds or makes the child, by hash: a node may have very many.
     pub fn child(&mut self, parent: NodeId, timer: TimerId) -> NodeId {
-        let (new, first) = (NodeId(self.nodes.len() as u32), &mut self.first_nodes[timer.0 as usize]);
-        if *first == NodeId::ROOT {
-            *first = new;
-        }
-        let is_first = *first == new || self.nodes[first.0 as usize].parent == parent;
-        let id = if is_first { *first } else { *self.other_nodes.entry((parent, timer)).or_insert(new) };
+        let new = NodeId(self.nodes.len() as u32);
+        // A slot is written once, so a node is always found in the one that it was put in.
+        let claim = |slot: &mut NodeId| {
+            if *slot == NodeId::ROOT {
+                *slot = new;
+            }
+            let is_it = |node: &Node| node.parent == parent && node.timer == timer;
+            self.nodes.get(slot.0 as usize).is_none_or(is_it).then_some(*slot)
+        };
+        let id = (self.first_children[parent.0 as usize].iter_mut().find_map(claim))
+            .or_else(|| claim(&mut self.first_nodes[timer.0 as usize]))
+            .unwrap_or_else(|| *self.other_nodes.entry((parent, timer)).or_insert(new));
         if id == new {
+            self.first_children.push([NodeId::ROOT; 2]);
             self.nodes.push(Node { parent, timer, time: 0, flat: 0, count: 0 });
         }
         id
@@ -171,7 +187,8 @@ impl Tree {
 
     /// Frees what only adding needs.
     pub fn freeze(&mut self) {
-        (self.first_timers, self.first_nodes, self.other_timers, self.other_nodes) = Default::default();
+        (self.first_timers, self.first_nodes, self.first_children, self.other_timers, self.other_nodes) =
+            Default::default();
         self.strings.freeze();
     }
 

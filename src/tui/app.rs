@@ -286,7 +286,8 @@ impl App {
         outline.follow_cursor(height);
         if self.described != outline.selected() {
             self.described = outline.selected();
-            self.details = self.described.map(|row| outline.view().details(row)).unwrap_or_default();
+            let described = self.workspace.as_ref().zip(self.described);
+            self.details = described.map(|(workspace, row)| workspace.details(outline.view(), row)).unwrap_or_default();
         }
     }
 }

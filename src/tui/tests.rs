@@ -208,3 +208,17 @@ fn no_command_is_hidden_by_a_common_key() {
         }
     }
 }
+
+#[test]
+fn details_quote_the_source_found_below_a_root() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    std::fs::write(path("a.su"), "/on/another/machine/a.c:2:5:parse\t16\tstatic\n").unwrap();
+    std::fs::write(path("a.c"), "// above\n\tint parse() {}\n").unwrap();
+    Explorer::open(&[&path("a.su"), "--source-root", &path("")], 140, 40)
+        .keys("2")
+        .shows(">    2     int parse() {}")
+        .shows("1 // above");
+    assert!(!Explorer::open(&[&path("a.su")], 140, 40).keys("2").screen().contains("// above"));
+    Explorer::open(&["--demo"], 140, 40).keys("4").shows("new char[");
+}

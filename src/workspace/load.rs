@@ -36,14 +36,14 @@ impl Progress {
 struct Loader<'a> {
     request: &'a Request,
     /// Timing is summed as it is read, so that memory does not grow with the number of traces.
-    timing: Mutex<timing::Build>,
+    timing: timing::Collector,
 }
 
 pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPane>) {
     progress.report("Listing files".into());
     let found = input::discover(&request.origins);
     progress.total.store(found.len(), Relaxed);
-    let loader = Loader { request, timing: Mutex::new(timing::Build::new(request.raw_names)) };
+    let loader = Loader { request, timing: timing::Collector::new(request.raw_names) };
     let read = |found: &Found| {
         progress.report(found.origin.label());
         let read = loader.read_file(found);
@@ -85,7 +85,7 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
         }
     }
     let inputs = Arc::new(memprof::Inputs::new(profiles, modules.into(), &images));
-    let build = loader.timing.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let build = loader.timing.finish();
     let (settings, settings_source) = super::settings::load(request).unzip();
     let (frames, warnings) =
         frames::Frames::new(stack, &inputs.modules, &settings.unwrap_or_default(), &request.frames);
@@ -155,9 +155,7 @@ impl Loader<'_> {
             }
             attempts += 1;
             match (format.read)(input, &mut source.log) {
-                Ok(Part::Timing(reports)) => {
-                    self.timing.lock().unwrap_or_else(PoisonError::into_inner).add(&reports, input, origin)
-                }
+                Ok(Part::Timing(reports)) => self.timing.add(reports, input, origin),
                 Ok(part) => parts.push(part),
                 Err(fault) => faults.push(fault),
             }

@@ -8,6 +8,7 @@ mod overview;
 mod request;
 mod settings;
 mod source;
+mod source_files;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -18,7 +19,7 @@ pub use request::Request;
 pub use source::{Source, Status};
 
 use crate::symbols::Name;
-use crate::view::{Cancel, Pane, PaneId, format};
+use crate::view::{Cancel, Details, Pane, PaneId, RowId, View, format};
 
 pub type NamedPane = (PaneId, Arc<dyn Pane>);
 pub type Panes = [NamedPane];
@@ -107,11 +108,16 @@ impl Workspace {
         Ok(())
     }
 
-    /// Looks below the source roots, here, and in and above the folders that were named.
     pub fn find_source(&self, file: &str) -> Option<PathBuf> {
-        let named =
-            self.request.origins.iter().filter_map(|origin| origin.file()).flat_map(|path| path.ancestors().take(3));
-        let roots = self.request.source_roots.iter().map(PathBuf::as_path).chain([Path::new("")]).chain(named);
-        roots.map(|root| root.join(file)).find(|path| path.is_file())
+        source_files::find(&self.request, file)
+    }
+
+    /// The view's own details of a row, and then its source lines.
+    pub fn details(&self, view: &View, row: RowId) -> Details {
+        let mut details = view.details(row);
+        if let Some(position) = view.rows.position(row) {
+            source_files::quote(&self.request, &position, &mut details);
+        }
+        details
     }
 }

@@ -42,4 +42,8 @@ impl Request {
             "demo/build/query.json.zst",
         ]
     }
+
+    pub fn demo_sources() -> Vec<Origin> {
+        built_in!["demo/src/index.h", "demo/src/index.cpp", "demo/src/main.cpp", "demo/src/query.cpp"]
+    }
 }

@@ -54,6 +54,9 @@ fn as_people_save_it(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     gzip.write_all(text.as_bytes()).unwrap();
     vec![
         ("CRLF", each_line(&|line| format!("{line}\r\n"))),
+        ("CR", each_line(&|line| format!("{line}\r"))),
+        ("no-break spaces", text.replace(' ', "\u{a0}").into_bytes()),
+        ("a stray NUL", format!("test output: \0\n{text}").into_bytes()),
         ("BOM", format!("\u{feff}{text}").into_bytes()),
         (
             "UTF-16",

@@ -4,15 +4,20 @@ use std::path::Path;
 use crate::support::{Folder, data};
 
 fn texts(folder: &str, extension: &str) -> Vec<String> {
-    let paths = read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    paths.filter(|path| path.extension().is_some_and(|it| it == extension)).map(|path| read_to_string(path).unwrap()).collect()
+    let paths =
+        read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    paths
+        .filter(|path| path.extension().is_some_and(|it| it == extension))
+        .map(|path| read_to_string(path).unwrap())
+        .collect()
 }
 
 /// The manual's fenced blocks in this language.
 fn blocks(language: &str) -> Vec<String> {
     let manual = [texts(".", "md"), texts("docs", "md")].concat().concat();
-    let blocks = manual.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned());
-    let blocks: Vec<_> = blocks.collect();
+    let fence = format!("```{language}\n");
+    let blocks: Vec<_> =
+        manual.split(&fence).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect();
     assert!(!blocks.is_empty());
     blocks
 }
@@ -39,6 +44,10 @@ fn transcripts_are_what_the_commands_print() {
 #[test]
 fn commands_on_the_demo_succeed() {
     let (folder, commands) = (Folder::new(), blocks("sh").concat());
-    let on_demo = commands.lines().filter_map(|line| line.strip_prefix("passlens ")).filter(|line| line.contains("--demo"));
-    assert!(on_demo.map(|command| folder.run(command).exits(0)).count() > 10);
+    let on_demo =
+        commands.lines().filter_map(|line| line.strip_prefix("passlens ")).filter(|line| line.contains("--demo"));
+    assert!(on_demo.clone().count() > 10);
+    for command in on_demo {
+        folder.run(command).exits(0);
+    }
 }

@@ -169,3 +169,12 @@ fn headers_templates_and_passes_take_the_blame() {
     assert_eq!(rows("bottom-up --by timer", "name time")[0], "InstantiateClass 0.0005");
     folder.run("timing . --unit json").exits(2).says("could be any of");
 }
+
+#[test]
+fn mlirs_json_reads_the_same_after_a_formatter() {
+    let written = std::fs::read_to_string(crate::support::data("timing/mlir.json")).unwrap();
+    let (folder, value) = (Folder::new(), serde_json::from_str::<serde_json::Value>(&written).unwrap());
+    let clean = folder.write("input", written).json("timing input");
+    assert_eq!(folder.write("input", format!("{value:#}")).json("timing input"), clean);
+    assert_eq!(folder.write("input", format!("{value}")).json("timing input"), clean);
+}

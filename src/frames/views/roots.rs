@@ -215,7 +215,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
             },
         )
         .column(Column::symbol("Root, and its worst path"), |frames, row| match row.1 {
-            Part::Reason(gap, function) => Value::toned(gaps::message(frames, (gap, function)), Tone::Warning),
+            Part::Reason(gap, function) => Value::toned(gaps::message(frames, (gap, function)) + ".", Tone::Warning),
             _ => frames.program.functions[row.function()].name.clone().into(),
         })
         .column(Column::text("verdict", "Verdict").filtered(), |frames, row| {

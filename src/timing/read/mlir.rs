@@ -18,14 +18,21 @@ use crate::timing::sums::Sum;
 use crate::timing::tree::NodeId;
 
 const NAME: &str = "----Name----";
-const JSON_WALL: &str = "\"wall\": {\"duration\":";
+
+/// Where the first `"wall": {"duration"` is, however a JSON formatter has spaced it.
+fn first_wall(text: &str) -> Option<usize> {
+    let is_followed = |&at: &usize| {
+        let mut tokens = ["\"wall\"", ":", "{", "\"duration\""].into_iter();
+        tokens.try_fold(&text[at..], |rest, token| rest.trim_start().strip_prefix(token)).is_some()
+    };
+    memchr::memmem::find_iter(text.as_bytes(), "\"wall\"").find(is_followed)
+}
 
 /// Indentation, name and time.
 type Row = (usize, String, u64);
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line(NAME, |line| line.contains("Wall Time"))
-        || input.has_line(JSON_WALL, |line| line.contains("\"percentage\""))
+    input.has_line(NAME, |line| line.contains("Wall Time")) || first_wall(input.text).is_some()
 }
 
 fn report(rows: &[Row]) -> Report {
@@ -90,7 +97,7 @@ fn read_json(input: &Input) -> Result<Vec<Vec<Row>>, Fault> {
         duration: f64,
     }
     let (mut tables, mut rest) = (Vec::new(), input.text);
-    while let Some(start) = rest.find(JSON_WALL).and_then(|first| rest[..first].rfind('[')) {
+    while let Some(start) = first_wall(rest).and_then(|first| rest[..first].rfind('[')) {
         let mut stream = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Vec<Entry>>();
         let line = scan::line_number(input.text, &rest[start..]);
         let entries = stream

@@ -3,8 +3,6 @@
 //! At any instant the path is the open spans in order of their start. Includes straddle other spans, because the
 //! parser looks ahead across the edge of a file; such a span is cut where its parent ends and goes on one level up.
 
-use std::cmp::Reverse;
-
 use crate::input::Limits;
 use crate::timing::tree::{NodeId, TimerId, Tree};
 
@@ -34,7 +32,9 @@ struct Sweep<'a> {
 pub fn nest(mut spans: Vec<Span>, tree: &mut Tree, limits: Limits) -> Result<(), String> {
     // Spans are written as they end, so of two equal ones the later is the parent.
     spans.reverse();
-    spans.sort_by_key(|span| (span.thread, span.start, Reverse(span.end)));
+    // By start, and then the longest first; one integer compares without branches.
+    spans.sort_by_key(|span| u128::from(span.start) << 64 | u128::from(!span.end));
+    spans.sort_by_key(|span| span.thread);
     let mut sweep = Sweep { tree, open: Vec::new(), cuts_left: 100_000 + 20 * spans.len() };
     for thread in spans.chunk_by(|a, b| a.thread == b.thread) {
         for &span in thread {
@@ -74,6 +74,8 @@ impl Sweep<'_> {
 
 #[cfg(test)]
 mod tests {
+    use std::cmp::Reverse;
+
     use proptest::prelude::*;
 
     use super::*;

@@ -27,7 +27,6 @@ struct Row {
     root: usize,
     what: What,
     sum: Sum,
-    tie: u32,
 }
 
 pub fn key(report: &Report, timer: TimerId, with_detail: bool) -> String {
@@ -57,29 +56,25 @@ fn list(timing: &Arc<Timing>, is_flat: bool) -> View {
     let totals: Vec<_> = timing.roots.iter().map(|root| total(root, by)).collect();
     for (root, report) in timing.roots.iter().enumerate() {
         let first = rows.len();
+        // Boxed, since sorting and listing move each of very many rows.
+        let row = |what: What, sum: Sum| Box::new(Row { root, what, sum });
         match by {
-            By::Function => rows.extend(functions(report).into_iter().map(|function| Row {
-                root,
-                what: What::Function(function.name),
-                sum: function.sum,
-                tie: 0,
-            })),
-            _ => rows.extend(sums::timers(report, by == By::Detail).into_iter().map(|(timer, sum)| Row {
-                root,
-                what: What::Timer(timer),
-                sum,
-                tie: 0,
-            })),
+            By::Function => rows
+                .extend(functions(report).into_iter().map(|function| row(What::Function(function.name), function.sum))),
+            _ => rows.extend(
+                sums::timers(report, by == By::Detail).into_iter().map(|(timer, sum)| row(What::Timer(timer), sum)),
+            ),
         }
-        let order =
-            |row: &Row| if is_flat { (row.sum.flat, row.sum.cumulative) } else { (row.sum.cumulative, row.sum.flat) };
+        let order = |Row { sum, .. }: &Row| {
+            let (first, second) = if is_flat { (sum.flat, sum.cumulative) } else { (sum.cumulative, sum.flat) };
+            [first, second].map(|time| time.map_or(0, |time| time.saturating_add(1)))
+        };
         // Timers are numbered as threads happen to finish, so ties go by their text. A hash of it is quicker to compare.
         let tie = |row: &Row| match &row.what {
             What::Timer(timer) => FxBuildHasher.hash_one((report.tree.name(*timer), report.tree.detail(*timer))),
             What::Function(name) => FxBuildHasher.hash_one(name),
         };
-        rows[first..].par_iter_mut().for_each(|row| row.tie = tie(row) as u32);
-        rows[first..].par_sort_unstable_by_key(|row| (Reverse(order(row)), row.tie));
+        rows[first..].par_sort_by_cached_key(|row| (Reverse(order(row)), tie(row)));
         let known = rows[first..].iter().filter_map(|row| row.sum.flat).reduce(u64::saturating_add);
         match known.zip(totals[root]) {
             Some((known, total)) if is_flat && known.abs_diff(total) > total / 100 => {
@@ -124,7 +119,7 @@ fn list(timing: &Arc<Timing>, is_flat: bool) -> View {
     let has_counts = timing.roots.iter().any(|root| root.has_counts);
     let table = table
         .column(Column::count("count", "Count").optional().hidden_if(!has_counts), |_, row| row.sum.count)
-        .column(Column::label("timer", "Timer").for_people(), title)
+        .column(Column::label("timer", "Timer").for_people(), move |timing, row| title(timing, row))
         .column(Column::data("name"), |timing, row| match &row.what {
             What::Timer(timer) => Value::text(timing.roots[row.root].tree.name(*timer)),
             What::Function(name) => name.clone().into(),

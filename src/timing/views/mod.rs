@@ -10,11 +10,12 @@ mod units;
 
 use std::sync::Arc;
 
+use super::build::Build;
 use super::build::Unit;
 use super::functions::subject;
 use super::report::{Clock, Report};
 use super::tree::{TimerId, Tree};
-use super::{Build, By, Options, fold};
+use super::{By, Options, fold};
 use crate::symbols::{Identity, Name};
 use crate::view::format;
 use crate::view::{
