@@ -97,7 +97,13 @@ fn read_json(input: &Input) -> Result<Vec<Vec<Row>>, Fault> {
         duration: f64,
     }
     let (mut tables, mut rest) = (Vec::new(), input.text);
-    while let Some(start) = first_wall(rest).and_then(|first| rest[..first].rfind('[')) {
+    // Only the outermost list starts a line.
+    let list_start = |text: &str| {
+        let starts_line =
+            |&at: &usize| text[..at].trim_end_matches(' ').chars().next_back().is_none_or(|before| before == '\n');
+        text[..first_wall(text)?].rmatch_indices('[').map(|found| found.0).find(starts_line)
+    };
+    while let Some(start) = list_start(rest) {
         let mut stream = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Vec<Entry>>();
         let line = scan::line_number(input.text, &rest[start..]);
         let entries = stream
