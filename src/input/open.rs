@@ -2,12 +2,17 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use rayon::prelude::*;
 
 use super::{Fault, Input, Limits, Origin, text};
 
 const GZIP: &[u8] = b"\x1f\x8b";
 const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 const HEAD: u64 = 4096;
+const PIECE: usize = 4 << 20;
 
 pub struct Opened {
     path: String,
@@ -63,7 +68,14 @@ pub fn open(origin: &Origin, limits: Limits, is_wanted: impl Fn(&[u8]) -> bool) 
     }
     if outcome.is_ok() {
         bytes.try_reserve_exact(size as usize).map_err(|_| Fault::file("too large for the memory available"))?;
-        outcome = reader.take(limits.size.saturating_add(1)).read_to_end(&mut bytes);
+        outcome = match origin.file().filter(|_| !compressed && size > 2 * PIECE as u64) {
+            Some(path) => {
+                drop(std::mem::take(&mut bytes));
+                bytes = vec![0; size as usize];
+                read_in_pieces(path, &mut bytes).map(|()| 0)
+            }
+            None => reader.take(limits.size.saturating_add(1)).read_to_end(&mut bytes),
+        };
     }
     if bytes.len() as u64 > limits.size {
         return Err(too_large());
@@ -83,9 +95,19 @@ pub fn open(origin: &Origin, limits: Limits, is_wanted: impl Fn(&[u8]) -> bool) 
     Ok(Opened { path: origin.label(), text, bytes, limits, damage })
 }
 
+/// Most of the time of reading a large file goes to mapping fresh pages, which cores can do side by side.
+fn read_in_pieces(path: &Path, bytes: &mut [u8]) -> io::Result<()> {
+    let file = File::open(path)?;
+    bytes
+        .par_chunks_mut(PIECE)
+        .enumerate()
+        .try_for_each(|(index, piece)| file.read_exact_at(piece, (index * PIECE) as u64))
+}
+
 fn describe(error: io::Error) -> Fault {
     match error.kind() {
         io::ErrorKind::NotFound => Fault::file("no such file or directory"),
+        io::ErrorKind::UnexpectedEof => Fault::file("it shrank while it was being read"),
         _ => Fault::file(format!("cannot be read: {error}")),
     }
 }

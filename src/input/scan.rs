@@ -51,6 +51,15 @@ pub fn after<'a>(text: &'a str, needle: &str) -> Option<&'a str> {
     memmem::find(text.as_bytes(), needle.as_bytes()).map(|at| &text[at + needle.len()..])
 }
 
+/// `str::split_once` for short texts, where that spends longer preparing its search than searching.
+pub fn split<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a str)> {
+    let (skipped, byte) = separator.bytes().enumerate().find(|&(_, byte)| byte != b' ')?;
+    memchr::memchr_iter(byte, text.as_bytes()).find_map(|at| {
+        let (before, rest) = text.split_at_checked(at.checked_sub(skipped)?)?;
+        Some((before, rest.strip_prefix(separator)?))
+    })
+}
+
 /// The decimal number that `text` starts with, and the rest.
 pub fn number<T: std::str::FromStr>(text: &str) -> Option<(T, &str)> {
     let (digits, rest) = text.split_at(text.bytes().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len()));

@@ -1,16 +1,19 @@
 //! Undoes what terminals, shells and CI systems add to a compiler's output. Line numbers never change.
 
-use std::borrow::Cow;
+use rayon::prelude::*;
 
 use super::{Fault, Limits, scan};
 
 pub fn clean(bytes: Vec<u8>, limits: Limits) -> Result<String, Fault> {
-    let mut text = match encoding_rs::UTF_8.decode(&bytes).0 {
-        Cow::Borrowed(all) if all.len() == bytes.len() => String::from_utf8(bytes).map_err(Fault::file)?,
-        decoded => decoded.into_owned(),
+    // The usual file is taken over as it is, since a copy would double the memory.
+    let mut text = match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{feff}') => text,
+        other => {
+            encoding_rs::UTF_8.decode(&other.map_or_else(|error| error.into_bytes(), String::into_bytes)).0.into_owned()
+        }
     };
     // 0xc2 starts a no-break space, which text gains when it is copied from a web page.
-    if memchr::memchr3(0x1b, b'\r', 0xc2, text.as_bytes()).is_some() {
+    if text.as_bytes().par_chunks(16 << 20).any(|part| memchr::memchr3(0x1b, b'\r', 0xc2, part).is_some()) {
         text = text.replace('\u{a0}', " ");
         if !text.contains('\n') {
             text = text.replace('\r', "\n");
@@ -81,6 +84,10 @@ pub fn sections(text: &str) -> Vec<Section<'_>> {
     fn name_of(line: &str) -> Option<&str> {
         let name = [";--- ", "#--- ", "//--- "].iter().find_map(|marker| line.strip_prefix(marker))?.trim();
         Some(name).filter(|name| !name.is_empty() && !name.contains(' '))
+    }
+    // Commentary is short, which spares large dumps a whole pass.
+    if !scan::lines_with(&text[..text.floor_char_boundary(1 << 20)], "--- ").any(|line| name_of(line).is_some()) {
+        return Vec::new();
     }
     let mut sections: Vec<Section> = Vec::new();
     let (mut start, mut lines_before) = (0, 0);

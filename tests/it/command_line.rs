@@ -89,12 +89,12 @@ fn text_from_inputs_stays_text() {
 #[test]
 #[ignore = "needs clang 22, gcc and rustc"]
 fn printed_flags_fill_the_panes() {
-    let rust = "fn half(n: usize) -> usize { n / 2 }\nfn main() { println!(\"{}\", half(std::env::args().count())) }";
+    let rust = "fn main() { println!(\"{}\", std::env::args().count()) }";
     let c = "static int half(int n) { return n / 2; }\nint main(int n, char **v) { volatile char b[99]; b[n] = 1; return half(n); }";
-    for (compiler, command, has_timers) in [
-        ("clang", "clang-22 -O2 -c a.c", true),
-        ("gcc", "gcc -O2 -c a.c", true),
-        ("rustc", "rustc -O --emit=obj a.rs", false),
+    for (compiler, command, callee, has_timers) in [
+        ("clang", "clang-22 -O2 -c a.c", "half", true),
+        ("gcc", "gcc -O2 -c a.c", "half", true),
+        ("rustc", "rustc -O --emit=obj a.rs", "drop_in_place", false),
     ] {
         let folder = Folder::new();
         folder
@@ -102,7 +102,7 @@ fn printed_flags_fill_the_panes() {
             .write("a.rs", rust)
             .shell(&format!("{command} $(passlens flags {compiler}) > build.log 2>&1; rm a.o"));
         folder.run("frames . --strict").exits(0).prints("main");
-        folder.run("inlines . --view callees").exits(0).prints("half");
+        folder.run("inlines . --view callees").exits(0).prints(callee);
         assert_eq!(folder.json("timing .")["total"].is_number(), has_timers, "{compiler}");
     }
 }

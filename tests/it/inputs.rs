@@ -177,3 +177,13 @@ fn limits_refuse_quickly_under_a_memory_cap() {
     folder.run("timing @timing/trace.json --max-line 100").exits(2).says("trace.json:1: a line is longer");
     folder.run("timing @timing/trace.json --max-nesting 2").exits(2).says("--max-nesting");
 }
+
+#[test]
+fn a_file_that_is_read_in_pieces_keeps_its_order() {
+    let line = |index: usize| format!("a.c:1:1:f{index}\t{index}\tstatic\n{}\n", " ".repeat(999_983));
+    let listed = Folder::new().write("a.su", (0..10).map(line).collect::<String>()).json("frames a.su --strict");
+    assert_eq!(
+        cells(&listed["frames"], "name bytes"),
+        (0..10).rev().map(|index| format!("f{index} {index}")).collect::<Vec<_>>()
+    );
+}

@@ -8,6 +8,7 @@
 
 use crate::inlining::grow::Grower;
 use crate::inlining::model::{Decision, UNAVAILABLE};
+use crate::input::scan;
 use crate::llvm::remarks::Remark;
 
 /// The words between callee and caller, whether they mean success, and the reason where the rest gives none.
@@ -22,22 +23,21 @@ const VERBS: [(&str, bool, &str); 5] = [
 /// False if the message is not one of these.
 pub fn add(grower: &mut Grower, remark: Remark) -> bool {
     let split = |&(verb, is_inlined, reason): &(&str, bool, &'static str)| {
-        let (callee, rest) = remark.message.split_once(verb)?;
-        let (caller, rest) = if verb.ends_with('\'') { rest.split_once('\'')? } else { rest.split_once(" because ")? };
+        let (callee, rest) = scan::split(&remark.message, verb)?;
+        let (caller, rest) =
+            if verb.ends_with('\'') { rest.split_once('\'')? } else { scan::split(rest, " because ")? };
         Some((callee.split_once('\'').map_or(callee, |(_, name)| name), caller, rest, is_inlined, reason))
     };
     let Some((callee, caller, rest, is_inlined, usual_reason)) = VERBS.iter().find_map(split) else { return false };
     let (rest, site) =
-        rest.split_once(" at callsite ").map_or((rest, None), |(rest, site)| (rest, Some(site.rsplit_once(';'))));
+        scan::split(rest, " at callsite ").map_or((rest, None), |(rest, site)| (rest, Some(site.rsplit_once(';'))));
     if site == Some(None) {
         return false;
     }
-    let numbers = rest.split_once("(cost=").and_then(|(_, rest)| rest.split_once(')')?.0.split_once(", threshold="));
+    let numbers =
+        scan::split(rest, "(cost=").and_then(|(_, rest)| scan::split(rest.split_once(')')?.0, ", threshold="));
     let cost = numbers.and_then(|(cost, threshold)| Some((cost.parse().ok()?, threshold.parse().ok()?)));
-    let reason = rest
-        .split(" (hotness")
-        .next()
-        .and_then(|rest| rest.split_once(": "))
+    let reason = scan::split(scan::split(rest, " (hotness").map_or(rest, |parts| parts.0), ": ")
         .map_or(usual_reason, |(_, reason)| reason.trim());
     let functions = [grower.function(callee), grower.function(caller)];
     for (function, definition) in functions.into_iter().zip(remark.definitions) {
