@@ -75,6 +75,12 @@ pub struct Command {
     pub argument: Argument,
 }
 
+impl Command {
+    pub const fn new(id: &'static str, key: char, label: &'static str, help: &'static str, argument: Argument) -> Self {
+        Command { id, key, label, help, argument }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Argument {
     None,

@@ -18,20 +18,17 @@ use super::write_dot;
 use crate::view::format::counted;
 use crate::view::{Argument, Command, Export, Finding, Link, Outcome, Role, Subject, Table, Tone, Value, ViewDef};
 
-const fn command(id: &'static str, key: char, label: &'static str, help: &'static str, argument: Argument) -> Command {
-    Command { id, key, label, help, argument }
-}
-
-const SCOPE_ALLOC: Command = command("scope-alloc", 'a', "alloc", "scope to this allocation", Argument::Row);
-const SCOPE_CONTEXT: Command = command("scope-context", 'c', "context", "scope to this context", Argument::Row);
+const SCOPE_ALLOC: Command = Command::new("scope-alloc", 'a', "alloc", "scope to this allocation", Argument::Row);
+const SCOPE_CONTEXT: Command = Command::new("scope-context", 'c', "context", "scope to this context", Argument::Row);
 const SCOPE_ALL: Command =
-    command("scope-all", 'w', "whole", "show the whole graph, nothing highlighted", Argument::None);
-const MARK_ALLOC: Command = command("highlight-alloc", 'A', "mark alloc", "highlight this allocation", Argument::Row);
-const MARK_CONTEXT: Command = command("highlight-context", 'm', "mark", "highlight this context", Argument::Row);
-const PICK: Command = command("pick", 'i', "ids", "pick from the list of all ids", Argument::None);
-const STAGE: Command = command("stage", 't', "stage", "next loaded stage", Argument::None);
+    Command::new("scope-all", 'w', "whole", "show the whole graph, nothing highlighted", Argument::None);
+const MARK_ALLOC: Command =
+    Command::new("highlight-alloc", 'A', "mark alloc", "highlight this allocation", Argument::Row);
+const MARK_CONTEXT: Command = Command::new("highlight-context", 'm', "mark", "highlight this context", Argument::Row);
+const PICK: Command = Command::new("pick", 'i', "ids", "pick from the list of all ids", Argument::None);
+const STAGE: Command = Command::new("stage", 't', "stage", "next loaded stage", Argument::None);
 const READABLE: Command =
-    command("readable", 'D', "DOT labels", "readable names and sizes in exported DOT, on or off", Argument::None);
+    Command::new("readable", 'D', "DOT labels", "readable names and sizes in exported DOT, on or off", Argument::None);
 
 pub struct Graphs {
     stages: Arc<Stages>,

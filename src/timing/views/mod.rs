@@ -22,19 +22,15 @@ use crate::view::{
     Argument, Column, Command, Export, Finding, Kind, Outcome, Role, Subject, Table, Tone, Value, ViewDef,
 };
 
-const fn command(id: &'static str, key: char, label: &'static str, help: &'static str, argument: Argument) -> Command {
-    Command { id, key, label, help, argument }
-}
-
 const DETAILS_HELP: &str = "tell timers apart by their detail, or merge them";
-const TREE_DETAILS: Command = command("tree-details", 'd', "details", DETAILS_HELP, Argument::None);
-const LIST_DETAILS: Command = command("list-details", 'd', "details", DETAILS_HELP, Argument::None);
-const CALLERS: Command = command("callers", 'c', "callers", "callers and callees of this timer", Argument::Row);
-const ONLY_UNIT: Command = command("only-unit", 'o', "only this", "narrow every view to this unit", Argument::Row);
+const TREE_DETAILS: Command = Command::new("tree-details", 'd', "details", DETAILS_HELP, Argument::None);
+const LIST_DETAILS: Command = Command::new("list-details", 'd', "details", DETAILS_HELP, Argument::None);
+const CALLERS: Command = Command::new("callers", 'c', "callers", "callers and callees of this timer", Argument::Row);
+const ONLY_UNIT: Command = Command::new("only-unit", 'o', "only this", "narrow every view to this unit", Argument::Row);
 const ONLY_FUNCTION: Command =
-    command("only-function", 'o', "only this", "narrow every view to this function", Argument::Row);
-const WIDEN: Command = command("widen", 'w', "widen", "show the whole build again", Argument::None);
-const CLOCK: Command = command("clock", 't', "clock", "wall time or CPU time", Argument::None);
+    Command::new("only-function", 'o', "only this", "narrow every view to this function", Argument::Row);
+const WIDEN: Command = Command::new("widen", 'w', "widen", "show the whole build again", Argument::None);
+const CLOCK: Command = Command::new("clock", 't', "clock", "wall time or CPU time", Argument::None);
 
 /// Reports of every kind and clock, and the units that they were summed from.
 struct Scope {
