@@ -3,12 +3,13 @@
 # It takes four minutes: LLVM calls an allocation cold only once it has lived for 200 seconds.
 #
 # The profile is taken without the lines marked AFTER PROFILING, so that it is a little stale, as real ones are.
+# That older program is built too, as the baseline of `--demo-baseline`.
 set -eu
 cd "$(dirname "$0")"
 demo=$PWD
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-mkdir -p "$work/before/src" "$work/now" build
+mkdir -p "$work/before/src" "$work/now" build before
 cp -r src "$work/now"
 for file in src/*; do grep -v 'AFTER PROFILING' "$file" > "$work/before/$file"; done
 
@@ -28,23 +29,32 @@ else
   keep ../profile.yaml build/profile.yaml
 fi
 
-cd "$work/now"
-cxx="$cxx -DRANKED_NOTES=1024"
-for unit in $units; do
-  $cxx -g -fstack-usage -ftime-trace -fsave-optimization-record -foptimization-record-passes="inline|prologepilog|stack-frame-layout" -Rpass-analysis=stack-frame-layout -c "src/$unit.cpp" 2> /dev/null
-  $cxx -Xclang -disable-llvm-passes -c -emit-llvm "src/$unit.cpp"
-  keep "$unit.json" "build/$unit.json"
-done
-cat ./*.opt.yaml > ../remarks.opt.yaml
-keep ../remarks.opt.yaml build/remarks.opt.yaml
-$cxx -fuse-ld=lld -Wl,--strip-debug ./*.o -o notes.elf
-keep notes.elf build/notes.elf
-cat ./*.su > "$demo/build/stack-usage.su"
-llvm-link-22 ./*.bc -o ../linked.bc
+cp "$demo/build/profile.yaml.zst" "$demo/before"
 llvm-profdata-22 merge ../profile.yaml -o ../profile.memprofdata
-opt-22 '-passes=memprof-use<profile-filename=../profile.memprofdata>' -memprof-report-hinted-sizes -S \
-  < ../linked.bc > program.ll 2> "$demo/build/hinted-sizes.txt"
-opt-22 -passes=memprof-context-disambiguation -supports-hot-cold-new -memprof-report-hinted-sizes \
-  -memprof-export-to-dot -disable-output program.ll 2>> "$demo/build/hinted-sizes.txt"
-cp ccg.cloned.dot "$demo/build"
-keep program.ll build/program.ll
+
+# The source folder, the folder to fill, and the size of one array.
+build() {
+  cd "$work/$1"
+  to=$2
+  compile="$cxx -DRANKED_NOTES=$3"
+  for unit in $units; do
+    $compile -g -fstack-usage -ftime-trace -fsave-optimization-record -foptimization-record-passes="inline|prologepilog|stack-frame-layout" -Rpass-analysis=stack-frame-layout -c "src/$unit.cpp" 2> /dev/null
+    $compile -Xclang -disable-llvm-passes -c -emit-llvm "src/$unit.cpp"
+    keep "$unit.json" "$to/$unit.json"
+  done
+  cat ./*.opt.yaml > ../remarks.opt.yaml
+  keep ../remarks.opt.yaml "$to/remarks.opt.yaml"
+  $compile -fuse-ld=lld -Wl,--strip-debug ./*.o -o notes.elf
+  keep notes.elf "$to/notes.elf"
+  cat ./*.su > "$demo/$to/stack-usage.su"
+  llvm-link-22 ./*.bc -o ../linked.bc
+  opt-22 '-passes=memprof-use<profile-filename=../profile.memprofdata>' -memprof-report-hinted-sizes -S \
+    < ../linked.bc > program.ll 2> "$demo/$to/hinted-sizes.txt"
+  opt-22 -passes=memprof-context-disambiguation -supports-hot-cold-new -memprof-report-hinted-sizes \
+    -memprof-export-to-dot -disable-output program.ll 2>> "$demo/$to/hinted-sizes.txt"
+  cp ccg.cloned.dot "$demo/$to"
+  keep program.ll "$to/program.ll"
+}
+
+build before before 256
+build now build 1024

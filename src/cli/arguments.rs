@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use super::flags::Compiler;
+use super::earlier::Earlier;
+use super::handouts::Handout;
 use crate::input::{Limits, Origin, parse_size};
 use crate::view::PaneId;
+use crate::view::compare::Growth;
 use crate::workspace::Request;
 use crate::{frames, graph, inlining, memprof, timing};
 
@@ -20,6 +22,10 @@ Examples:
   passlens depth fw.elf --budget main=4K      will the stack overflow?
   passlens matches profile.yaml app.ll        did the memory profile reach the code?
   passlens timing build/ --view flat          where the compile time went
+  passlens function parse build/              all that is known of one function
+  passlens new/ --baseline old/               explore what changed
+  passlens frames new/ --baseline old/ --max-growth 64 --format markdown
+                                              a check and a comment for CI
   passlens search parse build/ --format json  every row about `parse`
 
 Exit status: 0 done, 1 a check that was asked for failed, 2 wrong usage or a named input that cannot be used.";
@@ -93,6 +99,16 @@ enum Command {
     },
     /// Where the compile time went
     Timing(With<timing::Options>),
+    /// One function's frame, sites, nodes, inlines and compile time
+    Function {
+        /// Its symbol, its readable name whole or in part, or its GUID; FILE:NAME picks one of several statics
+        #[arg(allow_negative_numbers = true)]
+        name: String,
+        #[command(flatten)]
+        rest: With<Settings>,
+    },
+    /// Every function, with a figure from each pane
+    Functions(With<Settings>),
     /// Find a name, file or id in every pane
     Search {
         /// Letters in order, 'exact, ^start, end$, !not; or an id in decimal, signed or hex
@@ -101,8 +117,8 @@ enum Command {
         #[command(flatten)]
         common: Common,
     },
-    /// Print the compiler flags that fill the panes, for CXXFLAGS="$(passlens flags clang)"
-    Flags { compiler: Compiler },
+    #[command(flatten)]
+    Handout(Handout),
 }
 
 #[derive(Args)]
@@ -119,6 +135,11 @@ struct Common {
     /// Where to look for source files, also under the ends of their paths; may be repeated
     #[arg(long, value_name = "DIR")]
     source_root: Vec<PathBuf>,
+    /// Load again whenever a rebuild changes the inputs
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    earlier: Earlier,
     #[command(flatten)]
     output: Output,
     /// Largest file, after decompression [default: 4G]
@@ -134,7 +155,7 @@ struct Common {
 
 #[derive(Args, Default, PartialEq)]
 pub struct Output {
-    /// table, json or csv; also llvm for matches, dot for graph, folded for timing [default: table]
+    /// table, json, csv or markdown; also llvm for matches, dot for graph, folded for timing [default: table]
     #[arg(long, help_heading = "Output")]
     pub format: Option<String>,
     /// Which of the pane's views to print; an unknown name lists them
@@ -155,6 +176,9 @@ pub struct Output {
     /// Exit 1 if there was a warning
     #[arg(long, help_heading = "Output")]
     pub strict: bool,
+    /// Exit 1 if a row grew by more than this, such as 64, 200ms, 10% or depth=10%+64; may be repeated
+    #[arg(long, value_name = "[KEY=]LIMIT", help_heading = "Comparing")]
+    pub max_growth: Vec<Growth>,
 }
 
 impl Output {
@@ -169,25 +193,33 @@ pub enum Job {
     /// A pane, and the view to print if it is not the first.
     Pane(PaneId, Option<&'static str>),
     Search(String),
-    /// Needs no inputs.
-    Print(&'static str),
+    Function(String),
+}
+
+pub enum Asked {
+    Inputs(Box<Request>, Job, Box<Output>),
+    Handout(Handout),
+}
+
+impl From<Settings> for Request {
+    fn from(Settings { frames, timing, inlining, graph: GraphSettings { graph, matching } }: Settings) -> Self {
+        Request { frames, timing, inlining, graph, matching, ..Request::default() }
+    }
 }
 
 impl Arguments {
-    pub fn resolve(self) -> Result<(Request, Job, Output), clap::Error> {
+    pub fn resolve(self) -> Result<Asked, clap::Error> {
         let only = |pane| Request { only: Some(pane), ..Request::default() };
         let (common, request, view) = match self.command {
-            None => {
-                let Settings { frames, timing, inlining, graph: GraphSettings { graph, matching } } = self.settings;
-                return self.common.resolve(
-                    Request { frames, timing, inlining, graph, matching, ..Request::default() },
-                    Job::Overview,
-                );
-            }
+            None => return self.common.resolve(self.settings.into(), Job::Overview),
             Some(Command::Search { query, common }) => return common.resolve(Request::default(), Job::Search(query)),
-            Some(Command::Flags { compiler }) => {
-                return Ok((Request::default(), Job::Print(compiler.flags()), Output::default()));
+            Some(Command::Handout(handout)) => return Ok(Asked::Handout(handout)),
+            Some(Command::Function { name, rest }) => {
+                let mut request = Request::from(rest.options);
+                request.inlining.is_report = true;
+                return rest.common.resolve(request, Job::Function(name));
             }
+            Some(Command::Functions(With { common, options })) => (common, options.into(), Some("functions")),
             Some(Command::Sources(common)) => (common, Request::default(), Some("sources")),
             Some(Command::Frames(With { common, options })) => {
                 (common, Request { frames: options, ..only(PaneId::Frames) }, None)
@@ -223,14 +255,27 @@ impl Arguments {
 }
 
 impl Common {
-    fn resolve(self, mut request: Request, job: Job) -> Result<(Request, Job, Output), clap::Error> {
+    fn resolve(self, mut request: Request, job: Job) -> Result<Asked, clap::Error> {
         request.origins = self.paths.into_iter().map(Origin::from_argument).collect();
-        if self.demo {
+        let wrong = |message: &str| Arguments::command().error(ErrorKind::MissingRequiredArgument, message);
+        if self.demo || self.earlier.demo_baseline {
             request.origins.extend(Request::demo());
         }
+        request.earlier = self.earlier.builds().map_err(|message| wrong(&message))?;
+        if request.origins.is_empty() && request.earlier.len() > 1 {
+            request.origins = request.earlier.pop().map(|last| last.origins).unwrap_or_default();
+        }
+        if request.earlier.is_empty() && !self.output.max_growth.is_empty() {
+            return Err(wrong("--max-growth needs an earlier build: --baseline PATH, or --run PATH"));
+        }
+        if request.all_origins().filter(|origin| matches!(origin, Origin::Stdin(_))).count() > 1 {
+            return Err(wrong("standard input can be read only once"));
+        }
+        if let Some(replay) = &mut request.inlining.replay {
+            replay.restores_baseline = !request.earlier.is_empty() && replay.lint.is_none();
+        }
         if request.origins.is_empty() && request.inlining.replay.as_ref().is_none_or(|replay| replay.lint.is_none()) {
-            let message = "name a file or directory, - for standard input, or --demo";
-            return Err(Arguments::command().error(ErrorKind::MissingRequiredArgument, message));
+            return Err(wrong("name a file or directory, - for standard input, or --demo"));
         }
         let usual = Limits::default();
         request.limits = Limits {
@@ -238,7 +283,7 @@ impl Common {
             line: self.max_line.unwrap_or(usual.line),
             nesting: self.max_nesting.unwrap_or(usual.nesting),
         };
-        (request.raw_names, request.source_roots) = (self.raw_names, self.source_root);
-        Ok((request, job, self.output))
+        (request.raw_names, request.source_roots, request.watches) = (self.raw_names, self.source_root, self.watch);
+        Ok(Asked::Inputs(Box::new(request), job, Box::new(self.output)))
     }
 }

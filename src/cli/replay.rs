@@ -1,18 +1,34 @@
-//! Writes the files of `replay --write`.
+//! What `replay` does beyond printing its pane.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use crate::inlining::{Inlines, ReplayOptions};
-use crate::view::{Pane, write};
+use crate::inlining::Inlines;
+use crate::view::{Pane, Value};
 use crate::workspace::Workspace;
 
-pub fn write_files(workspace: &Workspace, pane: &dyn Pane, asked: &ReplayOptions) -> Result<(), String> {
-    let Some(path) = &asked.write else { return Ok(()) };
-    let write_one = |pane: &dyn Pane, path: &Path| {
-        workspace.may_write(path)?;
-        write::atomically(path, |out| pane.export("replay", out))
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))
+/// With a baseline, the file also puts back each decision that has flipped since.
+pub fn restore_baseline(workspace: &Workspace, pane: Arc<dyn Pane>) -> Result<Arc<dyn Pane>, String> {
+    let restores = workspace.request.inlining.replay.as_ref().is_some_and(|asked| asked.restores_baseline);
+    let Some(calls) = pane.view_index("calls").filter(|_| restores).map(|index| pane.view(index)) else {
+        return Ok(pane);
     };
+    let cell = |row, key: &str| {
+        let column = calls.columns.iter().position(|column| column.full_key(column.key) == key);
+        column.map_or(Value::Unknown, |column| calls.rows.cell(row, column))
+    };
+    let flip = |&row| match (cell(row, "baseline.inlined"), cell(row, "inlined")) {
+        (Value::Flag(before), Value::Flag(now)) if before != now => Some(cell(row, "id").words().to_owned()),
+        _ => None,
+    };
+    let ids: Vec<String> = calls.rows.children(None).iter().filter_map(flip).collect();
+    Ok(pane.apply(Inlines::REVERSE, &ids.join(" "))?.pane)
+}
+
+pub fn write_files(workspace: &Workspace, pane: &dyn Pane) -> Result<(), String> {
+    let asked = workspace.request.inlining.replay.as_ref();
+    let Some((asked, path)) = asked.and_then(|asked| Some((asked, asked.write.as_ref()?))) else { return Ok(()) };
+    let write_one = |pane: &dyn Pane, path: &Path| workspace.write_file(path, |out| pane.export("replay", out));
     if !asked.series {
         return write_one(pane, path);
     }

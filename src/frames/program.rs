@@ -6,7 +6,7 @@ use super::model::{Binding, Evidence, Qualifier, Record, Target};
 use super::{Sizes, join, read};
 use crate::binary::wasm;
 use crate::llvm::ir::Module;
-use crate::symbols::{Name, Position};
+use crate::symbols::{Name, Position, near_names, split_file};
 
 #[derive(Default)]
 pub struct Inputs {
@@ -273,10 +273,7 @@ impl Program {
 
     /// The functions that a name given by the user stands for. `file.c:name` picks one of several statics.
     pub fn find(&self, wanted: &str) -> Vec<usize> {
-        let (file, name) = wanted
-            .split_once(':')
-            .filter(|(file, _)| file.contains('.'))
-            .map_or((None, wanted), |(file, name)| (Some(file), name));
+        let (file, name) = split_file(wanted);
         let is_listed = |&index: &usize| {
             self.is_listed(index)
                 || self.functions[index].gaps == [Gap::UnknownCallee]
@@ -304,17 +301,7 @@ impl Program {
     }
 
     pub fn no_such(&self, wanted: &str) -> String {
-        let mut near: Vec<_> = self
-            .functions
-            .iter()
-            .map(|function| function.name.brief())
-            .map(|name| (strsim::levenshtein(&name, wanted), name))
-            .collect();
-        near.sort();
-        near.dedup();
-        format!(
-            "no function is named `{wanted}`; near names: {}",
-            near.into_iter().take(3).map(|near| near.1).collect::<Vec<_>>().join(", ")
-        )
+        let near = near_names(self.functions.iter().map(|function| &function.name), wanted);
+        format!("no function is named `{wanted}`; near names: {near}")
     }
 }

@@ -57,4 +57,7 @@ pub struct ReplayOptions {
     /// Say what the compiler would ignore, misread or refuse in this replay file; exit 1 if anything
     #[arg(long, value_name = "FILE", conflicts_with_all = ["write", "step", "target", "force", "block"], help_heading = "Replay")]
     pub lint: Option<PathBuf>,
+    /// Set where there is a baseline, whose decisions the file is to bring back.
+    #[arg(skip)]
+    pub restores_baseline: bool,
 }

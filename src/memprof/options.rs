@@ -8,7 +8,7 @@ use crate::view::{Tone, Value};
 macro_rules! options {
     (numbers { $($(#[$number_doc:meta])* $number:ident: $type:ty = $default:literal, $number_flag:literal;)* }
      switches { $($(#[$switch_doc:meta])* $switch:ident, $switch_flag:literal;)* }) => {
-        #[derive(Args, Clone, Copy, Debug)]
+        #[derive(Args, Clone, Copy, Debug, PartialEq)]
         #[group(id = "matching")]
         pub struct Options {
             $($(#[$number_doc])*

@@ -13,6 +13,14 @@ pub fn profile_guid(name: &str) -> u64 {
     md5_id(canonical(name))
 }
 
+/// A 64-bit id in decimal, signed or hex.
+pub fn parse_id(word: &str) -> Option<u64> {
+    match word.strip_prefix("0x").or_else(|| word.strip_prefix("0X")) {
+        Some(hex) => u64::from_str_radix(hex, 16).ok(),
+        None => word.parse().ok().or_else(|| word.parse::<i64>().ok().map(i64::cast_unsigned)),
+    }
+}
+
 /// Drops a final `.llvm.N` and then a final `.part.N`. Other suffixes are part of the name.
 pub fn canonical(mut name: &str) -> &str {
     for marker in [".llvm.", ".part."] {

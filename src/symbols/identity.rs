@@ -51,7 +51,7 @@ impl Identity {
                 |word| split_words(bindings.iter().find(|(name, _)| *name == word).map_or(word, |(_, value)| value));
             canonical_words(split_words(text).flat_map(substitute))
         };
-        let base = brief(&text).replace("<>", "");
+        let base = brief(&text).trim_end().replace("<>", "");
         let base = match base.split_once("operator ") {
             Some((scope, conversion)) => format!("{scope}operator {}", bound(conversion).join(" ")),
             None => base,
@@ -64,9 +64,11 @@ impl Identity {
 
     /// How well two spellings agree: `None` if they cannot be one function, else more is better.
     pub fn agreement(&self, other: &Identity) -> Option<usize> {
-        if self.base != other.base {
-            return None;
-        }
+        (self.base == other.base).then(|| self.agreement_past_name(other))?
+    }
+
+    /// The same, of template arguments and parameters alone.
+    pub fn agreement_past_name(&self, other: &Identity) -> Option<usize> {
         if let (Some(mine), Some(theirs)) = (&self.exact, &other.exact) {
             return (mine == theirs).then_some(usize::MAX);
         }
@@ -84,12 +86,20 @@ impl Identity {
         (mine.len() == theirs.len() && !conflicts).then_some(closeness + 100 * equal)
     }
 
+    pub fn has_parameters(&self) -> bool {
+        self.parameters.is_some()
+    }
+
     pub fn may_be(&self, other: &Name) -> bool {
+        self.may_end_alike(other) && self.agreement(&Identity::of(other)).is_some()
+    }
+
+    /// A quick test that passes at least every name with the same last identifier.
+    pub fn may_end_alike(&self, other: &Name) -> bool {
         // Mangled or not, a symbol spells out its last identifier; looking for that spares demangling the rest.
         let last = self.base.rsplit("::").next().unwrap_or_default().trim_start_matches('~');
         let is_spelled = last.chars().all(|c| c.is_alphanumeric() || c == '_') && !self.base.starts_with("std::");
-        let is_candidate = !is_spelled || !other.symbol().starts_with("_Z") || other.symbol().contains(last);
-        is_candidate && self.agreement(&Identity::of(other)).is_some()
+        !is_spelled || if other.symbol().starts_with("_Z") { other.symbol() } else { other.readable() }.contains(last)
     }
 }
 

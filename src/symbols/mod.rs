@@ -3,13 +3,15 @@
 mod demangle;
 mod guid;
 mod identity;
+mod lineage;
 mod name;
 mod position;
 pub mod signature;
 mod strings;
 
-pub use guid::{canonical, md5_id, profile_guid};
+pub use guid::{canonical, md5_id, parse_id, profile_guid};
 pub use identity::{Identity, without_clone_suffix};
-pub use name::Name;
-pub use position::{Position, normalise_path};
+pub use lineage::Lineage;
+pub use name::{Name, near_names};
+pub use position::{Position, is_same_file, normalise_path, path_from_end, split_file};
 pub use strings::{StringId, Strings};

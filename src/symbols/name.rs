@@ -35,6 +35,17 @@ impl Name {
     }
 }
 
+/// The few names most like a misspelt one, as a list in words.
+pub fn near_names<'a>(names: impl Iterator<Item = &'a Name>, wanted: &str) -> String {
+    let distance = |name: &str| {
+        strsim::levenshtein(name, wanted).min(strsim::levenshtein(super::signature::last_part(name), wanted))
+    };
+    let mut near: Vec<_> = names.map(Name::brief).map(|name| (distance(&name), name)).collect();
+    near.sort();
+    near.dedup();
+    near.into_iter().take(3).map(|near| near.1).collect::<Vec<_>>().join(", ")
+}
+
 impl PartialEq for Name {
     fn eq(&self, other: &Self) -> bool {
         self.symbol() == other.symbol()

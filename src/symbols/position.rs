@@ -62,6 +62,23 @@ pub fn normalise_path(path: &str) -> Cow<'_, str> {
     parts.join("/").into()
 }
 
+/// The folders and the name of a path, the name first.
+pub fn path_from_end(path: &str) -> impl Iterator<Item = &str> {
+    path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."))
+}
+
+/// Whether one path is the end of the other, as when compilers ran in different folders.
+pub fn is_same_file(one: &str, other: &str) -> bool {
+    path_from_end(one).zip(path_from_end(other)).all(|(a, b)| a == b)
+}
+
+/// Takes `file.c:name` apart, by which a user picks one of several statics.
+pub fn split_file(wanted: &str) -> (Option<&str>, &str) {
+    let is_split =
+        |&(file, name): &(&str, &str)| file.contains('.') && !file.contains(['(', '<']) && !name.starts_with(':');
+    wanted.split_once(':').filter(is_split).map_or((None, wanted), |(file, name)| (Some(file), name))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -53,6 +53,12 @@ impl Kind {
         if self.is_samples { TICKS_PER_SAMPLE } else { TICKS_PER_SECOND }
     }
 
+    /// `CPU time from GCC`
+    pub fn describe(&self) -> String {
+        let unit = if self.is_samples { "samples" } else { ["wall time", "CPU time"][self.clock as usize] };
+        format!("{unit} from {}", self.producer)
+    }
+
     pub fn ticks(&self, amount: f64) -> u64 {
         (amount * self.scale()).round() as u64
     }

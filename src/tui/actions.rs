@@ -18,7 +18,7 @@ impl App {
             self.place.as_mut().filter(|place| place.outline.view().is_flame() && self.details_cursor.is_none());
         if let Some(place) = flame {
             if action == Action::Follow {
-                self.history.push(Step { place: place.clone(), settings: Vec::new() });
+                self.history.push(place.clone().into());
                 place.outline.zoom = place.outline.selected();
             }
             if action == Action::Follow || super::flame::walk(&mut place.outline, action) {
@@ -89,21 +89,10 @@ impl App {
                 None => self.act(Action::Focus),
             },
             Action::Function => {
-                match (line.and_then(|line| line.function).or_else(|| view.function(row?)), self.workspace.clone()) {
-                    (Some(name), Some(workspace)) => {
-                        let panes: Vec<_> = self.tabs.values().map(|tab| (tab.id, tab.pane.clone())).collect();
-                        self.start(move |cancel| {
-                            let tab = Tab {
-                                id: PaneId::Function,
-                                pane: workspace.function_page(&name, &panes),
-                                trail: Vec::new(),
-                            };
-                            Trip { is_move: true, ..Trip::to(tab, 0) }
-                                .run(cancel)
-                                .map_or_else(Done::Failed, Done::Arrived)
-                        });
-                    }
-                    _ => self.complain("This row is not about one function."),
+                let of_line = line.and_then(|line| Some((line.function?, line.position)));
+                match of_line.or_else(|| Some((view.function(row?)?, view.rows.position(row?)))) {
+                    Some((name, at)) => self.open_function(name.symbol().into(), at.map(|at| at.file)),
+                    None => self.complain("This row is not about one function."),
                 }
             }
             Action::Copy => {
@@ -125,7 +114,7 @@ impl App {
                 }
             }
             Action::Export => {
-                let formats = [place.tab.pane.exports(), vec!["csv", "json", "txt"]].concat();
+                let formats = [place.tab.pane.exports(), vec!["csv", "json", "md", "txt"]].concat();
                 let name = format!("passlens-{}.{}", place.tab.pane.views()[place.view].name, formats[0]);
                 let question = format!("Export to (.{}):", formats.join(" ."));
                 self.mode = Mode::Prompt(Prompt { question, input: Input::new(name), purpose: Purpose::Export });
@@ -216,7 +205,20 @@ impl App {
         }
     }
 
+    fn open_function(&mut self, name: String, near: Option<Arc<str>>) {
+        let Some(workspace) = self.workspace.clone() else { return };
+        let tabs: Vec<Tab> = self.tabs.values().cloned().collect();
+        self.start(move |cancel| {
+            let tab = Tab::of_function(&workspace, &tabs, &name, near.as_deref());
+            tab.and_then(|tab| Trip { is_move: true, ..Trip::to(tab, 0) }.run(cancel))
+                .map_or_else(Done::Failed, Done::Arrived)
+        });
+    }
+
     pub fn follow(&mut self, link: Link) {
+        if link.pane == PaneId::Function {
+            return self.open_function(link.row.unwrap_or_default(), None);
+        }
         let Some(tab) = self.tabs.get(&link.pane).cloned() else { return };
         let view = tab.pane.view_index(link.view).unwrap_or(0);
         self.travel(Trip { command: link.command, row: link.row, is_move: true, ..Trip::to(tab, view) });
@@ -230,8 +232,11 @@ impl App {
             return self.filter("");
         }
         match self.history.pop() {
-            Some(Step { place, settings }) if settings.is_empty() => self.arrive(place),
-            Some(Step { place, settings }) => self.travel(Trip { replay: settings, ..Trip::from(&place) }),
+            Some(Step { place, settings, is_outdated: true }) => {
+                self.revisit(Trip { replay: settings, ..Trip::from(&place) })
+            }
+            Some(Step { place, settings, .. }) if settings.is_empty() => self.arrive(place),
+            Some(Step { place, settings, .. }) => self.travel(Trip { replay: settings, ..Trip::from(&place) }),
             None => self.say("Nothing to go back to; q quits."),
         }
     }

@@ -15,11 +15,13 @@ use super::keys::{self, Action};
 use super::layout::Areas;
 use super::trip::{Arrival, Call, Place, Tab, Trip};
 use crate::view::{Cancel, Command, Details, PaneId, RowId, Tone};
-use crate::workspace::{Hits, Progress, Request, Workspace};
+use crate::workspace::{Hits, Progress, Rebuilt, Request, Workspace};
 
 pub enum Message {
     Events(Vec<Event>),
     Signal(i32),
+    /// From `--watch`.
+    Rebuilt(Result<Rebuilt, String>),
     /// Stamped with the job's generation, so that the answer to a replaced request is dropped.
     Done(u64, Box<Done>),
 }
@@ -71,6 +73,14 @@ pub struct Job {
 pub struct Step {
     pub place: Place,
     pub settings: Vec<Call>,
+    /// The inputs have been loaded again since.
+    pub is_outdated: bool,
+}
+
+impl From<Place> for Step {
+    fn from(place: Place) -> Self {
+        Step { place, settings: Vec::new(), is_outdated: false }
+    }
 }
 
 pub struct App {
@@ -95,7 +105,9 @@ pub struct App {
     /// Keys pressed while a job runs. They must act on its result, so they wait for it.
     typed_ahead: VecDeque<Event>,
     described: Option<RowId>,
-    sender: Sender<Message>,
+    /// A rebuild that waits for the running job to end.
+    pub rebuilt: Option<Rebuilt>,
+    pub sender: Sender<Message>,
 }
 
 impl App {
@@ -118,6 +130,7 @@ impl App {
             generation: 0,
             typed_ahead: VecDeque::new(),
             described: None,
+            rebuilt: None,
             sender,
         };
         app.load();
@@ -160,21 +173,6 @@ impl App {
         self.start(move |cancel| trip.run(cancel).map_or_else(Done::Failed, Done::Arrived));
     }
 
-    pub fn load(&mut self) {
-        let (request, progress) = (self.request.clone(), Arc::new(Progress::default()));
-        let trails: FxHashMap<_, _> = self.tabs.iter().map(|(&id, tab)| (id, tab.trail.clone())).collect();
-        let shared = progress.clone();
-        self.start(move |_| {
-            let workspace = Workspace::load(&request, &shared);
-            let tab = |&(id, ref pane): &(PaneId, _)| {
-                Tab { id, pane: Arc::clone(pane), trail: Vec::new() }.replay(trails.get(&id).map_or(&[], Vec::as_slice))
-            };
-            let tabs = workspace.panes().iter().map(tab).collect();
-            Done::Loaded(workspace, tabs)
-        });
-        self.progress = Some(progress);
-    }
-
     pub fn receive(&mut self, message: Message) {
         match message {
             Message::Events(events) => events.into_iter().for_each(|event| self.admit(event)),
@@ -182,10 +180,13 @@ impl App {
                 (self.job, self.progress) = (None, None);
                 self.finish(*done);
             }
+            Message::Rebuilt(Ok(rebuilt)) => self.rebuilt = Some(rebuilt),
+            Message::Rebuilt(Err(error)) => self.complain(error),
             Message::Done(..) | Message::Signal(_) => {}
         }
         self.settle();
         self.work_off_keys();
+        self.take_rebuilt();
     }
 
     fn admit(&mut self, event: Event) {
@@ -235,7 +236,7 @@ impl App {
                     step.settings.extend(setting.clone());
                 }
                 if let Some(left) = self.place.clone().filter(|_| is_move) {
-                    self.history.push(Step { place: left, settings: Vec::new() });
+                    self.history.push(left.into());
                 }
                 if !message.is_empty() {
                     self.say(message);
@@ -249,24 +250,6 @@ impl App {
             }
             Done::Said(message) => self.say(message),
             Done::Failed(message) => self.complain(message),
-        }
-    }
-
-    fn adopt(&mut self, workspace: Arc<Workspace>, tabs: Vec<Tab>) {
-        if workspace.is_useless() && self.workspace.is_none() {
-            self.effects.push(Effect::Quit);
-        }
-        self.tabs = tabs.into_iter().map(|tab| (tab.id, tab)).collect();
-        self.history.clear();
-        if self.workspace.replace(workspace).is_some() {
-            self.say("Reloaded.");
-        }
-        let here = self
-            .place
-            .as_ref()
-            .and_then(|place| Some(Trip { tab: self.tabs.get(&place.tab.id)?.clone(), ..Trip::from(place) }));
-        if let Some(trip) = here.or_else(|| Some(Trip::to(self.tabs.get(&PaneId::Overview)?.clone(), 0))) {
-            self.travel(trip);
         }
     }
 

@@ -11,6 +11,7 @@ mod keys;
 mod layout;
 mod mouse;
 mod outline;
+mod reload;
 mod terminal;
 #[cfg(test)]
 mod tests;

@@ -55,7 +55,10 @@ fn each_pane_at_two_sizes() {
 
 #[test]
 fn every_view_takes_every_key_at_any_size() {
-    let mut explorer = Explorer::demo();
+    [Explorer::demo(), Explorer::open(&["--demo-baseline"], 80, 24)].into_iter().for_each(press_every_key);
+}
+
+fn press_every_key(mut explorer: Explorer) {
     for number in 1..=6 {
         let views = explorer.keys(&number.to_string()).app.place.as_ref().unwrap().tab.pane.views().len();
         for _ in 0..views {
@@ -104,8 +107,42 @@ fn findings_are_links() {
 #[test]
 fn the_function_page_joins_the_panes() {
     let mut explorer = Explorer::demo();
-    explorer.keys("2/run_query\nf").shows("Frames › By size").shows("Matches › ");
-    assert_eq!(explorer.keys("Gk\n").selected().0, PaneId::Timing);
+    explorer.keys("2/run_query\nf").shows("Worst path");
+    insta::assert_snapshot!("function-80x24", explorer.screen());
+    let rows = explorer.keys("E").app.place.as_ref().unwrap().outline.entries.len();
+    let mut reached = std::collections::BTreeSet::new();
+    for _ in 0..rows {
+        let page = explorer.screen();
+        reached.insert(explorer.keys("\n").selected().0);
+        assert_eq!(explorer.app.status, None, "a link leads nowhere from:\n{page}");
+        assert_eq!(explorer.keys("\x1b").screen(), page);
+        explorer.keys("j");
+    }
+    assert_eq!(Vec::from_iter(reached), PaneId::NUMBERED[1..]);
+}
+
+#[test]
+fn the_page_and_its_links_see_past_a_scope() {
+    let mut explorer = Explorer::demo();
+    explorer.keys("4ljc").shows("scope context").keys("2/run_query\nf/graph nodes\n\n").shows("scope all");
+    assert_eq!(explorer.selected(), (PaneId::Graph, "run_query → new_block".into()));
+}
+
+#[test]
+fn the_index_sorts_by_each_subject_and_opens_a_page() {
+    let mut explorer = Explorer::open(&["--demo"], 140, 40);
+    assert_eq!(explorer.keys("v").selected().1, "rank_notes(Postings const&)");
+    assert_eq!(explorer.click_on("Heap").selected().1, "main");
+    explorer.keys("\n").shows("Worst path");
+}
+
+#[test]
+fn a_comparison_follows_settings_and_narrowing() {
+    let mut explorer = Explorer::open(&["--demo-baseline"], 80, 24);
+    insta::assert_snapshot!("compared-80x24", explorer.keys("2").screen());
+    explorer.keys("3").shows("✓ → ✗").keys("L900\n").shows("2 changed").shows("Nothing is cold");
+    explorer.keys("5").keys("lj").shows("✓ → ✗").keys(" ").shows("will be inlined");
+    explorer.keys("6vvvv/query\n\n").shows("only query.json").shows("1 changed").keys("v").shows("▲");
 }
 
 #[test]

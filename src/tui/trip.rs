@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{Entry, Outline};
-use crate::view::{Arrangement, Cancel, Pane, PaneId, RowId, Sort, View, walk};
+use crate::view::{Arrangement, Cancel, Outcome, Pane, PaneId, RowId, Sort, View, walk};
+use crate::workspace::Workspace;
 
 pub type Call = (&'static str, String);
 
@@ -16,16 +17,43 @@ pub struct Tab {
     pub id: PaneId,
     pub pane: Arc<dyn Pane>,
     pub trail: Vec<Call>,
+    /// While a move has narrowed the pane: the whole one, with the same settings.
+    whole: Option<Box<Tab>>,
 }
 
 impl Tab {
+    pub fn new(id: PaneId, pane: Arc<dyn Pane>) -> Self {
+        Tab { id, pane, trail: Vec::new(), whole: None }
+    }
+
+    /// The page of the function with this name. Its trail holds a name that finds it again.
+    pub fn of_function(workspace: &Workspace, tabs: &[Tab], name: &str, near: Option<&str>) -> Result<Self, String> {
+        let panes: Vec<_> = tabs.iter().map(|tab| (tab.id, tab.whole().pane.clone())).collect();
+        let found = workspace.function(&panes, name, near)?;
+        let reference = <[String; 1]>::try_from(found.references()).map_or_else(|_| name.into(), |[only]| only);
+        Ok(Tab { trail: vec![("function", reference)], ..Tab::new(PaneId::Function, found.pane()) })
+    }
+
+    fn whole(&self) -> &Tab {
+        self.whole.as_deref().unwrap_or(self)
+    }
+
+    fn apply(&mut self, call: &Call) -> Result<Outcome<Arc<dyn Pane>>, String> {
+        let outcome = self.pane.apply(call.0, &call.1)?;
+        self.whole = match self.whole.take() {
+            None if outcome.is_move => Some(Box::new(self.clone())),
+            Some(whole) if !outcome.is_move => Some(Box::new(whole.replay(std::slice::from_ref(call)))),
+            whole => whole,
+        };
+        self.pane = outcome.pane.clone();
+        self.trail.push(call.clone());
+        Ok(outcome)
+    }
+
     /// A command that no longer applies, such as a scope whose id is gone, is dropped.
     pub fn replay(mut self, calls: &[Call]) -> Self {
         for call in calls {
-            if let Ok(outcome) = self.pane.apply(call.0, &call.1) {
-                self.pane = outcome.pane;
-                self.trail.push(call.clone());
-            }
+            let _ = self.apply(call);
         }
         self
     }
@@ -106,31 +134,36 @@ impl Trip {
         self.tab = self.tab.replay(&self.replay);
         let (mut message, mut setting) = (String::new(), None);
         if let Some(call) = self.command.take() {
-            let outcome = self.tab.pane.apply(call.0, &call.1)?;
+            let outcome = self.tab.apply(&call)?;
             let view = outcome.view.filter(|_| self.row.is_none()).and_then(|name| outcome.pane.view_index(name));
             if let Some(view) = view.filter(|&view| view != self.view) {
                 self = Trip { is_move: true, ..Trip::to(self.tab, view) };
             }
-            self.tab.pane = outcome.pane;
-            self.tab.trail.push(call.clone());
             self.is_move |= outcome.is_move;
             (message, setting) = (outcome.message, Some(call).filter(|_| !outcome.is_move));
         }
-        if !self.tab.pane.views()[self.view].offered {
+        if let Some(whole) = self.tab.whole.clone().filter(|_| self.row.is_some() && self.find_row(cancel).is_none()) {
+            self.tab = *whole;
+        }
+        if !self.tab.pane.views().get(self.view).is_some_and(|view| view.offered) {
             self = Trip { is_move: self.is_move, ..Trip::to(self.tab.clone(), self.tab.pane.first_view()) };
         }
         let mut outline = self.outline(cancel);
-        if let Some(key) = &self.row {
-            let view = outline.view().clone();
-            let has_key = |row: &RowId| view.key(*row) == *key;
-            let on_top = view.rows.children(None).iter().copied().find(has_key);
-            match on_top.or_else(|| walk(&view, cancel).0.into_iter().find(has_key)) {
+        if self.row.is_some() {
+            match self.find_row(cancel) {
                 Some(row) => drop(outline.reveal(row)),
                 None => message = "This view has no row for that.".into(),
             }
         }
         let place = Place { tab: self.tab, view: self.view, filter: self.filter, outline };
         Ok(Arrival { place, message, is_move: self.is_move, setting })
+    }
+
+    fn find_row(&self, cancel: &Cancel) -> Option<RowId> {
+        let (view, key) = (self.tab.pane.view(self.view), self.row.as_ref()?);
+        let has_key = |row: &RowId| view.key(*row) == *key;
+        let on_top = view.rows.children(None).iter().copied().find(has_key);
+        on_top.or_else(|| walk(&view, cancel).0.into_iter().find(has_key))
     }
 
     fn outline(&self, cancel: &Cancel) -> Outline {

@@ -138,6 +138,7 @@ impl App {
                 _ if pane.exports().contains(&extension) => pane.export(extension, out),
                 "json" => write::json(out, &pane.facts(), &[(pane.views()[place.view].name, arrangement)], options),
                 "csv" => write::csv(out, &arrangement, options),
+                "md" => write::markdown(out, &arrangement, &[], options),
                 _ => write::table(out, &arrangement, write::Options { top: Some(usize::MAX), ..options }),
             });
             match written {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Query, RowId, Value, View};
 
 /// A walk of a view stops after this many rows, since a lazy tree may hold billions.
-const MOST_WALKED: usize = 3_000_000;
+pub const MOST_WALKED: usize = 3_000_000;
 
 /// Tells a job that a newer request has replaced it.
 #[derive(Clone, Default)]

@@ -29,10 +29,37 @@ pub enum Shown {
     Nowhere,
 }
 
+/// What a column means when two builds are compared.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Compared {
+    /// An id, a position or a share, which may shift while nothing changes.
+    Not,
+    /// With the label, it says what the row is of.
+    AsIdentity,
+    /// It shows what it was when its row has changed, but is never the reason for that.
+    Alongside,
+    Exactly,
+    /// It varies between identical builds, as times do.
+    Roughly,
+    /// Such as cold or inlined. When it flips, the whole of the row counts as changed.
+    AsVerdict,
+}
+
+/// How soon a column gives way on a narrow screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    Always,
+    /// Only once names could no longer be told apart.
+    IfRoom,
+    Optional,
+}
+
 #[derive(Clone, Debug)]
 pub struct Column {
     /// The JSON key and CSV heading. Part of the command-line contract.
     pub key: &'static str,
+    /// The JSON object that it is nested in. In CSV its heading is `group.key`.
+    pub group: Option<&'static str>,
     pub title: &'static str,
     pub kind: Kind,
     pub shown: Shown,
@@ -42,14 +69,20 @@ pub struct Column {
     pub filtered: bool,
     /// The finder does too.
     pub searched: bool,
-    /// Gives way when the screen is narrow.
-    pub optional: bool,
+    pub need: Need,
+    pub compared: Compared,
 }
 
 impl Column {
     pub fn new(kind: Kind, key: &'static str, title: &'static str) -> Self {
         let searched = matches!(kind, Kind::Symbol | Kind::Label | Kind::Sentence | Kind::Id);
-        Column { key, title, kind, shown: Shown::Everywhere, bar: false, filtered: searched, searched, optional: false }
+        let compared = match kind {
+            Kind::Count | Kind::Size => Compared::Exactly,
+            Kind::Seconds | Kind::Real => Compared::Roughly,
+            _ => Compared::Not,
+        };
+        let (shown, need) = (Shown::Everywhere, Need::Always);
+        Column { key, group: None, title, kind, shown, bar: false, filtered: searched, searched, need, compared }
     }
 
     pub fn symbol(title: &'static str) -> Self {
@@ -112,7 +145,29 @@ impl Column {
     }
 
     pub fn optional(self) -> Self {
-        Column { optional: true, ..self }
+        Column { need: Need::Optional, ..self }
+    }
+
+    pub fn compared(self, compared: Compared) -> Self {
+        Column { compared, ..self }
+    }
+
+    /// A copy for programs, nested in an object.
+    pub fn within(self, group: &'static str) -> Self {
+        Column { group: Some(group), shown: Shown::ToPrograms, bar: false, filtered: false, searched: false, ..self }
+    }
+
+    /// As in CSV and for `--sort`.
+    pub fn full_key(&self, key: &str) -> String {
+        self.group.map_or(key.into(), |group| format!("{group}.{key}"))
+    }
+
+    pub fn is_compared(&self) -> bool {
+        matches!(self.compared, Compared::Exactly | Compared::Roughly | Compared::AsVerdict)
+    }
+
+    pub fn is_visible(&self) -> bool {
+        matches!(self.shown, Shown::Everywhere | Shown::ToPeople)
     }
 
     pub fn is_label(&self) -> bool {

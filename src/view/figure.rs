@@ -2,6 +2,7 @@
 
 use super::Tone;
 
+#[derive(Clone)]
 pub enum Figure {
     Plot(Plot),
     /// The tree itself, with each row as wide as its measure. It takes the place of the table.
@@ -9,6 +10,7 @@ pub enum Figure {
 }
 
 /// A scatter plot on logarithmic axes. The selected row is marked in it.
+#[derive(Clone)]
 pub struct Plot {
     pub title: String,
     pub x: Axis,
@@ -16,6 +18,7 @@ pub struct Plot {
     pub points: Vec<Point>,
 }
 
+#[derive(Clone)]
 pub struct Axis {
     /// The column that holds a row's value on this axis.
     pub key: &'static str,
@@ -24,6 +27,7 @@ pub struct Axis {
     pub rules: Vec<(f64, String)>,
 }
 
+#[derive(Clone)]
 pub struct Point {
     pub x: f64,
     pub y: f64,

@@ -17,6 +17,15 @@ pub fn cell(value: &Value, kind: Kind, raw_names: bool) -> String {
         (Value::Real(number), _) => real(*number),
         (Value::Id(id), _) => id.to_string(),
         (Value::Text(text, _), _) => text.to_string(),
+        (Value::Code(_, words, _), _) => (*words).into(),
+        (Value::Delta(delta), _) => {
+            format!("{}{}", if delta.number() > Some(0.0) { "+" } else { "" }, cell(delta, kind, raw_names))
+        }
+        (Value::Change(change), _) => {
+            let spell =
+                |value| Some(cell(value, kind, raw_names)).filter(|text| !text.is_empty()).unwrap_or("none".into());
+            change.each_ref().map(spell).join(" → ")
+        }
         (Value::Name(name), _) => if raw_names { name.symbol() } else { name.readable() }.into(),
         (Value::Position(position), _) => position.brief(),
         (Value::List(items), _) => join(items.iter(), kind, raw_names),

@@ -2,10 +2,11 @@
 //!
 //! Panes never change. A command makes a new one, off the UI thread, and history simply keeps the old.
 
+use std::any::Any;
 use std::io::{self, Write};
 use std::sync::{Arc, OnceLock};
 
-use super::{Tone, Value, View};
+use super::{Joining, Tone, Value, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum PaneId {
@@ -53,6 +54,11 @@ impl Link {
 
     pub fn context_in_graph(hash: u64) -> Self {
         Link { command: Some((Link::OPEN_CONTEXT, hash.to_string())), ..Link::to(PaneId::Graph, "diagram") }
+    }
+
+    /// The page of the function that `passlens function` would find by this name.
+    pub fn function(name: impl ToString) -> Self {
+        Link::to(PaneId::Function, "").row(name)
     }
 
     pub fn row(self, key: impl ToString) -> Self {
@@ -132,8 +138,8 @@ pub enum Role {
     Indexed,
     /// The finder knows its rows by their ids only.
     IdsIndexed,
-    /// Its rows appear on their function's page.
-    Joined,
+    /// It is of the present build alone, also in a comparison.
+    Uncompared,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -142,6 +148,10 @@ pub struct ViewInfo {
     pub name: &'static str,
     pub title: &'static str,
     pub roles: &'static [Role],
+    /// Set if its rows appear on their function's page.
+    pub joining: Option<Joining>,
+    /// What its rows are, if the Overview is to tell how they changed.
+    pub subject: &'static str,
     /// Whether the loaded inputs give it anything to show. The explorer passes over the others.
     pub offered: bool,
 }
@@ -154,11 +164,25 @@ pub struct ViewDef<S> {
 
 impl<S> ViewDef<S> {
     pub const fn new(name: &'static str, title: &'static str, build: fn(&Arc<S>) -> View) -> Self {
-        ViewDef { info: ViewInfo { name, title, roles: &[], offered: true }, offered: |_| true, build }
+        ViewDef {
+            info: ViewInfo { name, title, roles: &[], joining: None, subject: "", offered: true },
+            offered: |_| true,
+            build,
+        }
     }
 
     pub const fn roles(mut self, roles: &'static [Role]) -> Self {
         self.info.roles = roles;
+        self
+    }
+
+    pub const fn joined(mut self, joining: Joining) -> Self {
+        self.info.joining = Some(joining);
+        self
+    }
+
+    pub const fn tracked(mut self, subject: &'static str) -> Self {
+        self.info.subject = subject;
         self
     }
 
@@ -176,6 +200,14 @@ pub struct Export<S> {
     /// For `--format`, and the file extension in the explorer.
     pub name: &'static str,
     pub write: fn(&S, &mut dyn Write) -> io::Result<()>,
+}
+
+/// An earlier build, made ready to be compared with the present one.
+pub struct Aligned<S> {
+    /// `None` if it needs no change.
+    pub subject: Option<S>,
+    /// What to know of it, as a predicate: "has no calls".
+    pub caveat: Option<String>,
 }
 
 /// What a wing implements.
@@ -221,6 +253,16 @@ pub trait Subject: Send + Sync + Sized + 'static {
     fn apply(&self, command: &str, _argument: &str) -> Result<Outcome<Self>, String> {
         Err(format!("`{command}` does not apply here"))
     }
+
+    /// The present build with other settings, where a comparison with these is better served by them.
+    fn against(&self, _earlier: &[&Self]) -> Option<Self> {
+        None
+    }
+
+    /// Gives an earlier build the present one's settings. The error is a predicate that says why they cannot be compared.
+    fn align(&self, _present: &Self) -> Result<Aligned<Self>, String> {
+        Ok(Aligned { subject: None, caveat: None })
+    }
 }
 
 /// What a presenter sees.
@@ -238,6 +280,14 @@ pub trait Pane: Send + Sync {
     fn exports(&self) -> Vec<&'static str>;
     fn export(&self, name: &str, out: &mut dyn Write) -> io::Result<()>;
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Arc<dyn Pane>>, String>;
+    fn subject(&self) -> &dyn Any;
+    fn against(&self, earlier: &[&dyn Pane]) -> Option<Arc<dyn Pane>>;
+    fn align(&self, present: &dyn Pane) -> Result<Aligned<Arc<dyn Pane>>, String>;
+
+    /// In a comparison, what changed most.
+    fn changes(&self) -> Vec<Finding> {
+        Vec::new()
+    }
 
     fn view_index(&self, name: &str) -> Option<usize> {
         self.views().iter().position(|info| info.name == name)
@@ -313,5 +363,20 @@ impl<S: Subject> Pane for Presented<S> {
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Arc<dyn Pane>>, String> {
         let Outcome { pane: subject, message, view, is_move } = self.subject.apply(command, argument)?;
         Ok(Outcome { pane: pane::<S>(subject), message, view, is_move })
+    }
+
+    fn subject(&self) -> &dyn Any {
+        &*self.subject
+    }
+
+    fn against(&self, earlier: &[&dyn Pane]) -> Option<Arc<dyn Pane>> {
+        let earlier: Vec<&S> = earlier.iter().filter_map(|pane| pane.subject().downcast_ref()).collect();
+        self.subject.against(&earlier).map(pane::<S>)
+    }
+
+    fn align(&self, present: &dyn Pane) -> Result<Aligned<Arc<dyn Pane>>, String> {
+        let Aligned { subject, caveat } =
+            self.subject.align(present.subject().downcast_ref().ok_or("is of another pane")?)?;
+        Ok(Aligned { subject: subject.map(pane::<S>), caveat })
     }
 }

@@ -7,6 +7,7 @@ use fuzzy_matcher::FuzzyMatcher;
 use fuzzy_matcher::skim::SkimMatcherV2;
 
 use super::Value;
+use crate::symbols::parse_id;
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {
@@ -70,10 +71,7 @@ impl Term {
         let (quoted, word) = word.strip_prefix('\'').map_or((false, word), |rest| (true, rest));
         let (at_start, word) = word.strip_prefix('^').map_or((false, word), |rest| (true, rest));
         let (at_end, word) = word.strip_suffix('$').map_or((false, word), |rest| (true, rest));
-        let id = match word.strip_prefix("0x").or_else(|| word.strip_prefix("0X")) {
-            Some(hex) => u64::from_str_radix(hex, 16).ok(),
-            None => word.parse().ok().or_else(|| word.parse::<i64>().ok().map(i64::cast_unsigned)),
-        };
+        let id = parse_id(word);
         let (minds_case, exact) = (word.chars().any(char::is_uppercase), negated || quoted || at_start || at_end);
         (!word.is_empty()).then(|| Term { text: word.into(), minds_case, exact, at_start, at_end, negated, id })
     }
@@ -83,6 +81,9 @@ impl Term {
             |text: &str| if fuzzy && !self.exact { self.is_subsequence(text) } else { self.find(text).is_some() };
         match value {
             Value::Text(text, _) => in_text(text),
+            // Whole, or `add` would find every added row.
+            Value::Code(code, words, _) => self.text == *code || words.split(' ').any(|word| word == self.text),
+            Value::Change(change) => change.iter().any(|side| self.hits(side, fuzzy)),
             Value::Name(name) => {
                 // Nearly any few letters occur in order in a mangled name, so that is searched exactly.
                 let is_mangled = !std::ptr::eq(name.symbol(), name.readable());

@@ -1,132 +1,12 @@
-//! The one tree-table. A subject describes its rows with closures; rows come into being when first asked for, so a
-//! view may be far larger than memory, or endless.
+//! Builds a view from closures over a subject's own rows.
 
 use std::sync::{Arc, OnceLock};
 
+use super::compare::{Comparing, Status};
 use super::figure::Figure;
-use super::{Column, Command, Details, Kind, Line, Link, Shown, Tone, Value, format};
-use crate::symbols::{Name, Position};
-
-/// Stable for the life of its view.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct RowId(u32);
-
-impl RowId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Emphasis {
-    #[default]
-    Normal,
-    Bright,
-    Dim,
-}
-
-pub trait Rows: Send + Sync {
-    /// In the view's own order. `None` stands for the top level.
-    fn children(&self, parent: Option<RowId>) -> &[RowId];
-    fn is_tree(&self) -> bool;
-    fn has_children(&self, row: RowId) -> bool;
-    fn parent(&self, row: RowId) -> Option<RowId>;
-    /// Whether searching, printing and "open all" go below this row. The user can still open it by hand.
-    fn is_walked(&self, row: RowId) -> bool;
-    /// Whether the finder and the function page list this row. Not so for one that only repeats another.
-    fn is_indexed(&self, row: RowId) -> bool;
-    fn cell(&self, row: RowId, column: usize) -> Value;
-    /// Names the row among its siblings, across reloads and builds. Links find rows by it.
-    fn key(&self, row: RowId) -> Option<String>;
-    fn details(&self, row: RowId) -> Option<Details>;
-    fn link(&self, row: RowId) -> Option<Link>;
-    fn function(&self, row: RowId) -> Option<Name>;
-    fn position(&self, row: RowId) -> Option<Position>;
-    fn emphasis(&self, row: RowId) -> Emphasis;
-    /// What the view's `command`-th command would act on, if it applies to this row.
-    fn argument(&self, row: RowId, command: usize) -> Option<String>;
-}
-
-pub struct View {
-    pub rows: Box<dyn Rows>,
-    pub columns: Vec<Column>,
-    pub commands: Vec<Command>,
-    pub summary: String,
-    /// What to know before trusting the rows.
-    pub notes: Vec<Line>,
-    /// Why there are no rows.
-    pub empty: String,
-    /// Data formats list children beside their parents: the nesting only tidies the screen.
-    pub flat: bool,
-    /// Levels that start open.
-    pub open_levels: usize,
-    pub figure: Option<Figure>,
-}
-
-impl View {
-    /// The column that carries the tree.
-    pub fn label_column(&self) -> usize {
-        self.visible_columns().find(|(_, column)| column.is_label()).map_or(0, |(index, _)| index)
-    }
-
-    /// Whether the labels are sentences, which are cut at the end and not shortened like names.
-    pub fn is_prose(&self) -> bool {
-        self.columns[self.label_column()].kind == Kind::Sentence
-    }
-
-    pub fn is_flame(&self) -> bool {
-        matches!(self.figure, Some(Figure::Flame))
-    }
-
-    pub fn measure_column(&self) -> Option<usize> {
-        self.columns.iter().position(|column| column.bar)
-    }
-
-    pub fn visible_columns(&self) -> impl Iterator<Item = (usize, &Column)> {
-        self.columns
-            .iter()
-            .enumerate()
-            .filter(|(_, column)| matches!(column.shown, Shown::Everywhere | Shown::ToPeople))
-    }
-
-    pub fn text(&self, row: RowId, column: usize, raw_names: bool) -> String {
-        format::cell(&self.rows.cell(row, column), self.columns[column].kind, raw_names)
-    }
-
-    pub fn label(&self, row: RowId) -> String {
-        self.text(row, self.label_column(), false)
-    }
-
-    pub fn key(&self, row: RowId) -> String {
-        self.rows.key(row).unwrap_or_else(|| self.text(row, self.label_column(), true))
-    }
-
-    pub fn function(&self, row: RowId) -> Option<Name> {
-        self.rows.function(row).or_else(|| match self.rows.cell(row, self.label_column()) {
-            Value::Name(name) => Some(name),
-            _ => None,
-        })
-    }
-
-    /// The row and its ancestors, outermost first.
-    pub fn path(&self, row: RowId) -> Vec<RowId> {
-        let mut path: Vec<_> = std::iter::successors(Some(row), |&row| self.rows.parent(row)).collect();
-        path.reverse();
-        path
-    }
-
-    /// A view that describes no details gets its cells as a list.
-    pub fn details(&self, row: RowId) -> Details {
-        self.rows.details(row).unwrap_or_else(|| {
-            let mut details = Details::titled(&self.label(row));
-            for (index, column) in self.visible_columns().filter(|(_, column)| !column.is_label()) {
-                let text = Some(self.text(row, index, false)).filter(|text| !text.is_empty());
-                details.field_if(column.title, text.filter(|_| !column.title.is_empty()));
-            }
-            details
-        })
-    }
-}
+use super::rows::Rows;
+use super::{Column, Command, Details, Emphasis, Line, Link, RowId, Tone, Value, View};
+use crate::symbols::{Lineage, Name, Position};
 
 type Getter<M, R, T> = Box<dyn Fn(&M, &R) -> T + Send + Sync>;
 
@@ -147,6 +27,7 @@ pub struct Table<M, R> {
     flat: bool,
     open_levels: usize,
     figure: Option<Figure>,
+    comparing: Comparing,
 }
 
 struct Typed<M, R> {
@@ -159,7 +40,10 @@ struct Typed<M, R> {
     has_children: Option<Getter<M, R, bool>>,
     is_walked: Option<Getter<M, R, bool>>,
     is_indexed: Option<Getter<M, R, bool>>,
+    is_minor: Option<Getter<M, R, bool>>,
     key: Option<Getter<M, R, String>>,
+    lineage: Option<Getter<M, R, Lineage>>,
+    status: Option<Getter<M, R, Status>>,
     details: Option<Getter<M, R, Details>>,
     link: Option<Getter<M, R, Option<Link>>>,
     function: Option<Getter<M, R, Option<Name>>>,
@@ -190,7 +74,11 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
             has_children: None,
             is_walked: None,
             is_indexed: None,
+
+            is_minor: None,
             key: None,
+            lineage: None,
+            status: None,
             details: None,
             link: None,
             function: None,
@@ -208,6 +96,7 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
             flat: false,
             open_levels: 0,
             figure: None,
+            comparing: Comparing::default(),
         }
     }
 
@@ -239,7 +128,10 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         has_children -> bool;
         is_walked -> bool;
         is_indexed -> bool;
+        is_minor -> bool;
         key -> String;
+        lineage -> Lineage;
+        status -> Status;
         details -> Details;
         link -> Option<Link>;
         function -> Option<Name>;
@@ -272,9 +164,19 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         Table { figure: Some(figure), ..self }
     }
 
+    pub fn comparing(self, comparing: Comparing) -> Self {
+        Table { comparing, ..self }
+    }
+
+    /// Rows from this depth on keep their order in a comparison.
+    pub fn ordered_from(mut self, depth: usize) -> Self {
+        self.comparing.ordered_from = Some(depth);
+        self
+    }
+
     pub fn finish(self) -> View {
-        let Table { rows, columns, commands, summary, notes, empty, flat, open_levels, figure } = self;
-        View { rows: Box::new(rows), columns, commands, summary, notes, empty, flat, open_levels, figure }
+        let Table { rows, columns, commands, summary, notes, empty, flat, open_levels, figure, comparing } = self;
+        View { rows: Box::new(rows), columns, commands, summary, notes, empty, flat, open_levels, figure, comparing }
     }
 }
 
@@ -325,6 +227,18 @@ impl<M: Send + Sync, R: Send + Sync> Rows for Typed<M, R> {
 
     fn key(&self, row: RowId) -> Option<String> {
         self.get(&self.key, row)
+    }
+
+    fn is_minor(&self, row: RowId) -> bool {
+        self.get(&self.is_minor, row).unwrap_or(false)
+    }
+
+    fn lineage(&self, row: RowId) -> Option<Lineage> {
+        self.get(&self.lineage, row)
+    }
+
+    fn status(&self, row: RowId) -> Option<Status> {
+        self.get(&self.status, row)
     }
 
     fn details(&self, row: RowId) -> Option<Details> {

@@ -30,10 +30,16 @@ pub enum Value {
     /// A 64-bit hash. JSON numbers cannot hold one, so it is written as a string.
     Id(u64),
     Text(Cow<'static, str>, Tone),
+    /// A code for programs, and the words for people.
+    Code(&'static str, &'static str, Tone),
     Name(Name),
     Position(Position),
     List(Vec<Value>),
     Record(Vec<(&'static str, Value)>),
+    /// A difference, shown with its sign.
+    Delta(Box<Value>),
+    /// The baseline's value and the present one. It sorts as the present one.
+    Change(Box<[Value; 2]>),
 }
 
 impl Value {
@@ -55,9 +61,11 @@ impl Value {
     }
 
     pub fn number(&self) -> Option<f64> {
-        match *self {
-            Value::Int(number) => Some(number as f64),
-            Value::Real(number) => Some(number),
+        match self {
+            Value::Int(number) => Some(*number as f64),
+            Value::Real(number) => Some(*number),
+            Value::Delta(delta) => delta.number(),
+            Value::Change(change) => change[1].number(),
             _ => None,
         }
     }
@@ -82,8 +90,21 @@ impl Value {
     pub fn words(&self) -> &str {
         match self {
             Value::Text(text, _) => text,
+            Value::Code(_, words, _) => words,
             Value::Name(name) => name.readable(),
+            Value::Change(change) => change[1].words(),
             _ => "",
+        }
+    }
+
+    pub fn tone(&self) -> Tone {
+        match self {
+            Value::Text(_, tone) | Value::Code(.., tone) => *tone,
+            Value::Unknown | Value::Position(_) => Tone::Faint,
+            Value::Delta(delta) if delta.number() > Some(0.0) => Tone::Hot,
+            Value::Delta(_) => Tone::Cold,
+            Value::Change(change) => change[1].tone(),
+            _ => Tone::Plain,
         }
     }
 }

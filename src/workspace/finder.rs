@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::Panes;
 use crate::symbols::signature::brief;
+use crate::view::compare::{BASELINE, Status};
 use crate::view::{Cancel, Column, Link, PaneId, Query, Role, RowId, Table, Value, View, ViewInfo, walk};
 
 /// Scoring costs microseconds a name, so only this many candidates get it: substring hits first, then the shortest.
@@ -51,7 +52,19 @@ impl Hit {
     }
 
     pub fn measure(&self) -> String {
-        self.shelf.view.measure_column().map_or(String::new(), |column| self.shelf.view.text(self.row, column, false))
+        self.shelf.view.figure_column().map_or(String::new(), |column| self.shelf.view.text(self.row, column, false))
+    }
+
+    fn status(&self) -> Option<Status> {
+        self.shelf.view.rows.status(self.row)
+    }
+
+    /// The measure for programs: the present one, or that within `group`.
+    fn figure(&self, group: Option<&str>) -> Option<Value> {
+        let view = &self.shelf.view;
+        let key = view.columns[view.figure_column()?].key;
+        let column = view.columns.iter().position(|column| column.key == key && column.group == group)?;
+        Some(view.rows.cell(self.row, column))
     }
 
     pub fn link(&self) -> Link {
@@ -120,12 +133,19 @@ impl Index {
 
 impl Hits {
     pub fn into_view(self) -> View {
-        Table::new(&Arc::new(()), self.best)
+        let is_compared = self.best.iter().any(|hit| hit.status().is_some());
+        let mut table = Table::new(&Arc::new(()), self.best)
             .when_empty("Nothing matches.")
             .column(Column::text("pane", "Pane"), |_, hit| hit.pane().key())
             .column(Column::text("view", "View"), |_, hit| hit.view().name)
             .column(Column::count("value", "Value").for_people(), |_, hit| hit.measure())
             .column(Column::symbol("Name"), |_, hit| hit.name().clone())
-            .finish()
+            .column(Column::data("value"), |_, hit| hit.figure(None));
+        if is_compared {
+            table = table
+                .column(Column::text("status", "Status"), |_, hit| hit.status().map(Value::from))
+                .column(Column::data("value").within(BASELINE), |_, hit| hit.figure(Some(BASELINE)));
+        }
+        table.finish()
     }
 }

@@ -1,13 +1,15 @@
 //! Reads every input on all cores, and hands the parts to their subjects.
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
 use super::formats::{self, Part};
-use super::{NamedPane, Request, Source, Status};
+use super::{Inputs, NamedPane, Request, Source, Status};
 use crate::input::{self, Found, Input, Origin, Place};
+use crate::view::format::counted;
 use crate::view::{PaneId, pane};
 use crate::{frames, graph, inlining, memprof, timing};
 
@@ -33,16 +35,76 @@ impl Progress {
     }
 }
 
+pub const NOTHING_FOUND: &str = "no compiler output that passlens reads was found in it";
+
+/// One build, loaded.
+pub struct Build {
+    pub label: String,
+    pub sources: Arc<Vec<Source>>,
+    pub panes: Vec<NamedPane>,
+}
+
+impl Build {
+    /// `replay --lint` alone names no input, and needs none.
+    pub fn is_empty(&self) -> bool {
+        !self.label.is_empty()
+            && !self.sources.iter().any(|source| source.is_loaded() && source.formats != ["settings"])
+    }
+
+    pub fn errors(&self) -> Vec<String> {
+        let is_fatal = |source: &&Source| source.is_error() || (source.named && self.is_empty());
+        let mut errors: Vec<_> = self.sources.iter().filter(is_fatal).filter_map(Source::problem).collect();
+        if errors.is_empty() && self.is_empty() {
+            errors.push(format!(
+                "{}: no compiler output recognised among {}",
+                self.label,
+                counted(self.sources.len(), "file")
+            ));
+        }
+        errors
+    }
+}
+
 struct Loader<'a> {
     request: &'a Request,
     /// Timing is summed as it is read, so that memory does not grow with the number of traces.
     timing: timing::Collector,
 }
 
-pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPane>) {
+/// The earlier builds in order, and then the present one.
+pub fn load_all(request: &Request, progress: &Progress) -> Vec<Build> {
     progress.report("Listing files".into());
-    let found = input::discover(&request.origins);
-    progress.total.store(found.len(), Relaxed);
+    let all: Vec<Inputs> = request.earlier.iter().cloned().chain([Inputs::new(request.origins.clone())]).collect();
+    let found: Vec<_> = all.iter().map(|build| discover(build, request)).collect();
+    progress.total.store(found.iter().map(Vec::len).sum(), Relaxed);
+    // An earlier build is only compared with: nothing is replayed in it, and it is narrowed later, as far as it can be.
+    let timing = timing::Options { unit: None, within: None, ..request.timing.clone() };
+    let earlier =
+        Request { timing, inlining: inlining::Options { replay: None, ..request.inlining.clone() }, ..request.clone() };
+    let build = |(index, (Inputs { label, .. }, found)): (usize, (Inputs, Vec<Found>))| {
+        let is_present = index == request.earlier.len();
+        let (sources, panes) = load(if is_present { request } else { &earlier }, &found, is_present, progress);
+        Build { label, sources: Arc::new(sources), panes }
+    };
+    all.into_iter().zip(found).enumerate().map(build).collect()
+}
+
+/// A build that lies in a folder within this one's, as in `passlens . --baseline old/`, is no part of it.
+fn discover(build: &Inputs, request: &Request) -> Vec<Found> {
+    fn folders<'a>(origins: impl Iterator<Item = &'a Origin>) -> Vec<PathBuf> {
+        origins.filter_map(|origin| origin.file()?.canonicalize().ok()).filter(|path| path.is_dir()).collect()
+    }
+    let (own, mut others) = (folders(build.origins.iter()), folders(request.all_origins()));
+    others.retain(|other| !own.iter().any(|own| own.starts_with(other)));
+    let mut found = input::discover(&build.origins);
+    let is_others =
+        |path: &Path| path.canonicalize().is_ok_and(|path| others.iter().any(|other| path.starts_with(other)));
+    found.retain(|found| found.named || others.is_empty() || !found.origin.file().is_some_and(is_others));
+    found
+}
+
+/// Every build gets the present one's settings file, but only the present one answers for what that names.
+fn load(request: &Request, found: &[Found], is_present: bool, progress: &Progress) -> (Vec<Source>, Vec<NamedPane>) {
     let loader = Loader { request, timing: timing::Collector::new(request.raw_names) };
     let read = |found: &Found| {
         progress.report(found.origin.label());
@@ -89,7 +151,7 @@ pub fn load(request: &Request, progress: &Progress) -> (Vec<Source>, Vec<NamedPa
     let (settings, settings_source) = super::settings::load(request).unzip();
     let (frames, warnings) =
         frames::Frames::new(stack, &inputs.modules, &settings.unwrap_or_default(), &request.frames);
-    if let Some(mut source) = settings_source {
+    if let Some(mut source) = settings_source.filter(|_| is_present) {
         warnings.into_iter().for_each(|warning| source.log.warn(Place::File, warning));
         sources.retain(|other| {
             other.is_loaded()
@@ -193,7 +255,7 @@ fn unrecognised(source: &mut Source, input: &Input) -> Status {
         None if source.named || path.ends_with(".su") => return Status::Loaded,
         None => "empty",
         Some(b'{') => "JSON, but no time trace or timer report",
-        Some(_) => "no compiler output that passlens reads was found in it",
+        Some(_) => NOTHING_FOUND,
     };
     Status::PassedOver(reason.into())
 }

@@ -1,5 +1,6 @@
-//! From paths to panes, and what spans them: the overview, the finder and the function page.
+//! From paths to panes, and what spans them: the overview, the finder, the function page and comparison.
 
+mod comparison;
 mod finder;
 mod formats;
 mod function;
@@ -9,34 +10,42 @@ mod request;
 mod settings;
 mod source;
 mod source_files;
+mod watch;
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use finder::Hits;
+pub use function::Found;
 pub use load::Progress;
-pub use request::Request;
+pub use request::{Inputs, Request};
 pub use source::{Source, Status};
+pub use watch::{Rebuilt, Watcher};
 
-use crate::symbols::Name;
-use crate::view::{Cancel, Details, Pane, PaneId, RowId, View, format};
+use crate::view::{Cancel, Details, Pane, PaneId, RowId, View, format, write};
 
 pub type NamedPane = (PaneId, Arc<dyn Pane>);
 pub type Panes = [NamedPane];
 
 pub struct Workspace {
-    request: Arc<Request>,
-    pub sources: Arc<Vec<Source>>,
+    pub request: Arc<Request>,
+    /// The earlier ones in order, and then the present one.
+    builds: Vec<load::Build>,
+    refusal: Option<String>,
     panes: Vec<NamedPane>,
     index: OnceLock<finder::Index>,
 }
 
 impl Workspace {
     pub fn load(request: &Arc<Request>, progress: &Progress) -> Arc<Self> {
-        let (sources, mut panes) = load::load(request, progress);
-        let sources = Arc::new(sources);
-        panes.insert(0, (PaneId::Overview, overview::pane(&sources, &panes)));
-        Arc::new(Workspace { request: request.clone(), sources, panes, index: OnceLock::new() })
+        let mut builds = load::load_all(request, progress);
+        let comparison::Compared { panes, refusal } = comparison::compare(request, &mut builds);
+        Arc::new(Workspace { request: request.clone(), builds, refusal, panes, index: OnceLock::new() })
+    }
+
+    fn all_sources(&self) -> impl Iterator<Item = &Source> {
+        self.builds.iter().flat_map(|build| build.sources.iter())
     }
 
     pub fn panes(&self) -> &Panes {
@@ -47,50 +56,50 @@ impl Workspace {
         self.panes.iter().find(|(other, _)| *other == id).map(|(_, pane)| pane)
     }
 
-    /// `build/ · 34 files`
+    /// `build/ · 34 files`, or `vs old/`
     pub fn title(&self) -> String {
-        let loaded = format::counted(self.sources.iter().filter(|source| source.is_loaded()).count(), "file");
-        match &self.request.origins[..] {
-            [only] if self.sources.len() == 1 => only.label(),
-            [only] => format!("{} · {loaded}", only.label()),
+        let loaded = format::counted(self.all_sources().filter(|source| source.is_loaded()).count(), "file");
+        match (&self.builds[..], &self.request.origins[..]) {
+            ([.., baseline, _], _) => format!("vs {}", baseline.label),
+            (_, [only]) if self.all_sources().count() == 1 => only.label(),
+            (_, [only]) => format!("{} · {loaded}", only.label()),
             _ => loaded,
         }
     }
 
-    fn is_empty(&self) -> bool {
-        !self.request.origins.is_empty()
-            && !self.sources.iter().any(|source| source.is_loaded() && source.formats != ["settings"])
+    /// Nothing could be loaded of some build, or the options make no sense for what was.
+    pub fn is_useless(&self) -> bool {
+        self.builds.iter().any(load::Build::is_empty) || self.refusals().next().is_some()
     }
 
-    /// Nothing could be loaded, or the options make no sense for what was.
-    pub fn is_useless(&self) -> bool {
-        self.is_empty() || self.panes.iter().any(|(_, pane)| pane.refusal().is_some())
+    fn refusals(&self) -> impl Iterator<Item = String> {
+        self.panes.iter().filter_map(|(_, pane)| pane.refusal()).chain(self.refusal.clone())
     }
 
     /// Why the run must end with status 2, a line for each input.
     pub fn errors(&self) -> Vec<String> {
-        let is_fatal = |source: &&Source| source.is_error() || (source.named && self.is_empty());
-        let mut errors: Vec<_> = self.sources.iter().filter(is_fatal).filter_map(Source::problem).collect();
-        if errors.is_empty() && self.is_empty() {
-            let paths: Vec<_> = self.request.origins.iter().map(|origin| origin.label()).collect();
-            let looked_at = format::counted(self.sources.len(), "file");
-            errors.push(format!("{}: no compiler output recognised among {looked_at}", paths.join(", ")));
-        }
-        errors.extend(self.panes.iter().filter(|_| !self.is_empty()).filter_map(|(_, pane)| pane.refusal()));
+        let mut errors: Vec<_> = self.builds.iter().flat_map(load::Build::errors).collect();
+        errors.extend(self.refusals().filter(|_| !self.builds.iter().any(load::Build::is_empty)));
         errors
     }
 
     pub fn warnings(&self) -> Vec<String> {
         let errors = self.errors();
-        self.sources.iter().flat_map(Source::warnings).filter(|warning| !errors.contains(warning)).collect()
+        self.all_sources().flat_map(Source::warnings).filter(|warning| !errors.contains(warning)).collect()
     }
 
     pub fn search(&self, query: &str, most: Option<usize>, cancel: &Cancel) -> Hits {
         self.index.get_or_init(|| finder::Index::new(&self.panes)).search(query, most, cancel)
     }
 
-    pub fn function_page(&self, name: &Name, panes: &Panes) -> Arc<dyn Pane> {
-        function::page(name, panes)
+    /// `panes` are this workspace's, perhaps with other settings. Of several statics, the one in the file `near` is taken.
+    pub fn function(&self, panes: &Panes, name: &str, near: Option<&str>) -> Result<Found, String> {
+        function::find(panes, name, near)
+    }
+
+    pub fn write_file(&self, path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
+        self.may_write(path)?;
+        write::atomically(path, write).map_err(|error| format!("cannot write {}: {error}", path.display()))
     }
 
     /// Refuses a path that is one of the inputs.
@@ -102,7 +111,7 @@ impl Workspace {
                 || matches!(source.status, Status::Failed(_));
             is_input && source.file.as_ref().is_some_and(|file| file.canonicalize().is_ok_and(|file| file == target))
         };
-        if self.sources.iter().any(is_target) {
+        if self.all_sources().any(is_target) {
             return Err(format!("{} is an input, and inputs are never overwritten", path.display()));
         }
         Ok(())

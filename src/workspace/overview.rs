@@ -3,26 +3,36 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Panes, Source, Status};
+use super::{Panes, Source, Status, function};
 use crate::input::Place;
-use crate::symbols::Position;
+use crate::symbols::{Lineage, Position};
 use crate::view::format::counted;
 use crate::view::{
-    self, Column, Details, Finding, Kind, Link, Pane, PaneId, Role, Subject, Table, Tone, Value, View, ViewDef,
+    self, Column, Compared, Details, Finding, Kind, Link, Pane, PaneId, Role, Subject, Table, Tone, Value, View,
+    ViewDef,
 };
 
 struct Overview {
     sources: Arc<Vec<Source>>,
     panes: Vec<(PaneId, Arc<dyn Pane>)>,
+    /// The same beside their baselines, and why some are not.
+    compared: Vec<(PaneId, Arc<dyn Pane>)>,
+    uncompared: Vec<Finding>,
 }
 
-pub fn pane(sources: &Arc<Vec<Source>>, panes: &Panes) -> Arc<dyn Pane> {
-    view::pane::<Overview>(Overview { sources: sources.clone(), panes: panes.to_vec() })
+pub fn pane(sources: &Arc<Vec<Source>>, panes: &Panes, compared: &Panes, uncompared: Vec<Finding>) -> Arc<dyn Pane> {
+    view::pane::<Overview>(Overview {
+        sources: sources.clone(),
+        panes: panes.to_vec(),
+        compared: compared.to_vec(),
+        uncompared,
+    })
 }
 
 impl Subject for Overview {
     const VIEWS: &'static [ViewDef<Self>] = &[
-        ViewDef::new("findings", "Findings", findings),
+        ViewDef::new("findings", "Findings", findings).roles(&[Role::Uncompared]),
+        ViewDef::new("functions", "Functions", |overview| function::index(&overview.panes)),
         ViewDef::new("sources", "Sources", sources).roles(&[Role::Indexed]),
     ];
 }
@@ -47,6 +57,8 @@ fn findings(overview: &Arc<Overview>) -> View {
         problems.splice(MOST_PROBLEMS.., [("Warning", Finding { text, ..finding })]);
     }
     let mut rows = problems;
+    rows.extend(overview.compared.iter().flat_map(|(_, pane)| pane.changes()).map(|finding| ("Change", finding)));
+    rows.extend(overview.uncompared.iter().map(|finding| (finding.link.pane.title(), finding.clone())));
     for (id, pane) in &overview.panes {
         rows.extend(pane.findings().into_iter().map(|finding| (id.title(), finding)));
     }
@@ -116,7 +128,7 @@ fn sources(overview: &Arc<Overview>) -> View {
             all.iter().filter(|source| source.is_loaded()).count(),
             counted(all.len(), "file")
         ))
-        .column(Column::text("status", "Status"), |all, &index| match all[index].status {
+        .column(Column::text("state", "State").compared(Compared::AsVerdict), |all, &index| match all[index].status {
             Status::Loaded => {
                 Value::toned("loaded", if all[index].log.warnings.is_empty() { Tone::Good } else { Tone::Warning })
             }
@@ -131,6 +143,7 @@ fn sources(overview: &Arc<Overview>) -> View {
         })
         .column(Column::text("message", "Why not").optional(), move |all, &index| reason(&all[index]))
         .column(Column::data("warnings"), |all, &index| Value::from_iter(all[index].warnings()))
+        .lineage(|all, &index| Lineage::of_path(&all[index].path))
         .link(|all, &index| all[index].panes.first().filter(|_| all[index].is_loaded()).map(|&pane| Link::to(pane, "")))
         .position(|all, &index| {
             let line = all[index]

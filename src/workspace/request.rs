@@ -4,10 +4,32 @@ use crate::input::{Limits, Origin};
 use crate::view::PaneId;
 use crate::{frames, graph, inlining, memprof, timing};
 
+/// The files of one build.
+#[derive(Clone)]
+pub struct Inputs {
+    pub label: String,
+    pub origins: Vec<Origin>,
+}
+
+impl Inputs {
+    pub fn new(origins: Vec<Origin>) -> Self {
+        let label = match &origins[..] {
+            [] => String::new(),
+            [Origin::BuiltIn(name, _), ..] => name.rsplit_once('/').map_or(*name, |(folder, _)| folder).into(),
+            [only] => only.label(),
+            [first, rest @ ..] => format!("{} and {} more", first.label(), rest.len()),
+        };
+        Inputs { label, origins }
+    }
+}
+
 /// What to load, and the settings that each pane starts with.
 #[derive(Clone, Default)]
 pub struct Request {
     pub origins: Vec<Origin>,
+    /// The builds to compare with, the oldest first. The last is the baseline.
+    pub earlier: Vec<Inputs>,
+    pub watches: bool,
     pub limits: Limits,
     pub raw_names: bool,
     pub source_roots: Vec<PathBuf>,
@@ -21,29 +43,34 @@ pub struct Request {
 }
 
 macro_rules! built_in {
-    ($($name:literal),* $(,)?) => {
-        vec![$(Origin::BuiltIn($name, include_bytes!(concat!("../../assets/", $name)))),*]
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        vec![$(Origin::BuiltIn(concat!($folder, $name), include_bytes!(concat!("../../assets/", $folder, $name)))),*]
+    };
+}
+
+macro_rules! demo_build {
+    ($folder:literal) => {
+        built_in![$folder: "stack-usage.su", "notes.elf.zst", "profile.yaml.zst", "program.ll.zst", "ccg.cloned.dot",
+            "hinted-sizes.txt", "remarks.opt.yaml.zst", "index.json.zst", "main.json.zst", "query.json.zst"]
     };
 }
 
 impl Request {
+    pub fn all_origins(&self) -> impl Iterator<Item = &Origin> {
+        self.earlier.iter().flat_map(|build| &build.origins).chain(&self.origins)
+    }
+
     /// Real compiler output for the program in `assets/demo/src`.
     pub fn demo() -> Vec<Origin> {
-        built_in![
-            "demo/build/stack-usage.su",
-            "demo/build/notes.elf.zst",
-            "demo/build/profile.yaml.zst",
-            "demo/build/program.ll.zst",
-            "demo/build/ccg.cloned.dot",
-            "demo/build/hinted-sizes.txt",
-            "demo/build/remarks.opt.yaml.zst",
-            "demo/build/index.json.zst",
-            "demo/build/main.json.zst",
-            "demo/build/query.json.zst",
-        ]
+        demo_build!("demo/build/")
+    }
+
+    /// The same for that program as it was when it was profiled.
+    pub fn demo_baseline() -> Inputs {
+        Inputs::new(demo_build!("demo/before/"))
     }
 
     pub fn demo_sources() -> Vec<Origin> {
-        built_in!["demo/src/index.h", "demo/src/index.cpp", "demo/src/main.cpp", "demo/src/query.cpp"]
+        built_in!["demo/src/": "index.h", "index.cpp", "main.cpp", "query.cpp"]
     }
 }

@@ -55,7 +55,7 @@ fn output_files_never_replace_an_input() {
 fn a_closed_pipe_is_a_quiet_success() {
     let folder = Folder::new();
     folder.write("a.su", (0..20_000).map(|n| format!("a.c:{n}:1:f{n}\t8\tstatic\n")).collect::<String>());
-    for format in ["table", "json", "csv"] {
+    for format in ["table", "json", "csv", "markdown"] {
         let run = folder
             .shell(&format!("(passlens frames a.su --top 99999 --format {format}; echo status $? >&2) | head -1"));
         assert_eq!(run.stderr, "status 0\n");
@@ -79,11 +79,28 @@ fn text_from_inputs_stays_text() {
     let folder = Folder::new();
     folder.write("a.su", "a.c:1:1:=cmd()\t8\tstatic\na.c:2:1:x\u{9b}2J\u{7}\u{202e}\t4\tstatic\n");
     folder.run("frames a.su --format csv").prints("8,'=cmd(),'=cmd(),");
-    for format in ["table", "json", "csv"] {
+    for format in ["table", "json", "csv", "markdown"] {
         assert!(
             !folder.run(&format!("frames a.su --format {format}")).stdout.contains(['\u{9b}', '\u{7}', '\u{202e}'])
         );
     }
+}
+
+#[test]
+fn markdown_keeps_names_within_their_cells() {
+    let folder = Folder::new();
+    folder.write("a.su", "a.c:1:1:bool operator|(`x`, <b>@all</b>)\t8\tstatic\n");
+    folder.run("frames a.su --format markdown").prints("| 8 | `` bool operator\\|(`x`, <b>@all</b>) `` | `a.c:1` |\n");
+}
+
+#[test]
+fn completions_and_man_pages_know_the_subcommands() {
+    let folder = Folder::new();
+    folder.shell("passlens completions bash > passlens.bash; bash -n passlens.bash; passlens man pages");
+    assert!(folder.read("passlens.bash").contains("--max-growth"));
+    assert!(folder.read("pages/passlens-depth.1").contains("budget"));
+    folder.run("completions zsh").exits(0).prints("#compdef passlens");
+    folder.run("man").exits(0).prints(".TH passlens 1").prints("Exit status");
 }
 
 #[test]

@@ -3,8 +3,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod command_line;
+mod comparing;
 mod depth;
 mod frames;
+mod function;
 mod graph;
 mod inlines;
 mod inputs;

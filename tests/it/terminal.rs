@@ -100,6 +100,47 @@ fn the_screen_is_up_while_loading_and_can_be_left() {
 }
 
 #[test]
+fn a_rebuild_is_loaded_in_place_unless_it_is_half_written() {
+    let folder = Folder::new();
+    let frames = |bytes: u32| {
+        format!("a.c:1:1:parse_head\t900\tstatic\na.c:5:1:parse_body\t{bytes}\tstatic\na.c:9:1:main\t8\tstatic\n")
+    };
+    folder.write("build/a.su", frames(500));
+    let mut terminal = Terminal::run(&format!("cd {}; $P --watch build", folder.path("").display()));
+    terminal.wait_for("What stands out").keys("2/parse\rj").wait_for("500 bytes");
+    folder.write("build/a.su", frames(1234));
+    terminal.wait_for("1,234 bytes").wait_for("/parse · 2 hits · 1/2");
+    folder.write("build/a.su", &frames(7)[..18]);
+    terminal.wait_for("build/a.su is missing or half written").wait_for("1,234 bytes");
+    folder.shell("rm -r build");
+    terminal.wait_for("Waiting for the build").keys("f").wait_for("What is known");
+    folder.write("build/a.su", frames(4321));
+    terminal.wait_for("4,321").wait_for("f Function").keys("\x1b").wait_for("/parse · 2 hits").wait_for("4,321 bytes");
+    terminal.keys("q").ends_with(0);
+}
+
+#[test]
+fn a_watched_report_is_printed_again() {
+    let folder = Folder::new();
+    folder.write("a.su", "a.c:1:1:before\t8\tstatic\n");
+    let mut terminal = Terminal::run(&format!("$P frames --watch {}", folder.path("a.su").display()));
+    terminal.wait_for("before");
+    folder.write("new", "a.c:1:1:after\t8\tstatic\n").shell("mv new a.su");
+    terminal.wait_for("after").keys("\x03");
+}
+
+#[test]
+fn a_slow_subcommand_shows_its_progress_and_clears_it() {
+    let folder = Folder::new();
+    folder.shell("mkfifo slow");
+    let mut terminal = Terminal::run(&format!("$P frames {}", folder.path("slow").display()));
+    terminal.wait_for("0/1 files");
+    folder.write("slow", "a.c:1:1:arrived\t8\tstatic\n");
+    terminal.wait_for("arrived").ends_with(0);
+    assert!(!terminal.parser.screen().contents().contains("files"));
+}
+
+#[test]
 fn a_signal_restores_the_terminal() {
     let folder = Folder::new();
     let mut terminal = Terminal::run(&format!("sh -c 'echo $$ > {}; exec $P --demo'", folder.path("pid").display()));

@@ -3,6 +3,13 @@
 #include <algorithm>
 #include <alloca.h>
 #include <cstring>
+#include <iostream> // AFTER PROFILING
+
+static int capped(int score, int limit) {
+  if (score > limit) // AFTER PROFILING
+    std::cerr << "score " << score << " is capped at " << limit << ", " << score - limit << " lost" << std::endl; // AFTER PROFILING
+  return score < limit ? score : limit;
+}
 
 int edit_distance(const char *a, const char *b) {
   std::size_t width = std::strlen(b) + 1;
@@ -17,7 +24,7 @@ int edit_distance(const char *a, const char *b) {
       row[j] = best;
     }
   }
-  return row[width - 1];
+  return capped(row[width - 1], 9);
 }
 
 NOINLINE static int rank_notes(const Postings &postings) {
@@ -25,7 +32,7 @@ NOINLINE static int rank_notes(const Postings &postings) {
   for (int note : postings.notes)
     scores[note % RANKED_NOTES]++;
   std::sort(scores, scores + RANKED_NOTES);
-  return scores[RANKED_NOTES - 1];
+  return capped(scores[RANKED_NOTES - 1], 99);
 }
 
 int run_query(const Index &index, const char *query) {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{Frames, sizes};
-use crate::view::{Column, Table, View};
+use crate::view::{Column, Compared, Table, View};
 
 #[derive(Clone, Copy)]
 struct Row {
@@ -34,7 +34,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
     })
     .column(Column::count("depth", "Depth").bar(), |frames, row| frames.depth(row.function))
     .column(Column::count("bytes", "Frame"), |frames, row| frames.program.functions[row.function].bytes)
-    .column(Column::text("direction", "").for_people(), |_, row| {
+    .column(Column::text("direction", "").compared(Compared::AsIdentity).for_people(), |_, row| {
         row.is_caller.map(|is_caller| if is_caller { "↑" } else { "↓" })
     })
     .column(Column::symbol("Function"), |frames, row| frames.program.functions[row.function].name.clone())

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::{Frames, roots};
 use crate::frames::program::Gap;
-use crate::symbols::Position;
+use crate::symbols::{Lineage, Position};
+use crate::view::format::counted;
 use crate::view::{Column, Details, Kind, Line, Table, Tone, View};
 
 /// The code, which is part of the command-line contract; what the function does; the settings entry that closes the gap.
@@ -41,13 +42,22 @@ pub fn position(frames: &Frames, (gap, function): (Gap, usize)) -> Option<Positi
     call.or_else(|| frames.program.position(function).cloned())
 }
 
+pub fn lineage(frames: &Frames, (gap, function): (Gap, usize)) -> Lineage {
+    let mut lineage =
+        Lineage::of_name(&frames.program.functions[function].name).at(frames.program.position(function).cloned());
+    lineage.name.push_str(code(gap));
+    lineage
+}
+
 pub fn message(frames: &Frames, (gap, index): (Gap, usize)) -> String {
     let function = &frames.program.functions[index];
     let place = match (&function.indirect_at, gap) {
         (Some(Err(offset)), Gap::IndirectCall) => Some(format!("at +{offset:#x}")),
-        (_, Gap::UnknownCallee) => frames.depths().callers[index]
-            .first()
-            .map(|&caller| format!("called by {}", frames.program.functions[caller].name.brief())),
+        (_, Gap::UnknownCallee) => match frames.depths().callers[index][..] {
+            [] => None,
+            [only] => Some(format!("called by {}", frames.program.functions[only].name.brief())),
+            ref callers => Some(counted(callers.len(), "caller")),
+        },
         _ => position(frames, (gap, index)).map(|at| at.brief()),
     };
     format!("{} {}{}", function.name.brief(), words(gap).1, place.map_or(String::new(), |place| format!(" ({place})")))
@@ -81,6 +91,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
         .column(Column::new(Kind::Sentence, "message", "Gap"), |frames, row| message(frames, row.reason))
         .column(Column::data("code").filtered(), |_, row| code(row.reason.0))
         .column(Column::data("symbol"), |frames, row| frames.program.functions[row.reason.1].name.symbol().to_owned())
+        .lineage(|frames, row| lineage(frames, row.reason))
         .function(|frames, row| Some(frames.program.functions[row.reason.1].name.clone()))
         .position(|frames, row| position(frames, row.reason))
         .details(|frames, row| {

@@ -10,18 +10,21 @@ use std::sync::OnceLock;
 
 use super::Options;
 use super::depth::Depths;
+use super::model::Evidence;
 use super::program::{Gap, Inputs, Program};
 use super::statements::{self, Root};
 use crate::llvm::ir::Module;
 use crate::settings::Settings;
 use crate::view::format::{count, counted};
-use crate::view::{Finding, Link, PaneId, Role, Subject, Tone, Value, ViewDef};
+use crate::view::{Aligned, Digest, Finding, Joining, Link, Locating, PaneId, Role, Subject, Tone, Value, ViewDef};
 
 pub struct Frames {
     program: Program,
     depths: OnceLock<Depths>,
     /// Those that the user named.
     chosen_roots: Vec<Root>,
+    /// Roots were asked for by name, even if this build, a baseline, has none of them.
+    has_named_roots: bool,
     interrupt_overhead: u64,
     checks_budgets: bool,
     refusal: Option<String>,
@@ -68,6 +71,7 @@ impl Frames {
                 program,
                 depths: OnceLock::new(),
                 chosen_roots,
+                has_named_roots: !options.root.is_empty() || !options.budget.is_empty(),
                 interrupt_overhead,
                 checks_budgets,
                 refusal,
@@ -101,16 +105,39 @@ impl Frames {
     fn has_calls(&self) -> bool {
         self.program.has_calls
     }
+
+    /// Whose numbers the sizes are, where that decides what they count.
+    fn footing(&self) -> Option<&'static str> {
+        let records = &self.program.records;
+        let mut words = self.program.functions.iter().filter_map(|function| {
+            let record = function.records.iter().map(|&index| &records[index]).find(|record| record.bytes.is_some())?;
+            Some(match record.evidence {
+                Evidence::LocalsWarning => "locals alone",
+                evidence if evidence.is_gccs() => "GCC's frames, which on x86 hold the return address",
+                _ => "LLVM's frames, which never hold the return address",
+            })
+        });
+        words.next().filter(|&first| words.all(|other| other == first))
+    }
 }
 
 impl Subject for Frames {
     const VIEWS: &'static [ViewDef<Self>] = &[
-        ViewDef::new("frames", "By size", sizes::list).roles(&[Role::Reported, Role::Indexed, Role::Joined]),
-        ViewDef::new("roots", "Roots", roots::view).when(Frames::has_calls),
-        ViewDef::new("calls", "Callers and callees", calls::view).roles(&[Role::Joined]).when(Frames::has_calls),
+        ViewDef::new("frames", "By size", sizes::list)
+            .roles(&[Role::Reported, Role::Indexed])
+            .tracked("Frames")
+            .joined(Joining::new("frames", "Frame", Locating::Definition).digests(&[
+                Digest::largest("frame", "Frame", "bytes"),
+                Digest::largest("depth", "Depth", "depth").optional(),
+            ])),
+        ViewDef::new("paths", "Paths", roots::of_every_function)
+            .when(|_| false)
+            .joined(Joining::new("depth", "Worst path", Locating::File).open()),
+        ViewDef::new("roots", "Roots", roots::view).tracked("Depths").when(Frames::has_calls),
+        ViewDef::new("calls", "Callers and callees", calls::view).when(Frames::has_calls),
         ViewDef::new("gaps", "Gaps", gaps::view).when(Frames::has_calls),
         ViewDef::new("slots", "Slots", slots::view)
-            .roles(&[Role::Joined])
+            .joined(Joining::new("slots", "Slots", Locating::File))
             .when(|frames| frames.program.records.iter().any(|record| !record.slots.is_empty())),
         ViewDef::new("histogram", "Histogram", sizes::histogram),
     ];
@@ -149,6 +176,19 @@ Frames shows how much stack each function takes, and how deep the stack can get.
             .into_iter()
             .filter(|_| self.checks_budgets)
             .collect()
+    }
+
+    fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
+        let has = |frames: &Frames| if frames.has_calls() { "knows the calls" } else { "knows no calls" };
+        let calls = (self.has_calls() != present.has_calls() && !self.is_empty() && !present.is_empty())
+            .then(|| format!("{} and this build {}, so their depths cannot be compared", has(self), has(present)));
+        let footings = self.footing().zip(present.footing()).filter(|(own, other)| own != other);
+        let footing = footings.map(|(own, other)| format!("measures {own}, and this build {other}"));
+        match (calls, footing) {
+            (Some(calls), _) if present.checks_budgets => Err(calls),
+            (_, Some(footing)) if footing.contains("locals") => Err(footing),
+            (calls, footing) => Ok(Aligned { subject: None, caveat: calls.or(footing) }),
+        }
     }
 
     fn findings(&self) -> Vec<Finding> {

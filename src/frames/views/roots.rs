@@ -7,8 +7,9 @@ use super::{Frames, gaps, sizes, to_scale};
 use crate::frames::model::Evidence;
 use crate::frames::program::Gap;
 use crate::frames::statements::Root;
+use crate::symbols::Lineage;
 use crate::view::format::{count, counted, share};
-use crate::view::{Column, Details, Kind, Line, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Table, Tone, Value, View};
 
 /// The deepest first.
 pub fn all(frames: &Frames) -> Vec<Root> {
@@ -21,7 +22,11 @@ pub fn all(frames: &Frames) -> Vec<Root> {
             .map(|function| (function, None))
             .collect()
     };
-    let mut roots: Vec<Root> = if frames.chosen_roots.is_empty() { uncalled() } else { frames.chosen_roots.clone() };
+    let mut roots: Vec<Root> = if frames.chosen_roots.is_empty() && !frames.has_named_roots {
+        uncalled()
+    } else {
+        frames.chosen_roots.clone()
+    };
     roots.sort_by_key(|root| (Reverse(frames.depth(root.0)), frames.program.functions[root.0].name.symbol()));
     roots
 }
@@ -173,11 +178,33 @@ fn details(frames: &Frames, &Row((root, budget), part): &Row) -> Details {
 
 pub fn view(frames: &Arc<Frames>) -> View {
     let roots = all(frames);
+    let is_few = roots.len() <= 3;
+    table(frames, roots, usize::MAX)
+        .open_levels(usize::from(is_few))
+        .is_walked(move |frames, _| is_few || !frames.chosen_roots.is_empty())
+        .finish()
+}
+
+/// For the function page, which has room for only the nearest reasons.
+pub fn of_every_function(frames: &Arc<Frames>) -> View {
+    let budget = |function: usize| frames.chosen_roots.iter().find(|root| root.0 == function).and_then(|root| root.1);
+    let functions = (0..frames.program.functions.len())
+        .filter(|&function| frames.has_calls() && frames.program.is_listed(function));
+    table(frames, functions.map(|function| (function, budget(function))).collect(), 3)
+        .is_walked(|_, _| false)
+        .link(|frames, row| {
+            let function = if frames.program.is_listed(row.function()) { row.function() } else { row.0.0 };
+            Some(frames.link("calls", function))
+        })
+        .finish()
+}
+
+fn table(frames: &Arc<Frames>, roots: Vec<Root>, most_reasons: usize) -> Table<Frames, Row> {
     let (bounded, has_budgets) = (
         roots.iter().filter(|root| frames.depths().is_bounded(root.0)).count(),
         roots.iter().any(|root| root.1.is_some()),
     );
-    let (is_few, deepest) = (roots.len() <= 3, roots.first().map_or(0, |root| bytes(frames, root.0)));
+    let deepest = roots.iter().map(|root| bytes(frames, root.0)).max().unwrap_or(0);
     let overridden =
         frames.program.maybe_overridden.first().map(|name| {
             format!("{} is defined twice; if one is weak, only the ELF tells which is called.", name.brief())
@@ -191,7 +218,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
         )
         .notes(Tone::Warning, overridden)
         .notes(Tone::Faint, has_budgets.then(|| format!("Not counted: {}.", allowances(frames).join("; "))))
-        .open_levels(usize::from(is_few))
+        .ordered_from(1)
         .column(Column::text("bound", "").for_people(), |frames, row| {
             row.of_root(|root| if frames.depths().is_bounded(root) { "" } else { "at least" })
         })
@@ -218,17 +245,22 @@ pub fn view(frames: &Arc<Frames>) -> View {
             Part::Reason(gap, function) => Value::toned(gaps::message(frames, (gap, function)) + ".", Tone::Warning),
             _ => frames.program.functions[row.function()].name.clone().into(),
         })
-        .column(Column::text("verdict", "Verdict").filtered(), |frames, row| {
+        .column(Column::text("verdict", "Verdict").compared(Compared::AsVerdict).filtered(), |frames, row| {
             row.of_root(|_| verdict(frames, row.0).map(|(word, tone)| Value::toned(word, tone)))
         })
-        .column(Column::count("budget", "Budget").optional().hidden_if(!has_budgets), |_, row| row.of_root(|_| row.0.1))
+        .column(
+            Column::count("budget", "Budget").compared(Compared::Not).optional().hidden_if(!has_budgets),
+            |_, row| row.of_root(|_| row.0.1),
+        )
         .column(Column::text("given", "").for_people().optional(), |frames, row| match row.1 {
             Part::Frame(step) => step.repeats().into(),
             _ => row.of_root(|root| rests_on_settings(frames, root).then_some("by settings")),
         })
-        .column(Column::data("bounded"), |frames, row| row.of_root(|root| frames.depths().is_bounded(root)))
+        .column(Column::data("bounded").compared(Compared::Exactly), |frames, row| {
+            row.of_root(|root| frames.depths().is_bounded(root))
+        })
         .column(Column::data("rests_on_settings"), |frames, row| row.of_root(|root| rests_on_settings(frames, root)))
-        .column(Column::data("path"), |frames, row| {
+        .column(Column::data("path").compared(Compared::Exactly), |frames, row| {
             let frame = |index: usize| {
                 let function = &frames.program.functions[index];
                 Value::Record(vec![
@@ -253,7 +285,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
             };
             row.of_root(|root| Value::from_iter(frames.depths().reasons(&frames.program, root).into_iter().map(reason)))
         })
-        .children(|frames, &Row(root, part)| {
+        .children(move |frames, &Row(root, part)| {
             let frames_of = || steps(frames, root.0).into_iter().map(Part::Frame);
             let reasons = || {
                 frames
@@ -263,15 +295,19 @@ pub fn view(frames: &Arc<Frames>) -> View {
                     .map(|(gap, function)| Part::Reason(gap, function))
             };
             if let Part::Whole = part {
-                frames_of().chain(reasons()).map(|part| Row(root, part)).collect()
+                frames_of().chain(reasons().take(most_reasons)).map(|part| Row(root, part)).collect()
             } else {
                 Vec::new()
             }
         })
         .has_children(|_, row| matches!(row.1, Part::Whole))
-        .is_walked(move |frames, _| is_few || !frames.chosen_roots.is_empty())
         .key(|frames, row| {
             frames.key(row.function()) + if let Part::Reason(gap, _) = row.1 { gaps::code(gap) } else { "" }
+        })
+        .lineage(|frames, row| match row.1 {
+            Part::Reason(gap, function) => gaps::lineage(frames, (gap, function)),
+            _ => Lineage::of_name(&frames.program.functions[row.function()].name)
+                .at(frames.program.position(row.function()).cloned()),
         })
         .function(|frames, row| Some(frames.program.functions[row.function()].name.clone()))
         .position(|frames, row| {
@@ -282,5 +318,4 @@ pub fn view(frames: &Arc<Frames>) -> View {
             }
         })
         .details(details)
-        .finish()
 }

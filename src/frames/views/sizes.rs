@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use super::{Frames, gaps, roots, slots};
 use crate::frames::model::{Qualifier, Record};
 use crate::frames::program::Gap;
+use crate::view::compare::{Comparing, Coverage};
 use crate::view::format::{count, counted};
-use crate::view::{Column, Details, Line, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Line, Table, Tone, Value, View};
 
 fn is_wrapper(frames: &Frames, function: usize) -> bool {
     let symbol = frames.program.functions[function].name.symbol();
@@ -43,6 +44,8 @@ pub fn list(frames: &Arc<Frames>) -> View {
     let unknown = listed.iter().filter(|&&index| all[index].bytes.is_none()).count();
     let advice = "Compile with -fstack-size-section (clang) or -fstack-usage, or with -g for unwind tables.";
     let are_warnings = frames.program.records.iter().all(|record| record.evidence.is_warning());
+    let is_warned_of = |&index: &usize| frames.program.records_of(index).all(|record| record.evidence.is_warning());
+    let coverage = if listed.iter().any(is_warned_of) { Coverage::Offenders } else { Coverage::Whole };
     let is_one_source = listed.windows(2).all(|pair| all[pair[0]].evidence == all[pair[1]].evidence);
     let first = |frames: &Frames, index: usize, get: fn(&Record) -> Option<&str>| {
         frames.program.records_of(index).find_map(get).map(Value::text)
@@ -56,6 +59,7 @@ pub fn list(frames: &Arc<Frames>) -> View {
         )
         .notes(Tone::Faint, are_warnings.then_some("These come from warnings, which list only the offenders."))
         .flat_in_data()
+        .comparing(Comparing { coverage, ..Comparing::default() })
         .column(Column::count("bytes", "Bytes").bar(), |frames, &index| frames.program.functions[index].bytes)
         .column(Column::symbol("Function"), |frames, &index| frames.program.functions[index].name.clone())
         .column(Column::text("note", "Note").for_people().filtered(), |frames, &index| {
@@ -66,7 +70,9 @@ pub fn list(frames: &Arc<Frames>) -> View {
                 function => function.folded_under.map(|_| Value::toned("stub", Tone::Faint)).into(),
             }
         })
-        .column(Column::data("qualifier"), |frames, &index| frames.program.qualifier(index).map(Qualifier::word))
+        .column(Column::data("qualifier").compared(Compared::Exactly), |frames, &index| {
+            frames.program.qualifier(index).map(Qualifier::word)
+        })
         .column(Column::count("depth", "Depth").optional().hidden_if(!frames.has_calls()), |frames, &index| {
             frames.has_calls().then(|| frames.depth(index))
         })
@@ -174,6 +180,7 @@ pub fn histogram(frames: &Arc<Frames>) -> View {
     let members = |bin: &Bin| if let Bin::Range(.., members) = bin { Some(members.len()) } else { None };
     Table::new(frames, bins.into_iter().enumerate().filter_map(range))
         .summary(format!("{} by size", counted(total, "frame")))
+        .ordered_from(0)
         .column(Column::count("count", "Frames").bar(), move |_, bin| members(bin).map_or(Value::Blank, Value::from))
         .column(Column::percent("percent", "Share"), move |_, bin| {
             members(bin).map_or(Value::Blank, |count| Value::share(count as u64, total as u64))

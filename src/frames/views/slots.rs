@@ -6,7 +6,7 @@ use super::{Frames, sizes, to_scale};
 use crate::frames::model::Slot;
 use crate::symbols::Position;
 use crate::view::format::count;
-use crate::view::{Column, Kind, Line, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Kind, Line, Table, Tone, Value, View};
 
 #[derive(Clone)]
 struct Piece {
@@ -87,6 +87,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
     Table::new(frames, sizes::functions(frames).into_iter().filter(has_slots).map(|function| (function, None::<Piece>)))
         .summary("Each frame's slots, from the stack pointer at entry down")
         .open_levels(1)
+        .ordered_from(1)
         .column(Column::count("bytes", "Bytes"), |frames, (function, piece)| {
             piece.as_ref().map(|piece| piece.bytes).or(frames.program.functions[*function].bytes)
         })
@@ -99,7 +100,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
                 |piece| Value::text(&piece.label),
             )
         })
-        .column(Column::count("offset", "Offset").optional(), |_, (_, piece)| {
+        .column(Column::count("offset", "Offset").compared(Compared::Not).optional(), |_, (_, piece)| {
             piece.as_ref().and_then(|piece| piece.offset).map_or(Value::Blank, Value::from)
         })
         .children(|frames, (function, piece)| {

@@ -7,8 +7,9 @@ use super::{Graphs, SCOPE_CONTEXT, missed, nodes};
 use crate::graph::ids::Ids;
 use crate::graph::missed::Fate;
 use crate::graph::model::Types;
+use crate::symbols::Lineage;
 use crate::view::format::{counted, size};
-use crate::view::{Column, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
 
 pub struct Row {
     allocation: u64,
@@ -25,6 +26,17 @@ pub fn context_title(graphs: &Graphs, node: usize, id: u32) -> String {
     let name =
         |&edge: &usize| nodes::function(&graph.nodes[graph.edges[edge].caller]).map_or("?".into(), |name| name.brief());
     graph.path(node, id).iter().take(8).map(|edge| format!("‹ {}", name(edge))).collect::<Vec<_>>().join(" ")
+}
+
+/// Every call along a context, since ids are each build's own.
+pub fn context_lineage(graphs: &Graphs, node: usize, id: u32) -> Lineage {
+    let (graph, mut lineage) = (graphs.graph(), Lineage::default());
+    for node in std::iter::once(node).chain(graph.path(node, id).into_iter().map(|edge| graph.edges[edge].caller)) {
+        let call = nodes::lineage(&graph.nodes[node]);
+        lineage.name.extend([&call.name, " ‹ "]);
+        lineage.order.extend(call.order);
+    }
+    lineage
 }
 
 pub fn context_line(graphs: &Graphs, id: u32) -> Line {
@@ -135,7 +147,7 @@ fn table(graphs: &Arc<Graphs>, rows: Vec<Row>) -> Table<Graphs, Row> {
             row.context
                 .map_or_else(|| nodes::title(&graphs.graph().nodes[row.node]), |id| context_title(graphs, row.node, id))
         })
-        .column(Column::text("note", "Note").for_people().filtered(), move |graphs, row| {
+        .column(Column::text("note", "Note").compared(Compared::Exactly).for_people().filtered(), move |graphs, row| {
             match (missed_ids(graphs, row).unwrap_or_default().len(), row.context) {
                 (0, None) => (row.clones > 0).then(|| counted(row.clones, "clone")).into(),
                 (0, Some(id)) => graphs.graph().contexts.get(&id).map(|context| context.types).into(),
@@ -149,7 +161,7 @@ fn table(graphs: &Arc<Graphs>, rows: Vec<Row>) -> Table<Graphs, Row> {
         .column(Column::data("alloc_id"), |_, row| row.allocation)
         .column(Column::data("context_id"), |_, row| row.context)
         .column(Column::data("clones"), |_, row| row.clones)
-        .column(Column::data("missed_bytes"), move |graphs, row| {
+        .column(Column::size("missed_bytes", "Missed").hidden_if(true), move |graphs, row| {
             graphs
                 .graph()
                 .bytes(&row.ids)
@@ -162,6 +174,10 @@ fn table(graphs: &Arc<Graphs>, rows: Vec<Row>) -> Table<Graphs, Row> {
                 .map(|context| Value::from_iter(context.sizes.iter().map(|size| Value::Id(size.0))))
         })
         .key(|_, row| format!("{} {:?}", row.allocation, row.context))
+        .lineage(|graphs, row| match row.context {
+            Some(id) => context_lineage(graphs, row.node, id),
+            None => nodes::lineage(&graphs.graph().nodes[row.node]),
+        })
         .emphasis(|graphs, row| graphs.selection().emphasis(&row.ids))
         .function(|graphs, row| nodes::function(&graphs.graph().nodes[row.node]).cloned())
         .position(|graphs, row| graphs.graph().nodes[row.node].position.clone())

@@ -8,8 +8,9 @@ use super::{Graphs, SCOPE_CONTEXT, allocations, nodes};
 use crate::graph::ids::Ids;
 use crate::graph::missed::Fate;
 use crate::graph::model::{Blocker, Graph};
+use crate::symbols::Lineage;
 use crate::view::format::{counted, size};
-use crate::view::{Column, Details, Finding, Kind, Line, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Finding, Kind, Line, Link, PaneId, Table, Tone, Value, View};
 
 pub struct Cause {
     /// Part of the command-line contract.
@@ -159,7 +160,7 @@ pub fn findings(graphs: &Graphs) -> Vec<Finding> {
 pub fn view(graphs: &Arc<Graphs>) -> View {
     let table = Table::new(graphs, rows(graphs))
         .column(Column::size("cold_bytes", "Cold").bar(), |_, row| row.bytes)
-        .column(Column::text("why", "Cause").for_people().filtered(), |graphs, row| {
+        .column(Column::text("why", "Cause").compared(Compared::AsVerdict).for_people().filtered(), |graphs, row| {
             cause(graphs.graph(), row.fate)
                 .filter(|_| !row.is_context)
                 .map(|cause| Value::toned(cause.title, Tone::Bad))
@@ -177,6 +178,10 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
         .children(|graphs, parent| {
             let contexts = parent.contexts.iter().filter(|_| !parent.is_context);
             contexts.map(|&context| row(graphs.graph(), parent.node, parent.fate, vec![context], true)).collect()
+        })
+        .lineage(|graphs, row| match row.contexts[0] {
+            (id, allocation) if row.is_context => allocations::context_lineage(graphs, allocation, id),
+            _ => Lineage::of_text(&title(graphs, row)).at(graphs.graph().nodes[row.node].position.clone()),
         })
         .is_walked(|_, _| false)
         .link(|graphs, row| {

@@ -15,8 +15,12 @@ use super::model::Graph;
 use super::scope::{Extent, Options, Scope, Selection};
 use super::stages::Stages;
 use super::write_dot;
+use crate::view::compare::{Comparing, Coverage};
 use crate::view::format::counted;
-use crate::view::{Argument, Command, Export, Finding, Link, Outcome, Role, Subject, Table, Tone, Value, ViewDef};
+use crate::view::{
+    Aligned, Argument, Command, Digest, Export, Finding, Joining, Link, Locating, Outcome, Role, Subject, Table, Tone,
+    Value, ViewDef,
+};
 
 const SCOPE_ALLOC: Command = Command::new("scope-alloc", 'a', "alloc", "scope to this allocation", Argument::Row);
 const SCOPE_CONTEXT: Command = Command::new("scope-context", 'c', "context", "scope to this context", Argument::Row);
@@ -119,7 +123,9 @@ impl Graphs {
         };
         let allocation = move |graphs: &Graphs, row: &R| ids(graphs, row).0.map(|id| id.to_string());
         let context = move |graphs: &Graphs, row: &R| ids(graphs, row).1.map(|id| id.to_string());
+        let coverage = if self.scope.extent == Extent::All { Coverage::Whole } else { Coverage::Scoped };
         table
+            .comparing(Comparing { coverage, ..Comparing::default() })
             .summary(format!("{} · scope {} · {nodes}", graph.stage, self.scope.describe()))
             .notes(Tone::Warning, graph.notes.clone())
             .when_empty(self.why_empty())
@@ -175,10 +181,18 @@ impl Subject for Graphs {
         ViewDef::new("allocations", "Allocations", allocations::ranked)
             .roles(&[Role::Reported])
             .when(|graphs| graphs.stage().is_some()),
-        ViewDef::new("missed", "Missed", missed::view).roles(&[Role::Reported]).when(|graphs| graphs.stage().is_some()),
+        ViewDef::new("missed", "Missed", missed::view)
+            .roles(&[Role::Reported])
+            .tracked("Missed hints")
+            .when(|graphs| graphs.stage().is_some()),
         ViewDef::new("diagram", "Diagram", nodes::diagram).when(|graphs| graphs.stage().is_some()),
         ViewDef::new("nodes", "Callers and callees", nodes::neighbours)
-            .roles(&[Role::Indexed, Role::Joined])
+            .roles(&[Role::Indexed])
+            .joined(Joining::new("graph", "Graph nodes", Locating::File).digests(&[Digest::sum(
+                "graph_nodes",
+                "Nodes",
+                None,
+            )]))
             .when(|graphs| graphs.stage().is_some()),
         ViewDef::new("ids", "Ids", allocations::ids).when(|graphs| graphs.stage().is_some()),
         ViewDef::new("report", "Hinted sizes", report::view)
@@ -227,6 +241,18 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
 
     fn findings(&self) -> Vec<Finding> {
         missed::findings(self)
+    }
+
+    /// Ids are each build's own, so the baseline stays whole.
+    fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
+        let stage = match present.stage().map(|stage| &present.stages.all[stage].name) {
+            Some(name) if !self.stages.all.is_empty() => {
+                self.stages.named(name).ok_or_else(|| format!("has no graph of stage {name}"))?
+            }
+            _ => self.stage().unwrap_or(0),
+        };
+        let is_so = self.stage == Ok(stage) && self.scope == Scope::default();
+        Ok(Aligned { subject: (!is_so).then(|| self.with(stage, Scope::default())), caveat: None })
     }
 
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {

@@ -6,9 +6,9 @@ use super::{Graphs, allocations, missed};
 use crate::graph::ids::Ids;
 use crate::graph::lanes::{self, MOST_LANES, Rung};
 use crate::graph::model::{Blocker, Graph, Node, Types};
-use crate::symbols::Name;
+use crate::symbols::{Lineage, Name};
 use crate::view::format::size;
-use crate::view::{Column, Details, Emphasis, Kind, Line, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Emphasis, Kind, Line, Link, PaneId, Table, Tone, Value, View};
 
 pub fn function(node: &Node) -> Option<&Name> {
     match &node.blocker {
@@ -32,6 +32,11 @@ pub fn title(node: &Node) -> String {
         (None, Some(Blocker::Outside)) => "(frame outside the module)".into(),
         (None, _) => "(no call)".into(),
     }
+}
+
+pub fn lineage(node: &Node) -> Lineage {
+    let exact = function(node).map(|name| Lineage::of_name(name).exact).unwrap_or_default();
+    Lineage { exact, ..Lineage::of_text(&title(node)) }.at(node.position.clone())
 }
 
 /// LLVM's NodeId, or the place in the file where there is none.
@@ -110,7 +115,9 @@ fn columns<R: Send + Sync + 'static>(
 ) -> Table<Graphs, R> {
     let get = move |graphs: &Graphs, row: &R| function(&graphs.graph().nodes[node_of(row)]).cloned();
     table
-        .column(Column::text("type", "Type").filtered(), move |graphs, row| graphs.graph().nodes[node_of(row)].types)
+        .column(Column::text("type", "Type").compared(Compared::AsVerdict).filtered(), move |graphs, row| {
+            graphs.graph().nodes[node_of(row)].types
+        })
         .column(Column::size("cold_bytes", "Cold").optional(), move |graphs, row| {
             graphs.graph().bytes(ids_of(graphs.graph(), row)).map(|bytes| bytes.1)
         })
@@ -128,7 +135,9 @@ fn columns<R: Send + Sync + 'static>(
         .column(Column::size("bytes", "Bytes").optional(), move |graphs, row| {
             graphs.graph().bytes(ids_of(graphs.graph(), row)).map(|bytes| bytes.0)
         })
-        .column(Column::count("node_id", "Node").optional(), move |graphs, row| number(graphs.graph(), node_of(row)))
+        .column(Column::count("node_id", "Node").compared(Compared::Not).optional(), move |graphs, row| {
+            number(graphs.graph(), node_of(row))
+        })
         .column(Column::data("symbol").searched(), move |graphs, row| {
             get(graphs, row).map(|name| Value::text(name.symbol()))
         })
@@ -137,7 +146,7 @@ fn columns<R: Send + Sync + 'static>(
         })
         .column(Column::data("alloc_id"), move |graphs, row| graphs.graph().nodes[node_of(row)].allocation)
         .column(Column::data("clone"), move |graphs, row| graphs.graph().nodes[node_of(row)].is_clone)
-        .column(Column::data("cause"), move |graphs, row| {
+        .column(Column::data("cause").compared(Compared::AsVerdict), move |graphs, row| {
             graphs.graph().nodes[node_of(row)].blocker.as_ref().map(|blocker| missed::describe(blocker).code)
         })
         .column(Column::data("context_ids"), move |graphs, row| {
@@ -151,6 +160,7 @@ fn columns<R: Send + Sync + 'static>(
         })
         .key(move |graphs, row| number(graphs.graph(), node_of(row)).to_string())
         .emphasis(move |graphs, row| graphs.selection().emphasis(ids_of(graphs.graph(), row)))
+        .lineage(move |graphs, row| lineage(&graphs.graph().nodes[node_of(row)]))
         .function(get)
         .position(move |graphs, row| graphs.graph().nodes[node_of(row)].position.clone())
         .details(move |graphs, row| details(graphs, node_of(row), view))
@@ -183,7 +193,7 @@ pub fn diagram(graphs: &Arc<Graphs>) -> View {
         })
         .link(|graphs, rung| Some(link(graphs.graph(), rung.node, "nodes")));
     let table = columns(table, "diagram", |rung: &Rung| rung.node, |graph, rung| &graph.nodes[rung.node].ids);
-    graphs.dress(table, |graphs, rung| chosen_ids(graphs, &graphs.graph().nodes[rung.node])).finish()
+    graphs.dress(table, |graphs, rung| chosen_ids(graphs, &graphs.graph().nodes[rung.node])).ordered_from(0).finish()
 }
 
 struct Step {

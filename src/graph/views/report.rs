@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use super::{Graphs, allocations};
 use crate::graph::HintLine;
 use crate::graph::model::Types;
+use crate::symbols::Lineage;
 use crate::view::format::{counted, size};
-use crate::view::{Column, Details, Kind, Line, Link, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Link, Table, Tone, Value, View};
 
 struct Row {
     hash: u64,
@@ -79,7 +80,9 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
         )
         .column(Column::size("bytes", "Bytes").bar(), |_, row| row.bytes)
         .column(Column::text("type", "Profile").optional(), |_, row| Types::of(row.is_cold()))
-        .column(Column::text("outcome", "Hint").filtered(), |_, row| Value::toned(row.outcome().0, row.outcome().1))
+        .column(Column::text("outcome", "Hint").compared(Compared::AsVerdict).filtered(), |_, row| {
+            Value::toned(row.outcome().0, row.outcome().1)
+        })
         .column(Column::new(Kind::Sentence, "name", "Context"), |_, row| {
             row.stack.clone().unwrap_or_else(|| row.hash.to_string())
         })
@@ -91,6 +94,10 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
             Value::from_iter(row.lines.iter().filter_map(|line| line.context_id))
         })
         .key(|_, row| row.hash.to_string())
+        .lineage(|_, row| {
+            let exact = row.hash.to_string();
+            Lineage { name: row.stack.clone().unwrap_or(exact.clone()), exact, ..Lineage::default() }
+        })
         .link(|_, row| Some(Link::context_in_graph(row.hash)))
         .details(|graphs, row| {
             let mut details = Details::titled(row.stack.as_deref().unwrap_or("A profiled context"));

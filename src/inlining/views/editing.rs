@@ -13,6 +13,9 @@ impl Inlines {
     /// The command by which a presenter asks for one step of a series. Its message is empty unless that is the last.
     pub const STEP_NUMBER: &str = "step-number";
 
+    /// The command that reverses the decisions with these ids, which blanks separate.
+    pub const REVERSE: &str = "reverse";
+
     pub(super) fn adopt(&mut self, file: Opened) -> Result<(), String> {
         match file {
             Opened::Llvm(plan) => {
@@ -93,8 +96,8 @@ impl Inlines {
         self.warnings.extend(warnings);
         let is_idle =
             asked.force.is_empty() && asked.block.is_empty() && self.llvm.lines.is_empty() && self.coreclr.0.is_empty();
-        if is_idle {
-            Err("nothing to replay; give --force, --block, --target, --step, --series or --lint".into())
+        if is_idle && !asked.restores_baseline {
+            Err("nothing to replay; give --force, --block, --target, --step, --series, --baseline or --lint".into())
         } else {
             Ok(())
         }
@@ -124,6 +127,17 @@ impl Inlines {
             let (root, count) = (self.the_method()?, argument.parse().unwrap_or(0));
             let is_last = count == Choice::of_dump(&forest, root).kept.len();
             return self.coreclr.step(&forest, root, count).map(|_| if is_last { "last" } else { "" }.into());
+        }
+        if command == Inlines::REVERSE {
+            for place in argument.split_whitespace().map(|id| forest.find(id)) {
+                let place = place?;
+                let was_inlined = forest.decision(&place).is_some_and(|decision| !decision.is_inlined);
+                // One call that cannot be replayed should not cost the others.
+                let warnings =
+                    self.set(&place, was_inlined).unwrap_or_else(|why| vec![format!("{}: {why}", forest.id(&place))]);
+                self.warnings.extend(warnings);
+            }
+            return Ok(String::new());
         }
         let place = forest.find(argument)?;
         let name = forest.function(&place).name.brief();

@@ -10,7 +10,7 @@ use crate::inlining::forest::Place;
 use crate::inlining::model::Decision;
 use crate::inlining::reasons;
 use crate::view::format::{count, counted};
-use crate::view::{Column, Details, Finding, Line, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Finding, Line, Link, PaneId, Table, Tone, Value, View};
 
 /// Several calls under a heading, or one call.
 struct Row {
@@ -64,11 +64,9 @@ fn finish(inlines: &Inlines, table: Table<Inlines, Row>) -> View {
         .column(Column::text("id", "Id").hidden_if(!inlines.options.is_report), |inlines, row| {
             row.call().map(|place| inlines.forest.id(place))
         })
-        .column(Column::data("reason"), |inlines, row| {
-            row.decision(inlines).map(|decision| Value::text(&decision.reason))
+        .column(Column::data("is_inlined").compared(Compared::AsVerdict), |inlines, row| {
+            row.decision(inlines).map(|decision| decision.is_inlined)
         })
-        .column(Column::data("cost"), |inlines, row| row.decision(inlines)?.cost.map(|cost| cost.0))
-        .column(Column::data("threshold"), |inlines, row| row.decision(inlines)?.cost.map(|cost| cost.1))
         .children(|_, row| {
             row.places
                 .iter()
@@ -79,7 +77,7 @@ fn finish(inlines: &Inlines, table: Table<Inlines, Row>) -> View {
         .is_indexed(|_, row| row.heading.is_some())
         .link(|inlines, row| row.call().map(|place| trees::link(inlines, place)))
         .position(|inlines, row| details::position(inlines, row.call()?));
-    inlines.with_commands(table, Row::call).finish()
+    inlines.with_commands(trees::with_reasons(table, Row::call), Row::call).finish()
 }
 
 pub fn callees(inlines: &Arc<Inlines>) -> View {
@@ -92,9 +90,7 @@ pub fn callees(inlines: &Arc<Inlines>) -> View {
         .summary("Each callee, and the functions that it was or was not inlined into")
         .column(Column::count("inlined", "Inlined").bar(), |inlines, row| row.count_cell(inlines, true))
         .column(Column::count("missed", "Missed"), |inlines, row| row.count_cell(inlines, false))
-        .column(Column::text("mark", "").for_people(), |inlines, row| {
-            row.call().map(|place| trees::mark(inlines, place))
-        })
+        .column(trees::mark_column(), |inlines, row| row.call().map(|place| trees::mark(inlines, place)))
         .column(Column::symbol("Callee, and its callers"), |inlines, row| {
             row.heading.clone().unwrap_or_else(|| inlines.forest.caller(&row.places[0]).name.clone().into())
         })
@@ -153,9 +149,7 @@ pub fn misses(inlines: &Arc<Inlines>) -> View {
         .column(Column::count("excess", "Over by"), |inlines, row| {
             row.call().and_then(|place| excess(inlines, place)).map_or(Value::Blank, Value::from)
         })
-        .column(Column::text("mark", "").for_people(), |inlines, row| {
-            row.call().map(|place| trees::mark(inlines, place))
-        })
+        .column(trees::mark_column(), |inlines, row| row.call().map(|place| trees::mark(inlines, place)))
         .column(Column::new(crate::view::Kind::Sentence, "name", "Reason, and its calls"), |inlines, row| {
             row.heading.clone().unwrap_or_else(|| title(inlines, &row.places[0]).into())
         })

@@ -1,5 +1,6 @@
 //! The Inlines pane.
 
+mod calls;
 mod details;
 mod editing;
 mod groups;
@@ -13,31 +14,16 @@ use super::forest::{Forest, Place};
 use super::model::{Producer, Unit};
 use super::replay::{self, Opened, Problem, coreclr, llvm};
 use crate::view::format::counted;
-use crate::view::{Argument, Command, EXPORTED, Export, Finding, Outcome, Role, Subject, Table, Value, ViewDef};
+use crate::view::{
+    Aligned, Argument, Command, Digest, EXPORTED, Export, Finding, Joining, Locating, Outcome, Role, Subject, Table,
+    Value, ViewDef,
+};
 
-const FLIP: Command = Command {
-    id: "flip",
-    key: ' ',
-    label: "flip",
-    help: "force or block this call; again to undo",
-    argument: Argument::Row,
-};
-const TARGET: Command =
-    Command { id: "target", key: 't', label: "target", help: "collect data for this inline", argument: Argument::Row };
-const STEP: Command = Command {
-    id: "step",
-    key: 'b',
-    label: "step",
-    help: "keep inlines breadth first up to this one",
-    argument: Argument::Row,
-};
-const UNAVAILABLE: Command = Command {
-    id: "unavailable",
-    key: 'u',
-    label: "unavailable",
-    help: "show or hide calls without a definition",
-    argument: Argument::None,
-};
+const FLIP: Command = Command::new("flip", ' ', "flip", "force or block this call; again to undo", Argument::Row);
+const TARGET: Command = Command::new("target", 't', "target", "collect data for this inline", Argument::Row);
+const STEP: Command = Command::new("step", 'b', "step", "keep inlines breadth first up to this one", Argument::Row);
+const UNAVAILABLE: Command =
+    Command::new("unavailable", 'u', "unavailable", "show or hide calls without a definition", Argument::None);
 
 #[derive(Clone)]
 pub struct Inlines {
@@ -126,13 +112,31 @@ impl Inlines {
 
 impl Subject for Inlines {
     const VIEWS: &'static [ViewDef<Self>] = &[
-        ViewDef::new("functions", "Trees", trees::view).roles(&[Role::Indexed, Role::Joined]).when(Inlines::has_trees),
-        ViewDef::new("callees", "Inlined into", groups::callees)
-            .roles(&[Role::Indexed, Role::Joined])
+        ViewDef::new("functions", "Trees", trees::view)
+            .roles(&[Role::Indexed])
+            .joined(
+                Joining::new("inlines", "Inlined here", Locating::Definition)
+                    .open()
+                    .digests(&[Digest::largest("inlines", "Inlines", "inlines")]),
+            )
             .when(Inlines::has_trees),
+        ViewDef::new("callees", "Inlined into", groups::callees).roles(&[Role::Indexed]).when(Inlines::has_trees),
         ViewDef::new("misses", "Misses", groups::misses).when(Inlines::has_trees),
-        ViewDef::new("findings", "Lint", plan::problems).when(|inlines| inlines.problems.is_some()),
-        ViewDef::new("replay", "Replay file", plan::view),
+        ViewDef::new("calls", "Calls", calls::view)
+            .tracked("Calls")
+            .joined(
+                Joining::new("inlines", "Calls to it", Locating::File).digests(&[Digest::sum(
+                    "inlined_into",
+                    "Inlined",
+                    Some("inlined"),
+                )
+                .optional()]),
+            )
+            .when(Inlines::has_trees),
+        ViewDef::new("findings", "Lint", plan::problems)
+            .roles(&[Role::Uncompared])
+            .when(|inlines| inlines.problems.is_some()),
+        ViewDef::new("replay", "Replay file", plan::view).roles(&[Role::Uncompared]),
     ];
 
     const HOW_TO_FILL: &'static str = "\
@@ -183,6 +187,21 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
 
     fn findings(&self) -> Vec<Finding> {
         groups::findings(self)
+    }
+
+    fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
+        let compiler = |inlines: &Inlines| {
+            inlines.forest.units.first().map(|unit| match unit.producer {
+                Producer::Llvm => "LLVM",
+                Producer::Gcc => "GCC",
+                Producer::CoreClrXml(_) | Producer::CoreClrText => "CoreCLR",
+            })
+        };
+        if let Some((own, other)) = compiler(self).zip(compiler(present)).filter(|(own, other)| own != other) {
+            return Err(format!("holds {own}'s decisions, and this build {other}'s, whose calls are named otherwise"));
+        }
+        let options = Options { unavailable: present.options.unavailable, ..self.options.clone() };
+        Ok(Aligned { subject: Some(Inlines { options, ..self.clone() }), caveat: None })
     }
 
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::{Inlines, details};
 use crate::inlining::forest::Place;
 use crate::inlining::model::{Producer, Unit};
+use crate::symbols::Lineage;
+use crate::view::compare::Comparing;
 use crate::view::format::{count, counted};
-use crate::view::{Column, Emphasis, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Emphasis, Link, PaneId, Table, Tone, Value, View};
 
 pub fn link(inlines: &Inlines, place: &Place) -> Link {
     Link::to(PaneId::Inlines, "functions").row(inlines.forest.id(place))
@@ -38,6 +40,26 @@ pub fn mark(inlines: &Inlines, place: &Place) -> Value {
     }
 }
 
+/// A flip that is only planned is no change since the baseline, so the mark just follows `inlined`.
+pub fn mark_column() -> Column {
+    Column::text("mark", "").for_people().compared(Compared::Alongside)
+}
+
+/// Adds why each call was decided as it was, for programs.
+pub fn with_reasons<R: Send + Sync + 'static>(
+    table: Table<Inlines, R>,
+    place: fn(&R) -> Option<&Place>,
+) -> Table<Inlines, R> {
+    table
+        .column(Column::data("reason"), move |inlines, row| {
+            inlines.forest.decision(place(row)?).map(|decision| Value::text(&decision.reason))
+        })
+        .column(Column::data("cost"), move |inlines, row| inlines.forest.decision(place(row)?)?.cost.map(|cost| cost.0))
+        .column(Column::data("threshold"), move |inlines, row| {
+            inlines.forest.decision(place(row)?)?.cost.map(|cost| cost.1)
+        })
+}
+
 /// `495/337` where cost decided, else the reason.
 pub fn why(inlines: &Inlines, place: &Place) -> Option<String> {
     let decision = inlines.forest.decision(place)?;
@@ -61,7 +83,7 @@ pub fn numbers(inlines: &Inlines, place: &Place) -> Option<(usize, usize)> {
     ))
 }
 
-fn summary(inlines: &Inlines) -> String {
+pub fn summary(inlines: &Inlines) -> String {
     let inlined = inlines
         .decisions()
         .filter(|place| inlines.forest.decision(place).is_some_and(|decision| decision.is_inlined))
@@ -103,15 +125,17 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
             size if place.steps.is_empty() => Value::from(size),
             size => Value::toned(if size > 0 { format!("+{}", count(size)) } else { String::new() }, Tone::Faint),
         })
-        .column(Column::text("mark", "").for_people(), mark)
+        .column(mark_column(), mark)
         .column(Column::symbol("Function"), |inlines, place| inlines.forest.function(place).name.clone())
         .column(Column::text("why", "Cost or reason").for_people().filtered(), why)
-        .column(Column::count("depth_first", "DFS").hidden_if(lacks_coreclr), |inlines, place| {
-            numbers(inlines, place).map_or(Value::Blank, |numbers| numbers.0.into())
-        })
-        .column(Column::count("breadth_first", "BFS").hidden_if(lacks_coreclr), |inlines, place| {
-            numbers(inlines, place).map_or(Value::Blank, |numbers| numbers.1.into())
-        })
+        .column(
+            Column::count("depth_first", "DFS").compared(Compared::Not).hidden_if(lacks_coreclr),
+            |inlines, place| numbers(inlines, place).map_or(Value::Blank, |numbers| numbers.0.into()),
+        )
+        .column(
+            Column::count("breadth_first", "BFS").compared(Compared::Not).hidden_if(lacks_coreclr),
+            |inlines, place| numbers(inlines, place).map_or(Value::Blank, |numbers| numbers.1.into()),
+        )
         .column(
             Column::text("id", "Id").optional().filtered().hidden_if(!inlines.options.is_report),
             |inlines, place| inlines.forest.id(place),
@@ -127,16 +151,11 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .column(Column::data("offset"), |inlines, place| inlines.forest.decision(place)?.offset)
         .column(Column::data("token"), move |inlines, place| hex(inlines.forest.function(place).method.token))
         .column(Column::data("hash"), move |inlines, place| hex(inlines.forest.function(place).method.hash))
-        .column(Column::data("inlined"), |inlines, place| {
+        .column(Column::data("inlined").compared(Compared::AsVerdict), |inlines, place| {
             inlines.forest.decision(place).map(|decision| decision.is_inlined)
         })
         .column(Column::data("inherited"), |inlines, place| place.node().map(|_| inlines.forest.is_inherited(place)))
-        .column(Column::data("reason"), |inlines, place| {
-            inlines.forest.decision(place).map(|decision| Value::text(&decision.reason))
-        })
-        .column(Column::data("cost"), |inlines, place| inlines.forest.decision(place)?.cost.map(|cost| cost.0))
-        .column(Column::data("threshold"), |inlines, place| inlines.forest.decision(place)?.cost.map(|cost| cost.1))
-        .column(Column::data("inlines"), size)
+        .column(Column::count("inlines", "Inlines").hidden_if(true), size)
         .column(Column::data("data"), |inlines, place| {
             let value = |(name, value, change): details::Datum| {
                 Value::Record(vec![("name", name.into()), ("value", value.into()), ("change", change.into())])
@@ -150,8 +169,15 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .is_walked(|inlines, place| inlines.options.expand || inlines.forest.leads_to_own(place))
         .is_indexed(|_, place| place.steps.is_empty())
         .key(|inlines, place| inlines.forest.id(place))
+        .comparing(Comparing { counts_flips: true, ..Comparing::default() })
+        .lineage(|inlines, place| {
+            let mut lineage =
+                Lineage::of_name(&inlines.forest.function(place).name).at(details::position(inlines, place));
+            lineage.order.extend(inlines.forest.decision(place).and_then(|decision| decision.offset));
+            lineage
+        })
         .emphasis(|inlines, place| if inlines.forest.is_inherited(place) { Emphasis::Dim } else { Emphasis::Normal })
         .position(details::position)
         .details(details::of);
-    inlines.with_commands(table, |place| Some(place)).finish()
+    inlines.with_commands(with_reasons(table, |place| Some(place)), |place| Some(place)).finish()
 }

@@ -9,9 +9,9 @@ use super::{COMMANDS, Matches, contexts, stack, summary};
 use crate::llvm::ir::{Call, Module};
 use crate::memprof::hinting::{Hinting, Member};
 use crate::memprof::profile::{Site, StackId};
-use crate::symbols::{Name, Position, md5_id};
+use crate::symbols::{Lineage, Name, Position, md5_id};
 use crate::view::format::{counted, size};
-use crate::view::{Column, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
 
 fn instruction(matches: &Matches, call: usize) -> (&Module, &Call) {
     let annotated = &matches.calls()[call];
@@ -99,12 +99,14 @@ pub fn annotated(matches: &Arc<Matches>) -> View {
     Table::new(matches, 0..matches.calls().len())
         .column(Column::label("function", "Function"), |matches, &call| Value::text(function(matches, call).symbol()))
         .column(Column::data("name").searched(), |matches, &call| function(matches, call).clone())
-        .column(Column::count("index", "Index"), |matches, &call| matches.calls()[call].index)
-        .column(Column::data("callee"), |matches, &call| {
+        .column(Column::count("index", "Index").compared(Compared::Not), |matches, &call| matches.calls()[call].index)
+        .column(Column::data("callee").compared(Compared::AsIdentity), |matches, &call| {
             let (module, call) = instruction(matches, call);
             module.callee_name(call).map(|name| Value::text(name.symbol()))
         })
-        .column(Column::text("hint", "Hint"), |matches, &call| matches.calls()[call].hinting.as_ref().map(hint))
+        .column(Column::text("hint", "Hint").compared(Compared::AsVerdict), |matches, &call| {
+            matches.calls()[call].hinting.as_ref().map(hint)
+        })
         .column(Column::new(Kind::Id, "stack_ids", "Stack ids"), |matches, &call| {
             // A call with a definite hint needs no cloning, and gets no `!callsite`.
             let annotated = &matches.calls()[call];
@@ -118,6 +120,7 @@ pub fn annotated(matches: &Arc<Matches>) -> View {
         .column(Column::data("targets"), |matches, &call| Value::ids(&matches.calls()[call].targets))
         .column(Column::text("location", "Where"), |matches, &call| position(matches, call))
         .column(Column::data("module"), |matches, &call| Value::text(&instruction(matches, call).0.path))
+        .position(|matches, &call| position(matches, call))
         .finish()
 }
 
@@ -140,7 +143,7 @@ pub fn allocations(matches: &Arc<Matches>) -> View {
                 .map(|member| member.alloc.counters.bytes)
                 .or_else(|| bytes(matches, row.0).map(|(all, _)| all))
         })
-        .column(Column::text("hint", "Hint").filtered(), |matches, row| {
+        .column(Column::text("hint", "Hint").filtered().compared(Compared::AsVerdict), |matches, row| {
             member(matches, row)
                 .map(|member| member.temperature.into())
                 .or_else(|| matches.calls()[row.0].hinting.as_ref().map(hint))
@@ -151,7 +154,7 @@ pub fn allocations(matches: &Arc<Matches>) -> View {
                 |member| Value::from(contexts::title(matches, member.context)),
             )
         })
-        .column(Column::text("fate", "Fate").filtered(), |matches, row| {
+        .column(Column::text("fate", "Fate").compared(Compared::Exactly).filtered(), |matches, row| {
             member(matches, row).map(|member| member.fate.code())
         })
         .column(Column::text("location", "Where").optional(), |matches, row| {
@@ -170,6 +173,10 @@ pub fn allocations(matches: &Arc<Matches>) -> View {
             order.into_iter().map(|index| (call, Some(index))).collect()
         })
         .key(|matches, row| member(matches, row).map_or_else(|| key(matches, row.0), |member| member.id.to_string()))
+        .lineage(|matches, row| match member(matches, row) {
+            Some(member) => contexts::lineage(matches, member.context),
+            None => Lineage::of_name(function(matches, row.0)).at(position(matches, row.0)),
+        })
         .link(|matches, row| member(matches, row).map(|member| contexts::link(matches, member.context)))
         .position(|matches, row| position(matches, row.0))
         .details(|matches, row| {
@@ -225,16 +232,17 @@ pub fn sites(matches: &Arc<Matches>) -> View {
     Table::new(matches, functions.into_iter().map(|(name, rows)| Row::Function(name, rows)))
         .summary(format!("{} of the IR annotated", counted(matches.calls().len(), "call")))
         .when_empty("The profile has no call sites, and no allocation is matched.")
-        .column(Column::text("matched", "Matched").filtered().hidden_if(!matches.has_ir()), move |matches, row| {
-            match row {
+        .column(
+            Column::text("matched", "Matched").compared(Compared::Exactly).filtered().hidden_if(!matches.has_ir()),
+            move |matches, row| match row {
                 _ if !matches.has_ir() => Value::Unknown,
                 Row::Function(_, rows) => format!("{} of {}", tally(rows).0, rows.len()).into(),
                 Row::Call(call) => {
                     matches.calls()[*call].hinting.as_ref().map_or(Value::toned("✓ call", Tone::Good), hint)
                 }
                 Row::Entry(_) => Value::toned("✗ no", Tone::Bad),
-            }
-        })
+            },
+        )
         .column(Column::symbol("Function and its calls"), |matches, row| match row {
             Row::Function(name, _) => Value::from(name.clone()),
             Row::Call(call) => {
@@ -269,6 +277,14 @@ pub fn sites(matches: &Arc<Matches>) -> View {
             Row::Function(name, _) => name.symbol().into(),
             Row::Call(call) => key(matches, *call),
             Row::Entry(stack) => crate::memprof::profile::full_id(matches.inputs.profile.sites(*stack)).to_string(),
+        })
+        .lineage(|matches, row| match row {
+            Row::Function(name, _) => Lineage::of_name(name),
+            Row::Call(call) => {
+                let (module, instruction) = instruction(matches, *call);
+                module.callee_name(instruction).map(Lineage::of_name).unwrap_or_default().at(position(matches, *call))
+            }
+            Row::Entry(stack) => contexts::lineage_of_stack(matches, *stack),
         })
         .function(|matches, row| if let Row::Call(call) = row { Some(function(matches, *call).clone()) } else { None })
         .position(move |matches, row| match row {

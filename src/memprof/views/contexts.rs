@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::{COMMANDS, Matches, stack, summary};
 use crate::memprof::explain::{Cause, Verdict, Whereabouts};
 use crate::memprof::options::Temperature;
-use crate::memprof::profile::FrameId;
-use crate::symbols::Name;
+use crate::memprof::profile::{FrameId, StackId};
+use crate::symbols::{Lineage, Name};
 use crate::view::figure::{Axis, Figure, Plot, Point};
 use crate::view::format::{counted, real, seconds, size};
-use crate::view::{Column, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
 
 fn frames(matches: &Matches, context: usize) -> &[FrameId] {
     matches.inputs.profile.stack(matches.inputs.contexts[context].stack)
@@ -59,17 +59,38 @@ pub fn mark(verdict: Verdict) -> (&'static str, Tone) {
     }
 }
 
+pub fn lineage(matches: &Matches, context: usize) -> Lineage {
+    lineage_of_stack(matches, matches.inputs.contexts[context].stack)
+}
+
+/// Its functions alone, since a new profile has other offsets wherever lines were added.
+pub fn lineage_of_stack(matches: &Matches, stack: StackId) -> Lineage {
+    let sites = || matches.inputs.profile.sites(stack);
+    Lineage {
+        name: sites().map(|site| format!("{:x} ", site.guid)).collect(),
+        exact: sites().map(|site| site.to_string()).collect(),
+        path: String::new(),
+        order: sites().flat_map(|site| [site.offset, site.column]).collect(),
+    }
+}
+
 /// A bare GUID says nothing, so a likely new name stands in for it.
-fn label(matches: &Matches, context: usize) -> Name {
-    let (frame, name) = (allocating_frame(matches, context), allocator(matches, context));
+fn new_name(matches: &Matches, context: usize) -> Option<Name> {
+    let frame = allocating_frame(matches, context);
     match matches.explanation().whereabouts(frame) {
         Whereabouts::Renamed(new)
             if matches.inputs.known_name(matches.inputs.profile.frame(frame).site.guid).is_none() =>
         {
-            Name::shown_as(name.symbol(), &format!("{} (by its old name)", matches.inputs.name(new).brief()))
+            Some(matches.inputs.name(new))
         }
-        _ => name.clone(),
+        _ => None,
     }
+}
+
+fn label(matches: &Matches, context: usize) -> Name {
+    let name = allocator(matches, context);
+    let renamed = |new: Name| Name::shown_as(name.symbol(), &format!("{} (by its old name)", new.brief()));
+    new_name(matches, context).map_or_else(|| name.clone(), renamed)
 }
 
 fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> {
@@ -78,7 +99,7 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> 
         .summary(summary::headline(matches))
         .notes(Tone::Warning, summary::notes(matches))
         .when_empty("The profile has no allocation contexts.")
-        .column(Column::text("mark", "").for_people(), |matches, &context| {
+        .column(Column::text("mark", "").for_people().compared(Compared::AsVerdict), |matches, &context| {
             let (mark, tone) = mark(verdict(matches, context));
             Value::toned(mark, tone)
         })
@@ -94,15 +115,18 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> 
             Value::Id(matches.inputs.contexts[context].id)
         })
         .column(Column::size("bytes", "Bytes").bar(), |matches, &context| matches.bytes_of([context]))
-        .column(Column::text("temperature", "Temp.").filtered(), |matches, &context| matches.temperature(context))
+        .column(Column::text("temperature", "Temp.").compared(Compared::AsVerdict).filtered(), |matches, &context| {
+            matches.temperature(context)
+        })
         .column(Column::data("count"), move |matches, &context| counters(matches, context).count)
         .column(
-            Column::new(Kind::Seconds, "lifetime", "Lifetime").hidden_if(!shows_counters),
+            Column::new(Kind::Seconds, "lifetime", "Lifetime").compared(Compared::Not).hidden_if(!shows_counters),
             move |matches, &context| f64::from(counters(matches, context).lifetime_ms()) / 1e3,
         )
-        .column(Column::new(Kind::Real, "density", "Density").hidden_if(!shows_counters), move |matches, &context| {
-            f64::from(counters(matches, context).density())
-        })
+        .column(
+            Column::new(Kind::Real, "density", "Density").compared(Compared::Not).hidden_if(!shows_counters),
+            move |matches, &context| f64::from(counters(matches, context).density()),
+        )
         .column(Column::symbol("Allocated in"), |matches, &context| label(matches, context))
         .column(Column::text("problem", "Problem").for_people().filtered(), move |matches, &context| {
             match verdict(matches, context) {
@@ -115,11 +139,13 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> 
         .column(Column::text("caller", "Called from").for_people().optional(), |matches, &context| {
             caller(matches, context).map(Name::brief)
         })
-        .column(Column::data("matched"), |matches, &context| matches.has_ir().then(|| matches.is_matched(context)))
-        .column(Column::data("cause").filtered(), |matches, &context| {
+        .column(Column::data("matched").compared(Compared::AsVerdict), |matches, &context| {
+            matches.has_ir().then(|| matches.is_matched(context))
+        })
+        .column(Column::data("cause").compared(Compared::AsVerdict).filtered(), |matches, &context| {
             verdict(matches, context).blame().filter(|_| !matches.is_matched(context)).map(|(cause, _)| cause.code())
         })
-        .column(Column::data("stale").filtered(), |matches, &context| {
+        .column(Column::data("stale").compared(Compared::AsVerdict).filtered(), |matches, &context| {
             verdict(matches, context).blame().filter(|_| matches.is_matched(context)).map(|(cause, _)| cause.code())
         })
         .column(Column::data("message"), |matches, &context| {
@@ -132,6 +158,8 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> 
         })
         .commands(COMMANDS)
         .key(|matches, &context| matches.inputs.contexts[context].id.to_string())
+        .lineage(|matches, &context| lineage(matches, context))
+        .function(|matches, &context| new_name(matches, context))
         .position(|matches, &context| stack::position(matches, allocating_frame(matches, context)))
         .link(|matches, &context| Some(Link::context_in_graph(matches.inputs.contexts[context].id)))
         .details(|matches, &context| details(matches, context))

@@ -11,7 +11,7 @@ use crate::memprof::options::Temperature;
 use crate::memprof::profile::FrameId;
 use crate::symbols::{Name, profile_guid};
 use crate::view::format::{counted, size};
-use crate::view::{Column, Details, Kind, Line, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Table, Tone, Value, View};
 
 struct Row {
     guid: u64,
@@ -78,7 +78,9 @@ pub fn view(matches: &Arc<Matches>) -> View {
         })
         .column(Column::count("contexts", "Contexts").optional(), |_, row| row.contexts.len())
         .column(Column::symbol("Function"), |_, row| row.name.clone())
-        .column(Column::text("state", "In the IR").filtered(), |matches, row| row.state(matches))
+        .column(Column::text("state", "In the IR").compared(Compared::Exactly).filtered(), |matches, row| {
+            row.state(matches)
+        })
         .column(Column::new(Kind::Id, "guid", "GUID").hidden_if(true), |_, row| Value::Id(row.guid))
         .commands(COMMANDS)
         .position(|matches, row| matches.explanation().code.functions.get(&row.guid)?.position.clone())

@@ -20,7 +20,10 @@ use super::matching::{Annotated, Matching};
 use super::options::{Options, Temperature};
 use super::profile::FrameId;
 use crate::symbols::Name;
-use crate::view::{Argument, Command, Export, Finding, Outcome, Role, Subject, Value, ViewDef, format};
+use crate::view::{
+    Aligned, Argument, Command, Digest, Export, Finding, Joining, Locating, Outcome, Role, Subject, Value, ViewDef,
+    format,
+};
 
 const fn typed(id: &'static str, key: char, label: &'static str, help: &'static str, prompt: &'static str) -> Command {
     Command { id, key, label, help, argument: Argument::Typed(prompt) }
@@ -47,13 +50,8 @@ const HOT: Command = typed(
     "set the access density that hot needs",
     "Hot needs more accesses per byte and second than (or off):",
 );
-const SALVAGE: Command = Command {
-    id: "salvage",
-    key: 'R',
-    label: "salvage",
-    help: "turn stale-profile salvage on or off",
-    argument: Argument::None,
-};
+const SALVAGE: Command =
+    Command::new("salvage", 'R', "salvage", "turn stale-profile salvage on or off", Argument::None);
 const COMMANDS: [Command; 4] = [SALVAGE, LIFETIME, DENSITY, HOT];
 
 pub struct Matches {
@@ -143,11 +141,24 @@ impl Matches {
 
 impl Subject for Matches {
     const VIEWS: &'static [ViewDef<Self>] = &[
-        ViewDef::new("contexts", "Contexts", contexts::list).roles(&[Role::Reported, Role::IdsIndexed, Role::Joined]),
+        ViewDef::new("contexts", "Contexts", contexts::list)
+            .roles(&[Role::Reported, Role::IdsIndexed])
+            .tracked("Contexts")
+            .joined(Joining::new("matches", "Contexts", Locating::File)),
         ViewDef::new("causes", "Causes", causes::view).when(Matches::has_ir),
-        ViewDef::new("allocations", "Hints", calls::allocations).roles(&[Role::Joined]).when(Matches::has_ir),
-        ViewDef::new("sites", "Call sites", calls::sites).roles(&[Role::IdsIndexed, Role::Joined]),
-        ViewDef::new("functions", "Functions", functions::view).roles(&[Role::Indexed, Role::Joined]),
+        ViewDef::new("allocations", "Hints", calls::allocations)
+            .joined(Joining::new("matches", "Hints", Locating::File))
+            .when(Matches::has_ir),
+        ViewDef::new("sites", "Call sites", calls::sites)
+            .roles(&[Role::IdsIndexed])
+            .joined(Joining::new("matches", "Call sites", Locating::Nothing).open()),
+        ViewDef::new("functions", "Functions", functions::view).roles(&[Role::Indexed]).joined(
+            Joining::new("matches", "Heap below", Locating::Nothing).digests(&[Digest::largest(
+                "allocated_bytes",
+                "Heap",
+                "bytes",
+            )]),
+        ),
         ViewDef::new("top-down", "Top-down", trees::top_down),
         ViewDef::new("bottom-up", "Bottom-up", trees::bottom_up),
         ViewDef::new("plot", "Plot", contexts::plot),
@@ -196,6 +207,26 @@ match it against. With G = -gmlt -fdebug-info-for-profiling:
             None if least == 0.0 => Vec::new(),
             None => vec!["--min-matched needs a profile with hintable bytes, and IR to match it against".into()],
         }
+    }
+
+    /// Usually only the code is new, or only the profile; the baseline then shares the other.
+    fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
+        let (inputs, lacking) = match (self.is_empty(), self.has_ir()) {
+            (true, true) if !present.is_empty() => (
+                Inputs::new(vec![present.inputs.profile.clone()], self.inputs.modules.clone(), &[]).into(),
+                Some("profile"),
+            ),
+            (false, false) if present.has_ir() => {
+                (Inputs::new(vec![self.inputs.profile.clone()], present.inputs.modules.clone(), &[]).into(), Some("IR"))
+            }
+            (false, true) if !present.has_ir() && !present.is_empty() => {
+                (Inputs::new(vec![self.inputs.profile.clone()], Arc::new([]), &[]).into(), None)
+            }
+            _ if self.options == present.options => return Ok(Aligned { subject: None, caveat: None }),
+            _ => (self.inputs.clone(), None),
+        };
+        let caveat = lacking.map(|lacking| format!("has no {lacking}, so this build's stands in for it"));
+        Ok(Aligned { subject: Some(Matches::new(inputs, present.options)), caveat })
     }
 
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {

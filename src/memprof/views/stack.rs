@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{Matches, contexts};
 use crate::memprof::explain::{Cause, Whereabouts};
 use crate::memprof::profile::{FrameId, Site};
-use crate::symbols::Position;
+use crate::symbols::{Lineage, Position};
 use crate::view::format::counted;
-use crate::view::{Column, Kind, Line, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Kind, Line, Table, Tone, Value, View};
 
 /// Nearly every context starts in `std::allocator`; people know it by the first frame of their own.
 pub fn is_library(symbol: &str) -> bool {
@@ -112,12 +112,17 @@ pub fn view(matches: &Arc<Matches>) -> View {
         .column(Column::data("inlined"), |matches, row| {
             row.1.map(|frame| matches.inputs.profile.frame(frame).is_inline)
         })
-        .column(Column::text("state", "State"), |matches, row| {
+        .column(Column::text("state", "State").compared(Compared::AsVerdict), |matches, row| {
             row.1.filter(|_| matches.has_ir()).map(|frame| state(matches, frame).code)
         })
         .column(Column::text("message", "Now"), |matches, row| row.1.map(|frame| state(matches, frame).words))
         .column(Column::symbol("Function"), |matches, row| {
             row.1.map_or(contexts::allocator(matches, row.0), |frame| &matches.frame_name(frame).0).clone()
+        })
+        .ordered_from(1)
+        .lineage(|matches, row| match row.1 {
+            Some(frame) => Lineage::of_name(&matches.frame_name(frame).0),
+            None => contexts::lineage(matches, row.0),
         })
         .children(|matches, &(context, frame)| {
             let frames = matches.inputs.profile.stack(matches.inputs.contexts[context].stack).iter();

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::labels::{focus, function_of, position_of};
 use super::{CALLERS, Timing, lists, units};
-use crate::symbols::Name;
 use crate::symbols::signature::without_arguments;
+use crate::symbols::{Lineage, Name};
 use crate::timing::functions::{is_code_generator_pass, is_optimizer_pass, owners, pass_name};
 use crate::timing::report::Report;
 use crate::timing::sums::{self, Sum};
@@ -147,7 +147,7 @@ fn table(timing: &Arc<Timing>, rows: Vec<Row>, title: &'static str, count: &'sta
             timing.share(row.root, row.sum.cumulative)
         })
         .column(timing.time_column("flat", "Flat"), |timing, row| timing.amount(row.root, row.sum.flat))
-        .column(Column::count("count", count), |_, row| row.sum.count)
+        .column(timing.count_column(count), |_, row| row.sum.count)
         .column(Column::label("name", title), |_, row| row.label.clone())
         .column(Column::data("unit_count"), |timing, row| row.units(timing).1)
         .column(Column::data("units"), |timing, row| {
@@ -155,6 +155,11 @@ fn table(timing: &Arc<Timing>, rows: Vec<Row>, title: &'static str, count: &'sta
         })
         .command(CALLERS, |timing, row| {
             Some(focus(&timing.roots[row.root].tree, row.members.first()?.0, row.only().is_some()))
+        })
+        .lineage(|timing, row| match (&row.label, row.only()) {
+            (label, Some(timer)) if is_header(&timing.roots[row.root].tree, timer) => Lineage::of_path(label.words()),
+            (Value::Name(name), _) => Lineage::of_name(name),
+            (label, _) => Lineage::of_text(label.words()),
         })
         .is_indexed(|_, row| !row.members.is_empty())
         .details(details);

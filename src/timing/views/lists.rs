@@ -116,9 +116,17 @@ fn list(timing: &Arc<Timing>, is_flat: bool) -> View {
             })
             .column(Column::percent(share_key, "Share").hidden_if(!is_main), move |_, row| share(row, of(row)));
     }
+    // LLVM's own counts include the short spans, and so are equal in identical builds.
+    let has_totals = by == By::Timer && timing.roots.iter().all(|root| !root.totals.is_empty());
     let has_counts = timing.roots.iter().any(|root| root.has_counts);
     let table = table
-        .column(Column::count("count", "Count").optional().hidden_if(!has_counts), |_, row| row.sum.count)
+        .column(timing.count_column("Count").optional().hidden_if(!has_counts || has_totals), |_, row| row.sum.count)
+        .column(Column::count("total_count", "Events").optional().hidden_if(!has_totals), move |timing, row| {
+            let report = &timing.roots[row.root];
+            let total =
+                timer_of(row).filter(|_| by == By::Timer).and_then(|timer| report.totals.get(report.tree.name(timer)));
+            total.and_then(|total| total.count)
+        })
         .column(Column::label("timer", "Timer").for_people(), move |timing, row| title(timing, row))
         .column(Column::data("name"), |timing, row| match &row.what {
             What::Timer(timer) => Value::text(timing.roots[row.root].tree.name(*timer)),

@@ -5,21 +5,23 @@ mod findings;
 mod functions;
 mod labels;
 mod lists;
+mod scope;
 mod trees;
 mod units;
 
 use std::sync::Arc;
 
+use self::scope::Scope;
 use super::build::Build;
-use super::build::Unit;
 use super::functions::subject;
 use super::report::{Clock, Report};
 use super::tree::{TimerId, Tree};
 use super::{By, Options, fold};
-use crate::symbols::{Identity, Name};
+use crate::symbols::Name;
 use crate::view::format;
 use crate::view::{
-    Argument, Column, Command, Export, Finding, Kind, Outcome, Role, Subject, Table, Tone, Value, ViewDef,
+    Aligned, Argument, Column, Command, Compared, Digest, Export, Finding, Joining, Kind, Locating, Outcome, Role,
+    Subject, Table, Tone, Value, ViewDef,
 };
 
 const DETAILS_HELP: &str = "tell timers apart by their detail, or merge them";
@@ -32,103 +34,47 @@ const ONLY_FUNCTION: Command =
 const WIDEN: Command = Command::new("widen", 'w', "widen", "show the whole build again", Argument::None);
 const CLOCK: Command = Command::new("clock", 't', "clock", "wall time or CPU time", Argument::None);
 
-/// Reports of every kind and clock, and the units that they were summed from.
-struct Scope {
-    all: Vec<Arc<Report>>,
-    units: Vec<Unit>,
-}
-
-impl From<Build> for Arc<Scope> {
-    fn from(build: Build) -> Self {
-        let freeze = |mut report: Report| {
-            report.tree.freeze();
-            Arc::new(report)
-        };
-        Arc::new(Scope { all: build.roots.into_values().map(freeze).collect(), units: build.units })
-    }
-}
-
 #[derive(Clone)]
 pub struct Timing {
     whole: Arc<Scope>,
     scope: Arc<Scope>,
-    /// What the scope is narrowed to, outermost first.
-    narrowed: Vec<String>,
     /// One for each producer, in the chosen clock. They are shown side by side and never added.
     roots: Vec<Arc<Report>>,
     clock: Clock,
+    is_clock_chosen: bool,
     trees_have_details: bool,
     lists_by: By,
     /// The timer whose callers and callees are shown: its name, and perhaps a tab and its detail.
     focus: Option<String>,
-    raw_names: bool,
     refusal: Option<String>,
 }
 
 impl Timing {
     pub fn new(build: Build, options: &Options) -> Self {
-        let (raw_names, whole) = (build.raw_names, Arc::<Scope>::from(build));
-        let mut timing = Timing {
-            scope: whole.clone(),
+        let whole = Arc::new(Scope::from(build));
+        let narrow = || {
+            let unit =
+                options.unit.as_ref().map(|unit| whole.only_unit(unit)).transpose()?.map_or(whole.clone(), Arc::new);
+            let function = options.within.as_ref().map(|function| unit.only_function(Name::new(function)));
+            Ok(function.transpose()?.map_or(unit, Arc::new))
+        };
+        let (scope, refusal) = narrow().map_or_else(|refusal| (whole.clone(), Some(refusal)), |scope| (scope, None));
+        let timing = Timing {
+            scope,
             whole,
-            narrowed: Vec::new(),
             roots: Vec::new(),
             clock: options.clock.unwrap_or_default(),
+            is_clock_chosen: options.clock.is_some(),
             trees_have_details: options.by != Some(By::Timer),
             lists_by: options.by.unwrap_or(By::Timer),
             focus: options.timer.clone(),
-            raw_names,
-            refusal: None,
+            refusal,
         };
-        let to_unit = options.unit.iter().try_for_each(|unit| timing.narrow_to_unit(unit));
-        timing.refusal = to_unit
-            .and_then(|()| options.within.iter().try_for_each(|function| timing.narrow_to_function(function)))
-            .err();
         timing.with_roots()
     }
 
     fn with_roots(self) -> Self {
-        let has = |root: &Report, clock| {
-            self.scope.all.iter().any(|other| other.kind.producer == root.kind.producer && other.kind.clock == clock)
-        };
-        let roots = self
-            .scope
-            .all
-            .iter()
-            .filter(|root| root.kind.clock == self.clock || !has(root, self.clock))
-            .cloned()
-            .collect();
-        Timing { roots, ..self }
-    }
-
-    fn narrow_to_unit(&mut self, wanted: &str) -> Result<(), String> {
-        let mut names: Vec<&str> =
-            self.whole.units.iter().map(|unit| unit.name.as_str()).filter(|name| name.contains(wanted)).collect();
-        names.sort_unstable();
-        names.dedup();
-        let name = match names[..] {
-            _ if names.contains(&wanted) => wanted,
-            [only] => only,
-            [] => return Err(format!("no unit's name contains `{wanted}`; --view units lists them")),
-            _ => return Err(format!("`{wanted}` could be any of: {}", names[..names.len().min(8)].join(", "))),
-        };
-        self.scope = Build::only(&self.whole.units, name, self.raw_names)?.into();
-        self.narrowed = vec![name.rsplit('/').next().unwrap_or(name).to_owned()];
-        Ok(())
-    }
-
-    fn narrow_to_function(&mut self, wanted: &str) -> Result<(), String> {
-        let (name, identity) = (Name::new(wanted), Identity::of(&Name::new(wanted)));
-        let narrow = |root: &Arc<Report>| {
-            super::functions::only(root, |symbol| symbol == wanted || identity.may_be(&Name::new(symbol))).map(Arc::new)
-        };
-        let all: Vec<_> = self.scope.all.iter().filter_map(narrow).collect();
-        if all.is_empty() {
-            return Err(format!("no pass is recorded for {}; only time traces tell passes by function", name.brief()));
-        }
-        self.scope = Arc::new(Scope { all, units: Vec::new() });
-        self.narrowed.push(name.brief());
-        Ok(())
+        Timing { roots: self.scope.roots(self.clock), ..self }
     }
 
     fn has_timer(&self, test: impl Fn(&Tree, TimerId) -> bool) -> bool {
@@ -187,6 +133,11 @@ impl Timing {
         )
     }
 
+    /// A trace keeps only the spans that last long enough, so even their number varies between identical builds.
+    fn count_column(&self, title: &'static str) -> Column {
+        Column::count("count", title).compared(if self.has_details() { Compared::Roughly } else { Compared::Exactly })
+    }
+
     /// `only a.cpp · 4.20 s wall (clang trace)`
     fn summary(&self) -> String {
         let one = |(index, root): (usize, &Arc<Report>)| match root.total {
@@ -194,9 +145,10 @@ impl Timing {
             Some(_) => format!("{} {} ({})", self.spell(index, root.total), root.kind.clock.word(), root.kind.producer),
             None => format!("total unknown ({})", root.kind.producer),
         };
-        self.narrowed
+        self.scope
+            .narrowed
             .iter()
-            .map(|to| format!("only {to}"))
+            .map(|to| format!("only {}", to.brief()))
             .chain(self.roots.iter().enumerate().map(one))
             .collect::<Vec<_>>()
             .join(" · ")
@@ -204,14 +156,15 @@ impl Timing {
 
     /// Adds what all views here share: the heading, the column that says which root a row is of, and the common keys.
     fn dress<R: Send + Sync + 'static>(&self, table: Table<Timing, R>, root_of: fn(&R) -> usize) -> Table<Timing, R> {
-        let column = Column::text("producer", "From").optional().hidden_if(self.roots.len() < 2);
+        let column =
+            Column::text("producer", "From").compared(Compared::AsIdentity).optional().hidden_if(self.roots.len() < 2);
         let lacking = self.roots.iter().filter(|root| self.clock == Clock::Cpu && root.kind.clock != Clock::Cpu);
         table
             .summary(self.summary())
             .notes(Tone::Faint, self.roots.iter().map(|root| root.caveat).filter(|caveat| !caveat.is_empty()))
             .notes(Tone::Warning, lacking.map(|root| format!("{} has no CPU time.", root.kind.producer)))
             .column(column, move |timing, row| timing.roots[root_of(row)].kind.producer.clone())
-            .commands((!self.narrowed.is_empty()).then_some(WIDEN))
+            .commands((!self.scope.narrowed.is_empty()).then_some(WIDEN))
             .commands(self.whole.all.iter().any(|root| root.kind.clock == Clock::Cpu).then_some(CLOCK))
     }
 
@@ -219,7 +172,11 @@ impl Timing {
         self.roots.iter().try_for_each(|root| {
             let prefix = if self.roots.len() > 1 { format!("{};", root.kind.producer) } else { String::new() };
             fold::write(out, root, &prefix, |timer| {
-                format::cell(&labels::label(&root.tree, timer, self.trees_have_details), Kind::Label, self.raw_names)
+                format::cell(
+                    &labels::label(&root.tree, timer, self.trees_have_details),
+                    Kind::Label,
+                    self.whole.raw_names,
+                )
             })
         })
     }
@@ -229,20 +186,27 @@ impl Subject for Timing {
     const VIEWS: &'static [ViewDef<Self>] = &[
         ViewDef::new("tree", "Tree", trees::top_down).when(Timing::has_tree),
         ViewDef::new("flame", "Flame", trees::flame).when(Timing::has_tree),
-        ViewDef::new("flat", "Flat", lists::flat),
+        ViewDef::new("flat", "Flat", lists::flat).tracked("Timers"),
         ViewDef::new("cumulative", "Cumulative", lists::cumulative).roles(&[Role::Indexed]),
         ViewDef::new("units", "Units", units::view)
             .roles(&[Role::Indexed])
             .when(|timing| timing.scope.units.len() > timing.scope.all.len()),
         ViewDef::new("headers", "Headers", blame::headers)
+            .tracked("Headers")
             .roles(&[Role::Indexed])
             .when(|timing| timing.has_timer(blame::is_header)),
         ViewDef::new("templates", "Templates", blame::templates)
-            .roles(&[Role::Indexed, Role::Joined])
+            .roles(&[Role::Indexed])
+            .joined(Joining::new("instantiations", "Instantiation", Locating::Nothing))
             .when(|timing| timing.has_timer(blame::is_template)),
         ViewDef::new("passes", "Passes", blame::passes).roles(&[Role::Indexed]).when(Timing::has_passes),
         ViewDef::new("functions", "Functions", functions::view)
-            .roles(&[Role::Indexed, Role::Joined])
+            .roles(&[Role::Indexed])
+            .joined(Joining::new("timing", "Compile time", Locating::Nothing).open().digests(&[Digest::sum(
+                "time",
+                "Time",
+                Some("time"),
+            )]))
             .when(|timing| timing.has_passes() || timing.roots.iter().any(|root| !root.functions.is_empty())),
         ViewDef::new("bottom-up", "Bottom-up", trees::bottom_up).when(Timing::has_flat_tree),
         ViewDef::new("callers", "Callers", trees::callers).when(|timing| timing.focus.is_some()),
@@ -286,6 +250,38 @@ Folded stacks are read too.";
         findings::findings(self)
     }
 
+    /// CPU time varies less with what else the machine was doing.
+    fn against(&self, earlier: &[&Self]) -> Option<Self> {
+        let has_cpu_time =
+            |timing: &&Timing| timing.whole.roots(Clock::Cpu).iter().any(|root| root.kind.clock == Clock::Cpu);
+        let switches = !self.is_clock_chosen && has_cpu_time(&self) && earlier.iter().all(has_cpu_time);
+        switches.then(|| Timing { clock: Clock::Cpu, ..self.clone() }.with_roots())
+    }
+
+    /// The earlier build gets a root for each present one, so that their rows stand in the same places.
+    fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
+        if self.whole.all.is_empty() || present.is_empty() {
+            return Ok(Aligned { subject: None, caveat: None });
+        }
+        let twin = |scope: &Scope, root: &Report| scope.all.iter().find(|own| own.kind == root.kind).cloned();
+        let describe =
+            |roots: &[Arc<Report>]| roots.iter().map(|root| root.kind.describe()).collect::<Vec<_>>().join(" and ");
+        let lacking: Vec<_> = present.roots.iter().filter(|root| twin(&self.whole, root).is_none()).cloned().collect();
+        if lacking.len() == present.roots.len() {
+            return Err(format!(
+                "holds {}, and this build {}",
+                describe(&self.whole.roots(present.clock)),
+                describe(&lacking)
+            ));
+        }
+        let scope = self.whole.narrowed_like(&present.scope);
+        let roots =
+            present.roots.iter().map(|root| twin(&scope, root).unwrap_or_else(|| root.blank().into())).collect();
+        let caveat =
+            (!lacking.is_empty()).then(|| format!("has no {}, so those rows count as added", describe(&lacking)));
+        Ok(Aligned { subject: Some(Timing { whole: self.whole.clone(), scope, roots, ..present.clone() }), caveat })
+    }
+
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {
         let mut next = self.clone();
         let said = |has_details: bool| {
@@ -308,10 +304,16 @@ Folded stacks are read too.";
                 next.focus = Some(argument.into());
                 (Some("callers"), "")
             }
-            _ if command == ONLY_UNIT.id => next.narrow_to_unit(argument).map(|()| (Some("tree"), ""))?,
-            _ if command == ONLY_FUNCTION.id => next.narrow_to_function(argument).map(|()| (Some("passes"), ""))?,
+            _ if command == ONLY_UNIT.id => {
+                next.scope = self.whole.only_unit(argument)?.into();
+                (Some("tree"), "")
+            }
+            _ if command == ONLY_FUNCTION.id => {
+                next.scope = self.scope.only_function(Name::new(argument))?.into();
+                (Some("passes"), "")
+            }
             _ if command == WIDEN.id => {
-                (next.scope, next.narrowed) = (self.whole.clone(), Vec::new());
+                next.scope = self.whole.clone();
                 (None, "")
             }
             _ => return Err(format!("`{command}` does not apply here")),

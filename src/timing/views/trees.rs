@@ -169,7 +169,7 @@ fn table(timing: &Arc<Timing>, rows: Vec<Row>, is_upwards: bool) -> Table<Timing
         .column(Column::percent("flat_percent", "Share").optional().hidden_if(is_upwards), move |timing, row| {
             of_timer(row, timing.share(row.root, row.sum.flat))
         })
-        .column(Column::count("count", "Count").optional().hidden_if(lacks_counts), move |_, row| {
+        .column(timing.count_column("Count").optional().hidden_if(lacks_counts), move |_, row| {
             of_timer(row, row.sum.count.into())
         })
         .column(Column::label("name", "Timer"), title)

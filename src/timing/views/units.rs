@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::{ONLY_UNIT, Timing};
+use super::{ONLY_UNIT, Timing, scope};
+use crate::symbols::Lineage;
 use crate::timing::build::Unit;
 use crate::view::{Column, Link, PaneId, Table, View};
 
@@ -32,6 +33,7 @@ pub fn view(timing: &Arc<Timing>) -> View {
         })
         .column(Column::label("name", "Unit"), |timing, row| unit(timing, row).name.clone())
         .command(ONLY_UNIT, |timing, row| Some(unit(timing, row).name.clone()))
+        .lineage(|timing, row| Lineage::of_path(scope::path_of(&unit(timing, row).name)))
         .link(|timing, row| Some(link(unit(timing, row))));
     timing.dress(table, |row| row.0).finish()
 }

@@ -13,7 +13,7 @@ use crate::tui::layout::Areas;
 use crate::tui::outline::{Entry, Outline};
 use crate::tui::trip::Place;
 use crate::view::format::{self, counted, inert};
-use crate::view::{Kind, Tone, Value};
+use crate::view::{Compared, Kind, Need, Tone, Value};
 
 const BAR: u16 = 6;
 const WIDEST_CELL: usize = 36;
@@ -62,13 +62,23 @@ impl Grid {
         let indent = |entry: &Entry| 2 * entry.depth.min(5) as usize + 2;
         let wanted = LABEL_ROOM.min(width_of(label) + sample().map(indent).max().unwrap_or(0));
         while usize::from(room(&slots)) < wanted {
-            let is_optional = |slot: &Slot| view.columns[slot.column].optional && sorted != Some(slot.column);
-            match slots.iter().rposition(is_optional) {
-                Some(index) => drop(slots.remove(index)),
-                None if room(&slots) < 26 && slots.iter().any(|slot| slot.has_bar) => {
+            // Of those that are wanted, what only describes a row goes before what shows its change.
+            let last = |need: Need| {
+                let spare = (0..slots.len()).filter(|&index| {
+                    view.columns[slots[index].column].need == need && sorted != Some(slots[index].column)
+                });
+                spare.max_by_key(|&index| {
+                    let column = &view.columns[slots[index].column];
+                    need == Need::IfRoom && column.compared == Compared::Not && !column.title.is_empty()
+                })
+            };
+            match (last(Need::Optional), last(Need::IfRoom)) {
+                (Some(index), _) => drop(slots.remove(index)),
+                _ if room(&slots) < 26 && slots.iter().any(|slot| slot.has_bar) => {
                     slots.iter_mut().for_each(|slot| slot.has_bar = false)
                 }
-                None => break,
+                (_, Some(index)) if usize::from(room(&slots)) < wanted.min(22) => drop(slots.remove(index)),
+                _ => break,
             }
         }
         let (label_width, mut x) = (room(&slots), area.x + 1);
@@ -162,11 +172,7 @@ fn draw_cell(
     let (column, value) = (&view.columns[slot.column], view.rows.cell(entry.row, slot.column));
     let full = format::cell(&value, column.kind, app.request.raw_names);
     let full = inert(&full);
-    let style = theme::tone(match value {
-        Value::Text(_, tone) => tone,
-        Value::Unknown | Value::Position(_) => Tone::Faint,
-        _ => Tone::Plain,
-    });
+    let style = theme::tone(value.tone());
     let mut lead = String::new();
     if slot.column == grid.label && view.rows.is_tree() {
         let marker = if outline.is_open(index) {

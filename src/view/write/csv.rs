@@ -16,7 +16,8 @@ pub fn csv(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -> 
         ::csv::ErrorKind::Io(error) => error,
         other => std::io::Error::other(format!("{other:?}")),
     };
-    writer.write_record(keys.iter().map(|(key, ..)| *key).chain(nests.then_some("level"))).map_err(unwrap_io)?;
+    let headings = keys.iter().map(|&(key, column, _)| view.columns[column].full_key(key));
+    writer.write_record(headings.chain(nests.then(|| "level".into()))).map_err(unwrap_io)?;
     for (row, depth) in preorder(arrangement, options.top)? {
         let cells = keys.iter().map(|&(_, column, raw)| field(&view.rows.cell(row, column), raw));
         writer.write_record(cells.chain(nests.then(|| depth.to_string()))).map_err(unwrap_io)?;
@@ -32,6 +33,9 @@ fn field(value: &Value, raw_names: bool) -> String {
         Value::Real(number) => number.to_string(),
         Value::Id(id) => id.to_string(),
         Value::Text(text, _) => never_a_formula(text),
+        Value::Code(code, ..) => (*code).into(),
+        Value::Delta(delta) => field(delta, raw_names),
+        Value::Change(change) => field(&change[1], raw_names),
         Value::Name(name) => never_a_formula(if raw_names { name.symbol() } else { name.readable() }),
         Value::Position(position) => never_a_formula(&position.to_string()),
         Value::List(items) => {

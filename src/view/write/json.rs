@@ -6,7 +6,7 @@ use super::{Options, data_keys, preorder};
 use crate::view::format::is_active;
 use crate::view::{Arrangement, Value};
 
-/// One object: the facts, then each view's rows under its name.
+/// One object: the facts, then each view's rows under its name. Neighbours of one name share a list.
 pub fn json(
     out: &mut dyn Write,
     facts: &[(&str, Value)],
@@ -19,16 +19,20 @@ pub fn json(
         value(out, fact, options.raw_names)?;
         separator = ",\n";
     }
-    for (key, arrangement) in views {
-        write!(out, "{separator}\"{key}\": [")?;
-        rows(out, arrangement, options)?;
+    for namesakes in views.chunk_by(|a, b| a.0 == b.0) {
+        write!(out, "{separator}\"{}\": [", namesakes[0].0)?;
+        let mut follows_rows = false;
+        for (_, arrangement) in namesakes {
+            follows_rows |= rows(out, arrangement, follows_rows, options)?;
+        }
         write!(out, "\n]")?;
         separator = ",\n";
     }
     writeln!(out, "\n}}")
 }
 
-fn rows(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -> Result<()> {
+/// Returns whether there were any.
+fn rows(out: &mut dyn Write, arrangement: &Arrangement, follows_rows: bool, options: Options) -> Result<bool> {
     let view = &arrangement.view;
     let keys = data_keys(view, options.raw_names);
     let nests = view.rows.is_tree() && !view.flat;
@@ -38,16 +42,25 @@ fn rows(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -> Res
         if let Some(previous) = previous_depth.filter(|&previous| depth <= previous) {
             write!(out, "{},", if nests { "]}".repeat(previous - depth + 1) } else { String::new() })?;
         }
+        let mut separator = if follows_rows && previous_depth.is_none() { ",\n{" } else { "\n{" };
         previous_depth = Some(depth);
-        let mut separator = "\n{";
-        for &(key, column, raw) in &keys {
-            write!(out, "{separator}\"{key}\": ")?;
-            value(out, &view.rows.cell(row, column), raw)?;
-            separator = ", ";
+        for members in keys.chunk_by(|a, b| view.columns[a.1].group == view.columns[b.1].group) {
+            let group = view.columns[members[0].1].group;
+            if let Some(group) = group {
+                write!(out, "{separator}\"{group}\": ")?;
+                separator = "{";
+            }
+            for &(key, column, raw) in members {
+                write!(out, "{separator}\"{key}\": ")?;
+                value(out, &view.rows.cell(row, column), raw)?;
+                separator = ", ";
+            }
+            write!(out, "{}", if group.is_some() { "}" } else { "" })?;
         }
         out.write_all(if nests { b", \"children\": [" } else { b"}" })?;
     }
-    write!(out, "{}", "]}".repeat(previous_depth.filter(|_| nests).map_or(0, |depth| depth + 1)))
+    write!(out, "{}", "]}".repeat(previous_depth.filter(|_| nests).map_or(0, |depth| depth + 1)))?;
+    Ok(previous_depth.is_some())
 }
 
 fn value(out: &mut dyn Write, cell: &Value, raw_names: bool) -> Result<()> {
@@ -58,6 +71,9 @@ fn value(out: &mut dyn Write, cell: &Value, raw_names: bool) -> Result<()> {
         Value::Real(number) => Ok(serde_json::to_writer(out, number)?),
         Value::Id(id) => write!(out, "\"{id}\""),
         Value::Text(text, _) => string(out, text),
+        Value::Code(code, ..) => string(out, code),
+        Value::Delta(delta) => value(out, delta, raw_names),
+        Value::Change(change) => value(out, &change[1], raw_names),
         Value::Name(name) => string(out, if raw_names { name.symbol() } else { name.readable() }),
         Value::Position(position) => string(out, &position.to_string()),
         Value::List(items) => {

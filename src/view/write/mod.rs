@@ -1,16 +1,22 @@
-//! Views as text: a table for people, JSON and CSV for programs.
+//! Views as text: a table and Markdown for people, JSON and CSV for programs.
 
 mod csv;
+mod excerpt;
 mod json;
+mod markdown;
 mod table;
 
 use std::io::Write;
 
 pub use self::csv::csv;
 pub use json::json;
+pub use markdown::markdown;
 pub use table::table;
 
-use super::{Arrangement, Kind, RowId, Shown, View};
+use super::{Arrangement, Kind, RowId, View};
+
+/// What every view can be written as.
+pub const FORMATS: [&str; 4] = ["table", "json", "csv", "markdown"];
 
 /// Printing stops here, since shared subtrees can expand to more rows than a disk holds.
 const MOST_PRINTED: usize = 5_000_000;
@@ -66,12 +72,7 @@ fn preorder(arrangement: &Arrangement, top: Option<usize>) -> std::io::Result<Ve
 /// The keys that programs see, each with its column, and whether it wants a name's raw spelling.
 fn data_keys(view: &View, raw_names: bool) -> Vec<(&'static str, usize, bool)> {
     let mut keys = Vec::new();
-    for (index, column) in view
-        .columns
-        .iter()
-        .enumerate()
-        .filter(|(_, column)| matches!(column.shown, Shown::Everywhere | Shown::ToPrograms))
-    {
+    for (index, column) in view.data_columns() {
         match column.kind {
             Kind::Symbol => keys.extend([(column.key, index, true), ("name", index, raw_names)]),
             _ => keys.push((column.key, index, raw_names)),

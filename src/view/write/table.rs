@@ -5,19 +5,12 @@ use std::io::{Result, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::Options;
+use super::excerpt::{Item, choose, why_empty};
 use crate::symbols::signature::shorten;
 use crate::view::format::{bar, counted, inert};
 use crate::view::{Arrangement, RowId};
 
-const DEFAULT_TOP: usize = 50;
 const BAR: usize = 8;
-/// Below the top level, an unfiltered tree leaves out rows under this fraction of the largest, unless `--top` is given.
-const NEGLIGIBLE: f64 = 0.01;
-
-enum Item {
-    Row(RowId),
-    More(usize),
-}
 
 pub fn table(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -> Result<()> {
     let view = &arrangement.view;
@@ -27,12 +20,8 @@ pub fn table(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -
         writeln!(out, "{}", inert(line))?;
     }
     let items = choose(arrangement, options.top);
-    if items.is_empty() {
-        return writeln!(
-            out,
-            "{}",
-            if arrangement.filtered.is_some() { "No row matches the filter." } else { &view.empty }
-        );
+    if !items.iter().any(|(item, _)| matches!(item, Item::Row(_))) {
+        return writeln!(out, "{}", why_empty(arrangement));
     }
     let label = view.label_column();
     let columns: Vec<_> = view.visible_columns().filter(|&(index, _)| index != label).collect();
@@ -75,34 +64,4 @@ pub fn table(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -
         }
     }
     Ok(())
-}
-
-fn choose(arrangement: &Arrangement, top: Option<usize>) -> Vec<(Item, usize)> {
-    let view = &arrangement.view;
-    let measure = view.measure_column().filter(|_| top.is_none() && arrangement.filtered.is_none() && !view.flat);
-    let floor = measure.map(|column| (column, arrangement.full_bar(column) * NEGLIGIBLE));
-    let matters = |row: RowId| {
-        floor
-            .is_none_or(|(column, floor)| view.rows.cell(row, column).number().is_none_or(|value| value.abs() >= floor))
-    };
-    let level = |parent: Option<RowId>, depth: usize| {
-        let mut rows = arrangement.children(parent);
-        let count = rows.len();
-        rows.retain(|&row| depth == 0 || matters(row));
-        rows.truncate(top.unwrap_or(DEFAULT_TOP));
-        let more = (rows.len() < count && (depth == 0 || !rows.is_empty())).then_some(Item::More(count - rows.len()));
-        rows.into_iter().map(Item::Row).chain(more).rev().map(move |item| (item, depth))
-    };
-    let mut pending: Vec<_> = level(None, 0).collect();
-    let mut items = Vec::new();
-    while let Some((item, depth)) = pending.pop() {
-        if let Item::Row(row) = item
-            && view.rows.is_walked(row)
-            && items.len() < super::MOST_PRINTED
-        {
-            pending.extend(level(Some(row), depth + 1));
-        }
-        items.push((item, depth));
-    }
-    items
 }

@@ -1,0 +1,64 @@
+//! How a view's rows take part in the function page and in the index of functions.
+
+/// What a row's position says of which function it is about, where several have one name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Locating {
+    /// The row sums up all functions of that name.
+    Nothing,
+    /// It is most likely in the function's file.
+    File,
+    /// It is the definition. Two such rows in different files are of different functions.
+    Definition,
+}
+
+/// A column of the index: the figure of a function's rows under the key `from`.
+#[derive(Clone, Copy, Debug)]
+pub struct Digest {
+    pub key: &'static str,
+    pub title: &'static str,
+    /// `None` counts the rows.
+    pub from: Option<&'static str>,
+    /// Else the largest is taken, as of a function and its clones.
+    pub is_added: bool,
+    /// A subject's second figure, which gives way on a narrow screen.
+    pub is_optional: bool,
+}
+
+impl Digest {
+    pub const fn largest(key: &'static str, title: &'static str, from: &'static str) -> Self {
+        Digest { key, title, from: Some(from), is_added: false, is_optional: false }
+    }
+
+    pub const fn sum(key: &'static str, title: &'static str, from: Option<&'static str>) -> Self {
+        Digest { key, title, from, is_added: true, is_optional: false }
+    }
+
+    pub const fn optional(self) -> Self {
+        Digest { is_optional: true, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Joining {
+    /// The key of `function`'s JSON that its rows go under.
+    pub key: &'static str,
+    pub title: &'static str,
+    pub locating: Locating,
+    /// Its rows' children are part of what the page tells, as the steps of a path are.
+    pub is_open: bool,
+    pub digests: &'static [Digest],
+}
+
+impl Joining {
+    pub const fn new(key: &'static str, title: &'static str, locating: Locating) -> Self {
+        Joining { key, title, locating, is_open: false, digests: &[] }
+    }
+
+    pub const fn open(self) -> Self {
+        Joining { is_open: true, ..self }
+    }
+
+    pub const fn digests(self, digests: &'static [Digest]) -> Self {
+        Joining { digests, ..self }
+    }
+}

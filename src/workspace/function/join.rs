@@ -1,0 +1,120 @@
+//! Decides which spellings are of one function, and which rows of one spelling are of several.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::mentions::{Mention, Mentions, Shelf, Spelling};
+use crate::symbols::{Identity, Name, is_same_file, without_clone_suffix};
+use crate::view::Locating;
+
+#[derive(Clone)]
+pub struct Function {
+    /// The most exact first.
+    pub spellings: Vec<Name>,
+    pub identity: Arc<Identity>,
+    pub file: Option<Arc<str>>,
+    /// Another file defines a function with the same symbol.
+    pub has_namesakes: bool,
+    pub mentions: Vec<Mention>,
+}
+
+impl Function {
+    pub fn name(&self) -> &Name {
+        &self.spellings[0]
+    }
+
+    pub fn reference(&self) -> String {
+        let file = self.file.as_ref().filter(|_| self.has_namesakes);
+        file.map_or(String::new(), |file| format!("{file}:")) + self.name().symbol()
+    }
+}
+
+pub fn functions(mentions: &Mentions, keeps: impl Fn(&Name) -> bool + Sync) -> Vec<Function> {
+    let kept = mentions.spellings.par_iter().filter(|spelling| keeps(&spelling.name));
+    let mut known: Vec<_> = kept.map(|spelling| (Arc::new(Identity::of(&spelling.name)), spelling)).collect();
+    known.par_sort_by(|(a, one), (b, other)| {
+        let vagueness = |identity: &Identity, Spelling { name, .. }: &Spelling| {
+            (identity.exact.is_none(), !identity.has_parameters(), without_clone_suffix(name.symbol()) != name.symbol())
+        };
+        a.base.cmp(&b.base).then_with(|| vagueness(a, one).cmp(&vagueness(b, other)))
+    });
+    let split = |function| split_statics(function, &mentions.shelves);
+    let namesakes = known.par_chunk_by(|a, b| a.0.base == b.0.base);
+    namesakes.flat_map_iter(|namesakes| overloads(namesakes, &mentions.shelves).into_iter().flat_map(split)).collect()
+}
+
+/// Each spelling goes to the function that it agrees with best, and to all of them if several are as good.
+fn overloads(namesakes: &[(Arc<Identity>, &Spelling)], shelves: &[Shelf]) -> Vec<Function> {
+    let defining = |mentions: &[Mention]| {
+        let defines =
+            |mention: &&Mention| !mention.is_shared && shelves[mention.shelf].joining.locating == Locating::Definition;
+        mentions.iter().filter(defines).fold(0u64, |set, mention| set | 1 << mention.shelf)
+    };
+    let (mut functions, mut by_spelling) = (Vec::<Function>::new(), FxHashMap::<&str, Vec<usize>>::default());
+    // For each function, the shelves that hold a definition of it.
+    let mut definitions = Vec::<u64>::new();
+    for (identity, Spelling { name, mentions }) in namesakes {
+        let own = defining(mentions);
+        let owners = by_spelling.entry(identity.exact.as_deref().unwrap_or(without_clone_suffix(name.symbol())));
+        let owners = owners.or_insert_with(|| {
+            // What one list has as two definitions is two functions, such as C's `parse` and C++'s.
+            let rivals =
+                (0..functions.len()).filter(|&index| identity.exact.is_none() && definitions[index] & own == 0);
+            let scores: Vec<_> =
+                rivals.filter_map(|index| Some((functions[index].identity.agreement(identity)?, index))).collect();
+            let best = scores.iter().map(|score| score.0).max();
+            scores.into_iter().filter(|score| Some(score.0) == best).map(|score| score.1).collect()
+        });
+        if owners.is_empty() {
+            owners.push(functions.len());
+            let (spellings, file, mentions) = Default::default();
+            functions.push(Function { spellings, identity: identity.clone(), file, has_namesakes: false, mentions });
+            definitions.push(0);
+        }
+        for &owner in owners.iter() {
+            functions[owner].spellings.push(name.clone());
+            functions[owner]
+                .mentions
+                .extend(mentions.iter().map(|&mention| Mention { is_shared: owners.len() > 1, ..mention }));
+            definitions[owner] |= if owners.len() == 1 { own } else { 0 };
+        }
+    }
+    functions
+}
+
+/// One function for each file that defines the name. Copies of an inline function have one file, their header.
+fn split_statics(function: Function, shelves: &[Shelf]) -> Vec<Function> {
+    let file_of = |mention: &Mention| {
+        let Shelf { view, joining, .. } = &shelves[mention.shelf];
+        (joining.locating != Locating::Nothing).then(|| view.rows.position(mention.row))?.map(|at| at.file)
+    };
+    let mut homes = vec![Vec::<Arc<str>>::new(); shelves.len()];
+    for mention in function
+        .mentions
+        .iter()
+        .filter(|it| !it.is_shared && shelves[it.shelf].joining.locating == Locating::Definition)
+    {
+        let known = &mut homes[mention.shelf];
+        known.extend(file_of(mention).filter(|file| !known.iter().any(|home| is_same_file(home, file))));
+    }
+    let homes = homes.into_iter().rev().max_by_key(Vec::len).unwrap_or_default();
+    if homes.len() < 2 {
+        return vec![Function { file: homes.into_iter().next(), ..function }];
+    }
+    let blank = Function { has_namesakes: true, mentions: Vec::new(), ..function.clone() };
+    let mut statics: Vec<_> = homes.iter().map(|home| Function { file: Some(home.clone()), ..blank.clone() }).collect();
+    for mention in function.mentions {
+        let file = file_of(&mention);
+        let mut owners: Vec<_> = (0..homes.len())
+            .filter(|&home| file.as_ref().is_some_and(|file| is_same_file(file, &homes[home])))
+            .collect();
+        if owners.is_empty() {
+            owners.extend(0..homes.len());
+        }
+        let is_shared = mention.is_shared || owners.len() > 1;
+        owners.into_iter().for_each(|owner| statics[owner].mentions.push(Mention { is_shared, ..mention }));
+    }
+    statics
+}
