@@ -21,6 +21,14 @@ pub mod bench {
     pub use crate::tui::driver::Explorer;
 }
 
+#[cfg(any(test, feature = "bench"))]
+impl tui::driver::Explorer {
+    /// Takes a command line without the program's name.
+    pub fn open(arguments: &[&str], width: u16, height: u16) -> Self {
+        Self::new(cli::request(arguments).expect("a valid command line"), width, height)
+    }
+}
+
 /// Runs passlens with these command-line arguments, the program's name first.
 pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> std::process::ExitCode {
     match cli::parse(arguments) {

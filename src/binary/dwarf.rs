@@ -19,7 +19,7 @@ impl<'a> Sections<'a> {
         let load = |id: gimli::SectionId| {
             file.section_by_name(id.name()).map_or(Ok(Cow::default()), |section| section.uncompressed_data())
         };
-        let endian = if file.is_little_endian() { RunTimeEndian::Little } else { RunTimeEndian::Big };
+        let endian = super::elf::endian(file);
         file.section_by_name(".debug_info")
             .map(|_| Ok(Sections { sections: gimli::DwarfSections::load(load)?, endian }))
             .transpose()

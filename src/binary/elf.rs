@@ -27,6 +27,10 @@ pub fn parse(bytes: &[u8]) -> Result<object::File<'_>, Fault> {
     object::File::parse(bytes).map_err(|error| Fault::file(format!("the ELF file is cut off or damaged ({error})")))
 }
 
+pub fn endian(file: &object::File) -> gimli::RunTimeEndian {
+    if file.is_little_endian() { gimli::RunTimeEndian::Little } else { gimli::RunTimeEndian::Big }
+}
+
 pub fn read(input: &Input, _log: &mut Log) -> Result<Image, Fault> {
     let file = parse(input.bytes)?;
     let mut names = Vec::new();

@@ -33,10 +33,7 @@ fn stack_pointer(architecture: Architecture) -> Option<u16> {
 /// By the index of the function.
 pub fn frames(layout: &Layout) -> FxHashMap<usize, Unwound> {
     let (file, mut frames) = (layout.file, FxHashMap::default());
-    let (endian, address_size) = (
-        if file.is_little_endian() { RunTimeEndian::Little } else { RunTimeEndian::Big },
-        if file.is_64() { 8 } else { 4 },
-    );
+    let (endian, address_size) = (super::elf::endian(file), if file.is_64() { 8 } else { 4 });
     for name in [".debug_frame", ".eh_frame"] {
         let Some(section) = file.section_by_name(name) else { continue };
         let data = section.uncompressed_data().unwrap_or_default();

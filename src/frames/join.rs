@@ -8,20 +8,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::model::{Binding, Evidence, Record};
-use crate::symbols::{Identity, without_clone_suffix};
+use crate::symbols::{Identity, clone_kind};
 
 /// `src/a` for `src/a.su`, `src/a.c.o` and `src/a.opt.yaml`.
 fn stem(path: &str) -> &str {
     let name = path.rfind('/').map_or(0, |slash| slash + 1);
     &path[..path[name..].find('.').map_or(path.len(), |dot| name + dot)]
-}
-
-/// `.su` files drop the numbers of clones, and LTO's own suffix.
-fn clone_kind(symbol: &str) -> Vec<&str> {
-    symbol[without_clone_suffix(symbol).len()..]
-        .split('.')
-        .filter(|part| part.starts_with(char::is_alphabetic) && *part != "lto_priv")
-        .collect()
 }
 
 /// How likely two records of one name are of one function: `None` if they cannot be.

@@ -2,11 +2,13 @@
 
 mod depth;
 mod join;
+mod link;
 mod model;
 mod program;
 pub mod read;
 mod statements;
 mod views;
+mod wamr;
 
 use std::path::PathBuf;
 

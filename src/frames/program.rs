@@ -1,12 +1,10 @@
-//! All records as one program: a function for each definition, with its size and its calls resolved as a linker would.
+//! All records as one program: a function for each definition, with its size.
 
-use rustc_hash::FxHashMap;
-
-use super::model::{Binding, Evidence, Qualifier, Record, Target};
+use super::model::{Evidence, Qualifier, Record};
 use super::{Sizes, join, read};
 use crate::binary::wasm;
 use crate::llvm::ir::Module;
-use crate::symbols::{Name, Position, near_names, split_file};
+use crate::symbols::{Name, Naming, Position, most_exactly_named, near_names, split_file};
 
 #[derive(Default)]
 pub struct Inputs {
@@ -143,134 +141,6 @@ impl Program {
         function.gaps.extend(gap);
     }
 
-    fn link(&mut self) {
-        let mut owners = vec![0; self.records.len()];
-        self.functions
-            .iter()
-            .enumerate()
-            .for_each(|(index, function)| function.records.iter().for_each(|&record| owners[record] = index));
-        // `f.cold` runs in the frame of `f`, so it is part of it.
-        let by_symbol: FxHashMap<_, _> = self
-            .records
-            .iter()
-            .zip(&owners)
-            .filter(|_| self.has_calls)
-            .map(|(record, &owner)| {
-                ((&*record.source, record.name.symbol(), record.position.as_ref().map(|at| &at.file)), owner)
-            })
-            .collect();
-        let whole = |record: &Record| {
-            let (symbol, file) =
-                (record.name.symbol().split_once(".cold")?.0, record.position.as_ref().map(|at| &at.file));
-            [file, None].into_iter().find_map(|file| by_symbol.get(&(&*record.source, symbol, file)).copied())
-        };
-        let cold_parts: Vec<(usize, usize)> =
-            self.records.iter().enumerate().filter_map(|(index, record)| Some((index, whole(record)?))).collect();
-        let mut globals: FxHashMap<Box<str>, (Binding, usize)> = FxHashMap::default();
-        for (record, &owner) in
-            self.records.iter().zip(&owners).filter(|(record, _)| self.has_calls && record.binding != Binding::Local)
-        {
-            for name in [&record.name].into_iter().chain(&record.aliases) {
-                let known = globals.entry(name.symbol().into()).or_insert((record.binding, owner));
-                // Of two functions that may each be static, neither is known to be the one meant.
-                let is_doubtful = known.0 == record.binding
-                    && record.binding == Binding::LocalOrWeak
-                    && known.1 != owner
-                    && !name.symbol().starts_with("_Z");
-                *known = if is_doubtful {
-                    (known.0, usize::MAX)
-                } else if record.binding < known.0 {
-                    (record.binding, owner)
-                } else {
-                    *known
-                };
-            }
-        }
-        let mut sources: Vec<(usize, usize)> = Vec::new();
-        for &(record, whole) in &cold_parts {
-            self.functions[std::mem::replace(&mut owners[record], whole)].records.clear();
-            sources.push((record, whole));
-        }
-        for (index, function) in self.functions.iter_mut().enumerate() {
-            let source = function.records.iter().copied().find(|&record| self.records[record].calls.is_some());
-            function.gaps.extend(source.is_none().then_some(Gap::UnknownCalls));
-            sources.extend(source.map(|record| (record, index)));
-        }
-        for (record, caller) in sources {
-            for call in self.records[record].calls.iter().flatten() {
-                let callee = match &call.target {
-                    Target::Sibling(distance) => {
-                        let other = record.wrapping_add_signed(*distance);
-                        let (name, is_unsure) =
-                            (&self.records[other].name, self.records[other].binding == Binding::LocalOrWeak);
-                        self.maybe_overridden.extend(
-                            (is_unsure && globals.get(name.symbol()).is_some_and(|known| known.0 == Binding::Strong))
-                                .then(|| name.clone()),
-                        );
-                        // A function and its cold part jump to each other, which is no recursion.
-                        Some(owners[other]).filter(|&callee| callee != caller || other == record)
-                    }
-                    Target::Symbol(name) => {
-                        let known = globals.entry(name.symbol().into()).or_insert((Binding::Unknown, usize::MAX));
-                        if known.1 == usize::MAX {
-                            known.1 = self.functions.len();
-                            self.functions.push(Function {
-                                gaps: vec![Gap::UnknownCallee],
-                                ..Function::new(name.clone(), Vec::new())
-                            });
-                        }
-                        Some(known.1)
-                    }
-                    Target::Indirect => {
-                        let function = &mut self.functions[caller];
-                        function.indirect_at = function.indirect_at.take().or(call.at.clone());
-                        function.gaps.push(Gap::IndirectCall);
-                        None
-                    }
-                };
-                self.functions[caller].callees.extend(callee);
-            }
-        }
-        for function in &mut self.functions {
-            function.callees.sort_unstable();
-            function.callees.dedup();
-            function.gaps.dedup();
-        }
-    }
-
-    /// `aot_func#N` is the body, unless there is an `aot_func_internal#N`; then it is a stub that checks the stack.
-    fn fold_wamr(&mut self, names: Option<&wasm::Names>) {
-        let source = |program: &Program, index: usize| {
-            program.records_of(index).find(|record| record.bytes.is_some()).map(|record| record.source.clone())
-        };
-        let mut families = std::collections::BTreeMap::<_, [Option<usize>; 3]>::new();
-        for (index, function) in self.functions.iter().enumerate() {
-            let Some((prefix, rest)) = function.name.symbol().split_once('#') else { continue };
-            let role = if rest.ends_with("_wrapper") { 2 } else { usize::from(!prefix.ends_with("_internal")) };
-            if let Ok(number) = rest.trim_end_matches("_wrapper").parse::<u64>() {
-                let member = &mut families.entry((source(self, index), number)).or_default()[role];
-                *member = member.or(Some(index));
-            }
-        }
-        for ((_, number), members) in families {
-            let body = members[0].or(members[1]);
-            for (member, role) in
-                members.into_iter().zip(["", "stub", "wrapper"]).filter_map(|(member, role)| Some((member?, role)))
-            {
-                let function = &mut self.functions[member];
-                function.folded_under = body.filter(|&body| body != member);
-                if let Some(name) = names.and_then(|names| names.get(&number)).map(|name| Name::new(name)) {
-                    let readable = if body == Some(member) {
-                        name.readable().to_owned()
-                    } else {
-                        format!("{} ({role})", name.readable())
-                    };
-                    function.name = Name::shown_as(function.name.symbol(), &readable);
-                }
-            }
-        }
-    }
-
     /// The functions that a name given by the user stands for. `file.c:name` picks one of several statics.
     pub fn find(&self, wanted: &str) -> Vec<usize> {
         let (file, name) = split_file(wanted);
@@ -281,18 +151,16 @@ impl Program {
         };
         let is_there =
             |&index: &usize| file.is_none_or(|file| self.position(index).is_some_and(|at| at.file.ends_with(file)));
-        let tests: [&dyn Fn(&Name) -> bool; 3] =
-            [&|known| known.symbol() == name, &|known| known.readable() == name, &|known| {
-                known.brief() == name || crate::symbols::without_clone_suffix(known.symbol()) == name
-            }];
-        let named = |test: &&dyn Fn(&Name) -> bool| {
-            let has_name = |&index: &usize| {
-                test(&self.functions[index].name)
-                    || self.records_of(index).any(|record| record.aliases.iter().any(test))
-            };
-            (0..self.functions.len()).filter(is_listed).filter(has_name).filter(is_there).collect::<Vec<_>>()
+        let names = |index: usize| {
+            let aliases = self.records_of(index).flat_map(|record| &record.aliases);
+            (index, std::iter::once(&self.functions[index].name).chain(aliases))
         };
-        tests.iter().map(named).find(|found| !found.is_empty()).unwrap_or_default()
+        // A bound must not rest on a `free` of the settings file that was taken for some class's.
+        most_exactly_named(
+            (0..self.functions.len()).filter(is_listed).filter(is_there).map(names),
+            name,
+            Naming::Qualified,
+        )
     }
 
     /// Whether it is a definition of its own.

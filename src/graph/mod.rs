@@ -1,6 +1,7 @@
 //! MemProf's call-site context graph: which callers make an allocation cold, and what keeps the hint from it.
 
 mod build;
+mod complete;
 mod ids;
 mod lanes;
 mod missed;

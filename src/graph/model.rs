@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::ids::Ids;
-use crate::symbols::{Name, Position};
+use crate::symbols::{Name, Position, without_clone_suffix};
 use crate::view::{Tone, Value};
 
 /// A set drawn from not cold and cold.
@@ -82,6 +82,39 @@ pub struct Node {
     pub id_count: usize,
     pub callers: Vec<usize>,
     pub callees: Vec<usize>,
+}
+
+impl Node {
+    pub fn function(&self) -> Option<&Name> {
+        match &self.blocker {
+            Some(
+                Blocker::Indirect(caller) | Blocker::AmbiguousTailCall(caller, _) | Blocker::OtherCallee(caller, _),
+            ) => Some(caller),
+            _ => self.calls.first().map(|call| &call.0),
+        }
+    }
+
+    /// `load → make_buffer`
+    pub fn title(&self) -> String {
+        let callee = match (&self.blocker, self.calls.first()) {
+            (Some(Blocker::AmbiguousTailCall(_, callee) | Blocker::OtherCallee(_, callee)), _)
+            | (_, Some((_, Some(callee)))) => callee.brief(),
+            _ if self.is_allocation => "allocation".into(),
+            _ => "(indirect call)".into(),
+        };
+        match (self.function(), &self.blocker) {
+            (Some(function), _) => format!("{} → {callee}", function.brief()),
+            (None, Some(Blocker::Outside)) => "(frame outside the module)".into(),
+            (None, _) => "(no call)".into(),
+        }
+    }
+
+    /// The symbols of its call, without what cloning adds to them.
+    pub fn uncloned_call(&self) -> (Option<&str>, Option<&str>) {
+        let call = self.calls.first();
+        let callee = call.and_then(|call| call.1.as_ref()).filter(|_| !self.is_allocation);
+        [call.map(|call| &call.0), callee].map(|name| name.map(|name| without_clone_suffix(name.symbol()))).into()
+    }
 }
 
 #[derive(Clone, Debug, Default)]

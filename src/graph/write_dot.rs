@@ -49,7 +49,7 @@ fn label(graph: &Graph, node: &Node, is_readable: bool) -> String {
         format!("null call ({})", if *blocker == Blocker::Recursive { "recursive" } else { "external" })
     }));
     if is_readable {
-        lines.push(super::views::title(node));
+        lines.push(node.title());
         lines.extend(node.position.as_ref().map(|position| position.brief()));
         lines.extend(graph.bytes(&node.ids).map(|(all, cold)| format!("{}, {} cold", size(all), size(cold))));
     }

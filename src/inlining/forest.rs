@@ -5,8 +5,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::model::{Decision, Function, Producer, Unit};
-use crate::symbols::signature::last_part;
-use crate::symbols::{Name, md5_id};
+use crate::symbols::{Naming, md5_id, most_exactly_named};
 
 pub struct Root {
     pub unit: usize,
@@ -132,6 +131,11 @@ impl Forest {
             .get_or_init(|| (0..self.roots.len()).flat_map(of_root).filter(|place| !self.is_inherited(place)).collect())
     }
 
+    /// Where an inherited call was decided.
+    pub fn origin(&self, decision: &Decision) -> Option<&Place> {
+        self.decisions().iter().find(|place| self.decision(place).is_some_and(|other| std::ptr::eq(other, decision)))
+    }
+
     pub fn id(&self, place: &Place) -> String {
         place.steps.iter().fold(self.roots[place.root].id.clone(), |id, (number, _)| format!("{id}.{number}"))
     }
@@ -159,19 +163,8 @@ impl Forest {
         if let Some(root) = self.roots.iter().position(|root| root.id == wanted) {
             return vec![root];
         }
-        let name = |root: usize| &self.caller(&Place::of_root(root)).name;
-        let bare = |name: &Name| {
-            last_part(&name.brief()).rsplit(':').next().unwrap_or_default().trim_end_matches("<>") == wanted
-        };
-        let tests: [&dyn Fn(&Name) -> bool; 4] = [
-            &|name| name.symbol() == wanted,
-            &|name| name.readable() == wanted,
-            &|name| name.brief().replace("<>", "") == wanted,
-            &bare,
-        ];
-        let named =
-            |test: &&dyn Fn(&Name) -> bool| (0..self.roots.len()).filter(|&root| test(name(root))).collect::<Vec<_>>();
-        tests.iter().map(named).find(|roots| !roots.is_empty()).unwrap_or_default()
+        let names = (0..self.roots.len()).map(|root| (root, [&self.caller(&Place::of_root(root)).name]));
+        most_exactly_named(names, wanted, Naming::Bare)
     }
 }
 

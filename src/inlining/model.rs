@@ -190,3 +190,13 @@ pub fn split_frame(frame: &str) -> Option<(&str, u32)> {
     let (name, offset) = frame.rsplit_once(':')?.0.rsplit_once(':')?;
     Some((name, offset.parse().ok()?))
 }
+
+/// A method's token starts with 06, which makes it eight digits in hex and nine in decimal.
+pub fn radix(text: &str) -> u32 {
+    let first = text
+        .split("<Token>")
+        .skip(1)
+        .map(|rest| rest.split('<').next().unwrap_or_default().trim())
+        .find(|token| token.len() >= 8);
+    if first.is_some_and(|token| token.len() == 8) { 16 } else { 10 }
+}

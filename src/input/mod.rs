@@ -38,6 +38,11 @@ impl<'a> Input<'a> {
         (1..).zip(scan::lines(self.text))
     }
 
+    /// Its last line, where a cut shows.
+    pub fn end(&self) -> Place {
+        Place::Line(self.lines().count())
+    }
+
     /// The same input, cut to about `length` bytes, so that a probe of a large file stays cheap.
     pub fn head(&self, length: usize) -> Self {
         Input { text: &self.text[..self.text.floor_char_boundary(length)], ..*self }

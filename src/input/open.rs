@@ -121,3 +121,17 @@ impl Opened {
         text::sections(&self.text)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_truncated_under_us_is_an_error_and_no_crash() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(file.path(), vec![b'a'; 3 * PIECE]).unwrap();
+        let truncate = |_: &[u8]| file.as_file().set_len(PIECE as u64).is_err();
+        let fault = open(&Origin::File(file.path().into()), Limits::default(), truncate).err().unwrap();
+        assert_eq!(fault.note.message, "it shrank while it was being read");
+    }
+}

@@ -46,6 +46,20 @@ pub fn line_number(text: &str, part: &str) -> usize {
     count_lines(&text[..offset_in(text, part)]) + 1
 }
 
+/// Numbers the lines of offsets that come in order, so that many damaged records do not each count from the start.
+#[derive(Default)]
+pub struct LineCounter {
+    offset: usize,
+    lines_before: usize,
+}
+
+impl LineCounter {
+    pub fn line_at(&mut self, text: &str, offset: usize) -> usize {
+        self.lines_before += count_lines(&text[std::mem::replace(&mut self.offset, offset)..offset]);
+        self.lines_before + 1
+    }
+}
+
 /// What follows the first `needle`.
 pub fn after<'a>(text: &'a str, needle: &str) -> Option<&'a str> {
     memmem::find(text.as_bytes(), needle.as_bytes()).map(|at| &text[at + needle.len()..])

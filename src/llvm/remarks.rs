@@ -53,7 +53,7 @@ pub fn read_yaml<'a>(input: &Input<'a>, log: &mut Log, wanted: &[&str], mut visi
         ))
     });
     let (sender, batches) = std::sync::mpsc::sync_channel(4);
-    let mut counted = (0, 1);
+    let mut lines = scan::LineCounter::default();
     // Remarks must be taken in order, but the next can be parsed meanwhile.
     std::thread::scope(|scope| {
         scope.spawn(move || {
@@ -65,8 +65,7 @@ pub fn read_yaml<'a>(input: &Input<'a>, log: &mut Log, wanted: &[&str], mut visi
             if let Some(problem) = remark.map_or(Some("the remark is cut off or damaged"), |remark| {
                 (!visit(remark)).then_some("its message is of no known form")
             }) {
-                counted = (start, counted.1 + scan::count_lines(&text[counted.0..start]));
-                log.skip(counted.1, problem);
+                log.skip(lines.line_at(text, start), problem);
             }
         }
     });

@@ -5,18 +5,12 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::options::{Options, Temperature};
-use super::profile::{AllocSite, CallSite, Counters, FrameId, Profile, Record, StackId, full_id};
+use super::contexts::{Context, contexts};
+use super::merge::merge;
+use super::profile::{AllocSite, Profile};
 use crate::binary::elf::Image;
 use crate::llvm::ir::Module;
 use crate::symbols::{Name, canonical, md5_id, profile_guid};
-
-/// A distinct allocation stack. Bytes are counted over these, never over records.
-pub struct Context {
-    pub id: u64,
-    pub stack: StackId,
-    pub counters: Counters,
-}
 
 pub struct Inputs {
     pub profile: Profile,
@@ -30,11 +24,6 @@ pub struct Inputs {
     /// What was done to the profiles that the user should know.
     pub notes: Vec<String>,
     names: OnceLock<FxHashMap<u64, Name>>,
-}
-
-/// Of two entries with one stack LLVM keeps the larger, and on a tie the one that is not cold.
-pub fn replaces(later: &Counters, kept: &Counters, options: &Options) -> bool {
-    later.bytes > kept.bytes || (later.bytes == kept.bytes && options.temperature(later) == Temperature::NotCold)
 }
 
 impl Inputs {
@@ -110,88 +99,4 @@ fn name_from_binaries(profile: &mut Profile, images: &[Image]) {
             profile.name(name);
         }
     }
-}
-
-fn contexts(profile: &Profile) -> (Vec<Context>, Vec<u32>) {
-    let ids: FxHashMap<StackId, u64> =
-        profile.context_stacks().into_par_iter().map(|stack| (stack, full_id(profile.sites(stack)))).collect();
-    let (mut by_id, options) = (FxHashMap::<u64, Context>::default(), Options::default());
-    for &AllocSite { stack, counters } in profile.records.values().flat_map(|record| &record.allocs) {
-        let id = ids[&stack];
-        if by_id.get(&id).is_none_or(|kept| replaces(&counters, &kept.counters, &options)) {
-            by_id.insert(id, Context { id, stack, counters });
-        }
-    }
-    let mut contexts: Vec<Context> = by_id.into_values().collect();
-    contexts.sort_unstable_by_key(|context| (std::cmp::Reverse(context.counters.bytes), context.id));
-    let indices: FxHashMap<u64, u32> = contexts.iter().zip(0..).map(|(context, index)| (context.id, index)).collect();
-    let mut context_of = vec![0; profile.stack_count()];
-    ids.iter().for_each(|(stack, id)| context_of[stack.0 as usize] = indices[id]);
-    (contexts, context_of)
-}
-
-/// Adds up the counters of equal contexts. `llvm-profdata merge` would keep only the first profile.
-fn merge(mut profiles: Vec<Profile>) -> (Profile, Vec<String>) {
-    if profiles.len() < 2 {
-        return (profiles.pop().unwrap_or_default(), Vec::new());
-    }
-    let (mut merged, mut notes, mut count) = (Profile::new("", "merged"), Vec::new(), 0);
-    let mut seen: Vec<(Vec<(u64, Counters)>, &Profile)> = Vec::new();
-    let mut places: FxHashMap<(u64, usize, u64), usize> = FxHashMap::default();
-    for profile in &profiles {
-        merged.names.extend(profile.names.clone());
-        let (contexts, context_of) = contexts(profile);
-        let content: Vec<_> = contexts.iter().map(|context| (context.id, context.counters)).collect();
-        let original = seen
-            .iter()
-            .find(|(other, first)| *other == content && !content.is_empty() && first.format != profile.format);
-        notes.extend(
-            original.map(|(_, first)| {
-                format!("{} holds the same run as {}, and is counted once.", profile.path, first.path)
-            }),
-        );
-        let is_copy = original.is_some();
-        count += usize::from(!is_copy);
-        let frames: Vec<FrameId> = profile.frames.iter().map(|&frame| merged.add_frame(frame)).collect();
-        let mut adopt = |stack: StackId| {
-            merged.add_stack(&profile.stack(stack).iter().map(|frame| frames[frame.0 as usize]).collect::<Vec<_>>())
-        };
-        let stacks: Vec<StackId> = (0..profile.stack_count() as u32).map(|stack| adopt(StackId(stack))).collect();
-        for (&guid, record) in &profile.records {
-            let Record { allocs, calls } = merged.records.entry(guid).or_default();
-            let mut added = FxHashSet::default();
-            for alloc in record.allocs.iter().filter(|_| !is_copy) {
-                let context = &contexts[context_of[alloc.stack.0 as usize] as usize];
-                let place = *places.entry((guid, 0, context.id)).or_insert(allocs.len());
-                if place == allocs.len() {
-                    allocs.push(AllocSite { stack: stacks[alloc.stack.0 as usize], counters: Counters::default() });
-                }
-                if added.insert(context.id) {
-                    allocs[place].counters.add(context.counters);
-                }
-            }
-            for call in &record.calls {
-                let stack = stacks[call.stack.0 as usize];
-                let place = *places.entry((guid, 1, stack.0.into())).or_insert(calls.len());
-                if place == calls.len() {
-                    calls.push(CallSite { stack, callees: Vec::new() });
-                }
-                let new: Vec<u64> =
-                    call.callees.iter().copied().filter(|callee| !calls[place].callees.contains(callee)).collect();
-                calls[place].callees.extend(new);
-            }
-        }
-        let is_known = |merged: &Profile| merged.data == profile.data && (is_copy || content.is_empty());
-        if !is_known(&merged) {
-            merged.data.extend(profile.data.iter().cloned());
-        }
-        if !is_copy {
-            seen.push((content, profile));
-        }
-    }
-    notes.extend(
-        (count > 1)
-            .then(|| format!("{count} profiles were merged; the counters of a context that is in several are added.")),
-    );
-    (merged, notes)
 }

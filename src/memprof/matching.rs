@@ -4,8 +4,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::allocator::is_allocation;
+use super::contexts::replaces;
 use super::hinting::{Hinting, Member, hint};
-use super::inputs::{Inputs, replaces};
+use super::inputs::Inputs;
 use super::options::Options;
 use super::profile::{AllocSite, CallSite, FrameId, Record, Site, StackId, full_id};
 use super::salvage;
@@ -135,9 +136,8 @@ impl Matcher<'_> {
         let mut annotated = Vec::new();
         for (index, call) in module.calls[module.functions[function].calls.clone()].iter().enumerate() {
             let stack_id = |location: crate::llvm::ir::Location| {
-                let (guid, offset) =
-                    (self.inputs.guids[self.module][location.subprogram as usize], module.line_offset(location));
-                Site { guid, offset, column: if known.has_columns { location.column } else { 0 } }.stack_id()
+                let site = Site::at(module, location, self.inputs.guids[self.module][location.subprogram as usize]);
+                Site { column: if known.has_columns { site.column } else { 0 }, ..site }.stack_id()
             };
             let mut stack_ids: Vec<u64> = module.chain(call).map(stack_id).collect();
             let Some(dropped) =

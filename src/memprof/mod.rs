@@ -1,11 +1,13 @@
 //! MemProf: heap profiles, and how LLVM matches them to IR.
 
 mod allocator;
+mod contexts;
 mod explain;
 mod hinting;
 mod inputs;
 mod llvm_output;
 mod matching;
+mod merge;
 mod options;
 mod profile;
 pub mod read;

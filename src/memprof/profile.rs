@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::llvm::ir::{Location, Module};
 use crate::symbols::{Name, profile_guid};
 
 /// A call, by its function and its place in it.
@@ -17,6 +18,11 @@ pub struct Site {
 }
 
 impl Site {
+    /// A location of the IR, in the function with this GUID.
+    pub fn at(module: &Module, location: Location, guid: u64) -> Self {
+        Site { guid, offset: module.line_offset(location), column: location.column }
+    }
+
     pub fn stack_id(self) -> u64 {
         full_id([self])
     }

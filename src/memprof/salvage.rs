@@ -44,11 +44,7 @@ fn module_anchors(module: &Module, profiled: &Anchors, with_hot_cold: bool) -> A
         for (depth, location) in module.chain(call).enumerate() {
             // Inlined wrappers of operator new may be missing from the profile; they count as the allocator.
             is_in_allocator &= depth == 0 || !profiled.contains_key(&callee);
-            let site = Site {
-                guid: guids[location.subprogram as usize],
-                offset: module.line_offset(location),
-                column: location.column,
-            };
+            let site = Site::at(module, location, guids[location.subprogram as usize]);
             calls.insert((site, if is_in_allocator { 0 } else { callee }));
             callee = site.guid;
         }

@@ -22,6 +22,12 @@ pub fn without_clone_suffix(symbol: &str) -> &str {
     &symbol[..CLONE_SUFFIXES.iter().filter_map(|suffix| symbol.find(suffix)).min().unwrap_or(symbol.len())]
 }
 
+/// The words of a clone's suffix. `.su` files drop its numbers, and LTO's own words change from link to link.
+pub fn clone_kind(symbol: &str) -> Vec<&str> {
+    let parts = symbol[without_clone_suffix(symbol).len()..].split('.');
+    parts.filter(|part| part.starts_with(char::is_alphabetic) && !matches!(*part, "lto_priv" | "llvm")).collect()
+}
+
 pub struct Identity {
     /// The qualified name without template arguments. Equal in all spellings.
     pub base: String,

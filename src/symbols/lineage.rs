@@ -1,6 +1,6 @@
 //! What a row is known by from one build to the next: its name without what an edit elsewhere would change.
 
-use super::{Name, Position, without_clone_suffix};
+use super::{Name, Position, clone_kind, without_clone_suffix};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lineage {
@@ -16,10 +16,7 @@ pub struct Lineage {
 
 impl Lineage {
     pub fn of_name(name: &Name) -> Self {
-        let (symbol, whole) = (name.symbol(), without_clone_suffix(name.symbol()));
-        let kind = symbol[whole.len()..].split('.').filter(|part| part.starts_with(char::is_alphabetic));
-        let kind = kind.filter(|part| !matches!(*part, "llvm" | "lto_priv"));
-        let exact = std::iter::once(whole).chain(kind).collect::<Vec<_>>().join(".");
+        let exact = format!("{} {}", without_clone_suffix(name.symbol()), clone_kind(name.symbol()).join("."));
         Lineage { exact, ..Lineage::of_text(name.readable()) }
     }
 

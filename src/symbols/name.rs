@@ -1,6 +1,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::demangle::demangle;
+use super::signature::{brief, last_part};
+use super::without_clone_suffix;
 
 /// A function's name. Cheap to clone, and demangled only when first read.
 #[derive(Clone)]
@@ -31,15 +33,54 @@ impl Name {
 
     /// Without return type, parameters and template arguments, for use within a sentence.
     pub fn brief(&self) -> String {
-        super::signature::brief(self.readable())
+        brief(self.readable())
     }
+}
+
+/// How much of a function's name a user gave, the most first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Naming {
+    Symbol,
+    Readable,
+    /// Without parameters, template arguments or a clone's suffix.
+    Qualified,
+    /// Without its scope too.
+    Bare,
+}
+
+/// The items that `wanted` names most exactly, and at least as exactly as `vaguest`.
+pub fn most_exactly_named<'a, N: IntoIterator<Item = &'a Name>>(
+    items: impl Iterator<Item = (usize, N)> + Clone,
+    wanted: &str,
+    vaguest: Naming,
+) -> Vec<usize> {
+    let is_named = |name: &Name, naming: Naming| match naming {
+        Naming::Symbol => name.symbol() == wanted,
+        Naming::Readable => name.readable() == wanted,
+        Naming::Qualified => {
+            let brief = name.brief();
+            brief == wanted || brief.replace("<>", "") == wanted || without_clone_suffix(name.symbol()) == wanted
+        }
+        Naming::Bare => {
+            last_part(&name.brief()).rsplit(':').next().unwrap_or_default().trim_end_matches("<>") == wanted
+        }
+    };
+    let named = |naming: Naming| {
+        let has_name = |(item, names): (usize, N)| names.into_iter().any(|name| is_named(name, naming)).then_some(item);
+        items.clone().filter_map(has_name).collect::<Vec<_>>()
+    };
+    let namings = [Naming::Symbol, Naming::Readable, Naming::Qualified, Naming::Bare];
+    namings
+        .into_iter()
+        .filter(|naming| *naming <= vaguest)
+        .map(named)
+        .find(|found| !found.is_empty())
+        .unwrap_or_default()
 }
 
 /// The few names most like a misspelt one, as a list in words.
 pub fn near_names<'a>(names: impl Iterator<Item = &'a Name>, wanted: &str) -> String {
-    let distance = |name: &str| {
-        strsim::levenshtein(name, wanted).min(strsim::levenshtein(super::signature::last_part(name), wanted))
-    };
+    let distance = |name: &str| strsim::levenshtein(name, wanted).min(strsim::levenshtein(last_part(name), wanted));
     let mut near: Vec<_> = names.map(Name::brief).map(|name| (distance(&name), name)).collect();
     near.sort();
     near.dedup();

@@ -17,9 +17,8 @@ pub struct Explorer {
 }
 
 impl Explorer {
-    /// Takes a command line without the program's name, and returns once everything is loaded.
-    pub fn open(arguments: &[&str], width: u16, height: u16) -> Self {
-        let request: Request = crate::cli::request(arguments).expect("a valid command line");
+    /// Returns once everything is loaded.
+    pub(crate) fn new(request: Request, width: u16, height: u16) -> Self {
         let (sender, messages) = mpsc::channel();
         let mut explorer = Explorer { app: App::new(request, sender, Rect::new(0, 0, width, height)), messages };
         explorer.send(Vec::new());

@@ -2,27 +2,30 @@
 
 mod arrange;
 mod column;
+mod command;
 pub mod compare;
 mod details;
 pub mod figure;
 pub mod format;
 mod joining;
+mod link;
 mod pane;
 mod query;
 mod rows;
+mod subject;
 mod table;
 mod value;
 pub mod write;
 
 pub use arrange::{Arrangement, Cancel, Sort, walk};
 pub use column::{Column, Compared, Kind, Need, Shown};
+pub use command::{Argument, Command, EXPORTED, Outcome};
 pub use details::{Details, Line};
 pub use joining::{Digest, Joining, Locating};
-pub use pane::{
-    Aligned, Argument, Command, EXPORTED, Export, Finding, Link, Outcome, Pane, PaneId, Role, Subject, ViewDef,
-    ViewInfo, pane,
-};
+pub use link::{Link, PaneId};
+pub use pane::{Pane, pane};
 pub use query::Query;
 pub use rows::{Emphasis, RowId, View};
+pub use subject::{Aligned, Export, Finding, Role, Subject, ViewDef, ViewInfo};
 pub use table::Table;
 pub use value::{Tone, Value};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::load::{Build, NOTHING_FOUND};
+use super::builds::Build;
+use super::load::NOTHING_FOUND;
 use super::{NamedPane, Request, Status, overview};
 use crate::view::compare::{Coverage, Run, compared};
 use crate::view::{Finding, Link, Pane, PaneId, Tone};

@@ -1,69 +1,16 @@
-//! Reads every input on all cores, and hands the parts to their subjects.
+//! Reads every input of one build on all cores, and hands the parts to their subjects.
 
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::formats::{self, Part};
-use super::{Inputs, NamedPane, Request, Source, Status};
+use super::{NamedPane, Progress, Request, Source, Status};
 use crate::input::{self, Found, Input, Origin, Place};
-use crate::view::format::counted;
 use crate::view::{PaneId, pane};
 use crate::{frames, graph, inlining, memprof, timing};
 
-#[derive(Default)]
-pub struct Progress {
-    done: AtomicUsize,
-    total: AtomicUsize,
-    doing: Mutex<String>,
-}
-
-impl Progress {
-    /// Files done, files in all, and what is under way.
-    pub fn now(&self) -> (usize, usize, String) {
-        (
-            self.done.load(Relaxed),
-            self.total.load(Relaxed),
-            self.doing.lock().unwrap_or_else(PoisonError::into_inner).clone(),
-        )
-    }
-
-    fn report(&self, doing: String) {
-        *self.doing.lock().unwrap_or_else(PoisonError::into_inner) = doing;
-    }
-}
-
 pub const NOTHING_FOUND: &str = "no compiler output that passlens reads was found in it";
-
-/// One build, loaded.
-pub struct Build {
-    pub label: String,
-    pub sources: Arc<Vec<Source>>,
-    pub panes: Vec<NamedPane>,
-}
-
-impl Build {
-    /// `replay --lint` alone names no input, and needs none.
-    pub fn is_empty(&self) -> bool {
-        !self.label.is_empty()
-            && !self.sources.iter().any(|source| source.is_loaded() && source.formats != ["settings"])
-    }
-
-    pub fn errors(&self) -> Vec<String> {
-        let is_fatal = |source: &&Source| source.is_error() || (source.named && self.is_empty());
-        let mut errors: Vec<_> = self.sources.iter().filter(is_fatal).filter_map(Source::problem).collect();
-        if errors.is_empty() && self.is_empty() {
-            errors.push(format!(
-                "{}: no compiler output recognised among {}",
-                self.label,
-                counted(self.sources.len(), "file")
-            ));
-        }
-        errors
-    }
-}
 
 struct Loader<'a> {
     request: &'a Request,
@@ -71,45 +18,18 @@ struct Loader<'a> {
     timing: timing::Collector,
 }
 
-/// The earlier builds in order, and then the present one.
-pub fn load_all(request: &Request, progress: &Progress) -> Vec<Build> {
-    progress.report("Listing files".into());
-    let all: Vec<Inputs> = request.earlier.iter().cloned().chain([Inputs::new(request.origins.clone())]).collect();
-    let found: Vec<_> = all.iter().map(|build| discover(build, request)).collect();
-    progress.total.store(found.iter().map(Vec::len).sum(), Relaxed);
-    // An earlier build is only compared with: nothing is replayed in it, and it is narrowed later, as far as it can be.
-    let timing = timing::Options { unit: None, within: None, ..request.timing.clone() };
-    let earlier =
-        Request { timing, inlining: inlining::Options { replay: None, ..request.inlining.clone() }, ..request.clone() };
-    let build = |(index, (Inputs { label, .. }, found)): (usize, (Inputs, Vec<Found>))| {
-        let is_present = index == request.earlier.len();
-        let (sources, panes) = load(if is_present { request } else { &earlier }, &found, is_present, progress);
-        Build { label, sources: Arc::new(sources), panes }
-    };
-    all.into_iter().zip(found).enumerate().map(build).collect()
-}
-
-/// A build that lies in a folder within this one's, as in `passlens . --baseline old/`, is no part of it.
-fn discover(build: &Inputs, request: &Request) -> Vec<Found> {
-    fn folders<'a>(origins: impl Iterator<Item = &'a Origin>) -> Vec<PathBuf> {
-        origins.filter_map(|origin| origin.file()?.canonicalize().ok()).filter(|path| path.is_dir()).collect()
-    }
-    let (own, mut others) = (folders(build.origins.iter()), folders(request.all_origins()));
-    others.retain(|other| !own.iter().any(|own| own.starts_with(other)));
-    let mut found = input::discover(&build.origins);
-    let is_others =
-        |path: &Path| path.canonicalize().is_ok_and(|path| others.iter().any(|other| path.starts_with(other)));
-    found.retain(|found| found.named || others.is_empty() || !found.origin.file().is_some_and(is_others));
-    found
-}
-
 /// Every build gets the present one's settings file, but only the present one answers for what that names.
-fn load(request: &Request, found: &[Found], is_present: bool, progress: &Progress) -> (Vec<Source>, Vec<NamedPane>) {
+pub fn load(
+    request: &Request,
+    found: &[Found],
+    is_present: bool,
+    progress: &Progress,
+) -> (Vec<Source>, Vec<NamedPane>) {
     let loader = Loader { request, timing: timing::Collector::new(request.raw_names) };
     let read = |found: &Found| {
         progress.report(found.origin.label());
         let read = loader.read_file(found);
-        progress.done.fetch_add(1, Relaxed);
+        progress.finish_file();
         read
     };
     let read: Vec<_> = found.par_iter().with_max_len(1).flat_map_iter(read).collect();

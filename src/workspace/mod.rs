@@ -1,11 +1,13 @@
 //! From paths to panes, and what spans them: the overview, the finder, the function page and comparison.
 
+mod builds;
 mod comparison;
 mod finder;
 mod formats;
 mod function;
 mod load;
 mod overview;
+mod progress;
 mod request;
 mod settings;
 mod source;
@@ -18,7 +20,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use finder::Hits;
 pub use function::Found;
-pub use load::Progress;
+pub use progress::Progress;
 pub use request::{Inputs, Request};
 pub use source::{Source, Status};
 pub use watch::{Rebuilt, Watcher};
@@ -31,7 +33,7 @@ pub type Panes = [NamedPane];
 pub struct Workspace {
     pub request: Arc<Request>,
     /// The earlier ones in order, and then the present one.
-    builds: Vec<load::Build>,
+    builds: Vec<builds::Build>,
     refusal: Option<String>,
     panes: Vec<NamedPane>,
     index: OnceLock<finder::Index>,
@@ -39,7 +41,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn load(request: &Arc<Request>, progress: &Progress) -> Arc<Self> {
-        let mut builds = load::load_all(request, progress);
+        let mut builds = builds::load_all(request, progress);
         let comparison::Compared { panes, refusal } = comparison::compare(request, &mut builds);
         Arc::new(Workspace { request: request.clone(), builds, refusal, panes, index: OnceLock::new() })
     }
@@ -69,7 +71,7 @@ impl Workspace {
 
     /// Nothing could be loaded of some build, or the options make no sense for what was.
     pub fn is_useless(&self) -> bool {
-        self.builds.iter().any(load::Build::is_empty) || self.refusals().next().is_some()
+        self.builds.iter().any(builds::Build::is_empty) || self.refusals().next().is_some()
     }
 
     fn refusals(&self) -> impl Iterator<Item = String> {
@@ -78,8 +80,8 @@ impl Workspace {
 
     /// Why the run must end with status 2, a line for each input.
     pub fn errors(&self) -> Vec<String> {
-        let mut errors: Vec<_> = self.builds.iter().flat_map(load::Build::errors).collect();
-        errors.extend(self.refusals().filter(|_| !self.builds.iter().any(load::Build::is_empty)));
+        let mut errors: Vec<_> = self.builds.iter().flat_map(builds::Build::errors).collect();
+        errors.extend(self.refusals().filter(|_| !self.builds.iter().any(builds::Build::is_empty)));
         errors
     }
 

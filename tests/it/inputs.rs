@@ -25,6 +25,8 @@ const TEXT_SAMPLES: &[(&str, &str)] = &[
     ("inlining/coreclr-2016.xml", "inlines input --expand"),
     ("inlining/coreclr-current.xml", "inlines input --expand"),
     ("inlining/coreclr-current.txt", "inlines input --expand"),
+    ("inlining/llvm.replay", "inlines @inlining/remarks.opt.yaml input --view replay"),
+    ("inlining/coreclr-replay.xml", "inlines @inlining/coreclr-2016.xml input --view replay"),
     ("timing/subzero-2014.txt", "timing input"),
     ("timing/subzero-2016.txt", "timing input"),
     ("timing/gcc.log", "timing input"),
@@ -43,6 +45,7 @@ const BINARY_SAMPLES: &[(&str, &str)] = &[
     ("memprof/profile.v4-full.memprofdata", "matches input @memprof/module.ll"),
     ("memprof/data-access.memprofdata", "matches input --view data"),
     ("memprof/profile.memprofraw", "matches input"),
+    ("frames/names.wasm", "frames input @frames/wamr-jit.log"),
     ("frames/logger/x86_64.elf", "depth input"),
     ("frames/logger/thumbv7em.elf", "depth input"),
     ("frames/logger/riscv32.o", "depth input"),
@@ -87,7 +90,9 @@ fn ordinary_variants_give_the_clean_files_rows() {
         assert!(clean.lines().count() > 5, "{sample}");
         for (variant, bytes) in as_people_save_it(&text) {
             let run = folder.write("input", bytes).run(&command);
-            assert!(run.status == 0 && run.stdout == clean, "{sample} with {variant}: {}", run.stderr);
+            // A replay file goes back to LLVM, which stops at other text: that is worth a warning.
+            let warns = sample.ends_with(".replay") && ["chatter", "a stray NUL"].contains(&variant);
+            assert!(run.status == i32::from(warns) && run.stdout == clean, "{sample} with {variant}: {}", run.stderr);
         }
     }
 }

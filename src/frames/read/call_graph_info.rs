@@ -14,7 +14,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::frames::model::{Binding, Call, Evidence, Qualifier, Record, Target};
-use crate::input::{Fault, Input, Log, Place};
+use crate::input::{Fault, Input, Log};
 use crate::symbols::{Name, Position};
 
 const START: &str = "graph: { title: \"";
@@ -94,7 +94,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
     if unit.is_some() {
         // Any of its functions may have lost calls, and would look bounded.
         records[first..].iter_mut().for_each(|record| record.calls = None);
-        log.warn(Place::Line(input.lines().count()), "the graph is cut off; its sizes are used and its calls are not");
+        log.warn(input.end(), "the graph is cut off; its sizes are used and its calls are not");
     }
     log.records += records.len();
     Ok(records)

@@ -130,7 +130,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Graph, Fault> {
         }
     }
     if !is_closed {
-        log.warn(Place::Line(input.lines().count()), "the graph is cut off here");
+        log.warn(input.end(), "the graph is cut off here");
     }
     for (number, caller, callee, edge) in edges {
         match indices.get(caller).zip(indices.get(callee)) {

@@ -23,8 +23,7 @@ pub struct Row {
 /// The callers along a context, nearest first.
 pub fn context_title(graphs: &Graphs, node: usize, id: u32) -> String {
     let graph = graphs.graph();
-    let name =
-        |&edge: &usize| nodes::function(&graph.nodes[graph.edges[edge].caller]).map_or("?".into(), |name| name.brief());
+    let name = |&edge: &usize| graph.nodes[graph.edges[edge].caller].function().map_or("?".into(), |name| name.brief());
     graph.path(node, id).iter().take(8).map(|edge| format!("‹ {}", name(edge))).collect::<Vec<_>>().join(" ")
 }
 
@@ -144,8 +143,7 @@ fn table(graphs: &Arc<Graphs>, rows: Vec<Row>) -> Table<Graphs, Row> {
             row.context.map_or(format!("alloc {}", row.allocation), |id| format!("context {id}"))
         })
         .column(Column::new(Kind::Sentence, "name", "Allocation, and its contexts' callers"), |graphs, row| {
-            row.context
-                .map_or_else(|| nodes::title(&graphs.graph().nodes[row.node]), |id| context_title(graphs, row.node, id))
+            row.context.map_or_else(|| graphs.graph().nodes[row.node].title(), |id| context_title(graphs, row.node, id))
         })
         .column(Column::text("note", "Note").compared(Compared::Exactly).for_people().filtered(), move |graphs, row| {
             match (missed_ids(graphs, row).unwrap_or_default().len(), row.context) {
@@ -179,7 +177,7 @@ fn table(graphs: &Arc<Graphs>, rows: Vec<Row>) -> Table<Graphs, Row> {
             None => nodes::lineage(&graphs.graph().nodes[row.node]),
         })
         .emphasis(|graphs, row| graphs.selection().emphasis(&row.ids))
-        .function(|graphs, row| nodes::function(&graphs.graph().nodes[row.node]).cloned())
+        .function(|graphs, row| graphs.graph().nodes[row.node].function().cloned())
         .position(|graphs, row| graphs.graph().nodes[row.node].position.clone())
         .link(|graphs, row| {
             let id = row.context?;

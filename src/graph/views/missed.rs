@@ -116,7 +116,7 @@ fn rows(graphs: &Graphs) -> Vec<Row> {
 
 fn title(graphs: &Graphs, row: &Row) -> String {
     let (graph, (id, allocation)) = (graphs.graph(), row.contexts[0]);
-    let name = |node: usize| nodes::function(&graph.nodes[node]).map(|name| name.brief());
+    let name = |node: usize| graph.nodes[node].function().map(|name| name.brief());
     if row.is_context {
         return format!(
             "context {id}: {} {}",
@@ -131,7 +131,7 @@ fn title(graphs: &Graphs, row: &Row) -> String {
     match (name(row.node), called, neighbour(&node.callees).and_then(|edge| name(edge.callee))) {
         (None, Some(called), Some(callee)) => format!("{} → {callee}", called.brief()),
         (None, None, Some(callee)) => format!("a caller of {callee}"),
-        _ => nodes::title(node),
+        _ => node.title(),
     }
 }
 
@@ -187,7 +187,7 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
         .link(|graphs, row| {
             Some(nodes::link(graphs.graph(), row.node, "diagram").after(SCOPE_CONTEXT, row.contexts[0].0))
         })
-        .function(|graphs, row| nodes::function(&graphs.graph().nodes[row.node]).cloned())
+        .function(|graphs, row| graphs.graph().nodes[row.node].function().cloned())
         .position(|graphs, row| graphs.graph().nodes[row.node].position.clone())
         .details(|graphs, row| {
             let (id, allocation) = row.contexts[0];

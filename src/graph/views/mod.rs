@@ -9,7 +9,6 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-pub use self::nodes::title;
 use super::missed::{Fate, fates};
 use super::model::Graph;
 use super::scope::{Extent, Options, Scope, Selection};

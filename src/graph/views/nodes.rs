@@ -5,38 +5,14 @@ use std::sync::Arc;
 use super::{Graphs, allocations, missed};
 use crate::graph::ids::Ids;
 use crate::graph::lanes::{self, MOST_LANES, Rung};
-use crate::graph::model::{Blocker, Graph, Node, Types};
+use crate::graph::model::{Graph, Node, Types};
 use crate::symbols::{Lineage, Name};
 use crate::view::format::size;
 use crate::view::{Column, Compared, Details, Emphasis, Kind, Line, Link, PaneId, Table, Tone, Value, View};
 
-pub fn function(node: &Node) -> Option<&Name> {
-    match &node.blocker {
-        Some(Blocker::Indirect(caller) | Blocker::AmbiguousTailCall(caller, _) | Blocker::OtherCallee(caller, _)) => {
-            Some(caller)
-        }
-        _ => node.calls.first().map(|call| &call.0),
-    }
-}
-
-/// `load → make_buffer`
-pub fn title(node: &Node) -> String {
-    let callee = match (&node.blocker, node.calls.first()) {
-        (Some(Blocker::AmbiguousTailCall(_, callee) | Blocker::OtherCallee(_, callee)), _)
-        | (_, Some((_, Some(callee)))) => callee.brief(),
-        _ if node.is_allocation => "allocation".into(),
-        _ => "(indirect call)".into(),
-    };
-    match (function(node), &node.blocker) {
-        (Some(function), _) => format!("{} → {callee}", function.brief()),
-        (None, Some(Blocker::Outside)) => "(frame outside the module)".into(),
-        (None, _) => "(no call)".into(),
-    }
-}
-
 pub fn lineage(node: &Node) -> Lineage {
-    let exact = function(node).map(|name| Lineage::of_name(name).exact).unwrap_or_default();
-    Lineage { exact, ..Lineage::of_text(&title(node)) }.at(node.position.clone())
+    let exact = node.function().map(|name| Lineage::of_name(name).exact).unwrap_or_default();
+    Lineage { exact, ..Lineage::of_text(&node.title()) }.at(node.position.clone())
 }
 
 /// LLVM's NodeId, or the place in the file where there is none.
@@ -53,8 +29,8 @@ pub fn line(graph: &Graph, index: usize, view: &'static str) -> Line {
     let (mark, tone) = if node.calls.is_empty() { ("✗ ", Tone::Bad) } else { ("  ", Tone::Plain) };
     let trail = format!("{} {}", node.position.as_ref().map(|at| at.brief()).unwrap_or_default(), node.types.word());
     Line {
-        function: function(node).cloned(),
-        ..Line::item(title(node), trail).lead(mark, tone).at(node.position.clone()).link(link(graph, index, view))
+        function: node.function().cloned(),
+        ..Line::item(node.title(), trail).lead(mark, tone).at(node.position.clone()).link(link(graph, index, view))
     }
 }
 
@@ -73,7 +49,7 @@ pub fn details(graphs: &Graphs, index: usize, view: &'static str) -> Details {
     let graph = graphs.graph();
     let node = &graph.nodes[index];
     let mut details =
-        function(node).map_or_else(|| Details::titled(&title(node)), |name| Details::titled(name.readable()));
+        node.function().map_or_else(|| Details::titled(&node.title()), |name| Details::titled(name.readable()));
     if let Some(blocker) = &node.blocker {
         details.push(Line::new(missed::describe(blocker).meaning, Tone::Bad).lead("✗ ", Tone::Bad));
     }
@@ -113,7 +89,7 @@ fn columns<R: Send + Sync + 'static>(
     node_of: fn(&R) -> usize,
     ids_of: for<'a> fn(&'a Graph, &R) -> &'a Ids,
 ) -> Table<Graphs, R> {
-    let get = move |graphs: &Graphs, row: &R| function(&graphs.graph().nodes[node_of(row)]).cloned();
+    let get = move |graphs: &Graphs, row: &R| graphs.graph().nodes[node_of(row)].function().cloned();
     table
         .column(Column::text("type", "Type").compared(Compared::AsVerdict).filtered(), move |graphs, row| {
             graphs.graph().nodes[node_of(row)].types
@@ -189,7 +165,7 @@ pub fn diagram(graphs: &Arc<Graphs>) -> View {
                 .iter()
                 .map(|&to| if to == rung.node { " ↻".into() } else { format!(" ↻ node {}", number(graph, to)) })
                 .collect();
-            title(&graph.nodes[rung.node]) + &loops
+            graph.nodes[rung.node].title() + &loops
         })
         .link(|graphs, rung| Some(link(graphs.graph(), rung.node, "nodes")));
     let table = columns(table, "diagram", |rung: &Rung| rung.node, |graph, rung| &graph.nodes[rung.node].ids);
@@ -212,7 +188,7 @@ pub fn neighbours(graphs: &Arc<Graphs>) -> View {
             let arrow = step.via.map_or("", |(_, is_caller)| if is_caller { "↑ " } else { "↓ " });
             format!(
                 "{arrow}{}{}",
-                title(&graphs.graph().nodes[step.node]),
+                graphs.graph().nodes[step.node].title(),
                 if step.trail.contains(&step.node) { " ↻ again" } else { "" }
             )
         })

@@ -12,8 +12,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::inlining::model::{Decision, Function, MethodId, Producer, Unit};
-use crate::input::{Fault, Input, Log, Place, scan};
+use crate::inlining::model::{Decision, Function, MethodId, Producer, Unit, radix};
+use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::Name;
 
 const MEASURES: [&str; 6] = ["InlineCount", "HotSize", "ColdSize", "JitTime", "SizeEstimate", "TimeEstimate"];
@@ -27,16 +27,6 @@ pub fn probe(input: &Input) -> bool {
     is_forest(input)
         && ["<Reason>", "<InlineCount>", "<Policy>"].iter().any(|tag| input.text.contains(tag))
         && !input.text.contains("<CollectData>")
-}
-
-/// A method's token starts with 06, which makes it eight digits in hex and nine in decimal.
-pub fn radix(text: &str) -> u32 {
-    let first = text
-        .split("<Token>")
-        .skip(1)
-        .map(|rest| rest.split('<').next().unwrap_or_default().trim())
-        .find(|token| token.len() >= 8);
-    if first.is_some_and(|token| token.len() == 8) { 16 } else { 10 }
 }
 
 struct Reader {
@@ -74,7 +64,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
         }
     }
     if reader.method.is_none() && input.text.contains("<InlineForest") && !input.text.contains("</InlineForest>") {
-        log.warn(Place::Line(input.lines().count()), "the dump ends early; methods compiled after this are missing");
+        log.warn(input.end(), "the dump ends early; methods compiled after this are missing");
     }
     reader.drop_open_method(log);
     let mut unit = reader.unit;

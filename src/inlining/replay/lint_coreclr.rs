@@ -2,8 +2,7 @@
 
 use super::Problem;
 use crate::inlining::forest::{Forest, Place};
-use crate::inlining::model::{MethodId, Producer};
-use crate::inlining::read::coreclr_xml::radix;
+use crate::inlining::model::{MethodId, Producer, radix};
 
 /// An open `Method` or `Inline`.
 struct Entry {

@@ -124,10 +124,7 @@ impl Linter<'_> {
             return Some(("always-inline", "The callee is always_inline, which replay cannot block.".into()));
         }
         if forest.is_inherited(place) {
-            let origin = forest
-                .decisions()
-                .iter()
-                .find(|other| forest.decision(other).is_some_and(|other| std::ptr::eq(other, call)))?;
+            let origin = forest.origin(call)?;
             let message = format!(
                 "This call was already inlined in {}, so it never comes up here. Block it there too: {}",
                 forest.caller(origin).name.symbol(),

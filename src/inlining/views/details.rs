@@ -82,10 +82,7 @@ pub fn of(inlines: &Inlines, place: &Place) -> Details {
             details.field("Cost", format!("{gauge} {cost} against a threshold of {threshold}{bonus}"));
         }
         if forest.is_inherited(place) {
-            let origin = forest
-                .decisions()
-                .iter()
-                .find(|other| forest.decision(other).is_some_and(|other| std::ptr::eq(other, decision)));
+            let origin = forest.origin(decision);
             let text = format!("Inherited: decided in {}", forest.unit(place).functions[decision.caller].name.brief());
             details.push(Line::new(text, Tone::Plain).link(origin.map(|origin| trees::link(inlines, origin))));
         }

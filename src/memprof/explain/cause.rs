@@ -111,10 +111,8 @@ pub fn of_miss(inputs: &Inputs, explanation: &Explanation, stack: StackId) -> (C
         let module = &inputs.modules[number];
         let chain = || module.chain(&module.calls[call]).skip(depth);
         let agrees = |&(location, &frame): &(crate::llvm::ir::Location, &FrameId)| {
-            let (guid, offset) = (inputs.guids[number][location.subprogram as usize], module.line_offset(location));
-            today(frame).is_some_and(|site| {
-                (site.guid, site.offset) == (guid, offset) && (site.column == location.column || site.column == 0)
-            })
+            let call = Site::at(module, location, inputs.guids[number][location.subprogram as usize]);
+            today(frame).is_some_and(|site| site == call || site == Site { column: 0, ..call })
         };
         let length = chain().zip(frames).take_while(agrees).count();
         (length == chain().count(), length)

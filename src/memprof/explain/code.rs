@@ -93,11 +93,7 @@ impl Code {
                     call.callee.function().map(|function| (symbols[function], &module.functions[function].name));
                 let allocates = is_allocation(module, call, options.match_hot_cold_new);
                 for (depth, location) in module.chain(call).enumerate() {
-                    let site = Site {
-                        guid: guids[location.subprogram as usize],
-                        offset: module.line_offset(location),
-                        column: location.column,
-                    };
+                    let site = Site::at(module, location, guids[location.subprogram as usize]);
                     let places = &mut code.functions.entry(site.guid).or_default().places;
                     let place = *indices.entry((site, callee.map(|(guid, _)| guid))).or_insert(places.len());
                     if place == places.len() {

@@ -60,7 +60,7 @@ impl Explanation {
         }
         let frames = locate::all(inputs, matching, &code);
         let mut explanation = Explanation { code, frames, verdicts: Vec::new() };
-        let verdict = |(index, context): (usize, &super::inputs::Context)| {
+        let verdict = |(index, context): (usize, &super::contexts::Context)| {
             if !is_matched(index) {
                 let (cause, frame) = cause::of_miss(inputs, &explanation, context.stack);
                 return Verdict::Unmatched(cause, frame);

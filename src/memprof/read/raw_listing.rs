@@ -21,7 +21,7 @@
 //!
 //! Each frame of a call site is listed as if it stood alone; the inline flags tell where a chain ends.
 
-use crate::input::{Fault, Input, Log, Place};
+use crate::input::{Fault, Input, Log};
 use crate::memprof::profile::{AllocSite, CallSite, Counters, Frame, Profile, Site};
 
 pub fn probe(input: &Input) -> bool {
@@ -84,7 +84,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Profile, Fault> {
             count > profile.records.values().filter(|record| !record.allocs.is_empty()).count()
         })
     {
-        log.warn(Place::Line(input.lines().count()), "the listing is cut off here");
+        log.warn(input.end(), "the listing is cut off here");
     }
     log.records += profile.records.len();
     Ok(profile)

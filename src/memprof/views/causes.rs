@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::{COMMANDS, Matches, contexts, stack, summary};
 use crate::memprof::explain::{Cause, Verdict};
-use crate::memprof::options::Temperature;
 use crate::memprof::profile::FrameId;
 use crate::view::format::{counted, size};
 use crate::view::{Column, Details, Kind, Link, PaneId, Table, Tone, Value, View};
@@ -94,7 +93,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
         .column(Column::size("bytes", "Bytes").bar(), |_, group| group.bytes)
         .column(Column::percent("percent", "Share").optional(), move |_, group| Value::share(group.bytes, all))
         .column(Column::size("cold_bytes", "Cold").optional(), |matches, group| {
-            matches.bytes_of(group.contexts.iter().copied().filter(|&context| matches.temperature(context) == Temperature::Cold))
+            matches.cold_bytes_of(group.contexts.iter().copied())
         })
         .column(Column::count("contexts", "Contexts").optional(), |_, group| group.contexts.len())
         .column(Column::new(Kind::Sentence, "message", "Cause"), |matches, group| {

@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::{COMMANDS, Matches, contexts};
 use crate::memprof::explain::Whereabouts;
-use crate::memprof::options::Temperature;
 use crate::memprof::profile::FrameId;
 use crate::symbols::{Name, profile_guid};
 use crate::view::format::{counted, size};
@@ -73,9 +72,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
     Table::new(matches, rows)
         .summary(summary)
         .column(Column::size("bytes", "Bytes").bar(), |matches, row| matches.bytes_of(row.contexts()))
-        .column(Column::size("cold_bytes", "Cold").optional(), |matches, row| {
-            matches.bytes_of(row.contexts().filter(|&context| matches.temperature(context) == Temperature::Cold))
-        })
+        .column(Column::size("cold_bytes", "Cold").optional(), |matches, row| matches.cold_bytes_of(row.contexts()))
         .column(Column::count("contexts", "Contexts").optional(), |_, row| row.contexts.len())
         .column(Column::symbol("Function"), |_, row| row.name.clone())
         .column(Column::text("state", "In the IR").compared(Compared::Exactly).filtered(), |matches, row| {

@@ -5,6 +5,7 @@ mod causes;
 mod contexts;
 mod data;
 mod functions;
+mod sites;
 mod stack;
 mod summary;
 mod trees;
@@ -134,6 +135,10 @@ impl Matches {
         contexts.into_iter().fold(0, |sum, context| sum.saturating_add(self.inputs.contexts[context].counters.bytes))
     }
 
+    fn cold_bytes_of(&self, contexts: impl IntoIterator<Item = usize>) -> u64 {
+        self.bytes_of(contexts.into_iter().filter(|&context| self.temperature(context) == Temperature::Cold))
+    }
+
     fn has_ir(&self) -> bool {
         !self.inputs.modules.is_empty()
     }
@@ -149,7 +154,7 @@ impl Subject for Matches {
         ViewDef::new("allocations", "Hints", calls::allocations)
             .joined(Joining::new("matches", "Hints", Locating::File))
             .when(Matches::has_ir),
-        ViewDef::new("sites", "Call sites", calls::sites)
+        ViewDef::new("sites", "Call sites", sites::view)
             .roles(&[Role::IdsIndexed])
             .joined(Joining::new("matches", "Call sites", Locating::Nothing).open()),
         ViewDef::new("functions", "Functions", functions::view).roles(&[Role::Indexed]).joined(

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{COMMANDS, Matches, contexts, stack};
-use crate::memprof::options::Temperature;
 use crate::memprof::profile::FrameId;
 use crate::view::format::{counted, size};
 use crate::view::{Column, Details, Line, Table, Value, View};
@@ -50,11 +49,7 @@ pub fn bottom_up(matches: &Arc<Matches>) -> View {
 fn tree(matches: &Arc<Matches>, from_root: bool) -> Table<Matches, Row> {
     Table::new(matches, level(matches, 0..matches.inputs.contexts.len(), 0, from_root))
         .column(Column::size("bytes", "Bytes").bar(), |_, row| row.bytes)
-        .column(Column::size("cold_bytes", "Cold"), |matches, row| {
-            matches.bytes_of(
-                row.contexts.iter().copied().filter(|&context| matches.temperature(context) == Temperature::Cold),
-            )
-        })
+        .column(Column::size("cold_bytes", "Cold"), |matches, row| matches.cold_bytes_of(row.contexts.iter().copied()))
         .column(
             Column::percent("matched_percent", "Matched").optional().hidden_if(!matches.has_ir()),
             |matches, row| {

@@ -9,7 +9,7 @@
 
 use super::llvm_groups::{Group, Run};
 use super::{Commands, seconds};
-use crate::input::{Fault, Input, Log, Place};
+use crate::input::{Fault, Input, Log};
 use crate::timing::report::{Clock, Report};
 
 /// Takes the text after `"time.`.
@@ -58,7 +58,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         }
     }
     if !run.is_empty() {
-        log.warn(Place::Line(input.lines().count()), "the last report is cut off, and is left out");
+        log.warn(input.end(), "the last report is cut off, and is left out");
     }
     Ok(reports)
 }

@@ -12,7 +12,7 @@
 
 use super::llvm_groups::{Group, Run};
 use super::{Commands, timed_cell};
-use crate::input::{Fault, Input, Log, Place, scan};
+use crate::input::{Fault, Input, Log, scan};
 use crate::timing::report::{Clock, Report};
 
 const NAME: &str = "--- Name ---";
@@ -82,7 +82,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
     // What is left after complete runs is the start of another; a tool without a last group of its own has none.
     let is_unfinished = !run.is_empty() && !reports.is_empty();
     if titles.is_some() || is_unfinished {
-        log.warn(Place::Line(input.lines().count()), "the last report is cut off, and is left out");
+        log.warn(input.end(), "the last report is cut off, and is left out");
     } else if !run.is_empty() {
         reports.extend(run.reports(commands.answer()));
     }

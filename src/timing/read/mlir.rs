@@ -77,7 +77,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         }
     }
     if columns > 0 {
-        log.warn(crate::input::Place::Line(input.lines().count()), "the report is cut off before its Total row");
+        log.warn(input.end(), "the report is cut off before its Total row");
     }
     log.records += tables.iter().map(Vec::len).sum::<usize>();
     Ok(tables.iter().map(|rows| report(rows)).collect())

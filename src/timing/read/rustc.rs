@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Commands, seconds};
-use crate::input::{Fault, Input, Log, Place, scan};
+use crate::input::{Fault, Input, Log, scan};
 use crate::timing::report::{Aside, Clock, Report, ticks};
 use crate::timing::sums::Sum;
 use crate::timing::tree::NodeId;
@@ -102,7 +102,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         }
     }
     if !passes.is_empty() {
-        log.warn(Place::Line(input.lines().count()), "the last crate has no `total` row, so the total leaves it out");
+        log.warn(input.end(), "the last crate has no `total` row, so the total leaves it out");
         reports.push(report(passes, None));
     }
     Ok(reports)

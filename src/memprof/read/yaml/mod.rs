@@ -112,7 +112,8 @@ fn reindent(block: &str) -> Cow<'_, str> {
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Profile, Fault> {
-    let mut reader = Reader { text: input.text, profile: Profile::new(input.path, "yaml"), log, counted: (0, 1) };
+    let mut reader =
+        Reader { text: input.text, profile: Profile::new(input.path, "yaml"), log, lines: Default::default() };
     let mut scanner = Scanner::default();
     let (mut rest, mut record_indent, mut is_open, mut is_block_style) = (input.text, None, false, false);
     let (mut in_records, mut last_record) = (false, None);
@@ -181,17 +182,14 @@ struct Reader<'a> {
     text: &'a str,
     profile: Profile,
     log: &'a mut Log,
-    /// An offset and its line, so that many damaged records do not each count from the start.
-    counted: (usize, usize),
+    lines: scan::LineCounter,
 }
 
 type Records = Vec<(u64, Record)>;
 
 impl Reader<'_> {
     fn line_of(&mut self, part: &str) -> usize {
-        let offset = scan::offset_in(self.text, part);
-        self.counted = (offset, self.counted.1 + scan::count_lines(&self.text[self.counted.0..offset]));
-        self.counted.1
+        self.lines.line_at(self.text, scan::offset_in(self.text, part))
     }
 
     /// Returns the GUID of the last record that was added. As in LLVM, a second record for one function is dropped.
