@@ -38,7 +38,7 @@ build() {
   to=$2
   compile="$cxx -DRANKED_NOTES=$3"
   for unit in $units; do
-    $compile -g -fstack-usage -ftime-trace -fsave-optimization-record -foptimization-record-passes="inline|prologepilog|stack-frame-layout" -Rpass-analysis=stack-frame-layout -c "src/$unit.cpp" 2> /dev/null
+    $compile -g -fstack-usage -ftime-trace -fsave-optimization-record -foptimization-record-passes="inline|prologepilog|stack-frame-layout" -mllvm -inline-cost-full -Rpass-analysis=stack-frame-layout -c "src/$unit.cpp" 2> /dev/null
     $compile -Xclang -disable-llvm-passes -c -emit-llvm "src/$unit.cpp"
     keep "$unit.json" "$to/$unit.json"
   done

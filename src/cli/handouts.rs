@@ -25,7 +25,11 @@ impl Compiler {
     fn flags(self) -> &'static str {
         match self {
             // The remarks hold inlining decisions and frame layouts; MemProf needs the second flag in both builds.
-            Compiler::Clang => "-g -fdebug-info-for-profiling -fstack-usage -fsave-optimization-record -ftime-trace",
+            // A bare `-mllvm` would be an unused argument when linking, which `-Werror` refuses.
+            Compiler::Clang => {
+                "-g -fdebug-info-for-profiling -fstack-usage -fsave-optimization-record -ftime-trace \
+                 -Xclang -mllvm -Xclang -inline-cost-full"
+            }
             Compiler::Gcc => "-g -fstack-usage -fcallgraph-info=su -fopt-info-inline-all -ftime-report",
             Compiler::Rustc => "-Cdebuginfo=1 -Cremark=inline -Cremark=prologepilog",
         }

@@ -87,6 +87,7 @@ fn watch(request: &Arc<Request>, job: &Job, output: &Output) -> Status {
     let mut status = print(&shown);
     for rebuilt in watcher {
         match rebuilt.unfinished(&shown) {
+            _ if !rebuilt.is_news(&shown) => {}
             Some(reason) => tell("waiting", &reason),
             None => {
                 tell("reloaded", &rebuilt.workspace.title());

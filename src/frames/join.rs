@@ -11,13 +11,16 @@ use super::model::{Binding, Evidence, Record};
 use crate::symbols::{Identity, clone_kind};
 
 /// `src/a` for `src/a.su`, `src/a.c.o` and `src/a.opt.yaml`.
-fn stem(path: &str) -> &str {
+pub fn stem(path: &str) -> &str {
     let name = path.rfind('/').map_or(0, |slash| slash + 1);
     &path[..path[name..].find('.').map_or(path.len(), |dot| name + dot)]
 }
 
-/// How likely two records of one name are of one function: `None` if they cannot be.
-fn likeness((a, a_is): (&Record, &Identity), (b, b_is): (&Record, &Identity)) -> Option<impl Ord + Copy + use<>> {
+/// How likely two records are of one function: `None` if they cannot be, and `Some(None)` if nothing speaks for it.
+fn likeness(
+    (a, a_is): (&Record, &Identity),
+    (b, b_is): (&Record, &Identity),
+) -> Option<Option<impl Ord + Copy + use<>>> {
     let places = a.position.as_ref().zip(b.position.as_ref());
     let is_same_line = places.is_some_and(|(a, b)| a.file_name() == b.file_name() && a.line == b.line && a.line > 0);
     let (is_same_symbol, is_same_stem) =
@@ -36,18 +39,11 @@ fn likeness((a, a_is): (&Record, &Identity), (b, b_is): (&Record, &Identity)) ->
     let is_other_clone =
         !is_signature(a) && !is_signature(b) && clone_kind(a.name.symbol()) != clone_kind(b.name.symbol());
     let is_other_symbol = a_is.exact.is_some() && b_is.exact.is_some() && !is_same_symbol;
-    let agreement = a_is
-        .agreement(b_is)
-        .or((is_same_line || is_same_symbol).then_some(0))
-        .filter(|_| !(is_elsewhere || is_other_static || is_other_clone || is_other_symbol))?;
+    let agreement = a_is.agreement(b_is).or((is_same_line || is_same_symbol).then_some(0));
     let size = |record: &Record| record.bytes.or(record.unwound.map(|unwound| unwound.bytes));
-    Some((
-        is_same_symbol,
-        is_same_stem,
-        is_same_line,
-        agreement,
-        Reverse(size(a).zip(size(b)).map(|(a, b)| a.abs_diff(b))),
-    ))
+    let nearness = Reverse(size(a).zip(size(b)).map(|(a, b)| a.abs_diff(b)));
+    (!(is_elsewhere || is_other_static || is_other_clone || is_other_symbol))
+        .then(|| Some((is_same_symbol, is_same_stem, is_same_line, agreement?, nearness)))
 }
 
 /// The records of each function, the most exact first.
@@ -82,7 +78,7 @@ pub fn group(records: &[Record]) -> Vec<Vec<usize>> {
                 let scores = groups[group]
                     .iter()
                     .map(|&other| likeness((&records[other], &identities[other]), (record, identity)));
-                Some((Reverse(scores.collect::<Option<Vec<_>>>()?.into_iter().max()?), index, group))
+                Some((Reverse(scores.collect::<Option<Vec<_>>>()?.into_iter().max()??), index, group))
             };
             found.into_iter().flatten().filter_map(score).collect::<Vec<_>>()
         };

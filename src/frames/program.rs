@@ -111,6 +111,17 @@ impl Program {
             .min_by_key(|position| position.line == 0)
     }
 
+    /// Its file. Recursive make compiles each file by its bare name, and then only the dump's folder tells `net/util.c`
+    /// from `fs/util.c`.
+    pub fn home(&self, function: usize) -> Option<Position> {
+        let at = self.position(function)?;
+        let beside = |record: &Record| {
+            let (folder, dump) = record.source.rsplit_once('/')?;
+            (join::stem(dump) == join::stem(&at.file)).then(|| format!("{folder}/{}", at.file).into())
+        };
+        Some(Position { file: self.records_of(function).find_map(beside).unwrap_or(at.file.clone()), ..*at })
+    }
+
     pub fn qualifier(&self, function: usize) -> Option<Qualifier> {
         self.records_of(function).filter_map(|record| record.qualifier).max()
     }

@@ -75,6 +75,8 @@ pub struct Node {
     pub calls: Vec<(Name, Option<Name>)>,
     /// `Some` when it has no call.
     pub blocker: Option<Blocker>,
+    /// For a node without a call, the function that the profile has its stack id in.
+    pub profiled_in: Option<Name>,
     pub position: Option<Position>,
     pub types: Types,
     pub ids: Ids,
@@ -90,7 +92,7 @@ impl Node {
             Some(
                 Blocker::Indirect(caller) | Blocker::AmbiguousTailCall(caller, _) | Blocker::OtherCallee(caller, _),
             ) => Some(caller),
-            _ => self.calls.first().map(|call| &call.0),
+            _ => self.calls.first().map(|call| &call.0).or(self.profiled_in.as_ref()),
         }
     }
 
@@ -100,6 +102,7 @@ impl Node {
             (Some(Blocker::AmbiguousTailCall(_, callee) | Blocker::OtherCallee(_, callee)), _)
             | (_, Some((_, Some(callee)))) => callee.brief(),
             _ if self.is_allocation => "allocation".into(),
+            _ if self.profiled_in.is_some() => "(call not found)".into(),
             _ => "(indirect call)".into(),
         };
         match (self.function(), &self.blocker) {

@@ -2,8 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use super::build::{self, has_contexts};
-use super::model::Graph;
+use super::model::{Blocker, Graph};
 use super::read::hinted_sizes::HintLine;
 use crate::llvm::ir::Mib;
 use crate::memprof::{self, Inputs};
@@ -79,11 +81,23 @@ impl Stages {
         self.all[stage].graph.get_or_init(|| match &self.all[stage].origin {
             Origin::Ir => {
                 let stacks = OnceLock::new();
-                build::from_ir(&self.inputs.modules, self.allows_recursion, |mib| self.sizes_from_profile(mib, &stacks))
+                let sizes = |mib: &Mib| self.sizes_from_profile(mib, &stacks);
+                self.name_lost_frames(build::from_ir(&self.inputs.modules, self.allows_recursion, sizes))
             }
             Origin::Profile => build::from_profile(&self.inputs, &self.matching),
-            Origin::Dot(dot) => self.complete(dot.clone()),
+            Origin::Dot(dot) => self.name_lost_frames(self.complete(dot.clone())),
         })
+    }
+
+    fn name_lost_frames(&self, mut graph: Graph) -> Graph {
+        let lost = graph.nodes.iter_mut().filter(|node| node.blocker == Some(Blocker::Outside));
+        let mut lost: FxHashMap<u64, _> = lost.map(|node| (node.orig_id, node)).collect();
+        for site in self.inputs.profile.frames.iter().map(|frame| frame.site) {
+            if let Some(node) = (!lost.is_empty()).then(|| lost.remove(&site.stack_id())).flatten() {
+                node.profiled_in = self.inputs.known_name(site.guid).map(|_| self.inputs.name(site.guid));
+            }
+        }
+        graph
     }
 
     /// A MIB's stack is the start of those of the contexts that it stands for.

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::model::{Decision, Node, Producer, Unit, split_frame, split_site};
+use super::model::{Decision, Frame, Function, Node, Producer, Unit, split_frame, split_site};
 use crate::symbols::signature::{Signature, last_part};
 use crate::symbols::{Name, Position};
 
@@ -60,13 +60,14 @@ impl Grower {
                     split_frame(frames[route.len()]).filter(|_| route.len() + 1 == frames.len())
                 {
                     let function = &mut self.unit.functions[container];
-                    function.frame_name.get_or_insert_with(|| name.into());
-                    let first_line = decision.position.as_ref().map(|at| Position {
-                        line: at.line.wrapping_sub(offset),
-                        column: 0,
-                        ..at.clone()
-                    });
-                    function.position = function.position.take().or(first_line);
+                    let start = || {
+                        let at = decision.position.as_ref()?;
+                        Some(Position { line: at.line.wrapping_sub(offset), column: 0, ..at.clone() })
+                    };
+                    function
+                        .frame
+                        .get_or_insert_with(|| Frame { name: name.into(), first_line: start().map(|at| at.line) });
+                    function.position = function.position.take().or_else(start);
                 }
                 (route, container)
             }
@@ -90,9 +91,9 @@ impl Grower {
             let fits = |&(_, &node): &(usize, &u32)| {
                 let (callee, name) = (self.unit.callee(node), split_frame(pair[1]).map_or("", |frame| frame.0));
                 let short = name.split('<').next().unwrap_or(name);
-                callee.frame_name.as_deref().map_or_else(
+                callee.frame.as_ref().map_or_else(
                     || callee.name.symbol() == name || short_name(&callee.name).split('<').next() == Some(short),
-                    |known| known == name,
+                    |known| *known.name == *name,
                 )
             };
             let is_there = |&(_, &node): &(usize, &u32)| {
@@ -201,20 +202,44 @@ impl Grower {
     /// Works out the sites of failures, now that every function's frame name and first line are known.
     pub fn finish(mut self) -> Unit {
         let is_mangled = |name: &str| name.starts_with("_Z") || name.starts_with("_R");
-        let has_linkage_names =
-            self.unit.functions.iter().any(|function| function.frame_name.as_deref().is_some_and(is_mangled));
+        let has_linkage_names = self
+            .unit
+            .functions
+            .iter()
+            .filter_map(|function| function.frame.as_ref())
+            .any(|frame| is_mangled(&frame.name));
+        let brace_lines = usual_brace_lines(&self.unit.functions);
         for (index, container) in self.failures.into_iter().filter(|_| self.unit.producer == Producer::Llvm) {
             let (function, decision) = (&self.unit.functions[container], &mut self.unit.decisions[index]);
             if let Some((at, start)) = decision.position.as_ref().zip(function.position.as_ref()) {
                 let derived =
                     || if has_linkage_names { function.name.symbol().into() } else { short_name(&function.name) };
-                let name = function.frame_name.as_deref().map_or_else(derived, Into::into);
-                decision.site = Some(format!("{name}:{}:{}", at.line.wrapping_sub(start.line), at.column).into());
-                decision.is_site_inferred = function.frame_name.is_none();
+                let name = function.frame.as_ref().map_or_else(derived, |frame| frame.name.to_string());
+                let usual = || start.line.saturating_sub(brace_lines.get(&*start.file).copied().unwrap_or(0));
+                let first_line = function.frame.as_ref().and_then(|frame| frame.first_line).unwrap_or_else(usual);
+                decision.site = Some(format!("{name}:{}:{}", at.line.wrapping_sub(first_line), at.column).into());
+                decision.is_site_inferred = function.frame.is_none();
             }
         }
         self.unit
     }
+}
+
+/// For each file, how many lines below a function's name its brace stands, in the median of those that show it.
+fn usual_brace_lines(functions: &[Function]) -> FxHashMap<&str, u32> {
+    let mut seen = FxHashMap::<&str, Vec<u32>>::default();
+    for function in functions {
+        if let Some((brace, first_line)) =
+            function.position.as_ref().zip(function.frame.as_ref().and_then(|it| it.first_line))
+        {
+            seen.entry(&brace.file).or_default().push(brace.line.saturating_sub(first_line));
+        }
+    }
+    let median = |mut lines: Vec<u32>| {
+        let middle = (lines.len() - 1) / 2;
+        *lines.select_nth_unstable(middle).1
+    };
+    seen.into_iter().map(|(file, lines)| (file, median(lines))).collect()
 }
 
 /// As debug information names a function: no scope and no parameters.

@@ -34,7 +34,7 @@ pub struct Decision {
     pub cost: Option<(i64, i64)>,
     /// The call's own frame, `name:line:column`, as LLVM writes it.
     pub site: Option<Box<str>>,
-    /// The remark gave no site, and this one was worked out.
+    /// The remark gave no site, and no other call in its function showed how the frame is named and where it starts.
     pub is_site_inferred: bool,
     pub position: Option<Position>,
     /// The IL offset in the dump; in today's JIT that of the statement.
@@ -71,12 +71,18 @@ pub struct Node {
     pub epoch: u32,
 }
 
+/// How a function appears in sites.
+pub struct Frame {
+    pub name: Box<str>,
+    /// Offsets count from the line of its name, whereas a remark places a function at its opening brace.
+    pub first_line: Option<u32>,
+}
+
 pub struct Function {
     pub name: Name,
     pub method: MethodId,
     pub position: Option<Position>,
-    /// How its frames are named in sites.
-    pub frame_name: Option<Box<str>>,
+    pub frame: Option<Frame>,
     pub children: Vec<u32>,
     pub epoch: u32,
     /// It is listed even without children, as a CoreCLR dump lists every method.
@@ -108,17 +114,8 @@ impl Unit {
     }
 
     pub fn add_function(&mut self, name: Name) -> usize {
-        let (method, position, frame_name, children, measures) = Default::default();
-        self.functions.push(Function {
-            name,
-            method,
-            position,
-            frame_name,
-            children,
-            epoch: 0,
-            is_root: false,
-            measures,
-        });
+        let (method, position, frame, children, measures) = Default::default();
+        self.functions.push(Function { name, method, position, frame, children, epoch: 0, is_root: false, measures });
         self.functions.len() - 1
     }
 

@@ -30,7 +30,7 @@ options! {
     numbers {
         /// Cold needs fewer accesses per byte and second than this
         cold_density: f32 = "0.05", "memprof-lifetime-access-density-cold-threshold";
-        /// Cold needs a mean lifetime of at least this many seconds
+        /// Cold needs a mean lifetime of at least this many whole seconds
         cold_lifetime: u32 = "200", "memprof-ave-lifetime-cold-threshold";
         /// Hot needs more accesses per byte and second than this
         hot_density: u32 = "1000", "memprof-min-ave-lifetime-access-density-hot-threshold";

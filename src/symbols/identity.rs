@@ -2,7 +2,7 @@
 //! differ, and say different amounts.
 
 use super::Name;
-use super::signature::{Signature, brief, tidy};
+use super::signature::{Signature, brief, split_list, tidy};
 
 const CLONE_SUFFIXES: [&str; 10] = [
     ".part",
@@ -35,8 +35,25 @@ pub struct Identity {
     pub exact: Option<String>,
     /// The words of the template arguments.
     arguments: Vec<String>,
-    /// The words of each parameter.
-    parameters: Option<Vec<Vec<String>>>,
+    /// The qualified name with its template arguments in order.
+    path: String,
+    parameters: Option<Vec<Parameter>>,
+    is_const: bool,
+}
+
+struct Parameter {
+    words: Vec<String>,
+    /// How often it says `*`, `&` and `const`.
+    shape: [usize; 3],
+}
+
+impl Parameter {
+    /// Up to 1,000. Typedefs and default template arguments keep two spellings of one type from being equal.
+    fn likeness(&self, other: &Parameter) -> usize {
+        let shared = self.words.iter().filter(|word| other.words.contains(word)).count();
+        let all = (self.words.len() + other.words.len() - shared).max(1);
+        700 * shared / all + 100 * self.shape.iter().zip(other.shape).filter(|&(&mine, theirs)| mine == theirs).count()
+    }
 }
 
 impl Identity {
@@ -64,8 +81,16 @@ impl Identity {
         };
         let mut arguments = bound(path);
         arguments.retain(|word| !split_words(&base).any(|own| own == word));
-        let parameters = parameters.map(|list| super::signature::split_list(list).into_iter().map(bound).collect());
-        Identity { base, exact: is_mangled.then(|| readable.into()), arguments, parameters }
+        let parameter = |text: &str| Parameter {
+            words: bound(text),
+            shape: ["*", "&", "const"].map(|mark| text.matches(mark).count()),
+        };
+        // `fib (stub)` has no parameter.
+        let parameters = parameters
+            .filter(|_| !path.ends_with(' '))
+            .map(|list| split_list(list).into_iter().map(parameter).collect());
+        let (path, is_const) = (path.replace(' ', ""), suffix.starts_with(" const"));
+        Identity { base, exact: is_mangled.then(|| readable.into()), arguments, path, parameters, is_const }
     }
 
     /// How well two spellings agree: `None` if they cannot be one function, else more is better.
@@ -83,17 +108,26 @@ impl Identity {
         if !fewer.arguments.iter().all(|word| more.arguments.contains(word)) {
             return None;
         }
-        let closeness = 100usize.saturating_sub(more.arguments.len() - fewer.arguments.len());
+        let is_same_order =
+            !fewer.arguments.is_empty() && (self.path.ends_with(&other.path) || other.path.ends_with(&self.path));
+        let closeness =
+            10 * 100usize.saturating_sub(more.arguments.len() - fewer.arguments.len()) + 5 * usize::from(is_same_order);
         let (Some(mine), Some(theirs)) = (&self.parameters, &other.parameters) else { return Some(closeness) };
         // A typedef hides what a parameter is, so only two built-in types can be known to differ.
-        let is_built_in = |words: &Vec<String>| words.iter().all(|word| BUILT_IN.contains(&word.as_str()));
-        let conflicts = mine.iter().zip(theirs).any(|(a, b)| a != b && is_built_in(a) && is_built_in(b));
-        let equal = mine.iter().zip(theirs).filter(|(a, b)| a == b).count();
-        (mine.len() == theirs.len() && !conflicts).then_some(closeness + 100 * equal)
+        let is_built_in = |parameter: &Parameter| parameter.words.iter().all(|word| BUILT_IN.contains(&word.as_str()));
+        let conflicts = mine.iter().zip(theirs).any(|(a, b)| a.words != b.words && is_built_in(a) && is_built_in(b));
+        let likeness: usize = mine.iter().zip(theirs).map(|(a, b)| a.likeness(b)).sum();
+        (mine.len() == theirs.len() && !conflicts)
+            .then_some(closeness + likeness + usize::from(self.is_const == other.is_const))
     }
 
     pub fn has_parameters(&self) -> bool {
         self.parameters.is_some()
+    }
+
+    /// Whether it says anything that could choose among overloads or instances.
+    pub fn has_types(&self) -> bool {
+        self.has_parameters() || !self.arguments.is_empty()
     }
 
     pub fn may_be(&self, other: &Name) -> bool {
@@ -116,13 +150,15 @@ fn split_words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-/// Makes `long unsigned int`, `unsigned long`, `const T&` and `T const&`, `16ul` and `16` compare equal.
+/// Makes `long unsigned int`, `unsigned long`, `const T&` and `T const&`, `16ul` and `16`, `basic_string` and `string`
+/// compare equal.
 fn canonical_words<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
     let number = |word: &'a str| {
         if word.starts_with(|c: char| c.is_ascii_digit()) { word.trim_end_matches(['u', 'l', 'U', 'L']) } else { word }
     };
-    let mut words: Vec<&str> =
-        words.filter(|word| !matches!(*word, "const" | "struct" | "class" | "enum")).map(number).collect();
+    let words =
+        words.filter(|word| !matches!(*word, "const" | "struct" | "class" | "enum" | "allocator" | "char_traits"));
+    let mut words: Vec<&str> = words.map(|word| number(word).trim_start_matches("basic_")).collect();
     if words.iter().any(|word| matches!(*word, "long" | "short" | "unsigned")) {
         words.retain(|word| *word != "int");
     }
@@ -149,6 +185,26 @@ mod tests {
         assert!(same("_ZN3net2v25CodecC1Ev", "_ZN3net2v25CodecC2Ev"));
         assert!(same("_Z5parsei.part.0", "parse"));
         assert!(same("smooth.constprop.0", "smooth"));
+    }
+
+    #[test]
+    fn a_source_spelling_agrees_best_with_its_own_overload() {
+        let overloads = [
+            ("_Z5parsei", "int parse(int)"),
+            ("_Z5parsec", "int parse(char)"),
+            ("_Z5parsePc", "int parse(char*)"),
+            ("_Z5parsePKc", "int parse(const char*)"),
+            ("_Z5parseRKSt6vectorIiSaIiEE", "int parse(const std::vector<int>&)"),
+            ("_Z5parseRKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE", "int parse(const std::string&)"),
+            ("_ZN1V3getEv", "int V::get()"),
+            ("_ZNK1V3getEv", "int V::get() const"),
+            ("_Z3twoIicEvv", "two<int, char>"),
+            ("_Z3twoIciEvv", "two<char, int>"),
+        ];
+        for (symbol, source) in overloads {
+            let score = |symbol| Identity::of(&Name::new(symbol)).agreement(&Identity::of(&Name::new(source)));
+            assert!(overloads.iter().all(|other| other.0 == symbol || score(other.0) < score(symbol)), "{source}");
+        }
     }
 
     #[test]

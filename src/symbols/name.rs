@@ -33,7 +33,8 @@ impl Name {
 
     /// Without return type, parameters and template arguments, for use within a sentence.
     pub fn brief(&self) -> String {
-        brief(self.readable())
+        // After a blank the parentheses hold a remark of ours, such as `(stub)`.
+        Some(brief(self.readable())).filter(|brief| !brief.ends_with(' ')).unwrap_or_else(|| self.readable().into())
     }
 }
 
@@ -44,7 +45,7 @@ pub enum Naming {
     Readable,
     /// Without parameters, template arguments or a clone's suffix.
     Qualified,
-    /// Without its scope too.
+    /// Without its outer scopes too.
     Bare,
 }
 
@@ -62,7 +63,9 @@ pub fn most_exactly_named<'a, N: IntoIterator<Item = &'a Name>>(
             brief == wanted || brief.replace("<>", "") == wanted || without_clone_suffix(name.symbol()) == wanted
         }
         Naming::Bare => {
-            last_part(&name.brief()).rsplit(':').next().unwrap_or_default().trim_end_matches("<>") == wanted
+            let ends =
+                |brief: &str| brief.strip_suffix(wanted).is_some_and(|scope| scope.is_empty() || scope.ends_with(':'));
+            ends(&name.brief().replace("<>", ""))
         }
     };
     let named = |naming: Naming| {

@@ -180,6 +180,18 @@ pub fn shorten(text: &str, width: usize) -> Cow<'_, str> {
         .into()
 }
 
+/// Fits a sentence into `width` columns. The names in it give up their outer scopes before its end is cut.
+pub fn shorten_sentence(text: &str, width: usize) -> Cow<'_, str> {
+    if text.width() <= width || !text.contains("::") {
+        return keep_start(text, width);
+    }
+    let scoped = |word: &'_ str| match word.rmatch_indices("::").nth(1).filter(|(at, _)| !word[..*at].contains('(')) {
+        Some((at, _)) => word[at + 2..].to_owned(),
+        None => word.to_owned(),
+    };
+    keep_start(&text.split(' ').map(scoped).collect::<Vec<_>>().join(" "), width).into_owned().into()
+}
+
 pub fn keep_start(text: &str, width: usize) -> Cow<'_, str> {
     if text.width() <= width {
         return text.into();
@@ -235,6 +247,7 @@ mod tests {
         assert_eq!(shorten(name, 10), "_M_reallo…");
         assert_eq!(shorten("strchr is in none of the inputs (called by f).", 18), "strchr is in none…");
         assert_eq!(shorten("Heap::through_virtual → (indirect call)", 34), "…through_virtual → (indirect call)");
+        assert_eq!(shorten_sentence("xml::Pair::get in xml::Node::value", 30), "Pair::get in Node::value");
         for width in 0..100 {
             assert!(shorten(name, width).width() <= width);
         }

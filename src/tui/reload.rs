@@ -49,6 +49,9 @@ impl App {
     pub fn take_rebuilt(&mut self) {
         let is_idle = !self.is_busy();
         let Some((rebuilt, shown)) = self.rebuilt.take_if(|_| is_idle).zip(self.workspace.clone()) else { return };
+        if !rebuilt.is_news(&shown) {
+            return;
+        }
         if let Some(reason) = rebuilt.unfinished(&shown) {
             return self.complain(format!("Waiting for the build: {reason}. r reloads anyway."));
         }

@@ -71,6 +71,8 @@ pub struct Column {
     pub searched: bool,
     pub need: Need,
     pub compared: Compared,
+    /// The key of a flag without which the figure is only a minimum.
+    pub exact_if: Option<&'static str>,
 }
 
 impl Column {
@@ -82,7 +84,19 @@ impl Column {
             _ => Compared::Not,
         };
         let (shown, need) = (Shown::Everywhere, Need::Always);
-        Column { key, group: None, title, kind, shown, bar: false, filtered: searched, searched, need, compared }
+        Column {
+            key,
+            group: None,
+            title,
+            kind,
+            shown,
+            bar: false,
+            filtered: searched,
+            searched,
+            need,
+            compared,
+            exact_if: None,
+        }
     }
 
     pub fn symbol(title: &'static str) -> Self {
@@ -150,6 +164,10 @@ impl Column {
 
     pub fn compared(self, compared: Compared) -> Self {
         Column { compared, ..self }
+    }
+
+    pub fn exact_if(self, flag: &'static str) -> Self {
+        Column { exact_if: Some(flag), ..self }
     }
 
     /// A copy for programs, nested in an object.

@@ -113,6 +113,13 @@ impl View {
         format::cell(&self.rows.cell(row, column), self.columns[column].kind, raw_names)
     }
 
+    /// Whether the figure in this cell is only a minimum. In a comparison each group of columns has its own flag.
+    pub fn is_minimum(&self, row: RowId, column: usize) -> bool {
+        let Column { exact_if, group, .. } = self.columns[column];
+        let flag = self.columns.iter().position(|other| Some(other.key) == exact_if && other.group == group);
+        flag.is_some_and(|flag| self.rows.cell(row, flag) == Value::Flag(false))
+    }
+
     pub fn label(&self, row: RowId) -> String {
         self.text(row, self.label_column(), false)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::compare::{Comparing, Status};
+use super::compare::{Comparing, Coverage, Status};
 use super::figure::Figure;
 use super::rows::Rows;
 use super::{Column, Command, Details, Emphasis, Line, Link, RowId, Tone, Value, View};
@@ -74,7 +74,6 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
             has_children: None,
             is_walked: None,
             is_indexed: None,
-
             is_minor: None,
             key: None,
             lineage: None,
@@ -166,6 +165,11 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
 
     pub fn comparing(self, comparing: Comparing) -> Self {
         Table { comparing, ..self }
+    }
+
+    pub fn coverage(mut self, coverage: Coverage) -> Self {
+        self.comparing.coverage = coverage;
+        self
     }
 
     /// Rows from this depth on keep their order in a comparison.

@@ -16,6 +16,9 @@ use crate::input::{self, Origin};
 const QUIET: Duration = Duration::from_millis(250);
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// What is still missing after this much quiet was left out on purpose.
+const SETTLED: Duration = Duration::from_secs(20);
+
 type Stamp = (PathBuf, u64, Option<SystemTime>);
 
 pub struct Watcher {
@@ -29,11 +32,14 @@ pub struct Watcher {
     stamps: Vec<Stamp>,
     /// Written to and not yet closed. Only Linux tells.
     open: FxHashSet<PathBuf>,
+    /// The last load, until it has been offered again as settled.
+    unsettled: Option<Arc<Workspace>>,
 }
 
 pub struct Rebuilt {
     pub workspace: Arc<Workspace>,
     open: FxHashSet<PathBuf>,
+    is_settled: bool,
 }
 
 fn absolute(path: &Path) -> PathBuf {
@@ -61,8 +67,9 @@ impl Watcher {
         };
         let cannot = |error: notify::Error| format!("cannot watch the inputs: {error}");
         let watcher = notify::recommended_watcher(forward).map_err(cannot)?;
-        let (stamps, open) = Default::default();
-        let mut watcher = Watcher { request, roots, ignored: output.map(absolute), watcher, events, stamps, open };
+        let (stamps, open, unsettled) = Default::default();
+        let mut watcher =
+            Watcher { request, roots, ignored: output.map(absolute), watcher, events, stamps, open, unsettled };
         watcher.subscribe().map_err(cannot)?;
         watcher.stamps = watcher.stamps();
         Ok(watcher)
@@ -102,14 +109,19 @@ impl Watcher {
 
 const CLOSED: EventKind = EventKind::Access(AccessKind::Close(AccessMode::Write));
 
-/// Sleeps until the next rebuild, and loads it.
+/// Sleeps until the next rebuild, and loads it. It comes a second time once all has been quiet for long.
 impl Iterator for Watcher {
     type Item = Rebuilt;
 
     fn next(&mut self) -> Option<Rebuilt> {
         loop {
-            let (mut event, was_open) = (self.events.recv().ok(), self.open.clone());
-            event.as_ref()?;
+            let first = match self.unsettled {
+                Some(_) => self.events.recv_timeout(SETTLED).ok(),
+                None => self.events.recv().ok(),
+            };
+            let (mut event @ Some(_), was_open) = (first, self.open.clone()) else {
+                return Some(Rebuilt { workspace: self.unsettled.take()?, open: self.open.clone(), is_settled: true });
+            };
             let start = Instant::now();
             while let Some(next) = event {
                 self.note(next);
@@ -121,31 +133,61 @@ impl Iterator for Watcher {
             if stamps != self.stamps || !was_open.is_subset(&self.open) {
                 self.stamps = stamps;
                 let workspace = Workspace::load(&self.request, &Progress::default());
-                return Some(Rebuilt { workspace, open: self.open.clone() });
+                self.unsettled = Some(workspace.clone());
+                return Some(Rebuilt { workspace, open: self.open.clone(), is_settled: false });
             }
         }
     }
 }
 
 impl Rebuilt {
+    pub fn is_news(&self, shown: &Arc<Workspace>) -> bool {
+        !Arc::ptr_eq(&self.workspace, shown)
+    }
+
     /// Why this looks like a build that is still under way, so that `shown` is better kept.
     pub fn unfinished(&self, shown: &Workspace) -> Option<String> {
         let now: rustc_hash::FxHashMap<&str, &Source> =
             self.workspace.all_sources().map(|it| (it.path.as_str(), it)).collect();
         let is_cut = |before: &&Source| {
-            let Some(now) = now.get(before.path.as_str()) else { return false };
+            let Some(now) = now.get(before.path.as_str()) else { return before.log.records > 0 && !self.is_settled };
             let is_open = || now.file.as_ref().is_some_and(|file| self.open.contains(&absolute(file)));
             let has_new_damage = now.log.warnings.len() > before.log.warnings.len();
-            // A unit whose last function was deleted has an empty file too, but that costs one stale row at worst.
-            let has_less =
-                now.log.records < before.log.records && (now.log.records == 0 || has_new_damage || is_open());
-            before.is_loaded() && (!now.is_loaded() || has_less)
+            let is_damaged = !self.is_settled && (now.log.records == 0 || has_new_damage);
+            before.is_loaded() && now.log.records < before.log.records && (is_damaged || is_open())
         };
         let emptied = shown.panes().iter().zip(self.workspace.panes());
-        let mut emptied =
-            emptied.filter(|((_, before), (_, now))| before.how_to_fill().is_none() && now.how_to_fill().is_some());
+        let mut emptied = emptied.filter(|((_, before), (_, now))| {
+            !self.is_settled && before.how_to_fill().is_none() && now.how_to_fill().is_some()
+        });
         let cut = shown.all_sources().find(is_cut).map(|source| format!("{} is missing or half written", source.path));
         cut.or_else(|| emptied.next().map(|((id, _), _)| format!("the inputs of {} are gone", id.title())))
             .or_else(|| self.workspace.errors().into_iter().find(|_| self.workspace.is_useless()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lost_file_is_waited_for_until_the_build_has_settled() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+        let request = Arc::new(crate::cli::request(&[folder.path().to_str().unwrap()]).unwrap());
+        let load = || Workspace::load(&request, &Progress::default());
+        write("a.su", "a.c:1:1:f\t8\tstatic\n");
+        write("b.su", "b.c:1:1:g\t8\tstatic\n");
+        let shown = load();
+        let waits = || {
+            [false, true].map(|is_settled| {
+                Rebuilt { workspace: load(), open: Default::default(), is_settled }.unfinished(&shown).is_some()
+            })
+        };
+        assert_eq!(waits(), [false, false]);
+        write("b.su", "");
+        assert_eq!(waits(), [true, false]);
+        std::fs::remove_file(folder.path().join("b.su")).unwrap();
+        assert_eq!(waits(), [true, false]);
     }
 }

@@ -263,3 +263,63 @@ fn growth_beyond_a_threshold_exits_1() {
         .exits(1)
         .says("main: depth 1,936 → 4,576");
 }
+
+/// A model-written `.ci` file of one function.
+fn call_graph(bytes: u32, qualifier: &str) -> String {
+    format!(
+        "graph: {{ title: \"a.c\"\nnode: {{ title: \"f\" label: \"f\\na.c:1:1\\n{bytes} bytes ({qualifier})\" }}\n}}\n"
+    )
+}
+
+#[test]
+fn a_depth_that_lost_its_bound_has_not_fallen() {
+    let folder = Folder::new();
+    folder.write("old.ci", call_graph(552, "static")).write("new.ci", call_graph(96, "dynamic"));
+    assert_eq!(cells(&folder.json("depth new.ci --baseline old.ci")["roots"], "status change"), ["changed null"]);
+    folder
+        .run("depth new.ci --baseline old.ci --max-growth 1K")
+        .exits(1)
+        .says("552 → at least 96 is no longer bounded");
+    folder.run("depth new.ci --baseline new.ci --max-growth 0").exits(0);
+    folder.run("functions new.ci").prints("or more");
+}
+
+#[test]
+fn files_of_one_name_are_told_apart_by_the_folders_they_were_compiled_in() {
+    let folder = Folder::new();
+    for (unit, bytes) in [("old/net", 128), ("old/fs", 2016), ("new/net", 2016), ("new/fs", 128)] {
+        folder.write(&format!("{unit}/util.su"), stack_usage(&format!("util.c:1:1:init {bytes}")));
+    }
+    let rows = &folder.json("frames new --baseline old --sort bytes")["frames"];
+    assert_eq!(cells(rows, "source change"), ["new/net/util.su 1888", "new/fs/util.su -1888"]);
+    assert_eq!(cells(&folder.json("function fs/util.c:init new")["frames"], "bytes shared"), ["128 false"]);
+}
+
+#[test]
+fn flips_can_be_limited() {
+    Folder::new().run("inlines --demo-baseline --max-growth flips=0").exits(1).says("flips 0 →");
+}
+
+#[test]
+fn contexts_are_paired_with_those_of_their_own_dot() {
+    let report = Folder::new().json("graph @graph/module.ll --baseline @graph/ccg.postbuild.dot --view allocations");
+    for allocation in report["allocations"].as_array().unwrap() {
+        for context in allocation["children"].as_array().unwrap() {
+            assert_eq!(context["context_id"], context["baseline"]["context_id"]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "drives rustc"]
+fn rusts_codegen_units_are_no_source_files() {
+    let folder = Folder::new();
+    let program = "#[inline(never)] fn fill<const N: usize>() { std::hint::black_box([0u8; N]); }\n\
+                   fn main() { fill::<100>(); fill::<900>(); }\n";
+    for build in ["old", "new"] {
+        folder.write(&format!("{build}/app.rs"), program);
+        folder.shell(&format!("cd {build}; rustc -O $(passlens flags rustc) -Cmetadata={build} app.rs 2> log"));
+    }
+    folder.run("frames new --baseline old --max-growth 0").exits(0).prints("No change");
+    assert_eq!(folder.json("function app::main new")["frames"].as_array().unwrap().len(), 1);
+}

@@ -72,3 +72,12 @@ fn webassembly_names_replace_indices() {
     folder.write("app.wasm", module).write("jit.log", "func aot_func#0 stack 104\n");
     assert_eq!(cells(&folder.json("frames jit.log app.wasm")["frames"], "symbol name bytes"), ["aot_func#0 start 104"]);
 }
+
+#[test]
+#[ignore = "needs g++"]
+fn what_gcc_spells_its_own_way_is_joined_by_its_place() {
+    let folder = Folder::new();
+    folder.write("a.cpp", "int trace(const char *, ...) { return 0; }\nint main() {\nauto twice = [](int n) { return n + n; };\nreturn twice(1);\n}\n");
+    folder.shell("g++ $(passlens flags gcc) -c a.cpp 2> /dev/null");
+    assert_eq!(folder.json("frames a.su a.ci a.o")["frames"].as_array().unwrap().len(), 3);
+}

@@ -37,7 +37,7 @@ fn failures_stand_in_place_and_inherited_subtrees_are_counted_or_listed() {
     assert!(expanded.contains(&"2 costly(int) wrapper:1:10 false false".into()), "{expanded:#?}");
     assert!(!top("").iter().any(|line| line.ends_with("true true") || line.contains("external")));
     folder.run(&format!("inlines {REMARKS} --function distance --unavailable")).prints("external(int)");
-    folder.run(&format!("inlines {REMARKS}")).prints("without a definition hidden").prints("495 ≥ 337");
+    folder.run(&format!("inlines {REMARKS}")).prints("with no definition").prints("495 ≥ 337");
     folder.run(&format!("inlines {REMARKS} --function nope")).exits(2);
 }
 
@@ -233,4 +233,37 @@ fn clang_obeys_our_replay_files() {
             assert_eq!(top.matches(callee).count(), calls_left, "{option} {path:?} with {debug}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs clang 22"]
+fn sites_count_from_a_functions_name_wherever_its_brace_is() {
+    let folder = Folder::new();
+    let source = "void use(int);\nstatic void small(int n)\n{\n  use(n);\n}\n\
+                  __attribute__((noinline)) void big(int n)\n{\n  use(n);\n}\n\
+                  void both(int n)\n{\n  small(n);\n  big(n);\n}\nvoid only(int n)\n{\n  big(n);\n}\n";
+    let compile = "clang-22 -O2 -g -S -emit-llvm a.c";
+    folder
+        .write("a.c", source)
+        .shell(&format!("{compile} -fsave-optimization-record -foptimization-record-file=r.yaml"));
+    let [known, inferred] = ["both", "only"].map(|caller| id(&folder, "r.yaml", &[caller, "big"]));
+    folder.run(&format!("replay r.yaml --force {known} --force {inferred} --write replay")).exits(0);
+    folder.run("replay r.yaml --lint replay").exits(0);
+    let code = folder.shell(&format!("{compile} -mllvm -cgscc-inline-replay=replay -o -")).stdout;
+    assert!(!code.contains("call void @big"), "{}", folder.read("replay"));
+}
+
+#[test]
+fn costs_that_end_at_the_threshold_are_not_ranked_as_near() {
+    let folder = Folder::new();
+    let misses = |cost: u32| -> String {
+        let miss = |line| {
+            format!(
+                "a.c:{line}:3: remark: 'g' not inlined into 'f' because too costly to inline (cost={cost}, threshold=225) [-Rpass-missed=inline]\n"
+            )
+        };
+        (1..=6).map(miss).collect()
+    };
+    folder.write("log", misses(230)).run("log").prints("-inline-cost-full");
+    folder.write("log", misses(900)).run("log").prints("over its threshold by 675");
 }

@@ -15,6 +15,11 @@ use crate::symbols::{Name, Position};
 
 pub use crate::binary::elf::probe;
 
+/// rustc and LTO name a unit of their own instead, such as `app.6d81b68c-cgu.0` or `ld-temp.o`.
+fn is_source(file: &str) -> bool {
+    file.rsplit_once('.').is_some_and(|(_, extension)| extension != "o" && extension.starts_with(char::is_alphabetic))
+}
+
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
     let file = elf::parse(input.bytes)?;
     let (layout, source) = (Layout::new(&file), Arc::from(input.path));
@@ -56,7 +61,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
             } else {
                 Binding::Strong
             },
-            position: function.file.filter(|file| !file.is_empty()).map(|file| Position::new(file, 0, 0)),
+            position: function.file.filter(|file| is_source(file)).map(|file| Position::new(file, 0, 0)),
             unwound: unwound.get(&index).copied(),
             calls: code::calls(&layout, index).map(|calls| calls.into_iter().map(call).collect()),
             return_address,

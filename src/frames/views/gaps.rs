@@ -43,8 +43,7 @@ pub fn position(frames: &Frames, (gap, function): (Gap, usize)) -> Option<Positi
 }
 
 pub fn lineage(frames: &Frames, (gap, function): (Gap, usize)) -> Lineage {
-    let mut lineage =
-        Lineage::of_name(&frames.program.functions[function].name).at(frames.program.position(function).cloned());
+    let mut lineage = frames.lineage(function);
     lineage.name.push_str(code(gap));
     lineage
 }

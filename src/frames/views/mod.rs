@@ -10,11 +10,13 @@ use std::sync::OnceLock;
 
 use super::Options;
 use super::depth::Depths;
-use super::model::Evidence;
+use super::model::{Evidence, Record};
 use super::program::{Gap, Inputs, Program};
 use super::statements::{self, Root};
 use crate::llvm::ir::Module;
 use crate::settings::Settings;
+use crate::symbols::Lineage;
+use crate::view::compare::Coverage;
 use crate::view::format::{count, counted};
 use crate::view::{Aligned, Digest, Finding, Joining, Link, Locating, PaneId, Role, Subject, Tone, Value, ViewDef};
 
@@ -89,13 +91,20 @@ impl Frames {
         self.depths().bytes(&self.program, function)
     }
 
-    /// Tells statics apart without the path of the build.
     fn key(&self, function: usize) -> String {
-        format!(
-            "{} {}",
-            self.program.functions[function].name.symbol(),
-            self.program.position(function).map_or("", |at| at.file_name())
-        )
+        let home = self.program.home(function);
+        format!("{} {}", self.program.functions[function].name.symbol(), home.as_ref().map_or("", |at| &at.file))
+    }
+
+    fn lineage(&self, function: usize) -> Lineage {
+        Lineage::of_name(&self.program.functions[function].name).at(self.program.home(function))
+    }
+
+    fn coverage(&self) -> Coverage {
+        let is_warned_of = |function: usize| {
+            self.program.is_listed(function) && self.program.records_of(function).all(|it| it.evidence.is_warning())
+        };
+        if (0..self.program.functions.len()).any(is_warned_of) { Coverage::Offenders } else { Coverage::Whole }
     }
 
     fn link(&self, view: &'static str, function: usize) -> Link {
@@ -104,6 +113,17 @@ impl Frames {
 
     fn has_calls(&self) -> bool {
         self.program.has_calls
+    }
+
+    fn instrumentation(&self) -> Option<&'static str> {
+        let is_runtime = |record: &Record| {
+            matches!(record.name.symbol(), "__memprof_init" | "__asan_init" | "__msan_init" | "__tsan_init")
+        };
+        self.program
+            .records
+            .iter()
+            .any(is_runtime)
+            .then_some("The binary is instrumented: its frames are not those of the real build.")
     }
 
     /// Whose numbers the sizes are, where that decides what they count.
@@ -198,6 +218,9 @@ Frames shows how much stack each function takes, and how deep the stack can get.
             .take(3)
             .map(|(root, text)| Finding::new(Tone::Bad, text, self.link("roots", root)))
             .collect();
+        findings.extend(
+            self.instrumentation().map(|text| Finding::new(Tone::Warning, text, Link::to(PaneId::Frames, "frames"))),
+        );
         findings.extend(listed.first().and_then(|&index| {
             let text = format!(
                 "Largest of {}: {} bytes in {}",

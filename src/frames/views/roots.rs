@@ -7,7 +7,6 @@ use super::{Frames, gaps, sizes, to_scale};
 use crate::frames::model::Evidence;
 use crate::frames::program::Gap;
 use crate::frames::statements::Root;
-use crate::symbols::Lineage;
 use crate::view::format::{count, counted, share};
 use crate::view::{Column, Compared, Details, Kind, Line, Table, Tone, Value, View};
 
@@ -219,10 +218,11 @@ fn table(frames: &Arc<Frames>, roots: Vec<Root>, most_reasons: usize) -> Table<F
         .notes(Tone::Warning, overridden)
         .notes(Tone::Faint, has_budgets.then(|| format!("Not counted: {}.", allowances(frames).join("; "))))
         .ordered_from(1)
+        .coverage(frames.coverage())
         .column(Column::text("bound", "").for_people(), |frames, row| {
             row.of_root(|root| if frames.depths().is_bounded(root) { "" } else { "at least" })
         })
-        .column(Column::count("bytes", "Bytes"), |frames, row| match row.1 {
+        .column(Column::count("bytes", "Bytes").exact_if("bounded"), |frames, row| match row.1 {
             Part::Frame(step) => step.known_bytes(frames).into(),
             _ => row.of_root(|root| bytes(frames, root)),
         })
@@ -306,8 +306,7 @@ fn table(frames: &Arc<Frames>, roots: Vec<Root>, most_reasons: usize) -> Table<F
         })
         .lineage(|frames, row| match row.1 {
             Part::Reason(gap, function) => gaps::lineage(frames, (gap, function)),
-            _ => Lineage::of_name(&frames.program.functions[row.function()].name)
-                .at(frames.program.position(row.function()).cloned()),
+            _ => frames.lineage(row.function()),
         })
         .function(|frames, row| Some(frames.program.functions[row.function()].name.clone()))
         .position(|frames, row| {

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::{Frames, gaps, roots, slots};
 use crate::frames::model::{Qualifier, Record};
 use crate::frames::program::Gap;
-use crate::view::compare::{Comparing, Coverage};
 use crate::view::format::{count, counted};
 use crate::view::{Column, Compared, Details, Line, Table, Tone, Value, View};
 
@@ -44,8 +43,7 @@ pub fn list(frames: &Arc<Frames>) -> View {
     let unknown = listed.iter().filter(|&&index| all[index].bytes.is_none()).count();
     let advice = "Compile with -fstack-size-section (clang) or -fstack-usage, or with -g for unwind tables.";
     let are_warnings = frames.program.records.iter().all(|record| record.evidence.is_warning());
-    let is_warned_of = |&index: &usize| frames.program.records_of(index).all(|record| record.evidence.is_warning());
-    let coverage = if listed.iter().any(is_warned_of) { Coverage::Offenders } else { Coverage::Whole };
+
     let is_one_source = listed.windows(2).all(|pair| all[pair[0]].evidence == all[pair[1]].evidence);
     let first = |frames: &Frames, index: usize, get: fn(&Record) -> Option<&str>| {
         frames.program.records_of(index).find_map(get).map(Value::text)
@@ -58,8 +56,9 @@ pub fn list(frames: &Arc<Frames>) -> View {
                 .then(|| format!("No size is known for {}. {advice}", counted(unknown, "function"))),
         )
         .notes(Tone::Faint, are_warnings.then_some("These come from warnings, which list only the offenders."))
+        .notes(Tone::Warning, frames.instrumentation())
         .flat_in_data()
-        .comparing(Comparing { coverage, ..Comparing::default() })
+        .coverage(frames.coverage())
         .column(Column::count("bytes", "Bytes").bar(), |frames, &index| frames.program.functions[index].bytes)
         .column(Column::symbol("Function"), |frames, &index| frames.program.functions[index].name.clone())
         .column(Column::text("note", "Note").for_people().filtered(), |frames, &index| {
@@ -73,9 +72,10 @@ pub fn list(frames: &Arc<Frames>) -> View {
         .column(Column::data("qualifier").compared(Compared::Exactly), |frames, &index| {
             frames.program.qualifier(index).map(Qualifier::word)
         })
-        .column(Column::count("depth", "Depth").optional().hidden_if(!frames.has_calls()), |frames, &index| {
-            frames.has_calls().then(|| frames.depth(index))
-        })
+        .column(
+            Column::count("depth", "Depth").exact_if("bounded").optional().hidden_if(!frames.has_calls()),
+            |frames, &index| frames.has_calls().then(|| frames.depth(index)),
+        )
         .column(Column::text("bound", "").optional().for_people(), |frames, &index| {
             (frames.has_calls() && !frames.depths().is_bounded(index)).then_some("or more")
         })
@@ -92,6 +92,7 @@ pub fn list(frames: &Arc<Frames>) -> View {
         .column(Column::data("source"), move |frames, &index| first(frames, index, |record| Some(&record.source)))
         .children(move |_, index| folded.get(index).cloned().unwrap_or_default())
         .key(|frames, &index| frames.key(index))
+        .lineage(|frames, &index| frames.lineage(index))
         .link(|frames, &index| frames.has_calls().then(|| frames.link("calls", index)))
         .position(|frames, &index| frames.program.position(index).cloned())
         .details(|frames, &index| details(frames, index))
@@ -179,7 +180,7 @@ pub fn histogram(frames: &Arc<Frames>) -> View {
     };
     let members = |bin: &Bin| if let Bin::Range(.., members) = bin { Some(members.len()) } else { None };
     Table::new(frames, bins.into_iter().enumerate().filter_map(range))
-        .summary(format!("{} by size", counted(total, "frame")))
+        .summary(format!("{} of known size", counted(total, "frame")))
         .ordered_from(0)
         .column(Column::count("count", "Frames").bar(), move |_, bin| members(bin).map_or(Value::Blank, Value::from))
         .column(Column::percent("percent", "Share"), move |_, bin| {

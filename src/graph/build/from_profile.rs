@@ -39,9 +39,17 @@ pub fn from_profile(inputs: &Inputs, options: &memprof::Options) -> Graph {
         let call = if node.is_allocation { allocators[&node.orig_id] } else { node.orig_id };
         node.calls.push((inputs.name(functions[&call]), None));
     });
+    // A node has its ids from its edges, and a context without callers has none.
+    let nodes = graph.allocations();
+    for (&id, context) in &graph.contexts {
+        let node = &mut graph.nodes[context.allocation.map_or(0, |allocation| nodes[&allocation][0])];
+        node.ids.insert(id);
+        node.id_count = node.ids.len();
+    }
     for edge in &graph.edges {
         graph.nodes[edge.caller].calls[0].1 = Some(graph.nodes[edge.callee].calls[0].0.clone());
     }
-    let note = "Built from the profile alone: it is larger than LLVM's graph, and its ids are not LLVM's.";
+    let note =
+        "Built from the profile, without !memprof IR: it is larger than LLVM's graph, and its ids are not LLVM's.";
     Graph { stage: "profile".into(), path: profile.path.clone(), notes: vec![note.into()], ..graph }
 }

@@ -20,19 +20,29 @@ pub struct Row {
     ids: Ids,
 }
 
-/// The callers along a context, nearest first.
+/// The callers along a context, nearest first, from the one that parts it from the other temperature.
 pub fn context_title(graphs: &Graphs, node: usize, id: u32) -> String {
     let graph = graphs.graph();
     let name = |&edge: &usize| graph.nodes[graph.edges[edge].caller].function().map_or("?".into(), |name| name.brief());
-    graph.path(node, id).iter().take(8).map(|edge| format!("‹ {}", name(edge))).collect::<Vec<_>>().join(" ")
+    let path = graph.path(node, id);
+    let is_parted = |&edge: &usize| graph.edges[edge].types != Types::BOTH;
+    let shared = path.iter().position(is_parted).filter(|&shared| shared > 1).unwrap_or(0);
+    let shown = path.iter().skip(shared).take(8).map(name);
+    let names =
+        (shared > 0).then(|| "…".into()).into_iter().chain(shown).chain((path.len() > shared + 8).then(|| "…".into()));
+    names.map(|name| format!("‹ {name}")).collect::<Vec<_>>().join(" ")
 }
 
 /// Every call along a context, since ids are each build's own.
 pub fn context_lineage(graphs: &Graphs, node: usize, id: u32) -> Lineage {
-    let (graph, mut lineage) = (graphs.graph(), Lineage::default());
+    let graph = graphs.graph();
+    // A DOT has no lines, so there only the temperature tells two contexts through the same functions apart.
+    let exact = graph.contexts.get(&id).map(|context| context.types.word().into()).unwrap_or_default();
+    let mut lineage = Lineage { exact, ..Lineage::default() };
     for node in std::iter::once(node).chain(graph.path(node, id).into_iter().map(|edge| graph.edges[edge].caller)) {
         let call = nodes::lineage(&graph.nodes[node]);
-        lineage.name.extend([&call.name, " ‹ "]);
+        // What is known of a node without a call depends on what else is loaded.
+        lineage.name.extend([if graph.nodes[node].calls.is_empty() { "?" } else { &call.name }, " ‹ "]);
         lineage.order.extend(call.order);
     }
     lineage

@@ -31,8 +31,8 @@ pub fn describe(blocker: &Blocker) -> Cause {
         Blocker::Outside => (
             "outside-module",
             "outside the module",
-            "No call here has this frame's stack id: it lies outside the module, or did not match the profile.",
-            "Compile that code with the profile and link it with LTO. If it is here, see Matches for a stale caller.",
+            "No call here has this frame's stack id: it lies outside the module, did not match the profile, or lost its !callsite when it was optimized.",
+            "Compile that code with the profile and link it with LTO. If it is here, match the IR from before optimization.",
         ),
         Blocker::AmbiguousTailCall(..) => (
             "ambiguous-tail-call",

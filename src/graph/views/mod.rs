@@ -14,7 +14,7 @@ use super::model::Graph;
 use super::scope::{Extent, Options, Scope, Selection};
 use super::stages::Stages;
 use super::write_dot;
-use crate::view::compare::{Comparing, Coverage};
+use crate::view::compare::Coverage;
 use crate::view::format::counted;
 use crate::view::{
     Aligned, Argument, Command, Digest, Export, Finding, Joining, Link, Locating, Outcome, Role, Subject, Table, Tone,
@@ -124,7 +124,7 @@ impl Graphs {
         let context = move |graphs: &Graphs, row: &R| ids(graphs, row).1.map(|id| id.to_string());
         let coverage = if self.scope.extent == Extent::All { Coverage::Whole } else { Coverage::Scoped };
         table
-            .comparing(Comparing { coverage, ..Comparing::default() })
+            .coverage(coverage)
             .summary(format!("{} · scope {} · {nodes}", graph.stage, self.scope.describe()))
             .notes(Tone::Warning, graph.notes.clone())
             .when_empty(self.why_empty())
@@ -202,7 +202,8 @@ impl Subject for Graphs {
     const HOW_TO_FILL: &'static str = "\
 Graph shows which callers make an allocation cold, and what blocks its hint. Any of these fills it:
 
-  IR        clang++ -O2 -gmlt -fdebug-info-for-profiling -flto -S -emit-llvm
+  IR        llvm-profdata merge RAW --profiled-binary APP -o FILE
+            clang++ -O2 -gmlt -fdebug-info-for-profiling -flto -S -emit-llvm
               -fmemory-profile-use=FILE -mllvm -memprof-report-hinted-sizes
   DOT       link with -Wl,-mllvm,-memprof-export-to-dot, besides
               -enable-memprof-context-disambiguation -supports-hot-cold-new

@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use super::Problem;
 use super::llvm::{LINE_COLUMN_MARK, Line, danger};
 use crate::inlining::forest::{Forest, Place};
-use crate::inlining::model::{Producer, split_site, without_discriminator};
+use crate::inlining::model::{Producer, split_frame, split_site, without_discriminator};
+
+const MOST_SIGNATURE_LINES: u32 = 20;
 
 struct Linter<'a> {
     forest: &'a Forest,
@@ -92,7 +94,15 @@ impl Linter<'_> {
                 else {
                     return false;
                 };
+                // An inferred offset may be a few lines out, so the user's own is given the benefit of the doubt.
+                let is_near = || {
+                    let column = |frame: &str| without_discriminator(frame).rsplit(':').next().map(str::to_owned);
+                    let frames = split_frame(site).zip(split_frame(frame));
+                    frames.is_some_and(|(a, b)| a.0 == b.0 && a.1.abs_diff(b.1) <= MOST_SIGNATURE_LINES)
+                        && column(site) == column(frame)
+                };
                 site == frame
+                    || (call.is_site_inferred && is_near())
                     || ((self.ignores_discriminators || !call.is_inlined)
                         && without_discriminator(site) == without_discriminator(frame))
             };

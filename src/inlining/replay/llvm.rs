@@ -162,6 +162,10 @@ impl Plan {
                     decision.reason
                 )
             })),
+            decision.is_site_inferred.then(|| {
+                "The site is inferred. If the line has no effect, correct its offset: it counts from the line of the function's name."
+                    .into()
+            }),
             (decision.is_site_inferred && lines[0].site.contains('<')).then(|| {
                 "The frame's name is inferred from a template's symbol, and clang may spell it otherwise.".into()
             }),

@@ -55,10 +55,12 @@ fn excess(inlines: &Inlines, place: &Place) -> Option<i64> {
     inlines.forest.decision(place)?.cost.map(|(cost, threshold)| cost.saturating_sub(threshold))
 }
 
-fn finish(inlines: &Inlines, table: Table<Inlines, Row>) -> View {
+fn finish(inlines: &Inlines, table: Table<Inlines, Row>, is_by_reason: bool) -> View {
     let table = table
-        .column(Column::text("why", "Cost or reason").for_people().filtered(), |inlines, row| {
-            trees::why(inlines, row.call()?)
+        .column(Column::text("why", "Cost or reason").for_people().filtered(), move |inlines, row| {
+            // The heading has said it already.
+            let is_news = |decision: &Decision| decision.cost.is_some() || !is_by_reason;
+            trees::why(inlines, row.call().filter(|_| row.decision(inlines).is_some_and(is_news))?)
         })
         .column(Column::text("location", "Where").optional(), |inlines, row| details::position(inlines, row.call()?))
         .column(Column::text("id", "Id").hidden_if(!inlines.options.is_report), |inlines, row| {
@@ -115,7 +117,7 @@ pub fn callees(inlines: &Arc<Inlines>) -> View {
             );
             details
         });
-    finish(inlines, table)
+    finish(inlines, table, false)
 }
 
 fn by_reason(inlines: &Inlines) -> Vec<Row> {
@@ -140,9 +142,21 @@ fn title(inlines: &Inlines, place: &Place) -> String {
     format!("{} in {}", inlines.forest.function(place).name.brief(), inlines.forest.caller(place).name.brief())
 }
 
+/// Unless it is asked for messages or for the full cost, LLVM stops counting at the first instruction past the threshold.
+/// No remark says so, but most costs then end within one call's cost of it.
+fn are_costs_cut_short(inlines: &Inlines, rows: &[Row]) -> bool {
+    let excesses: Vec<i64> =
+        rows.iter().flat_map(|row| &row.places).filter_map(|place| excess(inlines, place)).collect();
+    excesses.len() >= 5 && excesses.iter().filter(|&&excess| excess < 40).count() * 2 > excesses.len()
+}
+
+const CUT_SHORT: &str = "Costs of misses seem cut off at the threshold: add -mllvm -inline-cost-full";
+
 pub fn misses(inlines: &Arc<Inlines>) -> View {
-    let table = Table::new(inlines, by_reason(inlines))
-        .summary("Misses by reason, the nearest to their threshold first")
+    let rows = by_reason(inlines);
+    let is_cut_short = are_costs_cut_short(inlines, &rows);
+    let table = Table::new(inlines, rows)
+        .summary(if is_cut_short { CUT_SHORT } else { "Misses by reason, the nearest to their threshold first" })
         .when_empty("No attempt failed. With text remarks, add -Rpass-missed=inline.")
         .open_levels(1)
         .column(Column::count("count", "Calls").bar(), |inlines, row| row.count_cell(inlines, false))
@@ -163,7 +177,7 @@ pub fn misses(inlines: &Arc<Inlines>) -> View {
                 ],
             },
         });
-    finish(inlines, table)
+    finish(inlines, table, true)
 }
 
 pub fn findings(inlines: &Inlines) -> Vec<Finding> {
@@ -180,12 +194,15 @@ pub fn findings(inlines: &Inlines) -> Vec<Finding> {
             );
             Finding::new(Tone::Plain, text, trees::link(inlines, &root))
         });
-    let nearest = by_reason(inlines).first().map(|row| &row.places[0]).and_then(|place| {
-        Some(Finding::new(
-            Tone::Plain,
-            format!("Nearest miss: {}, over its threshold by {}", title(inlines, place), excess(inlines, place)?),
-            Link::to(PaneId::Inlines, "misses"),
-        ))
+    let misses = by_reason(inlines);
+    let nearest = misses.first().map(|row| &row.places[0]).and_then(|place| {
+        let text = match are_costs_cut_short(inlines, &misses) {
+            true => CUT_SHORT.into(),
+            false => {
+                format!("Nearest miss: {}, over its threshold by {}", title(inlines, place), excess(inlines, place)?)
+            }
+        };
+        Some(Finding::new(Tone::Plain, text, Link::to(PaneId::Inlines, "misses")))
     });
     let warnings = inlines
         .warnings

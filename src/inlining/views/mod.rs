@@ -143,6 +143,7 @@ impl Subject for Inlines {
 Inlines shows what was inlined and why not, and writes replay files. To fill it:
 
   clang     -gline-tables-only -fsave-optimization-record
+              -mllvm -inline-cost-full
             or the messages of -Rpass=inline -Rpass-missed=inline
   rustc     the messages of -Cdebuginfo=1 -Cremark=inline
   gcc       the messages of -fopt-info-inline-all

@@ -92,7 +92,7 @@ pub fn summary(inlines: &Inlines) -> String {
     let hidden = if inlines.options.unavailable || unavailable == 0 {
         String::new()
     } else {
-        format!(", {} without a definition hidden", count(unavailable as u64))
+        format!("; hidden: {} with no definition", count(unavailable as u64))
     };
     let missed = inlines.decisions().count() - inlined - if inlines.options.unavailable { 0 } else { unavailable };
     format!("{}, {} missed{hidden}", counted(inlined, "inline"), count(missed as u64))

@@ -9,7 +9,7 @@ use crate::memprof::profile::{FrameId, StackId};
 use crate::symbols::{Lineage, Name};
 use crate::view::figure::{Axis, Figure, Plot, Point};
 use crate::view::format::{counted, real, seconds, size};
-use crate::view::{Column, Compared, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Link, Need, PaneId, Table, Tone, Value, View};
 
 fn frames(matches: &Matches, context: usize) -> &[FrameId] {
     matches.inputs.profile.stack(matches.inputs.contexts[context].stack)
@@ -95,6 +95,11 @@ fn label(matches: &Matches, context: usize) -> Name {
 
 fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> {
     let counters = |matches: &Matches, context: usize| matches.inputs.contexts[context].counters;
+    // Where one function allocates most of the largest, only their callers tell the rows apart.
+    let largest: Vec<_> =
+        (0..matches.inputs.contexts.len().min(10)).map(|context| allocator(matches, context)).collect();
+    let is_repeated = |name: &&Name| largest.iter().filter(|other| *other == name).count() * 2 > largest.len().max(2);
+    let need = if largest.iter().any(is_repeated) { Need::IfRoom } else { Need::Optional };
     Table::new(matches, 0..matches.inputs.contexts.len())
         .summary(summary::headline(matches))
         .notes(Tone::Warning, summary::notes(matches))
@@ -136,7 +141,7 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> 
                 _ => Value::Unknown,
             }
         })
-        .column(Column::text("caller", "Called from").for_people().optional(), |matches, &context| {
+        .column(Column { need, ..Column::text("caller", "Called from").for_people() }, |matches, &context| {
             caller(matches, context).map(Name::brief)
         })
         .column(Column::data("matched").compared(Compared::AsVerdict), |matches, &context| {

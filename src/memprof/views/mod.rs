@@ -178,7 +178,8 @@ impl Subject for Matches {
 Matches shows whether a memory profile reaches the code, and if not, why. It needs a MemProf profile, and LLVM IR to \
 match it against. With G = -gmlt -fdebug-info-for-profiling:
 
-  profile   clang++ -O2 $G -fmemory-profile -Wl,--build-id, then run it
+  profile   clang++ -O2 $G -fmemory-profile -fno-omit-frame-pointer
+              -fno-optimize-sibling-calls -Wl,--build-id, then run it;
             open memprof.profraw.* with that binary, or the
             .memprofdata or YAML that llvm-profdata makes of it
   IR        clang++ -O2 $G -Xclang -disable-llvm-passes -S -emit-llvm";

@@ -3,7 +3,7 @@
 use super::{Matches, causes, contexts};
 use crate::memprof::explain::{Cause, Verdict};
 use crate::memprof::options::Temperature;
-use crate::view::format::{count, counted, seconds, share, size};
+use crate::view::format::{count, counted, real, seconds, share, size};
 use crate::view::{Finding, Link, PaneId, Tone, Value};
 
 /// Bytes, each distinct context counted once.
@@ -84,17 +84,44 @@ pub fn too_short(matches: &Matches) -> Option<String> {
     let (longest, needed) = (f64::from(lifetimes.reduce(f32::max)?) / 1e3, matches.options.cold_lifetime);
     (longest < f64::from(needed)).then(|| {
         format!(
-            "Nothing is cold: the run seems shorter than the {needed} s lifetime threshold (longest lifetime {}).",
+            "Nothing is cold: the run seems shorter than the {needed} s lifetime threshold (longest lifetime {}). L sets it.",
             seconds(longest)
         )
     })
+}
+
+fn too_dense(matches: &Matches) -> Option<String> {
+    let (contexts, options) = (&matches.inputs.contexts, &matches.options);
+    let long_lived =
+        contexts.iter().filter(|it| f64::from(it.counters.lifetime_ms()) >= f64::from(options.cold_lifetime) * 1e3);
+    let least = long_lived.map(|context| context.counters.density()).reduce(f32::min)?;
+    (least >= options.cold_density).then(|| {
+        format!(
+            "Nothing is cold: what lives long has a density of {} or more, against {}. D sets it.",
+            real(least.into()),
+            options.cold_density
+        )
+    })
+}
+
+/// The runtime unwinds by frame pointers. Without them all callers merge, and every context matches.
+fn lacks_callers(matches: &Matches) -> Option<String> {
+    let (profile, contexts) = (&matches.inputs.profile, &matches.inputs.contexts);
+    let is_flat = |stack| profile.stack(stack).iter().filter(|&&frame| !profile.frame(frame).is_inline).count() == 1;
+    (contexts.len() > 4 && contexts.iter().all(|context| is_flat(context.stack)))
+        .then(|| "No stack has a caller: profile a build with -fno-omit-frame-pointer.".into())
+}
+
+/// Why the profile may be of no use as it is.
+fn doubts(matches: &Matches) -> impl Iterator<Item = String> {
+    [lacks_callers(matches), too_short(matches), too_dense(matches)].into_iter().flatten()
 }
 
 /// What to know before reading any view.
 pub fn notes(matches: &Matches) -> Vec<String> {
     let no_ir =
         (!matches.has_ir()).then(|| "No IR is loaded, so nothing is matched. Add the program's .ll files.".to_owned());
-    no_ir.into_iter().chain(too_short(matches)).chain(matches.inputs.notes.iter().cloned()).collect()
+    no_ir.into_iter().chain(doubts(matches)).chain(matches.inputs.notes.iter().cloned()).collect()
 }
 
 pub fn change(before: &Matches, after: &Matches) -> String {
@@ -148,8 +175,7 @@ pub fn findings(matches: &Matches) -> Vec<Finding> {
             format!("LLVM calls {} matched although a caller is gone", counted(shares.stale_contexts, "context"));
         findings.push(Finding::new(Tone::Warning, text, group.link()));
     }
-    findings
-        .extend(too_short(matches).map(|text| Finding::new(Tone::Warning, text, Link::to(PaneId::Matches, "plot"))));
+    findings.extend(doubts(matches).map(|text| Finding::new(Tone::Warning, text, Link::to(PaneId::Matches, "plot"))));
     if let Some(context) =
         (0..matches.inputs.contexts.len()).find(|&context| matches.temperature(context) == Temperature::Cold)
     {

@@ -133,8 +133,10 @@ fn details(timing: &Timing, row: &Row) -> Details {
             .link(units::link(&timing.scope.units[unit]))
     };
     let at_least = if row.only().is_some() { "" } else { "at least " };
-    details
-        .list(format!("In {at_least}{}, most of all", counted(count.unwrap_or(0), "unit")), heaviest.iter().map(line));
+    details.list(
+        format!("In {at_least}{}; the costliest", counted(count.unwrap_or(0), "unit")),
+        heaviest.iter().map(line),
+    );
     details
 }
 
@@ -222,7 +224,7 @@ pub fn templates(timing: &Arc<Timing>) -> View {
         .finish()
 }
 
-pub fn passes(timing: &Arc<Timing>) -> View {
+fn pass_rows(timing: &Timing) -> Vec<Row> {
     let is_container = |name: &str| {
         name.starts_with("PassManager<")
             || name.ends_with("Adaptor")
@@ -230,8 +232,17 @@ pub fn passes(timing: &Arc<Timing>) -> View {
             || name == "DevirtSCCRepeatedPass"
     };
     let is_pass = |name: &str| is_code_generator_pass(name) || (is_optimizer_pass(name) && !is_container(name));
-    let rows = grouped(timing, |tree, timer| is_pass(tree.name(timer)).then(|| pass_name(tree, timer).into()));
-    table(timing, rows, "Pass, and the functions that it ran on", "Runs")
+    grouped(timing, |tree, timer| is_pass(tree.name(timer)).then(|| pass_name(tree, timer).into()))
+}
+
+/// Each with its root and its time, the costliest first.
+pub fn costliest_passes(timing: &Timing) -> Vec<(usize, String, Option<u64>)> {
+    pass_rows(timing).into_iter().map(|row| (row.root, row.label.words().into(), row.sum.cumulative)).collect()
+}
+
+pub fn passes(timing: &Arc<Timing>) -> View {
+    table(timing, pass_rows(timing), "Pass, and the functions that it ran on", "Runs")
+        .when_empty("Passes come from a trace (-ftime-trace). A report's timers are in the view `flat`.")
         .column(Column::text("stage", "Stage").optional().filtered(), |timing, row| {
             row.members.first().map(|member| {
                 if is_code_generator_pass(timing.roots[row.root].tree.name(member.0)) { "codegen" } else { "optimizer" }

@@ -45,15 +45,19 @@ pub fn facts(timing: &Timing) -> Vec<(&'static str, Value)> {
 }
 
 pub fn findings(timing: &Timing) -> Vec<Finding> {
-    let mut findings = Vec::new();
+    let (mut findings, passes) = (Vec::new(), blame::costliest_passes(timing));
     for (index, root) in timing.roots.iter().enumerate() {
         let timers = sums::timers(root, false);
         let has_flat = timers.iter().any(|(_, sum)| sum.flat.is_some());
         let weight = |sum: &Sum| if has_flat { sum.flat } else { sum.cumulative };
-        if let Some((timer, sum)) = timers.into_iter().max_by_key(|(timer, sum)| (weight(sum), root.tree.name(*timer)))
-        {
+        // GCC's timer for whatever has none of its own is nothing to act on.
+        let named = timers.into_iter().filter(|(timer, _)| root.tree.name(*timer) != "rest of compilation");
+        if let Some((_, pass, time)) = passes.iter().find(|pass| pass.0 == index) {
+            let text = format!("Costliest pass: {pass}, {}", timing.spell_with_share(index, *time));
+            findings.push(Finding::new(Tone::Plain, text, Link::to(PaneId::Timing, "passes")));
+        } else if let Some((timer, sum)) = named.max_by_key(|(timer, sum)| (weight(sum), root.tree.name(*timer))) {
             let text = format!(
-                "{}: most goes to {}, {}",
+                "{}: the costliest timer is {}, {}",
                 root.kind.producer,
                 root.tree.name(timer),
                 timing.spell_with_share(index, weight(&sum))

@@ -76,6 +76,11 @@ pub fn draw(frame: &mut Frame, plot: &Plot, outline: &Outline, area: Rect) {
             free_from = x + label.len() as u16 + 1;
         }
     }
+    let mut cells = vec![None; usize::from(across.cells) * usize::from(up.cells)];
+    for point in plot.points.iter().filter(|point| point.x.is_finite() && point.y.is_finite()) {
+        cells[usize::from(up.cell(point.y)) * usize::from(across.cells) + usize::from(across.cell(point.x))] =
+            Some(point);
+    }
     for (value, caption) in &plot.y.rules {
         put(left, bottom - up.cell(*value), &"┄".repeat(across.cells.into()), theme::ACCENT);
         put(left + across.cells / 3, bottom - up.cell(*value), &format!(" {caption} "), theme::ACCENT);
@@ -83,12 +88,11 @@ pub fn draw(frame: &mut Frame, plot: &Plot, outline: &Outline, area: Rect) {
     for (value, caption) in &plot.x.rules {
         let x = left + across.cell(*value);
         (0..up.cells).for_each(|cell| put(x, bottom - cell, "┊", theme::ACCENT));
-        put(x.saturating_sub(caption.width() as u16 + 1).max(left), inside.y, caption, theme::ACCENT);
-    }
-    let mut cells = vec![None; usize::from(across.cells) * usize::from(up.cells)];
-    for point in plot.points.iter().filter(|point| point.x.is_finite() && point.y.is_finite()) {
-        cells[usize::from(up.cell(point.y)) * usize::from(across.cells) + usize::from(across.cell(point.x))] =
-            Some(point);
+        let start = x.saturating_sub(caption.width() as u16 + 1).max(left);
+        let is_free =
+            |row: &[Option<_>]| row.iter().skip((start - left).into()).take(caption.width()).all(Option::is_none);
+        let below_top = cells.chunks(across.cells.into()).rev().position(is_free).unwrap_or(0);
+        put(start, inside.y + below_top as u16, caption, theme::ACCENT);
     }
     for point in cells.into_iter().flatten() {
         put(left + across.cell(point.x), bottom - up.cell(point.y), &point.glyph.to_string(), theme::tone(point.tone));

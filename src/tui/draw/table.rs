@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::{draw_box, text, theme};
-use crate::symbols::signature::{keep_start, shorten};
+use crate::symbols::signature::{shorten, shorten_sentence};
 use crate::tui::app::App;
 use crate::tui::layout::Areas;
 use crate::tui::outline::{Entry, Outline};
@@ -186,7 +186,7 @@ fn draw_cell(
     }
     let room = usize::from(slot.width).saturating_sub(lead.width());
     let is_name = (slot.column == grid.label && !view.is_prose()) || matches!(value, Value::Name(_));
-    let shown = if is_name { shorten(&full, room) } else { keep_start(&full, room) };
+    let shown = if is_name { shorten(&full, room) } else { shorten_sentence(&full, room) };
     let filter =
         outline.arrangement.filtered.as_ref().filter(|_| column.filtered && outline.arrangement.is_hit(entry.row));
     let marks = filter.map(|filter| filter.query.marks(&shown, filter.fuzzy)).unwrap_or_default();

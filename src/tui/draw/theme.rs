@@ -10,7 +10,10 @@ pub const TITLE: Style = Style::new().fg(Color::Reset).add_modifier(Modifier::BO
 pub const KEY: Style = ACCENT.add_modifier(Modifier::BOLD);
 pub const SELECTED: Style =
     Style::new().fg(Color::Reset).add_modifier(Modifier::REVERSED).remove_modifier(Modifier::DIM);
-pub const MARKED: Style = Style::new().fg(Color::Magenta).add_modifier(Modifier::BOLD.union(Modifier::UNDERLINED));
+pub const MARKED: Style = Style::new()
+    .fg(Color::Magenta)
+    .add_modifier(Modifier::BOLD.union(Modifier::UNDERLINED))
+    .remove_modifier(Modifier::DIM);
 
 pub fn tone(tone: Tone) -> Style {
     match tone {

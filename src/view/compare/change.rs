@@ -126,6 +126,11 @@ impl Comparison {
         self.sides.len() > 2
     }
 
+    /// Whether the measure differs between identical builds.
+    pub fn varies(&self) -> bool {
+        self.measure.is_some_and(|column| self.view().columns[column].compared == Compared::Roughly)
+    }
+
     /// The side that speaks for the pair: the present one, unless the row is gone.
     pub fn speaker(&self, pair: &Pair) -> usize {
         if pair.rows[self.now()].is_some() { self.now() } else { self.baseline() }
@@ -159,7 +164,15 @@ impl Comparison {
             None if !self.is_unreported(pair, side) => Value::Int(0),
             _ => self.cell(pair, side, column),
         };
+        let is_minimum = |side: usize| {
+            let cell = pair.rows[side].zip(self.sides[side].columns[column]);
+            cell.is_some_and(|(row, column)| self.sides[side].view.is_minimum(row, column))
+        };
         match (amount(self.baseline()), amount(self.now())) {
+            // A bound that became a lower minimum is not known to have fallen.
+            (before, now) if now.compare(&before).is_le() && is_minimum(self.now()) && !is_minimum(self.baseline()) => {
+                Value::Unknown
+            }
             (Value::Int(before), Value::Int(now)) => Value::Int(now - before),
             (before, now) => now.number().zip(before.number()).map(|(now, before)| now - before).into(),
         }
@@ -171,8 +184,8 @@ impl Comparison {
 
     /// The side at which the measure stepped.
     pub fn step(&self, pair: &Pair) -> Option<&Side> {
-        let varies = self.view().columns[self.measure?].compared == Compared::Roughly;
-        series::step(&self.series(pair, self.measure?), varies.then_some(self.least_noise)).map(|run| &self.sides[run])
+        series::step(&self.series(pair, self.measure?), self.varies().then_some(self.least_noise))
+            .map(|run| &self.sides[run])
     }
 
     /// A few runs may agree on one row by luck, so its floor is at least its share of what the whole build varied.
@@ -232,17 +245,11 @@ impl Comparison {
         let mut pairs = self.pair_children(parent);
         if !self.is_ordered(parent.map_or(0, |parent| parent.depth + 1)) {
             pairs.par_sort_by_cached_key(|pair| {
-                {
-                    // Of the rows that are as they were, those that stepped in an earlier run come first.
-                    let swing = |column: usize| {
-                        series::spread(&Vec::from_iter(self.series(pair, column).into_iter().flatten()))
-                    };
-                    let stepped = self.measure.filter(|_| self.has_runs() && self.step(pair).is_some()).map(swing);
-                    std::cmp::Reverse((
-                        (pair.status != Status::Same).then(|| self.size(pair)),
-                        stepped.map(f64::to_bits),
-                    ))
-                }
+                // Of the rows that are as they were, those that stepped in an earlier run come first.
+                let swing =
+                    |column: usize| series::spread(&Vec::from_iter(self.series(pair, column).into_iter().flatten()));
+                let stepped = self.measure.filter(|_| self.has_runs() && self.step(pair).is_some()).map(swing);
+                std::cmp::Reverse(((pair.status != Status::Same).then(|| self.size(pair)), stepped.map(f64::to_bits)))
             });
         }
         pairs

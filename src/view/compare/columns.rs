@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::change::{Comparison, Pair, Status};
-use super::{BASELINE, NOISE, details, series};
+use super::{BASELINE, FLIPS, NOISE, details, series};
 use crate::view::format::count;
 use crate::view::{Column, Compared, Emphasis, Kind, Need, Table, Tone, Value, View};
 
@@ -12,7 +12,7 @@ type Changes = Table<Comparison, Pair>;
 
 pub fn view(comparison: &Arc<Comparison>, caveats: &[String]) -> View {
     let (own, pairs) = (comparison.view(), comparison.children(None));
-    let (summary, advice) = (tally(pairs.iter().map(|pair| pair.status)), advice(comparison, &pairs));
+    let (summary, advice) = (summary(comparison, &pairs), advice(comparison, &pairs));
     let mut table = status_columns(Table::new(comparison, pairs), comparison);
     for (index, column) in own.columns.iter().enumerate() {
         table = own_column(table, comparison, index, column);
@@ -75,6 +75,14 @@ pub fn view(comparison: &Arc<Comparison>, caveats: &[String]) -> View {
     }
 }
 
+fn summary(comparison: &Comparison, pairs: &[Pair]) -> String {
+    let is_same = |pair: &Pair| pair.status == Status::Same;
+    // Timers below a total that stayed within its noise may well have moved.
+    let speaks_of_top = comparison.view().rows.is_tree() && comparison.has_runs() && comparison.varies();
+    tally(pairs.iter().map(|pair| pair.status))
+        + if speaks_of_top && pairs.iter().all(is_same) { " at the top" } else { "" }
+}
+
 /// What one baseline can tell of times, which vary between identical builds while exact counts do not.
 fn advice(comparison: &Comparison, pairs: &[Pair]) -> Option<&'static str> {
     let own = comparison.view();
@@ -104,7 +112,7 @@ fn status_columns(mut table: Changes, comparison: &Comparison) -> Changes {
     let own = comparison.view();
     table = table.column(Column::text("status", "Status").filtered(), |_, pair| pair.status);
     if own.comparing.counts_flips {
-        let flips = Column::count("flips", "Flips").compared(Compared::Not);
+        let flips = Column::count(FLIPS, "Flips").compared(Compared::Not);
         table = table.column(flips.clone().hidden_if(true), |it, pair| it.flips(pair));
         table = table.column(flips.for_people(), |it, pair| {
             Some(it.flips(pair)).filter(|&flips| flips > 0).map_or(Value::Blank, Value::from)

@@ -1,6 +1,6 @@
 //! `--max-growth`: how much a figure may grow before a check fails.
 
-use super::{BASELINE, NOISE, Status};
+use super::{BASELINE, FLIPS, NOISE, Status};
 use crate::input::parse_size;
 use crate::view::format::{self, counted};
 use crate::view::{Arrangement, Kind, RowId, Value, walk};
@@ -60,12 +60,11 @@ impl Growth {
         let rows = view.rows.children(None);
         let is_amount = |&(index, column): &(usize, &crate::view::Column)| {
             let has_numbers = || rows.iter().any(|&row| view.rows.cell(row, index).number().is_some());
-            column.group.is_none()
-                && within(BASELINE, column.key).is_some()
-                && column.is_compared()
-                && (column.is_numeric() || has_numbers())
+            let is_compared = within(BASELINE, column.key).is_some() && column.is_compared();
+            column.group.is_none() && (is_compared || column.key == FLIPS) && (column.is_numeric() || has_numbers())
         };
-        let amounts: Vec<_> = view.data_columns().filter(is_amount).collect();
+        let mut amounts: Vec<_> = view.data_columns().filter(is_amount).collect();
+        amounts.sort_by_key(|(_, column)| column.key == FLIPS);
         let Some(&(index, column)) =
             amounts.iter().find(|(_, column)| self.key.as_ref().is_none_or(|key| key == column.key))
         else {
@@ -90,7 +89,14 @@ impl Growth {
         };
         let failure = |&row: &RowId| {
             let of = |group| within(group, column.key).map_or(Value::Unknown, |index| view.rows.cell(row, index));
-            let excess = self.excess(of(BASELINE), view.rows.cell(row, index), of(NOISE).number(), column.kind)?;
+            let (before, now) =
+                (if column.key == FLIPS { Value::Int(0) } else { of(BASELINE) }, view.rows.cell(row, index));
+            let was_exact = within(BASELINE, column.key).is_some_and(|index| !view.is_minimum(row, index));
+            let is_unknown = before.number().is_some() && was_exact && view.is_minimum(row, index);
+            let [from, to] = [&before, &now].map(|value| format::cell(value, column.kind, false));
+            let unknown =
+                is_unknown.then(|| format!("{from} → at least {to} is no longer bounded, so its growth is unknown"));
+            let excess = self.excess(before, now, of(NOISE).number(), column.kind).or(unknown)?;
             Some(format!("{}: {} {excess}", view.label(row), column.key))
         };
         let is_judged = |&&row: &&RowId| view.rows.status(row) != Some(Status::Same);

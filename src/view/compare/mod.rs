@@ -15,6 +15,8 @@ pub use pane::{Run, compared};
 /// The JSON objects that a compared row gains.
 pub const BASELINE: &str = "baseline";
 const NOISE: &str = "noise";
+/// A figure that is a change already.
+const FLIPS: &str = "flips";
 
 /// What a view's rows are of all that there is, and so what it means that one is missing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::change::{Comparison, Status};
 use super::{BASELINE, NOISE, columns, series};
-use crate::view::{Aligned, Column, Finding, Link, Outcome, Pane, PaneId, Role, Tone, Value, View, ViewInfo};
+use crate::view::{Aligned, Column, Finding, Kind, Link, Outcome, Pane, PaneId, Role, Tone, Value, View, ViewInfo};
 
 #[derive(Clone)]
 pub struct Run {
@@ -77,12 +77,11 @@ impl Compared {
         let told = view.visible_columns().filter_map(telling).min().map(|(_, index)| view.text(row, index, false));
         let name = view.function(row).map_or_else(|| view.label(row), |name| name.brief());
         let name = name.rsplit('/').next().filter(|_| view.function(row).is_none()).unwrap_or(&name);
-        let text = format!(
-            "{}: {name}{} leads {tally}",
-            info.subject,
-            told.map_or(String::new(), |told| format!(" ({told})"))
-        );
-        Finding::new(Tone::Warning, text, link.row(view.key(row)))
+        let is_timed = view.column("change").is_some_and(|column| view.columns[column].kind == Kind::Seconds);
+        let (tone, doubt) =
+            if is_timed && self.earlier.len() == 1 { (Tone::Plain, ", noise included") } else { (Tone::Warning, "") };
+        let told = told.map_or(String::new(), |told| format!(" ({told})"));
+        Finding::new(tone, format!("{}: {name}{told} first; {tally}{doubt}", info.subject), link.row(view.key(row)))
     }
 }
 

@@ -22,7 +22,8 @@ pub fn step(series: &[Option<f64>], noise: Option<f64>) -> Option<usize> {
     let floor = noise.map_or(0.0, |noise| {
         spread(&values[..run]).max(spread(&values[run..])).max(LEAST_STEP * values[run - 1]).max(noise)
     });
-    (jump(run) > floor).then_some(run)
+    // One run shows no level to step from, and a first build is often the slowest.
+    (jump(run) > floor && (noise.is_none() || run > 1)).then_some(run)
 }
 
 /// Drawn from zero, so that a little noise looks little.
@@ -42,6 +43,7 @@ mod tests {
         assert_eq!(noisy(&[5.0, 5.4, 9.0, 8.7]), Some(2));
         assert_eq!(noisy(&[5.0, 7.5, 5.0, 7.4]), None);
         assert_eq!(noisy(&[5.0, 5.0, 5.2]), None);
+        assert_eq!(noisy(&[7.5, 5.0, 5.2]), None);
         assert_eq!(step(&[Some(8.0), Some(8.0), Some(8.0)], None), None);
         assert_eq!(step(&[None, Some(8.0), Some(9.0)], None), Some(1));
     }

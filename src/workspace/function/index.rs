@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::join::{self, Function};
 use super::mentions::{Mentions, Shelf};
 use crate::symbols::Position;
+use crate::view::compare::Coverage;
 use crate::view::format::counted;
 use crate::view::{Column, Compared, Digest, Kind, Link, Need, Subject, Table, Value, View, ViewDef};
 use crate::workspace::Panes;
@@ -64,7 +65,19 @@ fn table(index: &Arc<Index>) -> View {
         // Every function's time differs a little, which would bury those that did change.
         let compared = if kind == Kind::Seconds { Compared::Alongside } else { Compared::Exactly };
         let column = Column { need, compared, ..Column::new(kind, digest.key, digest.title) }.hidden_if(is_empty);
-        table = table.column(column, move |index, &function| figure(index, function, shelf, digest));
+        table = table.column(column.clone(), move |index, &function| figure(index, function, shelf, digest));
+        if let Some(source) =
+            digest.from.and_then(|key| view.column(key)).filter(|&it| view.columns[it].exact_if.is_some())
+        {
+            let mark = Column { need, ..Column::text("bound", "") }.for_people().hidden_if(!column.is_visible());
+            table = table.column(mark, move |index, &function| {
+                let mut own = index.functions[function].mentions.iter().filter(|mention| mention.shelf == shelf);
+                own.any(|mention| index.shelves[shelf].view.is_minimum(mention.row, source)).then_some("or more")
+            });
+        }
+        if view.comparing.coverage == Coverage::Offenders {
+            table = table.coverage(Coverage::Offenders);
+        }
     }
     let position =
         |index: &Index, function: usize| index.functions[function].file.as_ref().map(|file| Position::new(file, 0, 0));

@@ -1,4 +1,4 @@
-//! Decides which spellings are of one function, and which rows of one spelling are of several.
+//! Decides which spellings are of one function.
 
 use std::sync::Arc;
 
@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::mentions::{Mention, Mentions, Shelf, Spelling};
-use crate::symbols::{Identity, Name, is_same_file, without_clone_suffix};
+use super::statics;
+use crate::symbols::{Identity, Name, without_clone_suffix};
 use crate::view::Locating;
 
 #[derive(Clone)]
@@ -40,7 +41,7 @@ pub fn functions(mentions: &Mentions, keeps: impl Fn(&Name) -> bool + Sync) -> V
         };
         a.base.cmp(&b.base).then_with(|| vagueness(a, one).cmp(&vagueness(b, other)))
     });
-    let split = |function| split_statics(function, &mentions.shelves);
+    let split = |function| statics::split(function, &mentions.shelves);
     let namesakes = known.par_chunk_by(|a, b| a.0.base == b.0.base);
     namesakes.flat_map_iter(|namesakes| overloads(namesakes, &mentions.shelves).into_iter().flat_map(split)).collect()
 }
@@ -82,39 +83,4 @@ fn overloads(namesakes: &[(Arc<Identity>, &Spelling)], shelves: &[Shelf]) -> Vec
         }
     }
     functions
-}
-
-/// One function for each file that defines the name. Copies of an inline function have one file, their header.
-fn split_statics(function: Function, shelves: &[Shelf]) -> Vec<Function> {
-    let file_of = |mention: &Mention| {
-        let Shelf { view, joining, .. } = &shelves[mention.shelf];
-        (joining.locating != Locating::Nothing).then(|| view.rows.position(mention.row))?.map(|at| at.file)
-    };
-    let mut homes = vec![Vec::<Arc<str>>::new(); shelves.len()];
-    for mention in function
-        .mentions
-        .iter()
-        .filter(|it| !it.is_shared && shelves[it.shelf].joining.locating == Locating::Definition)
-    {
-        let known = &mut homes[mention.shelf];
-        known.extend(file_of(mention).filter(|file| !known.iter().any(|home| is_same_file(home, file))));
-    }
-    let homes = homes.into_iter().rev().max_by_key(Vec::len).unwrap_or_default();
-    if homes.len() < 2 {
-        return vec![Function { file: homes.into_iter().next(), ..function }];
-    }
-    let blank = Function { has_namesakes: true, mentions: Vec::new(), ..function.clone() };
-    let mut statics: Vec<_> = homes.iter().map(|home| Function { file: Some(home.clone()), ..blank.clone() }).collect();
-    for mention in function.mentions {
-        let file = file_of(&mention);
-        let mut owners: Vec<_> = (0..homes.len())
-            .filter(|&home| file.as_ref().is_some_and(|file| is_same_file(file, &homes[home])))
-            .collect();
-        if owners.is_empty() {
-            owners.extend(0..homes.len());
-        }
-        let is_shared = mention.is_shared || owners.len() > 1;
-        owners.into_iter().for_each(|owner| statics[owner].mentions.push(Mention { is_shared, ..mention }));
-    }
-    statics
 }

@@ -5,6 +5,7 @@ mod join;
 mod mentions;
 mod page;
 mod sentence;
+mod statics;
 
 use std::sync::Arc;
 
@@ -53,8 +54,9 @@ pub fn find(panes: &Panes, wanted: &str, near: Option<&str>) -> Result<Found, St
     let identity = Identity::of(known.unwrap_or(&Name::new(text)));
     let all = join::functions(&mentions, |name| identity.may_end_alike(name));
     let agreement = |function: &Function| function.identity.agreement(&identity);
-    let best = all.iter().filter_map(agreement).max().filter(|_| identity.has_parameters());
-    let tail = format!("::{}", identity.base);
+    let best = all.iter().filter_map(agreement).max().filter(|_| identity.has_types());
+    // CoreCLR has one colon between class and method.
+    let tail = format!(":{}", identity.base);
     let tests: [&dyn Fn(&Function) -> bool; 4] = [
         &|function| function.spellings.iter().any(is_meant),
         &|function| function.spellings.iter().any(|name| name.readable() == text),
