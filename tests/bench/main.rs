@@ -17,6 +17,8 @@ type Job = (&'static str, fn(&Path, usize), &'static str);
 
 const JOBS: &[Job] = &[
     ("frames", |folder, scale| inputs::stack_usage(folder, 20_000 * scale), "frames --top 20"),
+    ("baseline", |folder, scale| inputs::stack_usage(folder, 20_000 * scale), "frames --top 20 a.su --baseline"),
+    ("functions", |folder, scale| inputs::stack_usage(folder, 20_000 * scale), "functions --top 20"),
     ("call-chain", |folder, scale| inputs::call_chain(folder, 100_000 * scale), "depth --top 20"),
     ("matches", |folder, scale| inputs::profile(folder, 5_000 * scale), "matches --top 20"),
     ("graph", |folder, scale| inputs::module(folder, 500 * scale), "graph --format dot"),
@@ -83,6 +85,7 @@ fn run(command: &str, folder: &Path) -> (Duration, String) {
         .arg("--child")
         .args(command.split(' '))
         .arg(folder)
+        .current_dir(folder)
         .output()
         .unwrap();
     assert!(output.stdout.len() > 500, "{}", String::from_utf8_lossy(&output.stderr));

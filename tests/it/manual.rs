@@ -51,3 +51,22 @@ fn commands_on_the_demo_succeed() {
         folder.run(command).exits(0);
     }
 }
+
+/// Every other block, in order, as a user with a small project would paste it.
+#[test]
+#[ignore = "needs clang 22 and make"]
+fn recipes_work_as_written() {
+    let folder = Folder::new();
+    let program = "[[gnu::noinline]] char *make(int n) { return new char[n](); }\n\
+                   int main(int n, char **) { for (int i = 0; i < 3; i++) delete[] make(n + i); }\n";
+    folder.write("app.cpp", program).write("tool.c", "int main(void) { return 0; }\n");
+    folder.write("Makefile", "CXX = clang++\nall: app.o tool.o\n");
+    for run in ["nightly/1", "nightly/2", "monday", "tuesday", "build"] {
+        folder.shell(&format!("mkdir -p {run}; cp $DATA/frames/gcc.su $DATA/timing/trace.json {run}"));
+    }
+    let recipes = blocks("sh").into_iter().filter(|block| !block.contains("--demo")).collect::<String>();
+    let commands: Vec<_> = recipes.lines().filter(|line| !line.starts_with("cargo ")).collect();
+    let run = folder.shell(&format!("HOME=$PWD PATH=$(llvm-config-22 --bindir):$PATH\n{}", commands.join("\n")));
+    run.prints("100.0% of bytes").prints("Costliest pass");
+    assert!(folder.read(".local/share/man/man1/passlens.1").contains(".TH"));
+}
