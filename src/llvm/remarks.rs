@@ -13,8 +13,10 @@
 //! The values of `Args`, joined, are the text form's message, so readers need to understand only that.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use memchr::memmem;
+use rustc_hash::FxHashSet;
 
 use crate::input::{Input, Log, scan, yaml};
 use crate::symbols::Position;
@@ -41,6 +43,7 @@ pub fn read_yaml<'a>(input: &Input<'a>, log: &mut Log, wanted: &[&str], mut visi
     let text = input.text;
     let is_start = |&at: &usize| at == 0 || text.as_bytes()[at - 1] == b'\n';
     let mut starts = memmem::find_iter(text.as_bytes(), "--- !").filter(is_start).peekable();
+    let mut files = Files::default();
     let mut remarks = std::iter::from_fn(move || {
         let start = starts.next()?;
         let document = &text[start..starts.peek().copied().unwrap_or(text.len())];
@@ -48,7 +51,11 @@ pub fn read_yaml<'a>(input: &Input<'a>, log: &mut Log, wanted: &[&str], mut visi
         Some((
             start,
             pass.and_then(|pass| {
-                if wanted.contains(&pass) { parse(document, pass) } else { Some(Remark { pass, ..Remark::default() }) }
+                if wanted.contains(&pass) {
+                    parse(document, pass, &mut files)
+                } else {
+                    Some(Remark { pass, ..Remark::default() })
+                }
             }),
         ))
     });
@@ -71,7 +78,10 @@ pub fn read_yaml<'a>(input: &Input<'a>, log: &mut Log, wanted: &[&str], mut visi
     });
 }
 
-fn parse<'a>(document: &'a str, pass: &'a str) -> Option<Remark<'a>> {
+/// Each remark names up to three files, of the same few.
+type Files = FxHashSet<Arc<str>>;
+
+fn parse<'a>(document: &'a str, pass: &'a str, files: &mut Files) -> Option<Remark<'a>> {
     let (mut remark, mut rest, mut argument) =
         (Remark { pass, message: String::with_capacity(document.len() / 2), ..Remark::default() }, document, None);
     scan::next_line(&mut rest);
@@ -89,7 +99,7 @@ fn parse<'a>(document: &'a str, pass: &'a str) -> Option<Remark<'a>> {
         rest = &value[value.bytes().position(|byte| byte != b' ')?..];
         match key.trim_ascii() {
             "DebugLoc" => {
-                let position = Some(position(&mut rest)?).filter(|position| position.line > 0);
+                let position = Some(position(&mut rest, files)?).filter(|position| position.line > 0);
                 match argument {
                     None => remark.position = position,
                     Some("Callee") => remark.definitions[0] = position,
@@ -108,13 +118,18 @@ fn parse<'a>(document: &'a str, pass: &'a str) -> Option<Remark<'a>> {
     }
 }
 
-fn position(rest: &mut &str) -> Option<Position> {
+fn position(rest: &mut &str, files: &mut Files) -> Option<Position> {
     *rest = rest.strip_prefix('{')?.trim_ascii_start().strip_prefix("File:")?.trim_ascii_start();
     let file = scalar(rest, b',')?;
     let (numbers, after) = rest.split_once('}')?;
     *rest = after;
     let mut numbers = numbers.split(':').skip(1).map(|value| Some(scan::number(value.trim_ascii_start())?.0));
-    Some(Position::new(&file, numbers.next()??, numbers.next()??))
+    let file = files.get(&*file).cloned().unwrap_or_else(|| {
+        let file = Arc::<str>::from(file);
+        files.insert(file.clone());
+        file
+    });
+    Some(Position { file, line: numbers.next()??, column: numbers.next()?? })
 }
 
 /// A plain scalar ends at `end`.
