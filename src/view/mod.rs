@@ -24,7 +24,7 @@ pub use details::{Details, Line};
 pub use joining::{Digest, Joining, Locating};
 pub use link::{Link, PaneId};
 pub use pane::{Pane, pane};
-pub use query::Query;
+pub use query::{Query, searched_text};
 pub use rows::{Emphasis, RowId, View};
 pub use subject::{Aligned, Export, Finding, Role, Subject, ViewDef, ViewInfo};
 pub use table::Table;

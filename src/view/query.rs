@@ -44,6 +44,16 @@ impl Query {
         self.terms.iter().all(|term| values.iter().any(|value| term.hits(value, fuzzy)) != term.negated)
     }
 
+    /// What `matches` would say, where that follows from a row's label and from its `searched_text`.
+    pub fn decides(&self, label: &str, all: &str, fuzzy: bool) -> Option<bool> {
+        let holds = |term: &Term| !term.negated && term.is_in(label, fuzzy);
+        let is_plain = |term: &&Term| !(term.negated || term.at_start || term.at_end || term.id.is_some());
+        if self.terms.iter().all(holds) {
+            return Some(true);
+        }
+        self.terms.iter().filter(is_plain).any(|term| !term.is_in(all, fuzzy)).then_some(false)
+    }
+
     /// Higher is better; 0 when the hit is not in this text.
     pub fn score(&self, matcher: &SkimMatcherV2, text: &str) -> i64 {
         let positive = self.terms.iter().filter(|term| !term.negated);
@@ -65,6 +75,19 @@ impl Query {
     }
 }
 
+/// Appends all that a term other than an id can hit in the value, starting with its words.
+pub fn searched_text(value: &Value, out: &mut String) {
+    out.extend([value.words(), " "]);
+    match value {
+        Value::Code(code, ..) => out.push_str(code),
+        Value::Name(name) if name.symbol() != name.readable() => out.push_str(name.symbol()),
+        Value::Position(position) => out.push_str(&position.file),
+        Value::Change(change) => change.iter().for_each(|side| searched_text(side, out)),
+        Value::List(items) => items.iter().for_each(|item| searched_text(item, out)),
+        _ => {}
+    }
+}
+
 impl Term {
     fn parse(word: &str) -> Option<Self> {
         let (negated, word) = word.strip_prefix('!').map_or((false, word), |rest| (true, rest));
@@ -77,8 +100,7 @@ impl Term {
     }
 
     fn hits(&self, value: &Value, fuzzy: bool) -> bool {
-        let in_text =
-            |text: &str| if fuzzy && !self.exact { self.is_subsequence(text) } else { self.find(text).is_some() };
+        let in_text = |text: &str| self.is_in(text, fuzzy);
         match value {
             Value::Text(text, _) => in_text(text),
             // Whole, or `add` would find every added row.
@@ -97,6 +119,10 @@ impl Term {
             Value::List(items) => items.iter().any(|item| self.hits(item, fuzzy)),
             _ => false,
         }
+    }
+
+    fn is_in(&self, text: &str, fuzzy: bool) -> bool {
+        if fuzzy && !self.exact { self.is_subsequence(text) } else { self.find(text).is_some() }
     }
 
     /// The byte offset of the term in `text`.
@@ -139,7 +165,11 @@ mod tests {
     use crate::symbols::Name;
 
     fn hits(query: &str, fuzzy: bool) -> bool {
-        Query::parse(query).matches(&[Name::new("_ZN5State7GetNodeEi").into(), Value::Id(u64::MAX - 1)], fuzzy)
+        let (query, values) = (Query::parse(query), [Name::new("_ZN5State7GetNodeEi").into(), Value::Id(u64::MAX - 1)]);
+        let (is_hit, mut all) = (query.matches(&values, fuzzy), String::new());
+        values.iter().for_each(|value| searched_text(value, &mut all));
+        assert_ne!(query.decides(values[0].words(), &all, fuzzy), Some(!is_hit));
+        is_hit
     }
 
     #[test]

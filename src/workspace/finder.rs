@@ -9,7 +9,9 @@ use rayon::prelude::*;
 use super::Panes;
 use crate::symbols::signature::brief;
 use crate::view::compare::{BASELINE, Status};
-use crate::view::{Cancel, Column, Link, PaneId, Query, Role, RowId, Table, Value, View, ViewInfo, walk};
+use crate::view::{
+    Cancel, Column, Link, PaneId, Query, Role, RowId, Table, Value, View, ViewInfo, searched_text, walk,
+};
 
 /// Scoring costs microseconds a name, so only this many candidates get it: substring hits first, then the shortest.
 const SCORED: usize = 2000;
@@ -29,7 +31,14 @@ pub struct Hit {
     is_only_found_by_id: bool,
 }
 
-pub struct Index(Vec<Arc<Hit>>);
+#[derive(Default)]
+pub struct Index {
+    rows: Vec<Arc<Hit>>,
+    /// What all rows are found by, in one piece: chasing each row's pointers would take longer than matching it.
+    text: String,
+    /// Where each row's text starts, where its label ends if it is found by that, and where it ends.
+    spans: Vec<[usize; 3]>,
+}
 
 #[derive(Default)]
 pub struct Hits {
@@ -53,6 +62,10 @@ impl Hit {
 
     pub fn measure(&self) -> String {
         self.shelf.view.figure_column().map_or(String::new(), |column| self.shelf.view.text(self.row, column, false))
+    }
+
+    fn searched(&self) -> &[Value] {
+        &self.values[usize::from(self.is_only_found_by_id)..]
     }
 
     fn status(&self) -> Option<Status> {
@@ -97,19 +110,27 @@ impl Index {
                 all.par_extend(walk(view, &Cancel::default()).0.into_par_iter().filter_map(hit));
             }
         }
-        Index(all)
+        let mut index = Index::default();
+        for hit in &all {
+            let start = index.text.len();
+            hit.searched().iter().for_each(|value| searched_text(value, &mut index.text));
+            let label = if hit.is_only_found_by_id { 0 } else { hit.name().words().len() };
+            index.spans.push([start, start + label, index.text.len()]);
+        }
+        Index { rows: all, ..index }
     }
 
     pub fn search(&self, text: &str, most: Option<usize>, cancel: &Cancel) -> Hits {
         let query = Query::parse(text);
-        let rank = |(index, hit): (usize, &Arc<Hit>)| {
-            let length = if query.is_empty() { 0 } else { hit.name().words().len() };
-            let values = &hit.values[usize::from(hit.is_only_found_by_id)..];
-            let is_hit =
-                !cancel.is_set() && query.matches(values, true) && !(hit.is_only_found_by_id && query.is_empty());
-            is_hit.then(|| (!query.matches(values, false), length, index))
+        let rank = |(index, &[start, label_end, end]): (usize, &[usize; 3])| {
+            let (label, all) = (&self.text[start..label_end], &self.text[start..end]);
+            let matches = |fuzzy: bool| {
+                query.decides(label, all, fuzzy).unwrap_or_else(|| query.matches(self.rows[index].searched(), fuzzy))
+            };
+            let is_hit = !cancel.is_set() && matches(true) && !(label.is_empty() && query.is_empty());
+            is_hit.then(|| (!matches(false), if query.is_empty() { 0 } else { label.len() }, index))
         };
-        let mut found: Vec<_> = self.0.par_iter().enumerate().filter_map(rank).collect();
+        let mut found: Vec<_> = self.spans.par_iter().enumerate().filter_map(rank).collect();
         let count = found.len();
         if let Some(kept) = most.map(|most| most.max(SCORED)).filter(|&kept| kept < count) {
             found.select_nth_unstable(kept);
@@ -120,13 +141,13 @@ impl Index {
         let scored = found.len().min(SCORED);
         found[..scored].par_sort_by_cached_key(|&(is_fuzzy, _, index)| {
             // A hit in a function's own name beats one in its parameters or template arguments.
-            let own_name = brief(self.0[index].name().words());
+            let own_name = brief(self.rows[index].name().words());
             let is_whole = [own_name.as_str(), own_name.rsplit([':', '/']).next().unwrap_or_default()]
                 .iter()
                 .any(|part| part.eq_ignore_ascii_case(text.trim()));
             (is_fuzzy, !is_whole, Reverse(query.score(&matcher, &own_name)))
         });
-        let best = found.iter().take(most.unwrap_or(usize::MAX)).map(|&(.., index)| self.0[index].clone()).collect();
+        let best = found.iter().take(most.unwrap_or(usize::MAX)).map(|&(.., index)| self.rows[index].clone()).collect();
         Hits { query, best, count }
     }
 }
