@@ -101,6 +101,10 @@ impl<'a> Layout<'a> {
         (start.0 == address.0 && address.1 - start.1 < size.max(1)).then_some(index)
     }
 
+    pub fn function_starting_at(&self, address: Address) -> Option<usize> {
+        self.function_at(address).filter(|&index| self.functions[index].start == address)
+    }
+
     pub fn relocation(&self, from: Address, length: u64) -> Option<&Relocation> {
         self.relocations.range(from..(from.0, from.1.saturating_add(length))).next().map(|(_, relocation)| relocation)
     }

@@ -54,11 +54,7 @@ pub fn frames(layout: &Layout) -> FxHashMap<usize, Unwound> {
                 if layout.is_relocatable() && name == ".eh_frame" { 0 } else { start },
             );
             frames.extend(
-                function
-                    .and_then(|address| {
-                        layout.function_at(address).filter(|&index| layout.functions[index].start == address)
-                    })
-                    .map(|index| (index, unwound)),
+                function.and_then(|address| layout.function_starting_at(address)).map(|index| (index, unwound)),
             );
         }
     }

@@ -86,8 +86,10 @@ fn watch(request: &Arc<Request>, job: &Job, output: &Output) -> Status {
     let print = |workspace: &Workspace| publish(workspace, Report::new(workspace, job, output), output);
     let mut status = print(&shown);
     for rebuilt in watcher {
+        if !rebuilt.is_news(&shown) {
+            continue;
+        }
         match rebuilt.unfinished(&shown) {
-            _ if !rebuilt.is_news(&shown) => {}
             Some(reason) => tell("waiting", &reason),
             None => {
                 tell("reloaded", &rebuilt.workspace.title());

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::inlining::Inlines;
+use crate::view::compare::BASELINE;
 use crate::view::{Pane, Value};
 use crate::workspace::Workspace;
 
@@ -13,12 +14,10 @@ pub fn restore_baseline(workspace: &Workspace, pane: Arc<dyn Pane>) -> Result<Ar
     let Some(calls) = pane.view_index("calls").filter(|_| restores).map(|index| pane.view(index)) else {
         return Ok(pane);
     };
-    let cell = |row, key: &str| {
-        let column = calls.columns.iter().position(|column| column.full_key(column.key) == key);
-        column.map_or(Value::Unknown, |column| calls.rows.cell(row, column))
-    };
-    let flip = |&row| match (cell(row, "baseline.inlined"), cell(row, "inlined")) {
-        (Value::Flag(before), Value::Flag(now)) if before != now => Some(cell(row, "id").words().to_owned()),
+    let cell =
+        |row, group, key| calls.column_within(group, key).map_or(Value::Unknown, |column| calls.rows.cell(row, column));
+    let flip = |&row| match (cell(row, Some(BASELINE), "inlined"), cell(row, None, "inlined")) {
+        (Value::Flag(before), Value::Flag(now)) if before != now => Some(cell(row, None, "id").words().to_owned()),
         _ => None,
     };
     let ids: Vec<String> = calls.rows.children(None).iter().filter_map(flip).collect();

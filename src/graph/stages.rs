@@ -94,7 +94,7 @@ impl Stages {
         let mut lost: FxHashMap<u64, _> = lost.map(|node| (node.orig_id, node)).collect();
         for site in self.inputs.profile.frames.iter().map(|frame| frame.site) {
             if let Some(node) = (!lost.is_empty()).then(|| lost.remove(&site.stack_id())).flatten() {
-                node.profiled_in = self.inputs.known_name(site.guid).map(|_| self.inputs.name(site.guid));
+                node.profiled_in = self.inputs.known_name(site.guid).cloned();
             }
         }
         graph

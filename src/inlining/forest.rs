@@ -83,6 +83,11 @@ impl Forest {
         place.node().map(|node| self.unit(place).decision(node))
     }
 
+    /// False for a root, which is no call.
+    pub fn is_inlined(&self, place: &Place) -> bool {
+        self.decision(place).is_some_and(|decision| decision.is_inlined)
+    }
+
     pub fn child_nodes(&self, place: &Place) -> &[u32] {
         place.node().map_or(&self.caller(place).children, |node| &self.unit(place).node(node).children)
     }

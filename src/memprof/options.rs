@@ -96,10 +96,12 @@ impl From<Temperature> for Value {
 
 impl Options {
     /// In `f32`, as LLVM has it: a context on a threshold can fall the other way in `f64`.
+    pub fn lives_long(&self, counters: &Counters) -> bool {
+        counters.lifetime_ms() >= self.cold_lifetime.wrapping_mul(1000) as f32
+    }
+
     pub fn temperature(&self, counters: &Counters) -> Temperature {
-        if counters.density() < self.cold_density
-            && counters.lifetime_ms() >= self.cold_lifetime.wrapping_mul(1000) as f32
-        {
+        if counters.density() < self.cold_density && self.lives_long(counters) {
             Temperature::Cold
         } else if self.use_hot_hints && counters.density() > self.hot_density as f32 {
             Temperature::Hot

@@ -106,7 +106,11 @@ impl View {
     }
 
     pub fn column(&self, key: &str) -> Option<usize> {
-        self.columns.iter().position(|column| column.key == key && column.group.is_none())
+        self.column_within(None, key)
+    }
+
+    pub fn column_within(&self, group: Option<&str>, key: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.key == key && column.group == group)
     }
 
     pub fn text(&self, row: RowId, column: usize, raw_names: bool) -> String {
@@ -116,7 +120,7 @@ impl View {
     /// Whether the figure in this cell is only a minimum. In a comparison each group of columns has its own flag.
     pub fn is_minimum(&self, row: RowId, column: usize) -> bool {
         let Column { exact_if, group, .. } = self.columns[column];
-        let flag = self.columns.iter().position(|other| Some(other.key) == exact_if && other.group == group);
+        let flag = exact_if.and_then(|key| self.column_within(group, key));
         flag.is_some_and(|flag| self.rows.cell(row, flag) == Value::Flag(false))
     }
 

@@ -163,8 +163,9 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         Table { figure: Some(figure), ..self }
     }
 
-    pub fn comparing(self, comparing: Comparing) -> Self {
-        Table { comparing, ..self }
+    pub fn counts_flips(mut self) -> Self {
+        self.comparing.counts_flips = true;
+        self
     }
 
     pub fn coverage(mut self, coverage: Coverage) -> Self {

@@ -76,8 +76,7 @@ impl Hit {
     fn figure(&self, group: Option<&str>) -> Option<Value> {
         let view = &self.shelf.view;
         let key = view.columns[view.figure_column()?].key;
-        let column = view.columns.iter().position(|column| column.key == key && column.group == group)?;
-        Some(view.rows.cell(self.row, column))
+        Some(view.rows.cell(self.row, view.column_within(group, key)?))
     }
 
     pub fn link(&self) -> Link {

@@ -78,9 +78,8 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
                 break;
             };
             let stored = if file.is_little_endian() { stored } else { stored.swap_bytes() >> (64 - 8 * width) };
-            let function = layout
-                .pointer(section.index(), offset, stored)
-                .and_then(|at| layout.function_at(at).filter(|&index| layout.functions[index].start == at));
+            let function =
+                layout.pointer(section.index(), offset, stored).and_then(|at| layout.function_starting_at(at));
             function.into_iter().for_each(|index| records[index].bytes = Some(bytes));
         }
     }

@@ -19,7 +19,7 @@ pub struct Choice {
 impl Choice {
     /// As the JIT decided.
     pub fn of_dump(forest: &Forest, root: usize) -> Self {
-        let is_inlined = |place: &Place| forest.decision(place).is_some_and(|decision| decision.is_inlined);
+        let is_inlined = |place: &Place| forest.is_inlined(place);
         Choice { kept: forest.descend(&Place::of_root(root), is_inlined).collect(), target: None }
     }
 

@@ -6,12 +6,11 @@ use std::sync::Arc;
 use super::{Inlines, details, trees};
 use crate::inlining::forest::Place;
 use crate::symbols::Lineage;
-use crate::view::compare::Comparing;
 use crate::view::{Column, Compared, Table, Value, View};
 
 /// The call itself, and what it brings along.
 fn weight(inlines: &Inlines, place: &Place) -> u64 {
-    let is_inlined = inlines.forest.decision(place).is_some_and(|decision| decision.is_inlined);
+    let is_inlined = inlines.forest.is_inlined(place);
     trees::size(inlines, place).saturating_add(is_inlined.into())
 }
 
@@ -49,7 +48,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         })
         .key(|inlines, place| inlines.forest.id(place))
         .lineage(lineage)
-        .comparing(Comparing { counts_flips: true, ..Comparing::default() })
+        .counts_flips()
         .link(|inlines, place| Some(trees::link(inlines, place)))
         .position(details::position)
         .details(details::of);

@@ -7,7 +7,6 @@ use super::{Inlines, details};
 use crate::inlining::forest::Place;
 use crate::inlining::model::{Producer, Unit};
 use crate::symbols::Lineage;
-use crate::view::compare::Comparing;
 use crate::view::format::{count, counted};
 use crate::view::{Column, Compared, Emphasis, Link, PaneId, Table, Tone, Value, View};
 
@@ -84,10 +83,7 @@ pub fn numbers(inlines: &Inlines, place: &Place) -> Option<(usize, usize)> {
 }
 
 pub fn summary(inlines: &Inlines) -> String {
-    let inlined = inlines
-        .decisions()
-        .filter(|place| inlines.forest.decision(place).is_some_and(|decision| decision.is_inlined))
-        .count();
+    let inlined = inlines.decisions().filter(|place| inlines.forest.is_inlined(place)).count();
     let unavailable = unavailable(inlines);
     let hidden = if inlines.options.unavailable || unavailable == 0 {
         String::new()
@@ -169,7 +165,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .is_walked(|inlines, place| inlines.options.expand || inlines.forest.leads_to_own(place))
         .is_indexed(|_, place| place.steps.is_empty())
         .key(|inlines, place| inlines.forest.id(place))
-        .comparing(Comparing { counts_flips: true, ..Comparing::default() })
+        .counts_flips()
         .lineage(|inlines, place| {
             let mut lineage =
                 Lineage::of_name(&inlines.forest.function(place).name).at(details::position(inlines, place));

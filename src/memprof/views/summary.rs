@@ -92,8 +92,7 @@ pub fn too_short(matches: &Matches) -> Option<String> {
 
 fn too_dense(matches: &Matches) -> Option<String> {
     let (contexts, options) = (&matches.inputs.contexts, &matches.options);
-    let long_lived =
-        contexts.iter().filter(|it| f64::from(it.counters.lifetime_ms()) >= f64::from(options.cold_lifetime) * 1e3);
+    let long_lived = contexts.iter().filter(|it| options.lives_long(&it.counters));
     let least = long_lived.map(|context| context.counters.density()).reduce(f32::min)?;
     (least >= options.cold_density).then(|| {
         format!(

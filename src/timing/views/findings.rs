@@ -44,30 +44,28 @@ pub fn facts(timing: &Timing) -> Vec<(&'static str, Value)> {
     ]
 }
 
+fn costliest_timer(timing: &Timing, index: usize) -> Option<Finding> {
+    let root = &timing.roots[index];
+    let timers = sums::timers(root, false);
+    let has_flat = timers.iter().any(|(_, sum)| sum.flat.is_some());
+    let weight = |sum: &Sum| if has_flat { sum.flat } else { sum.cumulative };
+    // GCC's timer for whatever has none of its own is nothing to act on.
+    let named = timers.into_iter().filter(|(timer, _)| root.tree.name(*timer) != "rest of compilation");
+    let (timer, sum) = named.max_by_key(|(timer, sum)| (weight(sum), root.tree.name(*timer)))?;
+    let (name, time) = (root.tree.name(timer), timing.spell_with_share(index, weight(&sum)));
+    let link = Link::to(PaneId::Timing, "flat");
+    let link = if timing.lists_by == By::Timer { link.row(lists::key(root, timer, false)) } else { link };
+    Some(Finding::new(Tone::Plain, format!("{}: the costliest timer is {name}, {time}", root.kind.producer), link))
+}
+
 pub fn findings(timing: &Timing) -> Vec<Finding> {
     let (mut findings, passes) = (Vec::new(), blame::costliest_passes(timing));
     for (index, root) in timing.roots.iter().enumerate() {
-        let timers = sums::timers(root, false);
-        let has_flat = timers.iter().any(|(_, sum)| sum.flat.is_some());
-        let weight = |sum: &Sum| if has_flat { sum.flat } else { sum.cumulative };
-        // GCC's timer for whatever has none of its own is nothing to act on.
-        let named = timers.into_iter().filter(|(timer, _)| root.tree.name(*timer) != "rest of compilation");
         if let Some((_, pass, time)) = passes.iter().find(|pass| pass.0 == index) {
             let text = format!("Costliest pass: {pass}, {}", timing.spell_with_share(index, *time));
             findings.push(Finding::new(Tone::Plain, text, Link::to(PaneId::Timing, "passes")));
-        } else if let Some((timer, sum)) = named.max_by_key(|(timer, sum)| (weight(sum), root.tree.name(*timer))) {
-            let text = format!(
-                "{}: the costliest timer is {}, {}",
-                root.kind.producer,
-                root.tree.name(timer),
-                timing.spell_with_share(index, weight(&sum))
-            );
-            let link = Link::to(PaneId::Timing, "flat");
-            findings.push(Finding::new(
-                Tone::Plain,
-                text,
-                if timing.lists_by == By::Timer { link.row(lists::key(root, timer, false)) } else { link },
-            ));
+        } else {
+            findings.extend(costliest_timer(timing, index));
         }
         if let Some((timer, sum)) = blame::sums_of(root, blame::is_header).into_iter().next() {
             let path = root.tree.detail(timer);

@@ -98,9 +98,7 @@ pub fn draw(frame: &mut Frame, plot: &Plot, outline: &Outline, area: Rect) {
         put(left + across.cell(point.x), bottom - up.cell(point.y), &point.glyph.to_string(), theme::tone(point.tone));
     }
     let view = outline.view();
-    let value = |axis: &Axis| {
-        view.rows.cell(outline.selected()?, view.columns.iter().position(|column| column.key == axis.key)?).number()
-    };
+    let value = |axis: &Axis| view.rows.cell(outline.selected()?, view.column(axis.key)?).number();
     if let Some((x, y)) = value(&plot.x).zip(value(&plot.y)) {
         put(left + across.cell(x), bottom - up.cell(y), "◉", theme::SELECTED.bold());
     }

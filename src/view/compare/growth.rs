@@ -55,8 +55,7 @@ impl Growth {
     /// column's may be one of `facts`. An error if there is no such figure.
     pub fn check(&self, arrangement: &Arrangement, facts: &[(&str, Value)]) -> Result<Vec<String>, String> {
         let view = &arrangement.view;
-        let within =
-            |group, key| view.columns.iter().position(|column| column.group == Some(group) && column.key == key);
+        let within = |group, key| view.column_within(Some(group), key);
         let rows = view.rows.children(None);
         let is_amount = |&(index, column): &(usize, &crate::view::Column)| {
             let has_numbers = || rows.iter().any(|&row| view.rows.cell(row, index).number().is_some());
@@ -93,9 +92,10 @@ impl Growth {
                 (if column.key == FLIPS { Value::Int(0) } else { of(BASELINE) }, view.rows.cell(row, index));
             let was_exact = within(BASELINE, column.key).is_some_and(|index| !view.is_minimum(row, index));
             let is_unknown = before.number().is_some() && was_exact && view.is_minimum(row, index);
-            let [from, to] = [&before, &now].map(|value| format::cell(value, column.kind, false));
-            let unknown =
-                is_unknown.then(|| format!("{from} → at least {to} is no longer bounded, so its growth is unknown"));
+            let unknown = is_unknown.then(|| {
+                let [from, to] = [&before, &now].map(|value| format::cell(value, column.kind, false));
+                format!("{from} → at least {to} is no longer bounded, so its growth is unknown")
+            });
             let excess = self.excess(before, now, of(NOISE).number(), column.kind).or(unknown)?;
             Some(format!("{}: {} {excess}", view.label(row), column.key))
         };

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Options;
 use super::excerpt::{Item, choose, why_empty};
-use crate::symbols::signature::{shorten, shorten_sentence};
+use crate::symbols::signature::shorten;
 use crate::view::format::{bar, counted, inert};
 use crate::view::{Arrangement, RowId};
 
@@ -58,9 +58,6 @@ pub fn table(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -
         let room = options.width.map_or(usize::MAX, |width| width.saturating_sub(line.width() + indent.len()).max(40));
         match item {
             Item::Row(row) if view.is_prose() => writeln!(out, "{line}{indent}{}", text(*row, label))?,
-            Item::Row(row) if view.is_prose() => {
-                writeln!(out, "{line}{indent}{}", shorten_sentence(&text(*row, label), room))?
-            }
             Item::Row(row) => writeln!(out, "{line}{indent}{}", shorten(&text(*row, label), room))?,
             Item::More(count) if *depth == 0 => writeln!(out, "… {}; --top N shows more", counted(*count, "more row"))?,
             Item::More(count) => writeln!(out, "{line}{indent}… {count} more")?,

@@ -57,7 +57,8 @@ fn table(index: &Arc<Index>) -> View {
         Table::new(index, order).summary(&index.summary).when_empty("The inputs say nothing of single functions.");
     for (shelf, digest) in digests {
         let view = &index.shelves[shelf].view;
-        let source = digest.from.and_then(|key| view.column(key)).map(|column| &view.columns[column]);
+        let from = digest.from.and_then(|key| view.column(key));
+        let source = from.map(|column| &view.columns[column]);
         let kind = source.filter(|column| column.is_numeric()).map_or(Kind::Count, |column| column.kind);
         let is_empty = view.rows.children(None).is_empty()
             || source.is_some_and(|it| digest.is_optional && !it.is_visible() && it.is_numeric());
@@ -66,13 +67,11 @@ fn table(index: &Arc<Index>) -> View {
         let compared = if kind == Kind::Seconds { Compared::Alongside } else { Compared::Exactly };
         let column = Column { need, compared, ..Column::new(kind, digest.key, digest.title) }.hidden_if(is_empty);
         table = table.column(column.clone(), move |index, &function| figure(index, function, shelf, digest));
-        if let Some(source) =
-            digest.from.and_then(|key| view.column(key)).filter(|&it| view.columns[it].exact_if.is_some())
-        {
+        if let Some(from) = from.filter(|&it| view.columns[it].exact_if.is_some()) {
             let mark = Column { need, ..Column::text("bound", "") }.for_people().hidden_if(!column.is_visible());
             table = table.column(mark, move |index, &function| {
                 let mut own = index.functions[function].mentions.iter().filter(|mention| mention.shelf == shelf);
-                own.any(|mention| index.shelves[shelf].view.is_minimum(mention.row, source)).then_some("or more")
+                own.any(|mention| index.shelves[shelf].view.is_minimum(mention.row, from)).then_some("or more")
             });
         }
         if view.comparing.coverage == Coverage::Offenders {
