@@ -280,6 +280,7 @@ fn a_depth_that_lost_its_bound_has_not_fallen() {
         .run("depth new.ci --baseline old.ci --max-growth 1K")
         .exits(1)
         .says("552 → at least 96 is no longer bounded");
+    folder.run("frames new.ci --baseline old.ci --view calls --max-growth 1K").exits(1).says("no longer bounded");
     folder.run("depth new.ci --baseline new.ci --max-growth 0").exits(0);
     folder.run("functions new.ci").prints("or more");
 }
@@ -292,6 +293,7 @@ fn files_of_one_name_are_told_apart_by_the_folders_they_were_compiled_in() {
     }
     let rows = &folder.json("frames new --baseline old --sort bytes")["frames"];
     assert_eq!(cells(rows, "source change"), ["new/net/util.su 1888", "new/fs/util.su -1888"]);
+    folder.run("frames new --baseline old --view calls --max-growth bytes=0").exits(1);
     assert_eq!(cells(&folder.json("function fs/util.c:init new")["frames"], "bytes shared"), ["128 false"]);
 }
 

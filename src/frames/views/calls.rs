@@ -32,7 +32,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
     .column(Column::text("bound", "").for_people(), |frames, row| {
         (!frames.depths().is_bounded(row.function)).then_some("at least")
     })
-    .column(Column::count("depth", "Depth").bar(), |frames, row| frames.depth(row.function))
+    .column(Column::count("depth", "Depth").exact_if("bounded").bar(), |frames, row| frames.depth(row.function))
     .column(Column::count("bytes", "Frame"), |frames, row| frames.program.functions[row.function].bytes)
     .column(Column::text("direction", "").compared(Compared::AsIdentity).for_people(), |_, row| {
         row.is_caller.map(|is_caller| if is_caller { "↑" } else { "↓" })
@@ -48,6 +48,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
     })
     .is_walked(|_, _| false)
     .key(|frames, row| frames.key(row.function) + if row.is_caller == Some(true) { " caller" } else { "" })
+    .lineage(|frames, row| frames.lineage(row.function))
     .position(|frames, row| frames.program.position(row.function).cloned())
     .details(|frames, row| sizes::details(frames, row.function))
     .finish()
