@@ -6,6 +6,7 @@ mod frames;
 mod graph;
 mod inlining;
 mod input;
+mod lazy;
 mod llvm;
 mod memprof;
 mod settings;
@@ -25,7 +26,11 @@ pub mod bench {
 impl tui::driver::Explorer {
     /// Takes a command line without the program's name.
     pub fn open(arguments: &[&str], width: u16, height: u16) -> Self {
-        Self::new(cli::request(arguments).expect("a valid command line"), width, height)
+        Self::new(
+            cli::request(arguments).expect("a valid command line"),
+            width,
+            height,
+        )
     }
 }
 

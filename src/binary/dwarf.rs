@@ -17,17 +17,28 @@ impl<'a> Sections<'a> {
     /// `None` if the file has no debug information.
     pub fn of(file: &object::File<'a>) -> object::Result<Option<Self>> {
         let load = |id: gimli::SectionId| {
-            file.section_by_name(id.name()).map_or(Ok(Cow::default()), |section| section.uncompressed_data())
+            file.section_by_name(id.name())
+                .map_or(Ok(Cow::default()), |section| section.uncompressed_data())
         };
         let endian = super::elf::endian(file);
         file.section_by_name(".debug_info")
-            .map(|_| Ok(Sections { sections: gimli::DwarfSections::load(load)?, endian }))
+            .map(|_| {
+                Ok(Sections {
+                    sections: gimli::DwarfSections::load(load)?,
+                    endian,
+                })
+            })
             .transpose()
     }
 
     pub fn symbolizer(&self) -> gimli::Result<Symbolizer<'_>> {
-        let dwarf = self.sections.borrow(|section| EndianSlice::new(section, self.endian));
-        Ok(Symbolizer { context: addr2line::Context::from_dwarf(dwarf)?, other_units: FxHashMap::default() })
+        let dwarf = self
+            .sections
+            .borrow(|section| EndianSlice::new(section, self.endian));
+        Ok(Symbolizer {
+            context: addr2line::Context::from_dwarf(dwarf)?,
+            other_units: FxHashMap::default(),
+        })
     }
 }
 
@@ -49,10 +60,17 @@ pub struct Inlined {
 impl<'a> Symbolizer<'a> {
     /// Innermost first. Empty where no function is known.
     pub fn chain(&mut self, address: u64) -> gimli::Result<Vec<Inlined>> {
-        let Some(unit) = self.context.find_dwarf_and_unit(address).skip_all_loads() else { return Ok(Vec::new()) };
-        let (mut frames, mut chain) = (self.context.find_frames(address).skip_all_loads()?, Vec::new());
+        let Some(unit) = self.context.find_dwarf_and_unit(address).skip_all_loads() else {
+            return Ok(Vec::new());
+        };
+        let (mut frames, mut chain) = (
+            self.context.find_frames(address).skip_all_loads()?,
+            Vec::new(),
+        );
         while let Some(frame) = frames.next()? {
-            let Some((function, entry)) = frame.function.zip(frame.dw_die_offset) else { return Ok(Vec::new()) };
+            let Some((function, entry)) = frame.function.zip(frame.dw_die_offset) else {
+                return Ok(Vec::new());
+            };
             let at = frame.location.as_ref();
             chain.push(Inlined {
                 name: function.raw_name()?.into_owned(),
@@ -71,7 +89,9 @@ impl<'a> Symbolizer<'a> {
 
 /// addr2line withholds the column of a row at line 0. LLVM keeps it, and it is part of the stack id.
 fn column_at(unit: UnitRef<Reader>, address: u64) -> gimli::Result<u32> {
-    let Some(mut rows) = unit.line_program.clone().map(|program| program.rows()) else { return Ok(0) };
+    let Some(mut rows) = unit.line_program.clone().map(|program| program.rows()) else {
+        return Ok(0);
+    };
     let mut before = None;
     while let Some((_, row)) = rows.next_row()? {
         if let Some((_, gimli::ColumnType::Column(column))) =
@@ -93,16 +113,26 @@ fn declared_line<'a>(
     let mut elsewhere = None;
     // Real chains have two links; a damaged file may loop.
     for _ in 0..8 {
-        let entry = elsewhere.map_or(home.unit, |start| &others[&start]).entry(offset)?;
-        if let Some(line) = entry.attr_value(gimli::DW_AT_decl_line).and_then(|line| line.udata_value()) {
+        let entry = elsewhere
+            .map_or(home.unit, |start| &others[&start])
+            .entry(offset)?;
+        if let Some(line) = entry
+            .attr_value(gimli::DW_AT_decl_line)
+            .and_then(|line| line.udata_value())
+        {
             return Ok(line as u32);
         }
-        match entry.attr_value(gimli::DW_AT_abstract_origin).or_else(|| entry.attr_value(gimli::DW_AT_specification)) {
+        match entry
+            .attr_value(gimli::DW_AT_abstract_origin)
+            .or_else(|| entry.attr_value(gimli::DW_AT_specification))
+        {
             Some(AttributeValue::UnitRef(next)) => offset = next,
             Some(AttributeValue::DebugInfoRef(next)) => {
                 let mut headers = home.dwarf.units();
                 while let Some(header) = headers.next()? {
-                    let Some(within) = next.to_unit_offset(&header) else { continue };
+                    let Some(within) = next.to_unit_offset(&header) else {
+                        continue;
+                    };
                     let start = next.0 - within.0;
                     if let std::collections::hash_map::Entry::Vacant(unread) = others.entry(start) {
                         unread.insert(home.dwarf.unit(header)?);

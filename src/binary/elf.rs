@@ -15,7 +15,9 @@ pub struct Image {
 
 impl Image {
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.names.split(|&byte| byte == 0).filter_map(|name| std::str::from_utf8(name).ok())
+        self.names
+            .split(|&byte| byte == 0)
+            .filter_map(|name| std::str::from_utf8(name).ok())
     }
 }
 
@@ -24,18 +26,25 @@ pub fn probe(input: &Input) -> bool {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<object::File<'_>, Fault> {
-    object::File::parse(bytes).map_err(|error| Fault::file(format!("the ELF file is cut off or damaged ({error})")))
+    object::File::parse(bytes)
+        .map_err(|error| Fault::file(format!("the ELF file is cut off or damaged ({error})")))
 }
 
 pub fn endian(file: &object::File) -> gimli::RunTimeEndian {
-    if file.is_little_endian() { gimli::RunTimeEndian::Little } else { gimli::RunTimeEndian::Big }
+    if file.is_little_endian() {
+        gimli::RunTimeEndian::Little
+    } else {
+        gimli::RunTimeEndian::Big
+    }
 }
 
 pub fn read(input: &Input, _log: &mut Log) -> Result<Image, Fault> {
     let file = parse(input.bytes)?;
     let mut names = Vec::new();
-    for symbol in
-        file.symbols().chain(file.dynamic_symbols()).filter(|symbol| symbol.kind() == object::SymbolKind::Text)
+    for symbol in file
+        .symbols()
+        .chain(file.dynamic_symbols())
+        .filter(|symbol| symbol.kind() == object::SymbolKind::Text)
     {
         names.extend(symbol.name_bytes().unwrap_or_default().iter().chain(&[0]));
     }
@@ -52,6 +61,10 @@ pub fn read(input: &Input, _log: &mut Log) -> Result<Image, Fault> {
         path: input.path.into(),
         build_id,
         names,
-        bytes: if is_program { input.bytes.to_vec() } else { Vec::new() },
+        bytes: if is_program {
+            input.bytes.to_vec()
+        } else {
+            Vec::new()
+        },
     })
 }

@@ -1,8 +1,8 @@
 //! Frame sizes from unwind tables, which nearly every binary has.
 
 use gimli::{
-    BaseAddresses, CfaRule, CieOrFde, DebugFrame, EhFrame, EndianSlice, RunTimeEndian, UnwindContext, UnwindOffset,
-    UnwindSection,
+    BaseAddresses, CfaRule, CieOrFde, DebugFrame, EhFrame, EndianSlice, RunTimeEndian,
+    UnwindContext, UnwindOffset, UnwindSection,
 };
 use object::{Architecture, Object, ObjectSection};
 use rustc_hash::FxHashMap;
@@ -35,7 +35,9 @@ pub fn frames(layout: &Layout) -> FxHashMap<usize, Unwound> {
     let (file, mut frames) = (layout.file, FxHashMap::default());
     let (endian, address_size) = (super::elf::endian(file), if file.is_64() { 8 } else { 4 });
     for name in [".debug_frame", ".eh_frame"] {
-        let Some(section) = file.section_by_name(name) else { continue };
+        let Some(section) = file.section_by_name(name) else {
+            continue;
+        };
         let data = section.uncompressed_data().unwrap_or_default();
         let (bases, mut debug, mut exceptions) = (
             BaseAddresses::default().set_eh_frame(section.address()),
@@ -44,17 +46,26 @@ pub fn frames(layout: &Layout) -> FxHashMap<usize, Unwound> {
         );
         debug.set_address_size(address_size);
         exceptions.set_address_size(address_size);
-        let found =
-            if name == ".eh_frame" { entries(layout, &exceptions, &bases) } else { entries(layout, &debug, &bases) };
+        let found = if name == ".eh_frame" {
+            entries(layout, &exceptions, &bases)
+        } else {
+            entries(layout, &debug, &bases)
+        };
         for (offset, start, unwound) in found {
             // The address follows the length and the reference to the common entry.
             let function = layout.pointer(
                 section.index(),
                 offset + 8,
-                if layout.is_relocatable() && name == ".eh_frame" { 0 } else { start },
+                if layout.is_relocatable() && name == ".eh_frame" {
+                    0
+                } else {
+                    start
+                },
             );
             frames.extend(
-                function.and_then(|address| layout.function_starting_at(address)).map(|index| (index, unwound)),
+                function
+                    .and_then(|address| layout.function_starting_at(address))
+                    .map(|index| (index, unwound)),
             );
         }
     }
@@ -70,16 +81,23 @@ fn entries<'a, S: UnwindSection<EndianSlice<'a, RunTimeEndian>>>(
 where
     S::Offset: UnwindOffset,
 {
-    let (mut found, mut entries, mut context) = (Vec::new(), section.entries(bases), UnwindContext::new());
-    let Some(stack_pointer) = stack_pointer(layout.file.architecture()) else { return found };
+    let (mut found, mut entries, mut context) =
+        (Vec::new(), section.entries(bases), UnwindContext::new());
+    let Some(stack_pointer) = stack_pointer(layout.file.architecture()) else {
+        return found;
+    };
     while let Ok(Some(entry)) = entries.next() {
-        let CieOrFde::Fde(partial) = entry else { continue };
+        let CieOrFde::Fde(partial) = entry else {
+            continue;
+        };
         let mut measure = || -> gimli::Result<_> {
             let (entry, mut unwound) = (partial.parse(S::cie_from_offset)?, Unwound::default());
             let mut rows = entry.rows(section, bases, &mut context)?;
             while let Some(row) = rows.next_row()? {
                 match *row.cfa() {
-                    CfaRule::RegisterAndOffset { register, offset } if register.0 == stack_pointer => {
+                    CfaRule::RegisterAndOffset { register, offset }
+                        if register.0 == stack_pointer =>
+                    {
                         unwound.bytes = unwound.bytes.max(offset.max(0) as u64)
                     }
                     _ => unwound.is_minimum = true,

@@ -24,7 +24,11 @@ fn section<'a>(cursor: &mut Cursor<'a>) -> Result<(u64, Cursor<'a>), Fault> {
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Names, Fault> {
-    let (mut cursor, mut imported, mut names) = (Cursor::new(input.bytes).at(8, "the first section")?, 0, Vec::new());
+    let (mut cursor, mut imported, mut names) = (
+        Cursor::new(input.bytes).at(8, "the first section")?,
+        0,
+        Vec::new(),
+    );
     while cursor.remaining() > 0 {
         let (id, mut contents) = section(&mut cursor)?;
         if id == 2 {
@@ -34,18 +38,30 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Names, Fault> {
         while is_names && contents.offset < cursor.offset {
             let (id, mut list) = section(&mut contents)?;
             for _ in 0..if id == 1 { list.uleb128()? } else { 0 } {
-                names.push((list.uleb128()?, String::from_utf8_lossy(string(&mut list)?).into_owned()));
+                names.push((
+                    list.uleb128()?,
+                    String::from_utf8_lossy(string(&mut list)?).into_owned(),
+                ));
             }
         }
     }
     log.records += names.len();
-    Ok(names.into_iter().filter_map(|(index, name)| Some((index.checked_sub(imported)?, name))).collect())
+    Ok(names
+        .into_iter()
+        .filter_map(|(index, name)| Some((index.checked_sub(imported)?, name)))
+        .collect())
 }
 
 fn imported_functions(mut cursor: Cursor) -> Result<u64, Fault> {
-    let value_type =
-        |cursor: &mut Cursor| if matches!(cursor.integer(1)?, 0x63 | 0x64) { cursor.uleb128() } else { Ok(0) };
-    let limits = |cursor: &mut Cursor| (0..=cursor.integer(1)? & 1).try_fold(0, |_, _| cursor.uleb128());
+    let value_type = |cursor: &mut Cursor| {
+        if matches!(cursor.integer(1)?, 0x63 | 0x64) {
+            cursor.uleb128()
+        } else {
+            Ok(0)
+        }
+    };
+    let limits =
+        |cursor: &mut Cursor| (0..=cursor.integer(1)? & 1).try_fold(0, |_, _| cursor.uleb128());
     let mut functions = 0;
     for _ in 0..cursor.uleb128()? {
         string(&mut cursor).and_then(|_| string(&mut cursor))?;

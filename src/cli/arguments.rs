@@ -165,7 +165,12 @@ pub struct Output {
     #[arg(long, value_name = "N", help_heading = "Output")]
     pub top: Option<usize>,
     /// Keep the rows that match, and their ancestors
-    #[arg(long, value_name = "QUERY", allow_hyphen_values = true, help_heading = "Output")]
+    #[arg(
+        long,
+        value_name = "QUERY",
+        allow_hyphen_values = true,
+        help_heading = "Output"
+    )]
     pub filter: Option<String>,
     /// Sort by this JSON key; add :asc or :desc to choose the direction
     #[arg(long, value_name = "KEY", help_heading = "Output")]
@@ -197,57 +202,129 @@ pub enum Job {
 }
 
 pub enum Asked {
-    Inputs(Box<Request>, Job, Box<Output>),
+    BuildInputs(Box<Request>, Job, Box<Output>),
     Handout(Handout),
 }
 
 impl From<Settings> for Request {
-    fn from(Settings { frames, timing, inlining, graph: GraphSettings { graph, matching } }: Settings) -> Self {
-        Request { frames, timing, inlining, graph, matching, ..Request::default() }
+    fn from(
+        Settings {
+            frames,
+            timing,
+            inlining,
+            graph: GraphSettings { graph, matching },
+        }: Settings,
+    ) -> Self {
+        Request {
+            frames,
+            timing,
+            inlining,
+            graph,
+            matching,
+            ..Request::default()
+        }
     }
 }
 
 impl Arguments {
     pub fn resolve(self) -> Result<Asked, clap::Error> {
-        let only = |pane| Request { only: Some(pane), ..Request::default() };
+        let only = |pane| Request {
+            only: Some(pane),
+            ..Request::default()
+        };
         let (common, request, view) = match self.command {
             None => return self.common.resolve(self.settings.into(), Job::Overview),
-            Some(Command::Search { query, common }) => return common.resolve(Request::default(), Job::Search(query)),
+            Some(Command::Search { query, common }) => {
+                return common.resolve(Request::default(), Job::Search(query));
+            }
             Some(Command::Handout(handout)) => return Ok(Asked::Handout(handout)),
             Some(Command::Function { name, rest }) => {
                 let mut request = Request::from(rest.options);
                 request.inlining.is_report = true;
                 return rest.common.resolve(request, Job::Function(name));
             }
-            Some(Command::Functions(With { common, options })) => (common, options.into(), Some("functions")),
+            Some(Command::Functions(With { common, options })) => {
+                (common, options.into(), Some("functions"))
+            }
             Some(Command::Sources(common)) => (common, Request::default(), Some("sources")),
-            Some(Command::Frames(With { common, options })) => {
-                (common, Request { frames: options, ..only(PaneId::Frames) }, None)
-            }
-            Some(Command::Depth(With { common, options })) => (
+            Some(Command::Frames(With { common, options })) => (
                 common,
-                Request { frames: frames::Options { checks_budgets: true, ..options }, ..only(PaneId::Frames) },
-                Some("roots"),
-            ),
-            Some(Command::Matches(With { common, options })) => {
-                (common, Request { matching: options, ..only(PaneId::Matches) }, None)
-            }
-            Some(Command::Graph(With { common, options: GraphSettings { graph, matching } })) => {
-                (common, Request { graph, matching, ..only(PaneId::Graph) }, None)
-            }
-            Some(Command::Inlines(With { common, options })) => (
-                common,
-                Request { inlining: inlining::Options { is_report: true, ..options }, ..only(PaneId::Inlines) },
+                Request {
+                    frames: options,
+                    ..only(PaneId::Frames)
+                },
                 None,
             ),
-            Some(Command::Replay { common, function, options }) => {
-                let inlining =
-                    inlining::Options { function, is_report: true, replay: Some(options), ..Default::default() };
-                (common, Request { inlining, ..only(PaneId::Inlines) }, None)
+            Some(Command::Depth(With { common, options })) => (
+                common,
+                Request {
+                    frames: frames::Options {
+                        checks_budgets: true,
+                        ..options
+                    },
+                    ..only(PaneId::Frames)
+                },
+                Some("roots"),
+            ),
+            Some(Command::Matches(With { common, options })) => (
+                common,
+                Request {
+                    matching: options,
+                    ..only(PaneId::Matches)
+                },
+                None,
+            ),
+            Some(Command::Graph(With {
+                common,
+                options: GraphSettings { graph, matching },
+            })) => (
+                common,
+                Request {
+                    graph,
+                    matching,
+                    ..only(PaneId::Graph)
+                },
+                None,
+            ),
+            Some(Command::Inlines(With { common, options })) => (
+                common,
+                Request {
+                    inlining: inlining::Options {
+                        is_report: true,
+                        ..options
+                    },
+                    ..only(PaneId::Inlines)
+                },
+                None,
+            ),
+            Some(Command::Replay {
+                common,
+                function,
+                options,
+            }) => {
+                let inlining = inlining::Options {
+                    function,
+                    is_report: true,
+                    replay: Some(options),
+                    ..Default::default()
+                };
+                (
+                    common,
+                    Request {
+                        inlining,
+                        ..only(PaneId::Inlines)
+                    },
+                    None,
+                )
             }
-            Some(Command::Timing(With { common, options })) => {
-                (common, Request { timing: options, ..only(PaneId::Timing) }, None)
-            }
+            Some(Command::Timing(With { common, options })) => (
+                common,
+                Request {
+                    timing: options,
+                    ..only(PaneId::Timing)
+                },
+                None,
+            ),
         };
         let job = Job::Pane(request.only.unwrap_or(PaneId::Overview), view);
         common.resolve(request, job)
@@ -257,25 +334,45 @@ impl Arguments {
 impl Common {
     fn resolve(self, mut request: Request, job: Job) -> Result<Asked, clap::Error> {
         request.origins = self.paths.into_iter().map(Origin::from_argument).collect();
-        let wrong = |message: &str| Arguments::command().error(ErrorKind::MissingRequiredArgument, message);
+        let wrong =
+            |message: &str| Arguments::command().error(ErrorKind::MissingRequiredArgument, message);
         if self.demo || self.earlier.demo_baseline {
             request.origins.extend(Request::demo());
         }
         request.earlier = self.earlier.builds().map_err(|message| wrong(&message))?;
         if request.origins.is_empty() && request.earlier.len() > 1 {
-            request.origins = request.earlier.pop().map(|last| last.origins).unwrap_or_default();
+            request.origins = request
+                .earlier
+                .pop()
+                .map(|last| last.origins)
+                .unwrap_or_default();
         }
         if request.earlier.is_empty() && !self.output.max_growth.is_empty() {
-            return Err(wrong("--max-growth needs an earlier build: --baseline PATH, or --run PATH"));
+            return Err(wrong(
+                "--max-growth needs an earlier build: --baseline PATH, or --run PATH",
+            ));
         }
-        if request.all_origins().filter(|origin| matches!(origin, Origin::Stdin(_))).count() > 1 {
+        if request
+            .all_origins()
+            .filter(|origin| matches!(origin, Origin::Stdin(_)))
+            .count()
+            > 1
+        {
             return Err(wrong("standard input can be read only once"));
         }
         if let Some(replay) = &mut request.inlining.replay {
             replay.restores_baseline = !request.earlier.is_empty() && replay.lint.is_none();
         }
-        if request.origins.is_empty() && request.inlining.replay.as_ref().is_none_or(|replay| replay.lint.is_none()) {
-            return Err(wrong("name a file or directory, - for standard input, or --demo"));
+        if request.origins.is_empty()
+            && request
+                .inlining
+                .replay
+                .as_ref()
+                .is_none_or(|replay| replay.lint.is_none())
+        {
+            return Err(wrong(
+                "name a file or directory, - for standard input, or --demo",
+            ));
         }
         let usual = Limits::default();
         request.limits = Limits {
@@ -283,7 +380,12 @@ impl Common {
             line: self.max_line.unwrap_or(usual.line),
             nesting: self.max_nesting.unwrap_or(usual.nesting),
         };
-        (request.raw_names, request.source_roots, request.watches) = (self.raw_names, self.source_root, self.watch);
-        Ok(Asked::Inputs(Box::new(request), job, Box::new(self.output)))
+        (request.raw_names, request.source_roots, request.watches) =
+            (self.raw_names, self.source_root, self.watch);
+        Ok(Asked::BuildInputs(
+            Box::new(request),
+            job,
+            Box::new(self.output),
+        ))
     }
 }

@@ -30,7 +30,9 @@ impl Compiler {
                 "-g -fdebug-info-for-profiling -fstack-usage -fsave-optimization-record -ftime-trace \
                  -Xclang -mllvm -Xclang -inline-cost-full"
             }
-            Compiler::Gcc => "-g -fstack-usage -fcallgraph-info=su -fopt-info-inline-all -ftime-report",
+            Compiler::Gcc => {
+                "-g -fstack-usage -fcallgraph-info=su -fopt-info-inline-all -ftime-report"
+            }
             Compiler::Rustc => "-Cdebuginfo=1 -Cremark=inline -Cremark=prologepilog",
         }
     }

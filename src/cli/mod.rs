@@ -19,36 +19,41 @@ use crate::view::format::inert;
 use crate::workspace::{Request, Watcher, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
+pub enum ExitStatus {
     Done = 0,
     CheckFailed = 1,
     Unusable = 2,
 }
 
-impl From<Status> for std::process::ExitCode {
-    fn from(status: Status) -> Self {
+impl From<ExitStatus> for std::process::ExitCode {
+    fn from(status: ExitStatus) -> Self {
         (status as u8).into()
     }
 }
 
 pub enum Plan {
     Explore(Box<Request>),
-    Done(Status),
+    Done(ExitStatus),
 }
 
 pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Plan {
-    let (request, job, output) = match Arguments::try_parse_from(arguments).and_then(Arguments::resolve) {
-        Ok(Asked::Inputs(request, job, output)) => (request, job, output),
-        Ok(Asked::Handout(handout)) => {
-            let written = report::to_stdout(|out| handout.write(Arguments::command(), out));
-            return Plan::Done(conclude(&Vec::from_iter(written.err()), &[]));
-        }
-        Err(error) => {
-            // With the pipe closed there is nobody to tell.
-            let _ = error.print();
-            return Plan::Done(if error.use_stderr() { Status::Unusable } else { Status::Done });
-        }
-    };
+    let (request, job, output) =
+        match Arguments::try_parse_from(arguments).and_then(Arguments::resolve) {
+            Ok(Asked::BuildInputs(request, job, output)) => (request, job, output),
+            Ok(Asked::Handout(handout)) => {
+                let written = report::to_stdout(|out| handout.write(Arguments::command(), out));
+                return Plan::Done(conclude(&Vec::from_iter(written.err()), &[]));
+            }
+            Err(error) => {
+                // With the pipe closed there is nobody to tell.
+                let _ = error.print();
+                return Plan::Done(if error.use_stderr() {
+                    ExitStatus::Unusable
+                } else {
+                    ExitStatus::Done
+                });
+            }
+        };
     // A mistyped path is answered in the shell, where it can be corrected.
     let exists = |origin: &crate::input::Origin| origin.file().is_none_or(|path| path.exists());
     if job == Job::Overview
@@ -77,13 +82,14 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Plan {
 }
 
 /// Prints the report again after each rebuild, until it is interrupted.
-fn watch(request: &Arc<Request>, job: &Job, output: &Output) -> Status {
+fn watch(request: &Arc<Request>, job: &Job, output: &Output) -> ExitStatus {
     let watcher = match Watcher::new(request.clone(), output.output.as_deref()) {
         Ok(watcher) => watcher,
         Err(error) => return conclude(&[error], &[]),
     };
     let mut shown = progress::shown(|progress| Workspace::load(request, progress));
-    let print = |workspace: &Workspace| publish(workspace, Report::new(workspace, job, output), output);
+    let print =
+        |workspace: &Workspace| publish(workspace, Report::new(workspace, job, output), output);
     let mut status = print(&shown);
     for rebuilt in watcher {
         if !rebuilt.is_news(&shown) {
@@ -100,7 +106,11 @@ fn watch(request: &Arc<Request>, job: &Job, output: &Output) -> Status {
     status
 }
 
-fn publish(workspace: &Workspace, report: Result<Option<Report>, String>, output: &Output) -> Status {
+fn publish(
+    workspace: &Workspace,
+    report: Result<Option<Report>, String>,
+    output: &Output,
+) -> ExitStatus {
     let (warnings, mut errors, mut failed) = (workspace.warnings(), workspace.errors(), Vec::new());
     warnings.iter().for_each(|warning| tell("warning", warning));
     match report {
@@ -118,29 +128,34 @@ fn publish(workspace: &Workspace, report: Result<Option<Report>, String>, output
     conclude(&errors, &failed)
 }
 
-fn conclude(errors: &[String], failed: &[String]) -> Status {
+fn conclude(errors: &[String], failed: &[String]) -> ExitStatus {
     failed.iter().for_each(|check| tell("failed", check));
     errors.iter().for_each(|error| tell("error", error));
     match (errors.is_empty(), failed.is_empty()) {
-        (false, _) => Status::Unusable,
-        (_, false) => Status::CheckFailed,
-        _ => Status::Done,
+        (false, _) => ExitStatus::Unusable,
+        (_, false) => ExitStatus::CheckFailed,
+        _ => ExitStatus::Done,
     }
 }
 
 #[cfg(any(test, feature = "bench"))]
 pub fn request(arguments: &[&str]) -> Option<Request> {
-    match Arguments::try_parse_from(["passlens"].iter().chain(arguments)).and_then(Arguments::resolve) {
-        Ok(Asked::Inputs(request, ..)) => Some(*request),
+    match Arguments::try_parse_from(["passlens"].iter().chain(arguments))
+        .and_then(Arguments::resolve)
+    {
+        Ok(Asked::BuildInputs(request, ..)) => Some(*request),
         _ => None,
     }
 }
 
 /// After the explorer: repeats what could not be used, now that the screen is gone.
-pub fn finish(explored: io::Result<Option<Arc<Workspace>>>) -> Status {
+pub fn finish(explored: io::Result<Option<Arc<Workspace>>>) -> ExitStatus {
     let errors = match explored {
         Ok(workspace) => {
-            let errors = workspace.as_ref().map(|workspace| workspace.errors()).unwrap_or_default();
+            let errors = workspace
+                .as_ref()
+                .map(|workspace| workspace.errors())
+                .unwrap_or_default();
             // Freeing a large workspace would only delay the prompt.
             std::mem::forget(workspace);
             errors

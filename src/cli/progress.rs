@@ -15,12 +15,19 @@ const TICK: Duration = Duration::from_millis(100);
 pub fn shown<T>(work: impl FnOnce(&Progress) -> T) -> T {
     let (progress, (running, ended)) = (&Progress::default(), mpsc::channel::<()>());
     let draw = move || {
-        let style = ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} files  {wide_msg}");
+        let style =
+            ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} files  {wide_msg}");
         let (mut bar, mut wait) = (None, PATIENCE);
-        while ended.recv_timeout(std::mem::replace(&mut wait, TICK)) == Err(RecvTimeoutError::Timeout) {
+        while ended.recv_timeout(std::mem::replace(&mut wait, TICK))
+            == Err(RecvTimeoutError::Timeout)
+        {
             let (done, total, doing) = progress.now();
-            let bar = bar
-                .get_or_insert_with(|| style.iter().cloned().fold(ProgressBar::no_length(), ProgressBar::with_style));
+            let bar = bar.get_or_insert_with(|| {
+                style
+                    .iter()
+                    .cloned()
+                    .fold(ProgressBar::no_length(), ProgressBar::with_style)
+            });
             bar.update(|state| {
                 state.set_len(total as u64);
                 state.set_pos(done as u64);

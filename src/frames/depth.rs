@@ -3,12 +3,11 @@
 //! The longest simple path through a cycle is intractable. So from where a cycle is entered its members are numbered by
 //! distance, and only calls to the next distance are followed. That gives a real path, whatever the order of the inputs.
 
-use std::sync::OnceLock;
-
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::program::{Gap, Program};
+use crate::lazy::Lazy;
 
 /// A recursion limit that would unroll a cycle to more functions than this is not applied.
 const MOST_UNROLLED: u64 = 2_000_000;
@@ -35,7 +34,7 @@ struct Component {
 pub struct Depths {
     component_of: Vec<usize>,
     components: Vec<Component>,
-    stretches: Vec<OnceLock<Stretch>>,
+    stretches: Vec<Lazy<Stretch>>,
     pub callers: Vec<Vec<usize>>,
 }
 
@@ -56,33 +55,45 @@ impl Depths {
     pub fn new(program: &Program) -> Self {
         let functions = &program.functions;
         let edges = || {
-            functions
-                .iter()
-                .enumerate()
-                .flat_map(|(caller, function)| function.callees.iter().map(move |&callee| (caller, callee)))
+            functions.iter().enumerate().flat_map(|(caller, function)| {
+                function.callees.iter().map(move |&callee| (caller, callee))
+            })
         };
-        let (groups, mut callers, mut component_of) =
-            (components(functions.len(), edges()), vec![Vec::new(); functions.len()], vec![0; functions.len()]);
+        let (groups, mut callers, mut component_of) = (
+            components(functions.len(), edges()),
+            vec![Vec::new(); functions.len()],
+            vec![0; functions.len()],
+        );
         edges().for_each(|(caller, callee)| callers[callee].push(caller));
-        groups
-            .iter()
-            .enumerate()
-            .for_each(|(group, members)| members.iter().for_each(|&member| component_of[member] = group));
+        groups.iter().enumerate().for_each(|(group, members)| {
+            members
+                .iter()
+                .for_each(|&member| component_of[member] = group)
+        });
         // What still goes round once calls of limited functions are left out.
         let mut is_unlimited = vec![false; functions.len()];
-        for members in
-            components(functions.len(), edges().filter(|&(_, callee)| functions[callee].recursion_limit.is_none()))
-        {
+        for members in components(
+            functions.len(),
+            edges().filter(|&(_, callee)| functions[callee].recursion_limit.is_none()),
+        ) {
             let first = &functions[members[0]];
-            is_unlimited[members[0]] =
-                members.len() > 1 || (first.recursion_limit.is_none() && first.callees.contains(&members[0]));
+            is_unlimited[members[0]] = members.len() > 1
+                || (first.recursion_limit.is_none() && first.callees.contains(&members[0]));
         }
-        let stretches = functions.iter().map(|_| OnceLock::new()).collect();
-        let mut depths = Depths { component_of, components: Vec::new(), stretches, callers };
+        let stretches = functions.iter().map(|_| Lazy::new()).collect();
+        let mut depths = Depths {
+            component_of,
+            components: Vec::new(),
+            stretches,
+            callers,
+        };
         for (group, members) in groups.iter().enumerate() {
             let is_cycle = members.len() > 1 || functions[members[0]].callees.contains(&members[0]);
-            let entries =
-                members.iter().filter_map(|&member| functions[member].recursion_limit).map(u64::from).sum::<u64>();
+            let entries = members
+                .iter()
+                .filter_map(|&member| functions[member].recursion_limit)
+                .map(u64::from)
+                .sum::<u64>();
             let entries = Some(entries).filter(|entries| {
                 is_cycle
                     && !members.iter().any(|&member| is_unlimited[member])
@@ -95,16 +106,24 @@ impl Depths {
                     .filter_map(|&callee| depths.components.get(depths.component_of[callee]))
             };
             let is_bounded = (!is_cycle || entries.is_some())
-                && members.iter().all(|&member| functions[member].gaps.is_empty())
+                && members
+                    .iter()
+                    .all(|&member| functions[member].gaps.is_empty())
                 && outer().all(|other| other.is_bounded);
             let rests_on_settings = members.iter().any(|&member| functions[member].is_stated)
                 || outer().any(|other| other.rests_on_settings);
-            depths.components.push(Component { is_cycle, entries, is_bounded, rests_on_settings });
+            depths.components.push(Component {
+                is_cycle,
+                entries,
+                is_bounded,
+                rests_on_settings,
+            });
             // Those that later components call are done now, so that nothing ever recurses.
-            for &member in members
-                .iter()
-                .filter(|&&member| depths.callers[member].iter().any(|&caller| depths.component_of[caller] != group))
-            {
+            for &member in members.iter().filter(|&&member| {
+                depths.callers[member]
+                    .iter()
+                    .any(|&caller| depths.component_of[caller] != group)
+            }) {
                 depths.stretch(program, member);
             }
         }
@@ -116,14 +135,24 @@ impl Depths {
     }
 
     fn stretch(&self, program: &Program, entry: usize) -> &Stretch {
-        self.stretches[entry].get_or_init(|| {
-            let is_inside = |function: &usize| self.component_of[*function] == self.component_of[entry];
-            let counts = |function: usize| u64::from(program.functions[function].recursion_limit.is_some());
+        self.stretches[entry].get_or_init_serially(|| {
+            let is_inside =
+                |function: &usize| self.component_of[*function] == self.component_of[entry];
+            let counts =
+                |function: usize| u64::from(program.functions[function].recursion_limit.is_some());
             let mut distances = FxHashMap::from_iter([(entry, 0)]);
             let mut queue = std::collections::VecDeque::from([entry]);
-            while let Some(function) = queue.pop_front().filter(|_| self.component(entry).entries.is_none()) {
+            while let Some(function) = queue
+                .pop_front()
+                .filter(|_| self.component(entry).entries.is_none())
+            {
                 let distance = distances[&function] + 1;
-                for callee in program.functions[function].callees.iter().copied().filter(is_inside) {
+                for callee in program.functions[function]
+                    .callees
+                    .iter()
+                    .copied()
+                    .filter(is_inside)
+                {
                     distances.entry(callee).or_insert_with(|| {
                         queue.push_back(callee);
                         distance
@@ -132,10 +161,15 @@ impl Depths {
             }
             let next = |(function, level): (usize, u64)| {
                 let step = move |&callee: &usize| {
-                    (callee, level + self.component(entry).entries.map_or(1, |_| counts(callee)))
+                    (
+                        callee,
+                        level + self.component(entry).entries.map_or(1, |_| counts(callee)),
+                    )
                 };
                 let is_allowed = |&(callee, level): &(usize, u64)| {
-                    self.component(entry).entries.map_or_else(|| distances[&callee] == level, |most| level <= most)
+                    self.component(entry)
+                        .entries
+                        .map_or_else(|| distances[&callee] == level, |most| level <= most)
                 };
                 program.functions[function]
                     .callees
@@ -144,7 +178,10 @@ impl Depths {
                     .map(step)
                     .filter(is_allowed)
             };
-            let start = (entry, self.component(entry).entries.map_or(0, |_| counts(entry)));
+            let start = (
+                entry,
+                self.component(entry).entries.map_or(0, |_| counts(entry)),
+            );
             // For each state its depth, and the state or the outer function that its heaviest path goes on to.
             let mut best = FxHashMap::<State, (u64, Option<Result<State, usize>>)>::default();
             let mut pending = vec![start];
@@ -158,16 +195,25 @@ impl Depths {
                         .iter()
                         .filter(|callee| !is_inside(callee))
                         .map(|&callee| (self.stretch(program, callee).bytes, Err(callee)));
-                    let heaviest =
-                        next(state).map(|state| (best[&state].0, Ok(state))).chain(exits).filter(|way| way.0 > 0).max();
+                    let heaviest = next(state)
+                        .map(|state| (best[&state].0, Ok(state)))
+                        .chain(exits)
+                        .filter(|way| way.0 > 0)
+                        .max();
                     best.insert(
                         state,
-                        (function.cost().saturating_add(heaviest.map_or(0, |way| way.0)), heaviest.map(|way| way.1)),
+                        (
+                            function
+                                .cost()
+                                .saturating_add(heaviest.map_or(0, |way| way.0)),
+                            heaviest.map(|way| way.1),
+                        ),
                     );
                     pending.pop();
                 }
             }
-            let states: Vec<_> = std::iter::successors(Some(start), |state| best[state].1?.ok()).collect();
+            let states: Vec<_> =
+                std::iter::successors(Some(start), |state| best[state].1?.ok()).collect();
             Stretch {
                 bytes: best[&start].0,
                 exit: states.last().and_then(|last| best[last].1?.err()),
@@ -182,9 +228,11 @@ impl Depths {
 
     /// It ends at the last frame that adds bytes.
     pub fn path(&self, program: &Program, root: usize) -> Vec<usize> {
-        std::iter::successors(Some(self.stretch(program, root)), |stretch| Some(self.stretch(program, stretch.exit?)))
-            .flat_map(|stretch| stretch.within.clone())
-            .collect()
+        std::iter::successors(Some(self.stretch(program, root)), |stretch| {
+            Some(self.stretch(program, stretch.exit?))
+        })
+        .flat_map(|stretch| stretch.within.clone())
+        .collect()
     }
 
     /// Whether no gap can be reached from it, on the heaviest path or off it.
@@ -198,10 +246,16 @@ impl Depths {
 
     /// Each gap that can be reached, the nearest first. A cycle is named once, by the member reached first.
     pub fn reasons(&self, program: &Program, root: usize) -> Vec<(Gap, usize)> {
-        let (mut order, mut seen, mut cycles, mut reasons) =
-            (vec![root], FxHashSet::from_iter([root]), FxHashSet::default(), Vec::new());
+        let (mut order, mut seen, mut cycles, mut reasons) = (
+            vec![root],
+            FxHashSet::from_iter([root]),
+            FxHashSet::default(),
+            Vec::new(),
+        );
         for next in 0.. {
-            let Some(&function) = order.get(next) else { break };
+            let Some(&function) = order.get(next) else {
+                break;
+            };
             let is_recursive = self.component(function).is_cycle
                 && self.component(function).entries.is_none()
                 && cycles.insert(self.component_of[function]);
@@ -224,18 +278,28 @@ impl Depths {
 
     /// Names a gap the same way from whichever root it is reached.
     pub fn identify(&self, (gap, function): (Gap, usize)) -> (Gap, usize) {
-        (gap, if gap == Gap::Recursion { self.component_of[function] } else { function })
+        (
+            gap,
+            if gap == Gap::Recursion {
+                self.component_of[function]
+            } else {
+                function
+            },
+        )
     }
 
     /// The functions that nothing outside their own cycle calls, one for each cycle.
     pub fn uncalled(&self) -> Vec<usize> {
         let mut is_taken = vec![false; self.components.len()];
         for (callee, callers) in self.callers.iter().enumerate() {
-            is_taken[self.component_of[callee]] |=
-                callers.iter().any(|&caller| self.component_of[caller] != self.component_of[callee]);
+            is_taken[self.component_of[callee]] |= callers
+                .iter()
+                .any(|&caller| self.component_of[caller] != self.component_of[callee]);
         }
         (0..self.callers.len())
-            .filter(|&function| !std::mem::replace(&mut is_taken[self.component_of[function]], true))
+            .filter(|&function| {
+                !std::mem::replace(&mut is_taken[self.component_of[function]], true)
+            })
             .collect()
     }
 }

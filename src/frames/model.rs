@@ -64,7 +64,10 @@ impl Evidence {
     pub fn is_gccs(self) -> bool {
         matches!(
             self,
-            Evidence::CallGraphInfo | Evidence::GccStackUsage | Evidence::StackUsageWarning | Evidence::LocalsWarning
+            Evidence::CallGraphInfo
+                | Evidence::GccStackUsage
+                | Evidence::StackUsageWarning
+                | Evidence::LocalsWarning
         )
     }
 
@@ -135,7 +138,12 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn new(name: Name, bytes: impl Into<Option<u64>>, evidence: Evidence, source: &Arc<str>) -> Self {
+    pub fn new(
+        name: Name,
+        bytes: impl Into<Option<u64>>,
+        evidence: Evidence,
+        source: &Arc<str>,
+    ) -> Self {
         Record {
             name,
             aliases: Vec::new(),

@@ -47,7 +47,8 @@ pub struct Function {
 
 impl Function {
     pub fn new(name: Name, records: Vec<usize>) -> Self {
-        let (bytes, evidence, callees, gaps, indirect_at, recursion_limit, folded_under) = Default::default();
+        let (bytes, evidence, callees, gaps, indirect_at, recursion_limit, folded_under) =
+            Default::default();
         Function {
             name,
             records,
@@ -64,7 +65,8 @@ impl Function {
     }
 
     pub fn cost(&self) -> u64 {
-        self.bytes.map_or(0, |bytes| bytes.saturating_add(self.adjustment))
+        self.bytes
+            .map_or(0, |bytes| bytes.saturating_add(self.adjustment))
     }
 }
 
@@ -79,7 +81,14 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(Inputs { mut records, wasm_names }: Inputs, modules: &[Module], sizes: Sizes) -> Self {
+    pub fn new(
+        Inputs {
+            mut records,
+            wasm_names,
+        }: Inputs,
+        modules: &[Module],
+        sizes: Sizes,
+    ) -> Self {
         // IR has no sizes, so alone it would give only rows of unknowns. Nor is IR from before inlining the call graph.
         let is_optimized = |module: &&Module| !module.is_unoptimized;
         records.extend(
@@ -92,17 +101,33 @@ impl Program {
         );
         let return_address = records.iter().find_map(|record| record.return_address);
         let groups = join::group(&records);
-        let functions = groups.into_iter().map(|group| Function::new(records[group[0]].name.clone(), group)).collect();
+        let functions = groups
+            .into_iter()
+            .map(|group| Function::new(records[group[0]].name.clone(), group))
+            .collect();
         let has_calls = records.iter().any(|record| record.calls.is_some());
-        let mut program = Program { records, functions, return_address, has_calls, maybe_overridden: Vec::new() };
+        let mut program = Program {
+            records,
+            functions,
+            return_address,
+            has_calls,
+            maybe_overridden: Vec::new(),
+        };
         (0..program.functions.len()).for_each(|index| program.measure(index, sizes));
         program.link();
-        program.fold_wamr(if let [names] = &wasm_names[..] { Some(names) } else { None });
+        program.fold_wamr(if let [names] = &wasm_names[..] {
+            Some(names)
+        } else {
+            None
+        });
         program
     }
 
     pub fn records_of(&self, function: usize) -> impl Iterator<Item = &Record> {
-        self.functions[function].records.iter().map(|&index| &self.records[index])
+        self.functions[function]
+            .records
+            .iter()
+            .map(|&index| &self.records[index])
     }
 
     pub fn position(&self, function: usize) -> Option<&Position> {
@@ -117,29 +142,50 @@ impl Program {
         let at = self.position(function)?;
         let beside = |record: &Record| {
             let (folder, dump) = record.source.rsplit_once('/')?;
-            (join::stem(dump) == join::stem(&at.file)).then(|| format!("{folder}/{}", at.file).into())
+            (join::stem(dump) == join::stem(&at.file))
+                .then(|| format!("{folder}/{}", at.file).into())
         };
-        Some(Position { file: self.records_of(function).find_map(beside).unwrap_or(at.file.clone()), ..*at })
+        Some(Position {
+            file: self
+                .records_of(function)
+                .find_map(beside)
+                .unwrap_or(at.file.clone()),
+            ..*at
+        })
     }
 
     pub fn qualifier(&self, function: usize) -> Option<Qualifier> {
-        self.records_of(function).filter_map(|record| record.qualifier).max()
+        self.records_of(function)
+            .filter_map(|record| record.qualifier)
+            .max()
     }
 
     fn measure(&mut self, index: usize, sizes: Sizes) {
-        let pushed =
-            self.records_of(index).find_map(|record| record.return_address).or(self.return_address).unwrap_or(0);
+        let pushed = self
+            .records_of(index)
+            .find_map(|record| record.return_address)
+            .or(self.return_address)
+            .unwrap_or(0);
         let reported = self
             .records_of(index)
             .find_map(|record| Some((record.bytes?, record.evidence)))
             .filter(|_| sizes != Sizes::Unwind);
-        let unwound = self.records_of(index).find_map(|record| record.unwound).filter(|_| sizes != Sizes::Reported);
-        let adjustment = reported.map_or(0, |(_, evidence)| if evidence.is_gccs() { 0 } else { pushed });
+        let unwound = self
+            .records_of(index)
+            .find_map(|record| record.unwound)
+            .filter(|_| sizes != Sizes::Reported);
+        let adjustment = reported.map_or(
+            0,
+            |(_, evidence)| if evidence.is_gccs() { 0 } else { pushed },
+        );
         let candidates = [
             unwound.map(|unwound| (unwound.bytes.saturating_sub(adjustment), "unwind")),
             reported.map(|(bytes, evidence)| (bytes, evidence.code())),
         ];
-        let chosen = candidates.into_iter().flatten().max_by_key(|candidate| candidate.0);
+        let chosen = candidates
+            .into_iter()
+            .flatten()
+            .max_by_key(|candidate| candidate.0);
         let gap = match (self.qualifier(index), reported, unwound) {
             (Some(Qualifier::Dynamic), ..) => Some(Gap::DynamicFrame),
             (_, None, Some(unwound)) => unwound.is_minimum.then_some(Gap::FramePointer),
@@ -147,8 +193,11 @@ impl Program {
             _ => None,
         };
         let function = &mut self.functions[index];
-        (function.bytes, function.evidence, function.adjustment) =
-            (chosen.map(|chosen| chosen.0), chosen.map(|chosen| chosen.1), adjustment);
+        (function.bytes, function.evidence, function.adjustment) = (
+            chosen.map(|chosen| chosen.0),
+            chosen.map(|chosen| chosen.1),
+            adjustment,
+        );
         function.gaps.extend(gap);
     }
 
@@ -160,15 +209,25 @@ impl Program {
                 || self.functions[index].gaps == [Gap::UnknownCallee]
                 || self.functions[index].is_stated
         };
-        let is_there =
-            |&index: &usize| file.is_none_or(|file| self.position(index).is_some_and(|at| at.file.ends_with(file)));
+        let is_there = |&index: &usize| {
+            file.is_none_or(|file| {
+                self.position(index)
+                    .is_some_and(|at| at.file.ends_with(file))
+            })
+        };
         let names = |index: usize| {
             let aliases = self.records_of(index).flat_map(|record| &record.aliases);
-            (index, std::iter::once(&self.functions[index].name).chain(aliases))
+            (
+                index,
+                std::iter::once(&self.functions[index].name).chain(aliases),
+            )
         };
         // A bound must not rest on a `free` of the settings file that was taken for some class's.
         most_exactly_named(
-            (0..self.functions.len()).filter(is_listed).filter(is_there).map(names),
+            (0..self.functions.len())
+                .filter(is_listed)
+                .filter(is_there)
+                .map(names),
             name,
             Naming::Qualified,
         )

@@ -41,7 +41,11 @@ impl Ids {
     }
 
     fn shared<'a>(&'a self, other: &'a Ids) -> impl Iterator<Item = u32> {
-        let (small, large) = if self.len() < other.len() { (self, other) } else { (other, self) };
+        let (small, large) = if self.len() < other.len() {
+            (self, other)
+        } else {
+            (other, self)
+        };
         small.iter().copied().filter(|&id| large.has(id))
     }
 

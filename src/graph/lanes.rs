@@ -20,10 +20,14 @@ fn order(graph: &Graph, is_shown: &[bool]) -> Vec<usize> {
         let mut path = Vec::new();
         let mut next = Some(start);
         loop {
-            if let Some(node) = next.filter(|&node| is_shown[node] && !std::mem::replace(&mut is_seen[node], true)) {
+            if let Some(node) =
+                next.filter(|&node| is_shown[node] && !std::mem::replace(&mut is_seen[node], true))
+            {
                 path.push((node, graph.nodes[node].callers.iter()));
             }
-            let Some((node, callers)) = path.last_mut() else { break };
+            let Some((node, callers)) = path.last_mut() else {
+                break;
+            };
             next = callers.next().map(|&edge| graph.edges[edge].caller);
             if next.is_none() {
                 order.push(*node);
@@ -36,7 +40,10 @@ fn order(graph: &Graph, is_shown: &[bool]) -> Vec<usize> {
 
 /// Also says whether some lanes had to be left out.
 pub fn draw(graph: &Graph, is_shown: &[bool]) -> (Vec<Rung>, bool) {
-    let (mut lane_of, mut is_drawn) = (vec![None; graph.nodes.len()], vec![false; graph.nodes.len()]);
+    let (mut lane_of, mut is_drawn) = (
+        vec![None; graph.nodes.len()],
+        vec![false; graph.nodes.len()],
+    );
     // Whether each lane is in use.
     let (mut lanes, mut rungs, mut is_cut) = (Vec::<bool>::new(), Vec::new(), false);
     let claim = |lanes: &mut Vec<bool>, preferred: Option<usize>| {
@@ -52,14 +59,20 @@ pub fn draw(graph: &Graph, is_shown: &[bool]) -> (Vec<Rung>, bool) {
         let own = lane_of[node].unwrap_or_else(|| claim(&mut lanes, None));
         let above: Vec<bool> = lanes.iter().take(MOST_LANES).copied().collect();
         (lanes[own], is_drawn[node]) = (false, true);
-        let callees =
-            graph.nodes[node].callees.iter().map(|&edge| graph.edges[edge].callee).filter(|&callee| is_shown[callee]);
-        let (loops_to, below): (Vec<usize>, Vec<usize>) = callees.partition(|&callee| is_drawn[callee]);
+        let callees = graph.nodes[node]
+            .callees
+            .iter()
+            .map(|&edge| graph.edges[edge].callee)
+            .filter(|&callee| is_shown[callee]);
+        let (loops_to, below): (Vec<usize>, Vec<usize>) =
+            callees.partition(|&callee| is_drawn[callee]);
         let targets: Vec<usize> = below
             .into_iter()
             .map(|callee| *lane_of[callee].get_or_insert_with(|| claim(&mut lanes, Some(own))))
             .collect();
-        let (left, right) = targets.iter().fold((own, own), |(left, right), &lane| (left.min(lane), right.max(lane)));
+        let (left, right) = targets.iter().fold((own, own), |(left, right), &lane| {
+            (left.min(lane), right.max(lane))
+        });
         let mut drawing = String::new();
         for lane in 0..lanes.len().min(MOST_LANES) {
             let (is_old, is_joined) = (above.get(lane) == Some(&true), targets.contains(&lane));
@@ -82,11 +95,19 @@ pub fn draw(graph: &Graph, is_shown: &[bool]) -> (Vec<Rung>, bool) {
                     }
                 }
             });
-            drawing.push(if (left..right).contains(&lane) { '─' } else { ' ' });
+            drawing.push(if (left..right).contains(&lane) {
+                '─'
+            } else {
+                ' '
+            });
         }
         drawing.extend((right >= MOST_LANES).then_some('…'));
         is_cut |= right >= MOST_LANES;
-        rungs.push(Rung { node, drawing: drawing.trim_end().into(), loops_to });
+        rungs.push(Rung {
+            node,
+            drawing: drawing.trim_end().into(),
+            loops_to,
+        });
     }
     (rungs, is_cut)
 }

@@ -16,13 +16,23 @@ pub enum Fate {
 
 /// Cloning works from the allocation outwards, until a call is reached that only cold contexts make.
 fn predict(graph: &Graph, allocation: usize, id: u32) -> Fate {
-    let is_settled =
-        |ids: &[u32]| ids.iter().all(|id| graph.contexts.get(id).is_some_and(|context| context.types == Types::COLD));
+    let is_settled = |ids: &[u32]| {
+        ids.iter().all(|id| {
+            graph
+                .contexts
+                .get(id)
+                .is_some_and(|context| context.types == Types::COLD)
+        })
+    };
     let mut company = std::borrow::Cow::Borrowed(&graph.nodes[allocation].ids);
     if graph.nodes[allocation].types == Types::COLD {
         return Fate::Hinted;
     }
-    for edge in graph.path(allocation, id).into_iter().map(|edge| &graph.edges[edge]) {
+    for edge in graph
+        .path(allocation, id)
+        .into_iter()
+        .map(|edge| &graph.edges[edge])
+    {
         company = std::borrow::Cow::Owned(company.common(&edge.ids));
         if graph.nodes[edge.caller].calls.is_empty() {
             return Fate::Blocked(edge.caller);
@@ -37,19 +47,31 @@ fn predict(graph: &Graph, allocation: usize, id: u32) -> Fate {
 pub fn fates(graph: &Graph, hints: &[HintLine]) -> FxHashMap<u32, (usize, Fate)> {
     let mut reported: FxHashMap<u64, (bool, bool)> = FxHashMap::default();
     for line in hints.iter().filter(|line| line.decided_by == "cloning") {
-        let (ever, always) = reported.entry(line.hash.map_or(0, |(hash, _)| hash)).or_insert((false, true));
+        let (ever, always) = reported
+            .entry(line.hash.map_or(0, |(hash, _)| hash))
+            .or_insert((false, true));
         (*ever, *always) = (*ever || line.is_hinted_cold, *always && line.is_hinted_cold);
     }
     let mut fates = FxHashMap::default();
-    for (index, node) in graph.nodes.iter().enumerate().filter(|(_, node)| node.is_allocation) {
+    for (index, node) in graph
+        .nodes
+        .iter()
+        .enumerate()
+        .filter(|(_, node)| node.is_allocation)
+    {
         for (&id, context) in node
             .ids
             .iter()
             .filter_map(|id| Some((id, graph.contexts.get(id)?)))
             .filter(|(_, context)| context.types == Types::COLD)
         {
-            let fate = match (context.sizes.first().and_then(|(hash, _)| reported.get(hash)), predict(graph, index, id))
-            {
+            let fate = match (
+                context
+                    .sizes
+                    .first()
+                    .and_then(|(hash, _)| reported.get(hash)),
+                predict(graph, index, id),
+            ) {
                 (Some((_, true)), _) => Fate::Hinted,
                 (Some((false, _)), Fate::Hinted) => Fate::Inseparable,
                 (_, predicted) => predicted,

@@ -19,7 +19,11 @@ impl Types {
     pub const BOTH: Types = Types(3);
 
     pub fn of(is_cold: bool) -> Self {
-        if is_cold { Types::COLD } else { Types::NOT_COLD }
+        if is_cold {
+            Types::COLD
+        } else {
+            Types::NOT_COLD
+        }
     }
 
     pub fn word(self) -> &'static str {
@@ -41,7 +45,10 @@ impl FromIterator<Types> for Types {
 
 impl From<Types> for Value {
     fn from(types: Types) -> Self {
-        Value::toned(types.word(), [Tone::Faint, Tone::Plain, Tone::Cold, Tone::Warning][usize::from(types.0)])
+        Value::toned(
+            types.word(),
+            [Tone::Faint, Tone::Plain, Tone::Cold, Tone::Warning][usize::from(types.0)],
+        )
     }
 }
 
@@ -90,9 +97,15 @@ impl Node {
     pub fn function(&self) -> Option<&Name> {
         match &self.blocker {
             Some(
-                Blocker::Indirect(caller) | Blocker::AmbiguousTailCall(caller, _) | Blocker::OtherCallee(caller, _),
+                Blocker::Indirect(caller)
+                | Blocker::AmbiguousTailCall(caller, _)
+                | Blocker::OtherCallee(caller, _),
             ) => Some(caller),
-            _ => self.calls.first().map(|call| &call.0).or(self.profiled_in.as_ref()),
+            _ => self
+                .calls
+                .first()
+                .map(|call| &call.0)
+                .or(self.profiled_in.as_ref()),
         }
     }
 
@@ -115,8 +128,12 @@ impl Node {
     /// The symbols of its call, without what cloning adds to them.
     pub fn uncloned_call(&self) -> (Option<&str>, Option<&str>) {
         let call = self.calls.first();
-        let callee = call.and_then(|call| call.1.as_ref()).filter(|_| !self.is_allocation);
-        [call.map(|call| &call.0), callee].map(|name| name.map(|name| without_clone_suffix(name.symbol()))).into()
+        let callee = call
+            .and_then(|call| call.1.as_ref())
+            .filter(|_| !self.is_allocation);
+        [call.map(|call| &call.0), callee]
+            .map(|name| name.map(|name| without_clone_suffix(name.symbol())))
+            .into()
     }
 }
 
@@ -168,7 +185,9 @@ impl Graph {
     pub fn allocations(&self) -> BTreeMap<u64, Vec<usize>> {
         let mut allocations = BTreeMap::<u64, Vec<usize>>::new();
         for (index, node) in self.nodes.iter().enumerate() {
-            node.allocation.into_iter().for_each(|id| allocations.entry(id).or_default().push(index));
+            node.allocation
+                .into_iter()
+                .for_each(|id| allocations.entry(id).or_default().push(index));
         }
         allocations
     }
@@ -185,21 +204,34 @@ impl Graph {
     pub fn bytes(&self, ids: &[u32]) -> Option<(u64, u64)> {
         let mut by_hash = FxHashMap::default();
         for context in ids.iter().filter_map(|id| self.contexts.get(id)) {
-            by_hash.extend(
-                context
-                    .sizes
-                    .iter()
-                    .map(|&(hash, bytes)| (hash, (bytes, if context.types == Types::COLD { bytes } else { 0 }))),
-            );
+            by_hash.extend(context.sizes.iter().map(|&(hash, bytes)| {
+                (
+                    hash,
+                    (
+                        bytes,
+                        if context.types == Types::COLD {
+                            bytes
+                        } else {
+                            0
+                        },
+                    ),
+                )
+            }));
         }
-        by_hash.into_values().reduce(|a, b| (a.0.saturating_add(b.0), a.1.saturating_add(b.1)))
+        by_hash
+            .into_values()
+            .reduce(|a, b| (a.0.saturating_add(b.0), a.1.saturating_add(b.1)))
     }
 
     /// The edges that a context takes from its allocation outwards. Turns round a cycle are taken once.
     pub fn path(&self, start: usize, id: u32) -> Vec<usize> {
         let (mut path, mut seen, mut next) = (Vec::new(), vec![start], 0);
         while let Some(&node) = seen.get(next) {
-            for &edge in self.nodes[node].callers.iter().filter(|&&edge| self.edges[edge].ids.has(id)) {
+            for &edge in self.nodes[node]
+                .callers
+                .iter()
+                .filter(|&&edge| self.edges[edge].ids.has(id))
+            {
                 if !seen.contains(&self.edges[edge].caller) {
                     seen.push(self.edges[edge].caller);
                     path.push(edge);

@@ -38,10 +38,20 @@ pub struct Scope {
     )]
     pub extent: Extent,
     /// The allocation to scope to, or with --scope all to highlight
-    #[arg(long, value_name = "N", alias = "memprof-dot-alloc-id", help_heading = "Graph")]
+    #[arg(
+        long,
+        value_name = "N",
+        alias = "memprof-dot-alloc-id",
+        help_heading = "Graph"
+    )]
     pub alloc_id: Option<u64>,
     /// The context to scope to, or with another scope to highlight
-    #[arg(long, value_name = "N", alias = "memprof-dot-context-id", help_heading = "Graph")]
+    #[arg(
+        long,
+        value_name = "N",
+        alias = "memprof-dot-context-id",
+        help_heading = "Graph"
+    )]
     pub context_id: Option<u64>,
 }
 
@@ -69,7 +79,13 @@ impl Selection {
     pub fn emphasis(&self, ids: &Ids) -> Emphasis {
         self.highlighted
             .as_ref()
-            .map_or(Emphasis::Normal, |chosen| if chosen.meets(ids) { Emphasis::Bright } else { Emphasis::Dim })
+            .map_or(Emphasis::Normal, |chosen| {
+                if chosen.meets(ids) {
+                    Emphasis::Bright
+                } else {
+                    Emphasis::Dim
+                }
+            })
     }
 }
 
@@ -78,11 +94,23 @@ fn no_such(kind: &str, wanted: u64, known: impl Iterator<Item = u64>, graph: &Gr
     near.sort_by_key(|id| id.abs_diff(wanted));
     near.truncate(5);
     near.sort_unstable();
-    let near = near.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
-    let caveat = if graph.is_abbreviated() { " (but this DOT abbreviates some id sets; load the IR)" } else { "" };
+    let near = near
+        .iter()
+        .map(u64::to_string)
+        .collect::<Vec<_>>()
+        .join(", ");
+    let caveat = if graph.is_abbreviated() {
+        " (but this DOT abbreviates some id sets; load the IR)"
+    } else {
+        ""
+    };
     format!(
         "the graph has no {kind} id {wanted}{caveat}; {}",
-        if near.is_empty() { "it has none at all".into() } else { format!("the nearest are {near}") }
+        if near.is_empty() {
+            "it has none at all".into()
+        } else {
+            format!("the nearest are {near}")
+        }
     )
 }
 
@@ -96,19 +124,34 @@ impl Scope {
                 .ok_or_else(|| no_such("alloc", id, known.into_keys(), graph))
         };
         let context = |id: u64| {
-            let known = u32::try_from(id).ok().filter(|id| graph.contexts.contains_key(id));
-            known
-                .map(|id| Ids::from_iter([id]))
-                .ok_or_else(|| no_such("context", id, graph.contexts.keys().map(|&id| id.into()), graph))
+            let known = u32::try_from(id)
+                .ok()
+                .filter(|id| graph.contexts.contains_key(id));
+            known.map(|id| Ids::from_iter([id])).ok_or_else(|| {
+                no_such(
+                    "context",
+                    id,
+                    graph.contexts.keys().map(|&id| id.into()),
+                    graph,
+                )
+            })
         };
         let (shown, highlighted) = match (self.extent, self.alloc_id, self.context_id) {
-            (Extent::Alloc, None, _) => Err("-memprof-dot-scope=alloc requires -memprof-dot-alloc-id")?,
-            (Extent::Context, _, None) => Err("-memprof-dot-scope=context requires -memprof-dot-context-id")?,
-            (Extent::All, Some(_), Some(_)) => {
-                Err("-memprof-dot-scope=all can't have both -memprof-dot-alloc-id and -memprof-dot-context-id")?
+            (Extent::Alloc, None, _) => {
+                Err("-memprof-dot-scope=alloc requires -memprof-dot-alloc-id")?
             }
-            (Extent::All, alloc, id) => (None, alloc.map(allocation).or(id.map(context)).transpose()?),
-            (Extent::Alloc, Some(alloc), id) => (Some(allocation(alloc)?), id.map(context).transpose()?),
+            (Extent::Context, _, None) => {
+                Err("-memprof-dot-scope=context requires -memprof-dot-context-id")?
+            }
+            (Extent::All, Some(_), Some(_)) => Err(
+                "-memprof-dot-scope=all can't have both -memprof-dot-alloc-id and -memprof-dot-context-id",
+            )?,
+            (Extent::All, alloc, id) => {
+                (None, alloc.map(allocation).or(id.map(context)).transpose()?)
+            }
+            (Extent::Alloc, Some(alloc), id) => {
+                (Some(allocation(alloc)?), id.map(context).transpose()?)
+            }
             (Extent::Context, _, Some(id)) => (Some(context(id)?), None),
         };
         Ok(Selection { shown, highlighted })
@@ -117,7 +160,9 @@ impl Scope {
     pub fn describe(self) -> String {
         match (self.extent, self.alloc_id, self.context_id) {
             (Extent::Context, _, Some(id)) => format!("context {id}"),
-            (Extent::Alloc, Some(alloc), Some(id)) => format!("alloc {alloc}, context {id} highlighted"),
+            (Extent::Alloc, Some(alloc), Some(id)) => {
+                format!("alloc {alloc}, context {id} highlighted")
+            }
             (Extent::Alloc, Some(alloc), None) => format!("alloc {alloc}"),
             (_, Some(alloc), _) => format!("all, alloc {alloc} highlighted"),
             (_, _, Some(id)) => format!("all, context {id} highlighted"),

@@ -46,7 +46,12 @@ pub struct ReplayOptions {
     #[arg(long, value_name = "ID", help_heading = "Replay")]
     pub target: Vec<String>,
     /// CoreCLR: keep the first K inlines in breadth-first order, and collect data for the last
-    #[arg(long, value_name = "K", conflicts_with = "target", help_heading = "Replay")]
+    #[arg(
+        long,
+        value_name = "K",
+        conflicts_with = "target",
+        help_heading = "Replay"
+    )]
     pub step: Option<usize>,
     /// CoreCLR: write every step from 0, with the number put before FILE's extension
     #[arg(long, requires_all = ["write", "function"], conflicts_with_all = ["step", "target", "force", "block"], help_heading = "Replay")]

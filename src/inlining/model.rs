@@ -54,7 +54,8 @@ impl Decision {
     }
 
     pub fn is_always(&self) -> bool {
-        self.is_inlined && (self.reason.starts_with("always") || self.reason.contains("alwaysinline"))
+        self.is_inlined
+            && (self.reason.starts_with("always") || self.reason.contains("alwaysinline"))
     }
 }
 
@@ -115,7 +116,16 @@ impl Unit {
 
     pub fn add_function(&mut self, name: Name) -> usize {
         let (method, position, frame, children, measures) = Default::default();
-        self.functions.push(Function { name, method, position, frame, children, epoch: 0, is_root: false, measures });
+        self.functions.push(Function {
+            name,
+            method,
+            position,
+            frame,
+            children,
+            epoch: 0,
+            is_root: false,
+            measures,
+        });
         self.functions.len() - 1
     }
 
@@ -126,7 +136,11 @@ impl Unit {
             Some(parent) => self.nodes[parent as usize].children.push(id),
             None => self.functions[decision.caller].children.push(id),
         }
-        self.nodes.push(Node { decision: self.decisions.len() as u32, newest: u32::MAX, ..Node::default() });
+        self.nodes.push(Node {
+            decision: self.decisions.len() as u32,
+            newest: u32::MAX,
+            ..Node::default()
+        });
         self.decisions.push(decision);
         id
     }
@@ -152,12 +166,16 @@ impl Unit {
     /// The successful inlines among and below `nodes`.
     pub fn size_of(&self, nodes: &[u32]) -> u64 {
         nodes.iter().fold(0, |sum, &node| {
-            sum.saturating_add(self.node(node).size).saturating_add(self.decision(node).is_inlined.into())
+            sum.saturating_add(self.node(node).size)
+                .saturating_add(self.decision(node).is_inlined.into())
         })
     }
 
     pub fn is_coreclr(&self) -> bool {
-        matches!(self.producer, Producer::CoreClrXml(_) | Producer::CoreClrText)
+        matches!(
+            self.producer,
+            Producer::CoreClrXml(_) | Producer::CoreClrText
+        )
     }
 }
 
@@ -195,5 +213,9 @@ pub fn radix(text: &str) -> u32 {
         .skip(1)
         .map(|rest| rest.split('<').next().unwrap_or_default().trim())
         .find(|token| token.len() >= 8);
-    if first.is_some_and(|token| token.len() == 8) { 16 } else { 10 }
+    if first.is_some_and(|token| token.len() == 8) {
+        16
+    } else {
+        10
+    }
 }

@@ -45,10 +45,22 @@ pub fn meaning(reason: &str) -> &'static str {
     MEANINGS
         .iter()
         .find(|(words, _)| reason.contains(words))
-        .map_or("The compiler gives no more than these words.", |entry| entry.1)
+        .map_or("The compiler gives no more than these words.", |entry| {
+            entry.1
+        })
 }
 
 /// GCC puts amounts into its reasons; without them, like reasons group together.
 pub fn without_numbers(reason: &str) -> String {
-    reason.split(' ').map(|word| if word.parse::<i64>().is_ok() { "N" } else { word }).collect::<Vec<_>>().join(" ")
+    reason
+        .split(' ')
+        .map(|word| {
+            if word.parse::<i64>().is_ok() {
+                "N"
+            } else {
+                word
+            }
+        })
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -1,6 +1,6 @@
 //! Reads little-endian binary data. Every read is checked, and a failure names its offset.
 
-use super::{Fault, Place};
+use super::{Fault, FileLocation};
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -14,7 +14,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault::new(Place::Offset(self.offset), message)
+        Fault::new(FileLocation::Offset(self.offset), message)
     }
 
     pub fn remaining(&self) -> usize {
@@ -41,7 +41,10 @@ impl<'a> Cursor<'a> {
     pub fn take(&mut self, length: usize) -> Result<&'a [u8], Fault> {
         let taken = self.bytes[self.offset..].get(..length);
         let taken = taken.ok_or_else(|| {
-            self.fault(format!("cut off or corrupt: {length} bytes are needed, and {} are left", self.remaining()))
+            self.fault(format!(
+                "cut off or corrupt: {length} bytes are needed, and {} are left",
+                self.remaining()
+            ))
         })?;
         self.offset += length;
         Ok(taken)

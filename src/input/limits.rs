@@ -12,14 +12,21 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Limits { size: 4 << 30, line: 2 << 30, nesting: 100_000 }
+        Limits {
+            size: 4 << 30,
+            line: 2 << 30,
+            nesting: 100_000,
+        }
     }
 }
 
 impl Limits {
     pub fn check_nesting(&self, depth: usize) -> Result<(), String> {
         if depth > self.nesting {
-            return Err(format!("nested more than {} levels deep; raise the limit with --max-nesting", self.nesting));
+            return Err(format!(
+                "nested more than {} levels deep; raise the limit with --max-nesting",
+                self.nesting
+            ));
         }
         Ok(())
     }
@@ -31,7 +38,11 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
     let size = if let Some(hex) = lower.strip_prefix("0x") {
         u64::from_str_radix(hex, 16).ok()
     } else {
-        let (number, unit) = lower.split_at(lower.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(lower.len()));
+        let (number, unit) = lower.split_at(
+            lower
+                .find(|c: char| c.is_ascii_alphabetic())
+                .unwrap_or(lower.len()),
+        );
         let shift = match unit {
             "" | "b" => Some(0),
             "k" | "kb" | "kib" => Some(10),
@@ -39,8 +50,15 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
             "g" | "gb" | "gib" => Some(30),
             _ => None,
         };
-        let bytes = number.trim().parse::<f64>().ok().zip(shift).map(|(number, shift)| number * (1u64 << shift) as f64);
-        bytes.filter(|bytes| (0.0..1e18).contains(bytes) && bytes.fract() == 0.0).map(|bytes| bytes as u64)
+        let bytes = number
+            .trim()
+            .parse::<f64>()
+            .ok()
+            .zip(shift)
+            .map(|(number, shift)| number * (1u64 << shift) as f64);
+        bytes
+            .filter(|bytes| (0.0..1e18).contains(bytes) && bytes.fract() == 0.0)
+            .map(|bytes| bytes as u64)
     };
     size.ok_or_else(|| format!("`{text}` is not a size; write it as 4096, 4K, 4KiB or 0x1000"))
 }

@@ -2,7 +2,7 @@
 
 /// Where in an input something is wrong.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
+pub enum FileLocation {
     File,
     Line(usize),
     Offset(usize),
@@ -10,17 +10,17 @@ pub enum Place {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Note {
-    pub place: Place,
+    pub location: FileLocation,
     pub message: String,
 }
 
 impl Note {
     /// In the `file:line: message` form that editors follow.
     pub fn at(&self, path: &str) -> String {
-        match self.place {
-            Place::File => format!("{path}: {}", self.message),
-            Place::Line(line) => format!("{path}:{line}: {}", self.message),
-            Place::Offset(offset) => format!("{path}: at offset {offset}: {}", self.message),
+        match self.location {
+            FileLocation::File => format!("{path}: {}", self.message),
+            FileLocation::Line(line) => format!("{path}:{line}: {}", self.message),
+            FileLocation::Offset(offset) => format!("{path}: at offset {offset}: {}", self.message),
         }
     }
 }
@@ -34,20 +34,29 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub fn new(place: Place, message: impl Into<String>) -> Self {
-        Fault { note: Note { place, message: message.into() }, cut_off: false }
+    pub fn new(location: FileLocation, message: impl Into<String>) -> Self {
+        Fault {
+            note: Note {
+                location,
+                message: message.into(),
+            },
+            cut_off: false,
+        }
     }
 
     pub fn file(message: impl ToString) -> Self {
-        Fault::new(Place::File, message.to_string())
+        Fault::new(FileLocation::File, message.to_string())
     }
 
     pub fn line(line: usize, message: impl Into<String>) -> Self {
-        Fault::new(Place::Line(line), message)
+        Fault::new(FileLocation::Line(line), message)
     }
 
     pub fn cut_off(self) -> Self {
-        Fault { cut_off: true, ..self }
+        Fault {
+            cut_off: true,
+            ..self
+        }
     }
 }
 
@@ -63,17 +72,23 @@ impl Log {
     const KEPT: usize = 20;
 
     pub fn skip(&mut self, line: usize, message: impl std::fmt::Display) {
-        let note = Note { place: Place::Line(line), message: format!("record skipped: {message}") };
+        let note = Note {
+            location: FileLocation::Line(line),
+            message: format!("record skipped: {message}"),
+        };
         // Two subjects may read one file, and meet the same damage.
         if !self.warnings.contains(&note) {
             self.skipped += 1;
-            self.warn(note.place, note.message);
+            self.warn(note.location, note.message);
         }
     }
 
-    pub fn warn(&mut self, place: Place, message: impl Into<String>) {
+    pub fn warn(&mut self, location: FileLocation, message: impl Into<String>) {
         if self.warnings.len() < Self::KEPT {
-            self.warnings.push(Note { place, message: message.into() });
+            self.warnings.push(Note {
+                location,
+                message: message.into(),
+            });
         }
     }
 }

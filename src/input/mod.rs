@@ -10,9 +10,9 @@ mod text;
 pub mod yaml;
 
 pub use cursor::Cursor;
-pub use discover::{Found, Origin, discover};
+pub use discover::{InputFile, Origin, discover};
 pub use limits::{Limits, parse_size};
-pub use log::{Fault, Log, Place};
+pub use log::{Fault, FileLocation, Log};
 pub use open::open;
 
 /// One thing to recognise and read: a whole file, or one `;--- NAME` section of it.
@@ -30,7 +30,12 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     #[cfg(test)]
     pub fn from_text(text: &'a str) -> Self {
-        Input { path: "test", text, bytes: &[], limits: Limits::default() }
+        Input {
+            path: "test",
+            text,
+            bytes: &[],
+            limits: Limits::default(),
+        }
     }
 
     /// The lines with their numbers, from 1.
@@ -39,13 +44,16 @@ impl<'a> Input<'a> {
     }
 
     /// Its last line, where a cut shows.
-    pub fn end(&self) -> Place {
-        Place::Line(self.lines().count())
+    pub fn end(&self) -> FileLocation {
+        FileLocation::Line(self.lines().count())
     }
 
     /// The same input, cut to about `length` bytes, so that a probe of a large file stays cheap.
     pub fn head(&self, length: usize) -> Self {
-        Input { text: &self.text[..self.text.floor_char_boundary(length)], ..*self }
+        Input {
+            text: &self.text[..self.text.floor_char_boundary(length)],
+            ..*self
+        }
     }
 
     /// Whether a line that contains `needle` passes `test`. This is how most probes look.
@@ -55,6 +63,10 @@ impl<'a> Input<'a> {
 
     /// Whether `line`, a slice of this text, is the last one and lacks its end: a number there may have lost digits.
     pub fn ends_within(&self, line: &str) -> bool {
-        !line.is_empty() && std::ptr::eq(line.as_bytes().as_ptr_range().end, self.text.as_bytes().as_ptr_range().end)
+        !line.is_empty()
+            && std::ptr::eq(
+                line.as_bytes().as_ptr_range().end,
+                self.text.as_bytes().as_ptr_range().end,
+            )
     }
 }

@@ -24,7 +24,11 @@ pub struct Opened {
 }
 
 /// `is_wanted` sees the first bytes and claims the binary formats. Other binary files are not read further.
-pub fn open(origin: &Origin, limits: Limits, is_wanted: impl Fn(&[u8]) -> bool) -> Result<Opened, Fault> {
+pub fn open(
+    origin: &Origin,
+    limits: Limits,
+    is_wanted: impl Fn(&[u8]) -> bool,
+) -> Result<Opened, Fault> {
     let (mut reader, size): (Box<dyn Read>, u64) = match origin {
         Origin::File(path) => {
             let file = File::open(path).map_err(describe)?;
@@ -35,14 +39,21 @@ pub fn open(origin: &Origin, limits: Limits, is_wanted: impl Fn(&[u8]) -> bool) 
         Origin::Stdin(kept) => {
             if kept.get().is_none() {
                 let mut bytes = Vec::new();
-                io::stdin().take(limits.size.saturating_add(1)).read_to_end(&mut bytes).map_err(describe)?;
-                kept.get_or_init(|| bytes);
+                io::stdin()
+                    .take(limits.size.saturating_add(1))
+                    .read_to_end(&mut bytes)
+                    .map_err(describe)?;
+                kept.get_or_init_serially(|| bytes);
             }
             (Box::new(kept.get().map_or(&[][..], Vec::as_slice)), 0)
         }
     };
     let mut bytes = Vec::new();
-    reader.by_ref().take(HEAD).read_to_end(&mut bytes).map_err(describe)?;
+    reader
+        .by_ref()
+        .take(HEAD)
+        .read_to_end(&mut bytes)
+        .map_err(describe)?;
     let compressed = bytes.starts_with(GZIP) || bytes.starts_with(ZSTD);
     if compressed {
         let is_gzip = bytes.starts_with(GZIP);
@@ -53,28 +64,53 @@ pub fn open(origin: &Origin, limits: Limits, is_wanted: impl Fn(&[u8]) -> bool) 
             Box::new(zstd::Decoder::new(whole).map_err(describe)?)
         };
     }
-    let mut outcome = reader.by_ref().take(HEAD - bytes.len() as u64).read_to_end(&mut bytes);
+    let mut outcome = reader
+        .by_ref()
+        .take(HEAD - bytes.len() as u64)
+        .read_to_end(&mut bytes);
     let is_binary = is_wanted(&bytes);
     // A log may hold a stray NUL from some program's output.
     let zeros = memchr::memchr_iter(0, &bytes).count();
-    let is_text =
-        || zeros * 64 < bytes.len() && str::from_utf8(&bytes).err().is_none_or(|error| error.error_len().is_none());
+    let is_text = || {
+        zeros * 64 < bytes.len()
+            && str::from_utf8(&bytes)
+                .err()
+                .is_none_or(|error| error.error_len().is_none())
+    };
     if !is_binary && zeros > 0 && !is_text() && encoding_rs::Encoding::for_bom(&bytes).is_none() {
-        return Ok(Opened { path: origin.label(), text: String::new(), bytes, limits, damage: None });
+        return Ok(Opened {
+            path: origin.label(),
+            text: String::new(),
+            bytes,
+            limits,
+            damage: None,
+        });
     }
-    let too_large = || Fault::file(format!("larger than {} bytes; raise the limit with --max-size", limits.size));
+    let too_large = || {
+        Fault::file(format!(
+            "larger than {} bytes; raise the limit with --max-size",
+            limits.size
+        ))
+    };
     if size > limits.size {
         return Err(too_large());
     }
     if outcome.is_ok() {
-        bytes.try_reserve_exact(size as usize).map_err(|_| Fault::file("too large for the memory available"))?;
-        outcome = match origin.file().filter(|_| !compressed && size > 2 * PIECE as u64) {
+        bytes
+            .try_reserve_exact(size as usize)
+            .map_err(|_| Fault::file("too large for the memory available"))?;
+        outcome = match origin
+            .file()
+            .filter(|_| !compressed && size > 2 * PIECE as u64)
+        {
             Some(path) => {
                 drop(std::mem::take(&mut bytes));
                 bytes = vec![0; size as usize];
                 read_in_pieces(path, &mut bytes).map(|()| 0)
             }
-            None => reader.take(limits.size.saturating_add(1)).read_to_end(&mut bytes),
+            None => reader
+                .take(limits.size.saturating_add(1))
+                .read_to_end(&mut bytes),
         };
     }
     if bytes.len() as u64 > limits.size {
@@ -91,8 +127,18 @@ pub fn open(origin: &Origin, limits: Limits, is_wanted: impl Fn(&[u8]) -> bool) 
         }
         Err(error) => return Err(describe(error)),
     };
-    let (text, bytes) = if is_binary { (String::new(), bytes) } else { (text::clean(bytes, limits)?, Vec::new()) };
-    Ok(Opened { path: origin.label(), text, bytes, limits, damage })
+    let (text, bytes) = if is_binary {
+        (String::new(), bytes)
+    } else {
+        (text::clean(bytes, limits)?, Vec::new())
+    };
+    Ok(Opened {
+        path: origin.label(),
+        text,
+        bytes,
+        limits,
+        damage,
+    })
 }
 
 /// Most of the time of reading a large file goes to mapping fresh pages, which cores can do side by side.
@@ -114,7 +160,12 @@ fn describe(error: io::Error) -> Fault {
 
 impl Opened {
     pub fn whole(&self) -> Input<'_> {
-        Input { path: &self.path, text: &self.text, bytes: &self.bytes, limits: self.limits }
+        Input {
+            path: &self.path,
+            text: &self.text,
+            bytes: &self.bytes,
+            limits: self.limits,
+        }
     }
 
     pub fn sections(&self) -> Vec<text::Section<'_>> {
@@ -131,7 +182,13 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(file.path(), vec![b'a'; 3 * PIECE]).unwrap();
         let truncate = |_: &[u8]| file.as_file().set_len(PIECE as u64).is_err();
-        let fault = open(&Origin::File(file.path().into()), Limits::default(), truncate).err().unwrap();
+        let fault = open(
+            &Origin::File(file.path().into()),
+            Limits::default(),
+            truncate,
+        )
+        .err()
+        .unwrap();
         assert_eq!(fault.note.message, "it shrank while it was being read");
     }
 }

@@ -55,7 +55,8 @@ pub struct LineCounter {
 
 impl LineCounter {
     pub fn line_at(&mut self, text: &str, offset: usize) -> usize {
-        self.lines_before += count_lines(&text[std::mem::replace(&mut self.offset, offset)..offset]);
+        self.lines_before +=
+            count_lines(&text[std::mem::replace(&mut self.offset, offset)..offset]);
         self.lines_before + 1
     }
 }
@@ -67,7 +68,10 @@ pub fn after<'a>(text: &'a str, needle: &str) -> Option<&'a str> {
 
 /// `str::split_once` for short texts, where that spends longer preparing its search than searching.
 pub fn split<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a str)> {
-    let (skipped, byte) = separator.bytes().enumerate().find(|&(_, byte)| byte != b' ')?;
+    let (skipped, byte) = separator
+        .bytes()
+        .enumerate()
+        .find(|&(_, byte)| byte != b' ')?;
     memchr::memchr_iter(byte, text.as_bytes()).find_map(|at| {
         let (before, rest) = text.split_at_checked(at.checked_sub(skipped)?)?;
         Some((before, rest.strip_prefix(separator)?))
@@ -76,14 +80,22 @@ pub fn split<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a str)> {
 
 /// The decimal number that `text` starts with, and the rest.
 pub fn number<T: std::str::FromStr>(text: &str) -> Option<(T, &str)> {
-    let (digits, rest) = text.split_at(text.bytes().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len()));
+    let (digits, rest) = text.split_at(
+        text.bytes()
+            .position(|byte| !byte.is_ascii_digit())
+            .unwrap_or(text.len()),
+    );
     Some((digits.parse().ok()?, rest))
 }
 
 /// The first blank-separated word, and the rest without its leading blanks.
 pub fn word(text: &str) -> (&str, &str) {
     let text = text.trim_ascii_start();
-    let (word, rest) = text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()));
+    let (word, rest) = text.split_at(
+        text.bytes()
+            .position(|byte| byte.is_ascii_whitespace())
+            .unwrap_or(text.len()),
+    );
     (word, rest.trim_ascii_start())
 }
 

@@ -10,6 +10,9 @@ pub fn parse<T: DeserializeOwned>(document: &str) -> Result<T, Fault> {
         let message = error.to_string();
         // The position is given once, by the fault, and may be shifted by the caller.
         let message = message.split(" at line ").next().unwrap_or_default();
-        Fault::line(error.location().map_or(1, |location| location.line()), message)
+        Fault::line(
+            error.location().map_or(1, |location| location.line()),
+            message,
+        )
     })
 }

@@ -34,27 +34,43 @@ pub struct Remark<'a> {
 
 pub fn is_yaml(input: &Input) -> bool {
     input.has_line("--- !", |line| {
-        matches!(line.trim(), "--- !Passed" | "--- !Missed" | "--- !Analysis" | "--- !Failure")
+        matches!(
+            line.trim(),
+            "--- !Passed" | "--- !Missed" | "--- !Analysis" | "--- !Failure"
+        )
     })
 }
 
 /// Calls `visit` for every remark. Only one whose pass is `wanted` is parsed; of the others just the pass is given.
-pub fn read_yaml<'a>(input: &Input<'a>, log: &mut Log, wanted: &[&str], mut visit: impl FnMut(Remark<'a>) -> bool) {
+pub fn read_yaml<'a>(
+    input: &Input<'a>,
+    log: &mut Log,
+    wanted: &[&str],
+    mut visit: impl FnMut(Remark<'a>) -> bool,
+) {
     let text = input.text;
     let is_start = |&at: &usize| at == 0 || text.as_bytes()[at - 1] == b'\n';
-    let mut starts = memmem::find_iter(text.as_bytes(), "--- !").filter(is_start).peekable();
+    let mut starts = memmem::find_iter(text.as_bytes(), "--- !")
+        .filter(is_start)
+        .peekable();
     let mut files = Files::default();
     let mut remarks = std::iter::from_fn(move || {
         let start = starts.next()?;
         let document = &text[start..starts.peek().copied().unwrap_or(text.len())];
-        let pass = scan::lines(document).take(8).find_map(|line| line.strip_prefix("Pass:")).map(str::trim_ascii);
+        let pass = scan::lines(document)
+            .take(8)
+            .find_map(|line| line.strip_prefix("Pass:"))
+            .map(str::trim_ascii);
         Some((
             start,
             pass.and_then(|pass| {
                 if wanted.contains(&pass) {
                     parse(document, pass, &mut files)
                 } else {
-                    Some(Remark { pass, ..Remark::default() })
+                    Some(Remark {
+                        pass,
+                        ..Remark::default()
+                    })
                 }
             }),
         ))
@@ -69,9 +85,11 @@ pub fn read_yaml<'a>(input: &Input<'a>, log: &mut Log, wanted: &[&str], mut visi
                 .try_for_each(|batch| sender.send(batch).ok())
         });
         for (start, remark) in batches.into_iter().flatten() {
-            if let Some(problem) = remark.map_or(Some("the remark is cut off or damaged"), |remark| {
-                (!visit(remark)).then_some("its message is of no known form")
-            }) {
+            if let Some(problem) = remark
+                .map_or(Some("the remark is cut off or damaged"), |remark| {
+                    (!visit(remark)).then_some("its message is of no known form")
+                })
+            {
                 log.skip(lines.line_at(text, start), problem);
             }
         }
@@ -82,8 +100,15 @@ pub fn read_yaml<'a>(input: &Input<'a>, log: &mut Log, wanted: &[&str], mut visi
 type Files = FxHashSet<Arc<str>>;
 
 fn parse<'a>(document: &'a str, pass: &'a str, files: &mut Files) -> Option<Remark<'a>> {
-    let (mut remark, mut rest, mut argument) =
-        (Remark { pass, message: String::with_capacity(document.len() / 2), ..Remark::default() }, document, None);
+    let (mut remark, mut rest, mut argument) = (
+        Remark {
+            pass,
+            message: String::with_capacity(document.len() / 2),
+            ..Remark::default()
+        },
+        document,
+        None,
+    );
     scan::next_line(&mut rest);
     loop {
         let end = rest.bytes().position(|byte| byte == b':' || byte == b'\n');
@@ -99,7 +124,8 @@ fn parse<'a>(document: &'a str, pass: &'a str, files: &mut Files) -> Option<Rema
         rest = &value[value.bytes().position(|byte| byte != b' ')?..];
         match key.trim_ascii() {
             "DebugLoc" => {
-                let position = Some(position(&mut rest, files)?).filter(|position| position.line > 0);
+                let position =
+                    Some(position(&mut rest, files)?).filter(|position| position.line > 0);
                 match argument {
                     None => remark.position = position,
                     Some("Callee") => remark.definitions[0] = position,
@@ -119,17 +145,28 @@ fn parse<'a>(document: &'a str, pass: &'a str, files: &mut Files) -> Option<Rema
 }
 
 fn position(rest: &mut &str, files: &mut Files) -> Option<Position> {
-    *rest = rest.strip_prefix('{')?.trim_ascii_start().strip_prefix("File:")?.trim_ascii_start();
+    *rest = rest
+        .strip_prefix('{')?
+        .trim_ascii_start()
+        .strip_prefix("File:")?
+        .trim_ascii_start();
     let file = scalar(rest, b',')?;
     let (numbers, after) = rest.split_once('}')?;
     *rest = after;
-    let mut numbers = numbers.split(':').skip(1).map(|value| Some(scan::number(value.trim_ascii_start())?.0));
+    let mut numbers = numbers
+        .split(':')
+        .skip(1)
+        .map(|value| Some(scan::number(value.trim_ascii_start())?.0));
     let file = files.get(&*file).cloned().unwrap_or_else(|| {
         let file = Arc::<str>::from(file);
         files.insert(file.clone());
         file
     });
-    Some(Position { file, line: numbers.next()??, column: numbers.next()?? })
+    Some(Position {
+        file,
+        line: numbers.next()??,
+        column: numbers.next()??,
+    })
 }
 
 /// A plain scalar ends at `end`.
@@ -142,14 +179,27 @@ fn scalar<'a>(rest: &mut &'a str, end: u8) -> Option<Cow<'a, str>> {
     };
     let mut end = 1;
     while *bytes.get(end)? != quote || (quote == b'\'' && bytes.get(end + 1) == Some(&quote)) {
-        end += if bytes[end] == quote || (quote == b'"' && bytes[end] == b'\\') { 2 } else { 1 };
+        end += if bytes[end] == quote || (quote == b'"' && bytes[end] == b'\\') {
+            2
+        } else {
+            1
+        };
     }
     *rest = &text[end + 1..];
     match &text[1..end] {
-        inner if quote == b'"' && inner.contains('\\') => yaml::parse::<String>(&text[..=end]).ok().map(Into::into),
+        inner if quote == b'"' && inner.contains('\\') => {
+            yaml::parse::<String>(&text[..=end]).ok().map(Into::into)
+        }
         inner if quote == b'\'' && inner.contains('\'') => {
             // Of the pieces between quotes, every other one is the empty inside of a doubled quote.
-            Some(inner.split('\'').step_by(2).collect::<Vec<_>>().join("'").into())
+            Some(
+                inner
+                    .split('\'')
+                    .step_by(2)
+                    .collect::<Vec<_>>()
+                    .join("'")
+                    .into(),
+            )
         }
         inner => Some(inner.into()),
     }
@@ -158,10 +208,13 @@ fn scalar<'a>(rest: &mut &'a str, end: u8) -> Option<Cow<'a, str>> {
 /// The remark on this line of a log, if there is one.
 pub fn from_text(line: &str) -> Option<Remark<'_>> {
     let line = line.trim();
-    let (place, mut pass, mut message) = if let Some((before, message)) = line.split_once("remark: ") {
+    let (place, mut pass, mut message) = if let Some((before, message)) =
+        line.split_once("remark: ")
+    {
         // opt and llc put the position after the word.
-        let leading =
-            message.split_once(": ").filter(|(place, _)| Position::parse(place).column > 0 || place.ends_with(":0"));
+        let leading = message
+            .split_once(": ")
+            .filter(|(place, _)| Position::parse(place).column > 0 || place.ends_with(":0"));
         let (place, message) = leading.unwrap_or((before.trim_end_matches([':', ' ']), message));
         (place, "", message)
     } else {
@@ -173,8 +226,16 @@ pub fn from_text(line: &str) -> Option<Remark<'_>> {
             .rsplit_once(' ')?;
         (place, pass, message.trim_start())
     };
-    if let Some((text, flag)) = message.rsplit_once(" [-R").filter(|(_, flag)| flag.ends_with(']')) {
-        (message, pass) = (text, flag.trim_end_matches(']').split_once('=').map_or("", |(_, pass)| pass));
+    if let Some((text, flag)) = message
+        .rsplit_once(" [-R")
+        .filter(|(_, flag)| flag.ends_with(']'))
+    {
+        (message, pass) = (
+            text,
+            flag.trim_end_matches(']')
+                .split_once('=')
+                .map_or("", |(_, pass)| pass),
+        );
     }
     Some(Remark {
         pass,

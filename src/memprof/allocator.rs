@@ -7,14 +7,21 @@ pub fn is_allocation(module: &Module, call: &Call, with_hot_cold: bool) -> bool 
 }
 
 fn is_allocator(function: &Function, with_hot_cold: bool) -> bool {
-    let Some((returns, mut parameters, is_hinted)) = prototype(function.name.symbol()) else { return false };
+    let Some((returns, mut parameters, is_hinted)) = prototype(function.name.symbol()) else {
+        return false;
+    };
     parameters.extend(is_hinted.then_some("i8"));
     let declared = function.signature.replace(' ', "");
-    let Some(list) = declared.strip_prefix(returns).and_then(|rest| rest.strip_prefix('(')?.strip_suffix(')')) else {
+    let Some(list) = declared
+        .strip_prefix(returns)
+        .and_then(|rest| rest.strip_prefix('(')?.strip_suffix(')'))
+    else {
         return false;
     };
     let fits = |(declared, wanted): (&str, &&str)| match *wanted {
-        "int" => declared.starts_with('i') && declared[1..].parse().is_ok_and(|bits: u32| bits >= 32),
+        "int" => {
+            declared.starts_with('i') && declared[1..].parse().is_ok_and(|bits: u32| bits >= 32)
+        }
         _ => declared == *wanted,
     };
     (with_hot_cold || !is_hinted)
@@ -33,7 +40,9 @@ fn prototype(symbol: &str) -> Option<(&'static str, Vec<&'static str>, bool)> {
         };
         return Some(("{ptr,i64}", parameters, plain.is_some()));
     }
-    let form = symbol.strip_prefix("_Znwm").or_else(|| symbol.strip_prefix("_Znam"))?;
+    let form = symbol
+        .strip_prefix("_Znwm")
+        .or_else(|| symbol.strip_prefix("_Znam"))?;
     let plain = form.strip_suffix("12__hot_cold_t");
     let parameters = match plain.unwrap_or(form) {
         "" => vec!["int"],

@@ -34,14 +34,35 @@ impl Fate {
 
     fn words(self) -> (&'static str, &'static str) {
         match self {
-            Fate::Single => ("single", "all contexts of this allocation agree, so the call itself is hinted"),
-            Fate::Dominant => ("dominant", "enough of the bytes are cold that the whole call is hinted cold"),
-            Fate::Ignored => ("ignored", "the call is hinted otherwise than this context would have it"),
+            Fate::Single => (
+                "single",
+                "all contexts of this allocation agree, so the call itself is hinted",
+            ),
+            Fate::Dominant => (
+                "dominant",
+                "enough of the bytes are cold that the whole call is hinted cold",
+            ),
+            Fate::Ignored => (
+                "ignored",
+                "the call is hinted otherwise than this context would have it",
+            ),
             Fate::Kept => ("kept", "listed in !memprof with its whole stack"),
-            Fate::Trimmed => ("trimmed", "listed in !memprof, cut where its temperature becomes certain"),
-            Fate::Pruned => ("pruned", "not cold, and not needed to tell the cold contexts apart"),
-            Fate::Discarded(_) => ("discarded", "not cold, at a call site whose bytes are mostly cold"),
-            Fate::Unlisted => ("unlisted", "its stack ends where cold and not-cold contexts still mix"),
+            Fate::Trimmed => (
+                "trimmed",
+                "listed in !memprof, cut where its temperature becomes certain",
+            ),
+            Fate::Pruned => (
+                "pruned",
+                "not cold, and not needed to tell the cold contexts apart",
+            ),
+            Fate::Discarded(_) => (
+                "discarded",
+                "not cold, at a call site whose bytes are mostly cold",
+            ),
+            Fate::Unlisted => (
+                "unlisted",
+                "its stack ends where cold and not-cold contexts still mix",
+            ),
         }
     }
 }
@@ -61,7 +82,15 @@ pub struct Member {
 
 impl Member {
     pub fn new(id: u64, context: usize, alloc: AllocSite, temperature: Temperature) -> Self {
-        Member { id, context, merged: Vec::new(), alloc, temperature, fate: Fate::Unlisted, frames_kept: 0 }
+        Member {
+            id,
+            context,
+            merged: Vec::new(),
+            alloc,
+            temperature,
+            fate: Fate::Unlisted,
+            frames_kept: 0,
+        }
     }
 
     fn is_cold(&self) -> bool {
@@ -107,13 +136,20 @@ impl Bytes {
     fn of(members: &[Member]) -> Self {
         let one = |member: &Member| Bytes {
             all: member.alloc.counters.bytes,
-            cold: if member.is_cold() { member.alloc.counters.bytes } else { 0 },
+            cold: if member.is_cold() {
+                member.alloc.counters.bytes
+            } else {
+                0
+            },
         };
         members.iter().map(one).fold(Bytes::default(), Bytes::plus)
     }
 
     fn plus(self, other: Bytes) -> Self {
-        Bytes { all: self.all.saturating_add(other.all), cold: self.cold.saturating_add(other.cold) }
+        Bytes {
+            all: self.all.saturating_add(other.all),
+            cold: self.cold.saturating_add(other.cold),
+        }
     }
 
     fn is_mostly_cold(self, percent: u32) -> bool {
@@ -121,28 +157,61 @@ impl Bytes {
     }
 }
 
-pub fn hint(mut members: Vec<Member>, profile: &Profile, spelling: &Spelling, options: &Options) -> Hinting {
-    let ids = |member: &Member| profile.stack(member.alloc.stack).iter().map(|&frame| spelling.id(frame));
+pub fn hint(
+    mut members: Vec<Member>,
+    profile: &Profile,
+    spelling: &Spelling,
+    options: &Options,
+) -> Hinting {
+    let ids = |member: &Member| {
+        profile
+            .stack(member.alloc.stack)
+            .iter()
+            .map(|&frame| spelling.id(frame))
+    };
     members.sort_by(|a, b| ids(a).cmp(ids(b)));
     let bytes = Bytes::of(&members);
-    let (attribute, fate) = if bytes.cold < bytes.all && bytes.is_mostly_cold(options.matching_cold_percent) {
-        (Temperature::Cold, Fate::Dominant)
-    } else if members.iter().all(|member| member.temperature == members[0].temperature) {
-        (members[0].temperature, Fate::Single)
-    } else if !members.iter().any(Member::is_cold) {
-        (Temperature::NotCold, Fate::Single)
-    } else {
-        let mut hinting = Hinting { attribute: None, members, mibs: Vec::new(), reported: Vec::new() };
-        hinting.build(
-            |member, depth| profile.stack(member.alloc.stack).get(depth).map(|&frame| spelling.id(frame)),
-            options,
-        );
-        return hinting;
-    };
+    let (attribute, fate) =
+        if bytes.cold < bytes.all && bytes.is_mostly_cold(options.matching_cold_percent) {
+            (Temperature::Cold, Fate::Dominant)
+        } else if members
+            .iter()
+            .all(|member| member.temperature == members[0].temperature)
+        {
+            (members[0].temperature, Fate::Single)
+        } else if !members.iter().any(Member::is_cold) {
+            (Temperature::NotCold, Fate::Single)
+        } else {
+            let mut hinting = Hinting {
+                attribute: None,
+                members,
+                mibs: Vec::new(),
+                reported: Vec::new(),
+            };
+            hinting.build(
+                |member, depth| {
+                    profile
+                        .stack(member.alloc.stack)
+                        .get(depth)
+                        .map(|&frame| spelling.id(frame))
+                },
+                options,
+            );
+            return hinting;
+        };
     for member in &mut members {
-        member.fate = if member.temperature == attribute { fate } else { Fate::Ignored };
+        member.fate = if member.temperature == attribute {
+            fate
+        } else {
+            Fate::Ignored
+        };
     }
-    Hinting { attribute: Some(attribute), reported: (0..members.len()).collect(), members, mibs: Vec::new() }
+    Hinting {
+        attribute: Some(attribute),
+        reported: (0..members.len()).collect(),
+        members,
+        mibs: Vec::new(),
+    }
 }
 
 /// A trie node that has both temperatures below it, and whose children are being visited.
@@ -156,53 +225,85 @@ struct Mixed {
 
 impl Hinting {
     fn build(&mut self, id_at: impl Fn(&Member, usize) -> Option<u64>, options: &Options) {
-        let mut path =
-            vec![Mixed { unvisited: 0..self.members.len(), length: 1, first_mib: 0, bytes: Bytes::default() }];
+        let mut path = vec![Mixed {
+            unvisited: 0..self.members.len(),
+            length: 1,
+            first_mib: 0,
+            bytes: Bytes::default(),
+        }];
         while let Some(node) = path.last_mut() {
             if node.unvisited.is_empty() {
                 let bytes = node.bytes;
                 self.filter(node, options);
                 path.pop();
-                path.last_mut().into_iter().for_each(|parent| parent.bytes = parent.bytes.plus(bytes));
+                path.last_mut()
+                    .into_iter()
+                    .for_each(|parent| parent.bytes = parent.bytes.plus(bytes));
                 continue;
             }
             let (start, length) = (node.unvisited.start, node.length + 1);
             let id = id_at(&self.members[start], node.length);
-            node.unvisited.start +=
-                self.members[node.unvisited.clone()].partition_point(|member| id_at(member, node.length) == id);
+            node.unvisited.start += self.members[node.unvisited.clone()]
+                .partition_point(|member| id_at(member, node.length) == id);
             let range = start..node.unvisited.start;
             let is_cold = self.members[start].is_cold();
             if id.is_none() {
                 continue;
-            } else if self.members[range.clone()].iter().any(|member| member.is_cold() != is_cold) {
-                path.push(Mixed { unvisited: range, length, first_mib: self.mibs.len(), bytes: Bytes::default() });
+            } else if self.members[range.clone()]
+                .iter()
+                .any(|member| member.is_cold() != is_cold)
+            {
+                path.push(Mixed {
+                    unvisited: range,
+                    length,
+                    first_mib: self.mibs.len(),
+                    bytes: Bytes::default(),
+                });
                 continue;
             }
             node.bytes = node.bytes.plus(Bytes::of(&self.members[range.clone()]));
             for member in &mut self.members[range.clone()] {
-                (member.fate, member.frames_kept) =
-                    (if id_at(member, length).is_some() { Fate::Trimmed } else { Fate::Kept }, length);
+                (member.fate, member.frames_kept) = (
+                    if id_at(member, length).is_some() {
+                        Fate::Trimmed
+                    } else {
+                        Fate::Kept
+                    },
+                    length,
+                );
             }
-            self.mibs.push(Mib { members: range, length, is_cold });
+            self.mibs.push(Mib {
+                members: range,
+                length,
+                is_cold,
+            });
         }
     }
 
     /// Drops the not-cold MIBs below `node` that cloning does not need.
     fn filter(&mut self, node: &Mixed, options: &Options) {
-        let discards = node.bytes.cold > 0 && node.bytes.is_mostly_cold(options.callsite_cold_percent);
+        let discards =
+            node.bytes.cold > 0 && node.bytes.is_mostly_cold(options.callsite_cold_percent);
         if !discards && options.keep_all_not_cold {
             return;
         }
         let is_deeper = |mib: &Mib| mib.length > node.length + 1;
-        let mut keeps_first = !self.mibs[node.first_mib..].iter().any(|mib| !mib.is_cold && is_deeper(mib));
-        let is_dropped =
-            |mib: &mut Mib| !mib.is_cold && (discards || !(is_deeper(mib) || std::mem::take(&mut keeps_first)));
+        let mut keeps_first = !self.mibs[node.first_mib..]
+            .iter()
+            .any(|mib| !mib.is_cold && is_deeper(mib));
+        let is_dropped = |mib: &mut Mib| {
+            !mib.is_cold && (discards || !(is_deeper(mib) || std::mem::take(&mut keeps_first)))
+        };
         let fate = if discards {
             Fate::Discarded((node.bytes.cold as f64 * 100.0 / node.bytes.all as f64) as f32)
         } else {
             Fate::Pruned
         };
-        for index in self.mibs.extract_if(node.first_mib.., is_dropped).flat_map(|mib| mib.members) {
+        for index in self
+            .mibs
+            .extract_if(node.first_mib.., is_dropped)
+            .flat_map(|mib| mib.members)
+        {
             (self.members[index].fate, self.members[index].frames_kept) = (fate, 0);
             self.reported.push(index);
         }

@@ -6,21 +6,33 @@ use std::io::{Result, Write};
 use rustc_hash::FxHashMap;
 
 use super::hinting::{Fate, Hinting, Member};
-use super::inputs::Inputs;
+use super::inputs::MatchInputs;
 use super::matching::{Annotated, Matching};
 use super::options::Options;
 use crate::symbols::md5_id;
 use crate::view::format::inert;
 
-pub fn write(out: &mut dyn Write, inputs: &Inputs, matching: &Matching, options: &Options) -> Result<()> {
+pub fn write(
+    out: &mut dyn Write,
+    inputs: &MatchInputs,
+    matching: &Matching,
+    options: &Options,
+) -> Result<()> {
     let mut rest = &matching.calls[..];
     for (index, module) in inputs.modules.iter().enumerate() {
-        let calls = rest.split_off(..rest.partition_point(|call| call.module == index)).unwrap_or_default();
+        let calls = rest
+            .split_off(..rest.partition_point(|call| call.module == index))
+            .unwrap_or_default();
         let mut unwritten = calls.iter().peekable();
         for (function, definition) in module.definitions() {
             if options.print_function_guids {
                 let symbol = definition.name.symbol();
-                writeln!(out, "MemProf: Function GUID {} is {}", md5_id(symbol), inert(symbol))?;
+                writeln!(
+                    out,
+                    "MemProf: Function GUID {} is {}",
+                    md5_id(symbol),
+                    inert(symbol)
+                )?;
             }
             while let Some(call) = unwritten.next_if(|call| call.function == function) {
                 call.hinting
@@ -31,7 +43,12 @@ pub fn write(out: &mut dyn Write, inputs: &Inputs, matching: &Matching, options:
         }
         let spelling = matching.spelling(index);
         let stack_of = |member: &Member| {
-            inputs.profile.stack(member.alloc.stack).iter().map(|&frame| spelling.id(frame)).collect()
+            inputs
+                .profile
+                .stack(member.alloc.stack)
+                .iter()
+                .map(|&frame| spelling.id(frame))
+                .collect()
         };
         match_info(out, calls, options, stack_of)?;
     }
@@ -39,15 +56,26 @@ pub fn write(out: &mut dyn Write, inputs: &Inputs, matching: &Matching, options:
 }
 
 fn hinted_sizes(out: &mut dyn Write, hinting: &Hinting) -> Result<()> {
-    for member in hinting.reported.iter().map(|&index| &hinting.members[index]) {
+    for member in hinting
+        .reported
+        .iter()
+        .map(|&index| &hinting.members[index])
+    {
         let (id, code) = (member.id, member.fate.code());
         write!(out, "MemProf hinting: Total size for ")?;
         match member.fate {
             Fate::Single | Fate::Dominant => {
-                write!(out, "full allocation context hash {id} and {code} alloc type {}", hinting.word())
+                write!(
+                    out,
+                    "full allocation context hash {id} and {code} alloc type {}",
+                    hinting.word()
+                )
             }
             Fate::Discarded(percent) => {
-                write!(out, "{code} non-cold full allocation context hash {id} for {percent:5.2}% cold bytes")
+                write!(
+                    out,
+                    "{code} non-cold full allocation context hash {id} for {percent:5.2}% cold bytes"
+                )
             }
             _ => write!(out, "{code} non-cold full allocation context hash {id}"),
         }?;
@@ -62,7 +90,8 @@ fn match_info(
     options: &Options,
     stack_of: impl Fn(&Member) -> Vec<u64>,
 ) -> Result<()> {
-    let (mut first_matches, mut contexts, mut call_sites) = (FxHashMap::default(), BTreeSet::new(), BTreeSet::new());
+    let (mut first_matches, mut contexts, mut call_sites) =
+        (FxHashMap::default(), BTreeSet::new(), BTreeSet::new());
     for call in calls {
         call_sites.extend(call.hinting.is_none().then_some(&call.stack_ids));
         for member in call.hinting.iter().flat_map(|hinting| &hinting.members) {
@@ -72,7 +101,10 @@ fn match_info(
     }
     let spell = |ids: &[u64]| ids.iter().map(|id| format!(" {id}")).collect::<String>();
     for (id, frames) in contexts {
-        let (word, bytes) = (first_matches[&id].temperature.word(), first_matches[&id].alloc.counters.bytes);
+        let (word, bytes) = (
+            first_matches[&id].temperature.word(),
+            first_matches[&id].alloc.counters.bytes,
+        );
         let stack = if options.print_matched_alloc_stack {
             format!(" and call stack{}", spell(&stack_of(first_matches[&id])))
         } else {
@@ -83,7 +115,11 @@ fn match_info(
             "MemProf {word} context with id {id} has total profiled size {bytes} is matched with {frames} frames{stack}"
         )?;
     }
-    call_sites
-        .into_iter()
-        .try_for_each(|ids| writeln!(out, "MemProf callsite match for inline call stack{}", spell(ids)))
+    call_sites.into_iter().try_for_each(|ids| {
+        writeln!(
+            out,
+            "MemProf callsite match for inline call stack{}",
+            spell(ids)
+        )
+    })
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::allocator::is_allocation;
 use super::contexts::replaces;
 use super::hinting::{Hinting, Member, hint};
-use super::inputs::Inputs;
+use super::inputs::MatchInputs;
 use super::options::Options;
 use super::profile::{AllocSite, CallSite, FrameId, Record, Site, StackId, full_id};
 use super::salvage;
@@ -52,14 +52,24 @@ impl Spelling {
 }
 
 impl Matching {
-    pub fn new(inputs: &Inputs, options: &Options) -> Self {
-        let sites: Vec<Site> = inputs.profile.frames.iter().map(|frame| frame.site).collect();
-        let plain = Spelling { ids: sites.iter().map(|site| site.stack_id()).collect(), sites };
+    pub fn new(inputs: &MatchInputs, options: &Options) -> Self {
+        let sites: Vec<Site> = inputs
+            .profile
+            .frames
+            .iter()
+            .map(|frame| frame.site)
+            .collect();
+        let plain = Spelling {
+            ids: sites.iter().map(|site| site.stack_id()).collect(),
+            sites,
+        };
         let spellings: Vec<Spelling> = if options.salvage {
             let anchors = salvage::profile_anchors(&inputs.profile);
             let respell = |module: &Module| {
-                let (moves, mut spelling) =
-                    (salvage::moves(&anchors, module, options.match_hot_cold_new), plain.clone());
+                let (moves, mut spelling) = (
+                    salvage::moves(&anchors, module, options.match_hot_cold_new),
+                    plain.clone(),
+                );
                 for (site, id) in spelling.sites.iter_mut().zip(&mut spelling.ids) {
                     if let Some(&moved) = moves.get(site) {
                         (*site, *id) = (moved, moved.stack_id());
@@ -71,16 +81,33 @@ impl Matching {
         } else {
             vec![plain]
         };
-        let mut matching = Matching { calls: Vec::new(), spellings };
+        let mut matching = Matching {
+            calls: Vec::new(),
+            spellings,
+        };
         let functions = inputs
             .modules
             .iter()
             .enumerate()
-            .flat_map(|(index, module)| module.definitions().map(move |(function, _)| (index, function)));
+            .flat_map(|(index, module)| {
+                module
+                    .definitions()
+                    .map(move |(function, _)| (index, function))
+            });
         let annotate = |(module, function): (usize, usize)| {
-            Matcher { inputs, options, spelling: matching.spelling(module), module }.function(function)
+            Matcher {
+                inputs,
+                options,
+                spelling: matching.spelling(module),
+                module,
+            }
+            .function(function)
         };
-        matching.calls = functions.collect::<Vec<_>>().into_par_iter().flat_map_iter(annotate).collect();
+        matching.calls = functions
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .flat_map_iter(annotate)
+            .collect();
         matching
     }
 
@@ -91,7 +118,7 @@ impl Matching {
 }
 
 struct Matcher<'a> {
-    inputs: &'a Inputs,
+    inputs: &'a MatchInputs,
     options: &'a Options,
     spelling: &'a Spelling,
     module: usize,
@@ -112,13 +139,21 @@ impl Matcher<'_> {
         let site = |frame: FrameId| self.spelling.sites[frame.0 as usize];
         for alloc in &record.allocs {
             if let Some(&leaf) = profile.stack(alloc.stack).first() {
-                index.allocs.entry(self.spelling.id(leaf)).or_default().push(alloc);
+                index
+                    .allocs
+                    .entry(self.spelling.id(leaf))
+                    .or_default()
+                    .push(alloc);
                 index.has_columns |= site(leaf).column != 0;
             }
         }
         for call in &record.calls {
             for (start, &frame) in profile.stack(call.stack).iter().enumerate() {
-                index.calls.entry(self.spelling.id(frame)).or_default().push((call, start));
+                index
+                    .calls
+                    .entry(self.spelling.id(frame))
+                    .or_default()
+                    .push((call, start));
                 index.has_columns |= site(frame).column != 0;
                 if site(frame).guid == guid {
                     break;
@@ -131,17 +166,31 @@ impl Matcher<'_> {
     fn function(&self, function: usize) -> Vec<Annotated> {
         let (module, profile) = (&self.inputs.modules[self.module], &self.inputs.profile);
         let guid = md5_id(module.functions[function].name.symbol());
-        let Some(record) = profile.records.get(&guid) else { return Vec::new() };
+        let Some(record) = profile.records.get(&guid) else {
+            return Vec::new();
+        };
         let known = self.index(guid, record);
         let mut annotated = Vec::new();
-        for (index, call) in module.calls[module.functions[function].calls.clone()].iter().enumerate() {
+        for (index, call) in module.calls[module.functions[function].calls.clone()]
+            .iter()
+            .enumerate()
+        {
             let stack_id = |location: crate::llvm::ir::Location| {
-                let site = Site::at(module, location, self.inputs.guids[self.module][location.subprogram as usize]);
-                Site { column: if known.has_columns { site.column } else { 0 }, ..site }.stack_id()
+                let site = Site::at(
+                    module,
+                    location,
+                    self.inputs.guids[self.module][location.subprogram as usize],
+                );
+                Site {
+                    column: if known.has_columns { site.column } else { 0 },
+                    ..site
+                }
+                .stack_id()
             };
             let mut stack_ids: Vec<u64> = module.chain(call).map(stack_id).collect();
-            let Some(dropped) =
-                stack_ids.iter().position(|id| known.allocs.contains_key(id) || known.calls.contains_key(id))
+            let Some(dropped) = stack_ids
+                .iter()
+                .position(|id| known.allocs.contains_key(id) || known.calls.contains_key(id))
             else {
                 continue;
             };
@@ -149,7 +198,10 @@ impl Matcher<'_> {
             // Frames beyond the call's own chain are never compared with the IR.
             let fits = |frames: &[FrameId]| {
                 frames.len() >= stack_ids.len()
-                    && frames.iter().zip(&stack_ids).all(|(&frame, &id)| self.spelling.id(frame) == id)
+                    && frames
+                        .iter()
+                        .zip(&stack_ids)
+                        .all(|(&frame, &id)| self.spelling.id(frame) == id)
             };
             let (mut hinting, mut entries, mut targets) = (None, Vec::new(), Vec::new());
             match known
@@ -158,8 +210,14 @@ impl Matcher<'_> {
                 .filter(|_| is_allocation(module, call, self.options.match_hot_cold_new))
             {
                 Some(allocs) => {
-                    let members = self.members(allocs.iter().copied().filter(|alloc| fits(profile.stack(alloc.stack))));
-                    hinting = (!members.is_empty()).then(|| hint(members, profile, self.spelling, self.options));
+                    let members = self.members(
+                        allocs
+                            .iter()
+                            .copied()
+                            .filter(|alloc| fits(profile.stack(alloc.stack))),
+                    );
+                    hinting = (!members.is_empty())
+                        .then(|| hint(members, profile, self.spelling, self.options));
                 }
                 None => {
                     for &(entry, start) in known.calls.get(&stack_ids[0]).into_iter().flatten() {
@@ -198,10 +256,22 @@ impl Matcher<'_> {
         let mut places = FxHashMap::default();
         for alloc in allocs {
             let context = self.inputs.context_of(alloc);
-            let salvaged = profile.stack(alloc.stack).iter().map(|frame| self.spelling.sites[frame.0 as usize]);
+            let salvaged = profile
+                .stack(alloc.stack)
+                .iter()
+                .map(|frame| self.spelling.sites[frame.0 as usize]);
             let is_moved = self.options.salvage && !salvaged.clone().eq(profile.sites(alloc.stack));
-            let id = if is_moved { full_id(salvaged) } else { self.inputs.contexts[context].id };
-            let member = Member::new(id, context, *alloc, self.options.temperature(&alloc.counters));
+            let id = if is_moved {
+                full_id(salvaged)
+            } else {
+                self.inputs.contexts[context].id
+            };
+            let member = Member::new(
+                id,
+                context,
+                *alloc,
+                self.options.temperature(&alloc.counters),
+            );
             let place = *places.entry(id).or_insert(members.len());
             match members.get_mut(place) {
                 None => members.push(member),

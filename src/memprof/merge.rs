@@ -16,22 +16,38 @@ pub fn merge(mut profiles: Vec<Profile>) -> (Profile, Vec<String>) {
     for profile in &profiles {
         merged.names.extend(profile.names.clone());
         let (contexts, context_of) = contexts(profile);
-        let content: Vec<_> = contexts.iter().map(|context| (context.id, context.counters)).collect();
-        let original = seen
+        let content: Vec<_> = contexts
             .iter()
-            .find(|(other, first)| *other == content && !content.is_empty() && first.format != profile.format);
-        notes.extend(
-            original.map(|(_, first)| {
-                format!("{} holds the same run as {}, and is counted once.", profile.path, first.path)
-            }),
-        );
+            .map(|context| (context.id, context.counters))
+            .collect();
+        let original = seen.iter().find(|(other, first)| {
+            *other == content && !content.is_empty() && first.format != profile.format
+        });
+        notes.extend(original.map(|(_, first)| {
+            format!(
+                "{} holds the same run as {}, and is counted once.",
+                profile.path, first.path
+            )
+        }));
         let is_copy = original.is_some();
         count += usize::from(!is_copy);
-        let frames: Vec<FrameId> = profile.frames.iter().map(|&frame| merged.add_frame(frame)).collect();
+        let frames: Vec<FrameId> = profile
+            .frames
+            .iter()
+            .map(|&frame| merged.add_frame(frame))
+            .collect();
         let mut adopt = |stack: StackId| {
-            merged.add_stack(&profile.stack(stack).iter().map(|frame| frames[frame.0 as usize]).collect::<Vec<_>>())
+            merged.add_stack(
+                &profile
+                    .stack(stack)
+                    .iter()
+                    .map(|frame| frames[frame.0 as usize])
+                    .collect::<Vec<_>>(),
+            )
         };
-        let stacks: Vec<StackId> = (0..profile.stack_count() as u32).map(|stack| adopt(StackId(stack))).collect();
+        let stacks: Vec<StackId> = (0..profile.stack_count() as u32)
+            .map(|stack| adopt(StackId(stack)))
+            .collect();
         for (&guid, record) in &profile.records {
             let Record { allocs, calls } = merged.records.entry(guid).or_default();
             let mut added = FxHashSet::default();
@@ -39,7 +55,10 @@ pub fn merge(mut profiles: Vec<Profile>) -> (Profile, Vec<String>) {
                 let context = &contexts[context_of[alloc.stack.0 as usize] as usize];
                 let place = *places.entry((guid, 0, context.id)).or_insert(allocs.len());
                 if place == allocs.len() {
-                    allocs.push(AllocSite { stack: stacks[alloc.stack.0 as usize], counters: Counters::default() });
+                    allocs.push(AllocSite {
+                        stack: stacks[alloc.stack.0 as usize],
+                        counters: Counters::default(),
+                    });
                 }
                 if added.insert(context.id) {
                     allocs[place].counters.add(context.counters);
@@ -47,16 +66,26 @@ pub fn merge(mut profiles: Vec<Profile>) -> (Profile, Vec<String>) {
             }
             for call in &record.calls {
                 let stack = stacks[call.stack.0 as usize];
-                let place = *places.entry((guid, 1, stack.0.into())).or_insert(calls.len());
+                let place = *places
+                    .entry((guid, 1, stack.0.into()))
+                    .or_insert(calls.len());
                 if place == calls.len() {
-                    calls.push(CallSite { stack, callees: Vec::new() });
+                    calls.push(CallSite {
+                        stack,
+                        callees: Vec::new(),
+                    });
                 }
-                let new: Vec<u64> =
-                    call.callees.iter().copied().filter(|callee| !calls[place].callees.contains(callee)).collect();
+                let new: Vec<u64> = call
+                    .callees
+                    .iter()
+                    .copied()
+                    .filter(|callee| !calls[place].callees.contains(callee))
+                    .collect();
                 calls[place].callees.extend(new);
             }
         }
-        let is_known = |merged: &Profile| merged.data == profile.data && (is_copy || content.is_empty());
+        let is_known =
+            |merged: &Profile| merged.data == profile.data && (is_copy || content.is_empty());
         if !is_known(&merged) {
             merged.data.extend(profile.data.iter().cloned());
         }
@@ -64,9 +93,10 @@ pub fn merge(mut profiles: Vec<Profile>) -> (Profile, Vec<String>) {
             seen.push((content, profile));
         }
     }
-    notes.extend(
-        (count > 1)
-            .then(|| format!("{count} profiles were merged; the counters of a context that is in several are added.")),
-    );
+    notes.extend((count > 1).then(|| {
+        format!(
+            "{count} profiles were merged; the counters of a context that is in several are added."
+        )
+    }));
     (merged, notes)
 }

@@ -14,7 +14,7 @@ pub mod read;
 mod salvage;
 mod views;
 
-pub use inputs::Inputs;
+pub use inputs::MatchInputs;
 pub use options::Options;
 pub use options::Temperature;
 pub use profile::{Profile, full_id};

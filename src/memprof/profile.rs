@@ -20,7 +20,11 @@ pub struct Site {
 impl Site {
     /// A location of the IR, in the function with this GUID.
     pub fn at(module: &Module, location: Location, guid: u64) -> Self {
-        Site { guid, offset: module.line_offset(location), column: location.column }
+        Site {
+            guid,
+            offset: module.line_offset(location),
+            column: location.column,
+        }
     }
 
     pub fn stack_id(self) -> u64 {
@@ -42,9 +46,16 @@ impl std::fmt::Display for Site {
 /// LLVM's hash of a whole stack.
 pub fn full_id(sites: impl IntoIterator<Item = Site>) -> u64 {
     let bytes = |site: Site| {
-        (u128::from(site.guid) | u128::from(site.offset) << 64 | u128::from(site.column) << 96).to_le_bytes()
+        (u128::from(site.guid) | u128::from(site.offset) << 64 | u128::from(site.column) << 96)
+            .to_le_bytes()
     };
-    let digest = blake3::hash(sites.into_iter().map(bytes).collect::<Vec<_>>().as_flattened());
+    let digest = blake3::hash(
+        sites
+            .into_iter()
+            .map(bytes)
+            .collect::<Vec<_>>()
+            .as_flattened(),
+    );
     u64::from_le_bytes(std::array::from_fn(|index| digest.as_bytes()[index]))
 }
 
@@ -159,12 +170,18 @@ pub struct Profile {
 
 impl Profile {
     pub fn new(path: &str, format: impl Into<String>) -> Self {
-        Profile { path: path.into(), format: format.into(), ..Profile::default() }
+        Profile {
+            path: path.into(),
+            format: format.into(),
+            ..Profile::default()
+        }
     }
 
     pub fn name(&mut self, symbol: &str) -> u64 {
         let guid = profile_guid(symbol);
-        self.names.entry(guid).or_insert_with(|| Name::new(crate::symbols::canonical(symbol)));
+        self.names
+            .entry(guid)
+            .or_insert_with(|| Name::new(crate::symbols::canonical(symbol)));
         guid
     }
 
@@ -194,7 +211,9 @@ impl Profile {
     }
 
     pub fn stack(&self, id: StackId) -> &[FrameId] {
-        let start = id.0.checked_sub(1).map_or(0, |before| self.stack_ends[before as usize]);
+        let start =
+            id.0.checked_sub(1)
+                .map_or(0, |before| self.stack_ends[before as usize]);
         &self.stack_frames[start..self.stack_ends[id.0 as usize]]
     }
 
@@ -209,13 +228,20 @@ impl Profile {
     /// The frames of the machine call that allocates: up to and including the first that is not inlined.
     pub fn leaf_frames(&self, id: StackId) -> &[FrameId] {
         let stack = self.stack(id);
-        &stack[..stack.iter().position(|&frame| !self.frame(frame).is_inline).map_or(stack.len(), |last| last + 1)]
+        &stack[..stack
+            .iter()
+            .position(|&frame| !self.frame(frame).is_inline)
+            .map_or(stack.len(), |last| last + 1)]
     }
 
     /// The stacks of allocation contexts, each once.
     pub fn context_stacks(&self) -> Vec<StackId> {
-        let mut stacks: Vec<_> =
-            self.records.values().flat_map(|record| &record.allocs).map(|alloc| alloc.stack).collect();
+        let mut stacks: Vec<_> = self
+            .records
+            .values()
+            .flat_map(|record| &record.allocs)
+            .map(|alloc| alloc.stack)
+            .collect();
         stacks.sort_unstable();
         stacks.dedup();
         stacks

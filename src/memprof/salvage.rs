@@ -12,7 +12,9 @@ pub type Anchors = FxHashMap<u64, Vec<(Site, u64)>>;
 
 fn group(calls: FxHashSet<(Site, u64)>) -> Anchors {
     let mut anchors = Anchors::default();
-    calls.into_iter().for_each(|call| anchors.entry(call.0.guid).or_default().push(call));
+    calls
+        .into_iter()
+        .for_each(|call| anchors.entry(call.0.guid).or_default().push(call));
     anchors.values_mut().for_each(|list| list.sort_unstable());
     anchors
 }
@@ -21,25 +23,38 @@ pub fn profile_anchors(profile: &Profile) -> Anchors {
     // Stacks repeat the same few pairs endlessly; remembering a frame's last callee spares most of the hashing.
     let mut last_callee = vec![FrameId(u32::MAX); profile.frames.len()];
     let mut calls = FxHashSet::default();
-    for stack in profile.context_stacks().into_iter().map(|stack| profile.stack(stack)) {
+    for stack in profile
+        .context_stacks()
+        .into_iter()
+        .map(|stack| profile.stack(stack))
+    {
         calls.extend(stack.first().map(|&leaf| (profile.frame(leaf).site, 0)));
-        for pair in
-            stack.windows(2).filter(|pair| std::mem::replace(&mut last_callee[pair[1].0 as usize], pair[0]) != pair[0])
-        {
-            calls.insert((profile.frame(pair[1]).site, profile.frame(pair[0]).site.guid));
+        for pair in stack.windows(2).filter(|pair| {
+            std::mem::replace(&mut last_callee[pair[1].0 as usize], pair[0]) != pair[0]
+        }) {
+            calls.insert((
+                profile.frame(pair[1]).site,
+                profile.frame(pair[0]).site.guid,
+            ));
         }
     }
     group(calls)
 }
 
 fn module_anchors(module: &Module, profiled: &Anchors, with_hot_cold: bool) -> Anchors {
-    let guids: Vec<u64> = module.subprograms.iter().map(|sub| profile_guid(sub.name.symbol())).collect();
+    let guids: Vec<u64> = module
+        .subprograms
+        .iter()
+        .map(|sub| profile_guid(sub.name.symbol()))
+        .collect();
     let mut callees = vec![None; module.functions.len()];
     let mut calls = FxHashSet::default();
     for call in &module.calls {
-        let Callee::Direct(function) = call.callee else { continue };
-        let mut callee =
-            *callees[function].get_or_insert_with(|| profile_guid(module.functions[function].name.symbol()));
+        let Callee::Direct(function) = call.callee else {
+            continue;
+        };
+        let mut callee = *callees[function]
+            .get_or_insert_with(|| profile_guid(module.functions[function].name.symbol()));
         let mut is_in_allocator = is_allocation(module, call, with_hot_cold);
         for (depth, location) in module.chain(call).enumerate() {
             // Inlined wrappers of operator new may be missing from the profile; they count as the allocator.
@@ -56,8 +71,11 @@ fn module_anchors(module: &Module, profiled: &Anchors, with_hot_cold: bool) -> A
 pub fn moves(profiled: &Anchors, module: &Module, with_hot_cold: bool) -> FxHashMap<Site, Site> {
     let mut moves = FxHashMap::default();
     for (guid, present) in module_anchors(module, profiled, with_hot_cold) {
-        let Some(old) = profiled.get(&guid) else { continue };
-        for (x, y) in common_subsequence(old.len(), present.len(), |x, y| old[x].1 == present[y].1) {
+        let Some(old) = profiled.get(&guid) else {
+            continue;
+        };
+        for (x, y) in common_subsequence(old.len(), present.len(), |x, y| old[x].1 == present[y].1)
+        {
             moves.entry(old[x].0).or_insert(present[y].0);
         }
     }
@@ -65,16 +83,26 @@ pub fn moves(profiled: &Anchors, module: &Module, with_hot_cold: bool) -> FxHash
 }
 
 /// Myers' greedy forward diff, last pair first. Among equally long answers it must pick the one that LLVM picks.
-fn common_subsequence(left: usize, right: usize, is_equal: impl Fn(usize, usize) -> bool) -> Vec<(usize, usize)> {
+fn common_subsequence(
+    left: usize,
+    right: usize,
+    is_equal: impl Fn(usize, usize) -> bool,
+) -> Vec<(usize, usize)> {
     let (left, right) = (left as i32, right as i32);
     // Round `d` holds the furthest x on the diagonals -d, -d + 2, ..., d.
     let mut rounds: Vec<Vec<i32>> = Vec::new();
     // Where a path on diagonal `k` comes from: the diagonal and its x.
     let origin = |rounds: &[Vec<i32>], k: i32| {
-        let Some(last) = rounds.last() else { return (1, 0) };
+        let Some(last) = rounds.last() else {
+            return (1, 0);
+        };
         let d = rounds.len() as i32;
         let furthest = |k: i32| last[((k + d - 1) / 2) as usize];
-        let from = if k == -d || (k != d && furthest(k - 1) < furthest(k + 1)) { k + 1 } else { k - 1 };
+        let from = if k == -d || (k != d && furthest(k - 1) < furthest(k + 1)) {
+            k + 1
+        } else {
+            k - 1
+        };
         (from, furthest(from))
     };
     'search: for d in 0..=left + right {

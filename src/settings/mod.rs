@@ -46,9 +46,12 @@ pub fn read(input: &Input) -> Result<Settings, Fault> {
     // The version comes first, so that a newer file is not blamed for its new keys.
     match yaml::parse::<Versioned>(input.text)?.version {
         Some(VERSION) => yaml::parse(input.text),
-        Some(version) => {
-            Err(Fault::file(format!("settings version {version} is unknown; this passlens reads version {VERSION}")))
-        }
-        None => Err(Fault::line(1, format!("the file must say `version: {VERSION}`"))),
+        Some(version) => Err(Fault::file(format!(
+            "settings version {version} is unknown; this passlens reads version {VERSION}"
+        ))),
+        None => Err(Fault::line(
+            1,
+            format!("the file must say `version: {VERSION}`"),
+        )),
     }
 }

@@ -17,7 +17,10 @@ pub fn profile_guid(name: &str) -> u64 {
 pub fn parse_id(word: &str) -> Option<u64> {
     match word.strip_prefix("0x").or_else(|| word.strip_prefix("0X")) {
         Some(hex) => u64::from_str_radix(hex, 16).ok(),
-        None => word.parse().ok().or_else(|| word.parse::<i64>().ok().map(i64::cast_unsigned)),
+        None => word
+            .parse()
+            .ok()
+            .or_else(|| word.parse::<i64>().ok().map(i64::cast_unsigned)),
     }
 }
 

@@ -1,8 +1,9 @@
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::demangle::demangle;
 use super::signature::{brief, last_part};
 use super::without_clone_suffix;
+use crate::lazy::Lazy;
 
 /// A function's name. Cheap to clone, and demangled only when first read.
 #[derive(Clone)]
@@ -10,17 +11,23 @@ pub struct Name(Arc<Spellings>);
 
 struct Spellings {
     symbol: Box<str>,
-    readable: OnceLock<Option<Box<str>>>,
+    readable: Lazy<Option<Box<str>>>,
 }
 
 impl Name {
     pub fn new(symbol: &str) -> Self {
-        Name(Arc::new(Spellings { symbol: symbol.into(), readable: OnceLock::new() }))
+        Name(Arc::new(Spellings {
+            symbol: symbol.into(),
+            readable: Lazy::new(),
+        }))
     }
 
     /// For a symbol whose readable form cannot be had by demangling.
     pub fn shown_as(symbol: &str, readable: &str) -> Self {
-        Name(Arc::new(Spellings { symbol: symbol.into(), readable: OnceLock::from(Some(readable.into())) }))
+        Name(Arc::new(Spellings {
+            symbol: symbol.into(),
+            readable: Lazy::from(Some(readable.into())),
+        }))
     }
 
     pub fn symbol(&self) -> &str {
@@ -28,13 +35,19 @@ impl Name {
     }
 
     pub fn readable(&self) -> &str {
-        self.0.readable.get_or_init(|| demangle(self.symbol()).map(Into::into)).as_deref().unwrap_or(self.symbol())
+        self.0
+            .readable
+            .get_or_init_serially(|| demangle(self.symbol()).map(Into::into))
+            .as_deref()
+            .unwrap_or(self.symbol())
     }
 
     /// Without return type, parameters and template arguments, for use within a sentence.
     pub fn brief(&self) -> String {
         // After a blank the parentheses hold a remark of ours, such as `(stub)`.
-        Some(brief(self.readable())).filter(|brief| !brief.ends_with(' ')).unwrap_or_else(|| self.readable().into())
+        Some(brief(self.readable()))
+            .filter(|brief| !brief.ends_with(' '))
+            .unwrap_or_else(|| self.readable().into())
     }
 }
 
@@ -60,19 +73,34 @@ pub fn most_exactly_named<'a, N: IntoIterator<Item = &'a Name>>(
         Naming::Readable => name.readable() == wanted,
         Naming::Qualified => {
             let brief = name.brief();
-            brief == wanted || brief.replace("<>", "") == wanted || without_clone_suffix(name.symbol()) == wanted
+            brief == wanted
+                || brief.replace("<>", "") == wanted
+                || without_clone_suffix(name.symbol()) == wanted
         }
         Naming::Bare => {
-            let ends =
-                |brief: &str| brief.strip_suffix(wanted).is_some_and(|scope| scope.is_empty() || scope.ends_with(':'));
+            let ends = |brief: &str| {
+                brief
+                    .strip_suffix(wanted)
+                    .is_some_and(|scope| scope.is_empty() || scope.ends_with(':'))
+            };
             ends(&name.brief().replace("<>", ""))
         }
     };
     let named = |naming: Naming| {
-        let has_name = |(item, names): (usize, N)| names.into_iter().any(|name| is_named(name, naming)).then_some(item);
+        let has_name = |(item, names): (usize, N)| {
+            names
+                .into_iter()
+                .any(|name| is_named(name, naming))
+                .then_some(item)
+        };
         items.clone().filter_map(has_name).collect::<Vec<_>>()
     };
-    let namings = [Naming::Symbol, Naming::Readable, Naming::Qualified, Naming::Bare];
+    let namings = [
+        Naming::Symbol,
+        Naming::Readable,
+        Naming::Qualified,
+        Naming::Bare,
+    ];
     namings
         .into_iter()
         .filter(|naming| *naming <= vaguest)
@@ -83,11 +111,20 @@ pub fn most_exactly_named<'a, N: IntoIterator<Item = &'a Name>>(
 
 /// The few names most like a misspelt one, as a list in words.
 pub fn near_names<'a>(names: impl Iterator<Item = &'a Name>, wanted: &str) -> String {
-    let distance = |name: &str| strsim::levenshtein(name, wanted).min(strsim::levenshtein(last_part(name), wanted));
-    let mut near: Vec<_> = names.map(Name::brief).map(|name| (distance(&name), name)).collect();
+    let distance = |name: &str| {
+        strsim::levenshtein(name, wanted).min(strsim::levenshtein(last_part(name), wanted))
+    };
+    let mut near: Vec<_> = names
+        .map(Name::brief)
+        .map(|name| (distance(&name), name))
+        .collect();
     near.sort();
     near.dedup();
-    near.into_iter().take(3).map(|near| near.1).collect::<Vec<_>>().join(", ")
+    near.into_iter()
+        .take(3)
+        .map(|near| near.1)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl PartialEq for Name {

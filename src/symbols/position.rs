@@ -11,13 +11,18 @@ pub struct Position {
 
 impl Position {
     pub fn new(file: &str, line: u32, column: u32) -> Self {
-        Position { file: file.into(), line, column }
+        Position {
+            file: file.into(),
+            line,
+            column,
+        }
     }
 
     /// Reads `file`, `file:line` or `file:line:column`.
     pub fn parse(text: &str) -> Self {
         fn split(text: &str) -> Option<(&str, u32)> {
-            text.rsplit_once(':').and_then(|(rest, number)| Some((rest, number.parse().ok()?)))
+            text.rsplit_once(':')
+                .and_then(|(rest, number)| Some((rest, number.parse().ok()?)))
         }
         match split(text).map(|(rest, last)| (split(rest), rest, last)) {
             Some((Some((file, line)), _, column)) => Position::new(file, line, column),
@@ -32,7 +37,11 @@ impl Position {
 
     /// `name.c:12`, for a narrow column.
     pub fn brief(&self) -> String {
-        if self.line == 0 { self.file_name().into() } else { format!("{}:{}", self.file_name(), self.line) }
+        if self.line == 0 {
+            self.file_name().into()
+        } else {
+            format!("{}:{}", self.file_name(), self.line)
+        }
     }
 }
 
@@ -64,19 +73,26 @@ pub fn normalise_path(path: &str) -> Cow<'_, str> {
 
 /// The folders and the name of a path, the name first.
 pub fn path_from_end(path: &str) -> impl Iterator<Item = &str> {
-    path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."))
+    path.rsplit(['/', '\\'])
+        .filter(|part| !matches!(*part, "" | "." | ".."))
 }
 
 /// Whether one path is the end of the other, as when compilers ran in different folders.
 pub fn is_same_file(one: &str, other: &str) -> bool {
-    path_from_end(one).zip(path_from_end(other)).all(|(a, b)| a == b)
+    path_from_end(one)
+        .zip(path_from_end(other))
+        .all(|(a, b)| a == b)
 }
 
 /// Takes `file.c:name` apart, by which a user picks one of several statics.
 pub fn split_file(wanted: &str) -> (Option<&str>, &str) {
-    let is_split =
-        |&(file, name): &(&str, &str)| file.contains('.') && !file.contains(['(', '<']) && !name.starts_with(':');
-    wanted.split_once(':').filter(is_split).map_or((None, wanted), |(file, name)| (Some(file), name))
+    let is_split = |&(file, name): &(&str, &str)| {
+        file.contains('.') && !file.contains(['(', '<']) && !name.starts_with(':')
+    };
+    wanted
+        .split_once(':')
+        .filter(is_split)
+        .map_or((None, wanted), |(file, name)| (Some(file), name))
 }
 
 #[cfg(test)]
@@ -85,13 +101,19 @@ mod tests {
 
     #[test]
     fn paths_lose_their_detours() {
-        assert_eq!(normalise_path("/usr/lib/gcc/12/../../../include/./map"), "/usr/include/map");
+        assert_eq!(
+            normalise_path("/usr/lib/gcc/12/../../../include/./map"),
+            "/usr/include/map"
+        );
         assert_eq!(normalise_path("./../../a.h"), "../../a.h");
     }
 
     #[test]
     fn a_drive_letter_is_no_line_number() {
-        assert_eq!(Position::parse(r"C:\a.c:3:4"), Position::new(r"C:\a.c", 3, 4));
+        assert_eq!(
+            Position::parse(r"C:\a.c:3:4"),
+            Position::new(r"C:\a.c", 3, 4)
+        );
         assert_eq!(Position::parse(r"C:\a.c"), Position::new(r"C:\a.c", 0, 0));
     }
 }

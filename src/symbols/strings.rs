@@ -27,7 +27,11 @@ pub struct Strings {
 
 impl Default for Strings {
     fn default() -> Self {
-        Strings { buffer: String::new(), bounds: vec![0, 0], table: HashTable::new() }
+        Strings {
+            buffer: String::new(),
+            bounds: vec![0, 0],
+            table: HashTable::new(),
+        }
     }
 }
 
@@ -47,7 +51,8 @@ impl Strings {
         let id = StringId(self.len() as u32);
         self.buffer.push_str(text);
         self.bounds.push(self.buffer.len());
-        self.table.insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
+        self.table
+            .insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
         id
     }
 
@@ -56,7 +61,11 @@ impl Strings {
     }
 
     fn find_hashed(&self, text: &str, hash: u32) -> Option<StringId> {
-        self.table.find(spread(hash), |&(id, other)| other == hash && self.get(id) == text).map(|entry| entry.0)
+        self.table
+            .find(spread(hash), |&(id, other)| {
+                other == hash && self.get(id) == text
+            })
+            .map(|entry| entry.0)
     }
 
     /// Frees what only interning and finding need.

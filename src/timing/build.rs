@@ -39,7 +39,10 @@ pub struct Spread {
 impl Spread {
     /// Each unit's index with its time.
     pub fn heaviest(&self) -> impl Iterator<Item = (usize, u64)> {
-        self.heaviest.iter().take(self.units as usize).map(|&(time, unit)| (unit as usize, u64::from(time) * 1000))
+        self.heaviest
+            .iter()
+            .take(self.units as usize)
+            .map(|&(time, unit)| (unit as usize, u64::from(time) * 1000))
     }
 
     fn add(&mut self, unit: usize, ticks: u64) {
@@ -62,19 +65,35 @@ pub struct Build {
 
 impl Build {
     pub fn new(raw_names: bool) -> Self {
-        Build { roots: BTreeMap::new(), units: Vec::new(), raw_names }
+        Build {
+            roots: BTreeMap::new(),
+            units: Vec::new(),
+            raw_names,
+        }
     }
 
     pub fn add(&mut self, reports: &[Report], path: &str, origin: Option<(Origin, Limits)>) {
         let mut numbers = BTreeMap::<&Kind, usize>::new();
         for report in reports {
-            let number = *numbers.entry(&report.kind).and_modify(|number| *number += 1).or_insert(1);
-            let name = match (&report.unit, reports.iter().filter(|other| other.kind == report.kind).nth(1)) {
+            let number = *numbers
+                .entry(&report.kind)
+                .and_modify(|number| *number += 1)
+                .or_insert(1);
+            let name = match (
+                &report.unit,
+                reports
+                    .iter()
+                    .filter(|other| other.kind == report.kind)
+                    .nth(1),
+            ) {
                 (Some(unit), _) => format!("{unit} in {path}#{number}"),
                 (None, Some(_)) => format!("{path}#{number}"),
                 (None, None) => path.to_owned(),
             };
-            let content = match origin.clone().filter(|_| report.is_trace() && reports.len() == 1) {
+            let content = match origin
+                .clone()
+                .filter(|_| report.is_trace() && reports.len() == 1)
+            {
                 Some((origin, limits)) => Content::Trace(origin, limits),
                 None => Content::Kept(Arc::new(report.clone())),
             };
@@ -83,24 +102,41 @@ impl Build {
     }
 
     fn add_unit(&mut self, report: &Report, name: String, content: Content) {
-        let root = self.roots.entry(report.kind.clone()).or_insert_with(|| report.blank());
+        let root = self
+            .roots
+            .entry(report.kind.clone())
+            .or_insert_with(|| report.blank());
         // One header reached as `./a.h` and `src/../a.h` is one timer.
-        let ids = root.merge(report, |path| (!self.raw_names).then(|| normalise_path(path).into_owned()));
+        let ids = root.merge(report, |path| {
+            (!self.raw_names).then(|| normalise_path(path).into_owned())
+        });
         let mut times = vec![0u64; ids.len()];
-        report.tree.nodes[1..]
-            .iter()
-            .for_each(|node| times[node.timer.0 as usize] = times[node.timer.0 as usize].saturating_add(node.time));
-        let [front_end_name, spread_names @ ..] = ["Frontend", "Source", "InstantiateClass", "InstantiateFunction"]
-            .map(|name| report.tree.strings.find(name));
+        report.tree.nodes[1..].iter().for_each(|node| {
+            times[node.timer.0 as usize] = times[node.timer.0 as usize].saturating_add(node.time)
+        });
+        let [front_end_name, spread_names @ ..] = [
+            "Frontend",
+            "Source",
+            "InstantiateClass",
+            "InstantiateFunction",
+        ]
+        .map(|name| report.tree.strings.find(name));
         let mut front_end = None;
         for (timer, (id, time)) in report.tree.timers.iter().zip(ids.into_iter().zip(times)) {
             if spread_names.contains(&Some(timer.name)) {
-                root.spreads.resize(root.spreads.len().max(id.0 as usize + 1), Spread::default());
+                root.spreads
+                    .resize(root.spreads.len().max(id.0 as usize + 1), Spread::default());
                 root.spreads[id.0 as usize].add(self.units.len(), time);
             }
             front_end = front_end.or((Some(timer.name) == front_end_name).then_some(time));
         }
-        self.units.push(Unit { name, kind: report.kind.clone(), total: report.total, front_end, content });
+        self.units.push(Unit {
+            name,
+            kind: report.kind.clone(),
+            total: report.total,
+            front_end,
+            content,
+        });
     }
 
     /// A build of the units with this name alone: one for each clock.
@@ -113,7 +149,9 @@ impl Build {
                     .and_then(|opened| trace::read(&opened.whole(), &mut Log::default()))
                     .map_err(|fault| fault.note.at(&unit.name))?,
             };
-            reports.iter().for_each(|report| build.add_unit(report, name.into(), unit.content.clone()));
+            reports
+                .iter()
+                .for_each(|report| build.add_unit(report, name.into(), unit.content.clone()));
         }
         Ok(build)
     }

@@ -26,23 +26,37 @@ fn drain(waiting: &Mutex<Vec<Waiting>>, build: &mut Build) {
 
 impl Collector {
     pub fn new(raw_names: bool) -> Self {
-        Collector { build: Mutex::new(Build::new(raw_names)), waiting: Mutex::default() }
+        Collector {
+            build: Mutex::new(Build::new(raw_names)),
+            waiting: Mutex::default(),
+        }
     }
 
     /// `origin` is given where the input is a whole file.
     pub fn add(&self, reports: Vec<Report>, input: &Input, origin: Option<&Origin>) {
         let mut waiting = lock(&self.waiting);
-        waiting.push(Waiting(reports, input.path.into(), origin.map(|origin| (origin.clone(), input.limits))));
+        waiting.push(Waiting(
+            reports,
+            input.path.into(),
+            origin.map(|origin| (origin.clone(), input.limits)),
+        ));
         // Without a bound, readers that outrun the adding would fill the memory.
         let is_full = waiting.len() > rayon::current_num_threads();
         drop(waiting);
-        if let Some(mut build) = if is_full { Some(lock(&self.build)) } else { self.build.try_lock().ok() } {
+        if let Some(mut build) = if is_full {
+            Some(lock(&self.build))
+        } else {
+            self.build.try_lock().ok()
+        } {
             drain(&self.waiting, &mut build);
         }
     }
 
     pub fn finish(self) -> Build {
-        let mut build = self.build.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut build = self
+            .build
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
         drain(&self.waiting, &mut build);
         build
     }

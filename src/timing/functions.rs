@@ -24,22 +24,36 @@ pub fn is_code_generator_pass(name: &str) -> bool {
 pub fn is_optimizer_pass(name: &str) -> bool {
     !is_code_generator_pass(name)
         && !name.ends_with("Passes")
-        && ["Pass", "Adaptor", "Analysis", "AA"].iter().any(|word| name.contains(word))
+        && ["Pass", "Adaptor", "Analysis", "AA"]
+            .iter()
+            .any(|word| name.contains(word))
 }
 
 pub fn pass_name(tree: &Tree, timer: TimerId) -> &str {
-    if is_code_generator_pass(tree.name(timer)) { tree.detail(timer) } else { tree.name(timer) }
+    if is_code_generator_pass(tree.name(timer)) {
+        tree.detail(timer)
+    } else {
+        tree.name(timer)
+    }
 }
 
 /// The symbol that a timer names as its subject.
 pub fn subject(tree: &Tree, timer: TimerId) -> Option<&str> {
     let (name, detail) = (tree.name(timer), tree.detail(timer));
-    if detail.is_empty() || detail == "[module]" || !(name == "OptFunction" || is_optimizer_pass(name)) {
+    if detail.is_empty()
+        || detail == "[module]"
+        || !(name == "OptFunction" || is_optimizer_pass(name))
+    {
         return None;
     }
-    let function = detail.rsplit_once(" in function ").map_or(detail, |(_, function)| function);
+    let function = detail
+        .rsplit_once(" in function ")
+        .map_or(detail, |(_, function)| function);
     // A call-graph component is `(f)`; one of several functions belongs to none of them.
-    let function = function.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).unwrap_or(function);
+    let function = function
+        .strip_prefix('(')
+        .and_then(|inner| inner.strip_suffix(')'))
+        .unwrap_or(function);
     (!function.contains([' ', '<'])).then_some(function)
 }
 
@@ -78,12 +92,27 @@ pub fn only(report: &Report, is_wanted: impl Fn(&str) -> bool) -> Option<Report>
             times[id.0 as usize] = Some(time);
         }
     }
-    let (mut part, mut copies) =
-        (Report { total: Some(times[0]?), ..report.blank() }, vec![NodeId::ROOT; tree.nodes.len()]);
-    for (id, time) in tree.ids().filter_map(|id| Some((id, times[id.0 as usize]?))) {
-        let timer = part.tree.timer(tree.name(tree[id].timer), tree.detail(tree[id].timer));
+    let (mut part, mut copies) = (
+        Report {
+            total: Some(times[0]?),
+            ..report.blank()
+        },
+        vec![NodeId::ROOT; tree.nodes.len()],
+    );
+    for (id, time) in tree
+        .ids()
+        .filter_map(|id| Some((id, times[id.0 as usize]?)))
+    {
+        let timer = part
+            .tree
+            .timer(tree.name(tree[id].timer), tree.detail(tree[id].timer));
         copies[id.0 as usize] = part.tree.child(copies[tree[id].parent.0 as usize], timer);
-        part.tree.add(copies[id.0 as usize], time, if is_own(id) { tree[id].flat } else { 0 }, tree[id].count);
+        part.tree.add(
+            copies[id.0 as usize],
+            time,
+            if is_own(id) { tree[id].flat } else { 0 },
+            tree[id].count,
+        );
     }
     Some(part)
 }
@@ -103,21 +132,28 @@ pub fn functions(report: &Report) -> Vec<Function> {
     let mut in_code_generator = vec![false];
     let mut by_pass = vec![(FxHashMap::<&str, (TimerId, u64)>::default(), 0u64); symbols.len()];
     for (node, owner) in tree.nodes.iter().zip(&owners).skip(1) {
-        let is_generating = in_code_generator[node.parent.0 as usize] || tree.name(node.timer) == "OptFunction";
+        let is_generating =
+            in_code_generator[node.parent.0 as usize] || tree.name(node.timer) == "OptFunction";
         in_code_generator.push(is_generating);
         if let Some((passes, generating)) = owner.map(|owner| &mut by_pass[owner as usize]) {
-            let time = &mut passes.entry(pass_name(tree, node.timer)).or_insert((node.timer, 0)).1;
+            let time = &mut passes
+                .entry(pass_name(tree, node.timer))
+                .or_insert((node.timer, 0))
+                .1;
             *time = time.saturating_add(node.flat);
             *generating = generating.saturating_add(if is_generating { node.flat } else { 0 });
         }
     }
-    for (index, sum) in
-        sums::from_tree(report, symbols.len(), |node| owners[node.0 as usize].map(|owner| owner as usize))
-    {
+    for (index, sum) in sums::from_tree(report, symbols.len(), |node| {
+        owners[node.0 as usize].map(|owner| owner as usize)
+    }) {
         let (passes, generating) = std::mem::take(&mut by_pass[index]);
         let mut passes: Vec<_> = passes.into_values().collect();
         passes.sort_by_key(|&(timer, time)| (std::cmp::Reverse(time), pass_name(tree, timer)));
-        let (name, optimizer) = (Name::new(symbols[index]), sum.flat.map(|flat| flat.saturating_sub(generating)));
+        let (name, optimizer) = (
+            Name::new(symbols[index]),
+            sum.flat.map(|flat| flat.saturating_sub(generating)),
+        );
         functions.push(Function {
             name,
             sum: Sum { count: None, ..sum },
@@ -126,6 +162,11 @@ pub fn functions(report: &Report) -> Vec<Function> {
             passes,
         });
     }
-    functions.sort_by(|a, b| b.sum.flat.cmp(&a.sum.flat).then_with(|| a.name.symbol().cmp(b.name.symbol())));
+    functions.sort_by(|a, b| {
+        b.sum
+            .flat
+            .cmp(&a.sum.flat)
+            .then_with(|| a.name.symbol().cmp(b.name.symbol()))
+    });
     functions
 }

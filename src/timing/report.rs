@@ -50,12 +50,20 @@ pub struct Kind {
 
 impl Kind {
     fn scale(&self) -> f64 {
-        if self.is_samples { TICKS_PER_SAMPLE } else { TICKS_PER_SECOND }
+        if self.is_samples {
+            TICKS_PER_SAMPLE
+        } else {
+            TICKS_PER_SECOND
+        }
     }
 
     /// `CPU time from GCC`
     pub fn describe(&self) -> String {
-        let unit = if self.is_samples { "samples" } else { ["wall time", "CPU time"][self.clock as usize] };
+        let unit = if self.is_samples {
+            "samples"
+        } else {
+            ["wall time", "CPU time"][self.clock as usize]
+        };
         format!("{unit} from {}", self.producer)
     }
 
@@ -95,7 +103,11 @@ pub struct Report {
 impl Report {
     pub fn new(producer: &str, clock: Clock) -> Self {
         Report {
-            kind: Kind { producer: producer.into(), clock, is_samples: false },
+            kind: Kind {
+                producer: producer.into(),
+                clock,
+                is_samples: false,
+            },
             unit: None,
             caveat: "",
             tree: Tree::default(),
@@ -112,7 +124,12 @@ impl Report {
 
     /// An empty report that others of this kind can be added to.
     pub fn blank(&self) -> Self {
-        Report { kind: self.kind.clone(), caveat: self.caveat, has_counts: true, ..Report::new("", self.kind.clock) }
+        Report {
+            kind: self.kind.clone(),
+            caveat: self.caveat,
+            has_counts: true,
+            ..Report::new("", self.kind.clock)
+        }
     }
 
     pub fn is_trace(&self) -> bool {
@@ -127,26 +144,46 @@ impl Report {
     }
 
     pub fn put_aside(&mut self, aside: Aside, name: &str, sum: Sum) {
-        self.asides.entry((aside, self.tree.timer(name, ""))).and_modify(|known| known.add(sum)).or_insert(sum);
+        self.asides
+            .entry((aside, self.tree.timer(name, "")))
+            .and_modify(|known| known.add(sum))
+            .or_insert(sum);
     }
 
     pub fn state(&mut self, timer: TimerId, sum: Sum) {
-        self.stated.entry(timer).and_modify(|stated| stated.add(sum)).or_insert(sum);
+        self.stated
+            .entry(timer)
+            .and_modify(|stated| stated.add(sum))
+            .or_insert(sum);
     }
 
     /// Adds a report of the same kind, and returns the ids that its timers have here.
-    pub fn merge(&mut self, other: &Report, respell: impl Fn(&str) -> Option<String>) -> Vec<TimerId> {
+    pub fn merge(
+        &mut self,
+        other: &Report,
+        respell: impl Fn(&str) -> Option<String>,
+    ) -> Vec<TimerId> {
         let timers = self.tree.merge(&other.tree, respell);
-        self.total = [self.total, other.total].into_iter().flatten().reduce(u64::saturating_add);
+        self.total = [self.total, other.total]
+            .into_iter()
+            .flatten()
+            .reduce(u64::saturating_add);
         self.has_counts &= other.has_counts || !other.functions.is_empty();
         self.has_flat &= other.has_flat;
-        other.stated.iter().for_each(|(timer, &sum)| self.state(timers[timer.0 as usize], sum));
         other
-            .asides
+            .stated
             .iter()
-            .for_each(|((aside, timer), &sum)| self.put_aside(aside.clone(), other.tree.name(*timer), sum));
-        for (mine, theirs) in [(&mut self.functions, &other.functions), (&mut self.totals, &other.totals)] {
-            theirs.iter().for_each(|(name, &sum)| add_named(mine, name, sum));
+            .for_each(|(timer, &sum)| self.state(timers[timer.0 as usize], sum));
+        other.asides.iter().for_each(|((aside, timer), &sum)| {
+            self.put_aside(aside.clone(), other.tree.name(*timer), sum)
+        });
+        for (mine, theirs) in [
+            (&mut self.functions, &other.functions),
+            (&mut self.totals, &other.totals),
+        ] {
+            theirs
+                .iter()
+                .for_each(|(name, &sum)| add_named(mine, name, sum));
         }
         timers
     }

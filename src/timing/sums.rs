@@ -48,13 +48,24 @@ pub fn visit(
 
 /// The sum of each group that occurs. A group's cumulative time is computed afresh: adding its members would count
 /// twice the time during which one is open inside another.
-pub fn from_tree(report: &Report, groups: usize, group_of: impl Fn(NodeId) -> Option<usize>) -> Vec<(usize, Sum)> {
+pub fn from_tree(
+    report: &Report,
+    groups: usize,
+    group_of: impl Fn(NodeId) -> Option<usize>,
+) -> Vec<(usize, Sum)> {
     let mut sums = vec![[0u64; 3]; groups];
     let mut occurs = vec![false; groups];
     visit(&report.tree, groups, group_of, |id, group, is_outermost| {
         let node = &report.tree[id];
-        let parts = [node.flat, if is_outermost { node.time } else { 0 }, node.count];
-        sums[group].iter_mut().zip(parts).for_each(|(sum, part)| *sum = sum.saturating_add(part));
+        let parts = [
+            node.flat,
+            if is_outermost { node.time } else { 0 },
+            node.count,
+        ];
+        sums[group]
+            .iter_mut()
+            .zip(parts)
+            .for_each(|(sum, part)| *sum = sum.saturating_add(part));
         occurs[group] = true;
     });
     let sum = |[flat, cumulative, count]: [u64; 3]| Sum {
@@ -62,28 +73,57 @@ pub fn from_tree(report: &Report, groups: usize, group_of: impl Fn(NodeId) -> Op
         cumulative: Some(cumulative),
         count: report.has_counts.then_some(count),
     };
-    sums.into_iter().enumerate().filter(|&(group, _)| occurs[group]).map(|(group, parts)| (group, sum(parts))).collect()
+    sums.into_iter()
+        .enumerate()
+        .filter(|&(group, _)| occurs[group])
+        .map(|(group, parts)| (group, sum(parts)))
+        .collect()
 }
 
 /// For each timer, the first one of the same name, which stands for them all when details are merged.
 pub fn representatives(tree: &Tree) -> Vec<TimerId> {
     let mut first = vec![None; tree.strings.len()];
-    tree.timers.iter().zip(0..).map(|(timer, id)| *first[timer.name.index()].get_or_insert(TimerId(id))).collect()
+    tree.timers
+        .iter()
+        .zip(0..)
+        .map(|(timer, id)| *first[timer.name.index()].get_or_insert(TimerId(id)))
+        .collect()
 }
 
 /// Every timer with its times, told apart by name or by name and detail.
 pub fn timers(report: &Report, with_detail: bool) -> Vec<(TimerId, Sum)> {
     if !report.stated.is_empty() {
-        return report.stated.iter().map(|(&timer, &sum)| (timer, sum)).collect();
+        return report
+            .stated
+            .iter()
+            .map(|(&timer, &sum)| (timer, sum))
+            .collect();
     }
     let tree = &report.tree;
-    let merged = if with_detail { Vec::new() } else { representatives(tree) };
-    let group_of = |node: NodeId| Some(merged.get(tree[node].timer.0 as usize).unwrap_or(&tree[node].timer).0 as usize);
-    let asides =
-        report.asides.iter().filter(|(key, _)| !matches!(key.0, Aside::StartedFrom(_))).map(|(key, &sum)| (key.1, sum));
+    let merged = if with_detail {
+        Vec::new()
+    } else {
+        representatives(tree)
+    };
+    let group_of = |node: NodeId| {
+        Some(
+            merged
+                .get(tree[node].timer.0 as usize)
+                .unwrap_or(&tree[node].timer)
+                .0 as usize,
+        )
+    };
+    let asides = report
+        .asides
+        .iter()
+        .filter(|(key, _)| !matches!(key.0, Aside::StartedFrom(_)))
+        .map(|(key, &sum)| (key.1, sum));
     let sums = from_tree(report, tree.timers.len(), group_of);
     // Collected before the asides are added, so that the large list is converted in place.
-    let mut timers: Vec<_> = sums.into_iter().map(|(group, sum)| (TimerId(group as u32), sum)).collect();
+    let mut timers: Vec<_> = sums
+        .into_iter()
+        .map(|(group, sum)| (TimerId(group as u32), sum))
+        .collect();
     timers.extend(asides);
     timers
 }

@@ -1,9 +1,8 @@
 //! Paths of timers, each held once with the time spent on it.
 
-use std::sync::OnceLock;
-
 use rustc_hash::FxHashMap;
 
+use crate::lazy::Lazy;
 use crate::symbols::{StringId, Strings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -49,22 +48,31 @@ pub struct Tree {
     pub nodes: Vec<Node>,
     other_nodes: FxHashMap<(NodeId, TimerId), NodeId>,
     /// For each node where its children start, and then all the children. Made once the tree is complete.
-    children: OnceLock<(Vec<u32>, Vec<NodeId>)>,
+    children: Lazy<(Vec<u32>, Vec<NodeId>)>,
 }
 
 impl Default for Tree {
     fn default() -> Self {
         Tree {
             strings: Strings::default(),
-            timers: vec![Timer { name: StringId::EMPTY, detail: StringId::EMPTY }],
+            timers: vec![Timer {
+                name: StringId::EMPTY,
+                detail: StringId::EMPTY,
+            }],
             last_name: StringId::EMPTY,
             first_timers: Vec::new(),
             first_nodes: vec![NodeId::ROOT],
             first_children: vec![[NodeId::ROOT; 2]],
             other_timers: FxHashMap::default(),
-            nodes: vec![Node { parent: NodeId::ROOT, timer: TimerId(0), time: 0, flat: 0, count: 0 }],
+            nodes: vec![Node {
+                parent: NodeId::ROOT,
+                timer: TimerId(0),
+                time: 0,
+                flat: 0,
+                count: 0,
+            }],
             other_nodes: FxHashMap::default(),
-            children: OnceLock::new(),
+            children: Lazy::new(),
         }
     }
 }
@@ -89,18 +97,28 @@ impl Tree {
         if self.strings.get(self.last_name) != name {
             self.last_name = self.strings.intern(name);
         }
-        let timer = Timer { name: self.last_name, detail: self.strings.intern(detail) };
+        let timer = Timer {
+            name: self.last_name,
+            detail: self.strings.intern(detail),
+        };
         self.intern(timer)
     }
 
     fn intern(&mut self, timer: Timer) -> TimerId {
         self.first_timers.resize(self.strings.len(), TimerId(0));
-        let (new, first) = (TimerId(self.timers.len() as u32), &mut self.first_timers[timer.detail.index()]);
+        let (new, first) = (
+            TimerId(self.timers.len() as u32),
+            &mut self.first_timers[timer.detail.index()],
+        );
         if *first == TimerId(0) {
             *first = new;
         }
         let is_first = *first == new || self.timers[first.0 as usize] == timer;
-        let id = if is_first { *first } else { *self.other_timers.entry(timer).or_insert(new) };
+        let id = if is_first {
+            *first
+        } else {
+            *self.other_timers.entry(timer).or_insert(new)
+        };
         if id == new {
             self.timers.push(timer);
             self.first_nodes.push(NodeId::ROOT);
@@ -125,21 +143,35 @@ impl Tree {
                 *slot = new;
             }
             let is_it = |node: &Node| node.parent == parent && node.timer == timer;
-            self.nodes.get(slot.0 as usize).is_none_or(is_it).then_some(*slot)
+            self.nodes
+                .get(slot.0 as usize)
+                .is_none_or(is_it)
+                .then_some(*slot)
         };
-        let id = (self.first_children[parent.0 as usize].iter_mut().find_map(claim))
-            .or_else(|| claim(&mut self.first_nodes[timer.0 as usize]))
-            .unwrap_or_else(|| *self.other_nodes.entry((parent, timer)).or_insert(new));
+        let id = (self.first_children[parent.0 as usize]
+            .iter_mut()
+            .find_map(claim))
+        .or_else(|| claim(&mut self.first_nodes[timer.0 as usize]))
+        .unwrap_or_else(|| *self.other_nodes.entry((parent, timer)).or_insert(new));
         if id == new {
             self.first_children.push([NodeId::ROOT; 2]);
-            self.nodes.push(Node { parent, timer, time: 0, flat: 0, count: 0 });
+            self.nodes.push(Node {
+                parent,
+                timer,
+                time: 0,
+                flat: 0,
+                count: 0,
+            });
         }
         id
     }
 
     pub fn add(&mut self, id: NodeId, time: u64, flat: u64, count: u64) {
         let node = &mut self[id];
-        (node.time, node.flat) = (node.time.saturating_add(time), node.flat.saturating_add(flat));
+        (node.time, node.flat) = (
+            node.time.saturating_add(time),
+            node.flat.saturating_add(flat),
+        );
         node.count = node.count.saturating_add(count);
     }
 
@@ -161,14 +193,22 @@ impl Tree {
     }
 
     /// Adds `other`, and returns the ids that its timers have here. `respell` may replace the path of a `Source` timer.
-    pub fn merge(&mut self, other: &Tree, respell: impl Fn(&str) -> Option<String>) -> Vec<TimerId> {
+    pub fn merge(
+        &mut self,
+        other: &Tree,
+        respell: impl Fn(&str) -> Option<String>,
+    ) -> Vec<TimerId> {
         let mut strings = vec![None; other.strings.len()];
         let (mut timers, source) = (vec![TimerId(0)], other.strings.find("Source"));
         for timer in &other.timers[1..] {
-            let mut intern =
-                |id: StringId| *strings[id.index()].get_or_insert_with(|| self.strings.intern(other.strings.get(id)));
+            let mut intern = |id: StringId| {
+                *strings[id.index()]
+                    .get_or_insert_with(|| self.strings.intern(other.strings.get(id)))
+            };
             let name = intern(timer.name);
-            let detail = match (Some(timer.name) == source).then(|| respell(other.strings.get(timer.detail))).flatten()
+            let detail = match (Some(timer.name) == source)
+                .then(|| respell(other.strings.get(timer.detail)))
+                .flatten()
             {
                 Some(detail) => self.strings.intern(&detail),
                 None => intern(timer.detail),
@@ -187,15 +227,22 @@ impl Tree {
 
     /// Frees what only adding needs.
     pub fn freeze(&mut self) {
-        (self.first_timers, self.first_nodes, self.first_children, self.other_timers, self.other_nodes) =
-            Default::default();
+        (
+            self.first_timers,
+            self.first_nodes,
+            self.first_children,
+            self.other_timers,
+            self.other_nodes,
+        ) = Default::default();
         self.strings.freeze();
     }
 
     pub fn children(&self, id: NodeId) -> &[NodeId] {
-        let (starts, children) = self.children.get_or_init(|| {
+        let (starts, children) = self.children.get_or_init_serially(|| {
             let mut starts = vec![0u32; self.nodes.len() + 1];
-            self.nodes[1..].iter().for_each(|node| starts[node.parent.0 as usize] += 1);
+            self.nodes[1..]
+                .iter()
+                .for_each(|node| starts[node.parent.0 as usize] += 1);
             (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
             let mut children = vec![NodeId::ROOT; self.nodes.len() - 1];
             for (index, node) in self.nodes.iter().enumerate().skip(1).rev() {

@@ -79,7 +79,11 @@ pub struct Step {
 
 impl From<Place> for Step {
     fn from(place: Place) -> Self {
-        Step { place, settings: Vec::new(), is_outdated: false }
+        Step {
+            place,
+            settings: Vec::new(),
+            is_outdated: false,
+        }
     }
 }
 
@@ -142,11 +146,14 @@ impl App {
     }
 
     pub fn commands(&self) -> &[Command] {
-        self.place.as_ref().map_or(&[], |place| &place.outline.view().commands)
+        self.place
+            .as_ref()
+            .map_or(&[], |place| &place.outline.view().commands)
     }
 
     pub fn say(&mut self, message: impl Into<String>) {
-        self.status = Some((Tone::Plain, message.into())).filter(|(_, message)| !message.is_empty());
+        self.status =
+            Some((Tone::Plain, message.into())).filter(|(_, message)| !message.is_empty());
     }
 
     pub fn complain(&mut self, message: impl Into<String>) {
@@ -156,9 +163,17 @@ impl App {
     /// Replaces the running job, if there is one.
     pub fn start(&mut self, work: impl FnOnce(&Cancel) -> Done + Send + 'static) {
         self.cancel();
-        let (cancel, sender, generation) = (Cancel::default(), self.sender.clone(), self.generation);
-        self.job = Some(Job { started: Instant::now(), cancel: cancel.clone() });
-        std::thread::spawn(move || sender.send(Message::Done(generation, Box::new(work(&cancel)))).is_ok());
+        let (cancel, sender, generation) =
+            (Cancel::default(), self.sender.clone(), self.generation);
+        self.job = Some(Job {
+            started: Instant::now(),
+            cancel: cancel.clone(),
+        });
+        std::thread::spawn(move || {
+            sender
+                .send(Message::Done(generation, Box::new(work(&cancel))))
+                .is_ok()
+        });
     }
 
     fn cancel(&mut self) {
@@ -190,18 +205,31 @@ impl App {
     }
 
     fn admit(&mut self, event: Event) {
-        let action_of = |event: &Event| event.as_key_event().and_then(|key| keys::action(key, self.commands()));
-        let opens_text = |event| {
-            matches!(action_of(event), Some(Action::Filter | Action::Find | Action::Export | Action::Command(_)))
+        let action_of = |event: &Event| {
+            event
+                .as_key_event()
+                .and_then(|key| keys::action(key, self.commands()))
         };
-        let is_command = matches!(self.mode, Mode::Browse) && !self.typed_ahead.iter().any(opens_text);
+        let opens_text = |event| {
+            matches!(
+                action_of(event),
+                Some(Action::Filter | Action::Find | Action::Export | Action::Command(_))
+            )
+        };
+        let is_command =
+            matches!(self.mode, Mode::Browse) && !self.typed_ahead.iter().any(opens_text);
         let is_stuck = self.place.is_some()
-            && self.job.as_ref().is_some_and(|job| job.started.elapsed() > Duration::from_millis(400));
+            && self
+                .job
+                .as_ref()
+                .is_some_and(|job| job.started.elapsed() > Duration::from_millis(400));
         match (&event, action_of(&event)) {
             (Event::Key(key), _) if key.kind == KeyEventKind::Release => {}
             (&Event::Resize(width, height), _) => self.area = Rect::new(0, 0, width, height),
             (_, Some(action @ (Action::Abort | Action::Suspend))) => self.act(action),
-            (_, Some(Action::Quit)) if is_command && (self.progress.is_some() || is_stuck) => self.act(Action::Quit),
+            (_, Some(Action::Quit)) if is_command && (self.progress.is_some() || is_stuck) => {
+                self.act(Action::Quit)
+            }
             (_, Some(Action::Back)) if is_command && is_stuck => {
                 self.cancel();
                 self.typed_ahead.clear();
@@ -219,9 +247,9 @@ impl App {
             self.status = None;
             match (&self.mode, event) {
                 (_, Event::Mouse(mouse)) => self.click(mouse),
-                (Mode::Browse, Event::Key(key)) => {
-                    keys::action(key, self.commands()).into_iter().for_each(|action| self.act(action))
-                }
+                (Mode::Browse, Event::Key(key)) => keys::action(key, self.commands())
+                    .into_iter()
+                    .for_each(|action| self.act(action)),
                 (_, event) => self.type_in(&event),
             }
             self.settle();
@@ -231,8 +259,17 @@ impl App {
     fn finish(&mut self, done: Done) {
         match done {
             Done::Loaded(workspace, tabs) => self.adopt(workspace, tabs),
-            Done::Arrived(Arrival { place, message, is_move, setting }) => {
-                for step in self.history.iter_mut().filter(|step| step.place.tab.id == place.tab.id) {
+            Done::Arrived(Arrival {
+                place,
+                message,
+                is_move,
+                setting,
+            }) => {
+                for step in self
+                    .history
+                    .iter_mut()
+                    .filter(|step| step.place.tab.id == place.tab.id)
+                {
                     step.settings.extend(setting.clone());
                 }
                 if let Some(left) = self.place.clone().filter(|_| is_move) {
@@ -256,7 +293,8 @@ impl App {
     pub fn arrive(&mut self, place: Place) {
         self.tabs.insert(place.tab.id, place.tab.clone());
         if let Some(left) = self.place.replace(place) {
-            self.visited.retain(|other| (other.tab.id, other.view) != (left.tab.id, left.view));
+            self.visited
+                .retain(|other| (other.tab.id, other.view) != (left.tab.id, left.view));
             self.visited.push(left);
         }
         (self.described, self.details, self.details_cursor) = Default::default();
@@ -265,12 +303,16 @@ impl App {
     /// Brings what depends on the cursor and the screen's size up to date.
     fn settle(&mut self) {
         let height = Areas::of(self).rows.height.into();
-        let Some(Place { outline, .. }) = &mut self.place else { return };
+        let Some(Place { outline, .. }) = &mut self.place else {
+            return;
+        };
         outline.follow_cursor(height);
         if self.described != outline.selected() {
             self.described = outline.selected();
             let described = self.workspace.as_ref().zip(self.described);
-            self.details = described.map(|(workspace, row)| workspace.details(outline.view(), row)).unwrap_or_default();
+            self.details = described
+                .map(|(workspace, row)| workspace.details(outline.view(), row))
+                .unwrap_or_default();
         }
     }
 }

@@ -52,7 +52,9 @@ impl Motion {
     pub fn from(self, at: usize, length: usize, height: usize) -> usize {
         let target = match self {
             Motion::Rows(rows) => at.saturating_add_signed(rows),
-            Motion::HalfPages(halves) => at.saturating_add_signed(halves * (height as isize / 2).max(1)),
+            Motion::HalfPages(halves) => {
+                at.saturating_add_signed(halves * (height as isize / 2).max(1))
+            }
             Motion::First => 0,
             Motion::Last => usize::MAX,
         };
@@ -120,10 +122,16 @@ pub fn action(event: KeyEvent, commands: &[Command]) -> Option<Action> {
         Char(character) if event.modifiers.contains(KeyModifiers::CONTROL) => Ctrl(character),
         code => Plain(code),
     };
-    let bound = BINDINGS.iter().flat_map(|binding| binding.keys).find(|(key, _)| *key == pressed);
-    bound
-        .map(|&(_, action)| action)
-        .or_else(|| commands.iter().position(|command| key(command.key) == pressed).map(Action::Command))
+    let bound = BINDINGS
+        .iter()
+        .flat_map(|binding| binding.keys)
+        .find(|(key, _)| *key == pressed);
+    bound.map(|&(_, action)| action).or_else(|| {
+        commands
+            .iter()
+            .position(|command| key(command.key) == pressed)
+            .map(Action::Command)
+    })
 }
 
 fn spell(key: Key) -> String {
@@ -144,15 +152,36 @@ fn spell(key: Key) -> String {
 
 /// Keys and what they do; the view's own come first.
 pub fn help(commands: &[Command]) -> Vec<(String, &'static str)> {
-    let spell_all = |binding: &Binding| binding.keys.iter().map(|&(key, _)| spell(key)).collect::<Vec<_>>().join(" ");
-    let own = commands.iter().map(|command| (spell(key(command.key)), command.help));
-    own.chain(BINDINGS.iter().map(|binding| (spell_all(binding), binding.help))).collect()
+    let spell_all = |binding: &Binding| {
+        binding
+            .keys
+            .iter()
+            .map(|&(key, _)| spell(key))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let own = commands
+        .iter()
+        .map(|command| (spell(key(command.key)), command.help));
+    own.chain(
+        BINDINGS
+            .iter()
+            .map(|binding| (spell_all(binding), binding.help)),
+    )
+    .collect()
 }
 
 /// In order of importance, since a narrow footer drops the last.
 pub fn footer(commands: &[Command]) -> Vec<(String, &'static str)> {
     let shown = BINDINGS.iter().filter(|binding| !binding.footer.is_empty());
-    let mut hints: Vec<_> = shown.map(|binding| (spell(binding.keys[0].0), binding.footer)).collect();
-    hints.splice(3..3, commands.iter().map(|command| (spell(key(command.key)), command.label)));
+    let mut hints: Vec<_> = shown
+        .map(|binding| (spell(binding.keys[0].0), binding.footer))
+        .collect();
+    hints.splice(
+        3..3,
+        commands
+            .iter()
+            .map(|command| (spell(key(command.key)), command.label)),
+    );
     hints
 }

@@ -27,18 +27,26 @@ impl Areas {
     pub fn of(app: &App) -> Self {
         let area = app.area;
         // A long message takes more lines, since its end is usually the remedy.
-        let message_lines =
-            app.status.as_ref().map_or(1, |(_, text)| wrap(text, area.width.saturating_sub(2).into()).len());
-        let [tabs, views, body, _] = Layout::vertical([Length(1), Length(1), Fill(1), Length(1)]).areas(area);
-        let [_, footer] = Layout::vertical([Fill(1), Length(message_lines.clamp(1, 4) as u16)]).areas(area);
-        let place = app.place.as_ref().filter(|place| place.tab.pane.how_to_fill().is_none());
+        let message_lines = app.status.as_ref().map_or(1, |(_, text)| {
+            wrap(text, area.width.saturating_sub(2).into()).len()
+        });
+        let [tabs, views, body, _] =
+            Layout::vertical([Length(1), Length(1), Fill(1), Length(1)]).areas(area);
+        let [_, footer] =
+            Layout::vertical([Fill(1), Length(message_lines.clamp(1, 4) as u16)]).areas(area);
+        let place = app
+            .place
+            .as_ref()
+            .filter(|place| place.tab.pane.how_to_fill().is_none());
         let is_focused = app.details_cursor.is_some();
         let figure = place.and_then(|place| place.outline.view().figure.as_ref());
         let is_flame = place.is_some_and(|place| place.outline.view().is_flame());
         let figure = figure.filter(|_| !is_flame);
         let [list, details] = match place {
             None => [body, Rect::default()],
-            Some(_) if is_flame && !is_focused => Layout::vertical([Fill(1), Length(6)]).areas(body),
+            Some(_) if is_flame && !is_focused => {
+                Layout::vertical([Fill(1), Length(6)]).areas(body)
+            }
             Some(_) if area.width >= WIDE => Layout::horizontal([Fill(3), Fill(2)]).areas(body),
             Some(_) if is_focused => Layout::vertical([Fill(1), Fill(2)]).areas(body),
             // A narrow screen has room for a figure or for the details; Tab swaps them.
@@ -46,19 +54,39 @@ impl Areas {
             Some(_) => Layout::vertical([Fill(3), Fill(2)]).areas(body),
         };
         let [figure, list] = match figure {
-            Some(_) if area.width >= WIDE || !is_focused => Layout::vertical([Fill(3), Fill(2)]).areas(list),
+            Some(_) if area.width >= WIDE || !is_focused => {
+                Layout::vertical([Fill(3), Fill(2)]).areas(list)
+            }
             _ => [Rect::default(), list],
         };
         let inside = list.inner(Margin::new(1, 1));
         let notes = place.iter().flat_map(|place| &place.outline.view().notes);
-        let note_lines: usize = notes.map(|note| wrap(&note.text, inside.width.saturating_sub(2).into()).len()).sum();
+        let note_lines: usize = notes
+            .map(|note| wrap(&note.text, inside.width.saturating_sub(2).into()).len())
+            .sum();
         let note_lines = note_lines.min(usize::from(inside.height * 2 / 5)) as u16;
-        let [notes, header, rows] = Layout::vertical([Length(note_lines), Length(1), Fill(1)]).areas(inside);
+        let [notes, header, rows] =
+            Layout::vertical([Length(note_lines), Length(1), Fill(1)]).areas(inside);
         let overlay = area.centered(
-            Length(if area.width > 100 { area.width * 4 / 5 } else { area.width }),
+            Length(if area.width > 100 {
+                area.width * 4 / 5
+            } else {
+                area.width
+            }),
             Length(area.height.min(34)),
         );
-        Areas { tabs, views, list, figure, notes, header, rows, details, footer, overlay }
+        Areas {
+            tabs,
+            views,
+            list,
+            figure,
+            notes,
+            header,
+            rows,
+            details,
+            footer,
+            overlay,
+        }
     }
 
     pub fn details_text(&self) -> Rect {

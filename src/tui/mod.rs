@@ -40,7 +40,8 @@ pub fn explore(request: Request) -> io::Result<Option<Arc<Workspace>>> {
     let mut app = App::new(request, sender, screen.area()?);
     loop {
         screen.draw(|frame| draw::draw(frame, &app))?;
-        let mut next = match messages.recv_timeout(if app.is_busy() { TICK } else { Duration::MAX }) {
+        let mut next = match messages.recv_timeout(if app.is_busy() { TICK } else { Duration::MAX })
+        {
             Err(RecvTimeoutError::Disconnected) => return Ok(app.workspace),
             received => received.ok(),
         };
@@ -58,7 +59,11 @@ pub fn explore(request: Request) -> io::Result<Option<Arc<Workspace>>> {
             if !from_keyboard && !app.effects.is_empty() {
                 terminal::interrupt_keyboard()?;
             }
-            for effect in app.effects.extract_if(.., |_| from_keyboard).collect::<Vec<_>>() {
+            for effect in app
+                .effects
+                .extract_if(.., |_| from_keyboard)
+                .collect::<Vec<_>>()
+            {
                 if let Err(error) = effects::perform(effect, &mut screen) {
                     app.complain(error.to_string());
                 }
@@ -66,7 +71,9 @@ pub fn explore(request: Request) -> io::Result<Option<Arc<Workspace>>> {
             if from_keyboard {
                 keyboard.resume();
             }
-            next = messages.recv_timeout(if app.is_busy() { GRACE } else { Duration::ZERO }).ok();
+            next = messages
+                .recv_timeout(if app.is_busy() { GRACE } else { Duration::ZERO })
+                .ok();
         }
     }
 }

@@ -19,14 +19,20 @@ impl App {
             _ => return,
         };
         match (&mut self.mode, wheel) {
-            (Mode::Find(finder), Some(motion)) => finder.cursor = motion.from(finder.cursor, finder.hits.best.len(), 0),
+            (Mode::Find(finder), Some(motion)) => {
+                finder.cursor = motion.from(finder.cursor, finder.hits.best.len(), 0)
+            }
             (Mode::Find(finder), None) if areas.finder_rows().contains(at) => {
                 let rows = areas.finder_rows();
-                finder.cursor = overlay::first_shown(finder.cursor, rows.height) + usize::from(at.y - rows.y);
+                finder.cursor =
+                    overlay::first_shown(finder.cursor, rows.height) + usize::from(at.y - rows.y);
                 self.accept();
             }
             (Mode::Browse | Mode::Filter(_), Some(motion)) => {
-                self.details_cursor = areas.details.contains(at).then(|| self.details_cursor.unwrap_or(0));
+                self.details_cursor = areas
+                    .details
+                    .contains(at)
+                    .then(|| self.details_cursor.unwrap_or(0));
                 self.act(Action::Move(motion));
             }
             (Mode::Browse | Mode::Filter(_), None) => {
@@ -41,7 +47,10 @@ impl App {
     fn press(&mut self, areas: &Areas, at: Position) {
         let Some(place) = &self.place else { return };
         let under = |labels: Vec<bars::Label>| {
-            labels.into_iter().find(|label| label.area.contains(at)).map(|label| label.index)
+            labels
+                .into_iter()
+                .find(|label| label.area.contains(at))
+                .map(|label| label.index)
         };
         if let Some(number) = under(bars::panes(self, areas.tabs)).filter(|&number| number < 6) {
             self.act(Action::Pane(number));
@@ -56,23 +65,38 @@ impl App {
             self.move_by(Motion::Rows(0));
         } else if place.outline.view().is_flame() {
             let tiles = super::flame::tiles(&place.outline, areas.list.inner(Margin::new(1, 1)));
-            let Some(tile) = tiles.iter().rfind(|tile| tile.area.contains(at)) else { return };
+            let Some(tile) = tiles.iter().rfind(|tile| tile.area.contains(at)) else {
+                return;
+            };
             let is_again = place.outline.selected() == Some(tile.row);
             self.details_cursor = None;
-            if self.place.as_mut().is_some_and(|place| place.outline.reveal(tile.row)) && is_again {
+            if self
+                .place
+                .as_mut()
+                .is_some_and(|place| place.outline.reveal(tile.row))
+                && is_again
+            {
                 self.act(Action::Follow);
             }
         } else if areas.header.contains(at) {
             let grid = table::Grid::of(self, &place.outline, areas.rows);
-            let sort = grid.column_at(at.x).map(|column| match place.outline.arrangement.sort {
-                Some(sort) if sort.column == column => Sort { descending: !sort.descending, column },
-                _ => Sort::by(place.outline.view(), column),
-            });
+            let sort = grid
+                .column_at(at.x)
+                .map(|column| match place.outline.arrangement.sort {
+                    Some(sort) if sort.column == column => Sort {
+                        descending: !sort.descending,
+                        column,
+                    },
+                    _ => Sort::by(place.outline.view(), column),
+                });
             self.sort(sort);
         } else if areas.rows.contains(at) {
             let index = place.outline.scroll + usize::from(at.y - areas.rows.y);
-            let Some(&entry) = place.outline.entries.get(index) else { return };
-            let on_marker = table::Grid::of(self, &place.outline, areas.rows).is_on_marker(entry, at.x);
+            let Some(&entry) = place.outline.entries.get(index) else {
+                return;
+            };
+            let on_marker =
+                table::Grid::of(self, &place.outline, areas.rows).is_on_marker(entry, at.x);
             let (again, step) = (
                 index == place.outline.cursor && self.details_cursor.is_none(),
                 index as isize - place.outline.cursor as isize,

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste};
 use crossterm::style::Print;
-use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
+use crossterm::terminal::{
+    EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
+};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 use ratatui::layout::Rect;
@@ -60,24 +62,43 @@ impl Drop for Screen {
 }
 
 fn new_terminal() -> io::Result<Terminal<CrosstermBackend<BufWriter<Stdout>>>> {
-    Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))
+    Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(
+        1 << 16,
+        io::stdout(),
+    )))
 }
 
 fn take() -> io::Result<()> {
     enable_raw_mode()?;
     let clear = crossterm::terminal::Clear(crossterm::terminal::ClearType::All);
-    execute!(io::stdout(), EnterAlternateScreen, clear, EnableBracketedPaste, Print(MOUSE_ON))
+    execute!(
+        io::stdout(),
+        EnterAlternateScreen,
+        clear,
+        EnableBracketedPaste,
+        Print(MOUSE_ON)
+    )
 }
 
 fn give_back() {
     // After a hang-up there is no terminal left to restore, and nobody to tell.
-    let _ = execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
+    let _ = execute!(
+        io::stdout(),
+        DisableMouseCapture,
+        DisableBracketedPaste,
+        LeaveAlternateScreen,
+        cursor::Show
+    );
     let _ = disable_raw_mode();
 }
 
 pub fn forward_signals(messages: Sender<Message>) -> io::Result<()> {
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-    std::thread::spawn(move || signals.forever().try_for_each(|signal| messages.send(Message::Signal(signal))));
+    std::thread::spawn(move || {
+        signals
+            .forever()
+            .try_for_each(|signal| messages.send(Message::Signal(signal)))
+    });
     Ok(())
 }
 
@@ -107,7 +128,11 @@ pub fn forward_events(messages: Sender<Message>) -> Keyboard {
         Ok(Message::Events(events))
     };
     std::thread::spawn(move || {
-        while messages.send(read_batch().unwrap_or(Message::Signal(SIGHUP))).is_ok() && resumed.recv().is_ok() {}
+        while messages
+            .send(read_batch().unwrap_or(Message::Signal(SIGHUP)))
+            .is_ok()
+            && resumed.recv().is_ok()
+        {}
     });
     Keyboard(resume)
 }

@@ -30,12 +30,22 @@ impl Explorer {
 
     fn selected(&self) -> (PaneId, String) {
         let place = self.app.place.as_ref().unwrap();
-        (place.tab.id, place.outline.view().label(place.outline.selected().unwrap()))
+        (
+            place.tab.id,
+            place
+                .outline
+                .view()
+                .label(place.outline.selected().unwrap()),
+        )
     }
 
     #[track_caller]
     fn shows(&mut self, text: &str) -> &mut Self {
-        assert!(self.screen().contains(text), "`{text}` is not on the screen:\n{}", self.screen());
+        assert!(
+            self.screen().contains(text),
+            "`{text}` is not on the screen:\n{}",
+            self.screen()
+        );
         self
     }
 }
@@ -55,20 +65,47 @@ fn each_pane_at_two_sizes() {
 
 #[test]
 fn every_view_takes_every_key_at_any_size() {
-    [Explorer::demo(), Explorer::open(&["--demo-baseline"], 80, 24)].into_iter().for_each(press_every_key);
+    [
+        Explorer::demo(),
+        Explorer::open(&["--demo-baseline"], 80, 24),
+    ]
+    .into_iter()
+    .for_each(press_every_key);
 }
 
 fn press_every_key(mut explorer: Explorer) {
     for number in 1..=6 {
-        let views = explorer.keys(&number.to_string()).app.place.as_ref().unwrap().tab.pane.views().len();
+        let views = explorer
+            .keys(&number.to_string())
+            .app
+            .place
+            .as_ref()
+            .unwrap()
+            .tab
+            .pane
+            .views()
+            .len();
         for _ in 0..views {
-            for keys in ["jl", "G\t\x04\x1b", "sS*", "Eg", "C/e\nn\x1b", "?", "\x1b", "\x10a", "\x1b"] {
+            for keys in [
+                "jl",
+                "G\t\x04\x1b",
+                "sS*",
+                "Eg",
+                "C/e\nn\x1b",
+                "?",
+                "\x1b",
+                "\x10a",
+                "\x1b",
+            ] {
                 for (width, height) in [(200, 60), (20, 6), (1, 1), (0, 0), (80, 24)] {
                     explorer.send(vec![Event::Resize(width, height)]).buffer();
                 }
                 explorer.keys(keys);
             }
-            assert_eq!(explorer.app.place.as_ref().unwrap().tab.id, PaneId::NUMBERED[number - 1]);
+            assert_eq!(
+                explorer.app.place.as_ref().unwrap().tab.id,
+                PaneId::NUMBERED[number - 1]
+            );
             explorer.keys("v");
         }
     }
@@ -77,11 +114,21 @@ fn press_every_key(mut explorer: Explorer) {
 #[test]
 fn the_filter_keeps_ancestors_and_falls_back_to_fuzzy() {
     let mut explorer = Explorer::demo();
-    explorer.keys("6/OptFunction scan_block\n").shows("▾ ExecuteCompiler").shows("1 hit");
+    explorer
+        .keys("6/OptFunction scan_block\n")
+        .shows("▾ ExecuteCompiler")
+        .shows("1 hit");
     assert_eq!(explorer.selected().1, "OptFunction scan_block");
     explorer.keys("\x1b");
-    assert_eq!(explorer.selected().1, "OptFunction scan_block", "clearing the filter keeps the row");
-    explorer.keys("2/rnknts\n").shows("1 fuzzy hit").shows("rank_notes");
+    assert_eq!(
+        explorer.selected().1,
+        "OptFunction scan_block",
+        "clearing the filter keeps the row"
+    );
+    explorer
+        .keys("2/rnknts\n")
+        .shows("1 fuzzy hit")
+        .shows("rank_notes");
     explorer.keys("/zzz").shows("No row matches");
 }
 
@@ -91,16 +138,27 @@ fn the_finder_marks_letters_and_escape_comes_back() {
     let before = explorer.keys("2\x04\x04\x04jk").screen();
     explorer.keys("\x10rsrvjrnl");
     let buffer = explorer.buffer();
-    let marked = buffer.content[160..240].iter().filter(|cell| cell.modifier.contains(Modifier::UNDERLINED));
-    assert_eq!(marked.map(|cell| cell.symbol()).collect::<String>(), "rsrvjrnl");
+    let marked = buffer.content[160..240]
+        .iter()
+        .filter(|cell| cell.modifier.contains(Modifier::UNDERLINED));
+    assert_eq!(
+        marked.map(|cell| cell.symbol()).collect::<String>(),
+        "rsrvjrnl"
+    );
     assert_eq!(explorer.keys("\n").selected().1, "reserve_journal()");
-    assert_eq!(explorer.keys("\x1b").screen().replace("Esc back", ""), before);
+    assert_eq!(
+        explorer.keys("\x1b").screen().replace("Esc back", ""),
+        before
+    );
 }
 
 #[test]
 fn findings_are_links() {
     let mut explorer = Explorer::demo();
-    assert_eq!(explorer.keys("/Largest miss\n\n").selected(), (PaneId::Matches, "line moved".into()));
+    assert_eq!(
+        explorer.keys("/Largest miss\n\n").selected(),
+        (PaneId::Matches, "line moved".into())
+    );
     assert_eq!(explorer.keys("\x1b").selected().0, PaneId::Overview);
 }
 
@@ -109,12 +167,23 @@ fn the_function_page_joins_the_panes() {
     let mut explorer = Explorer::demo();
     explorer.keys("2/run_query\nf").shows("Worst path");
     insta::assert_snapshot!("function-80x24", explorer.screen());
-    let rows = explorer.keys("E").app.place.as_ref().unwrap().outline.entries.len();
+    let rows = explorer
+        .keys("E")
+        .app
+        .place
+        .as_ref()
+        .unwrap()
+        .outline
+        .entries
+        .len();
     let mut reached = std::collections::BTreeSet::new();
     for _ in 0..rows {
         let page = explorer.screen();
         reached.insert(explorer.keys("\n").selected().0);
-        assert_eq!(explorer.app.status, None, "a link leads nowhere from:\n{page}");
+        assert_eq!(
+            explorer.app.status, None,
+            "a link leads nowhere from:\n{page}"
+        );
         assert_eq!(explorer.keys("\x1b").screen(), page);
         explorer.keys("j");
     }
@@ -124,14 +193,24 @@ fn the_function_page_joins_the_panes() {
 #[test]
 fn the_page_and_its_links_see_past_a_scope() {
     let mut explorer = Explorer::demo();
-    explorer.keys("4ljc").shows("scope context").keys("2/run_query\nf/graph nodes\n\n").shows("scope all");
-    assert_eq!(explorer.selected(), (PaneId::Graph, "run_query → new_block".into()));
+    explorer
+        .keys("4ljc")
+        .shows("scope context")
+        .keys("2/run_query\nf/graph nodes\n\n")
+        .shows("scope all");
+    assert_eq!(
+        explorer.selected(),
+        (PaneId::Graph, "run_query → new_block".into())
+    );
 }
 
 #[test]
 fn the_index_sorts_by_each_subject_and_opens_a_page() {
     let mut explorer = Explorer::open(&["--demo"], 140, 40);
-    assert_eq!(explorer.keys("v").selected().1, "rank_notes(Postings const&)");
+    assert_eq!(
+        explorer.keys("v").selected().1,
+        "rank_notes(Postings const&)"
+    );
     assert_eq!(explorer.click_on("Heap").selected().1, "main");
     explorer.keys("\n").shows("Worst path");
 }
@@ -140,36 +219,90 @@ fn the_index_sorts_by_each_subject_and_opens_a_page() {
 fn a_comparison_follows_settings_and_narrowing() {
     let mut explorer = Explorer::open(&["--demo-baseline"], 80, 24);
     insta::assert_snapshot!("compared-80x24", explorer.keys("2").screen());
-    explorer.keys("3").shows("✓ → ✗").keys("L900\n").shows("2 changed").shows("Nothing is cold");
-    explorer.keys("5").keys("lj").shows("✓ → ✗").keys(" ").shows("will be inlined");
-    explorer.keys("6vvvv/query\n\n").shows("only query.json").shows("1 changed").keys("v").shows("▲");
+    explorer
+        .keys("3")
+        .shows("✓ → ✗")
+        .keys("L900\n")
+        .shows("2 changed")
+        .shows("Nothing is cold");
+    explorer
+        .keys("5")
+        .keys("lj")
+        .shows("✓ → ✗")
+        .keys(" ")
+        .shows("will be inlined");
+    explorer
+        .keys("6vvvv/query\n\n")
+        .shows("only query.json")
+        .shows("1 changed")
+        .keys("v")
+        .shows("▲");
 }
 
 #[test]
 fn a_context_opens_in_the_graph_and_back_in_matches() {
     let mut explorer = Explorer::demo();
-    explorer.keys("3j\n").shows("[Diagram]").shows("scope context").shows("Snapshot::render → new_block");
-    explorer.keys("Ga").shows("scope alloc").keys("m").shows("highlighted").keys("\x1b\x1b").shows("scope context");
-    assert_eq!(explorer.keys("i/context Snapshot\n\n").selected().0, PaneId::Matches);
-    explorer.shows("2/10").keys("G\n").shows("not LLVM's").keys("t").shows("postbuild").keys("t").shows("cloned");
+    explorer
+        .keys("3j\n")
+        .shows("[Diagram]")
+        .shows("scope context")
+        .shows("Snapshot::render → new_block");
+    explorer
+        .keys("Ga")
+        .shows("scope alloc")
+        .keys("m")
+        .shows("highlighted")
+        .keys("\x1b\x1b")
+        .shows("scope context");
+    assert_eq!(
+        explorer.keys("i/context Snapshot\n\n").selected().0,
+        PaneId::Matches
+    );
+    explorer
+        .shows("2/10")
+        .keys("G\n")
+        .shows("not LLVM's")
+        .keys("t")
+        .shows("postbuild")
+        .keys("t")
+        .shows("cloned");
 }
 
 #[test]
 fn quitting_with_unexported_flips_asks_first() {
     let (folder, mut explorer) = (tempfile::tempdir().unwrap(), Explorer::demo());
-    explorer.keys("5/^main$\nlj ").shows("will").keys("q").shows("Quit anyway?").keys("n");
+    explorer
+        .keys("5/^main$\nlj ")
+        .shows("will")
+        .keys("q")
+        .shows("Quit anyway?")
+        .keys("n");
     assert_eq!(explorer.app.effects, []);
-    explorer.keys(&format!("x\x15{}/a.replay\n", folder.path().display())).shows("-cgscc-inline-replay=").keys("q");
+    explorer
+        .keys(&format!("x\x15{}/a.replay\n", folder.path().display()))
+        .shows("-cgscc-inline-replay=")
+        .keys("q");
     assert_eq!(explorer.app.effects, [Effect::Quit]);
 }
 
 #[test]
 fn the_flame_chart_is_walked_zoomed_and_searched() {
-    let mut explorer = Explorer::open(&[concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/timing/trace.json")], 80, 24);
+    let mut explorer = Explorer::open(
+        &[concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/data/timing/trace.json"
+        )],
+        80,
+        24,
+    );
     insta::assert_snapshot!("flame", explorer.keys("6vjl").screen());
     explorer.keys("h\n").shows("zoomed");
     assert!(!explorer.screen().contains("OptFunction"));
-    explorer.keys("\x1b/Greedy\nk").shows("*RunPass").shows("▶OptFunction").shows("Frontend");
+    explorer
+        .keys("\x1b/Greedy\nk")
+        .shows("*RunPass")
+        .shows("▶OptFunction")
+        .shows("Frontend");
     assert_eq!(explorer.click_on("Frontend").selected().1, "Frontend");
 }
 
@@ -184,14 +317,20 @@ fn timing_narrows_to_a_unit_and_a_function_and_widens_again() {
         .shows("[Passes]")
         .keys("c")
         .shows("Callers of");
-    assert_eq!(explorer.keys("w").screen().lines().nth(2), whole.lines().nth(2));
+    assert_eq!(
+        explorer.keys("w").screen().lines().nth(2),
+        whole.lines().nth(2)
+    );
 }
 
 #[test]
 fn the_mouse_switches_selects_and_sorts() {
     let mut explorer = Explorer::demo();
     explorer.click_on("2 Frames").click_on("import_notes");
-    assert_eq!(explorer.selected(), (PaneId::Frames, "import_notes(Index&, int)".into()));
+    assert_eq!(
+        explorer.selected(),
+        (PaneId::Frames, "import_notes(Index&, int)".into())
+    );
     explorer
         .click_on("Bytes")
         .shows("Bytes▼")
@@ -204,8 +343,16 @@ fn the_mouse_switches_selects_and_sorts() {
 #[test]
 fn thresholds_and_salvage_change_at_once_and_outlast_going_back_and_reloading() {
     let mut explorer = Explorer::demo();
-    explorer.keys("3").shows("7 of 10").keys("\x10new_block\n3R").shows("(was 7)");
-    explorer.keys("\x1b").shows("salvage on").keys("r").shows("salvage on");
+    explorer
+        .keys("3")
+        .shows("7 of 10")
+        .keys("\x10new_block\n3R")
+        .shows("(was 7)");
+    explorer
+        .keys("\x1b")
+        .shows("salvage on")
+        .keys("r")
+        .shows("salvage on");
     explorer
         .keys("L900\n")
         .shows("0 contexts cold")
@@ -217,17 +364,36 @@ fn thresholds_and_salvage_change_at_once_and_outlast_going_back_and_reloading() 
 #[test]
 fn copy_edit_and_export() {
     let folder = tempfile::tempdir().unwrap();
-    let (input, source, export) =
-        (folder.path().join("a.su"), folder.path().join("a.c"), folder.path().join("out.csv"));
+    let (input, source, export) = (
+        folder.path().join("a.su"),
+        folder.path().join("a.c"),
+        folder.path().join("out.csv"),
+    );
     std::fs::write(&input, "a.c:7:1:evil\u{9b}2J\t16\tstatic\n").unwrap();
     std::fs::write(&source, "").unwrap();
     let mut explorer = Explorer::open(&[input.to_str().unwrap()], 80, 24);
     explorer.keys("2").shows("evil\\u{9b}2J").keys("ye");
-    assert_eq!(explorer.app.effects, [Effect::Copy("evil\\u{9b}2J".into()), Effect::Edit(source, 7)]);
-    explorer.keys(&format!("x\x15{}\n", export.display())).shows("Wrote");
-    assert!(std::fs::read_to_string(&export).unwrap().starts_with("bytes,symbol,name,"));
-    explorer.keys(&format!("x\x15{}\n", export.display())).shows("Replace it?");
-    explorer.keys(&format!("\x1bx\x15{}\n", input.display())).shows("never overwritten");
+    assert_eq!(
+        explorer.app.effects,
+        [
+            Effect::Copy("evil\\u{9b}2J".into()),
+            Effect::Edit(source, 7)
+        ]
+    );
+    explorer
+        .keys(&format!("x\x15{}\n", export.display()))
+        .shows("Wrote");
+    assert!(
+        std::fs::read_to_string(&export)
+            .unwrap()
+            .starts_with("bytes,symbol,name,")
+    );
+    explorer
+        .keys(&format!("x\x15{}\n", export.display()))
+        .shows("Replace it?");
+    explorer
+        .keys(&format!("\x1bx\x15{}\n", input.display()))
+        .shows("never overwritten");
     explorer.keys("3").shows("-fmemory-profile");
 }
 
@@ -250,12 +416,23 @@ fn no_command_is_hidden_by_a_common_key() {
 fn details_quote_the_source_found_below_a_root() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
-    std::fs::write(path("a.su"), "/on/another/machine/a.c:2:5:parse\t16\tstatic\n").unwrap();
+    std::fs::write(
+        path("a.su"),
+        "/on/another/machine/a.c:2:5:parse\t16\tstatic\n",
+    )
+    .unwrap();
     std::fs::write(path("a.c"), "// above\n\tint parse() {}\n").unwrap();
     Explorer::open(&[&path("a.su"), "--source-root", &path("")], 140, 40)
         .keys("2")
         .shows(">    2     int parse() {}")
         .shows("1 // above");
-    assert!(!Explorer::open(&[&path("a.su")], 140, 40).keys("2").screen().contains("// above"));
-    Explorer::open(&["--demo"], 140, 40).keys("4").shows("new char[");
+    assert!(
+        !Explorer::open(&[&path("a.su")], 140, 40)
+            .keys("2")
+            .screen()
+            .contains("// above")
+    );
+    Explorer::open(&["--demo"], 140, 40)
+        .keys("4")
+        .shows("new char[");
 }

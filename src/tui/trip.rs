@@ -23,15 +23,32 @@ pub struct Tab {
 
 impl Tab {
     pub fn new(id: PaneId, pane: Arc<dyn Pane>) -> Self {
-        Tab { id, pane, trail: Vec::new(), whole: None }
+        Tab {
+            id,
+            pane,
+            trail: Vec::new(),
+            whole: None,
+        }
     }
 
     /// The page of the function with this name. Its trail holds a name that finds it again.
-    pub fn of_function(workspace: &Workspace, tabs: &[Tab], name: &str, near: Option<&str>) -> Result<Self, String> {
-        let panes: Vec<_> = tabs.iter().map(|tab| (tab.id, tab.whole().pane.clone())).collect();
+    pub fn of_function(
+        workspace: &Workspace,
+        tabs: &[Tab],
+        name: &str,
+        near: Option<&str>,
+    ) -> Result<Self, String> {
+        let panes: Vec<_> = tabs
+            .iter()
+            .map(|tab| (tab.id, tab.whole().pane.clone()))
+            .collect();
         let found = workspace.function(&panes, name, near)?;
-        let reference = <[String; 1]>::try_from(found.references()).map_or_else(|_| name.into(), |[only]| only);
-        Ok(Tab { trail: vec![("function", reference)], ..Tab::new(PaneId::Function, found.pane()) })
+        let reference =
+            <[String; 1]>::try_from(found.references()).map_or_else(|_| name.into(), |[only]| only);
+        Ok(Tab {
+            trail: vec![("function", reference)],
+            ..Tab::new(PaneId::Function, found.pane())
+        })
     }
 
     fn whole(&self) -> &Tab {
@@ -42,7 +59,9 @@ impl Tab {
         let outcome = self.pane.apply(call.0, &call.1)?;
         self.whole = match self.whole.take() {
             None if outcome.is_move => Some(Box::new(self.clone())),
-            Some(whole) if !outcome.is_move => Some(Box::new(whole.replay(std::slice::from_ref(call)))),
+            Some(whole) if !outcome.is_move => {
+                Some(Box::new(whole.replay(std::slice::from_ref(call))))
+            }
             whole => whole,
         };
         self.pane = outcome.pane.clone();
@@ -120,7 +139,12 @@ impl Trip {
     }
 
     pub fn from(place: &Place) -> Self {
-        let Place { tab, view, filter, outline } = place.clone();
+        let Place {
+            tab,
+            view,
+            filter,
+            outline,
+        } = place.clone();
         Trip {
             filter,
             sort: outline.arrangement.sort,
@@ -135,18 +159,38 @@ impl Trip {
         let (mut message, mut setting) = (String::new(), None);
         if let Some(call) = self.command.take() {
             let outcome = self.tab.apply(&call)?;
-            let view = outcome.view.filter(|_| self.row.is_none()).and_then(|name| outcome.pane.view_index(name));
+            let view = outcome
+                .view
+                .filter(|_| self.row.is_none())
+                .and_then(|name| outcome.pane.view_index(name));
             if let Some(view) = view.filter(|&view| view != self.view) {
-                self = Trip { is_move: true, ..Trip::to(self.tab, view) };
+                self = Trip {
+                    is_move: true,
+                    ..Trip::to(self.tab, view)
+                };
             }
             self.is_move |= outcome.is_move;
             (message, setting) = (outcome.message, Some(call).filter(|_| !outcome.is_move));
         }
-        if let Some(whole) = self.tab.whole.clone().filter(|_| self.row.is_some() && self.find_row(cancel).is_none()) {
+        if let Some(whole) = self
+            .tab
+            .whole
+            .clone()
+            .filter(|_| self.row.is_some() && self.find_row(cancel).is_none())
+        {
             self.tab = *whole;
         }
-        if !self.tab.pane.views().get(self.view).is_some_and(|view| view.offered) {
-            self = Trip { is_move: self.is_move, ..Trip::to(self.tab.clone(), self.tab.pane.first_view()) };
+        if !self
+            .tab
+            .pane
+            .views()
+            .get(self.view)
+            .is_some_and(|view| view.offered)
+        {
+            self = Trip {
+                is_move: self.is_move,
+                ..Trip::to(self.tab.clone(), self.tab.pane.first_view())
+            };
         }
         let mut outline = self.outline(cancel);
         if self.row.is_some() {
@@ -155,8 +199,18 @@ impl Trip {
                 None => message = "This view has no row for that.".into(),
             }
         }
-        let place = Place { tab: self.tab, view: self.view, filter: self.filter, outline };
-        Ok(Arrival { place, message, is_move: self.is_move, setting })
+        let place = Place {
+            tab: self.tab,
+            view: self.view,
+            filter: self.filter,
+            outline,
+        };
+        Ok(Arrival {
+            place,
+            message,
+            is_move: self.is_move,
+            setting,
+        })
     }
 
     fn find_row(&self, cancel: &Cancel) -> Option<RowId> {
@@ -175,8 +229,11 @@ impl Trip {
         let view = self.tab.pane.view(self.view);
         let sort = self.sort.filter(|sort| sort.column < view.columns.len());
         let arrangement = Arrangement::new(view.clone(), sort, &self.filter, cancel);
-        let mut twins =
-            self.like.as_ref().map(|like| Twins { old: like.view(), new: &view, levels: Default::default() });
+        let mut twins = self.like.as_ref().map(|like| Twins {
+            old: like.view(),
+            new: &view,
+            levels: Default::default(),
+        });
         let mut kept_open = FxHashSet::default();
         if let (Folding::Keep, Some(like), Some(twins)) = (self.folding, &self.like, &mut twins) {
             kept_open.extend(like.open_rows().filter_map(|row| twins.of(row)));
@@ -186,20 +243,35 @@ impl Trip {
             Folding::CloseAll => false,
             Folding::Keep | Folding::OpenSubtree => kept_open.contains(&entry.row),
             Folding::Reset if arrangement.filtered.is_some() => arrangement.leads_to_hit(entry.row),
-            Folding::Reset => (entry.depth as usize) < view.open_levels && view.rows.is_walked(entry.row),
+            Folding::Reset => {
+                (entry.depth as usize) < view.open_levels && view.rows.is_walked(entry.row)
+            }
         };
         let mut outline = Outline::new(arrangement.clone(), is_open, cancel);
         if self.folding == Folding::Reset && arrangement.filtered.is_some() {
             outline.select_hit(0);
         } else if let (Some(like), Some(twins)) = (&self.like, &mut twins) {
-            let mut path = like.selected().map_or_else(Vec::new, |row| like.view().path(row));
-            path.truncate(if self.folding == Folding::CloseAll { 1 } else { usize::MAX });
+            let mut path = like
+                .selected()
+                .map_or_else(Vec::new, |row| like.view().path(row));
+            path.truncate(if self.folding == Folding::CloseAll {
+                1
+            } else {
+                usize::MAX
+            });
             // Someone at the top who changes the order wants to see the new top.
             let stays_on_top = like.cursor == 0 && like.arrangement.sort != sort;
-            if let Some(row) = path.into_iter().map_while(|row| twins.of(row)).last().filter(|_| !stays_on_top) {
+            if let Some(row) = path
+                .into_iter()
+                .map_while(|row| twins.of(row))
+                .last()
+                .filter(|_| !stays_on_top)
+            {
                 outline.reveal(row);
             }
-            outline.scroll = outline.cursor.saturating_sub(like.cursor.saturating_sub(like.scroll));
+            outline.scroll = outline
+                .cursor
+                .saturating_sub(like.cursor.saturating_sub(like.scroll));
         }
         outline
     }
@@ -219,8 +291,22 @@ impl Twins<'_> {
         }
         let mut twin = None;
         for step in self.old.path(row) {
-            let index = || self.new.rows.children(twin).iter().rev().map(|&row| (self.new.key(row), row)).collect();
-            twin = Some(*self.levels.entry(twin).or_insert_with(index).get(&self.old.key(step))?);
+            let index = || {
+                self.new
+                    .rows
+                    .children(twin)
+                    .iter()
+                    .rev()
+                    .map(|&row| (self.new.key(row), row))
+                    .collect()
+            };
+            twin = Some(
+                *self
+                    .levels
+                    .entry(twin)
+                    .or_insert_with(index)
+                    .get(&self.old.key(step))?,
+            );
         }
         twin
     }

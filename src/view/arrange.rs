@@ -33,7 +33,10 @@ pub struct Sort {
 impl Sort {
     /// Numbers start with the largest, text with A.
     pub fn by(view: &View, column: usize) -> Self {
-        Sort { column, descending: view.columns[column].is_numeric() }
+        Sort {
+            column,
+            descending: view.columns[column].is_numeric(),
+        }
     }
 }
 
@@ -82,11 +85,18 @@ impl Arrangement {
     pub fn new(view: Arc<View>, sort: Option<Sort>, query: &str, cancel: &Cancel) -> Self {
         let query = Query::parse(query);
         let filtered = (!query.is_empty()).then(|| Arc::new(filter(&view, query, cancel)));
-        Arrangement { view, sort, filtered }
+        Arrangement {
+            view,
+            sort,
+            filtered,
+        }
     }
 
     fn mark(&self, row: RowId) -> Mark {
-        self.filtered.as_ref().and_then(|filtered| filtered.marks.get(row.index()).copied()).unwrap_or(Mark::Dropped)
+        self.filtered
+            .as_ref()
+            .and_then(|filtered| filtered.marks.get(row.index()).copied())
+            .unwrap_or(Mark::Dropped)
     }
 
     pub fn is_hit(&self, row: RowId) -> bool {
@@ -96,22 +106,38 @@ impl Arrangement {
     /// Whether the filter found something below `row`.
     pub fn leads_to_hit(&self, row: RowId) -> bool {
         let is_kept = |&row: &RowId| self.mark(row) != Mark::Dropped;
-        is_kept(&row) && self.view.rows.is_walked(row) && self.view.rows.children(Some(row)).iter().any(is_kept)
+        is_kept(&row)
+            && self.view.rows.is_walked(row)
+            && self.view.rows.children(Some(row)).iter().any(is_kept)
     }
 
     /// Under a filter: the children that lead to hits, or all of them where none does, so that a hit can be explored.
     pub fn children(&self, parent: Option<RowId>) -> Vec<RowId> {
         let mut rows = self.view.rows.children(parent).to_vec();
         // A flame chart keeps its shape, and only marks the hits.
-        if self.filtered.is_some() && !self.view.is_flame() && parent.is_none_or(|row| self.leads_to_hit(row)) {
+        if self.filtered.is_some()
+            && !self.view.is_flame()
+            && parent.is_none_or(|row| self.leads_to_hit(row))
+        {
             rows.retain(|&row| self.mark(row) != Mark::Dropped);
         }
-        let Some(Sort { column, descending }) = self.sort else { return rows };
-        let mut keyed: Vec<_> = rows.par_iter().map(|&row| (self.view.rows.cell(row, column), row)).collect();
+        let Some(Sort { column, descending }) = self.sort else {
+            return rows;
+        };
+        let mut keyed: Vec<_> = rows
+            .par_iter()
+            .map(|&row| (self.view.rows.cell(row, column), row))
+            .collect();
         keyed.par_sort_by(|(a, _), (b, _)| {
-            let unknown_last =
-                matches!(a, Value::Unknown | Value::Blank).cmp(&matches!(b, Value::Unknown | Value::Blank));
-            unknown_last.then_with(|| if descending { b.compare(a) } else { a.compare(b) })
+            let unknown_last = matches!(a, Value::Unknown | Value::Blank)
+                .cmp(&matches!(b, Value::Unknown | Value::Blank));
+            unknown_last.then_with(|| {
+                if descending {
+                    b.compare(a)
+                } else {
+                    a.compare(b)
+                }
+            })
         });
         keyed.into_iter().map(|(_, row)| row).collect()
     }
@@ -120,18 +146,28 @@ impl Arrangement {
     pub fn full_bar(&self, column: usize) -> f64 {
         let rows = &self.view.rows;
         let largest = |level: &[RowId]| {
-            level.iter().filter_map(|&row| rows.cell(row, column).number()).map(f64::abs).reduce(f64::max)
+            level
+                .iter()
+                .filter_map(|&row| rows.cell(row, column).number())
+                .map(f64::abs)
+                .reduce(f64::max)
         };
         let top = rows.children(None);
         // The top level may be headings without numbers.
-        let below = || top.iter().filter_map(|&row| largest(rows.children(Some(row)))).reduce(f64::max);
+        let below = || {
+            top.iter()
+                .filter_map(|&row| largest(rows.children(Some(row))))
+                .reduce(f64::max)
+        };
         largest(top).or_else(below).unwrap_or(0.0)
     }
 }
 
 fn filter(view: &View, query: Query, cancel: &Cancel) -> Filtered {
     let (rows, complete) = walk(view, cancel);
-    let searched: Vec<usize> = (0..view.columns.len()).filter(|&column| view.columns[column].filtered).collect();
+    let searched: Vec<usize> = (0..view.columns.len())
+        .filter(|&column| view.columns[column].filtered)
+        .collect();
     let find = |fuzzy: bool| -> Vec<RowId> {
         let test = |values: &mut Vec<Value>, &row: &RowId| {
             if cancel.is_set() {
@@ -157,5 +193,11 @@ fn filter(view: &View, query: Query, cancel: &Cancel) -> Filtered {
             above = view.rows.parent(row);
         }
     }
-    Filtered { query, hits: hits.len(), fuzzy, complete, marks }
+    Filtered {
+        query,
+        hits: hits.len(),
+        fuzzy,
+        complete,
+        marks,
+    }
 }

@@ -129,14 +129,23 @@ impl Column {
     }
 
     pub fn for_people(self) -> Self {
-        Column { shown: Shown::ToPeople, ..self }
+        Column {
+            shown: Shown::ToPeople,
+            ..self
+        }
     }
 
     /// Keeps an uninformative column off the screen, while programs can still rely on its key.
     pub fn hidden_if(self, hidden: bool) -> Self {
         match self.shown {
-            Shown::Everywhere if hidden => Column { shown: Shown::ToPrograms, ..self },
-            Shown::ToPeople if hidden => Column { shown: Shown::Nowhere, ..self },
+            Shown::Everywhere if hidden => Column {
+                shown: Shown::ToPrograms,
+                ..self
+            },
+            Shown::ToPeople if hidden => Column {
+                shown: Shown::Nowhere,
+                ..self
+            },
             _ => self,
         }
     }
@@ -146,20 +155,32 @@ impl Column {
     }
 
     pub fn searched(self) -> Self {
-        Column { searched: true, ..self.filtered() }
+        Column {
+            searched: true,
+            ..self.filtered()
+        }
     }
 
     pub fn filtered(self) -> Self {
-        Column { filtered: true, ..self }
+        Column {
+            filtered: true,
+            ..self
+        }
     }
 
     /// A column that only gives the filter more to look at.
     pub fn only_filtered(key: &'static str) -> Self {
-        Column { shown: Shown::Nowhere, ..Column::text(key, "").filtered() }
+        Column {
+            shown: Shown::Nowhere,
+            ..Column::text(key, "").filtered()
+        }
     }
 
     pub fn optional(self) -> Self {
-        Column { need: Need::Optional, ..self }
+        Column {
+            need: Need::Optional,
+            ..self
+        }
     }
 
     pub fn compared(self, compared: Compared) -> Self {
@@ -167,21 +188,35 @@ impl Column {
     }
 
     pub fn exact_if(self, flag: &'static str) -> Self {
-        Column { exact_if: Some(flag), ..self }
+        Column {
+            exact_if: Some(flag),
+            ..self
+        }
     }
 
     /// A copy for programs, nested in an object.
     pub fn within(self, group: &'static str) -> Self {
-        Column { group: Some(group), shown: Shown::ToPrograms, bar: false, filtered: false, searched: false, ..self }
+        Column {
+            group: Some(group),
+            shown: Shown::ToPrograms,
+            bar: false,
+            filtered: false,
+            searched: false,
+            ..self
+        }
     }
 
     /// As in CSV and for `--sort`.
     pub fn full_key(&self, key: &str) -> String {
-        self.group.map_or(key.into(), |group| format!("{group}.{key}"))
+        self.group
+            .map_or(key.into(), |group| format!("{group}.{key}"))
     }
 
     pub fn is_compared(&self) -> bool {
-        matches!(self.compared, Compared::Exactly | Compared::Roughly | Compared::AsVerdict)
+        matches!(
+            self.compared,
+            Compared::Exactly | Compared::Roughly | Compared::AsVerdict
+        )
     }
 
     pub fn is_visible(&self) -> bool {
@@ -193,6 +228,9 @@ impl Column {
     }
 
     pub fn is_numeric(&self) -> bool {
-        matches!(self.kind, Kind::Count | Kind::Size | Kind::Seconds | Kind::Percent | Kind::Real)
+        matches!(
+            self.kind,
+            Kind::Count | Kind::Size | Kind::Seconds | Kind::Percent | Kind::Real
+        )
     }
 }

@@ -12,8 +12,20 @@ pub struct Command {
 }
 
 impl Command {
-    pub const fn new(id: &'static str, key: char, label: &'static str, help: &'static str, argument: Argument) -> Self {
-        Command { id, key, label, help, argument }
+    pub const fn new(
+        id: &'static str,
+        key: char,
+        label: &'static str,
+        help: &'static str,
+        argument: Argument,
+    ) -> Self {
+        Command {
+            id,
+            key,
+            label,
+            help,
+            argument,
+        }
     }
 }
 
@@ -37,11 +49,19 @@ pub struct Outcome<P> {
 
 impl<P> Outcome<P> {
     pub fn setting(pane: P, message: impl Into<String>) -> Self {
-        Outcome { pane, message: message.into(), view: None, is_move: false }
+        Outcome {
+            pane,
+            message: message.into(),
+            view: None,
+            is_move: false,
+        }
     }
 
     pub fn moved(pane: P, message: impl Into<String>) -> Self {
-        Outcome { is_move: true, ..Outcome::setting(pane, message) }
+        Outcome {
+            is_move: true,
+            ..Outcome::setting(pane, message)
+        }
     }
 }
 

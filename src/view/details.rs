@@ -19,20 +19,34 @@ pub struct Line {
 
 impl Line {
     pub fn new(text: impl Into<String>, tone: Tone) -> Self {
-        Line { text: text.into(), tone, ..Line::default() }
+        Line {
+            text: text.into(),
+            tone,
+            ..Line::default()
+        }
     }
 
     /// One line of a list, such as a frame of a stack.
     pub fn item(text: impl Into<String>, trail: impl Into<String>) -> Self {
-        Line { trail: Some(trail.into()), ..Line::new(text, Tone::Plain) }
+        Line {
+            trail: Some(trail.into()),
+            ..Line::new(text, Tone::Plain)
+        }
     }
 
     pub fn function(name: &Name, trail: impl Into<String>) -> Self {
-        Line { function: Some(name.clone()), ..Line::item(name.readable(), trail) }
+        Line {
+            function: Some(name.clone()),
+            ..Line::item(name.readable(), trail)
+        }
     }
 
     pub fn lead(self, lead: impl Into<String>, lead_tone: Tone) -> Self {
-        Line { lead: lead.into(), lead_tone, ..self }
+        Line {
+            lead: lead.into(),
+            lead_tone,
+            ..self
+        }
     }
 
     pub fn tone(self, tone: Tone) -> Self {
@@ -40,7 +54,10 @@ impl Line {
     }
 
     pub fn link(self, link: impl Into<Option<Link>>) -> Self {
-        Line { link: link.into(), ..self }
+        Line {
+            link: link.into(),
+            ..self
+        }
     }
 
     pub fn at(self, position: Option<Position>) -> Self {
@@ -55,7 +72,9 @@ pub struct Details {
 
 impl Details {
     pub fn titled(title: &str) -> Self {
-        Details { lines: vec![Line::new(title, Tone::Strong)] }
+        Details {
+            lines: vec![Line::new(title, Tone::Strong)],
+        }
     }
 
     /// Starts with the full name, which the row may have had to shorten.
@@ -72,7 +91,9 @@ impl Details {
     }
 
     pub fn field(&mut self, label: &str, value: impl ToString) {
-        self.push(Line::new(value.to_string(), Tone::Plain).lead(format!("{label:<11} "), Tone::Faint));
+        self.push(
+            Line::new(value.to_string(), Tone::Plain).lead(format!("{label:<11} "), Tone::Faint),
+        );
     }
 
     pub fn field_if(&mut self, label: &str, value: Option<impl ToString>) {

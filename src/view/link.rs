@@ -15,16 +15,26 @@ pub enum PaneId {
 }
 
 impl PaneId {
-    pub const NUMBERED: [PaneId; 6] =
-        [PaneId::Overview, PaneId::Frames, PaneId::Matches, PaneId::Graph, PaneId::Inlines, PaneId::Timing];
+    pub const NUMBERED: [PaneId; 6] = [
+        PaneId::Overview,
+        PaneId::Frames,
+        PaneId::Matches,
+        PaneId::Graph,
+        PaneId::Inlines,
+        PaneId::Timing,
+    ];
 
     pub fn title(self) -> &'static str {
-        ["Overview", "Frames", "Matches", "Graph", "Inlines", "Timing", "Function"][self as usize]
+        [
+            "Overview", "Frames", "Matches", "Graph", "Inlines", "Timing", "Function",
+        ][self as usize]
     }
 
     /// As in JSON.
     pub fn key(self) -> &'static str {
-        ["overview", "frames", "matches", "graph", "inlines", "timing", "function"][self as usize]
+        [
+            "overview", "frames", "matches", "graph", "inlines", "timing", "function",
+        ][self as usize]
     }
 }
 
@@ -40,14 +50,22 @@ pub struct Link {
 
 impl Link {
     pub fn to(pane: PaneId, view: &'static str) -> Self {
-        Link { pane, view, row: None, command: None }
+        Link {
+            pane,
+            view,
+            row: None,
+            command: None,
+        }
     }
 
     /// The command by which the Graph pane opens a context, given its full hash.
     pub const OPEN_CONTEXT: &str = "open-context";
 
     pub fn context_in_graph(hash: u64) -> Self {
-        Link { command: Some((Link::OPEN_CONTEXT, hash.to_string())), ..Link::to(PaneId::Graph, "diagram") }
+        Link {
+            command: Some((Link::OPEN_CONTEXT, hash.to_string())),
+            ..Link::to(PaneId::Graph, "diagram")
+        }
     }
 
     /// The page of the function that `passlens function` would find by this name.
@@ -56,10 +74,16 @@ impl Link {
     }
 
     pub fn row(self, key: impl ToString) -> Self {
-        Link { row: Some(key.to_string()), ..self }
+        Link {
+            row: Some(key.to_string()),
+            ..self
+        }
     }
 
     pub fn after(self, command: Command, argument: impl ToString) -> Self {
-        Link { command: Some((command.id, argument.to_string())), ..self }
+        Link {
+            command: Some((command.id, argument.to_string())),
+            ..self
+        }
     }
 }

@@ -4,9 +4,10 @@
 
 use std::any::Any;
 use std::io::{self, Write};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::{Aligned, Finding, Outcome, Role, Subject, Value, View, ViewInfo};
+use crate::lazy::Lazy;
 
 pub trait Pane: Send + Sync {
     fn views(&self) -> &[ViewInfo];
@@ -39,20 +40,32 @@ pub trait Pane: Send + Sync {
     fn first_view(&self) -> usize;
 
     fn views_with(&self, role: Role) -> Vec<usize> {
-        (0..self.views().len()).filter(|&index| self.views()[index].roles.contains(&role)).collect()
+        (0..self.views().len())
+            .filter(|&index| self.views()[index].roles.contains(&role))
+            .collect()
     }
 }
 
 struct Presented<S> {
     subject: Arc<S>,
     infos: Vec<ViewInfo>,
-    built: Vec<OnceLock<Arc<View>>>,
+    built: Vec<Lazy<Arc<View>>>,
 }
 
 pub fn pane<S: Subject>(subject: impl Into<Arc<S>>) -> Arc<dyn Pane> {
     let subject = subject.into();
-    let infos = S::VIEWS.iter().map(|def| ViewInfo { offered: (def.offered)(&subject), ..def.info }).collect();
-    Arc::new(Presented { subject, infos, built: S::VIEWS.iter().map(|_| OnceLock::new()).collect() })
+    let infos = S::VIEWS
+        .iter()
+        .map(|def| ViewInfo {
+            offered: (def.offered)(&subject),
+            ..def.info
+        })
+        .collect();
+    Arc::new(Presented {
+        subject,
+        infos,
+        built: S::VIEWS.iter().map(|_| Lazy::new()).collect(),
+    })
 }
 
 impl<S: Subject> Pane for Presented<S> {
@@ -61,12 +74,19 @@ impl<S: Subject> Pane for Presented<S> {
     }
 
     fn view(&self, index: usize) -> Arc<View> {
-        self.built[index].get_or_init(|| Arc::new((S::VIEWS[index].build)(&self.subject))).clone()
+        self.built[index]
+            .get_or_init(|| Arc::new((S::VIEWS[index].build)(&self.subject)))
+            .clone()
     }
 
     fn first_view(&self) -> usize {
-        let asked_for = self.subject.opening_view().and_then(|name| self.view_index(name));
-        asked_for.or_else(|| self.infos.iter().position(|info| info.offered)).unwrap_or(0)
+        let asked_for = self
+            .subject
+            .opening_view()
+            .and_then(|name| self.view_index(name));
+        asked_for
+            .or_else(|| self.infos.iter().position(|info| info.offered))
+            .unwrap_or(0)
     }
 
     fn how_to_fill(&self) -> Option<&'static str> {
@@ -78,7 +98,11 @@ impl<S: Subject> Pane for Presented<S> {
     }
 
     fn findings(&self) -> Vec<Finding> {
-        if self.subject.is_empty() { Vec::new() } else { self.subject.findings() }
+        if self.subject.is_empty() {
+            Vec::new()
+        } else {
+            self.subject.findings()
+        }
     }
 
     fn has_unsaved_work(&self) -> bool {
@@ -98,13 +122,26 @@ impl<S: Subject> Pane for Presented<S> {
     }
 
     fn export(&self, name: &str, out: &mut dyn Write) -> io::Result<()> {
-        let export = S::EXPORTS.iter().find(|export| export.name == name).ok_or(io::ErrorKind::Unsupported)?;
+        let export = S::EXPORTS
+            .iter()
+            .find(|export| export.name == name)
+            .ok_or(io::ErrorKind::Unsupported)?;
         (export.write)(&self.subject, out)
     }
 
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Arc<dyn Pane>>, String> {
-        let Outcome { pane: subject, message, view, is_move } = self.subject.apply(command, argument)?;
-        Ok(Outcome { pane: pane::<S>(subject), message, view, is_move })
+        let Outcome {
+            pane: subject,
+            message,
+            view,
+            is_move,
+        } = self.subject.apply(command, argument)?;
+        Ok(Outcome {
+            pane: pane::<S>(subject),
+            message,
+            view,
+            is_move,
+        })
     }
 
     fn subject(&self) -> &dyn Any {
@@ -112,13 +149,23 @@ impl<S: Subject> Pane for Presented<S> {
     }
 
     fn against(&self, earlier: &[&dyn Pane]) -> Option<Arc<dyn Pane>> {
-        let earlier: Vec<&S> = earlier.iter().filter_map(|pane| pane.subject().downcast_ref()).collect();
+        let earlier: Vec<&S> = earlier
+            .iter()
+            .filter_map(|pane| pane.subject().downcast_ref())
+            .collect();
         self.subject.against(&earlier).map(pane::<S>)
     }
 
     fn align(&self, present: &dyn Pane) -> Result<Aligned<Arc<dyn Pane>>, String> {
-        let Aligned { subject, caveat } =
-            self.subject.align(present.subject().downcast_ref().ok_or("is of another pane")?)?;
-        Ok(Aligned { subject: subject.map(pane::<S>), caveat })
+        let Aligned { subject, caveat } = self.subject.align(
+            present
+                .subject()
+                .downcast_ref()
+                .ok_or("is of another pane")?,
+        )?;
+        Ok(Aligned {
+            subject: subject.map(pane::<S>),
+            caveat,
+        })
     }
 }

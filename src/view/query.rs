@@ -27,7 +27,9 @@ struct Term {
 
 impl Query {
     pub fn parse(text: &str) -> Self {
-        Query { terms: text.split_whitespace().filter_map(Term::parse).collect() }
+        Query {
+            terms: text.split_whitespace().filter_map(Term::parse).collect(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -41,23 +43,32 @@ impl Query {
 
     /// Each term may hit a different one of `values`.
     pub fn matches(&self, values: &[Value], fuzzy: bool) -> bool {
-        self.terms.iter().all(|term| values.iter().any(|value| term.hits(value, fuzzy)) != term.negated)
+        self.terms
+            .iter()
+            .all(|term| values.iter().any(|value| term.hits(value, fuzzy)) != term.negated)
     }
 
     /// What `matches` would say, where that follows from a row's label and from its `searched_text`.
     pub fn decides(&self, label: &str, all: &str, fuzzy: bool) -> Option<bool> {
         let holds = |term: &Term| !term.negated && term.is_in(label, fuzzy);
-        let is_plain = |term: &&Term| !(term.negated || term.at_start || term.at_end || term.id.is_some());
+        let is_plain =
+            |term: &&Term| !(term.negated || term.at_start || term.at_end || term.id.is_some());
         if self.terms.iter().all(holds) {
             return Some(true);
         }
-        self.terms.iter().filter(is_plain).any(|term| !term.is_in(all, fuzzy)).then_some(false)
+        self.terms
+            .iter()
+            .filter(is_plain)
+            .any(|term| !term.is_in(all, fuzzy))
+            .then_some(false)
     }
 
     /// Higher is better; 0 when the hit is not in this text.
     pub fn score(&self, matcher: &SkimMatcherV2, text: &str) -> i64 {
         let positive = self.terms.iter().filter(|term| !term.negated);
-        positive.filter_map(|term| matcher.fuzzy_match(text, &term.text)).sum()
+        positive
+            .filter_map(|term| matcher.fuzzy_match(text, &term.text))
+            .sum()
     }
 
     /// Which characters of `text` to mark, by their number.
@@ -68,7 +79,12 @@ impl Query {
                 let first = text[..at].chars().count();
                 marks.extend(first..first + term.text.chars().count());
             } else if fuzzy && !term.exact {
-                marks.extend(SkimMatcherV2::default().fuzzy_indices(text, &term.text).unwrap_or_default().1);
+                marks.extend(
+                    SkimMatcherV2::default()
+                        .fuzzy_indices(text, &term.text)
+                        .unwrap_or_default()
+                        .1,
+                );
             }
         }
         marks
@@ -90,13 +106,32 @@ pub fn searched_text(value: &Value, out: &mut String) {
 
 impl Term {
     fn parse(word: &str) -> Option<Self> {
-        let (negated, word) = word.strip_prefix('!').map_or((false, word), |rest| (true, rest));
-        let (quoted, word) = word.strip_prefix('\'').map_or((false, word), |rest| (true, rest));
-        let (at_start, word) = word.strip_prefix('^').map_or((false, word), |rest| (true, rest));
-        let (at_end, word) = word.strip_suffix('$').map_or((false, word), |rest| (true, rest));
+        let (negated, word) = word
+            .strip_prefix('!')
+            .map_or((false, word), |rest| (true, rest));
+        let (quoted, word) = word
+            .strip_prefix('\'')
+            .map_or((false, word), |rest| (true, rest));
+        let (at_start, word) = word
+            .strip_prefix('^')
+            .map_or((false, word), |rest| (true, rest));
+        let (at_end, word) = word
+            .strip_suffix('$')
+            .map_or((false, word), |rest| (true, rest));
         let id = parse_id(word);
-        let (minds_case, exact) = (word.chars().any(char::is_uppercase), negated || quoted || at_start || at_end);
-        (!word.is_empty()).then(|| Term { text: word.into(), minds_case, exact, at_start, at_end, negated, id })
+        let (minds_case, exact) = (
+            word.chars().any(char::is_uppercase),
+            negated || quoted || at_start || at_end,
+        );
+        (!word.is_empty()).then(|| Term {
+            text: word.into(),
+            minds_case,
+            exact,
+            at_start,
+            at_end,
+            negated,
+            id,
+        })
     }
 
     fn hits(&self, value: &Value, fuzzy: bool) -> bool {
@@ -104,7 +139,9 @@ impl Term {
         match value {
             Value::Text(text, _) => in_text(text),
             // Whole, or `add` would find every added row.
-            Value::Code(code, words, _) => self.text == *code || words.split(' ').any(|word| word == self.text),
+            Value::Code(code, words, _) => {
+                self.text == *code || words.split(' ').any(|word| word == self.text)
+            }
             Value::Change(change) => change.iter().any(|side| self.hits(side, fuzzy)),
             Value::Name(name) => {
                 // Nearly any few letters occur in order in a mangled name, so that is searched exactly.
@@ -113,16 +150,20 @@ impl Term {
             }
             Value::Position(position) => self.find(&position.file).is_some(),
             // People type the first few digits of a long id.
-            Value::Id(id) => {
-                self.id.is_some_and(|wanted| wanted == *id || (wanted > 999 && id.to_string().starts_with(&self.text)))
-            }
+            Value::Id(id) => self.id.is_some_and(|wanted| {
+                wanted == *id || (wanted > 999 && id.to_string().starts_with(&self.text))
+            }),
             Value::List(items) => items.iter().any(|item| self.hits(item, fuzzy)),
             _ => false,
         }
     }
 
     fn is_in(&self, text: &str, fuzzy: bool) -> bool {
-        if fuzzy && !self.exact { self.is_subsequence(text) } else { self.find(text).is_some() }
+        if fuzzy && !self.exact {
+            self.is_subsequence(text)
+        } else {
+            self.find(text).is_some()
+        }
     }
 
     /// The byte offset of the term in `text`.
@@ -130,8 +171,13 @@ impl Term {
         let (bytes, needle) = (text.as_bytes(), self.text.as_bytes());
         let is_at = |at: &usize| {
             let there = bytes.get(*at..at + needle.len());
-            there
-                .is_some_and(|there| if self.minds_case { there == needle } else { there.eq_ignore_ascii_case(needle) })
+            there.is_some_and(|there| {
+                if self.minds_case {
+                    there == needle
+                } else {
+                    there.eq_ignore_ascii_case(needle)
+                }
+            })
         };
         if self.at_end {
             // `name$` should find a function although its parameters follow.
@@ -149,13 +195,18 @@ impl Term {
 
     fn is_subsequence(&self, text: &str) -> bool {
         let next = |from: usize, byte: u8| {
-            memchr::memchr2(byte, self.other_case(byte), &text.as_bytes()[from..]).map(|at| from + at + 1)
+            memchr::memchr2(byte, self.other_case(byte), &text.as_bytes()[from..])
+                .map(|at| from + at + 1)
         };
         self.text.bytes().try_fold(0, next).is_some()
     }
 
     fn other_case(&self, byte: u8) -> u8 {
-        if self.minds_case { byte } else { byte.to_ascii_uppercase() }
+        if self.minds_case {
+            byte
+        } else {
+            byte.to_ascii_uppercase()
+        }
     }
 }
 
@@ -165,16 +216,34 @@ mod tests {
     use crate::symbols::Name;
 
     fn hits(query: &str, fuzzy: bool) -> bool {
-        let (query, values) = (Query::parse(query), [Name::new("_ZN5State7GetNodeEi").into(), Value::Id(u64::MAX - 1)]);
+        let (query, values) = (
+            Query::parse(query),
+            [
+                Name::new("_ZN5State7GetNodeEi").into(),
+                Value::Id(u64::MAX - 1),
+            ],
+        );
         let (is_hit, mut all) = (query.matches(&values, fuzzy), String::new());
-        values.iter().for_each(|value| searched_text(value, &mut all));
+        values
+            .iter()
+            .for_each(|value| searched_text(value, &mut all));
         assert_ne!(query.decides(values[0].words(), &all, fuzzy), Some(!is_hit));
         is_hit
     }
 
     #[test]
     fn terms_follow_fzf() {
-        for query in ["getnode", "GetNode", "^state node$", "(int)$", "!edge", "'State::", "_ZN5State", "", "!"] {
+        for query in [
+            "getnode",
+            "GetNode",
+            "^state node$",
+            "(int)$",
+            "!edge",
+            "'State::",
+            "_ZN5State",
+            "",
+            "!",
+        ] {
             assert!(hits(query, false), "{query}");
         }
         for query in ["GETNODE", "^node", "state$", "!node", "sgn", "node edge"] {

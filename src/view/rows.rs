@@ -1,10 +1,10 @@
 //! The one tree-table, as presenters see it. Rows come into being when first asked for, so a view may be far larger
 //! than memory, or endless.
 
-use super::compare::{Comparing, Status};
+use super::compare::{Comparing, RowStatus};
 use super::figure::Figure;
 use super::{Column, Command, Compared, Details, Kind, Line, Link, Shown, Value, format};
-use crate::symbols::{Lineage, Name, Position};
+use crate::symbols::{Name, PairingKey, Position};
 
 /// Stable for the life of its view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -40,9 +40,9 @@ pub trait Rows: Send + Sync {
     /// Names the row among its siblings, across reloads. Links find rows by it.
     fn key(&self, row: RowId) -> Option<String>;
     /// What the row is of, where its label and position do not tell that from one build to the next.
-    fn lineage(&self, row: RowId) -> Option<Lineage>;
+    fn pairing_key(&self, row: RowId) -> Option<PairingKey>;
     /// In a comparison.
-    fn status(&self, row: RowId) -> Option<Status>;
+    fn status(&self, row: RowId) -> Option<RowStatus>;
     fn details(&self, row: RowId) -> Option<Details>;
     fn link(&self, row: RowId) -> Option<Link>;
     fn function(&self, row: RowId) -> Option<Name>;
@@ -72,7 +72,9 @@ pub struct View {
 impl View {
     /// The column that carries the tree.
     pub fn label_column(&self) -> usize {
-        self.visible_columns().find(|(_, column)| column.is_label()).map_or(0, |(index, _)| index)
+        self.visible_columns()
+            .find(|(_, column)| column.is_label())
+            .map_or(0, |(index, _)| index)
     }
 
     /// Whether the labels are sentences, which are cut at the end and not shortened like names.
@@ -91,11 +93,16 @@ impl View {
     /// The figure that a row is known by where there is room for only one.
     pub fn figure_column(&self) -> Option<usize> {
         let is_own = |column: &Column| column.is_numeric() && column.compared != Compared::Not;
-        self.visible_columns().find(|(_, column)| is_own(column)).map(|(index, _)| index)
+        self.visible_columns()
+            .find(|(_, column)| is_own(column))
+            .map(|(index, _)| index)
     }
 
     pub fn visible_columns(&self) -> impl Iterator<Item = (usize, &Column)> {
-        self.columns.iter().enumerate().filter(|(_, column)| column.is_visible())
+        self.columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| column.is_visible())
     }
 
     pub fn data_columns(&self) -> impl Iterator<Item = (usize, &Column)> {
@@ -110,16 +117,24 @@ impl View {
     }
 
     pub fn column_within(&self, group: Option<&str>, key: &str) -> Option<usize> {
-        self.columns.iter().position(|column| column.key == key && column.group == group)
+        self.columns
+            .iter()
+            .position(|column| column.key == key && column.group == group)
     }
 
     pub fn text(&self, row: RowId, column: usize, raw_names: bool) -> String {
-        format::cell(&self.rows.cell(row, column), self.columns[column].kind, raw_names)
+        format::cell(
+            &self.rows.cell(row, column),
+            self.columns[column].kind,
+            raw_names,
+        )
     }
 
     /// Whether the figure in this cell is only a minimum. In a comparison each group of columns has its own flag.
     pub fn is_minimum(&self, row: RowId, column: usize) -> bool {
-        let Column { exact_if, group, .. } = self.columns[column];
+        let Column {
+            exact_if, group, ..
+        } = self.columns[column];
         let flag = exact_if.and_then(|key| self.column_within(group, key));
         flag.is_some_and(|flag| self.rows.cell(row, flag) == Value::Flag(false))
     }
@@ -129,36 +144,51 @@ impl View {
     }
 
     pub fn key(&self, row: RowId) -> String {
-        self.rows.key(row).unwrap_or_else(|| self.text(row, self.label_column(), true))
+        self.rows
+            .key(row)
+            .unwrap_or_else(|| self.text(row, self.label_column(), true))
     }
 
-    pub fn lineage(&self, row: RowId) -> Lineage {
-        let mut lineage = self.rows.lineage(row).unwrap_or_else(|| {
-            let (label, position) = (self.rows.cell(row, self.label_column()), self.rows.position(row));
+    pub fn pairing_key(&self, row: RowId) -> PairingKey {
+        let mut pairing_key = self.rows.pairing_key(row).unwrap_or_else(|| {
+            let (label, position) = (
+                self.rows.cell(row, self.label_column()),
+                self.rows.position(row),
+            );
             match (&label, &position) {
-                (Value::Name(name), _) => Lineage::of_name(name),
+                (Value::Name(name), _) => PairingKey::of_name(name),
                 // A path may hold blanks, so one that is known is taken out whole.
-                (_, Some(at)) => Lineage::of_text(&label.words().replace(&*at.file, at.file_name())),
-                _ => Lineage::of_text(label.words()),
+                (_, Some(at)) => {
+                    PairingKey::of_text(&label.words().replace(&*at.file, at.file_name()))
+                }
+                _ => PairingKey::of_text(label.words()),
             }
             .at(position)
         });
-        for column in (0..self.columns.len()).filter(|&column| self.columns[column].compared == Compared::AsIdentity) {
-            lineage.name.extend(["\t", &Lineage::of_text(&self.text(row, column, false)).name]);
+        for column in (0..self.columns.len())
+            .filter(|&column| self.columns[column].compared == Compared::AsIdentity)
+        {
+            pairing_key.name.extend([
+                "\t",
+                &PairingKey::of_text(&self.text(row, column, false)).name,
+            ]);
         }
-        lineage
+        pairing_key
     }
 
     pub fn function(&self, row: RowId) -> Option<Name> {
-        self.rows.function(row).or_else(|| match self.rows.cell(row, self.label_column()) {
-            Value::Name(name) => Some(name),
-            _ => None,
-        })
+        self.rows
+            .function(row)
+            .or_else(|| match self.rows.cell(row, self.label_column()) {
+                Value::Name(name) => Some(name),
+                _ => None,
+            })
     }
 
     /// The row and its ancestors, outermost first.
     pub fn path(&self, row: RowId) -> Vec<RowId> {
-        let mut path: Vec<_> = std::iter::successors(Some(row), |&row| self.rows.parent(row)).collect();
+        let mut path: Vec<_> =
+            std::iter::successors(Some(row), |&row| self.rows.parent(row)).collect();
         path.reverse();
         path
     }
@@ -167,7 +197,10 @@ impl View {
     pub fn details(&self, row: RowId) -> Details {
         self.rows.details(row).unwrap_or_else(|| {
             let mut details = Details::titled(&self.label(row));
-            for (index, column) in self.visible_columns().filter(|(_, column)| !column.is_label()) {
+            for (index, column) in self
+                .visible_columns()
+                .filter(|(_, column)| !column.is_label())
+            {
                 let text = Some(self.text(row, index, false)).filter(|text| !text.is_empty());
                 details.field_if(column.title, text.filter(|_| !column.title.is_empty()));
             }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::{Joining, Link, Outcome, Tone, Value, View};
+use super::{Link, Outcome, PageSection, Tone, Value, View};
 
 /// A line of the Overview.
 #[derive(Clone)]
@@ -15,7 +15,11 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(tone: Tone, text: impl Into<String>, link: Link) -> Self {
-        Finding { tone, text: text.into(), link }
+        Finding {
+            tone,
+            text: text.into(),
+            link,
+        }
     }
 }
 
@@ -39,7 +43,7 @@ pub struct ViewInfo {
     pub title: &'static str,
     pub roles: &'static [Role],
     /// Set if its rows appear on their function's page.
-    pub joining: Option<Joining>,
+    pub page_section: Option<PageSection>,
     /// What its rows are, if the Overview is to tell how they changed.
     pub subject: &'static str,
     /// Whether the loaded inputs give it anything to show. The explorer passes over the others.
@@ -55,7 +59,14 @@ pub struct ViewDef<S> {
 impl<S> ViewDef<S> {
     pub const fn new(name: &'static str, title: &'static str, build: fn(&Arc<S>) -> View) -> Self {
         ViewDef {
-            info: ViewInfo { name, title, roles: &[], joining: None, subject: "", offered: true },
+            info: ViewInfo {
+                name,
+                title,
+                roles: &[],
+                page_section: None,
+                subject: "",
+                offered: true,
+            },
             offered: |_| true,
             build,
         }
@@ -66,8 +77,8 @@ impl<S> ViewDef<S> {
         self
     }
 
-    pub const fn joined(mut self, joining: Joining) -> Self {
-        self.info.joining = Some(joining);
+    pub const fn on_function_page(mut self, page_section: PageSection) -> Self {
+        self.info.page_section = Some(page_section);
         self
     }
 
@@ -147,6 +158,9 @@ pub trait Subject: Send + Sync + Sized + 'static {
 
     /// Gives an earlier build the present one's settings. The error is a predicate that says why they cannot be compared.
     fn align(&self, _present: &Self) -> Result<Aligned<Self>, String> {
-        Ok(Aligned { subject: None, caveat: None })
+        Ok(Aligned {
+            subject: None,
+            caveat: None,
+        })
     }
 }

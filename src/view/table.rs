@@ -1,19 +1,20 @@
 //! Builds a view from closures over a subject's own rows.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::compare::{Comparing, Coverage, Status};
+use super::compare::{Comparing, Coverage, RowStatus};
 use super::figure::Figure;
 use super::rows::Rows;
 use super::{Column, Command, Details, Emphasis, Line, Link, RowId, Tone, Value, View};
-use crate::symbols::{Lineage, Name, Position};
+use crate::lazy::Lazy;
+use crate::symbols::{Name, PairingKey, Position};
 
 type Getter<M, R, T> = Box<dyn Fn(&M, &R) -> T + Send + Sync>;
 
 struct Node<R> {
     row: R,
     parent: Option<RowId>,
-    children: OnceLock<Box<[RowId]>>,
+    children: Lazy<Box<[RowId]>>,
 }
 
 /// Builds a [`View`] of rows `R` over a model `M`.
@@ -42,8 +43,8 @@ struct Typed<M, R> {
     is_indexed: Option<Getter<M, R, bool>>,
     is_minor: Option<Getter<M, R, bool>>,
     key: Option<Getter<M, R, String>>,
-    lineage: Option<Getter<M, R, Lineage>>,
-    status: Option<Getter<M, R, Status>>,
+    pairing_key: Option<Getter<M, R, PairingKey>>,
+    status: Option<Getter<M, R, RowStatus>>,
     details: Option<Getter<M, R, Details>>,
     link: Option<Getter<M, R, Option<Link>>>,
     function: Option<Getter<M, R, Option<Name>>>,
@@ -76,7 +77,7 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
             is_indexed: None,
             is_minor: None,
             key: None,
-            lineage: None,
+            pairing_key: None,
             status: None,
             details: None,
             link: None,
@@ -99,9 +100,15 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         }
     }
 
-    pub fn column<V: Into<Value>>(mut self, column: Column, get: impl Fn(&M, &R) -> V + Send + Sync + 'static) -> Self {
+    pub fn column<V: Into<Value>>(
+        mut self,
+        column: Column,
+        get: impl Fn(&M, &R) -> V + Send + Sync + 'static,
+    ) -> Self {
         self.columns.push(column);
-        self.rows.cells.push(Box::new(move |model, row| get(model, row).into()));
+        self.rows
+            .cells
+            .push(Box::new(move |model, row| get(model, row).into()));
         self
     }
 
@@ -118,7 +125,9 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
 
     /// Commands that need no row.
     pub fn commands(self, commands: impl IntoIterator<Item = Command>) -> Self {
-        commands.into_iter().fold(self, |table, command| table.command(command, |_, _| None))
+        commands
+            .into_iter()
+            .fold(self, |table, command| table.command(command, |_, _| None))
     }
 
     setters! {
@@ -129,8 +138,8 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         is_indexed -> bool;
         is_minor -> bool;
         key -> String;
-        lineage -> Lineage;
-        status -> Status;
+        pairing_key -> PairingKey;
+        status -> RowStatus;
         details -> Details;
         link -> Option<Link>;
         function -> Option<Name>;
@@ -139,16 +148,23 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
     }
 
     pub fn summary(self, summary: impl Into<String>) -> Self {
-        Table { summary: summary.into(), ..self }
+        Table {
+            summary: summary.into(),
+            ..self
+        }
     }
 
     pub fn notes(mut self, tone: Tone, notes: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.notes.extend(notes.into_iter().map(|note| Line::new(note, tone)));
+        self.notes
+            .extend(notes.into_iter().map(|note| Line::new(note, tone)));
         self
     }
 
     pub fn when_empty(self, empty: impl Into<String>) -> Self {
-        Table { empty: empty.into(), ..self }
+        Table {
+            empty: empty.into(),
+            ..self
+        }
     }
 
     pub fn flat_in_data(self) -> Self {
@@ -156,11 +172,17 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
     }
 
     pub fn open_levels(self, open_levels: usize) -> Self {
-        Table { open_levels, ..self }
+        Table {
+            open_levels,
+            ..self
+        }
     }
 
     pub fn figure(self, figure: Figure) -> Self {
-        Table { figure: Some(figure), ..self }
+        Table {
+            figure: Some(figure),
+            ..self
+        }
     }
 
     pub fn counts_flips(mut self) -> Self {
@@ -180,25 +202,57 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
     }
 
     pub fn finish(self) -> View {
-        let Table { rows, columns, commands, summary, notes, empty, flat, open_levels, figure, comparing } = self;
-        View { rows: Box::new(rows), columns, commands, summary, notes, empty, flat, open_levels, figure, comparing }
+        let Table {
+            rows,
+            columns,
+            commands,
+            summary,
+            notes,
+            empty,
+            flat,
+            open_levels,
+            figure,
+            comparing,
+        } = self;
+        View {
+            rows: Box::new(rows),
+            columns,
+            commands,
+            summary,
+            notes,
+            empty,
+            flat,
+            open_levels,
+            figure,
+            comparing,
+        }
     }
 }
 
 impl<M, R> Typed<M, R> {
     fn add(&self, parent: Option<RowId>, rows: impl IntoIterator<Item = R>) -> Box<[RowId]> {
-        let add = |row| RowId(self.nodes.push(Node { row, parent, children: OnceLock::new() }) as u32);
+        let add = |row| {
+            RowId(self.nodes.push(Node {
+                row,
+                parent,
+                children: Lazy::new(),
+            }) as u32)
+        };
         rows.into_iter().map(add).collect()
     }
 
     fn get<T>(&self, getter: &Option<Getter<M, R, T>>, row: RowId) -> Option<T> {
-        getter.as_ref().map(|get| get(&self.model, &self.nodes[row.index()].row))
+        getter
+            .as_ref()
+            .map(|get| get(&self.model, &self.nodes[row.index()].row))
     }
 }
 
 impl<M: Send + Sync, R: Send + Sync> Rows for Typed<M, R> {
     fn children(&self, parent: Option<RowId>) -> &[RowId] {
-        let Some(row) = parent else { return &self.roots };
+        let Some(row) = parent else {
+            return &self.roots;
+        };
         if self.children.is_none() {
             return &[];
         }
@@ -211,7 +265,8 @@ impl<M: Send + Sync, R: Send + Sync> Rows for Typed<M, R> {
     }
 
     fn has_children(&self, row: RowId) -> bool {
-        self.get(&self.has_children, row).unwrap_or_else(|| !Rows::children(self, Some(row)).is_empty())
+        self.get(&self.has_children, row)
+            .unwrap_or_else(|| !Rows::children(self, Some(row)).is_empty())
     }
 
     fn parent(&self, row: RowId) -> Option<RowId> {
@@ -238,11 +293,11 @@ impl<M: Send + Sync, R: Send + Sync> Rows for Typed<M, R> {
         self.get(&self.is_minor, row).unwrap_or(false)
     }
 
-    fn lineage(&self, row: RowId) -> Option<Lineage> {
-        self.get(&self.lineage, row)
+    fn pairing_key(&self, row: RowId) -> Option<PairingKey> {
+        self.get(&self.pairing_key, row)
     }
 
-    fn status(&self, row: RowId) -> Option<Status> {
+    fn status(&self, row: RowId) -> Option<RowStatus> {
         self.get(&self.status, row)
     }
 

@@ -57,7 +57,11 @@ impl Value {
 
     /// `part` as a percentage of `whole`.
     pub fn share(part: u64, whole: u64) -> Self {
-        if whole == 0 { Value::Unknown } else { Value::Real(part as f64 * 100.0 / whole as f64) }
+        if whole == 0 {
+            Value::Unknown
+        } else {
+            Value::Real(part as f64 * 100.0 / whole as f64)
+        }
     }
 
     pub fn number(&self) -> Option<f64> {

@@ -84,19 +84,49 @@ pub const FORMATS: &[Format] = formats! {
 
 /// Files that are known by their first bytes and cannot be read as they are, with what to do about it.
 const CONVERTIBLE: &[(&[u8], &str)] = &[
-    (b"BC\xc0\xde", "LLVM bitcode; turn it into text with: llvm-dis FILE -o FILE.ll"),
-    (b"\xde\xc0\x17\x0b", "LLVM bitcode; turn it into text with: llvm-dis FILE -o FILE.ll"),
-    (b"!<arch>\n", "an archive; unpack it with `ar x FILE`, or give the linked program"),
-    (b"\xcf\xfa\xed\xfe", "a Mach-O file, and only ELF is read; -fstack-usage gives frame sizes on any platform"),
-    (b"MZ", "a Windows program, and only ELF is read; -fstack-usage gives frame sizes on any platform"),
-    (b"RMRK", "bitstream remarks; turn them into text with: llvm-remarkutil bitstream2yaml FILE -o FILE.yaml"),
-    (b"\xfflprofi\x81", "an indexed profile with PGO counters only; a memory profile comes from -fmemory-profile"),
-    (b"\x81rforpl\xff", "a raw PGO profile; a memory profile comes from -fmemory-profile"),
+    (
+        b"BC\xc0\xde",
+        "LLVM bitcode; turn it into text with: llvm-dis FILE -o FILE.ll",
+    ),
+    (
+        b"\xde\xc0\x17\x0b",
+        "LLVM bitcode; turn it into text with: llvm-dis FILE -o FILE.ll",
+    ),
+    (
+        b"!<arch>\n",
+        "an archive; unpack it with `ar x FILE`, or give the linked program",
+    ),
+    (
+        b"\xcf\xfa\xed\xfe",
+        "a Mach-O file, and only ELF is read; -fstack-usage gives frame sizes on any platform",
+    ),
+    (
+        b"MZ",
+        "a Windows program, and only ELF is read; -fstack-usage gives frame sizes on any platform",
+    ),
+    (
+        b"RMRK",
+        "bitstream remarks; turn them into text with: llvm-remarkutil bitstream2yaml FILE -o FILE.yaml",
+    ),
+    (
+        b"\xfflprofi\x81",
+        "an indexed profile with PGO counters only; a memory profile comes from -fmemory-profile",
+    ),
+    (
+        b"\x81rforpl\xff",
+        "a raw PGO profile; a memory profile comes from -fmemory-profile",
+    ),
 ];
 
 pub fn advice(input: &Input) -> Option<String> {
-    if input.head(4096).has_line("digraph", |line| line.trim_start().starts_with("digraph")) {
-        return Some("a DOT graph, but not a MemProf context graph (those come from -memprof-export-to-dot)".into());
+    if input
+        .head(4096)
+        .has_line("digraph", |line| line.trim_start().starts_with("digraph"))
+    {
+        return Some(
+            "a DOT graph, but not a MemProf context graph (those come from -memprof-export-to-dot)"
+                .into(),
+        );
     }
     let quoted = shlex::try_quote(input.path).unwrap_or("FILE".into());
     CONVERTIBLE
@@ -107,14 +137,24 @@ pub fn advice(input: &Input) -> Option<String> {
 
 /// The formats in `input`. A large document is known from its start, which saves a pass over it for every other probe.
 pub fn recognise(input: &Input) -> Vec<&'static Format> {
-    let probe = |input: &Input| FORMATS.iter().filter(|format| (format.probe)(input)).collect::<Vec<_>>();
+    let probe = |input: &Input| {
+        FORMATS
+            .iter()
+            .filter(|format| (format.probe)(input))
+            .collect::<Vec<_>>()
+    };
     let head = input.head(1 << 16);
     let found = probe(&head);
-    let is_settled = head.text.len() == input.text.len() || found.iter().any(|format| format.shape == Shape::Document);
+    let is_settled = head.text.len() == input.text.len()
+        || found.iter().any(|format| format.shape == Shape::Document);
     if is_settled { found } else { probe(input) }
 }
 
 pub fn is_known_binary(head: &[u8], like: &Input) -> bool {
-    let input = Input { text: "", bytes: head, ..*like };
+    let input = Input {
+        text: "",
+        bytes: head,
+        ..*like
+    };
     FORMATS.iter().any(|format| (format.probe)(&input))
 }

@@ -16,15 +16,16 @@ mod watch;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 pub use finder::Hits;
-pub use function::Found;
+pub use function::FunctionMatch;
 pub use progress::Progress;
-pub use request::{Inputs, Request};
-pub use source::{Source, Status};
+pub use request::{BuildInputs, Request};
+pub use source::{LoadState, Source};
 pub use watch::{Rebuilt, Watcher};
 
+use crate::lazy::Lazy;
 use crate::view::{Cancel, Details, Pane, PaneId, RowId, View, format, write};
 
 pub type NamedPane = (PaneId, Arc<dyn Pane>);
@@ -36,14 +37,20 @@ pub struct Workspace {
     builds: Vec<builds::Build>,
     refusal: Option<String>,
     panes: Vec<NamedPane>,
-    index: OnceLock<finder::Index>,
+    index: Lazy<finder::Index>,
 }
 
 impl Workspace {
     pub fn load(request: &Arc<Request>, progress: &Progress) -> Arc<Self> {
         let mut builds = builds::load_all(request, progress);
         let comparison::Compared { panes, refusal } = comparison::compare(request, &mut builds);
-        Arc::new(Workspace { request: request.clone(), builds, refusal, panes, index: OnceLock::new() })
+        Arc::new(Workspace {
+            request: request.clone(),
+            builds,
+            refusal,
+            panes,
+            index: Lazy::new(),
+        })
     }
 
     fn all_sources(&self) -> impl Iterator<Item = &Source> {
@@ -55,12 +62,20 @@ impl Workspace {
     }
 
     pub fn pane(&self, id: PaneId) -> Option<&Arc<dyn Pane>> {
-        self.panes.iter().find(|(other, _)| *other == id).map(|(_, pane)| pane)
+        self.panes
+            .iter()
+            .find(|(other, _)| *other == id)
+            .map(|(_, pane)| pane)
     }
 
     /// `build/ · 34 files`, or `vs old/`
     pub fn title(&self) -> String {
-        let loaded = format::counted(self.all_sources().filter(|source| source.is_loaded()).count(), "file");
+        let loaded = format::counted(
+            self.all_sources()
+                .filter(|source| source.is_loaded())
+                .count(),
+            "file",
+        );
         match (&self.builds[..], &self.request.origins[..]) {
             ([.., baseline, _], _) => format!("vs {}", baseline.label),
             (_, [only]) if self.all_sources().count() == 1 => only.label(),
@@ -75,46 +90,80 @@ impl Workspace {
     }
 
     fn refusals(&self) -> impl Iterator<Item = String> {
-        self.panes.iter().filter_map(|(_, pane)| pane.refusal()).chain(self.refusal.clone())
+        self.panes
+            .iter()
+            .filter_map(|(_, pane)| pane.refusal())
+            .chain(self.refusal.clone())
     }
 
     /// Why the run must end with status 2, a line for each input.
     pub fn errors(&self) -> Vec<String> {
         let mut errors: Vec<_> = self.builds.iter().flat_map(builds::Build::errors).collect();
-        errors.extend(self.refusals().filter(|_| !self.builds.iter().any(builds::Build::is_empty)));
+        errors.extend(
+            self.refusals()
+                .filter(|_| !self.builds.iter().any(builds::Build::is_empty)),
+        );
         errors
     }
 
     pub fn warnings(&self) -> Vec<String> {
         let errors = self.errors();
-        self.all_sources().flat_map(Source::warnings).filter(|warning| !errors.contains(warning)).collect()
+        self.all_sources()
+            .flat_map(Source::warnings)
+            .filter(|warning| !errors.contains(warning))
+            .collect()
     }
 
     pub fn search(&self, query: &str, most: Option<usize>, cancel: &Cancel) -> Hits {
-        self.index.get_or_init(|| finder::Index::new(&self.panes)).search(query, most, cancel)
+        self.index
+            .get_or_init(|| finder::Index::new(&self.panes))
+            .search(query, most, cancel)
     }
 
     /// `panes` are this workspace's, perhaps with other settings. Of several statics, the one in the file `near` is taken.
-    pub fn function(&self, panes: &Panes, name: &str, near: Option<&str>) -> Result<Found, String> {
+    pub fn function(
+        &self,
+        panes: &Panes,
+        name: &str,
+        near: Option<&str>,
+    ) -> Result<FunctionMatch, String> {
         function::find(panes, name, near)
     }
 
-    pub fn write_file(&self, path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
+    pub fn write_file(
+        &self,
+        path: &Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), String> {
         self.may_write(path)?;
-        write::atomically(path, write).map_err(|error| format!("cannot write {}: {error}", path.display()))
+        write::atomically(path, write)
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))
     }
 
     /// Refuses a path that is one of the inputs.
     pub fn may_write(&self, path: &Path) -> Result<(), String> {
-        let Ok(target) = path.canonicalize() else { return Ok(()) };
+        let Ok(target) = path.canonicalize() else {
+            return Ok(());
+        };
         let is_target = |source: &Source| {
             let is_input = source.named
-                || (source.is_loaded() && !source.formats.iter().all(|format| format.ends_with("-replay")))
-                || matches!(source.status, Status::Failed(_));
-            is_input && source.file.as_ref().is_some_and(|file| file.canonicalize().is_ok_and(|file| file == target))
+                || (source.is_loaded()
+                    && !source
+                        .formats
+                        .iter()
+                        .all(|format| format.ends_with("-replay")))
+                || matches!(source.status, LoadState::Failed(_));
+            is_input
+                && source
+                    .file
+                    .as_ref()
+                    .is_some_and(|file| file.canonicalize().is_ok_and(|file| file == target))
         };
         if self.all_sources().any(is_target) {
-            return Err(format!("{} is an input, and inputs are never overwritten", path.display()));
+            return Err(format!(
+                "{} is an input, and inputs are never overwritten",
+                path.display()
+            ));
         }
         Ok(())
     }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Panes, Source, Status, function};
-use crate::input::Place;
-use crate::symbols::{Lineage, Position};
+use super::{LoadState, Panes, Source, function};
+use crate::input::FileLocation;
+use crate::symbols::{PairingKey, Position};
 use crate::view::format::counted;
 use crate::view::{
-    self, Column, Compared, Details, Finding, Kind, Link, Pane, PaneId, Role, Subject, Table, Tone, Value, View,
-    ViewDef,
+    self, Column, Compared, Details, Finding, Kind, Link, Pane, PaneId, Role, Subject, Table, Tone,
+    Value, View, ViewDef,
 };
 
 struct Overview {
@@ -20,7 +20,12 @@ struct Overview {
     uncompared: Vec<Finding>,
 }
 
-pub fn pane(sources: &Arc<Vec<Source>>, panes: &Panes, compared: &Panes, uncompared: Vec<Finding>) -> Arc<dyn Pane> {
+pub fn pane(
+    sources: &Arc<Vec<Source>>,
+    panes: &Panes,
+    compared: &Panes,
+    uncompared: Vec<Finding>,
+) -> Arc<dyn Pane> {
     view::pane::<Overview>(Overview {
         sources: sources.clone(),
         panes: panes.to_vec(),
@@ -32,7 +37,9 @@ pub fn pane(sources: &Arc<Vec<Source>>, panes: &Panes, compared: &Panes, uncompa
 impl Subject for Overview {
     const VIEWS: &'static [ViewDef<Self>] = &[
         ViewDef::new("findings", "Findings", findings).roles(&[Role::Uncompared]),
-        ViewDef::new("functions", "Functions", |overview| function::index(&overview.panes)),
+        ViewDef::new("functions", "Functions", |overview| {
+            function::index(&overview.panes)
+        }),
         ViewDef::new("sources", "Sources", sources).roles(&[Role::Indexed]),
     ];
 }
@@ -45,27 +52,60 @@ fn findings(overview: &Arc<Overview>) -> View {
     const MOST_PROBLEMS: usize = 5;
     let sources = &overview.sources;
     let problem = |source: &Source| {
-        let tone = if source.is_error() { Tone::Bad } else { Tone::Warning };
+        let tone = if source.is_error() {
+            Tone::Bad
+        } else {
+            Tone::Warning
+        };
         // The whole path is a step away, and would push the message out of sight.
         let folder = source.path.rfind('/').map_or(0, |slash| slash + 1);
-        Some(("Warning", Finding::new(tone, &source.warnings().pop()?[folder..], source_link(source))))
+        Some((
+            "Warning",
+            Finding::new(
+                tone,
+                &source.warnings().pop()?[folder..],
+                source_link(source),
+            ),
+        ))
     };
     let mut problems: Vec<_> = sources.iter().filter_map(problem).collect();
     problems.sort_by_key(|(_, finding)| finding.tone != Tone::Bad);
     if let Some((_, finding)) = problems.get(MOST_PROBLEMS).cloned() {
-        let text = format!("and {} with problems", counted(problems.len() - MOST_PROBLEMS, "more file"));
+        let text = format!(
+            "and {} with problems",
+            counted(problems.len() - MOST_PROBLEMS, "more file")
+        );
         problems.splice(MOST_PROBLEMS.., [("Warning", Finding { text, ..finding })]);
     }
     let mut rows = problems;
-    rows.extend(overview.compared.iter().flat_map(|(_, pane)| pane.changes()).map(|finding| ("Change", finding)));
-    rows.extend(overview.uncompared.iter().map(|finding| (finding.link.pane.title(), finding.clone())));
+    rows.extend(
+        overview
+            .compared
+            .iter()
+            .flat_map(|(_, pane)| pane.changes())
+            .map(|finding| ("Change", finding)),
+    );
+    rows.extend(
+        overview
+            .uncompared
+            .iter()
+            .map(|finding| (finding.link.pane.title(), finding.clone())),
+    );
     for (id, pane) in &overview.panes {
-        rows.extend(pane.findings().into_iter().map(|finding| (id.title(), finding)));
+        rows.extend(
+            pane.findings()
+                .into_iter()
+                .map(|finding| (id.title(), finding)),
+        );
     }
     let mut by_format: BTreeMap<String, Vec<&Source>> = BTreeMap::new();
     for source in sources.iter().filter(|source| source.is_loaded()) {
         by_format
-            .entry(if source.formats.is_empty() { "empty".into() } else { source.formats.join(" + ") })
+            .entry(if source.formats.is_empty() {
+                "empty".into()
+            } else {
+                source.formats.join(" + ")
+            })
             .or_default()
             .push(source);
     }
@@ -75,17 +115,33 @@ fn findings(overview: &Arc<Overview>) -> View {
         } else {
             counted(group.len(), "file")
         };
-        let records = counted(group.iter().map(|source| source.log.records).sum::<usize>(), "record");
+        let records = counted(
+            group.iter().map(|source| source.log.records).sum::<usize>(),
+            "record",
+        );
         rows.push((
             "Loaded",
-            Finding::new(Tone::Plain, format!("{format}: {records} from {files}"), source_link(group[0])),
+            Finding::new(
+                Tone::Plain,
+                format!("{format}: {records} from {files}"),
+                source_link(group[0]),
+            ),
         ));
     }
-    let passed: Vec<_> =
-        sources.iter().filter(|source| matches!(source.status, Status::PassedOver(_)) && !source.named).collect();
+    let passed: Vec<_> = sources
+        .iter()
+        .filter(|source| matches!(source.status, LoadState::PassedOver(_)) && !source.named)
+        .collect();
     if let Some(first) = passed.first() {
-        let text = format!("{} with no compiler output, such as {}", counted(passed.len(), "file"), first.path);
-        rows.push(("Skipped", Finding::new(Tone::Faint, text, source_link(first))));
+        let text = format!(
+            "{} with no compiler output, such as {}",
+            counted(passed.len(), "file"),
+            first.path
+        );
+        rows.push((
+            "Skipped",
+            Finding::new(Tone::Faint, text, source_link(first)),
+        ));
     }
     Table::new(overview, rows)
         .summary("What stands out")
@@ -93,12 +149,18 @@ fn findings(overview: &Arc<Overview>) -> View {
             Value::toned(mark(finding.tone), finding.tone)
         })
         .column(Column::text("subject", "About").searched(), |_, row| row.0)
-        .column(Column::new(Kind::Sentence, "finding", "Finding"), |_, (_, finding)| finding.text.clone())
+        .column(
+            Column::new(Kind::Sentence, "finding", "Finding"),
+            |_, (_, finding)| finding.text.clone(),
+        )
         .link(|_, (_, finding)| Some(finding.link.clone()))
         .details(|_, (_, finding)| {
             let mut details = Details::titled(finding.link.pane.title());
             details.say(Tone::Plain, &finding.text);
-            details.push(view::Line::new("Enter goes there; Esc comes back.", Tone::Faint).link(finding.link.clone()));
+            details.push(
+                view::Line::new("Enter goes there; Esc comes back.", Tone::Faint)
+                    .link(finding.link.clone()),
+            );
             details
         })
         .finish()
@@ -116,11 +178,13 @@ fn mark(tone: Tone) -> &'static str {
 fn sources(overview: &Arc<Overview>) -> View {
     let all = &overview.sources;
     let mut order: Vec<usize> = (0..all.len()).collect();
-    order.sort_by_key(|&index| matches!(all[index].status, Status::PassedOver(_)) && !all[index].named);
+    order.sort_by_key(|&index| {
+        matches!(all[index].status, LoadState::PassedOver(_)) && !all[index].named
+    });
     let reason = |source: &Source| match &source.status {
-        Status::Loaded => None,
-        Status::PassedOver(reason) => Some(reason.clone()),
-        Status::Failed(fault) => Some(fault.note.message.clone()),
+        LoadState::Loaded => None,
+        LoadState::PassedOver(reason) => Some(reason.clone()),
+        LoadState::Failed(fault) => Some(fault.note.message.clone()),
     };
     Table::new(all, order)
         .summary(format!(
@@ -128,39 +192,86 @@ fn sources(overview: &Arc<Overview>) -> View {
             all.iter().filter(|source| source.is_loaded()).count(),
             counted(all.len(), "file")
         ))
-        .column(Column::text("state", "State").compared(Compared::AsVerdict), |all, &index| match all[index].status {
-            Status::Loaded => {
-                Value::toned("loaded", if all[index].log.warnings.is_empty() { Tone::Good } else { Tone::Warning })
-            }
-            Status::PassedOver(_) => Value::toned("passed-over", Tone::Faint),
-            Status::Failed(_) => Value::toned("failed", Tone::Bad),
+        .column(
+            Column::text("state", "State").compared(Compared::AsVerdict),
+            |all, &index| match all[index].status {
+                LoadState::Loaded => Value::toned(
+                    "loaded",
+                    if all[index].log.warnings.is_empty() {
+                        Tone::Good
+                    } else {
+                        Tone::Warning
+                    },
+                ),
+                LoadState::PassedOver(_) => Value::toned("passed-over", Tone::Faint),
+                LoadState::Failed(_) => Value::toned("failed", Tone::Bad),
+            },
+        )
+        .column(Column::count("records", "Records"), |all, &index| {
+            all[index].log.records
         })
-        .column(Column::count("records", "Records"), |all, &index| all[index].log.records)
-        .column(Column::count("skipped", "Skipped").optional(), |all, &index| all[index].log.skipped)
-        .column(Column::label("path", "Path"), |all, &index| all[index].path.clone())
-        .column(Column::text("formats", "Formats").searched(), |all, &index| {
-            Value::from_iter(all[index].formats.clone())
+        .column(
+            Column::count("skipped", "Skipped").optional(),
+            |all, &index| all[index].log.skipped,
+        )
+        .column(Column::label("path", "Path"), |all, &index| {
+            all[index].path.clone()
         })
-        .column(Column::text("message", "Why not").optional(), move |all, &index| reason(&all[index]))
-        .column(Column::data("warnings"), |all, &index| Value::from_iter(all[index].warnings()))
-        .lineage(|all, &index| Lineage::of_path(&all[index].path))
-        .link(|all, &index| all[index].panes.first().filter(|_| all[index].is_loaded()).map(|&pane| Link::to(pane, "")))
+        .column(
+            Column::text("formats", "Formats").searched(),
+            |all, &index| Value::from_iter(all[index].formats.clone()),
+        )
+        .column(
+            Column::text("message", "Why not").optional(),
+            move |all, &index| reason(&all[index]),
+        )
+        .column(Column::data("warnings"), |all, &index| {
+            Value::from_iter(all[index].warnings())
+        })
+        .pairing_key(|all, &index| PairingKey::of_path(&all[index].path))
+        .link(|all, &index| {
+            all[index]
+                .panes
+                .first()
+                .filter(|_| all[index].is_loaded())
+                .map(|&pane| Link::to(pane, ""))
+        })
         .position(|all, &index| {
-            let line = all[index]
-                .log
-                .warnings
-                .iter()
-                .find_map(|note| if let Place::Line(line) = note.place { Some(line as u32) } else { None });
-            Some(Position::new(all[index].file.as_ref()?.to_str()?, line.unwrap_or(0), 0))
+            let line = all[index].log.warnings.iter().find_map(|note| {
+                if let FileLocation::Line(line) = note.location {
+                    Some(line as u32)
+                } else {
+                    None
+                }
+            });
+            Some(Position::new(
+                all[index].file.as_ref()?.to_str()?,
+                line.unwrap_or(0),
+                0,
+            ))
         })
         .details(move |all, &index| {
             let source = &all[index];
             let mut details = Details::titled(&source.path);
-            details.field_if("Formats", Some(source.formats.join(", ")).filter(|formats| !formats.is_empty()));
-            details.field("Records", format!("{} read, {} skipped", source.log.records, source.log.skipped));
+            details.field_if(
+                "Formats",
+                Some(source.formats.join(", ")).filter(|formats| !formats.is_empty()),
+            );
+            details.field(
+                "Records",
+                format!(
+                    "{} read, {} skipped",
+                    source.log.records, source.log.skipped
+                ),
+            );
             details.field_if("Not loaded", reason(source));
-            details
-                .list("Warnings", source.warnings().into_iter().map(|warning| view::Line::new(warning, Tone::Warning)));
+            details.list(
+                "Warnings",
+                source
+                    .warnings()
+                    .into_iter()
+                    .map(|warning| view::Line::new(warning, Tone::Warning)),
+            );
             details
         })
         .finish()

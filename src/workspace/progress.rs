@@ -16,7 +16,10 @@ impl Progress {
         (
             self.done.load(Relaxed),
             self.total.load(Relaxed),
-            self.doing.lock().unwrap_or_else(PoisonError::into_inner).clone(),
+            self.doing
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .clone(),
         )
     }
 

@@ -6,20 +6,23 @@ use crate::{frames, graph, inlining, memprof, timing};
 
 /// The files of one build.
 #[derive(Clone)]
-pub struct Inputs {
+pub struct BuildInputs {
     pub label: String,
     pub origins: Vec<Origin>,
 }
 
-impl Inputs {
+impl BuildInputs {
     pub fn new(origins: Vec<Origin>) -> Self {
         let label = match &origins[..] {
             [] => String::new(),
-            [Origin::BuiltIn(name, _), ..] => name.rsplit_once('/').map_or(*name, |(folder, _)| folder).into(),
+            [Origin::BuiltIn(name, _), ..] => name
+                .rsplit_once('/')
+                .map_or(*name, |(folder, _)| folder)
+                .into(),
             [only] => only.label(),
             [first, rest @ ..] => format!("{} and {} more", first.label(), rest.len()),
         };
-        Inputs { label, origins }
+        BuildInputs { label, origins }
     }
 }
 
@@ -28,7 +31,7 @@ impl Inputs {
 pub struct Request {
     pub origins: Vec<Origin>,
     /// The builds to compare with, the oldest first. The last is the baseline.
-    pub earlier: Vec<Inputs>,
+    pub earlier: Vec<BuildInputs>,
     pub watches: bool,
     pub limits: Limits,
     pub raw_names: bool,
@@ -57,7 +60,10 @@ macro_rules! demo_build {
 
 impl Request {
     pub fn all_origins(&self) -> impl Iterator<Item = &Origin> {
-        self.earlier.iter().flat_map(|build| &build.origins).chain(&self.origins)
+        self.earlier
+            .iter()
+            .flat_map(|build| &build.origins)
+            .chain(&self.origins)
     }
 
     /// Real compiler output for the program in `assets/demo/src`.
@@ -66,8 +72,8 @@ impl Request {
     }
 
     /// The same for that program as it was when it was profiled.
-    pub fn demo_baseline() -> Inputs {
-        Inputs::new(demo_build!("demo/before/"))
+    pub fn demo_baseline() -> BuildInputs {
+        BuildInputs::new(demo_build!("demo/before/"))
     }
 
     pub fn demo_sources() -> Vec<Origin> {

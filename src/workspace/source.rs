@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::input::{Fault, Log, Origin, Place};
+use crate::input::{Fault, FileLocation, Log, Origin};
 use crate::view::{PaneId, format};
 
 #[derive(Clone, Debug)]
-pub enum Status {
+pub enum LoadState {
     Loaded,
     /// Not for us, with the reason. Normal for most files of a build directory.
     PassedOver(String),
@@ -22,7 +22,7 @@ pub struct Source {
     pub formats: Vec<&'static str>,
     pub panes: Vec<PaneId>,
     pub log: Log,
-    pub status: Status,
+    pub status: LoadState,
 }
 
 impl Source {
@@ -35,43 +35,63 @@ impl Source {
             formats,
             panes,
             log,
-            status: Status::Loaded,
+            status: LoadState::Loaded,
         }
     }
 
     pub fn is_loaded(&self) -> bool {
-        matches!(self.status, Status::Loaded)
+        matches!(self.status, LoadState::Loaded)
     }
 
     /// The user asked for this file, and it cannot be used.
     pub fn is_error(&self) -> bool {
-        self.named && !matches!(self.status, Status::Loaded | Status::Failed(Fault { cut_off: true, .. }))
+        self.named
+            && !matches!(
+                self.status,
+                LoadState::Loaded | LoadState::Failed(Fault { cut_off: true, .. })
+            )
     }
 
     pub fn problem(&self) -> Option<String> {
         match &self.status {
-            Status::Loaded => None,
-            Status::PassedOver(reason) => Some(format!("{}: {reason}", self.path)),
-            Status::Failed(fault) => Some(fault.note.at(&self.path)),
+            LoadState::Loaded => None,
+            LoadState::PassedOver(reason) => Some(format!("{}: {reason}", self.path)),
+            LoadState::Failed(fault) => Some(fault.note.at(&self.path)),
         }
     }
 
     /// Turns line numbers within a section into those of its file.
     pub fn shift_lines(&mut self, by: usize) {
-        let fault = if let Status::Failed(fault) = &mut self.status { Some(&mut fault.note) } else { None };
+        let fault = if let LoadState::Failed(fault) = &mut self.status {
+            Some(&mut fault.note)
+        } else {
+            None
+        };
         for note in self.log.warnings.iter_mut().chain(fault) {
-            if let Place::Line(line) = &mut note.place {
+            if let FileLocation::Line(line) = &mut note.location {
                 *line += by;
             }
         }
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings: Vec<_> = self.log.warnings.iter().map(|note| note.at(&self.path)).collect();
+        let mut warnings: Vec<_> = self
+            .log
+            .warnings
+            .iter()
+            .map(|note| note.at(&self.path))
+            .collect();
         if self.log.skipped > warnings.len() {
-            warnings.push(format!("{}: {} skipped in all", self.path, format::counted(self.log.skipped, "record")));
+            warnings.push(format!(
+                "{}: {} skipped in all",
+                self.path,
+                format::counted(self.log.skipped, "record")
+            ));
         }
-        warnings.extend(self.problem().filter(|_| self.named || matches!(self.status, Status::Failed(_))));
+        warnings.extend(
+            self.problem()
+                .filter(|_| self.named || matches!(self.status, LoadState::Failed(_))),
+        );
         warnings
     }
 }

@@ -44,14 +44,25 @@ pub struct Rebuilt {
 
 fn absolute(path: &Path) -> PathBuf {
     let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let resolved = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
+    let resolved = || {
+        Some(
+            whole
+                .parent()?
+                .canonicalize()
+                .ok()?
+                .join(whole.file_name()?),
+        )
+    };
     whole.canonicalize().ok().or_else(resolved).unwrap_or(whole)
 }
 
 impl Watcher {
     /// To be made before the first load, so that no change falls between the two.
     pub fn new(request: Arc<Request>, output: Option<&Path>) -> Result<Self, String> {
-        let named = request.all_origins().filter_map(Origin::file).chain(request.frames.config.as_deref());
+        let named = request
+            .all_origins()
+            .filter_map(Origin::file)
+            .chain(request.frames.config.as_deref());
         let roots: Vec<PathBuf> = named.map(absolute).collect();
         if roots.is_empty() {
             return Err("--watch needs a file or a directory".into());
@@ -60,16 +71,28 @@ impl Watcher {
         let forward = move |event: notify::Result<Event>| {
             // Our own reading makes events too.
             let is_write = |event: &Event| !event.kind.is_access() || event.kind == CLOSED;
-            let is_ours = |path: &PathBuf| ours.iter().any(|root| path.starts_with(root) || root.starts_with(path));
-            let event =
-                event.ok().filter(|event| is_write(event) && (event.need_rescan() || event.paths.iter().any(is_ours)));
+            let is_ours = |path: &PathBuf| {
+                ours.iter()
+                    .any(|root| path.starts_with(root) || root.starts_with(path))
+            };
+            let event = event.ok().filter(|event| {
+                is_write(event) && (event.need_rescan() || event.paths.iter().any(is_ours))
+            });
             event.into_iter().for_each(|event| drop(sender.send(event)));
         };
         let cannot = |error: notify::Error| format!("cannot watch the inputs: {error}");
         let watcher = notify::recommended_watcher(forward).map_err(cannot)?;
         let (stamps, open, unsettled) = Default::default();
-        let mut watcher =
-            Watcher { request, roots, ignored: output.map(absolute), watcher, events, stamps, open, unsettled };
+        let mut watcher = Watcher {
+            request,
+            roots,
+            ignored: output.map(absolute),
+            watcher,
+            events,
+            stamps,
+            open,
+            unsettled,
+        };
         watcher.subscribe().map_err(cannot)?;
         watcher.stamps = watcher.stamps();
         Ok(watcher)
@@ -77,8 +100,16 @@ impl Watcher {
 
     /// Compilers replace files by renaming, and a clean build replaces the folder, so what is above is watched as well.
     fn subscribe(&mut self) -> notify::Result<()> {
-        let above = self.roots.iter().filter_map(|root| root.ancestors().skip(1).find(|folder| folder.is_dir()));
-        for folder in above.filter(|folder| !self.roots.iter().any(|root| root.is_dir() && folder.starts_with(root))) {
+        let above = self
+            .roots
+            .iter()
+            .filter_map(|root| root.ancestors().skip(1).find(|folder| folder.is_dir()));
+        for folder in above.filter(|folder| {
+            !self
+                .roots
+                .iter()
+                .any(|root| root.is_dir() && folder.starts_with(root))
+        }) {
             self.watcher.watch(folder, RecursiveMode::NonRecursive)?;
         }
         self.roots
@@ -89,18 +120,30 @@ impl Watcher {
 
     fn stamps(&self) -> Vec<Stamp> {
         let origins: Vec<_> = self.roots.iter().cloned().map(Origin::File).collect();
-        let stamp = |found: input::Found| {
-            let path = found.origin.file().filter(|path| Some(*path) != self.ignored.as_deref())?;
-            path.metadata().ok().map(|metadata| (path.into(), metadata.len(), metadata.modified().ok()))
+        let stamp = |found: input::InputFile| {
+            let path = found
+                .origin
+                .file()
+                .filter(|path| Some(*path) != self.ignored.as_deref())?;
+            path.metadata()
+                .ok()
+                .map(|metadata| (path.into(), metadata.len(), metadata.modified().ok()))
         };
-        input::discover(&origins).into_iter().filter_map(stamp).collect()
+        input::discover(&origins)
+            .into_iter()
+            .filter_map(stamp)
+            .collect()
     }
 
     fn note(&mut self, event: Event) {
         for path in event.paths {
             match event.kind {
-                EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => drop(self.open.insert(path)),
-                CLOSED | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => drop(self.open.remove(&path)),
+                EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
+                    self.open.insert(path);
+                }
+                CLOSED | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
+                    self.open.remove(&path);
+                }
                 _ => {}
             }
         }
@@ -120,12 +163,18 @@ impl Iterator for Watcher {
                 None => self.events.recv().ok(),
             };
             let (mut event @ Some(_), was_open) = (first, self.open.clone()) else {
-                return Some(Rebuilt { workspace: self.unsettled.take()?, open: self.open.clone(), is_settled: true });
+                return Some(Rebuilt {
+                    workspace: self.unsettled.take()?,
+                    open: self.open.clone(),
+                    is_settled: true,
+                });
             };
             let start = Instant::now();
             while let Some(next) = event {
                 self.note(next);
-                event = (start.elapsed() < PATIENCE).then(|| self.events.recv_timeout(QUIET).ok()).flatten();
+                event = (start.elapsed() < PATIENCE)
+                    .then(|| self.events.recv_timeout(QUIET).ok())
+                    .flatten();
             }
             // A folder that is being deleted cannot be watched; the one above it tells when it is back.
             let _ = self.subscribe();
@@ -134,7 +183,11 @@ impl Iterator for Watcher {
                 self.stamps = stamps;
                 let workspace = Workspace::load(&self.request, &Progress::default());
                 self.unsettled = Some(workspace.clone());
-                return Some(Rebuilt { workspace, open: self.open.clone(), is_settled: false });
+                return Some(Rebuilt {
+                    workspace,
+                    open: self.open.clone(),
+                    is_settled: false,
+                });
             }
         }
     }
@@ -147,11 +200,20 @@ impl Rebuilt {
 
     /// Why this looks like a build that is still under way, so that `shown` is better kept.
     pub fn unfinished(&self, shown: &Workspace) -> Option<String> {
-        let now: rustc_hash::FxHashMap<&str, &Source> =
-            self.workspace.all_sources().map(|it| (it.path.as_str(), it)).collect();
+        let now: rustc_hash::FxHashMap<&str, &Source> = self
+            .workspace
+            .all_sources()
+            .map(|it| (it.path.as_str(), it))
+            .collect();
         let is_cut = |before: &&Source| {
-            let Some(now) = now.get(before.path.as_str()) else { return before.log.records > 0 && !self.is_settled };
-            let is_open = || now.file.as_ref().is_some_and(|file| self.open.contains(&absolute(file)));
+            let Some(now) = now.get(before.path.as_str()) else {
+                return before.log.records > 0 && !self.is_settled;
+            };
+            let is_open = || {
+                now.file
+                    .as_ref()
+                    .is_some_and(|file| self.open.contains(&absolute(file)))
+            };
             let has_new_damage = now.log.warnings.len() > before.log.warnings.len();
             let is_damaged = !self.is_settled && (now.log.records == 0 || has_new_damage);
             before.is_loaded() && now.log.records < before.log.records && (is_damaged || is_open())
@@ -160,9 +222,21 @@ impl Rebuilt {
         let mut emptied = emptied.filter(|((_, before), (_, now))| {
             !self.is_settled && before.how_to_fill().is_none() && now.how_to_fill().is_some()
         });
-        let cut = shown.all_sources().find(is_cut).map(|source| format!("{} is missing or half written", source.path));
-        cut.or_else(|| emptied.next().map(|((id, _), _)| format!("the inputs of {} are gone", id.title())))
-            .or_else(|| self.workspace.errors().into_iter().find(|_| self.workspace.is_useless()))
+        let cut = shown
+            .all_sources()
+            .find(is_cut)
+            .map(|source| format!("{} is missing or half written", source.path));
+        cut.or_else(|| {
+            emptied
+                .next()
+                .map(|((id, _), _)| format!("the inputs of {} are gone", id.title()))
+        })
+        .or_else(|| {
+            self.workspace
+                .errors()
+                .into_iter()
+                .find(|_| self.workspace.is_useless())
+        })
     }
 }
 
@@ -173,7 +247,8 @@ mod tests {
     #[test]
     fn a_lost_file_is_waited_for_until_the_build_has_settled() {
         let folder = tempfile::tempdir().unwrap();
-        let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+        let write =
+            |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
         let request = Arc::new(crate::cli::request(&[folder.path().to_str().unwrap()]).unwrap());
         let load = || Workspace::load(&request, &Progress::default());
         write("a.su", "a.c:1:1:f\t8\tstatic\n");
@@ -181,7 +256,13 @@ mod tests {
         let shown = load();
         let waits = || {
             [false, true].map(|is_settled| {
-                Rebuilt { workspace: load(), open: Default::default(), is_settled }.unfinished(&shown).is_some()
+                Rebuilt {
+                    workspace: load(),
+                    open: Default::default(),
+                    is_settled,
+                }
+                .unfinished(&shown)
+                .is_some()
             })
         };
         assert_eq!(waits(), [false, false]);

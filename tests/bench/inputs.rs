@@ -12,8 +12,10 @@ fn mix(number: usize) -> usize {
 }
 
 fn long_name(number: usize) -> String {
-    let (class, verb) =
-        (["Widget", "Parser", "Codec", "Layout"][number % 4], ["update", "measure", "encode"][number % 3]);
+    let (class, verb) = (
+        ["Widget", "Parser", "Codec", "Layout"][number % 4],
+        ["update", "measure", "encode"][number % 3],
+    );
     format!(
         "app::detail::{class}<std::vector<std::pair<int, app::Key{number}>, std::allocator<std::pair<int, app::Key>>>>::{verb}"
     )
@@ -23,8 +25,14 @@ pub fn stack_usage(folder: &Path, count: usize) {
     write(
         folder,
         "a.su",
-        (0..count)
-            .map(|n| format!("src/f{}.cpp:{n}:1:void {}(int)\t{}\tstatic\n", n % 300, long_name(n), mix(n) % 4096)),
+        (0..count).map(|n| {
+            format!(
+                "src/f{}.cpp:{n}:1:void {}(int)\t{}\tstatic\n",
+                n % 300,
+                long_name(n),
+                mix(n) % 4096
+            )
+        }),
     );
 }
 
@@ -37,7 +45,9 @@ pub fn profile(folder: &Path, contexts: usize) {
     };
     let record = |function: usize| {
         let context = |n: usize| {
-            let callers: String = (0..40).map(|depth| frame(mix(n * 40 + depth) % 500, depth % 4)).collect();
+            let callers: String = (0..40)
+                .map(|depth| frame(mix(n * 40 + depth) % 500, depth % 4))
+                .collect();
             format!(
                 "      - Callstack:\n{}{callers}        MemInfoBlock:\n          AllocCount: 1\n          TotalSize: {}\n",
                 frame(function, 1),
@@ -47,10 +57,18 @@ pub fn profile(folder: &Path, contexts: usize) {
         format!(
             "  - GUID: {:#x}\n    AllocSites:\n{}",
             function + 1,
-            (function * 20..function * 20 + 20).map(context).collect::<String>()
+            (function * 20..function * 20 + 20)
+                .map(context)
+                .collect::<String>()
         )
     };
-    write(folder, "p.yaml", ["HeapProfileRecords:\n".to_owned()].into_iter().chain((0..contexts / 20).map(record)));
+    write(
+        folder,
+        "p.yaml",
+        ["HeapProfileRecords:\n".to_owned()]
+            .into_iter()
+            .chain((0..contexts / 20).map(record)),
+    );
 }
 
 /// With 500 allocations: 20,000 contexts and about 6,000 nodes.
@@ -61,7 +79,9 @@ pub fn module(folder: &Path, allocations: usize) {
                 .map(|level| {
                     format!(
                         ", i64 {}",
-                        1 + level + 4 * (mix(n * 999 + (context >> (3 - level))) % (allocations * 11 / 4))
+                        1 + level
+                            + 4 * (mix(n * 999 + (context >> (3 - level)))
+                                % (allocations * 11 / 4))
                     )
                 })
                 .collect();
@@ -95,7 +115,11 @@ pub fn remarks(folder: &Path, count: usize) {
 /// Copies of one build.
 pub fn traces(folder: &Path, copies: usize) {
     let event = |n: usize, unit: usize| {
-        let (start, length, detail) = (n / 4 * 100 + n % 4, 90 - 10 * (n % 4), long_name(n + unit * 2000));
+        let (start, length, detail) = (
+            n / 4 * 100 + n % 4,
+            90 - 10 * (n % 4),
+            long_name(n + unit * 2000),
+        );
         format!(
             r#"{{"pid":1,"tid":1,"ts":{start},"ph":"X","dur":{length},"name":"InstantiateFunction","args":{{"detail":"{detail}"}}}}"#
         )
@@ -112,15 +136,26 @@ pub fn traces(folder: &Path, copies: usize) {
                     .success()
             ),
             None => (0..30).for_each(|unit| {
-                let events = (0..20_000).map(|n| event(n, unit)).collect::<Vec<_>>().join(",");
-                write(folder, &format!("{copy}-{unit}.json"), [format!(r#"{{"traceEvents":[{events}]}}"#)]);
+                let events = (0..20_000)
+                    .map(|n| event(n, unit))
+                    .collect::<Vec<_>>()
+                    .join(",");
+                write(
+                    folder,
+                    &format!("{copy}-{unit}.json"),
+                    [format!(r#"{{"traceEvents":[{events}]}}"#)],
+                );
             }),
         }
     }
 }
 
 pub fn wide_node(folder: &Path, children: usize) {
-    write(folder, "a.folded", (0..children).map(|n| format!("main;child{n} {}\n", 1 + mix(n) % 100)));
+    write(
+        folder,
+        "a.folded",
+        (0..children).map(|n| format!("main;child{n} {}\n", 1 + mix(n) % 100)),
+    );
 }
 
 pub fn call_chain(folder: &Path, length: usize) {
@@ -133,6 +168,9 @@ pub fn call_chain(folder: &Path, length: usize) {
     write(
         folder,
         "a.ci",
-        ["graph: { title: \"a.c\"\n".into()].into_iter().chain((0..length).map(link)).chain(["}\n".into()]),
+        ["graph: { title: \"a.c\"\n".into()]
+            .into_iter()
+            .chain((0..length).map(link))
+            .chain(["}\n".into()]),
     );
 }

@@ -16,19 +16,56 @@ use passlens::bench::Explorer;
 type Job = (&'static str, fn(&Path, usize), &'static str);
 
 const JOBS: &[Job] = &[
-    ("frames", |folder, scale| inputs::stack_usage(folder, 20_000 * scale), "frames --top 20"),
-    ("baseline", |folder, scale| inputs::stack_usage(folder, 20_000 * scale), "frames --top 20 a.su --baseline"),
-    ("functions", |folder, scale| inputs::stack_usage(folder, 20_000 * scale), "functions --top 20"),
-    ("call-chain", |folder, scale| inputs::call_chain(folder, 100_000 * scale), "depth --top 20"),
-    ("matches", |folder, scale| inputs::profile(folder, 5_000 * scale), "matches --top 20"),
-    ("graph", |folder, scale| inputs::module(folder, 500 * scale), "graph --format dot"),
-    ("inlines", |folder, scale| inputs::remarks(folder, 10_000 * scale), "inlines --top 20"),
+    (
+        "frames",
+        |folder, scale| inputs::stack_usage(folder, 20_000 * scale),
+        "frames --top 20",
+    ),
+    (
+        "baseline",
+        |folder, scale| inputs::stack_usage(folder, 20_000 * scale),
+        "frames --top 20 a.su --baseline",
+    ),
+    (
+        "functions",
+        |folder, scale| inputs::stack_usage(folder, 20_000 * scale),
+        "functions --top 20",
+    ),
+    (
+        "call-chain",
+        |folder, scale| inputs::call_chain(folder, 100_000 * scale),
+        "depth --top 20",
+    ),
+    (
+        "matches",
+        |folder, scale| inputs::profile(folder, 5_000 * scale),
+        "matches --top 20",
+    ),
+    (
+        "graph",
+        |folder, scale| inputs::module(folder, 500 * scale),
+        "graph --format dot",
+    ),
+    (
+        "inlines",
+        |folder, scale| inputs::remarks(folder, 10_000 * scale),
+        "inlines --top 20",
+    ),
     ("traces", inputs::traces, "timing --by detail --top 20"),
-    ("wide-node", |folder, scale| inputs::wide_node(folder, 50_000 * scale), "timing --top 20"),
+    (
+        "wide-node",
+        |folder, scale| inputs::wide_node(folder, 50_000 * scale),
+        "timing --top 20",
+    ),
 ];
 
 /// A name, what to generate, the keys that lead to the start, and the keys to time, one by one.
-type Session = (&'static str, fn(&Path), &'static str, &'static [&'static str]);
+type Session = (
+    &'static str,
+    fn(&Path),
+    &'static str,
+    &'static [&'static str],
+);
 
 const SESSIONS: &[Session] = &[
     (
@@ -43,7 +80,12 @@ const SESSIONS: &[Session] = &[
         "\x10e\x15",
         &["w", "d", "g", "t", "4", "2"],
     ),
-    ("graph-scope", |folder| inputs::module(folder, 500), "4", &["a", "w", "c", "m", "A", "w", "a"]),
+    (
+        "graph-scope",
+        |folder| inputs::module(folder, 500),
+        "4",
+        &["a", "w", "c", "m", "A", "w", "a"],
+    ),
 ];
 
 fn main() {
@@ -52,17 +94,31 @@ fn main() {
         // In a process of its own, so that the peak is this job's.
         passlens::run(arguments.into_iter().map(Into::into));
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        return eprintln!("{}", status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("?").trim());
+        return eprintln!(
+            "{}",
+            status
+                .lines()
+                .find_map(|line| line.strip_prefix("VmHWM:"))
+                .unwrap_or("?")
+                .trim()
+        );
     }
-    let is_chosen =
-        |name: &str| arguments.iter().all(|word| word.starts_with("--")) || arguments.iter().any(|word| word == name);
+    let is_chosen = |name: &str| {
+        arguments.iter().all(|word| word.starts_with("--"))
+            || arguments.iter().any(|word| word == name)
+    };
     for (name, generate, command) in JOBS.iter().filter(|job| is_chosen(job.0)) {
         for scale in [1, 10] {
             let folder = tempfile::tempdir().unwrap();
             generate(folder.path(), scale);
-            let mut runs: Vec<(Duration, String)> = (0..3).map(|_| run(command, folder.path())).collect();
+            let mut runs: Vec<(Duration, String)> =
+                (0..3).map(|_| run(command, folder.path())).collect();
             runs.sort();
-            println!("{name:20} x{scale:<3} {:8.3} s  peak {}", runs[1].0.as_secs_f64(), runs[1].1);
+            println!(
+                "{name:20} x{scale:<3} {:8.3} s  peak {}",
+                runs[1].0.as_secs_f64(),
+                runs[1].1
+            );
         }
     }
     for (name, generate, start, keys) in SESSIONS.iter().filter(|session| is_chosen(session.0)) {
@@ -75,7 +131,10 @@ fn main() {
             explorer.keys(key).screen();
             start.elapsed()
         };
-        println!("{name:20} slowest key, with drawing: {:.1?}", keys.iter().map(press).max().unwrap());
+        println!(
+            "{name:20} slowest key, with drawing: {:.1?}",
+            keys.iter().map(press).max().unwrap()
+        );
     }
 }
 
@@ -88,6 +147,13 @@ fn run(command: &str, folder: &Path) -> (Duration, String) {
         .current_dir(folder)
         .output()
         .unwrap();
-    assert!(output.stdout.len() > 500, "{}", String::from_utf8_lossy(&output.stderr));
-    (start.elapsed(), String::from_utf8_lossy(&output.stderr).trim().into())
+    assert!(
+        output.stdout.len() > 500,
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    (
+        start.elapsed(),
+        String::from_utf8_lossy(&output.stderr).trim().into(),
+    )
 }

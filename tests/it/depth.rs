@@ -11,15 +11,32 @@ fn with_settings(text: &str) -> Folder {
 
 #[test]
 fn every_source_of_calls_finds_the_recursion_and_the_indirect_call() {
-    let binaries =
-        ["x86_64", "thumbv7em", "aarch64", "riscv32"].map(|name| [format!("{name}.o"), format!("{name}.elf")]);
-    for file in binaries.concat().iter().map(String::as_str).chain(["logger.ci"]) {
+    let binaries = ["x86_64", "thumbv7em", "aarch64", "riscv32"]
+        .map(|name| [format!("{name}.o"), format!("{name}.elf")]);
+    for file in binaries
+        .concat()
+        .iter()
+        .map(String::as_str)
+        .chain(["logger.ci"])
+    {
         let listed = Folder::new().json(&format!("depth @frames/logger/{file}"));
         let task = row(&listed["roots"], "symbol", "log_task");
-        assert_eq!(cells(&task["path"], "symbol"), ["log_task", "walk", "emit"], "{file}");
-        assert_eq!(cells(&task["reasons"], "code symbol"), ["recursion walk", "indirect-call emit"], "{file}");
+        assert_eq!(
+            cells(&task["path"], "symbol"),
+            ["log_task", "walk", "emit"],
+            "{file}"
+        );
+        assert_eq!(
+            cells(&task["reasons"], "code symbol"),
+            ["recursion walk", "indirect-call emit"],
+            "{file}"
+        );
         assert_eq!(task["bounded"], false, "{file}");
-        assert_eq!(row(&listed["roots"], "symbol", "tick_handler")["bounded"], true, "{file}");
+        assert_eq!(
+            row(&listed["roots"], "symbol", "tick_handler")["bounded"],
+            true,
+            "{file}"
+        );
     }
 }
 
@@ -32,7 +49,10 @@ fn code_that_cannot_be_decoded_is_never_bounded() {
 #[test]
 fn a_budget_fits_only_under_a_bound() {
     let run = |budget: &str| Folder::new().run(&format!("{LOGGER} --budget {budget}"));
-    run("tick_handler=24").exits(0).prints("fits").prints("Not counted: interrupts");
+    run("tick_handler=24")
+        .exits(0)
+        .prints("fits")
+        .prints("Not counted: interrupts");
     run("tick_handler=0x17").exits(1).prints("over");
     run("log_task=4KiB")
         .exits(1)
@@ -57,27 +77,43 @@ fn the_manuals_settings_bound_the_example() {
 #[test]
 fn a_callback_outside_the_inputs_counts_once_it_has_a_size() {
     let settings = SETTINGS.replace("to_uart, to_flash", "to_radio");
-    with_settings(&settings).run(LOGGER).exits(1).says("no function is named `to_radio`").prints("unknown");
+    with_settings(&settings)
+        .run(LOGGER)
+        .exits(1)
+        .says("no function is named `to_radio`")
+        .prints("unknown");
     let listed = with_settings(&settings.replace("flash_write: 96", "to_radio: 500")).json(LOGGER);
-    assert_eq!(row(&listed["roots"], "symbol", "log_task")["bytes"], 8 + 96 + 40 + 500 + 32);
+    assert_eq!(
+        row(&listed["roots"], "symbol", "log_task")["bytes"],
+        8 + 96 + 40 + 500 + 32
+    );
 }
 
 #[test]
 fn an_impossible_edge_is_left_out() {
-    let listed =
-        with_settings("version: 1\nnever_calls: {log_task: [walk]}\n").json(&format!("{LOGGER} --root log_task"));
-    assert_eq!(cells(&listed["roots"], "bytes bounded rests_on_settings"), ["8 true true"]);
+    let listed = with_settings("version: 1\nnever_calls: {log_task: [walk]}\n")
+        .json(&format!("{LOGGER} --root log_task"));
+    assert_eq!(
+        cells(&listed["roots"], "bytes bounded rests_on_settings"),
+        ["8 true true"]
+    );
 }
 
 #[test]
 fn mistakes_in_the_settings_never_pass_a_check() {
-    with_settings(&SETTINGS.replace("log_task", "log_tsk")).run(LOGGER).exits(1).says("near names: log_task");
+    with_settings(&SETTINGS.replace("log_task", "log_tsk"))
+        .run(LOGGER)
+        .exits(1)
+        .says("near names: log_task");
     with_settings(&SETTINGS.replace("recursion", "recursoin"))
         .run(LOGGER)
         .exits(2)
         .says("passlens.yaml:7")
         .says("recursoin");
-    with_settings("version: 2\n").run(LOGGER).exits(2).says("version");
+    with_settings("version: 2\n")
+        .run(LOGGER)
+        .exits(2)
+        .says("version");
 }
 
 #[test]
@@ -85,5 +121,12 @@ fn gaps_count_the_roots_that_reach_them() {
     let listed = Folder::new().json(&format!("{LOGGER} --view gaps"));
     let mut gaps = cells(&listed["gaps"], "code symbol roots");
     gaps.sort();
-    assert_eq!(gaps, ["indirect-call emit 1", "recursion walk 1", "unknown-callee flash_write 1"]);
+    assert_eq!(
+        gaps,
+        [
+            "indirect-call emit 1",
+            "recursion walk 1",
+            "unknown-callee flash_write 1"
+        ]
+    );
 }

@@ -5,13 +5,27 @@ use crate::support::{Folder, Random, cells, data, row};
 
 /// Nodes and edges without their addresses. Duplicate ids have no fixed numbers, so id sets count only by size.
 fn items(dot: &str) -> Vec<String> {
-    let lines = || dot.lines().filter_map(|line| line.trim().split_once('[')).map(|(head, list)| (head.trim(), list));
-    let numbers: BTreeMap<_, _> =
-        lines().filter_map(|(name, list)| Some((name, list.split_once("NodeId: ")?.1.split('\\').next()?))).collect();
+    let lines = || {
+        dot.lines()
+            .filter_map(|line| line.trim().split_once('['))
+            .map(|(head, list)| (head.trim(), list))
+    };
+    let numbers: BTreeMap<_, _> = lines()
+        .filter_map(|(name, list)| Some((name, list.split_once("NodeId: ")?.1.split('\\').next()?)))
+        .collect();
     let item = |(head, list): (&str, &str)| {
-        let (ids, rest) = list.split_once("ContextIds:").unwrap().1.split_once('"').unwrap();
+        let (ids, rest) = list
+            .split_once("ContextIds:")
+            .unwrap()
+            .1
+            .split_once('"')
+            .unwrap();
         let ends: Vec<_> = head.split(" -> ").map(|name| numbers[name]).collect();
-        format!("{ends:?} {} {}", ids.split_whitespace().count(), rest.replace(",style=\"dotted\"", ""))
+        format!(
+            "{ends:?} {} {}",
+            ids.split_whitespace().count(),
+            rest.replace(",style=\"dotted\"", "")
+        )
     };
     let mut items: Vec<String> = lines().map(item).collect();
     items.sort();
@@ -20,9 +34,20 @@ fn items(dot: &str) -> Vec<String> {
 
 #[test]
 fn the_graph_from_ir_is_llvms() {
-    let (folder, expected) = (Folder::new(), items(&std::fs::read_to_string(data("graph/ccg.postbuild.dot")).unwrap()));
+    let (folder, expected) = (
+        Folder::new(),
+        items(&std::fs::read_to_string(data("graph/ccg.postbuild.dot")).unwrap()),
+    );
     for input in ["module.ll", "ccg.postbuild.dot"] {
-        assert_eq!(items(&folder.run(&format!("graph @graph/{input} --format dot")).exits(0).stdout), expected);
+        assert_eq!(
+            items(
+                &folder
+                    .run(&format!("graph @graph/{input} --format dot"))
+                    .exits(0)
+                    .stdout
+            ),
+            expected
+        );
     }
 }
 
@@ -34,10 +59,16 @@ fn blockers_are_named_from_the_ir_or_from_two_stages() {
         "@graph/ccg.postbuild.dot @graph/ccg.poststackupdate.dot @graph/hinted-sizes.txt",
         "@graph/module.ll @graph/ccg.cloned.dot --stage cloned",
     ] {
-        let missed = cells(&folder.json(&format!("graph {inputs} --view missed"))["missed"], "cold_bytes cause name");
+        let missed = cells(
+            &folder.json(&format!("graph {inputs} --view missed"))["missed"],
+            "cold_bytes cause name",
+        );
         assert_eq!(
             missed,
-            ["100000 indirect-call through_virtual → (indirect call)", "20000 outside-module library → callback"],
+            [
+                "100000 indirect-call through_virtual → (indirect call)",
+                "20000 outside-module library → callback"
+            ],
             "{inputs}"
         );
     }
@@ -45,20 +76,40 @@ fn blockers_are_named_from_the_ir_or_from_two_stages() {
 
 #[test]
 fn two_chains_of_tail_calls_are_ambiguous() {
-    let (folder, module) = (Folder::new(), std::fs::read_to_string(data("graph/module.ll")).unwrap());
+    let (folder, module) = (
+        Folder::new(),
+        std::fs::read_to_string(data("graph/module.ll")).unwrap(),
+    );
     folder.write(
         "m.ll",
-        module.replace("  %3 = musttail call", "  tail call ptr @_Z6targeti(i32 1)\n  %3 = musttail call"),
+        module.replace(
+            "  %3 = musttail call",
+            "  tail call ptr @_Z6targeti(i32 1)\n  %3 = musttail call",
+        ),
     );
-    assert_eq!(row(&folder.json("graph m.ll")["missed"], "cause", "ambiguous-tail-call")["cold_bytes"], 3001);
+    assert_eq!(
+        row(
+            &folder.json("graph m.ll")["missed"],
+            "cause",
+            "ambiguous-tail-call"
+        )["cold_bytes"],
+        3001
+    );
 }
 
 #[test]
 fn scopes_and_their_errors_are_llvms() {
     let folder = Folder::new();
-    let dot = |options: &str| folder.run(&format!("graph @graph/ccg.cloned.dot --format dot {options}"));
+    let dot = |options: &str| {
+        folder.run(&format!(
+            "graph @graph/ccg.cloned.dot --format dot {options}"
+        ))
+    };
     assert_eq!(
-        dot("--scope alloc --alloc-id 2").stdout.matches("OrigId: Alloc").count(),
+        dot("--scope alloc --alloc-id 2")
+            .stdout
+            .matches("OrigId: Alloc")
+            .count(),
         2,
         "the clone labelled Alloc0 belongs to it"
     );
@@ -66,10 +117,18 @@ fn scopes_and_their_errors_are_llvms() {
         .prints("fontsize=\"30\",fillcolor=\"magenta\"")
         .prints("lightpink")
         .prints("penwidth=\"2.0\"");
-    dot("--scope alloc").exits(2).says("requires -memprof-dot-alloc-id");
-    dot("--scope context").exits(2).says("requires -memprof-dot-context-id");
-    dot("--alloc-id 0 --context-id 1").exits(2).says("can't have both");
-    dot("--alloc-id 3").exits(2).says("no alloc id 3; the nearest are 0, 2, 4");
+    dot("--scope alloc")
+        .exits(2)
+        .says("requires -memprof-dot-alloc-id");
+    dot("--scope context")
+        .exits(2)
+        .says("requires -memprof-dot-context-id");
+    dot("--alloc-id 0 --context-id 1")
+        .exits(2)
+        .says("can't have both");
+    dot("--alloc-id 3")
+        .exits(2)
+        .says("no alloc id 3; the nearest are 0, 2, 4");
     dot("--stage postbuild").exits(2).says("only: cloned");
 }
 
@@ -78,10 +137,21 @@ fn a_hash_with_duplicate_ids_counts_once() {
     let folder = Folder::new();
     let report = &folder.json("graph @graph/inlined-sizes.txt --view report")["report"];
     let allocation = &folder.json("graph @graph/inlined.ll")["allocations"][0];
-    assert_eq!(row(report, "hash", "217452714293188712")["context_ids"].as_array().unwrap().len(), 3);
+    assert_eq!(
+        row(report, "hash", "217452714293188712")["context_ids"]
+            .as_array()
+            .unwrap()
+            .len(),
+        3
+    );
     assert_eq!(
         allocation["bytes"],
-        report.as_array().unwrap().iter().map(|line| line["bytes"].as_u64().unwrap()).sum::<u64>()
+        report
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|line| line["bytes"].as_u64().unwrap())
+            .sum::<u64>()
     );
 }
 
@@ -93,21 +163,38 @@ fn a_profile_alone_gives_a_graph_and_sizes_for_ir_that_lacks_them() {
         .prints("not LLVM's")
         .prints("97.7 KiB");
     let module = std::fs::read_to_string(data("graph/module.ll")).unwrap();
-    let without_sizes =
-        |line: &str| line.find("cold\", !").map_or(format!("{line}\n"), |at| format!("{}cold\"}}\n", &line[..at]));
-    folder.write("m.ll", module.lines().map(without_sizes).collect::<String>());
+    let without_sizes = |line: &str| {
+        line.find("cold\", !").map_or(format!("{line}\n"), |at| {
+            format!("{}cold\"}}\n", &line[..at])
+        })
+    };
+    folder.write(
+        "m.ll",
+        module.lines().map(without_sizes).collect::<String>(),
+    );
     assert!(folder.json("graph m.ll")["missed"][0]["cold_bytes"].is_null());
-    assert_eq!(folder.json("graph m.ll @graph/profile.memprofdata")["missed"][0]["cold_bytes"], 100000);
+    assert_eq!(
+        folder.json("graph m.ll @graph/profile.memprofdata")["missed"][0]["cold_bytes"],
+        100000
+    );
 }
 
 #[test]
 fn the_diagram_shows_merges_and_cycles() {
-    insta::assert_snapshot!(Folder::new().run("graph @graph/recursion-llvm19.dot --view diagram").exits(0).stdout);
+    insta::assert_snapshot!(
+        Folder::new()
+            .run("graph @graph/recursion-llvm19.dot --view diagram")
+            .exits(0)
+            .stdout
+    );
 }
 
 #[test]
 fn odd_dot_files_say_what_they_are() {
-    let (folder, dot) = (Folder::new(), std::fs::read_to_string(data("graph/ccg.postbuild.dot")).unwrap());
+    let (folder, dot) = (
+        Folder::new(),
+        std::fs::read_to_string(data("graph/ccg.postbuild.dot")).unwrap(),
+    );
     folder
         .write("cfg.dot", "digraph \"CFG for main\" {\n a -> b;\n}\n")
         .run("graph cfg.dot")
@@ -118,7 +205,10 @@ fn odd_dot_files_say_what_they_are() {
         .run("graph empty.dot")
         .exits(0)
         .prints("no allocation has both");
-    folder.write("big.dot", dot.replace("ContextIds: 1 2", "ContextIds: (143 ids)"));
+    folder.write(
+        "big.dot",
+        dot.replace("ContextIds: 1 2", "ContextIds: (143 ids)"),
+    );
     folder
         .run("graph big.dot --scope context --context-id 2")
         .exits(0)
@@ -129,13 +219,30 @@ fn odd_dot_files_say_what_they_are() {
 #[test]
 #[ignore = "needs Graphviz"]
 fn graphviz_accepts_exports_with_hostile_names() {
-    let (folder, module) = (Folder::new(), std::fs::read_to_string(data("graph/module.ll")).unwrap());
-    folder.write("m.ll", module.replace("@_Z8callbacki", r#"@"a\22];}|<b>{\5C\0A\1B[2J&lt;\5CN\5C""#));
+    let (folder, module) = (
+        Folder::new(),
+        std::fs::read_to_string(data("graph/module.ll")).unwrap(),
+    );
+    folder.write(
+        "m.ll",
+        module.replace("@_Z8callbacki", r#"@"a\22];}|<b>{\5C\0A\1B[2J&lt;\5CN\5C""#),
+    );
     for options in ["", "--readable --context-id 2"] {
-        let drawn = folder.shell(&format!("passlens graph m.ll --format dot {options} -o out.dot; dot -Tsvg out.dot"));
-        assert_eq!((drawn.stderr.as_str(), drawn.stdout.matches("class=\"node\"").count()), ("", 12));
+        let drawn = folder.shell(&format!(
+            "passlens graph m.ll --format dot {options} -o out.dot; dot -Tsvg out.dot"
+        ));
+        assert_eq!(
+            (
+                drawn.stderr.as_str(),
+                drawn.stdout.matches("class=\"node\"").count()
+            ),
+            ("", 12)
+        );
         drawn.prints("a&quot;];}|&lt;b&gt;{");
-        folder.run("graph out.dot --strict").exits(0).prints("12 nodes");
+        folder
+            .run("graph out.dot --strict")
+            .exits(0)
+            .prints("12 nodes");
     }
 }
 
@@ -159,9 +266,17 @@ fn random_modules_give_opts_graph() {
                -memprof-export-to-dot {recursion} -disable-output m.ll || true"
         ));
         let expected = items(&folder.read("ccg.postbuild.dot"));
-        let ours = items(&folder.run(&format!("graph m.ll --format dot -{recursion}")).exits(0).stdout);
+        let ours = items(
+            &folder
+                .run(&format!("graph m.ll --format dot -{recursion}"))
+                .exits(0)
+                .stdout,
+        );
         assert_eq!(ours, expected, "seed {seed}");
         compared += expected.len();
     }
-    assert!(compared > 2000, "only {compared} nodes and edges were compared");
+    assert!(
+        compared > 2000,
+        "only {compared} nodes and edges were compared"
+    );
 }

@@ -25,8 +25,14 @@ const TEXT_SAMPLES: &[(&str, &str)] = &[
     ("inlining/coreclr-2016.xml", "inlines input --expand"),
     ("inlining/coreclr-current.xml", "inlines input --expand"),
     ("inlining/coreclr-current.txt", "inlines input --expand"),
-    ("inlining/llvm.replay", "inlines @inlining/remarks.opt.yaml input --view replay"),
-    ("inlining/coreclr-replay.xml", "inlines @inlining/coreclr-2016.xml input --view replay"),
+    (
+        "inlining/llvm.replay",
+        "inlines @inlining/remarks.opt.yaml input --view replay",
+    ),
+    (
+        "inlining/coreclr-replay.xml",
+        "inlines @inlining/coreclr-2016.xml input --view replay",
+    ),
     ("timing/subzero-2014.txt", "timing input"),
     ("timing/subzero-2016.txt", "timing input"),
     ("timing/gcc.log", "timing input"),
@@ -40,10 +46,22 @@ const TEXT_SAMPLES: &[(&str, &str)] = &[
 ];
 
 const BINARY_SAMPLES: &[(&str, &str)] = &[
-    ("memprof/profile.v0.memprofdata", "matches input @memprof/module.ll"),
-    ("memprof/profile.v2.memprofdata", "matches input @memprof/module.ll"),
-    ("memprof/profile.v4-full.memprofdata", "matches input @memprof/module.ll"),
-    ("memprof/data-access.memprofdata", "matches input --view data"),
+    (
+        "memprof/profile.v0.memprofdata",
+        "matches input @memprof/module.ll",
+    ),
+    (
+        "memprof/profile.v2.memprofdata",
+        "matches input @memprof/module.ll",
+    ),
+    (
+        "memprof/profile.v4-full.memprofdata",
+        "matches input @memprof/module.ll",
+    ),
+    (
+        "memprof/data-access.memprofdata",
+        "matches input --view data",
+    ),
     ("memprof/profile.memprofraw", "matches input"),
     ("frames/names.wasm", "frames input @frames/wamr-jit.log"),
     ("frames/logger/x86_64.elf", "depth input"),
@@ -52,7 +70,8 @@ const BINARY_SAMPLES: &[(&str, &str)] = &[
 ];
 
 fn as_people_save_it(text: &str) -> Vec<(&'static str, Vec<u8>)> {
-    let each_line = |write: &dyn Fn(&str) -> String| text.lines().map(write).collect::<String>().into_bytes();
+    let each_line =
+        |write: &dyn Fn(&str) -> String| text.lines().map(write).collect::<String>().into_bytes();
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     gzip.write_all(text.as_bytes()).unwrap();
     vec![
@@ -91,8 +110,13 @@ fn ordinary_variants_give_the_clean_files_rows() {
         for (variant, bytes) in as_people_save_it(&text) {
             let run = folder.write("input", bytes).run(&command);
             // A replay file goes back to LLVM, which stops at other text: that is worth a warning.
-            let warns = sample.ends_with(".replay") && ["chatter", "a stray NUL"].contains(&variant);
-            assert!(run.status == i32::from(warns) && run.stdout == clean, "{sample} with {variant}: {}", run.stderr);
+            let warns =
+                sample.ends_with(".replay") && ["chatter", "a stray NUL"].contains(&variant);
+            assert!(
+                run.status == i32::from(warns) && run.stdout == clean,
+                "{sample} with {variant}: {}",
+                run.stderr
+            );
         }
     }
 }
@@ -105,22 +129,37 @@ fn damaged_files_never_panic_and_errors_name_them() {
         let original = std::fs::read(data(sample)).unwrap();
         for round in 0..rounds {
             let mut bytes = original.clone();
-            for _ in 0..if round % 4 == 0 { 0 } else { 1 + random.below(8) } {
+            for _ in 0..if round % 4 == 0 {
+                0
+            } else {
+                1 + random.below(8)
+            } {
                 let (at, length) = (random.below(bytes.len()), random.below(40));
                 let end = bytes.len().min(at + length);
                 match random.below(5) {
                     0 => bytes[at] = random.below(256) as u8,
                     1 => bytes[at..end.min(at + 8)].fill(0xff),
                     2 => drop(bytes.splice(at..at, *b"18446744073709551615")),
-                    3 => drop(bytes.splice(at..at, "é<(\"\n".bytes().skip(random.pick(&[0, 2, 3, 4, 5])))),
+                    3 => drop(bytes.splice(
+                        at..at,
+                        "é<(\"\n".bytes().skip(random.pick(&[0, 2, 3, 4, 5])),
+                    )),
                     _ => drop(bytes.drain(at..end.min(at + bytes.len() / 8))),
                 }
             }
-            bytes.truncate(if round % 4 == 0 { random.below(bytes.len()) } else { usize::MAX });
+            bytes.truncate(if round % 4 == 0 {
+                random.below(bytes.len())
+            } else {
+                usize::MAX
+            });
             for command in [&format!("{command} --format json"), "input"] {
                 let run = folder.write("input", &bytes).run(command);
                 let is_sound = run.status == 0 || (run.status == 2 && run.stderr.contains("input"));
-                assert!(is_sound && !run.stderr.contains("panicked"), "{sample}, round {round}: {}", run.stderr);
+                assert!(
+                    is_sound && !run.stderr.contains("panicked"),
+                    "{sample}, round {round}: {}",
+                    run.stderr
+                );
             }
         }
     }
@@ -129,7 +168,10 @@ fn damaged_files_never_panic_and_errors_name_them() {
 #[test]
 fn an_empty_file_holds_no_records() {
     let folder = Folder::new();
-    assert_eq!(folder.write("a.su", "").json("frames a.su --strict")["frames"], serde_json::json!([]));
+    assert_eq!(
+        folder.write("a.su", "").json("frames a.su --strict")["frames"],
+        serde_json::json!([])
+    );
 }
 
 #[test]
@@ -137,28 +179,48 @@ fn a_damaged_record_is_skipped_counted_and_located() {
     let folder = Folder::new();
     folder.write("a.su", "a.c:1:1:f\t8\tstatic\na.c:2:1:g\teight\tstatic\n");
     assert_eq!(
-        cells(&folder.json("sources a.su")["sources"], "path formats records skipped"),
+        cells(
+            &folder.json("sources a.su")["sources"],
+            "path formats records skipped"
+        ),
         [r#"a.su ["stack-usage"] 1 1"#]
     );
-    folder.run("frames a.su").exits(0).says("a.su:2: record skipped");
+    folder
+        .run("frames a.su")
+        .exits(0)
+        .says("a.su:2: record skipped");
     folder.run("frames a.su --strict").exits(1);
 }
 
 #[test]
 fn sections_open_as_several_inputs_even_after_a_paste() {
-    let [profile, module] =
-        ["memprof/profile.yaml", "memprof/module.ll"].map(|name| std::fs::read_to_string(data(name)).unwrap());
-    let page = format!("; RUN: split-file %s %t\n;--- p.yaml\n{profile};--- notes.txt\nhello\n;--- m.ll\n{module}");
+    let [profile, module] = ["memprof/profile.yaml", "memprof/module.ll"]
+        .map(|name| std::fs::read_to_string(data(name)).unwrap());
+    let page = format!(
+        "; RUN: split-file %s %t\n;--- p.yaml\n{profile};--- notes.txt\nhello\n;--- m.ll\n{module}"
+    );
     let folder = Folder::new();
-    folder.write("page", page.lines().map(|line| format!("{}\n", line.trim_start())).collect::<String>());
-    let run = folder.shell("passlens matches - --strict --format llvm --memprof-report-hinted-sizes < page");
-    assert_eq!(run.stdout, std::fs::read_to_string(data("memprof/opt-lines.txt")).unwrap());
+    folder.write(
+        "page",
+        page.lines()
+            .map(|line| format!("{}\n", line.trim_start()))
+            .collect::<String>(),
+    );
+    let run = folder
+        .shell("passlens matches - --strict --format llvm --memprof-report-hinted-sizes < page");
+    assert_eq!(
+        run.stdout,
+        std::fs::read_to_string(data("memprof/opt-lines.txt")).unwrap()
+    );
 }
 
 #[test]
 fn loops_pipes_and_foreign_files_in_a_directory_are_listed_and_passed_over() {
     let folder = Folder::new();
-    folder.write("b/a.su", "a.c:1:1:f\t8\tstatic\n").write("b/config.json", "{}").write("b/lto.o", b"BC\xc0\xde\0\0");
+    folder
+        .write("b/a.su", "a.c:1:1:f\t8\tstatic\n")
+        .write("b/config.json", "{}")
+        .write("b/lto.o", b"BC\xc0\xde\0\0");
     folder.shell("ln -s .. b/loop; ln -s nowhere b/dangling; mkfifo b/pipe");
     let sources = &folder.json("sources . --strict")["sources"];
     for (path, reason) in [
@@ -168,27 +230,62 @@ fn loops_pipes_and_foreign_files_in_a_directory_are_listed_and_passed_over() {
         ("config.json", "JSON"),
         ("lto.o", "llvm-dis"),
     ] {
-        assert!(row(sources, "path", &format!("./b/{path}"))["message"].as_str().unwrap().contains(reason), "{path}");
+        assert!(
+            row(sources, "path", &format!("./b/{path}"))["message"]
+                .as_str()
+                .unwrap()
+                .contains(reason),
+            "{path}"
+        );
     }
-    assert_eq!(cells(&folder.json("frames b/a.su . b")["frames"], "name"), ["f"], "a file reached twice is read once");
+    assert_eq!(
+        cells(&folder.json("frames b/a.su . b")["frames"], "name"),
+        ["f"],
+        "a file reached twice is read once"
+    );
 }
 
 #[test]
 fn limits_refuse_quickly_under_a_memory_cap() {
     let folder = Folder::new();
-    folder.write("bomb.zst", zstd::encode_all(&vec![b'a'; 1 << 24][..], 1).unwrap().repeat(256));
-    folder.shell("ulimit -v 1000000; passlens frames bomb.zst --max-size 32M || test $? = 2").says("--max-size");
-    folder.shell("ulimit -v 1000000; passlens frames bomb.zst || test $? = 2").says("bomb.zst");
-    folder.run("timing @timing/trace.json --max-line 100").exits(2).says("trace.json:1: a line is longer");
-    folder.run("timing @timing/trace.json --max-nesting 2").exits(2).says("--max-nesting");
+    folder.write(
+        "bomb.zst",
+        zstd::encode_all(&vec![b'a'; 1 << 24][..], 1)
+            .unwrap()
+            .repeat(256),
+    );
+    folder
+        .shell("ulimit -v 1000000; passlens frames bomb.zst --max-size 32M || test $? = 2")
+        .says("--max-size");
+    folder
+        .shell("ulimit -v 1000000; passlens frames bomb.zst || test $? = 2")
+        .says("bomb.zst");
+    folder
+        .run("timing @timing/trace.json --max-line 100")
+        .exits(2)
+        .says("trace.json:1: a line is longer");
+    folder
+        .run("timing @timing/trace.json --max-nesting 2")
+        .exits(2)
+        .says("--max-nesting");
 }
 
 #[test]
 fn a_file_that_is_read_in_pieces_keeps_its_order() {
-    let line = |index: usize| format!("a.c:1:1:f{index}\t{index}\tstatic\n{}\n", " ".repeat(999_983));
-    let listed = Folder::new().write("a.su", (0..10).map(line).collect::<String>()).json("frames a.su --strict");
+    let line = |index: usize| {
+        format!(
+            "a.c:1:1:f{index}\t{index}\tstatic\n{}\n",
+            " ".repeat(999_983)
+        )
+    };
+    let listed = Folder::new()
+        .write("a.su", (0..10).map(line).collect::<String>())
+        .json("frames a.su --strict");
     assert_eq!(
         cells(&listed["frames"], "name bytes"),
-        (0..10).rev().map(|index| format!("f{index} {index}")).collect::<Vec<_>>()
+        (0..10)
+            .rev()
+            .map(|index| format!("f{index} {index}"))
+            .collect::<Vec<_>>()
     );
 }

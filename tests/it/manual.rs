@@ -4,8 +4,9 @@ use std::path::Path;
 use crate::support::{Folder, data};
 
 fn texts(folder: &str, extension: &str) -> Vec<String> {
-    let paths =
-        read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let paths = read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     paths
         .filter(|path| path.extension().is_some_and(|it| it == extension))
         .map(|path| read_to_string(path).unwrap())
@@ -16,8 +17,11 @@ fn texts(folder: &str, extension: &str) -> Vec<String> {
 fn blocks(language: &str) -> Vec<String> {
     let manual = [texts(".", "md"), texts("docs", "md")].concat().concat();
     let fence = format!("```{language}\n");
-    let blocks: Vec<_> =
-        manual.split(&fence).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect();
+    let blocks: Vec<_> = manual
+        .split(&fence)
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap().to_owned())
+        .collect();
     assert!(!blocks.is_empty());
     blocks
 }
@@ -26,26 +30,41 @@ fn blocks(language: &str) -> Vec<String> {
 fn captures_are_real_screens() {
     let snapshots = texts("src/tui/snapshots", "snap");
     for capture in blocks("text") {
-        assert!(snapshots.iter().any(|snapshot| snapshot.contains(&capture)), "outdated:\n{capture}");
+        assert!(
+            snapshots.iter().any(|snapshot| snapshot.contains(&capture)),
+            "outdated:\n{capture}"
+        );
     }
 }
 
 #[test]
 fn transcripts_are_what_the_commands_print() {
-    let (folder, settings) = (Folder::new(), include_str!("../../docs/example/passlens.yaml"));
-    folder.write("logger.ci", read(data("frames/logger/logger.ci")).unwrap()).write("example/passlens.yaml", settings);
+    let (folder, settings) = (
+        Folder::new(),
+        include_str!("../../docs/example/passlens.yaml"),
+    );
+    folder
+        .write("logger.ci", read(data("frames/logger/logger.ci")).unwrap())
+        .write("example/passlens.yaml", settings);
     assert_eq!(blocks("yaml"), [settings]);
     for transcript in blocks("console") {
         let (command, output) = transcript.split_once('\n').unwrap();
-        assert_eq!(folder.run(command.strip_prefix("$ passlens ").unwrap()).stdout, output);
+        assert_eq!(
+            folder
+                .run(command.strip_prefix("$ passlens ").unwrap())
+                .stdout,
+            output
+        );
     }
 }
 
 #[test]
 fn commands_on_the_demo_succeed() {
     let (folder, commands) = (Folder::new(), blocks("sh").concat());
-    let on_demo =
-        commands.lines().filter_map(|line| line.strip_prefix("passlens ")).filter(|line| line.contains("--demo"));
+    let on_demo = commands
+        .lines()
+        .filter_map(|line| line.strip_prefix("passlens "))
+        .filter(|line| line.contains("--demo"));
     assert!(on_demo.clone().count() > 10);
     for command in on_demo {
         folder.run(command).exits(0);
@@ -59,14 +78,31 @@ fn recipes_work_as_written() {
     let folder = Folder::new();
     let program = "[[gnu::noinline]] char *make(int n) { return new char[n](); }\n\
                    int main(int n, char **) { for (int i = 0; i < 3; i++) delete[] make(n + i); }\n";
-    folder.write("app.cpp", program).write("tool.c", "int main(void) { return 0; }\n");
+    folder
+        .write("app.cpp", program)
+        .write("tool.c", "int main(void) { return 0; }\n");
     folder.write("Makefile", "CXX = clang++\nall: app.o tool.o\n");
     for run in ["nightly/1", "nightly/2", "monday", "tuesday", "build"] {
-        folder.shell(&format!("mkdir -p {run}; cp $DATA/frames/gcc.su $DATA/timing/trace.json {run}"));
+        folder.shell(&format!(
+            "mkdir -p {run}; cp $DATA/frames/gcc.su $DATA/timing/trace.json {run}"
+        ));
     }
-    let recipes = blocks("sh").into_iter().filter(|block| !block.contains("--demo")).collect::<String>();
-    let commands: Vec<_> = recipes.lines().filter(|line| !line.starts_with("cargo ")).collect();
-    let run = folder.shell(&format!("HOME=$PWD PATH=$(llvm-config-22 --bindir):$PATH\n{}", commands.join("\n")));
+    let recipes = blocks("sh")
+        .into_iter()
+        .filter(|block| !block.contains("--demo"))
+        .collect::<String>();
+    let commands: Vec<_> = recipes
+        .lines()
+        .filter(|line| !line.starts_with("cargo "))
+        .collect();
+    let run = folder.shell(&format!(
+        "HOME=$PWD PATH=$(llvm-config-22 --bindir):$PATH\n{}",
+        commands.join("\n")
+    ));
     run.prints("100.0% of bytes").prints("Costliest pass");
-    assert!(folder.read(".local/share/man/man1/passlens.1").contains(".TH"));
+    assert!(
+        folder
+            .read(".local/share/man/man1/passlens.1")
+            .contains(".TH")
+    );
 }

@@ -6,7 +6,9 @@ use serde_json::Value;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_passlens");
 
 pub fn data(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/data")
+        .join(name)
 }
 
 pub struct Run {
@@ -24,13 +26,21 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stderr.contains(text), "`{text}` is not in: {}", self.stderr);
+        assert!(
+            self.stderr.contains(text),
+            "`{text}` is not in: {}",
+            self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub fn prints(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text), "`{text}` is not in:\n{}", self.stdout);
+        assert!(
+            self.stdout.contains(text),
+            "`{text}` is not in:\n{}",
+            self.stdout
+        );
         self
     }
 
@@ -63,26 +73,48 @@ impl Folder {
     }
 
     fn execute(&self, command: &mut Command) -> Run {
-        let output = command.current_dir(self.0.path()).stdin(Stdio::null()).output().unwrap();
+        let output = command
+            .current_dir(self.0.path())
+            .stdin(Stdio::null())
+            .output()
+            .unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Run { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Run {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     pub fn run(&self, arguments: &str) -> Run {
         let expand = |word: String| word.strip_prefix('@').map_or(word.clone().into(), data);
-        self.execute(Command::new(BINARY).args(shlex::split(arguments).unwrap().into_iter().map(expand)))
+        self.execute(
+            Command::new(BINARY).args(shlex::split(arguments).unwrap().into_iter().map(expand)),
+        )
     }
 
     #[track_caller]
     pub fn json(&self, arguments: &str) -> Value {
-        self.run(&format!("{arguments} --format json")).exits(0).json()
+        self.run(&format!("{arguments} --format json"))
+            .exits(0)
+            .json()
     }
 
     /// Runs a script that must succeed, with `passlens` on the path and `$DATA` naming `tests/data`.
     #[track_caller]
     pub fn shell(&self, script: &str) -> Run {
-        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        self.execute(Command::new("sh").args(["-ec", script]).env("PATH", path).env("DATA", data(""))).exits(0)
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        self.execute(
+            Command::new("sh")
+                .args(["-ec", script])
+                .env("PATH", path)
+                .env("DATA", data("")),
+        )
+        .exits(0)
     }
 }
 
@@ -92,7 +124,12 @@ pub fn cells(rows: &Value, keys: &str) -> Vec<String> {
     rows.as_array()
         .unwrap()
         .iter()
-        .map(|row| keys.split(' ').map(|key| cell(row.get(key).unwrap())).collect::<Vec<_>>().join(" "))
+        .map(|row| {
+            keys.split(' ')
+                .map(|key| cell(row.get(key).unwrap()))
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
         .collect()
 }
 

@@ -22,7 +22,13 @@ struct Terminal {
 impl Terminal {
     /// `$P` is passlens. Afterwards the script reports its status, and whether the terminal's modes are as before.
     fn run(script: &str) -> Self {
-        let pair = native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..Default::default() }).unwrap();
+        let pair = native_pty_system()
+            .openpty(PtySize {
+                rows: 24,
+                cols: 80,
+                ..Default::default()
+            })
+            .unwrap();
         let mut command = CommandBuilder::new("sh");
         command.args([
             "-c",
@@ -33,13 +39,15 @@ impl Terminal {
         command.env("P", BINARY);
         command.cwd(data(""));
         pair.slave.spawn_command(command).unwrap();
-        let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
+        let (mut reader, (sender, output)) =
+            (pair.master.try_clone_reader().unwrap(), mpsc::channel());
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while reader
                 .read(&mut buffer)
                 .is_ok_and(|length| length > 0 && sender.send(buffer[..length].to_vec()).is_ok())
-            {}
+            {
+            }
         });
         Terminal {
             keyboard: pair.master.take_writer().unwrap(),
@@ -58,7 +66,10 @@ impl Terminal {
     fn wait_for(&mut self, text: &str) -> &mut Self {
         while !self.parser.screen().contents().contains(text) {
             let Ok(bytes) = self.output.recv_timeout(Duration::from_secs(30)) else {
-                panic!("`{text}` did not appear on:\n{}", self.parser.screen().contents());
+                panic!(
+                    "`{text}` did not appear on:\n{}",
+                    self.parser.screen().contents()
+                );
             };
             self.parser.process(&bytes);
         }
@@ -67,7 +78,10 @@ impl Terminal {
 
     #[track_caller]
     fn ends_with(&mut self, status: u32) {
-        let screen = self.wait_for(&format!("status {status} restored")).parser.screen();
+        let screen = self
+            .wait_for(&format!("status {status} restored"))
+            .parser
+            .screen();
         assert!(!screen.alternate_screen() && !screen.hide_cursor());
         assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
     }
@@ -76,9 +90,20 @@ impl Terminal {
 #[test]
 fn start_search_resize_quit() {
     let mut terminal = Terminal::run("$P --demo");
-    terminal.wait_for("What stands out").keys("\x10rank_notes\r").wait_for("4,152 bytes").wait_for("[By size]");
+    terminal
+        .wait_for("What stands out")
+        .keys("\x10rank_notes\r")
+        .wait_for("4,152 bytes")
+        .wait_for("[By size]");
     terminal.parser.screen_mut().set_size(cells(40), cells(140));
-    terminal.master.resize(PtySize { rows: 40, cols: 140, ..Default::default() }).unwrap();
+    terminal
+        .master
+        .resize(PtySize {
+            rows: 40,
+            cols: 140,
+            ..Default::default()
+        })
+        .unwrap();
     terminal.wait_for("┓┌").keys("q").ends_with(0);
 }
 
@@ -96,26 +121,49 @@ fn keys_work_when_input_is_piped() {
 fn the_screen_is_up_while_loading_and_can_be_left() {
     let folder = Folder::new();
     folder.shell("mkfifo slow");
-    Terminal::run(&format!("$P {}", folder.path("slow").display())).wait_for("0 of 1 file").keys("q").ends_with(0);
+    Terminal::run(&format!("$P {}", folder.path("slow").display()))
+        .wait_for("0 of 1 file")
+        .keys("q")
+        .ends_with(0);
 }
 
 #[test]
 fn a_rebuild_is_loaded_in_place_unless_it_is_half_written() {
     let folder = Folder::new();
     let frames = |bytes: u32| {
-        format!("a.c:1:1:parse_head\t900\tstatic\na.c:5:1:parse_body\t{bytes}\tstatic\na.c:9:1:main\t8\tstatic\n")
+        format!(
+            "a.c:1:1:parse_head\t900\tstatic\na.c:5:1:parse_body\t{bytes}\tstatic\na.c:9:1:main\t8\tstatic\n"
+        )
     };
     folder.write("build/a.su", frames(500));
-    let mut terminal = Terminal::run(&format!("cd {}; $P --watch build", folder.path("").display()));
-    terminal.wait_for("What stands out").keys("2/parse\rj").wait_for("500 bytes");
+    let mut terminal = Terminal::run(&format!(
+        "cd {}; $P --watch build",
+        folder.path("").display()
+    ));
+    terminal
+        .wait_for("What stands out")
+        .keys("2/parse\rj")
+        .wait_for("500 bytes");
     folder.write("build/a.su", frames(1234));
-    terminal.wait_for("1,234 bytes").wait_for("/parse · 2 hits · 1/2");
+    terminal
+        .wait_for("1,234 bytes")
+        .wait_for("/parse · 2 hits · 1/2");
     folder.write("build/a.su", &frames(7)[..18]);
-    terminal.wait_for("build/a.su is missing or half written").wait_for("1,234 bytes");
+    terminal
+        .wait_for("build/a.su is missing or half written")
+        .wait_for("1,234 bytes");
     folder.shell("rm -r build");
-    terminal.wait_for("Waiting for the build").keys("f").wait_for("What is known");
+    terminal
+        .wait_for("Waiting for the build")
+        .keys("f")
+        .wait_for("What is known");
     folder.write("build/a.su", frames(4321));
-    terminal.wait_for("4,321").wait_for("f Function").keys("\x1b").wait_for("/parse · 2 hits").wait_for("4,321 bytes");
+    terminal
+        .wait_for("4,321")
+        .wait_for("f Function")
+        .keys("\x1b")
+        .wait_for("/parse · 2 hits")
+        .wait_for("4,321 bytes");
     terminal.keys("q").ends_with(0);
 }
 
@@ -123,9 +171,14 @@ fn a_rebuild_is_loaded_in_place_unless_it_is_half_written() {
 fn a_watched_report_is_printed_again() {
     let folder = Folder::new();
     folder.write("a.su", "a.c:1:1:before\t8\tstatic\n");
-    let mut terminal = Terminal::run(&format!("$P frames --watch {}", folder.path("a.su").display()));
+    let mut terminal = Terminal::run(&format!(
+        "$P frames --watch {}",
+        folder.path("a.su").display()
+    ));
     terminal.wait_for("before");
-    folder.write("new", "a.c:1:1:after\t8\tstatic\n").shell("mv new a.su");
+    folder
+        .write("new", "a.c:1:1:after\t8\tstatic\n")
+        .shell("mv new a.su");
     terminal.wait_for("after").keys("\x03");
 }
 
@@ -143,7 +196,10 @@ fn a_slow_subcommand_shows_its_progress_and_clears_it() {
 #[test]
 fn a_signal_restores_the_terminal() {
     let folder = Folder::new();
-    let mut terminal = Terminal::run(&format!("sh -c 'echo $$ > {}; exec $P --demo'", folder.path("pid").display()));
+    let mut terminal = Terminal::run(&format!(
+        "sh -c 'echo $$ > {}; exec $P --demo'",
+        folder.path("pid").display()
+    ));
     terminal.wait_for("What stands out");
     folder.shell("kill -TERM $(cat pid)");
     terminal.ends_with(143);
@@ -151,13 +207,21 @@ fn a_signal_restores_the_terminal() {
 
 #[test]
 fn an_unrecognised_file_ends_the_explorer_with_its_name() {
-    Terminal::run("$P memprof/tiny.cpp").wait_for("tiny.cpp: no compiler output").ends_with(2);
+    Terminal::run("$P memprof/tiny.cpp")
+        .wait_for("tiny.cpp: no compiler output")
+        .ends_with(2);
 }
 
 #[test]
 fn the_editor_gets_the_terminal_and_gives_it_back() {
-    let editor = "VISUAL= EDITOR='sh -c \"echo editing $0 $1; read line\"'".replace("$0 $1", "\\$0 \\$1");
+    let editor =
+        "VISUAL= EDITOR='sh -c \"echo editing $0 $1; read line\"'".replace("$0 $1", "\\$0 \\$1");
     let mut terminal = Terminal::run(&format!("cd memprof; {editor} $P profile.yaml module.ll"));
-    terminal.wait_for("What stands out").keys("3e").wait_for("editing +").wait_for("./tiny.cpp").keys("done\r");
+    terminal
+        .wait_for("What stands out")
+        .keys("3e")
+        .wait_for("editing +")
+        .wait_for("./tiny.cpp")
+        .keys("done\r");
     terminal.wait_for("[Contexts]").keys("q").ends_with(0);
 }

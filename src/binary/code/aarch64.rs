@@ -1,14 +1,18 @@
 use super::{Branch, Goal, sign_extend};
 
 fn words(code: &[u8]) -> impl Iterator<Item = u32> {
-    code.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes))
+    code.as_chunks()
+        .0
+        .iter()
+        .map(|&bytes| u32::from_le_bytes(bytes))
 }
 
 pub fn decode(code: &[u8], start: u64, branches: &mut Vec<Branch>) -> Option<()> {
     let mut previous = 0;
     for (word, at) in words(code).zip((start..).step_by(4)) {
-        let relative =
-            |field: u32, bits: u32| Goal::Address(at.wrapping_add(sign_extend(field & ((1 << bits) - 1), bits) << 2));
+        let relative = |field: u32, bits: u32| {
+            Goal::Address(at.wrapping_add(sign_extend(field & ((1 << bits) - 1), bits) << 2))
+        };
         // A switch ends in `add xN, xM, wK, ... #2` and `br xN`.
         let is_switch = previous >> 24 == 0x8b
             && previous & 31 == word >> 5 & 31
@@ -16,7 +20,9 @@ pub fn decode(code: &[u8], start: u64, branches: &mut Vec<Branch>) -> Option<()>
         let found = match word {
             _ if word >> 26 & 31 == 0b00101 => Some((word >> 31 == 1, relative(word, 26))),
             // b.cond, cbz and cbnz; then tbz and tbnz. Any of them can be a conditional tail call.
-            _ if word >> 24 == 0x54 || word >> 25 & 63 == 0b011010 => Some((false, relative(word >> 5, 19))),
+            _ if word >> 24 == 0x54 || word >> 25 & 63 == 0b011010 => {
+                Some((false, relative(word >> 5, 19)))
+            }
             _ if word >> 25 & 63 == 0b011011 => Some((false, relative(word >> 5, 14))),
             // br and blr, with or without pointer authentication.
             _ if word & 0xfedf_f000 == 0xd61f_0000 => {
@@ -24,7 +30,12 @@ pub fn decode(code: &[u8], start: u64, branches: &mut Vec<Branch>) -> Option<()>
             }
             _ => None,
         };
-        branches.extend(found.map(|(is_call, goal)| Branch { at, length: 4, is_call, goal }));
+        branches.extend(found.map(|(is_call, goal)| Branch {
+            at,
+            length: 4,
+            is_call,
+            goal,
+        }));
         previous = word;
     }
     Some(())
@@ -32,7 +43,9 @@ pub fn decode(code: &[u8], start: u64, branches: &mut Vec<Branch>) -> Option<()>
 
 /// The slot that a PLT entry loads, by `adrp x16` and `ldr x17`.
 pub fn stub_slot(code: &[u8], at: u64) -> Option<u64> {
-    let mut words = words(code).take(3).skip_while(|word| word & 0x9f00_001f != 0x9000_0010);
+    let mut words = words(code)
+        .take(3)
+        .skip_while(|word| word & 0x9f00_001f != 0x9000_0010);
     let (page, load) = (words.next()?, words.next()?);
     Some(
         (at & !0xfff)

@@ -58,30 +58,47 @@ pub fn calls<'a>(layout: &Layout<'a>, index: usize) -> Option<Vec<(u64, Callee<'
         .data_range(start, function.size)
         .ok()?
         .filter(|code| !code.is_empty())?;
-    let (end, mut branches, mut from) = (start.checked_add(function.size)?, Vec::new(), Some(start));
-    for (at, is_data) in
-        layout.data_marks.range((space, start)..(space, end)).map(|(at, &is_data)| (at.1, is_data)).chain([(end, true)])
+    let (end, mut branches, mut from) =
+        (start.checked_add(function.size)?, Vec::new(), Some(start));
+    for (at, is_data) in layout
+        .data_marks
+        .range((space, start)..(space, end))
+        .map(|(at, &is_data)| (at.1, is_data))
+        .chain([(end, true)])
     {
         match from {
-            Some(first) if is_data => {
-                decode(&code[(first - start) as usize..(at - start) as usize], first, &mut branches)?
-            }
+            Some(first) if is_data => decode(
+                &code[(first - start) as usize..(at - start) as usize],
+                first,
+                &mut branches,
+            )?,
             Some(_) => continue,
             None => {}
         }
         from = (!is_data).then_some(at);
     }
-    Some(branches.iter().filter_map(|branch| Some((branch.at - start, callee(layout, index, branch)?))).collect())
+    Some(
+        branches
+            .iter()
+            .filter_map(|branch| Some((branch.at - start, callee(layout, index, branch)?)))
+            .collect(),
+    )
 }
 
 /// `None` for a branch that stays within the function.
 fn callee<'a>(layout: &Layout<'a>, caller: usize, branch: &Branch) -> Option<Callee<'a>> {
     let (space, start) = layout.functions[caller].start;
     let is_x86 = layout.file.architecture() == Architecture::X86_64;
-    let referent = match (branch.goal, layout.relocation((space, branch.at), branch.length)) {
-        (Goal::Address(to), Some(relocation)) => {
-            layout.referent(relocation, to.wrapping_sub(branch.at), if is_x86 { 4 } else { 0 }, true)
-        }
+    let referent = match (
+        branch.goal,
+        layout.relocation((space, branch.at), branch.length),
+    ) {
+        (Goal::Address(to), Some(relocation)) => layout.referent(
+            relocation,
+            to.wrapping_sub(branch.at),
+            if is_x86 { 4 } else { 0 },
+            true,
+        ),
         (Goal::Address(to), None) => Some(Referent::At((space, to))),
         (Goal::Slot(_), Some(relocation)) => {
             // R_X86_64_GOTPCREL and its two relaxable forms.
@@ -90,8 +107,10 @@ fn callee<'a>(layout: &Layout<'a>, caller: usize, branch: &Branch) -> Option<Cal
         }
         (Goal::Slot(slot), None) => layout.got_slot(slot),
         (Goal::Table(table), None) => {
-            let first =
-                layout.bytes_at(table).and_then(|(bytes, _)| bytes.first_chunk().copied()).map(u64::from_le_bytes);
+            let first = layout
+                .bytes_at(table)
+                .and_then(|(bytes, _)| bytes.first_chunk().copied())
+                .map(u64::from_le_bytes);
             first
                 .filter(|&to| to != start && layout.function_at((0, to)) == Some(caller))
                 .map(|to| Referent::At((0, to)))
@@ -99,21 +118,32 @@ fn callee<'a>(layout: &Layout<'a>, caller: usize, branch: &Branch) -> Option<Cal
         _ => None,
     };
     let through_stub = |to: u64| {
-        let (stub, _) =
-            layout.bytes_at(to).filter(|(_, section)| !layout.is_relocatable() && section.contains("plt"))?;
-        layout.got_slot(if is_x86 { x86::stub_slot(stub, to) } else { aarch64::stub_slot(stub, to) }?)
+        let (stub, _) = layout
+            .bytes_at(to)
+            .filter(|(_, section)| !layout.is_relocatable() && section.contains("plt"))?;
+        layout.got_slot(if is_x86 {
+            x86::stub_slot(stub, to)
+        } else {
+            aarch64::stub_slot(stub, to)
+        }?)
     };
     Some(match referent {
         None => Callee::Indirect,
-        Some(Referent::Symbol(name)) if !branch.is_call && layout.functions[caller].names.contains(&name) => {
+        Some(Referent::Symbol(name))
+            if !branch.is_call && layout.functions[caller].names.contains(&name) =>
+        {
             return None;
         }
         Some(Referent::Symbol(name)) => Callee::Symbol(name),
         Some(Referent::At(to)) => match layout.function_at(to) {
-            Some(function) if function == caller && !(branch.is_call && to.1 == start) => return None,
+            Some(function) if function == caller && !(branch.is_call && to.1 == start) => {
+                return None;
+            }
             Some(function) => Callee::Function(function),
             // A switch's impossible cases may point just past the end.
-            None if !branch.is_call && to == (space, start + layout.functions[caller].size) => return None,
+            None if !branch.is_call && to == (space, start + layout.functions[caller].size) => {
+                return None;
+            }
             None => match through_stub(to.1) {
                 Some(Referent::Symbol(name)) => Callee::Symbol(name),
                 _ => Callee::Unnamed(to.1),

@@ -9,7 +9,9 @@ pub fn decode(code: &[u8], at: u64, branches: &mut Vec<Branch>) -> Option<()> {
         let is_call = matches!(flow, FlowControl::Call | FlowControl::IndirectCall);
         let goal = match (flow, instruction.op0_kind()) {
             (
-                FlowControl::Call | FlowControl::UnconditionalBranch | FlowControl::ConditionalBranch,
+                FlowControl::Call
+                | FlowControl::UnconditionalBranch
+                | FlowControl::ConditionalBranch,
                 OpKind::NearBranch64,
             ) => Some(Goal::Address(instruction.near_branch_target())),
             (FlowControl::IndirectCall | FlowControl::IndirectBranch, kind) => match kind {

@@ -28,17 +28,30 @@ fn node<'a>(text: &'a str, unit: &str, source: &Arc<str>) -> Option<(&'a str, Re
     let (place, size) = label
         .split_once(" bytes (")
         .and_then(|(before, after)| Some((before.rsplit_once("\\n")?, after)))
-        .map_or((label, None), |((place, bytes), after)| (place, Some((bytes, after))));
-    let local = title.strip_prefix(unit).and_then(|rest| rest.strip_prefix(':'));
+        .map_or((label, None), |((place, bytes), after)| {
+            (place, Some((bytes, after)))
+        });
+    let local = title
+        .strip_prefix(unit)
+        .and_then(|rest| rest.strip_prefix(':'));
     let bytes = size.map_or(Some(None), |(bytes, _)| bytes.parse().ok().map(Some))?;
     let record = Record {
-        binding: if local.is_some() { Binding::LocalOrWeak } else { Binding::Strong },
+        binding: if local.is_some() {
+            Binding::LocalOrWeak
+        } else {
+            Binding::Strong
+        },
         qualifier: size.and_then(|(_, rest)| Qualifier::parse(rest.split(')').next()?)),
         position: place
             .split_once("\\n")
             .map(|(_, place)| Position::parse(place.split("\\n0 dynamic").next().unwrap_or(place))),
         calls: Some(Vec::new()),
-        ..Record::new(Name::new(local.unwrap_or(title)), bytes, Evidence::CallGraphInfo, source)
+        ..Record::new(
+            Name::new(local.unwrap_or(title)),
+            bytes,
+            Evidence::CallGraphInfo,
+            source,
+        )
     };
     Some((title, record))
 }
@@ -48,9 +61,14 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
     let (mut unit, mut first, mut indices, mut edges) = (None, 0, FxHashMap::default(), Vec::new());
     for (number, line) in input.lines().map(|(number, line)| (number, line.trim())) {
         if let Some(title) = line.strip_prefix(START) {
-            records[first..].iter_mut().for_each(|record| record.calls = None);
+            records[first..]
+                .iter_mut()
+                .for_each(|record| record.calls = None);
             unit = Some(title.trim_end_matches('"'));
-        } else if let Some(text) = line.strip_prefix("node: { title: \"").filter(|text| !text.ends_with("ellipse }")) {
+        } else if let Some(text) = line
+            .strip_prefix("node: { title: \"")
+            .filter(|text| !text.ends_with("ellipse }"))
+        {
             match node(text, unit.unwrap_or_default(), &source) {
                 Some((title, record)) => {
                     indices.insert(title, records.len());
@@ -63,9 +81,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
         } else if let Some(unit) = unit.take_if(|_| line == "}") {
             for (number, text) in edges.drain(..) {
                 let (caller, rest) = text.split_once("\" targetname: \"").unwrap_or((text, ""));
-                let (Some(&caller), Some(rest)) =
-                    (indices.get(caller.trim_end_matches('"')), rest.strip_suffix("\" }"))
-                else {
+                let (Some(&caller), Some(rest)) = (
+                    indices.get(caller.trim_end_matches('"')),
+                    rest.strip_suffix("\" }"),
+                ) else {
                     log.skip(number, "expected an edge from a function defined here");
                     indices
                         .get(text.split('"').next().unwrap_or_default())
@@ -75,26 +94,38 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
                 };
                 let (callee, at) = rest
                     .split_once("\" label: \"")
-                    .map_or((rest, None), |(callee, at)| (callee, Some(Ok(Position::parse(at)))));
+                    .map_or((rest, None), |(callee, at)| {
+                        (callee, Some(Ok(Position::parse(at))))
+                    });
                 let target = match indices.get(callee) {
                     Some(&index) => Target::Sibling(index as isize - caller as isize),
                     None if callee == "__indirect_call" => Target::Indirect,
                     None => Target::Symbol(Name::new(
-                        callee.strip_prefix(unit).and_then(|rest| rest.strip_prefix(':')).unwrap_or(callee),
+                        callee
+                            .strip_prefix(unit)
+                            .and_then(|rest| rest.strip_prefix(':'))
+                            .unwrap_or(callee),
                     )),
                 };
-                records[caller]
-                    .calls
-                    .iter_mut()
-                    .for_each(|calls| calls.push(Call { target: target.clone(), at: at.clone() }));
+                records[caller].calls.iter_mut().for_each(|calls| {
+                    calls.push(Call {
+                        target: target.clone(),
+                        at: at.clone(),
+                    })
+                });
             }
             (first, indices) = (records.len(), FxHashMap::default());
         }
     }
     if unit.is_some() {
         // Any of its functions may have lost calls, and would look bounded.
-        records[first..].iter_mut().for_each(|record| record.calls = None);
-        log.warn(input.end(), "the graph is cut off; its sizes are used and its calls are not");
+        records[first..]
+            .iter_mut()
+            .for_each(|record| record.calls = None);
+        log.warn(
+            input.end(),
+            "the graph is cut off; its sizes are used and its calls are not",
+        );
     }
     log.records += records.len();
     Ok(records)

@@ -40,8 +40,18 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
 fn slot(line: &str) -> Option<Slot> {
     let (offset, rest) = line.strip_prefix("Offset: [SP")?.split_once("], Type: ")?;
     let (kind, size) = (rest.split(',').next()?, rest.split_once("Size: ")?.1);
-    let magnitude: i64 = offset.get(1..).and_then(scan::number).map_or(0, |(magnitude, _)| magnitude);
-    let (offset, is_scalable) = (if offset.starts_with('-') { -magnitude } else { magnitude }, line.contains("vscale"));
+    let magnitude: i64 = offset
+        .get(1..)
+        .and_then(scan::number)
+        .map_or(0, |(magnitude, _)| magnitude);
+    let (offset, is_scalable) = (
+        if offset.starts_with('-') {
+            -magnitude
+        } else {
+            magnitude
+        },
+        line.contains("vscale"),
+    );
     Some(Slot {
         offset,
         size: scan::number(size.trim_start_matches("vscale x "))?.0,
@@ -61,7 +71,12 @@ pub struct Collector {
 
 impl Collector {
     pub fn new(path: &str, evidence: Evidence) -> Self {
-        Collector { records: Vec::new(), source: path.into(), evidence, open: None }
+        Collector {
+            records: Vec::new(),
+            source: path.into(),
+            evidence,
+            open: None,
+        }
     }
 
     fn add(&mut self, symbol: &str, bytes: Option<u64>, position: &Option<Position>) -> usize {
@@ -74,32 +89,46 @@ impl Collector {
 
     /// False if it gives no size.
     pub fn size(&mut self, remark: &Remark) -> bool {
-        let Some((bytes, rest)) = scan::number(&remark.message) else { return false };
+        let Some((bytes, rest)) = scan::number(&remark.message) else {
+            return false;
+        };
         let symbol = rest
             .strip_prefix(SIZE)
             .and_then(|rest| rest.trim().strip_prefix('\'')?.strip_suffix('\''))
             .unwrap_or(&remark.function);
         self.open = None;
-        (!symbol.is_empty()).then(|| self.add(symbol, Some(bytes), &remark.position)).is_some()
+        (!symbol.is_empty())
+            .then(|| self.add(symbol, Some(bytes), &remark.position))
+            .is_some()
     }
 
     /// Takes any line; a layout's follow its `Function:`.
     pub fn layout(&mut self, line: &str, position: &Option<Position>) {
-        if let Some(symbol) = line.trim().strip_prefix("Function: ").filter(|symbol| !symbol.starts_with(' ')) {
+        if let Some(symbol) = line
+            .trim()
+            .strip_prefix("Function: ")
+            .filter(|symbol| !symbol.starts_with(' '))
+        {
             // The size comes just before, but other threads of a build may print in between.
-            let known = (0..self.records.len())
-                .rev()
-                .take(64)
-                .find(|&index| self.records[index].name.symbol() == symbol && self.records[index].slots.is_empty());
+            let known = (0..self.records.len()).rev().take(64).find(|&index| {
+                self.records[index].name.symbol() == symbol && self.records[index].slots.is_empty()
+            });
             self.open = Some(known.unwrap_or_else(|| self.add(symbol, None, position)));
         }
-        let Some(record) = self.open.map(|open| &mut self.records[open]) else { return };
+        let Some(record) = self.open.map(|open| &mut self.records[open]) else {
+            return;
+        };
         if let Some(slot) = slot(line.trim()) {
-            record.qualifier =
-                record.qualifier.or((&*slot.kind == "VariableSized" || slot.is_scalable).then_some(Qualifier::Dynamic));
+            record.qualifier = record
+                .qualifier
+                .or((&*slot.kind == "VariableSized" || slot.is_scalable)
+                    .then_some(Qualifier::Dynamic));
             record.slots.push(slot);
-        } else if let Some((slot, (name, place))) =
-            record.slots.last_mut().zip(line.trim().split_once(" @ ")).filter(|_| !line.contains(" | "))
+        } else if let Some((slot, (name, place))) = record
+            .slots
+            .last_mut()
+            .zip(line.trim().split_once(" @ "))
+            .filter(|_| !line.contains(" | "))
         {
             slot.users.push((name.into(), Position::parse(place)));
         }

@@ -10,7 +10,9 @@ use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::{Name, Position};
 
 pub fn probe(input: &Input) -> bool {
-    ["static", "dynamic"].iter().any(|word| input.has_line(word, |line| parse(line).is_some()))
+    ["static", "dynamic"]
+        .iter()
+        .any(|word| input.has_line(word, |line| parse(line).is_some()))
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
@@ -23,12 +25,21 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
             Some((head, bytes, qualifier)) => {
                 let (position, symbol, evidence) = split_head(head);
                 let record = Record::new(name(symbol, &position), bytes, evidence, &unit);
-                records.push(Record { qualifier: Some(qualifier), position: Some(position), ..record });
+                records.push(Record {
+                    qualifier: Some(qualifier),
+                    position: Some(position),
+                    ..record
+                });
             }
             None if is_damaged(line)
-                || (follows_record && input.ends_within(line) && line.contains(['/', ':', '.'])) =>
+                || (follows_record
+                    && input.ends_within(line)
+                    && line.contains(['/', ':', '.'])) =>
             {
-                log.skip(number, "expected FILE:LINE:NAME, a size, and static, dynamic or dynamic,bounded");
+                log.skip(
+                    number,
+                    "expected FILE:LINE:NAME, a size, and static, dynamic or dynamic,bounded",
+                );
             }
             None => {}
         }
@@ -49,9 +60,18 @@ fn parse(line: &str) -> Option<(&str, u64, Qualifier)> {
 }
 
 fn is_damaged(line: &str) -> bool {
-    let Some((head, rest)) = line.split_once('\t') else { return false };
-    let has_location = split_location(head).is_some_and(|(_, name)| !name.is_empty() && !name.starts_with(' '));
-    has_location || (head.contains(':') && rest.rsplit('\t').next().and_then(Qualifier::parse).is_some())
+    let Some((head, rest)) = line.split_once('\t') else {
+        return false;
+    };
+    let has_location =
+        split_location(head).is_some_and(|(_, name)| !name.is_empty() && !name.starts_with(' '));
+    has_location
+        || (head.contains(':')
+            && rest
+                .rsplit('\t')
+                .next()
+                .and_then(Qualifier::parse)
+                .is_some())
 }
 
 /// Paths and names both hold colons, so the location ends at the first `:digits:`.
@@ -59,15 +79,26 @@ fn split_location(head: &str) -> Option<(Position, &str)> {
     fn field(text: &str) -> Option<(u32, &str)> {
         scan::number(text).and_then(|(number, rest)| Some((number, rest.strip_prefix(':')?)))
     }
-    let (at, (line, rest)) = head.match_indices(':').find_map(|(at, _)| Some((at, field(&head[at + 1..])?)))?;
+    let (at, (line, rest)) = head
+        .match_indices(':')
+        .find_map(|(at, _)| Some((at, field(&head[at + 1..])?)))?;
     let (column, name) = field(rest).unwrap_or((0, rest));
     Some((Position::new(&head[..at], line, column), name))
 }
 
 fn split_head(head: &str) -> (Position, &str, Evidence) {
     if let Some((position, name)) = split_location(head) {
-        let has_column = head[..head.len() - name.len()].ends_with(&format!(":{}:{}:", position.line, position.column));
-        return (position, name, if has_column { Evidence::GccStackUsage } else { Evidence::LlvmStackUsage });
+        let has_column = head[..head.len() - name.len()]
+            .ends_with(&format!(":{}:{}:", position.line, position.column));
+        return (
+            position,
+            name,
+            if has_column {
+                Evidence::GccStackUsage
+            } else {
+                Evidence::LlvmStackUsage
+            },
+        );
     }
     let (file, name) = head.rsplit_once(':').unwrap_or(("", head));
     (Position::new(file, 0, 0), name, Evidence::LlvmStackUsage)
@@ -76,7 +107,10 @@ fn split_head(head: &str) -> (Position, &str, Evidence) {
 /// GCC cuts a C++ name at its last dot, so that `trace(const char*, ...)` comes out as `)`.
 fn name(symbol: &str, position: &Position) -> Name {
     if symbol.matches(')').count() > symbol.matches('(').count() {
-        return Name::shown_as(symbol, &format!("function at {} (name cut by GCC)", position.brief()));
+        return Name::shown_as(
+            symbol,
+            &format!("function at {} (name cut by GCC)", position.brief()),
+        );
     }
     Name::new(symbol)
 }
@@ -95,17 +129,36 @@ mod tests {
                     a.c:0:f   16   dynamic\n";
         let mut log = Log::default();
         let records = read(&Input::from_text(text), &mut log).unwrap();
-        let rows: Vec<_> =
-            records.iter().map(|r| (r.position.clone().unwrap().to_string(), r.name.readable(), r.bytes)).collect();
+        let rows: Vec<_> = records
+            .iter()
+            .map(|r| {
+                (
+                    r.position.clone().unwrap().to_string(),
+                    r.name.readable(),
+                    r.bytes,
+                )
+            })
+            .collect();
         assert_eq!(
             rows,
             [
-                ("C:\\My Files\\a.hpp:2:53".into(), "function at a.hpp:2 (name cut by GCC)", Some(384)),
-                ("a.cpp:6:33".into(), "T n::R<T>::f() [with T = int; char C = ':']", Some(48)),
+                (
+                    "C:\\My Files\\a.hpp:2:53".into(),
+                    "function at a.hpp:2 (name cut by GCC)",
+                    Some(384)
+                ),
+                (
+                    "a.cpp:6:33".into(),
+                    "T n::R<T>::f() [with T = int; char C = ':']",
+                    Some(48)
+                ),
                 ("a.cpp".into(), "__clang_call_terminate", Some(8)),
                 ("a.c".to_owned(), "f", Some(16)),
             ]
         );
-        assert_eq!((log.skipped, log.warnings[0].place), (1, crate::input::Place::Line(4)));
+        assert_eq!(
+            (log.skipped, log.warnings[0].location),
+            (1, crate::input::FileLocation::Line(4))
+        );
     }
 }

@@ -13,7 +13,9 @@ use crate::input::{Fault, Input, Log};
 use crate::symbols::Name;
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line(" stack", |line| split(line).is_some_and(|line| sizes(line.sizes).is_some()))
+    input.has_line(" stack", |line| {
+        split(line).is_some_and(|line| sizes(line.sizes).is_some())
+    })
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
@@ -22,11 +24,18 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
     for (number, text) in input.lines() {
         let Some(line) = split(text) else { continue };
         let Some((bytes, estimates)) = sizes(line.sizes) else {
-            log.skip(number, "expected `func NAME stack BYTES` or `stack A + B + C`");
+            log.skip(
+                number,
+                "expected `func NAME stack BYTES` or `stack A + B + C`",
+            );
             continue;
         };
         let record = Record::new(Name::new(&line.symbol), bytes, Evidence::WamrLog, &unit);
-        records.push(Record { thread: line.thread.map(Into::into), estimates, ..record });
+        records.push(Record {
+            thread: line.thread.map(Into::into),
+            estimates,
+            ..record
+        });
     }
     log.records += records.len();
     Ok(records)
@@ -46,12 +55,16 @@ fn split(line: &str) -> Option<Line<'_>> {
     };
     if let Some(rest) = message.strip_prefix("AOT func#") {
         let (index, sizes) = rest.split_once(" stack_size")?;
-        return Some(Line { thread, symbol: format!("aot_func_internal#{index}"), sizes });
+        return Some(Line {
+            thread,
+            symbol: format!("aot_func_internal#{index}"),
+            sizes,
+        });
     }
     let rest = message.strip_prefix("func ")?;
     let (symbol, sizes) = rest.split_once(' ').unwrap_or((rest, ""));
-    let is_ours =
-        symbol.starts_with("aot_func") || (sizes.starts_with("stack ") && (thread.is_some() || symbol.contains('#')));
+    let is_ours = symbol.starts_with("aot_func")
+        || (sizes.starts_with("stack ") && (thread.is_some() || symbol.contains('#')));
     let is_about_stack = sizes.starts_with("stack") || "stack".starts_with(sizes);
     (is_ours && is_about_stack).then(|| Line {
         thread,
@@ -61,7 +74,11 @@ fn split(line: &str) -> Option<Line<'_>> {
 }
 
 fn sizes(text: &str) -> Option<(u64, Option<(u64, u64)>)> {
-    match text.split('+').map(|number| number.trim().parse().ok()).collect::<Option<Vec<u64>>>()?[..] {
+    match text
+        .split('+')
+        .map(|number| number.trim().parse().ok())
+        .collect::<Option<Vec<u64>>>()?[..]
+    {
         [frame] => Some((frame, None)),
         [stub, frame, call] => Some((frame, Some((stub, call)))),
         _ => None,

@@ -16,9 +16,21 @@ use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::{Name, Position};
 
 const FORMS: [(&str, Evidence, Option<Qualifier>); 6] = [
-    ("stack usage is ", Evidence::StackUsageWarning, Some(Qualifier::Static)),
-    ("stack usage might be unbounded", Evidence::StackUsageWarning, Some(Qualifier::Dynamic)),
-    ("stack usage might be ", Evidence::StackUsageWarning, Some(Qualifier::Bounded)),
+    (
+        "stack usage is ",
+        Evidence::StackUsageWarning,
+        Some(Qualifier::Static),
+    ),
+    (
+        "stack usage might be unbounded",
+        Evidence::StackUsageWarning,
+        Some(Qualifier::Dynamic),
+    ),
+    (
+        "stack usage might be ",
+        Evidence::StackUsageWarning,
+        Some(Qualifier::Bounded),
+    ),
     ("the frame size of ", Evidence::LocalsWarning, None),
     ("stack frame size (", Evidence::LlvmWarning, None),
     ("stack frame size of ", Evidence::LlvmWarning, None),
@@ -26,18 +38,28 @@ const FORMS: [(&str, Evidence, Option<Qualifier>); 6] = [
 
 /// The place, the form, and the text after the form's words.
 fn split(line: &str) -> Option<(&str, usize, &str)> {
-    let (place, message) = ["warning: ", "error: "].iter().find_map(|severity| line.split_once(severity))?;
-    // llc puts the position after the severity.
-    let (place, message) =
-        message.split_once(": stack frame").map_or((place, message), |(place, _)| (place, &message[place.len() + 2..]));
-    FORMS
+    let (place, message) = ["warning: ", "error: "]
         .iter()
-        .enumerate()
-        .find_map(|(form, known)| Some((place.trim().trim_end_matches(':'), form, message.strip_prefix(known.0)?)))
+        .find_map(|severity| line.split_once(severity))?;
+    // llc puts the position after the severity.
+    let (place, message) = message
+        .split_once(": stack frame")
+        .map_or((place, message), |(place, _)| {
+            (place, &message[place.len() + 2..])
+        });
+    FORMS.iter().enumerate().find_map(|(form, known)| {
+        Some((
+            place.trim().trim_end_matches(':'),
+            form,
+            message.strip_prefix(known.0)?,
+        ))
+    })
 }
 
 pub fn probe(input: &Input) -> bool {
-    ["stack usage ", "frame size "].iter().any(|words| input.has_line(words, |line| split(line).is_some()))
+    ["stack usage ", "frame size "]
+        .iter()
+        .any(|words| input.has_line(words, |line| split(line).is_some()))
 }
 
 fn quoted(text: &str) -> Option<&str> {
@@ -50,14 +72,15 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
     // GCC names the function on an earlier line. A parallel build mixes those lines, so they are paired by file.
     let (mut by_file, mut latest) = (FxHashMap::default(), None);
     for (number, line) in input.lines() {
-        if let Some((file, rest)) = line
-            .split_once(": In ")
-            .filter(|(_, rest)| rest.trim_end().ends_with(':') && !rest.starts_with("instantiation"))
-        {
+        if let Some((file, rest)) = line.split_once(": In ").filter(|(_, rest)| {
+            rest.trim_end().ends_with(':') && !rest.starts_with("instantiation")
+        }) {
             latest = quoted(rest).or(Some("lambda"));
             by_file.insert(file.trim(), latest);
         }
-        let Some((place, form, rest)) = split(line) else { continue };
+        let Some((place, form, rest)) = split(line) else {
+            continue;
+        };
         let ((_, evidence, qualifier), position) = (FORMS[form], Position::parse(place));
         let name = if evidence == Evidence::LlvmWarning {
             quoted(rest)
@@ -65,9 +88,13 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
             by_file.get(&*position.file).copied().unwrap_or(latest)
         };
         match (scan::number::<u64>(rest).map(|(bytes, _)| bytes), name) {
-            (None, _) if qualifier != Some(Qualifier::Dynamic) => log.skip(number, "expected a number of bytes"),
+            (None, _) if qualifier != Some(Qualifier::Dynamic) => {
+                log.skip(number, "expected a number of bytes")
+            }
             (bytes, name) => {
-                let name = Name::new(&name.map_or_else(|| format!("function at {}", position.brief()), Into::into));
+                let name = Name::new(
+                    &name.map_or_else(|| format!("function at {}", position.brief()), Into::into),
+                );
                 records.push(Record {
                     qualifier,
                     position: Some(position).filter(|at| at.line > 0),

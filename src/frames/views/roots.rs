@@ -26,7 +26,12 @@ pub fn all(frames: &Frames) -> Vec<Root> {
     } else {
         frames.chosen_roots.clone()
     };
-    roots.sort_by_key(|root| (Reverse(frames.depth(root.0)), frames.program.functions[root.0].name.symbol()));
+    roots.sort_by_key(|root| {
+        (
+            Reverse(frames.depth(root.0)),
+            frames.program.functions[root.0].name.symbol(),
+        )
+    });
     roots
 }
 
@@ -40,26 +45,43 @@ fn rests_on_settings(frames: &Frames, root: usize) -> bool {
 
 /// `at least 520 bytes`
 pub fn spell(frames: &Frames, root: usize) -> String {
-    let stated = if rests_on_settings(frames, root) { ", given the settings file" } else { "" };
+    let stated = if rests_on_settings(frames, root) {
+        ", given the settings file"
+    } else {
+        ""
+    };
     format!(
         "{}{}{stated}",
-        if frames.depths().is_bounded(root) { "" } else { "at least " },
+        if frames.depths().is_bounded(root) {
+            ""
+        } else {
+            "at least "
+        },
         counted(bytes(frames, root), "byte")
     )
 }
 
 fn verdict(frames: &Frames, (root, budget): Root) -> Option<(&'static str, Tone)> {
-    Some(match (bytes(frames, root) > budget?, frames.depths().is_bounded(root)) {
-        (true, _) => ("over", Tone::Bad),
-        (false, true) => ("fits", Tone::Good),
-        (false, false) => ("unknown", Tone::Warning),
-    })
+    Some(
+        match (
+            bytes(frames, root) > budget?,
+            frames.depths().is_bounded(root),
+        ) {
+            (true, _) => ("over", Tone::Bad),
+            (false, true) => ("fits", Tone::Good),
+            (false, false) => ("unknown", Tone::Warning),
+        },
+    )
 }
 
 pub fn failures(frames: &Frames) -> Vec<(usize, String)> {
     let failure = |&(root, budget): &Root| {
         let (verdict, _) = verdict(frames, (root, budget)).filter(|verdict| verdict.0 != "fits")?;
-        let relation = if verdict == "over" { "is over" } else { "is not known to fit" };
+        let relation = if verdict == "over" {
+            "is over"
+        } else {
+            "is not known to fit"
+        };
         Some((
             root,
             format!(
@@ -77,22 +99,46 @@ pub fn failures(frames: &Frames) -> Vec<(usize, String)> {
 pub fn allowances(frames: &Frames) -> Vec<&'static str> {
     let (records, pushed) = (&frames.program.records, frames.program.return_address);
     let (may_be_x86, may_be_other) = (pushed != Some(0), pushed.unwrap_or(0) == 0);
-    let has_sizes =
-        |of_gcc: bool| records.iter().any(|record| record.bytes.is_some() && record.evidence.is_gccs() == of_gcc);
+    let has_sizes = |of_gcc: bool| {
+        records
+            .iter()
+            .any(|record| record.bytes.is_some() && record.evidence.is_gccs() == of_gcc)
+    };
     let lacks_unwind = records.iter().all(|record| record.unwound.is_none());
     let all = [
-        (frames.interrupt_overhead == 0, "interrupts (Cortex-M pushes 32 to 108 bytes)"),
-        (may_be_x86, "on x86-64, a leaf's red zone of up to 128 bytes"),
-        (has_sizes(false) && pushed.is_none(), "on x86, 8 bytes a frame for the return address"),
-        (has_sizes(false) && may_be_x86, "on x86-64, over-aligned locals"),
-        (has_sizes(false) && may_be_x86 && lacks_unwind, "on x86-64, pushed arguments"),
-        (has_sizes(true) && may_be_other && lacks_unwind, "on Arm, register arguments spilled on entry"),
+        (
+            frames.interrupt_overhead == 0,
+            "interrupts (Cortex-M pushes 32 to 108 bytes)",
+        ),
+        (
+            may_be_x86,
+            "on x86-64, a leaf's red zone of up to 128 bytes",
+        ),
+        (
+            has_sizes(false) && pushed.is_none(),
+            "on x86, 8 bytes a frame for the return address",
+        ),
+        (
+            has_sizes(false) && may_be_x86,
+            "on x86-64, over-aligned locals",
+        ),
+        (
+            has_sizes(false) && may_be_x86 && lacks_unwind,
+            "on x86-64, pushed arguments",
+        ),
+        (
+            has_sizes(true) && may_be_other && lacks_unwind,
+            "on Arm, register arguments spilled on entry",
+        ),
         (
             records.iter().any(|record| record.evidence == Evidence::Ir),
             "calls that code generation adds, such as memcpy",
         ),
     ];
-    all.into_iter().filter(|allowance| allowance.0).map(|allowance| allowance.1).collect()
+    all.into_iter()
+        .filter(|allowance| allowance.0)
+        .map(|allowance| allowance.1)
+        .collect()
 }
 
 /// The frames of one function that follow each other on a path.
@@ -106,7 +152,9 @@ struct Step {
 
 impl Step {
     fn known_bytes(self, frames: &Frames) -> Option<u64> {
-        frames.program.functions[self.function].bytes.map(|_| self.bytes)
+        frames.program.functions[self.function]
+            .bytes
+            .map(|_| self.bytes)
     }
 
     fn repeats(self) -> Option<String> {
@@ -117,10 +165,22 @@ impl Step {
 fn steps(frames: &Frames, root: usize) -> Vec<Step> {
     let place = |used: &mut u64, run: &[usize]| {
         let (function, times) = (run[0], run.len() as u64);
-        let bytes = frames.program.functions[function].cost().saturating_mul(times);
-        Some(Step { function, times, bytes, above: std::mem::replace(used, used.saturating_add(bytes)) })
+        let bytes = frames.program.functions[function]
+            .cost()
+            .saturating_mul(times);
+        Some(Step {
+            function,
+            times,
+            bytes,
+            above: std::mem::replace(used, used.saturating_add(bytes)),
+        })
     };
-    frames.depths().path(&frames.program, root).chunk_by(|a, b| a == b).scan(0, place).collect()
+    frames
+        .depths()
+        .path(&frames.program, root)
+        .chunk_by(|a, b| a == b)
+        .scan(0, place)
+        .collect()
 }
 
 pub fn path_lines(frames: &Frames, root: usize) -> Vec<Line> {
@@ -128,11 +188,18 @@ pub fn path_lines(frames: &Frames, root: usize) -> Vec<Line> {
         let figure = step.repeats().map_or(String::new(), |deep| deep + "  ")
             + &step.known_bytes(frames).map_or("?".into(), count);
         Line::function(&frames.program.functions[step.function].name, figure)
-            .lead(to_scale(step.above, step.bytes, frames.depth(root)) + " ", Tone::Cold)
+            .lead(
+                to_scale(step.above, step.bytes, frames.depth(root)) + " ",
+                Tone::Cold,
+            )
             .at(frames.program.position(step.function).cloned())
             .link(frames.link("calls", step.function))
     };
-    steps(frames, root).into_iter().take(1000).map(line).collect()
+    steps(frames, root)
+        .into_iter()
+        .take(1000)
+        .map(line)
+        .collect()
 }
 
 #[derive(Clone, Copy)]
@@ -146,11 +213,19 @@ struct Row(Root, Part);
 
 impl Row {
     fn function(&self) -> usize {
-        if let Part::Frame(Step { function, .. }) | Part::Reason(_, function) = self.1 { function } else { self.0.0 }
+        if let Part::Frame(Step { function, .. }) | Part::Reason(_, function) = self.1 {
+            function
+        } else {
+            self.0.0
+        }
     }
 
     fn of_root<V: Into<Value>>(&self, get: impl FnOnce(usize) -> V) -> Value {
-        if let Part::Whole = self.1 { get(self.0.0).into() } else { Value::Blank }
+        if let Part::Whole = self.1 {
+            get(self.0.0).into()
+        } else {
+            Value::Blank
+        }
     }
 }
 
@@ -162,16 +237,35 @@ fn details(frames: &Frames, &Row((root, budget), part): &Row) -> Details {
     details.field("Depth", spell(frames, root));
     if let Some((budget, (word, tone))) = budget.zip(verdict(frames, (root, budget))) {
         details.push(
-            Line::new(format!("{word}: {} of {}", share(bytes(frames, root), budget), counted(budget, "byte")), tone)
-                .lead("Budget      ", Tone::Faint),
+            Line::new(
+                format!(
+                    "{word}: {} of {}",
+                    share(bytes(frames, root), budget),
+                    counted(budget, "byte")
+                ),
+                tone,
+            )
+            .lead("Budget      ", Tone::Faint),
         );
     }
     details.lines.extend(path_lines(frames, root));
     let reason = |reason: (Gap, usize)| {
         Line::new(gaps::message(frames, reason), Tone::Warning).at(gaps::position(frames, reason))
     };
-    details.list("Why this is no bound", frames.depths().reasons(&frames.program, root).into_iter().map(reason));
-    details.list("Not counted", allowances(frames).into_iter().map(|allowance| Line::new(allowance, Tone::Faint)));
+    details.list(
+        "Why this is no bound",
+        frames
+            .depths()
+            .reasons(&frames.program, root)
+            .into_iter()
+            .map(reason),
+    );
+    details.list(
+        "Not counted",
+        allowances(frames)
+            .into_iter()
+            .map(|allowance| Line::new(allowance, Tone::Faint)),
+    );
     details
 }
 
@@ -186,28 +280,53 @@ pub fn view(frames: &Arc<Frames>) -> View {
 
 /// For the function page, which has room for only the nearest reasons.
 pub fn of_every_function(frames: &Arc<Frames>) -> View {
-    let budget = |function: usize| frames.chosen_roots.iter().find(|root| root.0 == function).and_then(|root| root.1);
+    let budget = |function: usize| {
+        frames
+            .chosen_roots
+            .iter()
+            .find(|root| root.0 == function)
+            .and_then(|root| root.1)
+    };
     let functions = (0..frames.program.functions.len())
         .filter(|&function| frames.has_calls() && frames.program.is_listed(function));
-    table(frames, functions.map(|function| (function, budget(function))).collect(), 3)
-        .is_walked(|_, _| false)
-        .link(|frames, row| {
-            let function = if frames.program.is_listed(row.function()) { row.function() } else { row.0.0 };
-            Some(frames.link("calls", function))
-        })
-        .finish()
+    table(
+        frames,
+        functions
+            .map(|function| (function, budget(function)))
+            .collect(),
+        3,
+    )
+    .is_walked(|_, _| false)
+    .link(|frames, row| {
+        let function = if frames.program.is_listed(row.function()) {
+            row.function()
+        } else {
+            row.0.0
+        };
+        Some(frames.link("calls", function))
+    })
+    .finish()
 }
 
 fn table(frames: &Arc<Frames>, roots: Vec<Root>, most_reasons: usize) -> Table<Frames, Row> {
     let (bounded, has_budgets) = (
-        roots.iter().filter(|root| frames.depths().is_bounded(root.0)).count(),
+        roots
+            .iter()
+            .filter(|root| frames.depths().is_bounded(root.0))
+            .count(),
         roots.iter().any(|root| root.1.is_some()),
     );
-    let deepest = roots.iter().map(|root| bytes(frames, root.0)).max().unwrap_or(0);
-    let overridden =
-        frames.program.maybe_overridden.first().map(|name| {
-            format!("{} is defined twice; if one is weak, only the ELF tells which is called.", name.brief())
-        });
+    let deepest = roots
+        .iter()
+        .map(|root| bytes(frames, root.0))
+        .max()
+        .unwrap_or(0);
+    let overridden = frames.program.maybe_overridden.first().map(|name| {
+        format!(
+            "{} is defined twice; if one is weak, only the ELF tells which is called.",
+            name.brief()
+        )
+    });
     Table::new(frames, roots.iter().map(|&root| Row(root, Part::Whole)))
         .summary(format!("{}, {bounded} bounded", counted(roots.len(), "root")))
         .notes(
@@ -304,9 +423,9 @@ fn table(frames: &Arc<Frames>, roots: Vec<Root>, most_reasons: usize) -> Table<F
         .key(|frames, row| {
             frames.key(row.function()) + if let Part::Reason(gap, _) = row.1 { gaps::code(gap) } else { "" }
         })
-        .lineage(|frames, row| match row.1 {
-            Part::Reason(gap, function) => gaps::lineage(frames, (gap, function)),
-            _ => frames.lineage(row.function()),
+        .pairing_key(|frames, row| match row.1 {
+            Part::Reason(gap, function) => gaps::pairing_key(frames, (gap, function)),
+            _ => frames.pairing_key(row.function()),
         })
         .function(|frames, row| Some(frames.program.functions[row.function()].name.clone()))
         .position(|frames, row| {

@@ -26,26 +26,40 @@ struct Checker<'a, 'd> {
 }
 
 pub fn check<'a>(draft: &mut Draft<'a>, program: &Program<'a>) {
-    let mut checker = Checker { draft, program, tail_nodes: FxHashMap::default(), searches: FxHashMap::default() };
+    let mut checker = Checker {
+        draft,
+        program,
+        tail_nodes: FxHashMap::default(),
+        searches: FxHashMap::default(),
+    };
     for node in checker.draft.attached.clone() {
         let calls = checker.draft.nodes[node].calls.clone();
         if checker.split_by_callee(node, &calls) {
             continue;
         }
         let mut blocker = None;
-        let fitting = calls
-            .iter()
-            .position(|&call| checker.bridge(node, call).map_err(|why| blocker.get_or_insert(why).clone()).is_ok());
+        let fitting = calls.iter().position(|&call| {
+            checker
+                .bridge(node, call)
+                .map_err(|why| blocker.get_or_insert(why).clone())
+                .is_ok()
+        });
         let is_like = |first: usize, call: &CallRef| {
             checker.callee(*call).is_some() && checker.callee(*call) == checker.callee(calls[first])
         };
         let kept = fitting.map(|first| {
             std::iter::once(calls[first])
-                .chain(calls[first + 1..].iter().copied().filter(|call| is_like(first, call)))
+                .chain(
+                    calls[first + 1..]
+                        .iter()
+                        .copied()
+                        .filter(|call| is_like(first, call)),
+                )
                 .collect()
         });
         let node = &mut checker.draft.nodes[node];
-        (node.calls, node.lost_call, node.blocker) = (kept.unwrap_or_default(), Some(calls[0]), blocker);
+        (node.calls, node.lost_call, node.blocker) =
+            (kept.unwrap_or_default(), Some(calls[0]), blocker);
     }
 }
 
@@ -56,16 +70,29 @@ impl<'a> Checker<'a, '_> {
 
     /// The node's callee edges that lead to a node with a call, each with that call's function.
     fn profiled_callees(&self, node: usize) -> Vec<(usize, FunctionRef)> {
-        let function_of =
-            |&edge: &usize| Some((edge, self.draft.nodes[self.draft.edges[edge].callee].calls.first()?.function));
-        self.draft.nodes[node].callees.iter().filter_map(function_of).collect()
+        let function_of = |&edge: &usize| {
+            Some((
+                edge,
+                self.draft.nodes[self.draft.edges[edge].callee]
+                    .calls
+                    .first()?
+                    .function,
+            ))
+        };
+        self.draft.nodes[node]
+            .callees
+            .iter()
+            .filter_map(function_of)
+            .collect()
     }
 
     fn mismatch(&self, site: CallRef, is_ambiguous: bool) -> Blocker {
         let name = |function: FunctionRef| self.program.function(function).name.clone();
         match self.callee(site) {
             None => Blocker::Indirect(name(site.function)),
-            Some(callee) if is_ambiguous => Blocker::AmbiguousTailCall(name(site.function), name(callee)),
+            Some(callee) if is_ambiguous => {
+                Blocker::AmbiguousTailCall(name(site.function), name(callee))
+            }
             Some(callee) => Blocker::OtherCallee(name(site.function), name(callee)),
         }
     }
@@ -74,29 +101,40 @@ impl<'a> Checker<'a, '_> {
     fn split_by_callee(&mut self, node: usize, calls: &[CallRef<'a>]) -> bool {
         let callees: Vec<_> = calls.iter().map(|&call| self.callee(call)).collect();
         let edges = self.profiled_callees(node);
-        if !edges.iter().any(|&(_, function)| callees.contains(&Some(function))) {
+        if !edges
+            .iter()
+            .any(|&(_, function)| callees.contains(&Some(function)))
+        {
             return false;
         }
         // By callee; `None` collects the edges that fit no call.
         let mut parts: Vec<(Option<FunctionRef>, usize)> = Vec::new();
         for (edge, function) in edges {
             let callee = Some(function).filter(|_| callees.contains(&Some(function)));
-            let part = parts.iter().find(|part| part.0 == callee).map(|part| part.1).unwrap_or_else(|| {
-                let keeps_node = callee.is_some() && parts.iter().all(|part| part.0.is_none());
-                let part = if keeps_node { node } else { self.draft.add_node(DraftNode::default()) };
-                let own = calls
-                    .iter()
-                    .zip(&callees)
-                    .filter(|(_, other)| callee.is_some() && **other == callee)
-                    .map(|(&call, _)| call)
-                    .collect();
-                let blocker = callee.is_none().then(|| self.mismatch(calls[0], false));
-                let made = &mut self.draft.nodes[part];
-                (made.calls, made.lost_call, made.blocker) = (own, Some(calls[0]), blocker);
-                self.draft.attached.extend((!keeps_node).then_some(part));
-                parts.push((callee, part));
-                part
-            });
+            let part = parts
+                .iter()
+                .find(|part| part.0 == callee)
+                .map(|part| part.1)
+                .unwrap_or_else(|| {
+                    let keeps_node = callee.is_some() && parts.iter().all(|part| part.0.is_none());
+                    let part = if keeps_node {
+                        node
+                    } else {
+                        self.draft.add_node(DraftNode::default())
+                    };
+                    let own = calls
+                        .iter()
+                        .zip(&callees)
+                        .filter(|(_, other)| callee.is_some() && **other == callee)
+                        .map(|(&call, _)| call)
+                        .collect();
+                    let blocker = callee.is_none().then(|| self.mismatch(calls[0], false));
+                    let made = &mut self.draft.nodes[part];
+                    (made.calls, made.lost_call, made.blocker) = (own, Some(calls[0]), blocker);
+                    self.draft.attached.extend((!keeps_node).then_some(part));
+                    parts.push((callee, part));
+                    part
+                });
             if part != node {
                 self.move_callee_edge(edge, part);
             }
@@ -114,13 +152,30 @@ impl<'a> Checker<'a, '_> {
     /// Its ids go along on the edges from the callers.
     fn move_callee_edge(&mut self, edge: usize, to: usize) {
         let draft = &mut *self.draft;
-        let Edge { caller: from, callee, types, .. } = draft.edges[edge];
+        let Edge {
+            caller: from,
+            callee,
+            types,
+            ..
+        } = draft.edges[edge];
         let ids = draft.remove_edge(edge);
         draft.connect(to, if callee == from { to } else { callee }, &ids, types);
         draft.nodes[to].types |= types;
-        draft.nodes[from].types = draft.nodes[from].callees.iter().map(|&edge| draft.edges[edge].types).collect();
-        for outer in draft.nodes[from].callers.clone().into_iter().filter(|_| callee != from) {
-            let (caller, moved) = (draft.edges[outer].caller, draft.edges[outer].ids.common(&ids));
+        draft.nodes[from].types = draft.nodes[from]
+            .callees
+            .iter()
+            .map(|&edge| draft.edges[edge].types)
+            .collect();
+        for outer in draft.nodes[from]
+            .callers
+            .clone()
+            .into_iter()
+            .filter(|_| callee != from)
+        {
+            let (caller, moved) = (
+                draft.edges[outer].caller,
+                draft.edges[outer].ids.common(&ids),
+            );
             if caller != from {
                 draft.edges[outer].ids.remove(&moved);
                 draft.edges[outer].types = draft.types_of(&draft.edges[outer].ids);
@@ -138,16 +193,22 @@ impl<'a> Checker<'a, '_> {
             {
                 Some(None) => continue,
                 Some(Some(Chains::One(chain))) => chain,
-                found => return Err(self.mismatch(site, matches!(found, Some(Some(Chains::Several))))),
+                found => {
+                    return Err(self.mismatch(site, matches!(found, Some(Some(Chains::Several)))));
+                }
             };
             let draft = &mut *self.draft;
-            let Edge { mut callee, types, .. } = draft.edges[edge];
+            let Edge {
+                mut callee, types, ..
+            } = draft.edges[edge];
             let ids = draft.remove_edge(edge);
             for call in chain {
-                let between = *self
-                    .tail_nodes
-                    .entry(call.call)
-                    .or_insert_with(|| draft.add_node(DraftNode { calls: vec![call], ..Default::default() }));
+                let between = *self.tail_nodes.entry(call.call).or_insert_with(|| {
+                    draft.add_node(DraftNode {
+                        calls: vec![call],
+                        ..Default::default()
+                    })
+                });
                 draft.nodes[between].types |= types;
                 draft.connect(between, callee, &ids, types);
                 callee = between;
@@ -162,12 +223,26 @@ impl<'a> Checker<'a, '_> {
             return known.clone();
         }
         let mut found = Chains::None;
-        for call in self.program.calls(from).iter().filter(|call| call.is_tail && depth <= TAIL_CALL_DEPTH) {
-            let site = CallRef { function: from, call };
-            let Some(callee) = self.callee(site) else { continue };
+        for call in self
+            .program
+            .calls(from)
+            .iter()
+            .filter(|call| call.is_tail && depth <= TAIL_CALL_DEPTH)
+        {
+            let site = CallRef {
+                function: from,
+                call,
+            };
+            let Some(callee) = self.callee(site) else {
+                continue;
+            };
             found = match (
                 found,
-                if callee == to { Chains::One(Vec::new()) } else { self.tail_calls(callee, to, depth + 1) },
+                if callee == to {
+                    Chains::One(Vec::new())
+                } else {
+                    self.tail_calls(callee, to, depth + 1)
+                },
             ) {
                 (found, Chains::None) => found,
                 (Chains::None, Chains::One(inner)) => Chains::One([inner, vec![site]].concat()),

@@ -46,19 +46,36 @@ impl<'a> Draft<'a> {
 
     /// Its alloc id is the last context id given out so far.
     pub fn add_allocation(&mut self) -> usize {
-        self.add_node(DraftNode { orig_id: self.contexts.len() as u64, is_allocation: true, ..Default::default() })
+        self.add_node(DraftNode {
+            orig_id: self.contexts.len() as u64,
+            is_allocation: true,
+            ..Default::default()
+        })
     }
 
     /// `callers` are the stack ids beyond the allocation's own.
-    pub fn add_context(&mut self, allocation: usize, context: Context, callers: &[u64], allows_recursion: bool) -> u32 {
+    pub fn add_context(
+        &mut self,
+        allocation: usize,
+        context: Context,
+        callers: &[u64],
+        allows_recursion: bool,
+    ) -> u32 {
         let types = context.types;
-        self.contexts.push(Context { allocation: Some(self.nodes[allocation].orig_id), ..context });
-        let (id, mut callee, mut seen) = (self.contexts.len() as u32, allocation, FxHashSet::default());
+        self.contexts.push(Context {
+            allocation: Some(self.nodes[allocation].orig_id),
+            ..context
+        });
+        let (id, mut callee, mut seen) =
+            (self.contexts.len() as u32, allocation, FxHashSet::default());
         self.nodes[allocation].types |= types;
         for &stack_id in callers {
             let caller = *self.by_stack_id.entry(stack_id).or_insert(self.nodes.len());
             if caller == self.nodes.len() {
-                self.add_node(DraftNode { orig_id: stack_id, ..Default::default() });
+                self.add_node(DraftNode {
+                    orig_id: stack_id,
+                    ..Default::default()
+                });
             }
             if !allows_recursion && !seen.insert(stack_id) {
                 self.nodes[caller].blocker = Some(Blocker::Recursive);
@@ -80,7 +97,11 @@ impl<'a> Draft<'a> {
         *self.between.entry((caller, callee)).or_insert_with(|| {
             self.nodes[caller].callees.push(self.edges.len());
             self.nodes[callee].callers.push(self.edges.len());
-            self.edges.push(Edge { caller, callee, ..Edge::default() });
+            self.edges.push(Edge {
+                caller,
+                callee,
+                ..Edge::default()
+            });
             self.edges.len() - 1
         })
     }
@@ -113,11 +134,17 @@ impl<'a> Draft<'a> {
     }
 
     fn edges_of(&self, node: usize) -> impl Iterator<Item = &Edge> {
-        self.nodes[node].callees.iter().chain(&self.nodes[node].callers).map(|&edge| &self.edges[edge])
+        self.nodes[node]
+            .callees
+            .iter()
+            .chain(&self.nodes[node].callers)
+            .map(|&edge| &self.edges[edge])
     }
 
     pub fn ids_of(&self, node: usize) -> Ids {
-        self.edges_of(node).flat_map(|edge| edge.ids.iter().copied()).collect()
+        self.edges_of(node)
+            .flat_map(|edge| edge.ids.iter().copied())
+            .collect()
     }
 
     pub fn types_of_edges(&self, node: usize) -> Types {
@@ -125,17 +152,18 @@ impl<'a> Draft<'a> {
     }
 
     pub fn types_of(&self, ids: &Ids) -> Types {
-        ids.iter().map(|&id| self.contexts[id as usize - 1].types).collect()
+        ids.iter()
+            .map(|&id| self.contexts[id as usize - 1].types)
+            .collect()
     }
 
     /// Marks the edges that close a cycle in a depth-first walk from the outermost calls.
     fn mark_back_edges(&mut self) {
-        let (mut is_visited, mut is_on_path) = (vec![false; self.nodes.len()], vec![false; self.nodes.len()]);
-        for &root in self
-            .attached
-            .iter()
-            .filter(|&&node| self.nodes[node].callers.is_empty() && !self.nodes[node].calls.is_empty())
-        {
+        let (mut is_visited, mut is_on_path) =
+            (vec![false; self.nodes.len()], vec![false; self.nodes.len()]);
+        for &root in self.attached.iter().filter(|&&node| {
+            self.nodes[node].callers.is_empty() && !self.nodes[node].calls.is_empty()
+        }) {
             let mut path = vec![(root, self.nodes[root].callees.iter())];
             while let Some((node, edges)) = path.last_mut() {
                 let Some(&edge) = edges.next() else {
@@ -157,8 +185,21 @@ impl<'a> Draft<'a> {
     pub fn finish(mut self, describe: impl Fn(&DraftNode, &mut Node)) -> Graph {
         self.mark_back_edges();
         let (mut graph, mut indices) = (Graph::default(), vec![None; self.nodes.len()]);
-        for (index, draft) in self.nodes.iter().enumerate().filter(|(_, node)| node.types != Types::NONE) {
-            let (ids, &DraftNode { orig_id, is_allocation, types, .. }) = (self.ids_of(index), draft);
+        for (index, draft) in self
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(_, node)| node.types != Types::NONE)
+        {
+            let (
+                ids,
+                &DraftNode {
+                    orig_id,
+                    is_allocation,
+                    types,
+                    ..
+                },
+            ) = (self.ids_of(index), draft);
             let allocation = is_allocation.then_some(orig_id);
             let mut node = Node {
                 id: Some(index as u32 + 1),
@@ -177,7 +218,12 @@ impl<'a> Draft<'a> {
         for &edge in self.nodes.iter().flat_map(|node| &node.callees) {
             let edge = std::mem::take(&mut self.edges[edge]);
             if let Some((caller, callee)) = indices[edge.caller].zip(indices[edge.callee]) {
-                graph.add_edge(Edge { caller, callee, id_count: edge.ids.len(), ..edge });
+                graph.add_edge(Edge {
+                    caller,
+                    callee,
+                    id_count: edge.ids.len(),
+                    ..edge
+                });
             }
         }
         graph.contexts = (1..).zip(self.contexts).collect();

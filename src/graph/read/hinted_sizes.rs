@@ -25,13 +25,20 @@ pub struct HintLine {
 }
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line(MARKER, |line| scan::after(line, MARKER).and_then(|text| parse(text, &"".into())).is_some())
+    input.has_line(MARKER, |line| {
+        scan::after(line, MARKER)
+            .and_then(|text| parse(text, &"".into()))
+            .is_some()
+    })
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<HintLine>, Fault> {
     let (mut lines, path) = (Vec::new(), input.path.into());
     for (number, line) in input.lines() {
-        match line.split_once(MARKER).map(|(_, text)| parse(text.trim_end(), &path)) {
+        match line
+            .split_once(MARKER)
+            .map(|(_, text)| parse(text.trim_end(), &path))
+        {
             Some(Some(line)) => lines.push(line),
             Some(None) => log.skip(number, "a hinting line of no known form"),
             None => {}
@@ -47,9 +54,19 @@ fn number_after<T: std::str::FromStr>(text: &str, words: &str) -> Option<T> {
 
 fn parse(text: &str, path: &Arc<str>) -> Option<HintLine> {
     if text.starts_with("Total size for ") {
-        let reasons = ["single", "dominant", "indistinguishable", "pruned", "ignored", "discarded"];
+        let reasons = [
+            "single",
+            "dominant",
+            "indistinguishable",
+            "pruned",
+            "ignored",
+            "discarded",
+        ];
         let decided_by = reasons.into_iter().find(|reason| text.contains(reason))?;
-        let (hash, bytes) = (number_after(text, "context hash ")?, text.rsplit_once(": ")?.1.trim().parse().ok()?);
+        let (hash, bytes) = (
+            number_after(text, "context hash ")?,
+            text.rsplit_once(": ")?.1.trim().parse().ok()?,
+        );
         let is_cold = text.contains("alloc type cold");
         return Some(HintLine {
             hash: Some((hash, bytes)),
@@ -61,8 +78,11 @@ fn parse(text: &str, path: &Arc<str>) -> Option<HintLine> {
         });
     }
     let (before, after) = text.split_once(" after cloning")?;
-    let hint = after.strip_prefix(" marked ").map_or(before.rsplit_once(" is ")?.1, |marked| scan::word(marked).0);
-    let hash = number_after(before, "full allocation context ").zip(number_after(before, "total size "));
+    let hint = after
+        .strip_prefix(" marked ")
+        .map_or(before.rsplit_once(" is ")?.1, |marked| scan::word(marked).0);
+    let hash =
+        number_after(before, "full allocation context ").zip(number_after(before, "total size "));
     let context_id = number_after(after, "context id ").filter(|_| after.trim_end().ends_with(')'));
     Some(HintLine {
         hash,

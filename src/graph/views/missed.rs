@@ -8,9 +8,11 @@ use super::{Graphs, SCOPE_CONTEXT, allocations, nodes};
 use crate::graph::ids::Ids;
 use crate::graph::missed::Fate;
 use crate::graph::model::{Blocker, Graph};
-use crate::symbols::Lineage;
+use crate::symbols::PairingKey;
 use crate::view::format::{counted, size};
-use crate::view::{Column, Compared, Details, Finding, Kind, Line, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{
+    Column, Compared, Details, Finding, Kind, Line, Link, PaneId, Table, Tone, Value, View,
+};
 
 pub struct Cause {
     /// Part of the command-line contract.
@@ -65,7 +67,12 @@ pub fn describe(blocker: &Blocker) -> Cause {
             "Load the IR, or the poststackupdate DOT.",
         ),
     };
-    Cause { code, title, meaning, remedy }
+    Cause {
+        code,
+        title,
+        meaning,
+        remedy,
+    }
 }
 
 pub fn cause(graph: &Graph, fate: Fate) -> Option<Cause> {
@@ -91,10 +98,24 @@ struct Row {
     is_context: bool,
 }
 
-fn row(graph: &Graph, node: usize, fate: Fate, mut contexts: Vec<(u32, usize)>, is_context: bool) -> Row {
+fn row(
+    graph: &Graph,
+    node: usize,
+    fate: Fate,
+    mut contexts: Vec<(u32, usize)>,
+    is_context: bool,
+) -> Row {
     contexts.sort_by_cached_key(|&(id, _)| (Reverse(graph.bytes(&[id])), id));
-    let bytes = graph.bytes(&contexts.iter().map(|context| context.0).collect::<Vec<_>>()).map(|bytes| bytes.1);
-    Row { node, fate, contexts, bytes, is_context }
+    let bytes = graph
+        .bytes(&contexts.iter().map(|context| context.0).collect::<Vec<_>>())
+        .map(|bytes| bytes.1);
+    Row {
+        node,
+        fate,
+        contexts,
+        bytes,
+        is_context,
+    }
 }
 
 fn rows(graphs: &Graphs) -> Vec<Row> {
@@ -102,14 +123,20 @@ fn rows(graphs: &Graphs) -> Vec<Row> {
     for (&id, &(allocation, fate)) in graphs.fates().into_iter().flatten() {
         if fate != Fate::Hinted && graphs.selection().shows(&Ids::from_iter([id])) {
             groups
-                .entry(if let Fate::Blocked(node) = fate { node } else { allocation })
+                .entry(if let Fate::Blocked(node) = fate {
+                    node
+                } else {
+                    allocation
+                })
                 .or_insert((fate, Vec::new()))
                 .1
                 .push((id, allocation));
         }
     }
-    let mut rows: Vec<Row> =
-        groups.into_iter().map(|(node, (fate, contexts))| row(graphs.graph(), node, fate, contexts, false)).collect();
+    let mut rows: Vec<Row> = groups
+        .into_iter()
+        .map(|(node, (fate, contexts))| row(graphs.graph(), node, fate, contexts, false))
+        .collect();
     rows.sort_by_key(|row| Reverse((row.bytes, row.contexts.len())));
     rows
 }
@@ -126,9 +153,19 @@ fn title(graphs: &Graphs, row: &Row) -> String {
     }
     // A frame without a call is known only by its neighbours.
     let node = &graph.nodes[row.node];
-    let neighbour = |edges: &[usize]| edges.iter().map(|&edge| &graph.edges[edge]).find(|edge| edge.ids.has(id));
-    let called = neighbour(&node.callers).and_then(|edge| graph.nodes[edge.caller].calls.first()?.1.as_ref());
-    match (name(row.node), called, neighbour(&node.callees).and_then(|edge| name(edge.callee))) {
+    let neighbour = |edges: &[usize]| {
+        edges
+            .iter()
+            .map(|&edge| &graph.edges[edge])
+            .find(|edge| edge.ids.has(id))
+    };
+    let called = neighbour(&node.callers)
+        .and_then(|edge| graph.nodes[edge.caller].calls.first()?.1.as_ref());
+    match (
+        name(row.node),
+        called,
+        neighbour(&node.callees).and_then(|edge| name(edge.callee)),
+    ) {
         (None, Some(called), Some(callee)) => format!("{} → {callee}", called.brief()),
         (None, None, Some(callee)) => format!("a caller of {callee}"),
         _ => node.title(),
@@ -136,23 +173,45 @@ fn title(graphs: &Graphs, row: &Row) -> String {
 }
 
 pub fn findings(graphs: &Graphs) -> Vec<Finding> {
-    let (Some(fates), rows) = (graphs.fates(), rows(graphs)) else { return Vec::new() };
+    let (Some(fates), rows) = (graphs.fates(), rows(graphs)) else {
+        return Vec::new();
+    };
     let graph = graphs.graph();
-    let Some((first, cause)) = rows.first().and_then(|first| Some((first, cause(graph, first.fate)?))) else {
+    let Some((first, cause)) = rows
+        .first()
+        .and_then(|first| Some((first, cause(graph, first.fate)?)))
+    else {
         let text = if graph.nodes.is_empty() {
             "The graph is empty".into()
         } else {
-            format!("Nothing blocks any of {}", counted(fates.len(), "cold context"))
+            format!(
+                "Nothing blocks any of {}",
+                counted(fates.len(), "cold context")
+            )
         };
-        return vec![Finding::new(Tone::Plain, text, Link::to(PaneId::Graph, "allocations"))];
+        return vec![Finding::new(
+            Tone::Plain,
+            text,
+            Link::to(PaneId::Graph, "allocations"),
+        )];
     };
-    let ids: Vec<u32> = rows.iter().flat_map(|row| &row.contexts).map(|context| context.0).collect();
+    let ids: Vec<u32> = rows
+        .iter()
+        .flat_map(|row| &row.contexts)
+        .map(|context| context.0)
+        .collect();
     let amount = graph
         .bytes(&ids)
-        .map_or(counted(ids.len(), "cold context"), |bytes| format!("{} of cold memory", size(bytes.1)));
+        .map_or(counted(ids.len(), "cold context"), |bytes| {
+            format!("{} of cold memory", size(bytes.1))
+        });
     vec![Finding::new(
         Tone::Warning,
-        format!("No hint for {amount}; most at {} ({})", title(graphs, first), cause.title),
+        format!(
+            "No hint for {amount}; most at {} ({})",
+            title(graphs, first),
+            cause.title
+        ),
         Link::to(PaneId::Graph, "missed"),
     )]
 }
@@ -160,32 +219,70 @@ pub fn findings(graphs: &Graphs) -> Vec<Finding> {
 pub fn view(graphs: &Arc<Graphs>) -> View {
     let table = Table::new(graphs, rows(graphs))
         .column(Column::size("cold_bytes", "Cold").bar(), |_, row| row.bytes)
-        .column(Column::text("why", "Cause").compared(Compared::AsVerdict).for_people().filtered(), |graphs, row| {
-            cause(graphs.graph(), row.fate)
-                .filter(|_| !row.is_context)
-                .map(|cause| Value::toned(cause.title, Tone::Bad))
+        .column(
+            Column::text("why", "Cause")
+                .compared(Compared::AsVerdict)
+                .for_people()
+                .filtered(),
+            |graphs, row| {
+                cause(graphs.graph(), row.fate)
+                    .filter(|_| !row.is_context)
+                    .map(|cause| Value::toned(cause.title, Tone::Bad))
+            },
+        )
+        .column(
+            Column::new(Kind::Sentence, "name", "Blocking node, and its contexts"),
+            title,
+        )
+        .column(
+            Column::text("location", "Where").optional(),
+            |graphs, row| {
+                graphs.graph().nodes[row.node]
+                    .position
+                    .clone()
+                    .filter(|_| !row.is_context)
+            },
+        )
+        .column(Column::data("cause"), |graphs, row| {
+            cause(graphs.graph(), row.fate).map(|cause| cause.code)
         })
-        .column(Column::new(Kind::Sentence, "name", "Blocking node, and its contexts"), title)
-        .column(Column::text("location", "Where").optional(), |graphs, row| {
-            graphs.graph().nodes[row.node].position.clone().filter(|_| !row.is_context)
-        })
-        .column(Column::data("cause"), |graphs, row| cause(graphs.graph(), row.fate).map(|cause| cause.code))
         .column(Column::data("message"), |graphs, row| {
-            cause(graphs.graph(), row.fate).map(|cause| format!("{} {}", cause.meaning, cause.remedy))
+            cause(graphs.graph(), row.fate)
+                .map(|cause| format!("{} {}", cause.meaning, cause.remedy))
         })
-        .column(Column::data("node_id"), |graphs, row| graphs.graph().nodes[row.node].id)
-        .column(Column::data("context_ids"), |_, row| Value::from_iter(row.contexts.iter().map(|context| context.0)))
+        .column(Column::data("node_id"), |graphs, row| {
+            graphs.graph().nodes[row.node].id
+        })
+        .column(Column::data("context_ids"), |_, row| {
+            Value::from_iter(row.contexts.iter().map(|context| context.0))
+        })
         .children(|graphs, parent| {
             let contexts = parent.contexts.iter().filter(|_| !parent.is_context);
-            contexts.map(|&context| row(graphs.graph(), parent.node, parent.fate, vec![context], true)).collect()
+            contexts
+                .map(|&context| {
+                    row(
+                        graphs.graph(),
+                        parent.node,
+                        parent.fate,
+                        vec![context],
+                        true,
+                    )
+                })
+                .collect()
         })
-        .lineage(|graphs, row| match row.contexts[0] {
-            (id, allocation) if row.is_context => allocations::context_lineage(graphs, allocation, id),
-            _ => Lineage::of_text(&title(graphs, row)).at(graphs.graph().nodes[row.node].position.clone()),
+        .pairing_key(|graphs, row| match row.contexts[0] {
+            (id, allocation) if row.is_context => {
+                allocations::context_lineage(graphs, allocation, id)
+            }
+            _ => PairingKey::of_text(&title(graphs, row))
+                .at(graphs.graph().nodes[row.node].position.clone()),
         })
         .is_walked(|_, _| false)
         .link(|graphs, row| {
-            Some(nodes::link(graphs.graph(), row.node, "diagram").after(SCOPE_CONTEXT, row.contexts[0].0))
+            Some(
+                nodes::link(graphs.graph(), row.node, "diagram")
+                    .after(SCOPE_CONTEXT, row.contexts[0].0),
+            )
         })
         .function(|graphs, row| graphs.graph().nodes[row.node].function().cloned())
         .position(|graphs, row| graphs.graph().nodes[row.node].position.clone())
@@ -198,11 +295,21 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
             if row.is_context {
                 details
             } else {
-                Details { lines: [Details::titled(&title(graphs, row)).lines, details.lines.split_off(1)].concat() }
+                Details {
+                    lines: [
+                        Details::titled(&title(graphs, row)).lines,
+                        details.lines.split_off(1),
+                    ]
+                    .concat(),
+                }
             }
         });
-    let table = graphs
-        .dress(table, |graphs, row| (graphs.graph().nodes[row.contexts[0].1].allocation, Some(row.contexts[0].0)));
+    let table = graphs.dress(table, |graphs, row| {
+        (
+            graphs.graph().nodes[row.contexts[0].1].allocation,
+            Some(row.contexts[0].0),
+        )
+    });
     match graphs.fates() {
         None => table.when_empty(
             "This stage cannot tell what is blocked. That needs IR with !memprof, or a DOT from postbuild on.",

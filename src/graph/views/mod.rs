@@ -5,7 +5,7 @@ mod missed;
 mod nodes;
 mod report;
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 
@@ -14,33 +14,73 @@ use super::model::Graph;
 use super::scope::{Extent, Options, Scope, Selection};
 use super::stages::Stages;
 use super::write_dot;
+use crate::lazy::Lazy;
 use crate::view::compare::Coverage;
 use crate::view::format::counted;
 use crate::view::{
-    Aligned, Argument, Command, Digest, Export, Finding, Joining, Link, Locating, Outcome, Role, Subject, Table, Tone,
-    Value, ViewDef,
+    Aligned, Argument, Command, Export, Finding, IndexColumn, Link, Outcome, PageSection, Role,
+    RowPosition, Subject, Table, Tone, Value, ViewDef,
 };
 
-const SCOPE_ALLOC: Command = Command::new("scope-alloc", 'a', "alloc", "scope to this allocation", Argument::Row);
-const SCOPE_CONTEXT: Command = Command::new("scope-context", 'c', "context", "scope to this context", Argument::Row);
-const SCOPE_ALL: Command =
-    Command::new("scope-all", 'w', "whole", "show the whole graph, nothing highlighted", Argument::None);
-const MARK_ALLOC: Command =
-    Command::new("highlight-alloc", 'A', "mark alloc", "highlight this allocation", Argument::Row);
-const MARK_CONTEXT: Command = Command::new("highlight-context", 'm', "mark", "highlight this context", Argument::Row);
-const PICK: Command = Command::new("pick", 'i', "ids", "pick from the list of all ids", Argument::None);
+const SCOPE_ALLOC: Command = Command::new(
+    "scope-alloc",
+    'a',
+    "alloc",
+    "scope to this allocation",
+    Argument::Row,
+);
+const SCOPE_CONTEXT: Command = Command::new(
+    "scope-context",
+    'c',
+    "context",
+    "scope to this context",
+    Argument::Row,
+);
+const SCOPE_ALL: Command = Command::new(
+    "scope-all",
+    'w',
+    "whole",
+    "show the whole graph, nothing highlighted",
+    Argument::None,
+);
+const MARK_ALLOC: Command = Command::new(
+    "highlight-alloc",
+    'A',
+    "mark alloc",
+    "highlight this allocation",
+    Argument::Row,
+);
+const MARK_CONTEXT: Command = Command::new(
+    "highlight-context",
+    'm',
+    "mark",
+    "highlight this context",
+    Argument::Row,
+);
+const PICK: Command = Command::new(
+    "pick",
+    'i',
+    "ids",
+    "pick from the list of all ids",
+    Argument::None,
+);
 const STAGE: Command = Command::new("stage", 't', "stage", "next loaded stage", Argument::None);
-const READABLE: Command =
-    Command::new("readable", 'D', "DOT labels", "readable names and sizes in exported DOT, on or off", Argument::None);
+const READABLE: Command = Command::new(
+    "readable",
+    'D',
+    "DOT labels",
+    "readable names and sizes in exported DOT, on or off",
+    Argument::None,
+);
 
 pub struct Graphs {
     stages: Arc<Stages>,
     stage: Result<usize, String>,
     scope: Scope,
     is_readable: bool,
-    selection: OnceLock<Result<Selection, String>>,
+    selection: Lazy<Result<Selection, String>>,
     /// For each stage; shared, since a change of scope does not touch them.
-    fates: Arc<[OnceLock<Fates>]>,
+    fates: Arc<[Lazy<Fates>]>,
 }
 
 /// The alloc id and the context id that keys act on.
@@ -60,33 +100,48 @@ impl Graphs {
                 )
             }),
         };
-        let fates = stages.all.iter().map(|_| OnceLock::new()).collect();
+        let fates = stages.all.iter().map(|_| Lazy::new()).collect();
         Graphs {
             stages: Arc::new(stages),
             stage,
             scope: options.scope,
             is_readable: options.readable,
-            selection: OnceLock::new(),
+            selection: Lazy::new(),
             fates,
         }
     }
 
     fn with(&self, stage: usize, scope: Scope) -> Self {
         let (stages, fates) = (self.stages.clone(), self.fates.clone());
-        Graphs { stages, stage: Ok(stage), scope, is_readable: self.is_readable, selection: OnceLock::new(), fates }
+        Graphs {
+            stages,
+            stage: Ok(stage),
+            scope,
+            is_readable: self.is_readable,
+            selection: Lazy::new(),
+            fates,
+        }
     }
 
     fn stage(&self) -> Option<usize> {
-        self.stage.clone().ok().filter(|&stage| stage < self.stages.all.len())
+        self.stage
+            .clone()
+            .ok()
+            .filter(|&stage| stage < self.stages.all.len())
     }
 
     fn graph(&self) -> &Graph {
-        static NONE: LazyLock<Graph> = LazyLock::new(|| Graph { stage: "postbuild".into(), ..Graph::default() });
-        self.stage().map_or_else(|| &*NONE, |stage| self.stages.graph(stage))
+        static NONE: LazyLock<Graph> = LazyLock::new(|| Graph {
+            stage: "postbuild".into(),
+            ..Graph::default()
+        });
+        self.stage()
+            .map_or_else(|| &*NONE, |stage| self.stages.graph(stage))
     }
 
     fn try_selection(&self) -> &Result<Selection, String> {
-        self.selection.get_or_init(|| self.scope.select(self.graph()))
+        self.selection
+            .get_or_init(|| self.scope.select(self.graph()))
     }
 
     fn selection(&self) -> &Selection {
@@ -96,9 +151,9 @@ impl Graphs {
 
     /// `None` where the stage cannot tell.
     fn fates(&self) -> Option<&Fates> {
-        let stage = self
-            .stage()
-            .filter(|&stage| !self.stages.all[stage].is_early() && !self.stages.all[stage].is_of_profile())?;
+        let stage = self.stage().filter(|&stage| {
+            !self.stages.all[stage].is_early() && !self.stages.all[stage].is_of_profile()
+        })?;
         Some(self.fates[stage].get_or_init(|| fates(self.graph(), &self.stages.hints)))
     }
 
@@ -114,18 +169,31 @@ impl Graphs {
         ids: fn(&Graphs, &R) -> RowIds,
     ) -> Table<Graphs, R> {
         let graph = self.graph();
-        let shown = graph.nodes.iter().filter(|node| self.selection().shows(&node.ids)).count();
+        let shown = graph
+            .nodes
+            .iter()
+            .filter(|node| self.selection().shows(&node.ids))
+            .count();
         let nodes = if shown == graph.nodes.len() {
             counted(shown, "node")
         } else {
             format!("{shown} of {}", counted(graph.nodes.len(), "node"))
         };
-        let allocation = move |graphs: &Graphs, row: &R| ids(graphs, row).0.map(|id| id.to_string());
+        let allocation =
+            move |graphs: &Graphs, row: &R| ids(graphs, row).0.map(|id| id.to_string());
         let context = move |graphs: &Graphs, row: &R| ids(graphs, row).1.map(|id| id.to_string());
-        let coverage = if self.scope.extent == Extent::All { Coverage::Whole } else { Coverage::Scoped };
+        let coverage = if self.scope.extent == Extent::All {
+            Coverage::Whole
+        } else {
+            Coverage::Scoped
+        };
         table
             .coverage(coverage)
-            .summary(format!("{} · scope {} · {nodes}", graph.stage, self.scope.describe()))
+            .summary(format!(
+                "{} · scope {} · {nodes}",
+                graph.stage,
+                self.scope.describe()
+            ))
             .notes(Tone::Warning, graph.notes.clone())
             .when_empty(self.why_empty())
             .command(SCOPE_ALLOC, allocation)
@@ -140,13 +208,26 @@ impl Graphs {
     /// Looks in this stage first. A context that LLVM left out of its graph is still in the profile's.
     fn open_context(&self, hash: u64) -> Result<Outcome<Self>, String> {
         let find = |stage: usize| {
-            let holds = |(_, context): &(&u32, &super::model::Context)| context.sizes.iter().any(|size| size.0 == hash);
-            self.stages.graph(stage).contexts.iter().find(holds).map(|(&id, _)| (stage, id))
+            let holds = |(_, context): &(&u32, &super::model::Context)| {
+                context.sizes.iter().any(|size| size.0 == hash)
+            };
+            self.stages
+                .graph(stage)
+                .contexts
+                .iter()
+                .find(holds)
+                .map(|(&id, _)| (stage, id))
         };
-        let of_llvm = self.stage().filter(|&stage| !self.stages.all[stage].is_of_profile());
+        let of_llvm = self
+            .stage()
+            .filter(|&stage| !self.stages.all[stage].is_of_profile());
         let found = of_llvm
             .into_iter()
-            .chain(["postbuild", "profile"].iter().filter_map(|name| self.stages.named(name)))
+            .chain(
+                ["postbuild", "profile"]
+                    .iter()
+                    .filter_map(|name| self.stages.named(name)),
+            )
             .find_map(find);
         let (stage, id) = found.ok_or(
             "That context is in no loaded graph: it was decided when compiling. Load the profile to see its stack.",
@@ -158,7 +239,14 @@ impl Graphs {
             ""
         };
         Ok(Outcome::moved(
-            self.with(stage, Scope { extent: Extent::Context, alloc_id: None, context_id: Some(id.into()) }),
+            self.with(
+                stage,
+                Scope {
+                    extent: Extent::Context,
+                    alloc_id: None,
+                    context_id: Some(id.into()),
+                },
+            ),
             message,
         ))
     }
@@ -167,9 +255,15 @@ impl Graphs {
         let (old, all) = (self.stage().unwrap_or(0), &self.stages.all);
         let stage = (old + 1) % all.len().max(1);
         let scoped = self.with(stage, self.scope);
-        let keeps_ids = all.get(old).is_some_and(|old| old.is_of_profile() == all[stage].is_of_profile())
+        let keeps_ids = all
+            .get(old)
+            .is_some_and(|old| old.is_of_profile() == all[stage].is_of_profile())
             && scoped.try_selection().is_ok();
-        let next = if keeps_ids { scoped } else { self.with(stage, Scope::default()) };
+        let next = if keeps_ids {
+            scoped
+        } else {
+            self.with(stage, Scope::default())
+        };
         let message = format!("Stage {}, from {}.", next.graph().stage, next.graph().path);
         Outcome::moved(next, message)
     }
@@ -187,11 +281,10 @@ impl Subject for Graphs {
         ViewDef::new("diagram", "Diagram", nodes::diagram).when(|graphs| graphs.stage().is_some()),
         ViewDef::new("nodes", "Callers and callees", nodes::neighbours)
             .roles(&[Role::Indexed])
-            .joined(Joining::new("graph", "Graph nodes", Locating::File).digests(&[Digest::sum(
-                "graph_nodes",
-                "Nodes",
-                None,
-            )]))
+            .on_function_page(
+                PageSection::new("graph", "Graph nodes", RowPosition::InItsFile)
+                    .index_columns(&[IndexColumn::sum("graph_nodes", "Nodes", None)]),
+            )
             .when(|graphs| graphs.stage().is_some()),
         ViewDef::new("ids", "Ids", allocations::ids).when(|graphs| graphs.stage().is_some()),
         ViewDef::new("report", "Hinted sizes", report::view)
@@ -214,7 +307,9 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
 
     const EXPORTS: &'static [Export<Self>] = &[Export {
         name: "dot",
-        write: |graphs, out| write_dot::write(out, graphs.graph(), graphs.selection(), graphs.is_readable),
+        write: |graphs, out| {
+            write_dot::write(out, graphs.graph(), graphs.selection(), graphs.is_readable)
+        },
     }];
 
     fn is_empty(&self) -> bool {
@@ -227,7 +322,10 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
 
     fn refusal(&self) -> Option<String> {
         let bad_scope = || self.try_selection().as_ref().err().cloned();
-        self.stage.clone().err().or_else(|| (self.scope != Scope::default()).then(bad_scope)?)
+        self.stage
+            .clone()
+            .err()
+            .or_else(|| (self.scope != Scope::default()).then(bad_scope)?)
     }
 
     fn facts(&self) -> Vec<(&'static str, Value)> {
@@ -246,18 +344,26 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
     /// Ids are each build's own, so the baseline stays whole.
     fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
         let stage = match present.stage().map(|stage| &present.stages.all[stage].name) {
-            Some(name) if !self.stages.all.is_empty() => {
-                self.stages.named(name).ok_or_else(|| format!("has no graph of stage {name}"))?
-            }
+            Some(name) if !self.stages.all.is_empty() => self
+                .stages
+                .named(name)
+                .ok_or_else(|| format!("has no graph of stage {name}"))?,
             _ => self.stage().unwrap_or(0),
         };
         let is_so = self.stage == Ok(stage) && self.scope == Scope::default();
-        Ok(Aligned { subject: (!is_so).then(|| self.with(stage, Scope::default())), caveat: None })
+        Ok(Aligned {
+            subject: (!is_so).then(|| self.with(stage, Scope::default())),
+            caveat: None,
+        })
     }
 
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {
         let (id, stage) = (argument.parse().ok(), self.stage().unwrap_or(0));
-        let only = |extent, alloc_id, context_id| Scope { extent, alloc_id, context_id };
+        let only = |extent, alloc_id, context_id| Scope {
+            extent,
+            alloc_id,
+            context_id,
+        };
         let (scope, view) = match command {
             Link::OPEN_CONTEXT => return self.open_context(id.unwrap_or(0)),
             _ if command == STAGE.id => return Ok(self.next_stage()),
@@ -268,7 +374,10 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
                     "Exported DOT gets readable names and sizes."
                 };
                 return Ok(Outcome::setting(
-                    Graphs { is_readable: !self.is_readable, ..self.with(stage, self.scope) },
+                    Graphs {
+                        is_readable: !self.is_readable,
+                        ..self.with(stage, self.scope)
+                    },
                     message,
                 ));
             }
@@ -277,10 +386,15 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
             _ if command == SCOPE_CONTEXT.id => (only(Extent::Context, None, id), Some("diagram")),
             _ if command == MARK_ALLOC.id => (only(Extent::All, id, None), Some("diagram")),
             _ if command == MARK_CONTEXT.id => {
-                let allocation = id.and_then(|id| self.graph().contexts.get(&(id as u32))?.allocation);
+                let allocation =
+                    id.and_then(|id| self.graph().contexts.get(&(id as u32))?.allocation);
                 let stays_scoped = self.scope.extent != Extent::All && allocation.is_some();
                 (
-                    if stays_scoped { only(Extent::Alloc, allocation, id) } else { only(Extent::All, None, id) },
+                    if stays_scoped {
+                        only(Extent::Alloc, allocation, id)
+                    } else {
+                        only(Extent::All, None, id)
+                    },
                     Some("diagram"),
                 )
             }
@@ -289,6 +403,9 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
         };
         let next = self.with(stage, scope);
         next.try_selection().as_ref().map_err(Clone::clone)?;
-        Ok(Outcome { view, ..Outcome::moved(next, "") })
+        Ok(Outcome {
+            view,
+            ..Outcome::moved(next, "")
+        })
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Graphs, allocations};
 use crate::graph::HintLine;
 use crate::graph::model::Types;
-use crate::symbols::Lineage;
+use crate::symbols::PairingKey;
 use crate::view::format::{counted, size};
 use crate::view::{Column, Compared, Details, Kind, Line, Link, Table, Tone, Value, View};
 
@@ -27,7 +27,10 @@ impl Row {
 
     /// A hash with duplicate ids can be hinted for some callers and not for others.
     fn outcome(&self) -> (&'static str, Tone) {
-        match (self.is_cold(), self.lines.iter().filter(|line| line.is_hinted_cold).count()) {
+        match (
+            self.is_cold(),
+            self.lines.iter().filter(|line| line.is_hinted_cold).count(),
+        ) {
             (true, 0) => ("missed", Tone::Bad),
             (true, hinted) if hinted < self.lines.len() => ("partly-missed", Tone::Warning),
             (true, _) => ("cold", Tone::Cold),
@@ -39,9 +42,18 @@ impl Row {
 
 pub fn view(graphs: &Arc<Graphs>) -> View {
     let inputs = &graphs.stages.inputs;
-    let stacks: FxHashMap<u64, _> = inputs.contexts.iter().map(|context| (context.id, context.stack)).collect();
+    let stacks: FxHashMap<u64, _> = inputs
+        .contexts
+        .iter()
+        .map(|context| (context.id, context.stack))
+        .collect();
     let mut by_hash = BTreeMap::new();
-    for (line, (hash, bytes)) in graphs.stages.hints.iter().filter_map(|line| Some((line, line.hash?))) {
+    for (line, (hash, bytes)) in graphs
+        .stages
+        .hints
+        .iter()
+        .filter_map(|line| Some((line, line.hash?)))
+    {
         let names = |&stack| {
             inputs
                 .profile
@@ -65,7 +77,11 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
     let mut rows: Vec<Row> = by_hash.into_values().collect();
     rows.sort_by_key(|row| std::cmp::Reverse((row.is_cold(), row.bytes)));
     let sum = |keep: &dyn Fn(&Row) -> bool| {
-        size(rows.iter().filter(|row| keep(row)).fold(0u64, |sum, row| sum.saturating_add(row.bytes)))
+        size(
+            rows.iter()
+                .filter(|row| keep(row))
+                .fold(0u64, |sum, row| sum.saturating_add(row.bytes)),
+        )
     };
     let summary = format!(
         "{}: {} cold, {} of it missed",
@@ -94,9 +110,9 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
             Value::from_iter(row.lines.iter().filter_map(|line| line.context_id))
         })
         .key(|_, row| row.hash.to_string())
-        .lineage(|_, row| {
+        .pairing_key(|_, row| {
             let exact = row.hash.to_string();
-            Lineage { name: row.stack.clone().unwrap_or(exact.clone()), exact, ..Lineage::default() }
+            PairingKey { name: row.stack.clone().unwrap_or(exact.clone()), exact, ..PairingKey::default() }
         })
         .link(|_, row| Some(Link::context_in_graph(row.hash)))
         .details(|graphs, row| {

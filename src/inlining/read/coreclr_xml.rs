@@ -16,7 +16,14 @@ use crate::inlining::model::{Decision, Function, MethodId, Producer, Unit, radix
 use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::Name;
 
-const MEASURES: [&str; 6] = ["InlineCount", "HotSize", "ColdSize", "JitTime", "SizeEstimate", "TimeEstimate"];
+const MEASURES: [&str; 6] = [
+    "InlineCount",
+    "HotSize",
+    "ColdSize",
+    "JitTime",
+    "SizeEstimate",
+    "TimeEstimate",
+];
 
 pub fn is_forest(input: &Input) -> bool {
     let has = |tag: &str| scan::after(input.text, tag).is_some();
@@ -25,7 +32,9 @@ pub fn is_forest(input: &Input) -> bool {
 
 pub fn probe(input: &Input) -> bool {
     is_forest(input)
-        && ["<Reason>", "<InlineCount>", "<Policy>"].iter().any(|tag| input.text.contains(tag))
+        && ["<Reason>", "<InlineCount>", "<Policy>"]
+            .iter()
+            .any(|tag| input.text.contains(tag))
         && !input.text.contains("<CollectData>")
 }
 
@@ -46,7 +55,11 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
         is_damaged: false,
     };
     for (number, line) in input.lines() {
-        for (tag, value) in line.split('<').skip(1).filter_map(|piece| piece.split_once('>')) {
+        for (tag, value) in line
+            .split('<')
+            .skip(1)
+            .filter_map(|piece| piece.split_once('>'))
+        {
             match scan::word(tag).0 {
                 "Method" => {
                     reader.drop_open_method(log);
@@ -57,22 +70,46 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
                 "/Method" if reader.path.is_empty() && !reader.is_damaged => {
                     log.records += usize::from(reader.method.take().is_some())
                 }
-                "DataSchema" => reader.unit.schema = value.split(',').map(|name| name.trim().to_owned()).collect(),
-                name => reader.is_damaged |= reader.element(name, tag, value.trim(), radix).is_none(),
+                "DataSchema" => {
+                    reader.unit.schema = value
+                        .split(',')
+                        .map(|name| name.trim().to_owned())
+                        .collect()
+                }
+                name => {
+                    reader.is_damaged |= reader.element(name, tag, value.trim(), radix).is_none()
+                }
             }
-            input.limits.check_nesting(reader.path.len()).map_err(|message| Fault::line(number, message))?;
+            input
+                .limits
+                .check_nesting(reader.path.len())
+                .map_err(|message| Fault::line(number, message))?;
         }
     }
-    if reader.method.is_none() && input.text.contains("<InlineForest") && !input.text.contains("</InlineForest>") {
-        log.warn(input.end(), "the dump ends early; methods compiled after this are missing");
+    if reader.method.is_none()
+        && input.text.contains("<InlineForest")
+        && !input.text.contains("</InlineForest>")
+    {
+        log.warn(
+            input.end(),
+            "the dump ends early; methods compiled after this are missing",
+        );
     }
     reader.drop_open_method(log);
     let mut unit = reader.unit;
     // The 2016 dialect does not name inlinees, but they may have been compiled on their own too.
     let is_named = |function: &&Function| !function.name.symbol().is_empty();
-    let names: FxHashMap<MethodId, Name> =
-        unit.functions.iter().filter(is_named).map(|function| (function.method, function.name.clone())).collect();
-    for function in unit.functions.iter_mut().filter(|function| function.name.symbol().is_empty()) {
+    let names: FxHashMap<MethodId, Name> = unit
+        .functions
+        .iter()
+        .filter(is_named)
+        .map(|function| (function.method, function.name.clone()))
+        .collect();
+    for function in unit
+        .functions
+        .iter_mut()
+        .filter(|function| function.name.symbol().is_empty())
+    {
         let by_token = || {
             Name::new(
                 &function
@@ -82,7 +119,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
                     .map_or("<unknown>".into(), |token| format!("method {token:08x}")),
             )
         };
-        function.name = names.get(&function.method).cloned().unwrap_or_else(by_token);
+        function.name = names
+            .get(&function.method)
+            .cloned()
+            .unwrap_or_else(by_token);
     }
     unit.count_sizes();
     Ok(vec![unit])
@@ -92,7 +132,10 @@ impl Reader {
     fn drop_open_method(&mut self, log: &mut Log) {
         if let Some((line, function, node)) = self.method.take() {
             let name = self.unit.functions[function].name.symbol();
-            log.skip(line, format!("the method {name} is cut off or damaged").replace("  ", " "));
+            log.skip(
+                line,
+                format!("the method {name} is cut off or damaged").replace("  ", " "),
+            );
             self.unit.functions.truncate(function);
             self.unit.nodes.truncate(node);
             self.unit.decisions.truncate(node);
@@ -102,15 +145,27 @@ impl Reader {
 
     /// `None` if the element cannot be right.
     fn element(&mut self, name: &str, tag: &str, value: &str, radix: u32) -> Option<()> {
-        let (Some((_, method, _)), unit) = (self.method, &mut self.unit) else { return Some(()) };
+        let (Some((_, method, _)), unit) = (self.method, &mut self.unit) else {
+            return Some(());
+        };
         let open = self.path.last().copied();
-        let function = &mut unit.functions[open.map_or(method, |node| unit.decisions[node as usize].callee)];
+        let function =
+            &mut unit.functions[open.map_or(method, |node| unit.decisions[node as usize].callee)];
         match (name, open.map(|node| &mut unit.decisions[node as usize])) {
             ("Inline" | "FailedInline", _) => {
-                let (callee, is_inlined) =
-                    (unit.add_function(Name::new("")), name == "Inline" && !tag.contains("\"false\""));
-                self.path
-                    .push(unit.add_leaf(open, Decision { callee, caller: method, is_inlined, ..Decision::default() }));
+                let (callee, is_inlined) = (
+                    unit.add_function(Name::new("")),
+                    name == "Inline" && !tag.contains("\"false\""),
+                );
+                self.path.push(unit.add_leaf(
+                    open,
+                    Decision {
+                        callee,
+                        caller: method,
+                        is_inlined,
+                        ..Decision::default()
+                    },
+                ));
             }
             ("/Inline" | "/FailedInline", _) => drop(self.path.pop()?),
             ("Token", _) => function.method.token = Some(u32::from_str_radix(value, radix).ok()?),
@@ -122,9 +177,12 @@ impl Reader {
             ("Reason", Some(decision)) => decision.reason = value.into(),
             ("Data", Some(decision)) => decision.data = Some(value.into()),
             ("CollectData", Some(decision)) => decision.is_flagged = value == "1",
-            (_, None) => {
-                function.measures.extend(MEASURES.into_iter().find(|measure| *measure == name).zip(value.parse().ok()))
-            }
+            (_, None) => function.measures.extend(
+                MEASURES
+                    .into_iter()
+                    .find(|measure| *measure == name)
+                    .zip(value.parse().ok()),
+            ),
             _ => {}
         }
         Some(())

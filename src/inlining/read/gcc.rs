@@ -15,11 +15,15 @@ use crate::symbols::Position;
 
 /// `name/12`, and what follows.
 fn function(text: &str) -> Option<(&str, &str)> {
-    text.match_indices('/').find_map(|(at, _)| Some((text[..at].trim(), scan::number::<u32>(&text[at + 1..])?.1)))
+    text.match_indices('/')
+        .find_map(|(at, _)| Some((text[..at].trim(), scan::number::<u32>(&text[at + 1..])?.1)))
 }
 
 /// Callee, caller, success and reason. `considered` is the candidate of the line before.
-fn parse<'a>(message: &'a str, considered: Option<&'a str>) -> Option<(&'a str, &'a str, bool, &'a str)> {
+fn parse<'a>(
+    message: &'a str,
+    considered: Option<&'a str>,
+) -> Option<(&'a str, &'a str, bool, &'a str)> {
     let after = |starts: [&str; 2]| starts.iter().find_map(|start| message.strip_prefix(start));
     if let Some(rest) = after(["Inlining ", "Inlined "]) {
         let (callee, rest) = function(rest)?;
@@ -37,7 +41,11 @@ fn parse<'a>(message: &'a str, considered: Option<&'a str>) -> Option<(&'a str, 
         let callee = considered?;
         return Some((
             callee,
-            if message.contains("recursive") { callee } else { "(caller not named)" },
+            if message.contains("recursive") {
+                callee
+            } else {
+                "(caller not named)"
+            },
             false,
             reason,
         ));
@@ -48,14 +56,20 @@ fn parse<'a>(message: &'a str, considered: Option<&'a str>) -> Option<(&'a str, 
 }
 
 fn split(line: &str) -> Option<(&str, &str)> {
-    let (place, message) = ["optimized: ", "missed: "].iter().find_map(|kind| line.split_once(kind))?;
+    let (place, message) = ["optimized: ", "missed: "]
+        .iter()
+        .find_map(|kind| line.split_once(kind))?;
     Some((place.trim().trim_end_matches(':'), message.trim()))
 }
 
 pub fn probe(input: &Input) -> bool {
-    ["optimized: ", "missed: "]
-        .iter()
-        .any(|kind| input.has_line(kind, |line| split(line).and_then(|(_, message)| parse(message, None)).is_some()))
+    ["optimized: ", "missed: "].iter().any(|kind| {
+        input.has_line(kind, |line| {
+            split(line)
+                .and_then(|(_, message)| parse(message, None))
+                .is_some()
+        })
+    })
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
@@ -73,9 +87,21 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
         match parse(message, considered) {
             Some((callee, caller, is_inlined, reason)) => {
                 let (callee, caller) = (units.open.function(callee), units.open.function(caller));
-                let (reason, position) =
-                    (reason.trim_end_matches('.').into(), Some(Position::parse(place)).filter(|at| at.line > 0));
-                units.open.add(Decision { callee, caller, is_inlined, reason, position, ..Decision::default() }, None);
+                let (reason, position) = (
+                    reason.trim_end_matches('.').into(),
+                    Some(Position::parse(place)).filter(|at| at.line > 0),
+                );
+                units.open.add(
+                    Decision {
+                        callee,
+                        caller,
+                        is_inlined,
+                        reason,
+                        position,
+                        ..Decision::default()
+                    },
+                    None,
+                );
                 log.records += 1;
             }
             None if message.starts_with("Inlin") || message.starts_with("not inlinable") => {

@@ -24,21 +24,38 @@ const VERBS: [(&str, bool, &str); 5] = [
 pub fn add(grower: &mut Grower, remark: Remark) -> bool {
     let split = |&(verb, is_inlined, reason): &(&str, bool, &'static str)| {
         let (callee, rest) = scan::split(&remark.message, verb)?;
-        let (caller, rest) =
-            if verb.ends_with('\'') { rest.split_once('\'')? } else { scan::split(rest, " because ")? };
-        Some((callee.split_once('\'').map_or(callee, |(_, name)| name), caller, rest, is_inlined, reason))
+        let (caller, rest) = if verb.ends_with('\'') {
+            rest.split_once('\'')?
+        } else {
+            scan::split(rest, " because ")?
+        };
+        Some((
+            callee.split_once('\'').map_or(callee, |(_, name)| name),
+            caller,
+            rest,
+            is_inlined,
+            reason,
+        ))
     };
-    let Some((callee, caller, rest, is_inlined, usual_reason)) = VERBS.iter().find_map(split) else { return false };
-    let (rest, site) =
-        scan::split(rest, " at callsite ").map_or((rest, None), |(rest, site)| (rest, Some(site.rsplit_once(';'))));
+    let Some((callee, caller, rest, is_inlined, usual_reason)) = VERBS.iter().find_map(split)
+    else {
+        return false;
+    };
+    let (rest, site) = scan::split(rest, " at callsite ").map_or((rest, None), |(rest, site)| {
+        (rest, Some(site.rsplit_once(';')))
+    });
     if site == Some(None) {
         return false;
     }
-    let numbers =
-        scan::split(rest, "(cost=").and_then(|(_, rest)| scan::split(rest.split_once(')')?.0, ", threshold="));
-    let cost = numbers.and_then(|(cost, threshold)| Some((cost.parse().ok()?, threshold.parse().ok()?)));
-    let reason = scan::split(scan::split(rest, " (hotness").map_or(rest, |parts| parts.0), ": ")
-        .map_or(usual_reason, |(_, reason)| reason.trim());
+    let numbers = scan::split(rest, "(cost=")
+        .and_then(|(_, rest)| scan::split(rest.split_once(')')?.0, ", threshold="));
+    let cost =
+        numbers.and_then(|(cost, threshold)| Some((cost.parse().ok()?, threshold.parse().ok()?)));
+    let reason = scan::split(
+        scan::split(rest, " (hotness").map_or(rest, |parts| parts.0),
+        ": ",
+    )
+    .map_or(usual_reason, |(_, reason)| reason.trim());
     let functions = [grower.function(callee), grower.function(caller)];
     for (function, definition) in functions.into_iter().zip(remark.definitions) {
         let known = &mut grower.unit.functions[function].position;

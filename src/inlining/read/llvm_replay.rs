@@ -8,11 +8,14 @@ use crate::inlining::replay::{Opened, llvm};
 use crate::input::{Fault, Input, Log};
 
 pub fn is_remark(line: &str) -> bool {
-    (line.contains("(cost=") && !line.contains("' will not be inlined")) || !line.contains(" at callsite ")
+    (line.contains("(cost=") && !line.contains("' will not be inlined"))
+        || !line.contains(" at callsite ")
 }
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line(" at callsite ", |line| !is_remark(line) && llvm::Line::parse(line).is_some())
+    input.has_line(" at callsite ", |line| {
+        !is_remark(line) && llvm::Line::parse(line).is_some()
+    })
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Opened, Fault> {
@@ -24,5 +27,8 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Opened, Fault> {
         }
     }
     log.records += lines.len();
-    Ok(Opened::Llvm(llvm::Plan { lines, ignores_discriminators: input.text.contains(llvm::LINE_COLUMN_MARK) }))
+    Ok(Opened::Llvm(llvm::Plan {
+        lines,
+        ignores_discriminators: input.text.contains(llvm::LINE_COLUMN_MARK),
+    }))
 }

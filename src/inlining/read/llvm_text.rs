@@ -7,7 +7,8 @@ use crate::llvm::remarks::{self, Remark};
 
 /// A replay file may imitate a remark, but gives no cost.
 fn remark(line: &str) -> Option<Remark<'_>> {
-    let is_ours = line.contains(" inlined into ") || line.contains("' increases the cost of inlining '");
+    let is_ours =
+        line.contains(" inlined into ") || line.contains("' increases the cost of inlining '");
     remarks::from_text(line).filter(|_| is_ours && super::llvm_replay::is_remark(line))
 }
 
@@ -20,7 +21,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
     for (number, line) in input.lines() {
         match remark(line).map(|remark| llvm_message::add(&mut units.open, remark)) {
             Some(true) => log.records += 1,
-            Some(false) => log.skip(number, "an inlining remark that is cut off or of no known form"),
+            Some(false) => log.skip(
+                number,
+                "an inlining remark that is cut off or of no known form",
+            ),
             None => units.end_unit_at(line),
         }
     }

@@ -11,7 +11,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
     let mut units = Units::new(input.path, Producer::Llvm);
     remarks::read_yaml(input, log, &["inline", "always-inline"], |remark| {
         // Concatenated files have no markers, but nothing is inlined once code generation has begun.
-        if matches!(remark.pass, "asm-printer" | "prologepilog" | "regalloc" | "annotation-remarks") {
+        if matches!(
+            remark.pass,
+            "asm-printer" | "prologepilog" | "regalloc" | "annotation-remarks"
+        ) {
             units.end_unit();
         }
         remark.message.is_empty() || llvm_message::add(&mut units.open, remark)

@@ -19,19 +19,27 @@ struct Units<'a> {
 
 impl<'a> Units<'a> {
     fn new(path: &'a str, producer: Producer) -> Self {
-        Units { path, done: Vec::new(), open: Grower::new(path, producer) }
+        Units {
+            path,
+            done: Vec::new(),
+            open: Grower::new(path, producer),
+        }
     }
 
     fn end_unit(&mut self) {
         if !self.open.unit.decisions.is_empty() {
             let next = Grower::new(self.path, self.open.unit.producer);
-            self.done.push(std::mem::replace(&mut self.open, next).finish());
+            self.done
+                .push(std::mem::replace(&mut self.open, next).finish());
         }
     }
 
     /// In a build log, the command that compiles the next file.
     fn end_unit_at(&mut self, line: &str) {
-        if [" -c ", "] Building ", "   Compiling "].iter().any(|marker| line.contains(marker)) && !line.contains(" | ")
+        if [" -c ", "] Building ", "   Compiling "]
+            .iter()
+            .any(|marker| line.contains(marker))
+            && !line.contains(" | ")
         {
             self.end_unit();
         }

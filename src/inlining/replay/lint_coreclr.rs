@@ -1,13 +1,13 @@
 //! Checks a CoreCLR replay file against the JIT's line-based reader, which never reports a mismatch.
 
 use super::Problem;
-use crate::inlining::forest::{Forest, Place};
+use crate::inlining::forest::{CallPath, Forest};
 use crate::inlining::model::{MethodId, Producer, radix};
 
 /// An open `Method` or `Inline`.
 struct Entry {
     /// Where it is in the loaded dumps.
-    place: Option<Place>,
+    place: Option<CallPath>,
     is_flagged: bool,
     /// The line and key of each child so far.
     children: Vec<(usize, (MethodId, u32))>,
@@ -24,22 +24,42 @@ struct Linter<'a> {
 }
 
 pub fn lint(text: &str, forest: &Forest) -> Vec<Problem> {
-    let of_dump = forest
-        .units
-        .iter()
-        .find_map(|unit| if let Producer::CoreClrXml(radix) = unit.producer { Some(radix) } else { None });
+    let of_dump = forest.units.iter().find_map(|unit| {
+        if let Producer::CoreClrXml(radix) = unit.producer {
+            Some(radix)
+        } else {
+            None
+        }
+    });
     if of_dump.is_some_and(|wanted| wanted != radix(text)) && text.contains("<Token>") {
-        let line = text.lines().position(|line| line.contains("<Token>")).unwrap_or(0) + 1;
-        let wanted = if of_dump == Some(16) { "8 hex digits" } else { "decimal" };
+        let line = text
+            .lines()
+            .position(|line| line.contains("<Token>"))
+            .unwrap_or(0)
+            + 1;
+        let wanted = if of_dump == Some(16) {
+            "8 hex digits"
+        } else {
+            "decimal"
+        };
         return vec![Problem::new(
             line,
             "radix",
-            format!("This JIT reads tokens and hashes as {wanted}, so no method is found and nothing is inlined."),
+            format!(
+                "This JIT reads tokens and hashes as {wanted}, so no method is found and nothing is inlined."
+            ),
         )];
     }
     let (path, methods, problems) = Default::default();
-    let mut linter =
-        Linter { lines: text.lines().collect(), forest, radix: radix(text), path, methods, target: None, problems };
+    let mut linter = Linter {
+        lines: text.lines().collect(),
+        forest,
+        radix: radix(text),
+        path,
+        methods,
+        target: None,
+        problems,
+    };
     (0..linter.lines.len()).for_each(|index| linter.line(index));
     linter.problems
 }
@@ -50,7 +70,13 @@ impl Linter<'_> {
     }
 
     fn number(&self, index: usize, name: &str, radix: u32) -> Option<u32> {
-        let value = self.lines.get(index)?.trim_start().strip_prefix(&format!("<{name}>"))?.split('<').next()?;
+        let value = self
+            .lines
+            .get(index)?
+            .trim_start()
+            .strip_prefix(&format!("<{name}>"))?
+            .split('<')
+            .next()?;
         u32::from_str_radix(value.trim(), radix).ok()
     }
 
@@ -63,10 +89,27 @@ impl Linter<'_> {
 
     fn line(&mut self, index: usize) {
         let line = self.lines[index];
-        let structural =
-            ["<Method>", "<Inline>", "<Inlines>", "</Inlines>", "<Token>", "<Hash>", "<Offset>", "<CollectData>"];
-        if structural.iter().map(|tag| line.matches(tag).count()).sum::<usize>() > 1 {
-            return self.report(index, "layout", "The JIT reads one element a line, so these are not found.");
+        let structural = [
+            "<Method>",
+            "<Inline>",
+            "<Inlines>",
+            "</Inlines>",
+            "<Token>",
+            "<Hash>",
+            "<Offset>",
+            "<CollectData>",
+        ];
+        if structural
+            .iter()
+            .map(|tag| line.matches(tag).count())
+            .sum::<usize>()
+            > 1
+        {
+            return self.report(
+                index,
+                "layout",
+                "The JIT reads one element a line, so these are not found.",
+            );
         }
         match line.trim() {
             _ if line.contains("<Method>") => self.method(index),
@@ -79,9 +122,15 @@ impl Linter<'_> {
                 if text.starts_with("<Inline ") {
                     self.report(index, "attribute", "With an attribute this is not recognised, and not inlined. CollectData is an element, after Offset.");
                 }
-                self.path.push(Entry { place: None, is_flagged: false, children: Vec::new() });
+                self.path.push(Entry {
+                    place: None,
+                    is_flagged: false,
+                    children: Vec::new(),
+                });
             }
-            text if text.starts_with("<CollectData>") && self.number(index.wrapping_sub(1), "Offset", 10).is_none() => {
+            text if text.starts_with("<CollectData>")
+                && self.number(index.wrapping_sub(1), "Offset", 10).is_none() =>
+            {
                 self.report(
                     index,
                     "flag-position",
@@ -94,8 +143,9 @@ impl Linter<'_> {
 
     fn method(&mut self, index: usize) {
         let (identity, forest) = (self.identity(index), self.forest);
-        let place =
-            (0..forest.roots.len()).map(Place::of_root).find(|root| Some(forest.caller(root).method) == identity);
+        let place = (0..forest.roots.len())
+            .map(CallPath::of_root)
+            .find(|root| Some(forest.caller(root).method) == identity);
         match identity {
             None => self.report(index, "order", "Token and then Hash must be the next two lines, or the method is not found and nothing is inlined into it."),
             Some(identity) if self.methods.contains(&identity) => self.report(index, "repeated", "Only the first entry for a method is read."),
@@ -103,21 +153,42 @@ impl Linter<'_> {
             Some(_) => {}
         }
         self.methods.extend(identity);
-        (self.path, self.target) = (vec![Entry { place, is_flagged: false, children: Vec::new() }], None);
+        (self.path, self.target) = (
+            vec![Entry {
+                place,
+                is_flagged: false,
+                children: Vec::new(),
+            }],
+            None,
+        );
     }
 
     fn inline(&mut self, index: usize) {
         let (forest, flag) = (self.forest, self.number(index + 4, "CollectData", 10));
-        let Some(key) = self.identity(index).zip(self.number(index + 3, "Offset", 10)) else {
+        let Some(key) = self
+            .identity(index)
+            .zip(self.number(index + 3, "Offset", 10))
+        else {
             self.report(
                 index,
                 "order",
                 "Token, Hash and Offset must be the next three lines, or the call is not inlined.",
             );
-            return self.path.push(Entry { place: None, is_flagged: false, children: Vec::new() });
+            return self.path.push(Entry {
+                place: None,
+                is_flagged: false,
+                children: Vec::new(),
+            });
         };
-        let is_flagged = flag.map_or(self.path.last().is_some_and(|parent| parent.is_flagged), |flag| flag == 1);
-        if self.lines.get(index + 4).is_some_and(|line| line.contains("<Inlines")) {
+        let is_flagged = flag.map_or(
+            self.path.last().is_some_and(|parent| parent.is_flagged),
+            |flag| flag == 1,
+        );
+        if self
+            .lines
+            .get(index + 4)
+            .is_some_and(|line| line.contains("<Inlines"))
+        {
             self.report(index + 4, "swallowed", "The line after Offset is always skipped, so this one is lost. Put <CollectData>0</CollectData> before it.");
         }
         match (self.target.filter(|_| is_flagged), flag) {
@@ -136,7 +207,11 @@ impl Linter<'_> {
         let Some(parent) = self.path.last_mut() else {
             return self.report(index, "layout", "This inline is in no method.");
         };
-        let twin = parent.children.iter().find(|(_, other)| *other == key).map(|(line, _)| *line);
+        let twin = parent
+            .children
+            .iter()
+            .find(|(_, other)| *other == key)
+            .map(|(line, _)| *line);
         parent.children.push((index + 1, key));
         // Below a call that the dump did not inline, the dump knows nothing.
         let known = parent
@@ -144,19 +219,24 @@ impl Linter<'_> {
             .as_ref()
             .filter(|place| forest.decision(place).is_none_or(|call| call.is_inlined))
             .map(|place| forest.children(place));
-        let fits = |place: &&Place| {
-            let is_offset_open =
-                |call_offset: Option<u32>| call_offset.map_or(self.radix == 16, |offset| offset == key.1);
+        let fits = |place: &&CallPath| {
+            let is_offset_open = |call_offset: Option<u32>| {
+                call_offset.map_or(self.radix == 16, |offset| offset == key.1)
+            };
             forest.function(place).method == key.0
-                && forest
-                    .decision(place)
-                    .is_some_and(|call| call.offset.unwrap_or(u32::MAX) == key.1 || is_offset_open(call.call_offset))
+                && forest.decision(place).is_some_and(|call| {
+                    call.offset.unwrap_or(u32::MAX) == key.1 || is_offset_open(call.call_offset)
+                })
         };
         let place = known
             .iter()
             .flatten()
             .filter(fits)
-            .min_by_key(|place| forest.decision(place).map(|call| call.offset != Some(key.1)))
+            .min_by_key(|place| {
+                forest
+                    .decision(place)
+                    .map(|call| call.offset != Some(key.1))
+            })
             .cloned();
         if let Some(twin) = twin.filter(|_| flag == Some(1)) {
             self.report(
@@ -173,6 +253,10 @@ impl Linter<'_> {
                 "The dump has no call with this token, hash and offset here, so the entry is ignored.",
             );
         }
-        self.path.push(Entry { place, is_flagged, children: Vec::new() });
+        self.path.push(Entry {
+            place,
+            is_flagged,
+            children: Vec::new(),
+        });
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Problem;
 use super::llvm::{LINE_COLUMN_MARK, Line, danger};
-use crate::inlining::forest::{Forest, Place};
+use crate::inlining::forest::{CallPath, Forest};
 use crate::inlining::model::{Producer, split_frame, split_site, without_discriminator};
 
 const MOST_SIGNATURE_LINES: u32 = 20;
@@ -30,7 +30,9 @@ pub fn lint(text: &str, forest: &Forest) -> Vec<Problem> {
                     text if text.contains("' not inlined into '") => {
                         "A missed remark is no replay line; write `will not be inlined into`, and add the call site."
                     }
-                    _ => "Expected: replay: 'CALLEE' [will not be] inlined into 'CALLER' at callsite SITE;",
+                    _ => {
+                        "Expected: replay: 'CALLEE' [will not be] inlined into 'CALLER' at callsite SITE;"
+                    }
                 };
                 problems.push(Problem::new(
                     number,
@@ -41,15 +43,30 @@ pub fn lint(text: &str, forest: &Forest) -> Vec<Problem> {
         }
     }
     let ignores_discriminators = text.contains(LINE_COLUMN_MARK);
-    let verdicts =
-        lines.iter().map(|(number, _, line)| (line.key(ignores_discriminators), (*number, line.inlines))).collect();
-    let linter = Linter { forest, ignores_discriminators, verdicts };
+    let verdicts = lines
+        .iter()
+        .map(|(number, _, line)| (line.key(ignores_discriminators), (*number, line.inlines)))
+        .collect();
+    let linter = Linter {
+        forest,
+        ignores_discriminators,
+        verdicts,
+    };
     for (number, text, line) in &lines {
         let (last, inlines) = linter.verdicts[&line.key(ignores_discriminators)];
         let problem = if inlines != line.inlines {
-            Some(("overridden", format!("Line {last} says the opposite of the same call, and the last line wins.")))
-        } else if !line.site.ends_with(|c: char| c.is_ascii_digit()) && text.matches(';').count() > 1 {
-            Some(("semicolon", "A `;` in a frame's name ends the site early, so this call cannot be replayed.".into()))
+            Some((
+                "overridden",
+                format!("Line {last} says the opposite of the same call, and the last line wins."),
+            ))
+        } else if !line.site.ends_with(|c: char| c.is_ascii_digit())
+            && text.matches(';').count() > 1
+        {
+            Some((
+                "semicolon",
+                "A `;` in a frame's name ends the site early, so this call cannot be replayed."
+                    .into(),
+            ))
         } else {
             linter.check(line)
         };
@@ -59,7 +76,7 @@ pub fn lint(text: &str, forest: &Forest) -> Vec<Problem> {
 }
 
 impl Linter<'_> {
-    fn says(&self, place: &Place) -> Option<bool> {
+    fn says(&self, place: &CallPath) -> Option<bool> {
         self.verdicts
             .get(&Line::of(self.forest, place, true)?.key(self.ignores_discriminators))
             .map(|verdict| verdict.1)
@@ -67,9 +84,12 @@ impl Linter<'_> {
 
     fn check(&self, line: &Line) -> Option<(&'static str, String)> {
         let forest = self.forest;
-        forest.units.iter().find(|unit| unit.producer == Producer::Llvm)?;
-        let roots: Vec<Place> = (0..forest.roots.len())
-            .map(Place::of_root)
+        forest
+            .units
+            .iter()
+            .find(|unit| unit.producer == Producer::Llvm)?;
+        let roots: Vec<CallPath> = (0..forest.roots.len())
+            .map(CallPath::of_root)
             .filter(|root| forest.caller(root).name.symbol() == line.caller)
             .collect();
         if roots.is_empty() {
@@ -85,32 +105,47 @@ impl Linter<'_> {
         for frame in split_site(&line.site) {
             // The remarks cannot know what lies within a call that only this file gets inlined.
             if places.iter().any(|place| {
-                forest.decision(place).is_some_and(|call| !call.is_inlined) && self.says(place) == Some(true)
+                forest.decision(place).is_some_and(|call| !call.is_inlined)
+                    && self.says(place) == Some(true)
             }) {
                 return None;
             }
-            let is_there = |place: &Place| {
-                let Some((call, site)) = forest.decision(place).and_then(|call| Some((call, call.site.as_deref()?)))
+            let is_there = |place: &CallPath| {
+                let Some((call, site)) = forest
+                    .decision(place)
+                    .and_then(|call| Some((call, call.site.as_deref()?)))
                 else {
                     return false;
                 };
                 // An inferred offset may be a few lines out, so the user's own is given the benefit of the doubt.
                 let is_near = || {
-                    let column = |frame: &str| without_discriminator(frame).rsplit(':').next().map(str::to_owned);
+                    let column = |frame: &str| {
+                        without_discriminator(frame)
+                            .rsplit(':')
+                            .next()
+                            .map(str::to_owned)
+                    };
                     let frames = split_frame(site).zip(split_frame(frame));
-                    frames.is_some_and(|(a, b)| a.0 == b.0 && a.1.abs_diff(b.1) <= MOST_SIGNATURE_LINES)
-                        && column(site) == column(frame)
+                    frames.is_some_and(|(a, b)| {
+                        a.0 == b.0 && a.1.abs_diff(b.1) <= MOST_SIGNATURE_LINES
+                    }) && column(site) == column(frame)
                 };
                 site == frame
                     || (call.is_site_inferred && is_near())
                     || ((self.ignores_discriminators || !call.is_inlined)
                         && without_discriminator(site) == without_discriminator(frame))
             };
-            places = places.iter().flat_map(|place| forest.children(place)).filter(is_there).collect();
+            places = places
+                .iter()
+                .flat_map(|place| forest.children(place))
+                .filter(is_there)
+                .collect();
         }
         places.retain(|place| forest.function(place).name.symbol() == line.callee);
         if places.is_empty() {
-            let calls = roots.iter().flat_map(|root| forest.descend(root, |place| forest.leads_to_own(place)));
+            let calls = roots
+                .iter()
+                .flat_map(|root| forest.descend(root, |place| forest.leads_to_own(place)));
             let sites: Vec<_> = calls
                 .filter(|place| forest.function(place).name.symbol() == line.callee)
                 .map(|place| forest.site(&place))
@@ -122,16 +157,27 @@ impl Linter<'_> {
                 format!("The remarks have it at: {}", known.join("; "))
             };
             return (!sites.contains(&None)).then(|| {
-                ("no-match", format!("No call has this callee and site, so the line is silently ignored. {hint}"))
+                (
+                    "no-match",
+                    format!(
+                        "No call has this callee and site, so the line is silently ignored. {hint}"
+                    ),
+                )
             });
         }
-        places.iter().map(|place| self.fault(line, place)).reduce(|first, other| other.and(first))?
+        places
+            .iter()
+            .map(|place| self.fault(line, place))
+            .reduce(|first, other| other.and(first))?
     }
 
-    fn fault(&self, line: &Line, place: &Place) -> Option<(&'static str, String)> {
+    fn fault(&self, line: &Line, place: &CallPath) -> Option<(&'static str, String)> {
         let (forest, call) = (self.forest, self.forest.decision(place)?);
         if call.is_always() && !line.inlines {
-            return Some(("always-inline", "The callee is always_inline, which replay cannot block.".into()));
+            return Some((
+                "always-inline",
+                "The callee is always_inline, which replay cannot block.".into(),
+            ));
         }
         if forest.is_inherited(place) {
             let origin = forest.origin(call)?;
@@ -142,8 +188,14 @@ impl Linter<'_> {
             );
             return (self.says(origin) != Some(false)).then_some(("inherited", message));
         }
-        let unavailable =
-            call.is_unavailable().then(|| ("unavailable", "The callee has no definition in this unit.".into()));
-        unavailable.or_else(|| danger(forest, place).map(|message| ("unsafe", message))).filter(|_| line.inlines)
+        let unavailable = call.is_unavailable().then(|| {
+            (
+                "unavailable",
+                "The callee has no definition in this unit.".into(),
+            )
+        });
+        unavailable
+            .or_else(|| danger(forest, place).map(|message| ("unsafe", message)))
+            .filter(|_| line.inlines)
     }
 }

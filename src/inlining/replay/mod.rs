@@ -24,7 +24,11 @@ pub struct Problem {
 
 impl Problem {
     fn new(line: usize, code: &'static str, message: impl Into<String>) -> Self {
-        Problem { line, code, message: message.into() }
+        Problem {
+            line,
+            code,
+            message: message.into(),
+        }
     }
 }
 
@@ -39,7 +43,11 @@ pub fn lint(bytes: &[u8], forest: &Forest) -> Vec<Problem> {
     }
     let text = String::from_utf8_lossy(bytes);
     let is_xml = text.contains("<Method") || text.contains("<InlineForest");
-    let mut problems = if is_xml { lint_coreclr::lint(&text, forest) } else { lint_llvm::lint(&text, forest) };
+    let mut problems = if is_xml {
+        lint_coreclr::lint(&text, forest)
+    } else {
+        lint_llvm::lint(&text, forest)
+    };
     problems.sort_by_key(|problem| problem.line);
     problems
 }

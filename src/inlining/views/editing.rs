@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{FLIP, Inlines, TARGET};
 use crate::inlining::ReplayOptions;
-use crate::inlining::forest::Place;
+use crate::inlining::forest::CallPath;
 use crate::inlining::replay::Opened;
 use crate::inlining::replay::coreclr::Choice;
 use crate::view::format::counted;
@@ -26,7 +26,11 @@ impl Inlines {
                 for unit in &units {
                     let unknown = self.coreclr.adopt(&self.forest, unit)?;
                     self.warnings.extend((unknown > 0).then(|| {
-                        format!("{}: {} in no loaded dump will not be exported.", unit.path, counted(unknown, "item"))
+                        format!(
+                            "{}: {} in no loaded dump will not be exported.",
+                            unit.path,
+                            counted(unknown, "item")
+                        )
                     }));
                 }
             }
@@ -34,7 +38,7 @@ impl Inlines {
         Ok(())
     }
 
-    fn set(&mut self, place: &Place, inlines: bool) -> Result<Vec<String>, String> {
+    fn set(&mut self, place: &CallPath, inlines: bool) -> Result<Vec<String>, String> {
         if self.forest.unit(place).is_coreclr() {
             self.coreclr.set(&self.forest, place, inlines)
         } else {
@@ -42,7 +46,7 @@ impl Inlines {
         }
     }
 
-    fn target(&mut self, place: &Place) -> Result<Vec<String>, String> {
+    fn target(&mut self, place: &CallPath) -> Result<Vec<String>, String> {
         if !self.forest.unit(place).is_coreclr() {
             return Err("Only CoreCLR has a data-collection target.".into());
         }
@@ -50,23 +54,49 @@ impl Inlines {
     }
 
     fn the_method(&self) -> Result<usize, String> {
-        let methods =
-            self.roots.iter().map(|&root| Place::of_root(root)).filter(|root| self.forest.unit(root).is_coreclr());
-        let with_inlines: Vec<Place> = methods.filter(|root| !self.forest.child_nodes(root).is_empty()).collect();
+        let methods = self
+            .roots
+            .iter()
+            .map(|&root| CallPath::of_root(root))
+            .filter(|root| self.forest.unit(root).is_coreclr());
+        let with_inlines: Vec<CallPath> = methods
+            .filter(|root| !self.forest.child_nodes(root).is_empty())
+            .collect();
         let Some(first) = with_inlines.first() else {
             return Err("a step needs a CoreCLR method that has inlines".into());
         };
         // One method may be in several dumps, such as those of earlier steps; the fullest tree has every step.
-        if with_inlines.iter().all(|root| self.forest.caller(root).method == self.forest.caller(first).method) {
-            let size = |root: &&Place| self.forest.unit(root).size_of(self.forest.child_nodes(root));
-            return Ok(with_inlines.iter().rev().max_by_key(size).unwrap_or(first).root);
+        if with_inlines
+            .iter()
+            .all(|root| self.forest.caller(root).method == self.forest.caller(first).method)
+        {
+            let size = |root: &&CallPath| {
+                self.forest
+                    .unit(root)
+                    .size_of(self.forest.child_nodes(root))
+            };
+            return Ok(with_inlines
+                .iter()
+                .rev()
+                .max_by_key(size)
+                .unwrap_or(first)
+                .root);
         }
         let names: Vec<_> = with_inlines
             .iter()
             .take(5)
-            .map(|root| format!("{} ({})", self.forest.caller(root).name.readable(), self.forest.id(root)))
+            .map(|root| {
+                format!(
+                    "{} ({})",
+                    self.forest.caller(root).name.readable(),
+                    self.forest.id(root)
+                )
+            })
             .collect();
-        Err(format!("a step is of one method; give --function one of these names or ids: {}", names.join(", ")))
+        Err(format!(
+            "a step is of one method; give --function one of these names or ids: {}",
+            names.join(", ")
+        ))
     }
 
     pub(super) fn obey(&mut self, asked: &ReplayOptions) -> Result<(), String> {
@@ -81,8 +111,11 @@ impl Inlines {
                 warnings.extend(self.set(&forest.find(id)?, inlines)?);
             }
         }
-        for place in
-            asked.target.iter().map(|id| forest.find(id)).collect::<Result<std::collections::BTreeSet<_>, _>>()?
+        for place in asked
+            .target
+            .iter()
+            .map(|id| forest.find(id))
+            .collect::<Result<std::collections::BTreeSet<_>, _>>()?
         {
             if targeted.contains(&place.root) {
                 return Err(format!(
@@ -94,8 +127,10 @@ impl Inlines {
             warnings.extend(self.target(&place)?);
         }
         self.warnings.extend(warnings);
-        let is_idle =
-            asked.force.is_empty() && asked.block.is_empty() && self.llvm.lines.is_empty() && self.coreclr.0.is_empty();
+        let is_idle = asked.force.is_empty()
+            && asked.block.is_empty()
+            && self.llvm.lines.is_empty()
+            && self.coreclr.0.is_empty();
         if is_idle && !asked.restores_baseline {
             Err("nothing to replay; give --force, --block, --target, --step, --series, --baseline or --lint".into())
         } else {
@@ -104,7 +139,7 @@ impl Inlines {
     }
 
     /// Whether the plan has this call inlined, where it says anything.
-    pub(super) fn planned(&self, place: &Place) -> Option<bool> {
+    pub(super) fn planned(&self, place: &CallPath) -> Option<bool> {
         place.node()?;
         self.coreclr
             .0
@@ -115,10 +150,10 @@ impl Inlines {
 
     /// The method's inlines as planned, or as they were.
     pub(super) fn choice(&self, root: usize) -> std::borrow::Cow<'_, Choice> {
-        self.coreclr
-            .0
-            .get(&root)
-            .map_or_else(|| std::borrow::Cow::Owned(Choice::of_dump(&self.forest, root)), std::borrow::Cow::Borrowed)
+        self.coreclr.0.get(&root).map_or_else(
+            || std::borrow::Cow::Owned(Choice::of_dump(&self.forest, root)),
+            std::borrow::Cow::Borrowed,
+        )
     }
 
     pub(super) fn edit(&mut self, command: &str, argument: &str) -> Result<String, String> {
@@ -126,15 +161,21 @@ impl Inlines {
         if command == Inlines::STEP_NUMBER {
             let (root, count) = (self.the_method()?, argument.parse().unwrap_or(0));
             let is_last = count == Choice::of_dump(&forest, root).kept.len();
-            return self.coreclr.step(&forest, root, count).map(|_| if is_last { "last" } else { "" }.into());
+            return self
+                .coreclr
+                .step(&forest, root, count)
+                .map(|_| if is_last { "last" } else { "" }.into());
         }
         if command == Inlines::REVERSE {
             for place in argument.split_whitespace().map(|id| forest.find(id)) {
                 let place = place?;
-                let was_inlined = forest.decision(&place).is_some_and(|decision| !decision.is_inlined);
+                let was_inlined = forest
+                    .decision(&place)
+                    .is_some_and(|decision| !decision.is_inlined);
                 // One call that cannot be replayed should not cost the others.
-                let warnings =
-                    self.set(&place, was_inlined).unwrap_or_else(|why| vec![format!("{}: {why}", forest.id(&place))]);
+                let warnings = self
+                    .set(&place, was_inlined)
+                    .unwrap_or_else(|why| vec![format!("{}: {why}", forest.id(&place))]);
                 self.warnings.extend(warnings);
             }
             return Ok(String::new());
@@ -142,11 +183,22 @@ impl Inlines {
         let place = forest.find(argument)?;
         let name = forest.function(&place).name.brief();
         let (done, warnings) = if command == FLIP.id {
-            let inlines =
-                !self.planned(&place).or(forest.decision(&place).map(|decision| decision.is_inlined)).unwrap_or(false);
-            (format!("{name} will {}be inlined here.", if inlines { "" } else { "not " }), self.set(&place, inlines)?)
+            let inlines = !self
+                .planned(&place)
+                .or(forest.decision(&place).map(|decision| decision.is_inlined))
+                .unwrap_or(false);
+            (
+                format!(
+                    "{name} will {}be inlined here.",
+                    if inlines { "" } else { "not " }
+                ),
+                self.set(&place, inlines)?,
+            )
         } else if command == TARGET.id {
-            (format!("Data will be collected for {name}."), self.target(&place)?)
+            (
+                format!("Data will be collected for {name}."),
+                self.target(&place)?,
+            )
         } else {
             let whole = Choice::of_dump(&forest, place.root);
             let number = whole
@@ -161,8 +213,14 @@ impl Inlines {
             )
         };
         self.has_unexported_flips = !self.llvm.lines.is_empty() || !self.coreclr.0.is_empty();
-        let hint = (warnings.is_empty() && self.has_unexported_flips).then(|| "x exports the replay file.".to_owned());
-        Ok([done].into_iter().chain(warnings).chain(hint).collect::<Vec<_>>().join(" "))
+        let hint = (warnings.is_empty() && self.has_unexported_flips)
+            .then(|| "x exports the replay file.".to_owned());
+        Ok([done]
+            .into_iter()
+            .chain(warnings)
+            .chain(hint)
+            .collect::<Vec<_>>()
+            .join(" "))
     }
 
     pub(super) fn all_warnings(&self) -> Vec<String> {
@@ -171,21 +229,25 @@ impl Inlines {
 
     pub(super) fn write_replay(&self, out: &mut dyn Write) -> io::Result<()> {
         match (self.llvm.lines.is_empty(), self.coreclr.0.is_empty()) {
-            (false, false) => Err(io::Error::other("one file cannot hold flips for both LLVM and CoreCLR")),
+            (false, false) => Err(io::Error::other(
+                "one file cannot hold flips for both LLVM and CoreCLR",
+            )),
             (true, false) => self.coreclr.write(&self.forest, out),
-            (true, true) if self.options.replay.is_none() => {
-                Err(io::Error::other("nothing is flipped yet; Space flips the selected call"))
-            }
+            (true, true) if self.options.replay.is_none() => Err(io::Error::other(
+                "nothing is flipped yet; Space flips the selected call",
+            )),
             (_, true) => self.llvm.write(out),
         }
     }
 
     /// Compiler arguments, and environment variables.
     pub(super) fn how_to_apply(&self, path: &str) -> (Vec<String>, Vec<String>) {
-        let Some(&root) = self.coreclr.0.keys().next() else { return (self.llvm.flags(path), Vec::new()) };
+        let Some(&root) = self.coreclr.0.keys().next() else {
+            return (self.llvm.flags(path), Vec::new());
+        };
         // Today's runtime takes either prefix; that of 2016 only the older.
-        let is_old =
-            self.forest.unit(&Place::of_root(root)).producer == crate::inlining::model::Producer::CoreClrXml(10);
+        let is_old = self.forest.unit(&CallPath::of_root(root)).producer
+            == crate::inlining::model::Producer::CoreClrXml(10);
         let settings = [
             "JitInlinePolicyReplay=1".into(),
             format!("JitInlineReplayFile={path}"),
@@ -196,7 +258,9 @@ impl Inlines {
             Vec::new(),
             settings
                 .iter()
-                .map(|setting: &String| format!("{}_{setting}", if is_old { "COMPlus" } else { "DOTNET" }))
+                .map(|setting: &String| {
+                    format!("{}_{setting}", if is_old { "COMPlus" } else { "DOTNET" })
+                })
                 .collect(),
         )
     }
@@ -204,10 +268,16 @@ impl Inlines {
     pub(super) fn instruction(&self, path: &str) -> String {
         let (flags, environment) = self.how_to_apply(path);
         let quote = |word: &String| match word.split_once('=') {
-            Some((name, value)) => format!("{name}={}", shlex::try_quote(value).unwrap_or_default()),
+            Some((name, value)) => {
+                format!("{name}={}", shlex::try_quote(value).unwrap_or_default())
+            }
             None => word.clone(),
         };
         let words: Vec<String> = flags.iter().chain(&environment).map(quote).collect();
-        format!("{} with: {}", if flags.is_empty() { "Run" } else { "Compile" }, words.join(" "))
+        format!(
+            "{} with: {}",
+            if flags.is_empty() { "Run" } else { "Compile" },
+            words.join(" ")
+        )
     }
 }

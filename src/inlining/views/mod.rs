@@ -10,20 +10,43 @@ mod trees;
 use std::sync::Arc;
 
 use super::Options;
-use super::forest::{Forest, Place};
+use super::forest::{CallPath, Forest};
 use super::model::{Producer, Unit};
 use super::replay::{self, Opened, Problem, coreclr, llvm};
 use crate::view::format::counted;
 use crate::view::{
-    Aligned, Argument, Command, Digest, EXPORTED, Export, Finding, Joining, Locating, Outcome, Role, Subject, Table,
-    Value, ViewDef,
+    Aligned, Argument, Command, EXPORTED, Export, Finding, IndexColumn, Outcome, PageSection, Role,
+    RowPosition, Subject, Table, Value, ViewDef,
 };
 
-const FLIP: Command = Command::new("flip", ' ', "flip", "force or block this call; again to undo", Argument::Row);
-const TARGET: Command = Command::new("target", 't', "target", "collect data for this inline", Argument::Row);
-const STEP: Command = Command::new("step", 'b', "step", "keep inlines breadth first up to this one", Argument::Row);
-const UNAVAILABLE: Command =
-    Command::new("unavailable", 'u', "unavailable", "show or hide calls without a definition", Argument::None);
+const FLIP: Command = Command::new(
+    "flip",
+    ' ',
+    "flip",
+    "force or block this call; again to undo",
+    Argument::Row,
+);
+const TARGET: Command = Command::new(
+    "target",
+    't',
+    "target",
+    "collect data for this inline",
+    Argument::Row,
+);
+const STEP: Command = Command::new(
+    "step",
+    'b',
+    "step",
+    "keep inlines breadth first up to this one",
+    Argument::Row,
+);
+const UNAVAILABLE: Command = Command::new(
+    "unavailable",
+    'u',
+    "unavailable",
+    "show or hide calls without a definition",
+    Argument::None,
+);
 
 #[derive(Clone)]
 pub struct Inlines {
@@ -43,12 +66,10 @@ pub struct Inlines {
 impl Inlines {
     pub fn new(units: Vec<Unit>, opened: Vec<Opened>, options: &Options) -> Self {
         let forest = Arc::new(Forest::new(units));
-        let roots = Arc::new(
-            options
-                .function
-                .as_deref()
-                .map_or_else(|| (0..forest.roots.len()).collect(), |name| forest.roots_named(name)),
-        );
+        let roots = Arc::new(options.function.as_deref().map_or_else(
+            || (0..forest.roots.len()).collect(),
+            |name| forest.roots_named(name),
+        ));
         let (llvm, coreclr, warnings) = Default::default();
         let mut inlines = Inlines {
             forest,
@@ -66,13 +87,23 @@ impl Inlines {
     }
 
     fn start(&mut self, opened: Vec<Opened>) -> Result<(), String> {
-        if let Some(name) = self.options.function.as_ref().filter(|_| self.roots.is_empty()) {
-            return Err(format!("no function named `{name}` has inlining decisions; `passlens search` finds names"));
+        if let Some(name) = self
+            .options
+            .function
+            .as_ref()
+            .filter(|_| self.roots.is_empty())
+        {
+            return Err(format!(
+                "no function named `{name}` has inlining decisions; `passlens search` finds names"
+            ));
         }
         opened.into_iter().try_for_each(|file| self.adopt(file))?;
-        let Some(asked) = self.options.replay.clone() else { return Ok(()) };
+        let Some(asked) = self.options.replay.clone() else {
+            return Ok(());
+        };
         if let Some(path) = &asked.lint {
-            let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
+            let bytes =
+                std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
             self.problems = Some(replay::lint(&bytes, &self.forest));
             return Ok(());
         }
@@ -87,19 +118,26 @@ impl Inlines {
         self.options.replay.is_none() && !self.forest.roots.is_empty()
     }
 
-    fn is_listed(&self, place: &Place) -> bool {
-        self.options.unavailable || self.forest.decision(place).is_none_or(|decision| !decision.is_unavailable())
+    fn is_listed(&self, place: &CallPath) -> bool {
+        self.options.unavailable
+            || self
+                .forest
+                .decision(place)
+                .is_none_or(|decision| !decision.is_unavailable())
     }
 
-    fn decisions(&self) -> impl Iterator<Item = &Place> {
-        self.forest.decisions().iter().filter(|place| self.roots.binary_search(&place.root).is_ok())
+    fn decisions(&self) -> impl Iterator<Item = &CallPath> {
+        self.forest
+            .decisions()
+            .iter()
+            .filter(|place| self.roots.binary_search(&place.root).is_ok())
     }
 
     /// Adds the keys that act on a call.
     fn with_commands<R: Send + Sync + 'static>(
         &self,
         mut table: Table<Inlines, R>,
-        place: fn(&R) -> Option<&Place>,
+        place: fn(&R) -> Option<&CallPath>,
     ) -> Table<Inlines, R> {
         let id = move |inlines: &Inlines, row: &R| place(row).map(|place| inlines.forest.id(place));
         table = table.command(FLIP, id);
@@ -114,23 +152,22 @@ impl Subject for Inlines {
     const VIEWS: &'static [ViewDef<Self>] = &[
         ViewDef::new("functions", "Trees", trees::view)
             .roles(&[Role::Indexed])
-            .joined(
-                Joining::new("inlines", "Inlined here", Locating::Definition)
+            .on_function_page(
+                PageSection::new("inlines", "Inlined here", RowPosition::Definition)
                     .open()
-                    .digests(&[Digest::largest("inlines", "Inlines", "inlines")]),
+                    .index_columns(&[IndexColumn::largest("inlines", "Inlines", "inlines")]),
             )
             .when(Inlines::has_trees),
-        ViewDef::new("callees", "Inlined into", groups::callees).roles(&[Role::Indexed]).when(Inlines::has_trees),
+        ViewDef::new("callees", "Inlined into", groups::callees)
+            .roles(&[Role::Indexed])
+            .when(Inlines::has_trees),
         ViewDef::new("misses", "Misses", groups::misses).when(Inlines::has_trees),
         ViewDef::new("calls", "Calls", calls::view)
             .tracked("Calls")
-            .joined(
-                Joining::new("inlines", "Calls to it", Locating::File).digests(&[Digest::sum(
-                    "inlined_into",
-                    "Inlined",
-                    Some("inlined"),
-                )
-                .optional()]),
+            .on_function_page(
+                PageSection::new("inlines", "Calls to it", RowPosition::InItsFile).index_columns(
+                    &[IndexColumn::sum("inlined_into", "Inlined", Some("inlined")).optional()],
+                ),
             )
             .when(Inlines::has_trees),
         ViewDef::new("findings", "Lint", plan::problems)
@@ -149,7 +186,10 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
   gcc       the messages of -fopt-info-inline-all
   CoreCLR   DOTNET_JitInlineDumpXml=1, with a checked JIT";
 
-    const EXPORTS: &'static [Export<Self>] = &[Export { name: "replay", write: Inlines::write_replay }];
+    const EXPORTS: &'static [Export<Self>] = &[Export {
+        name: "replay",
+        write: Inlines::write_replay,
+    }];
 
     fn is_empty(&self) -> bool {
         self.forest.roots.is_empty() && self.problems.is_none() && self.llvm.lines.is_empty()
@@ -175,7 +215,10 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
         match &self.options.replay {
             None => vec![("unavailable", trees::unavailable(self).into())],
             Some(asked) => {
-                let path = asked.write.as_ref().map_or("FILE".into(), |path| path.display().to_string());
+                let path = asked
+                    .write
+                    .as_ref()
+                    .map_or("FILE".into(), |path| path.display().to_string());
                 let (flags, environment) = self.how_to_apply(&path);
                 vec![
                     ("flags", flags.into_iter().collect()),
@@ -192,17 +235,35 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
 
     fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
         let compiler = |inlines: &Inlines| {
-            inlines.forest.units.first().map(|unit| match unit.producer {
-                Producer::Llvm => "LLVM",
-                Producer::Gcc => "GCC",
-                Producer::CoreClrXml(_) | Producer::CoreClrText => "CoreCLR",
-            })
+            inlines
+                .forest
+                .units
+                .first()
+                .map(|unit| match unit.producer {
+                    Producer::Llvm => "LLVM",
+                    Producer::Gcc => "GCC",
+                    Producer::CoreClrXml(_) | Producer::CoreClrText => "CoreCLR",
+                })
         };
-        if let Some((own, other)) = compiler(self).zip(compiler(present)).filter(|(own, other)| own != other) {
-            return Err(format!("holds {own}'s decisions, and this build {other}'s, whose calls are named otherwise"));
+        if let Some((own, other)) = compiler(self)
+            .zip(compiler(present))
+            .filter(|(own, other)| own != other)
+        {
+            return Err(format!(
+                "holds {own}'s decisions, and this build {other}'s, whose calls are named otherwise"
+            ));
         }
-        let options = Options { unavailable: present.options.unavailable, ..self.options.clone() };
-        Ok(Aligned { subject: Some(Inlines { options, ..self.clone() }), caveat: None })
+        let options = Options {
+            unavailable: present.options.unavailable,
+            ..self.options.clone()
+        };
+        Ok(Aligned {
+            subject: Some(Inlines {
+                options,
+                ..self.clone()
+            }),
+            caveat: None,
+        })
     }
 
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {
@@ -214,7 +275,14 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
             }
             _ if command == UNAVAILABLE.id => {
                 next.options.unavailable ^= true;
-                format!("Calls without a definition are {}.", if next.options.unavailable { "shown" } else { "hidden" })
+                format!(
+                    "Calls without a definition are {}.",
+                    if next.options.unavailable {
+                        "shown"
+                    } else {
+                        "hidden"
+                    }
+                )
             }
             _ => next.edit(command, argument)?,
         };

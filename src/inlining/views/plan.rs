@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Inlines, trees};
-use crate::inlining::forest::Place;
+use crate::inlining::forest::CallPath;
 use crate::symbols::Name;
 use crate::view::format::counted;
 use crate::view::{Column, Kind, Table, Tone, Value, View};
@@ -13,7 +13,7 @@ struct Row {
     callee: Name,
     caller: Name,
     site: Option<String>,
-    place: Option<Place>,
+    place: Option<CallPath>,
 }
 
 pub fn view(inlines: &Arc<Inlines>) -> View {
@@ -21,10 +21,16 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     let mut rows: Vec<Row> = Vec::new();
     for line in &inlines.llvm.lines {
         let key = line.key(inlines.llvm.ignores_discriminators);
-        let is_it = |place: &&Place| {
-            forest.function(place).name.symbol() == line.callee && forest.site(place).as_ref() == Some(&line.site)
+        let is_it = |place: &&CallPath| {
+            forest.function(place).name.symbol() == line.callee
+                && forest.site(place).as_ref() == Some(&line.site)
         };
-        let place = forest.decisions().iter().filter(|_| inlines.llvm.lines.len() < 200).find(is_it).cloned();
+        let place = forest
+            .decisions()
+            .iter()
+            .filter(|_| inlines.llvm.lines.len() < 200)
+            .find(is_it)
+            .cloned();
         rows.push(Row {
             action: if line.inlines { "force" } else { "block" },
             callee: Name::new(&key.0),
@@ -36,14 +42,22 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     for choice in inlines.coreclr.0.values() {
         let target = choice.under_study();
         rows.extend(choice.kept.iter().map(|place| Row {
-            action: if Some(place) == target { "target" } else { "keep" },
+            action: if Some(place) == target {
+                "target"
+            } else {
+                "keep"
+            },
             callee: forest.function(place).name.clone(),
             caller: forest.caller(place).name.clone(),
             site: trees::site(inlines, place),
             place: Some(place.clone()),
         }));
     }
-    let written = inlines.options.replay.as_ref().and_then(|asked| asked.write.as_ref());
+    let written = inlines
+        .options
+        .replay
+        .as_ref()
+        .and_then(|asked| asked.write.as_ref());
     let table = Table::new(inlines, rows)
         .summary(inlines.instruction(&written.map_or("FILE".into(), |path| path.display().to_string())))
         .notes(Tone::Warning, inlines.all_warnings())
@@ -59,12 +73,18 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .column(Column::text("caller", "Into").filtered(), |_, row| row.caller.clone())
         .column(Column::text("site", "Site").optional(), |_, row| row.site.clone())
         .link(|inlines, row| row.place.as_ref().map(|place| trees::link(inlines, place)));
-    inlines.with_commands(table, |row| row.place.as_ref()).finish()
+    inlines
+        .with_commands(table, |row| row.place.as_ref())
+        .finish()
 }
 
 pub fn problems(inlines: &Arc<Inlines>) -> View {
     let problems = inlines.problems.clone().unwrap_or_default();
-    let summary = if problems.is_empty() { String::new() } else { counted(problems.len(), "problem") };
+    let summary = if problems.is_empty() {
+        String::new()
+    } else {
+        counted(problems.len(), "problem")
+    };
     Table::new(inlines, problems)
         .summary(summary)
         .notes(

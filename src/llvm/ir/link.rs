@@ -16,14 +16,31 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     /// Only the modules that `takes` accepts are linked.
     pub fn link(modules: &'a [Module], takes: impl Fn(&Module) -> bool) -> Self {
-        let mut program = Program { modules, globals: FxHashMap::default() };
-        for (number, module) in modules.iter().enumerate().filter(|(_, module)| takes(module)) {
-            for (index, function) in module.definitions().filter(|(_, function)| function.linkage != Linkage::Local) {
+        let mut program = Program {
+            modules,
+            globals: FxHashMap::default(),
+        };
+        for (number, module) in modules
+            .iter()
+            .enumerate()
+            .filter(|(_, module)| takes(module))
+        {
+            for (index, function) in module
+                .definitions()
+                .filter(|(_, function)| function.linkage != Linkage::Local)
+            {
                 let overrides = |&known: &FunctionRef| {
-                    function.linkage == Linkage::Strong && program.function(known).linkage == Linkage::Weak
+                    function.linkage == Linkage::Strong
+                        && program.function(known).linkage == Linkage::Weak
                 };
-                if program.globals.get(function.name.symbol()).is_none_or(overrides) {
-                    program.globals.insert(function.name.symbol(), FunctionRef(number, index));
+                if program
+                    .globals
+                    .get(function.name.symbol())
+                    .is_none_or(overrides)
+                {
+                    program
+                        .globals
+                        .insert(function.name.symbol(), FunctionRef(number, index));
                 }
             }
         }
@@ -41,11 +58,17 @@ impl<'a> Program<'a> {
     /// The definition that the linker keeps, or the declaration where there is none.
     pub fn resolve(&self, function: FunctionRef) -> FunctionRef {
         let known = self.function(function);
-        self.globals.get(known.name.symbol()).copied().filter(|_| known.linkage != Linkage::Local).unwrap_or(function)
+        self.globals
+            .get(known.name.symbol())
+            .copied()
+            .filter(|_| known.linkage != Linkage::Local)
+            .unwrap_or(function)
     }
 
     pub fn callee(&self, caller: FunctionRef, call: &Call) -> Option<FunctionRef> {
-        call.callee.function().map(|callee| self.resolve(FunctionRef(caller.0, callee)))
+        call.callee
+            .function()
+            .map(|callee| self.resolve(FunctionRef(caller.0, callee)))
     }
 
     /// The definitions that are kept, in file order.
@@ -54,7 +77,11 @@ impl<'a> Program<'a> {
             .modules
             .iter()
             .enumerate()
-            .flat_map(|(number, module)| module.definitions().map(move |(index, _)| FunctionRef(number, index)));
+            .flat_map(|(number, module)| {
+                module
+                    .definitions()
+                    .map(move |(index, _)| FunctionRef(number, index))
+            });
         all.filter(|&function| self.resolve(function) == function)
     }
 }

@@ -29,7 +29,9 @@ fn fields(node: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn field<'a>(node: &'a str, wanted: &str) -> Option<&'a str> {
-    fields(node).find(|(key, _)| *key == wanted).map(|(_, value)| value)
+    fields(node)
+        .find(|(key, _)| *key == wanted)
+        .map(|(_, value)| value)
 }
 
 impl<'a> Metadata<'a> {
@@ -41,20 +43,29 @@ impl<'a> Metadata<'a> {
     }
 
     pub fn has_debug_info_version(&self) -> bool {
-        self.nodes.values().any(|node| node.starts_with("!{i32 ") && node.contains("!\"Debug Info Version\", i32 3"))
+        self.nodes.values().any(|node| {
+            node.starts_with("!{i32 ") && node.contains("!\"Debug Info Version\", i32 3")
+        })
     }
 
     fn resolve(&mut self, operand: &'a str) -> Option<&'a str> {
         let node = match operand.strip_prefix('!').and_then(scan::number) {
             Some((id, _)) => self.nodes.get(&id).copied(),
-            None => return Some(operand.trim_start_matches("distinct ")).filter(|node| node.starts_with('!')),
+            None => {
+                return Some(operand.trim_start_matches("distinct "))
+                    .filter(|node| node.starts_with('!'));
+            }
         };
         self.missing += usize::from(node.is_none());
         node.map(|node| node.trim_start_matches("distinct "))
     }
 
     fn tuple(&mut self, operand: &'a str) -> Items<'a> {
-        Items(self.resolve(operand).and_then(|node| node.strip_prefix("!{")).unwrap_or_default())
+        Items(
+            self.resolve(operand)
+                .and_then(|node| node.strip_prefix("!{"))
+                .unwrap_or_default(),
+        )
     }
 
     /// IR writes them signed.
@@ -70,9 +81,15 @@ impl<'a> Metadata<'a> {
         let mib = |operand| {
             let mut items = self.tuple(operand);
             let (stack_ids, is_cold) = (self.integers(items.next()?), items.next()? == "!\"cold\"");
-            let sizes =
-                items.filter_map(|pair| <[u64; 2]>::try_from(self.integers(pair)).ok()).map(Into::into).collect();
-            Some(Mib { stack_ids, is_cold, sizes })
+            let sizes = items
+                .filter_map(|pair| <[u64; 2]>::try_from(self.integers(pair)).ok())
+                .map(Into::into)
+                .collect();
+            Some(Mib {
+                stack_ids,
+                is_cold,
+                sizes,
+            })
         };
         list.filter_map(mib).collect()
     }
@@ -87,7 +104,8 @@ impl<'a> Metadata<'a> {
             }
             if unread.len() > self.nodes.len() + 64 {
                 // A loop: forget the nodes on it, so that the next call does not walk it again.
-                self.nodes.retain(|_, known| !std::ptr::eq(known.trim_start_matches("distinct "), node));
+                self.nodes
+                    .retain(|_, known| !std::ptr::eq(known.trim_start_matches("distinct "), node));
                 return None;
             }
             let (mut line, mut column, mut scope) = (0, 0, "");
@@ -100,11 +118,27 @@ impl<'a> Metadata<'a> {
                     _ => {}
                 }
             }
-            unread.push((node, Location { subprogram: self.subprogram(scope)?, line, column, inlined_at: None }));
+            unread.push((
+                node,
+                Location {
+                    subprogram: self.subprogram(scope)?,
+                    line,
+                    column,
+                    inlined_at: None,
+                },
+            ));
         }
         for (node, location) in unread.into_iter().rev() {
-            self.locations.push(Location { inlined_at: outer, ..location });
-            outer = Some(*self.location_ids.entry(node.as_ptr().addr()).or_insert(self.locations.len() as u32 - 1));
+            self.locations.push(Location {
+                inlined_at: outer,
+                ..location
+            });
+            outer = Some(
+                *self
+                    .location_ids
+                    .entry(node.as_ptr().addr())
+                    .or_insert(self.locations.len() as u32 - 1),
+            );
         }
         outer
     }
@@ -123,14 +157,16 @@ impl<'a> Metadata<'a> {
                     continue;
                 }
             };
-            self.scope_ids.extend([(first.as_ptr().addr(), id), (node.as_ptr().addr(), id)]);
+            self.scope_ids
+                .extend([(first.as_ptr().addr(), id), (node.as_ptr().addr(), id)]);
             return Some(id);
         }
         None
     }
 
     fn add_subprogram(&mut self, node: &'a str) -> u32 {
-        let (mut short_name, mut linkage_name, mut file, mut line) = ("".into(), "".into(), None, 0);
+        let (mut short_name, mut linkage_name, mut file, mut line) =
+            ("".into(), "".into(), None, 0);
         for (key, value) in fields(node) {
             match key {
                 "name" => short_name = unquote(value),
@@ -142,12 +178,17 @@ impl<'a> Metadata<'a> {
         }
         let file = file.unwrap_or_default();
         let file = self.files.entry(file.as_ptr().addr()).or_insert_with(|| {
-            let [name, directory] = ["filename", "directory"].map(|key| unquote(field(file, key).unwrap_or_default()));
+            let [name, directory] =
+                ["filename", "directory"].map(|key| unquote(field(file, key).unwrap_or_default()));
             let path = std::path::Path::new(&*directory).join(&*name);
             crate::symbols::normalise_path(&path.to_string_lossy()).into()
         });
         let has_linkage_name = !linkage_name.is_empty();
-        let name = Name::new(if has_linkage_name { &linkage_name } else { &short_name });
+        let name = Name::new(if has_linkage_name {
+            &linkage_name
+        } else {
+            &short_name
+        });
         self.subprograms.push(Subprogram {
             name,
             short_name: short_name.into(),

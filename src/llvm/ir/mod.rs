@@ -63,7 +63,11 @@ pub enum Callee {
 
 impl Callee {
     pub fn function(self) -> Option<usize> {
-        if let Callee::Direct(function) | Callee::Cast(function) = self { Some(function) } else { None }
+        if let Callee::Direct(function) | Callee::Cast(function) = self {
+            Some(function)
+        } else {
+            None
+        }
     }
 }
 
@@ -106,7 +110,10 @@ pub struct Subprogram {
 
 impl Module {
     pub fn definitions(&self) -> impl Iterator<Item = (usize, &Function)> {
-        self.functions.iter().enumerate().filter(|(_, function)| function.is_defined)
+        self.functions
+            .iter()
+            .enumerate()
+            .filter(|(_, function)| function.is_defined)
     }
 
     /// The call's location and those that it was inlined at, innermost first.
@@ -125,17 +132,25 @@ impl Module {
     }
 
     pub fn position(&self, location: Location) -> Position {
-        Position { file: self.subprogram(location).file.clone(), line: location.line, column: location.column }
+        Position {
+            file: self.subprogram(location).file.clone(),
+            line: location.line,
+            column: location.column,
+        }
     }
 
     pub fn callee_name(&self, call: &Call) -> Option<&Name> {
-        call.callee.function().map(|function| &self.functions[function].name)
+        call.callee
+            .function()
+            .map(|function| &self.functions[function].name)
     }
 }
 
 pub fn probe(input: &Input) -> bool {
     let starts = |start: &'static str, then: &'static str| {
-        input.has_line(start, |line| line.trim_start().starts_with(start) && line.contains(then))
+        input.has_line(start, |line| {
+            line.trim_start().starts_with(start) && line.contains(then)
+        })
     };
     starts("; ModuleID = ", "'")
         || starts("target triple = ", "\"")
@@ -146,12 +161,20 @@ pub fn probe(input: &Input) -> bool {
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Module>, Fault> {
     let text = input.text;
     let headers = scan::lines_with(text, "; ModuleID = ").filter(|line| line.starts_with(';'));
-    let mut starts: Vec<usize> =
-        std::iter::once(0).chain(headers.skip(1).map(|line| scan::offset_in(text, line))).collect();
+    let mut starts: Vec<usize> = std::iter::once(0)
+        .chain(headers.skip(1).map(|line| scan::offset_in(text, line)))
+        .collect();
     starts.push(text.len());
     let module = |(index, bounds): (usize, &[usize])| {
-        let path = if starts.len() > 2 { format!("{}#{}", input.path, index + 1).into() } else { input.path.into() };
-        Module { path, ..scanner::scan(text, &text[bounds[0]..bounds[1]], log) }
+        let path = if starts.len() > 2 {
+            format!("{}#{}", input.path, index + 1).into()
+        } else {
+            input.path.into()
+        };
+        Module {
+            path,
+            ..scanner::scan(text, &text[bounds[0]..bounds[1]], log)
+        }
     };
     Ok(starts.windows(2).enumerate().map(module).collect())
 }

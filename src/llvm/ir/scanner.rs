@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::metadata::Metadata;
 use super::syntax::{self, Target};
 use super::{Call, Callee, Function, Linkage, Module};
-use crate::input::{Log, Place, scan};
+use crate::input::{FileLocation, Log, scan};
 use crate::symbols::Name;
 
 /// A call whose callee and metadata may still lie ahead.
@@ -48,7 +48,9 @@ pub fn scan(file: &str, text: &str, log: &mut Log) -> Module {
                 scanner.alias(line);
                 true
             }
-            Some(b'd') if line.starts_with("define ") || line.starts_with("declare ") => scanner.header(line).is_some(),
+            Some(b'd') if line.starts_with("define ") || line.starts_with("declare ") => {
+                scanner.header(line).is_some()
+            }
             Some(b't') if line.starts_with("target triple") => {
                 scanner.module.triple = line.split('"').nth(1).unwrap_or_default().into();
                 true
@@ -59,13 +61,17 @@ pub fn scan(file: &str, text: &str, log: &mut Log) -> Module {
             }
             // An invoke has its attachments on its second line.
             Some(b't') if awaits_labels && line.starts_with("to label ") => {
-                scanner.pending.last_mut().into_iter().for_each(|call| call.tail = line);
+                scanner
+                    .pending
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|call| call.tail = line);
                 true
             }
             Some(_) if scanner.open.is_some() => {
                 let before = scanner.pending.len();
-                let is_good =
-                    syntax::after_call_keyword(line).is_none_or(|call| scanner.call(call, &mut signature).is_some());
+                let is_good = syntax::after_call_keyword(line)
+                    .is_none_or(|call| scanner.call(call, &mut signature).is_some());
                 awaits_labels = scanner.pending.len() > before;
                 is_good
             }
@@ -81,7 +87,8 @@ pub fn scan(file: &str, text: &str, log: &mut Log) -> Module {
     let lacks = |word: &str| scan::after(text, word).is_none();
     module.is_unoptimized = lacks("local_unnamed_addr") && lacks("optnone") && !lacks("!tbaa");
     if is_cut || missing > 0 {
-        let last = Place::Line(scan::line_number(file, text) + scan::count_lines(text.trim_end()));
+        let last =
+            FileLocation::Line(scan::line_number(file, text) + scan::count_lines(text.trim_end()));
         log.warn(
             last,
             "the module is cut off or incomplete; calls whose metadata is missing have no location and cannot match",
@@ -100,21 +107,44 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    fn add_function(&mut self, name: &str, signature: &str, is_defined: bool, linkage: Linkage) -> usize {
-        let (name, signature, index) = (Name::new(name), self.intern(signature), self.module.functions.len());
+    fn add_function(
+        &mut self,
+        name: &str,
+        signature: &str,
+        is_defined: bool,
+        linkage: Linkage,
+    ) -> usize {
+        let (name, signature, index) = (
+            Name::new(name),
+            self.intern(signature),
+            self.module.functions.len(),
+        );
         let calls = self.pending.len()..self.pending.len();
         self.module.by_name.insert(name.clone(), index);
-        self.module.functions.push(Function { name, is_defined, linkage, signature, calls, subprogram: None });
+        self.module.functions.push(Function {
+            name,
+            is_defined,
+            linkage,
+            signature,
+            calls,
+            subprogram: None,
+        });
         index
     }
 
     fn header(&mut self, line: &'a str) -> Option<()> {
         self.open = None;
         let header = syntax::function_header(line)?;
-        let index = self.add_function(&header.name, &header.signature, header.is_defined, header.linkage);
+        let index = self.add_function(
+            &header.name,
+            &header.signature,
+            header.is_defined,
+            header.linkage,
+        );
         if header.is_defined {
             self.open = Some(index);
-            self.attached.extend(syntax::attachment(header.tail, "!dbg ").map(|operand| (index, operand)));
+            self.attached
+                .extend(syntax::attachment(header.tail, "!dbg ").map(|operand| (index, operand)));
         }
         Some(())
     }
@@ -133,7 +163,12 @@ impl<'a> Scanner<'a> {
         let (target, tail) = syntax::call(text, signature)?;
         if !matches!(&target, Target::Named(name) if name.starts_with("llvm.")) {
             let signature = self.intern(signature);
-            self.pending.push(Pending { target, signature, is_tail, tail });
+            self.pending.push(Pending {
+                target,
+                signature,
+                is_tail,
+                tail,
+            });
             self.module.functions[self.open?].calls.end = self.pending.len();
         }
         Some(())
@@ -146,7 +181,9 @@ impl<'a> Scanner<'a> {
             Target::Assembly => return Callee::Assembly,
         };
         match self.module.by_name.get(&**name) {
-            Some(&index) if Arc::ptr_eq(&self.module.functions[index].signature, &call.signature) => {
+            Some(&index)
+                if Arc::ptr_eq(&self.module.functions[index].signature, &call.signature) =>
+            {
                 Callee::Direct(index)
             }
             Some(&index) => Callee::Cast(index),
@@ -157,7 +194,10 @@ impl<'a> Scanner<'a> {
                     .unwrap_or(name)
                     .clone();
                 let known = self.module.by_name.get(&*aliasee).copied();
-                Callee::Cast(known.unwrap_or_else(|| self.add_function(&aliasee, "", false, Linkage::Strong)))
+                Callee::Cast(
+                    known
+                        .unwrap_or_else(|| self.add_function(&aliasee, "", false, Linkage::Strong)),
+                )
             }
         }
     }
@@ -166,10 +206,13 @@ impl<'a> Scanner<'a> {
     fn finish(mut self) -> (Module, usize) {
         let has_debug_info = self.metadata.has_debug_info_version();
         for call in std::mem::take(&mut self.pending) {
-            let location = syntax::attachment(call.tail, "!dbg ").and_then(|operand| self.metadata.location(operand));
+            let location = syntax::attachment(call.tail, "!dbg ")
+                .and_then(|operand| self.metadata.location(operand));
             let callee = self.callee(&call);
             let alias = match &call.target {
-                Target::Named(name) if matches!(callee, Callee::Cast(_)) && self.aliases.contains_key(name) => {
+                Target::Named(name)
+                    if matches!(callee, Callee::Cast(_)) && self.aliases.contains_key(name) =>
+                {
                     Some(Name::new(name))
                 }
                 Target::Value(name) => name.as_deref().map(Name::new),
@@ -178,16 +221,25 @@ impl<'a> Scanner<'a> {
             let stack_ids = syntax::attachment(call.tail, "!callsite ")
                 .map(|list| self.metadata.integers(list).into())
                 .unwrap_or_default();
-            let mibs =
-                syntax::attachment(call.tail, "!memprof ").map(|list| self.metadata.mibs(list)).unwrap_or_default();
+            let mibs = syntax::attachment(call.tail, "!memprof ")
+                .map(|list| self.metadata.mibs(list))
+                .unwrap_or_default();
             let location = location.filter(|_| has_debug_info);
-            self.module.calls.push(Call { callee, alias, is_tail: call.is_tail, location, stack_ids, mibs });
+            self.module.calls.push(Call {
+                callee,
+                alias,
+                is_tail: call.is_tail,
+                location,
+                stack_ids,
+                mibs,
+            });
         }
         if has_debug_info {
             for (function, operand) in self.attached {
                 self.module.functions[function].subprogram = self.metadata.subprogram(operand);
             }
-            (self.module.locations, self.module.subprograms) = (self.metadata.locations, self.metadata.subprograms);
+            (self.module.locations, self.module.subprograms) =
+                (self.metadata.locations, self.metadata.subprograms);
         }
         (self.module, self.metadata.missing)
     }

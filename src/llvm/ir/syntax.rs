@@ -44,16 +44,25 @@ impl<'a> Iterator for Items<'a> {
 
 /// The text of `"a\22b"`, or of a bare word.
 pub fn unquote(text: &str) -> Cow<'_, str> {
-    let text = text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text);
+    let text = text
+        .strip_prefix('"')
+        .and_then(|text| text.strip_suffix('"'))
+        .unwrap_or(text);
     if !text.contains('\\') {
         return text.into();
     }
     let (mut bytes, mut index) = (Vec::new(), 0);
     while let Some(&byte) = text.as_bytes().get(index) {
-        let escaped =
-            text.get(index + 1..index + 3).filter(|_| byte == b'\\').and_then(|hex| u8::from_str_radix(hex, 16).ok());
+        let escaped = text
+            .get(index + 1..index + 3)
+            .filter(|_| byte == b'\\')
+            .and_then(|hex| u8::from_str_radix(hex, 16).ok());
         bytes.push(escaped.unwrap_or(byte));
-        index += if escaped.is_some() { 3 } else { 1 + usize::from(text.as_bytes()[index..].starts_with(b"\\\\")) };
+        index += if escaped.is_some() {
+            3
+        } else {
+            1 + usize::from(text.as_bytes()[index..].starts_with(b"\\\\"))
+        };
     }
     String::from_utf8_lossy(&bytes).into_owned().into()
 }
@@ -66,10 +75,26 @@ pub fn identifier(text: &str) -> (Cow<'_, str>, &str) {
 
 fn is_type(word: &str) -> bool {
     let word = word.trim_end_matches('*');
-    const NAMED: [&str; 11] =
-        ["void", "ptr", "double", "float", "half", "bfloat", "fp128", "x86_fp80", "ppc_fp128", "token", "x86_amx"];
-    let is_integer = word.strip_prefix('i').is_some_and(|bits| bits.starts_with(|c: char| c.is_ascii_digit()));
-    is_integer || word.starts_with(['%', '{', '<', '[']) || NAMED.contains(&word) || word.starts_with("target(")
+    const NAMED: [&str; 11] = [
+        "void",
+        "ptr",
+        "double",
+        "float",
+        "half",
+        "bfloat",
+        "fp128",
+        "x86_fp80",
+        "ppc_fp128",
+        "token",
+        "x86_amx",
+    ];
+    let is_integer = word
+        .strip_prefix('i')
+        .is_some_and(|bits| bits.starts_with(|c: char| c.is_ascii_digit()));
+    is_integer
+        || word.starts_with(['%', '{', '<', '['])
+        || NAMED.contains(&word)
+        || word.starts_with("target(")
 }
 
 /// Passes over linkage, calling convention and attributes. Returns the return type and what follows it.
@@ -77,7 +102,14 @@ fn return_type(mut text: &str) -> Option<(&str, &str)> {
     loop {
         let (word, rest) = token(text);
         if is_type(word) {
-            return Some((word, if rest.starts_with("addrspace(") { token(rest).1 } else { rest }));
+            return Some((
+                word,
+                if rest.starts_with("addrspace(") {
+                    token(rest).1
+                } else {
+                    rest
+                },
+            ));
         }
         text = (!word.is_empty()).then_some(rest)?;
     }
@@ -114,7 +146,13 @@ pub fn function_header(line: &str) -> Option<Header<'_>> {
     let (name, parameters) = identifier(rest.strip_prefix('@')?);
     let mut signature = returns.to_owned();
     let tail = push_parameter_types(parameters.trim_ascii_start(), &mut signature)?;
-    Some(Header { name, signature, is_defined: keyword == "define", linkage, tail })
+    Some(Header {
+        name,
+        signature,
+        is_defined: keyword == "define",
+        linkage,
+        tail,
+    })
 }
 
 pub enum Target<'a> {
@@ -128,11 +166,20 @@ pub enum Target<'a> {
 pub fn after_call_keyword(line: &str) -> Option<(&str, bool)> {
     let mut rest = line;
     if let Some(result) = line.strip_prefix('%') {
-        rest = identifier(result).1.trim_ascii_start().strip_prefix('=')?.trim_ascii_start();
+        rest = identifier(result)
+            .1
+            .trim_ascii_start()
+            .strip_prefix('=')?
+            .trim_ascii_start();
     }
     let is_tail = rest.starts_with("tail ") || rest.starts_with("musttail ");
-    rest = ["tail ", "musttail ", "notail "].iter().find_map(|marker| rest.strip_prefix(marker)).unwrap_or(rest);
-    ["call ", "invoke ", "callbr "].iter().find_map(|keyword| Some((rest.strip_prefix(keyword)?, is_tail)))
+    rest = ["tail ", "musttail ", "notail "]
+        .iter()
+        .find_map(|marker| rest.strip_prefix(marker))
+        .unwrap_or(rest);
+    ["call ", "invoke ", "callbr "]
+        .iter()
+        .find_map(|keyword| Some((rest.strip_prefix(keyword)?, is_tail)))
 }
 
 /// Returns the target and the text after the arguments, and writes the call's type to `signature`.
@@ -149,17 +196,30 @@ pub fn call<'a>(text: &'a str, signature: &mut String) -> Option<(Target<'a>, &'
             .strip_prefix('%')
             .filter(|name| !name.starts_with(|c: char| c.is_ascii_digit()))
             .map(|name| identifier(name).0);
-        return Some((if rest.starts_with("asm ") { Target::Assembly } else { Target::Value(name) }, rest));
+        return Some((
+            if rest.starts_with("asm ") {
+                Target::Assembly
+            } else {
+                Target::Value(name)
+            },
+            rest,
+        ));
     };
     let (name, arguments) = identifier(named);
     if states_type || name.starts_with("llvm.") {
         return Some((Target::Named(name), arguments));
     }
-    Some((Target::Named(name), push_parameter_types(arguments.trim_ascii_start(), signature)?))
+    Some((
+        Target::Named(name),
+        push_parameter_types(arguments.trim_ascii_start(), signature)?,
+    ))
 }
 
 /// The operand of an attachment such as `!dbg `.
 pub fn attachment<'a>(tail: &'a str, kind: &str) -> Option<&'a str> {
-    let at = tail.match_indices('!').map(|(at, _)| at).find(|&at| tail[at..].starts_with(kind))?;
+    let at = tail
+        .match_indices('!')
+        .map(|(at, _)| at)
+        .find(|&at| tail[at..].starts_with(kind))?;
     Some(token(&tail[at + kind.len()..]).0)
 }

@@ -1,7 +1,7 @@
 //! The reasons why a context does not match, in plain words and each with its remedy.
 
 use super::{Explanation, Whereabouts};
-use crate::memprof::inputs::Inputs;
+use crate::memprof::inputs::MatchInputs;
 use crate::memprof::profile::{FrameId, Site, StackId};
 
 macro_rules! causes {
@@ -80,7 +80,10 @@ causes! {
 impl Cause {
     /// The source has changed since the profile was taken.
     pub fn is_staleness(self) -> bool {
-        matches!(self, Cause::Renamed | Cause::LineDrift | Cause::ColumnDrift | Cause::CallGone)
+        matches!(
+            self,
+            Cause::Renamed | Cause::LineDrift | Cause::ColumnDrift | Cause::CallGone
+        )
     }
 
     pub fn of(whereabouts: Whereabouts, profiled: Site) -> Option<Cause> {
@@ -97,11 +100,24 @@ impl Cause {
 }
 
 /// Follows the context outwards as far as any allocation call in the IR does, and blames the frame where that ends.
-pub fn of_miss(inputs: &Inputs, explanation: &Explanation, stack: StackId) -> (Cause, FrameId) {
+pub fn of_miss(
+    inputs: &MatchInputs,
+    explanation: &Explanation,
+    stack: StackId,
+) -> (Cause, FrameId) {
     let (profile, code) = (&inputs.profile, &explanation.code);
     let frames = profile.stack(stack);
-    let today = |frame: FrameId| explanation.whereabouts(frame).site(profile.frame(frame).site);
-    let fault = |&frame: &FrameId| Some((Cause::of(explanation.whereabouts(frame), profile.frame(frame).site)?, frame));
+    let today = |frame: FrameId| {
+        explanation
+            .whereabouts(frame)
+            .site(profile.frame(frame).site)
+    };
+    let fault = |&frame: &FrameId| {
+        Some((
+            Cause::of(explanation.whereabouts(frame), profile.frame(frame).site)?,
+            frame,
+        ))
+    };
     let places = today(frames[0]).map_or(&[][..], |site| code.places_at(site));
     if !places.is_empty() && places.iter().all(|place| place.allocations.is_empty()) {
         return (Cause::NotAllocation, frames[0]);
@@ -111,13 +127,22 @@ pub fn of_miss(inputs: &Inputs, explanation: &Explanation, stack: StackId) -> (C
         let module = &inputs.modules[number];
         let chain = || module.chain(&module.calls[call]).skip(depth);
         let agrees = |&(location, &frame): &(crate::llvm::ir::Location, &FrameId)| {
-            let call = Site::at(module, location, inputs.guids[number][location.subprogram as usize]);
+            let call = Site::at(
+                module,
+                location,
+                inputs.guids[number][location.subprogram as usize],
+            );
             today(frame).is_some_and(|site| site == call || site == Site { column: 0, ..call })
         };
         let length = chain().zip(frames).take_while(agrees).count();
         (length == chain().count(), length)
     };
-    let (fits, length) = places.iter().flat_map(|place| &place.allocations).map(agreement).max().unwrap_or((false, 0));
+    let (fits, length) = places
+        .iter()
+        .flat_map(|place| &place.allocations)
+        .map(agreement)
+        .max()
+        .unwrap_or((false, 0));
     let compared = &frames[..frames.len().min(length + usize::from(!fits))];
     let in_owner = || {
         profile
@@ -126,16 +151,38 @@ pub fn of_miss(inputs: &Inputs, explanation: &Explanation, stack: StackId) -> (C
             .filter_map(fault)
             .find(|(cause, _)| !cause.is_staleness() && *cause != Cause::LineZero)
     };
-    let otherwise = (if fits { Cause::InlinedOnlyHere } else { Cause::InlineChain }, compared[compared.len() - 1]);
-    match compared.iter().find_map(fault).or_else(in_owner).unwrap_or(otherwise) {
+    let otherwise = (
+        if fits {
+            Cause::InlinedOnlyHere
+        } else {
+            Cause::InlineChain
+        },
+        compared[compared.len() - 1],
+    );
+    match compared
+        .iter()
+        .find_map(fault)
+        .or_else(in_owner)
+        .unwrap_or(otherwise)
+    {
         // A function that nothing declares any more is not elsewhere: it went with the call to it, or with a flag.
         (Cause::OtherModule, frame) if !code.declared.contains(&profile.frame(frame).site.guid) => {
-            let mut callers = frames.iter().skip_while(|&&other| other != frame).map(fault);
-            let first_known = callers.find(|fault| !matches!(fault, Some((Cause::OtherModule, _)))).flatten();
+            let mut callers = frames
+                .iter()
+                .skip_while(|&&other| other != frame)
+                .map(fault);
+            let first_known = callers
+                .find(|fault| !matches!(fault, Some((Cause::OtherModule, _))))
+                .flatten();
             let explains = |(cause, _): &(Cause, FrameId)| {
-                matches!(cause, Cause::CallGone | Cause::NoLinkageNames | Cause::NoDebugInfo)
+                matches!(
+                    cause,
+                    Cause::CallGone | Cause::NoLinkageNames | Cause::NoDebugInfo
+                )
             };
-            first_known.filter(explains).unwrap_or((Cause::OtherModule, frame))
+            first_known
+                .filter(explains)
+                .unwrap_or((Cause::OtherModule, frame))
         }
         blamed => blamed,
     }

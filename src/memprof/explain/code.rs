@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::memprof::allocator::is_allocation;
-use crate::memprof::inputs::Inputs;
+use crate::memprof::inputs::MatchInputs;
 use crate::memprof::options::Options;
 use crate::memprof::profile::Site;
 use crate::symbols::{Name, Position, canonical, profile_guid};
@@ -21,7 +21,10 @@ pub struct Place {
 impl Place {
     /// Whether the profile can have seen this call lead to `callee`, where 0 stands for the allocator.
     pub fn leads_to(&self, callee: u64) -> bool {
-        self.callee.as_ref().is_some_and(|(guid, _)| *guid == callee) || (callee == 0 && !self.allocations.is_empty())
+        self.callee
+            .as_ref()
+            .is_some_and(|(guid, _)| *guid == callee)
+            || (callee == 0 && !self.allocations.is_empty())
     }
 }
 
@@ -45,31 +48,46 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn new(inputs: &Inputs, options: &Options) -> Self {
+    pub fn new(inputs: &MatchInputs, options: &Options) -> Self {
         use super::Cause;
         let mut code = Code::default();
         let mut indices: FxHashMap<(Site, Option<u64>), usize> = FxHashMap::default();
         for (number, (module, guids)) in inputs.modules.iter().zip(&inputs.guids).enumerate() {
             for (sub, &guid) in module.subprograms.iter().zip(guids) {
-                code.functions.entry(guid).or_default().position.get_or_insert(Position {
-                    file: sub.file.clone(),
-                    line: sub.line,
-                    column: 0,
-                });
+                code.functions
+                    .entry(guid)
+                    .or_default()
+                    .position
+                    .get_or_insert(Position {
+                        file: sub.file.clone(),
+                        line: sub.line,
+                        column: 0,
+                    });
                 if sub.has_linkage_name {
-                    code.misspelled.insert(profile_guid(&sub.short_name), Cause::NoLinkageNames);
+                    code.misspelled
+                        .insert(profile_guid(&sub.short_name), Cause::NoLinkageNames);
                 }
                 code.misspelled.extend(
-                    sub.name.symbol().split_once(".__uniq.").map(|(stem, _)| (profile_guid(stem), Cause::UniqueNames)),
+                    sub.name
+                        .symbol()
+                        .split_once(".__uniq.")
+                        .map(|(stem, _)| (profile_guid(stem), Cause::UniqueNames)),
                 );
             }
-            let symbols: Vec<u64> =
-                module.functions.iter().map(|function| profile_guid(function.name.symbol())).collect();
+            let symbols: Vec<u64> = module
+                .functions
+                .iter()
+                .map(|function| profile_guid(function.name.symbol()))
+                .collect();
             code.declared.extend(&symbols);
 
             for (index, definition) in module.definitions() {
-                let sub = definition.subprogram.map(|sub| &module.subprograms[sub as usize]);
-                let is_located = module.calls[definition.calls.clone()].iter().any(|call| call.location.is_some());
+                let sub = definition
+                    .subprogram
+                    .map(|sub| &module.subprograms[sub as usize]);
+                let is_located = module.calls[definition.calls.clone()]
+                    .iter()
+                    .any(|call| call.location.is_some());
                 let function = code.functions.entry(symbols[index]).or_default();
                 let flaw = match sub {
                     None if !is_located => Some(Cause::NoDebugInfo),
@@ -80,22 +98,25 @@ impl Code {
                     {
                         Some(Cause::NoLinkageNames)
                     }
-                    _ => {
-                        (canonical(definition.name.symbol()) != definition.name.symbol()).then_some(Cause::SymbolSuffix)
-                    }
+                    _ => (canonical(definition.name.symbol()) != definition.name.symbol())
+                        .then_some(Cause::SymbolSuffix),
                 };
                 // One sound definition is enough.
                 function.flaw = flaw.filter(|_| !function.is_defined || function.flaw.is_some());
                 function.is_defined = true;
             }
             for (index, call) in module.calls.iter().enumerate() {
-                let mut callee =
-                    call.callee.function().map(|function| (symbols[function], &module.functions[function].name));
+                let mut callee = call
+                    .callee
+                    .function()
+                    .map(|function| (symbols[function], &module.functions[function].name));
                 let allocates = is_allocation(module, call, options.match_hot_cold_new);
                 for (depth, location) in module.chain(call).enumerate() {
                     let site = Site::at(module, location, guids[location.subprogram as usize]);
                     let places = &mut code.functions.entry(site.guid).or_default().places;
-                    let place = *indices.entry((site, callee.map(|(guid, _)| guid))).or_insert(places.len());
+                    let place = *indices
+                        .entry((site, callee.map(|(guid, _)| guid)))
+                        .or_insert(places.len());
                     if place == places.len() {
                         let callee = callee.map(|(guid, name)| (guid, name.clone()));
                         places.push(Place {
@@ -105,19 +126,34 @@ impl Code {
                             allocations: Vec::new(),
                         });
                     }
-                    places[place].allocations.extend(allocates.then_some((number, index, depth)));
+                    places[place]
+                        .allocations
+                        .extend(allocates.then_some((number, index, depth)));
                     callee = Some((site.guid, &module.subprogram(location).name));
                 }
             }
         }
-        code.functions.values_mut().for_each(|function| function.places.sort_by_key(|place| place.site));
+        code.functions
+            .values_mut()
+            .for_each(|function| function.places.sort_by_key(|place| place.site));
         code
     }
 
     /// The calls at a profile's site. One without a column stands for its whole line.
     pub fn places_at(&self, site: Site) -> &[Place] {
-        let places = self.functions.get(&site.guid).map_or(&[][..], |function| &function.places);
-        let last = Site { column: if site.column == 0 { u32::MAX } else { site.column }, ..site };
-        &places[places.partition_point(|place| place.site < site)..places.partition_point(|place| place.site <= last)]
+        let places = self
+            .functions
+            .get(&site.guid)
+            .map_or(&[][..], |function| &function.places);
+        let last = Site {
+            column: if site.column == 0 {
+                u32::MAX
+            } else {
+                site.column
+            },
+            ..site
+        };
+        &places[places.partition_point(|place| place.site < site)
+            ..places.partition_point(|place| place.site <= last)]
     }
 }

@@ -11,7 +11,7 @@ pub use locate::Whereabouts;
 
 use rayon::prelude::*;
 
-use super::inputs::Inputs;
+use super::inputs::MatchInputs;
 use super::matching::Matching;
 use super::options::Options;
 use super::profile::FrameId;
@@ -48,7 +48,7 @@ pub struct Explanation {
 
 impl Explanation {
     pub fn new(
-        inputs: &Inputs,
+        inputs: &MatchInputs,
         matching: &Matching,
         options: &Options,
         is_matched: impl Fn(usize) -> bool + Sync,
@@ -56,22 +56,43 @@ impl Explanation {
         let code = Code::new(inputs, options);
         if inputs.modules.is_empty() {
             let frames = vec![Whereabouts::Outside; inputs.profile.frames.len()];
-            return Explanation { code, frames, verdicts: vec![Verdict::Untried; inputs.contexts.len()] };
+            return Explanation {
+                code,
+                frames,
+                verdicts: vec![Verdict::Untried; inputs.contexts.len()],
+            };
         }
         let frames = locate::all(inputs, matching, &code);
-        let mut explanation = Explanation { code, frames, verdicts: Vec::new() };
+        let mut explanation = Explanation {
+            code,
+            frames,
+            verdicts: Vec::new(),
+        };
         let verdict = |(index, context): (usize, &super::contexts::Context)| {
             if !is_matched(index) {
                 let (cause, frame) = cause::of_miss(inputs, &explanation, context.stack);
                 return Verdict::Unmatched(cause, frame);
             }
             let stale = |&frame: &FrameId| {
-                let cause = Cause::of(explanation.whereabouts(frame), inputs.profile.frame(frame).site);
-                cause.filter(|cause| cause.is_staleness()).map(|cause| Verdict::Stale(cause, frame))
+                let cause = Cause::of(
+                    explanation.whereabouts(frame),
+                    inputs.profile.frame(frame).site,
+                );
+                cause
+                    .filter(|cause| cause.is_staleness())
+                    .map(|cause| Verdict::Stale(cause, frame))
             };
-            inputs.profile.stack(context.stack)[1..].iter().find_map(stale).unwrap_or(Verdict::Matched)
+            inputs.profile.stack(context.stack)[1..]
+                .iter()
+                .find_map(stale)
+                .unwrap_or(Verdict::Matched)
         };
-        explanation.verdicts = inputs.contexts.par_iter().enumerate().map(verdict).collect();
+        explanation.verdicts = inputs
+            .contexts
+            .par_iter()
+            .enumerate()
+            .map(verdict)
+            .collect();
         explanation
     }
 

@@ -10,10 +10,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::binary::dwarf::{Sections, Symbolizer};
 use crate::binary::elf::{self, Image};
 use crate::input::{Cursor, Fault, Input, Log};
-use crate::memprof::profile::{AllocSite, CallSite, Counters, Frame, FrameId, Profile, Site, StackId};
+use crate::memprof::profile::{
+    AllocSite, CallSite, Counters, Frame, FrameId, Profile, Site, StackId,
+};
 
 const MAGIC: u64 = 0xff6d_7072_6f66_7281;
-const RUNTIME_FILES: [&str; 3] = ["memprof_malloc_linux.cpp", "memprof_interceptors.cpp", "memprof_new_delete.cpp"];
+const RUNTIME_FILES: [&str; 3] = [
+    "memprof_malloc_linux.cpp",
+    "memprof_interceptors.cpp",
+    "memprof_new_delete.cpp",
+];
 
 #[derive(PartialEq)]
 struct Segment {
@@ -37,7 +43,13 @@ pub fn probe(input: &Input) -> bool {
 
 /// A process may append several dumps to one file.
 pub fn read(input: &Input, log: &mut Log) -> Result<Raw, Fault> {
-    let (mut raw, mut cursor) = (Raw { path: input.path.into(), ..Raw::default() }, Cursor::new(input.bytes));
+    let (mut raw, mut cursor) = (
+        Raw {
+            path: input.path.into(),
+            ..Raw::default()
+        },
+        Cursor::new(input.bytes),
+    );
     while cursor.remaining() > 0 {
         cursor = raw.read_dump(cursor)?;
     }
@@ -46,7 +58,11 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Raw, Fault> {
 }
 
 fn hex(bytes: &[u8]) -> String {
-    if bytes.is_empty() { "none".into() } else { bytes.iter().map(|byte| format!("{byte:02x}")).collect() }
+    if bytes.is_empty() {
+        "none".into()
+    } else {
+        bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    }
 }
 
 impl Raw {
@@ -58,16 +74,31 @@ impl Raw {
         }
         let version = { header }.u64().and_then(|version| match version {
             3..=5 => header.u64(),
-            _ => Err(header.fault(format!("raw MemProf version {version} is unknown; versions 3 to 5 are read"))),
+            _ => Err(header.fault(format!(
+                "raw MemProf version {version} is unknown; versions 3 to 5 are read"
+            ))),
         })?;
         let mut section = |what| header.follow(start.offset, what);
-        let (end, mut segments, mut counters, mut stacks) =
-            (section("the end")?, section("the segments")?, section("the counters")?, section("the stacks")?);
+        let (end, mut segments, mut counters, mut stacks) = (
+            section("the end")?,
+            section("the segments")?,
+            section("the counters")?,
+            section("the stacks")?,
+        );
 
         let mut mapped = Vec::new();
         for _ in 0..segments.count(64, "segments")? {
-            let (start, end, _bias, length) = (segments.u64()?, segments.u64()?, segments.u64()?, segments.u64()?);
-            mapped.push(Segment { start, end, build_id: segments.take(32)?[..length.min(32) as usize].to_vec() });
+            let (start, end, _bias, length) = (
+                segments.u64()?,
+                segments.u64()?,
+                segments.u64()?,
+                segments.u64()?,
+            );
+            mapped.push(Segment {
+                start,
+                end,
+                build_id: segments.take(32)?[..length.min(32) as usize].to_vec(),
+            });
         }
         if start.offset > 0 && mapped != self.segments {
             return Err(start.fault("this dump is of another process than the first in the file"));
@@ -75,7 +106,10 @@ impl Raw {
         self.segments = mapped;
         for _ in 0..counters.count(140, "counter blocks")? {
             let key = counters.u64()?;
-            self.counters.entry(key).or_default().add(super::counters(&mut counters, 0..25)?);
+            self.counters
+                .entry(key)
+                .or_default()
+                .add(super::counters(&mut counters, 0..25)?);
             if version > 3 {
                 let (bins, _pointer) = (counters.u32()?, counters.u64()?);
                 counters.take(bins as usize * if version == 4 { 8 } else { 2 })?;
@@ -85,10 +119,19 @@ impl Raw {
             let (key, length) = (stacks.u64()?, stacks.count(8, "addresses")?);
             self.stacks.insert(
                 key,
-                stacks.take(8 * length)?.as_chunks().0.iter().map(|&address| u64::from_le_bytes(address)).collect(),
+                stacks
+                    .take(8 * length)?
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&address| u64::from_le_bytes(address))
+                    .collect(),
             );
         }
-        if [header, segments, counters, stacks].iter().any(|section| section.offset > end.offset) {
+        if [header, segments, counters, stacks]
+            .iter()
+            .any(|section| section.offset > end.offset)
+        {
             return Err(start.fault("corrupt: a section reaches beyond the end of its dump"));
         }
         Ok(end)
@@ -96,25 +139,46 @@ impl Raw {
 
     fn binary<'a>(&self, images: &'a [Image]) -> Result<(&Segment, Vec<&'a Image>), Fault> {
         let copies_of = |segment: &Segment| {
-            images.iter().filter(|image| image.build_id.as_ref() == Some(&segment.build_id)).collect::<Vec<_>>()
+            images
+                .iter()
+                .filter(|image| image.build_id.as_ref() == Some(&segment.build_id))
+                .collect::<Vec<_>>()
         };
-        if let Some(found) =
-            self.segments.iter().map(|segment| (segment, copies_of(segment))).find(|(_, copies)| !copies.is_empty())
+        if let Some(found) = self
+            .segments
+            .iter()
+            .map(|segment| (segment, copies_of(segment)))
+            .find(|(_, copies)| !copies.is_empty())
         {
             return Ok(found);
         }
-        let wanted = hex(self.segments.first().map_or(&[], |segment| &segment.build_id));
+        let wanted = hex(self
+            .segments
+            .first()
+            .map_or(&[], |segment| &segment.build_id));
         let offered: Vec<_> = images
             .iter()
             .take(3)
-            .map(|image| format!("{} has {}", image.path, hex(image.build_id.as_deref().unwrap_or_default())))
+            .map(|image| {
+                format!(
+                    "{} has {}",
+                    image.path,
+                    hex(image.build_id.as_deref().unwrap_or_default())
+                )
+            })
             .collect();
         Err(Fault::file(match offered.is_empty() {
             _ if wanted == "none" => {
-                "the profiled binary had no build id; link it with -Wl,--build-id and run it again".into()
+                "the profiled binary had no build id; link it with -Wl,--build-id and run it again"
+                    .into()
             }
-            true => format!("a raw profile needs the binary that wrote it, with build id {wanted}; name that file too"),
-            false => format!("it was written by a binary with build id {wanted}, but {}", offered.join(", ")),
+            true => format!(
+                "a raw profile needs the binary that wrote it, with build id {wanted}; name that file too"
+            ),
+            false => format!(
+                "it was written by a binary with build id {wanted}, but {}",
+                offered.join(", ")
+            ),
         }))
     }
 
@@ -124,9 +188,14 @@ impl Raw {
         for image in &copies {
             let file = elf::parse(&image.bytes)?;
             let damaged = |error: &dyn std::fmt::Display| {
-                Fault::file(format!("the debug information of {} is damaged: {error}", image.path))
+                Fault::file(format!(
+                    "the debug information of {} is damaged: {error}",
+                    image.path
+                ))
             };
-            let Some(sections) = Sections::of(&file).map_err(|error| damaged(&error))? else { continue };
+            let Some(sections) = Sections::of(&file).map_err(|error| damaged(&error))? else {
+                continue;
+            };
             let code = file
                 .segments()
                 .find(|segment| segment.permissions().executable())
@@ -148,7 +217,12 @@ impl Raw {
     }
 
     /// `code` is the address that the linker gave to `segment`.
-    fn profile(&self, segment: &Segment, code: u64, mut symbolizer: Symbolizer) -> gimli::Result<Profile> {
+    fn profile(
+        &self,
+        segment: &Segment,
+        code: u64,
+        mut symbolizer: Symbolizer,
+    ) -> gimli::Result<Profile> {
         let mut profile = Profile::new(&self.path, "raw");
         // For each address its frames, and whether they have been filed as a call site in full.
         let mut chains: FxHashMap<u64, Option<(StackId, bool)>> = FxHashMap::default();
@@ -165,45 +239,71 @@ impl Raw {
                 let known = match chains.entry(address) {
                     std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
                     std::collections::hash_map::Entry::Vacant(new) => new.insert(
-                        chain(&mut profile, &mut symbolizer, (address - segment.start).wrapping_add(code))?
-                            .map(|stack| (stack, false)),
+                        chain(
+                            &mut profile,
+                            &mut symbolizer,
+                            (address - segment.start).wrapping_add(code),
+                        )?
+                        .map(|stack| (stack, false)),
                     ),
                 };
-                let Some((stack, is_filed)) = known else { continue };
+                let Some((stack, is_filed)) = known else {
+                    continue;
+                };
                 if !*is_filed {
                     // The allocating call is no call site of the function that makes it.
                     *is_filed = !frames.is_empty();
-                    let functions: Vec<u64> =
-                        profile.sites(*stack).skip(usize::from(frames.is_empty())).map(|site| site.guid).collect();
-                    for guid in functions.into_iter().filter(|&guid| filed.insert((guid, address))) {
+                    let functions: Vec<u64> = profile
+                        .sites(*stack)
+                        .skip(usize::from(frames.is_empty()))
+                        .map(|site| site.guid)
+                        .collect();
+                    for guid in functions
+                        .into_iter()
+                        .filter(|&guid| filed.insert((guid, address)))
+                    {
                         profile
                             .records
                             .entry(guid)
                             .or_default()
                             .calls
-                            .push(CallSite { stack: *stack, callees: Vec::new() });
+                            .push(CallSite {
+                                stack: *stack,
+                                callees: Vec::new(),
+                            });
                     }
                 }
                 frames.extend(profile.stack(*stack));
             }
             let stack = profile.add_stack(&frames);
-            let owners: Vec<u64> =
-                profile.leaf_frames(stack).iter().map(|&frame| profile.frame(frame).site.guid).collect();
-            owners
-                .into_iter()
-                .for_each(|guid| profile.records.entry(guid).or_default().allocs.push(AllocSite { stack, counters }));
+            let owners: Vec<u64> = profile
+                .leaf_frames(stack)
+                .iter()
+                .map(|&frame| profile.frame(frame).site.guid)
+                .collect();
+            owners.into_iter().for_each(|guid| {
+                profile
+                    .records
+                    .entry(guid)
+                    .or_default()
+                    .allocs
+                    .push(AllocSite { stack, counters })
+            });
         }
         Ok(profile)
     }
 }
 
 /// `None` for an address in no function, or in the profiler's own runtime.
-fn chain(profile: &mut Profile, symbolizer: &mut Symbolizer, address: u64) -> gimli::Result<Option<StackId>> {
+fn chain(
+    profile: &mut Profile,
+    symbolizer: &mut Symbolizer,
+    address: u64,
+) -> gimli::Result<Option<StackId>> {
     let chain = symbolizer.chain(address)?;
-    if chain
-        .first()
-        .is_none_or(|innermost| RUNTIME_FILES.contains(&innermost.file.rsplit('/').next().unwrap_or_default()))
-    {
+    if chain.first().is_none_or(|innermost| {
+        RUNTIME_FILES.contains(&innermost.file.rsplit('/').next().unwrap_or_default())
+    }) {
         return Ok(None);
     }
     let mut frames = Vec::new();
@@ -213,7 +313,10 @@ fn chain(profile: &mut Profile, symbolizer: &mut Symbolizer, address: u64) -> gi
             offset: function.line.wrapping_sub(function.first_line),
             column: function.column,
         };
-        frames.push(profile.add_frame(Frame { site, is_inline: index + 1 < chain.len() }));
+        frames.push(profile.add_frame(Frame {
+            site,
+            is_inline: index + 1 < chain.len(),
+        }));
     }
     Ok(Some(profile.add_stack(&frames)))
 }

@@ -31,15 +31,25 @@ pub fn probe(input: &Input) -> bool {
 pub fn read(input: &Input, log: &mut Log) -> Result<Profile, Fault> {
     let mut profile = Profile::new(input.path, "raw listing");
     let (mut function, mut in_call_sites, mut frames) = (None, false, Vec::new());
-    let mut site = Site { guid: 0, offset: 0, column: 0 };
+    let mut site = Site {
+        guid: 0,
+        offset: 0,
+        column: 0,
+    };
     for (number, line) in input.lines() {
-        let Some((key, value)) =
-            line.trim().split_once(':').filter(|_| !input.ends_within(line) || line.contains("Inline"))
+        let Some((key, value)) = line
+            .trim()
+            .split_once(':')
+            .filter(|_| !input.ends_within(line) || line.contains("Inline"))
         else {
             continue;
         };
         let value = value.trim();
-        let integer = || value.parse::<u64>().map_err(|_| Fault::line(number, format!("`{value}` is not a number")));
+        let integer = || {
+            value
+                .parse::<u64>()
+                .map_err(|_| Fault::line(number, format!("`{value}` is not a number")))
+        };
         match (key, function) {
             ("FunctionGUID", _) => function = Some(integer()?),
             (_, None) => {}
@@ -54,7 +64,15 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Profile, Fault> {
                 frames.push(profile.add_frame(Frame { site, is_inline }));
                 if in_call_sites && !is_inline {
                     let stack = profile.add_stack(&std::mem::take(&mut frames));
-                    profile.records.entry(guid).or_default().calls.push(CallSite { stack, callees: Vec::new() });
+                    profile
+                        .records
+                        .entry(guid)
+                        .or_default()
+                        .calls
+                        .push(CallSite {
+                            stack,
+                            callees: Vec::new(),
+                        });
                 }
             }
             ("MemInfoBlock", Some(guid)) if !frames.is_empty() => {
@@ -64,7 +82,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Profile, Fault> {
                     .entry(guid)
                     .or_default()
                     .allocs
-                    .push(AllocSite { stack, counters: Counters::default() });
+                    .push(AllocSite {
+                        stack,
+                        counters: Counters::default(),
+                    });
             }
             (_, Some(guid)) if Counters::default().set(key, 0) => {
                 let value = integer()?;
@@ -77,11 +98,16 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Profile, Fault> {
             _ => {}
         }
     }
-    let stated =
-        crate::input::scan::after(input.text, "NumAllocFunctions: ").and_then(crate::input::scan::number::<usize>);
+    let stated = crate::input::scan::after(input.text, "NumAllocFunctions: ")
+        .and_then(crate::input::scan::number::<usize>);
     if !frames.is_empty()
         || stated.is_some_and(|(count, _)| {
-            count > profile.records.values().filter(|record| !record.allocs.is_empty()).count()
+            count
+                > profile
+                    .records
+                    .values()
+                    .filter(|record| !record.allocs.is_empty())
+                    .count()
         })
     {
         log.warn(input.end(), "the listing is cut off here");

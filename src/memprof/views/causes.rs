@@ -29,7 +29,11 @@ pub struct Group {
 
 impl Group {
     fn key(&self) -> String {
-        format!("{}{}", if self.is_stale { "stale " } else { "" }, self.cause.code())
+        format!(
+            "{}{}",
+            if self.is_stale { "stale " } else { "" },
+            self.cause.code()
+        )
     }
 
     pub fn link(&self) -> Link {
@@ -38,7 +42,9 @@ impl Group {
 
     fn label(&self, matches: &Matches) -> String {
         match self.level {
-            Level::Cause if self.is_stale => format!("matched, but in a caller: {}", self.cause.title()),
+            Level::Cause if self.is_stale => {
+                format!("matched, but in a caller: {}", self.cause.title())
+            }
             Level::Cause => self.cause.title().into(),
             Level::Place => stack::complaint(matches, self.cause, self.frame),
             Level::Context => contexts::title(matches, self.contexts[0]),
@@ -49,9 +55,15 @@ impl Group {
 fn split(matches: &Matches, contexts: impl Iterator<Item = usize>, level: Level) -> Vec<Group> {
     let mut groups = BTreeMap::new();
     for context in contexts {
-        let Some((cause, frame)) = matches.explanation().verdicts[context].blame() else { continue };
-        let (is_stale, site) = (matches.is_matched(context), matches.inputs.profile.frame(frame).site);
-        let is_about_call = cause == Cause::NotAllocation || (cause.is_staleness() && cause != Cause::Renamed);
+        let Some((cause, frame)) = matches.explanation().verdicts[context].blame() else {
+            continue;
+        };
+        let (is_stale, site) = (
+            matches.is_matched(context),
+            matches.inputs.profile.frame(frame).site,
+        );
+        let is_about_call =
+            cause == Cause::NotAllocation || (cause.is_staleness() && cause != Cause::Renamed);
         let part = match level {
             Level::Cause => (0, 0, 0),
             Level::Place if is_about_call => (site.guid, site.offset, site.column),

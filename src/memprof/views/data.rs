@@ -13,14 +13,19 @@ pub fn view(matches: &Arc<Matches>) -> View {
         .summary("Accesses to globals and string literals")
         .column(Column::count("count", "Accesses").bar(), |_, row| row.count)
         .column(Column::symbol("Data"), |_, row| {
-            row.data.clone().unwrap_or_else(|hash| Name::shown_as(&hash.to_string(), &format!("string literal {hash}")))
+            row.data.clone().unwrap_or_else(|hash| {
+                Name::shown_as(&hash.to_string(), &format!("string literal {hash}"))
+            })
         })
         .column(Column::text("note", "Note"), |_, row| {
-            row.count.is_none().then(|| Value::toned("known cold", Tone::Cold))
+            row.count
+                .is_none()
+                .then(|| Value::toned("known cold", Tone::Cold))
         })
-        .column(Column::text("locations", "Where").optional().searched(), |_, row| {
-            Value::from_iter(row.locations.clone())
-        })
+        .column(
+            Column::text("locations", "Where").optional().searched(),
+            |_, row| Value::from_iter(row.locations.clone()),
+        )
         .position(|_, row| row.locations.first().cloned())
         .finish()
 }

@@ -26,17 +26,25 @@ impl Row {
     }
 
     fn state(&self, matches: &Matches) -> Value {
-        let is_profiled = self.frame.is_some() || matches.inputs.profile.records.contains_key(&self.guid);
+        let is_profiled =
+            self.frame.is_some() || matches.inputs.profile.records.contains_key(&self.guid);
         match (
-            self.frame.map(|frame| matches.explanation().whereabouts(frame)),
+            self.frame
+                .map(|frame| matches.explanation().whereabouts(frame)),
             matches.explanation().code.functions.get(&self.guid),
         ) {
             _ if !matches.has_ir() => Value::Unknown,
             _ if !is_profiled => Value::toned("not profiled", Tone::Faint),
-            (Some(Whereabouts::Renamed(new)), _) => {
-                Value::toned(format!("now {}?", matches.inputs.name(new).brief()), Tone::Bad)
+            (Some(Whereabouts::Renamed(new)), _) => Value::toned(
+                format!("now {}?", matches.inputs.name(new).brief()),
+                Tone::Bad,
+            ),
+            (_, Some(function)) => if function.is_defined {
+                "defined"
+            } else {
+                "inlined"
             }
-            (_, Some(function)) => if function.is_defined { "defined" } else { "inlined" }.into(),
+            .into(),
             (Some(Whereabouts::Unusable(cause)), None) => Value::toned(cause.title(), Tone::Bad),
             _ => Value::toned("not loaded", Tone::Faint),
         }
@@ -44,15 +52,26 @@ impl Row {
 }
 
 pub fn view(matches: &Arc<Matches>) -> View {
-    let (inputs, mut rows, mut indices) = (&matches.inputs, Vec::<Row>::new(), FxHashMap::default());
+    let (inputs, mut rows, mut indices) =
+        (&matches.inputs, Vec::<Row>::new(), FxHashMap::default());
     let mut index_of = |guid: u64, frame: Option<FrameId>| {
         *indices.entry(guid).or_insert_with(|| {
-            rows.push(Row { guid, name: inputs.name(guid), frame, contexts: Vec::new() });
+            rows.push(Row {
+                guid,
+                name: inputs.name(guid),
+                frame,
+                contexts: Vec::new(),
+            });
             rows.len() - 1
         })
     };
-    let by_frame: Vec<usize> =
-        inputs.profile.frames.iter().zip(0..).map(|(frame, id)| index_of(frame.site.guid, Some(FrameId(id)))).collect();
+    let by_frame: Vec<usize> = inputs
+        .profile
+        .frames
+        .iter()
+        .zip(0..)
+        .map(|(frame, id)| index_of(frame.site.guid, Some(FrameId(id))))
+        .collect();
     let defined = inputs
         .modules
         .iter()
@@ -67,27 +86,64 @@ pub fn view(matches: &Arc<Matches>) -> View {
             contexts.extend(Some(index).filter(|index| contexts.last() != Some(index)));
         }
     }
-    rows.sort_by_cached_key(|row| (Reverse(matches.bytes_of(row.contexts())), row.name.symbol().to_owned()));
-    let summary = format!("{}, by the bytes allocated in and below them", counted(rows.len(), "function"));
+    rows.sort_by_cached_key(|row| {
+        (
+            Reverse(matches.bytes_of(row.contexts())),
+            row.name.symbol().to_owned(),
+        )
+    });
+    let summary = format!(
+        "{}, by the bytes allocated in and below them",
+        counted(rows.len(), "function")
+    );
     Table::new(matches, rows)
         .summary(summary)
-        .column(Column::size("bytes", "Bytes").bar(), |matches, row| matches.bytes_of(row.contexts()))
-        .column(Column::size("cold_bytes", "Cold").optional(), |matches, row| matches.cold_bytes_of(row.contexts()))
-        .column(Column::count("contexts", "Contexts").optional(), |_, row| row.contexts.len())
-        .column(Column::symbol("Function"), |_, row| row.name.clone())
-        .column(Column::text("state", "In the IR").compared(Compared::Exactly).filtered(), |matches, row| {
-            row.state(matches)
+        .column(Column::size("bytes", "Bytes").bar(), |matches, row| {
+            matches.bytes_of(row.contexts())
         })
-        .column(Column::new(Kind::Id, "guid", "GUID").hidden_if(true), |_, row| Value::Id(row.guid))
+        .column(
+            Column::size("cold_bytes", "Cold").optional(),
+            |matches, row| matches.cold_bytes_of(row.contexts()),
+        )
+        .column(
+            Column::count("contexts", "Contexts").optional(),
+            |_, row| row.contexts.len(),
+        )
+        .column(Column::symbol("Function"), |_, row| row.name.clone())
+        .column(
+            Column::text("state", "In the IR")
+                .compared(Compared::Exactly)
+                .filtered(),
+            |matches, row| row.state(matches),
+        )
+        .column(
+            Column::new(Kind::Id, "guid", "GUID").hidden_if(true),
+            |_, row| Value::Id(row.guid),
+        )
         .commands(COMMANDS)
-        .position(|matches, row| matches.explanation().code.functions.get(&row.guid)?.position.clone())
+        .position(|matches, row| {
+            matches
+                .explanation()
+                .code
+                .functions
+                .get(&row.guid)?
+                .position
+                .clone()
+        })
         .details(|matches, row| {
             let mut details = Details::of(&row.name);
             details.field("GUID", format!("{0} = {0:#x}", row.guid));
-            details.field_if("In the IR", Some(row.state(matches).words()).filter(|words| !words.is_empty()));
+            details.field_if(
+                "In the IR",
+                Some(row.state(matches).words()).filter(|words| !words.is_empty()),
+            );
             let line = |context: usize| {
                 let (mark, tone) = contexts::mark(matches.explanation().verdicts[context]);
-                let trail = format!("{} {}", matches.temperature(context).word(), size(matches.bytes_of([context])));
+                let trail = format!(
+                    "{} {}",
+                    matches.temperature(context).word(),
+                    size(matches.bytes_of([context]))
+                );
                 Line::item(contexts::title(matches, context), trail)
                     .lead(format!("{mark:1} "), tone)
                     .link(contexts::link(matches, context))

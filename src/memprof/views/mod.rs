@@ -10,24 +10,37 @@ mod stack;
 mod summary;
 mod trees;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use self::summary::Shares;
 use super::explain::Explanation;
 use super::hinting::Member;
-use super::inputs::Inputs;
+use super::inputs::MatchInputs;
 use super::llvm_output;
 use super::matching::{Annotated, Matching};
 use super::options::{Options, Temperature};
 use super::profile::FrameId;
+use crate::lazy::Lazy;
 use crate::symbols::Name;
 use crate::view::{
-    Aligned, Argument, Command, Digest, Export, Finding, Joining, Locating, Outcome, Role, Subject, Value, ViewDef,
-    format,
+    Aligned, Argument, Command, Export, Finding, IndexColumn, Outcome, PageSection, Role,
+    RowPosition, Subject, Value, ViewDef, format,
 };
 
-const fn typed(id: &'static str, key: char, label: &'static str, help: &'static str, prompt: &'static str) -> Command {
-    Command { id, key, label, help, argument: Argument::Typed(prompt) }
+const fn typed(
+    id: &'static str,
+    key: char,
+    label: &'static str,
+    help: &'static str,
+    prompt: &'static str,
+) -> Command {
+    Command {
+        id,
+        key,
+        label,
+        help,
+        argument: Argument::Typed(prompt),
+    }
 }
 
 const LIFETIME: Command = typed(
@@ -51,17 +64,22 @@ const HOT: Command = typed(
     "set the access density that hot needs",
     "Hot needs more accesses per byte and second than (or off):",
 );
-const SALVAGE: Command =
-    Command::new("salvage", 'R', "salvage", "turn stale-profile salvage on or off", Argument::None);
+const SALVAGE: Command = Command::new(
+    "salvage",
+    'R',
+    "salvage",
+    "turn stale-profile salvage on or off",
+    Argument::None,
+);
 const COMMANDS: [Command; 4] = [SALVAGE, LIFETIME, DENSITY, HOT];
 
 pub struct Matches {
-    inputs: Arc<Inputs>,
+    inputs: Arc<MatchInputs>,
     options: Options,
-    matched: OnceLock<Matched>,
-    explanation: OnceLock<Explanation>,
+    matched: Lazy<Matched>,
+    explanation: Lazy<Explanation>,
     /// For each frame of the profile, its function, and whether that belongs to the C++ library.
-    frame_names: OnceLock<Vec<(Name, bool)>>,
+    frame_names: Lazy<Vec<(Name, bool)>>,
 }
 
 struct Matched {
@@ -71,13 +89,13 @@ struct Matched {
 }
 
 impl Matches {
-    pub fn new(inputs: Arc<Inputs>, options: Options) -> Self {
+    pub fn new(inputs: Arc<MatchInputs>, options: Options) -> Self {
         Matches {
             inputs,
             options,
-            matched: OnceLock::new(),
-            explanation: OnceLock::new(),
-            frame_names: OnceLock::new(),
+            matched: Lazy::new(),
+            explanation: Lazy::new(),
+            frame_names: Lazy::new(),
         }
     }
 
@@ -86,7 +104,12 @@ impl Matches {
             let matching = Matching::new(&self.inputs, &self.options);
             let mut members = vec![Vec::new(); self.inputs.contexts.len()];
             for (call, annotated) in matching.calls.iter().enumerate() {
-                for (index, member) in annotated.hinting.iter().flat_map(|hinting| &hinting.members).enumerate() {
+                for (index, member) in annotated
+                    .hinting
+                    .iter()
+                    .flat_map(|hinting| &hinting.members)
+                    .enumerate()
+                {
                     member
                         .merged
                         .iter()
@@ -105,7 +128,9 @@ impl Matches {
     fn memberships(&self, context: usize) -> impl Iterator<Item = (usize, &Member)> {
         self.matched().members[context]
             .iter()
-            .filter_map(|&(call, index)| Some((call, &self.calls()[call].hinting.as_ref()?.members[index])))
+            .filter_map(|&(call, index)| {
+                Some((call, &self.calls()[call].hinting.as_ref()?.members[index]))
+            })
     }
 
     fn is_matched(&self, context: usize) -> bool {
@@ -114,7 +139,12 @@ impl Matches {
 
     fn explanation(&self) -> &Explanation {
         self.explanation.get_or_init(|| {
-            Explanation::new(&self.inputs, &self.matched().matching, &self.options, |context| self.is_matched(context))
+            Explanation::new(
+                &self.inputs,
+                &self.matched().matching,
+                &self.options,
+                |context| self.is_matched(context),
+            )
         })
     }
 
@@ -124,19 +154,29 @@ impl Matches {
             let is_library = stack::is_library(name.symbol());
             (name, is_library)
         };
-        &self.frame_names.get_or_init(|| self.inputs.profile.frames.iter().map(name).collect())[frame.0 as usize]
+        &self
+            .frame_names
+            .get_or_init_serially(|| self.inputs.profile.frames.iter().map(name).collect())
+            [frame.0 as usize]
     }
 
     fn temperature(&self, context: usize) -> Temperature {
-        self.options.temperature(&self.inputs.contexts[context].counters)
+        self.options
+            .temperature(&self.inputs.contexts[context].counters)
     }
 
     fn bytes_of(&self, contexts: impl IntoIterator<Item = usize>) -> u64 {
-        contexts.into_iter().fold(0, |sum, context| sum.saturating_add(self.inputs.contexts[context].counters.bytes))
+        contexts.into_iter().fold(0, |sum, context| {
+            sum.saturating_add(self.inputs.contexts[context].counters.bytes)
+        })
     }
 
     fn cold_bytes_of(&self, contexts: impl IntoIterator<Item = usize>) -> u64 {
-        self.bytes_of(contexts.into_iter().filter(|&context| self.temperature(context) == Temperature::Cold))
+        self.bytes_of(
+            contexts
+                .into_iter()
+                .filter(|&context| self.temperature(context) == Temperature::Cold),
+        )
     }
 
     fn has_ir(&self) -> bool {
@@ -149,28 +189,35 @@ impl Subject for Matches {
         ViewDef::new("contexts", "Contexts", contexts::list)
             .roles(&[Role::Reported, Role::IdsIndexed])
             .tracked("Contexts")
-            .joined(Joining::new("matches", "Contexts", Locating::File)),
+            .on_function_page(PageSection::new(
+                "matches",
+                "Contexts",
+                RowPosition::InItsFile,
+            )),
         ViewDef::new("causes", "Causes", causes::view).when(Matches::has_ir),
         ViewDef::new("allocations", "Hints", calls::allocations)
-            .joined(Joining::new("matches", "Hints", Locating::File))
+            .on_function_page(PageSection::new("matches", "Hints", RowPosition::InItsFile))
             .when(Matches::has_ir),
         ViewDef::new("sites", "Call sites", sites::view)
             .roles(&[Role::IdsIndexed])
-            .joined(Joining::new("matches", "Call sites", Locating::Nothing).open()),
-        ViewDef::new("functions", "Functions", functions::view).roles(&[Role::Indexed]).joined(
-            Joining::new("matches", "Heap below", Locating::Nothing).digests(&[Digest::largest(
-                "allocated_bytes",
-                "Heap",
-                "bytes",
-            )]),
-        ),
+            .on_function_page(
+                PageSection::new("matches", "Call sites", RowPosition::Unrelated).open(),
+            ),
+        ViewDef::new("functions", "Functions", functions::view)
+            .roles(&[Role::Indexed])
+            .on_function_page(
+                PageSection::new("matches", "Heap below", RowPosition::Unrelated)
+                    .index_columns(&[IndexColumn::largest("allocated_bytes", "Heap", "bytes")]),
+            ),
         ViewDef::new("top-down", "Top-down", trees::top_down),
         ViewDef::new("bottom-up", "Bottom-up", trees::bottom_up),
         ViewDef::new("plot", "Plot", contexts::plot),
         ViewDef::new("data", "Data", data::view)
             .roles(&[Role::Indexed])
             .when(|matches| !matches.inputs.profile.data.is_empty()),
-        ViewDef::new("calls", "Calls", calls::annotated).roles(&[Role::Reported]).when(|_| false),
+        ViewDef::new("calls", "Calls", calls::annotated)
+            .roles(&[Role::Reported])
+            .when(|_| false),
         ViewDef::new("stacks", "Stacks", stack::view).when(|_| false),
     ];
 
@@ -186,7 +233,14 @@ match it against. With G = -gmlt -fdebug-info-for-profiling:
 
     const EXPORTS: &'static [Export<Self>] = &[Export {
         name: "llvm",
-        write: |matches, out| llvm_output::write(out, &matches.inputs, &matches.matched().matching, &matches.options),
+        write: |matches, out| {
+            llvm_output::write(
+                out,
+                &matches.inputs,
+                &matches.matched().matching,
+                &matches.options,
+            )
+        },
     }];
 
     fn is_empty(&self) -> bool {
@@ -202,16 +256,24 @@ match it against. With G = -gmlt -fdebug-info-for-profiling:
     }
 
     fn failed_checks(&self) -> Vec<String> {
-        let Some(least) = self.options.min_matched else { return Vec::new() };
+        let Some(least) = self.options.min_matched else {
+            return Vec::new();
+        };
         let shares = Shares::of(self);
-        match Value::share(shares.matched, shares.hintable).number().filter(|_| self.has_ir()) {
+        match Value::share(shares.matched, shares.hintable)
+            .number()
+            .filter(|_| self.has_ir())
+        {
             Some(share) if share >= least => Vec::new(),
             Some(share) => vec![format!(
                 "{} of the hintable bytes are matched, less than --min-matched {least}",
                 format::percent(share)
             )],
             None if least == 0.0 => Vec::new(),
-            None => vec!["--min-matched needs a profile with hintable bytes, and IR to match it against".into()],
+            None => vec![
+                "--min-matched needs a profile with hintable bytes, and IR to match it against"
+                    .into(),
+            ],
         }
     }
 
@@ -219,20 +281,41 @@ match it against. With G = -gmlt -fdebug-info-for-profiling:
     fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
         let (inputs, lacking) = match (self.is_empty(), self.has_ir()) {
             (true, true) if !present.is_empty() => (
-                Inputs::new(vec![present.inputs.profile.clone()], self.inputs.modules.clone(), &[]).into(),
+                MatchInputs::new(
+                    vec![present.inputs.profile.clone()],
+                    self.inputs.modules.clone(),
+                    &[],
+                )
+                .into(),
                 Some("profile"),
             ),
-            (false, false) if present.has_ir() => {
-                (Inputs::new(vec![self.inputs.profile.clone()], present.inputs.modules.clone(), &[]).into(), Some("IR"))
+            (false, false) if present.has_ir() => (
+                MatchInputs::new(
+                    vec![self.inputs.profile.clone()],
+                    present.inputs.modules.clone(),
+                    &[],
+                )
+                .into(),
+                Some("IR"),
+            ),
+            (false, true) if !present.has_ir() && !present.is_empty() => (
+                MatchInputs::new(vec![self.inputs.profile.clone()], Arc::new([]), &[]).into(),
+                None,
+            ),
+            _ if self.options == present.options => {
+                return Ok(Aligned {
+                    subject: None,
+                    caveat: None,
+                });
             }
-            (false, true) if !present.has_ir() && !present.is_empty() => {
-                (Inputs::new(vec![self.inputs.profile.clone()], Arc::new([]), &[]).into(), None)
-            }
-            _ if self.options == present.options => return Ok(Aligned { subject: None, caveat: None }),
             _ => (self.inputs.clone(), None),
         };
-        let caveat = lacking.map(|lacking| format!("has no {lacking}, so this build's stands in for it"));
-        Ok(Aligned { subject: Some(Matches::new(inputs, present.options)), caveat })
+        let caveat =
+            lacking.map(|lacking| format!("has no {lacking}, so this build's stands in for it"));
+        Ok(Aligned {
+            subject: Some(Matches::new(inputs, present.options)),
+            caveat,
+        })
     }
 
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {
@@ -241,18 +324,27 @@ match it against. With G = -gmlt -fdebug-info-for-profiling:
         match command {
             _ if command == SALVAGE.id => options.salvage ^= true,
             _ if command == LIFETIME.id => {
-                options.cold_lifetime =
-                    argument.trim_end_matches(['s', ' ']).parse().map_err(|_| refusal("a whole number of seconds"))?;
+                options.cold_lifetime = argument
+                    .trim_end_matches(['s', ' '])
+                    .parse()
+                    .map_err(|_| refusal("a whole number of seconds"))?;
             }
             _ if command == DENSITY.id => {
-                options.cold_density =
-                    argument.parse().ok().filter(|density| *density >= 0.0).ok_or_else(|| refusal("a density"))?
+                options.cold_density = argument
+                    .parse()
+                    .ok()
+                    .filter(|density| *density >= 0.0)
+                    .ok_or_else(|| refusal("a density"))?
             }
             _ if command != HOT.id => return Err(format!("`{command}` does not apply here")),
             _ if argument == "off" => options.use_hot_hints = false,
             _ => {
-                (options.use_hot_hints, options.hot_density) =
-                    (true, argument.parse().map_err(|_| refusal("a whole number, or off"))?)
+                (options.use_hot_hints, options.hot_density) = (
+                    true,
+                    argument
+                        .parse()
+                        .map_err(|_| refusal("a whole number, or off"))?,
+                )
             }
         }
         let next = Matches::new(self.inputs.clone(), options);

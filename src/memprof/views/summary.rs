@@ -25,13 +25,20 @@ impl Shares {
     pub fn of(matches: &Matches) -> Self {
         let mut shares = Shares::default();
         for (index, &verdict) in matches.explanation().verdicts.iter().enumerate() {
-            let add =
-                |sum: &mut u64, applies: bool| *sum = sum.saturating_add(matches.bytes_of(applies.then_some(index)));
-            let (is_matched, is_stale) = (matches.is_matched(index), matches!(verdict, Verdict::Stale(..)));
+            let add = |sum: &mut u64, applies: bool| {
+                *sum = sum.saturating_add(matches.bytes_of(applies.then_some(index)))
+            };
+            let (is_matched, is_stale) = (
+                matches.is_matched(index),
+                matches!(verdict, Verdict::Stale(..)),
+            );
             let is_cold = matches.temperature(index) == Temperature::Cold;
             add(&mut shares.all, true);
             add(&mut shares.matched, is_matched);
-            add(&mut shares.hintable, !matches!(verdict, Verdict::Unmatched(Cause::NotAllocation, _)));
+            add(
+                &mut shares.hintable,
+                !matches!(verdict, Verdict::Unmatched(Cause::NotAllocation, _)),
+            );
             add(&mut shares.cold, is_cold);
             add(&mut shares.matched_cold, is_cold && is_matched);
             add(&mut shares.stale, is_stale);
@@ -51,21 +58,44 @@ impl Shares {
             ("matched_bytes", if_tried(self.matched.into())),
             ("matched_cold_bytes", if_tried(self.matched_cold.into())),
             ("stale_bytes", if_tried(self.stale.into())),
-            ("matched_percent", if_tried(Value::share(self.matched, self.all))),
-            ("matched_cold_percent", if_tried(Value::share(self.matched_cold, self.cold))),
-            ("matched_hintable_percent", if_tried(Value::share(self.matched, self.hintable))),
+            (
+                "matched_percent",
+                if_tried(Value::share(self.matched, self.all)),
+            ),
+            (
+                "matched_cold_percent",
+                if_tried(Value::share(self.matched_cold, self.cold)),
+            ),
+            (
+                "matched_hintable_percent",
+                if_tried(Value::share(self.matched, self.hintable)),
+            ),
         ]
     }
 }
 
 pub fn headline(matches: &Matches) -> String {
-    let (shares, contexts) = (Shares::of(matches), counted(matches.inputs.contexts.len(), "context"));
+    let (shares, contexts) = (
+        Shares::of(matches),
+        counted(matches.inputs.contexts.len(), "context"),
+    );
     if !matches.has_ir() {
-        return format!("{contexts}, {}; {} of it cold", size(shares.all), size(shares.cold));
+        return format!(
+            "{contexts}, {}; {} of it cold",
+            size(shares.all),
+            size(shares.cold)
+        );
     }
-    let cold =
-        if shares.cold > 0 { format!(", {} of cold", share(shares.matched_cold, shares.cold)) } else { String::new() };
-    let salvage = if matches.options.salvage { " (salvage on)" } else { "" };
+    let cold = if shares.cold > 0 {
+        format!(", {} of cold", share(shares.matched_cold, shares.cold))
+    } else {
+        String::new()
+    };
+    let salvage = if matches.options.salvage {
+        " (salvage on)"
+    } else {
+        ""
+    };
     format!(
         "{} of {contexts} matched: {} of bytes{cold}{salvage}",
         count(shares.matched_contexts as u64),
@@ -81,7 +111,10 @@ pub fn too_short(matches: &Matches) -> Option<String> {
         .iter()
         .map(|context| context.counters.lifetime_ms())
         .filter(|lifetime| lifetime.is_finite());
-    let (longest, needed) = (f64::from(lifetimes.reduce(f32::max)?) / 1e3, matches.options.cold_lifetime);
+    let (longest, needed) = (
+        f64::from(lifetimes.reduce(f32::max)?) / 1e3,
+        matches.options.cold_lifetime,
+    );
     (longest < f64::from(needed)).then(|| {
         format!(
             "Nothing is cold: the run seems shorter than the {needed} s lifetime threshold (longest lifetime {}). L sets it.",
@@ -92,8 +125,12 @@ pub fn too_short(matches: &Matches) -> Option<String> {
 
 fn too_dense(matches: &Matches) -> Option<String> {
     let (contexts, options) = (&matches.inputs.contexts, &matches.options);
-    let long_lived = contexts.iter().filter(|it| options.lives_long(&it.counters));
-    let least = long_lived.map(|context| context.counters.density()).reduce(f32::min)?;
+    let long_lived = contexts
+        .iter()
+        .filter(|it| options.lives_long(&it.counters));
+    let least = long_lived
+        .map(|context| context.counters.density())
+        .reduce(f32::min)?;
     (least >= options.cold_density).then(|| {
         format!(
             "Nothing is cold: what lives long has a density of {} or more, against {}. D sets it.",
@@ -106,21 +143,38 @@ fn too_dense(matches: &Matches) -> Option<String> {
 /// The runtime unwinds by frame pointers. Without them all callers merge, and every context matches.
 fn lacks_callers(matches: &Matches) -> Option<String> {
     let (profile, contexts) = (&matches.inputs.profile, &matches.inputs.contexts);
-    let is_flat = |stack| profile.stack(stack).iter().filter(|&&frame| !profile.frame(frame).is_inline).count() == 1;
+    let is_flat = |stack| {
+        profile
+            .stack(stack)
+            .iter()
+            .filter(|&&frame| !profile.frame(frame).is_inline)
+            .count()
+            == 1
+    };
     (contexts.len() > 4 && contexts.iter().all(|context| is_flat(context.stack)))
         .then(|| "No stack has a caller: profile a build with -fno-omit-frame-pointer.".into())
 }
 
 /// Why the profile may be of no use as it is.
 fn doubts(matches: &Matches) -> impl Iterator<Item = String> {
-    [lacks_callers(matches), too_short(matches), too_dense(matches)].into_iter().flatten()
+    [
+        lacks_callers(matches),
+        too_short(matches),
+        too_dense(matches),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// What to know before reading any view.
 pub fn notes(matches: &Matches) -> Vec<String> {
-    let no_ir =
-        (!matches.has_ir()).then(|| "No IR is loaded, so nothing is matched. Add the program's .ll files.".to_owned());
-    no_ir.into_iter().chain(doubts(matches)).chain(matches.inputs.notes.iter().cloned()).collect()
+    let no_ir = (!matches.has_ir())
+        .then(|| "No IR is loaded, so nothing is matched. Add the program's .ll files.".to_owned());
+    no_ir
+        .into_iter()
+        .chain(doubts(matches))
+        .chain(matches.inputs.notes.iter().cloned())
+        .collect()
 }
 
 pub fn change(before: &Matches, after: &Matches) -> String {
@@ -133,8 +187,9 @@ pub fn change(before: &Matches, after: &Matches) -> String {
             old.matched_contexts, old.stale_contexts
         );
     }
-    let hot =
-        (0..after.inputs.contexts.len()).filter(|&context| after.temperature(context) == Temperature::Hot).count();
+    let hot = (0..after.inputs.contexts.len())
+        .filter(|&context| after.temperature(context) == Temperature::Hot)
+        .count();
     format!(
         "{} cold, {} (was {}, {}); {hot} hot.",
         counted(new.cold_contexts, "context"),
@@ -152,10 +207,16 @@ pub fn findings(matches: &Matches) -> Vec<Finding> {
         matched if matched == shares.hintable => Tone::Good,
         _ => Tone::Warning,
     };
-    let mut findings = vec![Finding::new(tone, headline(matches), Link::to(PaneId::Matches, "contexts"))];
+    let mut findings = vec![Finding::new(
+        tone,
+        headline(matches),
+        Link::to(PaneId::Matches, "contexts"),
+    )];
     let groups = causes::groups(matches);
-    if let Some(group) =
-        groups.iter().filter(|group| !group.is_stale).min_by_key(|group| group.cause == Cause::NotAllocation)
+    if let Some(group) = groups
+        .iter()
+        .filter(|group| !group.is_stale)
+        .min_by_key(|group| group.cause == Cause::NotAllocation)
     {
         let text = format!(
             "Largest miss: {} in {} ({})",
@@ -164,26 +225,39 @@ pub fn findings(matches: &Matches) -> Vec<Finding> {
             group.cause.title()
         );
         findings.push(Finding::new(
-            if group.cause == Cause::NotAllocation { Tone::Plain } else { Tone::Warning },
+            if group.cause == Cause::NotAllocation {
+                Tone::Plain
+            } else {
+                Tone::Warning
+            },
             text,
             group.link(),
         ));
     }
     if let Some(group) = groups.iter().find(|group| group.is_stale) {
-        let text =
-            format!("LLVM calls {} matched although a caller is gone", counted(shares.stale_contexts, "context"));
+        let text = format!(
+            "LLVM calls {} matched although a caller is gone",
+            counted(shares.stale_contexts, "context")
+        );
         findings.push(Finding::new(Tone::Warning, text, group.link()));
     }
-    findings.extend(doubts(matches).map(|text| Finding::new(Tone::Warning, text, Link::to(PaneId::Matches, "plot"))));
-    if let Some(context) =
-        (0..matches.inputs.contexts.len()).find(|&context| matches.temperature(context) == Temperature::Cold)
+    findings.extend(
+        doubts(matches)
+            .map(|text| Finding::new(Tone::Warning, text, Link::to(PaneId::Matches, "plot"))),
+    );
+    if let Some(context) = (0..matches.inputs.contexts.len())
+        .find(|&context| matches.temperature(context) == Temperature::Cold)
     {
         let text = format!(
             "Largest cold context: {} in {}",
             size(matches.bytes_of([context])),
             contexts::allocator(matches, context).brief()
         );
-        findings.push(Finding::new(Tone::Plain, text, contexts::link(matches, context)));
+        findings.push(Finding::new(
+            Tone::Plain,
+            text,
+            contexts::link(matches, context),
+        ));
     }
     findings
 }

@@ -18,11 +18,20 @@ struct Row {
     bytes: u64,
 }
 
-fn level(matches: &Matches, contexts: impl Iterator<Item = usize>, depth: usize, from_root: bool) -> Vec<Row> {
+fn level(
+    matches: &Matches,
+    contexts: impl Iterator<Item = usize>,
+    depth: usize,
+    from_root: bool,
+) -> Vec<Row> {
     let (profile, mut rows) = (&matches.inputs.profile, FxHashMap::<u64, Row>::default());
     for context in contexts {
         let mut frames = profile.stack(matches.inputs.contexts[context].stack).iter();
-        if let Some(&frame) = if from_root { frames.nth_back(depth) } else { frames.nth(depth) } {
+        if let Some(&frame) = if from_root {
+            frames.nth_back(depth)
+        } else {
+            frames.nth(depth)
+        } {
             let row = rows.entry(profile.frame(frame).site.guid).or_insert(Row {
                 frame,
                 depth,
@@ -39,39 +48,71 @@ fn level(matches: &Matches, contexts: impl Iterator<Item = usize>, depth: usize,
 }
 
 pub fn top_down(matches: &Arc<Matches>) -> View {
-    tree(matches, true).summary("Bytes allocated, from the outermost caller down").open_levels(2).finish()
+    tree(matches, true)
+        .summary("Bytes allocated, from the outermost caller down")
+        .open_levels(2)
+        .finish()
 }
 
 pub fn bottom_up(matches: &Arc<Matches>) -> View {
-    tree(matches, false).summary("Bytes allocated, from each allocating function up through its callers").finish()
+    tree(matches, false)
+        .summary("Bytes allocated, from each allocating function up through its callers")
+        .finish()
 }
 
 fn tree(matches: &Arc<Matches>, from_root: bool) -> Table<Matches, Row> {
-    Table::new(matches, level(matches, 0..matches.inputs.contexts.len(), 0, from_root))
-        .column(Column::size("bytes", "Bytes").bar(), |_, row| row.bytes)
-        .column(Column::size("cold_bytes", "Cold"), |matches, row| matches.cold_bytes_of(row.contexts.iter().copied()))
-        .column(
-            Column::percent("matched_percent", "Matched").optional().hidden_if(!matches.has_ir()),
-            |matches, row| {
-                let matched =
-                    matches.bytes_of(row.contexts.iter().copied().filter(|&context| matches.is_matched(context)));
-                matches.has_ir().then(|| Value::share(matched, row.bytes))
-            },
-        )
-        .column(Column::symbol("Function"), |matches, row| matches.frame_name(row.frame).0.clone())
-        .commands(COMMANDS)
-        .children(move |matches, row| level(matches, row.contexts.iter().copied(), row.depth + 1, from_root))
-        .position(|matches, row| stack::position(matches, row.frame))
-        .details(|matches, row| {
-            let mut details = Details::of(&matches.frame_name(row.frame).0);
-            let line = |&context: &usize| {
-                Line::item(contexts::title(matches, context), size(matches.bytes_of([context])))
-                    .link(contexts::link(matches, context))
-            };
-            details.list(
-                format!("{} in {}", size(row.bytes), counted(row.contexts.len(), "context")),
-                row.contexts.iter().map(line),
+    Table::new(
+        matches,
+        level(matches, 0..matches.inputs.contexts.len(), 0, from_root),
+    )
+    .column(Column::size("bytes", "Bytes").bar(), |_, row| row.bytes)
+    .column(Column::size("cold_bytes", "Cold"), |matches, row| {
+        matches.cold_bytes_of(row.contexts.iter().copied())
+    })
+    .column(
+        Column::percent("matched_percent", "Matched")
+            .optional()
+            .hidden_if(!matches.has_ir()),
+        |matches, row| {
+            let matched = matches.bytes_of(
+                row.contexts
+                    .iter()
+                    .copied()
+                    .filter(|&context| matches.is_matched(context)),
             );
-            details
-        })
+            matches.has_ir().then(|| Value::share(matched, row.bytes))
+        },
+    )
+    .column(Column::symbol("Function"), |matches, row| {
+        matches.frame_name(row.frame).0.clone()
+    })
+    .commands(COMMANDS)
+    .children(move |matches, row| {
+        level(
+            matches,
+            row.contexts.iter().copied(),
+            row.depth + 1,
+            from_root,
+        )
+    })
+    .position(|matches, row| stack::position(matches, row.frame))
+    .details(|matches, row| {
+        let mut details = Details::of(&matches.frame_name(row.frame).0);
+        let line = |&context: &usize| {
+            Line::item(
+                contexts::title(matches, context),
+                size(matches.bytes_of([context])),
+            )
+            .link(contexts::link(matches, context))
+        };
+        details.list(
+            format!(
+                "{} in {}",
+                size(row.bytes),
+                counted(row.contexts.len(), "context")
+            ),
+            row.contexts.iter().map(line),
+        );
+        details
+    })
 }

@@ -1,6 +1,6 @@
 //! Folded stacks, as flame graph tools take them: `main;parse;lex 50`. The weight is flat, and has no unit.
 
-use crate::input::{Fault, Input, Log, Place, scan};
+use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::timing::report::{Clock, Report};
 use crate::timing::tree::NodeId;
 
@@ -9,13 +9,21 @@ fn split(line: &str) -> Option<(&str, f64)> {
     let (stack, weight) = line.trim().rsplit_once([' ', '\t'])?;
     Some((
         stack.trim_end(),
-        weight.parse().ok().filter(|_| weight.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))?,
+        weight.parse().ok().filter(|_| {
+            weight
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'.')
+        })?,
     ))
 }
 
 /// The form is so loose that it must be what most of the file is made of.
 pub fn probe(input: &Input) -> bool {
-    let lines = || scan::lines(input.text).filter(|line| !line.trim().is_empty()).take(200);
+    let lines = || {
+        scan::lines(input.text)
+            .filter(|line| !line.trim().is_empty())
+            .take(200)
+    };
     let stacks = || {
         lines()
             .filter_map(split)
@@ -34,11 +42,17 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
     for (number, line) in input.lines() {
         let Some((stack, weight)) = split(line) else {
             if line.contains(';') && !line.starts_with(['#', '$']) {
-                log.skip(number, "expected frames joined by `;`, a space and a weight");
+                log.skip(
+                    number,
+                    "expected frames joined by `;`, a space and a weight",
+                );
             }
             continue;
         };
-        input.limits.check_nesting(stack.matches(';').count()).map_err(|message| Fault::line(number, message))?;
+        input
+            .limits
+            .check_nesting(stack.matches(';').count())
+            .map_err(|message| Fault::line(number, message))?;
         has_two_weights &= split(stack).is_some();
         let (weight, mut node) = (report.kind.ticks(weight), NodeId::ROOT);
         for frame in stack.split(';') {
@@ -51,7 +65,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
     }
     if has_two_weights && log.records > 3 {
         log.warn(
-            Place::File,
+            FileLocation::File,
             "every line ends in two numbers, as in a differential file; only the last is taken as the weight",
         );
     }

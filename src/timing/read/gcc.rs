@@ -14,7 +14,7 @@
 use serde::Deserialize;
 
 use super::{Commands, seconds};
-use crate::input::{Fault, Input, Log, Place, scan};
+use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::timing::report::{Aside, Clock, Report, ticks};
 use crate::timing::sums::Sum;
 use crate::timing::tree::NodeId;
@@ -29,7 +29,9 @@ fn heading(line: &str) -> Option<bool> {
 }
 
 pub fn probe(input: &Input) -> bool {
-    ["Time variable", "Execution times"].iter().any(|words| input.has_line(words, |line| heading(line).is_some()))
+    ["Time variable", "Execution times"]
+        .iter()
+        .any(|words| input.has_line(words, |line| heading(line).is_some()))
         || scan::after(input.text, SARIF_KEY).is_some()
 }
 
@@ -38,19 +40,34 @@ fn row(line: &str, has_cpu: bool) -> Option<(&str, u64, Option<u64>)> {
     let (name, mut cells) = line.rsplit_once(':')?;
     let mut next = || {
         let point = cells.find('.')?;
-        let start = cells[..point].trim_end_matches(|c: char| c.is_ascii_digit()).len();
+        let start = cells[..point]
+            .trim_end_matches(|c: char| c.is_ascii_digit())
+            .len();
         let (time, rest) = (cells.get(start..point + 3)?, cells.get(point + 3..)?);
         cells = rest;
         seconds(time)
     };
-    let cpu = if has_cpu { Some(next()?.saturating_add(next()?)) } else { None };
+    let cpu = if has_cpu {
+        Some(next()?.saturating_add(next()?))
+    } else {
+        None
+    };
     Some((name.trim(), next()?, cpu))
 }
 
 fn report<'a>(clock: Clock, rows: impl Iterator<Item = (&'a str, u64)>) -> Report {
-    let (mut report, mut parent) = (Report { has_flat: false, ..Report::new("GCC", clock) }, "");
+    let (mut report, mut parent) = (
+        Report {
+            has_flat: false,
+            ..Report::new("GCC", clock)
+        },
+        "",
+    );
     for (name, time) in rows {
-        let cumulative = Sum { cumulative: Some(time), ..Sum::default() };
+        let cumulative = Sum {
+            cumulative: Some(time),
+            ..Sum::default()
+        };
         if let Some(child) = name.strip_prefix("`- ") {
             report.put_aside(Aside::StartedFrom(parent.into()), child, cumulative);
             continue;
@@ -63,7 +80,14 @@ fn report<'a>(clock: Clock, rows: impl Iterator<Item = (&'a str, u64)>) -> Repor
             }
             _ if name.starts_with('|') => report.put_aside(Aside::Overlapping, name, cumulative),
             _ if name.starts_with("phase ") => drop(report.add_below(NodeId::ROOT, name, time)),
-            _ => report.put_aside(Aside::Unplaced, name, Sum { flat: Some(time), ..Sum::default() }),
+            _ => report.put_aside(
+                Aside::Unplaced,
+                name,
+                Sum {
+                    flat: Some(time),
+                    ..Sum::default()
+                },
+            ),
         }
     }
     report
@@ -76,11 +100,15 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         if let Some(has_cpu) = heading(line) {
             open.replace((number, has_cpu))
                 .into_iter()
-                .for_each(|(start, _)| log.skip(start, "this report has no TOTAL row, and is left out"));
+                .for_each(|(start, _)| {
+                    log.skip(start, "this report has no TOTAL row, and is left out")
+                });
             rows.clear();
         }
         commands.see(line);
-        let Some((_, has_cpu)) = open.filter(|_| line.contains("%)") || line.trim_start().starts_with("TOTAL")) else {
+        let Some((_, has_cpu)) =
+            open.filter(|_| line.contains("%)") || line.trim_start().starts_with("TOTAL"))
+        else {
             continue;
         };
         let Some(row) = row(line, has_cpu) else {
@@ -90,13 +118,17 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         rows.push(row);
         if row.0 == "TOTAL" {
             let unit = commands.answer();
-            reports.push(Report { unit: unit.clone(), ..report(Clock::Wall, rows.iter().map(|row| (row.0, row.1))) });
-            reports.extend(
-                has_cpu.then(|| Report {
-                    unit,
-                    ..report(Clock::Cpu, rows.iter().filter_map(|row| Some((row.0, row.2?))))
-                }),
-            );
+            reports.push(Report {
+                unit: unit.clone(),
+                ..report(Clock::Wall, rows.iter().map(|row| (row.0, row.1)))
+            });
+            reports.extend(has_cpu.then(|| Report {
+                unit,
+                ..report(
+                    Clock::Cpu,
+                    rows.iter().filter_map(|row| Some((row.0, row.2?))),
+                )
+            }));
             (log.records, open) = (log.records + rows.len(), None);
         }
     }
@@ -104,7 +136,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         Some((start, _)) if reports.is_empty() => {
             return Err(Fault::line(start, "the report is cut off before its TOTAL row").cut_off());
         }
-        Some((start, _)) => log.skip(start, "this report is cut off before its TOTAL row, and is left out"),
+        Some((start, _)) => log.skip(
+            start,
+            "this report is cut off before its TOTAL row, and is left out",
+        ),
         None => {}
     }
     Ok(reports)
@@ -133,11 +168,13 @@ fn read_sarif(input: &Input, log: &mut Log) -> Vec<Report> {
                 log.records += timevars.len();
                 reports.push(report(
                     Clock::Wall,
-                    timevars.iter().map(|variable| (variable.name.as_str(), ticks(variable.elapsed.wall))),
+                    timevars
+                        .iter()
+                        .map(|variable| (variable.name.as_str(), ticks(variable.elapsed.wall))),
                 ));
             }
             Err(error) => log.warn(
-                Place::Line(scan::line_number(input.text, text) + error.line() - 1),
+                FileLocation::Line(scan::line_number(input.text, text) + error.line() - 1),
                 "the time report is cut off or damaged, and is left out",
             ),
         }

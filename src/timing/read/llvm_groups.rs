@@ -37,8 +37,10 @@ impl Run {
 
     /// Instances of one pass, marked ` #2`, are added up.
     pub fn add(&mut self, group: Group, name: &str, clock: Clock, time: u64) {
-        let name =
-            name.rsplit_once(" #").filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(name, _)| name);
+        let name = name
+            .rsplit_once(" #")
+            .filter(|(_, number)| number.parse::<u32>().is_ok())
+            .map_or(name, |(name, _)| name);
         let sum = &mut self.timers.entry((group, name.into())).or_default()[clock as usize];
         *sum = sum.saturating_add(time);
     }
@@ -53,27 +55,49 @@ impl Run {
     }
 
     pub fn reports(self, unit: Option<String>) -> Vec<Report> {
-        let has_cpu = self.timers.values().any(|times| times[Clock::Cpu as usize] > 0);
+        let has_cpu = self
+            .timers
+            .values()
+            .any(|times| times[Clock::Cpu as usize] > 0);
         [Clock::Wall]
             .into_iter()
             .chain(has_cpu.then_some(Clock::Cpu))
-            .map(|clock| Report { unit: unit.clone(), ..self.report(clock) })
+            .map(|clock| Report {
+                unit: unit.clone(),
+                ..self.report(clock)
+            })
             .collect()
     }
 
     fn report(&self, clock: Clock) -> Report {
         let is_clang = self.timers.keys().any(|key| key.0 <= Group::Ungrouped);
-        let mut report = Report::new(if is_clang { "clang report" } else { "LLVM report" }, clock);
+        let mut report = Report::new(
+            if is_clang {
+                "clang report"
+            } else {
+                "LLVM report"
+            },
+            clock,
+        );
         let mut placed: Vec<(Group, &str, NodeId)> = Vec::new();
         for ((group, name), times) in &self.timers {
             let find = |group: Group, test: &dyn Fn(&str) -> bool| {
-                placed.iter().find(|row| row.0 == group && test(row.1)).map(|row| row.2)
+                placed
+                    .iter()
+                    .find(|row| row.0 == group && test(row.1))
+                    .map(|row| row.2)
             };
             let parent = match group {
                 Group::Clang | Group::IrParsing => Some(NodeId::ROOT),
-                Group::Ungrouped => find(Group::Clang, &|name| name == "Clang front-end timer").or(Some(NodeId::ROOT)),
+                Group::Ungrouped => find(Group::Clang, &|name| name == "Clang front-end timer")
+                    .or(Some(NodeId::ROOT)),
                 // In LLVM 14 these two include other rows of their own group.
-                Group::Passes if ["ModuleInlinerWrapperPass", "DevirtSCCRepeatedPass"].contains(&name.as_str()) => None,
+                Group::Passes
+                    if ["ModuleInlinerWrapperPass", "DevirtSCCRepeatedPass"]
+                        .contains(&name.as_str()) =>
+                {
+                    None
+                }
                 Group::Passes => {
                     let stage = if is_of_optimizer(name) {
                         ["Optimizer", "optimizer"]
@@ -85,32 +109,49 @@ impl Run {
                         .or(Some(NodeId::ROOT))
                 }
                 Group::InstructionSelection => find(Group::Passes, &|name| {
-                    name.ends_with("Instruction Selection") || (name.ends_with("-isel") && name != "finalize-isel")
+                    name.ends_with("Instruction Selection")
+                        || (name.ends_with("-isel") && name != "finalize-isel")
                 }),
-                Group::RegisterAllocation => {
-                    find(Group::Passes, &|name| name.ends_with("Register Allocator") || name == "greedy")
-                }
-                Group::Dwarf => {
-                    find(Group::Passes, &|name| name.ends_with("Assembly Printer") || name.ends_with("asm-printer"))
-                }
+                Group::RegisterAllocation => find(Group::Passes, &|name| {
+                    name.ends_with("Register Allocator") || name == "greedy"
+                }),
+                Group::Dwarf => find(Group::Passes, &|name| {
+                    name.ends_with("Assembly Printer") || name.ends_with("asm-printer")
+                }),
                 Group::Other => None,
             };
             let time = times[clock as usize];
             match parent {
                 Some(parent) => placed.push((*group, name, report.add_below(parent, name, time))),
-                None => report.put_aside(Aside::Overlapping, name, Sum { cumulative: Some(time), ..Sum::default() }),
+                None => report.put_aside(
+                    Aside::Overlapping,
+                    name,
+                    Sum {
+                        cumulative: Some(time),
+                        ..Sum::default()
+                    },
+                ),
             }
         }
         report.tree.derive_flat_times();
         let is_cut = is_clang && !self.timers.keys().any(|key| key.0 == Group::Clang);
-        let outermost: &[Group] = if is_clang { &[Group::Clang] } else { &[Group::Passes, Group::IrParsing] };
+        let outermost: &[Group] = if is_clang {
+            &[Group::Clang]
+        } else {
+            &[Group::Passes, Group::IrParsing]
+        };
         let printed = outermost
             .iter()
             .filter_map(|group| Some(self.totals.get(group)?[clock as usize]))
             .reduce(u64::saturating_add);
-        let has_wrappers = !is_clang && self.timers.contains_key(&(Group::Passes, "ModuleInlinerWrapperPass".into()));
-        report.total =
-            printed.filter(|_| !has_wrappers).or(Some(report.tree.total())).filter(|_| !is_cut && !placed.is_empty());
+        let has_wrappers = !is_clang
+            && self
+                .timers
+                .contains_key(&(Group::Passes, "ModuleInlinerWrapperPass".into()));
+        report.total = printed
+            .filter(|_| !has_wrappers)
+            .or(Some(report.tree.total()))
+            .filter(|_| !is_cut && !placed.is_empty());
         report
     }
 }

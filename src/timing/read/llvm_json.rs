@@ -15,8 +15,9 @@ use crate::timing::report::{Clock, Report};
 /// Takes the text after `"time.`.
 fn entry(text: &str) -> Option<(Group, &str, Option<Clock>, u64)> {
     let (key, value) = text.split_once("\":")?;
-    let (group, (name, metric)) =
-        key.split_once('.').and_then(|(group, rest)| Some((group, rest.rsplit_once('.')?)))?;
+    let (group, (name, metric)) = key
+        .split_once('.')
+        .and_then(|(group, rest)| Some((group, rest.rsplit_once('.')?)))?;
     let group = match group {
         "clang" => Group::Clang,
         "irparse" => Group::IrParsing,
@@ -26,16 +27,28 @@ fn entry(text: &str) -> Option<(Group, &str, Option<Clock>, u64)> {
         "dwarf" => Group::Dwarf,
         _ => Group::Other,
     };
-    let clock = [("wall", Clock::Wall), ("user", Clock::Cpu), ("sys", Clock::Cpu)]
-        .iter()
-        .find(|known| known.0 == metric)
-        .map(|known| known.1);
-    Some((group, name, clock, seconds(value.split([',', '}']).next()?.trim())?))
+    let clock = [
+        ("wall", Clock::Wall),
+        ("user", Clock::Cpu),
+        ("sys", Clock::Cpu),
+    ]
+    .iter()
+    .find(|known| known.0 == metric)
+    .map(|known| known.1);
+    Some((
+        group,
+        name,
+        clock,
+        seconds(value.split([',', '}']).next()?.trim())?,
+    ))
 }
 
 pub fn probe(input: &Input) -> bool {
     input.has_line("\"time.", |line| {
-        line.split("\"time.").skip(1).filter_map(entry).any(|entry| entry.2 == Some(Clock::Wall))
+        line.split("\"time.")
+            .skip(1)
+            .filter_map(entry)
+            .any(|entry| entry.2 == Some(Clock::Wall))
     })
 }
 

@@ -37,12 +37,19 @@ fn group(title: &str) -> Group {
 /// The name, the wall time and the CPU time.
 fn row<'a>(mut line: &'a str, titles: &str) -> Option<(&'a str, u64, u64)> {
     let mut times = [0; 4];
-    for (time, title) in times.iter_mut().zip(["User Time", "System Time", "User+System", "Wall Time"]) {
+    for (time, title) in
+        times
+            .iter_mut()
+            .zip(["User Time", "System Time", "User+System", "Wall Time"])
+    {
         if titles.contains(title) {
             (*time, line) = timed_cell(line)?;
         }
     }
-    for _ in ["-Mem-", "-Instr-"].iter().filter(|title| titles.contains(*title)) {
+    for _ in ["-Mem-", "-Instr-"]
+        .iter()
+        .filter(|title| titles.contains(*title))
+    {
         line = scan::word(line).1;
     }
     Some((line.trim(), times[3], times[2])).filter(|row| !row.0.is_empty())
@@ -57,7 +64,9 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
             title = previous;
         } else if line.contains(NAME) && line.contains("-Wall Time-") {
             titles = Some(line);
-        } else if let Some(columns) = titles.filter(|_| line.contains("%)") || line.contains("-----")) {
+        } else if let Some(columns) =
+            titles.filter(|_| line.contains("%)") || line.contains("-----"))
+        {
             match row(line, columns) {
                 Some(("Total", wall, cpu)) => {
                     run.add_total(group(title), [wall, cpu]);

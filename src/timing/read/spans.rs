@@ -35,7 +35,11 @@ pub fn nest(mut spans: Vec<Span>, tree: &mut Tree, limits: Limits) -> Result<(),
     // By start, and then the longest first; one integer compares without branches.
     spans.sort_by_key(|span| u128::from(span.start) << 64 | u128::from(!span.end));
     spans.sort_by_key(|span| span.thread);
-    let mut sweep = Sweep { tree, open: Vec::new(), cuts_left: 100_000 + 20 * spans.len() };
+    let mut sweep = Sweep {
+        tree,
+        open: Vec::new(),
+        cuts_left: 100_000 + 20 * spans.len(),
+    };
     for thread in spans.chunk_by(|a, b| a.thread == b.thread) {
         for &span in thread {
             sweep.close_until(span.start)?;
@@ -50,14 +54,21 @@ pub fn nest(mut spans: Vec<Span>, tree: &mut Tree, limits: Limits) -> Result<(),
 
 impl Sweep<'_> {
     fn push(&mut self, span: Span, start: u64, count: u64) {
-        let (parent, end) = self.open.last().map_or((NodeId::ROOT, span.end), |top| (top.node, top.end.min(span.end)));
+        let (parent, end) = self.open.last().map_or((NodeId::ROOT, span.end), |top| {
+            (top.node, top.end.min(span.end))
+        });
         let node = self.tree.child(parent, span.timer);
         self.tree.add(node, end - start, 0, count);
         self.open.push(Piece { span, node, end });
     }
 
     fn close_until(&mut self, time: u64) -> Result<(), String> {
-        while let Some(now) = self.open.last().map(|top| top.end).filter(|&end| end <= time) {
+        while let Some(now) = self
+            .open
+            .last()
+            .map(|top| top.end)
+            .filter(|&end| end <= time)
+        {
             let mut cut = Vec::new();
             while let Some(piece) = self.open.pop_if(|top| top.end == now) {
                 cut.extend(Some(piece.span).filter(|span| span.end > now));
@@ -66,7 +77,9 @@ impl Sweep<'_> {
                 .cuts_left
                 .checked_sub(cut.len())
                 .ok_or("its spans overlap without nesting, so it is no compiler's trace")?;
-            cut.into_iter().rev().for_each(|span| self.push(span, now, 0));
+            cut.into_iter()
+                .rev()
+                .for_each(|span| self.push(span, now, 0));
         }
         Ok(())
     }

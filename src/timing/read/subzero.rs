@@ -14,7 +14,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::input::{Fault, Input, Log, Place, scan};
+use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::timing::report::{Clock, Report, add_named, ticks};
 use crate::timing::sums::{self, Sum};
 use crate::timing::tree::NodeId;
@@ -48,15 +48,26 @@ struct Row<'a> {
 
 fn row(line: &str) -> Option<Row<'_>> {
     let (seconds, mut rest) = scan::word(line);
-    let time = ticks(seconds.parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds >= 0.0)?);
+    let time = ticks(
+        seconds
+            .parse()
+            .ok()
+            .filter(|seconds: &f64| seconds.is_finite() && *seconds >= 0.0)?,
+    );
     let (count, name) = if rest.starts_with('(') {
         let name = rest.split_once("%):")?.1.trim_start();
-        match name.strip_prefix('[').and_then(|counted| counted.split_once(']')) {
+        match name
+            .strip_prefix('[')
+            .and_then(|counted| counted.split_once(']'))
+        {
             Some((count, name)) => (Some(count.trim().parse().ok()?), name),
             None => (None, name),
         }
     } else {
-        rest = scan::word(rest).0.ends_with('%').then(|| scan::word(rest).1)?;
+        rest = scan::word(rest)
+            .0
+            .ends_with('%')
+            .then(|| scan::word(rest).1)?;
         // Only the flat section has a running percentage.
         if scan::word(rest).0.ends_with('%') {
             rest = scan::word(rest).1;
@@ -64,7 +75,12 @@ fn row(line: &str) -> Option<Row<'_>> {
         let (count, name) = scan::word(rest);
         (Some(count.parse().ok()?), name)
     };
-    Some(Row { name: name.trim(), time, count }).filter(|row| !row.name.is_empty())
+    Some(Row {
+        name: name.trim(),
+        time,
+        count,
+    })
+    .filter(|row| !row.name.is_empty())
 }
 
 #[derive(Default)]
@@ -84,14 +100,18 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         if let Some(next) = heading(line) {
             if !(section == Some(Section::Paths) && next == Section::Flat) {
                 dumps.push(Dump {
-                    title: line.rsplit_once(" - ").map_or("", |(title, _)| title.trim()),
+                    title: line
+                        .rsplit_once(" - ")
+                        .map_or("", |(title, _)| title.trim()),
                     ..Dump::default()
                 });
             }
             section = Some(next);
             continue;
         }
-        let (Some(current), Some(dump)) = (section, dumps.last_mut()) else { continue };
+        let (Some(current), Some(dump)) = (section, dumps.last_mut()) else {
+            continue;
+        };
         match row(line).filter(|_| !input.ends_within(line) || current != Section::Paths) {
             Some(row) => {
                 input
@@ -101,7 +121,9 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
                 log.records += 1;
                 [&mut dump.paths, &mut dump.flat, &mut dump.functions][current as usize].push(row);
             }
-            None if line.contains("Number of timer updates") => (dump.has_footer, section) = (true, None),
+            None if line.contains("Number of timer updates") => {
+                (dump.has_footer, section) = (true, None)
+            }
             None if line.trim() == "..." => dump.has_gaps = true,
             None if line.starts_with(' ') && line.contains('%')
                 || scan::word(line).0.parse::<f64>().is_ok() && line.contains('.') =>
@@ -114,7 +136,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
     }
     if dumps.iter().any(|dump| !dump.has_footer) {
         log.warn(
-            Place::File,
+            FileLocation::File,
             "a dump is incomplete (no `Number of timer updates` line); what it leaves out is shown as unknown",
         );
     }
@@ -123,7 +145,11 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
     let has_whole = dumps.iter().any(is_whole);
     let report = |dump: &Dump| {
         let is_focus = !is_whole(dump) && !dump.title.is_empty() && dump.functions.is_empty();
-        dump.report(if is_focus && has_whole { "Subzero focus" } else { "Subzero" })
+        dump.report(if is_focus && has_whole {
+            "Subzero focus"
+        } else {
+            "Subzero"
+        })
     };
     Ok(dumps.iter().map(report).collect())
 }
@@ -165,7 +191,11 @@ impl Dump<'_> {
             add_named(
                 &mut report.functions,
                 row.name,
-                Sum { flat: Some(row.time), cumulative: None, count: row.count },
+                Sum {
+                    flat: Some(row.time),
+                    cumulative: None,
+                    count: row.count,
+                },
             );
         }
         report

@@ -36,9 +36,17 @@ pub fn probe(input: &Input) -> bool {
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
     let (mut reports, mut rest) = (Vec::new(), input.text);
     while let Some(text) = events_in(rest) {
-        let report = Report { has_counts: true, ..Report::new("clang trace", Clock::Wall) };
-        let mut trace =
-            Trace { report, spans: Vec::new(), begun: Vec::new(), threads: FxHashMap::default(), damaged: 0 };
+        let report = Report {
+            has_counts: true,
+            ..Report::new("clang trace", Clock::Wall)
+        };
+        let mut trace = Trace {
+            report,
+            spans: Vec::new(),
+            begun: Vec::new(),
+            threads: FxHashMap::default(),
+            damaged: 0,
+        };
         let mut events = Events(text.strip_prefix('[').unwrap_or(text));
         let broken = loop {
             match events.next_event() {
@@ -50,7 +58,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         let fault = match broken {
             None => {
                 if let lost @ 1.. = trace.damaged + trace.begun.len() {
-                    log.skip(line(), format!("spans that lack their start, length or end: {lost}"));
+                    log.skip(
+                        line(),
+                        format!("spans that lack their start, length or end: {lost}"),
+                    );
                     log.skipped += lost - 1;
                 }
                 log.records += trace.spans.len();
@@ -71,7 +82,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         if reports.is_empty() {
             return Err(fault);
         }
-        log.warn(fault.note.place, fault.note.message);
+        log.warn(fault.note.location, fault.note.message);
         break;
     }
     Ok(reports)
@@ -88,8 +99,11 @@ struct Trace {
 
 impl Trace {
     fn take(&mut self, event: Event) {
-        let ticks =
-            |microseconds: Option<f64>| microseconds.filter(|time| *time >= 0.0).map(|time| (time * 1e3 + 0.5) as u64);
+        let ticks = |microseconds: Option<f64>| {
+            microseconds
+                .filter(|time| *time >= 0.0)
+                .map(|time| (time * 1e3 + 0.5) as u64)
+        };
         let (start, length) = (ticks(event.ts), ticks(event.dur));
         let known = self.threads.len() as u32;
         let mut thread = || *self.threads.entry((event.pid, event.tid)).or_insert(known);
@@ -100,26 +114,45 @@ impl Trace {
             timer: self.report.tree.timer(&event.name, &event.args.detail),
         };
         match (event.ph.as_bytes(), start, length) {
-            (b"X", _, Some(_)) if event.args.count.is_some() && event.name.starts_with("Total ") => {
+            (b"X", _, Some(_))
+                if event.args.count.is_some() && event.name.starts_with("Total ") =>
+            {
                 add_named(
                     &mut self.report.totals,
                     &event.name[6..],
-                    Sum { flat: None, cumulative: length, count: event.args.count },
+                    Sum {
+                        flat: None,
+                        cumulative: length,
+                        count: event.args.count,
+                    },
                 );
             }
-            (b"X", Some(start), Some(length)) => self.spans.push(span(start, start.saturating_add(length))),
+            (b"X", Some(start), Some(length)) => {
+                self.spans.push(span(start, start.saturating_add(length)))
+            }
             (b"b" | b"B", Some(start), _) => self.begun.push(span(start, start)),
             (b"e" | b"E", Some(end), _) => {
                 let thread = thread();
-                match self.begun.iter().rev().take(1024).position(|begun| begun.thread == thread) {
+                match self
+                    .begun
+                    .iter()
+                    .rev()
+                    .take(1024)
+                    .position(|begun| begun.thread == thread)
+                {
                     Some(back) => {
                         let begun = self.begun.remove(self.begun.len() - 1 - back);
-                        self.spans.push(Span { end: end.max(begun.start), ..begun });
+                        self.spans.push(Span {
+                            end: end.max(begun.start),
+                            ..begun
+                        });
                     }
                     None => self.damaged += 1,
                 }
             }
-            (b"M", ..) if event.name == "process_name" => self.report.kind.producer = tool(&event.args.name),
+            (b"M", ..) if event.name == "process_name" => {
+                self.report.kind.producer = tool(&event.args.name)
+            }
             (b"X" | b"b" | b"B" | b"e" | b"E" | b"", ..) => self.damaged += 1,
             _ => {}
         }
@@ -134,6 +167,8 @@ impl Trace {
 
 /// One name for `clang`, `clang++-22` and `x86_64-linux-gnu-clang.exe`, so that a build's traces add up.
 fn tool(process: &str) -> String {
-    let known = ["clang", "flang", "lld", "opt", "llc"].into_iter().find(|tool| process.contains(tool));
+    let known = ["clang", "flang", "lld", "opt", "llc"]
+        .into_iter()
+        .find(|tool| process.contains(tool));
     format!("{} trace", known.unwrap_or(process))
 }

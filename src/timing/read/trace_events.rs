@@ -56,9 +56,14 @@ impl<'a> Events<'a> {
         }
         let mut stream = serde_json::Deserializer::from_str(self.0).into_iter();
         match stream.next() {
-            Some(Err(error)) if !error.is_eof() => {
-                Err(Break::Damaged(error.to_string().split(" at line ").next().unwrap_or_default().into()))
-            }
+            Some(Err(error)) if !error.is_eof() => Err(Break::Damaged(
+                error
+                    .to_string()
+                    .split(" at line ")
+                    .next()
+                    .unwrap_or_default()
+                    .into(),
+            )),
             Some(Ok(event)) => {
                 self.0 = &self.0[stream.byte_offset()..];
                 Ok(Some(event))
@@ -69,13 +74,21 @@ impl<'a> Events<'a> {
 
     #[inline(always)]
     fn eat(&mut self, text: &str) -> bool {
-        self.0.strip_prefix(text).map(|rest| self.0 = rest).is_some()
+        self.0
+            .strip_prefix(text)
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 
     #[inline(always)]
     fn integer(&mut self) -> Option<i64> {
         let (mut value, mut length) = (0, 0);
-        while let Some(digit) = self.0.as_bytes().get(length).filter(|byte| byte.is_ascii_digit() && length < 18) {
+        while let Some(digit) = self
+            .0
+            .as_bytes()
+            .get(length)
+            .filter(|byte| byte.is_ascii_digit() && length < 18)
+        {
             (value, length) = (value * 10 + i64::from(digit - b'0'), length + 1);
         }
         self.0 = &self.0[length..];
@@ -85,7 +98,9 @@ impl<'a> Events<'a> {
     /// Takes the text after the opening quote.
     #[inline(always)]
     fn plain_string(&mut self) -> Option<Cow<'a, str>> {
-        let (text, rest) = self.0.split_at(memchr::memchr2(b'"', b'\\', self.0.as_bytes())?);
+        let (text, rest) = self
+            .0
+            .split_at(memchr::memchr2(b'"', b'\\', self.0.as_bytes())?);
         self.0 = rest.strip_prefix('"')?;
         Some(text.into())
     }
@@ -131,8 +146,14 @@ mod tests {
             r#"{"pid":1,"tid":2,"ph":"X","ts":0,"dur":12345678901234567890,"name":"Total A","args":{"count":2,"avg ms":0}}"#,
             r#"{ "name": "A", "pid": -1 }"#,
         ] {
-            assert_eq!(Events(text).next_event().ok().flatten(), Some(serde_json::from_str(text).unwrap()));
-            assert!(matches!(Events(&text[..text.len() - 1]).next_event(), Err(Break::CutOff)));
+            assert_eq!(
+                Events(text).next_event().ok().flatten(),
+                Some(serde_json::from_str(text).unwrap())
+            );
+            assert!(matches!(
+                Events(&text[..text.len() - 1]).next_event(),
+                Err(Break::CutOff)
+            ));
         }
     }
 }

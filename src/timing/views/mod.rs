@@ -20,19 +20,50 @@ use super::{By, Options, fold};
 use crate::symbols::Name;
 use crate::view::format;
 use crate::view::{
-    Aligned, Argument, Column, Command, Compared, Digest, Export, Finding, Joining, Kind, Locating, Outcome, Role,
-    Subject, Table, Tone, Value, ViewDef,
+    Aligned, Argument, Column, Command, Compared, Export, Finding, IndexColumn, Kind, Outcome,
+    PageSection, Role, RowPosition, Subject, Table, Tone, Value, ViewDef,
 };
 
 const DETAILS_HELP: &str = "tell timers apart by their detail, or merge them";
-const TREE_DETAILS: Command = Command::new("tree-details", 'd', "details", DETAILS_HELP, Argument::None);
-const LIST_DETAILS: Command = Command::new("list-details", 'd', "details", DETAILS_HELP, Argument::None);
-const CALLERS: Command = Command::new("callers", 'c', "callers", "callers and callees of this timer", Argument::Row);
-const ONLY_UNIT: Command = Command::new("only-unit", 'o', "only this", "narrow every view to this unit", Argument::Row);
-const ONLY_FUNCTION: Command =
-    Command::new("only-function", 'o', "only this", "narrow every view to this function", Argument::Row);
-const WIDEN: Command = Command::new("widen", 'w', "widen", "show the whole build again", Argument::None);
-const CLOCK: Command = Command::new("clock", 't', "clock", "wall time or CPU time", Argument::None);
+const TREE_DETAILS: Command =
+    Command::new("tree-details", 'd', "details", DETAILS_HELP, Argument::None);
+const LIST_DETAILS: Command =
+    Command::new("list-details", 'd', "details", DETAILS_HELP, Argument::None);
+const CALLERS: Command = Command::new(
+    "callers",
+    'c',
+    "callers",
+    "callers and callees of this timer",
+    Argument::Row,
+);
+const ONLY_UNIT: Command = Command::new(
+    "only-unit",
+    'o',
+    "only this",
+    "narrow every view to this unit",
+    Argument::Row,
+);
+const ONLY_FUNCTION: Command = Command::new(
+    "only-function",
+    'o',
+    "only this",
+    "narrow every view to this function",
+    Argument::Row,
+);
+const WIDEN: Command = Command::new(
+    "widen",
+    'w',
+    "widen",
+    "show the whole build again",
+    Argument::None,
+);
+const CLOCK: Command = Command::new(
+    "clock",
+    't',
+    "clock",
+    "wall time or CPU time",
+    Argument::None,
+);
 
 #[derive(Clone)]
 pub struct Timing {
@@ -53,12 +84,22 @@ impl Timing {
     pub fn new(build: Build, options: &Options) -> Self {
         let whole = Arc::new(Scope::from(build));
         let narrow = || {
-            let unit =
-                options.unit.as_ref().map(|unit| whole.only_unit(unit)).transpose()?.map_or(whole.clone(), Arc::new);
-            let function = options.within.as_ref().map(|function| unit.only_function(Name::new(function)));
+            let unit = options
+                .unit
+                .as_ref()
+                .map(|unit| whole.only_unit(unit))
+                .transpose()?
+                .map_or(whole.clone(), Arc::new);
+            let function = options
+                .within
+                .as_ref()
+                .map(|function| unit.only_function(Name::new(function)));
             Ok(function.transpose()?.map_or(unit, Arc::new))
         };
-        let (scope, refusal) = narrow().map_or_else(|refusal| (whole.clone(), Some(refusal)), |scope| (scope, None));
+        let (scope, refusal) = narrow().map_or_else(
+            |refusal| (whole.clone(), Some(refusal)),
+            |scope| (scope, None),
+        );
         let timing = Timing {
             scope,
             whole,
@@ -74,12 +115,16 @@ impl Timing {
     }
 
     fn with_roots(self) -> Self {
-        Timing { roots: self.scope.roots(self.clock), ..self }
+        Timing {
+            roots: self.scope.roots(self.clock),
+            ..self
+        }
     }
 
     fn has_timer(&self, test: impl Fn(&Tree, TimerId) -> bool) -> bool {
         self.roots.iter().any(|root| {
-            root.is_trace() && (0..root.tree.timers.len() as u32).any(|timer| test(&root.tree, TimerId(timer)))
+            root.is_trace()
+                && (0..root.tree.timers.len() as u32).any(|timer| test(&root.tree, TimerId(timer)))
         })
     }
 
@@ -92,7 +137,9 @@ impl Timing {
     }
 
     fn has_flat_tree(&self) -> bool {
-        self.roots.iter().any(|root| root.has_flat && root.tree.nodes.len() > 1)
+        self.roots
+            .iter()
+            .any(|root| root.has_flat && root.tree.nodes.len() > 1)
     }
 
     fn has_passes(&self) -> bool {
@@ -103,31 +150,51 @@ impl Timing {
         let kind = &self.roots[root].kind;
         match ticks.map(|ticks| kind.amount(ticks)) {
             // Whole numbers show without a unit, also in a column of seconds.
-            Some(samples) if kind.is_samples && samples.fract() == 0.0 => Value::Int(samples as i128),
+            Some(samples) if kind.is_samples && samples.fract() == 0.0 => {
+                Value::Int(samples as i128)
+            }
             amount => amount.into(),
         }
     }
 
     fn spell(&self, root: usize, ticks: Option<u64>) -> String {
-        let amount = format::cell(&self.amount(root, ticks), self.time_column("", "").kind, false);
-        if self.roots[root].kind.is_samples { format!("{amount} samples") } else { amount }
+        let amount = format::cell(
+            &self.amount(root, ticks),
+            self.time_column("", "").kind,
+            false,
+        );
+        if self.roots[root].kind.is_samples {
+            format!("{amount} samples")
+        } else {
+            amount
+        }
     }
 
     fn share(&self, root: usize, ticks: Option<u64>) -> Value {
-        ticks.zip(self.roots[root].total).map_or(Value::Unknown, |(part, whole)| Value::share(part, whole))
+        ticks
+            .zip(self.roots[root].total)
+            .map_or(Value::Unknown, |(part, whole)| Value::share(part, whole))
     }
 
     fn spell_with_share(&self, root: usize, ticks: Option<u64>) -> String {
         match (ticks, self.share(root, ticks)) {
             (None, _) => "unknown: the format does not say".into(),
-            (_, Value::Real(share)) => format!("{}, {} of the total", self.spell(root, ticks), format::percent(share)),
+            (_, Value::Real(share)) => format!(
+                "{}, {} of the total",
+                self.spell(root, ticks),
+                format::percent(share)
+            ),
             _ => self.spell(root, ticks),
         }
     }
 
     fn time_column(&self, key: &'static str, title: &'static str) -> Column {
         Column::new(
-            if self.roots.iter().all(|root| root.kind.is_samples) { Kind::Real } else { Kind::Seconds },
+            if self.roots.iter().all(|root| root.kind.is_samples) {
+                Kind::Real
+            } else {
+                Kind::Seconds
+            },
             key,
             title,
         )
@@ -135,14 +202,25 @@ impl Timing {
 
     /// A trace keeps only the spans that last long enough, so even their number varies between identical builds.
     fn count_column(&self, title: &'static str) -> Column {
-        Column::count("count", title).compared(if self.has_details() { Compared::Roughly } else { Compared::Exactly })
+        Column::count("count", title).compared(if self.has_details() {
+            Compared::Roughly
+        } else {
+            Compared::Exactly
+        })
     }
 
     /// `only a.cpp · 4.20 s wall (clang trace)`
     fn summary(&self) -> String {
         let one = |(index, root): (usize, &Arc<Report>)| match root.total {
-            Some(_) if root.kind.is_samples => format!("{} ({})", self.spell(index, root.total), root.kind.producer),
-            Some(_) => format!("{} {} ({})", self.spell(index, root.total), root.kind.clock.word(), root.kind.producer),
+            Some(_) if root.kind.is_samples => {
+                format!("{} ({})", self.spell(index, root.total), root.kind.producer)
+            }
+            Some(_) => format!(
+                "{} {} ({})",
+                self.spell(index, root.total),
+                root.kind.clock.word(),
+                root.kind.producer
+            ),
             None => format!("total unknown ({})", root.kind.producer),
         };
         self.scope
@@ -155,22 +233,52 @@ impl Timing {
     }
 
     /// Adds what all views here share: the heading, the column that says which root a row is of, and the common keys.
-    fn dress<R: Send + Sync + 'static>(&self, table: Table<Timing, R>, root_of: fn(&R) -> usize) -> Table<Timing, R> {
-        let column =
-            Column::text("producer", "From").compared(Compared::AsIdentity).optional().hidden_if(self.roots.len() < 2);
-        let lacking = self.roots.iter().filter(|root| self.clock == Clock::Cpu && root.kind.clock != Clock::Cpu);
+    fn dress<R: Send + Sync + 'static>(
+        &self,
+        table: Table<Timing, R>,
+        root_of: fn(&R) -> usize,
+    ) -> Table<Timing, R> {
+        let column = Column::text("producer", "From")
+            .compared(Compared::AsIdentity)
+            .optional()
+            .hidden_if(self.roots.len() < 2);
+        let lacking = self
+            .roots
+            .iter()
+            .filter(|root| self.clock == Clock::Cpu && root.kind.clock != Clock::Cpu);
         table
             .summary(self.summary())
-            .notes(Tone::Faint, self.roots.iter().map(|root| root.caveat).filter(|caveat| !caveat.is_empty()))
-            .notes(Tone::Warning, lacking.map(|root| format!("{} has no CPU time.", root.kind.producer)))
-            .column(column, move |timing, row| timing.roots[root_of(row)].kind.producer.clone())
+            .notes(
+                Tone::Faint,
+                self.roots
+                    .iter()
+                    .map(|root| root.caveat)
+                    .filter(|caveat| !caveat.is_empty()),
+            )
+            .notes(
+                Tone::Warning,
+                lacking.map(|root| format!("{} has no CPU time.", root.kind.producer)),
+            )
+            .column(column, move |timing, row| {
+                timing.roots[root_of(row)].kind.producer.clone()
+            })
             .commands((!self.scope.narrowed.is_empty()).then_some(WIDEN))
-            .commands(self.whole.all.iter().any(|root| root.kind.clock == Clock::Cpu).then_some(CLOCK))
+            .commands(
+                self.whole
+                    .all
+                    .iter()
+                    .any(|root| root.kind.clock == Clock::Cpu)
+                    .then_some(CLOCK),
+            )
     }
 
     fn write_folded(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
         self.roots.iter().try_for_each(|root| {
-            let prefix = if self.roots.len() > 1 { format!("{};", root.kind.producer) } else { String::new() };
+            let prefix = if self.roots.len() > 1 {
+                format!("{};", root.kind.producer)
+            } else {
+                String::new()
+            };
             fold::write(out, root, &prefix, |timer| {
                 format::cell(
                     &labels::label(&root.tree, timer, self.trees_have_details),
@@ -197,20 +305,30 @@ impl Subject for Timing {
             .when(|timing| timing.has_timer(blame::is_header)),
         ViewDef::new("templates", "Templates", blame::templates)
             .roles(&[Role::Indexed])
-            .joined(Joining::new("instantiations", "Instantiation", Locating::Nothing))
+            .on_function_page(PageSection::new(
+                "instantiations",
+                "Instantiation",
+                RowPosition::Unrelated,
+            ))
             .when(|timing| timing.has_timer(blame::is_template)),
-        ViewDef::new("passes", "Passes", blame::passes).roles(&[Role::Indexed]).when(Timing::has_passes),
+        ViewDef::new("passes", "Passes", blame::passes)
+            .roles(&[Role::Indexed])
+            .when(Timing::has_passes),
         ViewDef::new("functions", "Functions", functions::view)
             .roles(&[Role::Indexed])
-            .joined(Joining::new("timing", "Compile time", Locating::Nothing).open().digests(&[Digest::sum(
-                "time",
-                "Time",
-                Some("time"),
-            )]))
-            .when(|timing| timing.has_passes() || timing.roots.iter().any(|root| !root.functions.is_empty())),
+            .on_function_page(
+                PageSection::new("timing", "Compile time", RowPosition::Unrelated)
+                    .open()
+                    .index_columns(&[IndexColumn::sum("time", "Time", Some("time"))]),
+            )
+            .when(|timing| {
+                timing.has_passes() || timing.roots.iter().any(|root| !root.functions.is_empty())
+            }),
         ViewDef::new("bottom-up", "Bottom-up", trees::bottom_up).when(Timing::has_flat_tree),
         ViewDef::new("callers", "Callers", trees::callers).when(|timing| timing.focus.is_some()),
-        ViewDef::new("timers", "Timers", lists::flat).roles(&[Role::Reported]).when(|_| false),
+        ViewDef::new("timers", "Timers", lists::flat)
+            .roles(&[Role::Reported])
+            .when(|_| false),
         ViewDef::new("totals", "Totals", lists::totals)
             .roles(&[Role::Reported])
             .when(|timing| timing.roots.iter().any(|root| !root.totals.is_empty())),
@@ -228,14 +346,20 @@ Timing shows where the compiler spent its time. To fill it:
 
 Folded stacks are read too.";
 
-    const EXPORTS: &'static [Export<Self>] = &[Export { name: "folded", write: Timing::write_folded }];
+    const EXPORTS: &'static [Export<Self>] = &[Export {
+        name: "folded",
+        write: Timing::write_folded,
+    }];
 
     fn is_empty(&self) -> bool {
         self.roots.is_empty()
     }
 
     fn opening_view(&self) -> Option<&'static str> {
-        self.focus.as_ref().map(|_| "callers").or((self.lists_by != By::Timer).then_some("flat"))
+        self.focus
+            .as_ref()
+            .map(|_| "callers")
+            .or((self.lists_by != By::Timer).then_some("flat"))
     }
 
     fn refusal(&self) -> Option<String> {
@@ -252,21 +376,48 @@ Folded stacks are read too.";
 
     /// CPU time varies less with what else the machine was doing.
     fn against(&self, earlier: &[&Self]) -> Option<Self> {
-        let has_cpu_time =
-            |timing: &&Timing| timing.whole.roots(Clock::Cpu).iter().any(|root| root.kind.clock == Clock::Cpu);
-        let switches = !self.is_clock_chosen && has_cpu_time(&self) && earlier.iter().all(has_cpu_time);
-        switches.then(|| Timing { clock: Clock::Cpu, ..self.clone() }.with_roots())
+        let has_cpu_time = |timing: &&Timing| {
+            timing
+                .whole
+                .roots(Clock::Cpu)
+                .iter()
+                .any(|root| root.kind.clock == Clock::Cpu)
+        };
+        let switches =
+            !self.is_clock_chosen && has_cpu_time(&self) && earlier.iter().all(has_cpu_time);
+        switches.then(|| {
+            Timing {
+                clock: Clock::Cpu,
+                ..self.clone()
+            }
+            .with_roots()
+        })
     }
 
     /// The earlier build gets a root for each present one, so that their rows stand in the same places.
     fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
         if self.whole.all.is_empty() || present.is_empty() {
-            return Ok(Aligned { subject: None, caveat: None });
+            return Ok(Aligned {
+                subject: None,
+                caveat: None,
+            });
         }
-        let twin = |scope: &Scope, root: &Report| scope.all.iter().find(|own| own.kind == root.kind).cloned();
-        let describe =
-            |roots: &[Arc<Report>]| roots.iter().map(|root| root.kind.describe()).collect::<Vec<_>>().join(" and ");
-        let lacking: Vec<_> = present.roots.iter().filter(|root| twin(&self.whole, root).is_none()).cloned().collect();
+        let twin = |scope: &Scope, root: &Report| {
+            scope.all.iter().find(|own| own.kind == root.kind).cloned()
+        };
+        let describe = |roots: &[Arc<Report>]| {
+            roots
+                .iter()
+                .map(|root| root.kind.describe())
+                .collect::<Vec<_>>()
+                .join(" and ")
+        };
+        let lacking: Vec<_> = present
+            .roots
+            .iter()
+            .filter(|root| twin(&self.whole, root).is_none())
+            .cloned()
+            .collect();
         if lacking.len() == present.roots.len() {
             return Err(format!(
                 "holds {}, and this build {}",
@@ -275,17 +426,36 @@ Folded stacks are read too.";
             ));
         }
         let scope = self.whole.narrowed_like(&present.scope);
-        let roots =
-            present.roots.iter().map(|root| twin(&scope, root).unwrap_or_else(|| root.blank().into())).collect();
-        let caveat =
-            (!lacking.is_empty()).then(|| format!("has no {}, so those rows count as added", describe(&lacking)));
-        Ok(Aligned { subject: Some(Timing { whole: self.whole.clone(), scope, roots, ..present.clone() }), caveat })
+        let roots = present
+            .roots
+            .iter()
+            .map(|root| twin(&scope, root).unwrap_or_else(|| root.blank().into()))
+            .collect();
+        let caveat = (!lacking.is_empty()).then(|| {
+            format!(
+                "has no {}, so those rows count as added",
+                describe(&lacking)
+            )
+        });
+        Ok(Aligned {
+            subject: Some(Timing {
+                whole: self.whole.clone(),
+                scope,
+                roots,
+                ..present.clone()
+            }),
+            caveat,
+        })
     }
 
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {
         let mut next = self.clone();
         let said = |has_details: bool| {
-            if has_details { "Timers are told apart by their detail." } else { "Timers of one name are merged." }
+            if has_details {
+                "Timers are told apart by their detail."
+            } else {
+                "Timers of one name are merged."
+            }
         };
         let (view, message) = match command {
             _ if command == TREE_DETAILS.id => {
@@ -293,12 +463,27 @@ Folded stacks are read too.";
                 (None, said(next.trees_have_details))
             }
             _ if command == LIST_DETAILS.id => {
-                next.lists_by = if self.lists_by == By::Timer { By::Detail } else { By::Timer };
+                next.lists_by = if self.lists_by == By::Timer {
+                    By::Detail
+                } else {
+                    By::Timer
+                };
                 (None, said(next.lists_by == By::Detail))
             }
             _ if command == CLOCK.id => {
-                next.clock = if self.clock == Clock::Wall { Clock::Cpu } else { Clock::Wall };
-                (None, if next.clock == Clock::Cpu { "CPU time." } else { "Wall time." })
+                next.clock = if self.clock == Clock::Wall {
+                    Clock::Cpu
+                } else {
+                    Clock::Wall
+                };
+                (
+                    None,
+                    if next.clock == Clock::Cpu {
+                        "CPU time."
+                    } else {
+                        "Wall time."
+                    },
+                )
             }
             _ if command == CALLERS.id => {
                 next.focus = Some(argument.into());
@@ -318,6 +503,11 @@ Folded stacks are read too.";
             }
             _ => return Err(format!("`{command}` does not apply here")),
         };
-        Ok(Outcome { pane: next.with_roots(), message: message.into(), view, is_move: message.is_empty() })
+        Ok(Outcome {
+            pane: next.with_roots(),
+            message: message.into(),
+            view,
+            is_move: message.is_empty(),
+        })
     }
 }

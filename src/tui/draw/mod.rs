@@ -28,7 +28,12 @@ pub fn draw(frame: &mut Frame, app: &App) {
         Some(place) => match place.tab.pane.how_to_fill() {
             Some(advice) => {
                 draw_box(frame, areas.list, "Nothing loaded for this pane", "", true);
-                text::paragraph(frame, areas.list.inner(Margin::new(2, 1)), advice, Style::new());
+                text::paragraph(
+                    frame,
+                    areas.list.inner(Margin::new(2, 1)),
+                    advice,
+                    Style::new(),
+                );
             }
             None => {
                 if place.outline.view().is_flame() {
@@ -55,11 +60,22 @@ pub fn draw(frame: &mut Frame, app: &App) {
 fn draw_box(frame: &mut Frame, area: Rect, title: &str, corner: &str, is_focused: bool) {
     let padded = |text: &str| match text {
         "" => String::new(),
-        _ => format!(" {} ", keep_start(&format::inert(text), area.width.saturating_sub(4).into())),
+        _ => format!(
+            " {} ",
+            keep_start(&format::inert(text), area.width.saturating_sub(4).into())
+        ),
     };
     let block = Block::bordered()
-        .border_type(if is_focused { BorderType::Thick } else { BorderType::Plain })
-        .border_style(if is_focused { theme::ACCENT } else { theme::tone(Tone::Faint) })
+        .border_type(if is_focused {
+            BorderType::Thick
+        } else {
+            BorderType::Plain
+        })
+        .border_style(if is_focused {
+            theme::ACCENT
+        } else {
+            theme::tone(Tone::Faint)
+        })
         .title(ratatui::text::Line::styled(padded(title), theme::TITLE))
         .title_bottom(ratatui::text::Line::from(padded(corner)).right_aligned());
     frame.render_widget(block, area);
@@ -67,12 +83,21 @@ fn draw_box(frame: &mut Frame, area: Rect, title: &str, corner: &str, is_focused
 
 fn draw_progress(frame: &mut Frame, app: &App, area: Rect) {
     draw_box(frame, area, "Loading", "", true);
-    let Some(progress) = &app.progress else { return };
+    let Some(progress) = &app.progress else {
+        return;
+    };
     let inside = area.inner(Margin::new(3, 2));
     let (done, total, doing) = progress.now();
-    let bar = format::bar(done as f64 / total.max(1) as f64, inside.width.min(40).into()).replace(' ', "·");
+    let bar = format::bar(
+        done as f64 / total.max(1) as f64,
+        inside.width.min(40).into(),
+    )
+    .replace(' ', "·");
     let doing = format::inert(&doing);
-    let message =
-        format!("{bar}\n{done} of {}\n{}", format::counted(total, "file"), keep_end(&doing, inside.width.into()));
+    let message = format!(
+        "{bar}\n{done} of {}\n{}",
+        format::counted(total, "file"),
+        keep_end(&doing, inside.width.into())
+    );
     text::paragraph(frame, inside, &message, Style::new());
 }

@@ -22,15 +22,26 @@ struct Scale {
 
 impl Scale {
     fn of(axis: &Axis, values: impl Iterator<Item = f64>, cells: u16) -> Self {
-        let values =
-            values.chain(axis.rules.iter().map(|rule| rule.0)).filter(|value| value.is_finite() && *value > 0.0);
-        let (least, most) = values.fold((1.0f64, 1.0f64), |(least, most), value| (least.min(value), most.max(value)));
-        Scale { low: least.log10().floor() as i32, high: most.log10().floor() as i32 + 1, cells }
+        let values = values
+            .chain(axis.rules.iter().map(|rule| rule.0))
+            .filter(|value| value.is_finite() && *value > 0.0);
+        let (least, most) = values.fold((1.0f64, 1.0f64), |(least, most), value| {
+            (least.min(value), most.max(value))
+        });
+        Scale {
+            low: least.log10().floor() as i32,
+            high: most.log10().floor() as i32 + 1,
+            cells,
+        }
     }
 
     fn cell(&self, value: f64) -> u16 {
         let fraction = (value.log10() - f64::from(self.low)) / f64::from(self.high - self.low);
-        if value > 0.0 { 1 + (fraction.clamp(0.0, 1.0) * f64::from(self.cells - 2)).round() as u16 } else { 0 }
+        if value > 0.0 {
+            1 + (fraction.clamp(0.0, 1.0) * f64::from(self.cells - 2)).round() as u16
+        } else {
+            0
+        }
     }
 
     fn ticks(&self) -> impl Iterator<Item = (u16, String)> {
@@ -55,9 +66,21 @@ pub fn draw(frame: &mut Frame, plot: &Plot, outline: &Outline, area: Rect) {
     if inside.width < GUTTER + 8 || inside.height < 4 {
         return;
     }
-    let across = Scale::of(&plot.x, plot.points.iter().map(|point| point.x), inside.width - GUTTER - 1);
-    let up = Scale::of(&plot.y, plot.points.iter().map(|point| point.y), inside.height - 1);
-    let (left, bottom, faint) = (inside.x + GUTTER, inside.y + up.cells - 1, theme::tone(Tone::Faint));
+    let across = Scale::of(
+        &plot.x,
+        plot.points.iter().map(|point| point.x),
+        inside.width - GUTTER - 1,
+    );
+    let up = Scale::of(
+        &plot.y,
+        plot.points.iter().map(|point| point.y),
+        inside.height - 1,
+    );
+    let (left, bottom, faint) = (
+        inside.x + GUTTER,
+        inside.y + up.cells - 1,
+        theme::tone(Tone::Faint),
+    );
     let mut put = |x: u16, y: u16, text: &str, style: Style| {
         frame.render_widget(
             Span::styled(text, Style::reset().patch(style)),
@@ -77,29 +100,65 @@ pub fn draw(frame: &mut Frame, plot: &Plot, outline: &Outline, area: Rect) {
         }
     }
     let mut cells = vec![None; usize::from(across.cells) * usize::from(up.cells)];
-    for point in plot.points.iter().filter(|point| point.x.is_finite() && point.y.is_finite()) {
-        cells[usize::from(up.cell(point.y)) * usize::from(across.cells) + usize::from(across.cell(point.x))] =
-            Some(point);
+    for point in plot
+        .points
+        .iter()
+        .filter(|point| point.x.is_finite() && point.y.is_finite())
+    {
+        cells[usize::from(up.cell(point.y)) * usize::from(across.cells)
+            + usize::from(across.cell(point.x))] = Some(point);
     }
     for (value, caption) in &plot.y.rules {
-        put(left, bottom - up.cell(*value), &"┄".repeat(across.cells.into()), theme::ACCENT);
-        put(left + across.cells / 3, bottom - up.cell(*value), &format!(" {caption} "), theme::ACCENT);
+        put(
+            left,
+            bottom - up.cell(*value),
+            &"┄".repeat(across.cells.into()),
+            theme::ACCENT,
+        );
+        put(
+            left + across.cells / 3,
+            bottom - up.cell(*value),
+            &format!(" {caption} "),
+            theme::ACCENT,
+        );
     }
     for (value, caption) in &plot.x.rules {
         let x = left + across.cell(*value);
         (0..up.cells).for_each(|cell| put(x, bottom - cell, "┊", theme::ACCENT));
         let start = x.saturating_sub(caption.width() as u16 + 1).max(left);
-        let is_free =
-            |row: &[Option<_>]| row.iter().skip((start - left).into()).take(caption.width()).all(Option::is_none);
-        let below_top = cells.chunks(across.cells.into()).rev().position(is_free).unwrap_or(0);
+        let is_free = |row: &[Option<_>]| {
+            row.iter()
+                .skip((start - left).into())
+                .take(caption.width())
+                .all(Option::is_none)
+        };
+        let below_top = cells
+            .chunks(across.cells.into())
+            .rev()
+            .position(is_free)
+            .unwrap_or(0);
         put(start, inside.y + below_top as u16, caption, theme::ACCENT);
     }
     for point in cells.into_iter().flatten() {
-        put(left + across.cell(point.x), bottom - up.cell(point.y), &point.glyph.to_string(), theme::tone(point.tone));
+        put(
+            left + across.cell(point.x),
+            bottom - up.cell(point.y),
+            &point.glyph.to_string(),
+            theme::tone(point.tone),
+        );
     }
     let view = outline.view();
-    let value = |axis: &Axis| view.rows.cell(outline.selected()?, view.column(axis.key)?).number();
+    let value = |axis: &Axis| {
+        view.rows
+            .cell(outline.selected()?, view.column(axis.key)?)
+            .number()
+    };
     if let Some((x, y)) = value(&plot.x).zip(value(&plot.y)) {
-        put(left + across.cell(x), bottom - up.cell(y), "◉", theme::SELECTED.bold());
+        put(
+            left + across.cell(x),
+            bottom - up.cell(y),
+            "◉",
+            theme::SELECTED.bold(),
+        );
     }
 }

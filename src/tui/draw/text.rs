@@ -19,12 +19,18 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
         let moves_down = used + length > width && length <= width;
         for (index, character) in word.chars().enumerate() {
             let columns = character.width().unwrap_or(0);
-            if used > 0 && character != ' ' && (used + columns > width || (moves_down && index == 0)) {
+            if used > 0
+                && character != ' '
+                && (used + columns > width || (moves_down && index == 0))
+            {
                 lines.push(String::new());
                 used = 0;
             }
             used += columns;
-            lines.last_mut().into_iter().for_each(|line| line.push(character));
+            lines
+                .last_mut()
+                .into_iter()
+                .for_each(|line| line.push(character));
         }
     }
     lines
@@ -41,7 +47,11 @@ pub fn paragraph(frame: &mut Frame, area: Rect, text: &str, style: Style) {
 pub fn marked(text: &str, marks: &[usize], style: Style) -> Vec<Span<'static>> {
     let mut spans: Vec<Span> = Vec::new();
     for (index, character) in text.chars().enumerate() {
-        let style = if marks.contains(&index) { style.patch(theme::MARKED) } else { style };
+        let style = if marks.contains(&index) {
+            style.patch(theme::MARKED)
+        } else {
+            style
+        };
         match spans.last_mut() {
             Some(last) if last.style == style => last.content.to_mut().push(character),
             _ => spans.push(Span::styled(character.to_string(), style)),
@@ -55,8 +65,12 @@ pub fn input(frame: &mut Frame, area: Rect, prompt: &str, input: &Input) {
     let prompt = format!(" {} ", inert(prompt));
     let room = usize::from(area.width).saturating_sub(prompt.width() + 1);
     let scroll = input.visual_scroll(room);
-    let cursor = (prompt.width() + input.visual_cursor().saturating_sub(scroll)).min(area.width.into()) as u16;
+    let cursor = (prompt.width() + input.visual_cursor().saturating_sub(scroll))
+        .min(area.width.into()) as u16;
     let shown: String = inert(input.value()).chars().skip(scroll).collect();
-    frame.render_widget(Line::from(vec![Span::styled(prompt, theme::KEY), Span::raw(shown)]), area);
+    frame.render_widget(
+        Line::from(vec![Span::styled(prompt, theme::KEY), Span::raw(shown)]),
+        area,
+    );
     frame.set_cursor_position((area.x + cursor, area.y));
 }

@@ -6,10 +6,15 @@ use ratatui::style::{Color, Modifier, Style};
 use crate::view::{Emphasis, Tone};
 
 pub const ACCENT: Style = Style::new().fg(Color::Blue);
-pub const TITLE: Style = Style::new().fg(Color::Reset).add_modifier(Modifier::BOLD).remove_modifier(Modifier::DIM);
+pub const TITLE: Style = Style::new()
+    .fg(Color::Reset)
+    .add_modifier(Modifier::BOLD)
+    .remove_modifier(Modifier::DIM);
 pub const KEY: Style = ACCENT.add_modifier(Modifier::BOLD);
-pub const SELECTED: Style =
-    Style::new().fg(Color::Reset).add_modifier(Modifier::REVERSED).remove_modifier(Modifier::DIM);
+pub const SELECTED: Style = Style::new()
+    .fg(Color::Reset)
+    .add_modifier(Modifier::REVERSED)
+    .remove_modifier(Modifier::DIM);
 pub const MARKED: Style = Style::new()
     .fg(Color::Magenta)
     .add_modifier(Modifier::BOLD.union(Modifier::UNDERLINED))

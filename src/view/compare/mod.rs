@@ -8,7 +8,7 @@ mod pairing;
 mod pane;
 mod series;
 
-pub use change::Status;
+pub use change::RowStatus;
 pub use growth::Growth;
 pub use pane::{Run, compared};
 

@@ -2,11 +2,14 @@
 
 use std::any::Any;
 use std::io::{self, Write};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::change::{Comparison, Status};
+use super::change::{Comparison, RowStatus};
 use super::{BASELINE, NOISE, columns, series};
-use crate::view::{Aligned, Column, Finding, Kind, Link, Outcome, Pane, PaneId, Role, Tone, Value, View, ViewInfo};
+use crate::lazy::Lazy;
+use crate::view::{
+    Aligned, Column, Finding, Kind, Link, Outcome, Pane, PaneId, Role, Tone, Value, View, ViewInfo,
+};
 
 #[derive(Clone)]
 pub struct Run {
@@ -21,7 +24,7 @@ struct Compared {
     loaded: Vec<Run>,
     earlier: Vec<Run>,
     caveats: Vec<String>,
-    built: Vec<OnceLock<Arc<View>>>,
+    built: Vec<Lazy<Arc<View>>>,
 }
 
 /// The last of `earlier` is the baseline. For a run whose pane is empty, given its place among all runs, `emptiness`
@@ -37,7 +40,11 @@ pub fn compared(
     let compared = Compared::new(id, present, earlier.to_vec())?;
     let runs = compared.earlier.iter().chain([&compared.present]);
     let mistake = |(index, run): (usize, &Run)| {
-        Some(format!("{} {}", run.label, run.pane.how_to_fill().and_then(|_| emptiness(index))?))
+        Some(format!(
+            "{} {}",
+            run.label,
+            run.pane.how_to_fill().and_then(|_| emptiness(index))?
+        ))
     };
     let mistake = runs.enumerate().find_map(mistake);
     mistake.map_or(Ok(Arc::new(compared)), Err)
@@ -47,17 +54,32 @@ impl Compared {
     fn new(id: PaneId, present: Run, loaded: Vec<Run>) -> Result<Self, String> {
         let (mut earlier, mut caveats) = (Vec::new(), Vec::new());
         for Run { label, pane } in loaded.iter().cloned() {
-            let aligned = pane.align(&*present.pane).map_err(|reason| format!("{label} {reason}"))?;
+            let aligned = pane
+                .align(&*present.pane)
+                .map_err(|reason| format!("{label} {reason}"))?;
             caveats.extend(aligned.caveat.map(|caveat| format!("{label} {caveat}.")));
-            earlier.push(Run { label, pane: aligned.subject.unwrap_or(pane) });
+            earlier.push(Run {
+                label,
+                pane: aligned.subject.unwrap_or(pane),
+            });
         }
-        let built = present.pane.views().iter().map(|_| OnceLock::new()).collect();
-        Ok(Compared { id, present, loaded, earlier, caveats, built })
+        let built = present.pane.views().iter().map(|_| Lazy::new()).collect();
+        Ok(Compared {
+            id,
+            present,
+            loaded,
+            earlier,
+            caveats,
+            built,
+        })
     }
 
     /// The present pane, unless it is empty; then all that there is to show is what the baseline had.
     fn fuller(&self) -> &dyn Pane {
-        let baseline = self.earlier.last().filter(|_| self.present.pane.how_to_fill().is_some());
+        let baseline = self
+            .earlier
+            .last()
+            .filter(|_| self.present.pane.how_to_fill().is_some());
         &*baseline.unwrap_or(&self.present).pane
     }
 
@@ -65,7 +87,10 @@ impl Compared {
         let (info, view) = (self.views()[index], self.view(index));
         let (rows, link) = (view.rows.children(None), Link::to(self.id, info.name));
         let tally = columns::tally(rows.iter().filter_map(|&row| view.rows.status(row)));
-        let Some(&row) = rows.first().filter(|&&row| view.rows.status(row) != Some(Status::Same)) else {
+        let Some(&row) = rows
+            .first()
+            .filter(|&&row| view.rows.status(row) != Some(RowStatus::Same))
+        else {
             return Finding::new(Tone::Good, format!("{}: no change", info.subject), link);
         };
         // A flipped mark says more than a difference, and that more than two figures.
@@ -74,14 +99,33 @@ impl Compared {
             Value::Delta(_) => Some((1, index)),
             _ => None,
         };
-        let told = view.visible_columns().filter_map(telling).min().map(|(_, index)| view.text(row, index, false));
-        let name = view.function(row).map_or_else(|| view.label(row), |name| name.brief());
-        let name = name.rsplit('/').next().filter(|_| view.function(row).is_none()).unwrap_or(&name);
-        let is_timed = view.column("change").is_some_and(|column| view.columns[column].kind == Kind::Seconds);
-        let (tone, doubt) =
-            if is_timed && self.earlier.len() == 1 { (Tone::Plain, ", noise included") } else { (Tone::Warning, "") };
+        let told = view
+            .visible_columns()
+            .filter_map(telling)
+            .min()
+            .map(|(_, index)| view.text(row, index, false));
+        let name = view
+            .function(row)
+            .map_or_else(|| view.label(row), |name| name.brief());
+        let name = name
+            .rsplit('/')
+            .next()
+            .filter(|_| view.function(row).is_none())
+            .unwrap_or(&name);
+        let is_timed = view
+            .column("change")
+            .is_some_and(|column| view.columns[column].kind == Kind::Seconds);
+        let (tone, doubt) = if is_timed && self.earlier.len() == 1 {
+            (Tone::Plain, ", noise included")
+        } else {
+            (Tone::Warning, "")
+        };
         let told = told.map_or(String::new(), |told| format!(" ({told})"));
-        Finding::new(tone, format!("{}: {name}{told} first; {tally}{doubt}", info.subject), link.row(view.key(row)))
+        Finding::new(
+            tone,
+            format!("{}: {name}{told} first; {tally}{doubt}", info.subject),
+            link.row(view.key(row)),
+        )
     }
 }
 
@@ -95,9 +139,15 @@ impl Pane for Compared {
             return self.present.pane.view(index);
         }
         let compare = || {
-            let builds =
-                self.earlier.iter().chain([&self.present]).map(|run| (run.label.clone(), run.pane.view(index)));
-            Arc::new(columns::view(&Arc::new(Comparison::new(builds.collect())), &self.caveats))
+            let builds = self
+                .earlier
+                .iter()
+                .chain([&self.present])
+                .map(|run| (run.label.clone(), run.pane.view(index)));
+            Arc::new(columns::view(
+                &Arc::new(Comparison::new(builds.collect())),
+                &self.caveats,
+            ))
         };
         self.built[index].get_or_init(compare).clone()
     }
@@ -111,18 +161,36 @@ impl Pane for Compared {
     }
 
     fn facts(&self) -> Vec<(&'static str, Value)> {
-        let (mut facts, mut earlier) =
-            (self.present.pane.facts(), Vec::from_iter(self.earlier.iter().map(|run| run.pane.facts())));
+        let (mut facts, mut earlier) = (
+            self.present.pane.facts(),
+            Vec::from_iter(self.earlier.iter().map(|run| run.pane.facts())),
+        );
         let noise = |(key, fact): &(&'static str, Value)| {
-            let of_run = |facts: &Vec<(&str, Value)>| facts.iter().find(|other| other.0 == *key)?.1.number();
+            let of_run =
+                |facts: &Vec<(&str, Value)>| facts.iter().find(|other| other.0 == *key)?.1.number();
             let is_time = matches!(fact, Value::Real(_)) && !key.ends_with("percent");
-            is_time.then(|| (*key, series::spread(&Vec::from_iter(earlier.iter().filter_map(of_run))).into()))
+            is_time.then(|| {
+                (
+                    *key,
+                    series::spread(&Vec::from_iter(earlier.iter().filter_map(of_run))).into(),
+                )
+            })
         };
         if earlier.len() > 1 {
-            facts.push((NOISE, Value::Record(facts.iter().filter_map(noise).collect())));
+            facts.push((
+                NOISE,
+                Value::Record(facts.iter().filter_map(noise).collect()),
+            ));
         }
         facts.push((BASELINE, Value::Record(earlier.pop().unwrap_or_default())));
-        facts.push(("runs", self.earlier.iter().chain([&self.present]).map(|run| run.label.clone()).collect()));
+        facts.push((
+            "runs",
+            self.earlier
+                .iter()
+                .chain([&self.present])
+                .map(|run| run.label.clone())
+                .collect(),
+        ));
         facts
     }
 
@@ -131,8 +199,9 @@ impl Pane for Compared {
     }
 
     fn changes(&self) -> Vec<Finding> {
-        let tracked = (0..self.views().len())
-            .filter(|&index| self.views()[index].offered && !self.views()[index].subject.is_empty());
+        let tracked = (0..self.views().len()).filter(|&index| {
+            self.views()[index].offered && !self.views()[index].subject.is_empty()
+        });
         tracked.map(|index| self.finding(index)).collect()
     }
 
@@ -158,8 +227,14 @@ impl Pane for Compared {
 
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Arc<dyn Pane>>, String> {
         let outcome = self.present.pane.apply(command, argument)?;
-        let present = Run { pane: outcome.pane.clone(), ..self.present.clone() };
-        Ok(Outcome { pane: Arc::new(Compared::new(self.id, present, self.loaded.clone())?), ..outcome })
+        let present = Run {
+            pane: outcome.pane.clone(),
+            ..self.present.clone()
+        };
+        Ok(Outcome {
+            pane: Arc::new(Compared::new(self.id, present, self.loaded.clone())?),
+            ..outcome
+        })
     }
 
     fn subject(&self) -> &dyn Any {

@@ -10,7 +10,9 @@ pub fn spread(values: &[f64]) -> f64 {
 
 /// Never 0, so that it can be divided by.
 pub fn greatest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
-    values.into_iter().fold(f64::MIN_POSITIVE, |most, &value| most.max(value))
+    values
+        .into_iter()
+        .fold(f64::MIN_POSITIVE, |most, &value| most.max(value))
 }
 
 /// The run that differs most from the one before it. A figure that varies by itself has stepped only if that jump is
@@ -20,7 +22,10 @@ pub fn step(series: &[Option<f64>], noise: Option<f64>) -> Option<usize> {
     let jump = |run: usize| (values[run] - values[run - 1]).abs();
     let run = (1..values.len()).max_by(|&a, &b| jump(a).total_cmp(&jump(b)))?;
     let floor = noise.map_or(0.0, |noise| {
-        spread(&values[..run]).max(spread(&values[run..])).max(LEAST_STEP * values[run - 1]).max(noise)
+        spread(&values[..run])
+            .max(spread(&values[run..]))
+            .max(LEAST_STEP * values[run - 1])
+            .max(noise)
     });
     // One run shows no level to step from, and a first build is often the slowest.
     (jump(run) > floor && (noise.is_none() || run > 1)).then_some(run)
@@ -30,7 +35,14 @@ pub fn step(series: &[Option<f64>], noise: Option<f64>) -> Option<usize> {
 pub fn sparkline(series: &[Option<f64>]) -> String {
     const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let greatest = greatest(series.iter().flatten());
-    series.iter().map(|value| value.map_or('·', |value| LEVELS[(value / greatest * 7.0).round() as usize])).collect()
+    series
+        .iter()
+        .map(|value| {
+            value.map_or('·', |value| {
+                LEVELS[(value / greatest * 7.0).round() as usize]
+            })
+        })
+        .collect()
 }
 
 #[cfg(test)]
@@ -39,7 +51,12 @@ mod tests {
 
     #[test]
     fn a_step_stands_out_of_the_runs_around_it() {
-        let noisy = |values: &[f64]| step(&values.iter().copied().map(Some).collect::<Vec<_>>(), Some(0.1));
+        let noisy = |values: &[f64]| {
+            step(
+                &values.iter().copied().map(Some).collect::<Vec<_>>(),
+                Some(0.1),
+            )
+        };
         assert_eq!(noisy(&[5.0, 5.4, 9.0, 8.7]), Some(2));
         assert_eq!(noisy(&[5.0, 7.5, 5.0, 7.4]), None);
         assert_eq!(noisy(&[5.0, 5.0, 5.2]), None);

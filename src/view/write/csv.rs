@@ -16,11 +16,19 @@ pub fn csv(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -> 
         ::csv::ErrorKind::Io(error) => error,
         other => std::io::Error::other(format!("{other:?}")),
     };
-    let headings = keys.iter().map(|&(key, column, _)| view.columns[column].full_key(key));
-    writer.write_record(headings.chain(nests.then(|| "level".into()))).map_err(unwrap_io)?;
+    let headings = keys
+        .iter()
+        .map(|&(key, column, _)| view.columns[column].full_key(key));
+    writer
+        .write_record(headings.chain(nests.then(|| "level".into())))
+        .map_err(unwrap_io)?;
     for (row, depth) in preorder(arrangement, options.top)? {
-        let cells = keys.iter().map(|&(_, column, raw)| field(&view.rows.cell(row, column), raw));
-        writer.write_record(cells.chain(nests.then(|| depth.to_string()))).map_err(unwrap_io)?;
+        let cells = keys
+            .iter()
+            .map(|&(_, column, raw)| field(&view.rows.cell(row, column), raw));
+        writer
+            .write_record(cells.chain(nests.then(|| depth.to_string())))
+            .map_err(unwrap_io)?;
     }
     writer.flush()
 }
@@ -36,18 +44,38 @@ fn field(value: &Value, raw_names: bool) -> String {
         Value::Code(code, ..) => (*code).into(),
         Value::Delta(delta) => field(delta, raw_names),
         Value::Change(change) => field(&change[1], raw_names),
-        Value::Name(name) => never_a_formula(if raw_names { name.symbol() } else { name.readable() }),
+        Value::Name(name) => never_a_formula(if raw_names {
+            name.symbol()
+        } else {
+            name.readable()
+        }),
         Value::Position(position) => never_a_formula(&position.to_string()),
         Value::List(items) => {
-            let separator = if matches!(items.first(), Some(Value::Id(_) | Value::Int(_))) { " " } else { "; " };
-            items.iter().map(|item| field(item, raw_names)).collect::<Vec<_>>().join(separator)
+            let separator = if matches!(items.first(), Some(Value::Id(_) | Value::Int(_))) {
+                " "
+            } else {
+                "; "
+            };
+            items
+                .iter()
+                .map(|item| field(item, raw_names))
+                .collect::<Vec<_>>()
+                .join(separator)
         }
-        Value::Record(fields) => fields.iter().map(|(_, item)| field(item, raw_names)).collect::<Vec<_>>().join(" "),
+        Value::Record(fields) => fields
+            .iter()
+            .map(|(_, item)| field(item, raw_names))
+            .collect::<Vec<_>>()
+            .join(" "),
     }
 }
 
 /// Spreadsheets take a leading apostrophe to mean "this is text".
 fn never_a_formula(text: &str) -> String {
     let text = inert(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into_owned() }
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text.into_owned()
+    }
 }

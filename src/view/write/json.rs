@@ -32,7 +32,12 @@ pub fn json(
 }
 
 /// Returns whether there were any.
-fn rows(out: &mut dyn Write, arrangement: &Arrangement, follows_rows: bool, options: Options) -> Result<bool> {
+fn rows(
+    out: &mut dyn Write,
+    arrangement: &Arrangement,
+    follows_rows: bool,
+    options: Options,
+) -> Result<bool> {
     let view = &arrangement.view;
     let keys = data_keys(view, options.raw_names);
     let nests = view.rows.is_tree() && !view.flat;
@@ -40,9 +45,21 @@ fn rows(out: &mut dyn Write, arrangement: &Arrangement, follows_rows: bool, opti
     for (row, depth) in preorder(arrangement, options.top)? {
         let depth = if nests { depth } else { 0 };
         if let Some(previous) = previous_depth.filter(|&previous| depth <= previous) {
-            write!(out, "{},", if nests { "]}".repeat(previous - depth + 1) } else { String::new() })?;
+            write!(
+                out,
+                "{},",
+                if nests {
+                    "]}".repeat(previous - depth + 1)
+                } else {
+                    String::new()
+                }
+            )?;
         }
-        let mut separator = if follows_rows && previous_depth.is_none() { ",\n{" } else { "\n{" };
+        let mut separator = if follows_rows && previous_depth.is_none() {
+            ",\n{"
+        } else {
+            "\n{"
+        };
         previous_depth = Some(depth);
         for members in keys.chunk_by(|a, b| view.columns[a.1].group == view.columns[b.1].group) {
             let group = view.columns[members[0].1].group;
@@ -59,7 +76,15 @@ fn rows(out: &mut dyn Write, arrangement: &Arrangement, follows_rows: bool, opti
         }
         out.write_all(if nests { b", \"children\": [" } else { b"}" })?;
     }
-    write!(out, "{}", "]}".repeat(previous_depth.filter(|_| nests).map_or(0, |depth| depth + 1)))?;
+    write!(
+        out,
+        "{}",
+        "]}".repeat(
+            previous_depth
+                .filter(|_| nests)
+                .map_or(0, |depth| depth + 1)
+        )
+    )?;
     Ok(previous_depth.is_some())
 }
 
@@ -74,7 +99,14 @@ fn value(out: &mut dyn Write, cell: &Value, raw_names: bool) -> Result<()> {
         Value::Code(code, ..) => string(out, code),
         Value::Delta(delta) => value(out, delta, raw_names),
         Value::Change(change) => value(out, &change[1], raw_names),
-        Value::Name(name) => string(out, if raw_names { name.symbol() } else { name.readable() }),
+        Value::Name(name) => string(
+            out,
+            if raw_names {
+                name.symbol()
+            } else {
+                name.readable()
+            },
+        ),
         Value::Position(position) => string(out, &position.to_string()),
         Value::List(items) => {
             write!(out, "[")?;
@@ -100,8 +132,10 @@ fn string(out: &mut dyn Write, text: &str) -> Result<()> {
     if !text.contains(is_active) {
         return Ok(serde_json::to_writer(out, text)?);
     }
-    serde_json::to_string(text)?.chars().try_for_each(|character| match is_active(character) {
-        true => write!(out, "\\u{:04x}", u32::from(character)),
-        false => write!(out, "{character}"),
-    })
+    serde_json::to_string(text)?
+        .chars()
+        .try_for_each(|character| match is_active(character) {
+            true => write!(out, "\\u{:04x}", u32::from(character)),
+            false => write!(out, "{character}"),
+        })
 }

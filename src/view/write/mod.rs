@@ -40,8 +40,12 @@ pub fn atomically(
         return write(&mut std::fs::File::create(path)?);
     }
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(".".as_ref());
+    let mut file =
+        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
     let mut buffered = std::io::BufWriter::new(file.as_file_mut());
     write(&mut buffered)?;
     buffered.flush()?;
@@ -58,7 +62,13 @@ fn preorder(arrangement: &Arrangement, top: Option<usize>) -> std::io::Result<Ve
     while let Some((row, depth)) = pending.pop() {
         rows.push((row, depth));
         if arrangement.view.rows.is_walked(row) {
-            pending.extend(arrangement.children(Some(row)).into_iter().rev().map(|child| (child, depth + 1)));
+            pending.extend(
+                arrangement
+                    .children(Some(row))
+                    .into_iter()
+                    .rev()
+                    .map(|child| (child, depth + 1)),
+            );
         }
         if depth > 0 && rows.len() > MOST_PRINTED {
             return Err(std::io::Error::other(format!(

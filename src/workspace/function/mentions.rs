@@ -6,13 +6,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::symbols::{Name, profile_guid, without_clone_suffix};
-use crate::view::{Joining, PaneId, RowId, View, ViewInfo};
+use crate::view::{PageSection, PaneId, RowId, View, ViewInfo};
 use crate::workspace::Panes;
 
 pub struct Shelf {
     pub pane: PaneId,
     pub info: ViewInfo,
-    pub joining: Joining,
+    pub page_section: PageSection,
     pub view: Arc<View>,
 }
 
@@ -43,24 +43,43 @@ pub fn guid_in(name: &Name) -> Option<u64> {
 fn named_rows(view: &View) -> Vec<(RowId, Name)> {
     let below = |&row: &RowId| match view.function(row) {
         Some(name) => vec![(row, name)],
-        None => {
-            view.rows.children(Some(row)).iter().filter_map(|&child| Some((child, view.function(child)?))).collect()
-        }
+        None => view
+            .rows
+            .children(Some(row))
+            .iter()
+            .filter_map(|&child| Some((child, view.function(child)?)))
+            .collect(),
     };
-    view.rows.children(None).par_iter().with_min_len(256).flat_map_iter(below).collect()
+    view.rows
+        .children(None)
+        .par_iter()
+        .with_min_len(256)
+        .flat_map_iter(below)
+        .collect()
 }
 
 impl Mentions {
-    pub fn collect(panes: &Panes, takes: impl Fn(&Joining) -> bool) -> Self {
+    pub fn collect(panes: &Panes, takes: impl Fn(&PageSection) -> bool) -> Self {
         let mut shelves = Vec::new();
-        for (id, pane) in panes.iter().filter(|(_, pane)| pane.how_to_fill().is_none()) {
+        for (id, pane) in panes
+            .iter()
+            .filter(|(_, pane)| pane.how_to_fill().is_none())
+        {
             for (index, &info) in pane.views().iter().enumerate() {
-                let joining = info.joining.filter(&takes);
-                shelves.extend(joining.map(|joining| Shelf { pane: *id, info, joining, view: pane.view(index) }));
+                let page_section = info.page_section.filter(&takes);
+                shelves.extend(page_section.map(|page_section| Shelf {
+                    pane: *id,
+                    info,
+                    page_section,
+                    view: pane.view(index),
+                }));
             }
         }
         shelves.sort_by_key(|shelf| shelf.pane);
-        let rows: Vec<_> = shelves.iter().map(|shelf| named_rows(&shelf.view)).collect();
+        let rows: Vec<_> = shelves
+            .iter()
+            .map(|shelf| named_rows(&shelf.view))
+            .collect();
         let names = || rows.iter().flatten().map(|(_, name)| name);
         let mut by_guid = FxHashMap::default();
         if names().any(|name| guid_in(name).is_some()) {
@@ -70,15 +89,26 @@ impl Mentions {
             }
         }
         let (mut spellings, mut places) = (Vec::<Spelling>::new(), FxHashMap::default());
-        for (shelf, (row, name)) in
-            rows.iter().enumerate().flat_map(|(shelf, rows)| rows.iter().map(move |row| (shelf, row)))
+        for (shelf, (row, name)) in rows
+            .iter()
+            .enumerate()
+            .flat_map(|(shelf, rows)| rows.iter().map(move |row| (shelf, row)))
         {
-            let name = guid_in(name).and_then(|guid| by_guid.get(&guid).copied()).unwrap_or(name);
+            let name = guid_in(name)
+                .and_then(|guid| by_guid.get(&guid).copied())
+                .unwrap_or(name);
             let place = *places.entry(name).or_insert_with(|| {
-                spellings.push(Spelling { name: name.clone(), mentions: Vec::new() });
+                spellings.push(Spelling {
+                    name: name.clone(),
+                    mentions: Vec::new(),
+                });
                 spellings.len() - 1
             });
-            spellings[place].mentions.push(Mention { shelf, row: *row, is_shared: false });
+            spellings[place].mentions.push(Mention {
+                shelf,
+                row: *row,
+                is_shared: false,
+            });
         }
         Mentions { shelves, spellings }
     }

@@ -6,7 +6,9 @@ use super::join::Function;
 use super::mentions::{Mention, Shelf};
 use super::sentence;
 use crate::view::format::count;
-use crate::view::{Column, Kind, Line, Link, PaneId, RowId, Subject, Table, Tone, Value, View, ViewDef};
+use crate::view::{
+    Column, Kind, Line, Link, PaneId, RowId, Subject, Table, Tone, Value, View, ViewDef,
+};
 
 pub struct Page {
     pub(super) function: Function,
@@ -22,18 +24,36 @@ struct Row {
 }
 
 impl Subject for Page {
-    const VIEWS: &'static [ViewDef<Self>] = &[ViewDef::new("function", "Everything about it", view)];
+    const VIEWS: &'static [ViewDef<Self>] =
+        &[ViewDef::new("function", "Everything about it", view)];
 
     fn facts(&self) -> Vec<(&'static str, Value)> {
-        let Function { spellings, file, .. } = &self.function;
+        let Function {
+            spellings, file, ..
+        } = &self.function;
         let mut facts = vec![
             ("symbol", Value::text(self.function.name().symbol())),
             ("name", self.function.name().clone().into()),
             ("file", file.as_deref().map(Value::text).into()),
-            ("symbols", spellings.iter().map(|name| Value::text(name.symbol())).collect()),
+            (
+                "symbols",
+                spellings
+                    .iter()
+                    .map(|name| Value::text(name.symbol()))
+                    .collect(),
+            ),
         ];
-        let subjects = PaneId::NUMBERED[1..].iter().map(|pane| pane.key()).chain(["depth", "slots", "instantiations"]);
-        let silent = subjects.filter(|key| !self.sections.iter().any(|(shelf, _)| shelf.joining.key == *key));
+        let subjects = PaneId::NUMBERED[1..].iter().map(|pane| pane.key()).chain([
+            "depth",
+            "slots",
+            "instantiations",
+        ]);
+        let silent = subjects.filter(|key| {
+            !self
+                .sections
+                .iter()
+                .any(|(shelf, _)| shelf.page_section.key == *key)
+        });
         facts.extend(silent.map(|key| (key, Value::List(Vec::new()))));
         facts
     }
@@ -42,20 +62,41 @@ impl Subject for Page {
 impl Page {
     pub(super) fn new(shelves: Vec<Shelf>, function: Function) -> Self {
         let section = |(index, shelf): (usize, Shelf)| {
-            let mut own: Vec<_> = function.mentions.iter().copied().filter(|mention| mention.shelf == index).collect();
+            let mut own: Vec<_> = function
+                .mentions
+                .iter()
+                .copied()
+                .filter(|mention| mention.shelf == index)
+                .collect();
             own.sort_by_key(|mention| mention.row);
             (!own.is_empty()).then_some((shelf, own))
         };
-        Page { sections: shelves.into_iter().enumerate().filter_map(section).collect(), function }
+        Page {
+            sections: shelves
+                .into_iter()
+                .enumerate()
+                .filter_map(section)
+                .collect(),
+            function,
+        }
     }
 
     /// For programs: the rows of each section with all their keys, under the section's own.
     pub fn data(self: &Arc<Self>) -> Vec<(&'static str, View)> {
         let section = |(section, (shelf, _)): (usize, &(Shelf, _))| {
-            let (name, rows) = (shelf.info.name, self.children(&Row { section, mention: None, row: None }));
+            let (name, rows) = (
+                shelf.info.name,
+                self.children(&Row {
+                    section,
+                    mention: None,
+                    row: None,
+                }),
+            );
             let mut table = Table::new(self, rows)
                 .column(Column::data("view"), move |_, _| name)
-                .column(Column::data("shared"), |_, row| row.mention.map(|mention| mention.is_shared));
+                .column(Column::data("shared"), |_, row| {
+                    row.mention.map(|mention| mention.is_shared)
+                });
             for (index, column) in shelf.view.columns.iter().enumerate() {
                 table = table.column(column.clone(), move |page, row| {
                     page.get(row, |view, row| Some(view.rows.cell(row, index)))
@@ -66,10 +107,14 @@ impl Page {
             } else {
                 table
             };
-            (shelf.joining.key, tree.finish())
+            (shelf.page_section.key, tree.finish())
         };
         let mut data: Vec<_> = self.sections.iter().enumerate().map(section).collect();
-        data.sort_by_key(|&(key, _)| self.sections.iter().position(|(shelf, _)| shelf.joining.key == key));
+        data.sort_by_key(|&(key, _)| {
+            self.sections
+                .iter()
+                .position(|(shelf, _)| shelf.page_section.key == key)
+        });
         data
     }
 
@@ -82,17 +127,31 @@ impl Page {
         match parent.row {
             None => mentions
                 .iter()
-                .map(|&mention| Row { mention: Some(mention), row: Some(mention.row), ..*parent })
+                .map(|&mention| Row {
+                    mention: Some(mention),
+                    row: Some(mention.row),
+                    ..*parent
+                })
                 .collect(),
-            Some(row) => {
-                shelf.view.rows.children(Some(row)).iter().map(|&row| Row { row: Some(row), ..*parent }).collect()
-            }
+            Some(row) => shelf
+                .view
+                .rows
+                .children(Some(row))
+                .iter()
+                .map(|&row| Row {
+                    row: Some(row),
+                    ..*parent
+                })
+                .collect(),
         }
     }
 
     fn is_walked(&self, row: &Row) -> bool {
-        let is_opened = row.is_outermost() && self.sections[row.section].0.joining.is_open;
-        is_opened || self.get(row, |view, row| Some(view.rows.is_walked(row))).unwrap_or(true)
+        let is_opened = row.is_outermost() && self.sections[row.section].0.page_section.is_open;
+        is_opened
+            || self
+                .get(row, |view, row| Some(view.rows.is_walked(row)))
+                .unwrap_or(true)
     }
 
     /// A heading stands for its first row.
@@ -102,38 +161,62 @@ impl Page {
     }
 
     fn link(&self, row: &Row) -> Option<Link> {
-        let (Shelf { pane, info, view, .. }, own) = self.nearest(row);
+        let (
+            Shelf {
+                pane, info, view, ..
+            },
+            own,
+        ) = self.nearest(row);
         if !info.offered {
             return view.rows.link(own);
         }
         // A link can only find a row that has a key of its own.
-        let target = if view.rows.key(own).is_some() { own } else { row.mention.map_or(own, |mention| mention.row) };
+        let target = if view.rows.key(own).is_some() {
+            own
+        } else {
+            row.mention.map_or(own, |mention| mention.row)
+        };
         Some(Link::to(*pane, info.name).row(view.key(target)))
     }
 }
 
 impl Row {
     fn is_outermost(&self) -> bool {
-        self.mention.is_some_and(|mention| Some(mention.row) == self.row)
+        self.mention
+            .is_some_and(|mention| Some(mention.row) == self.row)
     }
 }
 
 /// A section of one row is that row, so that all of them fit on a small screen.
 fn view(page: &Arc<Page>) -> View {
-    let file = page.function.file.as_ref().filter(|_| page.function.has_namesakes);
-    let silent =
-        PaneId::NUMBERED[1..].iter().filter(|&&pane| !page.sections.iter().any(|(shelf, _)| shelf.pane == pane));
+    let file = page
+        .function
+        .file
+        .as_ref()
+        .filter(|_| page.function.has_namesakes);
+    let silent = PaneId::NUMBERED[1..]
+        .iter()
+        .filter(|&&pane| !page.sections.iter().any(|(shelf, _)| shelf.pane == pane));
     let silent: Vec<_> = silent.map(|pane| pane.title()).collect();
     let top = |section: usize| {
-        let only = Some(page.sections[section].1[0]).filter(|_| page.sections[section].1.len() == 1);
-        Row { section, mention: only, row: only.map(|mention| mention.row) }
+        let only =
+            Some(page.sections[section].1[0]).filter(|_| page.sections[section].1.len() == 1);
+        Row {
+            section,
+            mention: only,
+            row: only.map(|mention| mention.row),
+        }
     };
-    let is_top =
-        |page: &Page, row: &Row| row.row.is_none() || (row.is_outermost() && page.sections[row.section].1.len() == 1);
+    let is_top = |page: &Page, row: &Row| {
+        row.row.is_none() || (row.is_outermost() && page.sections[row.section].1.len() == 1)
+    };
     let tell = |page: &Page, row: &Row| {
         let (shelf, own) = page.nearest(row);
-        let (figure, rest) =
-            sentence::of(shelf, own, (row.row.is_none() || row.is_outermost()).then(|| page.function.name()));
+        let (figure, rest) = sentence::of(
+            shelf,
+            own,
+            (row.row.is_none() || row.is_outermost()).then(|| page.function.name()),
+        );
         match row.mention {
             None => (
                 format!("{} rows", count(page.sections[row.section].1.len() as u64)),
@@ -150,7 +233,7 @@ fn view(page: &Arc<Page>) -> View {
         .notes(Tone::Faint, (!silent.is_empty()).then(|| format!("Nothing about it in {}.", silent.join(", "))))
         .column(Column::data("pane"), |page, row| page.nearest(row).0.pane.key())
         .column(Column::text("section", "").filtered(), move |page, row| {
-            is_top(page, row).then(|| Value::toned(page.nearest(row).0.joining.title, Tone::Strong))
+            is_top(page, row).then(|| Value::toned(page.nearest(row).0.page_section.title, Tone::Strong))
         })
         .column(Column::count("figure", ""), move |page, row| tell(page, row).0)
         .column(Column::new(Kind::Sentence, "about", "What is known"), move |page, row| tell(page, row).1)
@@ -161,7 +244,7 @@ fn view(page: &Arc<Page>) -> View {
             let (shelf, own) = page.nearest(row);
             row.row.is_some()
                 && !row.is_outermost()
-                && !(shelf.joining.is_open && shelf.view.rows.parent(own) == row.mention.map(|it| it.row))
+                && !(shelf.page_section.is_open && shelf.view.rows.parent(own) == row.mention.map(|it| it.row))
         })
         .key(|page, row| {
             format!(

@@ -19,7 +19,9 @@ impl TryFrom<String> for Number {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        integer(&text).map(Number).ok_or_else(|| format!("`{text}` is not a number"))
+        integer(&text)
+            .map(Number)
+            .ok_or_else(|| format!("`{text}` is not a number"))
     }
 }
 
@@ -60,7 +62,10 @@ impl<'de> Deserialize<'de> for AnyCallSite {
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, frames: A) -> Result<CallSite, A::Error> {
-                Ok(CallSite { frames: Vec::deserialize(SeqAccessDeserializer::new(frames))?, callee_guids: None })
+                Ok(CallSite {
+                    frames: Vec::deserialize(SeqAccessDeserializer::new(frames))?,
+                    callee_guids: None,
+                })
             }
         }
         deserializer.deserialize_any(Either).map(AnyCallSite)
@@ -74,18 +79,47 @@ pub fn records(text: &str, profile: &mut Profile) -> Result<Records, Fault> {
 
 /// One or both of the top-level keys.
 pub fn document(text: &str, profile: &mut Profile) -> Result<Records, Fault> {
-    let Document { heap_profile_records, data_access_profiles } = yaml::parse(text)?;
+    let Document {
+        heap_profile_records,
+        data_access_profiles,
+    } = yaml::parse(text)?;
     if let Some(data) = data_access_profiles {
         let symbol = |name: String| Name::new(name.split(".llvm.").next().unwrap_or_default());
-        for Sampled { symbol: name, hash, access_count, locations } in data.sampled_records.unwrap_or_default() {
-            let locations =
-                locations.iter().flatten().map(|at| Position::new(&at.file_name, at.line.0 as u32, 0)).collect();
+        for Sampled {
+            symbol: name,
+            hash,
+            access_count,
+            locations,
+        } in data.sampled_records.unwrap_or_default()
+        {
+            let locations = locations
+                .iter()
+                .flatten()
+                .map(|at| Position::new(&at.file_name, at.line.0 as u32, 0))
+                .collect();
             let data = name.map(symbol).ok_or(hash.map_or(0, |hash| hash.0));
-            profile.data.push(DataAccess { data, count: Some(access_count.map_or(0, |count| count.0)), locations });
+            profile.data.push(DataAccess {
+                data,
+                count: Some(access_count.map_or(0, |count| count.0)),
+                locations,
+            });
         }
-        let symbols = data.known_cold_symbols.into_iter().flatten().map(|name| Ok(symbol(name)));
-        let cold = symbols.chain(data.known_cold_str_hashes.into_iter().flatten().map(|hash| Err(hash.0)));
-        profile.data.extend(cold.map(|data| DataAccess { data, count: None, locations: Vec::new() }));
+        let symbols = data
+            .known_cold_symbols
+            .into_iter()
+            .flatten()
+            .map(|name| Ok(symbol(name)));
+        let cold = symbols.chain(
+            data.known_cold_str_hashes
+                .into_iter()
+                .flatten()
+                .map(|hash| Err(hash.0)),
+        );
+        profile.data.extend(cold.map(|data| DataAccess {
+            data,
+            count: None,
+            locations: Vec::new(),
+        }));
     }
     convert(heap_profile_records.unwrap_or_default(), profile).map_err(Fault::file)
 }
@@ -97,19 +131,31 @@ fn convert(records: Vec<Record>, profile: &mut Profile) -> Result<Records, Strin
         let function = guid(&record.guid, profile)?;
         for alloc in record.alloc_sites.unwrap_or_default() {
             let mut counters = Counters::default();
-            if let Some((name, _)) = alloc.mem_info_block.iter().find(|(name, value)| !counters.set(name, value.0)) {
+            if let Some((name, _)) = alloc
+                .mem_info_block
+                .iter()
+                .find(|(name, value)| !counters.set(name, value.0))
+            {
                 return Err(format!("there is no counter `{name}`"));
             }
             if alloc.callstack.is_empty() {
                 return Err("an allocation has an empty call stack".into());
             }
-            out.allocs.push(profile::AllocSite { stack: stack(&alloc.callstack, profile)?, counters });
+            out.allocs.push(profile::AllocSite {
+                stack: stack(&alloc.callstack, profile)?,
+                counters,
+            });
         }
         for AnyCallSite(call) in record.call_sites.unwrap_or_default() {
             let stack = stack(&call.frames, profile)?;
-            let callees =
-                call.callee_guids.iter().flatten().map(|callee| guid(callee, profile)).collect::<Result<_, _>>()?;
-            out.calls.extend((!call.frames.is_empty()).then_some(profile::CallSite { stack, callees }));
+            let callees = call
+                .callee_guids
+                .iter()
+                .flatten()
+                .map(|callee| guid(callee, profile))
+                .collect::<Result<_, _>>()?;
+            out.calls
+                .extend((!call.frames.is_empty()).then_some(profile::CallSite { stack, callees }));
         }
         converted.push((function, out));
     }
@@ -120,7 +166,8 @@ fn stack(frames: &[Frame], profile: &mut Profile) -> Result<StackId, String> {
     let mut ids = Vec::new();
     for frame in frames {
         let narrow = |number: &Number| {
-            u32::try_from(number.0).map_err(|_| format!("{} is too large for a line or column", number.0))
+            u32::try_from(number.0)
+                .map_err(|_| format!("{} is too large for a line or column", number.0))
         };
         let site = Site {
             guid: guid(&frame.function, profile)?,

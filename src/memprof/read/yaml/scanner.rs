@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::{guid, integer, is_blank, level, starts_record};
 use crate::input::scan;
-use crate::memprof::profile::{AllocSite, CallSite, Counters, Frame, FrameId, Profile, Record, Site};
+use crate::memprof::profile::{
+    AllocSite, CallSite, Counters, Frame, FrameId, Profile, Record, Site,
+};
 
 #[derive(Default)]
 pub struct Scanner<'a> {
@@ -25,7 +27,9 @@ impl<'a> Cursor<'a> {
     fn advance(&mut self) {
         loop {
             self.here = self.rest;
-            self.line = scan::next_line(&mut self.rest).unwrap_or("...").trim_ascii();
+            self.line = scan::next_line(&mut self.rest)
+                .unwrap_or("...")
+                .trim_ascii();
             if !is_blank(self.line) {
                 return;
             }
@@ -48,7 +52,9 @@ impl<'a> Cursor<'a> {
 }
 
 fn plain_guid(text: &str, profile: &mut Profile) -> Option<u64> {
-    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$'));
+    let is_plain = text
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$'));
     is_plain.then(|| guid(text, profile).ok())?
 }
 
@@ -56,7 +62,11 @@ impl<'a> Scanner<'a> {
     /// Takes one record off `rest`, or leaves `rest` as it is.
     pub fn record(&mut self, rest: &mut &'a str, profile: &mut Profile) -> Option<(u64, Record)> {
         let indent = scan::indent(rest);
-        let mut cursor = Cursor { line: "", here: rest, rest };
+        let mut cursor = Cursor {
+            line: "",
+            here: rest,
+            rest,
+        };
         cursor.advance();
         let guid = plain_guid(cursor.value_of("- GUID: ")?, profile)?;
         let mut record = Record::default();
@@ -65,9 +75,14 @@ impl<'a> Scanner<'a> {
                 let stack = self.frames(&mut cursor, profile)?;
                 let mut counters = Counters::default();
                 cursor.eat("MemInfoBlock:").then_some(())?;
-                while let Some((name, value)) = cursor.line.split_once(": ").filter(|(name, _)| !name.starts_with('-'))
+                while let Some((name, value)) = cursor
+                    .line
+                    .split_once(": ")
+                    .filter(|(name, _)| !name.starts_with('-'))
                 {
-                    counters.set(name, integer(value.trim_ascii_start())?).then_some(())?;
+                    counters
+                        .set(name, integer(value.trim_ascii_start())?)
+                        .then_some(())?;
                     cursor.advance();
                 }
                 record.allocs.push(AllocSite { stack, counters });
@@ -76,23 +91,34 @@ impl<'a> Scanner<'a> {
         if cursor.eat("CallSites:") {
             while cursor.eat("- Frames:") {
                 let stack = self.frames(&mut cursor, profile)?;
-                record.calls.push(CallSite { stack, callees: callees(&mut cursor, profile)? });
+                record.calls.push(CallSite {
+                    stack,
+                    callees: callees(&mut cursor, profile)?,
+                });
             }
         }
         let next = scan::next_line(&mut { cursor.here }).unwrap_or_default();
-        let is_outside = scan::indent(next) <= indent && level(next).is_none() && !cursor.line.starts_with("- ");
+        let is_outside =
+            scan::indent(next) <= indent && level(next).is_none() && !cursor.line.starts_with("- ");
         (starts_record(next, indent) || is_outside).then(|| *rest = cursor.here)?;
         Some((guid, record))
     }
 
-    fn frames(&mut self, cursor: &mut Cursor<'a>, profile: &mut Profile) -> Option<crate::memprof::profile::StackId> {
+    fn frames(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        profile: &mut Profile,
+    ) -> Option<crate::memprof::profile::StackId> {
         self.stack.clear();
         while let Some(fields) = cursor.value_of("- { Function: ") {
             let id = match self.known_frames.get(fields) {
                 Some(&id) => id,
                 None => {
                     let frame = frame(fields, profile)?;
-                    *self.known_frames.entry(fields).or_insert(profile.add_frame(frame))
+                    *self
+                        .known_frames
+                        .entry(fields)
+                        .or_insert(profile.add_frame(frame))
                 }
             };
             self.stack.push(id);
@@ -110,12 +136,17 @@ fn frame(fields: &str, profile: &mut Profile) -> Option<Frame> {
         offset: integer(offset)?.try_into().ok()?,
         column: integer(column)?.try_into().ok()?,
     };
-    Some(Frame { site, is_inline: rest.strip_suffix(" }")?.parse().ok()? })
+    Some(Frame {
+        site,
+        is_inline: rest.strip_suffix(" }")?.parse().ok()?,
+    })
 }
 
 /// LLVM wraps this list over several lines.
 fn callees(cursor: &mut Cursor, profile: &mut Profile) -> Option<Vec<u64>> {
-    let Some(list) = cursor.value_of("CalleeGuids: ") else { return Some(Vec::new()) };
+    let Some(list) = cursor.value_of("CalleeGuids: ") else {
+        return Some(Vec::new());
+    };
     let (mut line, mut callees) = (list.strip_prefix('[')?, Vec::new());
     loop {
         for item in line.strip_suffix([']', ','])?.split(',') {

@@ -5,10 +5,24 @@ use super::*;
 
 /// The records with their frames spelled out, so that the order of interning does not matter.
 fn spelled(profile: &Profile, records: impl IntoIterator<Item = (u64, Record)>) -> Vec<String> {
-    let frames = |stack| profile.stack(stack).iter().map(|&frame| profile.frame(frame)).collect::<Vec<_>>();
+    let frames = |stack| {
+        profile
+            .stack(stack)
+            .iter()
+            .map(|&frame| profile.frame(frame))
+            .collect::<Vec<_>>()
+    };
     let spell = |(guid, record): (u64, Record)| {
-        let allocs: Vec<_> = record.allocs.iter().map(|alloc| (frames(alloc.stack), alloc.counters)).collect();
-        let calls: Vec<_> = record.calls.iter().map(|call| (frames(call.stack), &call.callees)).collect();
+        let allocs: Vec<_> = record
+            .allocs
+            .iter()
+            .map(|alloc| (frames(alloc.stack), alloc.counters))
+            .collect();
+        let calls: Vec<_> = record
+            .calls
+            .iter()
+            .map(|call| (frames(call.stack), &call.callees))
+            .collect();
         format!("{guid} {allocs:?} {calls:?}")
     };
     records.into_iter().map(spell).collect()
@@ -46,22 +60,42 @@ fn any_frames() -> impl Strategy<Value = String> {
 fn any_record() -> impl Strategy<Value = String> {
     let counters = proptest::collection::btree_map(0..FIELDS.len(), any_number(u64::MAX), 1..9);
     let alloc = (any_frames(), counters).prop_map(|(frames, counters)| {
-        let counters: String =
-            counters.iter().map(|(&field, value)| format!("          {}:  {value}\n", FIELDS[field].0)).collect();
+        let counters: String = counters
+            .iter()
+            .map(|(&field, value)| format!("          {}:  {value}\n", FIELDS[field].0))
+            .collect();
         format!("      - Callstack:\n{frames}        MemInfoBlock:\n{counters}")
     });
-    let call = (any_frames(), vec(any_guid(), 0..4), any::<bool>()).prop_map(|(frames, callees, wraps)| {
-        let list = callees.join(if wraps { ", \n                    " } else { ", " });
-        format!(
-            "      - Frames:\n{frames}{}",
-            if callees.is_empty() { String::new() } else { format!("        CalleeGuids:  [ {list} ]\n") }
-        )
-    });
+    let call = (any_frames(), vec(any_guid(), 0..4), any::<bool>()).prop_map(
+        |(frames, callees, wraps)| {
+            let list = callees.join(if wraps {
+                ", \n                    "
+            } else {
+                ", "
+            });
+            format!(
+                "      - Frames:\n{frames}{}",
+                if callees.is_empty() {
+                    String::new()
+                } else {
+                    format!("        CalleeGuids:  [ {list} ]\n")
+                }
+            )
+        },
+    );
     (any_guid(), vec(alloc, 0..3), vec(call, 0..3)).prop_map(|(guid, allocs, calls)| {
         let list = |key: &str, items: Vec<String>| {
-            if items.is_empty() { String::new() } else { format!("    {key}:\n{}", items.concat()) }
+            if items.is_empty() {
+                String::new()
+            } else {
+                format!("    {key}:\n{}", items.concat())
+            }
         };
-        format!("  - GUID:  {guid}\n{}{}", list("AllocSites", allocs), list("CallSites", calls))
+        format!(
+            "  - GUID:  {guid}\n{}{}",
+            list("AllocSites", allocs),
+            list("CallSites", calls)
+        )
     })
 }
 
@@ -113,20 +147,32 @@ make: Leaving directory
 ";
     let flow = r#"--- {"HeapProfileRecords": [{"GUID": "f", "CallSites": [[{Function: f, LineOffset: 1, Column: 2, IsInlineFrame: false}]],
         "AllocSites": [{Callstack: [{Function: f, LineOffset: 16, Column: 8, IsInlineFrame: true}], MemInfoBlock: {TotalSize: 64}}]}]}"#;
-    let pasted: String = odd.lines().map(|line| format!("{}\n\n", line.trim_start())).collect();
+    let pasted: String = odd
+        .lines()
+        .map(|line| format!("{}\n\n", line.trim_start()))
+        .collect();
     for text in [odd, flow, &pasted] {
         assert!(probe(&Input::from_text(text)));
         let (records, log) = read_text(text);
-        assert_eq!((records, log.warnings), (read_text(PLAIN).0, vec![]), "{text}");
+        assert_eq!(
+            (records, log.warnings),
+            (read_text(PLAIN).0, vec![]),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn a_damaged_record_costs_no_other() {
-    let damaged = PLAIN.replace("GUID: f", "GUID: g").replace("Column: 8", "Column: eight");
+    let damaged = PLAIN
+        .replace("GUID: f", "GUID: g")
+        .replace("Column: 8", "Column: eight");
     let (records, log) = read_text(&format!("{damaged}{}", PLAIN.split_once('\n').unwrap().1));
     assert_eq!(records, read_text(PLAIN).0);
-    assert_eq!((log.skipped, log.warnings[0].place), (1, Place::Line(5)));
+    assert_eq!(
+        (log.skipped, log.warnings[0].location),
+        (1, FileLocation::Line(5))
+    );
 }
 
 #[test]

@@ -2,18 +2,18 @@
 
 /// What a row's position says of which function it is about, where several have one name.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Locating {
+pub enum RowPosition {
     /// The row sums up all functions of that name.
-    Nothing,
+    Unrelated,
     /// It is most likely in the function's file.
-    File,
+    InItsFile,
     /// It is the definition. Two such rows in different files are of different functions.
     Definition,
 }
 
 /// A column of the index: the figure of a function's rows under the key `from`.
 #[derive(Clone, Copy, Debug)]
-pub struct Digest {
+pub struct IndexColumn {
     pub key: &'static str,
     pub title: &'static str,
     /// `None` counts the rows.
@@ -24,41 +24,68 @@ pub struct Digest {
     pub is_optional: bool,
 }
 
-impl Digest {
+impl IndexColumn {
     pub const fn largest(key: &'static str, title: &'static str, from: &'static str) -> Self {
-        Digest { key, title, from: Some(from), is_added: false, is_optional: false }
+        IndexColumn {
+            key,
+            title,
+            from: Some(from),
+            is_added: false,
+            is_optional: false,
+        }
     }
 
     pub const fn sum(key: &'static str, title: &'static str, from: Option<&'static str>) -> Self {
-        Digest { key, title, from, is_added: true, is_optional: false }
+        IndexColumn {
+            key,
+            title,
+            from,
+            is_added: true,
+            is_optional: false,
+        }
     }
 
     pub const fn optional(self) -> Self {
-        Digest { is_optional: true, ..self }
+        IndexColumn {
+            is_optional: true,
+            ..self
+        }
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Joining {
+pub struct PageSection {
     /// The key of `function`'s JSON that its rows go under.
     pub key: &'static str,
     pub title: &'static str,
-    pub locating: Locating,
+    pub row_position: RowPosition,
     /// Its rows' children are part of what the page tells, as the steps of a path are.
     pub is_open: bool,
-    pub digests: &'static [Digest],
+    pub index_columns: &'static [IndexColumn],
 }
 
-impl Joining {
-    pub const fn new(key: &'static str, title: &'static str, locating: Locating) -> Self {
-        Joining { key, title, locating, is_open: false, digests: &[] }
+impl PageSection {
+    pub const fn new(key: &'static str, title: &'static str, row_position: RowPosition) -> Self {
+        PageSection {
+            key,
+            title,
+            row_position,
+            is_open: false,
+            index_columns: &[],
+        }
     }
 
     pub const fn open(self) -> Self {
-        Joining { is_open: true, ..self }
+        PageSection {
+            is_open: true,
+            ..self
+        }
     }
 
-    pub const fn digests(self, digests: &'static [Digest]) -> Self {
-        Joining { digests, ..self }
+    pub const fn index_columns(self, index_columns: &'static [IndexColumn]) -> Self {
+        PageSection {
+            index_columns,
+            ..self
+        }
     }
 }
