@@ -2,8 +2,10 @@
 
 mod binary;
 mod cli;
+mod error;
 mod frames;
 mod graph;
+mod id;
 mod inlining;
 mod input;
 mod lazy;
