@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::model::{Blocker, Context, Graph, Node, Types};
 use super::stages::{Stage, Stages};
+use crate::llvm::ir::ContextSize;
 
 impl Stages {
     /// The other stages of the same run.
@@ -51,9 +52,14 @@ impl Stages {
         for line in numbered().filter(|line| Some(&line.path) == report) {
             if let Some(context) = line.context_id.and_then(|id| graph.contexts.get_mut(&id)) {
                 context.types = Types::of(line.is_cold);
-                context
-                    .sizes
-                    .extend(line.hash.filter(|size| !context.sizes.contains(size)));
+                context.sizes.extend(
+                    line.hash
+                        .map(|(full_stack_id, bytes)| ContextSize {
+                            full_stack_id,
+                            bytes,
+                        })
+                        .filter(|size| !context.sizes.contains(size)),
+                );
             }
         }
         if graph.is_abbreviated() {

@@ -69,7 +69,7 @@ pub fn fates(graph: &Graph, hints: &[HintLine]) -> FxHashMap<u32, (usize, Fate)>
                 context
                     .sizes
                     .first()
-                    .and_then(|(hash, _)| reported.get(hash)),
+                    .and_then(|size| reported.get(&size.full_stack_id)),
                 predict(graph, index, id),
             ) {
                 (Some((_, true)), _) => Fate::Hinted,

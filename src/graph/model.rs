@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::ids::Ids;
+use crate::llvm::ir::ContextSize;
 use crate::symbols::{Name, Position, without_clone_suffix};
 use crate::view::{Tone, Value};
 
@@ -153,7 +154,7 @@ pub struct Context {
     pub types: Types,
     pub allocation: Option<u64>,
     /// The profiled contexts that it stands for: full hash and bytes.
-    pub sizes: Vec<(u64, u64)>,
+    pub sizes: Vec<ContextSize>,
     /// The id that it is a duplicate of.
     pub original: Option<u32>,
 }
@@ -204,19 +205,24 @@ impl Graph {
     pub fn bytes(&self, ids: &[u32]) -> Option<(u64, u64)> {
         let mut by_hash = FxHashMap::default();
         for context in ids.iter().filter_map(|id| self.contexts.get(id)) {
-            by_hash.extend(context.sizes.iter().map(|&(hash, bytes)| {
-                (
-                    hash,
+            by_hash.extend(context.sizes.iter().map(
+                |&ContextSize {
+                     full_stack_id: hash,
+                     bytes,
+                 }| {
                     (
-                        bytes,
-                        if context.types == Types::COLD {
-                            bytes
-                        } else {
-                            0
-                        },
-                    ),
-                )
-            }));
+                        hash,
+                        (
+                            bytes,
+                            if context.types == Types::COLD {
+                                bytes
+                            } else {
+                                0
+                            },
+                        ),
+                    )
+                },
+            ));
         }
         by_hash
             .into_values()

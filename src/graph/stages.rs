@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::build::{self, has_contexts};
 use super::model::{Blocker, Graph};
 use super::read::hinted_sizes::HintLine;
+use crate::id::IdVec;
 use crate::lazy::Lazy;
-use crate::llvm::ir::Mib;
-use crate::memprof::{self, MatchInputs};
+use crate::llvm::ir::{ContextSize, Mib};
+use crate::memprof::{self, FrameId, MatchInputs};
 
 /// In the order that LLVM goes through them.
 pub const LLVM_STAGES: [&str; 7] = [
@@ -23,7 +24,7 @@ pub const LLVM_STAGES: [&str; 7] = [
 ];
 
 /// Stack ids, with the full hash and the bytes.
-type SizedStack = (Vec<u64>, (u64, u64));
+type SizedStack = (Vec<u64>, ContextSize);
 
 enum Origin {
     Ir,
@@ -158,9 +159,9 @@ impl Stages {
     }
 
     /// A MIB's stack is the start of those of the contexts that it stands for.
-    fn sizes_from_profile(&self, mib: &Mib, sorted: &Lazy<Vec<SizedStack>>) -> Vec<(u64, u64)> {
+    fn sizes_from_profile(&self, mib: &Mib, sorted: &Lazy<Vec<SizedStack>>) -> Vec<ContextSize> {
         let sorted = sorted.get_or_init(|| {
-            let ids: Vec<u64> = self
+            let ids: IdVec<FrameId, u64> = self
                 .inputs
                 .profile
                 .frames
@@ -172,14 +173,14 @@ impl Stages {
                     .profile
                     .stack(stack)
                     .iter()
-                    .map(|frame| ids[frame.0 as usize])
+                    .map(|&frame| ids[frame])
                     .collect()
             };
             let mut stacks: Vec<SizedStack> = self
                 .inputs
                 .contexts
                 .iter()
-                .map(|context| (ids_of(context.stack), (context.id, context.counters.bytes)))
+                .map(|context| (ids_of(context.stack), context.size()))
                 .collect();
             stacks.sort_unstable();
             stacks

@@ -1,12 +1,12 @@
 //! The functions whose calls LLVM can hint: `operator new` in its forms, when declared with the right type.
 
-use crate::llvm::ir::{Call, Callee, Function, Module};
+use crate::llvm::ir::{IrCall, IrCallee, IrFunction, Module};
 
-pub fn is_allocation(module: &Module, call: &Call, with_hot_cold: bool) -> bool {
-    matches!(call.callee, Callee::Direct(function) if is_allocator(&module.functions[function], with_hot_cold))
+pub fn is_allocation(module: &Module, call: &IrCall, with_hot_cold: bool) -> bool {
+    matches!(call.callee, IrCallee::Direct(function) if is_allocator(&module.functions[function], with_hot_cold))
 }
 
-fn is_allocator(function: &Function, with_hot_cold: bool) -> bool {
+fn is_allocator(function: &IrFunction, with_hot_cold: bool) -> bool {
     let Some((returns, mut parameters, is_hinted)) = prototype(function.name.symbol()) else {
         return false;
     };

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::contexts::ProfiledContextId;
 use super::matching::Spelling;
 use super::options::{Options, Temperature};
 use super::profile::{AllocSite, Profile};
@@ -70,9 +71,9 @@ impl Fate {
 pub struct Member {
     /// The full stack id, after salvage.
     pub id: u64,
-    pub context: usize,
+    pub context: ProfiledContextId,
     /// Other contexts that salvage gave the same id.
-    pub merged: Vec<usize>,
+    pub merged: Vec<ProfiledContextId>,
     pub alloc: AllocSite,
     pub temperature: Temperature,
     pub fate: Fate,
@@ -81,7 +82,12 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn new(id: u64, context: usize, alloc: AllocSite, temperature: Temperature) -> Self {
+    pub fn new(
+        id: u64,
+        context: ProfiledContextId,
+        alloc: AllocSite,
+        temperature: Temperature,
+    ) -> Self {
         Member {
             id,
             context,

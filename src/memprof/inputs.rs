@@ -5,66 +5,70 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::contexts::{Context, contexts};
+use super::contexts::{ContextTable, ProfiledContext, ProfiledContextId};
 use super::merge::merge;
-use super::profile::{AllocSite, Profile};
+use super::profile::{AllocSite, Profile, StackId};
 use crate::binary::elf::Image;
+use crate::id::IdVec;
 use crate::lazy::Lazy;
-use crate::llvm::ir::Module;
+use crate::llvm::ir::{Module, ModuleId, SubprogramId};
 use crate::symbols::{Name, canonical, md5_id, profile_guid};
 
+/// The profile and the IR of one build, which the Matches and Graph subjects share. Either may be empty.
 pub struct MatchInputs {
+    /// All loaded profiles, merged into one.
     pub profile: Profile,
-    /// Largest first.
-    pub contexts: Vec<Context>,
-    /// For each stack of the profile that is a context, its index.
-    context_of: Vec<u32>,
+    /// The profile's contexts, the largest first.
+    pub contexts: IdVec<ProfiledContextId, ProfiledContext>,
+    context_of_stack: IdVec<StackId, ProfiledContextId>,
+    /// The loaded modules, which a [`ModuleId`] indexes.
     pub modules: Arc<[Module]>,
-    /// For each module, the GUID of each subprogram.
-    pub guids: Vec<Vec<u64>>,
+    subprogram_guids: IdVec<ModuleId, IdVec<SubprogramId, u64>>,
     /// What was done to the profiles that the user should know.
     pub notes: Vec<String>,
     names: Lazy<FxHashMap<u64, Name>>,
 }
 
 impl MatchInputs {
+    /// Merges the profiles. The binaries in `images` supply the names of functions that a profile has only a GUID for.
     pub fn new(profiles: Vec<Profile>, modules: Arc<[Module]>, images: &[Image]) -> Self {
         let (mut profile, notes) = merge(profiles);
         name_from_binaries(&mut profile, images);
-        let (contexts, context_of) = contexts(&profile);
-        let guids = modules
-            .iter()
-            .map(|module| {
-                module
-                    .subprograms
-                    .par_iter()
-                    .map(|sub| md5_id(sub.name.symbol()))
-                    .collect()
-            })
-            .collect();
+        let ContextTable {
+            contexts,
+            context_of_stack,
+        } = ContextTable::new(&profile);
+        let subprogram_guids = modules.iter().map(subprogram_guids).collect();
         MatchInputs {
             profile,
             contexts,
-            context_of,
+            context_of_stack,
             modules,
-            guids,
+            subprogram_guids,
             notes,
             names: Lazy::new(),
         }
     }
 
-    pub fn context_of(&self, alloc: &AllocSite) -> usize {
-        self.context_of[alloc.stack.0 as usize] as usize
+    /// The context that an allocation entry of the profile belongs to.
+    pub fn context_of(&self, alloc: &AllocSite) -> ProfiledContextId {
+        self.context_of_stack[alloc.stack]
     }
 
+    /// The GUID by which LLVM looks for a subprogram's frames in the profile.
+    pub fn subprogram_guid(&self, module: ModuleId, subprogram: SubprogramId) -> u64 {
+        self.subprogram_guids[module][subprogram]
+    }
+
+    /// The name of the function with this GUID, if a profile, a module or a binary has it.
     pub fn known_name(&self, guid: u64) -> Option<&Name> {
         self.names
             .get_or_init_serially(|| self.collect_names())
             .get(&guid)
     }
 
-    /// The GUID in hex, as `llvm-profdata` prints it, where nothing loaded has the name.
-    pub fn name(&self, guid: u64) -> Name {
+    /// The name of the function with this GUID, or else the GUID in hex, as `llvm-profdata` prints it.
+    pub fn name_or_guid(&self, guid: u64) -> Name {
         self.known_name(guid)
             .cloned()
             .unwrap_or_else(|| Name::new(&format!("{guid:#x}")))
@@ -115,6 +119,15 @@ impl MatchInputs {
     }
 }
 
+fn subprogram_guids(module: &Module) -> IdVec<SubprogramId, u64> {
+    let guids: Vec<u64> = module
+        .subprograms
+        .par_iter()
+        .map(|subprogram| md5_id(subprogram.name.symbol()))
+        .collect();
+    guids.into()
+}
+
 fn guids(profile: &Profile) -> FxHashSet<u64> {
     profile
         .frames
@@ -133,7 +146,7 @@ fn name_from_binaries(profile: &mut Profile, images: &[Image]) {
             .flat_map_iter(Image::names)
             .filter(|name| nameless.contains(&profile_guid(name)));
         for name in found.collect::<Vec<_>>() {
-            profile.name(name);
+            profile.add_name(name);
         }
     }
 }

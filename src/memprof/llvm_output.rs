@@ -9,6 +9,7 @@ use super::hinting::{Fate, Hinting, Member};
 use super::inputs::MatchInputs;
 use super::matching::{Annotated, Matching};
 use super::options::Options;
+use crate::llvm::ir::module_entries;
 use crate::symbols::md5_id;
 use crate::view::format::inert;
 
@@ -19,7 +20,7 @@ pub fn write(
     options: &Options,
 ) -> Result<()> {
     let mut rest = &matching.calls[..];
-    for (index, module) in inputs.modules.iter().enumerate() {
+    for (index, module) in module_entries(&inputs.modules) {
         let calls = rest
             .split_off(..rest.partition_point(|call| call.module == index))
             .unwrap_or_default();

@@ -8,15 +8,16 @@ use super::contexts::replaces;
 use super::hinting::{Hinting, Member, hint};
 use super::inputs::MatchInputs;
 use super::options::Options;
-use super::profile::{AllocSite, CallSite, FrameId, Record, Site, StackId, full_id};
+use super::profile::{AllocSite, CallSite, FrameId, Record, Site, StackId, full_stack_id};
 use super::salvage;
-use crate::llvm::ir::{Callee, Module};
+use crate::id::{Id, IdVec};
+use crate::llvm::ir::{IrCallee, IrFunctionId, Module, ModuleId, module_entries};
 use crate::symbols::md5_id;
 
 /// A call that LLVM annotates.
 pub struct Annotated {
-    pub module: usize,
-    pub function: usize,
+    pub module: ModuleId,
+    pub function: IrFunctionId,
     /// Among the function's calls, from 0, not counting intrinsics.
     pub index: usize,
     /// The call's own inline chain, innermost first.
@@ -41,19 +42,19 @@ pub struct Matching {
 /// The profile's frames as one module sees them.
 #[derive(Clone)]
 pub struct Spelling {
-    pub sites: Vec<Site>,
-    pub ids: Vec<u64>,
+    pub sites: IdVec<FrameId, Site>,
+    pub ids: IdVec<FrameId, u64>,
 }
 
 impl Spelling {
     pub fn id(&self, frame: FrameId) -> u64 {
-        self.ids[frame.0 as usize]
+        self.ids[frame]
     }
 }
 
 impl Matching {
     pub fn new(inputs: &MatchInputs, options: &Options) -> Self {
-        let sites: Vec<Site> = inputs
+        let sites: IdVec<FrameId, Site> = inputs
             .profile
             .frames
             .iter()
@@ -70,7 +71,7 @@ impl Matching {
                     salvage::moves(&anchors, module, options.match_hot_cold_new),
                     plain.clone(),
                 );
-                for (site, id) in spelling.sites.iter_mut().zip(&mut spelling.ids) {
+                for (site, id) in spelling.sites.iter_mut().zip(spelling.ids.iter_mut()) {
                     if let Some(&moved) = moves.get(site) {
                         (*site, *id) = (moved, moved.stack_id());
                     }
@@ -85,16 +86,12 @@ impl Matching {
             calls: Vec::new(),
             spellings,
         };
-        let functions = inputs
-            .modules
-            .iter()
-            .enumerate()
-            .flat_map(|(index, module)| {
-                module
-                    .definitions()
-                    .map(move |(function, _)| (index, function))
-            });
-        let annotate = |(module, function): (usize, usize)| {
+        let functions = module_entries(&inputs.modules).flat_map(|(index, module)| {
+            module
+                .definitions()
+                .map(move |(function, _)| (index, function))
+        });
+        let annotate = |(module, function): (ModuleId, IrFunctionId)| {
             Matcher {
                 inputs,
                 options,
@@ -112,8 +109,8 @@ impl Matching {
     }
 
     /// Without salvage all modules share one.
-    pub fn spelling(&self, module: usize) -> &Spelling {
-        &self.spellings[module.min(self.spellings.len() - 1)]
+    pub fn spelling(&self, module: ModuleId) -> &Spelling {
+        &self.spellings[module.index().min(self.spellings.len() - 1)]
     }
 }
 
@@ -121,7 +118,7 @@ struct Matcher<'a> {
     inputs: &'a MatchInputs,
     options: &'a Options,
     spelling: &'a Spelling,
-    module: usize,
+    module: ModuleId,
 }
 
 /// One function's record, by the stack id that a call must start with.
@@ -136,7 +133,7 @@ struct Index<'a> {
 impl Matcher<'_> {
     fn index<'a>(&self, guid: u64, record: &'a Record) -> Index<'a> {
         let (profile, mut index) = (&self.inputs.profile, Index::default());
-        let site = |frame: FrameId| self.spelling.sites[frame.0 as usize];
+        let site = |frame: FrameId| self.spelling.sites[frame];
         for alloc in &record.allocs {
             if let Some(&leaf) = profile.stack(alloc.stack).first() {
                 index
@@ -163,7 +160,7 @@ impl Matcher<'_> {
         index
     }
 
-    fn function(&self, function: usize) -> Vec<Annotated> {
+    fn function(&self, function: IrFunctionId) -> Vec<Annotated> {
         let (module, profile) = (&self.inputs.modules[self.module], &self.inputs.profile);
         let guid = md5_id(module.functions[function].name.symbol());
         let Some(record) = profile.records.get(&guid) else {
@@ -171,15 +168,17 @@ impl Matcher<'_> {
         };
         let known = self.index(guid, record);
         let mut annotated = Vec::new();
-        for (index, call) in module.calls[module.functions[function].calls.clone()]
+        for (index, call) in module
+            .calls_of(&module.functions[function])
             .iter()
             .enumerate()
         {
-            let stack_id = |location: crate::llvm::ir::Location| {
+            let stack_id = |location: crate::llvm::ir::DebugLocation| {
                 let site = Site::at(
                     module,
                     location,
-                    self.inputs.guids[self.module][location.subprogram as usize],
+                    self.inputs
+                        .subprogram_guid(self.module, location.subprogram),
                 );
                 Site {
                     column: if known.has_columns { site.column } else { 0 },
@@ -187,7 +186,7 @@ impl Matcher<'_> {
                 }
                 .stack_id()
             };
-            let mut stack_ids: Vec<u64> = module.chain(call).map(stack_id).collect();
+            let mut stack_ids: Vec<u64> = module.inline_chain(call).map(stack_id).collect();
             let Some(dropped) = stack_ids
                 .iter()
                 .position(|id| known.allocs.contains_key(id) || known.calls.contains_key(id))
@@ -233,7 +232,7 @@ impl Matcher<'_> {
                     }
                 }
             }
-            targets.retain(|_| !matches!(call.callee, Callee::Direct(_)));
+            targets.retain(|_| !matches!(call.callee, IrCallee::Direct(_)));
             if hinting.is_some() || !entries.is_empty() {
                 annotated.push(Annotated {
                     module: self.module,
@@ -259,12 +258,12 @@ impl Matcher<'_> {
             let salvaged = profile
                 .stack(alloc.stack)
                 .iter()
-                .map(|frame| self.spelling.sites[frame.0 as usize]);
+                .map(|&frame| self.spelling.sites[frame]);
             let is_moved = self.options.salvage && !salvaged.clone().eq(profile.sites(alloc.stack));
             let id = if is_moved {
-                full_id(salvaged)
+                full_stack_id(salvaged)
             } else {
-                self.inputs.contexts[context].id
+                self.inputs.contexts[context].full_stack_id
             };
             let member = Member::new(
                 id,

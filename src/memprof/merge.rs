@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::contexts::contexts;
+use super::contexts::ContextTable;
 use super::profile::{AllocSite, CallSite, Counters, FrameId, Profile, Record, StackId};
+use crate::id::{Id, IdVec};
 
 /// Adds up the counters of equal contexts. `llvm-profdata merge` would keep only the first profile.
 pub fn merge(mut profiles: Vec<Profile>) -> (Profile, Vec<String>) {
@@ -15,10 +16,13 @@ pub fn merge(mut profiles: Vec<Profile>) -> (Profile, Vec<String>) {
     let mut places: FxHashMap<(u64, usize, u64), usize> = FxHashMap::default();
     for profile in &profiles {
         merged.names.extend(profile.names.clone());
-        let (contexts, context_of) = contexts(profile);
+        let ContextTable {
+            contexts,
+            context_of_stack,
+        } = ContextTable::new(profile);
         let content: Vec<_> = contexts
             .iter()
-            .map(|context| (context.id, context.counters))
+            .map(|context| (context.full_stack_id, context.counters))
             .collect();
         let original = seen.iter().find(|(other, first)| {
             *other == content && !content.is_empty() && first.format != profile.format
@@ -31,7 +35,7 @@ pub fn merge(mut profiles: Vec<Profile>) -> (Profile, Vec<String>) {
         }));
         let is_copy = original.is_some();
         count += usize::from(!is_copy);
-        let frames: Vec<FrameId> = profile
+        let frames: IdVec<FrameId, FrameId> = profile
             .frames
             .iter()
             .map(|&frame| merged.add_frame(frame))
@@ -41,33 +45,33 @@ pub fn merge(mut profiles: Vec<Profile>) -> (Profile, Vec<String>) {
                 &profile
                     .stack(stack)
                     .iter()
-                    .map(|frame| frames[frame.0 as usize])
+                    .map(|&frame| frames[frame])
                     .collect::<Vec<_>>(),
             )
         };
-        let stacks: Vec<StackId> = (0..profile.stack_count() as u32)
-            .map(|stack| adopt(StackId(stack)))
-            .collect();
+        let stacks: IdVec<StackId, StackId> = profile.all_stacks().map(&mut adopt).collect();
         for (&guid, record) in &profile.records {
             let Record { allocs, calls } = merged.records.entry(guid).or_default();
             let mut added = FxHashSet::default();
             for alloc in record.allocs.iter().filter(|_| !is_copy) {
-                let context = &contexts[context_of[alloc.stack.0 as usize] as usize];
-                let place = *places.entry((guid, 0, context.id)).or_insert(allocs.len());
+                let context = &contexts[context_of_stack[alloc.stack]];
+                let place = *places
+                    .entry((guid, 0, context.full_stack_id))
+                    .or_insert(allocs.len());
                 if place == allocs.len() {
                     allocs.push(AllocSite {
-                        stack: stacks[alloc.stack.0 as usize],
+                        stack: stacks[alloc.stack],
                         counters: Counters::default(),
                     });
                 }
-                if added.insert(context.id) {
+                if added.insert(context.full_stack_id) {
                     allocs[place].counters.add(context.counters);
                 }
             }
             for call in &record.calls {
-                let stack = stacks[call.stack.0 as usize];
+                let stack = stacks[call.stack];
                 let place = *places
-                    .entry((guid, 1, stack.0.into()))
+                    .entry((guid, 1, stack.index() as u64))
                     .or_insert(calls.len());
                 if place == calls.len() {
                     calls.push(CallSite {

@@ -14,8 +14,9 @@ pub mod read;
 mod salvage;
 mod views;
 
+pub use contexts::ProfiledContext;
 pub use inputs::MatchInputs;
 pub use options::Options;
 pub use options::Temperature;
-pub use profile::{Profile, full_id};
+pub use profile::{FrameId, Profile, StackId, full_stack_id};
 pub use views::Matches;

@@ -75,6 +75,7 @@ impl Default for Options {
     }
 }
 
+/// The class that LLVM gives a context, by how long its memory lives and how densely it is accessed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Temperature {
     Cold,
@@ -83,12 +84,21 @@ pub enum Temperature {
 }
 
 impl Temperature {
+    /// The word that LLVM writes in attributes and reports.
     pub fn word(self) -> &'static str {
-        ["cold", "notcold", "hot"][self as usize]
+        match self {
+            Temperature::Cold => "cold",
+            Temperature::NotCold => "notcold",
+            Temperature::Hot => "hot",
+        }
     }
 
     pub fn tone(self) -> Tone {
-        [Tone::Cold, Tone::Plain, Tone::Hot][self as usize]
+        match self {
+            Temperature::Cold => Tone::Cold,
+            Temperature::NotCold => Tone::Plain,
+            Temperature::Hot => Tone::Hot,
+        }
     }
 }
 
@@ -104,6 +114,7 @@ impl Options {
         counters.lifetime_ms() >= self.cold_lifetime.wrapping_mul(1000) as f32
     }
 
+    /// The temperature that LLVM, given these options, finds for a context with these counters.
     pub fn temperature(&self, counters: &Counters) -> Temperature {
         if counters.density() < self.cold_density && self.lives_long(counters) {
             Temperature::Cold

@@ -5,12 +5,14 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::llvm::ir::{Location, Module};
+use crate::id::{Id, IdVec, define_id};
+use crate::llvm::ir::{DebugLocation, Module};
 use crate::symbols::{Name, profile_guid};
 
-/// A call, by its function and its place in it.
+/// The position of a call as a profile gives it: a function, and a line and column in that function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Site {
+    /// The hash of the function's name.
     pub guid: u64,
     /// Lines below the function's first. It wraps for a call above that, or at line 0.
     pub offset: u32,
@@ -19,7 +21,7 @@ pub struct Site {
 
 impl Site {
     /// A location of the IR, in the function with this GUID.
-    pub fn at(module: &Module, location: Location, guid: u64) -> Self {
+    pub fn at(module: &Module, location: DebugLocation, guid: u64) -> Self {
         Site {
             guid,
             offset: module.line_offset(location),
@@ -27,8 +29,9 @@ impl Site {
         }
     }
 
+    /// LLVM's hash of this one frame, which `!callsite` and `!memprof` list.
     pub fn stack_id(self) -> u64 {
-        full_id([self])
+        full_stack_id([self])
     }
 
     /// The IR side keeps 16 bits of the offset and the profile side does not, so such a frame can never match.
@@ -43,34 +46,39 @@ impl std::fmt::Display for Site {
     }
 }
 
-/// LLVM's hash of a whole stack.
-pub fn full_id(sites: impl IntoIterator<Item = Site>) -> u64 {
-    let bytes = |site: Site| {
-        (u128::from(site.guid) | u128::from(site.offset) << 64 | u128::from(site.column) << 96)
-            .to_le_bytes()
-    };
-    let digest = blake3::hash(
-        sites
-            .into_iter()
-            .map(bytes)
-            .collect::<Vec<_>>()
-            .as_flattened(),
-    );
-    u64::from_le_bytes(std::array::from_fn(|index| digest.as_bytes()[index]))
+/// LLVM's hash of a whole stack, innermost frame first: the first 8 bytes of the BLAKE3 hash of its sites.
+pub fn full_stack_id(sites: impl IntoIterator<Item = Site>) -> u64 {
+    let encoded: Vec<_> = sites.into_iter().map(encode_for_hash).collect();
+    let hash = blake3::hash(encoded.as_flattened());
+    u64::from_le_bytes(std::array::from_fn(|index| hash.as_bytes()[index]))
 }
 
+/// A site's GUID, line offset and column, one after the other and each little-endian.
+fn encode_for_hash(site: Site) -> [u8; 16] {
+    let mut bytes = [0; 16];
+    bytes[..8].copy_from_slice(&site.guid.to_le_bytes());
+    bytes[8..12].copy_from_slice(&site.offset.to_le_bytes());
+    bytes[12..].copy_from_slice(&site.column.to_le_bytes());
+    bytes
+}
+
+/// One frame of a profiled call stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Frame {
+pub struct ProfileFrame {
     pub site: Site,
     /// This function was inlined into that of the next frame.
     pub is_inline: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FrameId(pub u32);
+define_id! {
+    /// A frame of one profile.
+    pub FrameId
+}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct StackId(pub u32);
+define_id! {
+    /// A stack of one profile. It is an index, unlike the hashes that LLVM calls stack ids.
+    pub StackId
+}
 
 /// The counters that decide a temperature.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -151,17 +159,22 @@ pub struct DataAccess {
     pub locations: Vec<crate::symbols::Position>,
 }
 
+/// A heap profile: a record for each function, and the frames and stacks that the records refer to.
 #[derive(Clone, Default)]
 pub struct Profile {
     pub path: String,
     /// Format and version, by which a conversion is told from a second run.
     pub format: String,
-    pub frames: Vec<Frame>,
-    frame_ids: FxHashMap<Frame, FrameId>,
+    /// Every distinct frame.
+    pub frames: IdVec<FrameId, ProfileFrame>,
+    frame_ids: FxHashMap<ProfileFrame, FrameId>,
     /// All stacks end to end, innermost frame first.
     stack_frames: Vec<FrameId>,
-    stack_ends: Vec<usize>,
-    stack_ids: HashTable<StackId>,
+    /// Where each stack ends in `stack_frames`.
+    stack_ends: IdVec<StackId, usize>,
+    /// Finds a stack by its frames, without holding them a second time.
+    stack_lookup: HashTable<StackId>,
+    /// The record of each function, by its GUID.
     pub records: std::collections::BTreeMap<u64, Record>,
     /// Names that the file itself gave.
     pub names: FxHashMap<u64, Name>,
@@ -177,7 +190,8 @@ impl Profile {
         }
     }
 
-    pub fn name(&mut self, symbol: &str) -> u64 {
+    /// Remembers a function's name, and returns its GUID.
+    pub fn add_name(&mut self, symbol: &str) -> u64 {
         let guid = profile_guid(symbol);
         self.names
             .entry(guid)
@@ -185,42 +199,48 @@ impl Profile {
         guid
     }
 
-    pub fn add_frame(&mut self, frame: Frame) -> FrameId {
-        *self.frame_ids.entry(frame).or_insert_with(|| {
-            self.frames.push(frame);
-            FrameId(self.frames.len() as u32 - 1)
-        })
+    /// The id of a frame, which is added if it is new.
+    pub fn add_frame(&mut self, frame: ProfileFrame) -> FrameId {
+        *self
+            .frame_ids
+            .entry(frame)
+            .or_insert_with(|| self.frames.push(frame))
     }
 
+    /// The id of a stack, which is added if it is new. The innermost frame comes first.
     pub fn add_stack(&mut self, frames: &[FrameId]) -> StackId {
         let hash = FxBuildHasher.hash_one(frames);
-        if let Some(&known) = self.stack_ids.find(hash, |&id| self.stack(id) == frames) {
+        if let Some(&known) = self.stack_lookup.find(hash, |&id| self.stack(id) == frames) {
             return known;
         }
-        let id = StackId(self.stack_ends.len() as u32);
         self.stack_frames.extend(frames);
-        self.stack_ends.push(self.stack_frames.len());
-        let mut table = std::mem::take(&mut self.stack_ids);
-        table.insert_unique(hash, id, |&id| FxBuildHasher.hash_one(self.stack(id)));
-        self.stack_ids = table;
+        let id = self.stack_ends.push(self.stack_frames.len());
+        // The table is taken out meanwhile, because to grow it must read the stacks in `self`.
+        let mut lookup = std::mem::take(&mut self.stack_lookup);
+        lookup.insert_unique(hash, id, |&id| FxBuildHasher.hash_one(self.stack(id)));
+        self.stack_lookup = lookup;
         id
     }
 
-    pub fn frame(&self, id: FrameId) -> Frame {
-        self.frames[id.0 as usize]
+    pub fn frame(&self, id: FrameId) -> ProfileFrame {
+        self.frames[id]
     }
 
+    /// The frames of a stack, innermost first.
     pub fn stack(&self, id: StackId) -> &[FrameId] {
-        let start =
-            id.0.checked_sub(1)
-                .map_or(0, |before| self.stack_ends[before as usize]);
-        &self.stack_frames[start..self.stack_ends[id.0 as usize]]
+        let start = match id.index().checked_sub(1) {
+            Some(previous) => self.stack_ends[StackId::from_index(previous)],
+            None => 0,
+        };
+        &self.stack_frames[start..self.stack_ends[id]]
     }
 
-    pub fn stack_count(&self) -> usize {
-        self.stack_ends.len()
+    /// The id of every stack, in order.
+    pub fn all_stacks(&self) -> impl ExactSizeIterator<Item = StackId> + use<> {
+        self.stack_ends.ids()
     }
 
+    /// The sites of a stack's frames, innermost first.
     pub fn sites(&self, id: StackId) -> impl ExactSizeIterator<Item = Site> + Clone + use<'_> {
         self.stack(id).iter().map(|&frame| self.frame(frame).site)
     }

@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::allocator::is_allocation;
 use super::profile::{FrameId, Profile, Site};
-use crate::llvm::ir::{Callee, Module};
+use crate::id::{Id, IdVec};
+use crate::llvm::ir::{IrCallee, IrFunctionId, Module, SubprogramId};
 use crate::symbols::profile_guid;
 
 /// For each function its calls in order of position, each with the callee's GUID, or 0 for an allocation.
@@ -21,7 +22,8 @@ fn group(calls: FxHashSet<(Site, u64)>) -> Anchors {
 
 pub fn profile_anchors(profile: &Profile) -> Anchors {
     // Stacks repeat the same few pairs endlessly; remembering a frame's last callee spares most of the hashing.
-    let mut last_callee = vec![FrameId(u32::MAX); profile.frames.len()];
+    let no_frame = FrameId::from_index(profile.frames.len());
+    let mut last_callee: IdVec<FrameId, _> = vec![no_frame; profile.frames.len()].into();
     let mut calls = FxHashSet::default();
     for stack in profile
         .context_stacks()
@@ -29,9 +31,10 @@ pub fn profile_anchors(profile: &Profile) -> Anchors {
         .map(|stack| profile.stack(stack))
     {
         calls.extend(stack.first().map(|&leaf| (profile.frame(leaf).site, 0)));
-        for pair in stack.windows(2).filter(|pair| {
-            std::mem::replace(&mut last_callee[pair[1].0 as usize], pair[0]) != pair[0]
-        }) {
+        for pair in stack
+            .windows(2)
+            .filter(|pair| std::mem::replace(&mut last_callee[pair[1]], pair[0]) != pair[0])
+        {
             calls.insert((
                 profile.frame(pair[1]).site,
                 profile.frame(pair[0]).site.guid,
@@ -42,24 +45,24 @@ pub fn profile_anchors(profile: &Profile) -> Anchors {
 }
 
 fn module_anchors(module: &Module, profiled: &Anchors, with_hot_cold: bool) -> Anchors {
-    let guids: Vec<u64> = module
+    let guids: IdVec<SubprogramId, u64> = module
         .subprograms
         .iter()
         .map(|sub| profile_guid(sub.name.symbol()))
         .collect();
-    let mut callees = vec![None; module.functions.len()];
+    let mut callees: IdVec<IrFunctionId, _> = vec![None; module.functions.len()].into();
     let mut calls = FxHashSet::default();
     for call in &module.calls {
-        let Callee::Direct(function) = call.callee else {
+        let IrCallee::Direct(function) = call.callee else {
             continue;
         };
         let mut callee = *callees[function]
             .get_or_insert_with(|| profile_guid(module.functions[function].name.symbol()));
         let mut is_in_allocator = is_allocation(module, call, with_hot_cold);
-        for (depth, location) in module.chain(call).enumerate() {
+        for (depth, location) in module.inline_chain(call).enumerate() {
             // Inlined wrappers of operator new may be missing from the profile; they count as the allocator.
             is_in_allocator &= depth == 0 || !profiled.contains_key(&callee);
-            let site = Site::at(module, location, guids[location.subprogram as usize]);
+            let site = Site::at(module, location, guids[location.subprogram]);
             calls.insert((site, if is_in_allocator { 0 } else { callee }));
             callee = site.guid;
         }

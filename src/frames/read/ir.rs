@@ -1,11 +1,11 @@
 //! Calls from LLVM IR. It lacks those that code generation adds, such as `memcpy` and wide divisions.
 
 use crate::frames::model::{Binding, Call, Evidence, Record, Target};
-use crate::llvm::ir::{Callee, Linkage, Module};
-use crate::symbols::Position;
+use crate::id::IdVec;
+use crate::llvm::ir::{IrCall, IrCallee, IrFunction, IrFunctionId, Linkage, Module};
 
 pub fn records(module: &Module) -> Vec<Record> {
-    let mut places = vec![None; module.functions.len()];
+    let mut places: IdVec<IrFunctionId, _> = vec![None; module.functions.len()].into();
     module
         .definitions()
         .enumerate()
@@ -17,8 +17,8 @@ pub fn records(module: &Module) -> Vec<Record> {
         } else {
             4 * u64::from(is_32_bit_x86)
         });
-    let record = |(place, (_, function)): (usize, (usize, &crate::llvm::ir::Function))| {
-        let call = |call: &crate::llvm::ir::Call| {
+    let record = |(place, (_, function)): (usize, (IrFunctionId, &IrFunction))| {
+        let call = |call: &IrCall| {
             let target = match call
                 .callee
                 .function()
@@ -28,29 +28,18 @@ pub fn records(module: &Module) -> Vec<Record> {
                     Target::Sibling(other - place as isize)
                 }
                 Some((callee, _)) => Target::Symbol(callee.name.clone()),
-                None => Some(Target::Indirect).filter(|_| call.callee != Callee::Assembly)?,
+                None => Some(Target::Indirect).filter(|_| call.callee != IrCallee::Assembly)?,
             };
             Some(Call {
                 target,
-                at: module.chain(call).last().map(|at| Ok(module.position(at))),
+                at: module.position_in_caller(call).map(Ok),
             })
         };
-        let sub = function
-            .subprogram
-            .map(|sub| &module.subprograms[sub as usize]);
+        let sub = function.subprogram.map(|sub| &module.subprograms[sub]);
         Record {
             binding: [Binding::Local, Binding::Weak, Binding::Strong][function.linkage as usize],
-            position: sub.map(|sub| Position {
-                file: sub.file.clone(),
-                line: sub.line,
-                column: 0,
-            }),
-            calls: Some(
-                module.calls[function.calls.clone()]
-                    .iter()
-                    .filter_map(call)
-                    .collect(),
-            ),
+            position: sub.map(|sub| sub.position()),
+            calls: Some(module.calls_of(function).iter().filter_map(call).collect()),
             return_address,
             ..Record::new(function.name.clone(), None, Evidence::Ir, &module.path)
         }

@@ -243,7 +243,7 @@ impl<'a> Important<'a> {
         let Some(bytes) = mib
             .sizes
             .iter()
-            .map(|size| size.1)
+            .map(|size| size.bytes)
             .reduce(u64::wrapping_add)
             .filter(|_| mib.is_cold)
         else {

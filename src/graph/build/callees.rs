@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::draft::{CallRef, Draft, DraftNode};
 use crate::graph::model::{Blocker, Edge, Types};
-use crate::llvm::ir::{Call, FunctionRef, Program};
+use crate::llvm::ir::{FunctionRef, IrCall, LinkedModules};
 
 /// The default of `-memprof-tail-call-search-depth`.
 const TAIL_CALL_DEPTH: usize = 5;
@@ -20,12 +20,12 @@ enum Chains<'a> {
 
 struct Checker<'a, 'd> {
     draft: &'d mut Draft<'a>,
-    program: &'d Program<'a>,
-    tail_nodes: FxHashMap<*const Call, usize>,
+    program: &'d LinkedModules<'a>,
+    tail_nodes: FxHashMap<*const IrCall, usize>,
     searches: FxHashMap<(FunctionRef, FunctionRef, usize), Chains<'a>>,
 }
 
-pub fn check<'a>(draft: &mut Draft<'a>, program: &Program<'a>) {
+pub fn check<'a>(draft: &mut Draft<'a>, program: &LinkedModules<'a>) {
     let mut checker = Checker {
         draft,
         program,

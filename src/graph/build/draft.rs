@@ -4,12 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::ids::Ids;
 use crate::graph::model::{Blocker, Context, Edge, Graph, Node, Types};
-use crate::llvm::ir::{Call, FunctionRef};
+use crate::llvm::ir::{FunctionRef, IrCall};
 
 #[derive(Clone, Copy)]
 pub struct CallRef<'a> {
     pub function: FunctionRef,
-    pub call: &'a Call,
+    pub call: &'a IrCall,
 }
 
 #[derive(Default)]

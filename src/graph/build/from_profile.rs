@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
 use crate::graph::model::{Context, Graph, Types};
-use crate::memprof::{self, MatchInputs, Temperature, full_id};
+use crate::memprof::{self, MatchInputs, ProfiledContext, Temperature, full_stack_id};
 
 pub fn from_profile(inputs: &MatchInputs, options: &memprof::Options) -> Graph {
     let profile = &inputs.profile;
     let (mut ids, mut functions) = (FxHashMap::default(), FxHashMap::default());
-    let mut allocations: BTreeMap<u64, Vec<(&_, Vec<u64>)>> = BTreeMap::new();
+    let mut allocations: BTreeMap<u64, Vec<(&ProfiledContext, Vec<u64>)>> = BTreeMap::new();
     for context in &inputs.contexts {
         let mut stack = Vec::new();
         for chain in profile
@@ -19,7 +19,7 @@ pub fn from_profile(inputs: &MatchInputs, options: &memprof::Options) -> Graph {
             .split_inclusive(|&frame| !profile.frame(frame).is_inline)
         {
             stack.push(*ids.entry(chain).or_insert_with(|| {
-                let id = full_id(chain.iter().map(|&frame| profile.frame(frame).site));
+                let id = full_stack_id(chain.iter().map(|&frame| profile.frame(frame).site));
                 functions.extend(
                     chain
                         .last()
@@ -40,7 +40,7 @@ pub fn from_profile(inputs: &MatchInputs, options: &memprof::Options) -> Graph {
         for (context, stack) in contexts {
             let (types, sizes) = (
                 Types::of(options.temperature(&context.counters) == Temperature::Cold),
-                vec![(context.id, context.counters.bytes)],
+                vec![context.size()],
             );
             draft.add_context(
                 allocation,
@@ -60,7 +60,8 @@ pub fn from_profile(inputs: &MatchInputs, options: &memprof::Options) -> Graph {
         } else {
             node.orig_id
         };
-        node.calls.push((inputs.name(functions[&call]), None));
+        node.calls
+            .push((inputs.name_or_guid(functions[&call]), None));
     });
     // A node has its ids from its edges, and a context without callers has none.
     let nodes = graph.allocations();

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use self::draft::{CallRef, Draft};
 pub use self::from_profile::from_profile;
 use super::model::{Blocker, Context, Graph, Types};
-use crate::llvm::ir::{Mib, Module, Program};
+use crate::llvm::ir::{ContextSize, LinkedModules, Mib, Module};
 
 pub fn has_contexts(module: &Module) -> bool {
     module
@@ -26,9 +26,9 @@ pub fn has_contexts(module: &Module) -> bool {
 pub fn from_ir(
     modules: &[Module],
     allows_recursion: bool,
-    sizes_of: impl Fn(&Mib) -> Vec<(u64, u64)>,
+    sizes_of: impl Fn(&Mib) -> Vec<ContextSize>,
 ) -> Graph {
-    let program = Program::link(modules, has_contexts);
+    let program = LinkedModules::link(modules, has_contexts);
     let mut draft = Draft::default();
     let (mut call_sites, mut important) = (Vec::new(), attach::Important::default());
     for function in program.definitions() {
@@ -84,7 +84,7 @@ pub fn from_ir(
             site.call
                 .alias
                 .as_ref()
-                .or(modules[site.function.0].callee_name(site.call))
+                .or(modules[site.function.module].callee_name(site.call))
                 .cloned()
         };
         node.calls = draft
@@ -93,12 +93,8 @@ pub fn from_ir(
             .map(|site| (program.function(site.function).name.clone(), spelled(site)))
             .collect();
         let site = draft.calls.first().copied().or(draft.lost_call);
-        node.position = site.and_then(|site| {
-            modules[site.function.0]
-                .chain(site.call)
-                .last()
-                .map(|at| modules[site.function.0].position(at))
-        });
+        node.position =
+            site.and_then(|site| modules[site.function.module].position_in_caller(site.call));
         let otherwise = if in_chains.contains_key(&node.orig_id) {
             Blocker::OtherChain
         } else {

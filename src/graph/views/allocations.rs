@@ -7,6 +7,7 @@ use super::{Graphs, SCOPE_CONTEXT, missed, nodes};
 use crate::graph::ids::Ids;
 use crate::graph::missed::Fate;
 use crate::graph::model::Types;
+use crate::llvm::ir::ContextSize;
 use crate::symbols::PairingKey;
 use crate::view::format::{counted, size};
 use crate::view::{Column, Compared, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
@@ -100,10 +101,13 @@ pub fn context_line(graphs: &Graphs, id: u32) -> Line {
 }
 
 /// Its largest profiled context, in Matches.
-pub fn in_matches(graphs: &Graphs, sizes: &[(u64, u64)]) -> Option<Link> {
-    let (hash, _) = sizes
+pub fn in_matches(graphs: &Graphs, sizes: &[ContextSize]) -> Option<Link> {
+    let ContextSize {
+        full_stack_id: hash,
+        ..
+    } = sizes
         .iter()
-        .max_by_key(|size| size.1)
+        .max_by_key(|size| size.bytes)
         .filter(|_| !graphs.stages.inputs.contexts.is_empty())?;
     Some(Link::to(PaneId::Matches, "contexts").row(hash))
 }
@@ -142,8 +146,9 @@ pub fn context_details(graphs: &Graphs, node: usize, id: u32) -> Details {
             .chain(path)
             .map(|node| nodes::line(graph, node, "diagram")),
     );
-    let profiled = |size_of: &(u64, u64)| {
-        Line::item(size_of.0.to_string(), size(size_of.1)).link(in_matches(graphs, &[*size_of]))
+    let profiled = |size_of: &ContextSize| {
+        Line::item(size_of.full_stack_id.to_string(), size(size_of.bytes))
+            .link(in_matches(graphs, &[*size_of]))
     };
     details.list(
         "Profiled contexts, by full hash",
@@ -329,7 +334,14 @@ fn table(graphs: &Arc<Graphs>, rows: Vec<Row>) -> Table<Graphs, Row> {
         .column(Column::data("hashes").filtered(), |graphs, row| {
             row.context
                 .and_then(|id| graphs.graph().contexts.get(&id))
-                .map(|context| Value::from_iter(context.sizes.iter().map(|size| Value::Id(size.0))))
+                .map(|context| {
+                    Value::from_iter(
+                        context
+                            .sizes
+                            .iter()
+                            .map(|size| Value::Id(size.full_stack_id)),
+                    )
+                })
         })
         .key(|_, row| format!("{} {:?}", row.allocation, row.context))
         .pairing_key(|graphs, row| match row.context {

@@ -209,7 +209,7 @@ impl Graphs {
     fn open_context(&self, hash: u64) -> Result<Outcome<Self>, String> {
         let find = |stage: usize| {
             let holds = |(_, context): &(&u32, &super::model::Context)| {
-                context.sizes.iter().any(|size| size.0 == hash)
+                context.sizes.iter().any(|size| size.full_stack_id == hash)
             };
             self.stages
                 .graph(stage)

@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 use super::{Graphs, allocations};
 use crate::graph::HintLine;
 use crate::graph::model::Types;
+use crate::llvm::ir::ContextSize;
+use crate::memprof::StackId;
 use crate::symbols::PairingKey;
 use crate::view::format::{counted, size};
 use crate::view::{Column, Compared, Details, Kind, Line, Link, Table, Tone, Value, View};
@@ -42,10 +44,10 @@ impl Row {
 
 pub fn view(graphs: &Arc<Graphs>) -> View {
     let inputs = &graphs.stages.inputs;
-    let stacks: FxHashMap<u64, _> = inputs
+    let stacks: FxHashMap<u64, StackId> = inputs
         .contexts
         .iter()
-        .map(|context| (context.id, context.stack))
+        .map(|context| (context.full_stack_id, context.stack))
         .collect();
     let mut by_hash = BTreeMap::new();
     for (line, (hash, bytes)) in graphs
@@ -58,7 +60,7 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
             inputs
                 .profile
                 .sites(stack)
-                .map(|site| inputs.name(site.guid).brief())
+                .map(|site| inputs.name_or_guid(site.guid).brief())
                 .filter(|name| !name.starts_with("std::"))
                 .take(4)
                 .collect::<Vec<_>>()
@@ -121,7 +123,7 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
             details.field("Reported", format!("{}, counted once", counted(row.lines.len(), "time")));
             details.push(Line::item("In the graph", "").link(Link::context_in_graph(row.hash)));
             details.lines.extend(
-                allocations::in_matches(graphs, &[(row.hash, 0)]).map(|link| Line::item("In Matches", "").link(link)),
+                allocations::in_matches(graphs, &[ContextSize { full_stack_id: row.hash, bytes: 0 }]).map(|link| Line::item("In Matches", "").link(link)),
             );
             details
         })

@@ -2,86 +2,95 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Call, Function, Linkage, Module};
+use super::module::{IrCall, IrFunction, IrFunctionId, Linkage, Module, ModuleId, module_entries};
 
-/// A module and one of its functions.
+/// A function among all the modules of a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FunctionRef(pub usize, pub usize);
+pub struct FunctionRef {
+    pub module: ModuleId,
+    pub function: IrFunctionId,
+}
 
-pub struct Program<'a> {
-    pub modules: &'a [Module],
+/// The modules of a build, with the definition that a linker would keep for each global symbol.
+pub struct LinkedModules<'a> {
+    modules: &'a [Module],
     globals: FxHashMap<&'a str, FunctionRef>,
 }
 
-impl<'a> Program<'a> {
-    /// Only the modules that `takes` accepts are linked.
-    pub fn link(modules: &'a [Module], takes: impl Fn(&Module) -> bool) -> Self {
-        let mut program = Program {
+impl<'a> LinkedModules<'a> {
+    /// Links the modules that `is_linked` accepts, in the order given.
+    pub fn link(modules: &'a [Module], is_linked: impl Fn(&Module) -> bool) -> Self {
+        let mut linked = LinkedModules {
             modules,
             globals: FxHashMap::default(),
         };
-        for (number, module) in modules
-            .iter()
-            .enumerate()
-            .filter(|(_, module)| takes(module))
-        {
-            for (index, function) in module
-                .definitions()
-                .filter(|(_, function)| function.linkage != Linkage::Local)
-            {
-                let overrides = |&known: &FunctionRef| {
-                    function.linkage == Linkage::Strong
-                        && program.function(known).linkage == Linkage::Weak
-                };
-                if program
-                    .globals
-                    .get(function.name.symbol())
-                    .is_none_or(overrides)
-                {
-                    program
-                        .globals
-                        .insert(function.name.symbol(), FunctionRef(number, index));
-                }
+        for (module_id, module) in module_entries(modules) {
+            if !is_linked(module) {
+                continue;
+            }
+            for definition in definitions_in(module_id, module) {
+                linked.add_definition(definition);
             }
         }
-        program
+        linked
     }
 
-    pub fn function(&self, function: FunctionRef) -> &'a Function {
-        &self.modules[function.0].functions[function.1]
+    /// The first definition of a global symbol is kept, unless it is weak and a strong one follows.
+    fn add_definition(&mut self, definition: FunctionRef) {
+        let function = self.function(definition);
+        if function.linkage == Linkage::Local {
+            return;
+        }
+        let symbol = function.name.symbol();
+        if let Some(&kept) = self.globals.get(symbol) {
+            let overrides =
+                function.linkage == Linkage::Strong && self.function(kept).linkage == Linkage::Weak;
+            if !overrides {
+                return;
+            }
+        }
+        self.globals.insert(symbol, definition);
     }
 
-    pub fn calls(&self, function: FunctionRef) -> &'a [Call] {
-        &self.modules[function.0].calls[self.function(function).calls.clone()]
+    pub fn function(&self, reference: FunctionRef) -> &'a IrFunction {
+        &self.modules[reference.module].functions[reference.function]
     }
 
-    /// The definition that the linker keeps, or the declaration where there is none.
-    pub fn resolve(&self, function: FunctionRef) -> FunctionRef {
-        let known = self.function(function);
-        self.globals
-            .get(known.name.symbol())
-            .copied()
-            .filter(|_| known.linkage != Linkage::Local)
-            .unwrap_or(function)
+    /// The calls that a function makes, in file order.
+    pub fn calls(&self, caller: FunctionRef) -> &'a [IrCall] {
+        self.modules[caller.module].calls_of(self.function(caller))
     }
 
-    pub fn callee(&self, caller: FunctionRef, call: &Call) -> Option<FunctionRef> {
-        call.callee
-            .function()
-            .map(|callee| self.resolve(FunctionRef(caller.0, callee)))
+    /// The definition that the linker keeps for a function, or the function itself where there is none.
+    fn resolve(&self, reference: FunctionRef) -> FunctionRef {
+        let function = self.function(reference);
+        if function.linkage == Linkage::Local {
+            return reference;
+        }
+        let kept = self.globals.get(function.name.symbol());
+        kept.copied().unwrap_or(reference)
     }
 
-    /// The definitions that are kept, in file order.
+    /// The function that a call in `caller` reaches after linking, unless the call is indirect or to assembly.
+    pub fn callee(&self, caller: FunctionRef, call: &IrCall) -> Option<FunctionRef> {
+        let callee = FunctionRef {
+            module: caller.module,
+            function: call.callee.function()?,
+        };
+        Some(self.resolve(callee))
+    }
+
+    /// The definitions that no other replaces, in file order.
     pub fn definitions(&self) -> impl Iterator<Item = FunctionRef> {
-        let all = self
-            .modules
-            .iter()
-            .enumerate()
-            .flat_map(|(number, module)| {
-                module
-                    .definitions()
-                    .map(move |(index, _)| FunctionRef(number, index))
-            });
-        all.filter(|&function| self.resolve(function) == function)
+        module_entries(self.modules)
+            .flat_map(|(module_id, module)| definitions_in(module_id, module))
+            .filter(|&definition| self.resolve(definition) == definition)
     }
+}
+
+fn definitions_in(module_id: ModuleId, module: &Module) -> impl Iterator<Item = FunctionRef> {
+    module.definitions().map(move |(function, _)| FunctionRef {
+        module: module_id,
+        function,
+    })
 }

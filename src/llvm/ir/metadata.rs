@@ -1,29 +1,266 @@
-//! Metadata nodes, parsed only when a call refers to them. Most of a module with full debug information never is.
+//! A module's metadata nodes, parsed only when a call or a definition refers to them.
+//!
+//! Most of a module with full debug information is never parsed. An operand here is either a reference such as `!7`
+//! or a node written in place, such as `!{i64 1}`.
 
+use std::borrow::Cow;
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::syntax::{Items, unquote};
-use super::{Location, Mib, Subprogram};
+use super::module::{ContextSize, DebugLocation, DebugLocationId, Mib, Subprogram, SubprogramId};
+use super::syntax::{ListItems, unquote};
+use crate::id::IdVec;
 use crate::input::scan;
-use crate::symbols::Name;
+use crate::symbols::{Name, normalise_path};
 
-#[derive(Default)]
-pub struct Metadata<'a> {
-    nodes: FxHashMap<u32, &'a str>,
-    pub locations: Vec<Location>,
-    pub subprograms: Vec<Subprogram>,
-    /// References to nodes that the file does not define.
-    pub missing: usize,
-    /// These are keyed by the address of the node's text, which also identifies a node written in place.
-    location_ids: FxHashMap<usize, u32>,
-    scope_ids: FxHashMap<usize, u32>,
-    files: FxHashMap<usize, Arc<str>>,
+/// How many nested scopes are climbed. No real nesting is this deep, and a damaged file may loop.
+const MAX_SCOPE_DEPTH: usize = 10_000;
+
+/// How many locations of an inline chain may be written in place. A chain that is longer than the module's count of
+/// numbered nodes by more than this is taken for a loop.
+const MAX_UNNUMBERED_LOCATIONS: usize = 64;
+
+/// The address of a node's text. Unlike a number, it also identifies a node that is written in place.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct NodeAddress(usize);
+
+impl NodeAddress {
+    fn of(node: &str) -> Self {
+        NodeAddress(node.as_ptr().addr())
+    }
 }
 
+/// The text of a module's metadata nodes, and what has been parsed from it so far.
+#[derive(Default)]
+pub struct MetadataNodes<'a> {
+    by_number: FxHashMap<u32, &'a str>,
+    pub locations: IdVec<DebugLocationId, DebugLocation>,
+    pub subprograms: IdVec<SubprogramId, Subprogram>,
+    /// Whether some operand has referred to a node that the file does not define.
+    pub has_undefined_nodes: bool,
+    location_ids: FxHashMap<NodeAddress, DebugLocationId>,
+    subprogram_of_scope: FxHashMap<NodeAddress, SubprogramId>,
+    file_paths: FxHashMap<NodeAddress, Arc<str>>,
+}
+
+/// A `DILocation` whose `inlinedAt` operand is still to be followed.
+struct ParsedLocation<'a> {
+    address: NodeAddress,
+    subprogram: SubprogramId,
+    line: u32,
+    column: u32,
+    inlined_at: Option<&'a str>,
+}
+
+impl<'a> MetadataNodes<'a> {
+    /// Remembers the node on a line `!7 = ...`. Named metadata is passed over.
+    pub fn define(&mut self, line: &'a str) {
+        if let Some((number, rest)) = scan::number(&line[1..]) {
+            let node = rest.trim_start_matches([' ', '=']);
+            self.by_number.insert(number, node);
+        }
+    }
+
+    /// Whether the module has the flag without which LLVM drops its debug information.
+    pub fn has_debug_info_version(&self) -> bool {
+        self.by_number.values().any(|node| {
+            node.starts_with("!{i32 ") && node.contains("!\"Debug Info Version\", i32 3")
+        })
+    }
+
+    /// The text of the node that an operand stands for.
+    fn node(&mut self, operand: &'a str) -> Option<&'a str> {
+        let Some((number, _)) = operand.strip_prefix('!').and_then(scan::number) else {
+            let in_place = without_distinct(operand);
+            return in_place.starts_with('!').then_some(in_place);
+        };
+        let Some(&node) = self.by_number.get(&number) else {
+            self.has_undefined_nodes = true;
+            return None;
+        };
+        Some(without_distinct(node))
+    }
+
+    /// The items of a tuple `!{...}`. Any other operand has none.
+    fn tuple(&mut self, operand: &'a str) -> ListItems<'a> {
+        let node = self.node(operand).unwrap_or_default();
+        ListItems::new(node.strip_prefix("!{").unwrap_or_default())
+    }
+
+    /// The `i64` items of a tuple. IR writes them signed, though they are hashes and sizes.
+    pub fn integers(&mut self, operand: &'a str) -> Vec<u64> {
+        self.tuple(operand)
+            .filter_map(|item| item.strip_prefix("i64 ")?.parse::<i128>().ok())
+            .map(|integer| integer as u64)
+            .collect()
+    }
+
+    /// The entries of a `!memprof` attachment.
+    pub fn mibs(&mut self, operand: &'a str) -> Box<[Mib]> {
+        let entries = self.tuple(operand);
+        entries.filter_map(|entry| self.mib(entry)).collect()
+    }
+
+    /// Parses `!{stack, !"cold", size...}`, where each size is a pair of a full stack id and bytes.
+    fn mib(&mut self, operand: &'a str) -> Option<Mib> {
+        let mut items = self.tuple(operand);
+        let stack_ids = self.integers(items.next()?);
+        let is_cold = items.next()? == "!\"cold\"";
+        let mut sizes = Vec::new();
+        for item in items {
+            if let [full_stack_id, bytes] = self.integers(item)[..] {
+                sizes.push(ContextSize {
+                    full_stack_id,
+                    bytes,
+                });
+            }
+        }
+        Some(Mib {
+            stack_ids,
+            is_cold,
+            sizes,
+        })
+    }
+
+    /// Adds a `DILocation` and those that it was inlined at. Returns `None` if any of them is damaged or undefined.
+    pub fn location(&mut self, operand: &'a str) -> Option<DebugLocationId> {
+        // Walk outwards, to the end of the chain or to a location that is known already.
+        let mut new_locations = Vec::new();
+        let mut known_outer = None;
+        let mut next = Some(operand);
+        while let Some(operand) = next {
+            let node = self.node(operand)?;
+            if let Some(&id) = self.location_ids.get(&NodeAddress::of(node)) {
+                known_outer = Some(id);
+                break;
+            }
+            if new_locations.len() > self.by_number.len() + MAX_UNNUMBERED_LOCATIONS {
+                // The chain loops. Forget this node of it, so that the next call does not walk it again.
+                self.by_number
+                    .retain(|_, other| !std::ptr::eq(without_distinct(other), node));
+                return None;
+            }
+            let parsed = self.parse_location(node)?;
+            next = parsed.inlined_at;
+            new_locations.push(parsed);
+        }
+
+        // Add them from the outermost inwards, since each needs the id of the one that it was inlined at.
+        let mut latest = known_outer;
+        for parsed in new_locations.into_iter().rev() {
+            let id = self.locations.push(DebugLocation {
+                subprogram: parsed.subprogram,
+                line: parsed.line,
+                column: parsed.column,
+                inlined_at: latest,
+            });
+            self.location_ids.insert(parsed.address, id);
+            latest = Some(id);
+        }
+        latest
+    }
+
+    fn parse_location(&mut self, node: &'a str) -> Option<ParsedLocation<'a>> {
+        let mut line = 0;
+        let mut column = 0;
+        let mut scope = "";
+        let mut inlined_at = None;
+        for (key, value) in fields(node) {
+            match key {
+                "line" => line = value.parse().ok()?,
+                "column" => column = value.parse().ok()?,
+                "scope" => scope = value,
+                "inlinedAt" if value != "null" => inlined_at = Some(value),
+                _ => {}
+            }
+        }
+        Some(ParsedLocation {
+            address: NodeAddress::of(node),
+            subprogram: self.subprogram(scope)?,
+            line,
+            column,
+            inlined_at,
+        })
+    }
+
+    /// The subprogram that a scope is, or that it lies in as a lexical block.
+    pub fn subprogram(&mut self, scope: &'a str) -> Option<SubprogramId> {
+        let innermost = self.node(scope)?;
+        let mut node = innermost;
+        for _ in 0..MAX_SCOPE_DEPTH {
+            let id = if let Some(&id) = self.subprogram_of_scope.get(&NodeAddress::of(node)) {
+                id
+            } else if node.starts_with("!DISubprogram") {
+                self.add_subprogram(node)
+            } else {
+                node = self.node(field(node, "scope")?)?;
+                continue;
+            };
+            self.subprogram_of_scope
+                .insert(NodeAddress::of(innermost), id);
+            return Some(id);
+        }
+        None
+    }
+
+    fn add_subprogram(&mut self, node: &'a str) -> SubprogramId {
+        let mut short_name = Cow::from("");
+        let mut linkage_name = Cow::from("");
+        let mut file_node = None;
+        let mut line = 0;
+        for (key, value) in fields(node) {
+            match key {
+                "name" => short_name = unquote(value),
+                "linkageName" => linkage_name = unquote(value),
+                "file" => file_node = self.node(value),
+                "line" => line = value.parse().unwrap_or(0),
+                _ => {}
+            }
+        }
+        let has_linkage_name = !linkage_name.is_empty();
+        let name = if has_linkage_name {
+            Name::new(&linkage_name)
+        } else {
+            Name::new(&short_name)
+        };
+        let file = self.file_path(file_node.unwrap_or_default());
+        let id = self.subprograms.push(Subprogram {
+            name,
+            short_name: short_name.into(),
+            has_linkage_name,
+            file,
+            line,
+        });
+        self.subprogram_of_scope.insert(NodeAddress::of(node), id);
+        id
+    }
+
+    /// The path that a `DIFile` gives. All subprograms of one file share it.
+    fn file_path(&mut self, node: &str) -> Arc<str> {
+        self.file_paths
+            .entry(NodeAddress::of(node))
+            .or_insert_with(|| parse_file_path(node))
+            .clone()
+    }
+}
+
+fn parse_file_path(node: &str) -> Arc<str> {
+    let name = unquote(field(node, "filename").unwrap_or_default());
+    let directory = unquote(field(node, "directory").unwrap_or_default());
+    let path = Path::new(&*directory).join(&*name);
+    normalise_path(&path.to_string_lossy()).into()
+}
+
+fn without_distinct(node: &str) -> &str {
+    node.trim_start_matches("distinct ")
+}
+
+/// The keys and values of a node such as `!DILocation(line: 4, scope: !5)`.
 fn fields(node: &str) -> impl Iterator<Item = (&str, &str)> {
-    Items(node.split_once('(').map_or("", |(_, list)| list))
+    let (_, list) = node.split_once('(').unwrap_or_default();
+    ListItems::new(list)
         .filter_map(|item| item.split_once(':'))
         .map(|(key, value)| (key, value.trim_ascii()))
 }
@@ -32,170 +269,4 @@ fn field<'a>(node: &'a str, wanted: &str) -> Option<&'a str> {
     fields(node)
         .find(|(key, _)| *key == wanted)
         .map(|(_, value)| value)
-}
-
-impl<'a> Metadata<'a> {
-    /// Takes a line `!7 = ...`.
-    pub fn define(&mut self, line: &'a str) {
-        if let Some((id, rest)) = scan::number(&line[1..]) {
-            self.nodes.insert(id, rest.trim_start_matches([' ', '=']));
-        }
-    }
-
-    pub fn has_debug_info_version(&self) -> bool {
-        self.nodes.values().any(|node| {
-            node.starts_with("!{i32 ") && node.contains("!\"Debug Info Version\", i32 3")
-        })
-    }
-
-    fn resolve(&mut self, operand: &'a str) -> Option<&'a str> {
-        let node = match operand.strip_prefix('!').and_then(scan::number) {
-            Some((id, _)) => self.nodes.get(&id).copied(),
-            None => {
-                return Some(operand.trim_start_matches("distinct "))
-                    .filter(|node| node.starts_with('!'));
-            }
-        };
-        self.missing += usize::from(node.is_none());
-        node.map(|node| node.trim_start_matches("distinct "))
-    }
-
-    fn tuple(&mut self, operand: &'a str) -> Items<'a> {
-        Items(
-            self.resolve(operand)
-                .and_then(|node| node.strip_prefix("!{"))
-                .unwrap_or_default(),
-        )
-    }
-
-    /// IR writes them signed.
-    pub fn integers(&mut self, operand: &'a str) -> Vec<u64> {
-        self.tuple(operand)
-            .filter_map(|item| item.strip_prefix("i64 ")?.parse::<i128>().ok())
-            .map(|integer| integer as u64)
-            .collect()
-    }
-
-    pub fn mibs(&mut self, operand: &'a str) -> Box<[Mib]> {
-        let list = self.tuple(operand);
-        let mib = |operand| {
-            let mut items = self.tuple(operand);
-            let (stack_ids, is_cold) = (self.integers(items.next()?), items.next()? == "!\"cold\"");
-            let sizes = items
-                .filter_map(|pair| <[u64; 2]>::try_from(self.integers(pair)).ok())
-                .map(Into::into)
-                .collect();
-            Some(Mib {
-                stack_ids,
-                is_cold,
-                sizes,
-            })
-        };
-        list.filter_map(mib).collect()
-    }
-
-    pub fn location(&mut self, operand: &'a str) -> Option<u32> {
-        let (mut unread, mut outer, mut next) = (Vec::new(), None, Some(operand));
-        while let Some(operand) = next.take() {
-            let node = self.resolve(operand)?;
-            outer = self.location_ids.get(&node.as_ptr().addr()).copied();
-            if outer.is_some() {
-                break;
-            }
-            if unread.len() > self.nodes.len() + 64 {
-                // A loop: forget the nodes on it, so that the next call does not walk it again.
-                self.nodes
-                    .retain(|_, known| !std::ptr::eq(known.trim_start_matches("distinct "), node));
-                return None;
-            }
-            let (mut line, mut column, mut scope) = (0, 0, "");
-            for (key, value) in fields(node) {
-                match key {
-                    "line" => line = value.parse().ok()?,
-                    "column" => column = value.parse().ok()?,
-                    "scope" => scope = value,
-                    "inlinedAt" if value != "null" => next = Some(value),
-                    _ => {}
-                }
-            }
-            unread.push((
-                node,
-                Location {
-                    subprogram: self.subprogram(scope)?,
-                    line,
-                    column,
-                    inlined_at: None,
-                },
-            ));
-        }
-        for (node, location) in unread.into_iter().rev() {
-            self.locations.push(Location {
-                inlined_at: outer,
-                ..location
-            });
-            outer = Some(
-                *self
-                    .location_ids
-                    .entry(node.as_ptr().addr())
-                    .or_insert(self.locations.len() as u32 - 1),
-            );
-        }
-        outer
-    }
-
-    /// Climbs from a scope through its lexical blocks.
-    pub fn subprogram(&mut self, scope: &'a str) -> Option<u32> {
-        let first = self.resolve(scope)?;
-        let mut node = first;
-        // No real nesting is this deep, and a damaged file may loop.
-        for _ in 0..10_000 {
-            let id = match self.scope_ids.get(&node.as_ptr().addr()) {
-                Some(&id) => id,
-                None if node.starts_with("!DISubprogram") => self.add_subprogram(node),
-                None => {
-                    node = self.resolve(field(node, "scope")?)?;
-                    continue;
-                }
-            };
-            self.scope_ids
-                .extend([(first.as_ptr().addr(), id), (node.as_ptr().addr(), id)]);
-            return Some(id);
-        }
-        None
-    }
-
-    fn add_subprogram(&mut self, node: &'a str) -> u32 {
-        let (mut short_name, mut linkage_name, mut file, mut line) =
-            ("".into(), "".into(), None, 0);
-        for (key, value) in fields(node) {
-            match key {
-                "name" => short_name = unquote(value),
-                "linkageName" => linkage_name = unquote(value),
-                "file" => file = self.resolve(value),
-                "line" => line = value.parse().unwrap_or(0),
-                _ => {}
-            }
-        }
-        let file = file.unwrap_or_default();
-        let file = self.files.entry(file.as_ptr().addr()).or_insert_with(|| {
-            let [name, directory] =
-                ["filename", "directory"].map(|key| unquote(field(file, key).unwrap_or_default()));
-            let path = std::path::Path::new(&*directory).join(&*name);
-            crate::symbols::normalise_path(&path.to_string_lossy()).into()
-        });
-        let has_linkage_name = !linkage_name.is_empty();
-        let name = Name::new(if has_linkage_name {
-            &linkage_name
-        } else {
-            &short_name
-        });
-        self.subprograms.push(Subprogram {
-            name,
-            short_name: short_name.into(),
-            has_linkage_name,
-            file: file.clone(),
-            line,
-        });
-        self.subprograms.len() as u32 - 1
-    }
 }

@@ -1,225 +1,295 @@
-//! The few pieces of IR syntax that the scanner needs.
+//! The few pieces of IR syntax that the scanner needs: words, lists, names, function headers and calls.
 
 use std::borrow::Cow;
 
-use super::Linkage;
+use super::module::Linkage;
 
-/// The length of the start of `text` up to the first byte outside brackets and quotes that `ends` accepts, or up to
-/// a closing bracket that was never opened.
-fn balanced(text: &str, ends: impl Fn(u8) -> bool) -> usize {
-    let (mut depth, mut is_quoted) = (0u32, false);
+/// The types that are written as one fixed word.
+const TYPE_KEYWORDS: [&str; 11] = [
+    "void",
+    "ptr",
+    "double",
+    "float",
+    "half",
+    "bfloat",
+    "fp128",
+    "x86_fp80",
+    "ppc_fp128",
+    "token",
+    "x86_amx",
+];
+
+/// Splits `text` before the first byte outside brackets and quotes that `is_end` accepts, or before a closing bracket
+/// that was never opened.
+fn split_outside_brackets(text: &str, is_end: impl Fn(u8) -> bool) -> (&str, &str) {
+    let mut depth = 0u32;
+    let mut is_quoted = false;
     for (index, byte) in text.bytes().enumerate() {
+        if byte == b'"' {
+            is_quoted = !is_quoted;
+            continue;
+        }
+        if is_quoted {
+            continue;
+        }
+        if depth == 0 && is_end(byte) {
+            return text.split_at(index);
+        }
         match byte {
-            b'"' => is_quoted = !is_quoted,
-            _ if is_quoted => {}
-            _ if depth == 0 && ends(byte) => return index,
             b'(' | b'[' | b'{' | b'<' => depth += 1,
-            b')' | b']' | b'}' | b'>' if depth == 0 => return index,
+            b')' | b']' | b'}' | b'>' if depth == 0 => return text.split_at(index),
             b')' | b']' | b'}' | b'>' => depth -= 1,
             _ => {}
         }
     }
-    text.len()
+    text.split_at(text.len())
 }
 
-/// One word, with any brackets in it, and the rest.
-fn token(text: &str) -> (&str, &str) {
-    let (token, rest) = text.split_at(balanced(text, |byte| byte == b' ' || byte == b','));
-    (token, rest.trim_ascii_start())
+/// The first word, with any brackets in it, and the rest.
+fn split_word(text: &str) -> (&str, &str) {
+    let (word, rest) = split_outside_brackets(text, |byte| byte == b' ' || byte == b',');
+    (word, rest.trim_ascii_start())
 }
 
-/// Walks a comma-separated list that starts after its opening bracket.
-pub struct Items<'a>(pub &'a str);
+/// An iterator over the items of a comma-separated list. It stops at the list's closing bracket.
+pub struct ListItems<'a> {
+    rest: &'a str,
+}
 
-impl<'a> Iterator for Items<'a> {
-    type Item = &'a str;
-
-    fn next(&mut self) -> Option<&'a str> {
-        let (item, rest) = self.0.split_at(balanced(self.0, |byte| byte == b','));
-        let after_comma = rest.strip_prefix(',');
-        self.0 = after_comma.unwrap_or(rest);
-        Some(item.trim_ascii()).filter(|item| !item.is_empty() || after_comma.is_some())
+impl<'a> ListItems<'a> {
+    /// Takes the text after the list's opening bracket.
+    pub fn new(list: &'a str) -> Self {
+        ListItems { rest: list }
     }
 }
 
-/// The text of `"a\22b"`, or of a bare word.
+impl<'a> Iterator for ListItems<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        let (item, rest) = split_outside_brackets(self.rest, |byte| byte == b',');
+        let item = item.trim_ascii();
+        if let Some(after_comma) = rest.strip_prefix(',') {
+            self.rest = after_comma;
+            return Some(item);
+        }
+        self.rest = rest;
+        if item.is_empty() { None } else { Some(item) }
+    }
+}
+
+/// The text of a string such as `"a\22b"`, or of a bare word.
 pub fn unquote(text: &str) -> Cow<'_, str> {
     let text = text
         .strip_prefix('"')
         .and_then(|text| text.strip_suffix('"'))
         .unwrap_or(text);
-    if !text.contains('\\') {
-        return text.into();
+    if text.contains('\\') {
+        unescape(text).into()
+    } else {
+        text.into()
     }
-    let (mut bytes, mut index) = (Vec::new(), 0);
-    while let Some(&byte) = text.as_bytes().get(index) {
-        let escaped = text
-            .get(index + 1..index + 3)
-            .filter(|_| byte == b'\\')
-            .and_then(|hex| u8::from_str_radix(hex, 16).ok());
-        bytes.push(escaped.unwrap_or(byte));
-        index += if escaped.is_some() {
-            3
-        } else {
-            1 + usize::from(text.as_bytes()[index..].starts_with(b"\\\\"))
-        };
-    }
-    String::from_utf8_lossy(&bytes).into_owned().into()
 }
 
-/// The name that follows `@` or `%`, and the rest.
+/// Replaces `\XX` by the byte with those hex digits, and `\\` by one backslash. Any other backslash stays.
+fn unescape(text: &str) -> String {
+    let mut bytes = Vec::new();
+    let mut index = 0;
+    while let Some(&byte) = text.as_bytes().get(index) {
+        index += 1;
+        if byte != b'\\' {
+            bytes.push(byte);
+        } else if let Some(digits) = text.get(index..index + 2)
+            && let Ok(escaped) = u8::from_str_radix(digits, 16)
+        {
+            bytes.push(escaped);
+            index += 2;
+        } else {
+            bytes.push(b'\\');
+            if text.as_bytes().get(index) == Some(&b'\\') {
+                index += 1;
+            }
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Splits the text after an `@` or a `%` into the name and the rest.
 pub fn identifier(text: &str) -> (Cow<'_, str>, &str) {
-    let (name, rest) = text.split_at(balanced(text, |byte| matches!(byte, b'(' | b' ' | b',')));
+    let (name, rest) = split_outside_brackets(text, |byte| matches!(byte, b'(' | b' ' | b','));
     (unquote(name), rest)
+}
+
+fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_digit())
 }
 
 fn is_type(word: &str) -> bool {
     let word = word.trim_end_matches('*');
-    const NAMED: [&str; 11] = [
-        "void",
-        "ptr",
-        "double",
-        "float",
-        "half",
-        "bfloat",
-        "fp128",
-        "x86_fp80",
-        "ppc_fp128",
-        "token",
-        "x86_amx",
-    ];
-    let is_integer = word
-        .strip_prefix('i')
-        .is_some_and(|bits| bits.starts_with(|c: char| c.is_ascii_digit()));
+    let is_integer = word.strip_prefix('i').is_some_and(starts_with_digit);
     is_integer
         || word.starts_with(['%', '{', '<', '['])
-        || NAMED.contains(&word)
+        || TYPE_KEYWORDS.contains(&word)
         || word.starts_with("target(")
 }
 
 /// Passes over linkage, calling convention and attributes. Returns the return type and what follows it.
-fn return_type(mut text: &str) -> Option<(&str, &str)> {
+fn split_return_type(mut text: &str) -> Option<(&str, &str)> {
     loop {
-        let (word, rest) = token(text);
-        if is_type(word) {
-            return Some((
-                word,
-                if rest.starts_with("addrspace(") {
-                    token(rest).1
-                } else {
-                    rest
-                },
-            ));
+        let (word, mut rest) = split_word(text);
+        if word.is_empty() {
+            return None;
         }
-        text = (!word.is_empty()).then_some(rest)?;
+        if is_type(word) {
+            if rest.starts_with("addrspace(") {
+                (_, rest) = split_word(rest);
+            }
+            return Some((word, rest));
+        }
+        text = rest;
     }
 }
 
-/// Appends `(i64,ptr)` for a list of parameters or arguments. Returns what follows the list.
+/// Appends `(i64,ptr)` to `signature` for a list of parameters or arguments. Returns what follows the list.
 fn push_parameter_types<'a>(list: &'a str, signature: &mut String) -> Option<&'a str> {
-    let mut items = Items(list.strip_prefix('(')?);
+    let mut items = ListItems::new(list.strip_prefix('(')?);
     signature.push('(');
     for (index, item) in items.by_ref().enumerate() {
-        signature.extend((index > 0).then_some(','));
-        signature.push_str(token(item).0);
+        if index > 0 {
+            signature.push(',');
+        }
+        let (parameter_type, _) = split_word(item);
+        signature.push_str(parameter_type);
     }
     signature.push(')');
-    items.0.strip_prefix(')')
+    items.rest.strip_prefix(')')
 }
 
-pub struct Header<'a> {
+/// A `define` or `declare` line.
+pub struct FunctionHeader<'a> {
     pub name: Cow<'a, str>,
+    /// The function's type, written as in `ptr(i64,ptr)`.
     pub signature: String,
-    pub is_defined: bool,
+    pub is_definition: bool,
     pub linkage: Linkage,
-    pub tail: &'a str,
+    /// The text after the parameters, which holds the attachments.
+    pub attachments: &'a str,
 }
 
-pub fn function_header(line: &str) -> Option<Header<'_>> {
-    let (keyword, rest) = token(line.trim_ascii_start());
-    let linkage = match token(rest).0 {
+/// Parses a line as the header of a function. Returns `None` if it is not one.
+pub fn function_header(line: &str) -> Option<FunctionHeader<'_>> {
+    let (keyword, rest) = split_word(line.trim_ascii_start());
+    let is_definition = match keyword {
+        "define" => true,
+        "declare" => false,
+        _ => return None,
+    };
+    let (first_word, _) = split_word(rest);
+    let linkage = match first_word {
         "internal" | "private" => Linkage::Local,
         "weak" | "weak_odr" | "linkonce" | "linkonce_odr" | "available_externally" => Linkage::Weak,
         _ => Linkage::Strong,
     };
-    let (returns, rest) = return_type(rest).filter(|_| matches!(keyword, "define" | "declare"))?;
+    let (return_type, rest) = split_return_type(rest)?;
     let (name, parameters) = identifier(rest.strip_prefix('@')?);
-    let mut signature = returns.to_owned();
-    let tail = push_parameter_types(parameters.trim_ascii_start(), &mut signature)?;
-    Some(Header {
+    let mut signature = return_type.to_owned();
+    let attachments = push_parameter_types(parameters.trim_ascii_start(), &mut signature)?;
+    Some(FunctionHeader {
         name,
         signature,
-        is_defined: keyword == "define",
+        is_definition,
         linkage,
-        tail,
+        attachments,
     })
 }
 
-pub enum Target<'a> {
-    Named(Cow<'a, str>),
-    /// With its name, unless that is a number.
+/// A call instruction, read as far as its keyword: `call`, `invoke` or `callbr`.
+pub struct CallStart<'a> {
+    /// Whether it is marked `tail` or `musttail`.
+    pub is_tail: bool,
+    /// The text after the keyword.
+    pub rest: &'a str,
+}
+
+/// Reads the start of an instruction. Returns `None` if the instruction is not a call.
+pub fn call_start(line: &str) -> Option<CallStart<'_>> {
+    let mut rest = line;
+    if let Some(result) = line.strip_prefix('%') {
+        let (_, after_result) = identifier(result);
+        let after_equals = after_result.trim_ascii_start().strip_prefix('=')?;
+        rest = after_equals.trim_ascii_start();
+    }
+    let is_tail = rest.starts_with("tail ") || rest.starts_with("musttail ");
+    let rest = strip_any_prefix(rest, ["tail ", "musttail ", "notail "]).unwrap_or(rest);
+    let rest = strip_any_prefix(rest, ["call ", "invoke ", "callbr "])?;
+    Some(CallStart { is_tail, rest })
+}
+
+fn strip_any_prefix<'a, const N: usize>(text: &'a str, prefixes: [&str; N]) -> Option<&'a str> {
+    prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))
+}
+
+/// What a call instruction calls, as it is written.
+pub enum CalledOperand<'a> {
+    /// `@name`: a function or an alias.
+    Global(Cow<'a, str>),
+    /// A pointer, with its name unless it has none or only a number.
     Value(Option<Cow<'a, str>>),
     Assembly,
 }
 
-/// What follows `call`, `invoke` or `callbr`, if the line is one, and whether it is marked as a tail call.
-pub fn after_call_keyword(line: &str) -> Option<(&str, bool)> {
-    let mut rest = line;
-    if let Some(result) = line.strip_prefix('%') {
-        rest = identifier(result)
-            .1
-            .trim_ascii_start()
-            .strip_prefix('=')?
-            .trim_ascii_start();
+impl CalledOperand<'_> {
+    pub fn is_intrinsic(&self) -> bool {
+        matches!(self, CalledOperand::Global(name) if name.starts_with("llvm."))
     }
-    let is_tail = rest.starts_with("tail ") || rest.starts_with("musttail ");
-    rest = ["tail ", "musttail ", "notail "]
-        .iter()
-        .find_map(|marker| rest.strip_prefix(marker))
-        .unwrap_or(rest);
-    ["call ", "invoke ", "callbr "]
-        .iter()
-        .find_map(|keyword| Some((rest.strip_prefix(keyword)?, is_tail)))
 }
 
-/// Returns the target and the text after the arguments, and writes the call's type to `signature`.
-pub fn call<'a>(text: &'a str, signature: &mut String) -> Option<(Target<'a>, &'a str)> {
-    let (returns, mut rest) = return_type(text.trim_ascii_start())?;
+/// Parses what follows a call's keyword. Returns what is called, and a rest of the line that holds the attachments.
+///
+/// The call's type is written to `signature`. It is complete only for calls of globals other than intrinsics, since
+/// no other call is compared with a declaration.
+pub fn called_operand<'a>(
+    text: &'a str,
+    signature: &mut String,
+) -> Option<(CalledOperand<'a>, &'a str)> {
+    let (return_type, mut rest) = split_return_type(text.trim_ascii_start())?;
     signature.clear();
-    signature.push_str(returns);
-    let states_type = rest.starts_with('(');
-    if states_type {
+    signature.push_str(return_type);
+    // A call may state its parameter types, as in `call i32 (ptr, ...) @printf`. If not, its arguments give them.
+    let states_parameters = rest.starts_with('(');
+    if states_parameters {
         rest = push_parameter_types(rest, signature)?.trim_start_matches(['*', ' ']);
     }
-    let Some(named) = rest.strip_prefix('@') else {
-        let name = rest
-            .strip_prefix('%')
-            .filter(|name| !name.starts_with(|c: char| c.is_ascii_digit()))
-            .map(|name| identifier(name).0);
-        return Some((
-            if rest.starts_with("asm ") {
-                Target::Assembly
-            } else {
-                Target::Value(name)
-            },
-            rest,
-        ));
+    let Some(global) = rest.strip_prefix('@') else {
+        return Some((indirect_operand(rest), rest));
     };
-    let (name, arguments) = identifier(named);
-    if states_type || name.starts_with("llvm.") {
-        return Some((Target::Named(name), arguments));
+    let (name, mut rest) = identifier(global);
+    let operand = CalledOperand::Global(name);
+    if !states_parameters && !operand.is_intrinsic() {
+        rest = push_parameter_types(rest.trim_ascii_start(), signature)?;
     }
-    Some((
-        Target::Named(name),
-        push_parameter_types(arguments.trim_ascii_start(), signature)?,
-    ))
+    Some((operand, rest))
 }
 
-/// The operand of an attachment such as `!dbg `.
-pub fn attachment<'a>(tail: &'a str, kind: &str) -> Option<&'a str> {
-    let at = tail
+/// Parses a called operand that is not a global.
+fn indirect_operand(text: &str) -> CalledOperand<'_> {
+    if text.starts_with("asm ") {
+        return CalledOperand::Assembly;
+    }
+    match text.strip_prefix('%') {
+        Some(local) if !starts_with_digit(local) => {
+            let (name, _) = identifier(local);
+            CalledOperand::Value(Some(name))
+        }
+        _ => CalledOperand::Value(None),
+    }
+}
+
+/// Finds the operand of an attachment in `text`. The `kind` includes the blank after it, as in `"!dbg "`.
+pub fn attachment<'a>(text: &'a str, kind: &str) -> Option<&'a str> {
+    let after_kind = text
         .match_indices('!')
-        .map(|(at, _)| at)
-        .find(|&at| tail[at..].starts_with(kind))?;
-    Some(token(&tail[at + kind.len()..]).0)
+        .find_map(|(start, _)| text[start..].strip_prefix(kind))?;
+    let (operand, _) = split_word(after_kind);
+    Some(operand)
 }

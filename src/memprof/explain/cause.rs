@@ -1,6 +1,7 @@
 //! The reasons why a context does not match, in plain words and each with its remedy.
 
 use super::{Explanation, Whereabouts};
+use crate::llvm::ir::{IrCallId, ModuleId};
 use crate::memprof::inputs::MatchInputs;
 use crate::memprof::profile::{FrameId, Site, StackId};
 
@@ -123,14 +124,14 @@ pub fn of_miss(
         return (Cause::NotAllocation, frames[0]);
     }
     // How many frames agree with a call's chain, and whether that is all of the chain.
-    let agreement = |&(number, call, depth): &(usize, usize, usize)| {
+    let agreement = |&(number, call, depth): &(ModuleId, IrCallId, usize)| {
         let module = &inputs.modules[number];
-        let chain = || module.chain(&module.calls[call]).skip(depth);
-        let agrees = |&(location, &frame): &(crate::llvm::ir::Location, &FrameId)| {
+        let chain = || module.inline_chain(&module.calls[call]).skip(depth);
+        let agrees = |&(location, &frame): &(crate::llvm::ir::DebugLocation, &FrameId)| {
             let call = Site::at(
                 module,
                 location,
-                inputs.guids[number][location.subprogram as usize],
+                inputs.subprogram_guid(number, location.subprogram),
             );
             today(frame).is_some_and(|site| site == call || site == Site { column: 0, ..call })
         };

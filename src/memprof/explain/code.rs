@@ -2,6 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::id::IdVec;
+use crate::llvm::ir::{IrCallId, IrFunctionId, ModuleId, module_entries};
 use crate::memprof::allocator::is_allocation;
 use crate::memprof::inputs::MatchInputs;
 use crate::memprof::options::Options;
@@ -15,7 +17,7 @@ pub struct Place {
     /// `None` for an indirect call.
     pub callee: Option<(u64, Name)>,
     /// The allocation calls that are made here or were inlined from here: module, call, and depth in its chain.
-    pub allocations: Vec<(usize, usize, usize)>,
+    pub allocations: Vec<(ModuleId, IrCallId, usize)>,
 }
 
 impl Place {
@@ -52,17 +54,14 @@ impl Code {
         use super::Cause;
         let mut code = Code::default();
         let mut indices: FxHashMap<(Site, Option<u64>), usize> = FxHashMap::default();
-        for (number, (module, guids)) in inputs.modules.iter().zip(&inputs.guids).enumerate() {
-            for (sub, &guid) in module.subprograms.iter().zip(guids) {
+        for (number, module) in module_entries(&inputs.modules) {
+            for (id, sub) in module.subprograms.entries() {
+                let guid = inputs.subprogram_guid(number, id);
                 code.functions
                     .entry(guid)
                     .or_default()
                     .position
-                    .get_or_insert(Position {
-                        file: sub.file.clone(),
-                        line: sub.line,
-                        column: 0,
-                    });
+                    .get_or_insert(sub.position());
                 if sub.has_linkage_name {
                     code.misspelled
                         .insert(profile_guid(&sub.short_name), Cause::NoLinkageNames);
@@ -74,7 +73,7 @@ impl Code {
                         .map(|(stem, _)| (profile_guid(stem), Cause::UniqueNames)),
                 );
             }
-            let symbols: Vec<u64> = module
+            let symbols: IdVec<IrFunctionId, u64> = module
                 .functions
                 .iter()
                 .map(|function| profile_guid(function.name.symbol()))
@@ -82,10 +81,9 @@ impl Code {
             code.declared.extend(&symbols);
 
             for (index, definition) in module.definitions() {
-                let sub = definition
-                    .subprogram
-                    .map(|sub| &module.subprograms[sub as usize]);
-                let is_located = module.calls[definition.calls.clone()]
+                let sub = definition.subprogram.map(|sub| &module.subprograms[sub]);
+                let is_located = module
+                    .calls_of(definition)
                     .iter()
                     .any(|call| call.location.is_some());
                 let function = code.functions.entry(symbols[index]).or_default();
@@ -105,14 +103,18 @@ impl Code {
                 function.flaw = flaw.filter(|_| !function.is_defined || function.flaw.is_some());
                 function.is_defined = true;
             }
-            for (index, call) in module.calls.iter().enumerate() {
+            for (index, call) in module.calls.entries() {
                 let mut callee = call
                     .callee
                     .function()
                     .map(|function| (symbols[function], &module.functions[function].name));
                 let allocates = is_allocation(module, call, options.match_hot_cold_new);
-                for (depth, location) in module.chain(call).enumerate() {
-                    let site = Site::at(module, location, guids[location.subprogram as usize]);
+                for (depth, location) in module.inline_chain(call).enumerate() {
+                    let site = Site::at(
+                        module,
+                        location,
+                        inputs.subprogram_guid(number, location.subprogram),
+                    );
                     let places = &mut code.functions.entry(site.guid).or_default().places;
                     let place = *indices
                         .entry((site, callee.map(|(guid, _)| guid)))

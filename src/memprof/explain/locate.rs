@@ -4,9 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Code, Place};
 use super::{Cause, rename};
+use crate::id::IdVec;
 use crate::memprof::inputs::MatchInputs;
 use crate::memprof::matching::Matching;
-use crate::memprof::profile::Site;
+use crate::memprof::profile::{FrameId, Site};
 use crate::memprof::salvage::{self, Anchors};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +52,7 @@ struct Locator<'a> {
     has_columns: bool,
 }
 
-pub fn all(inputs: &MatchInputs, matching: &Matching, code: &Code) -> Vec<Whereabouts> {
+pub fn all(inputs: &MatchInputs, matching: &Matching, code: &Code) -> IdVec<FrameId, Whereabouts> {
     let profile = &inputs.profile;
     let anchors = salvage::profile_anchors(profile);
     let is_confirmed = |&&(site, callee): &&(Site, u64)| {
@@ -68,8 +69,9 @@ pub fn all(inputs: &MatchInputs, matching: &Matching, code: &Code) -> Vec<Wherea
     let is_short = |guid: &&u64| {
         code.misspelled.get(guid) == Some(&Cause::NoLinkageNames) && !code.declared.contains(guid)
     };
-    let is_mangled =
-        |guid: &&u64| code.declared.contains(guid) && inputs.name(**guid).symbol().starts_with('_');
+    let is_mangled = |guid: &&u64| {
+        code.declared.contains(guid) && inputs.name_or_guid(**guid).symbol().starts_with('_')
+    };
     let has_short_names =
         anchors.keys().filter(is_short).count() > anchors.keys().filter(is_mangled).count();
     let has_columns = profile.frames.iter().any(|frame| frame.site.column != 0);
@@ -100,7 +102,7 @@ pub fn all(inputs: &MatchInputs, matching: &Matching, code: &Code) -> Vec<Wherea
             .copied()
             .unwrap_or(Whereabouts::Outside);
     }
-    let whereabouts = |(index, frame): (usize, &crate::memprof::profile::Frame)| {
+    let whereabouts = |(index, frame): (FrameId, &crate::memprof::profile::ProfileFrame)| {
         let salvaged = matching
             .spellings
             .iter()
@@ -108,7 +110,7 @@ pub fn all(inputs: &MatchInputs, matching: &Matching, code: &Code) -> Vec<Wherea
             .find(|&site| site != frame.site);
         salvaged.map_or(located[&frame.site], Whereabouts::Salvaged)
     };
-    profile.frames.iter().enumerate().map(whereabouts).collect()
+    profile.frames.entries().map(whereabouts).collect()
 }
 
 impl Locator<'_> {

@@ -11,10 +11,12 @@ pub use locate::Whereabouts;
 
 use rayon::prelude::*;
 
+use super::contexts::ProfiledContextId;
 use super::inputs::MatchInputs;
 use super::matching::Matching;
 use super::options::Options;
 use super::profile::FrameId;
+use crate::id::{Id, IdVec};
 
 /// The fate of one context.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,9 +43,9 @@ impl Verdict {
 pub struct Explanation {
     pub code: Code,
     /// For each frame of the profile.
-    frames: Vec<Whereabouts>,
+    frames: IdVec<FrameId, Whereabouts>,
     /// For each context.
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: IdVec<ProfiledContextId, Verdict>,
 }
 
 impl Explanation {
@@ -51,25 +53,25 @@ impl Explanation {
         inputs: &MatchInputs,
         matching: &Matching,
         options: &Options,
-        is_matched: impl Fn(usize) -> bool + Sync,
+        is_matched: impl Fn(ProfiledContextId) -> bool + Sync,
     ) -> Self {
         let code = Code::new(inputs, options);
         if inputs.modules.is_empty() {
-            let frames = vec![Whereabouts::Outside; inputs.profile.frames.len()];
+            let frames = vec![Whereabouts::Outside; inputs.profile.frames.len()].into();
             return Explanation {
                 code,
                 frames,
-                verdicts: vec![Verdict::Untried; inputs.contexts.len()],
+                verdicts: vec![Verdict::Untried; inputs.contexts.len()].into(),
             };
         }
         let frames = locate::all(inputs, matching, &code);
         let mut explanation = Explanation {
             code,
             frames,
-            verdicts: Vec::new(),
+            verdicts: IdVec::default(),
         };
-        let verdict = |(index, context): (usize, &super::contexts::Context)| {
-            if !is_matched(index) {
+        let verdict = |(index, context): (usize, &super::contexts::ProfiledContext)| {
+            if !is_matched(ProfiledContextId::from_index(index)) {
                 let (cause, frame) = cause::of_miss(inputs, &explanation, context.stack);
                 return Verdict::Unmatched(cause, frame);
             }
@@ -92,11 +94,12 @@ impl Explanation {
             .par_iter()
             .enumerate()
             .map(verdict)
-            .collect();
+            .collect::<Vec<_>>()
+            .into();
         explanation
     }
 
     pub fn whereabouts(&self, frame: FrameId) -> Whereabouts {
-        self.frames[frame.0 as usize]
+        self.frames[frame]
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::input::{Cursor, Fault, Input, Log};
 use crate::memprof::profile::{
-    AllocSite, CallSite, DataAccess, FIELDS, Frame, FrameId, Profile, Record, Site, StackId,
+    AllocSite, CallSite, DataAccess, FIELDS, FrameId, Profile, ProfileFrame, Record, Site, StackId,
 };
 use crate::symbols::{Name, Position};
 
@@ -165,7 +165,7 @@ impl<'a> Reader<'a> {
         };
         self.frames.insert(
             key,
-            self.profile.add_frame(Frame {
+            self.profile.add_frame(ProfileFrame {
                 site,
                 is_inline: data.integer(1)? != 0,
             }),

@@ -11,7 +11,7 @@ use crate::binary::dwarf::{Sections, Symbolizer};
 use crate::binary::elf::{self, Image};
 use crate::input::{Cursor, Fault, Input, Log};
 use crate::memprof::profile::{
-    AllocSite, CallSite, Counters, Frame, FrameId, Profile, Site, StackId,
+    AllocSite, CallSite, Counters, FrameId, Profile, ProfileFrame, Site, StackId,
 };
 
 const MAGIC: u64 = 0xff6d_7072_6f66_7281;
@@ -309,11 +309,11 @@ fn chain(
     let mut frames = Vec::new();
     for (index, function) in chain.iter().enumerate() {
         let site = Site {
-            guid: profile.name(&function.name),
+            guid: profile.add_name(&function.name),
             offset: function.line.wrapping_sub(function.first_line),
             column: function.column,
         };
-        frames.push(profile.add_frame(Frame {
+        frames.push(profile.add_frame(ProfileFrame {
             site,
             is_inline: index + 1 < chain.len(),
         }));

@@ -22,7 +22,7 @@
 //! Each frame of a call site is listed as if it stood alone; the inline flags tell where a chain ends.
 
 use crate::input::{Fault, Input, Log};
-use crate::memprof::profile::{AllocSite, CallSite, Counters, Frame, Profile, Site};
+use crate::memprof::profile::{AllocSite, CallSite, Counters, Profile, ProfileFrame, Site};
 
 pub fn probe(input: &Input) -> bool {
     input.has_line("MemprofProfile:", |line| line.trim() == "MemprofProfile:")
@@ -56,12 +56,12 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Profile, Fault> {
             ("AllocSites" | "CallSites", _) => in_call_sites = key == "CallSites",
             ("Callstack", _) => frames.clear(),
             ("Function", _) => site.guid = integer()?,
-            ("SymbolName", _) if value != "<None>" => drop(profile.name(value)),
+            ("SymbolName", _) if value != "<None>" => drop(profile.add_name(value)),
             ("LineOffset", _) => site.offset = integer()? as u32,
             ("Column", _) => site.column = integer()? as u32,
             ("Inline", Some(guid)) => {
                 let is_inline = integer()? != 0;
-                frames.push(profile.add_frame(Frame { site, is_inline }));
+                frames.push(profile.add_frame(ProfileFrame { site, is_inline }));
                 if in_call_sites && !is_inline {
                     let stack = profile.add_stack(&std::mem::take(&mut frames));
                     profile

@@ -4,18 +4,19 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{COMMANDS, Matches, contexts, summary};
-use crate::llvm::ir::{Call, Module};
+use crate::id::Id;
+use crate::llvm::ir::{IrCall, Module};
 use crate::memprof::hinting::{Hinting, Member};
 use crate::symbols::{Name, PairingKey, Position};
 use crate::view::format::{counted, size};
 use crate::view::{Column, Compared, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
 
-pub fn instruction(matches: &Matches, call: usize) -> (&Module, &Call) {
+pub fn instruction(matches: &Matches, call: usize) -> (&Module, &IrCall) {
     let annotated = &matches.calls()[call];
     let module = &matches.inputs.modules[annotated.module];
     (
         module,
-        &module.calls[module.functions[annotated.function].calls.start + annotated.index],
+        &module.calls_of(&module.functions[annotated.function])[annotated.index],
     )
 }
 
@@ -26,10 +27,7 @@ pub fn function(matches: &Matches, call: usize) -> &Name {
 /// In the function that makes the call, not in one inlined into it.
 pub fn position(matches: &Matches, call: usize) -> Option<Position> {
     let (module, call) = instruction(matches, call);
-    module
-        .chain(call)
-        .last()
-        .map(|location| module.position(location))
+    module.position_in_caller(call)
 }
 
 pub fn key(matches: &Matches, call: usize) -> String {
@@ -38,7 +36,7 @@ pub fn key(matches: &Matches, call: usize) -> String {
         "{} #{} in {}",
         function(matches, call).symbol(),
         annotated.index,
-        annotated.module
+        annotated.module.index()
     )
 }
 
@@ -96,7 +94,7 @@ pub fn details(matches: &Matches, call: usize) -> Details {
         "Module",
         (matches.inputs.modules.len() > 1).then_some(&module.path),
     );
-    let frame = |(location, id): (crate::llvm::ir::Location, &u64)| {
+    let frame = |(location, id): (crate::llvm::ir::DebugLocation, &u64)| {
         let (name, at) = (&module.subprogram(location).name, module.position(location));
         [
             Line::function(name, at.brief()).at(Some(at)),
@@ -106,7 +104,7 @@ pub fn details(matches: &Matches, call: usize) -> Details {
     details.heading("Stack ids");
     details.lines.extend(
         module
-            .chain(instruction)
+            .inline_chain(instruction)
             .skip(annotated.dropped)
             .zip(&annotated.stack_ids)
             .flat_map(frame),
@@ -116,7 +114,7 @@ pub fn details(matches: &Matches, call: usize) -> Details {
         annotated
             .targets
             .iter()
-            .map(|&guid| Line::function(&matches.inputs.name(guid), "")),
+            .map(|&guid| Line::function(&matches.inputs.name_or_guid(guid), "")),
     );
     details
 }

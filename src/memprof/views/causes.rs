@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{COMMANDS, Matches, contexts, stack, summary};
+use crate::id::Id;
+use crate::memprof::contexts::ProfiledContextId;
 use crate::memprof::explain::{Cause, Verdict};
 use crate::memprof::profile::FrameId;
 use crate::view::format::{counted, size};
@@ -21,7 +23,7 @@ pub struct Group {
     pub cause: Cause,
     /// LLVM counts these as matched.
     pub is_stale: bool,
-    pub contexts: Vec<usize>,
+    pub contexts: Vec<ProfiledContextId>,
     pub bytes: u64,
     frame: FrameId,
     level: Level,
@@ -52,7 +54,11 @@ impl Group {
     }
 }
 
-fn split(matches: &Matches, contexts: impl Iterator<Item = usize>, level: Level) -> Vec<Group> {
+fn split(
+    matches: &Matches,
+    contexts: impl Iterator<Item = ProfiledContextId>,
+    level: Level,
+) -> Vec<Group> {
     let mut groups = BTreeMap::new();
     for context in contexts {
         let Some((cause, frame)) = matches.explanation().verdicts[context].blame() else {
@@ -68,7 +74,7 @@ fn split(matches: &Matches, contexts: impl Iterator<Item = usize>, level: Level)
             Level::Cause => (0, 0, 0),
             Level::Place if is_about_call => (site.guid, site.offset, site.column),
             Level::Place => (site.guid, 0, 0),
-            Level::Context => (context as u64, 0, 0),
+            Level::Context => (context.index() as u64, 0, 0),
         };
         let group = groups.entry((is_stale, cause, part)).or_insert(Group {
             cause,
@@ -87,11 +93,11 @@ fn split(matches: &Matches, contexts: impl Iterator<Item = usize>, level: Level)
 }
 
 pub fn groups(matches: &Matches) -> Vec<Group> {
-    split(matches, 0..matches.inputs.contexts.len(), Level::Cause)
+    split(matches, matches.inputs.contexts.ids(), Level::Cause)
 }
 
 pub fn view(matches: &Arc<Matches>) -> View {
-    let all = matches.bytes_of(0..matches.inputs.contexts.len());
+    let all = matches.bytes_of(matches.inputs.contexts.ids());
     let only = |group: &Group| (group.level == Level::Context).then(|| group.contexts[0]);
     Table::new(matches, groups(matches))
         .summary(summary::headline(matches))

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{COMMANDS, Matches, stack, summary};
+use crate::memprof::contexts::ProfiledContextId;
 use crate::memprof::explain::{Cause, Verdict, Whereabouts};
 use crate::memprof::options::Temperature;
 use crate::memprof::profile::{FrameId, StackId};
@@ -13,39 +14,39 @@ use crate::view::{
     Column, Compared, Details, Kind, Line, Link, Need, PaneId, Table, Tone, Value, View,
 };
 
-fn frames(matches: &Matches, context: usize) -> &[FrameId] {
+fn frames(matches: &Matches, context: ProfiledContextId) -> &[FrameId] {
     matches
         .inputs
         .profile
         .stack(matches.inputs.contexts[context].stack)
 }
 
-fn own_frames(matches: &Matches, context: usize) -> impl Iterator<Item = FrameId> {
+fn own_frames(matches: &Matches, context: ProfiledContextId) -> impl Iterator<Item = FrameId> {
     frames(matches, context)
         .iter()
         .copied()
         .filter(|&frame| !matches.frame_name(frame).1)
 }
 
-fn allocating_frame(matches: &Matches, context: usize) -> FrameId {
+fn allocating_frame(matches: &Matches, context: ProfiledContextId) -> FrameId {
     own_frames(matches, context)
         .next()
         .unwrap_or(frames(matches, context)[0])
 }
 
 /// The innermost function outside the C++ library.
-pub fn allocator(matches: &Matches, context: usize) -> &Name {
+pub fn allocator(matches: &Matches, context: ProfiledContextId) -> &Name {
     &matches.frame_name(allocating_frame(matches, context)).0
 }
 
-pub fn caller(matches: &Matches, context: usize) -> Option<&Name> {
+pub fn caller(matches: &Matches, context: ProfiledContextId) -> Option<&Name> {
     own_frames(matches, context)
         .map(|frame| &matches.frame_name(frame).0)
         .find(|&name| name != allocator(matches, context))
 }
 
 /// `make_buffer ‹ load_archive`, for rows that stand for a context in other views.
-pub fn title(matches: &Matches, context: usize) -> String {
+pub fn title(matches: &Matches, context: ProfiledContextId) -> String {
     let names = [Some(allocator(matches, context)), caller(matches, context)];
     names
         .into_iter()
@@ -55,11 +56,11 @@ pub fn title(matches: &Matches, context: usize) -> String {
         .join(" ‹ ")
 }
 
-pub fn link(matches: &Matches, context: usize) -> Link {
-    Link::to(PaneId::Matches, "contexts").row(matches.inputs.contexts[context].id)
+pub fn link(matches: &Matches, context: ProfiledContextId) -> Link {
+    Link::to(PaneId::Matches, "contexts").row(matches.inputs.contexts[context].full_stack_id)
 }
 
-fn verdict(matches: &Matches, context: usize) -> Verdict {
+fn verdict(matches: &Matches, context: ProfiledContextId) -> Verdict {
     matches.explanation().verdicts[context]
 }
 
@@ -74,7 +75,7 @@ pub fn mark(verdict: Verdict) -> (&'static str, Tone) {
     }
 }
 
-pub fn pairing_key(matches: &Matches, context: usize) -> PairingKey {
+pub fn pairing_key(matches: &Matches, context: ProfiledContextId) -> PairingKey {
     lineage_of_stack(matches, matches.inputs.contexts[context].stack)
 }
 
@@ -92,7 +93,7 @@ pub fn lineage_of_stack(matches: &Matches, stack: StackId) -> PairingKey {
 }
 
 /// A bare GUID says nothing, so a likely new name stands in for it.
-fn new_name(matches: &Matches, context: usize) -> Option<Name> {
+fn new_name(matches: &Matches, context: ProfiledContextId) -> Option<Name> {
     let frame = allocating_frame(matches, context);
     match matches.explanation().whereabouts(frame) {
         Whereabouts::Renamed(new)
@@ -101,23 +102,28 @@ fn new_name(matches: &Matches, context: usize) -> Option<Name> {
                 .known_name(matches.inputs.profile.frame(frame).site.guid)
                 .is_none() =>
         {
-            Some(matches.inputs.name(new))
+            Some(matches.inputs.name_or_guid(new))
         }
         _ => None,
     }
 }
 
-fn label(matches: &Matches, context: usize) -> Name {
+fn label(matches: &Matches, context: ProfiledContextId) -> Name {
     let name = allocator(matches, context);
     let renamed =
         |new: Name| Name::shown_as(name.symbol(), &format!("{} (by its old name)", new.brief()));
     new_name(matches, context).map_or_else(|| name.clone(), renamed)
 }
 
-fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> {
-    let counters = |matches: &Matches, context: usize| matches.inputs.contexts[context].counters;
+fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, ProfiledContextId> {
+    let counters =
+        |matches: &Matches, context: ProfiledContextId| matches.inputs.contexts[context].counters;
     // Where one function allocates most of the largest, only their callers tell the rows apart.
-    let largest: Vec<_> = (0..matches.inputs.contexts.len().min(10))
+    let largest: Vec<_> = matches
+        .inputs
+        .contexts
+        .ids()
+        .take(10)
         .map(|context| allocator(matches, context))
         .collect();
     let is_repeated = |name: &&Name| {
@@ -128,7 +134,7 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> 
     } else {
         Need::Optional
     };
-    Table::new(matches, 0..matches.inputs.contexts.len())
+    Table::new(matches, matches.inputs.contexts.ids())
         .summary(summary::headline(matches))
         .notes(Tone::Warning, summary::notes(matches))
         .when_empty("The profile has no allocation contexts.")
@@ -142,16 +148,14 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> 
             },
         )
         .column(Column::data("id").searched(), |matches, &context| {
-            Value::Id(
-                matches
-                    .memberships(context)
-                    .next()
-                    .map_or(matches.inputs.contexts[context].id, |(_, member)| member.id),
-            )
+            Value::Id(matches.memberships(context).next().map_or(
+                matches.inputs.contexts[context].full_stack_id,
+                |(_, member)| member.id,
+            ))
         })
         .column(
             Column::data("profile_id").searched(),
-            |matches, &context| Value::Id(matches.inputs.contexts[context].id),
+            |matches, &context| Value::Id(matches.inputs.contexts[context].full_stack_id),
         )
         .column(Column::size("bytes", "Bytes").bar(), |matches, &context| {
             matches.bytes_of([context])
@@ -240,11 +244,15 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, usize> 
             )
         })
         .commands(COMMANDS)
-        .key(|matches, &context| matches.inputs.contexts[context].id.to_string())
+        .key(|matches, &context| matches.inputs.contexts[context].full_stack_id.to_string())
         .pairing_key(|matches, &context| pairing_key(matches, context))
         .function(|matches, &context| new_name(matches, context))
         .position(|matches, &context| stack::position(matches, allocating_frame(matches, context)))
-        .link(|matches, &context| Some(Link::context_in_graph(matches.inputs.contexts[context].id)))
+        .link(|matches, &context| {
+            Some(Link::context_in_graph(
+                matches.inputs.contexts[context].full_stack_id,
+            ))
+        })
         .details(|matches, &context| details(matches, context))
 }
 
@@ -254,7 +262,7 @@ pub fn list(matches: &Arc<Matches>) -> View {
 
 pub fn plot(matches: &Arc<Matches>) -> View {
     let options = matches.options;
-    let point = |context: usize| {
+    let point = |context: ProfiledContextId| {
         let (counters, temperature) = (
             matches.inputs.contexts[context].counters,
             matches.temperature(context),
@@ -296,15 +304,12 @@ pub fn plot(matches: &Arc<Matches>) -> View {
             rules: densities,
         },
         // The largest come last, and so stay on top.
-        points: (0..matches.inputs.contexts.len())
-            .rev()
-            .map(point)
-            .collect(),
+        points: matches.inputs.contexts.ids().rev().map(point).collect(),
     };
     table(matches, true).figure(Figure::Plot(plot)).finish()
 }
 
-pub fn details(matches: &Matches, context: usize) -> Details {
+pub fn details(matches: &Matches, context: ProfiledContextId) -> Details {
     let (known, verdict) = (&matches.inputs.contexts[context], verdict(matches, context));
     let mut details = Details::titled(allocator(matches, context).readable());
     let (mark, tone) = mark(verdict);
@@ -361,13 +366,13 @@ pub fn details(matches: &Matches, context: usize) -> Details {
         .collect();
     details.list("Hinted at", hints.into_iter());
     details.heading("Context id");
-    details.say(Tone::Plain, known.id.to_string());
+    details.say(Tone::Plain, known.full_stack_id.to_string());
     details.field_if(
         "Salvaged to",
         matches
             .memberships(context)
             .map(|(_, member)| member.id)
-            .find(|&id| id != known.id),
+            .find(|&id| id != known.full_stack_id),
     );
     details
 }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{COMMANDS, Matches, contexts};
+use crate::id::IdVec;
+use crate::memprof::contexts::ProfiledContextId;
 use crate::memprof::explain::Whereabouts;
 use crate::memprof::profile::FrameId;
 use crate::symbols::{Name, profile_guid};
@@ -17,12 +19,12 @@ struct Row {
     name: Name,
     frame: Option<FrameId>,
     /// Those that it is on the stack of, largest first.
-    contexts: Vec<u32>,
+    contexts: Vec<ProfiledContextId>,
 }
 
 impl Row {
-    fn contexts(&self) -> impl ExactSizeIterator<Item = usize> {
-        self.contexts.iter().map(|&context| context as usize)
+    fn contexts(&self) -> impl ExactSizeIterator<Item = ProfiledContextId> {
+        self.contexts.iter().copied()
     }
 
     fn state(&self, matches: &Matches) -> Value {
@@ -36,7 +38,7 @@ impl Row {
             _ if !matches.has_ir() => Value::Unknown,
             _ if !is_profiled => Value::toned("not profiled", Tone::Faint),
             (Some(Whereabouts::Renamed(new)), _) => Value::toned(
-                format!("now {}?", matches.inputs.name(new).brief()),
+                format!("now {}?", matches.inputs.name_or_guid(new).brief()),
                 Tone::Bad,
             ),
             (_, Some(function)) => if function.is_defined {
@@ -58,19 +60,18 @@ pub fn view(matches: &Arc<Matches>) -> View {
         *indices.entry(guid).or_insert_with(|| {
             rows.push(Row {
                 guid,
-                name: inputs.name(guid),
+                name: inputs.name_or_guid(guid),
                 frame,
                 contexts: Vec::new(),
             });
             rows.len() - 1
         })
     };
-    let by_frame: Vec<usize> = inputs
+    let by_frame: IdVec<FrameId, usize> = inputs
         .profile
         .frames
-        .iter()
-        .zip(0..)
-        .map(|(frame, id)| index_of(frame.site.guid, Some(FrameId(id))))
+        .entries()
+        .map(|(id, frame)| index_of(frame.site.guid, Some(id)))
         .collect();
     let defined = inputs
         .modules
@@ -80,9 +81,9 @@ pub fn view(matches: &Arc<Matches>) -> View {
     for guid in inputs.profile.records.keys().copied().chain(defined) {
         index_of(guid, None);
     }
-    for (context, index) in inputs.contexts.iter().zip(0..) {
-        for frame in inputs.profile.stack(context.stack) {
-            let contexts = &mut rows[by_frame[frame.0 as usize]].contexts;
+    for (index, context) in inputs.contexts.entries() {
+        for &frame in inputs.profile.stack(context.stack) {
+            let contexts = &mut rows[by_frame[frame]].contexts;
             contexts.extend(Some(index).filter(|index| contexts.last() != Some(index)));
         }
     }
@@ -137,7 +138,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
                 "In the IR",
                 Some(row.state(matches).words()).filter(|words| !words.is_empty()),
             );
-            let line = |context: usize| {
+            let line = |context: ProfiledContextId| {
                 let (mark, tone) = contexts::mark(matches.explanation().verdicts[context]);
                 let trail = format!(
                     "{} {}",

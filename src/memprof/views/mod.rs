@@ -20,7 +20,9 @@ use super::llvm_output;
 use super::matching::{Annotated, Matching};
 use super::options::{Options, Temperature};
 use super::profile::FrameId;
+use crate::id::IdVec;
 use crate::lazy::Lazy;
+use crate::memprof::contexts::ProfiledContextId;
 use crate::symbols::Name;
 use crate::view::{
     Aligned, Argument, Command, Export, Finding, IndexColumn, Outcome, PageSection, Role,
@@ -79,13 +81,13 @@ pub struct Matches {
     matched: Lazy<Matched>,
     explanation: Lazy<Explanation>,
     /// For each frame of the profile, its function, and whether that belongs to the C++ library.
-    frame_names: Lazy<Vec<(Name, bool)>>,
+    frame_names: Lazy<IdVec<FrameId, (Name, bool)>>,
 }
 
 struct Matched {
     matching: Matching,
     /// For each context, the annotated calls that it matches, each with its place among that call's members.
-    members: Vec<Vec<(usize, usize)>>,
+    members: IdVec<ProfiledContextId, Vec<(usize, usize)>>,
 }
 
 impl Matches {
@@ -102,7 +104,7 @@ impl Matches {
     fn matched(&self) -> &Matched {
         self.matched.get_or_init(|| {
             let matching = Matching::new(&self.inputs, &self.options);
-            let mut members = vec![Vec::new(); self.inputs.contexts.len()];
+            let mut members = IdVec::from(vec![Vec::new(); self.inputs.contexts.len()]);
             for (call, annotated) in matching.calls.iter().enumerate() {
                 for (index, member) in annotated
                     .hinting
@@ -125,7 +127,7 @@ impl Matches {
         &self.matched().matching.calls
     }
 
-    fn memberships(&self, context: usize) -> impl Iterator<Item = (usize, &Member)> {
+    fn memberships(&self, context: ProfiledContextId) -> impl Iterator<Item = (usize, &Member)> {
         self.matched().members[context]
             .iter()
             .filter_map(|&(call, index)| {
@@ -133,7 +135,7 @@ impl Matches {
             })
     }
 
-    fn is_matched(&self, context: usize) -> bool {
+    fn is_matched(&self, context: ProfiledContextId) -> bool {
         !self.matched().members[context].is_empty()
     }
 
@@ -149,29 +151,28 @@ impl Matches {
     }
 
     fn frame_name(&self, frame: FrameId) -> &(Name, bool) {
-        let name = |frame: &super::profile::Frame| {
-            let name = self.inputs.name(frame.site.guid);
+        let name = |frame: &super::profile::ProfileFrame| {
+            let name = self.inputs.name_or_guid(frame.site.guid);
             let is_library = stack::is_library(name.symbol());
             (name, is_library)
         };
         &self
             .frame_names
-            .get_or_init_serially(|| self.inputs.profile.frames.iter().map(name).collect())
-            [frame.0 as usize]
+            .get_or_init_serially(|| self.inputs.profile.frames.iter().map(name).collect())[frame]
     }
 
-    fn temperature(&self, context: usize) -> Temperature {
+    fn temperature(&self, context: ProfiledContextId) -> Temperature {
         self.options
             .temperature(&self.inputs.contexts[context].counters)
     }
 
-    fn bytes_of(&self, contexts: impl IntoIterator<Item = usize>) -> u64 {
+    fn bytes_of(&self, contexts: impl IntoIterator<Item = ProfiledContextId>) -> u64 {
         contexts.into_iter().fold(0, |sum, context| {
             sum.saturating_add(self.inputs.contexts[context].counters.bytes)
         })
     }
 
-    fn cold_bytes_of(&self, contexts: impl IntoIterator<Item = usize>) -> u64 {
+    fn cold_bytes_of(&self, contexts: impl IntoIterator<Item = ProfiledContextId>) -> u64 {
         self.bytes_of(
             contexts
                 .into_iter()

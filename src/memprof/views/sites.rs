@@ -65,7 +65,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
     let mut functions: Vec<_> = by_function
         .into_iter()
         .filter(|(_, rows)| !rows.is_empty())
-        .map(|(guid, rows)| (matches.inputs.name(guid), rows))
+        .map(|(guid, rows)| (matches.inputs.name_or_guid(guid), rows))
         .collect();
     functions.sort_by_cached_key(|(name, rows)| (Reverse(tally(rows)), name.symbol().to_owned()));
     let outermost =
@@ -102,7 +102,10 @@ pub fn view(matches: &Arc<Matches>) -> View {
             Row::Function(name, _) => Value::from(name.clone()),
             Row::Call(call) => {
                 let (module, call) = instruction(matches, *call);
-                let site = module.chain(call).last().map(|at| Site::at(module, at, 0));
+                let site = module
+                    .inline_chain(call)
+                    .last()
+                    .map(|at| Site::at(module, at, 0));
                 format!(
                     "{} {}",
                     site.map(|site| site.to_string()).unwrap_or_default(),
@@ -117,7 +120,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
                 let inlined = sites
                     .iter()
                     .nth_back(1)
-                    .map(|site| format!(" {}", matches.inputs.name(site.guid).brief()));
+                    .map(|site| format!(" {}", matches.inputs.name_or_guid(site.guid).brief()));
                 sites
                     .last()
                     .map(|site| format!("{site}{}", inlined.unwrap_or_default()))
@@ -150,7 +153,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
         Row::Function(name, _) => name.symbol().into(),
         Row::Call(call) => key(matches, *call),
         Row::Entry(stack) => {
-            crate::memprof::profile::full_id(matches.inputs.profile.sites(*stack)).to_string()
+            crate::memprof::profile::full_stack_id(matches.inputs.profile.sites(*stack)).to_string()
         }
     })
     .pairing_key(|matches, row| match row {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Matches, contexts};
+use crate::memprof::contexts::ProfiledContextId;
 use crate::memprof::explain::{Cause, Whereabouts};
 use crate::memprof::profile::{FrameId, Site};
 use crate::symbols::{PairingKey, Position};
@@ -89,7 +90,7 @@ pub fn state(matches: &Matches, frame: FrameId) -> State {
             "renamed",
             "✗",
             Tone::Bad,
-            format!("now {}?", matches.inputs.name(new).brief()),
+            format!("now {}?", matches.inputs.name_or_guid(new).brief()),
         ),
         Whereabouts::Outside => (
             "outside",
@@ -159,7 +160,7 @@ pub fn complaint(matches: &Matches, cause: Cause, frame: FrameId) -> String {
             "the call at {site} in {function} moved {}{at}",
             movement(site, to)
         ),
-        (_, Whereabouts::Renamed(new)) => match matches.inputs.name(new) {
+        (_, Whereabouts::Renamed(new)) => match matches.inputs.name_or_guid(new) {
             new if new.readable() == name.readable() => {
                 format!("{function} was likely made static{at}")
             }
@@ -179,17 +180,20 @@ pub fn complaint(matches: &Matches, cause: Cause, frame: FrameId) -> String {
 
 /// For programs: each context with its frames below it.
 pub fn view(matches: &Arc<Matches>) -> View {
-    type Row = (usize, Option<FrameId>);
+    type Row = (ProfiledContextId, Option<FrameId>);
     let site =
         |matches: &Matches, row: &Row| row.1.map(|frame| matches.inputs.profile.frame(frame).site);
     Table::new(
         matches,
-        (0..matches.inputs.contexts.len()).map(|context| (context, None)),
+        matches.inputs.contexts.ids().map(|context| (context, None)),
     )
     .column(
         Column::new(Kind::Id, "id", "Id"),
         move |matches, row: &Row| {
-            Value::Id(site(matches, row).map_or(matches.inputs.contexts[row.0].id, Site::stack_id))
+            Value::Id(
+                site(matches, row)
+                    .map_or(matches.inputs.contexts[row.0].full_stack_id, Site::stack_id),
+            )
         },
     )
     .column(Column::size("bytes", "Bytes"), |matches, row| {

@@ -24,7 +24,7 @@ pub struct Shares {
 impl Shares {
     pub fn of(matches: &Matches) -> Self {
         let mut shares = Shares::default();
-        for (index, &verdict) in matches.explanation().verdicts.iter().enumerate() {
+        for (index, &verdict) in matches.explanation().verdicts.entries() {
             let add = |sum: &mut u64, applies: bool| {
                 *sum = sum.saturating_add(matches.bytes_of(applies.then_some(index)))
             };
@@ -187,7 +187,10 @@ pub fn change(before: &Matches, after: &Matches) -> String {
             old.matched_contexts, old.stale_contexts
         );
     }
-    let hot = (0..after.inputs.contexts.len())
+    let hot = after
+        .inputs
+        .contexts
+        .ids()
         .filter(|&context| after.temperature(context) == Temperature::Hot)
         .count();
     format!(
@@ -245,7 +248,10 @@ pub fn findings(matches: &Matches) -> Vec<Finding> {
         doubts(matches)
             .map(|text| Finding::new(Tone::Warning, text, Link::to(PaneId::Matches, "plot"))),
     );
-    if let Some(context) = (0..matches.inputs.contexts.len())
+    if let Some(context) = matches
+        .inputs
+        .contexts
+        .ids()
         .find(|&context| matches.temperature(context) == Temperature::Cold)
     {
         let text = format!(

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{COMMANDS, Matches, contexts, stack};
+use crate::memprof::contexts::ProfiledContextId;
 use crate::memprof::profile::FrameId;
 use crate::view::format::{counted, size};
 use crate::view::{Column, Details, Line, Table, Value, View};
@@ -14,13 +15,13 @@ use crate::view::{Column, Details, Line, Table, Value, View};
 struct Row {
     frame: FrameId,
     depth: usize,
-    contexts: Vec<usize>,
+    contexts: Vec<ProfiledContextId>,
     bytes: u64,
 }
 
 fn level(
     matches: &Matches,
-    contexts: impl Iterator<Item = usize>,
+    contexts: impl Iterator<Item = ProfiledContextId>,
     depth: usize,
     from_root: bool,
 ) -> Vec<Row> {
@@ -63,7 +64,7 @@ pub fn bottom_up(matches: &Arc<Matches>) -> View {
 fn tree(matches: &Arc<Matches>, from_root: bool) -> Table<Matches, Row> {
     Table::new(
         matches,
-        level(matches, 0..matches.inputs.contexts.len(), 0, from_root),
+        level(matches, matches.inputs.contexts.ids(), 0, from_root),
     )
     .column(Column::size("bytes", "Bytes").bar(), |_, row| row.bytes)
     .column(Column::size("cold_bytes", "Cold"), |matches, row| {
@@ -98,7 +99,7 @@ fn tree(matches: &Arc<Matches>, from_root: bool) -> Table<Matches, Row> {
     .position(|matches, row| stack::position(matches, row.frame))
     .details(|matches, row| {
         let mut details = Details::of(&matches.frame_name(row.frame).0);
-        let line = |&context: &usize| {
+        let line = |&context: &ProfiledContextId| {
             Line::item(
                 contexts::title(matches, context),
                 size(matches.bytes_of([context])),

@@ -179,7 +179,7 @@ fn stack(frames: &[Frame], profile: &mut Profile) -> Result<StackId, String> {
             "false" | "no" | "n" | "off" => false,
             other => return Err(format!("`{other}` is neither true nor false")),
         };
-        ids.push(profile.add_frame(profile::Frame { site, is_inline }));
+        ids.push(profile.add_frame(profile::ProfileFrame { site, is_inline }));
     }
     Ok(profile.add_stack(&ids))
 }

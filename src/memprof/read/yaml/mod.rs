@@ -327,5 +327,5 @@ fn guid(text: &str, profile: &mut Profile) -> Result<u64, String> {
     if text.starts_with("0x") || text.starts_with("0X") {
         return integer(text).ok_or_else(|| format!("`{text}` is not a 64-bit hex number"));
     }
-    Ok(profile.name(text))
+    Ok(profile.add_name(text))
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{guid, integer, is_blank, level, starts_record};
 use crate::input::scan;
 use crate::memprof::profile::{
-    AllocSite, CallSite, Counters, Frame, FrameId, Profile, Record, Site,
+    AllocSite, CallSite, Counters, FrameId, Profile, ProfileFrame, Record, Site,
 };
 
 #[derive(Default)]
@@ -127,7 +127,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-fn frame(fields: &str, profile: &mut Profile) -> Option<Frame> {
+fn frame(fields: &str, profile: &mut Profile) -> Option<ProfileFrame> {
     let (function, rest) = fields.split_once(", LineOffset: ")?;
     let (offset, rest) = rest.split_once(", Column: ")?;
     let (column, rest) = rest.split_once(", IsInlineFrame: ")?;
@@ -136,7 +136,7 @@ fn frame(fields: &str, profile: &mut Profile) -> Option<Frame> {
         offset: integer(offset)?.try_into().ok()?,
         column: integer(column)?.try_into().ok()?,
     };
-    Some(Frame {
+    Some(ProfileFrame {
         site,
         is_inline: rest.strip_suffix(" }")?.parse().ok()?,
     })
