@@ -1,30 +1,39 @@
-//! LLVM's function GUIDs.
+//! LLVM's function GUIDs, the 64-bit hashes of names by which profiles refer to functions.
 
 use md5::{Digest, Md5};
 
 /// The GUID of a name exactly as given, which is how LLVM treats names in IR.
+///
+/// It is the first eight bytes of the name's MD5 hash, read as a little-endian number.
 pub fn md5_id(name: &str) -> u64 {
-    let digest = Md5::digest(name);
-    u64::from_le_bytes(std::array::from_fn(|index| digest[index]))
+    let hash = Md5::digest(name);
+    let mut first_bytes = [0; 8];
+    first_bytes.copy_from_slice(&hash[..8]);
+    u64::from_le_bytes(first_bytes)
 }
 
 /// The GUID under which a MemProf profile files a name.
+///
+/// This follows `memprof::getGUID` in LLVM's `lib/ProfileData/MemProf.cpp`.
 pub fn profile_guid(name: &str) -> u64 {
     md5_id(canonical(name))
 }
 
-/// A 64-bit id in decimal, signed or hex.
+/// Reads a 64-bit id in any way that LLVM prints one: unsigned in messages, signed in IR, and hex in YAML.
 pub fn parse_id(word: &str) -> Option<u64> {
-    match word.strip_prefix("0x").or_else(|| word.strip_prefix("0X")) {
-        Some(hex) => u64::from_str_radix(hex, 16).ok(),
-        None => word
-            .parse()
-            .ok()
-            .or_else(|| word.parse::<i64>().ok().map(i64::cast_unsigned)),
+    if let Some(hex) = word.strip_prefix("0x").or_else(|| word.strip_prefix("0X")) {
+        return u64::from_str_radix(hex, 16).ok();
     }
+    if let Ok(unsigned) = word.parse() {
+        return Some(unsigned);
+    }
+    let signed: i64 = word.parse().ok()?;
+    Some(signed.cast_unsigned())
 }
 
 /// Drops a final `.llvm.N` and then a final `.part.N`. Other suffixes are part of the name.
+///
+/// This follows LLVM's `FunctionSamples::getCanonicalFnName`, as `memprof::getGUID` calls it.
 pub fn canonical(mut name: &str) -> &str {
     for marker in [".llvm.", ".part."] {
         if let Some((stem, tail)) = name.rsplit_once(marker)

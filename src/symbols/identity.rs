@@ -1,254 +1,198 @@
-//! Whether two spellings name one function. A linker symbol, GCC's signature and a time trace's qualified name all
-//! differ, and say different amounts.
+//! The test of whether two spellings name one function.
+//!
+//! A linker symbol, GCC's signature and a time trace's qualified name all differ, and say different amounts:
+//!
+//! ```text
+//! _ZN4RingIlE5drainEPKc
+//! T Ring<T>::drain(const char*) [with T = long int]
+//! Ring<long>::drain
+//! ```
+//!
+//! Two mangled symbols settle the question. Other spellings must have the same qualified name and no types that
+//! conflict. Several overloads may pass that test, so each gets a score, and callers take the best.
 
-use super::Name;
-use super::signature::{Signature, brief, split_list, tidy};
+use super::clone_suffix::{without_clone_label, without_clone_suffix};
+use super::name::Name;
+use super::signature::{Signature, brief, is_followed_by_annotation, split_list, tidy};
+use super::type_words::{ParameterType, TemplateBindings, is_word_character, split_words};
 
-const CLONE_SUFFIXES: [&str; 10] = [
-    ".part",
-    ".constprop",
-    ".isra",
-    ".cold",
-    ".lto_priv",
-    ".llvm.",
-    ".memprof.",
-    ".__uniq.",
-    ".specialized.",
-    ".localalias",
-];
+/// The score of two mangled symbols of one function, which no other spelling can reach.
+const CERTAIN_SCORE: usize = usize::MAX;
+/// The score of template arguments that have just the same words, as much as that of one identical parameter.
+const SAME_ARGUMENTS_SCORE: usize = 1000;
+/// What is taken from that for each word that only one spelling has.
+const EXTRA_WORD_PENALTY: usize = 10;
+/// What the same order of template arguments adds. It is less than one word, so it only breaks ties.
+const SAME_ORDER_SCORE: usize = 5;
+/// What it adds that both are `const` methods or neither is. This breaks the ties that are left.
+const SAME_CONST_SCORE: usize = 1;
 
-/// The symbol of the function that a clone was made from.
-pub fn without_clone_suffix(symbol: &str) -> &str {
-    &symbol[..CLONE_SUFFIXES
-        .iter()
-        .filter_map(|suffix| symbol.find(suffix))
-        .min()
-        .unwrap_or(symbol.len())]
-}
-
-/// The words of a clone's suffix. `.su` files drop its numbers, and LTO's own words change from link to link.
-pub fn clone_kind(symbol: &str) -> Vec<&str> {
-    let parts = symbol[without_clone_suffix(symbol).len()..].split('.');
-    parts
-        .filter(|part| {
-            part.starts_with(char::is_alphabetic) && !matches!(*part, "lto_priv" | "llvm")
-        })
-        .collect()
-}
-
+/// What one spelling of a name says about which function it is, in a form that compares with other spellings.
 pub struct Identity {
-    /// The qualified name without template arguments. Equal in all spellings.
+    /// The qualified name without template arguments, such as `Ring::drain`. It is equal in all spellings.
     pub base: String,
-    /// The whole readable name, when it came from a mangled symbol and so tells every overload apart.
+    /// The whole readable name, if it came from a mangled symbol and so distinguishes every overload.
     pub exact: Option<String>,
-    /// The words of the template arguments.
-    arguments: Vec<String>,
-    /// The qualified name with its template arguments in order.
+    /// The canonical words of all template arguments. They are sorted, so they say nothing of order.
+    argument_words: Vec<String>,
+    /// The qualified name with its template arguments in order, and without blanks.
     path: String,
-    parameters: Option<Vec<Parameter>>,
+    /// `None` if the spelling has no parameter list, which is not the same as an empty one.
+    parameters: Option<Vec<ParameterType>>,
+    /// Whether it is a `const` method.
     is_const: bool,
 }
 
-struct Parameter {
-    words: Vec<String>,
-    /// How often it says `*`, `&` and `const`.
-    shape: [usize; 3],
-}
-
-impl Parameter {
-    /// Up to 1,000. Typedefs and default template arguments keep two spellings of one type from being equal.
-    fn likeness(&self, other: &Parameter) -> usize {
-        let shared = self
-            .words
-            .iter()
-            .filter(|word| other.words.contains(word))
-            .count();
-        let all = (self.words.len() + other.words.len() - shared).max(1);
-        700 * shared / all
-            + 100
-                * self
-                    .shape
-                    .iter()
-                    .zip(other.shape)
-                    .filter(|&(&mine, theirs)| mine == theirs)
-                    .count()
-    }
-}
-
 impl Identity {
+    /// The identity of `name`. A clone has that of the function that it was made from.
     pub fn of(name: &Name) -> Self {
-        let readable = name.readable().split(" [clone ").next().unwrap_or_default();
+        let readable = without_clone_label(name.readable());
         let is_mangled = name.symbol().starts_with(['_', '?']) && name.symbol() != name.readable();
+        // A C function is not demangled, so its suffix has not become a label.
         let text = tidy(without_clone_suffix(readable));
-        let Signature {
-            path,
-            parameters,
-            suffix,
-        } = Signature::of(&text);
-        // GCC writes `f(T) [with T = int; int N = 4]`.
-        let bindings = suffix
-            .split_once("[with ")
-            .map_or("", |(_, list)| list)
-            .split("; ")
-            .filter_map(|item| item.split_once(" = "));
-        let bindings: Vec<_> = bindings
-            .map(|(name, value)| (name.rsplit(' ').next().unwrap_or(name), value))
-            .collect();
-        let bound = |text: &str| {
-            let substitute = |word| {
-                split_words(
-                    bindings
-                        .iter()
-                        .find(|(name, _)| *name == word)
-                        .map_or(word, |(_, value)| value),
-                )
-            };
-            canonical_words(split_words(text).flat_map(substitute))
-        };
-        let base = brief(&text).trim_end().replace("<>", "");
-        let base = match base.split_once("operator ") {
-            Some((scope, conversion)) => format!("{scope}operator {}", bound(conversion).join(" ")),
-            None => base,
-        };
-        let mut arguments = bound(path);
-        arguments.retain(|word| !split_words(&base).any(|own| own == word));
-        let parameter = |text: &str| Parameter {
-            words: bound(text),
-            shape: ["*", "&", "const"].map(|mark| text.matches(mark).count()),
-        };
-        // `fib (stub)` has no parameter.
-        let parameters = parameters
-            .filter(|_| !path.ends_with(' '))
-            .map(|list| split_list(list).into_iter().map(parameter).collect());
-        let (path, is_const) = (path.replace(' ', ""), suffix.starts_with(" const"));
+        let signature = Signature::of(&text);
+        let bindings = TemplateBindings::parse(signature.suffix);
+        let base = base_name(&text, &bindings);
+
+        // The words of the path that are not in the base are those of its template arguments.
+        let mut argument_words = bindings.words_of(signature.path);
+        argument_words.retain(|word| !split_words(&base).any(|base_word| base_word == word));
+
         Identity {
             base,
-            exact: is_mangled.then(|| readable.into()),
-            arguments,
-            path,
-            parameters,
-            is_const,
+            exact: is_mangled.then(|| readable.to_owned()),
+            argument_words,
+            path: signature.path.replace(' ', ""),
+            parameters: parameter_types(&signature, &bindings),
+            is_const: signature.suffix.starts_with(" const"),
         }
     }
 
-    /// How well two spellings agree: `None` if they cannot be one function, else more is better.
+    /// How well two spellings agree: `None` if they cannot be one function, and else a score, of which more is better.
     pub fn agreement(&self, other: &Identity) -> Option<usize> {
-        (self.base == other.base).then(|| self.agreement_past_name(other))?
-    }
-
-    /// The same, of template arguments and parameters alone.
-    pub fn agreement_past_name(&self, other: &Identity) -> Option<usize> {
-        if let (Some(mine), Some(theirs)) = (&self.exact, &other.exact) {
-            return (mine == theirs).then_some(usize::MAX);
-        }
-        // Source spellings leave default template arguments out.
-        let (fewer, more) = if self.arguments.len() < other.arguments.len() {
-            (self, other)
-        } else {
-            (other, self)
-        };
-        if !fewer
-            .arguments
-            .iter()
-            .all(|word| more.arguments.contains(word))
-        {
+        if self.base != other.base {
             return None;
         }
-        let is_same_order = !fewer.arguments.is_empty()
-            && (self.path.ends_with(&other.path) || other.path.ends_with(&self.path));
-        let closeness = 10 * 100usize.saturating_sub(more.arguments.len() - fewer.arguments.len())
-            + 5 * usize::from(is_same_order);
-        let (Some(mine), Some(theirs)) = (&self.parameters, &other.parameters) else {
-            return Some(closeness);
-        };
-        // A typedef hides what a parameter is, so only two built-in types can be known to differ.
-        let is_built_in = |parameter: &Parameter| {
-            parameter
-                .words
-                .iter()
-                .all(|word| BUILT_IN.contains(&word.as_str()))
-        };
-        let conflicts = mine
-            .iter()
-            .zip(theirs)
-            .any(|(a, b)| a.words != b.words && is_built_in(a) && is_built_in(b));
-        let likeness: usize = mine.iter().zip(theirs).map(|(a, b)| a.likeness(b)).sum();
-        (mine.len() == theirs.len() && !conflicts)
-            .then_some(closeness + likeness + usize::from(self.is_const == other.is_const))
+        self.agreement_past_name(other)
     }
 
+    /// The [`agreement`](Self::agreement) of two spellings' template arguments and parameters, whatever their bases.
+    pub fn agreement_past_name(&self, other: &Identity) -> Option<usize> {
+        if let Some(own_name) = &self.exact
+            && let Some(other_name) = &other.exact
+        {
+            return (own_name == other_name).then_some(CERTAIN_SCORE);
+        }
+        let mut score = self.argument_agreement(other)?;
+        if let Some(own_parameters) = &self.parameters
+            && let Some(other_parameters) = &other.parameters
+        {
+            score += parameter_agreement(own_parameters, other_parameters)?;
+            if self.is_const == other.is_const {
+                score += SAME_CONST_SCORE;
+            }
+        }
+        Some(score)
+    }
+
+    /// The score of two spellings' template arguments, or `None` if they conflict.
+    fn argument_agreement(&self, other: &Identity) -> Option<usize> {
+        // Source spellings leave default template arguments out, so one side may have words that the other lacks.
+        let mut fewer = &other.argument_words;
+        let mut more = &self.argument_words;
+        if more.len() < fewer.len() {
+            std::mem::swap(&mut fewer, &mut more);
+        }
+        if !fewer.iter().all(|word| more.contains(word)) {
+            return None;
+        }
+        let extra_words = more.len() - fewer.len();
+        let mut score = SAME_ARGUMENTS_SCORE.saturating_sub(EXTRA_WORD_PENALTY * extra_words);
+
+        // `two<int, char>` and `two<char, int>` have the same words.
+        let is_same_order = !fewer.is_empty()
+            && (self.path.ends_with(&other.path) || other.path.ends_with(&self.path));
+        if is_same_order {
+            score += SAME_ORDER_SCORE;
+        }
+        Some(score)
+    }
+
+    /// Whether the spelling has a parameter list, even an empty one.
     pub fn has_parameters(&self) -> bool {
         self.parameters.is_some()
     }
 
-    /// Whether it says anything that could choose among overloads or instances.
+    /// Whether the spelling says anything that could choose among overloads or instances.
     pub fn has_types(&self) -> bool {
-        self.has_parameters() || !self.arguments.is_empty()
+        self.has_parameters() || !self.argument_words.is_empty()
     }
 
+    /// Whether `other` may name the same function.
     pub fn may_be(&self, other: &Name) -> bool {
         self.may_end_alike(other) && self.agreement(&Identity::of(other)).is_some()
     }
 
     /// A quick test that passes at least every name with the same last identifier.
+    ///
+    /// Mangled or not, a symbol holds its last identifier as plain text. Looking for that spares demangling the rest.
     pub fn may_end_alike(&self, other: &Name) -> bool {
-        // Mangled or not, a symbol spells out its last identifier; looking for that spares demangling the rest.
-        let last = self
-            .base
-            .rsplit("::")
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches('~');
-        let is_spelled = last.chars().all(|c| c.is_alphanumeric() || c == '_')
-            && !self.base.starts_with("std::");
-        !is_spelled
-            || if other.symbol().starts_with("_Z") {
-                other.symbol()
-            } else {
-                other.readable()
-            }
-            .contains(last)
-    }
-}
-
-const BUILT_IN: [&str; 11] = [
-    "void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double",
-    "wchar_t",
-];
-
-fn split_words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty())
-}
-
-/// Makes `long unsigned int`, `unsigned long`, `const T&` and `T const&`, `16ul` and `16`, `basic_string` and `string`
-/// compare equal.
-fn canonical_words<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let number = |word: &'a str| {
-        if word.starts_with(|c: char| c.is_ascii_digit()) {
-            word.trim_end_matches(['u', 'l', 'U', 'L'])
-        } else {
-            word
+        let last_part = self.base.rsplit("::").next().unwrap_or_default();
+        // A destructor's symbol holds the name of its class.
+        let identifier = last_part.trim_start_matches('~');
+        // Operators and some of the standard library's names are mangled as short codes.
+        let may_be_encoded =
+            !identifier.chars().all(is_word_character) || self.base.starts_with("std::");
+        if may_be_encoded {
+            return true;
         }
-    };
-    let words = words.filter(|word| {
-        !matches!(
-            *word,
-            "const" | "struct" | "class" | "enum" | "allocator" | "char_traits"
-        )
-    });
-    let mut words: Vec<&str> = words
-        .map(|word| number(word).trim_start_matches("basic_"))
-        .collect();
-    if words
-        .iter()
-        .any(|word| matches!(*word, "long" | "short" | "unsigned"))
-    {
-        words.retain(|word| *word != "int");
+        if other.symbol().starts_with("_Z") {
+            other.symbol().contains(identifier)
+        } else {
+            other.readable().contains(identifier)
+        }
     }
-    words.sort_unstable();
-    words.dedup();
-    words.into_iter().map(Into::into).collect()
+}
+
+/// The qualified name in `text`, without template arguments or their brackets.
+fn base_name(text: &str, bindings: &TemplateBindings) -> String {
+    let base = brief(text).trim_end().replace("<>", "");
+    let Some((scope, target_type)) = base.split_once("operator ") else {
+        return base;
+    };
+    // A conversion operator is named for a type, which producers write in different ways.
+    let target_type = bindings.words_of(target_type).join(" ");
+    format!("{scope}operator {target_type}")
+}
+
+/// The types in a signature's parameter list, if it has one.
+fn parameter_types(
+    signature: &Signature,
+    bindings: &TemplateBindings,
+) -> Option<Vec<ParameterType>> {
+    if is_followed_by_annotation(signature.path) {
+        return None;
+    }
+    let types = split_list(signature.parameters?)
+        .into_iter()
+        .map(|text| ParameterType::parse(text, bindings))
+        .collect();
+    Some(types)
+}
+
+/// The score of two parameter lists, or `None` if they cannot be those of one function.
+fn parameter_agreement(one: &[ParameterType], other: &[ParameterType]) -> Option<usize> {
+    if one.len() != other.len() {
+        return None;
+    }
+    let mut score = 0;
+    for (parameter, counterpart) in one.iter().zip(other) {
+        if parameter.conflicts_with(counterpart) {
+            return None;
+        }
+        score += parameter.likeness(counterpart);
+    }
+    Some(score)
 }
 
 #[cfg(test)]
@@ -302,12 +246,9 @@ mod tests {
             let score = |symbol| {
                 Identity::of(&Name::new(symbol)).agreement(&Identity::of(&Name::new(source)))
             };
-            assert!(
-                overloads
-                    .iter()
-                    .all(|other| other.0 == symbol || score(other.0) < score(symbol)),
-                "{source}"
-            );
+            for (other, _) in overloads {
+                assert!(other == symbol || score(other) < score(symbol), "{source}");
+            }
         }
     }
 

@@ -1,17 +1,28 @@
-//! Names: as the producer spelled them, as people read them, and as hashes.
+//! Names and source positions: as a producer wrote them, as people read them, and as hashes.
+//!
+//! Three types answer three questions about a function. A [`Name`] says what it is called. An [`Identity`] says
+//! whether two tools that write names differently mean the same function. A [`PairingKey`] says whether a row of one
+//! build is about the same thing as a row of another.
 
+mod clone_suffix;
 mod demangle;
 mod guid;
 mod identity;
+mod lookup;
 mod name;
 mod pairing_key;
+mod path;
 mod position;
 pub mod signature;
 mod strings;
+mod type_words;
 
+pub use clone_suffix::{clone_kind, without_clone_suffix};
 pub use guid::{canonical, md5_id, parse_id, profile_guid};
-pub use identity::{Identity, clone_kind, without_clone_suffix};
-pub use name::{Name, Naming, most_exactly_named, near_names};
+pub use identity::Identity;
+pub use lookup::{Naming, most_exactly_named, near_names, split_file};
+pub use name::Name;
 pub use pairing_key::PairingKey;
-pub use position::{Position, is_same_file, normalise_path, path_from_end, split_file};
+pub use path::{is_same_file, normalise_path, path_from_end};
+pub use position::Position;
 pub use strings::{StringId, Strings};

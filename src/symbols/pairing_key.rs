@@ -1,93 +1,139 @@
-//! What a row is known by from one build to the next: its name without what an edit elsewhere would change.
+//! The key by which a row is recognised from one build to the next.
 
-use super::{Name, Position, clone_kind, without_clone_suffix};
+use super::clone_suffix::{clone_kind, without_clone_label, without_clone_suffix};
+use super::demangle::RUST_HASH_DIGITS;
+use super::name::Name;
+use super::path::file_name;
+use super::position::Position;
 
+/// The characters that end a word of a label, such as the position in `(lambda at a.cpp:3:9)`.
+const WORD_BREAKS: [char; 7] = [' ', '(', ')', '<', '>', ',', '='];
+
+/// What a row is known by from one build to the next: its label, without what an edit elsewhere would change.
+///
+/// Rows of two builds can be paired only if their keys have the same `name`. What was taken out of the label goes to
+/// the other fields, which choose among several rows of that name. For `sort<(lambda at /b/one/a.cpp:3:9)>`:
+///
+/// | Field   | Value                     |
+/// | ------- | ------------------------- |
+/// | `name`  | `sort<(lambda at a.cpp)>` |
+/// | `exact` | `3 9 `                    |
+/// | `path`  | `/b/one/a.cpp`            |
+/// | `order` | `[3, 9]`                  |
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PairingKey {
-    /// Rows are of one thing only if this is equal. The other fields choose among several such rows.
+    /// The part that stays the same between builds.
     pub name: String,
-    /// Such as the symbol, which tells constructor variants and Rust's instances of one generic apart.
+    /// A finer name that may change between builds. Rows in which it is equal are paired first.
+    ///
+    /// For a function it is the symbol, which distinguishes constructor variants, and Rust's instances of one generic.
     pub exact: String,
-    /// Compared from its end, since it may start with the build's folder.
+    /// The source file. It is compared from its end, since it may start with the build's folder.
     pub path: String,
-    /// Line numbers shift, but their order stays.
+    /// Lines and columns, by which the rows that are left are sorted and paired. They shift, but their order stays.
     pub order: Vec<u32>,
 }
 
 impl PairingKey {
+    /// The key of a row that is about a function.
     pub fn of_name(name: &Name) -> Self {
-        let exact = format!(
-            "{} {}",
-            without_clone_suffix(name.symbol()),
-            clone_kind(name.symbol()).join(".")
-        );
+        let original = without_clone_suffix(name.symbol());
+        let kind = clone_kind(name.symbol()).join(".");
         PairingKey {
-            exact,
+            exact: format!("{original} {kind}"),
             ..PairingKey::of_text(name.readable())
         }
     }
 
+    /// The key of a row that is about a file.
     pub fn of_path(path: &str) -> Self {
         PairingKey {
-            name: Position::new(path, 0, 0).file_name().into(),
-            path: path.into(),
+            name: file_name(path).to_owned(),
+            path: path.to_owned(),
             ..PairingKey::default()
         }
     }
 
-    /// Drops folders, line numbers, clone suffixes and Rust's hashes, wherever in the text they are.
+    /// The key of a row with any label.
+    ///
+    /// Its name lacks folders, line numbers, clone suffixes and Rust's hashes, wherever in the label they are.
     pub fn of_text(text: &str) -> Self {
-        const BREAKS: [char; 7] = [' ', '(', ')', '<', '>', ',', '='];
-        let mut pairing_key = PairingKey::default();
-        for piece in text
-            .split(" [clone ")
-            .next()
-            .unwrap_or_default()
-            .split_inclusive(BREAKS)
-        {
-            let mut word = piece.trim_end_matches(BREAKS);
-            let end = &piece[word.len()..];
-            if word.contains(['.', ':', '/']) && !word.starts_with(|c: char| c.is_ascii_digit()) {
-                let at = Position::parse(word);
-                pairing_key.order.extend(
-                    [at.line, at.column]
-                        .into_iter()
-                        .filter(|&number| number > 0),
-                );
-                word = &word[..at.file.len()];
-                if word.contains(['/', '\\']) && !word.contains("operator") {
-                    pairing_key.path = word.into();
-                    word = &word[word.len() - at.file_name().len()..];
-                }
-                word = without_clone_suffix(word);
-                word = without_tail(word, "::h", |hash| {
-                    hash.len() == 16 && u64::from_str_radix(hash, 16).is_ok()
-                });
-                word = without_tail(word, ".", |number| number.parse::<u64>().is_ok());
-            }
-            pairing_key.name.extend([word, end]);
+        let mut key = PairingKey::default();
+        for piece in without_clone_label(text).split_inclusive(WORD_BREAKS) {
+            let word = piece.trim_end_matches(WORD_BREAKS);
+            let word_break = &piece[word.len()..];
+            key.add_word(word);
+            key.name.push_str(word_break);
         }
-        pairing_key.exact = pairing_key
+        key.exact = key
             .order
             .iter()
             .map(|number| format!("{number} "))
             .collect();
-        pairing_key
+        key
     }
 
+    /// Adds to the key where its row is in the source, if that is known.
     pub fn at(mut self, position: Option<Position>) -> Self {
-        if let Some(at) = position {
-            self.path = (*at.file).into();
-            self.order.extend([at.line, at.column]);
+        if let Some(position) = position {
+            self.path = String::from(&*position.file);
+            self.order.push(position.line);
+            self.order.push(position.column);
         }
         self
     }
+
+    /// Appends the stable part of one word of a label to `name`, and puts the rest of it in `path` and `order`.
+    fn add_word(&mut self, word: &str) {
+        // The digits after the point of `f<1.5>` are no suffix.
+        let is_number = word.starts_with(|character: char| character.is_ascii_digit());
+        if is_number || !word.contains(['.', ':', '/']) {
+            self.name.push_str(word);
+            return;
+        }
+
+        // A word that is no position is read as a file without line and column, so it stays whole.
+        let position = Position::parse(word);
+        for number in [position.line, position.column] {
+            if number > 0 {
+                self.order.push(number);
+            }
+        }
+        let mut stem: &str = &position.file;
+
+        // The slash of `a::operator/` ends no folder.
+        let has_folder = stem.contains(['/', '\\']) && !stem.contains("operator");
+        if has_folder {
+            self.path = stem.to_owned();
+            stem = file_name(stem);
+        }
+
+        stem = without_clone_suffix(stem);
+        stem = without_rust_hash(stem);
+        stem = without_number_suffix(stem);
+        self.name.push_str(stem);
+    }
 }
 
-fn without_tail<'a>(word: &'a str, mark: &str, is_tail: impl Fn(&str) -> bool) -> &'a str {
-    word.rsplit_once(mark)
-        .filter(|(_, tail)| is_tail(tail))
-        .map_or(word, |(head, _)| head)
+/// `app::main` for `app::main::h0123456789abcdef`.
+fn without_rust_hash(word: &str) -> &str {
+    if let Some((name, hash)) = word.rsplit_once("::h")
+        && hash.len() == RUST_HASH_DIGITS
+        && u64::from_str_radix(hash, 16).is_ok()
+    {
+        return name;
+    }
+    word
+}
+
+/// `pack` for `pack.17`. Compilers add such a number to make a local name unique.
+fn without_number_suffix(word: &str) -> &str {
+    if let Some((name, number)) = word.rsplit_once('.')
+        && number.parse::<u64>().is_ok()
+    {
+        return name;
+    }
+    word
 }
 
 #[cfg(test)]

@@ -1,7 +1,11 @@
-use std::borrow::Cow;
+//! Positions in source code.
+
+use std::fmt;
 use std::sync::Arc;
 
-/// A place in source code. Line and column are 0 where the producer gave none.
+use super::path::file_name;
+
+/// A position in source code. Line and column count from 1, and are 0 where the producer gave none.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position {
     pub file: Arc<str>,
@@ -19,34 +23,42 @@ impl Position {
     }
 
     /// Reads `file`, `file:line` or `file:line:column`.
+    ///
+    /// The numbers are taken from the end, since a file's name may hold colons of its own.
     pub fn parse(text: &str) -> Self {
-        fn split(text: &str) -> Option<(&str, u32)> {
-            text.rsplit_once(':')
-                .and_then(|(rest, number)| Some((rest, number.parse().ok()?)))
-        }
-        match split(text).map(|(rest, last)| (split(rest), rest, last)) {
-            Some((Some((file, line)), _, column)) => Position::new(file, line, column),
-            Some((None, file, line)) => Position::new(file, line, 0),
-            None => Position::new(text, 0, 0),
+        let Some((rest, last_number)) = split_last_number(text) else {
+            return Position::new(text, 0, 0);
+        };
+        match split_last_number(rest) {
+            Some((file, line)) => Position::new(file, line, last_number),
+            None => Position::new(rest, last_number, 0),
         }
     }
 
+    /// The file's name without its folders.
     pub fn file_name(&self) -> &str {
-        self.file.rsplit(['/', '\\']).next().unwrap_or_default()
+        file_name(&self.file)
     }
 
-    /// `name.c:12`, for a narrow column.
+    /// The file's name and the line, as in `name.c:12`, for a narrow column.
     pub fn brief(&self) -> String {
         if self.line == 0 {
-            self.file_name().into()
+            self.file_name().to_owned()
         } else {
             format!("{}:{}", self.file_name(), self.line)
         }
     }
 }
 
-impl std::fmt::Display for Position {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+/// Splits `rest:12` into `rest` and 12.
+fn split_last_number(text: &str) -> Option<(&str, u32)> {
+    let (rest, digits) = text.rsplit_once(':')?;
+    let number = digits.parse().ok()?;
+    Some((rest, number))
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match (self.line, self.column) {
             (0, _) => write!(formatter, "{}", self.file),
             (line, 0) => write!(formatter, "{}:{line}", self.file),
@@ -55,58 +67,9 @@ impl std::fmt::Display for Position {
     }
 }
 
-/// Resolves `.` and `..` by the text alone: the path may be from another machine.
-pub fn normalise_path(path: &str) -> Cow<'_, str> {
-    if !path.contains("./") {
-        return path.into();
-    }
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split('/') {
-        match (part, parts.last()) {
-            (".", _) => {}
-            ("..", Some(&last)) if !last.is_empty() && last != ".." => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/").into()
-}
-
-/// The folders and the name of a path, the name first.
-pub fn path_from_end(path: &str) -> impl Iterator<Item = &str> {
-    path.rsplit(['/', '\\'])
-        .filter(|part| !matches!(*part, "" | "." | ".."))
-}
-
-/// Whether one path is the end of the other, as when compilers ran in different folders.
-pub fn is_same_file(one: &str, other: &str) -> bool {
-    path_from_end(one)
-        .zip(path_from_end(other))
-        .all(|(a, b)| a == b)
-}
-
-/// Takes `file.c:name` apart, by which a user picks one of several statics.
-pub fn split_file(wanted: &str) -> (Option<&str>, &str) {
-    let is_split = |&(file, name): &(&str, &str)| {
-        file.contains('.') && !file.contains(['(', '<']) && !name.starts_with(':')
-    };
-    wanted
-        .split_once(':')
-        .filter(is_split)
-        .map_or((None, wanted), |(file, name)| (Some(file), name))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn paths_lose_their_detours() {
-        assert_eq!(
-            normalise_path("/usr/lib/gcc/12/../../../include/./map"),
-            "/usr/include/map"
-        );
-        assert_eq!(normalise_path("./../../a.h"), "../../a.h");
-    }
 
     #[test]
     fn a_drive_letter_is_no_line_number() {

@@ -5,24 +5,51 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+/// The number of a string in a [`Strings`]. Equal strings have equal ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct StringId(u32);
 
 impl StringId {
+    /// The id of the empty string, which every interner holds from the start.
     pub const EMPTY: StringId = StringId(0);
 
+    /// The id as an index below [`Strings::len`], for tables that have an item for each string.
     pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
+/// A set of strings, each known by a [`StringId`].
 #[derive(Clone)]
 pub struct Strings {
     buffer: String,
-    /// String `i` lies between `bounds[i]` and `bounds[i + 1]`.
+    /// The string with index `i` lies in `buffer` between `bounds[i]` and `bounds[i + 1]`.
     bounds: Vec<usize>,
-    /// Each id with 32 bits of its hash, so that growing never reads the strings again.
-    table: HashTable<(StringId, u32)>,
+    /// Finds the id of any string but the empty one.
+    table: HashTable<HashedId>,
+}
+
+/// An entry of the hash table: a string's id with its hash, so that growing never reads the strings again.
+#[derive(Clone, Copy)]
+struct HashedId {
+    id: StringId,
+    hash: ShortHash,
+}
+
+/// The lower 32 bits of a string's hash, which keeps an entry of the table at eight bytes.
+#[derive(Clone, Copy, PartialEq)]
+struct ShortHash(u32);
+
+impl ShortHash {
+    fn of(text: &str) -> Self {
+        ShortHash(FxBuildHasher.hash_one(text) as u32)
+    }
+
+    /// The hash in both halves of 64 bits, since the table uses the highest bits as well as the lowest.
+    fn widened(self) -> u64 {
+        let half = u64::from(self.0);
+        half << 32 | half
+    }
 }
 
 impl Default for Strings {
@@ -35,49 +62,49 @@ impl Default for Strings {
     }
 }
 
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
 impl Strings {
+    /// The id of `text`, which is added if it is new.
     pub fn intern(&mut self, text: &str) -> StringId {
         if text.is_empty() {
             return StringId::EMPTY;
         }
-        let hash = FxBuildHasher.hash_one(text) as u32;
+        let hash = ShortHash::of(text);
         if let Some(id) = self.find_hashed(text, hash) {
             return id;
         }
         let id = StringId(self.len() as u32);
         self.buffer.push_str(text);
         self.bounds.push(self.buffer.len());
+        let entry = HashedId { id, hash };
         self.table
-            .insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
+            .insert_unique(hash.widened(), entry, |entry| entry.hash.widened());
         id
     }
 
+    /// The id of `text`, if it has been interned and is not empty.
     pub fn find(&self, text: &str) -> Option<StringId> {
-        self.find_hashed(text, FxBuildHasher.hash_one(text) as u32)
+        self.find_hashed(text, ShortHash::of(text))
     }
 
-    fn find_hashed(&self, text: &str, hash: u32) -> Option<StringId> {
-        self.table
-            .find(spread(hash), |&(id, other)| {
-                other == hash && self.get(id) == text
-            })
-            .map(|entry| entry.0)
+    fn find_hashed(&self, text: &str, hash: ShortHash) -> Option<StringId> {
+        let is_text = |entry: &HashedId| entry.hash == hash && self.get(entry.id) == text;
+        let entry = self.table.find(hash.widened(), is_text)?;
+        Some(entry.id)
     }
 
-    /// Frees what only interning and finding need.
+    /// Frees the hash table. Afterwards the strings can still be read by id, but `find` and `intern` do not see them.
     pub fn freeze(&mut self) {
         self.table = HashTable::new();
     }
 
     #[inline]
     pub fn get(&self, id: StringId) -> &str {
-        &self.buffer[self.bounds[id.index()]..self.bounds[id.index() + 1]]
+        let start = self.bounds[id.index()];
+        let end = self.bounds[id.index() + 1];
+        &self.buffer[start..end]
     }
 
+    /// The number of strings, the empty one included.
     pub fn len(&self) -> usize {
         self.bounds.len() - 1
     }
