@@ -1,116 +1,111 @@
-//! Expands the paths that the user named into the files to open.
+//! The search that expands the paths that the user named into the files to open.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use crate::lazy::Lazy;
+use super::origin::Origin;
 
-#[derive(Clone)]
-pub enum Origin {
-    File(PathBuf),
-    Stdin(Arc<Lazy<Vec<u8>>>),
-    BuiltIn(&'static str, &'static [u8]),
-}
+/// The folders of version control systems, which hold many files and no dumps.
+const REPOSITORY_FOLDERS: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
 
-impl Origin {
-    /// `-` is standard input. Its bytes are kept, so that a reload sees them again.
-    pub fn from_argument(path: PathBuf) -> Self {
-        if path.as_os_str() == "-" {
-            Origin::Stdin(Arc::default())
-        } else {
-            Origin::File(path)
-        }
-    }
-
-    pub fn label(&self) -> String {
-        match self {
-            Origin::File(path) => path.display().to_string(),
-            Origin::Stdin(_) => "<stdin>".into(),
-            Origin::BuiltIn(name, _) => (*name).into(),
-        }
-    }
-
-    pub fn file(&self) -> Option<&std::path::Path> {
-        if let Origin::File(path) = self {
-            Some(path)
-        } else {
-            None
-        }
-    }
-}
-
+/// A file that the user named, or that lies in a directory that the user named.
 #[derive(Clone)]
 pub struct InputFile {
     pub origin: Origin,
-    /// Named by the user, as opposed to met in a directory. Only then is it an error to be of no use.
+    /// Whether the user named this very file. Only then is it an error for the file to be of no use.
     pub named: bool,
-    /// Why it will not be opened.
+    /// The reason why the file will not be opened, if there is one.
     pub obstacle: Option<String>,
 }
 
-/// Files come in the order named, and by name within a directory. One reached twice is listed once.
-pub fn discover(origins: &[Origin]) -> Vec<InputFile> {
-    let identity = |origin: &Origin| match origin {
-        Origin::File(path) => path.canonicalize().unwrap_or_else(|_| path.clone()),
-        other => other.label().into(),
-    };
-    let named: FxHashSet<PathBuf> = origins.iter().map(identity).collect();
-    let mut seen = FxHashSet::default();
-    let mut all = Vec::new();
-    for origin in origins {
-        let found = match origin {
-            Origin::File(path) if path.is_dir() => walk(path),
-            _ => vec![InputFile {
-                origin: origin.clone(),
-                named: true,
-                obstacle: None,
-            }],
-        };
-        for mut found in found {
-            let identity = identity(&found.origin);
-            found.named |= named.contains(&identity) && !identity.is_dir();
-            if seen.insert(identity) {
-                all.push(found);
-            }
+impl InputFile {
+    fn named(origin: Origin) -> Self {
+        InputFile {
+            origin,
+            named: true,
+            obstacle: None,
         }
     }
-    all
-}
 
-fn walk(root: &std::path::Path) -> Vec<InputFile> {
-    let is_repository = |entry: &walkdir::DirEntry| {
-        entry.depth() > 0
-            && matches!(
-                entry.file_name().to_str(),
-                Some(".git" | ".hg" | ".svn" | ".jj")
-            )
-    };
-    let entries = WalkDir::new(root)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter();
-    let mut found = Vec::new();
-    for entry in entries.filter_entry(|entry| !is_repository(entry)) {
-        let (path, obstacle) = match entry {
-            Ok(entry) if entry.file_type().is_dir() => continue,
-            Ok(entry) if entry.file_type().is_file() => (entry.into_path(), None),
-            // Opening a named pipe would wait for a writer that may never come.
-            Ok(entry) => (entry.into_path(), Some("not a regular file".into())),
-            Err(error) => {
-                let reason = error
-                    .io_error()
-                    .map_or("a loop of symbolic links".into(), |io| io.to_string());
-                (error.path().unwrap_or(root).to_owned(), Some(reason))
-            }
-        };
-        found.push(InputFile {
+    fn in_directory(path: PathBuf, obstacle: Option<String>) -> Self {
+        InputFile {
             origin: Origin::File(path),
             named: false,
             obstacle,
-        });
+        }
     }
-    found
+}
+
+/// Lists the files of `origins`, in the order named, and by name within a directory.
+///
+/// A file that is reached twice is listed once.
+pub fn discover(origins: &[Origin]) -> Vec<InputFile> {
+    let named_paths: FxHashSet<PathBuf> = origins.iter().map(canonical_path).collect();
+    let mut seen_paths = FxHashSet::default();
+    let mut files = Vec::new();
+    for origin in origins {
+        let found = match origin {
+            Origin::File(path) if path.is_dir() => files_below(path),
+            _ => vec![InputFile::named(origin.clone())],
+        };
+        for mut file in found {
+            let path = canonical_path(&file.origin);
+            // A file may be met in a directory before the argument that names it.
+            if named_paths.contains(&path) && !path.is_dir() {
+                file.named = true;
+            }
+            if seen_paths.insert(path) {
+                files.push(file);
+            }
+        }
+    }
+    files
+}
+
+/// A path that is the same however an input was reached. An input that is not a file has its label for one.
+fn canonical_path(origin: &Origin) -> PathBuf {
+    match origin.file() {
+        Some(path) => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+        None => origin.label().into(),
+    }
+}
+
+/// Every file in the directory `root` and below it, also those that cannot be opened.
+fn files_below(root: &Path) -> Vec<InputFile> {
+    let entries = WalkDir::new(root)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| !is_repository_folder(entry));
+    let mut files = Vec::new();
+    for entry in entries {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if entry.file_type().is_file() => {
+                files.push(InputFile::in_directory(entry.into_path(), None));
+            }
+            Ok(entry) => {
+                // Opening a named pipe would wait for a writer that may never come.
+                let obstacle = "not a regular file".to_owned();
+                files.push(InputFile::in_directory(entry.into_path(), Some(obstacle)));
+            }
+            Err(error) => {
+                let path = error.path().unwrap_or(root).to_owned();
+                let obstacle = match error.io_error() {
+                    Some(io_error) => io_error.to_string(),
+                    None => "a loop of symbolic links".to_owned(),
+                };
+                files.push(InputFile::in_directory(path, Some(obstacle)));
+            }
+        }
+    }
+    files
+}
+
+/// Whether `entry` belongs to a version control system. The directory that the user named never counts as such.
+fn is_repository_folder(entry: &DirEntry) -> bool {
+    let name = entry.file_name();
+    entry.depth() > 0 && REPOSITORY_FOLDERS.iter().any(|&folder| name == folder)
 }

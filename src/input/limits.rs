@@ -1,26 +1,35 @@
-//! Bounds on what one input may cost, far above real use.
+//! The limits on an input, and the way in which users write sizes.
 
+const KIB: u64 = 1 << 10;
+const MIB: u64 = 1 << 20;
+const GIB: u64 = 1 << 30;
+
+/// The bound on a size in decimal. It is well within a `u64`, so that the conversion from a float never saturates.
+const DECIMAL_SIZE_BOUND: f64 = 1e18;
+
+/// Bounds on what one input may cost. The defaults are far above real use.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// Bytes of one file after decompression.
+    /// The most bytes that one file may have after decompression.
     pub size: u64,
-    /// Bytes of one line. A time trace is a single line, so this is generous.
+    /// The most bytes that one line may have. A time trace is a single line, so this is generous.
     pub line: u64,
-    /// Levels of a tree that a file describes.
+    /// The most levels that a tree in a file may have.
     pub nesting: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
         Limits {
-            size: 4 << 30,
-            line: 2 << 30,
+            size: 4 * GIB,
+            line: 2 * GIB,
             nesting: 100_000,
         }
     }
 }
 
 impl Limits {
+    /// Fails with a message for the user if a tree of `depth` levels is over the limit.
     pub fn check_nesting(&self, depth: usize) -> Result<(), String> {
         if depth > self.nesting {
             return Err(format!(
@@ -32,35 +41,37 @@ impl Limits {
     }
 }
 
-/// Reads `4096`, `0x1000`, `4K`, `4KiB` or `1.5M`. Every suffix is a power of 1024, as in linker scripts.
+/// Reads a number of bytes, such as `4096`, `0x1000`, `4K`, `4KiB` or `1.5M`.
+///
+/// Every unit is a power of 1024, as in linker scripts.
 pub fn parse_size(text: &str) -> Result<u64, String> {
-    let lower = text.trim().to_ascii_lowercase().replace('_', "");
-    let size = if let Some(hex) = lower.strip_prefix("0x") {
-        u64::from_str_radix(hex, 16).ok()
-    } else {
-        let (number, unit) = lower.split_at(
-            lower
-                .find(|c: char| c.is_ascii_alphabetic())
-                .unwrap_or(lower.len()),
-        );
-        let shift = match unit {
-            "" | "b" => Some(0),
-            "k" | "kb" | "kib" => Some(10),
-            "m" | "mb" | "mib" => Some(20),
-            "g" | "gb" | "gib" => Some(30),
-            _ => None,
-        };
-        let bytes = number
-            .trim()
-            .parse::<f64>()
-            .ok()
-            .zip(shift)
-            .map(|(number, shift)| number * (1u64 << shift) as f64);
-        bytes
-            .filter(|bytes| (0.0..1e18).contains(bytes) && bytes.fract() == 0.0)
-            .map(|bytes| bytes as u64)
+    let normalised = text.trim().to_ascii_lowercase().replace('_', "");
+    let size = match normalised.strip_prefix("0x") {
+        Some(hex) => u64::from_str_radix(hex, 16).ok(),
+        None => parse_decimal_size(&normalised),
     };
     size.ok_or_else(|| format!("`{text}` is not a size; write it as 4096, 4K, 4KiB or 0x1000"))
+}
+
+/// Reads a decimal number with an optional unit in lower case, if that makes a whole number of bytes.
+fn parse_decimal_size(text: &str) -> Option<u64> {
+    let unit_start = text
+        .find(|character: char| character.is_ascii_alphabetic())
+        .unwrap_or(text.len());
+    let (number, unit) = text.split_at(unit_start);
+    let number: f64 = number.trim().parse().ok()?;
+    let unit_size = match unit {
+        "" | "b" => 1,
+        "k" | "kb" | "kib" => KIB,
+        "m" | "mb" | "mib" => MIB,
+        "g" | "gb" | "gib" => GIB,
+        _ => return None,
+    };
+    let bytes = number * unit_size as f64;
+    if !(0.0..DECIMAL_SIZE_BOUND).contains(&bytes) || bytes.fract() != 0.0 {
+        return None;
+    }
+    Some(bytes as u64)
 }
 
 #[cfg(test)]

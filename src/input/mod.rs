@@ -1,28 +1,39 @@
-//! Turns paths into clean text or bytes, and collects what went wrong on the way. Knows no format.
+//! The layer that turns paths into clean text or bytes, and collects what went wrong on the way.
+//!
+//! [`discover()`] lists the files to read, and [`open()`] reads one. A reader then gets an [`Input`], goes through it
+//! with [`scan`] or a [`Cursor`], and reports to a [`Log`] or fails with a [`Fault`]. Nothing here knows a compiler's
+//! formats.
 
 mod cursor;
 mod discover;
 mod limits;
 mod log;
 mod open;
+mod origin;
 pub mod scan;
+mod sections;
+mod stream;
 mod text;
+mod timestamps;
 pub mod yaml;
 
 pub use cursor::Cursor;
-pub use discover::{InputFile, Origin, discover};
+pub use discover::{InputFile, discover};
 pub use limits::{Limits, parse_size};
 pub use log::{Fault, FileLocation, Log};
 pub use open::open;
+pub use origin::Origin;
 
 /// One thing to recognise and read: a whole file, or one `;--- NAME` section of it.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
-    /// As shown to the user.
+    /// What the input is called in messages.
     pub path: &'a str,
-    /// Empty for a binary file. Lines end in `\n` alone and hold no colour escapes or CI timestamps.
+    /// The contents of a text file, and empty for a binary one.
+    ///
+    /// Lines end in `\n` alone and hold no colour escapes or CI timestamps.
     pub text: &'a str,
-    /// Empty for a text file.
+    /// The contents of a binary file, and empty for a text file.
     pub bytes: &'a [u8],
     pub limits: Limits,
 }
@@ -43,15 +54,16 @@ impl<'a> Input<'a> {
         (1..).zip(scan::lines(self.text))
     }
 
-    /// Its last line, where a cut shows.
+    /// The location of the last line, which is where to report that the input is cut off.
     pub fn end(&self) -> FileLocation {
         FileLocation::Line(self.lines().count())
     }
 
     /// The same input, cut to about `length` bytes, so that a probe of a large file stays cheap.
     pub fn head(&self, length: usize) -> Self {
+        let end = self.text.floor_char_boundary(length);
         Input {
-            text: &self.text[..self.text.floor_char_boundary(length)],
+            text: &self.text[..end],
             ..*self
         }
     }
@@ -61,12 +73,12 @@ impl<'a> Input<'a> {
         scan::lines_with(self.text, needle).any(test)
     }
 
-    /// Whether `line`, a slice of this text, is the last one and lacks its end: a number there may have lost digits.
+    /// Whether `line`, a slice of this text, is the last one and lacks its line feed.
+    ///
+    /// A number at the end of such a line may have lost digits.
     pub fn ends_within(&self, line: &str) -> bool {
-        !line.is_empty()
-            && std::ptr::eq(
-                line.as_bytes().as_ptr_range().end,
-                self.text.as_bytes().as_ptr_range().end,
-            )
+        let line_end = line.as_bytes().as_ptr_range().end;
+        let text_end = self.text.as_bytes().as_ptr_range().end;
+        !line.is_empty() && line_end == text_end
     }
 }

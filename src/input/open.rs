@@ -1,164 +1,83 @@
-//! Reads one file into memory. Files are read, never mapped: a build may truncate one under us.
+//! The opening of one input, which ends with its clean text or its bytes in memory.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::os::unix::fs::FileExt;
-use std::path::Path;
+use super::Input;
+use super::limits::Limits;
+use super::log::Fault;
+use super::origin::Origin;
+use super::sections::{Section, split_sections};
+use super::stream::{InputBytes, InputStream};
+use super::text;
 
-use rayon::prelude::*;
+/// Text may have stray NULs, as long as there are more than this many bytes for each.
+const BYTES_PER_STRAY_NUL: usize = 64;
 
-use super::{Fault, Input, Limits, Origin, text};
-
-const GZIP: &[u8] = b"\x1f\x8b";
-const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
-const HEAD: u64 = 4096;
-const PIECE: usize = 4 << 20;
-
+/// The contents of one input in memory, from which the readers borrow.
 pub struct Opened {
     path: String,
+    /// It is empty for a binary file.
     text: String,
+    /// It is empty for a text file, and holds only the head of a binary file that no reader wants.
     bytes: Vec<u8>,
     limits: Limits,
-    /// Set when a compressed stream broke off; what came before it is kept.
+    /// A warning for the user, if the compressed data broke off. What came before the break is kept.
     pub damage: Option<String>,
 }
 
-/// `is_wanted` sees the first bytes and claims the binary formats. Other binary files are not read further.
+/// Reads an input into memory.
+///
+/// `is_wanted` sees the first bytes, and says whether they start a binary format that has a reader. Other binary files
+/// are not read further.
 pub fn open(
     origin: &Origin,
     limits: Limits,
     is_wanted: impl Fn(&[u8]) -> bool,
 ) -> Result<Opened, Fault> {
-    let (mut reader, size): (Box<dyn Read>, u64) = match origin {
-        Origin::File(path) => {
-            let file = File::open(path).map_err(describe)?;
-            let size = file.metadata().map_or(0, |metadata| metadata.len());
-            (Box::new(file), size)
-        }
-        Origin::BuiltIn(_, bytes) => (Box::new(*bytes), 0),
-        Origin::Stdin(kept) => {
-            if kept.get().is_none() {
-                let mut bytes = Vec::new();
-                io::stdin()
-                    .take(limits.size.saturating_add(1))
-                    .read_to_end(&mut bytes)
-                    .map_err(describe)?;
-                kept.get_or_init_serially(|| bytes);
-            }
-            (Box::new(kept.get().map_or(&[][..], Vec::as_slice)), 0)
-        }
-    };
-    let mut bytes = Vec::new();
-    reader
-        .by_ref()
-        .take(HEAD)
-        .read_to_end(&mut bytes)
-        .map_err(describe)?;
-    let compressed = bytes.starts_with(GZIP) || bytes.starts_with(ZSTD);
-    if compressed {
-        let is_gzip = bytes.starts_with(GZIP);
-        let whole = io::Cursor::new(std::mem::take(&mut bytes)).chain(reader);
-        reader = if is_gzip {
-            Box::new(flate2::read::MultiGzDecoder::new(whole))
-        } else {
-            Box::new(zstd::Decoder::new(whole).map_err(describe)?)
-        };
-    }
-    let mut outcome = reader
-        .by_ref()
-        .take(HEAD - bytes.len() as u64)
-        .read_to_end(&mut bytes);
-    let is_binary = is_wanted(&bytes);
-    // A log may hold a stray NUL from some program's output.
-    let zeros = memchr::memchr_iter(0, &bytes).count();
-    let is_text = || {
-        zeros * 64 < bytes.len()
-            && str::from_utf8(&bytes)
-                .err()
-                .is_none_or(|error| error.error_len().is_none())
-    };
-    if !is_binary && zeros > 0 && !is_text() && encoding_rs::Encoding::for_bom(&bytes).is_none() {
-        return Ok(Opened {
-            path: origin.label(),
-            text: String::new(),
-            bytes,
-            limits,
-            damage: None,
-        });
-    }
-    let too_large = || {
-        Fault::file(format!(
-            "larger than {} bytes; raise the limit with --max-size",
-            limits.size
-        ))
-    };
-    if size > limits.size {
-        return Err(too_large());
-    }
-    if outcome.is_ok() {
-        bytes
-            .try_reserve_exact(size as usize)
-            .map_err(|_| Fault::file("too large for the memory available"))?;
-        outcome = match origin
-            .file()
-            .filter(|_| !compressed && size > 2 * PIECE as u64)
-        {
-            Some(path) => {
-                drop(std::mem::take(&mut bytes));
-                bytes = vec![0; size as usize];
-                read_in_pieces(path, &mut bytes).map(|()| 0)
-            }
-            None => reader
-                .take(limits.size.saturating_add(1))
-                .read_to_end(&mut bytes),
-        };
-    }
-    if bytes.len() as u64 > limits.size {
-        return Err(too_large());
-    }
-    let damage = match outcome {
-        Ok(_) => None,
-        Err(error) if compressed && error.kind() != io::ErrorKind::OutOfMemory => {
-            let message = format!("the compressed data is cut off or damaged ({error})");
-            if bytes.is_empty() {
-                return Err(Fault::file(message));
-            }
-            Some(message)
-        }
-        Err(error) => return Err(describe(error)),
-    };
-    let (text, bytes) = if is_binary {
-        (String::new(), bytes)
-    } else {
-        (text::clean(bytes, limits)?, Vec::new())
-    };
-    Ok(Opened {
+    let mut opened = Opened {
         path: origin.label(),
-        text,
-        bytes,
+        text: String::new(),
+        bytes: Vec::new(),
         limits,
-        damage,
-    })
+        damage: None,
+    };
+    let stream = InputStream::open(origin, limits)?;
+    let is_wanted_binary = is_wanted(stream.head());
+    if !is_wanted_binary && !looks_like_text(stream.head()) {
+        opened.bytes = stream.into_head();
+        return Ok(opened);
+    }
+
+    let InputBytes { bytes, damage } = stream.read_all()?;
+    opened.damage = damage;
+    if is_wanted_binary {
+        opened.bytes = bytes;
+    } else {
+        opened.text = text::clean(bytes, limits)?;
+    }
+    Ok(opened)
 }
 
-/// Most of the time of reading a large file goes to mapping fresh pages, which cores can do side by side.
-fn read_in_pieces(path: &Path, bytes: &mut [u8]) -> io::Result<()> {
-    let file = File::open(path)?;
-    bytes
-        .par_chunks_mut(PIECE)
-        .enumerate()
-        .try_for_each(|(index, piece)| file.read_exact_at(piece, (index * PIECE) as u64))
+/// Guesses whether a file that starts with `head` is text.
+///
+/// NULs are the sign of a binary file, with two exceptions. UTF-16 is full of them, but has a byte order mark. And a
+/// log may hold a stray NUL from some program's output.
+fn looks_like_text(head: &[u8]) -> bool {
+    let nuls = memchr::memchr_iter(0, head).count();
+    if nuls == 0 || encoding_rs::Encoding::for_bom(head).is_some() {
+        return true;
+    }
+    nuls * BYTES_PER_STRAY_NUL < head.len() && is_start_of_utf8(head)
 }
 
-fn describe(error: io::Error) -> Fault {
-    match error.kind() {
-        io::ErrorKind::NotFound => Fault::file("no such file or directory"),
-        io::ErrorKind::UnexpectedEof => Fault::file("it shrank while it was being read"),
-        _ => Fault::file(format!("cannot be read: {error}")),
+/// Whether `head` is valid UTF-8, but for a last character that it may cut in two.
+fn is_start_of_utf8(head: &[u8]) -> bool {
+    match str::from_utf8(head) {
+        Ok(_) => true,
+        Err(error) => error.error_len().is_none(),
     }
 }
 
 impl Opened {
+    /// The whole file as one input.
     pub fn whole(&self) -> Input<'_> {
         Input {
             path: &self.path,
@@ -168,20 +87,22 @@ impl Opened {
         }
     }
 
-    pub fn sections(&self) -> Vec<text::Section<'_>> {
-        text::sections(&self.text)
+    /// The file's `;--- NAME` sections. Most files have none.
+    pub fn sections(&self) -> Vec<Section<'_>> {
+        split_sections(&self.text)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::input::stream::PIECE_LENGTH;
 
     #[test]
     fn a_file_that_is_truncated_under_us_is_an_error_and_no_crash() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(file.path(), vec![b'a'; 3 * PIECE]).unwrap();
-        let truncate = |_: &[u8]| file.as_file().set_len(PIECE as u64).is_err();
+        std::fs::write(file.path(), vec![b'a'; 3 * PIECE_LENGTH]).unwrap();
+        let truncate = |_: &[u8]| file.as_file().set_len(PIECE_LENGTH as u64).is_err();
         let fault = open(
             &Origin::File(file.path().into()),
             Limits::default(),

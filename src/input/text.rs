@@ -1,149 +1,105 @@
-//! Undoes what terminals, shells and CI systems add to a compiler's output. Line numbers never change.
+//! The cleaning of text, which undoes what terminals, shells and CI systems add to a compiler's output.
+//!
+//! Line numbers never change.
 
 use rayon::prelude::*;
 
-use super::{Fault, Limits, scan};
+use super::limits::Limits;
+use super::log::Fault;
+use super::scan;
+use super::timestamps::{after_timestamp, has_timestamps};
 
+const BYTE_ORDER_MARK: char = '\u{feff}';
+/// The byte that starts a terminal's escape sequence, such as a change of colour.
+const ESCAPE: u8 = 0x1b;
+/// Text gains no-break spaces when it is copied from a web page.
+const NO_BREAK_SPACE: char = '\u{a0}';
+/// The first of the two bytes of a no-break space in UTF-8.
+const NO_BREAK_SPACE_START: u8 = 0xc2;
+/// How many bytes one thread searches at a time.
+const SEARCH_CHUNK_LENGTH: usize = 16 << 20;
+
+/// Turns the bytes of a text file into UTF-8 whose lines end in `\n` alone and hold no escapes or CI timestamps.
+///
+/// The usual file needs none of this and is taken over as it is, since a copy would double the memory.
 pub fn clean(bytes: Vec<u8>, limits: Limits) -> Result<String, Fault> {
-    // The usual file is taken over as it is, since a copy would double the memory.
-    let mut text = match String::from_utf8(bytes) {
-        Ok(text) if !text.starts_with('\u{feff}') => text,
-        other => encoding_rs::UTF_8
-            .decode(&other.map_or_else(|error| error.into_bytes(), String::into_bytes))
-            .0
-            .into_owned(),
-    };
-    // 0xc2 starts a no-break space, which text gains when it is copied from a web page.
-    if text
-        .as_bytes()
-        .par_chunks(16 << 20)
-        .any(|part| memchr::memchr3(0x1b, b'\r', 0xc2, part).is_some())
-    {
-        text = text.replace('\u{a0}', " ");
+    let mut text = decode(bytes);
+    if may_have_display_characters(&text) {
+        text = text.replace(NO_BREAK_SPACE, " ");
+        // Where there is no line feed at all, carriage returns end the lines.
         if !text.contains('\n') {
             text = text.replace('\r', "\n");
         }
-        text = map_lines(&text, |line, out| {
-            // A carriage return within a line is a progress display being overwritten by what follows.
-            let shown = line
-                .trim_end_matches('\r')
-                .rsplit('\r')
-                .next()
-                .unwrap_or_default();
-            out.extend(anstream::adapter::strip_str(shown));
-        });
+        text = rewrite_lines(&text, push_as_displayed);
     }
     if has_timestamps(&text) {
-        text = map_lines(&text, |line, out| {
-            out.push_str(after_timestamp(line).unwrap_or(line))
-        });
+        text = rewrite_lines(&text, push_without_timestamp);
     }
-    if text.len() as u64 > limits.line
-        && let Some(index) = scan::lines(&text).position(|line| line.len() as u64 > limits.line)
-    {
-        let message = format!(
-            "a line is longer than {} bytes; raise the limit with --max-line",
-            limits.line
-        );
-        return Err(Fault::line(index + 1, message));
-    }
+    check_line_lengths(&text, limits.line)?;
     Ok(text)
 }
 
-fn map_lines(text: &str, write: impl Fn(&str, &mut String)) -> String {
-    let mut out = String::with_capacity(text.len());
+/// Decodes UTF-8, or UTF-16 with a byte order mark. Invalid bytes become replacement characters.
+fn decode(bytes: Vec<u8>) -> String {
+    match String::from_utf8(bytes) {
+        Ok(text) if text.starts_with(BYTE_ORDER_MARK) => decode_to_copy(text.as_bytes()),
+        // Valid UTF-8 keeps its buffer.
+        Ok(text) => text,
+        Err(error) => decode_to_copy(error.as_bytes()),
+    }
+}
+
+fn decode_to_copy(bytes: &[u8]) -> String {
+    // A byte order mark overrides the encoding that is named here, and is dropped.
+    let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(bytes);
+    text.into_owned()
+}
+
+/// A quick test that passes every text with an escape sequence, a carriage return or a no-break space.
+fn may_have_display_characters(text: &str) -> bool {
+    text.as_bytes()
+        .par_chunks(SEARCH_CHUNK_LENGTH)
+        .any(|chunk| memchr::memchr3(ESCAPE, b'\r', NO_BREAK_SPACE_START, chunk).is_some())
+}
+
+/// A copy of `text` in which each line is replaced by what `push_line` appends for it.
+fn rewrite_lines(text: &str, push_line: impl Fn(&str, &mut String)) -> String {
+    let mut rewritten = String::with_capacity(text.len());
     for line in text.split('\n') {
-        write(line, &mut out);
-        out.push('\n');
+        push_line(line, &mut rewritten);
+        rewritten.push('\n');
     }
-    out.pop();
-    out
+    // No line feed followed the last piece.
+    rewritten.pop();
+    rewritten
 }
 
-/// A downloaded log may start with a few lines that have none.
-fn has_timestamps(text: &str) -> bool {
-    scan::lines(&text[..text.floor_char_boundary(1 << 16)])
-        .any(|line| after_timestamp(line).is_some())
+/// Appends the text that a terminal would end up showing for `line`.
+fn push_as_displayed(line: &str, out: &mut String) {
+    let line = line.trim_end_matches('\r');
+    // A carriage return within a line is a progress display being overwritten by what follows.
+    let displayed = line.rsplit('\r').next().unwrap_or_default();
+    out.extend(anstream::adapter::strip_str(displayed));
 }
 
-/// Knows `2026-01-02T03:04:05.678Z `, the same with a space or in brackets, `[03:04:05] ` and `03:04:05 `.
-fn after_timestamp(line: &str) -> Option<&str> {
-    fn after_shape<'a>(text: &'a str, shape: &str) -> Option<&'a str> {
-        let fits = |(byte, wanted): (u8, u8)| {
-            if wanted == b'0' {
-                byte.is_ascii_digit()
-            } else {
-                byte == wanted
-            }
-        };
-        text.get(shape.len()..)
-            .filter(|_| text.bytes().zip(shape.bytes()).all(fits))
-    }
-    let inside = line.strip_prefix('[');
-    let rest = inside.unwrap_or(line);
-    let rest = after_shape(rest, "0000-00-00T")
-        .or_else(|| after_shape(rest, "0000-00-00 "))
-        .unwrap_or(rest);
-    let mut rest = after_shape(rest, "00:00:00")?;
-    if let Some(fraction) = rest.strip_prefix(['.', ',']) {
-        rest = fraction.trim_start_matches(|c: char| c.is_ascii_digit());
-    }
-    let zones = ["Z", "+00:00", "-00:00", "+0000", "-0000"];
-    rest = zones
-        .iter()
-        .find_map(|zone| after_shape(rest, zone))
-        .unwrap_or(rest);
-    if inside.is_some() {
-        rest = rest.strip_prefix(']')?;
-    }
-    if rest.is_empty() {
-        Some(rest)
-    } else {
-        rest.strip_prefix(' ')
-    }
+fn push_without_timestamp(line: &str, out: &mut String) {
+    out.push_str(after_timestamp(line).unwrap_or(line));
 }
 
-/// One part of a test file in the format of LLVM's `split-file`.
-pub struct Section<'a> {
-    pub name: &'a str,
-    pub text: &'a str,
-    pub lines_before: usize,
-}
-
-/// Empty unless the text has `;--- NAME` lines. What precedes the first is commentary, as for `split-file`.
-pub fn sections(text: &str) -> Vec<Section<'_>> {
-    fn name_of(line: &str) -> Option<&str> {
-        let name = [";--- ", "#--- ", "//--- "]
-            .iter()
-            .find_map(|marker| line.strip_prefix(marker))?
-            .trim();
-        Some(name).filter(|name| !name.is_empty() && !name.contains(' '))
+/// Fails at the first line that has more than `limit` bytes.
+fn check_line_lengths(text: &str, limit: u64) -> Result<(), Fault> {
+    // Nearly every file is shorter than the limit as a whole, which spares a pass over its lines.
+    if text.len() as u64 <= limit {
+        return Ok(());
     }
-    // Commentary is short, which spares large dumps a whole pass.
-    if !scan::lines_with(&text[..text.floor_char_boundary(1 << 20)], "--- ")
-        .any(|line| name_of(line).is_some())
-    {
-        return Vec::new();
-    }
-    let mut sections: Vec<Section> = Vec::new();
-    let (mut start, mut lines_before) = (0, 0);
-    for marker in scan::lines_with(text, "--- ") {
-        let Some(name) = name_of(marker) else {
-            continue;
-        };
-        let at = scan::offset_in(text, marker);
-        if let Some(open) = sections.last_mut() {
-            open.text = &text[start..at];
+    for (index, line) in scan::lines(text).enumerate() {
+        if line.len() as u64 > limit {
+            let message =
+                format!("a line is longer than {limit} bytes; raise the limit with --max-line");
+            return Err(Fault::line(index + 1, message));
         }
-        lines_before += scan::count_lines(&text[start..at]) + 1;
-        start = text.len().min(at + marker.len() + 1);
-        sections.push(Section {
-            name,
-            text: &text[start..],
-            lines_before,
-        });
     }
-    sections
+    Ok(())
 }
 
 #[cfg(test)]
@@ -177,15 +133,5 @@ mod tests {
                 format!("{wamr}  x")
             );
         }
-    }
-
-    #[test]
-    fn sections_know_their_first_line() {
-        let found = sections("about\n;--- a.yaml\none\ntwo\n;--- b.ll\nthree");
-        let found: Vec<_> = found
-            .iter()
-            .map(|section| (section.name, section.text, section.lines_before))
-            .collect();
-        assert_eq!(found, [("a.yaml", "one\ntwo\n", 2), ("b.ll", "three", 5)]);
     }
 }
