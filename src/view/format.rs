@@ -1,98 +1,126 @@
-//! Values as people read them.
+//! Values as people read them, the same on the screen and in printed tables.
 
 use std::borrow::Cow;
 
 use super::{Kind, Value};
+use crate::symbols::Name;
 
+/// The units of a size, each 1024 times the one before.
+const SIZE_UNITS: [&str; 7] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+/// A percentage from here up is the whole, but for the rounding errors of a sum of floats.
+const ALL_BUT_ROUNDING: f64 = 99.999_999;
+/// The blocks that fill one to seven eighths of a column.
+const PARTIAL_BLOCKS: [char; 7] = ['▏', '▎', '▍', '▌', '▋', '▊', '▉'];
+
+/// The text of a cell in a column of this `kind`. With `raw_names`, functions are shown by their symbols.
 pub fn cell(value: &Value, kind: Kind, raw_names: bool) -> String {
-    match (value, kind) {
-        (Value::Blank, _)
-        | (Value::Unknown, Kind::Text | Kind::Id | Kind::Label | Kind::Symbol) => String::new(),
-        (Value::Unknown, _) => "?".into(),
-        (Value::Flag(flag), _) => if *flag { "yes" } else { "no" }.into(),
-        (Value::Int(number), Kind::Size) => signed(*number, size),
-        (Value::Int(number), Kind::Count) => signed(*number, count),
-        (Value::Int(number), _) => number.to_string(),
-        (Value::Real(number), Kind::Seconds) => seconds(*number),
-        (Value::Real(number), Kind::Percent) => percent(*number),
-        (Value::Real(number), _) => real(*number),
-        (Value::Id(id), _) => id.to_string(),
-        (Value::Text(text, _), _) => text.to_string(),
-        (Value::Code(_, words, _), _) => (*words).into(),
-        (Value::Delta(delta), _) => {
-            format!(
-                "{}{}",
-                if delta.number() > Some(0.0) { "+" } else { "" },
-                cell(delta, kind, raw_names)
-            )
+    match value {
+        Value::Blank => String::new(),
+        Value::Unknown => match kind {
+            Kind::Text | Kind::Id | Kind::Label | Kind::Symbol => String::new(),
+            _ => "?".to_owned(),
+        },
+        Value::Flag(true) => "yes".to_owned(),
+        Value::Flag(false) => "no".to_owned(),
+        Value::Int(number) => match kind {
+            Kind::Size => signed(*number, size),
+            Kind::Count => signed(*number, count),
+            _ => number.to_string(),
+        },
+        Value::Real(number) => match kind {
+            Kind::Seconds => seconds(*number),
+            Kind::Percent => percent(*number),
+            _ => real(*number),
+        },
+        Value::Id(id) => id.to_string(),
+        Value::Text(text, _) => text.to_string(),
+        Value::Code(_, words, _) => words.to_string(),
+        Value::Delta(delta) => {
+            let is_growth = delta.number().is_some_and(|number| number > 0.0);
+            let sign = if is_growth { "+" } else { "" };
+            format!("{sign}{}", cell(delta, kind, raw_names))
         }
-        (Value::Change(change), _) => {
-            let spell = |value| {
-                Some(cell(value, kind, raw_names))
-                    .filter(|text| !text.is_empty())
-                    .unwrap_or("none".into())
-            };
-            change.each_ref().map(spell).join(" → ")
+        Value::Change(sides) => {
+            let [baseline, present] = &**sides;
+            let baseline = side_of_change(baseline, kind, raw_names);
+            let present = side_of_change(present, kind, raw_names);
+            format!("{baseline} → {present}")
         }
-        (Value::Name(name), _) => if raw_names {
-            name.symbol()
-        } else {
-            name.readable()
-        }
-        .into(),
-        (Value::Position(position), _) => position.brief(),
-        (Value::List(items), _) => join(items.iter(), kind, raw_names),
-        (Value::Record(fields), _) => join(fields.iter().map(|(_, value)| value), kind, raw_names),
+        Value::Name(name) => name_text(name, raw_names).to_owned(),
+        Value::Position(position) => position.brief(),
+        Value::List(items) => join(items.iter(), kind, raw_names),
+        Value::Record(fields) => join(fields.iter().map(|(_, value)| value), kind, raw_names),
     }
 }
 
-fn join<'a>(values: impl Iterator<Item = &'a Value>, kind: Kind, raw_names: bool) -> String {
-    values
-        .map(|value| cell(value, kind, raw_names))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-fn signed(number: i128, write: fn(u64) -> String) -> String {
-    let magnitude = write(u64::try_from(number.unsigned_abs()).unwrap_or(u64::MAX));
-    if number < 0 {
-        format!("-{magnitude}")
+/// A function's symbol if the user asked for `raw_names`, and else its readable name.
+pub(super) fn name_text(name: &Name, raw_names: bool) -> &str {
+    if raw_names {
+        name.symbol()
     } else {
-        magnitude
+        name.readable()
     }
 }
 
+/// The text on one side of a change's arrow, which is never left empty.
+fn side_of_change(value: &Value, kind: Kind, raw_names: bool) -> String {
+    let text = cell(value, kind, raw_names);
+    if text.is_empty() {
+        return "none".to_owned();
+    }
+    text
+}
+
+/// The texts of several values, with blanks between them.
+fn join<'a>(values: impl Iterator<Item = &'a Value>, kind: Kind, raw_names: bool) -> String {
+    let texts: Vec<String> = values.map(|value| cell(value, kind, raw_names)).collect();
+    texts.join(" ")
+}
+
+/// A number that may be negative, in a format that is made for unsigned ones.
+fn signed(number: i128, format_magnitude: fn(u64) -> String) -> String {
+    let magnitude = u64::try_from(number.unsigned_abs()).unwrap_or(u64::MAX);
+    let text = format_magnitude(magnitude);
+    if number < 0 { format!("-{text}") } else { text }
+}
+
+/// A number with commas between its thousands: `1,234,567`.
 pub fn count(number: u64) -> String {
-    let mut digits = number.to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(at, ',');
+    let mut text = number.to_string();
+    let mut ungrouped_digits = text.len();
+    while ungrouped_digits > 3 {
+        ungrouped_digits -= 3;
+        text.insert(ungrouped_digits, ',');
     }
-    digits
+    text
 }
 
-/// `1 frame`, `2 frames`.
+/// A number with a noun whose plural is regular: `1 frame`, `2 frames`.
 pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
-    format!(
-        "{} {noun}{}",
-        count(number),
-        if number == 1 { "" } else { "s" }
-    )
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", count(number))
 }
 
+/// A number of bytes in the largest unit that it fills: `1023 B`, `1.5 KiB`, `640 KiB`.
 pub fn size(bytes: u64) -> String {
     if bytes < 1024 {
         return format!("{bytes} B");
     }
-    let power = bytes.ilog2() / 10;
-    let unit = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power as usize - 1];
-    let scaled = bytes as f64 / (1u64 << (10 * power)) as f64;
-    format!("{scaled:.*} {unit}", usize::from(scaled < 100.0))
+    let power = bytes.ilog(1024);
+    let unit = SIZE_UNITS[power as usize];
+    let scaled = bytes as f64 / 1024u64.pow(power) as f64;
+    if scaled < 100.0 {
+        format!("{scaled:.1} {unit}")
+    } else {
+        format!("{scaled:.0} {unit}")
+    }
 }
 
+/// A time in the unit that suits it: `250 µs`, `12.5 ms`, `2.50 s`.
 pub fn seconds(seconds: f64) -> String {
     match seconds.abs() {
-        0.0 => "0".into(),
+        0.0 => "0".to_owned(),
         ..0.001 => format!("{:.0} µs", seconds * 1e6),
         ..1.0 => format!("{:.1} ms", seconds * 1e3),
         ..100.0 => format!("{seconds:.2} s"),
@@ -100,62 +128,73 @@ pub fn seconds(seconds: f64) -> String {
     }
 }
 
-/// Never rounds to all or to nothing what is not.
+/// A percentage with one decimal. A little is never rounded to `0.0%`, nor nearly all to `100.0%`.
 pub fn percent(percent: f64) -> String {
-    match percent {
-        _ if percent > 0.0 && percent < 0.05 => "<0.1%".into(),
-        _ if percent > 99.9 && percent < 99.999_999 => "99.9%".into(),
-        _ => format!("{percent:.1}%"),
+    if percent > 0.0 && percent < 0.05 {
+        "<0.1%".to_owned()
+    } else if percent > 99.9 && percent < ALL_BUT_ROUNDING {
+        "99.9%".to_owned()
+    } else {
+        format!("{percent:.1}%")
     }
 }
 
+/// `part` as a percentage of `whole`, or `?` if the whole is zero.
 pub fn share(part: u64, whole: u64) -> String {
-    cell(&Value::share(part, whole), Kind::Percent, false)
+    let raw_names = false;
+    cell(&Value::share(part, whole), Kind::Percent, raw_names)
 }
 
+/// A number without a unit, with fewer decimals the larger it is: `0.125`, `12.5`, `1,250`. A whole number has none.
 pub fn real(number: f64) -> String {
-    match number.abs() {
-        magnitude if magnitude.fract() == 0.0 || magnitude >= 1000.0 => {
-            signed(number.round() as i128, count)
-        }
-        ..1.0 => format!("{number:.3}"),
-        _ => format!("{number:.1}"),
+    let magnitude = number.abs();
+    if magnitude.fract() == 0.0 || magnitude >= 1000.0 {
+        signed(number.round() as i128, count)
+    } else if magnitude < 1.0 {
+        format!("{number:.3}")
+    } else {
+        format!("{number:.1}")
     }
 }
 
-/// A bar of `width` columns, in eighths. Anything above zero is visible.
+/// A bar that fills `fraction` of `width` columns, padded with blanks.
+///
+/// It is rounded up to an eighth of a column, so that anything above zero is visible.
 pub fn bar(fraction: f64, width: usize) -> String {
     let eighths = (fraction.clamp(0.0, 1.0) * 8.0 * width as f64).ceil() as usize;
     let mut bar = "█".repeat(eighths / 8);
-    bar.extend(
-        " ▏▎▍▌▋▊▉"
-            .chars()
-            .nth(eighths % 8)
-            .filter(|_| !eighths.is_multiple_of(8)),
-    );
-    bar.push_str(&" ".repeat(width - eighths.div_ceil(8)));
+    let odd_eighths = eighths % 8;
+    if odd_eighths > 0 {
+        bar.push(PARTIAL_BLOCKS[odd_eighths - 1]);
+    }
+    let used_columns = eighths.div_ceil(8);
+    bar.push_str(&" ".repeat(width - used_columns));
     bar
 }
 
 /// Whether a terminal would act on this character, or reorder the text around it, instead of showing it.
 pub fn is_active(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+    let sets_direction = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let separates_lines = matches!(character, '\u{2028}' | '\u{2029}');
+    character.is_control() || sets_direction || separates_lines
 }
 
-/// Spells out such characters. Everything from an input passes through here on its way to a terminal.
+/// Writes each character that a terminal would act on as an escape, such as `\u{1b}`.
+///
+/// Everything from an input passes through here on its way to a terminal.
 pub fn inert(text: &str) -> Cow<'_, str> {
     if !text.contains(is_active) {
         return text.into();
     }
-    let spell = |character: char| {
+    let mut escaped = String::new();
+    for character in text.chars() {
         if is_active(character) {
-            character.escape_default().collect()
+            escaped.extend(character.escape_default());
         } else {
-            String::from(character)
+            escaped.push(character);
         }
-    };
-    text.chars().map(spell).collect()
+    }
+    escaped.into()
 }
 
 #[cfg(test)]

@@ -1,28 +1,30 @@
-//! The filter language: blank-separated terms that must all hold.
+//! The language of filters and searches: blank-separated terms that must all hold.
 //!
-//! `word` is a substring, or a subsequence when matching fuzzily; `'word` is always a substring; `^start`, `end$` and
-//! `!not` are as in fzf. A term with a capital letter minds case. A number also matches an id of that value.
+//! | Term     | Finds                                               |
+//! | -------- | --------------------------------------------------- |
+//! | `word`   | a substring, or a subsequence when matching fuzzily |
+//! | `'word`  | a substring, even when matching fuzzily             |
+//! | `^start` | a text that starts so                               |
+//! | `end$`   | a text that ends so                                 |
+//! | `!word`  | a row that does not have the substring              |
+//!
+//! These are as in fzf. A term with a capital letter minds case. A number also matches an id of that value.
 
 use fuzzy_matcher::FuzzyMatcher;
 use fuzzy_matcher::skim::SkimMatcherV2;
 
 use super::Value;
-use crate::symbols::parse_id;
+use crate::symbols::{Name, parse_id};
 
+/// The least number that is also taken as the start of a longer id. Fewer digits would match ids by chance.
+const LEAST_ID_PREFIX: u64 = 1000;
+
+/// A parsed filter or search.
+///
+/// Where a method takes `fuzzy`, that lets a plain term match as a subsequence, so that `sgn` finds `State::GetNode`.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     terms: Vec<Term>,
-}
-
-#[derive(Clone, Debug)]
-struct Term {
-    text: String,
-    minds_case: bool,
-    exact: bool,
-    at_start: bool,
-    at_end: bool,
-    negated: bool,
-    id: Option<u64>,
 }
 
 impl Query {
@@ -38,169 +40,228 @@ impl Query {
 
     /// Whether matching fuzzily could find more.
     pub fn can_be_fuzzy(&self) -> bool {
-        self.terms.iter().any(|term| !term.exact)
+        self.terms.iter().any(|term| term.can_be_fuzzy)
     }
 
-    /// Each term may hit a different one of `values`.
+    /// Whether a row with these cells passes. Each term may hit a different one of them.
     pub fn matches(&self, values: &[Value], fuzzy: bool) -> bool {
-        self.terms
-            .iter()
-            .all(|term| values.iter().any(|value| term.hits(value, fuzzy)) != term.negated)
+        self.terms.iter().all(|term| term.holds_for(values, fuzzy))
     }
 
-    /// What `matches` would say, where that follows from a row's label and from its `searched_text`.
-    pub fn decides(&self, label: &str, all: &str, fuzzy: bool) -> Option<bool> {
-        let holds = |term: &Term| !term.negated && term.is_in(label, fuzzy);
-        let is_plain =
-            |term: &&Term| !(term.negated || term.at_start || term.at_end || term.id.is_some());
-        if self.terms.iter().all(holds) {
+    /// What [`matches`](Self::matches) would say of a row, if that follows from its text without a look at its cells.
+    ///
+    /// `label` is the row's label, and `row_text` the [`searched_text`] of all its cells.
+    pub fn decides(&self, label: &str, row_text: &str, fuzzy: bool) -> Option<bool> {
+        let holds_in_label = |term: &Term| !term.is_negated && term.is_in(label, fuzzy);
+        if self.terms.iter().all(holds_in_label) {
             return Some(true);
         }
-        self.terms
-            .iter()
-            .filter(is_plain)
-            .any(|term| !term.is_in(all, fuzzy))
-            .then_some(false)
+        for term in &self.terms {
+            if term.must_be_in_row_text() && !term.is_in(row_text, fuzzy) {
+                return Some(false);
+            }
+        }
+        None
     }
 
-    /// Higher is better; 0 when the hit is not in this text.
+    /// How well `text` matches, for ranking. Higher is better, and it is 0 if no term hits this text.
     pub fn score(&self, matcher: &SkimMatcherV2, text: &str) -> i64 {
-        let positive = self.terms.iter().filter(|term| !term.negated);
-        positive
+        self.positive_terms()
             .filter_map(|term| matcher.fuzzy_match(text, &term.text))
             .sum()
     }
 
-    /// Which characters of `text` to mark, by their number.
+    /// The characters of `text` to highlight as hits. The numbers count characters, not bytes.
     pub fn marks(&self, text: &str, fuzzy: bool) -> Vec<usize> {
         let mut marks = Vec::new();
-        for term in self.terms.iter().filter(|term| !term.negated) {
-            if let Some(at) = term.find(text) {
-                let first = text[..at].chars().count();
-                marks.extend(first..first + term.text.chars().count());
-            } else if fuzzy && !term.exact {
-                marks.extend(
-                    SkimMatcherV2::default()
-                        .fuzzy_indices(text, &term.text)
-                        .unwrap_or_default()
-                        .1,
-                );
+        for term in self.positive_terms() {
+            if let Some(offset) = term.find(text) {
+                let first = text[..offset].chars().count();
+                let length = term.text.chars().count();
+                marks.extend(first..first + length);
+            } else if fuzzy && term.can_be_fuzzy {
+                let matcher = SkimMatcherV2::default();
+                if let Some((_score, indices)) = matcher.fuzzy_indices(text, &term.text) {
+                    marks.extend(indices);
+                }
             }
         }
         marks
     }
+
+    fn positive_terms(&self) -> impl Iterator<Item = &Term> {
+        self.terms.iter().filter(|term| !term.is_negated)
+    }
 }
 
-/// Appends all that a term other than an id can hit in the value, starting with its words.
+/// Appends to `out` all the text that a term can hit in `value`, starting with its words. Ids are left out.
 pub fn searched_text(value: &Value, out: &mut String) {
-    out.extend([value.words(), " "]);
+    out.push_str(value.words());
+    out.push(' ');
     match value {
         Value::Code(code, ..) => out.push_str(code),
         Value::Name(name) if name.symbol() != name.readable() => out.push_str(name.symbol()),
         Value::Position(position) => out.push_str(&position.file),
-        Value::Change(change) => change.iter().for_each(|side| searched_text(side, out)),
-        Value::List(items) => items.iter().for_each(|item| searched_text(item, out)),
+        Value::Change(sides) => {
+            for side in sides.iter() {
+                searched_text(side, out);
+            }
+        }
+        Value::List(items) => {
+            for item in items {
+                searched_text(item, out);
+            }
+        }
         _ => {}
     }
 }
 
+/// One word of a query.
+#[derive(Clone, Debug)]
+struct Term {
+    /// The word without its operators. It is never empty.
+    text: String,
+    minds_case: bool,
+    /// Whether the word had no operator. Only then may it match as a subsequence.
+    can_be_fuzzy: bool,
+    at_start: bool,
+    at_end: bool,
+    is_negated: bool,
+    /// The value of `text`, if that is a number.
+    id: Option<u64>,
+}
+
 impl Term {
+    /// Reads one word of a query. Operators alone, as while the user is still typing, make no term.
     fn parse(word: &str) -> Option<Self> {
-        let (negated, word) = word
-            .strip_prefix('!')
-            .map_or((false, word), |rest| (true, rest));
-        let (quoted, word) = word
-            .strip_prefix('\'')
-            .map_or((false, word), |rest| (true, rest));
-        let (at_start, word) = word
-            .strip_prefix('^')
-            .map_or((false, word), |rest| (true, rest));
-        let (at_end, word) = word
-            .strip_suffix('$')
-            .map_or((false, word), |rest| (true, rest));
-        let id = parse_id(word);
-        let (minds_case, exact) = (
-            word.chars().any(char::is_uppercase),
-            negated || quoted || at_start || at_end,
-        );
-        (!word.is_empty()).then(|| Term {
-            text: word.into(),
-            minds_case,
-            exact,
+        let mut text = word;
+        let is_negated = take_prefix(&mut text, '!');
+        let is_quoted = take_prefix(&mut text, '\'');
+        let at_start = take_prefix(&mut text, '^');
+        let at_end = take_suffix(&mut text, '$');
+        if text.is_empty() {
+            return None;
+        }
+        Some(Term {
+            text: text.to_owned(),
+            minds_case: text.chars().any(char::is_uppercase),
+            can_be_fuzzy: !(is_negated || is_quoted || at_start || at_end),
             at_start,
             at_end,
-            negated,
-            id,
+            is_negated,
+            id: parse_id(text),
         })
     }
 
+    /// Whether a row can pass only if the term is in the joined text of its cells.
+    ///
+    /// That text has no ids, and does not show where a cell starts or ends.
+    fn must_be_in_row_text(&self) -> bool {
+        !self.is_negated && !self.at_start && !self.at_end && self.id.is_none()
+    }
+
+    /// Whether a row with these cells passes this term.
+    fn holds_for(&self, values: &[Value], fuzzy: bool) -> bool {
+        let is_hit = values.iter().any(|value| self.hits(value, fuzzy));
+        if self.is_negated { !is_hit } else { is_hit }
+    }
+
+    /// Whether the term is found in one cell, regardless of its negation.
     fn hits(&self, value: &Value, fuzzy: bool) -> bool {
-        let in_text = |text: &str| self.is_in(text, fuzzy);
         match value {
-            Value::Text(text, _) => in_text(text),
-            // Whole, or `add` would find every added row.
+            Value::Text(text, _) => self.is_in(text, fuzzy),
+            // Only whole words count, or `add` would find every added row.
             Value::Code(code, words, _) => {
                 self.text == *code || words.split(' ').any(|word| word == self.text)
             }
-            Value::Change(change) => change.iter().any(|side| self.hits(side, fuzzy)),
-            Value::Name(name) => {
-                // Nearly any few letters occur in order in a mangled name, so that is searched exactly.
-                let is_mangled = !std::ptr::eq(name.symbol(), name.readable());
-                in_text(name.readable()) || (is_mangled && self.find(name.symbol()).is_some())
-            }
+            Value::Change(sides) => sides.iter().any(|side| self.hits(side, fuzzy)),
+            Value::Name(name) => self.hits_name(name, fuzzy),
             Value::Position(position) => self.find(&position.file).is_some(),
-            // People type the first few digits of a long id.
-            Value::Id(id) => self.id.is_some_and(|wanted| {
-                wanted == *id || (wanted > 999 && id.to_string().starts_with(&self.text))
-            }),
+            Value::Id(id) => self.hits_id(*id),
             Value::List(items) => items.iter().any(|item| self.hits(item, fuzzy)),
             _ => false,
         }
     }
 
+    fn hits_name(&self, name: &Name, fuzzy: bool) -> bool {
+        if self.is_in(name.readable(), fuzzy) {
+            return true;
+        }
+        // A symbol that is not mangled is the very string that has just been searched.
+        let is_mangled = !std::ptr::eq(name.symbol(), name.readable());
+        // Nearly any few letters occur in order in a mangled name, so that is never searched fuzzily.
+        is_mangled && self.find(name.symbol()).is_some()
+    }
+
+    fn hits_id(&self, id: u64) -> bool {
+        let Some(wanted) = self.id else {
+            return false;
+        };
+        // People type the first few digits of a long id.
+        wanted == id || (wanted >= LEAST_ID_PREFIX && id.to_string().starts_with(&self.text))
+    }
+
     fn is_in(&self, text: &str, fuzzy: bool) -> bool {
-        if fuzzy && !self.exact {
-            self.is_subsequence(text)
+        if fuzzy && self.can_be_fuzzy {
+            self.is_subsequence_of(text)
         } else {
             self.find(text).is_some()
         }
     }
 
-    /// The byte offset of the term in `text`.
+    /// The byte offset at which the term is a substring of `text`, as far as `^` and `$` allow.
     fn find(&self, text: &str) -> Option<usize> {
-        let (bytes, needle) = (text.as_bytes(), self.text.as_bytes());
-        let is_at = |at: &usize| {
-            let there = bytes.get(*at..at + needle.len());
-            there.is_some_and(|there| {
-                if self.minds_case {
-                    there == needle
-                } else {
-                    there.eq_ignore_ascii_case(needle)
-                }
-            })
-        };
         if self.at_end {
+            if let Some(start) = self.find_ending_at(text, text.len()) {
+                return Some(start);
+            }
             // `name$` should find a function although its parameters follow.
-            let ends = [Some(bytes.len()), text.find('(')].into_iter().flatten();
-            return ends
-                .filter_map(|end| end.checked_sub(needle.len()))
-                .filter(|&at| at == 0 || !self.at_start)
-                .find(is_at);
+            let parameters_start = text.find('(')?;
+            return self.find_ending_at(text, parameters_start);
         }
         if self.at_start {
-            return Some(0).filter(is_at);
+            return self.is_at(text, 0).then_some(0);
         }
-        memchr::memchr2_iter(needle[0], self.other_case(needle[0]), bytes).find(is_at)
+        let first = self.text.as_bytes()[0];
+        let mut candidates = memchr::memchr2_iter(first, self.other_case(first), text.as_bytes());
+        candidates.find(|&start| self.is_at(text, start))
     }
 
-    fn is_subsequence(&self, text: &str) -> bool {
-        let next = |from: usize, byte: u8| {
-            memchr::memchr2(byte, self.other_case(byte), &text.as_bytes()[from..])
-                .map(|at| from + at + 1)
+    /// The byte offset at which the term starts in `text`, if it ends at `end`.
+    fn find_ending_at(&self, text: &str, end: usize) -> Option<usize> {
+        let start = end.checked_sub(self.text.len())?;
+        if self.at_start && start > 0 {
+            return None;
+        }
+        self.is_at(text, start).then_some(start)
+    }
+
+    /// Whether `text` has the term at the byte offset `start`.
+    fn is_at(&self, text: &str, start: usize) -> bool {
+        let needle = self.text.as_bytes();
+        let Some(candidate) = text.as_bytes().get(start..start + needle.len()) else {
+            return false;
         };
-        self.text.bytes().try_fold(0, next).is_some()
+        if self.minds_case {
+            candidate == needle
+        } else {
+            candidate.eq_ignore_ascii_case(needle)
+        }
     }
 
+    /// Whether `text` has the term's bytes in order, with anything between them.
+    fn is_subsequence_of(&self, text: &str) -> bool {
+        let mut rest = text.as_bytes();
+        for byte in self.text.bytes() {
+            let Some(offset) = memchr::memchr2(byte, self.other_case(byte), rest) else {
+                return false;
+            };
+            rest = &rest[offset + 1..];
+        }
+        true
+    }
+
+    /// The second byte that matches `byte` of the term. A term that ignores case is all in lower case.
     fn other_case(&self, byte: u8) -> u8 {
         if self.minds_case {
             byte
@@ -210,24 +271,43 @@ impl Term {
     }
 }
 
+/// Removes `operator` from the start of `text`, and returns whether it was there.
+fn take_prefix(text: &mut &str, operator: char) -> bool {
+    let Some(rest) = text.strip_prefix(operator) else {
+        return false;
+    };
+    *text = rest;
+    true
+}
+
+/// Removes `operator` from the end of `text`, and returns whether it was there.
+fn take_suffix(text: &mut &str, operator: char) -> bool {
+    let Some(rest) = text.strip_suffix(operator) else {
+        return false;
+    };
+    *text = rest;
+    true
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::symbols::Name;
 
     fn hits(query: &str, fuzzy: bool) -> bool {
-        let (query, values) = (
-            Query::parse(query),
-            [
-                Name::new("_ZN5State7GetNodeEi").into(),
-                Value::Id(u64::MAX - 1),
-            ],
+        let query = Query::parse(query);
+        let values = [
+            Name::new("_ZN5State7GetNodeEi").into(),
+            Value::Id(u64::MAX - 1),
+        ];
+        let is_hit = query.matches(&values, fuzzy);
+        let mut row_text = String::new();
+        for value in &values {
+            searched_text(value, &mut row_text);
+        }
+        assert_ne!(
+            query.decides(values[0].words(), &row_text, fuzzy),
+            Some(!is_hit)
         );
-        let (is_hit, mut all) = (query.matches(&values, fuzzy), String::new());
-        values
-            .iter()
-            .for_each(|value| searched_text(value, &mut all));
-        assert_ne!(query.decides(values[0].words(), &all, fuzzy), Some(!is_hit));
         is_hit
     }
 

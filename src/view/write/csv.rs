@@ -1,39 +1,52 @@
-//! CSV. A tree is listed parents first, with a `level` column.
+//! A view as CSV.
 
-use std::io::{Result, Write};
+use std::io::{Error, Result, Write};
 
-use super::{Options, data_keys, preorder};
-use crate::view::format::inert;
+use super::Options;
+use super::listing::{ListedRow, data_fields, is_nested, list_rows};
+use crate::view::format::{inert, name_text};
 use crate::view::{Arrangement, Value};
 
+/// Writes a view as CSV with a line of headings. A tree is listed parents first, with a `level` column at the end.
 pub fn csv(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -> Result<()> {
     let view = &arrangement.view;
-    let keys = data_keys(view, options.raw_names);
-    let nests = view.rows.is_tree() && !view.flat;
+    let fields = data_fields(view, options.raw_names);
+    let has_levels = is_nested(view);
     let mut writer = ::csv::Writer::from_writer(out);
-    // The error keeps its kind, so that a closed pipe is still recognised.
-    let unwrap_io = |error: ::csv::Error| match error.into_kind() {
-        ::csv::ErrorKind::Io(error) => error,
-        other => std::io::Error::other(format!("{other:?}")),
-    };
-    let headings = keys
-        .iter()
-        .map(|&(key, column, _)| view.columns[column].full_key(key));
-    writer
-        .write_record(headings.chain(nests.then(|| "level".into())))
-        .map_err(unwrap_io)?;
-    for (row, depth) in preorder(arrangement, options.top)? {
-        let cells = keys
-            .iter()
-            .map(|&(_, column, raw)| field(&view.rows.cell(row, column), raw));
-        writer
-            .write_record(cells.chain(nests.then(|| depth.to_string())))
-            .map_err(unwrap_io)?;
+
+    let mut record = Vec::new();
+    for field in &fields {
+        record.push(view.columns[field.column].full_key(field.key));
+    }
+    if has_levels {
+        record.push("level".to_owned());
+    }
+    writer.write_record(&record).map_err(io_error)?;
+
+    for ListedRow { row, depth } in list_rows(arrangement, options.top)? {
+        record.clear();
+        for field in &fields {
+            let value = view.rows.cell(row, field.column);
+            record.push(field_text(&value, field.raw_names));
+        }
+        if has_levels {
+            record.push(depth.to_string());
+        }
+        writer.write_record(&record).map_err(io_error)?;
     }
     writer.flush()
 }
 
-fn field(value: &Value, raw_names: bool) -> String {
+/// The I/O error within a CSV error. It keeps its kind, so that a closed pipe is still recognised.
+fn io_error(error: ::csv::Error) -> Error {
+    match error.into_kind() {
+        ::csv::ErrorKind::Io(error) => error,
+        other => Error::other(format!("{other:?}")),
+    }
+}
+
+/// A value as the text of one field, before CSV's own quoting.
+fn field_text(value: &Value, raw_names: bool) -> String {
     match value {
         Value::Unknown | Value::Blank => String::new(),
         Value::Flag(flag) => flag.to_string(),
@@ -41,36 +54,34 @@ fn field(value: &Value, raw_names: bool) -> String {
         Value::Real(number) => number.to_string(),
         Value::Id(id) => id.to_string(),
         Value::Text(text, _) => never_a_formula(text),
-        Value::Code(code, ..) => (*code).into(),
-        Value::Delta(delta) => field(delta, raw_names),
-        Value::Change(change) => field(&change[1], raw_names),
-        Value::Name(name) => never_a_formula(if raw_names {
-            name.symbol()
-        } else {
-            name.readable()
-        }),
+        Value::Code(code, ..) => code.to_string(),
+        Value::Delta(delta) => field_text(delta, raw_names),
+        Value::Change(sides) => {
+            let [_baseline, present] = &**sides;
+            field_text(present, raw_names)
+        }
+        Value::Name(name) => never_a_formula(name_text(name, raw_names)),
         Value::Position(position) => never_a_formula(&position.to_string()),
         Value::List(items) => {
-            let separator = if matches!(items.first(), Some(Value::Id(_) | Value::Int(_))) {
-                " "
-            } else {
-                "; "
+            // Items other than numbers may hold blanks of their own.
+            let separator = match items.first() {
+                Some(Value::Id(_) | Value::Int(_)) => " ",
+                _ => "; ",
             };
-            items
-                .iter()
-                .map(|item| field(item, raw_names))
-                .collect::<Vec<_>>()
-                .join(separator)
+            join(items.iter(), separator, raw_names)
         }
-        Value::Record(fields) => fields
-            .iter()
-            .map(|(_, item)| field(item, raw_names))
-            .collect::<Vec<_>>()
-            .join(" "),
+        Value::Record(members) => join(members.iter().map(|(_, member)| member), " ", raw_names),
     }
 }
 
-/// Spreadsheets take a leading apostrophe to mean "this is text".
+fn join<'a>(values: impl Iterator<Item = &'a Value>, separator: &str, raw_names: bool) -> String {
+    let texts: Vec<String> = values.map(|value| field_text(value, raw_names)).collect();
+    texts.join(separator)
+}
+
+/// Text from an input, in a form that a spreadsheet does not run as a formula.
+///
+/// Spreadsheets take a leading apostrophe to mean that a field is text.
 fn never_a_formula(text: &str) -> String {
     let text = inert(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) {

@@ -1,68 +1,149 @@
 //! The rows that people are shown in print, where they cannot scroll.
 
+use super::MOST_PRINTED;
 use crate::view::{Arrangement, RowId};
 
+/// How many rows of each level are shown unless `--top` is given.
 const DEFAULT_TOP: usize = 50;
-/// Below the top level, an unfiltered tree leaves out rows under this fraction of the largest, unless `--top` is given.
-const NEGLIGIBLE: f64 = 0.01;
+/// The fraction of the largest row under which a row below the top level of a tree is not worth a line.
+const NEGLIGIBLE_FRACTION: f64 = 0.01;
 
-pub enum Item {
+/// One line of a printed table.
+#[derive(Clone, Copy)]
+pub struct ExcerptLine {
+    pub content: LineContent,
+    /// The number of rows above it in the tree, so 0 at the top level.
+    pub depth: usize,
+}
+
+/// What a line of a printed table stands for.
+#[derive(Clone, Copy)]
+pub enum LineContent {
     Row(RowId),
-    More(usize),
+    /// This many more rows of the same level, which are left out.
+    Omitted(usize),
 }
 
-pub fn why_empty(arrangement: &Arrangement) -> &str {
-    match arrangement.view.rows.children(None) {
-        _ if arrangement.filtered.is_some() => "No row matches the filter.",
-        [first, ..] if arrangement.view.rows.is_minor(*first) => {
-            "Every row is as it was; --top N lists them."
+impl ExcerptLine {
+    /// The row that the line shows, if it shows one.
+    pub fn row(&self) -> Option<RowId> {
+        match self.content {
+            LineContent::Row(row) => Some(row),
+            LineContent::Omitted(_) => None,
         }
-        [_, ..] => "",
-        [] => &arrangement.view.empty,
     }
 }
 
-/// Parents first, each with its depth.
-pub fn choose(arrangement: &Arrangement, top: Option<usize>) -> Vec<(Item, usize)> {
-    let view = &arrangement.view;
-    let is_ours_to_choose = top.is_none() && arrangement.filtered.is_none();
-    let measure = view
-        .measure_column()
-        .filter(|_| is_ours_to_choose && !view.flat && !view.comparing.counts_flips);
-    let floor = measure.map(|column| (column, arrangement.full_bar(column) * NEGLIGIBLE));
-    let matters = |row: RowId| {
-        floor.is_none_or(|(column, floor)| {
-            view.rows
-                .cell(row, column)
-                .number()
-                .is_none_or(|value| value.abs() >= floor)
-        })
-    };
-    let level = |parent: Option<RowId>, depth: usize| {
-        let mut rows = arrangement.children(parent);
-        let count = rows.len();
-        rows.retain(|&row| {
-            (depth == 0 || matters(row)) && !(is_ours_to_choose && view.rows.is_minor(row))
-        });
-        rows.truncate(top.unwrap_or(DEFAULT_TOP));
-        let more = (rows.len() < count && (depth == 0 || !rows.is_empty()))
-            .then_some(Item::More(count - rows.len()));
-        rows.into_iter()
-            .map(Item::Row)
-            .chain(more)
-            .rev()
-            .map(move |item| (item, depth))
-    };
-    let mut pending: Vec<_> = level(None, 0).collect();
-    let mut items = Vec::new();
-    while let Some((item, depth)) = pending.pop() {
-        if let Item::Row(row) = item
-            && view.rows.is_walked(row)
-            && items.len() < super::MOST_PRINTED
+/// The lines to print, parents first, with at most `top` rows of each level.
+///
+/// If the user has chosen rows with neither `--top` nor a filter, minor and negligible rows are left out too.
+pub fn excerpt(arrangement: &Arrangement, top: Option<usize>) -> Vec<ExcerptLine> {
+    let chooser = RowChooser::new(arrangement, top);
+    let mut pending = Vec::new();
+    chooser.push_children(&mut pending, None, 0);
+    let mut lines = Vec::new();
+    while let Some(line) = pending.pop() {
+        if let Some(row) = line.row()
+            && arrangement.view.rows.is_walked(row)
+            && lines.len() < MOST_PRINTED
         {
-            pending.extend(level(Some(row), depth + 1));
+            chooser.push_children(&mut pending, Some(row), line.depth + 1);
         }
-        items.push((item, depth));
+        lines.push(line);
     }
-    items
+    lines
+}
+
+/// Whether any of `lines` shows a row.
+pub fn has_rows(lines: &[ExcerptLine]) -> bool {
+    lines.iter().any(|line| line.row().is_some())
+}
+
+/// The sentence that is printed in place of an excerpt without rows.
+pub fn why_empty(arrangement: &Arrangement) -> &str {
+    if arrangement.filtered.is_some() {
+        return "No row matches the filter.";
+    }
+    let view = &arrangement.view;
+    let Some(&first) = view.rows.children(None).first() else {
+        return &view.empty;
+    };
+    if view.rows.is_minor(first) {
+        return "Every row is as it was; --top N lists them.";
+    }
+    // The user asked for no rows, with `--top 0`.
+    ""
+}
+
+/// The rules by which the rows of each level are chosen.
+struct RowChooser<'a> {
+    arrangement: &'a Arrangement,
+    most_rows: usize,
+    omits_minor_rows: bool,
+    /// It is `None` if no row counts as negligible.
+    floor: Option<MeasureFloor>,
+}
+
+/// The least magnitude that a row must have in the view's measure to be worth a line.
+struct MeasureFloor {
+    column: usize,
+    least: f64,
+}
+
+impl<'a> RowChooser<'a> {
+    fn new(arrangement: &'a Arrangement, top: Option<usize>) -> Self {
+        let view = &arrangement.view;
+        let user_chose_rows = top.is_some() || arrangement.filtered.is_some();
+        // A flat view's rows are not parts of their parents, and a flipped verdict matters however small its row is.
+        let small_rows_matter = user_chose_rows || view.flat || view.comparing.counts_flips;
+        let mut floor = None;
+        if !small_rows_matter && let Some(column) = view.measure_column() {
+            let least = arrangement.full_bar(column) * NEGLIGIBLE_FRACTION;
+            floor = Some(MeasureFloor { column, least });
+        }
+        RowChooser {
+            arrangement,
+            most_rows: top.unwrap_or(DEFAULT_TOP),
+            omits_minor_rows: !user_chose_rows,
+            floor,
+        }
+    }
+
+    /// Pushes the lines for the children of `parent`, which lie at `depth`, so that the first comes off `stack` first.
+    fn push_children(&self, stack: &mut Vec<ExcerptLine>, parent: Option<RowId>, depth: usize) {
+        let mut rows = self.arrangement.children(parent);
+        let row_count = rows.len();
+        rows.retain(|&row| self.is_worth_a_line(row, depth));
+        rows.truncate(self.most_rows);
+
+        let omitted = row_count - rows.len();
+        // A row none of whose children are shown is printed like a leaf.
+        let is_level_shown = depth == 0 || !rows.is_empty();
+        if omitted > 0 && is_level_shown {
+            let content = LineContent::Omitted(omitted);
+            stack.push(ExcerptLine { content, depth });
+        }
+        for row in rows.into_iter().rev() {
+            let content = LineContent::Row(row);
+            stack.push(ExcerptLine { content, depth });
+        }
+    }
+
+    fn is_worth_a_line(&self, row: RowId, depth: usize) -> bool {
+        if depth > 0 && !self.reaches_floor(row) {
+            return false;
+        }
+        !(self.omits_minor_rows && self.arrangement.view.rows.is_minor(row))
+    }
+
+    /// Whether `row` is too large to be negligible. A row without a number is never negligible.
+    fn reaches_floor(&self, row: RowId) -> bool {
+        let Some(floor) = &self.floor else {
+            return true;
+        };
+        match self.arrangement.view.rows.cell(row, floor.column).number() {
+            Some(measure) => measure.abs() >= floor.least,
+            None => true,
+        }
+    }
 }

@@ -1,17 +1,27 @@
-//! A table in GitHub's Markdown, for a comment on a pull request.
+//! A view as a table in GitHub's Markdown, for a comment on a pull request.
 
 use std::io::{Result, Write};
 
 use super::Options;
-use super::excerpt::{Item, choose, why_empty};
+use super::excerpt::{ExcerptLine, LineContent, excerpt, has_rows, why_empty};
 use crate::symbols::signature::{keep_start, shorten};
 use crate::view::format::{counted, inert};
-use crate::view::{Arrangement, Column, RowId, Value};
+use crate::view::{Arrangement, RowId, Value, View};
 
-/// A comment may hold 65,536 characters, so without `--top` the table ends before that.
-const MOST_CHARACTERS: usize = 60_000;
+/// The length after which the table ends unless `--top` is given, since a comment may hold 65,536 characters.
+const MOST_BYTES: usize = 60_000;
+
+// These bounds keep any one line from using up much of the comment.
 const WIDEST_NAME: usize = 100;
+const WIDEST_TEXT: usize = 300;
+const WIDEST_FAILURE: usize = 400;
+const DEEPEST_INDENT: usize = 20;
 
+/// A character that is not seen, and so can break up text that would otherwise be taken for markup.
+const WORD_JOINER: char = '\u{2060}';
+
+/// Writes a view's summary and notes, and then a table of the rows that matter most.
+///
 /// `failures` are the checks that did not pass, which a reader should see first.
 pub fn markdown(
     out: &mut dyn Write,
@@ -20,131 +30,161 @@ pub fn markdown(
     options: Options,
 ) -> Result<()> {
     let view = &arrangement.view;
-    let heading = Some(&view.summary)
-        .filter(|summary| !summary.is_empty())
-        .map(|summary| format!("**{}**", prose(summary.trim())));
-    let failures = failures
-        .iter()
-        .map(|failure| format!("- **Failed:** {}", code(&keep_start(failure, 400))));
-    let notes = view
-        .notes
-        .iter()
-        .map(|note| format!("> {}", prose(&note.text)));
-    let mut text: String = heading
-        .into_iter()
-        .chain(failures)
-        .chain(notes)
-        .map(|block| block + "\n\n")
-        .collect();
-    let items = choose(arrangement, options.top);
-    let rows = || {
-        items.iter().filter_map(|(item, _)| {
-            if let Item::Row(row) = item {
-                Some(*row)
-            } else {
-                None
-            }
-        })
-    };
-    if rows().next().is_none() {
+    let mut text = preamble(view, failures);
+    let lines = excerpt(arrangement, options.top);
+    if !has_rows(&lines) {
         return writeln!(out, "{text}{}", prose(why_empty(arrangement)));
     }
-    let label = view.label_column();
-    let is_used =
-        |&(index, _): &(usize, &Column)| rows().any(|row| !view.text(row, index, false).is_empty());
-    let columns: Vec<_> = view.visible_columns().filter(is_used).collect();
-    let cell = |row: RowId, index: usize, column: &Column| {
-        let text = view.text(row, index, options.raw_names);
-        match view.rows.cell(row, index) {
-            _ if text.trim().is_empty() => String::new(),
-            Value::Code(..) => text,
-            _ if column.is_numeric() => prose(&text),
-            _ if index == label && !view.is_prose() => code(&shorten(&text, WIDEST_NAME)),
-            _ => code(&keep_start(&text, 3 * WIDEST_NAME)),
+
+    let table = MarkdownTable::new(view, &lines, options);
+    text += &table.heading();
+    for line in &lines {
+        if text.len() > MOST_BYTES && options.top.is_none() {
+            text += "\nThe table is cut here; `--top N` or `--filter` chooses its rows.\n";
+            break;
         }
-    };
-    // A table is cut into cells before anything else is read, so a bar is escaped even within code.
-    let line = |cells: Vec<String>| {
-        format!(
-            "| {} |\n",
-            cells
-                .iter()
-                .map(|cell| cell.replace('|', "\\|"))
-                .collect::<Vec<_>>()
-                .join(" | ")
-        )
-    };
-    text += &line(
-        columns
-            .iter()
-            .map(|(_, column)| prose(column.title))
-            .collect(),
-    );
-    text += &line(
-        columns
-            .iter()
-            .map(|(_, column)| if column.is_numeric() { "--:" } else { ":--" }.into())
-            .collect(),
-    );
-    for (item, depth) in &items {
-        if text.len() > MOST_CHARACTERS && options.top.is_none() {
-            return writeln!(
-                out,
-                "{text}\nThe table is cut here; `--top N` or `--filter` chooses its rows."
-            );
-        }
-        let indented = |index: usize, text: String| {
-            if index == label {
-                "&emsp;".repeat((*depth).min(20)) + &text
-            } else {
-                text
-            }
-        };
-        let fill = |&(index, column): &(usize, &Column)| match *item {
-            Item::Row(row) => indented(index, cell(row, index, column)),
-            Item::More(count) if index == label => {
-                indented(index, format!("… {}", counted(count, "more row")))
-            }
-            Item::More(_) => String::new(),
-        };
-        text += &line(columns.iter().map(fill).collect());
+        text += &table.line(line);
     }
     out.write_all(text.as_bytes())
 }
 
-/// Within a code span nothing is markup, a link or a mention.
-fn code(text: &str) -> String {
-    let text = inert(text);
-    let fence = "`".repeat(
-        text.split(|character| character != '`')
-            .map(str::len)
-            .max()
-            .unwrap_or(0)
-            + 1,
-    );
-    let padding = if text.contains('`') { " " } else { "" };
-    // A backslash before a bar would undo the bar's own.
-    format!(
-        "{fence}{padding}{}{padding}{fence}",
-        text.replace("\\|", "\\\u{2060}|")
-    )
+/// The paragraphs above the table: the summary, the failures and the notes.
+fn preamble(view: &View, failures: &[String]) -> String {
+    let mut text = String::new();
+    if !view.summary.is_empty() {
+        text += &format!("**{}**\n\n", prose(view.summary.trim()));
+    }
+    for failure in failures {
+        let failure = keep_start(failure, WIDEST_FAILURE);
+        text += &format!("- **Failed:** {}\n\n", code(&failure));
+    }
+    for note in &view.notes {
+        text += &format!("> {}\n\n", prose(&note.text));
+    }
+    text
 }
 
-fn prose(text: &str) -> String {
-    let escape = |character: char| match character {
-        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '!' | '$' => {
-            format!("\\{character}")
+/// The layout of a view's table, which turns the lines of an excerpt into lines of Markdown.
+struct MarkdownTable<'a> {
+    view: &'a View,
+    options: Options,
+    /// The view's visible columns that have text in at least one of the printed rows.
+    columns: Vec<usize>,
+    label_column: usize,
+}
+
+impl<'a> MarkdownTable<'a> {
+    fn new(view: &'a View, lines: &[ExcerptLine], options: Options) -> Self {
+        let raw_names = false;
+        let mut columns = Vec::new();
+        for (column, _) in view.visible_columns() {
+            let mut rows = lines.iter().filter_map(ExcerptLine::row);
+            if rows.any(|row| !view.text(row, column, raw_names).is_empty()) {
+                columns.push(column);
+            }
         }
-        // Mentions, references and addresses are found after escapes are undone; a word joiner breaks them up unseen.
-        '@' | '#' => format!("{character}\u{2060}"),
-        _ => character.into(),
-    };
-    inert(text)
-        .chars()
-        .map(escape)
-        .collect::<String>()
-        .replace("://", ":\u{2060}//")
-        .replace("www.", "www\u{2060}.")
+        MarkdownTable {
+            view,
+            options,
+            columns,
+            label_column: view.label_column(),
+        }
+    }
+
+    /// The line of titles, and the line below it that says how each column is aligned.
+    fn heading(&self) -> String {
+        let mut titles = Vec::new();
+        let mut alignments = Vec::new();
+        for &index in &self.columns {
+            let column = &self.view.columns[index];
+            let alignment = if column.is_numeric() { "--:" } else { ":--" };
+            titles.push(prose(column.title));
+            alignments.push(alignment.to_owned());
+        }
+        table_line(&titles) + &table_line(&alignments)
+    }
+
+    fn line(&self, line: &ExcerptLine) -> String {
+        let mut cells = Vec::new();
+        for &column in &self.columns {
+            let is_label = column == self.label_column;
+            let mut cell = match line.content {
+                LineContent::Row(row) => self.cell(row, column),
+                LineContent::Omitted(count) if is_label => {
+                    format!("… {}", counted(count, "more row"))
+                }
+                LineContent::Omitted(_) => String::new(),
+            };
+            if is_label {
+                // Markdown drops ordinary blanks from the start of a cell.
+                let indent = "&emsp;".repeat(line.depth.min(DEEPEST_INDENT));
+                cell.insert_str(0, &indent);
+            }
+            cells.push(cell);
+        }
+        table_line(&cells)
+    }
+
+    /// One cell as Markdown. Text that may come from an input is set as code.
+    fn cell(&self, row: RowId, column: usize) -> String {
+        let text = self.view.text(row, column, self.options.raw_names);
+        if text.trim().is_empty() {
+            return String::new();
+        }
+        let is_our_own_text = matches!(self.view.rows.cell(row, column), Value::Code(..));
+        if is_our_own_text {
+            return text;
+        }
+        if self.view.columns[column].is_numeric() {
+            return prose(&text);
+        }
+        if column == self.label_column && !self.view.is_prose() {
+            return code(&shorten(&text, WIDEST_NAME));
+        }
+        code(&keep_start(&text, WIDEST_TEXT))
+    }
+}
+
+/// One line of a table, from cells that are already Markdown.
+fn table_line(cells: &[String]) -> String {
+    // A table is cut into cells before anything else is read, so a bar is escaped even within code.
+    let escaped: Vec<String> = cells.iter().map(|cell| cell.replace('|', "\\|")).collect();
+    format!("| {} |\n", escaped.join(" | "))
+}
+
+/// `text` as a code span, within which nothing is markup, a link or a mention.
+fn code(text: &str) -> String {
+    // A backslash before a bar would undo the one with which the table escapes that bar.
+    let text = inert(text).replace("\\|", &format!("\\{WORD_JOINER}|"));
+    // The fence must be longer than any run of backticks within it, and must not touch one.
+    let backtick_runs = text.split(|character| character != '`');
+    let longest_run = backtick_runs.map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run + 1);
+    let padding = if longest_run > 0 { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+/// `text` as ordinary words, escaped so that nothing in it is markup, a link or a mention.
+///
+/// Mentions, references and addresses are found after escapes are undone, so a word joiner breaks those up instead.
+fn prose(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in inert(text).chars() {
+        match character {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '!' | '$' => {
+                escaped.push('\\');
+                escaped.push(character);
+            }
+            '@' | '#' => {
+                escaped.push(character);
+                escaped.push(WORD_JOINER);
+            }
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+        .replace("://", &format!(":{WORD_JOINER}//"))
+        .replace("www.", &format!("www{WORD_JOINER}."))
 }
 
 #[cfg(test)]

@@ -1,89 +1,166 @@
-//! A text table. The label comes last, so that no name has to be cut to keep columns straight.
+//! A view as a text table. The label comes last, so that no name has to be cut to keep the columns straight.
 
 use std::io::{Result, Write};
 
 use unicode_width::UnicodeWidthStr;
 
 use super::Options;
-use super::excerpt::{Item, choose, why_empty};
+use super::excerpt::{ExcerptLine, LineContent, excerpt, has_rows, why_empty};
 use crate::symbols::signature::shorten;
 use crate::view::format::{bar, counted, inert};
-use crate::view::{Arrangement, RowId};
+use crate::view::{Arrangement, Column, RowId, View};
 
-const BAR: usize = 8;
+/// The columns that a full bar takes.
+const BAR_WIDTH: usize = 8;
+/// What follows each cell but the label.
+const COLUMN_GAP: &str = "  ";
+/// The depth past which labels are indented no further, so that a very deep tree does not print mostly blanks.
+const DEEPEST_INDENT: usize = 100;
+/// The columns that a label keeps even if its line then wraps, since less would not say which function it is.
+const NARROWEST_LABEL: usize = 40;
 
+/// Writes a view's summary and notes, and then a table of the rows that matter most.
 pub fn table(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -> Result<()> {
     let view = &arrangement.view;
-    for line in std::iter::once(&view.summary)
-        .chain(view.notes.iter().map(|note| &note.text))
-        .filter(|line| !line.is_empty())
-    {
-        writeln!(out, "{}", inert(line))?;
-    }
-    let items = choose(arrangement, options.top);
-    if !items.iter().any(|(item, _)| matches!(item, Item::Row(_))) {
+    write_preamble(out, view)?;
+    let lines = excerpt(arrangement, options.top);
+    if !has_rows(&lines) {
         return writeln!(out, "{}", why_empty(arrangement));
     }
-    let label = view.label_column();
-    let columns: Vec<_> = view
-        .visible_columns()
-        .filter(|&(index, _)| index != label)
-        .collect();
-    let text =
-        |row: RowId, column: usize| inert(&view.text(row, column, options.raw_names)).into_owned();
-    let mut lines = vec![String::new(); items.len() + 1];
-    for (index, column) in columns {
-        let cell = |(item, _): &(Item, usize)| {
-            if let Item::Row(row) = item {
-                text(*row, index)
-            } else {
-                String::new()
-            }
-        };
-        let cells: Vec<String> = std::iter::once(column.title.into())
-            .chain(items.iter().map(cell))
-            .collect();
-        if cells[1..].iter().all(String::is_empty) {
-            continue;
-        }
-        let width = cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
-        for (line, cell) in lines.iter_mut().zip(&cells) {
-            let padding = " ".repeat(width - cell.width());
-            line.push_str(&if column.is_numeric() {
-                format!("{padding}{cell}  ")
-            } else {
-                format!("{cell}{padding}  ")
-            });
-        }
-        if column.bar && options.width.is_some() {
-            let full = arrangement.full_bar(index);
-            lines[0].push_str(&" ".repeat(BAR + 1));
-            for (line, (item, _)) in lines[1..].iter_mut().zip(&items) {
-                let value = if let Item::Row(row) = item {
-                    view.rows.cell(*row, index).number()
-                } else {
-                    None
-                };
-                line.push_str(&(bar(value.unwrap_or(0.0).abs() / full, BAR) + " "));
-            }
+
+    let mut table = TextTable::new(arrangement, &lines, options);
+    for (index, column) in view.visible_columns() {
+        if index != table.label_column {
+            table.add_column(index, column);
         }
     }
-    writeln!(out, "{}{}", lines[0], view.columns[label].title)?;
-    for (line, (item, depth)) in lines[1..].iter().zip(&items) {
-        let indent = "  ".repeat((*depth).min(100));
-        let room = options.width.map_or(usize::MAX, |width| {
-            width.saturating_sub(line.width() + indent.len()).max(40)
-        });
-        match item {
-            Item::Row(row) if view.is_prose() => {
-                writeln!(out, "{line}{indent}{}", text(*row, label))?
-            }
-            Item::Row(row) => writeln!(out, "{line}{indent}{}", shorten(&text(*row, label), room))?,
-            Item::More(count) if *depth == 0 => {
-                writeln!(out, "… {}; --top N shows more", counted(*count, "more row"))?
-            }
-            Item::More(count) => writeln!(out, "{line}{indent}… {count} more")?,
+    table.write_with_labels(out)
+}
+
+fn write_preamble(out: &mut dyn Write, view: &View) -> Result<()> {
+    if !view.summary.is_empty() {
+        writeln!(out, "{}", inert(&view.summary))?;
+    }
+    for note in &view.notes {
+        if !note.text.is_empty() {
+            writeln!(out, "{}", inert(&note.text))?;
         }
     }
     Ok(())
+}
+
+/// A table that is being laid out, column by column from the left.
+struct TextTable<'a> {
+    arrangement: &'a Arrangement,
+    lines: &'a [ExcerptLine],
+    options: Options,
+    label_column: usize,
+    /// The titles of the columns so far.
+    heading: String,
+    /// For each of `lines`, its cells in the columns so far.
+    line_texts: Vec<String>,
+}
+
+impl<'a> TextTable<'a> {
+    fn new(arrangement: &'a Arrangement, lines: &'a [ExcerptLine], options: Options) -> Self {
+        TextTable {
+            arrangement,
+            lines,
+            options,
+            label_column: arrangement.view.label_column(),
+            heading: String::new(),
+            line_texts: vec![String::new(); lines.len()],
+        }
+    }
+
+    /// Appends the view's column number `index`, unless it is empty in every line.
+    fn add_column(&mut self, index: usize, column: &Column) {
+        let mut cells = Vec::with_capacity(self.lines.len());
+        for line in self.lines {
+            match line.row() {
+                Some(row) => cells.push(self.cell_text(row, index)),
+                None => cells.push(String::new()),
+            }
+        }
+        if cells.iter().all(String::is_empty) {
+            return;
+        }
+
+        let widest_cell = cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
+        let width = widest_cell.max(column.title.width());
+        push_aligned(&mut self.heading, column.title, column, width);
+        for (text, cell) in self.line_texts.iter_mut().zip(&cells) {
+            push_aligned(text, cell, column, width);
+        }
+
+        let is_for_terminal = self.options.width.is_some();
+        if column.bar && is_for_terminal {
+            self.add_bars(index);
+        }
+    }
+
+    /// Appends a bar for each row's number in `column`.
+    fn add_bars(&mut self, column: usize) {
+        let rows = &self.arrangement.view.rows;
+        let full_bar = self.arrangement.full_bar(column);
+        self.heading.push_str(&" ".repeat(BAR_WIDTH + 1));
+        for (text, line) in self.line_texts.iter_mut().zip(self.lines) {
+            let number = line.row().and_then(|row| rows.cell(row, column).number());
+            let fraction = number.unwrap_or(0.0).abs() / full_bar;
+            text.push_str(&bar(fraction, BAR_WIDTH));
+            text.push(' ');
+        }
+    }
+
+    /// Writes the table, with the label at the end of each line.
+    fn write_with_labels(&self, out: &mut dyn Write) -> Result<()> {
+        let label_title = self.arrangement.view.columns[self.label_column].title;
+        writeln!(out, "{}{label_title}", self.heading)?;
+        for (cells, line) in self.line_texts.iter().zip(self.lines) {
+            self.write_line(out, line, cells)?;
+        }
+        Ok(())
+    }
+
+    fn write_line(&self, out: &mut dyn Write, line: &ExcerptLine, cells: &str) -> Result<()> {
+        let indent = "  ".repeat(line.depth.min(DEEPEST_INDENT));
+        match line.content {
+            LineContent::Row(row) => {
+                let label = self.cell_text(row, self.label_column);
+                if let Some(width) = self.options.width
+                    && !self.arrangement.view.is_prose()
+                {
+                    let room = width.saturating_sub(cells.width() + indent.len());
+                    let shortened = shorten(&label, room.max(NARROWEST_LABEL));
+                    return writeln!(out, "{cells}{indent}{shortened}");
+                }
+                writeln!(out, "{cells}{indent}{label}")
+            }
+            LineContent::Omitted(count) if line.depth == 0 => {
+                writeln!(out, "… {}; --top N shows more", counted(count, "more row"))
+            }
+            LineContent::Omitted(count) => writeln!(out, "{cells}{indent}… {count} more"),
+        }
+    }
+
+    fn cell_text(&self, row: RowId, column: usize) -> String {
+        let text = self
+            .arrangement
+            .view
+            .text(row, column, self.options.raw_names);
+        inert(&text).into_owned()
+    }
+}
+
+/// Appends `cell`, padded to `width`, and the gap after it. Numbers go to the right and text to the left.
+fn push_aligned(line: &mut String, cell: &str, column: &Column, width: usize) {
+    let padding = " ".repeat(width - cell.width());
+    if column.is_numeric() {
+        line.push_str(&padding);
+        line.push_str(cell);
+    } else {
+        line.push_str(cell);
+        line.push_str(&padding);
+    }
+    line.push_str(COLUMN_GAP);
 }
