@@ -1,8 +1,8 @@
 //! What a memory profile needs of an ELF file: names, and for a program its build id and debug information.
 
-use object::{Object, ObjectKind, ObjectSection, ObjectSymbol};
+use object::{Object as _, ObjectKind, ObjectSection, ObjectSymbol};
 
-use crate::input::{Fault, Input, Log};
+use crate::input::{Fault, Input};
 
 pub struct Image {
     pub path: String,
@@ -38,33 +38,50 @@ pub fn endian(file: &object::File) -> gimli::RunTimeEndian {
     }
 }
 
-pub fn read(input: &Input, _log: &mut Log) -> Result<Image, Fault> {
-    let file = parse(input.bytes)?;
-    let mut names = Vec::new();
-    for symbol in file
-        .symbols()
-        .chain(file.dynamic_symbols())
-        .filter(|symbol| symbol.kind() == object::SymbolKind::Text)
-    {
-        names.extend(symbol.name_bytes().unwrap_or_default().iter().chain(&[0]));
+/// An object file or a program, parsed once for all the subjects that want it.
+pub struct Object<'a> {
+    pub path: &'a str,
+    pub bytes: &'a [u8],
+    pub file: object::File<'a>,
+}
+
+impl<'a> Object<'a> {
+    pub fn parse(input: &Input<'a>) -> Result<Self, Fault> {
+        Ok(Object {
+            path: input.path,
+            bytes: input.bytes,
+            file: parse(input.bytes)?,
+        })
     }
-    // A function that is always inlined has its name only here.
-    names.extend(
-        file.section_by_name(".debug_str")
-            .and_then(|section| section.uncompressed_data().ok())
-            .unwrap_or_default()
-            .iter(),
-    );
-    let build_id = file.build_id().ok().flatten().map(<[u8]>::to_vec);
-    let is_program = file.kind() != ObjectKind::Relocatable && build_id.is_some();
-    Ok(Image {
-        path: input.path.into(),
-        build_id,
-        names,
-        bytes: if is_program {
-            input.bytes.to_vec()
-        } else {
-            Vec::new()
-        },
-    })
+}
+
+impl Image {
+    pub fn of(object: &Object) -> Self {
+        let file = &object.file;
+        let mut names = Vec::new();
+        for symbol in file.symbols().chain(file.dynamic_symbols()) {
+            if symbol.kind() == object::SymbolKind::Text {
+                names.extend(symbol.name_bytes().unwrap_or_default());
+                names.push(0);
+            }
+        }
+        // A function that is always inlined has its name only here.
+        if let Some(section) = file.section_by_name(".debug_str")
+            && let Ok(strings) = section.uncompressed_data()
+        {
+            names.extend(strings.iter());
+        }
+        let build_id = file.build_id().ok().flatten().map(<[u8]>::to_vec);
+        let is_program = file.kind() != ObjectKind::Relocatable && build_id.is_some();
+        Image {
+            path: object.path.into(),
+            build_id,
+            names,
+            bytes: if is_program {
+                object.bytes.to_vec()
+            } else {
+                Vec::new()
+            },
+        }
+    }
 }

@@ -10,7 +10,7 @@ use super::handouts::Handout;
 use crate::input::{Limits, Origin, parse_size};
 use crate::view::PaneId;
 use crate::view::compare::Growth;
-use crate::workspace::Request;
+use crate::workspace::{OVERVIEW, Request, SubjectOptions as Settings};
 use crate::{frames, graph, inlining, memprof, timing};
 
 const EXAMPLES: &str = "\
@@ -41,19 +41,6 @@ pub struct Arguments {
     common: Common,
     #[command(flatten)]
     settings: Settings,
-}
-
-/// The settings of every pane, for the commands that show them all.
-#[derive(Args)]
-struct Settings {
-    #[command(flatten)]
-    frames: frames::Options,
-    #[command(flatten)]
-    timing: timing::Options,
-    #[command(flatten)]
-    inlining: inlining::Options,
-    #[command(flatten)]
-    graph: GraphSettings,
 }
 
 /// A graph made from a profile takes its temperatures from the thresholds of matching.
@@ -207,20 +194,9 @@ pub enum Asked {
 }
 
 impl From<Settings> for Request {
-    fn from(
-        Settings {
-            frames,
-            timing,
-            inlining,
-            graph: GraphSettings { graph, matching },
-        }: Settings,
-    ) -> Self {
+    fn from(options: Settings) -> Self {
         Request {
-            frames,
-            timing,
-            inlining,
-            graph,
-            matching,
+            options,
             ..Request::default()
         }
     }
@@ -240,7 +216,7 @@ impl Arguments {
             Some(Command::Handout(handout)) => return Ok(Asked::Handout(handout)),
             Some(Command::Function { name, rest }) => {
                 let mut request = Request::from(rest.options);
-                request.inlining.is_report = true;
+                request.options.inlining.is_report = true;
                 return rest.common.resolve(request, Job::Function(name));
             }
             Some(Command::Functions(With { common, options })) => {
@@ -250,27 +226,36 @@ impl Arguments {
             Some(Command::Frames(With { common, options })) => (
                 common,
                 Request {
-                    frames: options,
-                    ..only(PaneId::Frames)
+                    options: Settings {
+                        frames: options,
+                        ..Settings::default()
+                    },
+                    ..only(frames::PANE)
                 },
                 None,
             ),
             Some(Command::Depth(With { common, options })) => (
                 common,
                 Request {
-                    frames: frames::Options {
-                        checks_budgets: true,
-                        ..options
+                    options: Settings {
+                        frames: frames::Options {
+                            checks_budgets: true,
+                            ..options
+                        },
+                        ..Settings::default()
                     },
-                    ..only(PaneId::Frames)
+                    ..only(frames::PANE)
                 },
                 Some("roots"),
             ),
             Some(Command::Matches(With { common, options })) => (
                 common,
                 Request {
-                    matching: options,
-                    ..only(PaneId::Matches)
+                    options: Settings {
+                        matching: options,
+                        ..Settings::default()
+                    },
+                    ..only(memprof::PANE)
                 },
                 None,
             ),
@@ -280,20 +265,26 @@ impl Arguments {
             })) => (
                 common,
                 Request {
-                    graph,
-                    matching,
-                    ..only(PaneId::Graph)
+                    options: Settings {
+                        graph,
+                        matching,
+                        ..Settings::default()
+                    },
+                    ..only(graph::PANE)
                 },
                 None,
             ),
             Some(Command::Inlines(With { common, options })) => (
                 common,
                 Request {
-                    inlining: inlining::Options {
-                        is_report: true,
-                        ..options
+                    options: Settings {
+                        inlining: inlining::Options {
+                            is_report: true,
+                            ..options
+                        },
+                        ..Settings::default()
                     },
-                    ..only(PaneId::Inlines)
+                    ..only(inlining::PANE)
                 },
                 None,
             ),
@@ -311,8 +302,11 @@ impl Arguments {
                 (
                     common,
                     Request {
-                        inlining,
-                        ..only(PaneId::Inlines)
+                        options: Settings {
+                            inlining,
+                            ..Settings::default()
+                        },
+                        ..only(inlining::PANE)
                     },
                     None,
                 )
@@ -320,13 +314,16 @@ impl Arguments {
             Some(Command::Timing(With { common, options })) => (
                 common,
                 Request {
-                    timing: options,
-                    ..only(PaneId::Timing)
+                    options: Settings {
+                        timing: options,
+                        ..Settings::default()
+                    },
+                    ..only(timing::PANE)
                 },
                 None,
             ),
         };
-        let job = Job::Pane(request.only.unwrap_or(PaneId::Overview), view);
+        let job = Job::Pane(request.only.unwrap_or(OVERVIEW), view);
         common.resolve(request, job)
     }
 }
@@ -339,15 +336,15 @@ impl Common {
         if self.demo || self.earlier.demo_baseline {
             request.origins.extend(Request::demo());
         }
-        request.earlier = self.earlier.builds().map_err(|message| wrong(&message))?;
-        if request.origins.is_empty() && request.earlier.len() > 1 {
+        request.older = self.earlier.builds().map_err(|message| wrong(&message))?;
+        if request.origins.is_empty() && request.older.len() > 1 {
             request.origins = request
-                .earlier
+                .older
                 .pop()
                 .map(|last| last.origins)
                 .unwrap_or_default();
         }
-        if request.earlier.is_empty() && !self.output.max_growth.is_empty() {
+        if request.older.is_empty() && !self.output.max_growth.is_empty() {
             return Err(wrong(
                 "--max-growth needs an earlier build: --baseline PATH, or --run PATH",
             ));
@@ -360,11 +357,9 @@ impl Common {
         {
             return Err(wrong("standard input can be read only once"));
         }
-        if let Some(replay) = &mut request.inlining.replay {
-            replay.restores_baseline = !request.earlier.is_empty() && replay.lint.is_none();
-        }
         if request.origins.is_empty()
             && request
+                .options
                 .inlining
                 .replay
                 .as_ref()
@@ -380,8 +375,11 @@ impl Common {
             line: self.max_line.unwrap_or(usual.line),
             nesting: self.max_nesting.unwrap_or(usual.nesting),
         };
-        (request.raw_names, request.source_roots, request.watches) =
-            (self.raw_names, self.source_root, self.watch);
+        (
+            request.options.raw_names,
+            request.source_roots,
+            request.watches,
+        ) = (self.raw_names, self.source_root, self.watch);
         Ok(Asked::BuildInputs(
             Box::new(request),
             job,

@@ -4,7 +4,7 @@ mod arguments;
 mod earlier;
 mod handouts;
 mod progress;
-mod replay;
+
 mod report;
 
 use std::ffi::OsString;
@@ -85,7 +85,7 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Plan {
 fn watch(request: &Arc<Request>, job: &Job, output: &Output) -> ExitStatus {
     let watcher = match Watcher::new(request.clone(), output.output.as_deref()) {
         Ok(watcher) => watcher,
-        Err(error) => return conclude(&[error], &[]),
+        Err(error) => return conclude(&[error.to_string()], &[]),
     };
     let mut shown = progress::shown(|progress| Workspace::load(request, progress));
     let print =
@@ -111,7 +111,15 @@ fn publish(
     report: Result<Option<Report>, String>,
     output: &Output,
 ) -> ExitStatus {
-    let (warnings, mut errors, mut failed) = (workspace.warnings(), workspace.errors(), Vec::new());
+    let (warnings, mut errors, mut failed) = (
+        workspace.warnings(),
+        workspace
+            .errors()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>(),
+        Vec::new(),
+    );
     warnings.iter().for_each(|warning| tell("warning", warning));
     match report {
         Ok(Some(report)) => {
@@ -154,7 +162,7 @@ pub fn finish(explored: io::Result<Option<Arc<Workspace>>>) -> ExitStatus {
         Ok(workspace) => {
             let errors = workspace
                 .as_ref()
-                .map(|workspace| workspace.errors())
+                .map(|workspace| workspace.errors().iter().map(ToString::to_string).collect())
                 .unwrap_or_default();
             // Freeing a large workspace would only delay the prompt.
             std::mem::forget(workspace);

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::task::{ProgressState, Task};
 use crate::view::format::inert;
-use crate::workspace::Progress;
 
 const PATIENCE: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(100);
 
 /// indicatif draws nothing where standard error is no terminal.
-pub fn shown<T>(work: impl FnOnce(&Progress) -> T) -> T {
-    let (progress, (running, ended)) = (&Progress::default(), mpsc::channel::<()>());
+pub fn shown<T>(work: impl FnOnce(&Task) -> T) -> T {
+    let (progress, (running, ended)) = (&Task::default(), mpsc::channel::<()>());
     let draw = move || {
         let style =
             ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} files  {wide_msg}");
@@ -21,7 +21,11 @@ pub fn shown<T>(work: impl FnOnce(&Progress) -> T) -> T {
         while ended.recv_timeout(std::mem::replace(&mut wait, TICK))
             == Err(RecvTimeoutError::Timeout)
         {
-            let (done, total, doing) = progress.now();
+            let ProgressState {
+                done,
+                total,
+                activity: doing,
+            } = progress.progress.now();
             let bar = bar.get_or_insert_with(|| {
                 style
                     .iter()

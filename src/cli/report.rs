@@ -4,8 +4,10 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::Arc;
 
 use super::arguments::{Job, Output};
-use super::replay;
-use crate::view::{Arrangement, Cancel, Pane, PaneId, Role, Sort, Value, View, write};
+use crate::task::Cancel;
+use crate::view::FileWriter;
+use crate::view::{Arrangement, Pane, PaneId, Role, Sort, Value, View, write};
+use crate::workspace::OVERVIEW;
 use crate::workspace::{FunctionMatch, Workspace};
 
 pub struct Report {
@@ -22,7 +24,7 @@ pub struct Report {
 impl Report {
     /// `None` where the workspace's own errors say all there is to say.
     pub fn new(workspace: &Workspace, job: &Job, output: &Output) -> Result<Option<Self>, String> {
-        if workspace.is_useless() && *job != Job::Pane(PaneId::Overview, Some("sources")) {
+        if workspace.is_useless() && *job != Job::Pane(OVERVIEW, Some("sources")) {
             return Ok(None);
         }
         let (views, failed, errors) = Default::default();
@@ -35,12 +37,8 @@ impl Report {
         };
         let pane_of = |id: PaneId| workspace.pane(id).cloned().ok_or("there is no such pane");
         match job {
-            Job::Overview => report.choose(pane_of(PaneId::Overview)?, None, output)?,
-            Job::Pane(id, view) => report.choose(
-                replay::restore_baseline(workspace, pane_of(*id)?)?,
-                *view,
-                output,
-            )?,
+            Job::Overview => report.choose(pane_of(OVERVIEW)?, None, output)?,
+            Job::Pane(id, view) => report.choose(pane_of(*id)?, *view, output)?,
             Job::Search(query) => {
                 report.check_options(&[], output)?;
                 let view = workspace
@@ -50,22 +48,27 @@ impl Report {
                     .views
                     .push(("hits", arrange(Arc::new(view), output, true)?));
             }
-            Job::Function(name) => match workspace.function(workspace.panes(), name, None)? {
-                FunctionMatch::One(page) if report.format == "json" => {
-                    report.check_options(&[], output)?;
-                    let section = |(key, view)| Ok((key, arrange(Arc::new(view), output, false)?));
-                    report.views = page
-                        .data()
-                        .into_iter()
-                        .map(section)
-                        .collect::<Result<_, String>>()?;
-                    report.pane = Some(FunctionMatch::One(page).pane());
+            Job::Function(name) => {
+                match crate::workspace::find_function(workspace.panes(), name, None)
+                    .map_err(|e| e.to_string())?
+                {
+                    FunctionMatch::One(page) if report.format == "json" => {
+                        report.check_options(&[], output)?;
+                        let section =
+                            |(key, view)| Ok((key, arrange(Arc::new(view), output, false)?));
+                        report.views = page
+                            .data()
+                            .into_iter()
+                            .map(section)
+                            .collect::<Result<_, String>>()?;
+                        report.pane = Some(FunctionMatch::One(page).pane());
+                    }
+                    found => {
+                        report.choose(found.pane(), None, output)?;
+                        report.errors.extend(ambiguity(name, &found.references()));
+                    }
                 }
-                found => {
-                    report.choose(found.pane(), None, output)?;
-                    report.errors.extend(ambiguity(name, &found.references()));
-                }
-            },
+            }
         }
         Ok(Some(report))
     }
@@ -126,8 +129,11 @@ impl Report {
         self.failed = pane.failed_checks();
         // The verdict must not depend on the format, so it is always of the view that a table would show.
         for growth in &output.max_growth {
-            self.failed
-                .extend(growth.check(&arrange(pane.view(main), output, false)?, &pane.facts())?);
+            self.failed.extend(
+                growth
+                    .check(&arrange(pane.view(main), output, false)?, &pane.facts())
+                    .map_err(|e| e.to_string())?,
+            );
         }
         Ok(())
     }
@@ -135,14 +141,16 @@ impl Report {
     pub fn print(&self, workspace: &Workspace, output: &Output) -> Result<(), String> {
         self.pane
             .iter()
-            .try_for_each(|pane| replay::write_files(workspace, &**pane))?;
+            .try_for_each(|pane| pane.write_files(workspace).map_err(|e| e.to_string()))?;
         let mut options = write::Options {
             top: output.top,
-            raw_names: workspace.request.raw_names,
+            raw_names: workspace.request.options.raw_names,
             width: None,
         };
         if let Some(path) = &output.output {
-            return workspace.write_file(path, |out| self.write(out, options));
+            return workspace
+                .write_file(path, &|out| self.write(out, options))
+                .map_err(|e| e.to_string());
         }
         if io::stdout().is_terminal() {
             options.width = crossterm::terminal::size()
@@ -157,7 +165,8 @@ impl Report {
         match (
             self.format.as_str(),
             self.views.first(),
-            pane.and_then(|pane| pane.how_to_fill()),
+            pane.filter(|pane| pane.is_empty())
+                .map(|pane| pane.how_to_fill()),
         ) {
             ("json", ..) => {
                 let facts: Vec<(&str, Value)> = pane.map(|pane| pane.facts()).unwrap_or_default();

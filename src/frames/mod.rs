@@ -3,20 +3,21 @@
 mod depth;
 mod join;
 mod link;
+mod loader;
 mod model;
 mod program;
-pub mod read;
+mod read;
 mod statements;
 mod views;
 mod wamr;
 
 use std::path::PathBuf;
 
-pub use model::Record;
-pub use program::Inputs;
-pub use views::Frames;
-
 use crate::input::parse_size;
+use crate::view::PaneId;
+pub use loader::{FORMATS, loader};
+
+pub const PANE: PaneId = PaneId::new("frames", "Frames");
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "frames")]

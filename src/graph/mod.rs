@@ -4,16 +4,17 @@ mod build;
 mod complete;
 mod ids;
 mod lanes;
+mod loader;
 mod missed;
 mod model;
-pub mod read;
+mod read;
 mod scope;
 mod stages;
 mod views;
 mod write_dot;
 
-pub use model::Graph;
-pub use read::hinted_sizes::HintLine;
+use crate::view::PaneId;
+pub use loader::{FORMATS, loader};
 pub use scope::Options;
-pub use stages::Stages;
-pub use views::Graphs;
+
+pub const PANE: PaneId = PaneId::new("graph", "Graph");

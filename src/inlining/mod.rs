@@ -2,17 +2,18 @@
 
 mod forest;
 mod grow;
+mod loader;
 mod model;
-pub mod read;
+mod read;
 mod reasons;
 mod replay;
 mod views;
 
+use crate::view::PaneId;
+pub use loader::{FORMATS, loader};
 use std::path::PathBuf;
 
-pub use model::Unit;
-pub use replay::Opened;
-pub use views::Inlines;
+pub const PANE: PaneId = PaneId::new("inlines", "Inlines");
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "inlining")]

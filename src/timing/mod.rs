@@ -7,15 +7,18 @@ mod build;
 mod collector;
 mod fold;
 mod functions;
-pub mod read;
+mod loader;
+mod read;
 mod report;
 mod sums;
 mod tree;
 mod views;
 
-pub use collector::Collector;
-pub use report::{Clock, Report};
-pub use views::Timing;
+use crate::view::PaneId;
+pub use loader::{FORMATS, loader};
+use report::Clock;
+
+pub const PANE: PaneId = PaneId::new("timing", "Timing");
 
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "timing")]

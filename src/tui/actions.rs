@@ -1,378 +1,354 @@
 //! What each key does while browsing.
 
-use std::sync::Arc;
-
 use tui_input::Input;
 
-use super::app::{App, Done, Finder, Mode, Prompt, Purpose, Step};
+use super::app::App;
+use super::bookmark::HistoryEntry;
 use super::draw::details;
 use super::effects::Effect;
+use super::flame;
 use super::keys::{Action, Motion};
 use super::layout::Areas;
-use super::trip::{Folding, Place, Tab, Trip};
-use crate::view::{Argument, Line, Link, PaneId, Sort};
+use super::message::Done;
+use super::mode::{Finder, Mode, Question};
+use super::navigation::{Folding, Navigation, OpenView};
+use super::outline::Outline;
+use super::tasks::TaskKind;
+use crate::error::Error;
+use crate::symbols::Position;
+use crate::view::{CommandSource, Line, Sort, format};
+use crate::workspace::{numbered_panes, source_files};
 
 impl App {
     pub fn act(&mut self, action: Action) {
-        let flame = self
-            .place
-            .as_mut()
-            .filter(|place| place.outline.view().is_flame() && self.details_cursor.is_none());
-        if let Some(place) = flame {
-            if action == Action::Follow {
-                self.history.push(place.clone().into());
-                place.outline.zoom = place.outline.selected();
-            }
-            if action == Action::Follow || super::flame::walk(&mut place.outline, action) {
-                return;
-            }
+        if self.act_in_flame_chart(action) {
+            return;
         }
         match action {
-            Action::Quit if self.tabs.values().any(|tab| tab.pane.has_unsaved_work()) => {
-                let question =
-                    "The flips have not been exported (x does that). Quit anyway? (y/n)".into();
-                self.mode = Mode::Prompt(Prompt {
-                    question,
-                    input: Input::default(),
-                    purpose: Purpose::Quit,
-                });
-            }
-            Action::Quit | Action::Abort => self.effects.push(Effect::Quit),
+            Action::Quit => self.quit(),
+            Action::Abort => self.effects.push(Effect::Quit),
             Action::Suspend => self.effects.push(Effect::Suspend),
-            Action::Help => self.mode = Mode::Help(0),
+            Action::Stop => self.stop_all_tasks(),
+            Action::Help => self.mode = Mode::Help { scroll: 0 },
             Action::Reload => self.load(),
-            Action::Pane(number) => self.show(PaneId::NUMBERED[number], None),
+            Action::Pane(index) => self.show_numbered_pane(index),
             Action::Move(motion) => self.move_by(motion),
             Action::Back => self.go_back(),
             Action::Find => {
                 self.mode = Mode::Find(Finder::default());
                 self.find("");
             }
-            Action::Focus => {
-                self.details_cursor = self
-                    .details_cursor
-                    .xor((!self.details.lines.is_empty()).then_some(0))
+            Action::Focus => self.switch_focus(),
+            Action::Close => self.close_row(),
+            Action::Open => self.open_row(),
+            Action::Follow => self.follow_selection_link(),
+            Action::NextHit(step) => self.select_next_hit(step),
+            _ => {
+                if let Some(open) = self.open.clone() {
+                    self.act_in_view(&open, action);
+                }
             }
-            Action::Close | Action::Open | Action::NextHit(_) => self.step(action),
-            _ => self
-                .place
-                .clone()
-                .into_iter()
-                .for_each(|place| self.act_in(place, action)),
         }
     }
 
-    fn act_in(&mut self, place: Place, action: Action) {
-        let (view, row) = (place.outline.view().clone(), place.outline.selected());
-        let line = self.selected_line().cloned();
-        let refold = |folding| Trip {
-            folding,
-            ..Trip::from(&place)
-        };
+    /// The actions that need a view on the screen.
+    fn act_in_view(&mut self, open: &OpenView, action: Action) {
+        let refolded = |folding| Navigation::within(open).folded(folding);
         match action {
-            Action::NextPane(step) => {
-                let number =
-                    (place.tab.id as isize + step).rem_euclid(PaneId::NUMBERED.len() as isize);
-                self.show(PaneId::NUMBERED[number as usize], None);
-            }
-            Action::NextView(step) => {
-                let views = place.tab.pane.views();
-                let ahead = |distance: isize| {
-                    (place.view as isize + distance * step).rem_euclid(views.len() as isize)
-                        as usize
-                };
-                self.show(
-                    place.tab.id,
-                    (1..=views.len() as isize)
-                        .map(ahead)
-                        .find(|&index| views[index].offered),
-                );
-            }
-            Action::OpenSubtree => self.travel(refold(Folding::OpenSubtree)),
-            Action::OpenAll => self.travel(refold(Folding::OpenAll)),
-            Action::CloseAll => self.travel(refold(Folding::CloseAll)),
+            Action::NextPane(step) => self.show_next_pane(open, step),
+            Action::NextView(step) => self.show_next_view(open, step),
+            Action::OpenSubtree => self.navigate(refolded(Folding::OpenSubtree)),
+            Action::OpenAll => self.navigate(refolded(Folding::OpenAll)),
+            Action::CloseAll => self.navigate(refolded(Folding::CloseAll)),
             Action::Filter => {
-                (self.mode, self.details_cursor) = (Mode::Filter(Input::new(place.filter)), None)
+                self.mode = Mode::Filter(Input::new(open.filter.clone()));
+                self.details_cursor = None;
             }
-            Action::Sort => {
-                let current = place.outline.arrangement.sort.map(|sort| sort.column);
-                let mut columns = view.visible_columns().map(|(index, _)| index);
-                self.sort(
-                    columns
-                        .find(|&index| Some(index) > current)
-                        .map(|column| Sort::by(&view, column)),
-                );
-            }
-            Action::Reverse => {
-                let natural = Sort::by(&view, view.measure_column().unwrap_or(view.label_column()));
-                let sort = place.outline.arrangement.sort.unwrap_or(natural);
-                self.sort(Some(Sort {
-                    descending: !sort.descending,
-                    ..sort
-                }));
-            }
-            Action::Follow => match line
-                .map_or_else(|| row.and_then(|row| view.rows.link(row)), |line| line.link)
-            {
-                Some(link) => self.follow(link),
-                None if self
-                    .selected_line()
-                    .is_some_and(|line| line.function.is_some()) =>
-                {
-                    self.act(Action::Function)
-                }
-                None if self.details_cursor.is_some() => {}
-                None if row.is_some_and(|row| view.rows.has_children(row)) => {
-                    drop(place);
-                    self.toggle_fold();
-                }
-                None => self.act(Action::Focus),
-            },
-            Action::Function => {
-                let of_line = line.and_then(|line| Some((line.function?, line.position)));
-                match of_line.or_else(|| Some((view.function(row?)?, view.rows.position(row?)))) {
-                    Some((name, at)) => {
-                        self.open_function(name.symbol().into(), at.map(|at| at.file))
-                    }
-                    None => self.complain("This row is not about one function."),
-                }
-            }
-            Action::Copy => {
-                if let Some(text) = line
-                    .map(|line| line.text)
-                    .or_else(|| Some(view.label(row?)))
-                {
-                    let text = crate::view::format::inert(&text).into_owned();
-                    self.say(format!("Copied {text}"));
-                    self.effects.push(Effect::Copy(text));
-                }
-            }
-            Action::Edit => {
-                match (
-                    line.and_then(|line| line.position)
-                        .or_else(|| view.rows.position(row?)),
-                    &self.workspace,
-                ) {
-                    (Some(position), Some(workspace)) => {
-                        match workspace.find_source(&position.file) {
-                            Some(path) => self.effects.push(Effect::Edit(path, position.line)),
-                            None => self.complain(format!(
-                                "Cannot find {}; say where it is with --source-root.",
-                                position.file
-                            )),
-                        }
-                    }
-                    _ => self.complain("This row has no source position."),
-                }
-            }
-            Action::Export => {
-                let formats = [place.tab.pane.exports(), vec!["csv", "json", "md", "txt"]].concat();
-                let name = format!(
-                    "passlens-{}.{}",
-                    place.tab.pane.views()[place.view].name,
-                    formats[0]
-                );
-                let question = format!("Export to (.{}):", formats.join(" ."));
-                self.mode = Mode::Prompt(Prompt {
-                    question,
-                    input: Input::new(name),
-                    purpose: Purpose::Export,
-                });
-            }
-            Action::Command(index) => {
-                let command = view.commands[index];
-                let argument = row.and_then(|row| view.rows.argument(row, index));
-                match (command.argument, argument) {
-                    (Argument::Typed(question), _) => {
-                        let purpose = Purpose::Command(command);
-                        self.mode = Mode::Prompt(Prompt {
-                            question: question.into(),
-                            input: Input::default(),
-                            purpose,
-                        });
-                    }
-                    (Argument::Row, None) => self.complain(format!(
-                        "That key does not apply to this row ({}).",
-                        command.help
-                    )),
-                    (_, argument) => self.travel(Trip {
-                        command: Some((command.id, argument.unwrap_or_default())),
-                        ..Trip::from(&place)
-                    }),
-                }
-            }
+            Action::Sort => self.sort(next_sort(&open.outline)),
+            Action::Reverse => self.sort(Some(reversed_sort(&open.outline))),
+            Action::Function => self.open_selected_function(&open.outline),
+            Action::Copy => self.copy(&open.outline),
+            Action::Edit => self.edit_source(&open.outline),
+            Action::Export => self.ask_for_export_path(open),
+            Action::Command(binding) => self.run_binding(open, binding),
             _ => {}
         }
     }
 
+    /// In a flame chart the arrows walk the tiles and Enter zooms. Returns whether the action was one of those.
+    fn act_in_flame_chart(&mut self, action: Action) -> bool {
+        let Some(open) = &mut self.open else {
+            return false;
+        };
+        if !open.outline.view().is_flame() || self.details_cursor.is_some() {
+            return false;
+        }
+        if action == Action::Follow {
+            self.history.push(HistoryEntry::new(open.clone()));
+            open.outline.zoom = open.outline.selected();
+            return true;
+        }
+        flame::walk(&mut open.outline, action)
+    }
+
+    fn quit(&mut self) {
+        if self.tabs.iter().any(|tab| tab.pane.has_unsaved_work()) {
+            let text = "The flips have not been exported (x does that). Quit anyway? (y/n)";
+            self.ask(Question::MayQuit, text, "");
+        } else {
+            self.effects.push(Effect::Quit);
+        }
+    }
+
+    fn show_numbered_pane(&mut self, index: usize) {
+        if let Some(&pane) = numbered_panes().get(index) {
+            self.show(pane, None);
+        }
+    }
+
+    fn show_next_pane(&mut self, open: &OpenView, step: isize) {
+        let panes = numbered_panes();
+        // The function page has no number, and stands after the last.
+        let current = panes.iter().position(|&pane| pane == open.tab.id());
+        let current = current.unwrap_or(panes.len());
+        self.show_numbered_pane(around(current, step, panes.len()));
+    }
+
+    fn show_next_view(&mut self, open: &OpenView, step: isize) {
+        let views = open.tab.pane.views();
+        let next = (1..=views.len() as isize)
+            .map(|distance| around(open.view, distance * step, views.len()))
+            .find(|&index| views[index].offered);
+        self.show(open.tab.id(), next);
+    }
+
+    fn switch_focus(&mut self) {
+        let enters_details = self.details_cursor.is_none() && !self.details.lines.is_empty();
+        self.details_cursor = enters_details.then_some(0);
+    }
+
+    /// The line of the details that has the cursor, while they have the focus.
     fn selected_line(&self) -> Option<&Line> {
+        let cursor = self.details_cursor?;
         let rows = details::wrap(self, Areas::of(self).details_text().width);
-        self.details.lines.get(rows.get(self.details_cursor?)?.line)
+        self.details.lines.get(rows.get(cursor)?.line)
     }
 
     pub fn move_by(&mut self, motion: Motion) {
         let areas = Areas::of(self);
         if let Some(cursor) = self.details_cursor {
-            let text = areas.details_text();
-            self.details_cursor = Some(motion.from(
-                cursor,
-                details::wrap(self, text.width).len(),
-                text.height.into(),
-            ));
-        } else if let Some(Place { outline, .. }) = &mut self.place {
-            outline.cursor = motion.from(
-                outline.cursor,
-                outline.entries.len(),
-                areas.rows.height.into(),
-            );
+            let area = areas.details_text();
+            let length = details::wrap(self, area.width).len();
+            self.details_cursor = Some(motion.from(cursor, length, area.height.into()));
+        } else if let Some(OpenView { outline, .. }) = &mut self.open {
+            let length = outline.entries.len();
+            outline.cursor = motion.from(outline.cursor, length, areas.rows.height.into());
         }
     }
 
-    fn step(&mut self, action: Action) {
-        let Some(Place { outline, .. }) = self
-            .place
-            .as_mut()
-            .filter(|place| place.outline.selected().is_some())
-        else {
+    /// The outline on the screen, if it has a selected row.
+    fn selected_outline(&mut self) -> Option<&mut Outline> {
+        let outline = &mut self.open.as_mut()?.outline;
+        outline.selected().is_some().then_some(outline)
+    }
+
+    /// Leaves the details, or else closes the selected row, or else goes to its parent.
+    fn close_row(&mut self) {
+        if self.details_cursor.take().is_some() {
+            return;
+        }
+        let Some(outline) = self.selected_outline() else {
             return;
         };
-        match action {
-            Action::Close if self.details_cursor.is_some() => {}
-            Action::Open if self.details_cursor.is_some() => return,
-            Action::Close if outline.is_open(outline.cursor) => outline.close(),
-            Action::Close => outline.select_parent(),
-            Action::Open if outline.is_open(outline.cursor) => outline.cursor += 1,
-            Action::Open => drop(outline.open()),
-            Action::NextHit(step) if !outline.select_hit(step) => {
-                self.complain("No hits; press / to filter.")
-            }
-            _ => {}
+        if outline.is_open(outline.cursor) {
+            outline.close();
+        } else {
+            outline.select_parent();
+        }
+    }
+
+    /// Opens the selected row, or if it is open goes to its first child.
+    fn open_row(&mut self) {
+        if self.details_cursor.is_some() {
+            return;
+        }
+        let Some(outline) = self.selected_outline() else {
+            return;
+        };
+        if outline.is_open(outline.cursor) {
+            outline.cursor += 1;
+        } else {
+            outline.open();
+        }
+    }
+
+    pub fn toggle_fold(&mut self) {
+        let Some(outline) = self.selected_outline() else {
+            return;
+        };
+        if outline.is_open(outline.cursor) {
+            outline.close();
+        } else {
+            outline.open();
+        }
+    }
+
+    fn select_next_hit(&mut self, step: isize) {
+        let Some(outline) = self.selected_outline() else {
+            return;
+        };
+        if !outline.select_hit(step) {
+            self.complain("No hits; press / to filter.");
         }
         self.details_cursor = None;
     }
 
-    pub fn toggle_fold(&mut self) {
-        let is_open = self
-            .place
-            .as_ref()
-            .is_some_and(|place| place.outline.is_open(place.outline.cursor));
-        self.step(if is_open { Action::Close } else { Action::Open });
-    }
-
     pub fn sort(&mut self, sort: Option<Sort>) {
-        let Some(place) = &self.place else { return };
-        let trip = Trip {
-            sort,
-            ..Trip::from(place)
+        let Some(open) = &self.open else { return };
+        let navigation = Navigation::within(open).sorted(sort);
+        let message = match sort.map(|sort| &open.outline.view().columns[sort.column]) {
+            Some(column) if column.title.is_empty() => format!("Sorted by {}.", column.key),
+            Some(column) => format!("Sorted by {}.", column.title),
+            None => "In the view's own order.".to_owned(),
         };
-        let title = sort
-            .map(|sort| &place.outline.view().columns[sort.column])
-            .map(|column| {
-                if column.title.is_empty() {
-                    column.key
-                } else {
-                    column.title
-                }
-            });
-        self.say(title.map_or("In the view's own order.".into(), |title| {
-            format!("Sorted by {title}.")
-        }));
-        self.travel(trip);
+        self.say(message);
+        self.navigate(navigation);
     }
 
     pub fn filter(&mut self, filter: &str) {
-        if let Some(place) = &self.place {
-            self.travel(Trip {
-                filter: filter.into(),
-                folding: Folding::Reset,
-                ..Trip::from(place)
-            });
+        if let Some(open) = &self.open {
+            self.navigate(Navigation::within(open).filtered(filter));
         }
     }
 
-    /// Goes to a view as it was left; without one, to the pane's latest.
-    pub fn show(&mut self, id: PaneId, view: Option<usize>) {
-        let Some(tab) = self.tabs.get(&id).cloned() else {
+    /// Enter: follows the link of the selected line or row. A row without one is folded, or else shows its details.
+    fn follow_selection_link(&mut self) {
+        if self.details_cursor.is_some() {
+            self.follow_selected_line();
+            return;
+        }
+        let Some(outline) = self.selected_outline() else {
             return;
         };
-        let mut places = self.visited.iter().chain(&self.place);
-        match places
-            .rfind(|place| place.tab.id == id && view.is_none_or(|view| view == place.view))
-            .cloned()
+        let Some(row) = outline.selected() else {
+            return;
+        };
+        let view = outline.view().clone();
+        if let Some(link) = view.rows.link(row) {
+            self.follow(link);
+        } else if view.rows.has_children(row) {
+            self.toggle_fold();
+        } else {
+            self.switch_focus();
+        }
+    }
+
+    fn follow_selected_line(&mut self) {
+        let Some(line) = self.selected_line().cloned() else {
+            return;
+        };
+        if let Some(link) = line.link {
+            self.follow(link);
+        } else if line.function.is_some() {
+            self.act(Action::Function);
+        }
+    }
+
+    fn open_selected_function(&mut self, outline: &Outline) {
+        let view = outline.view();
+        if let Some(line) = self.selected_line()
+            && let Some(name) = &line.function
         {
-            Some(place) if Arc::ptr_eq(&place.tab.pane, &tab.pane) => self.arrive(place),
-            Some(place) => self.travel(Trip {
-                tab,
-                ..Trip::from(&place)
-            }),
-            None => self.travel(Trip::to(tab.clone(), view.unwrap_or(tab.pane.first_view()))),
+            let near = line.position.as_ref().map(|at| at.file.clone());
+            self.open_function(name.symbol().into(), near);
+        } else if let Some(row) = outline.selected()
+            && let Some(name) = view.function(row)
+        {
+            let near = view.rows.position(row).map(|at| at.file);
+            self.open_function(name.symbol().into(), near);
+        } else {
+            self.complain("This row is not about one function.");
         }
     }
 
-    fn open_function(&mut self, name: String, near: Option<Arc<str>>) {
-        let Some(workspace) = self.workspace.clone() else {
+    fn copy(&mut self, outline: &Outline) {
+        let text = match (self.selected_line(), outline.selected()) {
+            (Some(line), _) => line.text.clone(),
+            (None, Some(row)) => outline.view().label(row),
+            (None, None) => return,
+        };
+        let text = format::inert(&text).into_owned();
+        self.say(format!("Copied {text}"));
+        self.effects.push(Effect::Copy(text));
+    }
+
+    fn selected_position(&self, outline: &Outline) -> Option<Position> {
+        let of_line = self.selected_line().and_then(|line| line.position.clone());
+        of_line.or_else(|| outline.view().rows.position(outline.selected()?))
+    }
+
+    fn edit_source(&mut self, outline: &Outline) {
+        let Some(Position { file, line, .. }) = self.selected_position(outline) else {
+            self.complain("This row has no source position.");
             return;
         };
-        let tabs: Vec<Tab> = self.tabs.values().cloned().collect();
-        self.start(move |cancel| {
-            let tab = Tab::of_function(&workspace, &tabs, &name, near.as_deref());
-            tab.and_then(|tab| {
-                Trip {
-                    is_move: true,
-                    ..Trip::to(tab, 0)
-                }
-                .run(cancel)
-            })
-            .map_or_else(Done::Failed, Done::Arrived)
+        let request = self.request.clone();
+        self.tasks.start(TaskKind::Key, move |_| {
+            match source_files::find(&request, &file) {
+                Some(path) => Done::SourceFound { path, line },
+                None => Done::Failed(Error::new(format!(
+                    "cannot find {file}; say where it is with --source-root"
+                ))),
+            }
         });
     }
 
-    pub fn follow(&mut self, link: Link) {
-        if link.pane == PaneId::Function {
-            return self.open_function(link.row.unwrap_or_default(), None);
-        }
-        let Some(tab) = self.tabs.get(&link.pane).cloned() else {
-            return;
+    /// Acts on one of the view's own keys, given by its index.
+    fn run_binding(&mut self, open: &OpenView, index: usize) {
+        let view = open.outline.view();
+        let binding = &view.bindings[index];
+        let command = match &binding.source {
+            CommandSource::Fixed(command) => Some(command.clone()),
+            CommandSource::Row => {
+                let row = open.outline.selected();
+                row.and_then(|row| view.rows.command(row, index))
+            }
+            CommandSource::Prompt { question, parse } => {
+                self.ask(Question::Argument(parse.clone()), *question, "");
+                return;
+            }
         };
-        let view = tab.pane.view_index(link.view).unwrap_or(0);
-        self.travel(Trip {
-            command: link.command,
-            row: link.row,
-            is_move: true,
-            ..Trip::to(tab, view)
-        });
+        match command {
+            Some(command) => self.navigate(Navigation::within(open).after(command)),
+            None => self.complain(format!(
+                "That key does not apply to this row ({}).",
+                binding.shortcut.help
+            )),
+        }
     }
+}
 
-    fn go_back(&mut self) {
-        if self.details_cursor.take().is_some() {
-            return;
-        }
-        if self
-            .place
-            .as_ref()
-            .is_some_and(|place| !place.filter.is_empty() && place.outline.zoom.is_none())
-        {
-            return self.filter("");
-        }
-        match self.history.pop() {
-            Some(Step {
-                place,
-                settings,
-                is_outdated: true,
-            }) => self.revisit(Trip {
-                replay: settings,
-                ..Trip::from(&place)
-            }),
-            Some(Step {
-                place, settings, ..
-            }) if settings.is_empty() => self.arrive(place),
-            Some(Step {
-                place, settings, ..
-            }) => self.travel(Trip {
-                replay: settings,
-                ..Trip::from(&place)
-            }),
-            None => self.say("Nothing to go back to; q quits."),
-        }
+/// The index `step` places on from `index`, in a list of `length` that goes round.
+fn around(index: usize, step: isize, length: usize) -> usize {
+    (index as isize + step).rem_euclid(length as isize) as usize
+}
+
+/// By the next visible column. After the last comes the view's own order.
+fn next_sort(outline: &Outline) -> Option<Sort> {
+    let view = outline.view();
+    let current = outline.arrangement.sort.map(|sort| sort.column);
+    let mut columns = view.visible_columns().map(|(index, _)| index);
+    let next = columns.find(|&index| Some(index) > current)?;
+    Some(Sort::by(view, next))
+}
+
+fn reversed_sort(outline: &Outline) -> Sort {
+    let view = outline.view();
+    let main_column = view.measure_column().unwrap_or(view.label_column());
+    let sort = outline.arrangement.sort;
+    let sort = sort.unwrap_or(Sort::by(view, main_column));
+    Sort {
+        descending: !sort.descending,
+        ..sort
     }
 }

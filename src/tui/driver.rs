@@ -8,7 +8,8 @@ use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::app::{App, Message};
+use super::app::App;
+use super::message::Message;
 use crate::workspace::Request;
 
 pub struct Explorer {

@@ -5,7 +5,7 @@ use crossterm::event::KeyCode::{
 };
 use crossterm::event::{KeyEvent, KeyModifiers};
 
-use crate::view::Command;
+use crate::view::Binding;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -31,6 +31,8 @@ pub enum Action {
     Edit,
     Export,
     Reload,
+    /// Stops a reload, an export, or whatever keys are waiting for.
+    Stop,
     Help,
     Quit,
     Abort,
@@ -76,19 +78,23 @@ const fn key(character: char) -> Key {
     Plain(Char(character))
 }
 
-struct Binding {
+struct KeyGroup {
     keys: &'static [(Key, Action)],
     help: &'static str,
     /// The word in the footer, for the few keys that earn a place there.
     footer: &'static str,
 }
 
-const fn bind(keys: &'static [(Key, Action)], help: &'static str, footer: &'static str) -> Binding {
-    Binding { keys, help, footer }
+const fn bind(
+    keys: &'static [(Key, Action)],
+    help: &'static str,
+    footer: &'static str,
+) -> KeyGroup {
+    KeyGroup { keys, help, footer }
 }
 
 #[rustfmt::skip]
-const BINDINGS: &[Binding] = &[
+const BINDINGS: &[KeyGroup] = &[
     bind(&[(key('/'), Filter)], "filter: word 'exact ^start end$ !not", "filter"),
     bind(&[(key('n'), NextHit(1)), (key('N'), NextHit(-1))], "next, previous hit", ""),
     bind(&[(Ctrl('p'), Find)], "find a name, file or id in any pane", "find"),
@@ -112,12 +118,12 @@ const BINDINGS: &[Binding] = &[
     bind(&[(key('y'), Copy)], "copy the name, or the line in the details", "copy"),
     bind(&[(key('e'), Edit)], "open the source in $EDITOR", ""),
     bind(&[(key('x'), Export)], "export this view to a file", "export"),
-    bind(&[(key('r'), Reload)], "reload the inputs", ""),
+    bind(&[(key('r'), Reload), (Ctrl('g'), Stop)], "reload the inputs, stop a reload or an export", ""),
     bind(&[(key('?'), Help)], "this help", ""),
     bind(&[(key('q'), Quit), (Ctrl('c'), Abort), (Ctrl('z'), Suspend)], "quit, quit at once, suspend", ""),
 ];
 
-pub fn action(event: KeyEvent, commands: &[Command]) -> Option<Action> {
+pub fn action(event: KeyEvent, commands: &[Binding]) -> Option<Action> {
     let pressed = match event.code {
         Char(character) if event.modifiers.contains(KeyModifiers::CONTROL) => Ctrl(character),
         code => Plain(code),
@@ -129,7 +135,7 @@ pub fn action(event: KeyEvent, commands: &[Command]) -> Option<Action> {
     bound.map(|&(_, action)| action).or_else(|| {
         commands
             .iter()
-            .position(|command| key(command.key) == pressed)
+            .position(|command| key(command.shortcut.key) == pressed)
             .map(Action::Command)
     })
 }
@@ -151,8 +157,8 @@ fn spell(key: Key) -> String {
 }
 
 /// Keys and what they do; the view's own come first.
-pub fn help(commands: &[Command]) -> Vec<(String, &'static str)> {
-    let spell_all = |binding: &Binding| {
+pub fn help(commands: &[Binding]) -> Vec<(String, &'static str)> {
+    let spell_all = |binding: &KeyGroup| {
         binding
             .keys
             .iter()
@@ -162,7 +168,7 @@ pub fn help(commands: &[Command]) -> Vec<(String, &'static str)> {
     };
     let own = commands
         .iter()
-        .map(|command| (spell(key(command.key)), command.help));
+        .map(|command| (spell(key(command.shortcut.key)), command.shortcut.help));
     own.chain(
         BINDINGS
             .iter()
@@ -172,7 +178,7 @@ pub fn help(commands: &[Command]) -> Vec<(String, &'static str)> {
 }
 
 /// In order of importance, since a narrow footer drops the last.
-pub fn footer(commands: &[Command]) -> Vec<(String, &'static str)> {
+pub fn footer(commands: &[Binding]) -> Vec<(String, &'static str)> {
     let shown = BINDINGS.iter().filter(|binding| !binding.footer.is_empty());
     let mut hints: Vec<_> = shown
         .map(|binding| (spell(binding.keys[0].0), binding.footer))
@@ -181,7 +187,7 @@ pub fn footer(commands: &[Command]) -> Vec<(String, &'static str)> {
         3..3,
         commands
             .iter()
-            .map(|command| (spell(key(command.key)), command.label)),
+            .map(|command| (spell(key(command.shortcut.key)), command.shortcut.label)),
     );
     hints
 }

@@ -27,17 +27,14 @@ impl Areas {
     pub fn of(app: &App) -> Self {
         let area = app.area;
         // A long message takes more lines, since its end is usually the remedy.
-        let message_lines = app.status.as_ref().map_or(1, |(_, text)| {
-            wrap(text, area.width.saturating_sub(2).into()).len()
+        let message_lines = app.notice.as_ref().map_or(1, |notice| {
+            wrap(&notice.text, area.width.saturating_sub(2).into()).len()
         });
         let [tabs, views, body, _] =
             Layout::vertical([Length(1), Length(1), Fill(1), Length(1)]).areas(area);
         let [_, footer] =
             Layout::vertical([Fill(1), Length(message_lines.clamp(1, 4) as u16)]).areas(area);
-        let place = app
-            .place
-            .as_ref()
-            .filter(|place| place.tab.pane.how_to_fill().is_none());
+        let place = app.open.as_ref().filter(|place| !place.tab.pane.is_empty());
         let is_focused = app.details_cursor.is_some();
         let figure = place.and_then(|place| place.outline.view().figure.as_ref());
         let is_flame = place.is_some_and(|place| place.outline.view().is_flame());

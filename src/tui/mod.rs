@@ -2,28 +2,38 @@
 
 mod actions;
 mod app;
+mod bookmark;
 mod draw;
 #[cfg(any(test, feature = "bench"))]
 pub mod driver;
 mod effects;
+mod export;
 mod flame;
+mod history;
 mod keys;
 mod layout;
+mod message;
+mod mode;
 mod mouse;
+mod navigation;
 mod outline;
 mod reload;
+mod saved_outline;
+mod tab;
+mod tasks;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod trip;
 mod typing;
+mod update;
 
 use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use self::app::{App, Message};
+use self::app::App;
+use self::message::Message;
 use crate::workspace::{Request, Workspace};
 
 /// Most jobs end within this, and waiting for them saves drawing a frame that would only flicker.

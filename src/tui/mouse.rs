@@ -3,10 +3,10 @@
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Margin, Position};
 
-use super::app::{App, Mode};
 use super::draw::{bars, details, overlay, table};
 use super::keys::{Action, Motion};
 use super::layout::Areas;
+use super::{app::App, mode::Mode};
 use crate::view::Sort;
 
 impl App {
@@ -45,17 +45,19 @@ impl App {
     }
 
     fn press(&mut self, areas: &Areas, at: Position) {
-        let Some(place) = &self.place else { return };
+        let Some(place) = &self.open else { return };
         let under = |labels: Vec<bars::Label>| {
             labels
                 .into_iter()
                 .find(|label| label.area.contains(at))
                 .map(|label| label.index)
         };
-        if let Some(number) = under(bars::panes(self, areas.tabs)).filter(|&number| number < 6) {
+        if let Some(number) = under(bars::panes(self, areas.tabs))
+            .filter(|&number| number < crate::workspace::numbered_panes().len())
+        {
             self.act(Action::Pane(number));
         } else if let Some(view) = under(bars::views(place, areas.views)) {
-            self.show(place.tab.id, Some(view));
+            self.show(place.tab.id(), Some(view));
         } else if areas.details_text().contains(at) {
             let text = areas.details_text();
             let clicked = details::first_shown(self, text) + usize::from(at.y - text.y);
@@ -71,7 +73,7 @@ impl App {
             let is_again = place.outline.selected() == Some(tile.row);
             self.details_cursor = None;
             if self
-                .place
+                .open
                 .as_mut()
                 .is_some_and(|place| place.outline.reveal(tile.row))
                 && is_again

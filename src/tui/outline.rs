@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::view::{Arrangement, Cancel, RowId, View};
+use crate::task::Cancel;
+use crate::view::{Arrangement, RowId, View};
 
 /// "Open all" stops here.
 const MOST_ROWS: usize = 2_000_000;
@@ -67,10 +68,11 @@ impl Outline {
             .is_some_and(|next| next.depth > self.entries[index].depth)
     }
 
-    pub fn open_rows(&self) -> impl Iterator<Item = RowId> {
+    /// The entries whose children are listed, parents first.
+    pub fn open_entries(&self) -> impl Iterator<Item = Entry> {
         (0..self.entries.len())
             .filter(|&index| self.is_open(index))
-            .map(|index| self.entries[index].row)
+            .map(|index| self.entries[index])
     }
 
     /// Shows the children of the selected row. False if it has none.

@@ -1,135 +1,205 @@
 //! Loading, and loading again without losing the user's place.
+//!
+//! It takes two tasks. The first runs beside navigation: it loads the inputs, applies the user's commands to the new
+//! panes, and builds the view that is open. The second, which keys wait for, finds the user's row in that view. Only
+//! when it ends does anything on the screen change, so a reload that is stopped leaves the old build whole.
 
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
-use super::app::{App, Done, Message};
+use super::app::App;
 use super::effects::Effect;
-use super::trip::{Tab, Trip};
-use crate::view::PaneId;
-use crate::workspace::{Progress, Watcher, Workspace};
-
-/// The new panes, with the commands applied again that made the old ones.
-fn succeed(old: &[Tab], workspace: Arc<Workspace>) -> Done {
-    let trail = |id: PaneId| {
-        old.iter()
-            .find(|tab| tab.id == id)
-            .map_or(&[][..], |tab| &tab.trail)
-    };
-    let mut tabs: Vec<_> = workspace
-        .panes()
-        .iter()
-        .map(|(id, pane)| Tab::new(*id, pane.clone()).replay(trail(*id)))
-        .collect();
-    let page = trail(PaneId::Function)
-        .first()
-        .and_then(|(_, name)| Tab::of_function(&workspace, &tabs, name, None).ok());
-    tabs.extend(page);
-    Done::Loaded(workspace, tabs)
-}
+use super::history::not_carried_over;
+use super::message::{Done, LoadedTabs, Message, Switched};
+use super::mode::Mode;
+use super::navigation::{Navigation, OpenView};
+use super::tab::{Tab, Tabs};
+use super::tasks::TaskKind;
+use crate::error::{Error, Result};
+use crate::task::Task;
+use crate::workspace::{FUNCTION, OVERVIEW, Watcher, Workspace};
 
 impl App {
-    /// The function page is made again only if it is on the screen.
-    fn tabs_to_keep(&self) -> Vec<Tab> {
-        let is_shown = |id: PaneId| self.place.as_ref().is_some_and(|place| place.tab.id == id);
-        self.tabs
-            .values()
-            .filter(|tab| tab.id != PaneId::Function || is_shown(tab.id))
-            .cloned()
-            .collect()
-    }
-
     pub fn load(&mut self) {
-        let (request, progress, tabs) = (
-            self.request.clone(),
-            Arc::new(Progress::default()),
-            self.tabs_to_keep(),
-        );
-        let (shared, sender) = (progress.clone(), self.sender.clone());
+        let request = self.request.clone();
         let starts_watching = request.watches && self.workspace.is_none();
-        self.start(move |_| {
+        let sender = self.tasks.sender();
+        self.start_loading(move |task| {
+            // The watcher is made first, so that no change falls between it and the load.
             let watcher = starts_watching.then(|| Watcher::new(request.clone(), None));
-            let workspace = Workspace::load(&request, &shared);
+            let workspace = Workspace::load(&request, task);
             if let Some(watcher) = watcher {
-                // Rebuilds are loaded on that thread, so the explorer goes on answering keys.
-                let send = move |rebuilt| sender.send(Message::Rebuilt(rebuilt)).is_ok();
-                std::thread::spawn(move || {
-                    watcher.map_or_else(
-                        |error| send(Err(error)),
-                        |mut watcher| watcher.all(|rebuilt| send(Ok(rebuilt))),
-                    )
-                });
+                std::thread::spawn(move || forward_rebuilds(watcher, &sender));
             }
-            succeed(&tabs, workspace)
+            workspace
         });
-        self.progress = Some(progress);
     }
 
+    /// Takes up the latest rebuild from `--watch`, once no other load is under way.
     pub fn take_rebuilt(&mut self) {
-        let is_idle = !self.is_busy();
-        let Some((rebuilt, shown)) = self
-            .rebuilt
-            .take_if(|_| is_idle)
-            .zip(self.workspace.clone())
-        else {
+        if self.tasks.is_running(TaskKind::Load) || self.tasks.is_changing_view() {
+            return;
+        }
+        let Some(shown) = self.workspace.clone() else {
+            return;
+        };
+        let Some(rebuilt) = self.rebuilt.take() else {
             return;
         };
         if !rebuilt.is_news(&shown) {
             return;
         }
-        if let Some(reason) = rebuilt.unfinished(&shown) {
-            return self.complain(format!(
-                "Waiting for the build: {reason}. r reloads anyway."
-            ));
+        match rebuilt.unfinished(&shown) {
+            Some(reason) => {
+                self.complain(format!(
+                    "Waiting for the build: {reason}. r reloads anyway."
+                ));
+            }
+            None => self.start_loading(move |_| rebuilt.workspace),
         }
-        let tabs = self.tabs_to_keep();
-        self.start(move |_| succeed(&tabs, rebuilt.workspace));
     }
 
-    pub fn adopt(&mut self, workspace: Arc<Workspace>, tabs: Vec<Tab>) {
-        if workspace.is_useless() && self.workspace.is_none() {
-            self.effects.push(Effect::Quit);
-        }
-        self.tabs = tabs.into_iter().map(|tab| (tab.id, tab)).collect();
-        if self.workspace.replace(workspace).is_some() {
-            self.say("Reloaded.");
-        }
-        for step in &mut self.history {
-            step.is_outdated = true;
-        }
-        let here = self.place.as_ref().and_then(|place| {
-            Some(Trip {
-                tab: self.tabs.get(&place.tab.id)?.clone(),
-                ..Trip::from(place)
-            })
+    fn start_loading(&mut self, load: impl FnOnce(&Task) -> Arc<Workspace> + Send + 'static) {
+        let old_tabs = self.tabs_to_carry_over();
+        let open = self.open.clone();
+        self.tasks.start(TaskKind::Load, move |task| {
+            let workspace = load(task);
+            if task.cancel.is_set() {
+                return Done::Failed(Error::new("the load was stopped"));
+            }
+            let loaded = carry_over(old_tabs, workspace);
+            build_open_view(&loaded.tabs, open.as_ref());
+            Done::Loaded(loaded)
         });
-        if let Some(trip) =
-            here.or_else(|| Some(Trip::to(self.tabs.get(&PaneId::Overview)?.clone(), 0)))
-        {
-            self.travel(trip);
-        }
     }
 
-    /// Goes back to a place that was left before the inputs were loaded again.
-    pub fn revisit(&mut self, trip: Trip) {
-        let (Some(workspace), tabs) = (
-            self.workspace.clone(),
-            Vec::from_iter(self.tabs.values().cloned()),
-        ) else {
+    /// The function page is made again only if it is on the screen.
+    fn tabs_to_carry_over(&self) -> Tabs {
+        let shown = self.open.as_ref().map(|open| open.tab.id());
+        let mut tabs = Tabs::default();
+        for tab in self.tabs.iter() {
+            if tab.id() != FUNCTION || shown == Some(FUNCTION) {
+                tabs.set(tab.clone());
+            }
+        }
+        tabs
+    }
+
+    pub fn start_switching(&mut self, loaded: LoadedTabs) {
+        let tabs = self.tabs_to_carry_over();
+        if !tabs.iter().all(|tab| loaded.old_tabs.holds(tab)) {
+            // The user gave more commands during the load.
+            self.start_loading(move |_| loaded.workspace);
+            return;
+        }
+        let Some(navigation) = self.navigation_into(&loaded.tabs) else {
             return;
         };
-        self.start(move |cancel| {
-            let Tab { id, trail, .. } = &trip.tab;
-            let tab = match workspace.pane(*id) {
-                Some(pane) => Ok(Tab::new(*id, pane.clone()).replay(trail)),
-                None => Tab::of_function(
-                    &workspace,
-                    &tabs,
-                    trail.first().map_or("", |call| &call.1),
-                    None,
-                ),
-            };
-            tab.and_then(|tab| Trip { tab, ..trip }.run(cancel))
-                .map_or_else(Done::Failed, Done::Arrived)
+        let mut visited = self.visited.clone();
+        let mut history = self.history.clone();
+        self.tasks.start(TaskKind::Switch, move |task| {
+            for visit in &mut visited {
+                visit.save();
+            }
+            for entry in &mut history {
+                entry.visit.save();
+            }
+            match navigation.run(&task.cancel) {
+                Ok(navigated) => Done::Switched(Switched {
+                    loaded,
+                    navigated,
+                    visited,
+                    history,
+                }),
+                Err(error) => Done::Failed(error),
+            }
         });
+    }
+
+    /// The way to the open view in the new tabs, or else to the Overview.
+    fn navigation_into(&self, tabs: &Tabs) -> Option<Navigation> {
+        if let Some(open) = &self.open
+            && let Some(tab) = tabs.get(open.tab.id())
+        {
+            return Some(Navigation::within(open).in_tab(tab.clone()));
+        }
+        Some(Navigation::to(tabs.get(OVERVIEW)?.clone(), 0))
+    }
+
+    pub fn switch(&mut self, switched: Switched) {
+        let LoadedTabs {
+            workspace,
+            tabs,
+            dropped,
+            ..
+        } = switched.loaded;
+        if self.workspace.is_none() && workspace.is_useless() {
+            // The errors are printed once the screen is gone.
+            self.effects.push(Effect::Quit);
+        }
+        if self.workspace.is_some() && dropped.is_empty() {
+            self.say("Reloaded.");
+        } else if !dropped.is_empty() {
+            self.complain(format!("Reloaded. {}", not_carried_over(&dropped)));
+        }
+        self.workspace = Some(workspace);
+        self.tabs = tabs;
+        self.visited = switched.visited;
+        self.history = switched.history;
+        self.open = None;
+        self.put_on_screen(switched.navigated.open);
+        // The finder's hits are rows of the old build.
+        if let Mode::Find(finder) = &self.mode {
+            let query = finder.input.value().to_owned();
+            self.find(&query);
+        }
+    }
+}
+
+/// Loads each rebuild on this thread, and sends it to the explorer, until that has ended.
+fn forward_rebuilds(watcher: Result<Watcher>, sender: &Sender<Message>) -> Option<()> {
+    match watcher {
+        Ok(watcher) => {
+            for rebuilt in watcher {
+                sender.send(Message::Rebuilt(Ok(rebuilt))).ok()?;
+            }
+            Some(())
+        }
+        Err(error) => sender.send(Message::Rebuilt(Err(error))).ok(),
+    }
+}
+
+/// Makes a tab of each pane of `workspace`, and applies to it the commands that made the old one.
+fn carry_over(old_tabs: Tabs, workspace: Arc<Workspace>) -> LoadedTabs {
+    let mut tabs = Tabs::default();
+    for named in workspace.panes() {
+        tabs.set(Tab::new(named.id, named.pane.clone()));
+    }
+    let mut dropped = Vec::new();
+    // The function page is the last, and so is made from panes that have their settings.
+    for old in old_tabs.iter() {
+        match Tab::remake(&old.recipe, &workspace, &tabs) {
+            Ok(remade) => {
+                tabs.set(remade.tab);
+                dropped.extend(remade.dropped);
+            }
+            Err(error) => dropped.push(error),
+        }
+    }
+    LoadedTabs {
+        workspace,
+        tabs,
+        old_tabs,
+        dropped,
+    }
+}
+
+/// Has the new pane build the view that is open, so that keys need not wait for that.
+fn build_open_view(tabs: &Tabs, open: Option<&OpenView>) {
+    if let Some(open) = open
+        && let Some(tab) = tabs.get(open.tab.id())
+        && open.view < tab.pane.views().len()
+    {
+        tab.pane.view(open.view);
     }
 }

@@ -15,7 +15,7 @@ use ratatui::layout::Rect;
 use ratatui::{Frame, Terminal};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-use super::app::Message;
+use super::message::Message;
 
 /// Clicks and the wheel only. crossterm's own command also reports every movement, which would keep us awake.
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";

@@ -6,6 +6,7 @@ use ratatui::style::Modifier;
 use super::driver::Explorer;
 use super::effects::Effect;
 use crate::view::PaneId;
+use crate::workspace::numbered_panes;
 
 impl Explorer {
     fn demo() -> Self {
@@ -29,9 +30,9 @@ impl Explorer {
     }
 
     fn selected(&self) -> (PaneId, String) {
-        let place = self.app.place.as_ref().unwrap();
+        let place = self.app.open.as_ref().unwrap();
         (
-            place.tab.id,
+            place.tab.id(),
             place
                 .outline
                 .view()
@@ -54,9 +55,9 @@ impl Explorer {
 fn each_pane_at_two_sizes() {
     for (width, height) in [(80, 24), (140, 40)] {
         let mut explorer = Explorer::open(&["--demo"], width, height);
-        for (number, pane) in (1..).zip(PaneId::NUMBERED) {
+        for (number, pane) in (1..).zip(numbered_panes()) {
             insta::assert_snapshot!(
-                format!("{}-{width}x{height}", pane.key()),
+                format!("{}-{width}x{height}", pane.key),
                 explorer.keys(&number.to_string()).screen()
             );
         }
@@ -78,7 +79,7 @@ fn press_every_key(mut explorer: Explorer) {
         let views = explorer
             .keys(&number.to_string())
             .app
-            .place
+            .open
             .as_ref()
             .unwrap()
             .tab
@@ -103,8 +104,8 @@ fn press_every_key(mut explorer: Explorer) {
                 explorer.keys(keys);
             }
             assert_eq!(
-                explorer.app.place.as_ref().unwrap().tab.id,
-                PaneId::NUMBERED[number - 1]
+                explorer.app.open.as_ref().unwrap().tab.id(),
+                numbered_panes()[number - 1]
             );
             explorer.keys("v");
         }
@@ -157,9 +158,12 @@ fn findings_are_links() {
     let mut explorer = Explorer::demo();
     assert_eq!(
         explorer.keys("/Largest miss\n\n").selected(),
-        (PaneId::Matches, "line moved".into())
+        (crate::memprof::PANE, "line moved".into())
     );
-    assert_eq!(explorer.keys("\x1b").selected().0, PaneId::Overview);
+    assert_eq!(
+        explorer.keys("\x1b").selected().0,
+        crate::workspace::OVERVIEW
+    );
 }
 
 #[test]
@@ -170,24 +174,24 @@ fn the_function_page_joins_the_panes() {
     let rows = explorer
         .keys("E")
         .app
-        .place
+        .open
         .as_ref()
         .unwrap()
         .outline
         .entries
         .len();
-    let mut reached = std::collections::BTreeSet::new();
+    let mut reached = std::collections::HashSet::new();
     for _ in 0..rows {
         let page = explorer.screen();
         reached.insert(explorer.keys("\n").selected().0);
         assert_eq!(
-            explorer.app.status, None,
+            explorer.app.notice, None,
             "a link leads nowhere from:\n{page}"
         );
         assert_eq!(explorer.keys("\x1b").screen(), page);
         explorer.keys("j");
     }
-    assert_eq!(Vec::from_iter(reached), PaneId::NUMBERED[1..]);
+    assert_eq!(reached, numbered_panes().into_iter().skip(1).collect());
 }
 
 #[test]
@@ -200,7 +204,7 @@ fn the_page_and_its_links_see_past_a_scope() {
         .shows("scope all");
     assert_eq!(
         explorer.selected(),
-        (PaneId::Graph, "run_query → new_block".into())
+        (crate::graph::PANE, "run_query → new_block".into())
     );
 }
 
@@ -256,7 +260,7 @@ fn a_context_opens_in_the_graph_and_back_in_matches() {
         .shows("scope context");
     assert_eq!(
         explorer.keys("i/context Snapshot\n\n").selected().0,
-        PaneId::Matches
+        crate::memprof::PANE
     );
     explorer
         .shows("2/10")
@@ -329,7 +333,7 @@ fn the_mouse_switches_selects_and_sorts() {
     explorer.click_on("2 Frames").click_on("import_notes");
     assert_eq!(
         explorer.selected(),
-        (PaneId::Frames, "import_notes(Index&, int)".into())
+        (crate::frames::PANE, "import_notes(Index&, int)".into())
     );
     explorer
         .click_on("Bytes")
@@ -400,11 +404,11 @@ fn copy_edit_and_export() {
 #[test]
 fn no_command_is_hidden_by_a_common_key() {
     let explorer = Explorer::demo();
-    for tab in explorer.app.tabs.values() {
+    for tab in explorer.app.tabs.iter() {
         for view in (0..tab.pane.views().len()).map(|index| tab.pane.view(index)) {
-            for (index, command) in view.commands.iter().enumerate() {
+            for (index, command) in view.bindings.iter().enumerate() {
                 assert_eq!(
-                    super::keys::action(KeyCode::Char(command.key).into(), &view.commands),
+                    super::keys::action(KeyCode::Char(command.shortcut.key).into(), &view.bindings),
                     Some(super::keys::Action::Command(index))
                 );
             }

@@ -1,221 +1,162 @@
 //! Keys while a filter, the finder, a prompt or the help is open.
 
-use std::path::PathBuf;
-
 use crossterm::event::{Event, KeyCode, KeyModifiers};
 use tui_input::backend::crossterm::to_input_request;
 use tui_input::{Input, InputRequest};
 
-use super::app::{App, Done, Mode, Prompt, Purpose};
+use super::app::App;
 use super::keys::{self, Action, Motion};
 use super::layout::Areas;
-use super::trip::Trip;
-use crate::view::{EXPORTED, write};
+use super::message::Done;
+use super::mode::{Mode, Question};
+use super::navigation::Navigation;
+use super::tasks::TaskKind;
+use crate::view::CommandParser;
 
-enum Typed {
+/// Nobody scrolls further than this; they type more instead.
+const MOST_HITS_LISTED: usize = 500;
+
+/// What a key means in a text field.
+enum FieldKey {
     Accept,
     Dismiss,
+    /// It moves the cursor of the list beside the field.
     Move(Motion),
     Edit(Vec<InputRequest>),
 }
 
-fn classify(event: &Event) -> Typed {
-    if let Event::Paste(text) = event {
-        return Typed::Edit(
-            text.trim()
+impl FieldKey {
+    fn of(event: &Event) -> Self {
+        if let Event::Paste(text) = event {
+            let printable = text
+                .trim()
                 .chars()
-                .filter(|character| !character.is_control())
-                .map(InputRequest::InsertChar)
-                .collect(),
-        );
-    }
-    match event
-        .as_key_event()
-        .map(|key| (key.code, key.modifiers.contains(KeyModifiers::CONTROL)))
-    {
-        Some((KeyCode::Enter, _)) => Typed::Accept,
-        Some((KeyCode::Esc, _)) => Typed::Dismiss,
-        Some((KeyCode::Up | KeyCode::BackTab, _) | (KeyCode::Char('p'), true)) => {
-            Typed::Move(Motion::Rows(-1))
+                .filter(|character| !character.is_control());
+            return FieldKey::Edit(printable.map(InputRequest::InsertChar).collect());
         }
-        Some((KeyCode::Down | KeyCode::Tab, _) | (KeyCode::Char('n'), true)) => {
-            Typed::Move(Motion::Rows(1))
+        let Some(key) = event.as_key_event() else {
+            return FieldKey::Edit(Vec::new());
+        };
+        let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
+        match key.code {
+            KeyCode::Enter => FieldKey::Accept,
+            KeyCode::Esc => FieldKey::Dismiss,
+            KeyCode::Up | KeyCode::BackTab => FieldKey::Move(Motion::Rows(-1)),
+            KeyCode::Down | KeyCode::Tab => FieldKey::Move(Motion::Rows(1)),
+            KeyCode::Char('p') if has_control => FieldKey::Move(Motion::Rows(-1)),
+            KeyCode::Char('n') if has_control => FieldKey::Move(Motion::Rows(1)),
+            KeyCode::PageUp => FieldKey::Move(Motion::HalfPages(-2)),
+            KeyCode::PageDown => FieldKey::Move(Motion::HalfPages(2)),
+            _ => FieldKey::Edit(to_input_request(event).into_iter().collect()),
         }
-        Some((KeyCode::PageUp, _)) => Typed::Move(Motion::HalfPages(-2)),
-        Some((KeyCode::PageDown, _)) => Typed::Move(Motion::HalfPages(2)),
-        _ => Typed::Edit(to_input_request(event).into_iter().collect()),
     }
 }
 
-/// The new text, if it changed.
+/// Edits a field, and returns its new text if that changed.
 fn edit(input: &mut Input, requests: Vec<InputRequest>) -> Option<String> {
-    let changes = requests
-        .into_iter()
-        .filter_map(|request| input.handle(request))
-        .filter(|change| change.value)
-        .count();
-    (changes > 0).then(|| input.value().to_owned())
+    let mut has_changed = false;
+    for request in requests {
+        has_changed |= input.handle(request).is_some_and(|change| change.value);
+    }
+    has_changed.then(|| input.value().to_owned())
 }
 
 impl App {
-    /// Typing a query never waits for the search that it replaces.
+    /// Whether the event edits a filter or a search. It then replaces the running one, and need not wait for it.
     pub fn edits_query(&self, event: &Event) -> bool {
-        let is_typing =
-            matches!(self.mode, Mode::Filter(_) | Mode::Find(_)) && self.progress.is_none();
-        is_typing && !event.is_mouse() && matches!(classify(event), Typed::Edit(_))
+        matches!(self.mode, Mode::Filter(_) | Mode::Find(_))
+            && !event.is_mouse()
+            && matches!(FieldKey::of(event), FieldKey::Edit(_))
     }
 
     pub fn type_in(&mut self, event: &Event) {
-        let areas = Areas::of(self);
-        let help_rows = keys::help(self.commands()).len();
-        match (&mut self.mode, classify(event)) {
-            (Mode::Help(scroll), _) => {
-                match event.as_key_event().and_then(|key| keys::action(key, &[])) {
-                    Some(Action::Move(motion)) => {
-                        let height = usize::from(areas.overlay.height.saturating_sub(2));
-                        *scroll =
-                            motion.from(*scroll, help_rows.saturating_sub(height) + 1, height);
-                    }
-                    _ => self.mode = Mode::Browse,
+        let finder_height = Areas::of(self).finder_rows().height.into();
+        match (&mut self.mode, FieldKey::of(event)) {
+            (Mode::Help { .. }, _) => self.scroll_or_close_help(event),
+            (Mode::Filter(input), FieldKey::Edit(requests)) => {
+                if let Some(text) = edit(input, requests) {
+                    self.filter(&text);
                 }
             }
-            (Mode::Filter(input), Typed::Edit(requests)) => edit(input, requests)
-                .into_iter()
-                .for_each(|text| self.filter(&text)),
-            (Mode::Filter(_), Typed::Move(motion)) => self.move_by(motion),
-            (Mode::Filter(_), Typed::Dismiss) => {
+            (Mode::Filter(_), FieldKey::Move(motion)) => self.move_by(motion),
+            (Mode::Filter(_), FieldKey::Dismiss) => {
                 self.mode = Mode::Browse;
                 self.filter("");
             }
-            (Mode::Find(finder), Typed::Edit(requests)) => edit(&mut finder.input, requests)
-                .into_iter()
-                .for_each(|text| self.find(&text)),
-            (Mode::Find(finder), Typed::Move(motion)) => {
-                finder.cursor = motion.from(
-                    finder.cursor,
-                    finder.hits.best.len(),
-                    areas.finder_rows().height.into(),
-                );
+            (Mode::Find(finder), FieldKey::Edit(requests)) => {
+                if let Some(text) = edit(&mut finder.input, requests) {
+                    self.find(&text);
+                }
             }
-            (Mode::Prompt(prompt), Typed::Edit(requests)) => {
-                let is_edited = edit(&mut prompt.input, requests).is_some();
-                if is_edited && matches!(prompt.purpose, Purpose::Overwrite(_) | Purpose::Quit) {
+            (Mode::Find(finder), FieldKey::Move(motion)) => {
+                finder.cursor = motion.from(finder.cursor, finder.hits.best.len(), finder_height);
+            }
+            (Mode::Prompt(prompt), FieldKey::Edit(requests)) => {
+                let has_changed = edit(&mut prompt.input, requests).is_some();
+                if has_changed && prompt.question.is_yes_or_no() {
                     self.accept();
                 }
             }
-            (_, Typed::Accept) => self.accept(),
-            (_, Typed::Dismiss) => self.mode = Mode::Browse,
+            (_, FieldKey::Accept) => self.accept(),
+            (_, FieldKey::Dismiss) => self.mode = Mode::Browse,
             _ => {}
         }
     }
 
+    fn scroll_or_close_help(&mut self, event: &Event) {
+        let action = event.as_key_event().and_then(|key| keys::action(key, &[]));
+        let (Mode::Help { scroll }, Some(Action::Move(motion))) = (&self.mode, action) else {
+            self.mode = Mode::Browse;
+            return;
+        };
+        let height = usize::from(Areas::of(self).overlay.height.saturating_sub(2));
+        let hidden_rows = keys::help(self.bindings()).len().saturating_sub(height);
+        let scroll = motion.from(*scroll, hidden_rows + 1, height);
+        self.mode = Mode::Help { scroll };
+    }
+
+    /// Enter: closes the field, and acts on its text.
     pub fn accept(&mut self) {
         match std::mem::replace(&mut self.mode, Mode::Browse) {
-            Mode::Find(finder) => finder
-                .hits
-                .best
-                .get(finder.cursor)
-                .into_iter()
-                .for_each(|hit| self.follow(hit.link())),
-            Mode::Prompt(Prompt { input, purpose, .. }) => {
-                self.answer(purpose, input.value().trim())
+            Mode::Find(finder) => {
+                if let Some(hit) = finder.hits.best.get(finder.cursor) {
+                    self.follow(hit.link());
+                }
             }
-            _ => {}
+            Mode::Prompt(prompt) => self.take_answer(prompt.question, prompt.input.value().trim()),
+            Mode::Browse | Mode::Filter(_) | Mode::Help { .. } => {}
         }
     }
 
     pub fn find(&mut self, query: &str) {
-        if let Some(workspace) = self.workspace.clone() {
-            let query = query.to_owned();
-            self.start(move |cancel| Done::Found(workspace.search(&query, Some(500), cancel)));
-        }
-    }
-
-    fn answer(&mut self, purpose: Purpose, answer: &str) {
-        let Some(place) = self.place.as_ref().filter(|_| !answer.is_empty()) else {
+        let Some(workspace) = self.workspace.clone() else {
             return;
         };
-        let path = std::env::home_dir()
-            .zip(answer.strip_prefix("~/"))
-            .map_or(answer.into(), |(home, rest)| home.join(rest));
-        match purpose {
-            Purpose::Command(command) => self.travel(Trip {
-                command: Some((command.id, answer.into())),
-                ..Trip::from(place)
-            }),
-            Purpose::Export => match self
-                .workspace
-                .as_ref()
-                .map(|workspace| workspace.may_write(&path))
-            {
-                Some(Err(refusal)) => self.complain(refusal),
-                _ if path.exists() => {
-                    let question = format!("{answer} exists. Replace it? (y/n)");
-                    self.mode = Mode::Prompt(Prompt {
-                        question,
-                        input: Input::default(),
-                        purpose: Purpose::Overwrite(path),
-                    });
-                }
-                _ => self.export(path),
-            },
-            Purpose::Overwrite(path) if answer.starts_with(['y', 'Y']) => self.export(path),
-            Purpose::Quit if answer.starts_with(['y', 'Y']) => self.act(Action::Abort),
-            Purpose::Overwrite(_) | Purpose::Quit => {}
-        }
-    }
-
-    fn export(&mut self, path: PathBuf) {
-        let Some(place) = self.place.clone() else {
-            return;
-        };
-        let options = write::Options {
-            raw_names: self.request.raw_names,
-            ..Default::default()
-        };
-        self.start(move |cancel| {
-            let afterwards = Trip {
-                command: Some((EXPORTED, path.display().to_string())),
-                ..Trip::from(&place)
-            };
-            let (pane, arrangement) = (place.tab.pane, place.outline.arrangement);
-            let extension = path
-                .extension()
-                .and_then(|extension| extension.to_str())
-                .unwrap_or_default();
-            let written = write::atomically(&path, |out| match extension {
-                _ if pane.exports().contains(&extension) => pane.export(extension, out),
-                "json" => write::json(
-                    out,
-                    &pane.facts(),
-                    &[(pane.views()[place.view].name, arrangement)],
-                    options,
-                ),
-                "csv" => write::csv(out, &arrangement, options),
-                "md" => write::markdown(out, &arrangement, &[], options),
-                _ => write::table(
-                    out,
-                    &arrangement,
-                    write::Options {
-                        top: Some(usize::MAX),
-                        ..options
-                    },
-                ),
-            });
-            match written {
-                Ok(()) => {
-                    let arrival = pane
-                        .exports()
-                        .contains(&extension)
-                        .then(|| afterwards.run(cancel).ok())
-                        .flatten();
-                    arrival.map_or_else(
-                        || Done::Said(format!("Wrote {}", path.display())),
-                        Done::Arrived,
-                    )
-                }
-                Err(error) => Done::Failed(format!("Cannot write {}: {error}", path.display())),
-            }
+        let query = query.to_owned();
+        self.tasks.start(TaskKind::Key, move |task| {
+            Done::Found(workspace.search(&query, Some(MOST_HITS_LISTED), &task.cancel))
         });
+    }
+
+    fn take_answer(&mut self, question: Question, answer: &str) {
+        if answer.is_empty() {
+            return;
+        }
+        let is_yes = answer.starts_with(['y', 'Y']);
+        match question {
+            Question::Argument(parse) => self.run_typed_command(&parse, answer),
+            Question::ExportPath => self.check_export_path(answer),
+            Question::MayOverwrite(path) if is_yes => self.export(path),
+            Question::MayQuit if is_yes => self.act(Action::Abort),
+            Question::MayOverwrite(_) | Question::MayQuit => {}
+        }
+    }
+
+    fn run_typed_command(&mut self, parse: &CommandParser, argument: &str) {
+        let Some(open) = &self.open else { return };
+        match parse(argument) {
+            Ok(command) => self.navigate(Navigation::within(open).after(command)),
+            Err(error) => self.complain(error),
+        }
     }
 }

@@ -1,28 +1,14 @@
 //! Sorting and filtering, the same for every view and both presenters.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
 use super::{Query, RowId, Value, View};
+use crate::task::Cancel;
 
 /// A walk of a view stops after this many rows, since a lazy tree may hold billions.
 pub const MOST_WALKED: usize = 3_000_000;
-
-/// Tells a job that a newer request has replaced it.
-#[derive(Clone, Default)]
-pub struct Cancel(Arc<AtomicBool>);
-
-impl Cancel {
-    pub fn set(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    pub fn is_set(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sort {
@@ -40,21 +26,34 @@ impl Sort {
     }
 }
 
-/// The rows of a view that searches reach, level by level, and whether those are all of them.
-pub fn walk(view: &View, cancel: &Cancel) -> (Vec<RowId>, bool) {
+/// The rows of a view that searches reach.
+pub struct Walked {
+    /// Level by level.
+    pub rows: Vec<RowId>,
+    /// False if the walk was cancelled, or stopped at its limit.
+    pub is_complete: bool,
+}
+
+pub fn walk(view: &View, cancel: &Cancel) -> Walked {
     let mut rows = view.rows.children(None).to_vec();
     let mut next = 0;
     while let Some(&row) = rows.get(next) {
         if view.rows.is_walked(row) {
             let children = view.rows.children(Some(row));
             if !children.is_empty() && (rows.len() > MOST_WALKED || cancel.is_set()) {
-                return (rows, false);
+                return Walked {
+                    rows,
+                    is_complete: false,
+                };
             }
             rows.extend(children);
         }
         next += 1;
     }
-    (rows, true)
+    Walked {
+        rows,
+        is_complete: true,
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -164,7 +163,10 @@ impl Arrangement {
 }
 
 fn filter(view: &View, query: Query, cancel: &Cancel) -> Filtered {
-    let (rows, complete) = walk(view, cancel);
+    let Walked {
+        rows,
+        is_complete: complete,
+    } = walk(view, cancel);
     let searched: Vec<usize> = (0..view.columns.len())
         .filter(|&column| view.columns[column].filtered)
         .collect();

@@ -1,3 +1,8 @@
+//! What a column says of itself. The layers above act on these declarations, never on a column's key or title.
+
+/// The key under which programs get a function's symbol, beside its readable `name`.
+pub const SYMBOL_KEY: &str = "symbol";
+
 /// How a column's values read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -19,6 +24,7 @@ pub enum Kind {
     Real,
 }
 
+/// Who gets to see a column.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shown {
     Everywhere,
@@ -32,8 +38,10 @@ pub enum Shown {
 /// What a column means when two builds are compared.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Compared {
-    /// An id, a position or a share, which may shift while nothing changes.
+    /// A position or a share, which may shift while nothing changes.
     Not,
+    /// An id that each build gives afresh, so that not even the details mention its change.
+    Renumbered,
     /// With the label, it says what the row is of.
     AsIdentity,
     /// It shows what it was when its row has changed, but is never the reason for that.
@@ -43,6 +51,8 @@ pub enum Compared {
     Roughly,
     /// Such as cold or inlined. When it flips, the whole of the row counts as changed.
     AsVerdict,
+    /// The comparison added it: it holds the change of the figure that rows are ranked by.
+    Difference,
 }
 
 /// How soon a column gives way on a narrow screen.
@@ -54,6 +64,23 @@ pub enum Need {
     Optional,
 }
 
+/// How a cell reads on the function page, where a row is one line and its column headings are out of sight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum InSentence {
+    /// Text stands alone, and a number follows its title. The row's main figure needs no title if it has a unit.
+    Usual,
+    Omitted,
+    /// It always follows its title, as in `into main`.
+    Titled,
+    /// It follows its title in a row of the page's own function, and stands alone in the rows below that.
+    TitledInTopRow,
+    /// It says that the figure beside it is only a minimum.
+    MinimumMark,
+    /// A sign such as `✓`, which goes in front of the next cell.
+    Sign,
+}
+
+/// One column of a view.
 #[derive(Clone, Debug)]
 pub struct Column {
     /// The JSON key and CSV heading. Part of the command-line contract.
@@ -71,6 +98,7 @@ pub struct Column {
     pub searched: bool,
     pub need: Need,
     pub compared: Compared,
+    pub in_sentence: InSentence,
     /// The key of a flag without which the figure is only a minimum.
     pub exact_if: Option<&'static str>,
 }
@@ -83,24 +111,28 @@ impl Column {
             Kind::Seconds | Kind::Real => Compared::Roughly,
             _ => Compared::Not,
         };
-        let (shown, need) = (Shown::Everywhere, Need::Always);
+        let in_sentence = match kind {
+            Kind::Id | Kind::Percent | Kind::Drawing => InSentence::Omitted,
+            _ => InSentence::Usual,
+        };
         Column {
             key,
             group: None,
             title,
             kind,
-            shown,
+            shown: Shown::Everywhere,
             bar: false,
             filtered: searched,
             searched,
-            need,
+            need: Need::Always,
             compared,
+            in_sentence,
             exact_if: None,
         }
     }
 
     pub fn symbol(title: &'static str) -> Self {
-        Column::new(Kind::Symbol, "symbol", title)
+        Column::new(Kind::Symbol, SYMBOL_KEY, title)
     }
 
     pub fn label(key: &'static str, title: &'static str) -> Self {
@@ -128,44 +160,25 @@ impl Column {
         Column::text(key, key).hidden_if(true)
     }
 
-    pub fn for_people(self) -> Self {
-        Column {
-            shown: Shown::ToPeople,
-            ..self
-        }
+    /// A column of signs such as `✓` and `✗`, for people.
+    pub fn sign() -> Self {
+        Column::text("mark", "")
+            .for_people()
+            .in_sentence(InSentence::Sign)
     }
 
-    /// Keeps an uninformative column off the screen, while programs can still rely on its key.
-    pub fn hidden_if(self, hidden: bool) -> Self {
-        match self.shown {
-            Shown::Everywhere if hidden => Column {
-                shown: Shown::ToPrograms,
-                ..self
-            },
-            Shown::ToPeople if hidden => Column {
-                shown: Shown::Nowhere,
-                ..self
-            },
-            _ => self,
-        }
+    /// A column for people that says "at least" or "or more" beside a figure that is only a minimum.
+    pub fn minimum_mark() -> Self {
+        Column::text("bound", "")
+            .for_people()
+            .in_sentence(InSentence::MinimumMark)
     }
 
-    pub fn bar(self) -> Self {
-        Column { bar: true, ..self }
-    }
-
-    pub fn searched(self) -> Self {
-        Column {
-            searched: true,
-            ..self.filtered()
-        }
-    }
-
-    pub fn filtered(self) -> Self {
-        Column {
-            filtered: true,
-            ..self
-        }
+    /// A column of ids that each build gives afresh.
+    pub fn renumbered_id() -> Self {
+        Column::text("id", "Id")
+            .compared(Compared::Renumbered)
+            .in_sentence(InSentence::Omitted)
     }
 
     /// A column that only gives the filter more to look at.
@@ -176,25 +189,63 @@ impl Column {
         }
     }
 
-    pub fn optional(self) -> Self {
-        Column {
-            need: Need::Optional,
-            ..self
+    /// Keeps it out of JSON and CSV.
+    pub fn for_people(mut self) -> Self {
+        self.shown = Shown::ToPeople;
+        self
+    }
+
+    /// Keeps an uninformative column off the screen, while programs can still rely on its key.
+    pub fn hidden_if(mut self, hidden: bool) -> Self {
+        if hidden {
+            self.shown = match self.shown {
+                Shown::Everywhere | Shown::ToPrograms => Shown::ToPrograms,
+                Shown::ToPeople | Shown::Nowhere => Shown::Nowhere,
+            };
         }
+        self
     }
 
-    pub fn compared(self, compared: Compared) -> Self {
-        Column { compared, ..self }
+    pub fn bar(mut self) -> Self {
+        self.bar = true;
+        self
     }
 
-    pub fn exact_if(self, flag: &'static str) -> Self {
-        Column {
-            exact_if: Some(flag),
-            ..self
-        }
+    /// Lets the finder and the filter look here.
+    pub fn searched(mut self) -> Self {
+        self.searched = true;
+        self.filtered()
     }
 
-    /// A copy for programs, nested in an object.
+    /// Lets the filter look here.
+    pub fn filtered(mut self) -> Self {
+        self.filtered = true;
+        self
+    }
+
+    /// Makes it the first to give way on a narrow screen.
+    pub fn optional(mut self) -> Self {
+        self.need = Need::Optional;
+        self
+    }
+
+    pub fn compared(mut self, compared: Compared) -> Self {
+        self.compared = compared;
+        self
+    }
+
+    pub fn in_sentence(mut self, in_sentence: InSentence) -> Self {
+        self.in_sentence = in_sentence;
+        self
+    }
+
+    /// Says that the figure is only a minimum in rows where the column with the key `flag` is false.
+    pub fn exact_if(mut self, flag: &'static str) -> Self {
+        self.exact_if = Some(flag);
+        self
+    }
+
+    /// A copy for programs, nested in a JSON object.
     pub fn within(self, group: &'static str) -> Self {
         Column {
             group: Some(group),
@@ -206,12 +257,15 @@ impl Column {
         }
     }
 
-    /// As in CSV and for `--sort`.
+    /// `key` behind the column's group, as in CSV and for `--sort`.
     pub fn full_key(&self, key: &str) -> String {
-        self.group
-            .map_or(key.into(), |group| format!("{group}.{key}"))
+        match self.group {
+            Some(group) => format!("{group}.{key}"),
+            None => key.to_owned(),
+        }
     }
 
+    /// Whether a difference in it makes its row a changed one.
     pub fn is_compared(&self) -> bool {
         matches!(
             self.compared,
@@ -219,10 +273,17 @@ impl Column {
         )
     }
 
+    /// Whether people see it.
     pub fn is_visible(&self) -> bool {
         matches!(self.shown, Shown::Everywhere | Shown::ToPeople)
     }
 
+    /// Whether programs get it.
+    pub fn is_data(&self) -> bool {
+        matches!(self.shown, Shown::Everywhere | Shown::ToPrograms)
+    }
+
+    /// Whether it can carry the tree.
     pub fn is_label(&self) -> bool {
         matches!(self.kind, Kind::Symbol | Kind::Label | Kind::Sentence)
     }

@@ -3,7 +3,7 @@
 use super::{Link, Tone};
 use crate::symbols::{Name, Position};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Line {
     /// Stands in front; wrapped text hangs below the end of it.
     pub lead: String,
@@ -65,7 +65,7 @@ impl Line {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Details {
     pub lines: Vec<Line>,
 }
@@ -104,6 +104,14 @@ impl Details {
 
     pub fn say(&mut self, tone: Tone, text: impl Into<String>) {
         self.push(Line::new(text, tone));
+    }
+
+    /// Adds other details below these, after a blank line.
+    pub fn append(&mut self, other: Details) {
+        if !self.lines.is_empty() && !other.lines.is_empty() {
+            self.push(Line::default());
+        }
+        self.lines.extend(other.lines);
     }
 
     pub fn heading(&mut self, title: impl Into<String>) {

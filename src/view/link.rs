@@ -1,89 +1,80 @@
 //! Where a row or a line leads, in its own pane or another.
 
-use super::Command;
+use super::{Command, SubjectCommand};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum PaneId {
-    Overview,
-    Frames,
-    Matches,
-    Graph,
-    Inlines,
-    Timing,
-    /// The page of one function. It has no number key.
-    Function,
+/// The name of a pane. Each subject declares its own as a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PaneId {
+    /// As in JSON.
+    pub key: &'static str,
+    /// As on its tab.
+    pub title: &'static str,
 }
 
 impl PaneId {
-    pub const NUMBERED: [PaneId; 6] = [
-        PaneId::Overview,
-        PaneId::Frames,
-        PaneId::Matches,
-        PaneId::Graph,
-        PaneId::Inlines,
-        PaneId::Timing,
-    ];
-
-    pub fn title(self) -> &'static str {
-        [
-            "Overview", "Frames", "Matches", "Graph", "Inlines", "Timing", "Function",
-        ][self as usize]
-    }
-
-    /// As in JSON.
-    pub fn key(self) -> &'static str {
-        [
-            "overview", "frames", "matches", "graph", "inlines", "timing", "function",
-        ][self as usize]
+    pub const fn new(key: &'static str, title: &'static str) -> Self {
+        PaneId { key, title }
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Link {
+/// Where Enter leads. The workspace resolves the links that name no pane, so subjects need not know each other.
+#[derive(Clone)]
+pub enum Link {
+    View(ViewLink),
+    /// The page of the function that `passlens function` would find by this name.
+    Function(String),
+    /// The allocation context with this full hash, in whichever pane draws contexts.
+    Context(u64),
+}
+
+/// A view of a pane, and perhaps one of its rows.
+#[derive(Clone)]
+pub struct ViewLink {
     pub pane: PaneId,
-    pub view: &'static str,
+    /// The view's name. `None` stands for the pane's first.
+    pub view: Option<&'static str>,
     /// The key of the row to select.
     pub row: Option<String>,
-    /// A command and its argument, applied to the pane first.
-    pub command: Option<(&'static str, String)>,
+    /// Applied to the pane first, for example to narrow it.
+    pub command: Option<Command>,
 }
 
-impl Link {
-    pub fn to(pane: PaneId, view: &'static str) -> Self {
-        Link {
+impl ViewLink {
+    pub fn new(pane: PaneId, view: &'static str) -> Self {
+        ViewLink {
             pane,
-            view,
+            view: Some(view),
             row: None,
             command: None,
         }
     }
 
-    /// The command by which the Graph pane opens a context, given its full hash.
-    pub const OPEN_CONTEXT: &str = "open-context";
-
-    pub fn context_in_graph(hash: u64) -> Self {
-        Link {
-            command: Some((Link::OPEN_CONTEXT, hash.to_string())),
-            ..Link::to(PaneId::Graph, "diagram")
-        }
+    pub fn row(mut self, key: impl ToString) -> Self {
+        self.row = Some(key.to_string());
+        self
     }
 
-    /// The page of the function that `passlens function` would find by this name.
-    pub fn function(name: impl ToString) -> Self {
-        Link::to(PaneId::Function, "").row(name)
+    pub fn after(mut self, command: impl SubjectCommand) -> Self {
+        self.command = Some(Command::new(command));
+        self
+    }
+}
+
+impl Link {
+    pub fn to_pane(pane: PaneId) -> Self {
+        Link::View(ViewLink {
+            pane,
+            view: None,
+            row: None,
+            command: None,
+        })
     }
 
-    pub fn row(self, key: impl ToString) -> Self {
-        Link {
-            row: Some(key.to_string()),
-            ..self
-        }
+    pub fn to_view(pane: PaneId, view: &'static str) -> Self {
+        Link::View(ViewLink::new(pane, view))
     }
 
-    pub fn after(self, command: Command, argument: impl ToString) -> Self {
-        Link {
-            command: Some((command.id, argument.to_string())),
-            ..self
-        }
+    pub fn to_row(pane: PaneId, view: &'static str, key: impl ToString) -> Self {
+        Link::View(ViewLink::new(pane, view).row(key))
     }
 }

@@ -1,4 +1,8 @@
 //! What a subject offers a presenter. The explorer and the command line both work from these types alone.
+//!
+//! A [`Subject`] is wrapped in a [`Pane`]. A pane has several [`View`]s, each a lazy tree of rows with [`Column`]s,
+//! which the subject builds with a [`Table`]. An [`Arrangement`] sorts and filters a view. A [`Command`] makes a new
+//! pane from an old one, and a [`Link`] leads from one row to another.
 
 mod arrange;
 mod column;
@@ -7,6 +11,7 @@ pub mod compare;
 mod details;
 pub mod figure;
 pub mod format;
+pub mod legacy;
 mod link;
 mod page_section;
 mod pane;
@@ -17,15 +22,17 @@ mod table;
 mod value;
 pub mod write;
 
-pub use arrange::{Arrangement, Cancel, Sort, walk};
-pub use column::{Column, Compared, Kind, Need, Shown};
-pub use command::{Argument, Command, EXPORTED, Outcome};
+pub use arrange::{Arrangement, Sort, walk};
+pub use column::{Column, Compared, InSentence, Kind, Need, SYMBOL_KEY, Shown};
+pub use command::{
+    Binding, Command, CommandParser, CommandSource, Outcome, Shortcut, SubjectCommand,
+};
 pub use details::{Details, Line};
-pub use link::{Link, PaneId};
+pub use link::{Link, PaneId, ViewLink};
 pub use page_section::{IndexColumn, PageSection, RowPosition};
-pub use pane::{Pane, pane};
+pub use pane::{NamedPane, Pane, pane};
 pub use query::{Query, searched_text};
 pub use rows::{Emphasis, RowId, View};
-pub use subject::{Aligned, Export, Finding, Role, Subject, ViewDef, ViewInfo};
+pub use subject::{Aligned, Export, Fact, FileWriter, Finding, Role, Subject, ViewDef, ViewInfo};
 pub use table::Table;
 pub use value::{Tone, Value};

@@ -1,12 +1,11 @@
-//! The one tree-table, as presenters see it. Rows come into being when first asked for, so a view may be far larger
-//! than memory, or endless.
+//! The one tree-table, as presenters see it.
 
 use super::compare::{Comparing, RowStatus};
 use super::figure::Figure;
-use super::{Column, Command, Compared, Details, Kind, Line, Link, Shown, Value, format};
+use super::{Binding, Column, Command, Compared, Details, Kind, Line, Link, Value, format};
 use crate::symbols::{Name, PairingKey, Position};
 
-/// Stable for the life of its view.
+/// The number of a row. It is stable for the life of its view, and means nothing in another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RowId(pub(super) u32);
 
@@ -16,6 +15,7 @@ impl RowId {
     }
 }
 
+/// How much a whole row stands out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Emphasis {
     #[default]
@@ -24,9 +24,11 @@ pub enum Emphasis {
     Dim,
 }
 
+/// The rows of a view, with the subject's own row type hidden. [`Table`](super::Table) makes them.
 pub trait Rows: Send + Sync {
-    /// In the view's own order. `None` stands for the top level.
+    /// The rows below `parent`, in the view's own order. `None` stands for the top level.
     fn children(&self, parent: Option<RowId>) -> &[RowId];
+    /// Whether any row can have children.
     fn is_tree(&self) -> bool;
     fn has_children(&self, row: RowId) -> bool;
     fn parent(&self, row: RowId) -> Option<RowId>;
@@ -34,36 +36,46 @@ pub trait Rows: Send + Sync {
     fn is_walked(&self, row: RowId) -> bool;
     /// Whether the finder and the function page list this row. Not so for one that only repeats another.
     fn is_indexed(&self, row: RowId) -> bool;
-    fn cell(&self, row: RowId, column: usize) -> Value;
     /// Whether a printed table may leave the row out unless asked for it.
     fn is_minor(&self, row: RowId) -> bool;
-    /// Names the row among its siblings, across reloads. Links find rows by it.
+    /// Whether the row is a sentence about its parent, and no part of it.
+    fn is_explanation(&self, row: RowId) -> bool;
+    fn cell(&self, row: RowId, column: usize) -> Value;
+    /// What names the row among its siblings, across reloads. Links find rows by it.
     fn key(&self, row: RowId) -> Option<String>;
     /// What the row is of, where its label and position do not tell that from one build to the next.
     fn pairing_key(&self, row: RowId) -> Option<PairingKey>;
-    /// In a comparison.
+    /// How the row differs from the baseline's. `None` outside a comparison.
     fn status(&self, row: RowId) -> Option<RowStatus>;
     fn details(&self, row: RowId) -> Option<Details>;
     fn link(&self, row: RowId) -> Option<Link>;
     fn function(&self, row: RowId) -> Option<Name>;
     fn position(&self, row: RowId) -> Option<Position>;
     fn emphasis(&self, row: RowId) -> Emphasis;
-    /// What the view's `command`-th command would act on, if it applies to this row.
-    fn argument(&self, row: RowId, command: usize) -> Option<String>;
+    /// The command of the view's binding with this index, if it applies to this row.
+    fn command(&self, row: RowId, binding: usize) -> Option<Command>;
 }
 
+/// A tree of rows with columns: the one shape in which every subject shows what it knows.
+///
+/// With one shape, drawing, printing, sorting, filtering and comparing are each written once, and a number on the
+/// screen comes from the same function as that in a report. Rows come into being when first asked for, so a view may
+/// be far larger than memory, or endless. A view promises the same answer each time, from any thread, and reads no
+/// file.
 pub struct View {
     pub rows: Box<dyn Rows>,
     pub columns: Vec<Column>,
-    pub commands: Vec<Command>,
+    /// The keys that it adds to the explorer's own.
+    pub bindings: Vec<Binding>,
+    /// The line above the rows.
     pub summary: String,
     /// What to know before trusting the rows.
     pub notes: Vec<Line>,
-    /// Why there are no rows.
+    /// Why there are no rows, for when there are none.
     pub empty: String,
     /// Data formats list children beside their parents: the nesting only tidies the screen.
     pub flat: bool,
-    /// Levels that start open.
+    /// The number of levels that start open.
     pub open_levels: usize,
     pub figure: Option<Figure>,
     pub comparing: Comparing,
@@ -72,9 +84,7 @@ pub struct View {
 impl View {
     /// The column that carries the tree.
     pub fn label_column(&self) -> usize {
-        self.visible_columns()
-            .find(|(_, column)| column.is_label())
-            .map_or(0, |(index, _)| index)
+        self.first_visible(Column::is_label).unwrap_or(0)
     }
 
     /// Whether the labels are sentences, which are cut at the end and not shortened like names.
@@ -86,32 +96,43 @@ impl View {
         matches!(self.figure, Some(Figure::Flame))
     }
 
+    /// The column that is drawn with a bar, and that gives a flame chart its widths.
     pub fn measure_column(&self) -> Option<usize> {
         self.columns.iter().position(|column| column.bar)
     }
 
     /// The figure that a row is known by where there is room for only one.
     pub fn figure_column(&self) -> Option<usize> {
-        let is_own = |column: &Column| column.is_numeric() && column.compared != Compared::Not;
-        self.visible_columns()
-            .find(|(_, column)| is_own(column))
-            .map(|(index, _)| index)
+        self.first_visible(|column| {
+            let is_amount = column.is_compared() || column.compared == Compared::Alongside;
+            column.is_numeric() && is_amount
+        })
     }
 
+    /// The column that shows how much each row changed. `None` outside a comparison.
+    pub fn difference_column(&self) -> Option<usize> {
+        self.first_visible(|column| column.compared == Compared::Difference)
+    }
+
+    fn first_visible(&self, test: impl Fn(&Column) -> bool) -> Option<usize> {
+        self.columns
+            .iter()
+            .position(|column| column.is_visible() && test(column))
+    }
+
+    /// The columns that people see, each with its index.
     pub fn visible_columns(&self) -> impl Iterator<Item = (usize, &Column)> {
-        self.columns
-            .iter()
-            .enumerate()
-            .filter(|(_, column)| column.is_visible())
+        let columns = self.columns.iter().enumerate();
+        columns.filter(|(_, column)| column.is_visible())
     }
 
+    /// The columns that programs get, each with its index.
     pub fn data_columns(&self) -> impl Iterator<Item = (usize, &Column)> {
-        self.columns
-            .iter()
-            .enumerate()
-            .filter(|(_, column)| matches!(column.shown, Shown::Everywhere | Shown::ToPrograms))
+        let columns = self.columns.iter().enumerate();
+        columns.filter(|(_, column)| column.is_data())
     }
 
+    /// The first column with this key that is in no group.
     pub fn column(&self, key: &str) -> Option<usize> {
         self.column_within(None, key)
     }
@@ -122,89 +143,97 @@ impl View {
             .position(|column| column.key == key && column.group == group)
     }
 
+    /// A cell as people read it.
     pub fn text(&self, row: RowId, column: usize, raw_names: bool) -> String {
-        format::cell(
-            &self.rows.cell(row, column),
-            self.columns[column].kind,
-            raw_names,
-        )
+        let value = self.rows.cell(row, column);
+        format::cell(&value, self.columns[column].kind, raw_names)
     }
 
     /// Whether the figure in this cell is only a minimum. In a comparison each group of columns has its own flag.
     pub fn is_minimum(&self, row: RowId, column: usize) -> bool {
-        let Column {
-            exact_if, group, ..
-        } = self.columns[column];
-        let flag = exact_if.and_then(|key| self.column_within(group, key));
-        flag.is_some_and(|flag| self.rows.cell(row, flag) == Value::Flag(false))
+        let column = &self.columns[column];
+        if let Some(key) = column.exact_if
+            && let Some(flag) = self.column_within(column.group, key)
+        {
+            return self.rows.cell(row, flag) == Value::Flag(false);
+        }
+        false
     }
 
     pub fn label(&self, row: RowId) -> String {
         self.text(row, self.label_column(), false)
     }
 
+    /// The row's own key, or else its label as the producer spelled it.
     pub fn key(&self, row: RowId) -> String {
-        self.rows
-            .key(row)
-            .unwrap_or_else(|| self.text(row, self.label_column(), true))
-    }
-
-    pub fn pairing_key(&self, row: RowId) -> PairingKey {
-        let mut pairing_key = self.rows.pairing_key(row).unwrap_or_else(|| {
-            let (label, position) = (
-                self.rows.cell(row, self.label_column()),
-                self.rows.position(row),
-            );
-            match (&label, &position) {
-                (Value::Name(name), _) => PairingKey::of_name(name),
-                // A path may hold blanks, so one that is known is taken out whole.
-                (_, Some(at)) => {
-                    PairingKey::of_text(&label.words().replace(&*at.file, at.file_name()))
-                }
-                _ => PairingKey::of_text(label.words()),
-            }
-            .at(position)
-        });
-        for column in (0..self.columns.len())
-            .filter(|&column| self.columns[column].compared == Compared::AsIdentity)
-        {
-            pairing_key.name.extend([
-                "\t",
-                &PairingKey::of_text(&self.text(row, column, false)).name,
-            ]);
+        match self.rows.key(row) {
+            Some(key) => key,
+            None => self.text(row, self.label_column(), true),
         }
-        pairing_key
     }
 
+    /// What a comparison finds this row's counterpart in another build by.
+    pub fn pairing_key(&self, row: RowId) -> PairingKey {
+        let mut key = match self.rows.pairing_key(row) {
+            Some(key) => key,
+            None => self.pairing_key_of_label(row),
+        };
+        for (index, column) in self.columns.iter().enumerate() {
+            if column.compared == Compared::AsIdentity {
+                let part = PairingKey::of_text(&self.text(row, index, false));
+                key.name.push('\t');
+                key.name.push_str(&part.name);
+            }
+        }
+        key
+    }
+
+    fn pairing_key_of_label(&self, row: RowId) -> PairingKey {
+        let label = self.rows.cell(row, self.label_column());
+        let position = self.rows.position(row);
+        let key = match (&label, &position) {
+            (Value::Name(name), _) => PairingKey::of_name(name),
+            // A path may hold blanks, so one that is known is taken out whole.
+            (_, Some(at)) => PairingKey::of_text(&label.words().replace(&*at.file, at.file_name())),
+            (_, None) => PairingKey::of_text(label.words()),
+        };
+        key.at(position)
+    }
+
+    /// The function that the row is about: the one that it states, or else its label if that is a name.
     pub fn function(&self, row: RowId) -> Option<Name> {
-        self.rows
-            .function(row)
-            .or_else(|| match self.rows.cell(row, self.label_column()) {
-                Value::Name(name) => Some(name),
-                _ => None,
-            })
+        if let Some(name) = self.rows.function(row) {
+            return Some(name);
+        }
+        match self.rows.cell(row, self.label_column()) {
+            Value::Name(name) => Some(name),
+            _ => None,
+        }
     }
 
     /// The row and its ancestors, outermost first.
     pub fn path(&self, row: RowId) -> Vec<RowId> {
-        let mut path: Vec<_> =
-            std::iter::successors(Some(row), |&row| self.rows.parent(row)).collect();
+        let upwards = std::iter::successors(Some(row), |&row| self.rows.parent(row));
+        let mut path: Vec<RowId> = upwards.collect();
         path.reverse();
         path
     }
 
-    /// A view that describes no details gets its cells as a list.
+    /// The text beside the selected row. A view that describes none gets its cells as a list.
     pub fn details(&self, row: RowId) -> Details {
-        self.rows.details(row).unwrap_or_else(|| {
-            let mut details = Details::titled(&self.label(row));
-            for (index, column) in self
-                .visible_columns()
-                .filter(|(_, column)| !column.is_label())
-            {
-                let text = Some(self.text(row, index, false)).filter(|text| !text.is_empty());
-                details.field_if(column.title, text.filter(|_| !column.title.is_empty()));
+        if let Some(details) = self.rows.details(row) {
+            return details;
+        }
+        let mut details = Details::titled(&self.label(row));
+        for (index, column) in self.visible_columns() {
+            if column.is_label() || column.title.is_empty() {
+                continue;
             }
-            details
-        })
+            let text = self.text(row, index, false);
+            if !text.is_empty() {
+                details.field(column.title, text);
+            }
+        }
+        details
     }
 }

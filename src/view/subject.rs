@@ -1,9 +1,92 @@
-//! What a wing implements: its views, its findings, and how it takes commands and baselines.
+//! What a subject implements: its views, its findings, and how it is set beside a baseline.
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::{Link, Outcome, PageSection, Tone, Value, View};
+use super::{Command, Link, PageSection, Tone, Value, View, ViewLink};
+use crate::error::{Error, Result};
+
+/// One thing that a compiler did, such as laying out stack frames or inlining, as one build's inputs tell it.
+///
+/// This trait is all that the layers above know of a subject. What it declares here is enough for the explorer, every
+/// output format, the finder, the function page and comparison, so none of those is written once for each subject.
+///
+/// A subject promises that it never changes: a command makes a new one. So it can be read from any thread, and `Esc`
+/// only has to keep the old one. Making it must be cheap; costly analyses wait in a `Lazy` until a view needs them.
+pub trait Subject: Send + Sync + Sized + 'static {
+    /// Its views, in the order of their tabs.
+    const VIEWS: &'static [ViewDef<Self>];
+    /// Shown in place of the views when nothing was loaded: the compiler flags that fill the pane.
+    const HOW_TO_FILL: &'static str = "";
+    const EXPORTS: &'static [Export<Self>] = &[];
+    /// The keys of the facts that vary between identical builds. Several runs give each a noise floor.
+    const NOISY_FACTS: &'static [&'static str] = &[];
+
+    /// Whether the inputs held nothing for it.
+    fn is_empty(&self) -> bool {
+        false
+    }
+
+    /// The view to start with, where the options ask for another than the first.
+    fn opening_view(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The top-level keys of the subcommand's JSON.
+    fn facts(&self) -> Vec<Fact> {
+        Vec::new()
+    }
+
+    /// Its lines on the Overview.
+    fn findings(&self) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// Whether leaving would lose what the user has done.
+    fn has_unsaved_work(&self) -> bool {
+        false
+    }
+
+    /// Why the options cannot be applied to these inputs, such as an id that does not exist.
+    fn refusal(&self) -> Option<Error> {
+        None
+    }
+
+    /// The checks asked for on the command line that did not pass.
+    fn failed_checks(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Writes the files that its options ask for, besides the report.
+    fn write_files(&self, _writer: &dyn FileWriter) -> Result<()> {
+        Ok(())
+    }
+
+    /// The command to apply once the explorer has written one of `EXPORTS` to `path`.
+    fn after_export(&self, _path: &Path) -> Option<Command> {
+        None
+    }
+
+    /// Where a [`Link::Context`] leads, if this is the subject that draws contexts.
+    fn link_to_context(&self, _hash: u64) -> Option<ViewLink> {
+        None
+    }
+
+    /// The present build as it should be beside these older ones, if that differs. The baseline is the last.
+    fn beside(self: &Arc<Self>, _older: &[Arc<Self>]) -> Option<Self> {
+        None
+    }
+
+    /// Gives an older build the present one's settings, or says why the two cannot be compared. An error or a caveat
+    /// starts with `label`, which names the older build.
+    fn align(&self, _present: &Self, _label: &str) -> Result<Aligned<Self>> {
+        Ok(Aligned::unchanged())
+    }
+}
+
+/// A top-level key of a subcommand's JSON, with its value.
+pub type Fact = (&'static str, Value);
 
 /// A line of the Overview.
 #[derive(Clone)]
@@ -26,7 +109,7 @@ impl Finding {
 /// What else a view serves, besides being looked at.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
-    /// In the subcommand's JSON even when no view is asked for.
+    /// It is in the subcommand's JSON even when no view is asked for.
     Reported,
     /// Its rows can be found with the finder.
     Indexed,
@@ -36,6 +119,7 @@ pub enum Role {
     Uncompared,
 }
 
+/// What is known of a view without building it.
 #[derive(Clone, Copy, Debug)]
 pub struct ViewInfo {
     /// For `--view`, and the JSON key of its rows.
@@ -44,12 +128,13 @@ pub struct ViewInfo {
     pub roles: &'static [Role],
     /// Set if its rows appear on their function's page.
     pub page_section: Option<PageSection>,
-    /// What its rows are, if the Overview is to tell how they changed.
-    pub subject: &'static str,
+    /// Set if the Overview says how its rows changed: what they are called there.
+    pub tracked_as: Option<&'static str>,
     /// Whether the loaded inputs give it anything to show. The explorer passes over the others.
     pub offered: bool,
 }
 
+/// A line of [`Subject::VIEWS`]: a view, and the function that builds it.
 pub struct ViewDef<S> {
     pub(super) info: ViewInfo,
     pub(super) offered: fn(&S) -> bool,
@@ -58,15 +143,16 @@ pub struct ViewDef<S> {
 
 impl<S> ViewDef<S> {
     pub const fn new(name: &'static str, title: &'static str, build: fn(&Arc<S>) -> View) -> Self {
+        let info = ViewInfo {
+            name,
+            title,
+            roles: &[],
+            page_section: None,
+            tracked_as: None,
+            offered: true,
+        };
         ViewDef {
-            info: ViewInfo {
-                name,
-                title,
-                roles: &[],
-                page_section: None,
-                subject: "",
-                offered: true,
-            },
+            info,
             offered: |_| true,
             build,
         }
@@ -77,90 +163,54 @@ impl<S> ViewDef<S> {
         self
     }
 
-    pub const fn on_function_page(mut self, page_section: PageSection) -> Self {
-        self.info.page_section = Some(page_section);
+    /// Puts its rows on their function's page.
+    pub const fn on_function_page(mut self, section: PageSection) -> Self {
+        self.info.page_section = Some(section);
         self
     }
 
-    pub const fn tracked(mut self, subject: &'static str) -> Self {
-        self.info.subject = subject;
+    /// Has the Overview say how its rows changed since the baseline, calling them `rows`.
+    pub const fn tracked(mut self, rows: &'static str) -> Self {
+        self.info.tracked_as = Some(rows);
         self
     }
 
+    /// Gives it a tab only where `offered` holds. `--view` can ask for it all the same.
     pub const fn when(mut self, offered: fn(&S) -> bool) -> Self {
         self.offered = offered;
         self
     }
 }
 
-/// A format of the subject's own, beside the table, JSON and CSV that every view has.
+/// An output format of the subject's own, beside the table, JSON, CSV and Markdown that every view has.
 pub struct Export<S> {
     /// For `--format`, and the file extension in the explorer.
     pub name: &'static str,
     pub write: fn(&S, &mut dyn Write) -> io::Result<()>,
 }
 
-/// An earlier build, made ready to be compared with the present one.
+/// What writes files for a subject. It refuses to overwrite an input, and never leaves half a file.
+pub trait FileWriter {
+    fn write_file(
+        &self,
+        path: &Path,
+        contents: &dyn Fn(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()>;
+}
+
+/// An older build, made ready to be compared with the present one.
 pub struct Aligned<S> {
     /// `None` if it needs no change.
     pub subject: Option<S>,
-    /// What to know of it, as a predicate: "has no calls".
+    /// A sentence on what to know before trusting the comparison.
     pub caveat: Option<String>,
 }
 
-pub trait Subject: Send + Sync + Sized + 'static {
-    const VIEWS: &'static [ViewDef<Self>];
-    /// Shown in place of the views when nothing was loaded: the compiler flags that fill the pane.
-    const HOW_TO_FILL: &'static str = "";
-    const EXPORTS: &'static [Export<Self>] = &[];
-
-    fn is_empty(&self) -> bool {
-        false
-    }
-
-    /// The view to start with, where the options ask for another than the first.
-    fn opening_view(&self) -> Option<&'static str> {
-        None
-    }
-
-    /// The top-level keys of the subcommand's JSON.
-    fn facts(&self) -> Vec<(&'static str, Value)> {
-        Vec::new()
-    }
-
-    fn findings(&self) -> Vec<Finding> {
-        Vec::new()
-    }
-
-    /// Whether leaving would lose what the user has done.
-    fn has_unsaved_work(&self) -> bool {
-        false
-    }
-
-    /// Why the options cannot be applied to these inputs, such as an id that does not exist.
-    fn refusal(&self) -> Option<String> {
-        None
-    }
-
-    /// The checks asked for on the command line that did not pass.
-    fn failed_checks(&self) -> Vec<String> {
-        Vec::new()
-    }
-
-    fn apply(&self, command: &str, _argument: &str) -> Result<Outcome<Self>, String> {
-        Err(format!("`{command}` does not apply here"))
-    }
-
-    /// The present build with other settings, where a comparison with these is better served by them.
-    fn against(&self, _earlier: &[&Self]) -> Option<Self> {
-        None
-    }
-
-    /// Gives an earlier build the present one's settings. The error is a predicate that says why they cannot be compared.
-    fn align(&self, _present: &Self) -> Result<Aligned<Self>, String> {
-        Ok(Aligned {
+impl<S> Aligned<S> {
+    pub fn unchanged() -> Self {
+        Aligned {
             subject: None,
             caveat: None,
-        })
+        }
     }
 }

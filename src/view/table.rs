@@ -5,23 +5,24 @@ use std::sync::Arc;
 use super::compare::{Comparing, Coverage, RowStatus};
 use super::figure::Figure;
 use super::rows::Rows;
-use super::{Column, Command, Details, Emphasis, Line, Link, RowId, Tone, Value, View};
+use super::{
+    Binding, Column, Command, CommandSource, Details, Emphasis, Line, Link, RowId, Shortcut,
+    SubjectCommand, Tone, Value, View,
+};
+use crate::error::Result;
 use crate::lazy::Lazy;
 use crate::symbols::{Name, PairingKey, Position};
 
-type Getter<M, R, T> = Box<dyn Fn(&M, &R) -> T + Send + Sync>;
-
-struct Node<R> {
-    row: R,
-    parent: Option<RowId>,
-    children: Lazy<Box<[RowId]>>,
-}
-
-/// Builds a [`View`] of rows `R` over a model `M`.
+/// The builder of a [`View`] whose rows are of type `R` and are read from a model of type `M`.
+///
+/// A subject gives the top rows, and a closure for each column and for whatever else a row has. It keeps its own types
+/// that way, and the view holds no copy of the model. A table promises to call a closure only when that cell is
+/// drawn, printed, sorted or searched, and to ask for a row's children only when they are needed. The closures may
+/// run on any thread, the explorer's own included, so costly work belongs in the function that builds the table.
 pub struct Table<M, R> {
-    rows: Typed<M, R>,
+    rows: TypedRows<M, R>,
     columns: Vec<Column>,
-    commands: Vec<Command>,
+    bindings: Vec<Binding>,
     summary: String,
     notes: Vec<Line>,
     empty: String,
@@ -31,17 +32,32 @@ pub struct Table<M, R> {
     comparing: Comparing,
 }
 
-struct Typed<M, R> {
+/// A closure that gives something of one row.
+type Getter<M, R, T> = Box<dyn Fn(&M, &R) -> T + Send + Sync>;
+
+/// A row that has come into being, with its place in the tree.
+struct RowNode<R> {
+    row: R,
+    parent: Option<RowId>,
+    children: Lazy<Box<[RowId]>>,
+}
+
+/// The rows of a table, and the closures that answer the questions of [`Rows`].
+struct TypedRows<M, R> {
     model: Arc<M>,
-    nodes: boxcar::Vec<Node<R>>,
+    /// Indexed by `RowId`. It grows while other threads read it.
+    nodes: boxcar::Vec<RowNode<R>>,
     roots: Box<[RowId]>,
+    /// One for each column.
     cells: Vec<Getter<M, R, Value>>,
-    arguments: Vec<Getter<M, R, Option<String>>>,
+    /// One for each binding.
+    commands: Vec<Getter<M, R, Option<Command>>>,
     children: Option<Getter<M, R, Vec<R>>>,
     has_children: Option<Getter<M, R, bool>>,
     is_walked: Option<Getter<M, R, bool>>,
     is_indexed: Option<Getter<M, R, bool>>,
     is_minor: Option<Getter<M, R, bool>>,
+    is_explanation: Option<Getter<M, R, bool>>,
     key: Option<Getter<M, R, String>>,
     pairing_key: Option<Getter<M, R, PairingKey>>,
     status: Option<Getter<M, R, RowStatus>>,
@@ -52,6 +68,7 @@ struct Typed<M, R> {
     emphasis: Option<Getter<M, R, Emphasis>>,
 }
 
+/// Declares, for each name, a method of `Table` that stores the closure of that name.
 macro_rules! setters {
     ($($(#[$doc:meta])* $name:ident -> $result:ty;)*) => {
         $($(#[$doc])*
@@ -64,18 +81,20 @@ macro_rules! setters {
 }
 
 impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
+    /// Starts a table with these top rows.
     pub fn new(model: &Arc<M>, roots: impl IntoIterator<Item = R>) -> Self {
-        let mut rows = Typed {
+        let mut rows = TypedRows {
             model: model.clone(),
             nodes: boxcar::Vec::new(),
             roots: Box::default(),
             cells: Vec::new(),
-            arguments: Vec::new(),
+            commands: Vec::new(),
             children: None,
             has_children: None,
             is_walked: None,
             is_indexed: None,
             is_minor: None,
+            is_explanation: None,
             key: None,
             pairing_key: None,
             status: None,
@@ -89,7 +108,7 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         Table {
             rows,
             columns: Vec::new(),
-            commands: Vec::new(),
+            bindings: Vec::new(),
             summary: String::new(),
             notes: Vec::new(),
             empty: "Nothing to show in this view.".into(),
@@ -100,36 +119,60 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         }
     }
 
+    /// Adds a column, with the closure that gives its cells.
     pub fn column<V: Into<Value>>(
         mut self,
         column: Column,
         get: impl Fn(&M, &R) -> V + Send + Sync + 'static,
     ) -> Self {
         self.columns.push(column);
-        self.rows
-            .cells
-            .push(Box::new(move |model, row| get(model, row).into()));
+        let cell = move |model: &M, row: &R| get(model, row).into();
+        self.rows.cells.push(Box::new(cell));
         self
     }
 
-    /// `argument` gives what the command acts on in a row, or `None` where it does not apply.
-    pub fn command(
-        mut self,
-        command: Command,
-        argument: impl Fn(&M, &R) -> Option<String> + Send + Sync + 'static,
+    /// Adds a key whose command needs no row.
+    pub fn command(self, shortcut: Shortcut, command: impl SubjectCommand<Subject = M>) -> Self {
+        let source = CommandSource::Fixed(Command::new(command));
+        self.bind(Binding { shortcut, source }, |_, _| None)
+    }
+
+    /// Adds a key whose command comes from the selected row. `get` gives `None` where it does not apply.
+    pub fn row_command<C: SubjectCommand<Subject = M>>(
+        self,
+        shortcut: Shortcut,
+        get: impl Fn(&M, &R) -> Option<C> + Send + Sync + 'static,
     ) -> Self {
-        self.commands.push(command);
-        self.rows.arguments.push(Box::new(argument));
+        let source = CommandSource::Row;
+        self.bind(Binding { shortcut, source }, move |model, row| {
+            get(model, row).map(Command::new)
+        })
+    }
+
+    /// Adds a key that asks a question, and whose command `parse` makes from the answer.
+    pub fn prompted_command<C: SubjectCommand<Subject = M>>(
+        self,
+        shortcut: Shortcut,
+        question: &'static str,
+        parse: fn(&str) -> Result<C>,
+    ) -> Self {
+        let parse = Arc::new(move |answer: &str| parse(answer).map(Command::new));
+        let source = CommandSource::Prompt { question, parse };
+        self.bind(Binding { shortcut, source }, |_, _| None)
+    }
+
+    /// Adds a key of any kind. A comparison takes over another view's keys with this.
+    pub(super) fn bind(
+        mut self,
+        binding: Binding,
+        of_row: impl Fn(&M, &R) -> Option<Command> + Send + Sync + 'static,
+    ) -> Self {
+        self.bindings.push(binding);
+        self.rows.commands.push(Box::new(of_row));
         self
     }
 
-    /// Commands that need no row.
-    pub fn commands(self, commands: impl IntoIterator<Item = Command>) -> Self {
-        commands
-            .into_iter()
-            .fold(self, |table, command| table.command(command, |_, _| None))
-    }
-
+    // Each of these answers the method of `Rows` that has its name.
     setters! {
         children -> Vec<R>;
         /// Worth giving where `children` is costly; drawing a row asks for it.
@@ -137,6 +180,7 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         is_walked -> bool;
         is_indexed -> bool;
         is_minor -> bool;
+        is_explanation -> bool;
         key -> String;
         pairing_key -> PairingKey;
         status -> RowStatus;
@@ -147,44 +191,46 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         emphasis -> Emphasis;
     }
 
-    pub fn summary(self, summary: impl Into<String>) -> Self {
-        Table {
-            summary: summary.into(),
-            ..self
-        }
-    }
-
-    pub fn notes(mut self, tone: Tone, notes: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.notes
-            .extend(notes.into_iter().map(|note| Line::new(note, tone)));
+    pub fn summary(mut self, summary: impl Into<String>) -> Self {
+        self.summary = summary.into();
         self
     }
 
-    pub fn when_empty(self, empty: impl Into<String>) -> Self {
-        Table {
-            empty: empty.into(),
-            ..self
+    pub fn note(mut self, tone: Tone, note: impl Into<String>) -> Self {
+        self.notes.push(Line::new(note, tone));
+        self
+    }
+
+    pub fn notes(mut self, tone: Tone, notes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        for note in notes {
+            self = self.note(tone, note);
         }
+        self
     }
 
-    pub fn flat_in_data(self) -> Self {
-        Table { flat: true, ..self }
+    /// Sets what is shown in place of the rows when there are none.
+    pub fn when_empty(mut self, empty: impl Into<String>) -> Self {
+        self.empty = empty.into();
+        self
     }
 
-    pub fn open_levels(self, open_levels: usize) -> Self {
-        Table {
-            open_levels,
-            ..self
-        }
+    /// Has JSON and CSV list children beside their parents.
+    pub fn flat_in_data(mut self) -> Self {
+        self.flat = true;
+        self
     }
 
-    pub fn figure(self, figure: Figure) -> Self {
-        Table {
-            figure: Some(figure),
-            ..self
-        }
+    pub fn open_levels(mut self, open_levels: usize) -> Self {
+        self.open_levels = open_levels;
+        self
     }
 
+    pub fn figure(mut self, figure: Figure) -> Self {
+        self.figure = Some(figure);
+        self
+    }
+
+    /// Has a comparison rank the rows by the verdicts that flipped at and below them.
     pub fn counts_flips(mut self) -> Self {
         self.comparing.counts_flips = true;
         self
@@ -195,69 +241,59 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         self
     }
 
-    /// Rows from this depth on keep their order in a comparison.
+    /// Has rows from this depth on keep their order in a comparison.
     pub fn ordered_from(mut self, depth: usize) -> Self {
         self.comparing.ordered_from = Some(depth);
         self
     }
 
     pub fn finish(self) -> View {
-        let Table {
-            rows,
-            columns,
-            commands,
-            summary,
-            notes,
-            empty,
-            flat,
-            open_levels,
-            figure,
-            comparing,
-        } = self;
         View {
-            rows: Box::new(rows),
-            columns,
-            commands,
-            summary,
-            notes,
-            empty,
-            flat,
-            open_levels,
-            figure,
-            comparing,
+            rows: Box::new(self.rows),
+            columns: self.columns,
+            bindings: self.bindings,
+            summary: self.summary,
+            notes: self.notes,
+            empty: self.empty,
+            flat: self.flat,
+            open_levels: self.open_levels,
+            figure: self.figure,
+            comparing: self.comparing,
         }
     }
 }
 
-impl<M, R> Typed<M, R> {
+impl<M, R> TypedRows<M, R> {
     fn add(&self, parent: Option<RowId>, rows: impl IntoIterator<Item = R>) -> Box<[RowId]> {
-        let add = |row| {
-            RowId(self.nodes.push(Node {
+        let add_one = |row| {
+            let index = self.nodes.push(RowNode {
                 row,
                 parent,
                 children: Lazy::new(),
-            }) as u32)
+            });
+            RowId(index as u32)
         };
-        rows.into_iter().map(add).collect()
+        rows.into_iter().map(add_one).collect()
     }
 
+    /// What `getter` says of the row, if the table has such a closure.
     fn get<T>(&self, getter: &Option<Getter<M, R, T>>, row: RowId) -> Option<T> {
-        getter
-            .as_ref()
-            .map(|get| get(&self.model, &self.nodes[row.index()].row))
+        let get = getter.as_ref()?;
+        Some(get(&self.model, &self.nodes[row.index()].row))
     }
 }
 
-impl<M: Send + Sync, R: Send + Sync> Rows for Typed<M, R> {
+impl<M: Send + Sync, R: Send + Sync> Rows for TypedRows<M, R> {
     fn children(&self, parent: Option<RowId>) -> &[RowId] {
         let Some(row) = parent else {
             return &self.roots;
         };
-        if self.children.is_none() {
+        let Some(children_of) = &self.children else {
             return &[];
-        }
-        let make = || self.add(parent, self.get(&self.children, row).unwrap_or_default());
-        self.nodes[row.index()].children.get_or_init(make)
+        };
+        let node = &self.nodes[row.index()];
+        node.children
+            .get_or_init(|| self.add(parent, children_of(&self.model, &node.row)))
     }
 
     fn is_tree(&self) -> bool {
@@ -265,8 +301,10 @@ impl<M: Send + Sync, R: Send + Sync> Rows for Typed<M, R> {
     }
 
     fn has_children(&self, row: RowId) -> bool {
-        self.get(&self.has_children, row)
-            .unwrap_or_else(|| !Rows::children(self, Some(row)).is_empty())
+        match self.get(&self.has_children, row) {
+            Some(answer) => answer,
+            None => !Rows::children(self, Some(row)).is_empty(),
+        }
     }
 
     fn parent(&self, row: RowId) -> Option<RowId> {
@@ -281,16 +319,20 @@ impl<M: Send + Sync, R: Send + Sync> Rows for Typed<M, R> {
         self.get(&self.is_indexed, row).unwrap_or(true)
     }
 
+    fn is_minor(&self, row: RowId) -> bool {
+        self.get(&self.is_minor, row).unwrap_or(false)
+    }
+
+    fn is_explanation(&self, row: RowId) -> bool {
+        self.get(&self.is_explanation, row).unwrap_or(false)
+    }
+
     fn cell(&self, row: RowId, column: usize) -> Value {
         self.cells[column](&self.model, &self.nodes[row.index()].row)
     }
 
     fn key(&self, row: RowId) -> Option<String> {
         self.get(&self.key, row)
-    }
-
-    fn is_minor(&self, row: RowId) -> bool {
-        self.get(&self.is_minor, row).unwrap_or(false)
     }
 
     fn pairing_key(&self, row: RowId) -> Option<PairingKey> {
@@ -321,7 +363,7 @@ impl<M: Send + Sync, R: Send + Sync> Rows for Typed<M, R> {
         self.get(&self.emphasis, row).unwrap_or_default()
     }
 
-    fn argument(&self, row: RowId, command: usize) -> Option<String> {
-        self.arguments[command](&self.model, &self.nodes[row.index()].row)
+    fn command(&self, row: RowId, binding: usize) -> Option<Command> {
+        self.commands[binding](&self.model, &self.nodes[row.index()].row)
     }
 }

@@ -1,112 +1,108 @@
-//! The present build and the earlier ones, each with its own files.
+//! The present build and the older ones, each with its own files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::load::load;
-use super::{BuildInputs, NamedPane, Progress, Request, Source};
+use super::request::{BuildInputs, Request};
+use super::source::Source;
+use crate::error::Error;
 use crate::input::{self, InputFile, Origin};
+use crate::loading::{BuildRole, Purpose};
+use crate::task::Task;
+use crate::view::NamedPane;
 use crate::view::format::counted;
-use crate::{inlining, timing};
 
+/// One loaded build.
 pub struct Build {
+    /// What the user knows it by, such as its folder.
     pub label: String,
+    /// Whether any path was named for it. `replay --lint` alone names none, and needs none.
+    has_origins: bool,
     pub sources: Arc<Vec<Source>>,
+    /// One for each subject, not compared with anything.
     pub panes: Vec<NamedPane>,
 }
 
 impl Build {
-    /// `replay --lint` alone names no input, and needs none.
+    /// Whether paths were named, and no compiler output could be loaded from them.
     pub fn is_empty(&self) -> bool {
-        !self.label.is_empty()
-            && !self
-                .sources
-                .iter()
-                .any(|source| source.is_loaded() && source.formats != ["settings"])
+        let is_output = |source: &Source| source.is_loaded() && !source.serves(Purpose::Settings);
+        self.has_origins && !self.sources.iter().any(is_output)
     }
 
-    pub fn errors(&self) -> Vec<String> {
-        let is_fatal = |source: &&Source| source.is_error() || (source.named && self.is_empty());
-        let mut errors: Vec<_> = self
-            .sources
-            .iter()
-            .filter(is_fatal)
-            .filter_map(Source::problem)
-            .collect();
-        if errors.is_empty() && self.is_empty() {
-            errors.push(format!(
-                "{}: no compiler output recognised among {}",
-                self.label,
-                counted(self.sources.len(), "file")
-            ));
+    /// Why it cannot be used as it was asked for, an error for each input.
+    pub fn errors(&self) -> Vec<Error> {
+        let is_empty = self.is_empty();
+        let mut errors = Vec::new();
+        for source in self.sources.iter() {
+            if source.is_error() || (source.named && is_empty) {
+                errors.extend(source.problem().map(Error::new));
+            }
+        }
+        if errors.is_empty() && is_empty {
+            let files = counted(self.sources.len(), "file");
+            errors.push(Error::new(format!(
+                "{}: no compiler output recognised among {files}",
+                self.label
+            )));
         }
         errors
     }
 }
 
-/// The earlier builds in order, and then the present one.
-pub fn load_all(request: &Request, progress: &Progress) -> Vec<Build> {
-    progress.report("Listing files".into());
-    let all: Vec<BuildInputs> = request
-        .earlier
-        .iter()
-        .cloned()
-        .chain([BuildInputs::new(request.origins.clone())])
-        .collect();
-    let found: Vec<_> = all.iter().map(|build| discover(build, request)).collect();
-    progress.expect(found.iter().map(Vec::len).sum());
-    // An earlier build is only compared with: nothing is replayed in it, and it is narrowed later, as far as it can be.
-    let timing = timing::Options {
-        unit: None,
-        within: None,
-        ..request.timing.clone()
-    };
-    let earlier = Request {
-        timing,
-        inlining: inlining::Options {
-            replay: None,
-            ..request.inlining.clone()
-        },
-        ..request.clone()
-    };
-    let build =
-        |(index, (BuildInputs { label, .. }, found)): (usize, (BuildInputs, Vec<InputFile>))| {
-            let is_present = index == request.earlier.len();
-            let (sources, panes) = load(
-                if is_present { request } else { &earlier },
-                &found,
-                is_present,
-                progress,
-            );
-            Build {
-                label,
-                sources: Arc::new(sources),
-                panes,
-            }
+/// Loads the older builds in order, and then the present one.
+pub fn load_all(request: &Request, task: &Task) -> Vec<Build> {
+    task.progress.set_activity("Listing files");
+    let mut all = request.older.clone();
+    all.push(BuildInputs::new(request.origins.clone()));
+    let files: Vec<_> = all.iter().map(|build| discover(build, request)).collect();
+    task.progress.set_total(files.iter().map(Vec::len).sum());
+
+    let mut builds = Vec::new();
+    for (inputs, files) in all.into_iter().zip(files) {
+        let role = if request.older.is_empty() {
+            BuildRole::Alone
+        } else if builds.len() < request.older.len() {
+            BuildRole::Older
+        } else {
+            BuildRole::Present
         };
-    all.into_iter().zip(found).enumerate().map(build).collect()
+        let loaded = load(request, &files, role, task);
+        builds.push(Build {
+            label: inputs.label,
+            has_origins: !inputs.origins.is_empty(),
+            sources: Arc::new(loaded.sources),
+            panes: loaded.panes,
+        });
+    }
+    builds
 }
 
 /// A build that lies in a folder within this one's, as in `passlens . --baseline old/`, is no part of it.
 fn discover(build: &BuildInputs, request: &Request) -> Vec<InputFile> {
-    fn folders<'a>(origins: impl Iterator<Item = &'a Origin>) -> Vec<PathBuf> {
-        origins
-            .filter_map(|origin| origin.file()?.canonicalize().ok())
-            .filter(|path| path.is_dir())
-            .collect()
-    }
-    let (own, mut others) = (
-        folders(build.origins.iter()),
-        folders(request.all_origins()),
-    );
+    let own = folders(build.origins.iter());
+    let mut others = folders(request.all_origins());
     others.retain(|other| !own.iter().any(|own| own.starts_with(other)));
-    let mut found = input::discover(&build.origins);
-    let is_others = |path: &Path| {
-        path.canonicalize()
-            .is_ok_and(|path| others.iter().any(|other| path.starts_with(other)))
-    };
-    found.retain(|found| {
-        found.named || others.is_empty() || !found.origin.file().is_some_and(is_others)
-    });
-    found
+    let mut files = input::discover(&build.origins);
+    if !others.is_empty() {
+        files.retain(|file| file.named || !lies_in_any(&file.origin, &others));
+    }
+    files
+}
+
+/// The real paths of those origins that are folders.
+fn folders<'a>(origins: impl Iterator<Item = &'a Origin>) -> Vec<PathBuf> {
+    origins
+        .filter_map(real_path)
+        .filter(|path| path.is_dir())
+        .collect()
+}
+
+fn lies_in_any(origin: &Origin, folders: &[PathBuf]) -> bool {
+    real_path(origin).is_some_and(|path| folders.iter().any(|folder| path.starts_with(folder)))
+}
+
+fn real_path(origin: &Origin) -> Option<PathBuf> {
+    origin.file()?.canonicalize().ok()
 }

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use fuzzy_matcher::skim::SkimMatcherV2;
 use rayon::prelude::*;
 
-use super::Panes;
 use crate::symbols::signature::brief;
+use crate::task::Cancel;
+use crate::view::NamedPane;
 use crate::view::compare::{BASELINE, RowStatus};
 use crate::view::{
-    Cancel, Column, Link, PaneId, Query, Role, RowId, Table, Value, View, ViewInfo, searched_text,
-    walk,
+    Column, Link, PaneId, Query, Role, RowId, Table, Value, View, ViewInfo, searched_text, walk,
 };
 
 /// Scoring costs microseconds a name, so only this many candidates get it: substring hits first, then the shortest.
@@ -86,20 +86,24 @@ impl Hit {
     }
 
     pub fn link(&self) -> Link {
-        Link::to(self.shelf.pane, self.shelf.info.name).row(self.shelf.view.key(self.row))
+        Link::to_row(
+            self.shelf.pane,
+            self.shelf.info.name,
+            self.shelf.view.key(self.row),
+        )
     }
 }
 
 impl Index {
-    pub fn new(panes: &Panes) -> Self {
+    pub fn new(panes: &[NamedPane]) -> Self {
         let mut all = Vec::new();
         // The overview goes last: among equal hits a function is likelier to be meant than a file.
-        for (id, pane) in panes
+        for NamedPane { id, pane } in panes
             .iter()
             .cycle()
             .skip(1)
             .take(panes.len())
-            .filter(|(_, pane)| pane.how_to_fill().is_none())
+            .filter(|named| !named.pane.is_empty())
         {
             for index in [Role::Indexed, Role::IdsIndexed]
                 .into_iter()
@@ -133,7 +137,7 @@ impl Index {
                 };
                 all.par_extend(
                     walk(view, &Cancel::default())
-                        .0
+                        .rows
                         .into_par_iter()
                         .filter_map(hit),
                 );
@@ -215,7 +219,7 @@ impl Hits {
         let is_compared = self.best.iter().any(|hit| hit.status().is_some());
         let mut table = Table::new(&Arc::new(()), self.best)
             .when_empty("Nothing matches.")
-            .column(Column::text("pane", "Pane"), |_, hit| hit.pane().key())
+            .column(Column::text("pane", "Pane"), |_, hit| hit.pane().key)
             .column(Column::text("view", "View"), |_, hit| hit.view().name)
             .column(Column::count("value", "Value").for_people(), |_, hit| {
                 hit.measure()

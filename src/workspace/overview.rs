@@ -3,28 +3,39 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{LoadState, Panes, Source, function};
+use super::function;
+use super::source::{LoadState, Source};
+use crate::error::Error;
 use crate::input::FileLocation;
 use crate::symbols::{PairingKey, Position};
+use crate::view::NamedPane;
 use crate::view::format::counted;
 use crate::view::{
     self, Column, Compared, Details, Finding, Kind, Link, Pane, PaneId, Role, Subject, Table, Tone,
     Value, View, ViewDef,
 };
 
+pub const OVERVIEW: PaneId = PaneId::new("overview", "Overview");
+
+/// A pane that could not be set beside its baseline.
+pub struct Uncompared {
+    pub pane: PaneId,
+    pub reason: Error,
+}
+
 struct Overview {
     sources: Arc<Vec<Source>>,
-    panes: Vec<(PaneId, Arc<dyn Pane>)>,
+    panes: Vec<NamedPane>,
     /// The same beside their baselines, and why some are not.
-    compared: Vec<(PaneId, Arc<dyn Pane>)>,
-    uncompared: Vec<Finding>,
+    compared: Vec<NamedPane>,
+    uncompared: Vec<Uncompared>,
 }
 
 pub fn pane(
     sources: &Arc<Vec<Source>>,
-    panes: &Panes,
-    compared: &Panes,
-    uncompared: Vec<Finding>,
+    panes: &[NamedPane],
+    compared: &[NamedPane],
+    uncompared: Vec<Uncompared>,
 ) -> Arc<dyn Pane> {
     view::pane::<Overview>(Overview {
         sources: sources.clone(),
@@ -45,7 +56,7 @@ impl Subject for Overview {
 }
 
 fn source_link(source: &Source) -> Link {
-    Link::to(PaneId::Overview, "sources").row(&source.path)
+    Link::to_row(OVERVIEW, "sources", &source.path)
 }
 
 fn findings(overview: &Arc<Overview>) -> View {
@@ -82,20 +93,24 @@ fn findings(overview: &Arc<Overview>) -> View {
         overview
             .compared
             .iter()
-            .flat_map(|(_, pane)| pane.changes())
+            .flat_map(|named| named.pane.changes())
             .map(|finding| ("Change", finding)),
     );
-    rows.extend(
-        overview
-            .uncompared
-            .iter()
-            .map(|finding| (finding.link.pane.title(), finding.clone())),
-    );
-    for (id, pane) in &overview.panes {
+    rows.extend(overview.uncompared.iter().map(|one| {
+        (
+            one.pane.title,
+            Finding::new(
+                Tone::Warning,
+                format!("Not compared: {}", one.reason),
+                Link::to_pane(one.pane),
+            ),
+        )
+    }));
+    for NamedPane { id, pane } in &overview.panes {
         rows.extend(
             pane.findings()
                 .into_iter()
-                .map(|finding| (id.title(), finding)),
+                .map(|finding| (id.title, finding)),
         );
     }
     let mut by_format: BTreeMap<String, Vec<&Source>> = BTreeMap::new();
@@ -104,7 +119,7 @@ fn findings(overview: &Arc<Overview>) -> View {
             .entry(if source.formats.is_empty() {
                 "empty".into()
             } else {
-                source.formats.join(" + ")
+                source.format_names().join(" + ")
             })
             .or_default()
             .push(source);
@@ -130,7 +145,7 @@ fn findings(overview: &Arc<Overview>) -> View {
     }
     let passed: Vec<_> = sources
         .iter()
-        .filter(|source| matches!(source.status, LoadState::PassedOver(_)) && !source.named)
+        .filter(|source| matches!(source.state, LoadState::PassedOver(_)) && !source.named)
         .collect();
     if let Some(first) = passed.first() {
         let text = format!(
@@ -155,7 +170,10 @@ fn findings(overview: &Arc<Overview>) -> View {
         )
         .link(|_, (_, finding)| Some(finding.link.clone()))
         .details(|_, (_, finding)| {
-            let mut details = Details::titled(finding.link.pane.title());
+            let mut details = Details::titled(match &finding.link {
+                Link::View(link) => link.pane.title,
+                _ => "",
+            });
             details.say(Tone::Plain, &finding.text);
             details.push(
                 view::Line::new("Enter goes there; Esc comes back.", Tone::Faint)
@@ -179,11 +197,11 @@ fn sources(overview: &Arc<Overview>) -> View {
     let all = &overview.sources;
     let mut order: Vec<usize> = (0..all.len()).collect();
     order.sort_by_key(|&index| {
-        matches!(all[index].status, LoadState::PassedOver(_)) && !all[index].named
+        matches!(all[index].state, LoadState::PassedOver(_)) && !all[index].named
     });
-    let reason = |source: &Source| match &source.status {
+    let reason = |source: &Source| match &source.state {
         LoadState::Loaded => None,
-        LoadState::PassedOver(reason) => Some(reason.clone()),
+        LoadState::PassedOver(reason) => Some(reason.to_string()),
         LoadState::Failed(fault) => Some(fault.note.message.clone()),
     };
     Table::new(all, order)
@@ -194,7 +212,7 @@ fn sources(overview: &Arc<Overview>) -> View {
         ))
         .column(
             Column::text("state", "State").compared(Compared::AsVerdict),
-            |all, &index| match all[index].status {
+            |all, &index| match all[index].state {
                 LoadState::Loaded => Value::toned(
                     "loaded",
                     if all[index].log.warnings.is_empty() {
@@ -219,7 +237,7 @@ fn sources(overview: &Arc<Overview>) -> View {
         })
         .column(
             Column::text("formats", "Formats").searched(),
-            |all, &index| Value::from_iter(all[index].formats.clone()),
+            |all, &index| Value::from_iter(all[index].format_names()),
         )
         .column(
             Column::text("message", "Why not").optional(),
@@ -231,10 +249,9 @@ fn sources(overview: &Arc<Overview>) -> View {
         .pairing_key(|all, &index| PairingKey::of_path(&all[index].path))
         .link(|all, &index| {
             all[index]
-                .panes
-                .first()
+                .pane
                 .filter(|_| all[index].is_loaded())
-                .map(|&pane| Link::to(pane, ""))
+                .map(Link::to_pane)
         })
         .position(|all, &index| {
             let line = all[index].log.warnings.iter().find_map(|note| {
@@ -255,7 +272,7 @@ fn sources(overview: &Arc<Overview>) -> View {
             let mut details = Details::titled(&source.path);
             details.field_if(
                 "Formats",
-                Some(source.formats.join(", ")).filter(|formats| !formats.is_empty()),
+                Some(source.format_names().join(", ")).filter(|formats| !formats.is_empty()),
             );
             details.field(
                 "Records",

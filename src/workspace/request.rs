@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use crate::input::{Limits, Origin};
 use crate::view::PaneId;
-use crate::{frames, graph, inlining, memprof, timing};
 
 /// The files of one build.
 #[derive(Clone)]
@@ -31,18 +30,14 @@ impl BuildInputs {
 pub struct Request {
     pub origins: Vec<Origin>,
     /// The builds to compare with, the oldest first. The last is the baseline.
-    pub earlier: Vec<BuildInputs>,
+    pub older: Vec<BuildInputs>,
     pub watches: bool,
     pub limits: Limits,
-    pub raw_names: bool,
+
     pub source_roots: Vec<PathBuf>,
     /// Files that only feed other panes are recognised but not read.
     pub only: Option<PaneId>,
-    pub frames: frames::Options,
-    pub matching: memprof::Options,
-    pub graph: graph::Options,
-    pub inlining: inlining::Options,
-    pub timing: timing::Options,
+    pub options: super::subjects::SubjectOptions,
 }
 
 macro_rules! built_in {
@@ -60,7 +55,7 @@ macro_rules! demo_build {
 
 impl Request {
     pub fn all_origins(&self) -> impl Iterator<Item = &Origin> {
-        self.earlier
+        self.older
             .iter()
             .flat_map(|build| &build.origins)
             .chain(&self.origins)

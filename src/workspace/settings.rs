@@ -1,46 +1,67 @@
 //! Finds and reads the settings file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{LoadState, Request, Source};
-use crate::input::{self, Origin};
+use super::request::Request;
+use super::source::{LoadState, Source, SourceFormat};
+use super::subjects::SUBJECTS;
+use crate::input::{self, Fault, Limits, Origin};
+use crate::loading::Purpose;
 use crate::settings::{self, FILE_NAME, Settings};
-use crate::view::PaneId;
 
-/// A file that cannot be read gives empty settings, and a source that says why.
-pub fn load(request: &Request) -> Option<(Settings, Source)> {
-    let named = || request.origins.iter().filter_map(Origin::file);
-    let is_about_stacks =
-        request.only.is_none_or(|pane| pane == PaneId::Frames) && named().next().is_some();
-    let candidates = named().map(|path| {
-        if path.ends_with(FILE_NAME) {
-            path.into()
-        } else {
-            path.join(FILE_NAME)
-        }
+/// The settings of a build, which are empty if there is no file or it cannot be read.
+#[derive(Default)]
+pub struct SettingsFile {
+    pub settings: Settings,
+    /// What became of the file, if there is one.
+    pub source: Option<Source>,
+}
+
+pub fn load(request: &Request) -> SettingsFile {
+    let Some(path) = find(request) else {
+        return SettingsFile::default();
+    };
+    let origin = Origin::File(path);
+    let mut source = Source::new(&origin, true);
+    source.formats.push(SourceFormat {
+        name: "settings",
+        purpose: Purpose::Settings,
     });
-    let found = || {
-        candidates
-            .chain([Path::new(FILE_NAME).into()])
-            .find(|path| is_about_stacks && path.is_file())
-    };
-    let origin = Origin::File(request.frames.config.clone().or_else(found)?);
-    let source = Source {
-        formats: vec!["settings"],
-        ..Source::new(&origin, true)
-    };
-    Some(
-        match input::open(&origin, request.limits, |_| false)
-            .and_then(|opened| settings::read(&opened.whole()))
-        {
-            Ok(settings) => (settings, source),
-            Err(fault) => (
-                Settings::default(),
-                Source {
-                    status: LoadState::Failed(fault),
-                    ..source
-                },
-            ),
-        },
-    )
+    let settings = read(&origin, request.limits).unwrap_or_else(|fault| {
+        source.state = LoadState::Failed(fault);
+        Settings::default()
+    });
+    SettingsFile {
+        settings,
+        source: Some(source),
+    }
+}
+
+fn read(origin: &Origin, limits: Limits) -> Result<Settings, Fault> {
+    let opened = input::open(origin, limits, |_| false)?;
+    settings::read(&opened.whole())
+}
+
+/// The file of `--config`, or else one among the named paths, in a named directory, or here.
+fn find(request: &Request) -> Option<PathBuf> {
+    if let Some(path) = request.options.settings_file() {
+        return Some(path.to_owned());
+    }
+    let is_wanted = SUBJECTS
+        .iter()
+        .any(|subject| subject.reads_settings && subject.is_needed_for(request.only));
+    let named: Vec<&Path> = request.origins.iter().filter_map(Origin::file).collect();
+    if !is_wanted || named.is_empty() {
+        return None;
+    }
+    let mut candidates = Vec::new();
+    for path in named {
+        if path.ends_with(FILE_NAME) {
+            candidates.push(path.to_owned());
+        } else {
+            candidates.push(path.join(FILE_NAME));
+        }
+    }
+    candidates.push(FILE_NAME.into());
+    candidates.into_iter().find(|path| path.is_file())
 }

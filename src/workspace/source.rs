@@ -1,59 +1,115 @@
 //! What became of each input.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use crate::input::{Fault, FileLocation, Log, Origin};
+use crate::loading::Purpose;
 use crate::view::{PaneId, format};
 
+/// One input, which is a file or a section of one, and what became of it.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// As shown to the user.
+    pub path: String,
+    /// `None` for standard input and the demo.
+    pub file: Option<PathBuf>,
+    /// The user named it; it did not merely lie in a directory. Only then is it an error to be of no use.
+    pub named: bool,
+    pub formats: Vec<SourceFormat>,
+    /// The pane that shows most of it.
+    pub pane: Option<PaneId>,
+    pub log: Log,
+    pub state: LoadState,
+}
+
+/// A format that was found in an input.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SourceFormat {
+    pub name: &'static str,
+    pub purpose: Purpose,
+}
+
+/// Whether an input was loaded, and if not, why.
 #[derive(Clone, Debug)]
 pub enum LoadState {
     Loaded,
-    /// Not for us, with the reason. Normal for most files of a build directory.
-    PassedOver(String),
-    /// Meant for us, but of no use.
+    /// It is not for us, as most files of a build directory are not.
+    PassedOver(PassedOver),
+    /// It is meant for us, but of no use.
     Failed(Fault),
 }
 
-#[derive(Clone, Debug)]
-pub struct Source {
-    pub path: String,
-    pub file: Option<PathBuf>,
-    pub named: bool,
-    pub formats: Vec<&'static str>,
-    pub panes: Vec<PaneId>,
-    pub log: Log,
-    pub status: LoadState,
+/// Why an input is not for us.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PassedOver {
+    /// It is text, and none of it is of a known format. So is the log of a build without warnings.
+    NothingFound,
+    /// Any other reason, in words for the user.
+    Because(String),
+}
+
+impl PassedOver {
+    pub fn because(reason: impl Into<String>) -> Self {
+        PassedOver::Because(reason.into())
+    }
+}
+
+impl fmt::Display for PassedOver {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            PassedOver::NothingFound => "no compiler output that passlens reads was found in it",
+            PassedOver::Because(reason) => reason,
+        })
+    }
 }
 
 impl Source {
     pub fn new(origin: &Origin, named: bool) -> Self {
-        let (formats, panes, log) = Default::default();
         Source {
             path: origin.label(),
             file: origin.file().map(Into::into),
             named,
-            formats,
-            panes,
-            log,
-            status: LoadState::Loaded,
+            formats: Vec::new(),
+            pane: None,
+            log: Log::default(),
+            state: LoadState::Loaded,
         }
     }
 
     pub fn is_loaded(&self) -> bool {
-        matches!(self.status, LoadState::Loaded)
+        matches!(self.state, LoadState::Loaded)
     }
 
-    /// The user asked for this file, and it cannot be used.
+    pub fn is_passed_over(&self) -> bool {
+        matches!(self.state, LoadState::PassedOver(_))
+    }
+
+    pub fn has_failed(&self) -> bool {
+        matches!(self.state, LoadState::Failed(_))
+    }
+
+    pub fn format_names(&self) -> Vec<&'static str> {
+        self.formats.iter().map(|format| format.name).collect()
+    }
+
+    /// Whether one of its formats has this purpose.
+    pub fn serves(&self, purpose: Purpose) -> bool {
+        self.formats.iter().any(|format| format.purpose == purpose)
+    }
+
+    /// Whether the user asked for this input, and it cannot be used.
     pub fn is_error(&self) -> bool {
-        self.named
-            && !matches!(
-                self.status,
-                LoadState::Loaded | LoadState::Failed(Fault { cut_off: true, .. })
-            )
+        match &self.state {
+            LoadState::Loaded => false,
+            LoadState::PassedOver(_) => self.named,
+            LoadState::Failed(fault) => self.named && !fault.cut_off,
+        }
     }
 
+    /// Why it was not loaded, after its path.
     pub fn problem(&self) -> Option<String> {
-        match &self.status {
+        match &self.state {
             LoadState::Loaded => None,
             LoadState::PassedOver(reason) => Some(format!("{}: {reason}", self.path)),
             LoadState::Failed(fault) => Some(fault.note.at(&self.path)),
@@ -61,37 +117,31 @@ impl Source {
     }
 
     /// Turns line numbers within a section into those of its file.
-    pub fn shift_lines(&mut self, by: usize) {
-        let fault = if let LoadState::Failed(fault) = &mut self.status {
-            Some(&mut fault.note)
-        } else {
-            None
-        };
-        for note in self.log.warnings.iter_mut().chain(fault) {
-            if let FileLocation::Line(line) = &mut note.location {
-                *line += by;
+    pub fn shift_lines(&mut self, lines_before: usize) {
+        let shift = |location: &mut FileLocation| {
+            if let FileLocation::Line(line) = location {
+                *line += lines_before;
             }
+        };
+        for note in &mut self.log.warnings {
+            shift(&mut note.location);
+        }
+        if let LoadState::Failed(fault) = &mut self.state {
+            shift(&mut fault.note.location);
         }
     }
 
+    /// All that the user should hear of it, each line after its path.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings: Vec<_> = self
-            .log
-            .warnings
-            .iter()
-            .map(|note| note.at(&self.path))
-            .collect();
+        let notes = self.log.warnings.iter();
+        let mut warnings: Vec<String> = notes.map(|note| note.at(&self.path)).collect();
         if self.log.skipped > warnings.len() {
-            warnings.push(format!(
-                "{}: {} skipped in all",
-                self.path,
-                format::counted(self.log.skipped, "record")
-            ));
+            let skipped = format::counted(self.log.skipped, "record");
+            warnings.push(format!("{}: {skipped} skipped in all", self.path));
         }
-        warnings.extend(
-            self.problem()
-                .filter(|_| self.named || matches!(self.status, LoadState::Failed(_))),
-        );
+        if self.named || self.has_failed() {
+            warnings.extend(self.problem());
+        }
         warnings
     }
 }

@@ -44,7 +44,13 @@ fn origin(request: &Request, file: &str) -> Option<Origin> {
 }
 
 /// Adds nothing where the file or the line is not there.
-pub fn quote(request: &Request, at: &Position, details: &mut Details) {
+pub fn quote(request: &Request, at: &Position) -> Details {
+    let mut details = Details::default();
+    add_quote(request, at, &mut details);
+    details
+}
+
+fn add_quote(request: &Request, at: &Position, details: &mut Details) {
     let limits = Limits {
         size: LARGEST,
         ..request.limits

@@ -9,8 +9,10 @@ use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use rustc_hash::FxHashSet;
 
-use super::{Progress, Request, Source, Workspace};
+use super::{Request, Workspace, source::Source};
+use crate::error::Error;
 use crate::input::{self, Origin};
+use crate::task::Task;
 
 /// A build writes in bursts, so a load waits for this much quiet, but no longer than `PATIENCE` in all.
 const QUIET: Duration = Duration::from_millis(250);
@@ -58,14 +60,14 @@ fn absolute(path: &Path) -> PathBuf {
 
 impl Watcher {
     /// To be made before the first load, so that no change falls between the two.
-    pub fn new(request: Arc<Request>, output: Option<&Path>) -> Result<Self, String> {
+    pub fn new(request: Arc<Request>, output: Option<&Path>) -> Result<Self, Error> {
         let named = request
             .all_origins()
             .filter_map(Origin::file)
-            .chain(request.frames.config.as_deref());
+            .chain(request.options.settings_file());
         let roots: Vec<PathBuf> = named.map(absolute).collect();
         if roots.is_empty() {
-            return Err("--watch needs a file or a directory".into());
+            return Err(Error::new("--watch needs a file or a directory"));
         }
         let ((sender, events), ours) = (mpsc::channel(), roots.clone());
         let forward = move |event: notify::Result<Event>| {
@@ -80,7 +82,7 @@ impl Watcher {
             });
             event.into_iter().for_each(|event| drop(sender.send(event)));
         };
-        let cannot = |error: notify::Error| format!("cannot watch the inputs: {error}");
+        let cannot = |error: notify::Error| Error::new(format!("cannot watch the inputs: {error}"));
         let watcher = notify::recommended_watcher(forward).map_err(cannot)?;
         let (stamps, open, unsettled) = Default::default();
         let mut watcher = Watcher {
@@ -181,7 +183,7 @@ impl Iterator for Watcher {
             let stamps = self.stamps();
             if stamps != self.stamps || !was_open.is_subset(&self.open) {
                 self.stamps = stamps;
-                let workspace = Workspace::load(&self.request, &Progress::default());
+                let workspace = Workspace::load(&self.request, &Task::default());
                 self.unsettled = Some(workspace.clone());
                 return Some(Rebuilt {
                     workspace,
@@ -219,8 +221,8 @@ impl Rebuilt {
             before.is_loaded() && now.log.records < before.log.records && (is_damaged || is_open())
         };
         let emptied = shown.panes().iter().zip(self.workspace.panes());
-        let mut emptied = emptied.filter(|((_, before), (_, now))| {
-            !self.is_settled && before.how_to_fill().is_none() && now.how_to_fill().is_some()
+        let mut emptied = emptied.filter(|(before, now)| {
+            !self.is_settled && !before.pane.is_empty() && now.pane.is_empty()
         });
         let cut = shown
             .all_sources()
@@ -229,13 +231,14 @@ impl Rebuilt {
         cut.or_else(|| {
             emptied
                 .next()
-                .map(|((id, _), _)| format!("the inputs of {} are gone", id.title()))
+                .map(|(before, _)| format!("the inputs of {} are gone", before.id.title))
         })
         .or_else(|| {
             self.workspace
                 .errors()
                 .into_iter()
                 .find(|_| self.workspace.is_useless())
+                .map(|error| error.to_string())
         })
     }
 }
@@ -250,7 +253,7 @@ mod tests {
         let write =
             |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
         let request = Arc::new(crate::cli::request(&[folder.path().to_str().unwrap()]).unwrap());
-        let load = || Workspace::load(&request, &Progress::default());
+        let load = || Workspace::load(&request, &Task::default());
         write("a.su", "a.c:1:1:f\t8\tstatic\n");
         write("b.su", "b.c:1:1:g\t8\tstatic\n");
         let shown = load();

@@ -10,10 +10,8 @@ use crate::binary::code::{self, Callee};
 use crate::binary::functions::Layout;
 use crate::binary::{elf, unwind};
 use crate::frames::model::{Binding, Call, Evidence, Record, Target};
-use crate::input::{Cursor, Fault, FileLocation, Input, Log};
+use crate::input::{Cursor, Fault, FileLocation, Log};
 use crate::symbols::{Name, Position};
-
-pub use crate::binary::elf::probe;
 
 /// rustc and LTO name a unit of their own instead, such as `app.6d81b68c-cgu.0` or `ld-temp.o`.
 fn is_source(file: &str) -> bool {
@@ -22,9 +20,9 @@ fn is_source(file: &str) -> bool {
     })
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
-    let file = elf::parse(input.bytes)?;
-    let (layout, source) = (Layout::new(&file), Arc::from(input.path));
+pub fn read(object: &elf::Object, log: &mut Log) -> Result<Vec<Record>, Fault> {
+    let file = &object.file;
+    let (layout, source) = (Layout::new(file), Arc::from(object.path));
     if layout.functions.is_empty() && !layout.is_relocatable() {
         return Err(Fault::file(
             "it is stripped, and has no function symbols; give the file from before `strip`, or link without -s",

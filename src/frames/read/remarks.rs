@@ -11,30 +11,52 @@
 use std::sync::Arc;
 
 use crate::frames::model::{Evidence, Qualifier, Record, Slot};
-use crate::input::{Fault, Input, Log, scan};
+use crate::input::{Input, Log, scan};
 use crate::llvm::remarks::{self, Remark};
+use crate::loading::{Part, RemarkReader, UnknownForm};
 use crate::symbols::{Name, Position};
 
 const SIZE: &str = " stack bytes in function";
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line(SIZE, |line| remarks::from_text(line).is_some())
+    input.has_line(SIZE, |line| remarks::text::parse(line).is_some())
         || input.has_line("Offset: [SP", |line| slot(line.trim()).is_some())
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
-    let (mut collector, mut position) = (Collector::new(input.path, Evidence::TextRemark), None);
-    for (number, line) in input.lines() {
-        match remarks::from_text(line) {
-            Some(remark) if remark.message.contains(SIZE) && !collector.size(&remark) => {
-                log.skip(number, "expected N stack bytes in function 'SYMBOL'")
-            }
-            Some(remark) => position = remark.position,
-            None => collector.layout(line.split(" [-Rpass").next().unwrap_or(line), &position),
+pub fn start(path: &str) -> Box<dyn RemarkReader> {
+    Box::new(TextFrameRemarks {
+        collector: Collector::new(path, Evidence::TextRemark),
+        position: None,
+    })
+}
+
+/// The reader of one log.
+struct TextFrameRemarks {
+    collector: Collector,
+    /// That of the latest remark. A layout's lines follow their remark, and have none.
+    position: Option<Position>,
+}
+
+impl RemarkReader for TextFrameRemarks {
+    fn read_remark(&mut self, remark: &Remark) -> Result<(), UnknownForm> {
+        if remark.message.contains(SIZE) && !self.collector.size(remark) {
+            return Err(UnknownForm("expected N stack bytes in function 'SYMBOL'"));
         }
+        self.position = remark.position.clone();
+        Ok(())
     }
-    log.records += collector.records.len();
-    Ok(collector.records)
+
+    fn read_other_line(&mut self, line: &str) {
+        self.collector.layout(
+            line.split(" [-Rpass").next().unwrap_or(line),
+            &self.position,
+        );
+    }
+
+    fn finish(self: Box<Self>, log: &mut Log) -> Part {
+        log.records += self.collector.records.len();
+        Part::new(self.collector.records)
+    }
 }
 
 fn slot(line: &str) -> Option<Slot> {
@@ -89,7 +111,7 @@ impl Collector {
 
     /// False if it gives no size.
     pub fn size(&mut self, remark: &Remark) -> bool {
-        let Some((bytes, rest)) = scan::number(&remark.message) else {
+        let Some((bytes, rest)) = scan::number(remark.message) else {
             return false;
         };
         let symbol = rest

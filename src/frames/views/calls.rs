@@ -39,7 +39,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
         ),
     )
     .summary("Each function's depth, with its callees ↓ and callers ↑")
-    .column(Column::text("bound", "").for_people(), |frames, row| {
+    .column(Column::minimum_mark(), |frames, row| {
         (!frames.depths().is_bounded(row.function)).then_some("at least")
     })
     .column(

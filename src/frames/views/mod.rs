@@ -11,6 +11,7 @@ use super::depth::Depths;
 use super::model::{Evidence, Record};
 use super::program::{Gap, Inputs, Program};
 use super::statements::{self, Root};
+use crate::error::Error;
 use crate::lazy::Lazy;
 use crate::llvm::ir::Module;
 use crate::settings::Settings;
@@ -18,8 +19,8 @@ use crate::symbols::PairingKey;
 use crate::view::compare::Coverage;
 use crate::view::format::{count, counted};
 use crate::view::{
-    Aligned, Finding, IndexColumn, Link, PageSection, PaneId, Role, RowPosition, Subject, Tone,
-    Value, ViewDef,
+    Aligned, Finding, IndexColumn, Link, PageSection, Role, RowPosition, Subject, Tone, Value,
+    ViewDef,
 };
 
 pub struct Frames {
@@ -140,7 +141,7 @@ impl Frames {
     }
 
     fn link(&self, view: &'static str, function: usize) -> Link {
-        Link::to(PaneId::Frames, view).row(self.key(function))
+        Link::to_row(crate::frames::PANE, view, self.key(function))
     }
 
     fn has_calls(&self) -> bool {
@@ -231,8 +232,8 @@ Frames shows how much stack each function takes, and how deep the stack can get.
         self.program.records.is_empty()
     }
 
-    fn refusal(&self) -> Option<String> {
-        self.refusal.clone()
+    fn refusal(&self) -> Option<Error> {
+        self.old_refusal().map(Error::new)
     }
 
     fn failed_checks(&self) -> Vec<String> {
@@ -261,37 +262,16 @@ Frames shows how much stack each function takes, and how deep the stack can get.
         .collect()
     }
 
-    fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
-        let has = |frames: &Frames| {
-            if frames.has_calls() {
-                "knows the calls"
-            } else {
-                "knows no calls"
-            }
-        };
-        let calls =
-            (self.has_calls() != present.has_calls() && !self.is_empty() && !present.is_empty())
-                .then(|| {
-                    format!(
-                        "{} and this build {}, so their depths cannot be compared",
-                        has(self),
-                        has(present)
-                    )
-                });
-        let footings = self
-            .footing()
-            .zip(present.footing())
-            .filter(|(own, other)| own != other);
-        let footing =
-            footings.map(|(own, other)| format!("measures {own}, and this build {other}"));
-        match (calls, footing) {
-            (Some(calls), _) if present.checks_budgets => Err(calls),
-            (_, Some(footing)) if footing.contains("locals") => Err(footing),
-            (calls, footing) => Ok(Aligned {
-                subject: None,
-                caveat: calls.or(footing),
-            }),
-        }
+    fn align(&self, present: &Self, label: &str) -> Result<Aligned<Self>, Error> {
+        let aligned = self
+            .old_align(present)
+            .map_err(|predicate| Error::new(format!("{label} {predicate}")))?;
+        Ok(Aligned {
+            caveat: aligned
+                .caveat
+                .map(|predicate| format!("{label} {predicate}.")),
+            ..aligned
+        })
     }
 
     fn findings(&self) -> Vec<Finding> {
@@ -303,10 +283,13 @@ Frames shows how much stack each function takes, and how deep the stack can get.
             .take(3)
             .map(|(root, text)| Finding::new(Tone::Bad, text, self.link("roots", root)))
             .collect();
-        findings.extend(
-            self.instrumentation()
-                .map(|text| Finding::new(Tone::Warning, text, Link::to(PaneId::Frames, "frames"))),
-        );
+        findings.extend(self.instrumentation().map(|text| {
+            Finding::new(
+                Tone::Warning,
+                text,
+                Link::to_view(crate::frames::PANE, "frames"),
+            )
+        }));
         findings.extend(listed.first().and_then(|&index| {
             let text = format!(
                 "Largest of {}: {} bytes in {}",
@@ -357,4 +340,43 @@ fn to_scale(offset: u64, bytes: u64, whole: u64) -> String {
             WIDTH - before,
         )
         .replace(' ', "·")
+}
+
+impl Frames {
+    fn old_refusal(&self) -> Option<String> {
+        self.refusal.clone()
+    }
+
+    fn old_align(&self, present: &Self) -> Result<Aligned<Self>, String> {
+        let has = |frames: &Frames| {
+            if frames.has_calls() {
+                "knows the calls"
+            } else {
+                "knows no calls"
+            }
+        };
+        let calls =
+            (self.has_calls() != present.has_calls() && !self.is_empty() && !present.is_empty())
+                .then(|| {
+                    format!(
+                        "{} and this build {}, so their depths cannot be compared",
+                        has(self),
+                        has(present)
+                    )
+                });
+        let footings = self
+            .footing()
+            .zip(present.footing())
+            .filter(|(own, other)| own != other);
+        let footing =
+            footings.map(|(own, other)| format!("measures {own}, and this build {other}"));
+        match (calls, footing) {
+            (Some(calls), _) if present.checks_budgets => Err(calls),
+            (_, Some(footing)) if footing.contains("locals") => Err(footing),
+            (calls, footing) => Ok(Aligned {
+                subject: None,
+                caveat: calls.or(footing),
+            }),
+        }
+    }
 }

@@ -336,9 +336,9 @@ fn table(frames: &Arc<Frames>, roots: Vec<Root>, most_reasons: usize) -> Table<F
         )
         .notes(Tone::Warning, overridden)
         .notes(Tone::Faint, has_budgets.then(|| format!("Not counted: {}.", allowances(frames).join("; "))))
-        .ordered_from(1)
+        .ordered_from(1).is_explanation(|_, row| matches!(row.1, Part::Reason(..)))
         .coverage(frames.coverage())
-        .column(Column::text("bound", "").for_people(), |frames, row| {
+        .column(Column::minimum_mark(), |frames, row| {
             row.of_root(|root| if frames.depths().is_bounded(root) { "" } else { "at least" })
         })
         .column(Column::count("bytes", "Bytes").exact_if("bounded"), |frames, row| match row.1 {

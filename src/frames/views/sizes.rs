@@ -132,12 +132,9 @@ pub fn list(frames: &Arc<Frames>) -> View {
                 .hidden_if(!frames.has_calls()),
             |frames, &index| frames.has_calls().then(|| frames.depth(index)),
         )
-        .column(
-            Column::text("bound", "").optional().for_people(),
-            |frames, &index| {
-                (frames.has_calls() && !frames.depths().is_bounded(index)).then_some("or more")
-            },
-        )
+        .column(Column::minimum_mark().optional(), |frames, &index| {
+            (frames.has_calls() && !frames.depths().is_bounded(index)).then_some("or more")
+        })
         .column(Column::data("bounded"), |frames, &index| {
             frames.has_calls() && frames.depths().is_bounded(index)
         })
@@ -151,6 +148,7 @@ pub fn list(frames: &Arc<Frames>) -> View {
         )
         .column(
             Column::text("evidence", "From")
+                .in_sentence(crate::view::InSentence::Omitted)
                 .optional()
                 .hidden_if(is_one_source),
             |frames, &index| frames.program.functions[index].evidence,

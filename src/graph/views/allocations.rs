@@ -10,7 +10,7 @@ use crate::graph::model::Types;
 use crate::llvm::ir::ContextSize;
 use crate::symbols::PairingKey;
 use crate::view::format::{counted, size};
-use crate::view::{Column, Compared, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Link, Table, Tone, Value, View};
 
 pub struct Row {
     allocation: u64,
@@ -96,8 +96,11 @@ pub fn context_line(graphs: &Graphs, id: u32) -> Line {
             .map(|bytes| size(bytes.0))
             .unwrap_or_default()
     );
-    Line::item(format!("context {id}"), trail)
-        .link(Link::to(PaneId::Graph, "diagram").after(SCOPE_CONTEXT, id))
+    Line::item(format!("context {id}"), trail).link(Link::View(
+        crate::view::ViewLink::new(crate::graph::PANE, "diagram").after(
+            crate::view::legacy::stringly::<Graphs>(SCOPE_CONTEXT.id, id),
+        ),
+    ))
 }
 
 /// Its largest profiled context, in Matches.
@@ -109,7 +112,7 @@ pub fn in_matches(graphs: &Graphs, sizes: &[ContextSize]) -> Option<Link> {
         .iter()
         .max_by_key(|size| size.bytes)
         .filter(|_| !graphs.stages.inputs.contexts.is_empty())?;
-    Some(Link::to(PaneId::Matches, "contexts").row(hash))
+    Some(Link::to_row(crate::memprof::PANE, "contexts", hash))
 }
 
 pub fn context_details(graphs: &Graphs, node: usize, id: u32) -> Details {
@@ -265,15 +268,12 @@ fn table(graphs: &Arc<Graphs>, rows: Vec<Row>) -> Table<Graphs, Row> {
         .column(Column::size("bytes", "Bytes").optional(), |graphs, row| {
             graphs.graph().bytes(&row.ids).map(|bytes| bytes.0)
         })
-        .column(
-            Column::text("id", "Id").for_people().filtered(),
-            |_, row| {
-                row.context
-                    .map_or(format!("alloc {}", row.allocation), |id| {
-                        format!("context {id}")
-                    })
-            },
-        )
+        .column(Column::renumbered_id().for_people().filtered(), |_, row| {
+            row.context
+                .map_or(format!("alloc {}", row.allocation), |id| {
+                    format!("context {id}")
+                })
+        })
         .column(
             Column::new(
                 Kind::Sentence,
@@ -353,9 +353,11 @@ fn table(graphs: &Arc<Graphs>, rows: Vec<Row>) -> Table<Graphs, Row> {
         .position(|graphs, row| graphs.graph().nodes[row.node].position.clone())
         .link(|graphs, row| {
             let id = row.context?;
-            in_matches(graphs, &graphs.graph().contexts.get(&id)?.sizes).or(Some(
-                Link::to(PaneId::Graph, "diagram").after(SCOPE_CONTEXT, id),
-            ))
+            in_matches(graphs, &graphs.graph().contexts.get(&id)?.sizes).or(Some(Link::View(
+                crate::view::ViewLink::new(crate::graph::PANE, "diagram").after(
+                    crate::view::legacy::stringly::<Graphs>(SCOPE_CONTEXT.id, id),
+                ),
+            )))
         })
         .details(|graphs, row| {
             row.context.map_or_else(

@@ -10,9 +10,7 @@ use crate::graph::missed::Fate;
 use crate::graph::model::{Blocker, Graph};
 use crate::symbols::PairingKey;
 use crate::view::format::{counted, size};
-use crate::view::{
-    Column, Compared, Details, Finding, Kind, Line, Link, PaneId, Table, Tone, Value, View,
-};
+use crate::view::{Column, Compared, Details, Finding, Kind, Line, Link, Table, Tone, Value, View};
 
 pub struct Cause {
     /// Part of the command-line contract.
@@ -192,7 +190,7 @@ pub fn findings(graphs: &Graphs) -> Vec<Finding> {
         return vec![Finding::new(
             Tone::Plain,
             text,
-            Link::to(PaneId::Graph, "allocations"),
+            Link::to_view(crate::graph::PANE, "allocations"),
         )];
     };
     let ids: Vec<u32> = rows
@@ -212,7 +210,7 @@ pub fn findings(graphs: &Graphs) -> Vec<Finding> {
             title(graphs, first),
             cause.title
         ),
-        Link::to(PaneId::Graph, "missed"),
+        Link::to_view(crate::graph::PANE, "missed"),
     )]
 }
 
@@ -279,10 +277,14 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
         })
         .is_walked(|_, _| false)
         .link(|graphs, row| {
-            Some(
-                nodes::link(graphs.graph(), row.node, "diagram")
-                    .after(SCOPE_CONTEXT, row.contexts[0].0),
-            )
+            Some(Link::View(
+                crate::view::ViewLink::new(crate::graph::PANE, "diagram")
+                    .row(nodes::number(graphs.graph(), row.node))
+                    .after(crate::view::legacy::stringly::<Graphs>(
+                        SCOPE_CONTEXT.id,
+                        row.contexts[0].0,
+                    )),
+            ))
         })
         .function(|graphs, row| graphs.graph().nodes[row.node].function().cloned())
         .position(|graphs, row| graphs.graph().nodes[row.node].position.clone())

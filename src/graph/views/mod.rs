@@ -14,12 +14,14 @@ use super::model::Graph;
 use super::scope::{Extent, Options, Scope, Selection};
 use super::stages::Stages;
 use super::write_dot;
+use crate::error::Error;
 use crate::lazy::Lazy;
 use crate::view::compare::Coverage;
 use crate::view::format::counted;
+use crate::view::legacy::{Argument, OldApply, OldCommand as Command, OldOutcome as Outcome};
 use crate::view::{
-    Aligned, Argument, Command, Export, Finding, IndexColumn, Link, Outcome, PageSection, Role,
-    RowPosition, Subject, Table, Tone, Value, ViewDef,
+    Aligned, Export, Finding, IndexColumn, PageSection, Role, RowPosition, Subject, Table, Tone,
+    Value, ViewDef,
 };
 
 const SCOPE_ALLOC: Command = Command::new(
@@ -196,13 +198,13 @@ impl Graphs {
             ))
             .notes(Tone::Warning, graph.notes.clone())
             .when_empty(self.why_empty())
-            .command(SCOPE_ALLOC, allocation)
-            .command(SCOPE_CONTEXT, context)
-            .command(MARK_CONTEXT, context)
-            .commands([SCOPE_ALL, PICK])
-            .command(MARK_ALLOC, allocation)
-            .commands((self.stages.all.len() > 1).then_some(STAGE))
-            .commands([READABLE])
+            .old_command(SCOPE_ALLOC, allocation)
+            .old_command(SCOPE_CONTEXT, context)
+            .old_command(MARK_CONTEXT, context)
+            .old_commands([SCOPE_ALL, PICK])
+            .old_command(MARK_ALLOC, allocation)
+            .old_commands((self.stages.all.len() > 1).then_some(STAGE))
+            .old_commands([READABLE])
     }
 
     /// Looks in this stage first. A context that LLVM left out of its graph is still in the profile's.
@@ -316,16 +318,18 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
         self.stages.all.is_empty() && self.stages.hints.is_empty()
     }
 
+    fn link_to_context(&self, hash: u64) -> Option<crate::view::ViewLink> {
+        Some(crate::view::ViewLink::new(super::PANE, "diagram").after(
+            crate::view::legacy::stringly::<Graphs>("open-context", hash),
+        ))
+    }
+
     fn opening_view(&self) -> Option<&'static str> {
         (self.scope != Scope::default()).then_some("diagram")
     }
 
-    fn refusal(&self) -> Option<String> {
-        let bad_scope = || self.try_selection().as_ref().err().cloned();
-        self.stage
-            .clone()
-            .err()
-            .or_else(|| (self.scope != Scope::default()).then(bad_scope)?)
+    fn refusal(&self) -> Option<Error> {
+        self.old_refusal().map(Error::new)
     }
 
     fn facts(&self) -> Vec<(&'static str, Value)> {
@@ -342,7 +346,29 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
     }
 
     /// Ids are each build's own, so the baseline stays whole.
-    fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
+    fn align(&self, present: &Self, label: &str) -> Result<Aligned<Self>, Error> {
+        let aligned = self
+            .old_align(present)
+            .map_err(|predicate| Error::new(format!("{label} {predicate}")))?;
+        Ok(Aligned {
+            caveat: aligned
+                .caveat
+                .map(|predicate| format!("{label} {predicate}.")),
+            ..aligned
+        })
+    }
+}
+
+impl Graphs {
+    fn old_refusal(&self) -> Option<String> {
+        let bad_scope = || self.try_selection().as_ref().err().cloned();
+        self.stage
+            .clone()
+            .err()
+            .or_else(|| (self.scope != Scope::default()).then(bad_scope)?)
+    }
+
+    fn old_align(&self, present: &Self) -> Result<Aligned<Self>, String> {
         let stage = match present.stage().map(|stage| &present.stages.all[stage].name) {
             Some(name) if !self.stages.all.is_empty() => self
                 .stages
@@ -356,7 +382,9 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
             caveat: None,
         })
     }
+}
 
+impl OldApply for Graphs {
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {
         let (id, stage) = (argument.parse().ok(), self.stage().unwrap_or(0));
         let only = |extent, alloc_id, context_id| Scope {
@@ -365,7 +393,7 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
             context_id,
         };
         let (scope, view) = match command {
-            Link::OPEN_CONTEXT => return self.open_context(id.unwrap_or(0)),
+            "open-context" => return self.open_context(id.unwrap_or(0)),
             _ if command == STAGE.id => return Ok(self.next_stage()),
             _ if command == READABLE.id => {
                 let message = if self.is_readable {

@@ -9,7 +9,7 @@ use crate::graph::model::{Graph, Node, Types};
 use crate::symbols::{Name, PairingKey};
 use crate::view::format::size;
 use crate::view::{
-    Column, Compared, Details, Emphasis, Kind, Line, Link, PaneId, Table, Tone, Value, View,
+    Column, Compared, Details, Emphasis, Kind, Line, Link, Table, Tone, Value, View,
 };
 
 pub fn pairing_key(node: &Node) -> PairingKey {
@@ -25,12 +25,12 @@ pub fn pairing_key(node: &Node) -> PairingKey {
 }
 
 /// LLVM's NodeId, or the place in the file where there is none.
-fn number(graph: &Graph, node: usize) -> u32 {
+pub fn number(graph: &Graph, node: usize) -> u32 {
     graph.nodes[node].id.unwrap_or(node as u32 + 1)
 }
 
 pub fn link(graph: &Graph, node: usize, view: &'static str) -> Link {
-    Link::to(PaneId::Graph, view).row(number(graph, node))
+    Link::to_row(crate::graph::PANE, view, number(graph, node))
 }
 
 pub fn line(graph: &Graph, index: usize, view: &'static str) -> Line {
@@ -172,7 +172,9 @@ fn columns<R: Send + Sync + 'static>(
             move |graphs, row| graphs.graph().nodes[node_of(row)].types,
         )
         .column(
-            Column::size("cold_bytes", "Cold").optional(),
+            Column::size("cold_bytes", "Cold")
+                .in_sentence(crate::view::InSentence::Titled)
+                .optional(),
             move |graphs, row| {
                 graphs
                     .graph()
@@ -214,6 +216,7 @@ fn columns<R: Send + Sync + 'static>(
         )
         .column(
             Column::count("node_id", "Node")
+                .in_sentence(crate::view::InSentence::Omitted)
                 .compared(Compared::Not)
                 .optional(),
             move |graphs, row| number(graphs.graph(), node_of(row)),

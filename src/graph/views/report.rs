@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Graphs, allocations};
-use crate::graph::HintLine;
 use crate::graph::model::Types;
+use crate::graph::read::hinted_sizes::HintLine;
 use crate::llvm::ir::ContextSize;
 use crate::memprof::StackId;
 use crate::symbols::PairingKey;
@@ -116,12 +116,12 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
             let exact = row.hash.to_string();
             PairingKey { name: row.stack.clone().unwrap_or(exact.clone()), exact, ..PairingKey::default() }
         })
-        .link(|_, row| Some(Link::context_in_graph(row.hash)))
+        .link(|_, row| Some(Link::Context(row.hash)))
         .details(|graphs, row| {
             let mut details = Details::titled(row.stack.as_deref().unwrap_or("A profiled context"));
             details.field("Full hash", row.hash);
             details.field("Reported", format!("{}, counted once", counted(row.lines.len(), "time")));
-            details.push(Line::item("In the graph", "").link(Link::context_in_graph(row.hash)));
+            details.push(Line::item("In the graph", "").link(Link::Context(row.hash)));
             details.lines.extend(
                 allocations::in_matches(graphs, &[ContextSize { full_stack_id: row.hash, bytes: 0 }]).map(|link| Line::item("In Matches", "").link(link)),
             );

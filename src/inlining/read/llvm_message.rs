@@ -21,9 +21,9 @@ const VERBS: [(&str, bool, &str); 5] = [
 ];
 
 /// False if the message is not one of these.
-pub fn add(grower: &mut Grower, remark: Remark) -> bool {
+pub fn add(grower: &mut Grower, remark: &Remark) -> bool {
     let split = |&(verb, is_inlined, reason): &(&str, bool, &'static str)| {
-        let (callee, rest) = scan::split(&remark.message, verb)?;
+        let (callee, rest) = scan::split(remark.message, verb)?;
         let (caller, rest) = if verb.ends_with('\'') {
             rest.split_once('\'')?
         } else {
@@ -57,9 +57,14 @@ pub fn add(grower: &mut Grower, remark: Remark) -> bool {
     )
     .map_or(usual_reason, |(_, reason)| reason.trim());
     let functions = [grower.function(callee), grower.function(caller)];
-    for (function, definition) in functions.into_iter().zip(remark.definitions) {
+    for (function, definition) in functions
+        .into_iter()
+        .zip(["Callee", "Caller"].map(|key| remark.argument(key)?.position.as_ref()))
+    {
         let known = &mut grower.unit.functions[function].position;
-        *known = definition.or(known.take());
+        if definition.is_some() && known.as_ref() != definition {
+            *known = definition.cloned();
+        }
     }
     let [callee, caller] = functions;
     let decision = Decision {
@@ -68,7 +73,7 @@ pub fn add(grower: &mut Grower, remark: Remark) -> bool {
         is_inlined,
         reason: reason.into(),
         cost,
-        position: remark.position,
+        position: remark.position.clone(),
         ..Decision::default()
     };
     grower.add(decision, site.flatten().map(|(site, _)| site));

@@ -1,32 +1,57 @@
 //! The inliner's remarks in a log, from `-Rpass=inline`, `-pass-remarks=inline` or rustc's `-Cremark=inline`.
 
 use super::{Units, llvm_message};
-use crate::inlining::model::{Producer, Unit};
-use crate::input::{Fault, Input, Log};
+use crate::inlining::model::Producer;
+use crate::input::{Input, Log};
 use crate::llvm::remarks::{self, Remark};
+use crate::loading::{Part, RemarkReader, UnknownForm};
 
 /// A replay file may imitate a remark, but gives no cost.
-fn remark(line: &str) -> Option<Remark<'_>> {
-    let is_ours =
+fn is_of_inliner(line: &str) -> bool {
+    let has_verb =
         line.contains(" inlined into ") || line.contains("' increases the cost of inlining '");
-    remarks::from_text(line).filter(|_| is_ours && super::llvm_replay::is_remark(line))
+    has_verb && super::llvm_replay::is_remark(line)
 }
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line(" inlined into ", |line| remark(line).is_some())
+    input.has_line(" inlined into ", |line| {
+        is_of_inliner(line) && remarks::text::parse(line).is_some()
+    })
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
-    let mut units = Units::new(input.path, Producer::Llvm);
-    for (number, line) in input.lines() {
-        match remark(line).map(|remark| llvm_message::add(&mut units.open, remark)) {
-            Some(true) => log.records += 1,
-            Some(false) => log.skip(
-                number,
+pub fn start(path: &str) -> Box<dyn RemarkReader> {
+    Box::new(TextInlineRemarks {
+        units: Units::new(path, Producer::Llvm),
+        records: 0,
+    })
+}
+
+/// The reader of one log.
+struct TextInlineRemarks {
+    units: Units,
+    records: usize,
+}
+
+impl RemarkReader for TextInlineRemarks {
+    fn read_remark(&mut self, remark: &Remark) -> Result<(), UnknownForm> {
+        if !is_of_inliner(remark.source) {
+            self.read_other_line(remark.source);
+        } else if llvm_message::add(&mut self.units.open, remark) {
+            self.records += 1;
+        } else {
+            return Err(UnknownForm(
                 "an inlining remark that is cut off or of no known form",
-            ),
-            None => units.end_unit_at(line),
+            ));
         }
+        Ok(())
     }
-    Ok(units.finish())
+
+    fn read_other_line(&mut self, line: &str) {
+        self.units.end_unit_at(line);
+    }
+
+    fn finish(self: Box<Self>, log: &mut Log) -> Part {
+        log.records += self.records;
+        Part::new(self.units.finish())
+    }
 }

@@ -1,25 +1,43 @@
 //! The inliner's remarks in a file from `-fsave-optimization-record`.
 
 use super::{Units, llvm_message};
-use crate::inlining::model::{Producer, Unit};
-use crate::input::{Fault, Input, Log};
-use crate::llvm::remarks;
+use crate::inlining::model::Producer;
+use crate::input::Log;
+use crate::llvm::remarks::Remark;
+use crate::loading::{Part, RemarkReader, UnknownForm};
 
-pub use crate::llvm::remarks::is_yaml as probe;
+pub const PASSES: &[&str] = &["inline", "always-inline"];
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
-    let mut units = Units::new(input.path, Producer::Llvm);
-    remarks::read_yaml(input, log, &["inline", "always-inline"], |remark| {
-        // Concatenated files have no markers, but nothing is inlined once code generation has begun.
-        if matches!(
-            remark.pass,
-            "asm-printer" | "prologepilog" | "regalloc" | "annotation-remarks"
-        ) {
-            units.end_unit();
+/// Concatenated files have no markers between units, but nothing is inlined once one of these passes has run.
+const CODE_GENERATION_PASSES: &[&str] = &[
+    "asm-printer",
+    "prologepilog",
+    "regalloc",
+    "annotation-remarks",
+];
+
+pub fn start(path: &str) -> Box<dyn RemarkReader> {
+    Box::new(YamlInlineRemarks(Units::new(path, Producer::Llvm)))
+}
+
+/// The reader of one YAML file.
+struct YamlInlineRemarks(Units);
+
+impl RemarkReader for YamlInlineRemarks {
+    fn read_remark(&mut self, remark: &Remark) -> Result<(), UnknownForm> {
+        if CODE_GENERATION_PASSES.contains(&remark.pass) {
+            self.0.end_unit();
         }
-        remark.message.is_empty() || llvm_message::add(&mut units.open, remark)
-    });
-    let units = units.finish();
-    log.records += units.iter().map(|unit| unit.decisions.len()).sum::<usize>();
-    Ok(units)
+        let is_decision = PASSES.contains(&remark.pass) && !remark.message.is_empty();
+        if is_decision && !llvm_message::add(&mut self.0.open, remark) {
+            return Err(UnknownForm("its message is of no known form"));
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, log: &mut Log) -> Part {
+        let units = self.0.finish();
+        log.records += units.iter().map(|unit| unit.decisions.len()).sum::<usize>();
+        Part::new(units)
+    }
 }

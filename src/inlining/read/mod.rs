@@ -11,16 +11,16 @@ use super::grow::Grower;
 use super::model::{Producer, Unit};
 
 /// A log or a concatenated file holds many translation units, whose trees must not mix.
-struct Units<'a> {
-    path: &'a str,
+struct Units {
+    path: String,
     done: Vec<Unit>,
     open: Grower,
 }
 
-impl<'a> Units<'a> {
-    fn new(path: &'a str, producer: Producer) -> Self {
+impl Units {
+    fn new(path: &str, producer: Producer) -> Self {
         Units {
-            path,
+            path: path.into(),
             done: Vec::new(),
             open: Grower::new(path, producer),
         }
@@ -28,7 +28,7 @@ impl<'a> Units<'a> {
 
     fn end_unit(&mut self) {
         if !self.open.unit.decisions.is_empty() {
-            let next = Grower::new(self.path, self.open.unit.producer);
+            let next = Grower::new(&self.path, self.open.unit.producer);
             self.done
                 .push(std::mem::replace(&mut self.open, next).finish());
         }

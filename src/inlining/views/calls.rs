@@ -34,13 +34,19 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     places.sort_by_cached_key(|place| Reverse(weight(inlines, place)));
     let table = Table::new(inlines, places)
         .summary(trees::summary(inlines))
-        .column(Column::count("inlines", "Inlines").bar(), weight)
+        .column(
+            Column::count("inlines", "Inlines")
+                .in_sentence(crate::view::InSentence::Omitted)
+                .bar(),
+            weight,
+        )
         .column(trees::mark_column(), trees::mark)
         .column(Column::symbol("Callee"), |inlines, place| {
             inlines.forest.function(place).name.clone()
         })
         .column(
             Column::text("into", "Into")
+                .in_sentence(crate::view::InSentence::Titled)
                 .compared(Compared::AsIdentity)
                 .for_people()
                 .filtered(),
@@ -61,7 +67,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
             details::position,
         )
         .column(
-            Column::text("id", "Id").hidden_if(!inlines.options.is_report),
+            Column::renumbered_id().hidden_if(!inlines.options.is_report),
             |inlines, place| inlines.forest.id(place),
         )
         .column(

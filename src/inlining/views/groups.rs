@@ -10,9 +10,7 @@ use crate::inlining::forest::CallPath;
 use crate::inlining::model::Decision;
 use crate::inlining::reasons;
 use crate::view::format::{count, counted};
-use crate::view::{
-    Column, Compared, Details, Finding, Line, Link, PaneId, Table, Tone, Value, View,
-};
+use crate::view::{Column, Compared, Details, Finding, Line, Link, Table, Tone, Value, View};
 
 /// Several calls under a heading, or one call.
 struct Row {
@@ -102,7 +100,7 @@ fn finish(inlines: &Inlines, table: Table<Inlines, Row>, is_by_reason: bool) -> 
             |inlines, row| details::position(inlines, row.call()?),
         )
         .column(
-            Column::text("id", "Id").hidden_if(!inlines.options.is_report),
+            Column::renumbered_id().hidden_if(!inlines.options.is_report),
             |inlines, row| row.call().map(|place| inlines.forest.id(place)),
         )
         .column(
@@ -300,12 +298,15 @@ pub fn findings(inlines: &Inlines) -> Vec<Finding> {
         Some(Finding::new(
             Tone::Plain,
             text,
-            Link::to(PaneId::Inlines, "misses"),
+            Link::to_view(crate::inlining::PANE, "misses"),
         ))
     });
-    let warnings = inlines
-        .warnings
-        .iter()
-        .map(|warning| Finding::new(Tone::Warning, warning, Link::to(PaneId::Inlines, "replay")));
+    let warnings = inlines.warnings.iter().map(|warning| {
+        Finding::new(
+            Tone::Warning,
+            warning,
+            Link::to_view(crate::inlining::PANE, "replay"),
+        )
+    });
     largest.into_iter().chain(nearest).chain(warnings).collect()
 }

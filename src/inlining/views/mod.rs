@@ -13,10 +13,12 @@ use super::Options;
 use super::forest::{CallPath, Forest};
 use super::model::{Producer, Unit};
 use super::replay::{self, Opened, Problem, coreclr, llvm};
+use crate::error::Error;
 use crate::view::format::counted;
+use crate::view::legacy::{Argument, OldApply, OldCommand as Command, OldOutcome as Outcome};
 use crate::view::{
-    Aligned, Argument, Command, EXPORTED, Export, Finding, IndexColumn, Outcome, PageSection, Role,
-    RowPosition, Subject, Table, Value, ViewDef,
+    Aligned, Export, Finding, IndexColumn, PageSection, Role, RowPosition, Subject, Table, Value,
+    ViewDef,
 };
 
 const FLIP: Command = Command::new(
@@ -140,11 +142,11 @@ impl Inlines {
         place: fn(&R) -> Option<&CallPath>,
     ) -> Table<Inlines, R> {
         let id = move |inlines: &Inlines, row: &R| place(row).map(|place| inlines.forest.id(place));
-        table = table.command(FLIP, id);
+        table = table.old_command(FLIP, id);
         if self.has(|unit| matches!(unit.producer, Producer::CoreClrXml(_))) {
-            table = table.command(TARGET, id).command(STEP, id);
+            table = table.old_command(TARGET, id).old_command(STEP, id);
         }
-        table.commands(self.has(|unit| !unit.is_coreclr()).then_some(UNAVAILABLE))
+        table.old_commands(self.has(|unit| !unit.is_coreclr()).then_some(UNAVAILABLE))
     }
 }
 
@@ -195,12 +197,74 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
         self.forest.roots.is_empty() && self.problems.is_none() && self.llvm.lines.is_empty()
     }
 
+    fn after_export(&self, path: &std::path::Path) -> Option<crate::view::Command> {
+        Some(crate::view::Command::new(crate::view::legacy::stringly::<
+            Inlines,
+        >(
+            "exported", path.display()
+        )))
+    }
+
+    /// With a baseline, the replay file also puts back each decision that has flipped since.
+    fn beside(self: &Arc<Self>, older: &[Arc<Self>]) -> Option<Self> {
+        self.options
+            .replay
+            .as_ref()
+            .filter(|asked| asked.restores_baseline)?;
+        let (present, baseline) = (
+            Arc::new(calls::view(self)),
+            Arc::new(calls::view(older.last()?)),
+        );
+        let inlined = present.column("inlined")?;
+        let mut pairs = crate::view::compare::paired_top_rows(&present, &baseline);
+        pairs.retain(|pair| {
+            present.rows.cell(pair.present, inlined) != baseline.rows.cell(pair.baseline, inlined)
+        });
+        let ids: Vec<String> = pairs.iter().map(|pair| present.key(pair.present)).collect();
+        Some(
+            OldApply::apply(&**self, Inlines::REVERSE, &ids.join(" "))
+                .ok()?
+                .pane,
+        )
+    }
+
+    fn write_files(&self, writer: &dyn crate::view::FileWriter) -> Result<(), Error> {
+        let asked = self.options.replay.as_ref();
+        let Some((asked, path)) = asked.and_then(|asked| Some((asked, asked.write.as_ref()?)))
+        else {
+            return Ok(());
+        };
+        if !asked.series {
+            return writer.write_file(path, &|out| self.write_replay(out));
+        }
+        for number in 0.. {
+            let step = self
+                .apply(Inlines::STEP_NUMBER, &format!("{number}"))
+                .map_err(Error::new)?;
+            let mut name = path.file_stem().unwrap_or_default().to_owned();
+            name.push(format!(
+                "{number}{}",
+                path.extension().map_or(String::new(), |extension| format!(
+                    ".{}",
+                    extension.display()
+                ))
+            ));
+            writer.write_file(&path.with_file_name(name), &|out| {
+                step.pane.write_replay(out)
+            })?;
+            if !step.message.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn has_unsaved_work(&self) -> bool {
         self.has_unexported_flips
     }
 
-    fn refusal(&self) -> Option<String> {
-        self.refusal.clone()
+    fn refusal(&self) -> Option<Error> {
+        self.old_refusal().map(Error::new)
     }
 
     fn failed_checks(&self) -> Vec<String> {
@@ -233,7 +297,25 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
         groups::findings(self)
     }
 
-    fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
+    fn align(&self, present: &Self, label: &str) -> Result<Aligned<Self>, Error> {
+        let aligned = self
+            .old_align(present)
+            .map_err(|predicate| Error::new(format!("{label} {predicate}")))?;
+        Ok(Aligned {
+            caveat: aligned
+                .caveat
+                .map(|predicate| format!("{label} {predicate}.")),
+            ..aligned
+        })
+    }
+}
+
+impl Inlines {
+    fn old_refusal(&self) -> Option<String> {
+        self.refusal.clone()
+    }
+
+    fn old_align(&self, present: &Self) -> Result<Aligned<Self>, String> {
         let compiler = |inlines: &Inlines| {
             inlines
                 .forest
@@ -265,11 +347,13 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
             caveat: None,
         })
     }
+}
 
+impl OldApply for Inlines {
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {
         let mut next = self.clone();
         let message = match command {
-            EXPORTED => {
+            "exported" => {
                 next.has_unexported_flips = false;
                 format!("Wrote {argument}. {}", self.instruction(argument))
             }

@@ -8,10 +8,10 @@ use crate::inlining::forest::CallPath;
 use crate::inlining::model::{Producer, Unit};
 use crate::symbols::PairingKey;
 use crate::view::format::{count, counted};
-use crate::view::{Column, Compared, Emphasis, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Emphasis, Link, Table, Tone, Value, View};
 
 pub fn link(inlines: &Inlines, place: &CallPath) -> Link {
-    Link::to(PaneId::Inlines, "functions").row(inlines.forest.id(place))
+    Link::to_row(crate::inlining::PANE, "functions", inlines.forest.id(place))
 }
 
 pub fn unavailable(inlines: &Inlines) -> usize {
@@ -55,9 +55,7 @@ pub fn mark(inlines: &Inlines, place: &CallPath) -> Value {
 
 /// A flip that is only planned is no change since the baseline, so the mark just follows `inlined`.
 pub fn mark_column() -> Column {
-    Column::text("mark", "")
-        .for_people()
-        .compared(Compared::Alongside)
+    Column::sign().compared(Compared::Alongside)
 }
 
 /// Adds why each call was decided as it was, for programs.
@@ -221,7 +219,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
             },
         )
         .column(
-            Column::text("id", "Id")
+            Column::renumbered_id()
                 .optional()
                 .filtered()
                 .hidden_if(!inlines.options.is_report),

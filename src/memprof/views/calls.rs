@@ -9,7 +9,7 @@ use crate::llvm::ir::{IrCall, Module};
 use crate::memprof::hinting::{Hinting, Member};
 use crate::symbols::{Name, PairingKey, Position};
 use crate::view::format::{counted, size};
-use crate::view::{Column, Compared, Details, Kind, Line, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Link, Table, Tone, Value, View};
 
 pub fn instruction(matches: &Matches, call: usize) -> (&Module, &IrCall) {
     let annotated = &matches.calls()[call];
@@ -51,7 +51,7 @@ pub fn fate_line(matches: &Matches, call: usize, member: &Member) -> Line {
         .hinting
         .as_ref()
         .map_or("", Hinting::word);
-    let link = Link::to(PaneId::Matches, "allocations").row(key(matches, call));
+    let link = Link::to_row(crate::memprof::PANE, "allocations", key(matches, call));
     Line::function(
         function(matches, call),
         format!("{word}, {}", member.fate.code()),
@@ -255,7 +255,7 @@ pub fn allocations(matches: &Arc<Matches>) -> View {
         .column(Column::data("id").searched(), |matches, row| {
             member(matches, row).map(|member| Value::Id(member.id))
         })
-        .commands(COMMANDS)
+        .old_commands(COMMANDS)
         .children(|matches, &(call, member)| {
             let members = matches.calls()[call]
                 .hinting

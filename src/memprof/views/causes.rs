@@ -10,7 +10,7 @@ use crate::memprof::contexts::ProfiledContextId;
 use crate::memprof::explain::{Cause, Verdict};
 use crate::memprof::profile::FrameId;
 use crate::view::format::{counted, size};
-use crate::view::{Column, Details, Kind, Link, PaneId, Table, Tone, Value, View};
+use crate::view::{Column, Details, Kind, Link, Table, Tone, Value, View};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Level {
@@ -39,7 +39,7 @@ impl Group {
     }
 
     pub fn link(&self) -> Link {
-        Link::to(PaneId::Matches, "causes").row(self.key())
+        Link::to_row(crate::memprof::PANE, "causes", self.key())
     }
 
     fn label(&self, matches: &Matches) -> String {
@@ -103,7 +103,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
         .summary(summary::headline(matches))
         .when_empty(if matches.has_ir() { "Every context is matched, and all its callers are where the profile saw them." } else { "No IR is loaded." })
         .open_levels(1)
-        .column(Column::text("mark", "").for_people(), |_, group| {
+        .column(Column::sign(), |_, group| {
             let verdict = if group.is_stale { Verdict::Stale } else { Verdict::Unmatched };
             let (mark, tone) = contexts::mark(verdict(group.cause, group.frame));
             Value::toned(if group.level == Level::Cause { mark } else { "" }, tone)
@@ -120,7 +120,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
         .column(Column::data("cause"), |_, group| group.cause.code())
         .column(Column::data("matched"), |_, group| group.is_stale)
         .column(Column::data("remedy"), |_, group| group.cause.remedy())
-        .commands(COMMANDS)
+        .old_commands(COMMANDS)
         .children(|matches, group| match group.level {
             Level::Cause => split(matches, group.contexts.iter().copied(), Level::Place),
             Level::Place => split(matches, group.contexts.iter().copied(), Level::Context),

@@ -10,9 +10,7 @@ use crate::memprof::profile::{FrameId, StackId};
 use crate::symbols::{Name, PairingKey};
 use crate::view::figure::{Axis, Figure, Plot, Point};
 use crate::view::format::{counted, real, seconds, size};
-use crate::view::{
-    Column, Compared, Details, Kind, Line, Link, Need, PaneId, Table, Tone, Value, View,
-};
+use crate::view::{Column, Compared, Details, Kind, Line, Link, Need, Table, Tone, Value, View};
 
 fn frames(matches: &Matches, context: ProfiledContextId) -> &[FrameId] {
     matches
@@ -57,7 +55,11 @@ pub fn title(matches: &Matches, context: ProfiledContextId) -> String {
 }
 
 pub fn link(matches: &Matches, context: ProfiledContextId) -> Link {
-    Link::to(PaneId::Matches, "contexts").row(matches.inputs.contexts[context].full_stack_id)
+    Link::to_row(
+        crate::memprof::PANE,
+        "contexts",
+        matches.inputs.contexts[context].full_stack_id,
+    )
 }
 
 fn verdict(matches: &Matches, context: ProfiledContextId) -> Verdict {
@@ -139,9 +141,7 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, Profile
         .notes(Tone::Warning, summary::notes(matches))
         .when_empty("The profile has no allocation contexts.")
         .column(
-            Column::text("mark", "")
-                .for_people()
-                .compared(Compared::AsVerdict),
+            Column::sign().compared(Compared::AsVerdict),
             |matches, &context| {
                 let (mark, tone) = mark(verdict(matches, context));
                 Value::toned(mark, tone)
@@ -198,7 +198,9 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, Profile
         .column(
             Column {
                 need,
-                ..Column::text("caller", "Called from").for_people()
+                ..Column::text("caller", "Called from")
+                    .in_sentence(crate::view::InSentence::Titled)
+                    .for_people()
             },
             |matches, &context| caller(matches, context).map(Name::brief),
         )
@@ -243,13 +245,13 @@ fn table(matches: &Arc<Matches>, shows_counters: bool) -> Table<Matches, Profile
                 own_frames(matches, context).map(|frame| matches.frame_name(frame).0.clone()),
             )
         })
-        .commands(COMMANDS)
+        .old_commands(COMMANDS)
         .key(|matches, &context| matches.inputs.contexts[context].full_stack_id.to_string())
         .pairing_key(|matches, &context| pairing_key(matches, context))
         .function(|matches, &context| new_name(matches, context))
         .position(|matches, &context| stack::position(matches, allocating_frame(matches, context)))
         .link(|matches, &context| {
-            Some(Link::context_in_graph(
+            Some(Link::Context(
                 matches.inputs.contexts[context].full_stack_id,
             ))
         })

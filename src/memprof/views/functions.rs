@@ -121,7 +121,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
             Column::new(Kind::Id, "guid", "GUID").hidden_if(true),
             |_, row| Value::Id(row.guid),
         )
-        .commands(COMMANDS)
+        .old_commands(COMMANDS)
         .position(|matches, row| {
             matches
                 .explanation()

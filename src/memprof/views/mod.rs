@@ -20,13 +20,15 @@ use super::llvm_output;
 use super::matching::{Annotated, Matching};
 use super::options::{Options, Temperature};
 use super::profile::FrameId;
+use crate::error::Error;
 use crate::id::IdVec;
 use crate::lazy::Lazy;
 use crate::memprof::contexts::ProfiledContextId;
 use crate::symbols::Name;
+use crate::view::legacy::{Argument, OldApply, OldCommand as Command, OldOutcome as Outcome};
 use crate::view::{
-    Aligned, Argument, Command, Export, Finding, IndexColumn, Outcome, PageSection, Role,
-    RowPosition, Subject, Value, ViewDef, format,
+    Aligned, Export, Finding, IndexColumn, PageSection, Role, RowPosition, Subject, Value, ViewDef,
+    format,
 };
 
 const fn typed(
@@ -99,6 +101,11 @@ impl Matches {
             explanation: Lazy::new(),
             frame_names: Lazy::new(),
         }
+    }
+
+    /// The profile and the modules, which Graph builds on.
+    pub fn inputs(&self) -> &Arc<MatchInputs> {
+        &self.inputs
     }
 
     fn matched(&self) -> &Matched {
@@ -279,7 +286,21 @@ match it against. With G = -gmlt -fdebug-info-for-profiling:
     }
 
     /// Usually only the code is new, or only the profile; the baseline then shares the other.
-    fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
+    fn align(&self, present: &Self, label: &str) -> Result<Aligned<Self>, Error> {
+        let aligned = self
+            .old_align(present)
+            .map_err(|predicate| Error::new(format!("{label} {predicate}")))?;
+        Ok(Aligned {
+            caveat: aligned
+                .caveat
+                .map(|predicate| format!("{label} {predicate}.")),
+            ..aligned
+        })
+    }
+}
+
+impl Matches {
+    fn old_align(&self, present: &Self) -> Result<Aligned<Self>, String> {
         let (inputs, lacking) = match (self.is_empty(), self.has_ir()) {
             (true, true) if !present.is_empty() => (
                 MatchInputs::new(
@@ -318,7 +339,9 @@ match it against. With G = -gmlt -fdebug-info-for-profiling:
             caveat,
         })
     }
+}
 
+impl OldApply for Matches {
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {
         let mut options = self.options;
         let refusal = |wanted: &str| format!("`{argument}` is not {wanted}.");

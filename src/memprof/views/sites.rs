@@ -83,6 +83,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
     .when_empty("The profile has no call sites, and no allocation is matched.")
     .column(
         Column::text("matched", "Matched")
+            .in_sentence(crate::view::InSentence::TitledInTopRow)
             .compared(Compared::Exactly)
             .filtered()
             .hidden_if(!matches.has_ir()),
@@ -141,7 +142,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
                 .collect(),
         },
     )
-    .commands(COMMANDS)
+    .old_commands(COMMANDS)
     .children(|_, row| {
         if let Row::Function(_, rows) = row {
             rows.clone()

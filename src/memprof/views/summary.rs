@@ -4,7 +4,7 @@ use super::{Matches, causes, contexts};
 use crate::memprof::explain::{Cause, Verdict};
 use crate::memprof::options::Temperature;
 use crate::view::format::{count, counted, real, seconds, share, size};
-use crate::view::{Finding, Link, PaneId, Tone, Value};
+use crate::view::{Finding, Link, Tone, Value};
 
 /// Bytes, each distinct context counted once.
 #[derive(Default)]
@@ -213,7 +213,7 @@ pub fn findings(matches: &Matches) -> Vec<Finding> {
     let mut findings = vec![Finding::new(
         tone,
         headline(matches),
-        Link::to(PaneId::Matches, "contexts"),
+        Link::to_view(crate::memprof::PANE, "contexts"),
     )];
     let groups = causes::groups(matches);
     if let Some(group) = groups
@@ -244,10 +244,13 @@ pub fn findings(matches: &Matches) -> Vec<Finding> {
         );
         findings.push(Finding::new(Tone::Warning, text, group.link()));
     }
-    findings.extend(
-        doubts(matches)
-            .map(|text| Finding::new(Tone::Warning, text, Link::to(PaneId::Matches, "plot"))),
-    );
+    findings.extend(doubts(matches).map(|text| {
+        Finding::new(
+            Tone::Warning,
+            text,
+            Link::to_view(crate::memprof::PANE, "plot"),
+        )
+    }));
     if let Some(context) = matches
         .inputs
         .contexts

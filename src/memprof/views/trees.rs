@@ -87,7 +87,7 @@ fn tree(matches: &Arc<Matches>, from_root: bool) -> Table<Matches, Row> {
     .column(Column::symbol("Function"), |matches, row| {
         matches.frame_name(row.frame).0.clone()
     })
-    .commands(COMMANDS)
+    .old_commands(COMMANDS)
     .children(move |matches, row| {
         level(
             matches,

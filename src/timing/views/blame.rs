@@ -226,7 +226,7 @@ fn table(
                     .map(|(unit, _)| timing.scope.units[unit].name.clone()),
             )
         })
-        .command(CALLERS, |timing, row| {
+        .old_command(CALLERS, |timing, row| {
             Some(focus(
                 &timing.roots[row.root].tree,
                 row.members.first()?.0,

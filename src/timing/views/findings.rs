@@ -7,7 +7,7 @@ use crate::timing::By;
 use crate::timing::functions::functions;
 use crate::timing::report::Report;
 use crate::timing::sums::{self, Sum};
-use crate::view::{Finding, Link, PaneId, Tone, Value};
+use crate::view::{Finding, Link, Tone, Value};
 
 pub fn facts(timing: &Timing) -> Vec<(&'static str, Value)> {
     let roots = &timing.roots;
@@ -71,9 +71,9 @@ fn costliest_timer(timing: &Timing, index: usize) -> Option<Finding> {
         root.tree.name(timer),
         timing.spell_with_share(index, weight(&sum)),
     );
-    let link = Link::to(PaneId::Timing, "flat");
+    let link = Link::to_view(crate::timing::PANE, "flat");
     let link = if timing.lists_by == By::Timer {
-        link.row(lists::key(root, timer, false))
+        Link::to_row(crate::timing::PANE, "flat", lists::key(root, timer, false))
     } else {
         link
     };
@@ -98,7 +98,7 @@ pub fn findings(timing: &Timing) -> Vec<Finding> {
             findings.push(Finding::new(
                 Tone::Plain,
                 text,
-                Link::to(PaneId::Timing, "passes"),
+                Link::to_view(crate::timing::PANE, "passes"),
             ));
         } else {
             findings.extend(costliest_timer(timing, index));
@@ -113,7 +113,7 @@ pub fn findings(timing: &Timing) -> Vec<Finding> {
             findings.push(Finding::new(
                 Tone::Plain,
                 text,
-                Link::to(PaneId::Timing, "headers").row(path),
+                Link::to_row(crate::timing::PANE, "headers", path),
             ));
         }
         if let Some(function) = functions(root).first() {
@@ -125,7 +125,7 @@ pub fn findings(timing: &Timing) -> Vec<Finding> {
             findings.push(Finding::new(
                 Tone::Plain,
                 text,
-                Link::to(PaneId::Timing, "functions").row(function.name.symbol()),
+                Link::to_row(crate::timing::PANE, "functions", function.name.symbol()),
             ));
         }
     }

@@ -72,7 +72,7 @@ pub fn view(timing: &Arc<Timing>) -> View {
         });
     timing
         .dress(
-            table.command(ONLY_FUNCTION, |_, row| {
+            table.old_command(ONLY_FUNCTION, |_, row| {
                 Some(row.function.name.symbol().into())
             }),
             |row| row.root,

@@ -209,7 +209,7 @@ fn list(timing: &Arc<Timing>, is_flat: bool) -> View {
                 |detail| Name::new(detail).into(),
             )
         });
-    let table = table.command(CALLERS, move |timing, row| {
+    let table = table.old_command(CALLERS, move |timing, row| {
         Some(focus(
             &timing.roots[row.root].tree,
             timer_of(row)?,
@@ -218,7 +218,7 @@ fn list(timing: &Arc<Timing>, is_flat: bool) -> View {
     });
     timing
         .dress(
-            table.commands(timing.has_details().then_some(LIST_DETAILS)),
+            table.old_commands(timing.has_details().then_some(LIST_DETAILS)),
             |row| row.root,
         )
         .key(move |timing, row| match &row.what {

@@ -17,11 +17,13 @@ use super::functions::subject;
 use super::report::{Clock, Report};
 use super::tree::{TimerId, Tree};
 use super::{By, Options, fold};
+use crate::error::Error;
 use crate::symbols::Name;
 use crate::view::format;
+use crate::view::legacy::{Argument, OldApply, OldCommand as Command, OldOutcome as Outcome};
 use crate::view::{
-    Aligned, Argument, Column, Command, Compared, Export, Finding, IndexColumn, Kind, Outcome,
-    PageSection, Role, RowPosition, Subject, Table, Tone, Value, ViewDef,
+    Aligned, Column, Compared, Export, Finding, IndexColumn, Kind, PageSection, Role, RowPosition,
+    Subject, Table, Tone, Value, ViewDef,
 };
 
 const DETAILS_HELP: &str = "tell timers apart by their detail, or merge them";
@@ -262,8 +264,8 @@ impl Timing {
             .column(column, move |timing, row| {
                 timing.roots[root_of(row)].kind.producer.clone()
             })
-            .commands((!self.scope.narrowed.is_empty()).then_some(WIDEN))
-            .commands(
+            .old_commands((!self.scope.narrowed.is_empty()).then_some(WIDEN))
+            .old_commands(
                 self.whole
                     .all
                     .iter()
@@ -351,6 +353,8 @@ Folded stacks are read too.";
         write: Timing::write_folded,
     }];
 
+    const NOISY_FACTS: &'static [&'static str] = &["total"];
+
     fn is_empty(&self) -> bool {
         self.roots.is_empty()
     }
@@ -362,8 +366,8 @@ Folded stacks are read too.";
             .or((self.lists_by != By::Timer).then_some("flat"))
     }
 
-    fn refusal(&self) -> Option<String> {
-        self.refusal.clone()
+    fn refusal(&self) -> Option<Error> {
+        self.old_refusal().map(Error::new)
     }
 
     fn facts(&self) -> Vec<(&'static str, Value)> {
@@ -375,8 +379,8 @@ Folded stacks are read too.";
     }
 
     /// CPU time varies less with what else the machine was doing.
-    fn against(&self, earlier: &[&Self]) -> Option<Self> {
-        let has_cpu_time = |timing: &&Timing| {
+    fn beside(self: &Arc<Self>, earlier: &[Arc<Self>]) -> Option<Self> {
+        let has_cpu_time = |timing: &Arc<Timing>| {
             timing
                 .whole
                 .roots(Clock::Cpu)
@@ -384,18 +388,36 @@ Folded stacks are read too.";
                 .any(|root| root.kind.clock == Clock::Cpu)
         };
         let switches =
-            !self.is_clock_chosen && has_cpu_time(&self) && earlier.iter().all(has_cpu_time);
+            !self.is_clock_chosen && has_cpu_time(self) && earlier.iter().all(has_cpu_time);
         switches.then(|| {
             Timing {
                 clock: Clock::Cpu,
-                ..self.clone()
+                ..Timing::clone(self)
             }
             .with_roots()
         })
     }
 
     /// The earlier build gets a root for each present one, so that their rows stand in the same places.
-    fn align(&self, present: &Self) -> Result<Aligned<Self>, String> {
+    fn align(&self, present: &Self, label: &str) -> Result<Aligned<Self>, Error> {
+        let aligned = self
+            .old_align(present)
+            .map_err(|predicate| Error::new(format!("{label} {predicate}")))?;
+        Ok(Aligned {
+            caveat: aligned
+                .caveat
+                .map(|predicate| format!("{label} {predicate}.")),
+            ..aligned
+        })
+    }
+}
+
+impl Timing {
+    fn old_refusal(&self) -> Option<String> {
+        self.refusal.clone()
+    }
+
+    fn old_align(&self, present: &Self) -> Result<Aligned<Self>, String> {
         if self.whole.all.is_empty() || present.is_empty() {
             return Ok(Aligned {
                 subject: None,
@@ -447,7 +469,9 @@ Folded stacks are read too.";
             caveat,
         })
     }
+}
 
+impl OldApply for Timing {
     fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Self>, String> {
         let mut next = self.clone();
         let said = |has_details: bool| {

@@ -278,14 +278,14 @@ fn table(timing: &Arc<Timing>, rows: Vec<Row>, is_upwards: bool) -> Table<Timing
             move |_, row| of_timer(row, row.sum.count.into()),
         )
         .column(Column::label("name", "Timer"), title)
-        .command(CALLERS, |timing, row| {
+        .old_command(CALLERS, |timing, row| {
             Some(focus(
                 &timing.roots[row.root].tree,
                 row.timer()?,
                 timing.trees_have_details,
             ))
         })
-        .commands(timing.has_details().then_some(TREE_DETAILS))
+        .old_commands(timing.has_details().then_some(TREE_DETAILS))
         .children(children)
         .has_children(
             |timing, row| match (&row.below, &timing.roots[row.root].tree) {
@@ -310,7 +310,7 @@ fn table(timing: &Arc<Timing>, rows: Vec<Row>, is_upwards: bool) -> Table<Timing
     };
     timing.dress(
         if timing.has_passes() {
-            table.command(ONLY_FUNCTION, symbol)
+            table.old_command(ONLY_FUNCTION, symbol)
         } else {
             table
         },

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{ONLY_UNIT, Timing, scope};
 use crate::symbols::PairingKey;
 use crate::timing::build::Unit;
-use crate::view::{Column, Link, PaneId, Table, View};
+use crate::view::{Column, Link, Table, View};
 
 /// The root, and the unit's index.
 type Row = (usize, usize);
@@ -16,7 +16,11 @@ fn unit<'a>(timing: &'a Timing, row: &Row) -> &'a Unit {
 }
 
 pub fn link(unit: &Unit) -> Link {
-    Link::to(PaneId::Timing, "tree").after(ONLY_UNIT, &unit.name)
+    Link::View(
+        crate::view::ViewLink::new(crate::timing::PANE, "tree").after(
+            crate::view::legacy::stringly::<Timing>(ONLY_UNIT.id, &unit.name),
+        ),
+    )
 }
 
 pub fn view(timing: &Arc<Timing>) -> View {
@@ -65,7 +69,7 @@ pub fn view(timing: &Arc<Timing>) -> View {
         .column(Column::label("name", "Unit"), |timing, row| {
             unit(timing, row).name.clone()
         })
-        .command(ONLY_UNIT, |timing, row| {
+        .old_command(ONLY_UNIT, |timing, row| {
             Some(unit(timing, row).name.clone())
         })
         .pairing_key(|timing, row| PairingKey::of_path(scope::path_of(&unit(timing, row).name)))

@@ -9,12 +9,14 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{text, theme};
 use crate::symbols::signature::keep_end;
-use crate::tui::app::{App, Mode};
 use crate::tui::keys;
 use crate::tui::layout::Areas;
-use crate::tui::trip::Place;
+use crate::tui::navigation::OpenView;
+use crate::tui::tasks::TaskKind;
+use crate::tui::{app::App, mode::Mode};
 use crate::view::format::inert;
 use crate::view::{PaneId, Tone};
+use crate::workspace::{FUNCTION, OVERVIEW, numbered_panes};
 
 /// Something to click on.
 pub struct Label {
@@ -45,31 +47,25 @@ fn in_a_row(area: Rect, items: impl Iterator<Item = (usize, String, Style)>) -> 
 }
 
 pub fn panes(app: &App, area: Rect) -> Vec<Label> {
-    let current = app
-        .place
-        .as_ref()
-        .map_or(PaneId::Overview, |place| place.tab.id);
+    let current = app.open.as_ref().map_or(OVERVIEW, |place| place.tab.id());
     let item = |(index, id): (usize, PaneId)| {
-        let is_filled = app
-            .tabs
-            .get(&id)
-            .is_some_and(|tab| tab.pane.how_to_fill().is_none());
+        let is_filled = app.tabs.get(id).is_some_and(|tab| !tab.pane.is_empty());
         let style = if id == current {
             theme::SELECTED.bold()
         } else {
             theme::tone(if is_filled { Tone::Plain } else { Tone::Faint })
         };
-        let key = if id == PaneId::Function {
+        let key = if id == FUNCTION {
             "f".into()
         } else {
             (index + 1).to_string()
         };
-        (index, format!(" {key} {} ", id.title()), style)
+        (index, format!(" {key} {} ", id.title), style)
     };
-    let page = Some(current).filter(|&id| id == PaneId::Function);
+    let page = Some(current).filter(|&id| id == FUNCTION);
     in_a_row(
         area,
-        PaneId::NUMBERED
+        numbered_panes()
             .into_iter()
             .chain(page)
             .enumerate()
@@ -78,8 +74,8 @@ pub fn panes(app: &App, area: Rect) -> Vec<Label> {
 }
 
 /// Slides so that the current view and the next stay in sight.
-pub fn views(place: &Place, area: Rect) -> Vec<Label> {
-    let is_filled = place.tab.pane.how_to_fill().is_none();
+pub fn views(place: &OpenView, area: Rect) -> Vec<Label> {
+    let is_filled = !place.tab.pane.is_empty();
     let offered = place
         .tab
         .pane
@@ -129,14 +125,11 @@ pub fn draw_top(frame: &mut Frame, app: &App, areas: &Areas) {
     let room = labels.last().map_or(0, |last| {
         areas.tabs.right().saturating_sub(last.area.right() + 2)
     });
-    labels.extend(app.place.iter().flat_map(|place| views(place, areas.views)));
+    labels.extend(app.open.iter().flat_map(|place| views(place, areas.views)));
     for label in labels {
         frame.render_widget(Span::styled(label.text, label.style), label.area);
     }
-    let elapsed = app
-        .job
-        .as_ref()
-        .map_or(0, |job| job.started.elapsed().as_millis());
+    let elapsed = app.tasks.keys_have_waited().as_millis();
     let corner = match &app.workspace {
         _ if elapsed > 100 => format!(
             "{} working",
@@ -156,26 +149,40 @@ pub fn draw_top(frame: &mut Frame, app: &App, areas: &Areas) {
 
 pub fn draw_footer(frame: &mut Frame, app: &App, area: Rect) {
     frame.render_widget(Clear, area);
-    match (&app.mode, &app.status) {
+    match (&app.mode, &app.notice) {
         (Mode::Filter(input), _) => text::input(frame, area, "/", input),
-        (Mode::Prompt(prompt), _) => text::input(frame, area, &prompt.question, &prompt.input),
-        (_, Some((tone, message))) => text::paragraph(
+        (Mode::Prompt(prompt), _) => text::input(frame, area, &prompt.text, &prompt.input),
+        (
+            _,
+            Some(crate::tui::app::Notice {
+                tone,
+                text: message,
+            }),
+        ) => text::paragraph(
             frame,
             area.inner(Margin::new(1, 0)),
             &inert(message),
             theme::tone(*tone),
         ),
+        _ if let Some(text) = background_progress(app) => {
+            let spans = [
+                Span::raw(format!(" {text} ")),
+                Span::styled(" ^G", theme::KEY),
+                Span::raw(" stop"),
+            ];
+            frame.render_widget(Line::from_iter(spans), area);
+        }
         _ => {
             let can_go_back = !app.history.is_empty()
                 || app
-                    .place
+                    .open
                     .as_ref()
                     .is_some_and(|place| !place.filter.is_empty());
-            let mut hints = match app.place {
+            let mut hints = match app.open {
                 Some(_) => can_go_back
                     .then(|| ("Esc".to_owned(), "back"))
                     .into_iter()
-                    .chain(keys::footer(app.commands()))
+                    .chain(keys::footer(app.bindings()))
                     .collect(),
                 None => vec![("q".to_owned(), "quit")],
             };
@@ -185,7 +192,7 @@ pub fn draw_footer(frame: &mut Frame, app: &App, area: Rect) {
                     .map(|left| room = left)
             });
             hints.truncate(fitting.count());
-            hints.extend(app.place.as_ref().map(|_| ("?".to_owned(), "help")));
+            hints.extend(app.open.as_ref().map(|_| ("?".to_owned(), "help")));
             let spans = hints.into_iter().flat_map(|(key, word)| {
                 [
                     Span::styled(format!(" {key}"), theme::KEY),
@@ -195,4 +202,25 @@ pub fn draw_footer(frame: &mut Frame, app: &App, area: Rect) {
             frame.render_widget(Line::from_iter(spans), area);
         }
     }
+}
+
+/// A task that ends sooner than this is not worth a word.
+const NOTICED_AFTER: std::time::Duration = std::time::Duration::from_millis(100);
+
+/// How far a reload or an export has come, while it runs beside the view on the screen.
+fn background_progress(app: &App) -> Option<String> {
+    app.open.as_ref()?;
+    let noticed = |kind: TaskKind| {
+        let running = app.tasks.get(kind)?;
+        (running.elapsed() > NOTICED_AFTER).then(|| running.task.progress.now())
+    };
+    if let Some(progress) = noticed(TaskKind::Export) {
+        return Some(format!("Exporting… {}", progress.activity));
+    }
+    let progress = noticed(TaskKind::Load)?;
+    if progress.total == 0 {
+        return Some("Reloading…".to_owned());
+    }
+    let files = crate::view::format::counted(progress.total, "file");
+    Some(format!("Reloading… {} of {files}", progress.done))
 }

@@ -9,7 +9,7 @@ use super::{draw_box, table, theme};
 use crate::symbols::signature::{keep_start, shorten};
 use crate::tui::app::App;
 use crate::tui::flame::{Tile, tiles};
-use crate::tui::trip::Place;
+use crate::tui::navigation::OpenView;
 use crate::view::compare::RowStatus;
 use crate::view::format::inert;
 use crate::view::{RowId, Tone, View};
@@ -19,9 +19,7 @@ const SLIGHT: f64 = 0.1;
 
 /// Since the baseline: in words, and as a fraction of the row's present time.
 fn change(view: &View, row: RowId) -> Option<(String, f64)> {
-    let (column, _) = view
-        .visible_columns()
-        .find(|(_, column)| column.key == "change")?;
+    let column = view.difference_column()?;
     let fraction = view.rows.cell(row, column).number()?
         / view.rows.cell(row, view.measure_column()?).number()?;
     (view.rows.status(row)? != RowStatus::Same).then(|| (view.text(row, column, false), fraction))
@@ -44,7 +42,7 @@ fn shade(view: &View, row: RowId) -> (char, Style) {
     }
 }
 
-pub fn draw(frame: &mut Frame, app: &App, place: &Place, area: Rect) {
+pub fn draw(frame: &mut Frame, app: &App, place: &OpenView, area: Rect) {
     let (outline, view) = (&place.outline, place.outline.view());
     let zoom = if outline.zoom.is_some() {
         "zoomed, Esc widens"
@@ -84,7 +82,7 @@ pub fn draw(frame: &mut Frame, app: &App, place: &Place, area: Rect) {
             ),
         };
         let (label, room) = (
-            view.text(row, view.label_column(), app.request.raw_names),
+            view.text(row, view.label_column(), app.request.options.raw_names),
             usize::from(area.width.saturating_sub(1)),
         );
         let change = change(view, row)

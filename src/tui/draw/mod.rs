@@ -14,8 +14,8 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
 use ratatui::widgets::{Block, BorderType};
 
-use super::app::{App, Mode};
 use super::layout::Areas;
+use super::{app::App, mode::Mode};
 use crate::symbols::signature::{keep_end, keep_start};
 use crate::view::figure::Figure;
 use crate::view::{Tone, format};
@@ -23,9 +23,14 @@ use crate::view::{Tone, format};
 pub fn draw(frame: &mut Frame, app: &App) {
     let areas = Areas::of(app);
     bars::draw_top(frame, app, &areas);
-    match &app.place {
+    match &app.open {
         None => draw_progress(frame, app, areas.list),
-        Some(place) => match place.tab.pane.how_to_fill() {
+        Some(place) => match place
+            .tab
+            .pane
+            .is_empty()
+            .then(|| place.tab.pane.how_to_fill())
+        {
             Some(advice) => {
                 draw_box(frame, areas.list, "Nothing loaded for this pane", "", true);
                 text::paragraph(
@@ -51,7 +56,7 @@ pub fn draw(frame: &mut Frame, app: &App) {
     bars::draw_footer(frame, app, areas.footer);
     match &app.mode {
         Mode::Find(finder) => overlay::draw_finder(frame, app, finder, &areas),
-        Mode::Help(scroll) => overlay::draw_help(frame, app, *scroll, areas.overlay),
+        Mode::Help { scroll } => overlay::draw_help(frame, app, *scroll, areas.overlay),
         _ => {}
     }
 }
@@ -83,11 +88,15 @@ fn draw_box(frame: &mut Frame, area: Rect, title: &str, corner: &str, is_focused
 
 fn draw_progress(frame: &mut Frame, app: &App, area: Rect) {
     draw_box(frame, area, "Loading", "", true);
-    let Some(progress) = &app.progress else {
+    let Some(loading) = app.tasks.get(super::tasks::TaskKind::Load) else {
         return;
     };
     let inside = area.inner(Margin::new(3, 2));
-    let (done, total, doing) = progress.now();
+    let crate::task::ProgressState {
+        done,
+        total,
+        activity: doing,
+    } = loading.task.progress.now();
     let bar = format::bar(
         done as f64 / total.max(1) as f64,
         inside.width.min(40).into(),

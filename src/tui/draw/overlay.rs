@@ -9,9 +9,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{draw_box, text, theme};
 use crate::symbols::signature::shorten;
-use crate::tui::app::{App, Finder};
 use crate::tui::keys;
 use crate::tui::layout::Areas;
+use crate::tui::{app::App, mode::Finder};
 use crate::view::format::{self, counted, inert};
 use crate::view::{Kind, Tone};
 
@@ -55,9 +55,9 @@ pub fn draw_finder(frame: &mut Frame, app: &App, finder: &Finder, areas: &Areas)
         let place = format!(
             "{:>9}  {:<22}",
             inert(&hit.measure()),
-            format!("{} › {}", hit.pane().title(), hit.view().title)
+            format!("{} › {}", hit.pane().title, hit.view().title)
         );
-        let name = format::cell(hit.name(), Kind::Label, app.request.raw_names);
+        let name = format::cell(hit.name(), Kind::Label, app.request.options.raw_names);
         let name = inert(&name);
         let name = shorten(
             &name,
@@ -77,7 +77,7 @@ pub fn draw_finder(frame: &mut Frame, app: &App, finder: &Finder, areas: &Areas)
 }
 
 pub fn draw_help(frame: &mut Frame, app: &App, scroll: usize, area: Rect) {
-    let help = keys::help(app.commands());
+    let help = keys::help(app.bindings());
     let area = Rect {
         height: area.height.min(help.len() as u16 + 2),
         ..area

@@ -10,8 +10,8 @@ use super::{draw_box, text, theme};
 use crate::symbols::signature::{shorten, shorten_sentence};
 use crate::tui::app::App;
 use crate::tui::layout::Areas;
+use crate::tui::navigation::OpenView;
 use crate::tui::outline::{Entry, Outline};
-use crate::tui::trip::Place;
 use crate::view::format::{self, counted, inert};
 use crate::view::{Compared, Kind, Need, Tone, Value};
 
@@ -50,7 +50,9 @@ impl Grid {
         let sample = || outline.entries.iter().take(30).chain(in_sight());
         let width_of = |column: usize| {
             sample()
-                .map(|entry| inert(&view.text(entry.row, column, app.request.raw_names)).width())
+                .map(|entry| {
+                    inert(&view.text(entry.row, column, app.request.options.raw_names)).width()
+                })
                 .max()
                 .unwrap_or(0)
         };
@@ -101,17 +103,19 @@ impl Grid {
                 spare.max_by_key(|&index| {
                     let column = &view.columns[slots[index].column];
                     need == Need::IfRoom
-                        && column.compared == Compared::Not
+                        && matches!(column.compared, Compared::Not | Compared::Renumbered)
                         && !column.title.is_empty()
                 })
             };
             match (last(Need::Optional), last(Need::IfRoom)) {
-                (Some(index), _) => drop(slots.remove(index)),
+                (Some(index), _) => {
+                    slots.remove(index);
+                }
                 _ if room(&slots) < 26 && slots.iter().any(|slot| slot.has_bar) => {
                     slots.iter_mut().for_each(|slot| slot.has_bar = false)
                 }
                 (_, Some(index)) if usize::from(room(&slots)) < wanted.min(22) => {
-                    drop(slots.remove(index))
+                    slots.remove(index);
                 }
                 _ => break,
             }
@@ -156,7 +160,7 @@ impl Grid {
     }
 }
 
-pub fn draw(frame: &mut Frame, app: &App, place: &Place, areas: &Areas) {
+pub fn draw(frame: &mut Frame, app: &App, place: &OpenView, areas: &Areas) {
     let (outline, view) = (&place.outline, place.outline.view());
     let is_focused = app.details_cursor.is_none();
     draw_box(frame, areas.list, &view.summary, &corner(place), is_focused);
@@ -260,7 +264,7 @@ fn draw_cell(
         &view.columns[slot.column],
         view.rows.cell(entry.row, slot.column),
     );
-    let full = format::cell(&value, column.kind, app.request.raw_names);
+    let full = format::cell(&value, column.kind, app.request.options.raw_names);
     let full = inert(&full);
     let style = theme::tone(value.tone());
     let mut lead = String::new();
@@ -323,7 +327,7 @@ fn draw_cell(
 }
 
 /// `/parse · 3 hits`
-pub fn hits(place: &Place) -> Option<String> {
+pub fn hits(place: &OpenView) -> Option<String> {
     let filtered = place.outline.arrangement.filtered.as_ref()?;
     let hits = counted(
         filtered.hits,
@@ -340,7 +344,7 @@ pub fn hits(place: &Place) -> Option<String> {
     ))
 }
 
-fn corner(place: &Place) -> String {
+fn corner(place: &OpenView) -> String {
     let rows = place.outline.entries.len();
     let position = format!(
         "{}/{}",

@@ -527,10 +527,34 @@ pub fn is_equal(before: &Value, now: &Value) -> bool {
                     .all(|(before, now)| is_equal(before, now))
         }
         // A record's symbol may hold a hash, and its name says the same without.
-        (Value::Record(before), Value::Record(now)) => before
-            .iter()
-            .zip(now)
-            .all(|(before, now)| before.0 == "symbol" || is_equal(&before.1, &now.1)),
+        (Value::Record(before), Value::Record(now)) => {
+            before.iter().zip(now).all(|(before, now)| {
+                before.0 == crate::view::SYMBOL_KEY || is_equal(&before.1, &now.1)
+            })
+        }
         _ => false,
     }
+}
+
+/// A row of the present build, and the baseline's row of the same thing.
+pub struct PairedRows {
+    pub present: RowId,
+    pub baseline: RowId,
+}
+
+/// The top rows that both views have, the largest change first.
+pub fn paired_top_rows(present: &Arc<View>, baseline: &Arc<View>) -> Vec<PairedRows> {
+    let builds = [baseline, present].map(|view| (String::new(), view.clone()));
+    let comparison = Comparison::new(builds.into());
+    let both = |pair: Pair| {
+        Some(PairedRows {
+            present: pair.rows[comparison.now()]?,
+            baseline: pair.rows[comparison.baseline()]?,
+        })
+    };
+    comparison
+        .children(None)
+        .into_iter()
+        .filter_map(both)
+        .collect()
 }

@@ -29,9 +29,9 @@ pub fn view(comparison: &Arc<Comparison>, caveats: &[String]) -> View {
             it.noise(pair, index)
         });
     }
-    for (index, &command) in own.commands.iter().enumerate() {
-        table = table.command(command, move |it, pair| {
-            it.view().rows.argument(pair.rows[it.now()]?, index)
+    for (index, binding) in own.bindings.iter().enumerate() {
+        table = table.bind(binding.clone(), move |it, pair| {
+            it.view().rows.command(pair.rows[it.now()]?, index)
         });
     }
     if own.rows.is_tree() {
@@ -93,6 +93,10 @@ pub fn view(comparison: &Arc<Comparison>, caveats: &[String]) -> View {
                 }
                 own => own,
             }
+        })
+        .is_explanation(|it, pair| {
+            it.ask(pair, |view, row| view.rows.is_explanation(row))
+                .unwrap_or(false)
         })
         .details(details::of)
         .finish();
@@ -188,7 +192,8 @@ fn status_columns(mut table: Changes, comparison: &Comparison) -> Changes {
     let Some(measure) = comparison.measure else {
         return table;
     };
-    let change = Column::new(own.columns[measure].kind, "change", "Change").compared(Compared::Not);
+    let change =
+        Column::new(own.columns[measure].kind, "change", "Change").compared(Compared::Difference);
     table = table.column(change.clone().hidden_if(true), move |it, pair| {
         it.change(pair, measure)
     });

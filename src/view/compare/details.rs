@@ -65,11 +65,9 @@ fn differences(comparison: &Comparison, pair: &Pair, changes: &mut Details) {
         }
         Shown::Nowhere => false,
     };
-    for (index, column) in columns
-        .iter()
-        .enumerate()
-        .filter(|(_, column)| is_told(column) && column.key != "id")
-    {
+    for (index, column) in columns.iter().enumerate().filter(|(_, column)| {
+        is_told(column) && column.compared != crate::view::Compared::Renumbered
+    }) {
         let [before, now] = comparison.cells(pair, index);
         if is_equal(&before, &now) || (pair.status == RowStatus::Same && !column.is_numeric()) {
             continue;

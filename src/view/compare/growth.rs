@@ -1,6 +1,7 @@
 //! `--max-growth`: how much a figure may grow before a check fails.
 
 use super::{BASELINE, FLIPS, NOISE, RowStatus};
+use crate::error::{Error, Result};
 use crate::input::parse_size;
 use crate::view::format::{self, counted};
 use crate::view::{Arrangement, Kind, RowId, Value, walk};
@@ -18,9 +19,9 @@ pub struct Growth {
 }
 
 impl std::str::FromStr for Growth {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self> {
         let (key, limit) = text
             .split_once('=')
             .map_or((None, text), |(key, limit)| (Some(key.into()), limit));
@@ -51,9 +52,9 @@ impl std::str::FromStr for Growth {
                 (Some(percent), _) => growth.percent += percent,
                 (_, Some(amount)) => growth.amount += amount,
                 _ => {
-                    return Err(
-                        "write it as 64, 1K, 200ms, 10% or 10%+64, perhaps after KEY=".into(),
-                    );
+                    return Err(Error::new(
+                        "write it as 64, 1K, 200ms, 10% or 10%+64, perhaps after KEY=",
+                    ));
                 }
             }
         }
@@ -86,11 +87,7 @@ impl Growth {
 
     /// What grew too much among the top rows of a compared view, or under a filter among its hits. A key that is no
     /// column's may be one of `facts`. An error if there is no such figure.
-    pub fn check(
-        &self,
-        arrangement: &Arrangement,
-        facts: &[(&str, Value)],
-    ) -> Result<Vec<String>, String> {
+    pub fn check(&self, arrangement: &Arrangement, facts: &[(&str, Value)]) -> Result<Vec<String>> {
         let view = &arrangement.view;
         let within = |group, key| view.column_within(Some(group), key);
         let rows = view.rows.children(None);
@@ -125,25 +122,25 @@ impl Growth {
                 } else {
                     format!("choose from {}", keys.join(", "))
                 };
-                format!(
+                Error::new(format!(
                     "--max-growth {} has no such figure to check; {choices}",
                     self.text
-                )
+                ))
             });
         };
         if self.is_time && column.kind != Kind::Seconds {
-            return Err(format!(
+            return Err(Error::new(format!(
                 "--max-growth {} is a time, and `{}` is not",
                 self.text, column.key
-            ));
+            )));
         }
         let rows: Vec<RowId> = match &arrangement.filtered {
             Some(_) => walk(view, &Default::default())
-                .0
+                .rows
                 .into_iter()
                 .filter(|&row| arrangement.is_hit(row))
                 .collect(),
-            None if view.flat => walk(view, &Default::default()).0,
+            None if view.flat => walk(view, &Default::default()).rows,
             None => rows.to_vec(),
         };
         let failure = |&row: &RowId| {

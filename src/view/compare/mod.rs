@@ -3,14 +3,15 @@
 mod change;
 mod columns;
 mod details;
+mod finding;
 mod growth;
 mod pairing;
 mod pane;
 mod series;
 
-pub use change::RowStatus;
+pub use change::{RowStatus, paired_top_rows};
 pub use growth::Growth;
-pub use pane::{Run, compared};
+pub use pane::{ComparedPane, Run};
 
 /// The JSON objects that a compared row gains.
 pub const BASELINE: &str = "baseline";

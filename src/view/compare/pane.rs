@@ -1,135 +1,111 @@
-//! A pane whose every view is compared with earlier builds.
+//! A pane whose every view is compared with older builds.
 
 use std::any::Any;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::change::{Comparison, RowStatus};
-use super::{BASELINE, NOISE, columns, series};
+use super::change::Comparison;
+use super::{BASELINE, NOISE, columns, finding, series};
+use crate::error::Result;
 use crate::lazy::Lazy;
 use crate::view::{
-    Aligned, Column, Finding, Kind, Link, Outcome, Pane, PaneId, Role, Tone, Value, View, ViewInfo,
+    Aligned, Command, Fact, FileWriter, Finding, Link, Outcome, Pane, PaneId, Role, Value, View,
+    ViewInfo, ViewLink,
 };
 
+/// One build's pane, with the name that the user knows the build by.
 #[derive(Clone)]
 pub struct Run {
     pub label: String,
     pub pane: Arc<dyn Pane>,
 }
 
-struct Compared {
+/// The present build's pane beside the same pane of older builds.
+pub struct ComparedPane {
     id: PaneId,
     present: Run,
-    /// As loaded, and as set like the present pane.
+    /// The older builds as they were loaded, the baseline last.
     loaded: Vec<Run>,
-    earlier: Vec<Run>,
+    /// The same builds with the present one's settings.
+    aligned: Vec<Run>,
     caveats: Vec<String>,
     built: Vec<Lazy<Arc<View>>>,
 }
 
-/// The last of `earlier` is the baseline. For a run whose pane is empty, given its place among all runs, `emptiness`
-/// says why that is a mistake, unless it is a result.
-pub fn compared(
-    id: PaneId,
-    mut present: Run,
-    earlier: &[Run],
-    emptiness: impl Fn(usize) -> Option<String>,
-) -> Result<Arc<dyn Pane>, String> {
-    let panes: Vec<&dyn Pane> = earlier.iter().map(|run| &*run.pane).collect();
-    present.pane = present.pane.against(&panes).unwrap_or(present.pane);
-    let compared = Compared::new(id, present, earlier.to_vec())?;
-    let runs = compared.earlier.iter().chain([&compared.present]);
-    let mistake = |(index, run): (usize, &Run)| {
-        Some(format!(
-            "{} {}",
-            run.label,
-            run.pane.how_to_fill().and_then(|_| emptiness(index))?
-        ))
-    };
-    let mistake = runs.enumerate().find_map(mistake);
-    mistake.map_or(Ok(Arc::new(compared)), Err)
-}
+impl ComparedPane {
+    /// The last of `older` is the baseline. The error says why one of them cannot be compared.
+    pub fn new(id: PaneId, mut present: Run, older: Vec<Run>) -> Result<Self> {
+        let panes: Vec<&dyn Pane> = older.iter().map(|run| &*run.pane).collect();
+        if let Some(adjusted) = present.pane.beside(&panes) {
+            present.pane = adjusted;
+        }
+        ComparedPane::aligning(id, present, older)
+    }
 
-impl Compared {
-    fn new(id: PaneId, present: Run, loaded: Vec<Run>) -> Result<Self, String> {
-        let (mut earlier, mut caveats) = (Vec::new(), Vec::new());
-        for Run { label, pane } in loaded.iter().cloned() {
-            let aligned = pane
-                .align(&*present.pane)
-                .map_err(|reason| format!("{label} {reason}"))?;
-            caveats.extend(aligned.caveat.map(|caveat| format!("{label} {caveat}.")));
-            earlier.push(Run {
-                label,
-                pane: aligned.subject.unwrap_or(pane),
-            });
+    fn aligning(id: PaneId, present: Run, loaded: Vec<Run>) -> Result<Self> {
+        let mut aligned = loaded.clone();
+        let mut caveats = Vec::new();
+        for run in &mut aligned {
+            let Aligned { subject, caveat } = run.pane.align(&*present.pane, &run.label)?;
+            caveats.extend(caveat);
+            if let Some(pane) = subject {
+                run.pane = pane;
+            }
         }
         let built = present.pane.views().iter().map(|_| Lazy::new()).collect();
-        Ok(Compared {
+        Ok(ComparedPane {
             id,
             present,
             loaded,
-            earlier,
+            aligned,
             caveats,
             built,
         })
     }
 
-    /// The present pane, unless it is empty; then all that there is to show is what the baseline had.
-    fn fuller(&self) -> &dyn Pane {
-        let baseline = self
-            .earlier
-            .last()
-            .filter(|_| self.present.pane.how_to_fill().is_some());
-        &*baseline.unwrap_or(&self.present).pane
+    /// The older builds in order, and then the present one.
+    pub fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.aligned.iter().chain([&self.present])
     }
 
-    fn finding(&self, index: usize) -> Finding {
-        let (info, view) = (self.views()[index], self.view(index));
-        let (rows, link) = (view.rows.children(None), Link::to(self.id, info.name));
-        let tally = columns::tally(rows.iter().filter_map(|&row| view.rows.status(row)));
-        let Some(&row) = rows
-            .first()
-            .filter(|&&row| view.rows.status(row) != Some(RowStatus::Same))
-        else {
-            return Finding::new(Tone::Good, format!("{}: no change", info.subject), link);
-        };
-        // A flipped mark says more than a difference, and that more than two figures.
-        let telling = |(index, column): (usize, &Column)| match view.rows.cell(row, index) {
-            Value::Change(_) => Some((if column.is_numeric() { 2 } else { 0 }, index)),
-            Value::Delta(_) => Some((1, index)),
-            _ => None,
-        };
-        let told = view
-            .visible_columns()
-            .filter_map(telling)
-            .min()
-            .map(|(_, index)| view.text(row, index, false));
-        let name = view
-            .function(row)
-            .map_or_else(|| view.label(row), |name| name.brief());
-        let name = name
-            .rsplit('/')
-            .next()
-            .filter(|_| view.function(row).is_none())
-            .unwrap_or(&name);
-        let is_timed = view
-            .column("change")
-            .is_some_and(|column| view.columns[column].kind == Kind::Seconds);
-        let (tone, doubt) = if is_timed && self.earlier.len() == 1 {
-            (Tone::Plain, ", noise included")
-        } else {
-            (Tone::Warning, "")
-        };
-        let told = told.map_or(String::new(), |told| format!(" ({told})"));
-        Finding::new(
-            tone,
-            format!("{}: {name}{told} first; {tally}{doubt}", info.subject),
-            link.row(view.key(row)),
-        )
+    /// The present pane, unless it is empty; then all that there is to show is what the baseline had.
+    fn fuller(&self) -> &dyn Pane {
+        match self.aligned.last() {
+            Some(baseline) if self.present.pane.is_empty() => &*baseline.pane,
+            _ => &*self.present.pane,
+        }
+    }
+
+    fn compare_view(&self, index: usize) -> View {
+        let builds = self
+            .runs()
+            .map(|run| (run.label.clone(), run.pane.view(index)));
+        let comparison = Arc::new(Comparison::new(builds.collect()));
+        columns::view(&comparison, &self.caveats)
+    }
+
+    /// For each fact that varies by itself, how much it did among the older builds.
+    fn noise_of_facts(&self, present: &[Fact], older: &[Vec<Fact>]) -> Vec<Fact> {
+        let mut noise = Vec::new();
+        for (key, value) in present {
+            // A whole number is a count of samples, which is exact.
+            if !self.noisy_facts().contains(key) || !matches!(value, Value::Real(_)) {
+                continue;
+            }
+            let values: Vec<f64> = older
+                .iter()
+                .flatten()
+                .filter(|(other_key, _)| other_key == key)
+                .filter_map(|(_, value)| value.number())
+                .collect();
+            noise.push((*key, series::spread(&values).into()));
+        }
+        noise
     }
 }
 
-impl Pane for Compared {
+impl Pane for ComparedPane {
     fn views(&self) -> &[ViewInfo] {
         self.fuller().views()
     }
@@ -138,17 +114,7 @@ impl Pane for Compared {
         if self.views()[index].roles.contains(&Role::Uncompared) {
             return self.present.pane.view(index);
         }
-        let compare = || {
-            let builds = self
-                .earlier
-                .iter()
-                .chain([&self.present])
-                .map(|run| (run.label.clone(), run.pane.view(index)));
-            Arc::new(columns::view(
-                &Arc::new(Comparison::new(builds.collect())),
-                &self.caveats,
-            ))
-        };
+        let compare = || Arc::new(self.compare_view(index));
         self.built[index].get_or_init(compare).clone()
     }
 
@@ -156,42 +122,28 @@ impl Pane for Compared {
         self.fuller().first_view()
     }
 
-    fn how_to_fill(&self) -> Option<&'static str> {
-        self.fuller().how_to_fill()
+    fn is_empty(&self) -> bool {
+        self.fuller().is_empty()
     }
 
-    fn facts(&self) -> Vec<(&'static str, Value)> {
-        let (mut facts, mut earlier) = (
-            self.present.pane.facts(),
-            Vec::from_iter(self.earlier.iter().map(|run| run.pane.facts())),
-        );
-        let noise = |(key, fact): &(&'static str, Value)| {
-            let of_run =
-                |facts: &Vec<(&str, Value)>| facts.iter().find(|other| other.0 == *key)?.1.number();
-            let is_time = matches!(fact, Value::Real(_)) && !key.ends_with("percent");
-            is_time.then(|| {
-                (
-                    *key,
-                    series::spread(&Vec::from_iter(earlier.iter().filter_map(of_run))).into(),
-                )
-            })
-        };
-        if earlier.len() > 1 {
-            facts.push((
-                NOISE,
-                Value::Record(facts.iter().filter_map(noise).collect()),
-            ));
+    fn how_to_fill(&self) -> &'static str {
+        self.present.pane.how_to_fill()
+    }
+
+    fn facts(&self) -> Vec<Fact> {
+        let mut facts = self.present.pane.facts();
+        let mut older: Vec<_> = self.aligned.iter().map(|run| run.pane.facts()).collect();
+        if older.len() > 1 {
+            let noise = self.noise_of_facts(&facts, &older);
+            facts.push((NOISE, Value::Record(noise)));
         }
-        facts.push((BASELINE, Value::Record(earlier.pop().unwrap_or_default())));
-        facts.push((
-            "runs",
-            self.earlier
-                .iter()
-                .chain([&self.present])
-                .map(|run| run.label.clone())
-                .collect(),
-        ));
+        facts.push((BASELINE, Value::Record(older.pop().unwrap_or_default())));
+        facts.push(("runs", self.runs().map(|run| run.label.clone()).collect()));
         facts
+    }
+
+    fn noisy_facts(&self) -> &'static [&'static str] {
+        self.present.pane.noisy_facts()
     }
 
     fn findings(&self) -> Vec<Finding> {
@@ -199,17 +151,29 @@ impl Pane for Compared {
     }
 
     fn changes(&self) -> Vec<Finding> {
-        let tracked = (0..self.views().len()).filter(|&index| {
-            self.views()[index].offered && !self.views()[index].subject.is_empty()
-        });
-        tracked.map(|index| self.finding(index)).collect()
+        let mut changes = Vec::new();
+        for (index, info) in self.views().iter().enumerate() {
+            if let Some(rows_are) = info.tracked_as
+                && info.offered
+            {
+                let link = ViewLink::new(self.id, info.name);
+                let view = self.view(index);
+                let change = finding::largest_change(&view, rows_are, self.aligned.len());
+                let link = ViewLink {
+                    row: change.row,
+                    ..link
+                };
+                changes.push(Finding::new(change.tone, change.text, Link::View(link)));
+            }
+        }
+        changes
     }
 
     fn has_unsaved_work(&self) -> bool {
         self.present.pane.has_unsaved_work()
     }
 
-    fn refusal(&self) -> Option<String> {
+    fn refusal(&self) -> Option<crate::error::Error> {
         self.present.pane.refusal()
     }
 
@@ -225,27 +189,38 @@ impl Pane for Compared {
         self.present.pane.export(name, out)
     }
 
-    fn apply(&self, command: &str, argument: &str) -> Result<Outcome<Arc<dyn Pane>>, String> {
-        let outcome = self.present.pane.apply(command, argument)?;
-        let present = Run {
-            pane: outcome.pane.clone(),
-            ..self.present.clone()
-        };
-        Ok(Outcome {
-            pane: Arc::new(Compared::new(self.id, present, self.loaded.clone())?),
-            ..outcome
-        })
+    fn after_export(&self, path: &Path) -> Option<Command> {
+        self.present.pane.after_export(path)
     }
 
-    fn subject(&self) -> &dyn Any {
+    fn write_files(&self, writer: &dyn FileWriter) -> Result<()> {
+        self.present.pane.write_files(writer)
+    }
+
+    fn link_to_context(&self, hash: u64) -> Option<ViewLink> {
+        self.present.pane.link_to_context(hash)
+    }
+
+    fn apply(&self, command: &Command) -> Result<Outcome<Arc<dyn Pane>>> {
+        let mut outcome = self.present.pane.apply(command)?;
+        let present = Run {
+            label: self.present.label.clone(),
+            pane: outcome.next,
+        };
+        let compared = ComparedPane::aligning(self.id, present, self.loaded.clone())?;
+        outcome.next = Arc::new(compared);
+        Ok(outcome)
+    }
+
+    fn subject(&self) -> Arc<dyn Any + Send + Sync> {
         self.present.pane.subject()
     }
 
-    fn against(&self, _: &[&dyn Pane]) -> Option<Arc<dyn Pane>> {
+    fn beside(&self, _older: &[&dyn Pane]) -> Option<Arc<dyn Pane>> {
         None
     }
 
-    fn align(&self, present: &dyn Pane) -> Result<Aligned<Arc<dyn Pane>>, String> {
-        self.present.pane.align(present)
+    fn align(&self, present: &dyn Pane, label: &str) -> Result<Aligned<Arc<dyn Pane>>> {
+        self.present.pane.align(present, label)
     }
 }

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use super::join::{self, Function};
 use super::mentions::{Mentions, Shelf};
 use crate::symbols::Position;
+use crate::view::NamedPane;
 use crate::view::compare::Coverage;
 use crate::view::format::counted;
 use crate::view::{
     Column, Compared, IndexColumn, Kind, Link, Need, Subject, Table, Value, View, ViewDef,
 };
-use crate::workspace::Panes;
 
 pub struct Index {
     pub shelves: Vec<Shelf>,
@@ -24,7 +24,7 @@ impl Subject for Index {
     const VIEWS: &'static [ViewDef<Self>] = &[ViewDef::new("candidates", "Which one?", table)];
 }
 
-pub fn view(panes: &Panes) -> View {
+pub fn view(panes: &[NamedPane]) -> View {
     let mentions = Mentions::collect(panes, |page_section| !page_section.index_columns.is_empty());
     let functions = join::functions(&mentions, |_| true);
     let summary = format!(
@@ -165,7 +165,7 @@ fn table(index: &Arc<Index>) -> View {
             index.functions[function].reference()
         })
         .key(|index, &function| index.functions[function].reference())
-        .link(|index, &function| Some(Link::function(index.functions[function].reference())))
+        .link(|index, &function| Some(Link::Function(index.functions[function].reference())))
         .position(move |index, &function| {
             let mut mentions = index.functions[function]
                 .mentions

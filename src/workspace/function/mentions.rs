@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::symbols::{Name, profile_guid, without_clone_suffix};
+use crate::view::NamedPane;
 use crate::view::{PageSection, PaneId, RowId, View, ViewInfo};
-use crate::workspace::Panes;
 
 pub struct Shelf {
     pub pane: PaneId,
@@ -59,12 +59,9 @@ fn named_rows(view: &View) -> Vec<(RowId, Name)> {
 }
 
 impl Mentions {
-    pub fn collect(panes: &Panes, takes: impl Fn(&PageSection) -> bool) -> Self {
+    pub fn collect(panes: &[NamedPane], takes: impl Fn(&PageSection) -> bool) -> Self {
         let mut shelves = Vec::new();
-        for (id, pane) in panes
-            .iter()
-            .filter(|(_, pane)| pane.how_to_fill().is_none())
-        {
+        for NamedPane { id, pane } in panes.iter().filter(|named| !named.pane.is_empty()) {
             for (index, &info) in pane.views().iter().enumerate() {
                 let page_section = info.page_section.filter(&takes);
                 shelves.extend(page_section.map(|page_section| Shelf {
@@ -75,7 +72,7 @@ impl Mentions {
                 }));
             }
         }
-        shelves.sort_by_key(|shelf| shelf.pane);
+
         let rows: Vec<_> = shelves
             .iter()
             .map(|shelf| named_rows(&shelf.view))

@@ -14,11 +14,14 @@ pub use page::Page;
 
 use self::join::Function;
 use self::mentions::Mentions;
-use super::Panes;
+use crate::error::Error;
 use crate::symbols::{
     Identity, Name, is_same_file, near_names, parse_id, profile_guid, split_file,
 };
+use crate::view::NamedPane;
 use crate::view::{self, Pane};
+
+pub const FUNCTION: view::PaneId = view::PaneId::new("function", "Function");
 
 pub enum FunctionMatch {
     One(Arc<Page>),
@@ -48,7 +51,7 @@ impl FunctionMatch {
 
 /// `wanted` is a symbol, a readable name whole or in part, or a GUID, perhaps after `FILE:`. Of several statics, the
 /// one in the file `near` is taken.
-pub fn find(panes: &Panes, wanted: &str, near: Option<&str>) -> Result<FunctionMatch, String> {
+pub fn find(panes: &[NamedPane], wanted: &str, near: Option<&str>) -> Result<FunctionMatch, Error> {
     let mentions = Mentions::collect(panes, |_| true);
     let (file, text) = split_file(wanted.trim());
     let id = parse_id(text);
@@ -109,16 +112,16 @@ pub fn find(panes: &Panes, wanted: &str, near: Option<&str>) -> Result<FunctionM
     }
     match found.pop() {
         None if mentions.spellings.is_empty() => {
-            Err("the inputs say nothing of single functions".into())
+            Err(Error::new("the inputs say nothing of single functions"))
         }
         None => {
             let names = near_names(
                 mentions.spellings.iter().map(|spelling| &spelling.name),
                 text,
             );
-            Err(format!(
+            Err(Error::new(format!(
                 "no function is named `{wanted}`; near names: {names}"
-            ))
+            )))
         }
         Some(function) if found.is_empty() => Ok(FunctionMatch::One(Arc::new(Page::new(
             mentions.shelves,

@@ -6,9 +6,7 @@ use super::join::Function;
 use super::mentions::{Mention, Shelf};
 use super::sentence;
 use crate::view::format::count;
-use crate::view::{
-    Column, Kind, Line, Link, PaneId, RowId, Subject, Table, Tone, Value, View, ViewDef,
-};
+use crate::view::{Column, Kind, Line, Link, RowId, Subject, Table, Tone, Value, View, ViewDef};
 
 pub struct Page {
     pub(super) function: Function,
@@ -43,11 +41,12 @@ impl Subject for Page {
                     .collect(),
             ),
         ];
-        let subjects = PaneId::NUMBERED[1..].iter().map(|pane| pane.key()).chain([
-            "depth",
-            "slots",
-            "instantiations",
-        ]);
+        let panes = crate::workspace::numbered_panes().split_off(1);
+        let subjects =
+            panes
+                .iter()
+                .map(|pane| pane.key)
+                .chain(["depth", "slots", "instantiations"]);
         let silent = subjects.filter(|key| {
             !self
                 .sections
@@ -176,7 +175,7 @@ impl Page {
         } else {
             row.mention.map_or(own, |mention| mention.row)
         };
-        Some(Link::to(*pane, info.name).row(view.key(target)))
+        Some(Link::to_row(*pane, info.name, view.key(target)))
     }
 }
 
@@ -194,10 +193,11 @@ fn view(page: &Arc<Page>) -> View {
         .file
         .as_ref()
         .filter(|_| page.function.has_namesakes);
-    let silent = PaneId::NUMBERED[1..]
+    let panes = crate::workspace::numbered_panes().split_off(1);
+    let silent = panes
         .iter()
         .filter(|&&pane| !page.sections.iter().any(|(shelf, _)| shelf.pane == pane));
-    let silent: Vec<_> = silent.map(|pane| pane.title()).collect();
+    let silent: Vec<_> = silent.map(|pane| pane.title).collect();
     let top = |section: usize| {
         let only =
             Some(page.sections[section].1[0]).filter(|_| page.sections[section].1.len() == 1);
@@ -231,7 +231,7 @@ fn view(page: &Arc<Page>) -> View {
     Table::new(page, (0..page.sections.len()).map(top))
         .summary(page.function.name().readable().to_owned() + &file.map_or(String::new(), |file| format!(" in {file}")))
         .notes(Tone::Faint, (!silent.is_empty()).then(|| format!("Nothing about it in {}.", silent.join(", "))))
-        .column(Column::data("pane"), |page, row| page.nearest(row).0.pane.key())
+        .column(Column::data("pane"), |page, row| page.nearest(row).0.pane.key)
         .column(Column::text("section", "").filtered(), move |page, row| {
             is_top(page, row).then(|| Value::toned(page.nearest(row).0.page_section.title, Tone::Strong))
         })

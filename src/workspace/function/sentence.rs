@@ -4,95 +4,126 @@ use super::mentions::Shelf;
 use crate::symbols::Name;
 use crate::symbols::signature::brief;
 use crate::view::compare::RowStatus;
-use crate::view::{Column, Kind, RowId, Value};
+use crate::view::{Column, InSentence, Kind, RowId, Value, View};
 
+/// So many of a row's children are named before the list is cut.
 const MOST_NAMED: usize = 4;
 
 /// The row's figure, and the rest. `about` is the page's function, if the row is directly of it.
-pub fn of(
-    Shelf {
-        view, page_section, ..
-    }: &Shelf,
-    row: RowId,
-    about: Option<&Name>,
-) -> (String, String) {
-    let is_told = |(_, column): &(usize, &Column)| {
-        !matches!(column.kind, Kind::Id | Kind::Percent | Kind::Drawing)
-            && !matches!(column.key, "id" | "node_id" | "evidence")
+pub fn of(shelf: &Shelf, row: RowId, about: Option<&Name>) -> (String, String) {
+    let view = &shelf.view;
+    let mut sentence = Sentence {
+        view,
+        row,
+        about,
+        figure: Vec::new(),
+        parts: Vec::new(),
+        sign: String::new(),
     };
-    let (figure, mut lead, mut parts, mut mark) = (
-        view.figure_column(),
-        Vec::new(),
-        Vec::<String>::new(),
-        String::new(),
-    );
-    for (index, column) in view.visible_columns().filter(is_told) {
-        let (text, title) = (view.text(row, index, false), column.title.to_lowercase());
-        let part = match view.rows.cell(row, index) {
-            Value::Unknown | Value::Position(_) => continue,
-            Value::Code(..)
-                if matches!(
-                    view.rows.status(row),
-                    Some(RowStatus::Changed | RowStatus::Same)
-                ) =>
-            {
-                continue;
+    for (index, column) in view.visible_columns() {
+        sentence.add_cell(index, column);
+    }
+    if about.is_some() && shelf.page_section.is_open {
+        sentence.parts.extend(named_children(view, row));
+    }
+    (sentence.figure.join(" "), sentence.parts.join(" · "))
+}
+
+/// The line for one row, while it is put together.
+struct Sentence<'a> {
+    view: &'a View,
+    row: RowId,
+    about: Option<&'a Name>,
+    /// The row's main figure, perhaps after `≥`.
+    figure: Vec<String>,
+    parts: Vec<String>,
+    /// A sign that waits for the next part.
+    sign: String,
+}
+
+impl Sentence<'_> {
+    fn add_cell(&mut self, index: usize, column: &Column) {
+        if column.in_sentence == InSentence::Omitted {
+            return;
+        }
+        let value = self.view.rows.cell(self.row, index);
+        let text = self.view.text(self.row, index, false);
+        if !self.is_worth_saying(&value, &text) {
+            return;
+        }
+        let figure_column = self.view.figure_column();
+        if Some(index) == figure_column {
+            self.add_figure(column, text);
+            return;
+        }
+        match column.in_sentence {
+            InSentence::MinimumMark if Some(index) < figure_column => self.figure.push("≥".into()),
+            InSentence::MinimumMark => {
+                if let Some(last) = self.parts.last_mut() {
+                    last.push_str(" or more");
+                }
             }
-            _ if text.is_empty() || about.is_some_and(|name| name.readable() == text) => continue,
-            // What a call brings along is no measure of the function that is called.
-            _ if Some(index) == figure && view.column("into").is_some() => continue,
-            _ if Some(index) == figure => {
-                // A size or a time has its unit with it.
-                let says_more = column.kind == Kind::Count || !matches!(&*title, "bytes" | "time");
-                parts.splice(..0, (about.is_some() && says_more).then_some(title));
-                lead.push(text);
-                continue;
+            InSentence::Sign => self.sign = text + " ",
+            _ => {
+                let part = self.wording(column, &value, text);
+                self.parts.push(std::mem::take(&mut self.sign) + &part);
             }
-            _ if column.key == "bound" => {
-                lead.extend((Some(index) < figure).then(|| "≥".into()));
-                parts
-                    .last_mut()
-                    .filter(|_| Some(index) > figure)
-                    .into_iter()
-                    .for_each(|last| *last += " or more");
-                continue;
-            }
-            _ if column.key == "mark" => {
-                mark = text + " ";
-                continue;
-            }
-            Value::Name(name) if about.is_none() => name.brief(),
+        }
+    }
+
+    fn is_worth_saying(&self, value: &Value, text: &str) -> bool {
+        let is_in_both_builds = matches!(
+            self.view.rows.status(self.row),
+            Some(RowStatus::Changed | RowStatus::Same)
+        );
+        match value {
+            Value::Unknown | Value::Position(_) => false,
+            // The figures show such a status already.
+            Value::Code(..) if is_in_both_builds => false,
+            _ => !text.is_empty() && self.about.is_none_or(|name| name.readable() != text),
+        }
+    }
+
+    fn add_figure(&mut self, column: &Column, text: String) {
+        // A size or a time has its unit with it.
+        let needs_title = column.kind == Kind::Count || column.in_sentence == InSentence::Titled;
+        if needs_title && self.about.is_some() {
+            self.parts.insert(0, column.title.to_lowercase());
+        }
+        self.figure.push(text);
+    }
+
+    fn wording(&self, column: &Column, value: &Value, text: String) -> String {
+        let is_titled = match column.in_sentence {
+            InSentence::Titled => true,
+            InSentence::TitledInTopRow => self.about.is_some(),
+            _ => column.is_numeric(),
+        };
+        match value {
+            Value::Name(name) if self.about.is_none() => name.brief(),
             Value::Delta(_) => text,
-            _ if column.is_numeric()
-                || matches!(column.key, "into" | "caller")
-                || (column.key == "matched" && about.is_some()) =>
-            {
-                format!("{title} {text}")
-            }
+            _ if is_titled => format!("{} {text}", column.title.to_lowercase()),
             _ => text,
-        };
-        parts.push(std::mem::take(&mut mark) + &part);
+        }
     }
-    if about.is_some() && page_section.is_open {
-        let children = view.rows.children(Some(row));
-        let names = children
-            .iter()
-            .map(|&child| view.rows.cell(child, view.label_column()))
-            .filter(|label| !label.words().ends_with('.'));
-        let mut names: Vec<_> = names
-            .map(|label| brief(label.words()))
-            .take(MOST_NAMED + 1)
-            .collect();
-        names
-            .iter_mut()
-            .skip(MOST_NAMED)
-            .for_each(|name| *name = "…".into());
-        let separator = if view.comparing.ordered_from.is_some() {
-            " › "
-        } else {
-            ", "
-        };
-        parts.extend((!names.is_empty()).then(|| names.join(separator)));
+}
+
+/// The first few children of a row, such as the functions on a path.
+fn named_children(view: &View, row: RowId) -> Option<String> {
+    let mut names = Vec::new();
+    for &child in view.rows.children(Some(row)) {
+        if view.rows.is_explanation(child) {
+            continue;
+        }
+        if names.len() == MOST_NAMED {
+            names.push("…".to_owned());
+            break;
+        }
+        names.push(brief(view.rows.cell(child, view.label_column()).words()));
     }
-    (lead.join(" "), parts.join(" · "))
+    if names.is_empty() {
+        return None;
+    }
+    let is_path = view.comparing.ordered_from.is_some();
+    Some(names.join(if is_path { " › " } else { ", " }))
 }

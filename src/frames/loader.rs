@@ -1,0 +1,63 @@
+//! The formats that Frames reads, and how its pane is made of them.
+
+use std::sync::Arc;
+
+use super::program::Inputs;
+use super::views::Frames;
+use super::{Options, read};
+use crate::binary::wasm;
+use crate::loading::{Format, Loader, Part, Parts, Purpose, ReadBuild};
+use crate::view::{Pane, pane};
+
+pub const FORMATS: &[Format] = &[
+    Format::log("stack-usage", read::stack_usage::probe, |input, log| {
+        read::stack_usage::read(input, log).map(Part::new)
+    }),
+    Format::log("wamr-log", read::wamr::probe, |input, log| {
+        read::wamr::read(input, log).map(Part::new)
+    }),
+    Format::document(
+        "gcc-call-graph-info",
+        read::call_graph_info::probe,
+        |input, log| read::call_graph_info::read(input, log).map(Part::new),
+    ),
+    Format::log("frame-warnings", read::warnings::probe, |input, log| {
+        read::warnings::read(input, log).map(Part::new)
+    })
+    .purpose(Purpose::Warnings),
+    Format::text_remarks(
+        "llvm-frame-remarks",
+        read::remarks::probe,
+        read::remarks::start,
+    ),
+    Format::object(|object, log| read::elf::read(object, log).map(Part::new)),
+    Format::document("wasm", wasm::probe, |input, log| {
+        wasm::read(input, log).map(Part::new)
+    }),
+    Format::modules().supplementary(),
+    Format::yaml_remarks(read::remarks_yaml::PASSES, read::remarks_yaml::start).supplementary(),
+];
+
+pub fn loader(options: &Options) -> Box<dyn Loader> {
+    Box::new(FramesLoader {
+        options: options.clone(),
+    })
+}
+
+/// Joins the records of all files into one program.
+struct FramesLoader {
+    options: Options,
+}
+
+impl Loader for FramesLoader {
+    fn finish(self: Box<Self>, parts: &mut Parts, build: &mut ReadBuild) -> Arc<dyn Pane> {
+        let inputs = Inputs {
+            records: parts.take_flattened(),
+            wasm_names: parts.take(),
+        };
+        let (frames, warnings) =
+            Frames::new(inputs, &build.modules, &build.settings, &self.options);
+        build.settings_warnings.extend(warnings);
+        pane::<Frames>(frames)
+    }
+}

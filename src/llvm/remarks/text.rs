@@ -1,0 +1,123 @@
+//! Remarks among the lines of a log. clang, then opt and llc, then rustc write them so:
+//!
+//! ```text
+//! a.c:6:40: remark: MESSAGE [-Rpass=inline]
+//! remark: a.c:6:40: MESSAGE
+//! note: a.rs:6:40 inline (success): MESSAGE
+//! ```
+
+use super::{Remark, RemarkKind};
+use crate::input::scan;
+use crate::symbols::Position;
+
+/// The remark on this line of a log, if there is one.
+pub fn parse(line: &str) -> Option<Remark<'_>> {
+    let mut remark = match line.trim().split_once("remark: ") {
+        Some((before, after)) => from_llvm(before, after),
+        None => from_rustc(line.trim())?,
+    };
+    take_clang_flag(&mut remark);
+    remark.hotness = hotness(remark.message);
+    remark.source = line;
+    Some(remark)
+}
+
+/// `before` and `after` are the two sides of the word `remark`.
+fn from_llvm<'a>(before: &'a str, after: &'a str) -> Remark<'a> {
+    let (place, message) = match after.split_once(": ") {
+        // opt and llc put the position after the word. An unknown one is `<unknown>:0:0`.
+        Some((place, message)) if Position::parse(place).column > 0 || place.ends_with(":0") => {
+            (place, message)
+        }
+        _ => (before.trim_end_matches([':', ' ']), after),
+    };
+    Remark {
+        position: known_position(place),
+        message,
+        ..Remark::default()
+    }
+}
+
+fn from_rustc(line: &str) -> Option<Remark<'_>> {
+    let (_, note) = line.split_once("note: ")?;
+    let (head, message) = note.split_once("):")?;
+    let (place_and_pass, kind) = head.rsplit_once(" (")?;
+    let kind = match kind {
+        "success" => RemarkKind::Passed,
+        "missed" => RemarkKind::Missed,
+        "analysis" => RemarkKind::Analysis,
+        _ => return None,
+    };
+    let (place, pass) = place_and_pass.rsplit_once(' ')?;
+    Some(Remark {
+        kind: Some(kind),
+        pass,
+        position: known_position(place),
+        message: message.trim_start(),
+        ..Remark::default()
+    })
+}
+
+/// Takes the kind and the pass from the flag that clang names at the end, such as `[-Rpass-missed=inline]`.
+fn take_clang_flag(remark: &mut Remark) {
+    let Some((message, flag)) = remark.message.rsplit_once(" [-R") else {
+        return;
+    };
+    let Some(flag) = flag.strip_suffix(']') else {
+        return;
+    };
+    let (option, pass) = flag.split_once('=').unwrap_or((flag, ""));
+    remark.message = message;
+    remark.pass = pass;
+    remark.kind = match option {
+        "pass" => Some(RemarkKind::Passed),
+        "pass-missed" => Some(RemarkKind::Missed),
+        "pass-analysis" => Some(RemarkKind::Analysis),
+        _ => None,
+    };
+}
+
+/// The number in a closing `(hotness: 300)`.
+fn hotness(message: &str) -> Option<u64> {
+    let (_, rest) = message.strip_suffix(')')?.rsplit_once('(')?;
+    let (count, _) = scan::number(rest.strip_prefix("hotness: ")?)?;
+    Some(count)
+}
+
+fn known_position(place: &str) -> Option<Position> {
+    Some(Position::parse(place)).filter(|position| position.line > 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clang_gives_the_kind_and_the_pass_in_its_flag() {
+        let line =
+            "a.c:6:40: remark: 'g' not inlined into 'f' (hotness: 30) [-Rpass-missed=inline]";
+        let remark = parse(line).unwrap();
+        assert_eq!(remark.kind, Some(RemarkKind::Missed));
+        assert_eq!(remark.pass, "inline");
+        assert_eq!(remark.hotness, Some(30));
+        assert_eq!(remark.position, Some(Position::new("a.c", 6, 40)));
+        assert_eq!(remark.message, "'g' not inlined into 'f' (hotness: 30)");
+    }
+
+    #[test]
+    fn opt_puts_the_position_after_the_word() {
+        let remark = parse("remark: a.c:6:40: never: at all").unwrap();
+        assert_eq!(remark.kind, None);
+        assert_eq!(remark.position, Some(Position::new("a.c", 6, 40)));
+        assert_eq!(remark.message, "never: at all");
+        assert_eq!(parse("remark: <unknown>:0:0: x").unwrap().position, None);
+    }
+
+    #[test]
+    fn only_some_notes_of_rustc_are_remarks() {
+        let remark = parse("note: a.rs:6:40 inline (success): done").unwrap();
+        assert_eq!(remark.kind, Some(RemarkKind::Passed));
+        assert_eq!((remark.pass, remark.message), ("inline", "done"));
+        assert!(parse("note: required by a bound (here): T").is_none());
+    }
+}

@@ -1,0 +1,372 @@
+//! Remarks in a file from `-fsave-optimization-record`, one YAML document each:
+//!
+//! ```text
+//! --- !Passed
+//! Pass:     inline
+//! Name:     Inlined
+//! DebugLoc: { File: a.c, Line: 6, Column: 40 }
+//! Function: main
+//! Args:
+//!   - Callee: square
+//!     DebugLoc: { File: a.c, Line: 2, Column: 0 }
+//!   - String: ' inlined into '
+//! ...
+//! ```
+//!
+//! LLVM always writes this one layout, and such files reach gigabytes, so they are scanned without a YAML parser.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{Arc, mpsc};
+
+use memchr::memmem;
+use rustc_hash::FxHashSet;
+
+use super::{Argument, Remark, RemarkKind};
+use crate::input::{self, Input, scan};
+use crate::symbols::Position;
+
+const DOCUMENT_START: &str = "--- !";
+/// `Pass` is the first key. This leaves room for blank lines before it.
+const LINES_SEARCHED_FOR_PASS: usize = 8;
+/// Enough remarks that passing them between threads costs little, and few enough to stay in the cache.
+const BATCH_SIZE: usize = 256;
+/// How many batches the parser may be ahead, which bounds the memory.
+const BATCHES_AHEAD: usize = 8;
+
+pub fn probe(input: &Input) -> bool {
+    input.has_line(DOCUMENT_START, |line| {
+        matches!(
+            line.trim(),
+            "--- !Passed" | "--- !Missed" | "--- !Analysis" | "--- !Failure"
+        )
+    })
+}
+
+/// Calls `visit` for every document in order, with its offset in `text` and its remark, or `None` if it is cut off or
+/// damaged. Only a remark of a `wanted` pass is parsed; of the others just the pass is given.
+pub fn read(text: &str, wanted: &[&str], mut visit: impl FnMut(usize, Option<&Remark>)) {
+    let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
+    // Remarks must be taken in order, but the next can be parsed meanwhile.
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut files = FileNames::default();
+            let mut batch = Batch::default();
+            for document in documents(text) {
+                batch.add(document, wanted, &mut files);
+                if batch.documents.len() == BATCH_SIZE {
+                    let next = batch.empty_of_same_size();
+                    sender.send(std::mem::replace(&mut batch, next)).ok()?;
+                }
+            }
+            sender.send(batch).ok()
+        });
+        for batch in batches {
+            for document in batch.documents {
+                let remark = document.remark.map(|remark| Remark {
+                    message: &batch.messages[document.message],
+                    arguments: &batch.arguments[document.arguments],
+                    ..remark
+                });
+                visit(scan::offset_in(text, document.source), remark.as_ref());
+            }
+        }
+    });
+}
+
+/// Each document, from its `--- !` up to the next one's.
+fn documents(text: &str) -> impl Iterator<Item = &str> {
+    let starts_a_line = |&at: &usize| at == 0 || text.as_bytes()[at - 1] == b'\n';
+    let mut starts = memmem::find_iter(text.as_bytes(), DOCUMENT_START)
+        .filter(starts_a_line)
+        .peekable();
+    std::iter::from_fn(move || {
+        let start = starts.next()?;
+        let end = starts.peek().copied().unwrap_or(text.len());
+        Some(&text[start..end])
+    })
+}
+
+/// Some parsed documents. Their messages and arguments lie end to end, which saves two allocations for each.
+#[derive(Default)]
+struct Batch<'a> {
+    documents: Vec<ParsedDocument<'a>>,
+    messages: String,
+    arguments: Vec<Argument<'a>>,
+}
+
+/// A remark without its message and arguments, and where its batch has those.
+struct ParsedDocument<'a> {
+    source: &'a str,
+    /// `None` if the document is cut off or damaged.
+    remark: Option<Remark<'a>>,
+    message: Range<usize>,
+    arguments: Range<usize>,
+}
+
+impl<'a> Batch<'a> {
+    fn empty_of_same_size(&self) -> Self {
+        Batch {
+            documents: Vec::with_capacity(self.documents.capacity()),
+            messages: String::with_capacity(self.messages.capacity()),
+            arguments: Vec::with_capacity(self.arguments.capacity()),
+        }
+    }
+
+    fn add(&mut self, source: &'a str, wanted: &[&str], files: &mut FileNames) {
+        let message_start = self.messages.len();
+        let arguments_start = self.arguments.len();
+        let remark = match pass_of(source) {
+            Some(pass) if wanted.contains(&pass) => self.parse(source, pass, files),
+            Some(pass) => Some(Remark {
+                pass,
+                source,
+                ..Remark::default()
+            }),
+            None => None,
+        };
+        self.documents.push(ParsedDocument {
+            source,
+            remark,
+            message: message_start..self.messages.len(),
+            arguments: arguments_start..self.arguments.len(),
+        });
+    }
+
+    /// Reads one document, and appends its message and its arguments to the batch.
+    fn parse(
+        &mut self,
+        source: &'a str,
+        pass: &'a str,
+        files: &mut FileNames,
+    ) -> Option<Remark<'a>> {
+        let mut rest = source;
+        let mut remark = Remark {
+            kind: kind_of(scan::next_line(&mut rest)?),
+            pass,
+            source,
+            ..Remark::default()
+        };
+        let first_argument = self.arguments.len();
+        loop {
+            let end = rest.bytes().position(|byte| byte == b':' || byte == b'\n');
+            let (key, after_key) = rest.split_at(end.unwrap_or(rest.len()));
+            let key = key.trim_ascii();
+            let Some(value) = after_key.strip_prefix(':') else {
+                if key == "..." {
+                    return Some(remark);
+                }
+                rest = after_key.strip_prefix('\n')?;
+                continue;
+            };
+            // A value may run over several lines, so it is taken from the rest of the document.
+            rest = &value[value.bytes().position(|byte| byte != b' ')?..];
+            if let Some(key) = key.strip_prefix("- ") {
+                self.add_argument(key, take_scalar(&mut rest, b'\n')?);
+            } else if key == "DebugLoc" {
+                let position = Some(take_position(&mut rest, files)?).filter(|at| at.line > 0);
+                match self.arguments[first_argument..].last_mut() {
+                    Some(argument) => argument.position = position,
+                    None => remark.position = position,
+                }
+            } else if key == "Function" {
+                remark.function = take_scalar(&mut rest, b'\n')?;
+            } else if key == "Hotness" {
+                remark.hotness = scan::number(rest).map(|(count, _)| count);
+            }
+            let rest_of_line = scan::next_line(&mut rest);
+            if key == "Name" {
+                remark.name = rest_of_line?.trim_ascii_end();
+            }
+        }
+    }
+
+    fn add_argument(&mut self, key: &'a str, value: Cow<'a, str>) {
+        self.messages.push_str(&value);
+        self.arguments.push(Argument {
+            key,
+            value,
+            position: None,
+        });
+    }
+}
+
+fn pass_of(document: &str) -> Option<&str> {
+    let mut lines = scan::lines(document).take(LINES_SEARCHED_FOR_PASS);
+    let pass = lines.find_map(|line| line.strip_prefix("Pass:"))?;
+    Some(pass.trim_ascii())
+}
+
+fn kind_of(first_line: &str) -> Option<RemarkKind> {
+    match first_line.strip_prefix(DOCUMENT_START)?.trim_ascii_end() {
+        "Passed" => Some(RemarkKind::Passed),
+        "Missed" => Some(RemarkKind::Missed),
+        "Analysis" | "AnalysisFPCommute" | "AnalysisAliasing" => Some(RemarkKind::Analysis),
+        "Failure" => Some(RemarkKind::Failure),
+        _ => None,
+    }
+}
+
+/// The file names met so far. Each remark names up to three files, of the same few, so each is stored once.
+#[derive(Default)]
+struct FileNames(FxHashSet<Arc<str>>);
+
+impl FileNames {
+    fn intern(&mut self, name: &str) -> Arc<str> {
+        if let Some(known) = self.0.get(name) {
+            return known.clone();
+        }
+        let name = Arc::<str>::from(name);
+        self.0.insert(name.clone());
+        name
+    }
+}
+
+/// Takes `{ File: a.c, Line: 6, Column: 40 }` off the start of `rest`.
+fn take_position(rest: &mut &str, files: &mut FileNames) -> Option<Position> {
+    let inside = rest.strip_prefix('{')?.trim_ascii_start();
+    *rest = inside.strip_prefix("File:")?.trim_ascii_start();
+    let file = take_scalar(rest, b',')?;
+    let (fields, after) = rest.split_once('}')?;
+    *rest = after;
+    let mut values = fields.split(':').skip(1);
+    let (line, _) = scan::number(values.next()?.trim_ascii_start())?;
+    let (column, _) = scan::number(values.next()?.trim_ascii_start())?;
+    Some(Position {
+        file: files.intern(&file),
+        line,
+        column,
+    })
+}
+
+/// Takes a YAML scalar off the start of `rest`. One without quotes ends before the byte `end`.
+fn take_scalar<'a>(rest: &mut &'a str, end: u8) -> Option<Cow<'a, str>> {
+    match rest.as_bytes().first() {
+        Some(b'\'') => take_single_quoted(rest),
+        Some(b'"') => take_double_quoted(rest),
+        _ => {
+            let (value, after) = rest.split_at(memchr::memchr(end, rest.as_bytes())?);
+            *rest = after;
+            Some(value.trim_ascii_end().into())
+        }
+    }
+}
+
+/// Within single quotes, a doubled quote stands for one.
+fn take_single_quoted<'a>(rest: &mut &'a str) -> Option<Cow<'a, str>> {
+    let bytes = rest.as_bytes();
+    let mut end = 1;
+    let mut has_doubled_quote = false;
+    loop {
+        if *bytes.get(end)? != b'\'' {
+            end += 1;
+        } else if bytes.get(end + 1) == Some(&b'\'') {
+            has_doubled_quote = true;
+            end += 2;
+        } else {
+            break;
+        }
+    }
+    let inside = &rest[1..end];
+    *rest = &rest[end + 1..];
+    if !has_doubled_quote {
+        return Some(inside.into());
+    }
+    Some(undouble_quotes(inside))
+}
+
+/// The inliner quotes each name, so its remarks are full of pieces such as `' inlined into '`. Where the quotes are
+/// only at the ends, the result is a slice and needs no copy.
+fn undouble_quotes(inside: &str) -> Cow<'_, str> {
+    if inside == "''" {
+        return "'".into();
+    }
+    let (start, middle) = match inside.strip_prefix("''") {
+        Some(middle) => (1, middle),
+        None => (0, inside),
+    };
+    let (end, middle) = match middle.strip_suffix("''") {
+        Some(middle) => (inside.len() - 1, middle),
+        None => (inside.len(), middle),
+    };
+    if middle.contains('\'') {
+        return inside.replace("''", "'").into();
+    }
+    inside[start..end].into()
+}
+
+/// Within double quotes, a backslash starts an escape.
+fn take_double_quoted<'a>(rest: &mut &'a str) -> Option<Cow<'a, str>> {
+    let bytes = rest.as_bytes();
+    let mut end = 1;
+    while *bytes.get(end)? != b'"' {
+        end += if bytes[end] == b'\\' { 2 } else { 1 };
+    }
+    let (quoted, after) = rest.split_at(end + 1);
+    *rest = after;
+    if quoted.contains('\\') {
+        return input::yaml::parse::<String>(quoted).ok().map(Into::into);
+    }
+    Some(quoted[1..end].into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const INLINED: &str = "\
+--- !Passed
+Pass:            inline
+Name:            Inlined
+DebugLoc:        { File: 'a, b.c', Line: 6,
+                   Column: 40 }
+Function:        main
+Hotness:         300
+Args:
+  - String:          ''''
+  - Callee:          square
+    DebugLoc:        { File: a.h, Line: 2, Column: 0 }
+  - String:          ''' inlined into '''
+  - Caller:          main
+  - String:          \"'\\tit's\"
+  - Reason:          ' isn''t big'
+...
+";
+
+    #[test]
+    fn a_remark_keeps_its_kind_name_hotness_and_arguments() {
+        let mut count = 0;
+        read(INLINED, &["inline"], |_, remark| {
+            let remark = remark.unwrap();
+            assert_eq!(remark.kind, Some(RemarkKind::Passed));
+            assert_eq!((remark.pass, remark.name), ("inline", "Inlined"));
+            assert_eq!((&*remark.function, remark.hotness), ("main", Some(300)));
+            assert_eq!(remark.position, Some(Position::new("a, b.c", 6, 40)));
+            assert_eq!(
+                remark.message,
+                "'square' inlined into 'main'\tit's isn't big"
+            );
+            let callee = remark.argument("Callee").unwrap();
+            assert_eq!(callee.value, "square");
+            assert_eq!(callee.position, Some(Position::new("a.h", 2, 0)));
+            assert_eq!(remark.argument("Caller").unwrap().position, None);
+            count += 1;
+        });
+        assert_eq!(count, 1);
+    }
+
+    #[test]
+    fn remarks_come_in_order_and_damage_stays_within_its_document() {
+        let cut = &INLINED[..INLINED.find("  - Caller").unwrap()];
+        let other = INLINED.replace("Pass:            inline", "Pass: licm");
+        let text = [INLINED, cut, &other].concat().repeat(BATCH_SIZE);
+        let mut seen = Vec::new();
+        read(&text, &["inline"], |_, remark| {
+            seen.push(remark.map(|remark| (remark.pass == "inline", remark.arguments.len())));
+        });
+        assert_eq!(
+            seen,
+            [Some((true, 6)), None, Some((false, 0))].repeat(BATCH_SIZE)
+        );
+    }
+}

@@ -1,0 +1,148 @@
+//! How a subject declares the formats that it reads.
+
+use super::Part;
+use crate::binary::elf::{self, Object};
+use crate::input::{Fault, Input, Log};
+use crate::llvm::ir;
+use crate::llvm::remarks::{self, Remark};
+
+/// A cheap test of whether an input holds a format. It goes by the content, never by the file's name.
+type Probe = fn(&Input) -> bool;
+
+/// A file format that a subject reads.
+#[derive(Clone, Copy)]
+pub struct Format {
+    /// As `passlens sources` lists it.
+    pub name: &'static str,
+    pub shape: Shape,
+    pub purpose: Purpose,
+    /// It only adds to what the subject's other formats give, so such a file's link leads to another pane.
+    pub is_supplementary: bool,
+    pub probe: Probe,
+    pub reader: Reader,
+}
+
+/// How a format lies in its file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// It fills its file, so nothing else is looked for beyond the start.
+    Document,
+    /// It is lines among others.
+    Log,
+}
+
+/// What a file of some format is to the user, where the workspace must treat it differently.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    /// A compiler's account of what it did.
+    Dump,
+    /// Warnings, which list only the offenders. Beside such a log, one without any is a result and no mistake.
+    Warnings,
+    /// A report that a compiler prints among its warnings. A log that holds only this had none.
+    ReportAmongWarnings,
+    /// A file that passlens writes itself, and so may write again.
+    Export,
+    /// `passlens.yaml`, which alone is no build.
+    Settings,
+}
+
+/// How the contents of a file reach a subject. All but `Own` are artifacts that subjects share: the workspace parses
+/// one once, and hands it to every subject that wants it.
+#[derive(Clone, Copy)]
+pub enum Reader {
+    /// The subject parses the file itself.
+    Own(fn(&Input, &mut Log) -> Result<Part, Fault>),
+    /// It gets the parsed object file, while that is in memory.
+    Object(fn(&Object, &mut Log) -> Result<Part, Fault>),
+    /// It gets the IR modules of the whole build at the end, in `ReadBuild::modules`.
+    Modules,
+    /// It gets each remark of a YAML file. Those of `passes` are whole; of the others it may learn only the pass.
+    YamlRemarks {
+        passes: &'static [&'static str],
+        start: StartReading,
+    },
+    /// It gets each remark of a log, and the lines between them.
+    TextRemarks { start: StartReading },
+}
+
+/// Makes the reader for the file with this path.
+type StartReading = fn(&str) -> Box<dyn RemarkReader>;
+
+/// A subject's reader of one file's remarks. They are streamed to it, since all at once would not fit in memory.
+pub trait RemarkReader {
+    /// Takes the next remark, whatever its pass.
+    fn read_remark(&mut self, remark: &Remark) -> Result<(), UnknownForm>;
+
+    /// Takes a line of a log that is no remark.
+    fn read_other_line(&mut self, _line: &str) {}
+
+    /// Adds the number of its records to the log, and returns them.
+    fn finish(self: Box<Self>, log: &mut Log) -> Part;
+}
+
+/// Why a remark that is meant for a reader is skipped.
+pub struct UnknownForm(pub &'static str);
+
+impl Format {
+    const fn new(name: &'static str, shape: Shape, probe: Probe, reader: Reader) -> Self {
+        Format {
+            name,
+            shape,
+            purpose: Purpose::Dump,
+            is_supplementary: false,
+            probe,
+            reader,
+        }
+    }
+
+    /// A format of the subject's own that fills its file.
+    pub const fn document(
+        name: &'static str,
+        probe: Probe,
+        read: fn(&Input, &mut Log) -> Result<Part, Fault>,
+    ) -> Self {
+        Format::new(name, Shape::Document, probe, Reader::Own(read))
+    }
+
+    /// A format of the subject's own that may stand among other lines.
+    pub const fn log(
+        name: &'static str,
+        probe: Probe,
+        read: fn(&Input, &mut Log) -> Result<Part, Fault>,
+    ) -> Self {
+        Format::new(name, Shape::Log, probe, Reader::Own(read))
+    }
+
+    pub const fn object(read: fn(&Object, &mut Log) -> Result<Part, Fault>) -> Self {
+        Format::new("elf", Shape::Document, elf::probe, Reader::Object(read))
+    }
+
+    pub const fn modules() -> Self {
+        Format::new("llvm-ir", Shape::Document, ir::probe, Reader::Modules)
+    }
+
+    pub const fn yaml_remarks(passes: &'static [&'static str], start: StartReading) -> Self {
+        let reader = Reader::YamlRemarks { passes, start };
+        Format::new(
+            "llvm-remarks-yaml",
+            Shape::Document,
+            remarks::yaml::probe,
+            reader,
+        )
+    }
+
+    /// Remarks in a log. `probe` says whether it holds any of those that the subject wants.
+    pub const fn text_remarks(name: &'static str, probe: Probe, start: StartReading) -> Self {
+        Format::new(name, Shape::Log, probe, Reader::TextRemarks { start })
+    }
+
+    pub const fn purpose(mut self, purpose: Purpose) -> Self {
+        self.purpose = purpose;
+        self
+    }
+
+    pub const fn supplementary(mut self) -> Self {
+        self.is_supplementary = true;
+        self
+    }
+}

@@ -1,0 +1,137 @@
+//! Reads one input for all the subjects that want it. What they share is parsed once, and handed to each.
+
+use super::formats::Recognised;
+use crate::binary::elf::Object;
+use crate::input::{Fault, Input, Log, scan};
+use crate::llvm::ir::{self, Module};
+use crate::llvm::remarks::{self, Remark};
+use crate::loading::{Part, Reader, RemarkReader, UnknownForm};
+
+/// All that the readers made of one input.
+#[derive(Default)]
+pub struct Contents {
+    pub parts: Vec<SubjectPart>,
+    pub modules: Vec<Module>,
+    /// Why some readers made nothing of it.
+    pub faults: Vec<Fault>,
+}
+
+/// A part, and the subject that it is for.
+pub struct SubjectPart {
+    /// The index in `SUBJECTS`.
+    pub subject: usize,
+    pub part: Part,
+}
+
+/// A subject's reader of remarks, while the file is read.
+struct RemarkListener {
+    subject: usize,
+    reader: Box<dyn RemarkReader>,
+}
+
+/// Reads `input` as each of `formats`.
+pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
+    let mut contents = Contents::default();
+    // An object file is parsed when the first subject asks for it.
+    let mut object = None;
+    let mut wants_modules = false;
+    let mut yaml_listeners = Vec::new();
+    let mut yaml_passes = Vec::new();
+    let mut text_listeners = Vec::new();
+    for &Recognised { subject, format } in formats {
+        match format.reader {
+            Reader::Own(read) => contents.add(subject, read(input, log)),
+            Reader::Object(read) => {
+                if let Ok(object) = object.get_or_insert_with(|| Object::parse(input)) {
+                    contents.add(subject, read(object, log));
+                }
+            }
+            Reader::Modules => wants_modules = true,
+            Reader::YamlRemarks { passes, start } => {
+                let reader = start(input.path);
+                yaml_listeners.push(RemarkListener { subject, reader });
+                yaml_passes.extend(passes);
+            }
+            Reader::TextRemarks { start } => {
+                let reader = start(input.path);
+                text_listeners.push(RemarkListener { subject, reader });
+            }
+        }
+    }
+    if let Some(Err(fault)) = object {
+        contents.faults.push(fault);
+    }
+    if wants_modules {
+        match ir::read(input, log) {
+            Ok(modules) => contents.modules = modules,
+            Err(fault) => contents.faults.push(fault),
+        }
+    }
+    if !yaml_listeners.is_empty() {
+        stream_yaml_remarks(input, &yaml_passes, &mut yaml_listeners, log);
+    }
+    if !text_listeners.is_empty() {
+        stream_text_remarks(input, &mut text_listeners, log);
+    }
+    for listener in yaml_listeners.into_iter().chain(text_listeners) {
+        contents.add(listener.subject, Ok(listener.reader.finish(log)));
+    }
+    contents
+}
+
+impl Contents {
+    fn add(&mut self, subject: usize, read: Result<Part, Fault>) {
+        match read {
+            Ok(part) => self.parts.push(SubjectPart { subject, part }),
+            Err(fault) => self.faults.push(fault),
+        }
+    }
+
+    /// Whether no reader made anything of the input.
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty() && self.modules.is_empty()
+    }
+}
+
+fn stream_yaml_remarks(
+    input: &Input,
+    passes: &[&str],
+    listeners: &mut [RemarkListener],
+    log: &mut Log,
+) {
+    let mut lines = scan::LineCounter::default();
+    remarks::yaml::read(input.text, passes, |offset, remark| {
+        let outcome = match remark {
+            Some(remark) => hand_out(remark, listeners),
+            None => Err(UnknownForm("the remark is cut off or damaged")),
+        };
+        if let Err(UnknownForm(problem)) = outcome {
+            log.skip(lines.line_at(input.text, offset), problem);
+        }
+    });
+}
+
+fn stream_text_remarks(input: &Input, listeners: &mut [RemarkListener], log: &mut Log) {
+    for (number, line) in input.lines() {
+        let Some(remark) = remarks::text::parse(line) else {
+            for listener in listeners.iter_mut() {
+                listener.reader.read_other_line(line);
+            }
+            continue;
+        };
+        if let Err(UnknownForm(problem)) = hand_out(&remark, listeners) {
+            log.skip(number, problem);
+        }
+    }
+}
+
+/// Gives a remark to every listener. It counts as skipped once, however many cannot read it.
+fn hand_out(remark: &Remark, listeners: &mut [RemarkListener]) -> Result<(), UnknownForm> {
+    let mut outcome = Ok(());
+    for listener in listeners {
+        if let Err(problem) = listener.reader.read_remark(remark) {
+            outcome = Err(problem);
+        }
+    }
+    outcome
+}
