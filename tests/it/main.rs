@@ -8,6 +8,7 @@ mod depth;
 mod frames;
 mod function;
 mod graph;
+mod imports;
 mod inlines;
 mod inputs;
 mod manual;
