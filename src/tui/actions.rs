@@ -4,11 +4,11 @@ use tui_input::Input;
 
 use super::app::App;
 use super::bookmark::HistoryEntry;
-use super::draw::details;
 use super::effects::Effect;
 use super::flame;
 use super::keys::{Action, Motion};
-use super::layout::Areas;
+use super::layout::areas::Areas;
+use super::layout::details;
 use super::message::Done;
 use super::mode::{Finder, Mode, Question};
 use super::navigation::{Folding, Navigation, OpenView};
@@ -130,7 +130,7 @@ impl App {
     /// The line of the details that has the cursor, while they have the focus.
     fn selected_line(&self) -> Option<&Line> {
         let cursor = self.details_cursor?;
-        let rows = details::wrap(self, Areas::of(self).details_text().width);
+        let rows = details::rows(self, Areas::of(self).details_text().width);
         self.details.lines.get(rows.get(cursor)?.line)
     }
 
@@ -138,11 +138,11 @@ impl App {
         let areas = Areas::of(self);
         if let Some(cursor) = self.details_cursor {
             let area = areas.details_text();
-            let length = details::wrap(self, area.width).len();
-            self.details_cursor = Some(motion.from(cursor, length, area.height.into()));
+            let length = details::rows(self, area.width).len();
+            self.details_cursor = Some(motion.target(cursor, length, area.height.into()));
         } else if let Some(OpenView { outline, .. }) = &mut self.open {
             let length = outline.entries.len();
-            outline.cursor = motion.from(outline.cursor, length, areas.rows.height.into());
+            outline.cursor = motion.target(outline.cursor, length, areas.rows.height.into());
         }
     }
 

@@ -5,16 +5,17 @@ use std::sync::mpsc::{self, Receiver};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 
 use super::app::App;
 use super::message::Message;
 use crate::workspace::Request;
 
+/// An explorer that is given its keys by a program, and draws into memory.
 pub struct Explorer {
     pub(super) app: App,
-    messages: Receiver<Message>,
+    pub(super) messages: Receiver<Message>,
 }
 
 impl Explorer {
@@ -29,56 +30,56 @@ impl Explorer {
         explorer
     }
 
+    /// Delivers the events, and then the results of tasks until none is running.
     pub(super) fn send(&mut self, events: Vec<Event>) -> &mut Self {
         self.app.receive(Message::Events(events));
-        while let Some(message) = self
-            .app
-            .is_busy()
-            .then(|| self.messages.recv().ok())
-            .flatten()
+        while self.app.is_busy()
+            && let Ok(message) = self.messages.recv()
         {
             self.app.receive(message);
         }
         self
     }
 
-    /// All at once, as a fast typist would, and waits for the result. Control characters stand for their keys.
+    /// Types the keys all at once, as a fast typist would, and waits for the result.
     pub fn keys(&mut self, keys: &str) -> &mut Self {
-        let key = |character: char| match character {
-            '\n' => KeyEvent::from(KeyCode::Enter),
-            '\t' => KeyCode::Tab.into(),
-            '\x1b' => KeyCode::Esc.into(),
-            '\x01'..='\x1a' => KeyEvent::new(
-                KeyCode::Char((character as u8 + 96).into()),
-                KeyModifiers::CONTROL,
-            ),
-            _ => KeyCode::Char(character).into(),
-        };
-        self.send(keys.chars().map(key).map(Event::Key).collect())
+        self.send(key_events(keys))
     }
 
     pub(super) fn buffer(&self) -> Buffer {
-        let Ok(mut terminal) =
-            Terminal::new(TestBackend::new(self.app.area.width, self.app.area.height));
+        let backend = TestBackend::new(self.app.area.width, self.app.area.height);
+        let Ok(mut terminal) = Terminal::new(backend);
         let Ok(frame) = terminal.draw(|frame| super::draw::draw(frame, &self.app));
         frame.buffer.clone()
     }
 
+    /// The text on the screen, without blanks at the ends of lines.
     pub fn screen(&self) -> String {
         let buffer = self.buffer();
-        let line = |cells: &[ratatui::buffer::Cell]| {
-            cells
-                .iter()
-                .map(|cell| cell.symbol())
-                .collect::<String>()
-                .trim_end()
-                .to_owned()
-                + "\n"
-        };
-        buffer
-            .content
-            .chunks(usize::from(buffer.area.width).max(1))
-            .map(line)
-            .collect()
+        let mut screen = String::new();
+        for cells in buffer.content.chunks(usize::from(buffer.area.width).max(1)) {
+            let line: String = cells.iter().map(Cell::symbol).collect();
+            screen.push_str(line.trim_end());
+            screen.push('\n');
+        }
+        screen
+    }
+}
+
+/// An event for each character. Control characters stand for their keys, as in a terminal.
+pub(super) fn key_events(keys: &str) -> Vec<Event> {
+    keys.chars().map(key_event).map(Event::Key).collect()
+}
+
+fn key_event(character: char) -> KeyEvent {
+    match character {
+        '\n' => KeyCode::Enter.into(),
+        '\t' => KeyCode::Tab.into(),
+        '\x1b' => KeyCode::Esc.into(),
+        '\x01'..='\x1a' => {
+            let letter = char::from(b'a' + character as u8 - 1);
+            KeyEvent::new(KeyCode::Char(letter), KeyModifiers::CONTROL)
+        }
+        _ => KeyCode::Char(character).into(),
     }
 }

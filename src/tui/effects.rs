@@ -8,12 +8,23 @@ use crossterm::clipboard::CopyToClipboard;
 
 use super::terminal::Screen;
 
+/// Editors that take `--goto FILE:LINE`.
+const GOTO_EDITORS: [&str; 2] = ["code", "codium"];
+/// Editors that take `FILE:LINE`. All others are given `+LINE FILE`.
+const COLON_EDITORS: [&str; 3] = ["subl", "zed", "hx"];
+
+/// Something to be done to the terminal or the process.
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     Quit,
     Suspend,
+    /// Puts text on the clipboard.
     Copy(String),
-    Edit(PathBuf, u32),
+    /// Opens a file in the user's editor.
+    Edit {
+        path: PathBuf,
+        line: u32,
+    },
 }
 
 pub fn perform(effect: Effect, screen: &mut Screen) -> io::Result<()> {
@@ -25,26 +36,36 @@ pub fn perform(effect: Effect, screen: &mut Screen) -> io::Result<()> {
         Effect::Copy(text) => {
             crossterm::execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))
         }
-        Effect::Edit(path, line) => {
-            let editor = ["VISUAL", "EDITOR"]
-                .iter()
-                .find_map(|name| std::env::var(name).ok().filter(|set| !set.is_empty()));
-            let words = editor_command(editor.as_deref().unwrap_or("vi"), &path, line);
-            let (program, arguments) = words
-                .split_first()
-                .ok_or_else(|| io::Error::other("$EDITOR is not a command"))?;
-            // Our own standard input may be a pipe.
-            let keyboard = std::fs::File::open("/dev/tty")?;
-            let status = screen.lend(|| {
-                std::process::Command::new(program)
-                    .args(arguments)
-                    .stdin(keyboard)
-                    .status()
-            });
-            status.map(drop).map_err(|error| {
-                io::Error::other(format!("cannot run {}: {error}", program.display()))
-            })
+        Effect::Edit { path, line } => run_editor(&path, line, screen),
+    }
+}
+
+fn chosen_editor() -> String {
+    for variable in ["VISUAL", "EDITOR"] {
+        if let Ok(editor) = std::env::var(variable)
+            && !editor.is_empty()
+        {
+            return editor;
         }
+    }
+    "vi".to_owned()
+}
+
+fn run_editor(path: &Path, line: u32, screen: &mut Screen) -> io::Result<()> {
+    let words = editor_command(&chosen_editor(), path, line);
+    let Some((program, arguments)) = words.split_first() else {
+        return Err(io::Error::other("$EDITOR is not a command"));
+    };
+    // Our own standard input may be a pipe.
+    let keyboard = std::fs::File::open("/dev/tty")?;
+    let mut command = std::process::Command::new(program);
+    command.args(arguments).stdin(keyboard);
+    match screen.lend(|| command.status()) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(io::Error::other(format!(
+            "cannot run {}: {error}",
+            program.display()
+        ))),
     }
 }
 
@@ -58,16 +79,19 @@ fn editor_command(editor: &str, path: &Path, line: u32) -> Vec<OsString> {
     let Some(program) = words.first() else {
         return words;
     };
-    let (mut file, line) = (Path::new(".").join(path).into_os_string(), line.max(1));
-    match Path::new(program)
+    let name = Path::new(program)
         .file_stem()
-        .and_then(|stem| stem.to_str())
-    {
-        Some(name @ ("code" | "codium" | "subl" | "zed" | "hx")) => {
-            words.extend(name.starts_with("cod").then(|| "--goto".into()));
-            file.push(format!(":{line}"));
-        }
-        _ => words.push(format!("+{line}").into()),
+        .and_then(|stem| stem.to_str());
+    let name = name.unwrap_or_default();
+    let mut file = Path::new(".").join(path).into_os_string();
+    let line = line.max(1);
+    if GOTO_EDITORS.contains(&name) {
+        words.push("--goto".into());
+        file.push(format!(":{line}"));
+    } else if COLON_EDITORS.contains(&name) {
+        file.push(format!(":{line}"));
+    } else {
+        words.push(format!("+{line}").into());
     }
     words.push(file);
     words

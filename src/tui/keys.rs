@@ -6,9 +6,12 @@ use crossterm::event::KeyCode::{
 use crossterm::event::{KeyEvent, KeyModifiers};
 
 use crate::view::Binding;
+use crate::workspace::numbered_panes;
 
+/// What a key does while browsing. A step of 1 leads to the next of something, and -1 to the previous.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
+    /// Goes to a numbered pane, by its index.
     Pane(usize),
     NextPane(isize),
     NextView(isize),
@@ -35,12 +38,14 @@ pub enum Action {
     Stop,
     Help,
     Quit,
+    /// Quits without a question, and without waiting.
     Abort,
     Suspend,
     /// One of the view's commands, by its index.
     Command(usize),
 }
 
+/// A move of the cursor in a list. Negative counts lead up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Motion {
     Rows(isize),
@@ -51,7 +56,7 @@ pub enum Motion {
 
 impl Motion {
     /// Where it leads from `at`, in a list of `length` rows of which `height` are in sight.
-    pub fn from(self, at: usize, length: usize, height: usize) -> usize {
+    pub fn target(self, at: usize, length: usize, height: usize) -> usize {
         let target = match self {
             Motion::Rows(rows) => at.saturating_add_signed(rows),
             Motion::HalfPages(halves) => {
@@ -64,130 +69,221 @@ impl Motion {
     }
 }
 
+/// A key as it is pressed: alone, or with Ctrl.
 #[derive(Clone, Copy, PartialEq)]
-enum Key {
+enum Keystroke {
     Plain(KeyCode),
     Ctrl(char),
 }
 
-use Action::*;
-use Key::{Ctrl, Plain};
-use Motion::{First, HalfPages, Last, Rows};
-
-const fn key(character: char) -> Key {
-    Plain(Char(character))
+fn letter(character: char) -> Keystroke {
+    Keystroke::Plain(Char(character))
 }
 
-struct KeyGroup {
-    keys: &'static [(Key, Action)],
-    help: &'static str,
-    /// The word in the footer, for the few keys that earn a place there.
-    footer: &'static str,
-}
+impl Keystroke {
+    fn of(event: KeyEvent) -> Self {
+        match event.code {
+            Char(character) if event.modifiers.contains(KeyModifiers::CONTROL) => {
+                Keystroke::Ctrl(character)
+            }
+            code => Keystroke::Plain(code),
+        }
+    }
 
-const fn bind(
-    keys: &'static [(Key, Action)],
-    help: &'static str,
-    footer: &'static str,
-) -> KeyGroup {
-    KeyGroup { keys, help, footer }
-}
-
-#[rustfmt::skip]
-const BINDINGS: &[KeyGroup] = &[
-    bind(&[(key('/'), Filter)], "filter: word 'exact ^start end$ !not", "filter"),
-    bind(&[(key('n'), NextHit(1)), (key('N'), NextHit(-1))], "next, previous hit", ""),
-    bind(&[(Ctrl('p'), Find)], "find a name, file or id in any pane", "find"),
-    bind(&[(key('v'), NextView(1)), (key('V'), NextView(-1))], "next, previous view", "view"),
-    bind(&[(key('f'), Function)], "the selected function's page", "function"),
-    bind(&[(key('s'), Sort), (key('S'), Reverse)], "next sort column, reverse", "sort"),
-    bind(&[(key('1'), Pane(0)), (key('2'), Pane(1)), (key('3'), Pane(2)), (key('4'), Pane(3)), (key('5'), Pane(4)),
-           (key('6'), Pane(5))], "go to a pane", ""),
-    bind(&[(key('['), NextPane(-1)), (key(']'), NextPane(1))], "previous, next pane", ""),
-    bind(&[(Plain(Tab), Focus), (Plain(BackTab), Focus)], "focus the list or the details", "details"),
-    bind(&[(Plain(Enter), Follow)], "follow a link, fold or zoom", ""),
-    bind(&[(Plain(Esc), Back)], "clear the filter, or go back", ""),
-    bind(&[(Plain(Up), Move(Rows(-1))), (Plain(Down), Move(Rows(1))), (key('k'), Move(Rows(-1))),
-           (key('j'), Move(Rows(1)))], "move", ""),
-    bind(&[(Plain(Left), Close), (Plain(Right), Open), (key('h'), Close), (key('l'), Open)], "close, open", ""),
-    bind(&[(key('g'), Move(First)), (key('G'), Move(Last)), (Plain(Home), Move(First)), (Plain(End), Move(Last))],
-         "first, last row", ""),
-    bind(&[(Plain(PageUp), Move(HalfPages(-2))), (Plain(PageDown), Move(HalfPages(2))), (Ctrl('u'), Move(HalfPages(-1))),
-           (Ctrl('d'), Move(HalfPages(1)))], "a page, half a page", ""),
-    bind(&[(key('*'), OpenSubtree), (key('E'), OpenAll), (key('C'), CloseAll)], "open the subtree, open all, close all", ""),
-    bind(&[(key('y'), Copy)], "copy the name, or the line in the details", "copy"),
-    bind(&[(key('e'), Edit)], "open the source in $EDITOR", ""),
-    bind(&[(key('x'), Export)], "export this view to a file", "export"),
-    bind(&[(key('r'), Reload), (Ctrl('g'), Stop)], "reload the inputs, stop a reload or an export", ""),
-    bind(&[(key('?'), Help)], "this help", ""),
-    bind(&[(key('q'), Quit), (Ctrl('c'), Abort), (Ctrl('z'), Suspend)], "quit, quit at once, suspend", ""),
-];
-
-pub fn action(event: KeyEvent, commands: &[Binding]) -> Option<Action> {
-    let pressed = match event.code {
-        Char(character) if event.modifiers.contains(KeyModifiers::CONTROL) => Ctrl(character),
-        code => Plain(code),
-    };
-    let bound = BINDINGS
-        .iter()
-        .flat_map(|binding| binding.keys)
-        .find(|(key, _)| *key == pressed);
-    bound.map(|&(_, action)| action).or_else(|| {
-        commands
-            .iter()
-            .position(|command| key(command.shortcut.key) == pressed)
-            .map(Action::Command)
-    })
-}
-
-fn spell(key: Key) -> String {
-    match key {
-        Ctrl(character) => format!("^{}", character.to_ascii_uppercase()),
-        Plain(Char(' ')) => "Space".into(),
-        Plain(Char(character)) => character.into(),
-        Plain(Up) => "↑".into(),
-        Plain(Down) => "↓".into(),
-        Plain(Left) => "←".into(),
-        Plain(Right) => "→".into(),
-        Plain(PageUp) => "PgUp".into(),
-        Plain(PageDown) => "PgDn".into(),
-        Plain(BackTab) => "⇧Tab".into(),
-        Plain(code) => format!("{code:?}"),
+    fn name(self) -> String {
+        let code = match self {
+            Keystroke::Ctrl(character) => return format!("^{}", character.to_ascii_uppercase()),
+            Keystroke::Plain(code) => code,
+        };
+        match code {
+            Char(' ') => "Space".into(),
+            Char(character) => character.into(),
+            Up => "↑".into(),
+            Down => "↓".into(),
+            Left => "←".into(),
+            Right => "→".into(),
+            PageUp => "PgUp".into(),
+            PageDown => "PgDn".into(),
+            BackTab => "⇧Tab".into(),
+            _ => format!("{code:?}"),
+        }
     }
 }
 
-/// Keys and what they do; the view's own come first.
-pub fn help(commands: &[Binding]) -> Vec<(String, &'static str)> {
-    let spell_all = |binding: &KeyGroup| {
-        binding
-            .keys
-            .iter()
-            .map(|&(key, _)| spell(key))
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    let own = commands
-        .iter()
-        .map(|command| (spell(key(command.shortcut.key)), command.shortcut.help));
-    own.chain(
-        BINDINGS
-            .iter()
-            .map(|binding| (spell_all(binding), binding.help)),
-    )
-    .collect()
+/// A key and its action.
+struct BoundKey {
+    keystroke: Keystroke,
+    action: Action,
 }
 
-/// In order of importance, since a narrow footer drops the last.
-pub fn footer(commands: &[Binding]) -> Vec<(String, &'static str)> {
-    let shown = BINDINGS.iter().filter(|binding| !binding.footer.is_empty());
-    let mut hints: Vec<_> = shown
-        .map(|binding| (spell(binding.keys[0].0), binding.footer))
-        .collect();
-    hints.splice(
-        3..3,
-        commands
-            .iter()
-            .map(|command| (spell(key(command.shortcut.key)), command.shortcut.label)),
-    );
+/// The keys that share a line of the help.
+struct KeyGroup {
+    help: &'static str,
+    keys: Vec<BoundKey>,
+    /// The word for its first key in the footer, for the few that earn a place there.
+    footer: Option<&'static str>,
+}
+
+impl KeyGroup {
+    fn new(help: &'static str) -> Self {
+        KeyGroup {
+            help,
+            keys: Vec::new(),
+            footer: None,
+        }
+    }
+
+    fn bind(mut self, keystroke: Keystroke, action: Action) -> Self {
+        self.keys.push(BoundKey { keystroke, action });
+        self
+    }
+
+    fn bind_pane_numbers(mut self) -> Self {
+        for (index, digit) in (0..numbered_panes().len()).zip('1'..='9') {
+            self = self.bind(letter(digit), Action::Pane(index));
+        }
+        self
+    }
+
+    fn in_footer(mut self, word: &'static str) -> Self {
+        self.footer = Some(word);
+        self
+    }
+}
+
+/// The keys of every view, in the order of the help and the footer.
+fn common_keys() -> Vec<KeyGroup> {
+    use Keystroke::{Ctrl, Plain};
+    use Motion::{First, HalfPages, Last, Rows};
+    vec![
+        KeyGroup::new("filter: word 'exact ^start end$ !not")
+            .bind(letter('/'), Action::Filter)
+            .in_footer("filter"),
+        KeyGroup::new("next, previous hit")
+            .bind(letter('n'), Action::NextHit(1))
+            .bind(letter('N'), Action::NextHit(-1)),
+        KeyGroup::new("find a name, file or id in any pane")
+            .bind(Ctrl('p'), Action::Find)
+            .in_footer("find"),
+        KeyGroup::new("next, previous view")
+            .bind(letter('v'), Action::NextView(1))
+            .bind(letter('V'), Action::NextView(-1))
+            .in_footer("view"),
+        KeyGroup::new("the selected function's page")
+            .bind(letter('f'), Action::Function)
+            .in_footer("function"),
+        KeyGroup::new("next sort column, reverse")
+            .bind(letter('s'), Action::Sort)
+            .bind(letter('S'), Action::Reverse)
+            .in_footer("sort"),
+        KeyGroup::new("go to a pane").bind_pane_numbers(),
+        KeyGroup::new("previous, next pane")
+            .bind(letter('['), Action::NextPane(-1))
+            .bind(letter(']'), Action::NextPane(1)),
+        KeyGroup::new("focus the list or the details")
+            .bind(Plain(Tab), Action::Focus)
+            .bind(Plain(BackTab), Action::Focus)
+            .in_footer("details"),
+        KeyGroup::new("follow a link, fold or zoom").bind(Plain(Enter), Action::Follow),
+        KeyGroup::new("clear the filter, or go back").bind(Plain(Esc), Action::Back),
+        KeyGroup::new("move")
+            .bind(Plain(Up), Action::Move(Rows(-1)))
+            .bind(Plain(Down), Action::Move(Rows(1)))
+            .bind(letter('k'), Action::Move(Rows(-1)))
+            .bind(letter('j'), Action::Move(Rows(1))),
+        KeyGroup::new("close, open")
+            .bind(Plain(Left), Action::Close)
+            .bind(Plain(Right), Action::Open)
+            .bind(letter('h'), Action::Close)
+            .bind(letter('l'), Action::Open),
+        KeyGroup::new("first, last row")
+            .bind(letter('g'), Action::Move(First))
+            .bind(letter('G'), Action::Move(Last))
+            .bind(Plain(Home), Action::Move(First))
+            .bind(Plain(End), Action::Move(Last)),
+        KeyGroup::new("a page, half a page")
+            .bind(Plain(PageUp), Action::Move(HalfPages(-2)))
+            .bind(Plain(PageDown), Action::Move(HalfPages(2)))
+            .bind(Ctrl('u'), Action::Move(HalfPages(-1)))
+            .bind(Ctrl('d'), Action::Move(HalfPages(1))),
+        KeyGroup::new("open the subtree, open all, close all")
+            .bind(letter('*'), Action::OpenSubtree)
+            .bind(letter('E'), Action::OpenAll)
+            .bind(letter('C'), Action::CloseAll),
+        KeyGroup::new("copy the name, or the line in the details")
+            .bind(letter('y'), Action::Copy)
+            .in_footer("copy"),
+        KeyGroup::new("open the source in $EDITOR").bind(letter('e'), Action::Edit),
+        KeyGroup::new("export this view to a file")
+            .bind(letter('x'), Action::Export)
+            .in_footer("export"),
+        KeyGroup::new("reload the inputs, stop a reload or an export")
+            .bind(letter('r'), Action::Reload)
+            .bind(Ctrl('g'), Action::Stop),
+        KeyGroup::new("this help").bind(letter('?'), Action::Help),
+        KeyGroup::new("quit, quit at once, suspend")
+            .bind(letter('q'), Action::Quit)
+            .bind(Ctrl('c'), Action::Abort)
+            .bind(Ctrl('z'), Action::Suspend),
+    ]
+}
+
+/// In the footer, a view's own keys come after this many of the common ones.
+const LEADING_FOOTER_KEYS: usize = 3;
+
+/// The names of one or more keys, and what they do.
+pub struct KeyHint {
+    pub keys: String,
+    pub meaning: &'static str,
+}
+
+impl KeyHint {
+    pub fn new(keys: impl Into<String>, meaning: &'static str) -> Self {
+        KeyHint {
+            keys: keys.into(),
+            meaning,
+        }
+    }
+}
+
+/// What a key does in a view that adds `bindings`.
+pub fn action(event: KeyEvent, bindings: &[Binding]) -> Option<Action> {
+    let pressed = Keystroke::of(event);
+    let mut common = common_keys().into_iter().flat_map(|group| group.keys);
+    if let Some(bound) = common.find(|bound| bound.keystroke == pressed) {
+        return Some(bound.action);
+    }
+    let is_pressed = |binding: &Binding| letter(binding.shortcut.key) == pressed;
+    bindings.iter().position(is_pressed).map(Action::Command)
+}
+
+/// The lines of the help. The view's own keys come first.
+pub fn help(bindings: &[Binding]) -> Vec<KeyHint> {
+    let mut hints = Vec::new();
+    for Binding { shortcut, .. } in bindings {
+        hints.push(KeyHint::new(letter(shortcut.key).name(), shortcut.help));
+    }
+    for group in common_keys() {
+        let names: Vec<String> = group.keys.iter().map(|key| key.keystroke.name()).collect();
+        hints.push(KeyHint::new(names.join(" "), group.help));
+    }
+    hints
+}
+
+/// The keys for the footer, in order of importance, since a narrow footer drops the last.
+pub fn footer(bindings: &[Binding]) -> Vec<KeyHint> {
+    let mut hints = Vec::new();
+    for group in common_keys() {
+        if let Some(word) = group.footer
+            && let Some(first) = group.keys.first()
+        {
+            hints.push(KeyHint::new(first.keystroke.name(), word));
+        }
+    }
+    let trailing = hints.split_off(LEADING_FOOTER_KEYS);
+    for Binding { shortcut, .. } in bindings {
+        hints.push(KeyHint::new(letter(shortcut.key).name(), shortcut.label));
+    }
+    hints.extend(trailing);
     hints
 }

@@ -33,10 +33,12 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use self::app::App;
+use self::effects::Effect;
 use self::message::Message;
+use self::terminal::Screen;
 use crate::workspace::{Request, Workspace};
 
-/// Most jobs end within this, and waiting for them saves drawing a frame that would only flicker.
+/// Most tasks end within this, and waiting for them saves drawing a frame that would only flicker.
 const GRACE: Duration = Duration::from_millis(8);
 /// How often progress is redrawn. Nothing ticks while the explorer is idle.
 const TICK: Duration = Duration::from_millis(80);
@@ -45,13 +47,13 @@ const TICK: Duration = Duration::from_millis(80);
 pub fn explore(request: Request) -> io::Result<Option<Arc<Workspace>>> {
     let (sender, messages) = mpsc::channel();
     terminal::forward_signals(sender.clone())?;
-    let mut screen = terminal::Screen::enter()?;
+    let mut screen = Screen::enter()?;
     let keyboard = terminal::forward_events(sender.clone());
     let mut app = App::new(request, sender, screen.area()?);
     loop {
         screen.draw(|frame| draw::draw(frame, &app))?;
-        let mut next = match messages.recv_timeout(if app.is_busy() { TICK } else { Duration::MAX })
-        {
+        let until_redraw = if app.is_busy() { TICK } else { Duration::MAX };
+        let mut next = match messages.recv_timeout(until_redraw) {
             Err(RecvTimeoutError::Disconnected) => return Ok(app.workspace),
             received => received.ok(),
         };
@@ -63,27 +65,26 @@ pub fn explore(request: Request) -> io::Result<Option<Arc<Workspace>>> {
                 return Ok(None);
             }
             app.receive(message);
-            if app.effects.contains(&effects::Effect::Quit) {
+            if app.effects.contains(&Effect::Quit) {
                 return Ok(app.workspace);
             }
-            if !from_keyboard && !app.effects.is_empty() {
+            // An effect may lend the terminal out, so it must wait until the reader of keys has paused.
+            if from_keyboard {
+                perform_effects(&mut app, &mut screen);
+                keyboard.resume();
+            } else if !app.effects.is_empty() {
                 terminal::interrupt_keyboard()?;
             }
-            for effect in app
-                .effects
-                .extract_if(.., |_| from_keyboard)
-                .collect::<Vec<_>>()
-            {
-                if let Err(error) = effects::perform(effect, &mut screen) {
-                    app.complain(error.to_string());
-                }
-            }
-            if from_keyboard {
-                keyboard.resume();
-            }
-            next = messages
-                .recv_timeout(if app.is_busy() { GRACE } else { Duration::ZERO })
-                .ok();
+            let grace = if app.is_busy() { GRACE } else { Duration::ZERO };
+            next = messages.recv_timeout(grace).ok();
+        }
+    }
+}
+
+fn perform_effects(app: &mut App, screen: &mut Screen) {
+    for effect in std::mem::take(&mut app.effects) {
+        if let Err(error) = effects::perform(effect, screen) {
+            app.complain(error);
         }
     }
 }

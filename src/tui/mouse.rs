@@ -1,115 +1,146 @@
 //! Clicks and the wheel. They find their target through the same layout that draws it.
 
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
-use ratatui::layout::{Margin, Position};
+use ratatui::layout::{Position, Rect};
 
-use super::draw::{bars, details, overlay, table};
+use super::app::App;
 use super::keys::{Action, Motion};
-use super::layout::Areas;
-use super::{app::App, mode::Mode};
+use super::layout::areas::Areas;
+use super::layout::bars::{BarLabel, pane_labels, view_labels};
+use super::layout::grid::Grid;
+use super::layout::tiles::tiles;
+use super::layout::{details, lines};
+use super::mode::Mode;
 use crate::view::Sort;
+use crate::workspace::FUNCTION;
+
+const ROWS_PER_NOTCH: isize = 3;
 
 impl App {
-    pub fn click(&mut self, mouse: MouseEvent) {
-        let (areas, at) = (Areas::of(self), Position::new(mouse.column, mouse.row));
-        let wheel = match mouse.kind {
-            MouseEventKind::ScrollUp => Some(Motion::Rows(-3)),
-            MouseEventKind::ScrollDown => Some(Motion::Rows(3)),
-            MouseEventKind::Down(MouseButton::Left) => None,
-            _ => return,
-        };
-        match (&mut self.mode, wheel) {
-            (Mode::Find(finder), Some(motion)) => {
-                finder.cursor = motion.from(finder.cursor, finder.hits.best.len(), 0)
-            }
-            (Mode::Find(finder), None) if areas.finder_rows().contains(at) => {
-                let rows = areas.finder_rows();
-                finder.cursor =
-                    overlay::first_shown(finder.cursor, rows.height) + usize::from(at.y - rows.y);
-                self.accept();
-            }
-            (Mode::Browse | Mode::Filter(_), Some(motion)) => {
-                self.details_cursor = areas
-                    .details
-                    .contains(at)
-                    .then(|| self.details_cursor.unwrap_or(0));
-                self.act(Action::Move(motion));
-            }
-            (Mode::Browse | Mode::Filter(_), None) => {
-                self.mode = Mode::Browse;
-                self.press(&areas, at);
-            }
-            (_, Some(_)) => {}
-            (_, None) => self.mode = Mode::Browse,
+    pub fn use_mouse(&mut self, mouse: MouseEvent) {
+        let at = Position::new(mouse.column, mouse.row);
+        match mouse.kind {
+            MouseEventKind::ScrollUp => self.turn_wheel(Motion::Rows(-ROWS_PER_NOTCH), at),
+            MouseEventKind::ScrollDown => self.turn_wheel(Motion::Rows(ROWS_PER_NOTCH), at),
+            MouseEventKind::Down(MouseButton::Left) => self.click(at),
+            _ => {}
         }
     }
 
-    fn press(&mut self, areas: &Areas, at: Position) {
-        let Some(place) = &self.open else { return };
-        let under = |labels: Vec<bars::Label>| {
-            labels
-                .into_iter()
-                .find(|label| label.area.contains(at))
-                .map(|label| label.index)
-        };
-        if let Some(number) = under(bars::panes(self, areas.tabs))
-            .filter(|&number| number < crate::workspace::numbered_panes().len())
-        {
-            self.act(Action::Pane(number));
-        } else if let Some(view) = under(bars::views(place, areas.views)) {
-            self.show(place.tab.id(), Some(view));
-        } else if areas.details_text().contains(at) {
-            let text = areas.details_text();
-            let clicked = details::first_shown(self, text) + usize::from(at.y - text.y);
-            if self.details_cursor.replace(clicked) == Some(clicked) {
-                self.act(Action::Follow);
+    fn turn_wheel(&mut self, motion: Motion, at: Position) {
+        match &mut self.mode {
+            Mode::Find(finder) => {
+                finder.cursor = motion.target(finder.cursor, finder.hits.best.len(), 0);
             }
-            self.move_by(Motion::Rows(0));
-        } else if place.outline.view().is_flame() {
-            let tiles = super::flame::tiles(&place.outline, areas.list.inner(Margin::new(1, 1)));
-            let Some(tile) = tiles.iter().rfind(|tile| tile.area.contains(at)) else {
-                return;
-            };
-            let is_again = place.outline.selected() == Some(tile.row);
-            self.details_cursor = None;
-            if self
-                .open
-                .as_mut()
-                .is_some_and(|place| place.outline.reveal(tile.row))
-                && is_again
-            {
-                self.act(Action::Follow);
+            Mode::Browse | Mode::Filter(_) => {
+                if Areas::of(self).details.contains(at) {
+                    self.details_cursor.get_or_insert(0);
+                } else {
+                    self.details_cursor = None;
+                }
+                self.act(Action::Move(motion));
             }
-        } else if areas.header.contains(at) {
-            let grid = table::Grid::of(self, &place.outline, areas.rows);
-            let sort = grid
-                .column_at(at.x)
-                .map(|column| match place.outline.arrangement.sort {
-                    Some(sort) if sort.column == column => Sort {
-                        descending: !sort.descending,
-                        column,
-                    },
-                    _ => Sort::by(place.outline.view(), column),
-                });
-            self.sort(sort);
-        } else if areas.rows.contains(at) {
-            let index = place.outline.scroll + usize::from(at.y - areas.rows.y);
-            let Some(&entry) = place.outline.entries.get(index) else {
-                return;
-            };
-            let on_marker =
-                table::Grid::of(self, &place.outline, areas.rows).is_on_marker(entry, at.x);
-            let (again, step) = (
-                index == place.outline.cursor && self.details_cursor.is_none(),
-                index as isize - place.outline.cursor as isize,
-            );
-            self.details_cursor = None;
-            self.move_by(Motion::Rows(step));
-            if on_marker {
-                self.toggle_fold();
-            } else if again {
-                self.act(Action::Follow);
-            }
+            Mode::Prompt(_) | Mode::Help { .. } => {}
         }
     }
+
+    fn click(&mut self, at: Position) {
+        let areas = Areas::of(self);
+        let hits = areas.finder_rows();
+        match &mut self.mode {
+            Mode::Find(finder) if hits.contains(at) => {
+                let first = lines::first_shown(finder.cursor, hits.height);
+                finder.cursor = first + usize::from(at.y - hits.y);
+                self.accept();
+            }
+            Mode::Browse | Mode::Filter(_) => {
+                self.mode = Mode::Browse;
+                self.click_view(&areas, at);
+            }
+            Mode::Find(_) | Mode::Prompt(_) | Mode::Help { .. } => self.mode = Mode::Browse,
+        }
+    }
+
+    /// A click selects, and a click on what is selected acts as Enter.
+    fn click_view(&mut self, areas: &Areas, at: Position) {
+        let Some(open) = &self.open else { return };
+        if let Some(pane) = target_at(pane_labels(self, areas.tabs), at) {
+            // The function page has a label only while it is open.
+            if pane != FUNCTION {
+                self.show(pane, None);
+            }
+        } else if let Some(view) = target_at(view_labels(open, areas.views), at) {
+            self.show(open.tab.id(), Some(view));
+        } else if areas.details_text().contains(at) {
+            self.click_details(areas.details_text(), at);
+        } else if open.outline.view().is_flame() {
+            self.click_tile(areas.flame_chart(), at);
+        } else if areas.header.contains(at) {
+            self.click_header(areas.rows, at);
+        } else if areas.rows.contains(at) {
+            self.click_row(areas.rows, at);
+        }
+    }
+
+    fn click_details(&mut self, area: Rect, at: Position) {
+        let clicked = details::first_shown(self, area) + usize::from(at.y - area.y);
+        if self.details_cursor.replace(clicked) == Some(clicked) {
+            self.act(Action::Follow);
+        }
+        // A click below the last line selects that line.
+        self.move_by(Motion::Rows(0));
+    }
+
+    fn click_tile(&mut self, area: Rect, at: Position) {
+        let Some(open) = &mut self.open else { return };
+        let tiles = tiles(&open.outline, area);
+        let Some(tile) = tiles.iter().rfind(|tile| tile.area.contains(at)) else {
+            return;
+        };
+        let was_selected = open.outline.selected() == Some(tile.row);
+        self.details_cursor = None;
+        if open.outline.reveal(tile.row) && was_selected {
+            self.act(Action::Follow);
+        }
+    }
+
+    fn click_header(&mut self, rows: Rect, at: Position) {
+        let Some(open) = &self.open else { return };
+        let Some(column) = Grid::of(self, &open.outline, rows).column_at(at.x) else {
+            self.sort(None);
+            return;
+        };
+        let sort = match open.outline.arrangement.sort {
+            Some(sort) if sort.column == column => Sort {
+                descending: !sort.descending,
+                column,
+            },
+            _ => Sort::by(open.outline.view(), column),
+        };
+        self.sort(Some(sort));
+    }
+
+    fn click_row(&mut self, rows: Rect, at: Position) {
+        let Some(open) = &self.open else { return };
+        let outline = &open.outline;
+        let index = outline.scroll + usize::from(at.y - rows.y);
+        let Some(&entry) = outline.entries.get(index) else {
+            return;
+        };
+        let is_on_marker = Grid::of(self, outline, rows).is_on_marker(entry, at.x);
+        let was_selected = index == outline.cursor && self.details_cursor.is_none();
+        let step = index as isize - outline.cursor as isize;
+        self.details_cursor = None;
+        self.move_by(Motion::Rows(step));
+        if is_on_marker {
+            self.toggle_fold();
+        } else if was_selected {
+            self.act(Action::Follow);
+        }
+    }
+}
+
+fn target_at<T>(labels: Vec<BarLabel<T>>, at: Position) -> Option<T> {
+    let label = labels.into_iter().find(|label| label.area.contains(at))?;
+    Some(label.target)
 }

@@ -8,17 +8,22 @@ use crate::view::{Arrangement, RowId, View};
 /// "Open all" stops here.
 const MOST_ROWS: usize = 2_000_000;
 
+/// The rows that stay in sight beyond the cursor, where there is room.
+const SCROLL_MARGIN: usize = 2;
+
+/// A row whose ancestors are all open, with the number of those.
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
+pub struct ListedRow {
     pub row: RowId,
     pub depth: u32,
 }
 
+/// The rows of a view that are not folded away, in their order on the screen, and the cursor among them.
 #[derive(Clone)]
 pub struct Outline {
     pub arrangement: Arrangement,
     /// Shared, so that history costs nothing until a row is folded.
-    pub entries: Arc<Vec<Entry>>,
+    pub entries: Arc<Vec<ListedRow>>,
     pub cursor: usize,
     pub scroll: usize,
     /// The row that fills a flame chart's width.
@@ -28,22 +33,20 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn new(arrangement: Arrangement, is_open: impl Fn(Entry) -> bool, cancel: &Cancel) -> Self {
+    pub fn new(
+        arrangement: Arrangement,
+        is_open: impl Fn(ListedRow) -> bool,
+        cancel: &Cancel,
+    ) -> Self {
         let entries = Arc::new(list(&arrangement, None, is_open, cancel));
-        let full_bar = |(index, column): (usize, &crate::view::Column)| {
-            if column.bar {
+        let mut full_bars = Vec::new();
+        for (index, column) in arrangement.view.columns.iter().enumerate() {
+            full_bars.push(if column.bar {
                 arrangement.full_bar(index)
             } else {
                 0.0
-            }
-        };
-        let full_bars = arrangement
-            .view
-            .columns
-            .iter()
-            .enumerate()
-            .map(full_bar)
-            .collect();
+            });
+        }
         Outline {
             arrangement,
             entries,
@@ -62,6 +65,21 @@ impl Outline {
         self.entries.get(self.cursor).map(|entry| entry.row)
     }
 
+    /// The selected row and its ancestors, outermost first.
+    pub fn selected_path(&self) -> Vec<RowId> {
+        match self.selected() {
+            Some(row) => self.view().path(row),
+            None => Vec::new(),
+        }
+    }
+
+    pub fn is_sorted_by(&self, column: usize) -> bool {
+        self.arrangement
+            .sort
+            .is_some_and(|sort| sort.column == column)
+    }
+
+    /// Whether the children of the entry at `index` are listed.
     pub fn is_open(&self, index: usize) -> bool {
         self.entries
             .get(index + 1)
@@ -69,15 +87,15 @@ impl Outline {
     }
 
     /// The entries whose children are listed, parents first.
-    pub fn open_entries(&self) -> impl Iterator<Item = Entry> {
+    pub fn open_entries(&self) -> impl Iterator<Item = ListedRow> {
         (0..self.entries.len())
             .filter(|&index| self.is_open(index))
             .map(|index| self.entries[index])
     }
 
-    /// Shows the children of the selected row. False if it has none.
-    pub fn open(&mut self) -> bool {
-        self.list_below(|_| false, &Cancel::default()) > 0
+    /// Shows the children of the selected row.
+    pub fn open(&mut self) {
+        self.list_below(|_| false, &Cancel::default());
     }
 
     pub fn open_subtree(&mut self, cancel: &Cancel) {
@@ -85,21 +103,17 @@ impl Outline {
         self.list_below(|entry| view.rows.is_walked(entry.row), cancel);
     }
 
-    fn list_below(&mut self, is_open: impl Fn(Entry) -> bool, cancel: &Cancel) -> usize {
-        let Some(&entry) = self.entries.get(self.cursor) else {
-            return 0;
-        };
-        let below = list(&self.arrangement, Some(entry), is_open, cancel);
-        let count = below.len();
-        self.replace_below(below);
-        count
+    fn list_below(&mut self, is_open: impl Fn(ListedRow) -> bool, cancel: &Cancel) {
+        if let Some(&entry) = self.entries.get(self.cursor) {
+            self.replace_below(list(&self.arrangement, Some(entry), is_open, cancel));
+        }
     }
 
     pub fn close(&mut self) {
         self.replace_below(Vec::new());
     }
 
-    fn replace_below(&mut self, below: Vec<Entry>) {
+    fn replace_below(&mut self, below: Vec<ListedRow>) {
         let Some(entry) = self.entries.get(self.cursor) else {
             return;
         };
@@ -117,13 +131,14 @@ impl Outline {
         let Some(entry) = self.entries.get(self.cursor) else {
             return;
         };
-        self.cursor = self.entries[..self.cursor]
-            .iter()
-            .rposition(|other| other.depth < entry.depth)
-            .unwrap_or(self.cursor);
+        let above = &self.entries[..self.cursor];
+        if let Some(parent) = above.iter().rposition(|other| other.depth < entry.depth) {
+            self.cursor = parent;
+        }
     }
 
-    /// Opens the way to `row` and selects it, or its nearest ancestor that the filter kept.
+    /// Opens the way to `row` and selects it, or its nearest ancestor that the filter kept. Returns whether
+    /// `row` itself was reached.
     pub fn reveal(&mut self, row: RowId) -> bool {
         let mut from = 0;
         for step in self.view().path(row) {
@@ -143,26 +158,30 @@ impl Outline {
     }
 
     /// Selects the nearest hit `step` rows on, going round at the end. With 0 the selected row counts.
+    /// Returns whether there is a hit.
     pub fn select_hit(&mut self, step: isize) -> bool {
         let length = self.entries.len() as isize;
-        let at = |distance: isize| {
-            (self.cursor as isize + step + distance * if step < 0 { -1 } else { 1 })
-                .rem_euclid(length)
-        };
-        let hit = (0..length)
-            .map(|distance| at(distance) as usize)
-            .find(|&index| self.arrangement.is_hit(self.entries[index].row));
-        self.cursor = hit.unwrap_or(self.cursor);
-        hit.is_some()
+        let start = self.cursor as isize + step;
+        let direction = if step < 0 { -1 } else { 1 };
+        for distance in 0..length {
+            let index = (start + distance * direction).rem_euclid(length) as usize;
+            if self.arrangement.is_hit(self.entries[index].row) {
+                self.cursor = index;
+                return true;
+            }
+        }
+        false
     }
 
-    /// Scrolls as little as keeps the cursor, and a little around it, within `height` rows.
+    /// Scrolls as little as keeps the cursor, and a little around it, within `height` rows. Ends a zoom that the
+    /// cursor has left.
     pub fn follow_cursor(&mut self, height: usize) {
-        self.zoom = self.zoom.filter(|zoom| {
-            self.selected()
-                .is_some_and(|row| self.view().path(row).contains(zoom))
-        });
-        let margin = (height / 4).min(2);
+        if let Some(zoom) = self.zoom
+            && !self.selected_path().contains(&zoom)
+        {
+            self.zoom = None;
+        }
+        let margin = (height / 4).min(SCROLL_MARGIN);
         let lowest = (self.cursor + margin + 1).saturating_sub(height.max(1));
         let scroll = self
             .scroll
@@ -172,21 +191,23 @@ impl Outline {
     }
 }
 
+/// Lists the children of `parent`, each followed by its own if `is_open` says so.
 fn list(
     arrangement: &Arrangement,
-    parent: Option<Entry>,
-    is_open: impl Fn(Entry) -> bool,
+    parent: Option<ListedRow>,
+    is_open: impl Fn(ListedRow) -> bool,
     cancel: &Cancel,
-) -> Vec<Entry> {
-    let level = |parent: Option<Entry>| {
+) -> Vec<ListedRow> {
+    // Last first, since they are taken from a stack.
+    let level = |parent: Option<ListedRow>| {
         let depth = parent.map_or(0, |parent| parent.depth + 1);
         arrangement
             .children(parent.map(|parent| parent.row))
             .into_iter()
             .rev()
-            .map(move |row| Entry { row, depth })
+            .map(move |row| ListedRow { row, depth })
     };
-    let mut pending: Vec<Entry> = level(parent).collect();
+    let mut pending: Vec<ListedRow> = level(parent).collect();
     let mut entries = Vec::with_capacity(pending.len());
     while let Some(entry) = pending.pop() {
         entries.push(entry);

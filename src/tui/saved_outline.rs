@@ -49,19 +49,12 @@ impl Viewpoint {
     }
 }
 
-fn selected_path(outline: &Outline) -> Vec<RowId> {
-    match outline.selected() {
-        Some(row) => outline.view().path(row),
-        None => Vec::new(),
-    }
-}
-
 impl RestoredRows {
     /// For showing the outline's own view again, where rows need no keys.
     pub fn of(outline: &Outline) -> Self {
         RestoredRows {
             open: outline.open_entries().map(|entry| entry.row).collect(),
-            selected_path: selected_path(outline),
+            selected_path: outline.selected_path(),
             viewpoint: Viewpoint::of(outline),
         }
     }
@@ -74,7 +67,7 @@ impl SavedOutline {
             depth: entry.depth as usize,
             key: view.key(entry.row),
         });
-        let selected_path = selected_path(outline).into_iter().map(|row| view.key(row));
+        let selected_path = outline.selected_path().into_iter().map(|row| view.key(row));
         SavedOutline {
             open_rows: open_rows.collect(),
             selected_path: selected_path.collect(),

@@ -8,6 +8,9 @@ use rustc_hash::FxHashMap;
 use super::message::{Done, Message, TaskId};
 use crate::task::Task;
 
+/// A task that ends sooner than this is not worth a word on the screen.
+pub const NOTICED_AFTER: Duration = Duration::from_millis(100);
+
 /// The kinds of slow work. One task of each kind runs at a time, beside those of the other kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TaskKind {

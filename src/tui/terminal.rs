@@ -1,4 +1,4 @@
-//! Takes the terminal, and gives it back whatever happens.
+//! The terminal, which is taken for the explorer and given back whatever happens.
 
 use std::io::{self, BufWriter, Stdout};
 use std::sync::mpsc::{self, Sender};
@@ -20,7 +20,19 @@ use super::message::Message;
 /// Clicks and the wheel only. crossterm's own command also reports every movement, which would keep us awake.
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
 
-pub struct Screen(Terminal<CrosstermBackend<BufWriter<Stdout>>>);
+/// Large enough that a frame is written at once, and so does not tear.
+const OUTPUT_BUFFER: usize = 64 << 10;
+/// The status that Rust itself gives a panic.
+const PANIC_STATUS: i32 = 101;
+/// A flood of events is handed over in batches of this size, so that frames are drawn in between.
+const LARGEST_BATCH: usize = 256;
+/// With no time at all, crossterm does not look at what it has already parsed.
+const SHORTEST_POLL: Duration = Duration::from_micros(100);
+
+/// The terminal, in raw mode and on its alternate screen until this is dropped.
+pub struct Screen {
+    terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+}
 
 impl Screen {
     pub fn enter() -> io::Result<Self> {
@@ -29,19 +41,22 @@ impl Screen {
             give_back();
             report(panic);
             // A panic in a job would otherwise leave the explorer running on a terminal that it no longer holds.
-            std::process::exit(101);
+            std::process::exit(PANIC_STATUS);
         }));
-        let screen = Screen(new_terminal()?);
+        let screen = Screen {
+            terminal: new_terminal()?,
+        };
         take()?;
         Ok(screen)
     }
 
     pub fn area(&self) -> io::Result<Rect> {
-        Ok(self.0.size()?.into())
+        Ok(self.terminal.size()?.into())
     }
 
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        self.0.draw(draw).map(drop)
+        self.terminal.draw(draw)?;
+        Ok(())
     }
 
     /// Lends the terminal to the shell or an editor.
@@ -50,7 +65,7 @@ impl Screen {
         let outcome = borrower();
         take()?;
         // A new terminal remembers no earlier frame, so it draws everything.
-        self.0 = new_terminal()?;
+        self.terminal = new_terminal()?;
         outcome
     }
 }
@@ -63,7 +78,7 @@ impl Drop for Screen {
 
 fn new_terminal() -> io::Result<Terminal<CrosstermBackend<BufWriter<Stdout>>>> {
     Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(
-        1 << 16,
+        OUTPUT_BUFFER,
         io::stdout(),
     )))
 }
@@ -103,12 +118,14 @@ pub fn forward_signals(messages: Sender<Message>) -> io::Result<()> {
 }
 
 /// The thread that reads keys. It pauses after each batch, so that it never steals input from an editor.
-pub struct Keyboard(Sender<()>);
+pub struct Keyboard {
+    resume: Sender<()>,
+}
 
 impl Keyboard {
     pub fn resume(&self) {
         // The reader is gone only once the terminal is.
-        let _ = self.0.send(());
+        let _ = self.resume.send(());
     }
 }
 
@@ -119,20 +136,26 @@ pub fn interrupt_keyboard() -> io::Result<()> {
 
 pub fn forward_events(messages: Sender<Message>) -> Keyboard {
     let (resume, resumed) = mpsc::channel();
-    let read_batch = || -> io::Result<Message> {
-        let mut events = vec![event::read()?];
-        // With no time at all, crossterm does not look at what it has already parsed.
-        while events.len() < 256 && event::poll(Duration::from_micros(100))? {
-            events.push(event::read()?);
-        }
-        Ok(Message::Events(events))
-    };
     std::thread::spawn(move || {
-        while messages
-            .send(read_batch().unwrap_or(Message::Signal(SIGHUP)))
-            .is_ok()
-            && resumed.recv().is_ok()
-        {}
+        loop {
+            let message = match read_batch() {
+                Ok(events) => Message::Events(events),
+                // The terminal is gone.
+                Err(_) => Message::Signal(SIGHUP),
+            };
+            if messages.send(message).is_err() || resumed.recv().is_err() {
+                return;
+            }
+        }
     });
-    Keyboard(resume)
+    Keyboard { resume }
+}
+
+/// Waits for an event, and returns it with those that have arrived behind it.
+fn read_batch() -> io::Result<Vec<event::Event>> {
+    let mut events = vec![event::read()?];
+    while events.len() < LARGEST_BATCH && event::poll(SHORTEST_POLL)? {
+        events.push(event::read()?);
+    }
+    Ok(events)
 }

@@ -381,7 +381,10 @@ fn copy_edit_and_export() {
         explorer.app.effects,
         [
             Effect::Copy("evil\\u{9b}2J".into()),
-            Effect::Edit(source, 7)
+            Effect::Edit {
+                path: source,
+                line: 7
+            }
         ]
     );
     explorer

@@ -6,7 +6,7 @@ use tui_input::{Input, InputRequest};
 
 use super::app::App;
 use super::keys::{self, Action, Motion};
-use super::layout::Areas;
+use super::layout::areas::Areas;
 use super::message::Done;
 use super::mode::{Mode, Question};
 use super::navigation::Navigation;
@@ -89,7 +89,7 @@ impl App {
                 }
             }
             (Mode::Find(finder), FieldKey::Move(motion)) => {
-                finder.cursor = motion.from(finder.cursor, finder.hits.best.len(), finder_height);
+                finder.cursor = motion.target(finder.cursor, finder.hits.best.len(), finder_height);
             }
             (Mode::Prompt(prompt), FieldKey::Edit(requests)) => {
                 let has_changed = edit(&mut prompt.input, requests).is_some();
@@ -111,7 +111,7 @@ impl App {
         };
         let height = usize::from(Areas::of(self).overlay.height.saturating_sub(2));
         let hidden_rows = keys::help(self.bindings()).len().saturating_sub(height);
-        let scroll = motion.from(*scroll, hidden_rows + 1, height);
+        let scroll = motion.target(*scroll, hidden_rows + 1, height);
         self.mode = Mode::Help { scroll };
     }
 

@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 use super::app::App;
 use super::effects::Effect;
 use super::keys::{self, Action};
-use super::layout::Areas;
+use super::layout::areas::Areas;
 use super::message::{Done, Message};
 use super::mode::Mode;
 use super::tasks::TaskKind;
@@ -105,7 +105,7 @@ impl App {
             }
             self.notice = None;
             match (&self.mode, &event) {
-                (_, Event::Mouse(mouse)) => self.click(*mouse),
+                (_, Event::Mouse(mouse)) => self.use_mouse(*mouse),
                 (Mode::Browse, Event::Key(_)) => {
                     if let Some(action) = self.action_of(&event) {
                         self.act(action);
@@ -147,7 +147,7 @@ impl App {
                     finder.cursor = 0;
                 }
             }
-            Done::SourceFound { path, line } => self.effects.push(Effect::Edit(path, line)),
+            Done::SourceFound { path, line } => self.effects.push(Effect::Edit { path, line }),
             Done::Quoted { position, quote } => {
                 if self
                     .unquoted

@@ -5,134 +5,77 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::{draw_box, overlay, text, theme};
+use super::border::Border;
+use super::theme;
 use crate::symbols::signature::{keep_start, shorten};
 use crate::tui::app::App;
-use crate::tui::layout::Areas;
+use crate::tui::layout::areas::Areas;
+use crate::tui::layout::details::{self, DetailsRow, link_mark};
 use crate::view::format::inert;
 use crate::view::{self, Tone};
 
-/// Until the details have the focus, a long name may take this many rows, so that what follows stays in sight.
-const NAME_ROWS: usize = 3;
-
-/// One row of the screen.
-pub struct Row {
-    /// The index of the line that it shows, or shows part of.
-    pub line: usize,
-    /// `None` for a list item, which is shortened only when drawn.
-    piece: Option<String>,
-    is_first: bool,
-}
-
-pub fn wrap(app: &App, width: u16) -> Vec<Row> {
-    let mut rows = Vec::new();
-    for (index, line) in app.details.lines.iter().enumerate() {
-        if line.trail.is_some() {
-            rows.push(Row {
-                line: index,
-                piece: None,
-                is_first: true,
-            });
-            continue;
-        }
-        let room = usize::from(width)
-            .saturating_sub(line.lead.width() + link_mark(line).width())
-            .max(8);
-        let is_capped = index == 0 && app.details_cursor.is_none();
-        let text = if is_capped {
-            shorten(&line.text, room * NAME_ROWS)
-        } else {
-            line.text.as_str().into()
-        };
-        let pieces = text::wrap(&text, room).into_iter().enumerate();
-        rows.extend(pieces.map(|(number, piece)| Row {
-            line: index,
-            piece: Some(piece),
-            is_first: number == 0,
-        }));
-    }
-    rows
-}
-
-fn link_mark(line: &view::Line) -> &'static str {
-    if line.link.is_some() { "→ " } else { "" }
-}
-
-pub fn first_shown(app: &App, area: Rect) -> usize {
-    overlay::first_shown(app.details_cursor.unwrap_or(0), area.height)
-}
+/// The blanks between a list item and the trail at its right.
+const TRAIL_GAP: usize = 2;
 
 pub fn draw(frame: &mut Frame, app: &App, areas: &Areas) {
-    let area = areas.details_text();
-    let (rows, first) = (wrap(app, area.width), first_shown(app, area));
-    let corner = match (
-        rows.len().saturating_sub(first + usize::from(area.height)),
-        app.details_cursor,
-    ) {
-        (0, _) => String::new(),
-        (below, None) => format!("Tab: {below} more"),
-        (below, Some(_)) => format!("{below} more"),
+    let inside = areas.details_text();
+    let rows = details::rows(app, inside.width);
+    let first = details::first_shown(app, inside);
+    let is_focused = app.details_cursor.is_some();
+    let corner = match rows
+        .len()
+        .saturating_sub(first + usize::from(inside.height))
+    {
+        0 => String::new(),
+        below if is_focused => format!("{below} more"),
+        below => format!("Tab: {below} more"),
     };
-    draw_box(
-        frame,
-        areas.details,
-        "",
-        &corner,
-        app.details_cursor.is_some(),
-    );
-    for (area, (index, row)) in area.rows().zip(rows.iter().enumerate().skip(first)) {
-        let line = &app.details.lines[row.line];
-        let (lead, mark) = (inert(&line.lead), link_mark(line));
-        let room = usize::from(area.width).saturating_sub(lead.width() + mark.width());
-        let (text, trail) = (
-            inert(&line.text),
-            inert(line.trail.as_deref().unwrap_or_default()),
-        );
-        let trail = keep_start(
-            &trail,
-            room.saturating_sub(text.width() + 2).max(room * 3 / 5),
-        );
-        let shortened = || {
-            shorten(
-                &text,
-                room.saturating_sub(if trail.is_empty() {
-                    0
-                } else {
-                    trail.width() + 2
-                }),
-            )
-            .into_owned()
-        };
-        let mut spans = vec![
-            Span::styled(lead.to_string(), theme::tone(line.lead_tone)),
-            Span::styled(mark, theme::ACCENT),
-        ];
-        if !row.is_first {
-            spans = vec![Span::raw(" ".repeat(lead.width() + mark.width()))];
-        }
-        spans.push(Span::styled(
-            row.piece.clone().unwrap_or_else(shortened),
-            theme::tone(line.tone),
-        ));
-        frame.render_widget(Line::from(spans), area);
-        let trail_tone = if matches!(line.lead_tone, Tone::Bad | Tone::Warning) {
-            line.lead_tone
-        } else {
-            Tone::Faint
-        };
-        frame.render_widget(
-            Line::from(Span::styled(trail.into_owned(), theme::tone(trail_tone))).right_aligned(),
-            area,
-        );
+    let border = Border {
+        title: "",
+        corner: &corner,
+        is_focused,
+    };
+    border.draw(frame, areas.details);
+    for (area, (index, row)) in inside.rows().zip(rows.iter().enumerate().skip(first)) {
+        draw_row(frame, &app.details.lines[row.line], row, area);
         if app.details_cursor == Some(index) {
             frame.buffer_mut().set_style(area, theme::SELECTED);
-            frame.render_widget(
-                Span::raw("›"),
-                Rect {
-                    x: area.x - 1,
-                    ..area
-                },
-            );
+            let x = area.x - 1;
+            frame.render_widget(Span::raw("›"), Rect { x, ..area });
         }
     }
+}
+
+fn draw_row(frame: &mut Frame, line: &view::Line, row: &DetailsRow, area: Rect) {
+    let lead = inert(&line.lead);
+    let indent = lead.width() + link_mark(line).width();
+    let room = usize::from(area.width).saturating_sub(indent);
+    let text = inert(&line.text);
+
+    // The trail gets what the text leaves, and three fifths of the room in any case.
+    let left_by_text = room.saturating_sub(text.width() + TRAIL_GAP);
+    let trail = inert(line.trail.as_deref().unwrap_or_default());
+    let trail = keep_start(&trail, left_by_text.max(room * 3 / 5));
+    let shown = match &row.piece {
+        Some(piece) => piece.into(),
+        None if trail.is_empty() => shorten(&text, room),
+        None => shorten(&text, room.saturating_sub(trail.width() + TRAIL_GAP)),
+    };
+
+    let mut spans = Vec::new();
+    if row.starts_line {
+        spans.push(Span::styled(lead, theme::tone(line.lead_tone)));
+        spans.push(Span::styled(link_mark(line), theme::ACCENT));
+    } else {
+        spans.push(Span::raw(" ".repeat(indent)));
+    }
+    spans.push(Span::styled(shown, theme::tone(line.tone)));
+    frame.render_widget(Line::from(spans), area);
+
+    let trail_tone = match line.lead_tone {
+        Tone::Bad | Tone::Warning => line.lead_tone,
+        _ => Tone::Faint,
+    };
+    let trail = Span::styled(trail, theme::tone(trail_tone));
+    frame.render_widget(Line::from(trail).right_aligned(), area);
 }

@@ -1,106 +1,133 @@
 //! The flame chart.
 
 use ratatui::Frame;
-use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::{draw_box, table, theme};
+use super::border::Border;
+use super::{text, theme};
 use crate::symbols::signature::{keep_start, shorten};
 use crate::tui::app::App;
-use crate::tui::flame::{Tile, tiles};
+use crate::tui::layout::areas::Areas;
+use crate::tui::layout::tiles::{Tile, tiles};
 use crate::tui::navigation::OpenView;
+use crate::tui::outline::Outline;
 use crate::view::compare::RowStatus;
 use crate::view::format::inert;
 use crate::view::{RowId, Tone, View};
 
 /// Below this fraction of its own time, a tile's change is drawn lightly.
-const SLIGHT: f64 = 0.1;
+const SLIGHT_CHANGE: f64 = 0.1;
+/// With less room than this a name is merely cut off, and its change is left out.
+const NARROWEST_NAME: usize = 12;
+const PLAIN_EDGE: char = '▏';
 
-/// Since the baseline: in words, and as a fraction of the row's present time.
-fn change(view: &View, row: RowId) -> Option<(String, f64)> {
-    let column = view.difference_column()?;
-    let fraction = view.rows.cell(row, column).number()?
-        / view.rows.cell(row, view.measure_column()?).number()?;
-    (view.rows.status(row)? != RowStatus::Same).then(|| (view.text(row, column, false), fraction))
+/// How a tile is drawn. Each state has its own edge, so that none rests on colour.
+struct TileLook {
+    /// The first character of the tile.
+    edge: char,
+    style: Style,
+}
+
+impl TileLook {
+    fn new(edge: char, style: Style) -> Self {
+        TileLook { edge, style }
+    }
+
+    fn faint() -> Self {
+        TileLook::new(PLAIN_EDGE, Style::new().dim().underlined())
+    }
+}
+
+/// How a tile's time differs from the baseline's.
+struct TileChange {
+    text: String,
+    /// The difference as a fraction of the present time.
+    fraction: f64,
+}
+
+pub fn draw(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
+    let outline = &open.outline;
+    let advice = match outline.zoom {
+        Some(_) => "zoomed, Esc widens",
+        None => "arrows walk, Enter zooms",
+    };
+    let border = Border {
+        title: &outline.view().summary,
+        corner: &text::after_hits(open, advice),
+        is_focused: app.details_cursor.is_none(),
+    };
+    border.draw(frame, areas.list);
+    for tile in tiles(outline, areas.flame_chart()) {
+        let TileLook { edge, style } = look(outline, &tile);
+        let label = label(app, outline.view(), &tile);
+        let style = Style::reset().patch(style);
+        frame.buffer_mut().set_style(tile.area, style);
+        frame.render_widget(Span::raw(format!("{edge}{label}")), tile.area);
+    }
+}
+
+fn label(app: &App, view: &View, tile: &Tile) -> String {
+    let room = usize::from(tile.area.width.saturating_sub(1));
+    if room <= 1 {
+        return String::new();
+    }
+    let name = view.text(tile.row, view.label_column(), app.request.options.raw_names);
+    let name = inert(&name);
+    if room < NARROWEST_NAME {
+        return keep_start(&name, room).into_owned();
+    }
+    if let Some(change) = change(view, tile.row) {
+        let name_room = room.saturating_sub(change.text.len() + 1);
+        if name_room > NARROWEST_NAME {
+            return format!("{} {}", shorten(&name, name_room), change.text);
+        }
+    }
+    shorten(&name, room).into_owned()
+}
+
+fn look(outline: &Outline, tile: &Tile) -> TileLook {
+    let arrangement = &outline.arrangement;
+    let is_filtered = arrangement.filtered.is_some();
+    if outline.selected() == Some(tile.row) {
+        TileLook::new('▶', theme::SELECTED.bold())
+    } else if arrangement.is_hit(tile.row) {
+        TileLook::new('*', theme::MARKED.reversed())
+    } else if is_filtered && arrangement.leads_to_hit(tile.row) {
+        TileLook::new(PLAIN_EDGE, Style::new().magenta().underlined())
+    } else if is_filtered {
+        TileLook::faint()
+    } else if outline.view().rows.status(tile.row).is_some() {
+        compared_look(outline.view(), tile.row)
+    } else if tile.is_odd {
+        TileLook::new(PLAIN_EDGE, Style::new().cyan().reversed())
+    } else {
+        TileLook::new(PLAIN_EDGE, theme::ACCENT.reversed())
+    }
 }
 
 /// A tile of the differential chart: red grew, and cyan shrank.
-fn shade(view: &View, row: RowId) -> (char, Style) {
-    let Some((_, fraction)) = change(view, row) else {
-        return ('▏', Style::new().dim().underlined());
+fn compared_look(view: &View, row: RowId) -> TileLook {
+    let Some(change) = change(view, row) else {
+        return TileLook::faint();
     };
-    let (edge, tone) = if fraction > 0.0 {
-        ('▲', Tone::Hot)
-    } else {
-        ('▼', Tone::Cold)
-    };
-    if fraction.abs() < SLIGHT {
-        ('▏', theme::tone(tone).underlined())
-    } else {
-        (edge, theme::tone(tone).reversed())
+    let has_grown = change.fraction > 0.0;
+    let style = theme::tone(if has_grown { Tone::Hot } else { Tone::Cold });
+    if change.fraction.abs() < SLIGHT_CHANGE {
+        return TileLook::new(PLAIN_EDGE, style.underlined());
     }
+    TileLook::new(if has_grown { '▲' } else { '▼' }, style.reversed())
 }
 
-pub fn draw(frame: &mut Frame, app: &App, place: &OpenView, area: Rect) {
-    let (outline, view) = (&place.outline, place.outline.view());
-    let zoom = if outline.zoom.is_some() {
-        "zoomed, Esc widens"
-    } else {
-        "arrows walk, Enter zooms"
-    };
-    let hits = table::hits(place).map_or(String::new(), |hits| format!("{hits} · "));
-    draw_box(
-        frame,
-        area,
-        &view.summary,
-        &format!("{hits}{zoom}"),
-        app.details_cursor.is_none(),
-    );
-    for Tile { row, area, is_odd } in tiles(outline, area.inner(Margin::new(1, 1))) {
-        let (is_hit, is_selected) = (
-            outline.arrangement.is_hit(row),
-            outline.selected() == Some(row),
-        );
-        // Each state has its own edge, so that none rests on colour.
-        let (edge, style) = match (is_selected, is_hit, outline.arrangement.filtered.is_some()) {
-            (true, ..) => ('▶', theme::SELECTED.bold()),
-            (_, true, _) => ('*', theme::MARKED.reversed()),
-            (_, _, true) if outline.arrangement.leads_to_hit(row) => {
-                ('▏', Style::new().magenta().underlined())
-            }
-            (_, _, true) => ('▏', Style::new().dim().underlined()),
-            _ if view.rows.status(row).is_some() => shade(view, row),
-            _ => (
-                '▏',
-                if is_odd {
-                    Style::new().cyan()
-                } else {
-                    theme::ACCENT
-                }
-                .reversed(),
-            ),
-        };
-        let (label, room) = (
-            view.text(row, view.label_column(), app.request.options.raw_names),
-            usize::from(area.width.saturating_sub(1)),
-        );
-        let change = change(view, row)
-            .map(|(text, _)| format!(" {text}"))
-            .filter(|text| text.len() + 12 < room)
-            .unwrap_or_default();
-        let (label, room_left) = (inert(&label), room - change.len());
-        let label = if room < 12 {
-            keep_start(&label, room)
-        } else {
-            shorten(&label, room_left)
-        } + &*change;
-        frame
-            .buffer_mut()
-            .set_style(area, Style::reset().patch(style));
-        frame.render_widget(
-            Span::raw(format!("{edge}{}", if room > 1 { &label } else { "" })),
-            area,
-        );
+fn change(view: &View, row: RowId) -> Option<TileChange> {
+    let column = view.difference_column()?;
+    let difference = view.rows.cell(row, column).number()?;
+    let present = view.rows.cell(row, view.measure_column()?).number()?;
+    if view.rows.status(row)? == RowStatus::Same {
+        return None;
     }
+    Some(TileChange {
+        text: view.text(row, column, false),
+        fraction: difference / present,
+    })
 }

@@ -1,108 +1,86 @@
-//! The finder and the help.
+//! The boxes that cover the view: the finder and the help.
 
 use ratatui::Frame;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Clear;
 use unicode_width::UnicodeWidthStr;
 
-use super::{draw_box, text, theme};
+use super::border::Border;
+use super::{text, theme};
 use crate::symbols::signature::shorten;
+use crate::tui::app::App;
 use crate::tui::keys;
-use crate::tui::layout::Areas;
-use crate::tui::{app::App, mode::Finder};
+use crate::tui::layout::areas::{Areas, BORDER, PADDED_BORDER};
+use crate::tui::layout::lines::first_shown;
+use crate::tui::mode::Finder;
 use crate::view::format::{self, counted, inert};
 use crate::view::{Kind, Tone};
 
-/// The first row to draw of a list that scrolls only to keep its cursor in sight.
-pub fn first_shown(cursor: usize, height: u16) -> usize {
-    (cursor + 1).saturating_sub(usize::from(height).max(1))
-}
+const MEASURE_WIDTH: usize = 9;
+/// Room for a pane's title and a view's.
+const VIEW_TITLE_WIDTH: usize = 22;
+/// The cursor's mark before a hit's name, and a blank after it.
+const AROUND_NAME: usize = 3;
+const HELP_KEYS_WIDTH: usize = 17;
 
 pub fn draw_finder(frame: &mut Frame, app: &App, finder: &Finder, areas: &Areas) {
     frame.render_widget(Clear, areas.overlay);
-    let corner = format!(
-        "{} · Enter go · Esc close",
-        counted(finder.hits.count, "hit")
-    );
-    draw_box(
-        frame,
-        areas.overlay,
-        "Find a name, file or id",
-        &corner,
-        true,
-    );
-    text::input(
-        frame,
-        areas
-            .overlay
-            .inner(Margin::new(1, 1))
-            .rows()
-            .next()
-            .unwrap_or_default(),
-        ">",
-        &finder.input,
-    );
+    let hits = counted(finder.hits.count, "hit");
+    let border = Border {
+        corner: &format!("{hits} · Enter go · Esc close"),
+        ..Border::titled("Find a name, file or id")
+    };
+    border.draw(frame, areas.overlay);
+    text::input(frame, areas.finder_input(), ">", &finder.input);
     let rows = areas.finder_rows();
-    let hits = finder
-        .hits
-        .best
-        .iter()
-        .enumerate()
-        .skip(first_shown(finder.cursor, rows.height));
-    for (area, (index, hit)) in rows.rows().zip(hits) {
-        let place = format!(
-            "{:>9}  {:<22}",
-            inert(&hit.measure()),
-            format!("{} › {}", hit.pane().title, hit.view().title)
-        );
-        let name = format::cell(hit.name(), Kind::Label, app.request.options.raw_names);
-        let name = inert(&name);
-        let name = shorten(
-            &name,
-            usize::from(area.width).saturating_sub(place.width() + 3),
-        );
-        let lead = Span::raw(if index == finder.cursor { "› " } else { "  " });
-        let spans = text::marked(&name, &finder.hits.query.marks(&name, true), Style::new());
-        frame.render_widget(Line::from_iter(std::iter::once(lead).chain(spans)), area);
-        frame.render_widget(
-            Line::from(Span::styled(place, theme::tone(Tone::Faint))).right_aligned(),
-            area,
-        );
-        if index == finder.cursor {
-            frame.buffer_mut().set_style(area, theme::SELECTED);
-        }
+    let shown = first_shown(finder.cursor, rows.height)..finder.hits.best.len();
+    for (area, index) in rows.rows().zip(shown) {
+        draw_hit(frame, app, finder, index, area);
     }
 }
 
-pub fn draw_help(frame: &mut Frame, app: &App, scroll: usize, area: Rect) {
-    let help = keys::help(app.bindings());
-    let area = Rect {
-        height: area.height.min(help.len() as u16 + 2),
-        ..area
-    };
-    let inside = area.inner(Margin::new(2, 1));
-    let is_cut = help.len() > scroll + usize::from(inside.height);
-    frame.render_widget(Clear, area);
-    draw_box(
-        frame,
-        area,
-        "Keys",
-        if is_cut {
-            "↓ for more · any other key closes"
-        } else {
-            "any key closes"
-        },
-        true,
+fn draw_hit(frame: &mut Frame, app: &App, finder: &Finder, index: usize, area: Rect) {
+    let hit = &finder.hits.best[index];
+    let is_selected = index == finder.cursor;
+    let view = format!("{} › {}", hit.pane().title, hit.view().title);
+    let trail = format!(
+        "{:>MEASURE_WIDTH$}  {view:<VIEW_TITLE_WIDTH$}",
+        inert(&hit.measure())
     );
-    for (row, (keys, words)) in inside.rows().zip(help.into_iter().skip(scroll)) {
-        frame.render_widget(
-            Line::from(vec![
-                Span::styled(format!("{keys:<17}"), theme::KEY),
-                Span::raw(words),
-            ]),
-            row,
-        );
+    let room = usize::from(area.width).saturating_sub(trail.width() + AROUND_NAME);
+    let name = format::cell(hit.name(), Kind::Label, app.request.options.raw_names);
+    let name = inert(&name);
+    let name = shorten(&name, room);
+    let marks = finder.hits.query.marks(&name, true);
+    let mut spans = vec![Span::raw(if is_selected { "› " } else { "  " })];
+    spans.extend(text::marked(&name, &marks, Style::new()));
+    frame.render_widget(Line::from(spans), area);
+    let trail = Span::styled(trail, theme::tone(Tone::Faint));
+    frame.render_widget(Line::from(trail).right_aligned(), area);
+    if is_selected {
+        frame.buffer_mut().set_style(area, theme::SELECTED);
+    }
+}
+
+pub fn draw_help(frame: &mut Frame, app: &App, scroll: usize, mut area: Rect) {
+    let help = keys::help(app.bindings());
+    area.height = area.height.min(help.len() as u16 + 2 * BORDER.vertical);
+    let inside = area.inner(PADDED_BORDER);
+    let corner = if help.len() > scroll + usize::from(inside.height) {
+        "↓ for more · any other key closes"
+    } else {
+        "any key closes"
+    };
+    frame.render_widget(Clear, area);
+    let border = Border {
+        corner,
+        ..Border::titled("Keys")
+    };
+    border.draw(frame, area);
+    for (row, hint) in inside.rows().zip(help.into_iter().skip(scroll)) {
+        let keys = Span::styled(format!("{:<HELP_KEYS_WIDTH$}", hint.keys), theme::KEY);
+        frame.render_widget(Line::from(vec![keys, Span::raw(hint.meaning)]), row);
     }
 }

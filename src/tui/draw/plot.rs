@@ -1,164 +1,215 @@
-//! A scatter plot in character cells.
+//! A scatter plot in character cells, with logarithmic axes.
+
+use std::ops::Range;
 
 use ratatui::Frame;
-use ratatui::layout::{Margin, Rect};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
+use ratatui::widgets::Widget;
 use unicode_width::UnicodeWidthStr;
 
-use super::{draw_box, theme};
+use super::border::Border;
+use super::theme;
+use crate::tui::layout::areas::BORDER;
 use crate::tui::outline::Outline;
 use crate::view::Tone;
-use crate::view::figure::{Axis, Plot};
+use crate::view::figure::{Axis, Plot, Point};
 
-const GUTTER: u16 = 7;
+const Y_LABEL_WIDTH: usize = 6;
+/// The labels of the vertical axis, and a blank.
+const GUTTER: u16 = Y_LABEL_WIDTH as u16 + 1;
+const NARROWEST_PLOT: u16 = GUTTER + 8;
+const LOWEST_PLOT: u16 = 4;
+/// The powers of ten that are short enough to write out.
+const PLAIN_POWERS: Range<i32> = -3..5;
 
-/// Whole decades. The first cell is kept for zero, which has no logarithm.
-struct Scale {
-    low: i32,
-    high: i32,
+/// An axis of whole decades. The first cell is kept for zero, which has no logarithm.
+struct LogScale {
+    lowest_power: i32,
+    highest_power: i32,
     cells: u16,
 }
 
-impl Scale {
+/// A labelled cell of an axis.
+struct Tick {
+    cell: u16,
+    label: String,
+}
+
+impl LogScale {
     fn of(axis: &Axis, values: impl Iterator<Item = f64>, cells: u16) -> Self {
-        let values = values
-            .chain(axis.rules.iter().map(|rule| rule.0))
-            .filter(|value| value.is_finite() && *value > 0.0);
-        let (least, most) = values.fold((1.0f64, 1.0f64), |(least, most), value| {
-            (least.min(value), most.max(value))
-        });
-        Scale {
-            low: least.log10().floor() as i32,
-            high: most.log10().floor() as i32 + 1,
+        let mut least = 1.0f64;
+        let mut most = 1.0f64;
+        for value in values.chain(axis.rules.iter().map(|(value, _)| *value)) {
+            if value.is_finite() && value > 0.0 {
+                least = least.min(value);
+                most = most.max(value);
+            }
+        }
+        LogScale {
+            lowest_power: least.log10().floor() as i32,
+            highest_power: most.log10().floor() as i32 + 1,
             cells,
         }
     }
 
     fn cell(&self, value: f64) -> u16 {
-        let fraction = (value.log10() - f64::from(self.low)) / f64::from(self.high - self.low);
-        if value > 0.0 {
-            1 + (fraction.clamp(0.0, 1.0) * f64::from(self.cells - 2)).round() as u16
-        } else {
-            0
+        if value <= 0.0 || value.is_nan() {
+            return 0;
         }
+        let decades = f64::from(self.highest_power - self.lowest_power);
+        let fraction = (value.log10() - f64::from(self.lowest_power)) / decades;
+        1 + (fraction.clamp(0.0, 1.0) * f64::from(self.cells - 2)).round() as u16
     }
 
-    fn ticks(&self) -> impl Iterator<Item = (u16, String)> {
-        let tick = |power: i32| {
+    fn ticks(&self) -> Vec<Tick> {
+        let mut ticks = vec![Tick {
+            cell: 0,
+            label: "0".into(),
+        }];
+        for power in self.lowest_power..=self.highest_power {
             let value = 10f64.powi(power);
-            (
-                self.cell(value),
-                if (-3..5).contains(&power) {
-                    format!("{value:.*}", (-power).max(0) as usize)
-                } else {
-                    format!("1e{power}")
-                },
-            )
-        };
-        std::iter::once((0, "0".into())).chain((self.low..=self.high).map(tick))
+            let decimals = (-power).max(0) as usize;
+            let label = if PLAIN_POWERS.contains(&power) {
+                format!("{value:.decimals$}")
+            } else {
+                format!("1e{power}")
+            };
+            let cell = self.cell(value);
+            ticks.push(Tick { cell, label });
+        }
+        ticks
     }
 }
 
 pub fn draw(frame: &mut Frame, plot: &Plot, outline: &Outline, area: Rect) {
-    draw_box(frame, area, &plot.title, "", false);
-    let inside = area.inner(Margin::new(1, 1));
-    if inside.width < GUTTER + 8 || inside.height < 4 {
+    let border = Border {
+        is_focused: false,
+        ..Border::titled(&plot.title)
+    };
+    border.draw(frame, area);
+    let area = area.inner(BORDER);
+    if area.width < NARROWEST_PLOT || area.height < LOWEST_PLOT {
         return;
     }
-    let across = Scale::of(
-        &plot.x,
-        plot.points.iter().map(|point| point.x),
-        inside.width - GUTTER - 1,
-    );
-    let up = Scale::of(
-        &plot.y,
-        plot.points.iter().map(|point| point.y),
-        inside.height - 1,
-    );
-    let (left, bottom, faint) = (
-        inside.x + GUTTER,
-        inside.y + up.cells - 1,
-        theme::tone(Tone::Faint),
-    );
-    let mut put = |x: u16, y: u16, text: &str, style: Style| {
-        frame.render_widget(
-            Span::styled(text, Style::reset().patch(style)),
-            Rect::new(x, y, text.width() as u16, 1).intersection(inside),
-        );
+    let x_values = plot.points.iter().map(|point| point.x);
+    let y_values = plot.points.iter().map(|point| point.y);
+    let mut canvas = Canvas {
+        buffer: frame.buffer_mut(),
+        area,
+        across: LogScale::of(&plot.x, x_values, area.width - GUTTER - 1),
+        up: LogScale::of(&plot.y, y_values, area.height - 1),
     };
-    for (cell, label) in up.ticks() {
-        put(inside.x, bottom - cell, &format!("{label:>6}"), faint);
-    }
-    let mut free_from = 0;
-    for (cell, label) in across.ticks() {
-        let label = label + plot.x.unit;
-        let x = (left + cell).min(inside.right().saturating_sub(label.len() as u16));
-        if x >= free_from {
-            put(x, bottom + 1, &label, faint);
-            free_from = x + label.len() as u16 + 1;
-        }
-    }
-    let mut cells = vec![None; usize::from(across.cells) * usize::from(up.cells)];
-    for point in plot
-        .points
-        .iter()
-        .filter(|point| point.x.is_finite() && point.y.is_finite())
-    {
-        cells[usize::from(up.cell(point.y)) * usize::from(across.cells)
-            + usize::from(across.cell(point.x))] = Some(point);
-    }
+    canvas.draw_ticks(plot.x.unit);
+    let cells = canvas.points_by_cell(plot);
     for (value, caption) in &plot.y.rules {
-        put(
-            left,
-            bottom - up.cell(*value),
-            &"┄".repeat(across.cells.into()),
-            theme::ACCENT,
-        );
-        put(
-            left + across.cells / 3,
-            bottom - up.cell(*value),
-            &format!(" {caption} "),
-            theme::ACCENT,
-        );
+        canvas.draw_horizontal_rule(*value, caption);
     }
     for (value, caption) in &plot.x.rules {
-        let x = left + across.cell(*value);
-        (0..up.cells).for_each(|cell| put(x, bottom - cell, "┊", theme::ACCENT));
-        let start = x.saturating_sub(caption.width() as u16 + 1).max(left);
-        let is_free = |row: &[Option<_>]| {
-            row.iter()
-                .skip((start - left).into())
-                .take(caption.width())
-                .all(Option::is_none)
-        };
-        let below_top = cells
-            .chunks(across.cells.into())
-            .rev()
-            .position(is_free)
-            .unwrap_or(0);
-        put(start, inside.y + below_top as u16, caption, theme::ACCENT);
+        canvas.draw_vertical_rule(*value, caption, &cells);
     }
     for point in cells.into_iter().flatten() {
-        put(
-            left + across.cell(point.x),
-            bottom - up.cell(point.y),
-            &point.glyph.to_string(),
-            theme::tone(point.tone),
-        );
+        let glyph = point.glyph.to_string();
+        canvas.mark(point.x, point.y, &glyph, theme::tone(point.tone));
     }
+    if let Some(x) = selected_value(outline, &plot.x)
+        && let Some(y) = selected_value(outline, &plot.y)
+    {
+        canvas.mark(x, y, "◉", theme::SELECTED.bold());
+    }
+}
+
+fn selected_value(outline: &Outline, axis: &Axis) -> Option<f64> {
     let view = outline.view();
-    let value = |axis: &Axis| {
-        view.rows
-            .cell(outline.selected()?, view.column(axis.key)?)
-            .number()
-    };
-    if let Some((x, y)) = value(&plot.x).zip(value(&plot.y)) {
-        put(
-            left + across.cell(x),
-            bottom - up.cell(y),
-            "◉",
-            theme::SELECTED.bold(),
-        );
+    let column = view.column(axis.key)?;
+    view.rows.cell(outline.selected()?, column).number()
+}
+
+/// The inside of the plot's box, with its two scales.
+struct Canvas<'a> {
+    buffer: &'a mut Buffer,
+    area: Rect,
+    across: LogScale,
+    up: LogScale,
+}
+
+impl Canvas<'_> {
+    fn left(&self) -> u16 {
+        self.area.x + GUTTER
+    }
+
+    fn bottom(&self) -> u16 {
+        self.area.y + self.up.cells - 1
+    }
+
+    fn put(&mut self, x: u16, y: u16, text: &str, style: Style) {
+        let area = Rect::new(x, y, text.width() as u16, 1).intersection(self.area);
+        Span::styled(text, Style::reset().patch(style)).render(area, self.buffer);
+    }
+
+    /// Puts a glyph where a pair of values lies.
+    fn mark(&mut self, x_value: f64, y_value: f64, glyph: &str, style: Style) {
+        let x = self.left() + self.across.cell(x_value);
+        let y = self.bottom() - self.up.cell(y_value);
+        self.put(x, y, glyph, style);
+    }
+
+    fn draw_ticks(&mut self, x_unit: &str) {
+        let faint = theme::tone(Tone::Faint);
+        for tick in self.up.ticks() {
+            let label = format!("{:>Y_LABEL_WIDTH$}", tick.label);
+            self.put(self.area.x, self.bottom() - tick.cell, &label, faint);
+        }
+        let mut free_from = 0;
+        for tick in self.across.ticks() {
+            let label = tick.label + x_unit;
+            let width = label.len() as u16;
+            let x = (self.left() + tick.cell).min(self.area.right().saturating_sub(width));
+            if x >= free_from {
+                self.put(x, self.bottom() + 1, &label, faint);
+                free_from = x + width + 1;
+            }
+        }
+    }
+
+    /// The last point that falls in each cell, row by row from the bottom.
+    fn points_by_cell<'p>(&self, plot: &'p Plot) -> Vec<Option<&'p Point>> {
+        let width = usize::from(self.across.cells);
+        let mut cells = vec![None; width * usize::from(self.up.cells)];
+        for point in &plot.points {
+            if point.x.is_finite() && point.y.is_finite() {
+                let row = usize::from(self.up.cell(point.y));
+                let column = usize::from(self.across.cell(point.x));
+                cells[row * width + column] = Some(point);
+            }
+        }
+        cells
+    }
+
+    fn draw_horizontal_rule(&mut self, value: f64, caption: &str) {
+        let y = self.bottom() - self.up.cell(value);
+        let rule = "┄".repeat(self.across.cells.into());
+        self.put(self.left(), y, &rule, theme::ACCENT);
+        let x = self.left() + self.across.cells / 3;
+        self.put(x, y, &format!(" {caption} "), theme::ACCENT);
+    }
+
+    /// The caption goes to the left of the rule, in the highest row where no point would cover it.
+    fn draw_vertical_rule(&mut self, value: f64, caption: &str, cells: &[Option<&Point>]) {
+        let x = self.left() + self.across.cell(value);
+        for y in self.area.y..=self.bottom() {
+            self.put(x, y, "┊", theme::ACCENT);
+        }
+        let start = x.saturating_sub(caption.width() as u16 + 1);
+        let start = start.max(self.left());
+        let is_free = |row: &[Option<&Point>]| {
+            let from_start = row.iter().skip((start - self.left()).into());
+            from_start.take(caption.width()).all(Option::is_none)
+        };
+        let mut from_top = cells.chunks(self.across.cells.into()).rev();
+        let below_top = from_top.position(is_free).unwrap_or(0) as u16;
+        self.put(start, self.area.y + below_top, caption, theme::ACCENT);
     }
 }

@@ -1,42 +1,29 @@
-//! Puts text on the screen: made inert, wrapped, with hits marked.
+//! Pieces of text that several parts of the screen draw.
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use tui_input::Input;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
 use super::theme;
-use crate::view::format::inert;
+use crate::tui::layout::lines::wrap;
+use crate::tui::navigation::OpenView;
+use crate::view::format::{counted, inert};
 
-/// Breaks at blanks where it can, and within a long name where it must.
-pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines = vec![String::new()];
-    let mut used = 0;
-    for word in inert(text).split_inclusive(' ') {
-        let length = word.trim_end().width();
-        let moves_down = used + length > width && length <= width;
-        for (index, character) in word.chars().enumerate() {
-            let columns = character.width().unwrap_or(0);
-            if used > 0
-                && character != ' '
-                && (used + columns > width || (moves_down && index == 0))
-            {
-                lines.push(String::new());
-                used = 0;
-            }
-            used += columns;
-            lines
-                .last_mut()
-                .into_iter()
-                .for_each(|line| line.push(character));
-        }
-    }
-    lines
+/// A caption that starts with the filter, if there is one: `/parse · 3 hits · rest`.
+pub fn after_hits(open: &OpenView, rest: &str) -> String {
+    let Some(filtered) = &open.outline.arrangement.filtered else {
+        return rest.to_owned();
+    };
+    let is_fuzzy = filtered.fuzzy && filtered.hits > 0;
+    let hits = counted(filtered.hits, if is_fuzzy { "fuzzy hit" } else { "hit" });
+    let bound = if filtered.complete { "" } else { "at least " };
+    format!("/{} · {bound}{hits} · {rest}", open.filter)
 }
 
-/// For our own text, whose line breaks count.
+/// Draws and wraps text of our own, whose line breaks count.
 pub fn paragraph(frame: &mut Frame, area: Rect, text: &str, style: Style) {
     let lines = text.lines().flat_map(|line| wrap(line, area.width.into()));
     for (row, line) in area.rows().zip(lines) {
@@ -44,6 +31,7 @@ pub fn paragraph(frame: &mut Frame, area: Rect, text: &str, style: Style) {
     }
 }
 
+/// Styles `text`, and highlights the characters whose indices are in `marks`.
 pub fn marked(text: &str, marks: &[usize], style: Style) -> Vec<Span<'static>> {
     let mut spans: Vec<Span> = Vec::new();
     for (index, character) in text.chars().enumerate() {

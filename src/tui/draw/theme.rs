@@ -1,3 +1,5 @@
+//! The explorer's styles.
+//!
 //! Only the terminal's own palette is used, and never as a background, so light and dark themes both work.
 //! Under `NO_COLOR` crossterm drops the colours; bold, dim, underline and reverse carry the rest.
 

@@ -1,0 +1,84 @@
+//! The last line: a text field, a message, the progress of background work, or the main keys.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Clear;
+use unicode_width::UnicodeWidthStr;
+
+use super::{text, theme};
+use crate::tui::app::App;
+use crate::tui::keys::{self, KeyHint};
+use crate::tui::layout::areas::PADDING;
+use crate::tui::mode::Mode;
+use crate::tui::tasks::{NOTICED_AFTER, TaskKind};
+use crate::view::format::{counted, inert};
+
+/// The blanks before, between and after a key and its word.
+const BLANKS_IN_HINT: usize = 3;
+
+pub fn draw(frame: &mut Frame, app: &App, area: Rect) {
+    frame.render_widget(Clear, area);
+    if let Mode::Filter(input) = &app.mode {
+        text::input(frame, area, "/", input);
+    } else if let Mode::Prompt(prompt) = &app.mode {
+        text::input(frame, area, &prompt.text, &prompt.input);
+    } else if let Some(notice) = &app.notice {
+        let style = theme::tone(notice.tone);
+        text::paragraph(frame, area.inner(PADDING), &inert(&notice.text), style);
+    } else if let Some(progress) = background_progress(app) {
+        let mut spans = vec![Span::raw(format!(" {progress} "))];
+        spans.extend(hint_spans(KeyHint::new("^G", "stop")));
+        frame.render_widget(Line::from(spans), area);
+    } else {
+        let hints = fitting_hints(app, area.width).into_iter();
+        frame.render_widget(Line::from_iter(hints.flat_map(hint_spans)), area);
+    }
+}
+
+fn hint_spans(hint: KeyHint) -> [Span<'static>; 2] {
+    [
+        Span::styled(format!(" {}", hint.keys), theme::KEY),
+        Span::raw(format!(" {} ", hint.meaning)),
+    ]
+}
+
+/// As many of the main keys as fit before the key for the help.
+fn fitting_hints(app: &App, width: u16) -> Vec<KeyHint> {
+    let Some(open) = &app.open else {
+        return vec![KeyHint::new("q", "quit")];
+    };
+    let mut wanted = keys::footer(app.bindings());
+    if !app.history.is_empty() || !open.filter.is_empty() {
+        wanted.insert(0, KeyHint::new("Esc", "back"));
+    }
+    let mut used = " ? help".len();
+    let mut hints = Vec::new();
+    for hint in wanted {
+        used += hint.keys.width() + hint.meaning.len() + BLANKS_IN_HINT;
+        if used > usize::from(width) {
+            break;
+        }
+        hints.push(hint);
+    }
+    hints.push(KeyHint::new("?", "help"));
+    hints
+}
+
+/// How far a reload or an export has come, while it runs beside the view on the screen.
+fn background_progress(app: &App) -> Option<String> {
+    app.open.as_ref()?;
+    let noticed = |kind: TaskKind| {
+        let running = app.tasks.get(kind)?;
+        (running.elapsed() > NOTICED_AFTER).then(|| running.task.progress.now())
+    };
+    if let Some(progress) = noticed(TaskKind::Export) {
+        return Some(format!("Exporting… {}", progress.activity));
+    }
+    let progress = noticed(TaskKind::Load)?;
+    if progress.total == 0 {
+        return Some("Reloading…".to_owned());
+    }
+    let files = counted(progress.total, "file");
+    Some(format!("Reloading… {} of {files}", progress.done))
+}

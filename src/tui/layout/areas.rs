@@ -1,0 +1,162 @@
+//! The division of the screen into its parts.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+
+use super::lines::wrap;
+use crate::tui::app::App;
+use crate::view::View;
+
+/// The line around a box.
+pub const BORDER: Margin = Margin::new(1, 1);
+/// The line around a box, and a blank column within each side.
+pub const PADDED_BORDER: Margin = Margin::new(2, 1);
+/// A blank column on each side.
+pub const PADDING: Margin = Margin::new(1, 0);
+
+/// From this width the details stand beside the list.
+const WIDE_SCREEN: u16 = 120;
+const MOST_FOOTER_LINES: usize = 4;
+/// A flame chart needs the whole width, so its details are a strip below it.
+const FLAME_DETAILS_HEIGHT: u16 = 6;
+/// Up to this width an overlay takes all of it.
+const WIDEST_FULL_OVERLAY: u16 = 100;
+const TALLEST_OVERLAY: u16 = 34;
+
+/// Where each part of the screen lies. A part that is not shown is empty.
+pub struct Areas {
+    pub tabs: Rect,
+    pub views: Rect,
+    /// The box around the notes, header and rows.
+    pub list: Rect,
+    pub figure: Rect,
+    pub notes: Rect,
+    pub header: Rect,
+    pub rows: Rect,
+    pub details: Rect,
+    pub footer: Rect,
+    /// The box of the finder or the help.
+    pub overlay: Rect,
+}
+
+/// The boxes between the bars.
+#[derive(Default)]
+struct Body {
+    figure: Rect,
+    list: Rect,
+    details: Rect,
+}
+
+impl Areas {
+    pub fn of(app: &App) -> Self {
+        let [tabs, views, body, _] =
+            Layout::vertical([Length(1), Length(1), Fill(1), Length(1)]).areas(app.area);
+        let [_, footer] = Layout::vertical([Fill(1), Length(footer_height(app))]).areas(app.area);
+        let open = app.open.as_ref().filter(|open| !open.tab.pane.is_empty());
+        let view = open.map(|open| &**open.outline.view());
+        let body = match view {
+            Some(view) => Body::of(app, view, body),
+            None => Body {
+                list: body,
+                ..Body::default()
+            },
+        };
+        let inside = body.list.inner(BORDER);
+        let notes_height = view.map_or(0, |view| notes_height(view, inside));
+        let [notes, header, rows] =
+            Layout::vertical([Length(notes_height), Length(1), Fill(1)]).areas(inside);
+        Areas {
+            tabs,
+            views,
+            list: body.list,
+            figure: body.figure,
+            notes,
+            header,
+            rows,
+            details: body.details,
+            footer,
+            overlay: overlay(app.area),
+        }
+    }
+
+    pub fn details_text(&self) -> Rect {
+        self.details.inner(PADDED_BORDER)
+    }
+
+    pub fn flame_chart(&self) -> Rect {
+        self.list.inner(BORDER)
+    }
+
+    pub fn finder_input(&self) -> Rect {
+        self.overlay.inner(BORDER).rows().next().unwrap_or_default()
+    }
+
+    pub fn finder_rows(&self) -> Rect {
+        let [_, rows] = Layout::vertical([Length(1), Fill(1)]).areas(self.overlay.inner(BORDER));
+        rows
+    }
+}
+
+impl Body {
+    fn of(app: &App, view: &View, area: Rect) -> Self {
+        let is_wide = app.area.width >= WIDE_SCREEN;
+        let details_have_focus = app.details_cursor.is_some();
+        let has_plot = view.figure.is_some() && !view.is_flame();
+        let [list, details] = if view.is_flame() && !details_have_focus {
+            Layout::vertical([Fill(1), Length(FLAME_DETAILS_HEIGHT)]).areas(area)
+        } else if is_wide {
+            Layout::horizontal([Fill(3), Fill(2)]).areas(area)
+        } else if details_have_focus {
+            Layout::vertical([Fill(1), Fill(2)]).areas(area)
+        } else if has_plot {
+            // A narrow screen has room for a figure or for the details; Tab swaps them.
+            [area, Rect::default()]
+        } else {
+            Layout::vertical([Fill(3), Fill(2)]).areas(area)
+        };
+        let [figure, list] = if has_plot && (is_wide || !details_have_focus) {
+            Layout::vertical([Fill(3), Fill(2)]).areas(list)
+        } else {
+            [Rect::default(), list]
+        };
+        Body {
+            figure,
+            list,
+            details,
+        }
+    }
+}
+
+/// A long message takes more lines, since its end is usually the remedy.
+fn footer_height(app: &App) -> u16 {
+    let Some(notice) = &app.notice else { return 1 };
+    let lines = wrap(&notice.text, padded_width(app.area)).len();
+    lines.clamp(1, MOST_FOOTER_LINES) as u16
+}
+
+/// The notes get at most two fifths of the list's box, so that rows stay in sight.
+fn notes_height(view: &View, inside: Rect) -> u16 {
+    let notes = view.notes.iter();
+    let lines: usize = notes
+        .map(|note| wrap(&note.text, padded_width(inside)).len())
+        .sum();
+    lines.min(usize::from(inside.height * 2 / 5)) as u16
+}
+
+fn padded_width(area: Rect) -> usize {
+    area.width.saturating_sub(2 * PADDING.horizontal).into()
+}
+
+fn overlay(screen: Rect) -> Rect {
+    let width = if screen.width > WIDEST_FULL_OVERLAY {
+        screen.width * 4 / 5
+    } else {
+        screen.width
+    };
+    screen.centered(Length(width), Length(screen.height.min(TALLEST_OVERLAY)))
+}
+
+/// The part of `row` that starts at the screen's column `x` and is at most `width` wide.
+pub fn part_of(row: Rect, x: u16, width: u16) -> Rect {
+    Rect { x, width, ..row }.intersection(row)
+}

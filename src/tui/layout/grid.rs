@@ -1,0 +1,234 @@
+//! The columns of the tree-table: which of them fit, and where each lies.
+
+use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
+
+use super::areas::part_of;
+use crate::tui::app::App;
+use crate::tui::outline::{ListedRow, Outline};
+use crate::view::format::inert;
+use crate::view::{Compared, Kind, Need};
+
+pub const BAR_WIDTH: u16 = 6;
+const COLUMN_GAP: u16 = 2;
+/// The column at the left for the `›` of the selected row.
+const CURSOR_WIDTH: u16 = 1;
+const WIDEST_CELL: usize = 36;
+/// Optional columns give way until the label has this much room.
+const AMPLE_LABEL: usize = 38;
+/// Bars give way if the label has less room than this.
+const NARROW_LABEL: usize = 26;
+/// Columns that are wanted if there is room give way until the label has this much.
+const NARROWEST_LABEL: usize = 22;
+/// The top rows hold the widest numbers; measuring them too keeps columns still while scrolling.
+const TOP_ROWS_MEASURED: usize = 30;
+const INDENT_PER_LEVEL: u32 = 2;
+/// Indentation beyond this many levels claims no room from other columns.
+const MOST_LEVELS_MEASURED: u32 = 5;
+/// The width of `▸ `.
+const MARKER_WIDTH: usize = 2;
+
+/// A column of the view, with its place on the screen.
+pub struct PlacedColumn {
+    /// The index among the view's columns.
+    pub index: usize,
+    x: u16,
+    pub width: u16,
+    pub has_bar: bool,
+}
+
+impl PlacedColumn {
+    pub fn text_area(&self, row: Rect) -> Rect {
+        part_of(row, self.x, self.width)
+    }
+
+    pub fn bar_area(&self, row: Rect) -> Rect {
+        part_of(row, self.x + self.width + 1, BAR_WIDTH)
+    }
+
+    /// The distance to the next column.
+    fn span(&self) -> u16 {
+        let bar = if self.has_bar { BAR_WIDTH } else { 0 };
+        self.width + bar + COLUMN_GAP
+    }
+}
+
+/// The columns that fit, and how deep rows are indented.
+pub struct Grid {
+    pub columns: Vec<PlacedColumn>,
+    /// The index of the view's label column, which takes the room that the others leave.
+    pub label: usize,
+    area: Rect,
+    /// Levels of indentation left out, so that deep rows keep room for their names.
+    hidden_levels: u32,
+}
+
+impl Grid {
+    pub fn of(app: &App, outline: &Outline, area: Rect) -> Self {
+        let sample = RowSample {
+            outline,
+            area,
+            raw_names: app.request.options.raw_names,
+        };
+        let mut grid = Grid {
+            columns: sample.filled_columns(),
+            label: outline.view().label_column(),
+            area,
+            hidden_levels: 0,
+        };
+        let wanted = sample.text_width(grid.label) + sample.deepest_indent();
+        grid.make_room_for_label(outline, wanted.min(AMPLE_LABEL));
+        grid.place_columns();
+        grid.hidden_levels = hidden_levels(outline, grid.label_room());
+        grid
+    }
+
+    fn label_room(&self) -> u16 {
+        let others = self
+            .columns
+            .iter()
+            .filter(|column| column.index != self.label);
+        let taken: u16 = others.map(PlacedColumn::span).sum();
+        self.area.width.saturating_sub(taken + CURSOR_WIDTH)
+    }
+
+    fn make_room_for_label(&mut self, outline: &Outline, wanted: usize) {
+        loop {
+            let room = usize::from(self.label_room());
+            if room >= wanted {
+                return;
+            }
+            if let Some(position) = self.first_to_give_way(outline, Need::Optional) {
+                self.columns.remove(position);
+            } else if room < NARROW_LABEL && self.columns.iter().any(|column| column.has_bar) {
+                for column in &mut self.columns {
+                    column.has_bar = false;
+                }
+            } else if room < NARROWEST_LABEL
+                && let Some(position) = self.first_to_give_way(outline, Need::IfRoom)
+            {
+                self.columns.remove(position);
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// The position of the last column with this need. The column that the rows are sorted by always stays.
+    fn first_to_give_way(&self, outline: &Outline, need: Need) -> Option<usize> {
+        let spec = |position: usize| &outline.view().columns[self.columns[position].index];
+        let spare = (0..self.columns.len()).filter(|&position| {
+            spec(position).need == need && !outline.is_sorted_by(self.columns[position].index)
+        });
+        // Of those that are wanted, what only describes a row goes before what shows its change.
+        spare.max_by_key(|&position| {
+            let spec = spec(position);
+            need == Need::IfRoom
+                && matches!(spec.compared, Compared::Not | Compared::Renumbered)
+                && !spec.title.is_empty()
+        })
+    }
+
+    fn place_columns(&mut self) {
+        let mut label_width = self.label_room();
+        let last = self.columns.last();
+        if last.is_none_or(|column| column.index != self.label) {
+            label_width = label_width.saturating_sub(1);
+        }
+        let mut x = self.area.x + CURSOR_WIDTH;
+        for column in &mut self.columns {
+            if column.index == self.label {
+                column.width = label_width;
+            }
+            column.x = x;
+            x = x.saturating_add(column.span());
+        }
+    }
+
+    /// The index of the view's column that lies at `x`.
+    pub fn column_at(&self, x: u16) -> Option<usize> {
+        let column = self.columns.iter().rfind(|column| column.x <= x)?;
+        Some(column.index)
+    }
+
+    /// The blanks before a row's marker. They take at most two thirds of the column.
+    pub fn indent(&self, entry: ListedRow, column: &PlacedColumn) -> u16 {
+        let levels = entry.depth.saturating_sub(self.hidden_levels);
+        (INDENT_PER_LEVEL * levels).min(u32::from(column.width) * 2 / 3) as u16
+    }
+
+    /// Whether `x` is on or beside the marker that folds this row.
+    pub fn is_on_marker(&self, entry: ListedRow, x: u16) -> bool {
+        let label = self
+            .columns
+            .iter()
+            .find(|column| column.index == self.label);
+        label.is_some_and(|label| x.abs_diff(label.x + self.indent(entry, label)) <= 1)
+    }
+}
+
+/// Levels are hidden several at a time, so that the rows do not shift with every move of the cursor.
+fn hidden_levels(outline: &Outline, label_width: u16) -> u32 {
+    let selected = outline.entries.get(outline.cursor);
+    let deepest = selected.map_or(0, |entry| entry.depth + 1);
+    // Two steps stay in sight, which is two fifths of the label's width.
+    let step = u32::from(label_width / 10).max(1);
+    deepest.saturating_sub(2 * step).div_ceil(step) * step
+}
+
+/// The rows that columns are measured by: those on top, and those in sight.
+struct RowSample<'a> {
+    outline: &'a Outline,
+    area: Rect,
+    raw_names: bool,
+}
+
+impl RowSample<'_> {
+    fn entries(&self) -> impl Iterator<Item = &ListedRow> {
+        let entries = &self.outline.entries;
+        let from_scroll = entries.iter().skip(self.outline.scroll);
+        let in_sight = from_scroll.take(self.area.height.into());
+        entries.iter().take(TOP_ROWS_MEASURED).chain(in_sight)
+    }
+
+    fn text_width(&self, column: usize) -> usize {
+        let view = self.outline.view();
+        let width =
+            |entry: &ListedRow| inert(&view.text(entry.row, column, self.raw_names)).width();
+        self.entries().map(width).max().unwrap_or(0)
+    }
+
+    fn deepest_indent(&self) -> usize {
+        let indent = |entry: &ListedRow| {
+            (INDENT_PER_LEVEL * entry.depth.min(MOST_LEVELS_MEASURED)) as usize + MARKER_WIDTH
+        };
+        self.entries().map(indent).max().unwrap_or(0)
+    }
+
+    /// The label, and the other columns that hold anything, each as wide as its text. They have no place yet.
+    fn filled_columns(&self) -> Vec<PlacedColumn> {
+        let view = self.outline.view();
+        let mut columns = Vec::new();
+        for (index, spec) in view.visible_columns() {
+            let mut width = 0;
+            if index != view.label_column() {
+                let widest = match spec.kind {
+                    Kind::Drawing => usize::from(self.area.width / 2),
+                    _ => WIDEST_CELL,
+                };
+                width = self.text_width(index).min(widest);
+                if width == 0 {
+                    continue;
+                }
+            }
+            let arrow_width = usize::from(self.outline.is_sorted_by(index));
+            columns.push(PlacedColumn {
+                index,
+                x: 0,
+                width: width.max(spec.title.width() + arrow_width) as u16,
+                has_bar: spec.bar,
+            });
+        }
+        columns
+    }
+}

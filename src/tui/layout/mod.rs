@@ -1,0 +1,8 @@
+//! The geometry of the screen. Drawing, paging and the mouse all ask here, so that they cannot disagree.
+
+pub mod areas;
+pub mod bars;
+pub mod details;
+pub mod grid;
+pub mod lines;
+pub mod tiles;

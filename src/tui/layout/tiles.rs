@@ -1,0 +1,143 @@
+//! The tiles of a flame chart. It is the same tree as any other, laid out with its root on top.
+
+use ratatui::layout::Rect;
+
+use crate::tui::outline::Outline;
+use crate::view::{RowId, View};
+
+/// Siblings come heaviest first, so those after this many add little to their sum.
+const MOST_SIBLINGS_SUMMED: usize = 1000;
+/// The levels below the selected tile that stay in sight.
+const LEVELS_BELOW_SELECTION: usize = 2;
+
+/// A row of the tree, as a box in the chart.
+pub struct Tile {
+    pub row: RowId,
+    pub area: Rect,
+    /// Its place among its siblings, by which neighbours are told apart.
+    pub is_odd: bool,
+}
+
+/// A horizontal extent, in columns from the chart's left edge. It is rounded only for drawing.
+#[derive(Clone, Copy)]
+struct Extent {
+    x: f64,
+    width: f64,
+}
+
+/// Rows that are yet to share their parent's extent.
+struct SiblingGroup<'a> {
+    rows: &'a [RowId],
+    extent: Extent,
+    parent_weight: f64,
+    /// The depth below the top of the chart.
+    level: usize,
+}
+
+/// A chart while it is laid out.
+struct Tiling<'a> {
+    view: &'a View,
+    area: Rect,
+    /// The row of each level that leads to the selected one.
+    selected_path: &'a [RowId],
+    /// A deep selection pushes this many levels out of sight at the top.
+    hidden_levels: usize,
+    pending: Vec<SiblingGroup<'a>>,
+    tiles: Vec<Tile>,
+}
+
+/// Only rows of a column or more get a tile, and those on the way to the selected one.
+pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
+    let view = outline.view();
+    let path = outline.selected_path();
+    let top_depth = outline.zoom.map_or(0, |row| view.path(row).len() - 1);
+    let selected_path = path.get(top_depth..).unwrap_or_default();
+    let top = SiblingGroup {
+        rows: match &outline.zoom {
+            Some(row) => std::slice::from_ref(row),
+            None => view.rows.children(None),
+        },
+        extent: Extent {
+            x: 0.0,
+            width: area.width.into(),
+        },
+        parent_weight: 0.0,
+        level: 0,
+    };
+    let levels_wanted = selected_path.len() + LEVELS_BELOW_SELECTION;
+    let mut tiling = Tiling {
+        view,
+        area,
+        selected_path,
+        hidden_levels: levels_wanted.saturating_sub(area.height.into()),
+        pending: vec![top],
+        tiles: Vec::new(),
+    };
+    while let Some(group) = tiling.pending.pop() {
+        tiling.place_group(&group);
+    }
+    tiling.tiles
+}
+
+impl Tiling<'_> {
+    fn weight(&self, row: RowId) -> f64 {
+        let column = self.view.measure_column();
+        let weight = column.and_then(|column| self.view.rows.cell(row, column).number());
+        weight.unwrap_or(0.0)
+    }
+
+    /// The row of this group that leads to the selected one.
+    fn row_on_path(&self, group: &SiblingGroup) -> Option<RowId> {
+        let rows = &self.view.rows;
+        let row = *self.selected_path.get(group.level)?;
+        let parent = group.rows.first().and_then(|&first| rows.parent(first));
+        (rows.parent(row) == parent).then_some(row)
+    }
+
+    fn place_group(&mut self, group: &SiblingGroup) {
+        let summed = group.rows.iter().take(MOST_SIBLINGS_SUMMED);
+        let sum: f64 = summed.map(|&row| self.weight(row)).sum();
+        // Children can outweigh their parent where threads are summed.
+        let whole = sum.max(group.parent_weight);
+        let mut unplaced_on_path = self.row_on_path(group);
+        let mut x = group.extent.x;
+        for (index, &row) in group.rows.iter().enumerate() {
+            let width = group.extent.width * self.weight(row) / whole;
+            if width < 1.0 || width.is_nan() {
+                break;
+            }
+            self.place(row, Extent { x, width }, group.level, index);
+            x += width;
+            if unplaced_on_path == Some(row) {
+                unplaced_on_path = None;
+            }
+        }
+        if let Some(row) = unplaced_on_path {
+            let last_column = group.extent.x + group.extent.width - 1.0;
+            let x = x.min(last_column).max(0.0);
+            self.place(row, Extent { x, width: 1.0 }, group.level, 0);
+        }
+    }
+
+    fn place(&mut self, row: RowId, extent: Extent, level: usize, sibling_index: usize) {
+        if let Some(line) = level.checked_sub(self.hidden_levels) {
+            let left = extent.x.round() as u16;
+            let right = (extent.x + extent.width).round() as u16;
+            let width = right.saturating_sub(left).max(1);
+            let area = Rect::new(self.area.x + left, self.area.y + line as u16, width, 1);
+            self.tiles.push(Tile {
+                row,
+                area: area.intersection(self.area),
+                is_odd: sibling_index % 2 == 1,
+            });
+        }
+        if level + 1 < self.hidden_levels + usize::from(self.area.height) {
+            self.pending.push(SiblingGroup {
+                rows: self.view.rows.children(Some(row)),
+                extent,
+                parent_weight: self.weight(row),
+                level: level + 1,
+            });
+        }
+    }
+}
