@@ -31,6 +31,8 @@ pub struct App {
     pub visited: Vec<Visit>,
     /// Where `Esc` leads, the next last.
     pub history: Vec<HistoryEntry>,
+    /// The entry that a running task is going back to. It returns to `history` if that task is stopped.
+    pub returning_to: Option<HistoryEntry>,
     pub details: Details,
     /// The row that `details` is of.
     pub described_row: Option<RowId>,
@@ -58,6 +60,8 @@ pub struct App {
 pub struct Notice {
     pub tone: Tone,
     pub text: String,
+    /// Keys that were typed before it appeared do not clear it, since the user cannot have read it.
+    pub outlasts_typed_ahead: bool,
 }
 
 impl App {
@@ -70,6 +74,7 @@ impl App {
             open: None,
             visited: Vec::new(),
             history: Vec::new(),
+            returning_to: None,
             details: Details::default(),
             described_row: None,
             unquoted: None,
@@ -104,6 +109,7 @@ impl App {
         self.notice = Some(Notice {
             tone: Tone::Plain,
             text: text.into(),
+            outlasts_typed_ahead: false,
         });
     }
 
@@ -111,6 +117,16 @@ impl App {
         self.notice = Some(Notice {
             tone: Tone::Warning,
             text: text.to_string(),
+            outlasts_typed_ahead: false,
+        });
+    }
+
+    /// Warns that something of the user's was lost. It stays until a key that is typed after it.
+    pub fn report_loss(&mut self, text: impl ToString) {
+        self.notice = Some(Notice {
+            tone: Tone::Warning,
+            text: text.to_string(),
+            outlasts_typed_ahead: true,
         });
     }
 

@@ -7,7 +7,6 @@ use super::app::App;
 use super::message::{Done, Exported};
 use super::mode::Question;
 use super::navigation::{Navigation, OpenView};
-
 use super::tasks::TaskKind;
 use crate::error::Result;
 use crate::task::Task;
@@ -32,18 +31,17 @@ impl App {
         let Some(workspace) = self.workspace.clone() else {
             return;
         };
-        let path = match (typed.strip_prefix("~/"), std::env::home_dir()) {
-            (Some(rest), Some(home)) => home.join(rest),
-            _ => PathBuf::from(typed),
-        };
-        self.tasks
-            .start(TaskKind::Key, move |_| match workspace.may_write(&path) {
+        let typed = typed.to_owned();
+        self.tasks.start(TaskKind::Key, move |_| {
+            let path = expand_home(&typed);
+            match workspace.may_write(&path) {
                 Ok(()) => Done::MayExport {
                     exists: path.exists(),
                     path,
                 },
                 Err(refusal) => Done::Failed(refusal),
-            });
+            }
+        });
     }
 
     pub fn export_or_ask(&mut self, path: PathBuf, exists: bool) {
@@ -78,12 +76,24 @@ impl App {
             self.note_setting(after.id(), command);
         }
         self.tabs.set(after.clone());
-        if let Some(open) = &self.open
+        if let Some(open) = &mut self.open
             && open.tab.id() == after.id()
         {
-            self.navigate(Navigation::within(open).in_tab(after));
+            // It is set at once, since a key may replace or stop the task that shows it.
+            open.tab = after;
+            let navigation = Navigation::within(open);
+            self.navigate(navigation);
         }
     }
+}
+
+fn expand_home(typed: &str) -> PathBuf {
+    if let Some(rest) = typed.strip_prefix("~/")
+        && let Some(home) = std::env::home_dir()
+    {
+        return home.join(rest);
+    }
+    PathBuf::from(typed)
 }
 
 fn export(workspace: &Workspace, open: &OpenView, path: &Path, task: &Task) -> Result<Exported> {

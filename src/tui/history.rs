@@ -39,7 +39,7 @@ impl App {
             self.history.push(HistoryEntry::new(left));
         }
         if !navigated.dropped.is_empty() {
-            self.complain(not_carried_over(&navigated.dropped));
+            self.report_loss(not_carried_over(&navigated.dropped));
         } else if let Some(message) = navigated.message {
             self.say(message);
         }
@@ -135,7 +135,10 @@ impl App {
                 later_settings,
             }) if later_settings.is_empty() => self.put_on_screen(open),
             Some(entry) => self.return_to(entry),
-            None if self.tasks.is_running(TaskKind::Load) => self.stop_all_tasks(),
+            None if self.tasks.is_running(TaskKind::Load) => {
+                self.stop_reloading();
+                self.say("Stopped.");
+            }
             None => self.say("Nothing to go back to; q quits."),
         }
     }
@@ -146,6 +149,7 @@ impl App {
             return;
         };
         let tabs = self.tabs.clone();
+        self.returning_to = Some(entry.clone());
         self.start_navigating(move |cancel| {
             let RemadeTab {
                 mut tab,

@@ -17,10 +17,12 @@ use super::tab::{Tab, Tabs};
 use super::tasks::TaskKind;
 use crate::error::{Error, Result};
 use crate::task::Task;
-use crate::workspace::{FUNCTION, OVERVIEW, Watcher, Workspace};
+use crate::workspace::{FUNCTION, Hits, OVERVIEW, Watcher, Workspace};
 
 impl App {
+    /// Reads the inputs as they are now, in place of any load that is under way.
     pub fn load(&mut self) {
+        self.stop_reloading();
         let request = self.request.clone();
         let starts_watching = request.watches && self.workspace.is_none();
         let sender = self.tasks.sender();
@@ -33,6 +35,18 @@ impl App {
             }
             workspace
         });
+    }
+
+    /// Drops every load that is not on the screen yet, whether it runs or waits. Returns whether there was one.
+    pub fn stop_reloading(&mut self) -> bool {
+        let results = self.waiting_results.len();
+        self.waiting_results
+            .retain(|done| !matches!(done, Done::Loaded(_)));
+        let mut has_stopped = self.waiting_results.len() < results;
+        has_stopped |= self.rebuilt.take().is_some();
+        has_stopped |= self.tasks.cancel(TaskKind::Load);
+        has_stopped |= self.tasks.cancel(TaskKind::Switch);
+        has_stopped
     }
 
     /// Takes up the latest rebuild from `--watch`, once no other load is under way.
@@ -137,11 +151,13 @@ impl App {
             // The errors are printed once the screen is gone.
             self.effects.push(Effect::Quit);
         }
-        if self.workspace.is_some() && dropped.is_empty() {
+        if !dropped.is_empty() {
+            self.report_loss(format!("Reloaded. {}", not_carried_over(&dropped)));
+        } else if self.workspace.is_some() {
             self.say("Reloaded.");
-        } else if !dropped.is_empty() {
-            self.complain(format!("Reloaded. {}", not_carried_over(&dropped)));
         }
+        // Source lines that were read before the reload may have changed since.
+        self.tasks.cancel(TaskKind::Quote);
         self.workspace = Some(workspace);
         self.tabs = tabs;
         self.visited = switched.visited;
@@ -149,7 +165,9 @@ impl App {
         self.open = None;
         self.put_on_screen(switched.navigated.open);
         // The finder's hits are rows of the old build.
-        if let Mode::Find(finder) = &self.mode {
+        if let Mode::Find(finder) = &mut self.mode {
+            finder.hits = Hits::default();
+            finder.cursor = 0;
             let query = finder.input.value().to_owned();
             self.find(&query);
         }

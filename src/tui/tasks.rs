@@ -27,7 +27,7 @@ pub enum TaskKind {
 
 /// A task that has not ended.
 pub struct RunningTask {
-    id: TaskId,
+    pub id: TaskId,
     started: Instant,
     pub task: Task,
 }

@@ -12,6 +12,7 @@ use super::layout::areas::Areas;
 use super::message::{Done, Message};
 use super::mode::Mode;
 use super::tasks::TaskKind;
+use crate::error::Error;
 use crate::workspace::source_files;
 
 /// After this long, `Esc` and `q` no longer wait their turn behind a key's task.
@@ -25,11 +26,11 @@ impl App {
                     self.admit(event);
                 }
             }
-            Message::Done(id, done) => match self.tasks.finish(id) {
-                Some(TaskKind::Key | TaskKind::Switch | TaskKind::Quote) => self.take_result(*done),
-                Some(TaskKind::Load | TaskKind::Export) => self.waiting_results.push_back(*done),
-                None => {}
-            },
+            Message::Done(id, done) => {
+                if let Some(kind) = self.tasks.finish(id) {
+                    self.admit_result(kind, *done);
+                }
+            }
             Message::Rebuilt(Ok(rebuilt)) => self.rebuilt = Some(rebuilt),
             Message::Rebuilt(Err(error)) => self.complain(error),
             Message::Signal(_) => {}
@@ -41,6 +42,34 @@ impl App {
         self.start_quoting();
     }
 
+    /// Takes the result of a task, or queues it if it must not overtake a key's task.
+    fn admit_result(&mut self, kind: TaskKind, done: Done) {
+        match (kind, done) {
+            (TaskKind::Export, Done::Failed(error)) => self.fail_export(error),
+            (TaskKind::Load | TaskKind::Export, done) => self.waiting_results.push_back(done),
+            (TaskKind::Key, done) => {
+                self.returning_to = None;
+                self.take_result(done);
+            }
+            (TaskKind::Switch | TaskKind::Quote, done) => self.take_result(done),
+        }
+    }
+
+    /// A `q` that has waited for the export is dropped, or the user would leave believing that the file is written.
+    fn fail_export(&mut self, error: Error) {
+        if matches!(self.mode, Mode::Browse) {
+            let quit = self
+                .typed_ahead
+                .iter()
+                .take_while(|event| !self.may_open_a_field(event))
+                .position(|event| self.action_of(event) == Some(Action::Quit));
+            if let Some(index) = quit {
+                self.typed_ahead.truncate(index);
+            }
+        }
+        self.report_loss(error);
+    }
+
     fn action_of(&self, event: &Event) -> Option<Action> {
         keys::action(event.as_key_event()?, self.bindings())
     }
@@ -49,46 +78,59 @@ impl App {
     fn admit(&mut self, event: Event) {
         let is_stuck = self.open.is_some() && self.tasks.keys_have_waited() > STUCK_AFTER;
         let is_action = self.will_be_browsing();
+        let may_quit_now =
+            (self.open.is_none() || is_stuck) && !self.tasks.is_running(TaskKind::Export);
         match (&event, self.action_of(&event)) {
             (Event::Key(key), _) if key.kind == KeyEventKind::Release => {}
             (&Event::Resize(width, height), _) => self.area = Rect::new(0, 0, width, height),
             (_, Some(action @ (Action::Abort | Action::Suspend))) => self.act(action),
-            (_, Some(Action::Stop)) if self.open.is_some() => self.stop_all_tasks(),
-            (_, Some(Action::Quit)) if is_action && (self.open.is_none() || is_stuck) => {
+            // Stopping the first load would leave nothing to show.
+            (_, Some(Action::Stop)) if self.open.is_none() => {}
+            (_, Some(Action::Stop)) => self.stop_all_tasks(),
+            (_, Some(Action::Quit)) if is_action && may_quit_now => {
                 self.act(Action::Quit);
             }
             (_, Some(Action::Back)) if is_action && is_stuck => {
-                self.tasks.cancel(TaskKind::Key);
+                self.stop_key_task();
                 self.tasks.cancel(TaskKind::Switch);
                 self.typed_ahead.clear();
                 self.say("Stopped.");
             }
-            _ => self.typed_ahead.push_back(event),
+            _ => {
+                if let Some(notice) = &mut self.notice {
+                    notice.outlasts_typed_ahead = false;
+                }
+                self.typed_ahead.push_back(event);
+            }
         }
     }
 
     /// Whether the next key is an action, and not text for a field that a waiting key may open.
     fn will_be_browsing(&self) -> bool {
-        let may_open_a_field = |event: &Event| {
-            matches!(
-                self.action_of(event),
-                Some(Action::Filter | Action::Find | Action::Export | Action::Command(_))
-            )
-        };
-        matches!(self.mode, Mode::Browse) && !self.typed_ahead.iter().any(may_open_a_field)
+        let mut waiting = self.typed_ahead.iter();
+        matches!(self.mode, Mode::Browse) && !waiting.any(|event| self.may_open_a_field(event))
+    }
+
+    fn may_open_a_field(&self, event: &Event) -> bool {
+        matches!(
+            self.action_of(event),
+            Some(Action::Filter | Action::Find | Action::Export | Action::Command(_))
+        )
+    }
+
+    /// Stops what a key has started, and returns whether there was anything.
+    fn stop_key_task(&mut self) -> bool {
+        if let Some(entry) = self.returning_to.take() {
+            self.history.push(entry);
+        }
+        self.tasks.cancel(TaskKind::Key)
     }
 
     /// Stops whatever the user is waiting for. The screen stays as it is.
     pub fn stop_all_tasks(&mut self) {
-        let mut has_stopped = false;
-        for kind in [
-            TaskKind::Key,
-            TaskKind::Load,
-            TaskKind::Switch,
-            TaskKind::Export,
-        ] {
-            has_stopped |= self.tasks.cancel(kind);
-        }
+        let mut has_stopped = self.stop_key_task();
+        has_stopped |= self.stop_reloading();
+        has_stopped |= self.tasks.cancel(TaskKind::Export);
         self.typed_ahead.clear();
         self.say(if has_stopped {
             "Stopped."
@@ -103,7 +145,7 @@ impl App {
                 self.typed_ahead.push_front(event);
                 return;
             }
-            self.notice = None;
+            self.notice.take_if(|notice| !notice.outlasts_typed_ahead);
             match (&self.mode, &event) {
                 (_, Event::Mouse(mouse)) => self.use_mouse(*mouse),
                 (Mode::Browse, Event::Key(_)) => {

@@ -1,87 +1,26 @@
-//! Drives the explorer with keys, and reads its screen.
+//! Tests of keys and clicks within one load.
 
-use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyCode};
 use ratatui::style::Modifier;
 
-use super::driver::Explorer;
-use super::effects::Effect;
-use crate::view::PaneId;
+use super::support::SmallBuild;
+use crate::tui::driver::Explorer;
+use crate::tui::effects::Effect;
+use crate::tui::keys;
+use crate::tui::tasks::TaskKind;
 use crate::workspace::numbered_panes;
-
-impl Explorer {
-    fn demo() -> Self {
-        Explorer::open(&["--demo"], 80, 24)
-    }
-
-    fn click_on(&mut self, text: &str) -> &mut Self {
-        let screen = self.screen();
-        let (row, column) = screen
-            .lines()
-            .enumerate()
-            .find_map(|(row, line)| Some((row, line[..line.find(text)?].chars().count())))
-            .unwrap();
-        let kind = MouseEventKind::Down(MouseButton::Left);
-        self.send(vec![Event::Mouse(MouseEvent {
-            kind,
-            column: column as u16,
-            row: row as u16,
-            modifiers: KeyModifiers::NONE,
-        })])
-    }
-
-    fn selected(&self) -> (PaneId, String) {
-        let place = self.app.open.as_ref().unwrap();
-        (
-            place.tab.id(),
-            place
-                .outline
-                .view()
-                .label(place.outline.selected().unwrap()),
-        )
-    }
-
-    #[track_caller]
-    fn shows(&mut self, text: &str) -> &mut Self {
-        assert!(
-            self.screen().contains(text),
-            "`{text}` is not on the screen:\n{}",
-            self.screen()
-        );
-        self
-    }
-}
-
-#[test]
-fn each_pane_at_two_sizes() {
-    for (width, height) in [(80, 24), (140, 40)] {
-        let mut explorer = Explorer::open(&["--demo"], width, height);
-        for (number, pane) in (1..).zip(numbered_panes()) {
-            insta::assert_snapshot!(
-                format!("{}-{width}x{height}", pane.key),
-                explorer.keys(&number.to_string()).screen()
-            );
-        }
-    }
-}
 
 #[test]
 fn every_view_takes_every_key_at_any_size() {
-    [
-        Explorer::demo(),
-        Explorer::open(&["--demo-baseline"], 80, 24),
-    ]
-    .into_iter()
-    .for_each(press_every_key);
+    press_every_key(Explorer::demo());
+    press_every_key(Explorer::open(&["--demo-baseline"], 80, 24));
 }
 
 fn press_every_key(mut explorer: Explorer) {
-    for number in 1..=6 {
+    for number in 1..=numbered_panes().len() {
         let views = explorer
             .keys(&number.to_string())
-            .app
-            .open
-            .as_ref()
-            .unwrap()
+            .open_view()
             .tab
             .pane
             .views()
@@ -103,10 +42,7 @@ fn press_every_key(mut explorer: Explorer) {
                 }
                 explorer.keys(keys);
             }
-            assert_eq!(
-                explorer.app.open.as_ref().unwrap().tab.id(),
-                numbered_panes()[number - 1]
-            );
+            assert_eq!(explorer.open_view().tab.id(), numbered_panes()[number - 1]);
             explorer.keys("v");
         }
     }
@@ -167,34 +103,6 @@ fn findings_are_links() {
 }
 
 #[test]
-fn the_function_page_joins_the_panes() {
-    let mut explorer = Explorer::demo();
-    explorer.keys("2/run_query\nf").shows("Worst path");
-    insta::assert_snapshot!("function-80x24", explorer.screen());
-    let rows = explorer
-        .keys("E")
-        .app
-        .open
-        .as_ref()
-        .unwrap()
-        .outline
-        .entries
-        .len();
-    let mut reached = std::collections::HashSet::new();
-    for _ in 0..rows {
-        let page = explorer.screen();
-        reached.insert(explorer.keys("\n").selected().0);
-        assert_eq!(
-            explorer.app.notice, None,
-            "a link leads nowhere from:\n{page}"
-        );
-        assert_eq!(explorer.keys("\x1b").screen(), page);
-        explorer.keys("j");
-    }
-    assert_eq!(reached, numbered_panes().into_iter().skip(1).collect());
-}
-
-#[test]
 fn the_page_and_its_links_see_past_a_scope() {
     let mut explorer = Explorer::demo();
     explorer
@@ -217,30 +125,6 @@ fn the_index_sorts_by_each_subject_and_opens_a_page() {
     );
     assert_eq!(explorer.click_on("Heap").selected().1, "main");
     explorer.keys("\n").shows("Worst path");
-}
-
-#[test]
-fn a_comparison_follows_settings_and_narrowing() {
-    let mut explorer = Explorer::open(&["--demo-baseline"], 80, 24);
-    insta::assert_snapshot!("compared-80x24", explorer.keys("2").screen());
-    explorer
-        .keys("3")
-        .shows("✓ → ✗")
-        .keys("L900\n")
-        .shows("2 changed")
-        .shows("Nothing is cold");
-    explorer
-        .keys("5")
-        .keys("lj")
-        .shows("✓ → ✗")
-        .keys(" ")
-        .shows("will be inlined");
-    explorer
-        .keys("6vvvv/query\n\n")
-        .shows("only query.json")
-        .shows("1 changed")
-        .keys("v")
-        .shows("▲");
 }
 
 #[test]
@@ -287,27 +171,6 @@ fn quitting_with_unexported_flips_asks_first() {
         .shows("-cgscc-inline-replay=")
         .keys("q");
     assert_eq!(explorer.app.effects, [Effect::Quit]);
-}
-
-#[test]
-fn the_flame_chart_is_walked_zoomed_and_searched() {
-    let mut explorer = Explorer::open(
-        &[concat!(
-            env!("CARGO_MANIFEST_DIR"),
-            "/tests/data/timing/trace.json"
-        )],
-        80,
-        24,
-    );
-    insta::assert_snapshot!("flame", explorer.keys("6vjl").screen());
-    explorer.keys("h\n").shows("zoomed");
-    assert!(!explorer.screen().contains("OptFunction"));
-    explorer
-        .keys("\x1b/Greedy\nk")
-        .shows("*RunPass")
-        .shows("▶OptFunction")
-        .shows("Frontend");
-    assert_eq!(explorer.click_on("Frontend").selected().1, "Frontend");
 }
 
 #[test]
@@ -411,8 +274,8 @@ fn no_command_is_hidden_by_a_common_key() {
         for view in (0..tab.pane.views().len()).map(|index| tab.pane.view(index)) {
             for (index, command) in view.bindings.iter().enumerate() {
                 assert_eq!(
-                    super::keys::action(KeyCode::Char(command.shortcut.key).into(), &view.bindings),
-                    Some(super::keys::Action::Command(index))
+                    keys::action(KeyCode::Char(command.shortcut.key).into(), &view.bindings),
+                    Some(keys::Action::Command(index))
                 );
             }
         }
@@ -442,4 +305,24 @@ fn details_quote_the_source_found_below_a_root() {
     Explorer::open(&["--demo"], 140, 40)
         .keys("4")
         .shows("new char[");
+}
+
+#[test]
+fn the_details_show_before_their_source_lines_and_gain_them_later() {
+    let build = SmallBuild::new();
+    let mut explorer = build.explore();
+    explorer.press("j").shows("500 bytes").lacks("char buffer");
+    explorer
+        .finish(TaskKind::Quote)
+        .shows("500 bytes")
+        .shows(">    2 char buffer[500];");
+}
+
+#[test]
+fn the_source_lines_of_a_row_that_was_left_are_not_shown() {
+    let build = SmallBuild::new();
+    let mut explorer = build.explore();
+    explorer.press("j").press("j");
+    explorer.finish(TaskKind::Quote).lacks("char buffer");
+    explorer.finish(TaskKind::Quote).shows(">    3 // main");
 }

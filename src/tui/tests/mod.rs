@@ -1,0 +1,87 @@
+//! Tests that drive the explorer with keys, and read its screen. Those here compare whole screens with snapshots.
+
+mod browsing;
+mod exporting;
+mod reloading;
+mod support;
+
+use super::driver::Explorer;
+use crate::workspace::numbered_panes;
+
+#[test]
+fn each_pane_at_two_sizes() {
+    for (width, height) in [(80, 24), (140, 40)] {
+        let mut explorer = Explorer::open(&["--demo"], width, height);
+        for (number, pane) in (1..).zip(numbered_panes()) {
+            insta::assert_snapshot!(
+                format!("{}-{width}x{height}", pane.key),
+                explorer.keys(&number.to_string()).screen()
+            );
+        }
+    }
+}
+
+#[test]
+fn the_function_page_joins_the_panes() {
+    let mut explorer = Explorer::demo();
+    explorer.keys("2/run_query\nf").shows("Worst path");
+    insta::assert_snapshot!("function-80x24", explorer.screen());
+    let rows = explorer.keys("E").open_view().outline.entries.len();
+    let mut reached = std::collections::HashSet::new();
+    for _ in 0..rows {
+        let page = explorer.screen();
+        reached.insert(explorer.keys("\n").selected().0);
+        assert_eq!(
+            explorer.app.notice, None,
+            "a link leads nowhere from:\n{page}"
+        );
+        assert_eq!(explorer.keys("\x1b").screen(), page);
+        explorer.keys("j");
+    }
+    assert_eq!(reached, numbered_panes().into_iter().skip(1).collect());
+}
+
+#[test]
+fn a_comparison_follows_settings_and_narrowing() {
+    let mut explorer = Explorer::open(&["--demo-baseline"], 80, 24);
+    insta::assert_snapshot!("compared-80x24", explorer.keys("2").screen());
+    explorer
+        .keys("3")
+        .shows("✓ → ✗")
+        .keys("L900\n")
+        .shows("2 changed")
+        .shows("Nothing is cold");
+    explorer
+        .keys("5")
+        .keys("lj")
+        .shows("✓ → ✗")
+        .keys(" ")
+        .shows("will be inlined");
+    explorer
+        .keys("6vvvv/query\n\n")
+        .shows("only query.json")
+        .shows("1 changed")
+        .keys("v")
+        .shows("▲");
+}
+
+#[test]
+fn the_flame_chart_is_walked_zoomed_and_searched() {
+    let mut explorer = Explorer::open(
+        &[concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/data/timing/trace.json"
+        )],
+        80,
+        24,
+    );
+    insta::assert_snapshot!("flame", explorer.keys("6vjl").screen());
+    explorer.keys("h\n").shows("zoomed");
+    assert!(!explorer.screen().contains("OptFunction"));
+    explorer
+        .keys("\x1b/Greedy\nk")
+        .shows("*RunPass")
+        .shows("▶OptFunction")
+        .shows("Frontend");
+    assert_eq!(explorer.click_on("Frontend").selected().1, "Frontend");
+}
