@@ -1,176 +1,178 @@
-//! Generators. What they write has the shape of real output, and invented content.
+//! Generators of inputs. What they write has the shape of real output, and invented content.
 
 use std::path::Path;
+use std::process::Command;
 
-fn write(folder: &Path, name: &str, parts: impl IntoIterator<Item = String>) {
-    std::fs::write(folder.join(name), parts.into_iter().collect::<String>()).unwrap();
+const SOURCE_FILES: usize = 300;
+
+const CONTEXTS_PER_RECORD: usize = 20;
+const CALLERS_IN_PROFILE: usize = 40;
+/// The functions that a profile's callers are drawn from.
+const CALLING_FUNCTIONS: usize = 500;
+
+const CONTEXTS_PER_ALLOCATION: usize = 40;
+const CALLERS_IN_MODULE: usize = 4;
+
+const CALLS_PER_CALLER: usize = 4;
+
+const UNITS_PER_BUILD: usize = 30;
+const EVENTS_PER_UNIT: usize = 20_000;
+const EVENT_NESTING: usize = 4;
+/// Each unit's names start this far after the previous unit's, so that most are shared, as templates are.
+const NEW_NAMES_PER_UNIT: usize = 2000;
+
+fn write(folder: &Path, name: &str, text: &str) {
+    std::fs::write(folder.join(name), text).unwrap();
 }
 
-/// Spreads numbers evenly, the same way on every run.
+/// Spreads numbers evenly, the same way on every run. This is Fibonacci hashing.
 fn mix(number: usize) -> usize {
     (number as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) as usize >> 20
 }
 
 fn long_name(number: usize) -> String {
-    let (class, verb) = (
-        ["Widget", "Parser", "Codec", "Layout"][number % 4],
-        ["update", "measure", "encode"][number % 3],
+    let class = ["Widget", "Parser", "Codec", "Layout"][number % 4];
+    let verb = ["update", "measure", "encode"][number % 3];
+    let vector = format!(
+        "std::vector<std::pair<int, app::Key{number}>, std::allocator<std::pair<int, app::Key>>>"
     );
+    format!("app::detail::{class}<{vector}>::{verb}")
+}
+
+/// GCC's stack usage of `count` functions.
+pub fn stack_usage(folder: &Path, count: usize) {
+    let mut text = String::new();
+    for number in 0..count {
+        let file = number % SOURCE_FILES;
+        let name = long_name(number);
+        let bytes = mix(number) % 4096;
+        text += &format!("src/f{file}.cpp:{number}:1:void {name}(int)\t{bytes}\tstatic\n");
+    }
+    write(folder, "a.su", &text);
+}
+
+/// A MemProf profile in YAML.
+pub fn profile(folder: &Path, contexts: usize) {
+    let mut text = "HeapProfileRecords:\n".to_owned();
+    for function in 0..contexts / CONTEXTS_PER_RECORD {
+        text += &format!("  - GUID: {:#x}\n    AllocSites:\n", function + 1);
+        for index in 0..CONTEXTS_PER_RECORD {
+            text += &profile_context(function, function * CONTEXTS_PER_RECORD + index);
+        }
+    }
+    write(folder, "p.yaml", &text);
+}
+
+fn profile_context(function: usize, context: usize) -> String {
+    let mut text = "      - Callstack:\n".to_owned();
+    text += &profile_frame(function, 1);
+    for depth in 0..CALLERS_IN_PROFILE {
+        let caller = mix(context * CALLERS_IN_PROFILE + depth) % CALLING_FUNCTIONS;
+        text += &profile_frame(caller, depth % 4);
+    }
+    text += "        MemInfoBlock:\n          AllocCount: 1\n";
+    text += &format!("          TotalSize: {}\n", mix(context) % 9999);
+    text
+}
+
+fn profile_frame(function: usize, line_offset: usize) -> String {
+    let guid = function + 1;
     format!(
-        "app::detail::{class}<std::vector<std::pair<int, app::Key{number}>, std::allocator<std::pair<int, app::Key>>>>::{verb}"
+        "          - {{ Function: {guid:#x}, LineOffset: {line_offset}, Column: 3, IsInlineFrame: false }}\n"
     )
 }
 
-pub fn stack_usage(folder: &Path, count: usize) {
-    write(
-        folder,
-        "a.su",
-        (0..count).map(|n| {
-            format!(
-                "src/f{}.cpp:{n}:1:void {}(int)\t{}\tstatic\n",
-                n % 300,
-                long_name(n),
-                mix(n) % 4096
-            )
-        }),
-    );
-}
-
-pub fn profile(folder: &Path, contexts: usize) {
-    let frame = |function: usize, offset: usize| {
-        format!(
-            "          - {{ Function: {:#x}, LineOffset: {offset}, Column: 3, IsInlineFrame: false }}\n",
-            function + 1
-        )
-    };
-    let record = |function: usize| {
-        let context = |n: usize| {
-            let callers: String = (0..40)
-                .map(|depth| frame(mix(n * 40 + depth) % 500, depth % 4))
-                .collect();
-            format!(
-                "      - Callstack:\n{}{callers}        MemInfoBlock:\n          AllocCount: 1\n          TotalSize: {}\n",
-                frame(function, 1),
-                mix(n) % 9999
-            )
-        };
-        format!(
-            "  - GUID: {:#x}\n    AllocSites:\n{}",
-            function + 1,
-            (function * 20..function * 20 + 20)
-                .map(context)
-                .collect::<String>()
-        )
-    };
-    write(
-        folder,
-        "p.yaml",
-        ["HeapProfileRecords:\n".to_owned()]
-            .into_iter()
-            .chain((0..contexts / 20).map(record)),
-    );
-}
-
-/// With 500 allocations: 20,000 contexts and about 6,000 nodes.
+/// IR with MemProf metadata. With 500 allocations it has 20,000 contexts and about 6,000 nodes.
 pub fn module(folder: &Path, allocations: usize) {
-    let function = |n: usize| {
-        let mib = |context: usize| {
-            let callers: String = (0..4)
-                .map(|level| {
-                    format!(
-                        ", i64 {}",
-                        1 + level
-                            + 4 * (mix(n * 999 + (context >> (3 - level)))
-                                % (allocations * 11 / 4))
-                    )
-                })
-                .collect();
-            format!(
-                "!{{!{{i64 -{}{callers}}}, !\"{}cold\", !{{i64 {}, i64 64}}}}",
-                n + 1,
-                ["", "not"][context % 2],
-                n * 40 + context
-            )
-        };
-        let mibs = (0..40).map(mib).collect::<Vec<_>>().join(", ");
-        format!(
-            "define void @alloc{n}() {{\n  call ptr @_Znwm(i64 8), !memprof !{{{mibs}}}, !callsite !{{i64 -{}}}\n}}\n",
-            n + 1
-        )
-    };
-    write(folder, "m.ll", (0..allocations).map(function));
-}
-
-pub fn remarks(folder: &Path, count: usize) {
-    let remark = |n: usize| {
-        let (caller, callee) = (n / 4 + 1, mix(n) % (n / 4 + 1));
-        format!(
-            "a.c:{n}:1: remark: 'f{callee}' inlined into 'f{caller}' with (cost=5, threshold=99) at callsite f{caller}:{}:1;\n",
-            n % 4
-        )
-    };
-    write(folder, "log", (0..count).map(remark));
-}
-
-/// Copies of one build.
-pub fn traces(folder: &Path, copies: usize) {
-    let event = |n: usize, unit: usize| {
-        let (start, length, detail) = (
-            n / 4 * 100 + n % 4,
-            90 - 10 * (n % 4),
-            long_name(n + unit * 2000),
+    let call_sites_per_level = allocations * 11 / CALLERS_IN_MODULE;
+    let mut text = String::new();
+    for allocation in 0..allocations {
+        let mibs: Vec<String> = (0..CONTEXTS_PER_ALLOCATION)
+            .map(|context| mib(allocation, context, call_sites_per_level))
+            .collect();
+        let mibs = mibs.join(", ");
+        let id = allocation + 1;
+        text += &format!("define void @alloc{allocation}() {{\n");
+        text += &format!(
+            "  call ptr @_Znwm(i64 8), !memprof !{{{mibs}}}, !callsite !{{i64 -{id}}}\n}}\n"
         );
-        format!(
-            r#"{{"pid":1,"tid":1,"ts":{start},"ph":"X","dur":{length},"name":"InstantiateFunction","args":{{"detail":"{detail}"}}}}"#
-        )
-    };
+    }
+    write(folder, "m.ll", &text);
+}
+
+/// The metadata of one context. Neighbouring contexts share their inner callers.
+fn mib(allocation: usize, context: usize, call_sites_per_level: usize) -> String {
+    let mut stack = format!("i64 -{}", allocation + 1);
+    for level in 0..CALLERS_IN_MODULE {
+        let branch = context >> (CALLERS_IN_MODULE - 1 - level);
+        let call_site = mix(allocation * 999 + branch) % call_sites_per_level;
+        stack += &format!(", i64 {}", 1 + level + CALLERS_IN_MODULE * call_site);
+    }
+    let hint = ["cold", "notcold"][context % 2];
+    let hash = allocation * CONTEXTS_PER_ALLOCATION + context;
+    format!("!{{!{{{stack}}}, !\"{hint}\", !{{i64 {hash}, i64 64}}}}")
+}
+
+/// Clang's inlining remarks. Each function inlines only those before it.
+pub fn remarks(folder: &Path, count: usize) {
+    let mut text = String::new();
+    for number in 0..count {
+        let caller = number / CALLS_PER_CALLER + 1;
+        let callee = mix(number) % caller;
+        let line = number % CALLS_PER_CALLER;
+        text += &format!("a.c:{number}:1: remark: 'f{callee}' inlined into 'f{caller}' ");
+        text += &format!("with (cost=5, threshold=99) at callsite f{caller}:{line}:1;\n");
+    }
+    write(folder, "log", &text);
+}
+
+/// Copies of one build's time traces.
+pub fn traces(folder: &Path, copies: usize) {
     for copy in 0..copies {
-        match std::env::var_os("PASSLENS_BENCH_TRACES") {
-            Some(build) => assert!(
-                std::process::Command::new("cp")
-                    .arg("-r")
-                    .arg(build)
-                    .arg(folder.join(copy.to_string()))
-                    .status()
-                    .unwrap()
-                    .success()
-            ),
-            None => (0..30).for_each(|unit| {
-                let events = (0..20_000)
-                    .map(|n| event(n, unit))
-                    .collect::<Vec<_>>()
-                    .join(",");
-                write(
-                    folder,
-                    &format!("{copy}-{unit}.json"),
-                    [format!(r#"{{"traceEvents":[{events}]}}"#)],
-                );
-            }),
+        if let Some(build) = std::env::var_os("PASSLENS_BENCH_TRACES") {
+            let target = folder.join(copy.to_string());
+            let status = Command::new("cp").arg("-r").arg(build).arg(target).status();
+            assert!(status.unwrap().success());
+            continue;
+        }
+        for unit in 0..UNITS_PER_BUILD {
+            let events: Vec<String> = (0..EVENTS_PER_UNIT)
+                .map(|number| trace_event(number, unit))
+                .collect();
+            let trace = format!(r#"{{"traceEvents":[{}]}}"#, events.join(","));
+            write(folder, &format!("{copy}-{unit}.json"), &trace);
         }
     }
 }
 
-pub fn wide_node(folder: &Path, children: usize) {
-    write(
-        folder,
-        "a.folded",
-        (0..children).map(|n| format!("main;child{n} {}\n", 1 + mix(n) % 100)),
-    );
+fn trace_event(number: usize, unit: usize) -> String {
+    let depth = number % EVENT_NESTING;
+    let start = number / EVENT_NESTING * 100 + depth;
+    let length = 90 - 10 * depth;
+    let detail = long_name(number + unit * NEW_NAMES_PER_UNIT);
+    format!(
+        r#"{{"pid":1,"tid":1,"ts":{start},"ph":"X","dur":{length},"name":"InstantiateFunction","args":{{"detail":"{detail}"}}}}"#
+    )
 }
 
+/// Folded stacks in which one node has all the children.
+pub fn wide_node(folder: &Path, children: usize) {
+    let mut text = String::new();
+    for number in 0..children {
+        text += &format!("main;child{number} {}\n", 1 + mix(number) % 100);
+    }
+    write(folder, "a.folded", &text);
+}
+
+/// GCC's call graph of functions that each call the next.
 pub fn call_chain(folder: &Path, length: usize) {
-    let link = |n: usize| {
-        format!(
-            "node: {{ title: \"f{n}\" label: \"f{n}\\na.c:{n}:1\\n16 bytes (static)\" }}\nedge: {{ sourcename: \"f{n}\" targetname: \"f{}\" }}\n",
-            n + 1
-        )
-    };
-    write(
-        folder,
-        "a.ci",
-        ["graph: { title: \"a.c\"\n".into()]
-            .into_iter()
-            .chain((0..length).map(link))
-            .chain(["}\n".into()]),
-    );
+    let mut text = "graph: { title: \"a.c\"\n".to_owned();
+    for number in 0..length {
+        let label = format!("f{number}\\na.c:{number}:1\\n16 bytes (static)");
+        let next = number + 1;
+        text += &format!("node: {{ title: \"f{number}\" label: \"{label}\" }}\n");
+        text += &format!("edge: {{ sourcename: \"f{number}\" targetname: \"f{next}\" }}\n");
+    }
+    text += "}\n";
+    write(folder, "a.ci", &text);
 }

@@ -12,148 +12,199 @@ use std::time::{Duration, Instant};
 
 use passlens::bench::Explorer;
 
-/// A name, what to generate at a scale, and the command to run on the folder.
-type Job = (&'static str, fn(&Path, usize), &'static str);
+const SCALES: [usize; 2] = [1, 10];
+/// The median of this many runs is reported.
+const RUNS: usize = 3;
+/// Less output than this means that the command failed, and that its time says nothing.
+const LEAST_OUTPUT: usize = 500;
+/// With this first argument, the benchmark acts as passlens.
+const CHILD_FLAG: &str = "--child";
 
-const JOBS: &[Job] = &[
-    (
-        "frames",
-        |folder, scale| inputs::stack_usage(folder, 20_000 * scale),
-        "frames --top 20",
-    ),
-    (
-        "baseline",
-        |folder, scale| inputs::stack_usage(folder, 20_000 * scale),
-        "frames --top 20 a.su --baseline",
-    ),
-    (
-        "functions",
-        |folder, scale| inputs::stack_usage(folder, 20_000 * scale),
-        "functions --top 20",
-    ),
-    (
-        "call-chain",
-        |folder, scale| inputs::call_chain(folder, 100_000 * scale),
-        "depth --top 20",
-    ),
-    (
-        "matches",
-        |folder, scale| inputs::profile(folder, 5_000 * scale),
-        "matches --top 20",
-    ),
-    (
-        "graph",
-        |folder, scale| inputs::module(folder, 500 * scale),
-        "graph --format dot",
-    ),
-    (
-        "inlines",
-        |folder, scale| inputs::remarks(folder, 10_000 * scale),
-        "inlines --top 20",
-    ),
-    ("traces", inputs::traces, "timing --by detail --top 20"),
-    (
-        "wide-node",
-        |folder, scale| inputs::wide_node(folder, 50_000 * scale),
-        "timing --top 20",
-    ),
+/// Writes inputs of a size into a folder.
+type Generator = fn(&Path, usize);
+
+/// A subcommand to time.
+struct CommandBenchmark {
+    name: &'static str,
+    generate: Generator,
+    usual_size: usize,
+    /// The folder is added as the last argument.
+    arguments: &'static str,
+}
+
+const COMMANDS: &[CommandBenchmark] = &[
+    CommandBenchmark {
+        name: "frames",
+        generate: inputs::stack_usage,
+        usual_size: 20_000,
+        arguments: "frames --top 20",
+    },
+    CommandBenchmark {
+        name: "baseline",
+        generate: inputs::stack_usage,
+        usual_size: 20_000,
+        arguments: "frames --top 20 a.su --baseline",
+    },
+    CommandBenchmark {
+        name: "functions",
+        generate: inputs::stack_usage,
+        usual_size: 20_000,
+        arguments: "functions --top 20",
+    },
+    CommandBenchmark {
+        name: "call-chain",
+        generate: inputs::call_chain,
+        usual_size: 100_000,
+        arguments: "depth --top 20",
+    },
+    CommandBenchmark {
+        name: "matches",
+        generate: inputs::profile,
+        usual_size: 5_000,
+        arguments: "matches --top 20",
+    },
+    CommandBenchmark {
+        name: "graph",
+        generate: inputs::module,
+        usual_size: 500,
+        arguments: "graph --format dot",
+    },
+    CommandBenchmark {
+        name: "inlines",
+        generate: inputs::remarks,
+        usual_size: 10_000,
+        arguments: "inlines --top 20",
+    },
+    CommandBenchmark {
+        name: "traces",
+        generate: inputs::traces,
+        usual_size: 1,
+        arguments: "timing --by detail --top 20",
+    },
+    CommandBenchmark {
+        name: "wide-node",
+        generate: inputs::wide_node,
+        usual_size: 50_000,
+        arguments: "timing --top 20",
+    },
 ];
 
-/// A name, what to generate, the keys that lead to the start, and the keys to time, one by one.
-type Session = (
-    &'static str,
-    fn(&Path),
-    &'static str,
-    &'static [&'static str],
-);
+/// Keys of the explorer to time, one by one.
+struct KeyBenchmark {
+    name: &'static str,
+    generate: Generator,
+    size: usize,
+    /// The keys that lead to the start.
+    setup: &'static str,
+    timed: &'static [&'static str],
+}
 
-const SESSIONS: &[Session] = &[
-    (
-        "keys-million-rows",
-        |folder| inputs::stack_usage(folder, 1_000_000),
-        "2",
-        &["j", "\x04", "G", "k", "g", "1", "2"],
-    ),
-    (
-        "finder-200000-names",
-        |folder| inputs::stack_usage(folder, 200_000),
-        "\x10e\x15",
-        &["w", "d", "g", "t", "4", "2"],
-    ),
-    (
-        "graph-scope",
-        |folder| inputs::module(folder, 500),
-        "4",
-        &["a", "w", "c", "m", "A", "w", "a"],
-    ),
+const KEYS: &[KeyBenchmark] = &[
+    KeyBenchmark {
+        name: "keys-million-rows",
+        generate: inputs::stack_usage,
+        size: 1_000_000,
+        setup: "2",
+        timed: &["j", "\x04", "G", "k", "g", "1", "2"],
+    },
+    KeyBenchmark {
+        name: "finder-200000-names",
+        generate: inputs::stack_usage,
+        size: 200_000,
+        setup: "\x10e\x15",
+        timed: &["w", "d", "g", "t", "4", "2"],
+    },
+    KeyBenchmark {
+        name: "graph-scope",
+        generate: inputs::module,
+        size: 500,
+        setup: "4",
+        timed: &["a", "w", "c", "m", "A", "w", "a"],
+    },
 ];
+
+/// What one run of a subcommand took.
+struct Measurement {
+    time: Duration,
+    peak_memory: String,
+}
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    if arguments.first().is_some_and(|first| first == "--child") {
-        // In a process of its own, so that the peak is this job's.
-        passlens::run(arguments.into_iter().map(Into::into));
-        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        return eprintln!(
-            "{}",
-            status
-                .lines()
-                .find_map(|line| line.strip_prefix("VmHWM:"))
-                .unwrap_or("?")
-                .trim()
-        );
+    if arguments.first().is_some_and(|first| first == CHILD_FLAG) {
+        run_as_child(arguments);
+        return;
     }
-    let is_chosen = |name: &str| {
-        arguments.iter().all(|word| word.starts_with("--"))
-            || arguments.iter().any(|word| word == name)
-    };
-    for (name, generate, command) in JOBS.iter().filter(|job| is_chosen(job.0)) {
-        for scale in [1, 10] {
-            let folder = tempfile::tempdir().unwrap();
-            generate(folder.path(), scale);
-            let mut runs: Vec<(Duration, String)> =
-                (0..3).map(|_| run(command, folder.path())).collect();
-            runs.sort();
-            println!(
-                "{name:20} x{scale:<3} {:8.3} s  peak {}",
-                runs[1].0.as_secs_f64(),
-                runs[1].1
-            );
+    let runs_all = arguments.iter().all(|word| word.starts_with("--"));
+    let is_chosen = |name: &str| runs_all || arguments.iter().any(|word| word == name);
+    for benchmark in COMMANDS {
+        if is_chosen(benchmark.name) {
+            time_command(benchmark);
         }
     }
-    for (name, generate, start, keys) in SESSIONS.iter().filter(|session| is_chosen(session.0)) {
+    for benchmark in KEYS {
+        if is_chosen(benchmark.name) {
+            time_keys(benchmark);
+        }
+    }
+}
+
+/// Runs passlens, and then prints the peak memory of this process.
+fn run_as_child(arguments: Vec<String>) {
+    passlens::run(arguments.into_iter().map(Into::into));
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+    eprintln!("{}", peak.unwrap_or("?").trim());
+}
+
+fn time_command(benchmark: &CommandBenchmark) {
+    for scale in SCALES {
         let folder = tempfile::tempdir().unwrap();
-        generate(folder.path());
-        let mut explorer = Explorer::open(&[folder.path().to_str().unwrap()], 140, 40);
-        explorer.keys(start);
-        let press = |key: &&str| {
-            let start = Instant::now();
-            explorer.keys(key).screen();
-            start.elapsed()
-        };
+        (benchmark.generate)(folder.path(), benchmark.usual_size * scale);
+        let mut runs: Vec<Measurement> = (0..RUNS)
+            .map(|_| measure(benchmark.arguments, folder.path()))
+            .collect();
+        runs.sort_by_key(|run| run.time);
+        let median = &runs[RUNS / 2];
         println!(
-            "{name:20} slowest key, with drawing: {:.1?}",
-            keys.iter().map(press).max().unwrap()
+            "{:20} x{scale:<3} {:8.3} s  peak {}",
+            benchmark.name,
+            median.time.as_secs_f64(),
+            median.peak_memory
         );
     }
 }
 
-fn run(command: &str, folder: &Path) -> (Duration, String) {
+/// Runs a subcommand in a process of its own, so that the peak memory is that run's alone.
+fn measure(arguments: &str, folder: &Path) -> Measurement {
     let start = Instant::now();
     let output = Command::new(std::env::current_exe().unwrap())
-        .arg("--child")
-        .args(command.split(' '))
+        .arg(CHILD_FLAG)
+        .args(arguments.split(' '))
         .arg(folder)
         .current_dir(folder)
         .output()
         .unwrap();
-    assert!(
-        output.stdout.len() > 500,
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    (
-        start.elapsed(),
-        String::from_utf8_lossy(&output.stderr).trim().into(),
-    )
+    let time = start.elapsed();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.stdout.len() > LEAST_OUTPUT, "{stderr}");
+    Measurement {
+        time,
+        peak_memory: stderr.trim().to_owned(),
+    }
+}
+
+fn time_keys(benchmark: &KeyBenchmark) {
+    let folder = tempfile::tempdir().unwrap();
+    (benchmark.generate)(folder.path(), benchmark.size);
+    let mut explorer = Explorer::open(&[folder.path().to_str().unwrap()], 140, 40);
+    explorer.keys(benchmark.setup);
+    let mut slowest = Duration::ZERO;
+    for key in benchmark.timed {
+        let start = Instant::now();
+        explorer.keys(key).screen();
+        slowest = slowest.max(start.elapsed());
+    }
+    let name = benchmark.name;
+    println!("{name:20} slowest key, with drawing: {slowest:.1?}");
 }

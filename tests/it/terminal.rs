@@ -8,10 +8,38 @@ use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 
 use crate::support::{BINARY, Folder, data};
 
+const ROWS: u16 = 24;
+const COLUMNS: u16 = 80;
+/// Only a test that fails waits this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+fn pty_size(rows: u16, cols: u16) -> PtySize {
+    PtySize {
+        rows,
+        cols,
+        ..PtySize::default()
+    }
+}
+
+/// Reads on a thread of its own, so that waiting for output can time out.
+fn forward_output(mut reader: Box<dyn Read + Send>) -> Receiver<Vec<u8>> {
+    let (sender, output) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut buffer = [0; 4096];
+        while let Ok(length @ 1..) = reader.read(&mut buffer) {
+            if sender.send(buffer[..length].to_vec()).is_err() {
+                return;
+            }
+        }
+    });
+    output
+}
+
 fn cells(count: u16) -> std::num::NonZeroU16 {
     count.try_into().unwrap()
 }
 
+/// A pseudo-terminal that runs a shell script, and the screen that its output has drawn.
 struct Terminal {
     master: Box<dyn MasterPty + Send>,
     keyboard: Box<dyn Write + Send>,
@@ -23,38 +51,28 @@ impl Terminal {
     /// `$P` is passlens. Afterwards the script reports its status, and whether the terminal's modes are as before.
     fn run(script: &str) -> Self {
         let pair = native_pty_system()
-            .openpty(PtySize {
-                rows: 24,
-                cols: 80,
-                ..Default::default()
-            })
+            .openpty(pty_size(ROWS, COLUMNS))
             .unwrap();
+        let report = r#"echo "status $? $(test $modes = $(stty -g) && echo restored)""#;
+        let script = format!("modes=$(stty -g); {script}; {report}; read wait");
         let mut command = CommandBuilder::new("sh");
-        command.args([
-            "-c",
-            &format!(
-                "modes=$(stty -g); {script}; echo \"status $? $(test $modes = $(stty -g) && echo restored)\"; read wait"
-            ),
-        ]);
+        command.args(["-c", &script]);
         command.env("P", BINARY);
         command.cwd(data(""));
         pair.slave.spawn_command(command).unwrap();
-        let (mut reader, (sender, output)) =
-            (pair.master.try_clone_reader().unwrap(), mpsc::channel());
-        std::thread::spawn(move || {
-            let mut buffer = [0; 4096];
-            while reader
-                .read(&mut buffer)
-                .is_ok_and(|length| length > 0 && sender.send(buffer[..length].to_vec()).is_ok())
-            {
-            }
-        });
         Terminal {
+            output: forward_output(pair.master.try_clone_reader().unwrap()),
             keyboard: pair.master.take_writer().unwrap(),
             master: pair.master,
-            output,
-            parser: vt100::Parser::new(cells(24), cells(80), 0),
+            parser: vt100::Parser::new(cells(ROWS), cells(COLUMNS), 0),
         }
+    }
+
+    fn resize(&mut self, rows: u16, columns: u16) {
+        self.parser
+            .screen_mut()
+            .set_size(cells(rows), cells(columns));
+        self.master.resize(pty_size(rows, columns)).unwrap();
     }
 
     fn keys(&mut self, keys: &str) -> &mut Self {
@@ -65,7 +83,7 @@ impl Terminal {
     #[track_caller]
     fn wait_for(&mut self, text: &str) -> &mut Self {
         while !self.parser.screen().contents().contains(text) {
-            let Ok(bytes) = self.output.recv_timeout(Duration::from_secs(30)) else {
+            let Ok(bytes) = self.output.recv_timeout(PATIENCE) else {
                 panic!(
                     "`{text}` did not appear on:\n{}",
                     self.parser.screen().contents()
@@ -95,15 +113,7 @@ fn start_search_resize_quit() {
         .keys("\x10rank_notes\r")
         .wait_for("4,152 bytes")
         .wait_for("[By size]");
-    terminal.parser.screen_mut().set_size(cells(40), cells(140));
-    terminal
-        .master
-        .resize(PtySize {
-            rows: 40,
-            cols: 140,
-            ..Default::default()
-        })
-        .unwrap();
+    terminal.resize(40, 140);
     terminal.wait_for("┓┌").keys("q").ends_with(0);
 }
 
@@ -214,8 +224,7 @@ fn an_unrecognised_file_ends_the_explorer_with_its_name() {
 
 #[test]
 fn the_editor_gets_the_terminal_and_gives_it_back() {
-    let editor =
-        "VISUAL= EDITOR='sh -c \"echo editing $0 $1; read line\"'".replace("$0 $1", "\\$0 \\$1");
+    let editor = r#"VISUAL= EDITOR='sh -c "echo editing \$0 \$1; read line"'"#;
     let mut terminal = Terminal::run(&format!("cd memprof; {editor} $P profile.yaml module.ll"));
     terminal
         .wait_for("What stands out")
