@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::outline::{ListedRow, Outline};
+use super::outline::{Outline, OutlineRow};
 use super::saved_outline::{RestoredRows, SavedOutline};
 use super::tab::Tab;
 use crate::error::{Error, Result};
@@ -229,7 +229,7 @@ impl Navigation {
         let sort = self.sort.filter(|sort| sort.column < view.columns.len());
         let arrangement = Arrangement::new(view.clone(), sort, &self.filter, cancel);
         let restored = self.restored_rows(&view);
-        let is_open = |entry: ListedRow| self.is_open(entry, &arrangement, restored.as_ref());
+        let is_open = |entry: OutlineRow| self.is_open(entry, &arrangement, restored.as_ref());
         let mut outline = Outline::new(arrangement.clone(), is_open, cancel);
         if self.folding == Folding::Reset && arrangement.filtered.is_some() {
             outline.select_hit(0);
@@ -251,7 +251,7 @@ impl Navigation {
 
     fn is_open(
         &self,
-        entry: ListedRow,
+        entry: OutlineRow,
         arrangement: &Arrangement,
         restored: Option<&RestoredRows>,
     ) -> bool {

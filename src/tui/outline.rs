@@ -13,7 +13,7 @@ const SCROLL_MARGIN: usize = 2;
 
 /// A row whose ancestors are all open, with the number of those.
 #[derive(Clone, Copy, Debug)]
-pub struct ListedRow {
+pub struct OutlineRow {
     pub row: RowId,
     pub depth: u32,
 }
@@ -23,7 +23,7 @@ pub struct ListedRow {
 pub struct Outline {
     pub arrangement: Arrangement,
     /// Shared, so that history costs nothing until a row is folded.
-    pub entries: Arc<Vec<ListedRow>>,
+    pub entries: Arc<Vec<OutlineRow>>,
     pub cursor: usize,
     pub scroll: usize,
     /// The row that fills a flame chart's width.
@@ -35,7 +35,7 @@ pub struct Outline {
 impl Outline {
     pub fn new(
         arrangement: Arrangement,
-        is_open: impl Fn(ListedRow) -> bool,
+        is_open: impl Fn(OutlineRow) -> bool,
         cancel: &Cancel,
     ) -> Self {
         let entries = Arc::new(list(&arrangement, None, is_open, cancel));
@@ -87,7 +87,7 @@ impl Outline {
     }
 
     /// The entries whose children are listed, parents first.
-    pub fn open_entries(&self) -> impl Iterator<Item = ListedRow> {
+    pub fn open_entries(&self) -> impl Iterator<Item = OutlineRow> {
         (0..self.entries.len())
             .filter(|&index| self.is_open(index))
             .map(|index| self.entries[index])
@@ -103,7 +103,7 @@ impl Outline {
         self.list_below(|entry| view.rows.is_walked(entry.row), cancel);
     }
 
-    fn list_below(&mut self, is_open: impl Fn(ListedRow) -> bool, cancel: &Cancel) {
+    fn list_below(&mut self, is_open: impl Fn(OutlineRow) -> bool, cancel: &Cancel) {
         if let Some(&entry) = self.entries.get(self.cursor) {
             self.replace_below(list(&self.arrangement, Some(entry), is_open, cancel));
         }
@@ -113,7 +113,7 @@ impl Outline {
         self.replace_below(Vec::new());
     }
 
-    fn replace_below(&mut self, below: Vec<ListedRow>) {
+    fn replace_below(&mut self, below: Vec<OutlineRow>) {
         let Some(entry) = self.entries.get(self.cursor) else {
             return;
         };
@@ -194,20 +194,20 @@ impl Outline {
 /// Lists the children of `parent`, each followed by its own if `is_open` says so.
 fn list(
     arrangement: &Arrangement,
-    parent: Option<ListedRow>,
-    is_open: impl Fn(ListedRow) -> bool,
+    parent: Option<OutlineRow>,
+    is_open: impl Fn(OutlineRow) -> bool,
     cancel: &Cancel,
-) -> Vec<ListedRow> {
+) -> Vec<OutlineRow> {
     // Last first, since they are taken from a stack.
-    let level = |parent: Option<ListedRow>| {
+    let level = |parent: Option<OutlineRow>| {
         let depth = parent.map_or(0, |parent| parent.depth + 1);
         arrangement
             .children(parent.map(|parent| parent.row))
             .into_iter()
             .rev()
-            .map(move |row| ListedRow { row, depth })
+            .map(move |row| OutlineRow { row, depth })
     };
-    let mut pending: Vec<ListedRow> = level(parent).collect();
+    let mut pending: Vec<OutlineRow> = level(parent).collect();
     let mut entries = Vec::with_capacity(pending.len());
     while let Some(entry) = pending.pop() {
         entries.push(entry);

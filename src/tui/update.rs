@@ -131,12 +131,13 @@ impl App {
         let mut has_stopped = self.stop_key_task();
         has_stopped |= self.stop_reloading();
         has_stopped |= self.tasks.cancel(TaskKind::Export);
-        self.typed_ahead.clear();
-        self.say(if has_stopped {
-            "Stopped."
+        if has_stopped {
+            // These keys were meant for a result that will not come.
+            self.typed_ahead.clear();
+            self.say("Stopped.");
         } else {
-            "Nothing is running."
-        });
+            self.say("Nothing is running.");
+        }
     }
 
     fn work_off_keys(&mut self) {

@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::areas::part_of;
 use crate::tui::app::App;
-use crate::tui::outline::{ListedRow, Outline};
+use crate::tui::outline::{Outline, OutlineRow};
 use crate::view::format::inert;
 use crate::view::{Compared, Kind, Need};
 
@@ -152,13 +152,13 @@ impl Grid {
     }
 
     /// The blanks before a row's marker. They take at most two thirds of the column.
-    pub fn indent(&self, entry: ListedRow, column: &PlacedColumn) -> u16 {
+    pub fn indent(&self, entry: OutlineRow, column: &PlacedColumn) -> u16 {
         let levels = entry.depth.saturating_sub(self.hidden_levels);
         (INDENT_PER_LEVEL * levels).min(u32::from(column.width) * 2 / 3) as u16
     }
 
     /// Whether `x` is on or beside the marker that folds this row.
-    pub fn is_on_marker(&self, entry: ListedRow, x: u16) -> bool {
+    pub fn is_on_marker(&self, entry: OutlineRow, x: u16) -> bool {
         let label = self
             .columns
             .iter()
@@ -184,7 +184,7 @@ struct RowSample<'a> {
 }
 
 impl RowSample<'_> {
-    fn entries(&self) -> impl Iterator<Item = &ListedRow> {
+    fn entries(&self) -> impl Iterator<Item = &OutlineRow> {
         let entries = &self.outline.entries;
         let from_scroll = entries.iter().skip(self.outline.scroll);
         let in_sight = from_scroll.take(self.area.height.into());
@@ -194,12 +194,12 @@ impl RowSample<'_> {
     fn text_width(&self, column: usize) -> usize {
         let view = self.outline.view();
         let width =
-            |entry: &ListedRow| inert(&view.text(entry.row, column, self.raw_names)).width();
+            |entry: &OutlineRow| inert(&view.text(entry.row, column, self.raw_names)).width();
         self.entries().map(width).max().unwrap_or(0)
     }
 
     fn deepest_indent(&self) -> usize {
-        let indent = |entry: &ListedRow| {
+        let indent = |entry: &OutlineRow| {
             (INDENT_PER_LEVEL * entry.depth.min(MOST_LEVELS_MEASURED)) as usize + MARKER_WIDTH
         };
         self.entries().map(indent).max().unwrap_or(0)

@@ -20,7 +20,7 @@ pub struct Tile {
 
 /// A horizontal extent, in columns from the chart's left edge. It is rounded only for drawing.
 #[derive(Clone, Copy)]
-struct Extent {
+struct TileExtent {
     x: f64,
     width: f64,
 }
@@ -28,7 +28,7 @@ struct Extent {
 /// Rows that are yet to share their parent's extent.
 struct SiblingGroup<'a> {
     rows: &'a [RowId],
-    extent: Extent,
+    extent: TileExtent,
     parent_weight: f64,
     /// The depth below the top of the chart.
     level: usize,
@@ -57,7 +57,7 @@ pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
             Some(row) => std::slice::from_ref(row),
             None => view.rows.children(None),
         },
-        extent: Extent {
+        extent: TileExtent {
             x: 0.0,
             width: area.width.into(),
         },
@@ -106,7 +106,7 @@ impl Tiling<'_> {
             if width < 1.0 || width.is_nan() {
                 break;
             }
-            self.place(row, Extent { x, width }, group.level, index);
+            self.place(row, TileExtent { x, width }, group.level, index);
             x += width;
             if unplaced_on_path == Some(row) {
                 unplaced_on_path = None;
@@ -115,11 +115,11 @@ impl Tiling<'_> {
         if let Some(row) = unplaced_on_path {
             let last_column = group.extent.x + group.extent.width - 1.0;
             let x = x.min(last_column).max(0.0);
-            self.place(row, Extent { x, width: 1.0 }, group.level, 0);
+            self.place(row, TileExtent { x, width: 1.0 }, group.level, 0);
         }
     }
 
-    fn place(&mut self, row: RowId, extent: Extent, level: usize, sibling_index: usize) {
+    fn place(&mut self, row: RowId, extent: TileExtent, level: usize, sibling_index: usize) {
         if let Some(line) = level.checked_sub(self.hidden_levels) {
             let left = extent.x.round() as u16;
             let right = (extent.x + extent.width).round() as u16;

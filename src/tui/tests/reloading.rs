@@ -151,3 +151,13 @@ fn the_finder_holds_no_hit_of_the_old_build() {
         .lacks("500");
     explorer.keys("\n").shows("parse_body").lacks("500");
 }
+
+#[test]
+fn stopping_when_nothing_runs_loses_no_key() {
+    let build = SmallBuild::new();
+    let mut explorer = build.explore();
+    assert_eq!(
+        explorer.keys(&format!("j{STOP}")).selected().1,
+        "parse_body"
+    );
+}
