@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use super::stages::Stages;
-use super::views::Graphs;
-use super::{Options, read};
+use super::options::Options;
+use super::read::{dot, hinted_sizes};
+use super::stages::{StageInputs, Stages};
+use super::subject::Graphs;
 use crate::loading::{Format, Loader, Part, Parts, ReadBuild};
 use crate::memprof::{self, MatchInputs, Matches};
 use crate::view::{Pane, pane};
 
 pub const FORMATS: &[Format] = &[
-    Format::document("context-graph-dot", read::dot::probe, |input, log| {
-        read::dot::read(input, log).map(Part::new)
+    Format::document("context-graph-dot", dot::probe, |input, log| {
+        dot::read(input, log).map(Part::new)
     }),
-    Format::log("hinted-sizes", read::hinted_sizes::probe, |input, log| {
-        read::hinted_sizes::read(input, log).map(Part::new)
+    Format::log("hinted-sizes", hinted_sizes::probe, |input, log| {
+        hinted_sizes::read(input, log).map(Part::new)
     }),
 ];
 
@@ -26,7 +27,7 @@ pub fn loader(options: &Options, matching: memprof::Options) -> Box<dyn Loader> 
     })
 }
 
-/// Gathers the stages that the inputs give.
+/// The loader of the Graph pane, which gathers the stages that the inputs give.
 struct GraphLoader {
     options: Options,
     matching: memprof::Options,
@@ -38,7 +39,13 @@ impl Loader for GraphLoader {
             Some(matches) => matches.inputs().clone(),
             None => Arc::new(MatchInputs::new(Vec::new(), build.modules.clone(), &[])),
         };
-        let stages = Stages::new(inputs, parts.take(), parts.take_flattened(), self.matching);
+        let stages = Stages::new(StageInputs {
+            match_inputs: inputs,
+            dots: parts.take(),
+            hints: parts.take_flattened(),
+            matching: self.matching,
+            allows_recursion: self.options.allows_recursion.unwrap_or(true),
+        });
         pane::<Graphs>(Graphs::new(stages, &self.options))
     }
 }

@@ -1,20 +1,31 @@
 //! MemProf's call-site context graph: which callers make an allocation cold, and what keeps the hint from it.
+//!
+//! A graph is read from LLVM's DOT (`read`) or built from IR or a profile (`build`). `stages` holds all that the
+//! inputs give, `subject` says which of them is shown and how it is scoped, and `views` presents that.
 
+mod alloc_types;
 mod build;
+mod command;
 mod complete;
-mod ids;
+mod context_ids;
+mod keys;
 mod lanes;
 mod loader;
 mod missed;
 mod model;
+mod options;
+mod pane;
+mod profile_lookup;
 mod read;
 mod scope;
+mod stage_name;
 mod stages;
+mod subject;
+#[cfg(test)]
+mod tests;
 mod views;
 mod write_dot;
 
-use crate::view::PaneId;
 pub use loader::{FORMATS, loader};
-pub use scope::Options;
-
-pub const PANE: PaneId = PaneId::new("graph", "Graph");
+pub use options::Options;
+pub use pane::PANE;

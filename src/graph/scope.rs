@@ -1,32 +1,17 @@
 //! LLVM's `-memprof-dot-scope`, with its two ids: what is shown, and what is highlighted.
 
-use super::ids::Ids;
-use super::model::Graph;
+use super::context_ids::{ContextId, ContextIds};
+use super::model::{AllocId, Graph, GraphNodeId};
+use crate::error::{Error, Result};
+use crate::id::IdVec;
 use crate::view::Emphasis;
 
-#[derive(clap::Args, Clone, Default)]
-#[group(id = "graph")]
-pub struct Options {
-    #[command(flatten)]
-    pub scope: Scope,
-    /// Which of LLVM's stages to show, or `profile` [default: postbuild]
-    #[arg(long, value_name = "NAME", help_heading = "Graph")]
-    pub stage: Option<String>,
-    /// Add demangled names, positions and sizes to the labels of --format dot
-    #[arg(long, help_heading = "Graph")]
-    pub readable: bool,
-    /// LLVM's option of that name, for a graph built from IR [default: true]
-    #[arg(
-        long = "memprof-allow-recursive-callsites",
-        value_name = "BOOL",
-        help_heading = "Graph",
-        hide_possible_values = true
-    )]
-    pub allows_recursion: Option<bool>,
-}
+/// How many existing ids an error suggests in place of one that does not exist.
+const SUGGESTED_IDS: usize = 5;
 
+/// The part of a graph to show and the part to highlight, by the ids of one build.
 #[derive(clap::Args, Clone, Copy, Default, PartialEq)]
-pub struct Scope {
+pub struct GraphScope {
     /// Show everything, or only the nodes of one allocation or context
     #[arg(
         long = "scope",
@@ -55,6 +40,7 @@ pub struct Scope {
     pub context_id: Option<u64>,
 }
 
+/// How much of the graph is shown. The variants have no docs, since clap would print them in the help.
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
 pub enum Extent {
     #[default]
@@ -63,98 +49,60 @@ pub enum Extent {
     Context,
 }
 
-/// A scope applied to one graph.
-#[derive(Default)]
-pub struct Selection {
-    shown: Option<Ids>,
-    highlighted: Option<Ids>,
-}
-
-impl Selection {
-    /// As in LLVM, only nodes are asked: every edge between two shown nodes is shown.
-    pub fn shows(&self, ids: &Ids) -> bool {
-        self.shown.as_ref().is_none_or(|shown| shown.meets(ids))
-    }
-
-    pub fn emphasis(&self, ids: &Ids) -> Emphasis {
-        self.highlighted
-            .as_ref()
-            .map_or(Emphasis::Normal, |chosen| {
-                if chosen.meets(ids) {
-                    Emphasis::Bright
-                } else {
-                    Emphasis::Dim
-                }
-            })
-    }
-}
-
-fn no_such(kind: &str, wanted: u64, known: impl Iterator<Item = u64>, graph: &Graph) -> String {
-    let mut near: Vec<u64> = known.collect();
-    near.sort_by_key(|id| id.abs_diff(wanted));
-    near.truncate(5);
-    near.sort_unstable();
-    let near = near
-        .iter()
-        .map(u64::to_string)
-        .collect::<Vec<_>>()
-        .join(", ");
-    let caveat = if graph.is_abbreviated() {
-        " (but this DOT abbreviates some id sets; load the IR)"
-    } else {
-        ""
-    };
-    format!(
-        "the graph has no {kind} id {wanted}{caveat}; {}",
-        if near.is_empty() {
-            "it has none at all".into()
-        } else {
-            format!("the nearest are {near}")
+impl GraphScope {
+    pub fn of_allocation(extent: Extent, allocation: AllocId) -> Self {
+        GraphScope {
+            extent,
+            alloc_id: Some(allocation.0),
+            context_id: None,
         }
-    )
-}
+    }
 
-impl Scope {
-    pub fn select(self, graph: &Graph) -> Result<Selection, String> {
-        let allocation = |id: u64| {
-            let known = graph.allocations();
-            known
-                .contains_key(&id)
-                .then(|| graph.ids_of(id))
-                .ok_or_else(|| no_such("alloc", id, known.into_keys(), graph))
-        };
-        let context = |id: u64| {
-            let known = u32::try_from(id)
-                .ok()
-                .filter(|id| graph.contexts.contains_key(id));
-            known.map(|id| Ids::from_iter([id])).ok_or_else(|| {
-                no_such(
-                    "context",
-                    id,
-                    graph.contexts.keys().map(|&id| id.into()),
-                    graph,
-                )
-            })
-        };
-        let (shown, highlighted) = match (self.extent, self.alloc_id, self.context_id) {
+    pub fn of_context(extent: Extent, context: ContextId) -> Self {
+        GraphScope {
+            extent,
+            alloc_id: None,
+            context_id: Some(context.0.into()),
+        }
+    }
+
+    /// Finds the contexts that the ids stand for. It refuses the combinations that LLVM refuses.
+    pub fn select(self, graph: &Graph) -> Result<Selection> {
+        let mut selection = Selection::default();
+        match (self.extent, self.alloc_id, self.context_id) {
             (Extent::Alloc, None, _) => {
-                Err("-memprof-dot-scope=alloc requires -memprof-dot-alloc-id")?
+                return Err(Error::new(
+                    "-memprof-dot-scope=alloc requires -memprof-dot-alloc-id",
+                ));
             }
             (Extent::Context, _, None) => {
-                Err("-memprof-dot-scope=context requires -memprof-dot-context-id")?
+                return Err(Error::new(
+                    "-memprof-dot-scope=context requires -memprof-dot-context-id",
+                ));
             }
-            (Extent::All, Some(_), Some(_)) => Err(
-                "-memprof-dot-scope=all can't have both -memprof-dot-alloc-id and -memprof-dot-context-id",
-            )?,
-            (Extent::All, alloc, id) => {
-                (None, alloc.map(allocation).or(id.map(context)).transpose()?)
+            (Extent::All, Some(_), Some(_)) => {
+                return Err(Error::new(
+                    "-memprof-dot-scope=all can't have both -memprof-dot-alloc-id and -memprof-dot-context-id",
+                ));
             }
-            (Extent::Alloc, Some(alloc), id) => {
-                (Some(allocation(alloc)?), id.map(context).transpose()?)
+            (Extent::All, None, None) => {}
+            (Extent::All, Some(allocation), None) => {
+                selection.highlighted = Some(contexts_of_allocation(graph, allocation)?);
             }
-            (Extent::Context, _, Some(id)) => (Some(context(id)?), None),
-        };
-        Ok(Selection { shown, highlighted })
+            (Extent::All, None, Some(context)) => {
+                selection.highlighted = Some(single_context(graph, context)?);
+            }
+            (Extent::Alloc, Some(allocation), context) => {
+                selection.shown = Some(contexts_of_allocation(graph, allocation)?);
+                if let Some(context) = context {
+                    selection.highlighted = Some(single_context(graph, context)?);
+                }
+            }
+            (Extent::Context, _, Some(context)) => {
+                selection.shown = Some(single_context(graph, context)?);
+            }
+        }
+        Ok(selection)
     }
 
     pub fn describe(self) -> String {
@@ -169,4 +117,83 @@ impl Scope {
             _ => "all".into(),
         }
     }
+}
+
+/// A scope applied to one graph.
+#[derive(Default)]
+pub struct Selection {
+    /// `None` shows everything.
+    shown: Option<ContextIds>,
+    highlighted: Option<ContextIds>,
+}
+
+impl Selection {
+    /// Whether a node with these contexts is shown. As in LLVM, every edge between two shown nodes is shown.
+    pub fn shows(&self, ids: &ContextIds) -> bool {
+        self.shown
+            .as_ref()
+            .is_none_or(|shown| shown.intersects(ids))
+    }
+
+    pub fn shows_context(&self, id: ContextId) -> bool {
+        self.shown.as_ref().is_none_or(|shown| shown.has(id))
+    }
+
+    /// For each node of the graph, whether it is shown.
+    pub fn shown_nodes(&self, graph: &Graph) -> IdVec<GraphNodeId, bool> {
+        graph
+            .nodes
+            .iter()
+            .map(|node| self.shows(&node.ids))
+            .collect()
+    }
+
+    pub fn emphasis(&self, ids: &ContextIds) -> Emphasis {
+        match &self.highlighted {
+            None => Emphasis::Normal,
+            Some(highlighted) if highlighted.intersects(ids) => Emphasis::Bright,
+            Some(_) => Emphasis::Dim,
+        }
+    }
+}
+
+fn contexts_of_allocation(graph: &Graph, number: u64) -> Result<ContextIds> {
+    let allocations = graph.allocations();
+    match allocations.get(&AllocId(number)) {
+        Some(nodes) => Ok(graph.ids_of_nodes(nodes)),
+        None => {
+            let known = allocations.keys().map(|id| id.0).collect();
+            Err(no_such_id(graph, "alloc", number, known))
+        }
+    }
+}
+
+fn single_context(graph: &Graph, number: u64) -> Result<ContextIds> {
+    if let Ok(id) = u32::try_from(number).map(ContextId)
+        && graph.contexts.contains_key(&id)
+    {
+        return Ok(ContextIds::single(id));
+    }
+    let known = graph.contexts.keys().map(|id| id.0.into()).collect();
+    Err(no_such_id(graph, "context", number, known))
+}
+
+fn no_such_id(graph: &Graph, kind: &str, wanted: u64, mut known: Vec<u64>) -> Error {
+    known.sort_by_key(|id| id.abs_diff(wanted));
+    known.truncate(SUGGESTED_IDS);
+    known.sort_unstable();
+    let nearest: Vec<String> = known.iter().map(u64::to_string).collect();
+    let suggestion = if nearest.is_empty() {
+        "it has none at all".into()
+    } else {
+        format!("the nearest are {}", nearest.join(", "))
+    };
+    let caveat = if graph.is_abbreviated() {
+        " (but this DOT abbreviates some id sets; load the IR)"
+    } else {
+        ""
+    };
+    Error::new(format!(
+        "the graph has no {kind} id {wanted}{caveat}; {suggestion}"
+    ))
 }

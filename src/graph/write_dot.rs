@@ -1,156 +1,184 @@
-//! DOT in LLVM's dialect, with its colours and highlight attributes.
+//! The writer of DOT in LLVM's dialect, with its colours and highlight attributes.
+//!
+//! It follows the `DOTGraphTraits` of `CallsiteContextGraph` in LLVM's `MemProfContextDisambiguation.cpp`.
 
+use std::fmt;
 use std::io::{Result, Write};
 
-use super::ids::Ids;
-use super::model::{Blocker, Graph, Node, Types};
+use super::alloc_types::AllocTypes;
+use super::context_ids::ContextIds;
+use super::model::{Blocker, ContextEdge, ContextNode, Graph, GraphNodeId};
 use super::scope::Selection;
+use crate::id::Id;
 use crate::view::Emphasis;
-use crate::view::format::{inert, size};
+use crate::view::format::inert;
 
-fn colour(types: Types, emphasis: Emphasis) -> &'static str {
-    match (types, emphasis) {
-        (Types::NOT_COLD, Emphasis::Dim) => "lightpink",
-        (Types::NOT_COLD, _) => "brown1",
-        (Types::COLD, Emphasis::Dim) => "lightskyblue",
-        (Types::COLD, _) => "cyan",
-        (Types::BOTH, Emphasis::Bright) => "magenta",
-        (Types::BOTH, _) => "mediumorchid1",
-        _ => "gray",
-    }
-}
+/// From this many ids on, LLVM gives only their number.
+const ABBREVIATED_FROM: usize = 100;
 
-fn tooltip(ids: &Ids, count: usize) -> String {
-    if count >= 100 {
-        format!("ContextIds: ({count} ids)")
-    } else {
-        ids.iter().fold("ContextIds:".into(), |text, id| {
-            text + " " + &id.to_string()
-        })
-    }
-}
-
-/// For a quoted record label. Graphviz would also read `&name;` as an entity.
-fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for character in inert(text).chars() {
-        escaped
-            .extend(matches!(character, '\\' | '"' | '{' | '}' | '<' | '>' | '|').then_some('\\'));
-        escaped.push(character);
-        escaped.push_str(if character == '&' { "amp;" } else { "" });
-    }
-    escaped
-}
-
-fn label(graph: &Graph, node: &Node, is_readable: bool) -> String {
-    let id = node.id.map_or(String::new(), |id| format!(" NodeId: {id}"));
-    let mut lines = vec![format!(
-        "OrigId: {}{}{id}",
-        if node.is_allocation { "Alloc" } else { "" },
-        node.orig_id
-    )];
-    lines.extend(node.calls.iter().map(|(caller, callee)| {
-        format!(
-            "{} -> {}",
-            caller.symbol(),
-            callee.as_ref().map_or("", |callee| callee.symbol())
-        )
-    }));
-    lines.extend(node.blocker.as_ref().map(|blocker| {
-        format!(
-            "null call ({})",
-            if *blocker == Blocker::Recursive {
-                "recursive"
-            } else {
-                "external"
-            }
-        )
-    }));
-    if is_readable {
-        lines.push(node.title());
-        lines.extend(node.position.as_ref().map(|position| position.brief()));
-        lines.extend(
-            graph
-                .bytes(&node.ids)
-                .map(|(all, cold)| format!("{}, {} cold", size(all), size(cold))),
-        );
-    }
-    lines
-        .iter()
-        .map(|line| escape(line))
-        .collect::<Vec<_>>()
-        .join("\\n")
+/// What the labels of nodes hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum DotLabels {
+    AsLlvm,
+    /// Demangled names, positions and sizes follow LLVM's lines.
+    Readable,
 }
 
 pub fn write(
     out: &mut dyn Write,
     graph: &Graph,
     selection: &Selection,
-    is_readable: bool,
+    labels: DotLabels,
 ) -> Result<()> {
-    writeln!(
-        out,
-        "digraph \"{0}\" {{\n\tlabel=\"{0}\";\n",
-        escape(&graph.stage)
-    )?;
-    let is_shown: Vec<bool> = graph
-        .nodes
-        .iter()
-        .map(|node| selection.shows(&node.ids))
-        .collect();
-    for (index, node) in graph
-        .nodes
-        .iter()
-        .enumerate()
-        .filter(|&(index, _)| is_shown[index])
-    {
-        let (name, emphasis) = (index + 1, selection.emphasis(&node.ids));
-        let font = if emphasis == Emphasis::Bright {
-            "fontsize=\"30\","
-        } else {
-            ""
-        };
-        let style = if node.is_clone {
-            "color=\"blue\",style=\"filled,bold,dashed\""
-        } else {
-            "style=\"filled\""
-        };
-        let (ids, fill, label) = (
-            tooltip(&node.ids, node.id_count),
-            colour(node.types, emphasis),
-            label(graph, node, is_readable),
-        );
-        writeln!(
-            out,
-            "\tNode{name:#x} [shape=record,tooltip=\"N{name:#x} {ids}\",{font}fillcolor=\"{fill}\",{style},label=\"{{{label}}}\"];"
-        )?;
-        for edge in node
-            .callees
-            .iter()
-            .map(|&edge| &graph.edges[edge])
-            .filter(|edge| is_shown[edge.callee])
-        {
-            let emphasis = selection.emphasis(&edge.ids);
-            let dotted = if edge.is_back {
-                ",style=\"dotted\""
-            } else {
-                ""
-            };
-            let weight = if emphasis == Emphasis::Bright {
-                ",penwidth=\"2.0\",weight=\"2\""
-            } else {
-                ""
-            };
-            let (callee, ids, fill) = (
-                edge.callee + 1,
-                tooltip(&edge.ids, edge.id_count),
-                colour(edge.types, emphasis),
-            );
-            writeln!(
-                out,
-                "\tNode{name:#x} -> Node{callee:#x}[tooltip=\"{ids}\",fillcolor=\"{fill}\",color=\"{fill}\"{dotted}{weight}];"
-            )?;
+    let title = escape(graph.stage.as_str());
+    writeln!(out, "digraph \"{title}\" {{\n\tlabel=\"{title}\";\n")?;
+    let is_shown = selection.shown_nodes(graph);
+    for (id, node) in graph.nodes.entries() {
+        if !is_shown[id] {
+            continue;
+        }
+        let label = label(graph, node, labels);
+        write_node(out, id, node, &label, selection.emphasis(&node.ids))?;
+        for &edge in &node.callees {
+            let edge = &graph.edges[edge];
+            if is_shown[edge.callee] {
+                write_edge(out, edge, selection.emphasis(&edge.ids))?;
+            }
         }
     }
     writeln!(out, "}}")
+}
+
+fn write_node(
+    out: &mut dyn Write,
+    id: GraphNodeId,
+    node: &ContextNode,
+    label: &str,
+    emphasis: Emphasis,
+) -> Result<()> {
+    let name = address(id);
+    let ids = Tooltip {
+        ids: &node.ids,
+        count: node.id_count,
+    };
+    let font = if emphasis == Emphasis::Bright {
+        "fontsize=\"30\","
+    } else {
+        ""
+    };
+    let fill = colour(node.types, emphasis);
+    let style = if node.is_clone {
+        "color=\"blue\",style=\"filled,bold,dashed\""
+    } else {
+        "style=\"filled\""
+    };
+    writeln!(
+        out,
+        "\tNode{name:#x} [shape=record,tooltip=\"N{name:#x} {ids}\",{font}fillcolor=\"{fill}\",{style},label=\"{{{label}}}\"];"
+    )
+}
+
+fn write_edge(out: &mut dyn Write, edge: &ContextEdge, emphasis: Emphasis) -> Result<()> {
+    let caller = address(edge.caller);
+    let callee = address(edge.callee);
+    let ids = Tooltip {
+        ids: &edge.ids,
+        count: edge.id_count,
+    };
+    let fill = colour(edge.types, emphasis);
+    let dotted = if edge.is_back {
+        ",style=\"dotted\""
+    } else {
+        ""
+    };
+    let weight = if emphasis == Emphasis::Bright {
+        ",penwidth=\"2.0\",weight=\"2\""
+    } else {
+        ""
+    };
+    writeln!(
+        out,
+        "\tNode{caller:#x} -> Node{callee:#x}[tooltip=\"{ids}\",fillcolor=\"{fill}\",color=\"{fill}\"{dotted}{weight}];"
+    )
+}
+
+/// The number that stands where LLVM writes a node's address.
+fn address(node: GraphNodeId) -> usize {
+    node.index() + 1
+}
+
+fn colour(types: AllocTypes, emphasis: Emphasis) -> &'static str {
+    match (types, emphasis) {
+        (AllocTypes::NotCold, Emphasis::Dim) => "lightpink",
+        (AllocTypes::NotCold, _) => "brown1",
+        (AllocTypes::Cold, Emphasis::Dim) => "lightskyblue",
+        (AllocTypes::Cold, _) => "cyan",
+        (AllocTypes::Both, Emphasis::Bright) => "magenta",
+        (AllocTypes::Both, _) => "mediumorchid1",
+        (AllocTypes::None, _) => "gray",
+    }
+}
+
+/// The context ids of a node or edge, as its tooltip lists them.
+struct Tooltip<'a> {
+    ids: &'a ContextIds,
+    count: usize,
+}
+
+impl fmt::Display for Tooltip<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("ContextIds:")?;
+        if self.count >= ABBREVIATED_FROM {
+            return write!(formatter, " ({} ids)", self.count);
+        }
+        for id in self.ids.iter() {
+            write!(formatter, " {id}")?;
+        }
+        Ok(())
+    }
+}
+
+fn label(graph: &Graph, node: &ContextNode, labels: DotLabels) -> String {
+    let kind = if node.is_allocation { "Alloc" } else { "" };
+    let mut lines = vec![match node.llvm_id {
+        Some(id) => format!("OrigId: {kind}{} NodeId: {id}", node.orig_id),
+        None => format!("OrigId: {kind}{}", node.orig_id),
+    }];
+    for call in &node.calls {
+        let callee = call.callee.as_ref().map_or("", |callee| callee.symbol());
+        lines.push(format!("{} -> {callee}", call.caller.symbol()));
+    }
+    match node.blocker {
+        Some(Blocker::Recursive) => lines.push("null call (recursive)".into()),
+        Some(_) => lines.push("null call (external)".into()),
+        None => {}
+    }
+    if labels == DotLabels::Readable {
+        lines.push(node.title());
+        if let Some(position) = &node.position {
+            lines.push(position.brief());
+        }
+        if let Some(bytes) = graph.bytes(&node.ids) {
+            lines.push(bytes.to_string());
+        }
+    }
+    let escaped: Vec<String> = lines.iter().map(|line| escape(line)).collect();
+    escaped.join("\\n")
+}
+
+/// Escapes text for a quoted record label.
+fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in inert(text).chars() {
+        match character {
+            '\\' | '"' | '{' | '}' | '<' | '>' | '|' => {
+                escaped.push('\\');
+                escaped.push(character);
+            }
+            // Graphviz would read `&name;` as an entity.
+            '&' => escaped.push_str("&amp;"),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
 }

@@ -1,312 +1,140 @@
 //! Gives stack nodes their calls. A call with an inline chain spans several nodes, and gets a new one of its own.
+//!
+//! It follows `assignStackNodesPostOrder`, which is the second half of `updateStackNodes`.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashMap;
-
+use super::claims::{self, Claim, NodeClaims, ids_along};
 use super::draft::{CallRef, Draft, DraftNode};
-use crate::graph::ids::Ids;
-use crate::graph::model::{Blocker, Context, Types};
-use crate::llvm::ir::Mib;
+use super::important::ImportantContexts;
+use crate::graph::alloc_types::AllocTypes;
+use crate::graph::context_ids::ContextIds;
+use crate::graph::model::{GraphNodeId, Towards};
+use crate::id::Id;
 
-/// Calls of one function with one key: the longest start of their stack ids that all have nodes.
-struct Claim<'a> {
-    key: &'a [u64],
-    calls: Vec<CallRef<'a>>,
-    ids: Ids,
-}
-
+/// Walks depth first from each allocation towards the callers, and attaches a node's calls after those of its callers.
 pub fn attach_calls<'a>(
     draft: &mut Draft<'a>,
     call_sites: &[CallRef<'a>],
-    mut important: Important<'a>,
+    important: &mut ImportantContexts<'a>,
 ) {
-    let mut groups: BTreeMap<usize, Vec<Claim>> = BTreeMap::new();
-    for &site in call_sites {
-        let key = &site.call.stack_ids[..site
-            .call
-            .stack_ids
-            .iter()
-            .take_while(|id| draft.by_stack_id.contains_key(id))
-            .count()];
-        key.last().into_iter().for_each(|last| {
-            groups
-                .entry(draft.by_stack_id[last])
-                .or_default()
-                .push(Claim {
-                    key,
-                    calls: vec![site],
-                    ids: Ids::default(),
-                })
-        });
-    }
-    groups.retain(|&node, _| !is_recursive(draft, node));
-    let is_plain =
-        |claims: &[Claim]| matches!(claims, [Claim { key: [_], ids, .. }] if ids.is_empty());
-    let mut duplicates: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
-    for (&node, claims) in groups.iter_mut().filter(|(_, claims)| !is_plain(claims)) {
-        *claims = share_out(draft, node, std::mem::take(claims), &mut duplicates);
-    }
-    for edge in draft.edges.iter_mut().filter(|_| !duplicates.is_empty()) {
-        edge.ids.add(
-            &edge
-                .ids
-                .iter()
-                .filter_map(|id| duplicates.get(id))
-                .flatten()
-                .copied()
-                .collect(),
-        );
-    }
-
-    // Depth first towards the callers, each node after them. The lists are copied, as attaching changes them.
-    let mut is_visited = vec![false; draft.nodes.len()];
-    for allocation in (0..draft.nodes.len())
-        .filter(|&node| draft.nodes[node].is_allocation)
-        .collect::<Vec<_>>()
-    {
-        let mut path = vec![(
-            allocation,
-            draft.nodes[allocation].callers.clone().into_iter(),
-        )];
+    let mut claims = claims::settle(draft, call_sites);
+    // The lists of edges are copied, as attaching changes them.
+    let callers_of =
+        |draft: &Draft, node: GraphNodeId| draft.nodes[node].callers.clone().into_iter();
+    let mut is_visited = Vec::new();
+    for allocation in draft.nodes.ids() {
+        if !draft.nodes[allocation].is_allocation {
+            continue;
+        }
+        let mut path = vec![(allocation, callers_of(draft, allocation))];
         while let Some((node, edges)) = path.last_mut() {
-            if let Some(edge) = edges.find(|&edge| !draft.is_removed(edge)) {
-                let caller = draft.edges[edge].caller;
-                is_visited.resize(draft.nodes.len(), false);
-                if !std::mem::replace(&mut is_visited[caller], true) {
-                    path.push((caller, draft.nodes[caller].callers.clone().into_iter()));
+            let Some(edge) = edges.find(|&edge| !draft.is_removed(edge)) else {
+                if let Some(claims) = claims.remove(node) {
+                    attach_to_node(draft, *node, claims, important);
                 }
+                path.pop();
                 continue;
+            };
+            let caller = draft.edges[edge].caller;
+            // Attaching adds nodes.
+            is_visited.resize(draft.nodes.len(), false);
+            if !is_visited[caller.index()] {
+                is_visited[caller.index()] = true;
+                path.push((caller, callers_of(draft, caller)));
             }
-            let (node, claims) = (*node, groups.remove(node).unwrap_or_default());
-            path.pop();
-            let (available, is_plain) = (
-                if claims.is_empty() {
-                    Ids::default()
-                } else {
-                    draft.ids_of(node)
-                },
-                is_plain(&claims),
-            );
+        }
+    }
+}
+
+fn attach_to_node<'a>(
+    draft: &mut Draft<'a>,
+    node: GraphNodeId,
+    claims: NodeClaims<'a>,
+    important: &mut ImportantContexts<'a>,
+) {
+    let available = draft.ids_of(node);
+    match claims {
+        NodeClaims::Whole(claim) => {
+            draft.nodes[node].calls = claim.calls;
+            draft.attached.push(node);
+            important.record_node(claim.chain, node, &available);
+        }
+        NodeClaims::Divided(claims) => {
             for claim in claims {
-                let key = claim.key;
-                let (owner, ids) = if is_plain {
-                    draft.nodes[node].calls = claim.calls;
-                    (node, available.clone())
-                } else {
-                    let Some(made) = carve_out(draft, claim, &available) else {
-                        continue;
-                    };
-                    made
-                };
-                draft.attached.push(owner);
-                important.record(key, owner, &ids);
-            }
-        }
-    }
-    important.fix_up(draft);
-}
-
-fn is_recursive(draft: &Draft, node: usize) -> bool {
-    draft.nodes[node].blocker == Some(Blocker::Recursive)
-}
-
-/// Those of `ids` that lie on every edge along a key.
-fn along(draft: &Draft, key: &[u64], ids: &Ids) -> Option<Ids> {
-    let mut ids = std::borrow::Cow::Borrowed(ids);
-    for pair in key.windows(2).rev() {
-        let (callee, caller) = (draft.by_stack_id[&pair[0]], draft.by_stack_id[&pair[1]]);
-        let edge = draft
-            .edge(caller, callee)
-            .filter(|_| !is_recursive(draft, callee))?;
-        ids = std::borrow::Cow::Owned(
-            Some(ids.common(&draft.edges[edge].ids)).filter(|ids| !ids.is_empty())?,
-        );
-    }
-    Some(ids.into_owned())
-}
-
-/// Divides a node's ids among the calls whose keys end at it, the longest keys first.
-fn share_out<'a>(
-    draft: &mut Draft,
-    node: usize,
-    mut claims: Vec<Claim<'a>>,
-    duplicates: &mut FxHashMap<u32, Vec<u32>>,
-) -> Vec<Claim<'a>> {
-    // The sort is stable and calls come in file order, so those of one function stay together.
-    claims.sort_by_key(|claim| (Reverse(claim.key.len()), claim.key));
-    let (mut pool, mut granted) = (draft.ids_of(node), Vec::new());
-    let mut claims = claims.into_iter().peekable();
-    while let Some(mut claim) = claims.next().filter(|_| !pool.is_empty()) {
-        let Some(mut ids) = along(draft, claim.key, &pool) else {
-            continue;
-        };
-        if claim.key.last() != claim.calls[0].call.stack_ids.last() {
-            draft.nodes[node]
-                .callers
-                .iter()
-                .for_each(|&edge| ids.remove(&draft.edges[edge].ids));
-        }
-        if ids.is_empty() {
-            continue;
-        }
-        while let Some(matching) = claims.next_if(|next| {
-            next.key == claim.key && next.calls[0].function == claim.calls[0].function
-        }) {
-            claim.calls.extend(matching.calls);
-        }
-        // Another function has the same chain: it keeps the ids, and this one gets copies.
-        if claims.peek().is_some_and(|next| next.key == claim.key) {
-            let duplicate = |&id: &u32| {
-                draft.contexts.push(Context {
-                    original: Some(id),
-                    ..draft.contexts[id as usize - 1].clone()
-                });
-                duplicates
-                    .entry(id)
-                    .or_default()
-                    .push(draft.contexts.len() as u32);
-                draft.contexts.len() as u32
-            };
-            ids = ids.iter().map(duplicate).collect();
-        } else {
-            pool.remove(&ids);
-        }
-        granted.push(Claim { ids, ..claim });
-    }
-    granted
-}
-
-/// Makes the node for a claim, and moves its ids off the stack nodes that it spans.
-fn carve_out<'a>(draft: &mut Draft<'a>, claim: Claim<'a>, available: &Ids) -> Option<(usize, Ids)> {
-    let ids = along(draft, claim.key, &claim.ids.common(available))?;
-    let spanned: Vec<usize> = claim.key.iter().map(|id| draft.by_stack_id[id]).collect();
-    let new = draft.add_node(DraftNode {
-        calls: claim.calls,
-        types: draft.types_of(&ids),
-        ..Default::default()
-    });
-    for is_inwards in [true, false] {
-        let edges = if is_inwards {
-            &draft.nodes[spanned[0]].callees
-        } else {
-            &draft.nodes[spanned[spanned.len() - 1]].callers
-        };
-        for edge in edges.clone() {
-            let moved = draft.edges[edge].ids.common(&ids);
-            if !moved.is_empty() {
-                let (caller, callee) = if is_inwards {
-                    (new, draft.edges[edge].callee)
-                } else {
-                    (draft.edges[edge].caller, new)
-                };
-                draft.connect(caller, callee, &moved, draft.types_of(&moved));
-                draft.take_off(edge, &moved);
-            }
-        }
-    }
-    for (index, &node) in spanned.iter().enumerate() {
-        if index > 0 {
-            let Some(edge) = draft.edge(node, spanned[index - 1]) else {
-                continue;
-            };
-            draft.take_off(edge, &ids);
-        }
-        draft.nodes[node].types = if draft.nodes[node].callees.is_empty() {
-            Types::NONE
-        } else {
-            draft.types_of_edges(node)
-        };
-    }
-    Some((new, ids))
-}
-
-/// The largest cold contexts, whose edges LLVM repairs where inlining within a cycle has broken them.
-#[derive(Default)]
-pub struct Important<'a> {
-    /// A later context of the same size takes the place here, but the earlier one is still repaired.
-    by_size: BTreeMap<u64, u32>,
-    contexts: BTreeMap<u32, Cover<'a>>,
-}
-
-struct Cover<'a> {
-    stack_ids: &'a [u64],
-    nodes: FxHashMap<&'a [u64], usize>,
-}
-
-impl<'a> Important<'a> {
-    /// The default of `-memprof-top-n-important`.
-    const COUNT: usize = 10;
-
-    pub fn consider(&mut self, id: u32, mib: &Mib, stack_ids: &'a [u64]) {
-        let Some(bytes) = mib
-            .sizes
-            .iter()
-            .map(|size| size.bytes)
-            .reduce(u64::wrapping_add)
-            .filter(|_| mib.is_cold)
-        else {
-            return;
-        };
-        if self.by_size.len() == Self::COUNT {
-            let Some(smallest) = self
-                .by_size
-                .first_entry()
-                .filter(|smallest| bytes > *smallest.key())
-            else {
-                return;
-            };
-            self.contexts.remove(&smallest.remove());
-        }
-        self.by_size.insert(bytes, id);
-        self.contexts.insert(
-            id,
-            Cover {
-                stack_ids,
-                nodes: FxHashMap::default(),
-            },
-        );
-    }
-
-    fn record(&mut self, key: &'a [u64], node: usize, ids: &Ids) {
-        for (_, cover) in self.contexts.iter_mut().filter(|(id, _)| ids.has(**id)) {
-            cover.nodes.insert(key, node);
-        }
-    }
-
-    fn fix_up(&self, draft: &mut Draft) {
-        for (&id, Cover { stack_ids, nodes }) in &self.contexts {
-            let (mut rest, mut inner, mut used, only) =
-                (*stack_ids, None, Vec::new(), Ids::from_iter([id]));
-            let longest = nodes.keys().map(|key| key.len()).max().unwrap_or(0);
-            while let Some((length, &node)) = (1..=rest.len().min(longest))
-                .rev()
-                .find_map(|length| Some((length, nodes.get(&rest[..length])?)))
-            {
-                rest = &rest[length..];
-                let Some(callee) = inner.replace(node) else {
+                let chain = claim.chain;
+                let Some(ids) = ids_along(draft, chain, &claim.ids.intersection(&available)) else {
                     continue;
                 };
-                draft.connect(
-                    node,
-                    callee,
-                    &only,
-                    if draft.edge(node, callee).is_some() {
-                        Types::NONE
-                    } else {
-                        Types::COLD
-                    },
-                );
-                used.extend(draft.edge(node, callee));
-                for &edge in draft.nodes[callee]
-                    .callers
-                    .iter()
-                    .filter(|edge| !used.contains(edge))
-                {
-                    draft.edges[edge].ids.remove(&only);
-                }
+                let new = add_node_for_chain(draft, claim, &ids);
+                draft.attached.push(new);
+                important.record_node(chain, new, &ids);
             }
         }
     }
+}
+
+/// Makes the node for a claim, and moves `ids` to it from the stack nodes that its chain spans.
+fn add_node_for_chain<'a>(
+    draft: &mut Draft<'a>,
+    claim: Claim<'a>,
+    ids: &ContextIds,
+) -> GraphNodeId {
+    let spanned: Vec<GraphNodeId> = claim.chain.iter().map(|id| draft.by_stack_id[id]).collect();
+    let types = draft.types_of(ids);
+    let new = draft.nodes.push(DraftNode {
+        calls: claim.calls,
+        types,
+        ..DraftNode::default()
+    });
+    move_edges(draft, spanned[0], new, Towards::Callees, ids);
+    move_edges(
+        draft,
+        spanned[spanned.len() - 1],
+        new,
+        Towards::Callers,
+        ids,
+    );
+    update_types(draft, spanned[0]);
+    for (&callee, &caller) in spanned.iter().zip(&spanned[1..]) {
+        if let Some(edge) = draft.edge(caller, callee) {
+            draft.remove_ids(edge, ids);
+            update_types(draft, caller);
+        }
+    }
+    new
+}
+
+/// Moves `ids` from the edges on one side of `old` to like edges of `new`. It follows `connectNewNode`.
+fn move_edges(
+    draft: &mut Draft,
+    old: GraphNodeId,
+    new: GraphNodeId,
+    towards: Towards,
+    ids: &ContextIds,
+) {
+    let edges = match towards {
+        Towards::Callers => draft.nodes[old].callers.clone(),
+        Towards::Callees => draft.nodes[old].callees.clone(),
+    };
+    for edge in edges {
+        let moved = draft.edges[edge].ids.intersection(ids);
+        if moved.is_empty() {
+            continue;
+        }
+        let neighbour = draft.edges[edge].end(towards);
+        let types = draft.types_of(&moved);
+        match towards {
+            Towards::Callers => draft.connect(neighbour, new, &moved, types),
+            Towards::Callees => draft.connect(new, neighbour, &moved, types),
+        };
+        draft.remove_ids(edge, &moved);
+    }
+}
+
+/// Recomputes the types of a stack node. One that is left without callees gets none, and so drops out of the graph.
+fn update_types(draft: &mut Draft, node: GraphNodeId) {
+    draft.nodes[node].types = if draft.nodes[node].callees.is_empty() {
+        AllocTypes::None
+    } else {
+        draft.types_of_edges(node)
+    };
 }

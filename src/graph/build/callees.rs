@@ -1,255 +1,275 @@
 //! Checks that each node's call leads to its callee nodes. Where it does not, the node is split, bridged by tail
 //! calls, or loses its call; this is where cold contexts get blocked.
+//!
+//! It follows `handleCallsitesWithMultipleTargets`.
 
 use rustc_hash::FxHashMap;
 
 use super::draft::{CallRef, Draft, DraftNode};
-use crate::graph::model::{Blocker, Edge, Types};
+use super::tail_calls::{TailCallSearch, TailChains};
+use crate::graph::alloc_types::AllocTypes;
+use crate::graph::model::{Blocker, ContextEdge, GraphEdgeId, GraphNodeId};
 use crate::llvm::ir::{FunctionRef, IrCall, LinkedModules};
-
-/// The default of `-memprof-tail-call-search-depth`.
-const TAIL_CALL_DEPTH: usize = 5;
-
-#[derive(Clone)]
-enum Chains<'a> {
-    None,
-    /// Innermost call first.
-    One(Vec<CallRef<'a>>),
-    Several,
-}
-
-struct Checker<'a, 'd> {
-    draft: &'d mut Draft<'a>,
-    program: &'d LinkedModules<'a>,
-    tail_nodes: FxHashMap<*const IrCall, usize>,
-    searches: FxHashMap<(FunctionRef, FunctionRef, usize), Chains<'a>>,
-}
+use crate::symbols::Name;
 
 pub fn check<'a>(draft: &mut Draft<'a>, program: &LinkedModules<'a>) {
-    let mut checker = Checker {
+    let nodes = draft.attached.clone();
+    let mut checker = CalleeChecker {
         draft,
         program,
-        tail_nodes: FxHashMap::default(),
-        searches: FxHashMap::default(),
+        tail_calls: TailCallSearch::new(program),
+        tail_call_nodes: FxHashMap::default(),
     };
-    for node in checker.draft.attached.clone() {
-        let calls = checker.draft.nodes[node].calls.clone();
-        if checker.split_by_callee(node, &calls) {
-            continue;
-        }
-        let mut blocker = None;
-        let fitting = calls.iter().position(|&call| {
-            checker
-                .bridge(node, call)
-                .map_err(|why| blocker.get_or_insert(why).clone())
-                .is_ok()
-        });
-        let is_like = |first: usize, call: &CallRef| {
-            checker.callee(*call).is_some() && checker.callee(*call) == checker.callee(calls[first])
-        };
-        let kept = fitting.map(|first| {
-            std::iter::once(calls[first])
-                .chain(
-                    calls[first + 1..]
-                        .iter()
-                        .copied()
-                        .filter(|call| is_like(first, call)),
-                )
-                .collect()
-        });
-        let node = &mut checker.draft.nodes[node];
-        (node.calls, node.lost_call, node.blocker) =
-            (kept.unwrap_or_default(), Some(calls[0]), blocker);
+    for node in nodes {
+        checker.check_node(node);
     }
 }
 
-impl<'a> Checker<'a, '_> {
+/// The state of the check, which is shared by all nodes.
+struct CalleeChecker<'a, 'd> {
+    draft: &'d mut Draft<'a>,
+    program: &'d LinkedModules<'a>,
+    tail_calls: TailCallSearch<'a, 'd>,
+    /// The nodes that were made for tail calls, by the address of the call.
+    tail_call_nodes: FxHashMap<*const IrCall, GraphNodeId>,
+}
+
+/// An edge to a node with a call, and the function of that call, which the profile therefore saw called.
+#[derive(Clone, Copy)]
+struct ProfiledCallee {
+    edge: GraphEdgeId,
+    function: FunctionRef,
+}
+
+/// One of the nodes that a node is split into.
+#[derive(Clone, Copy)]
+struct SplitPart {
+    /// `None` for the part that collects the edges which fit no call.
+    callee: Option<FunctionRef>,
+    node: GraphNodeId,
+}
+
+impl<'a> CalleeChecker<'a, '_> {
+    fn check_node(&mut self, node: GraphNodeId) {
+        let calls = self.draft.nodes[node].calls.clone();
+        let callees: Vec<_> = calls.iter().map(|&site| self.callee(site)).collect();
+        let profiled = self.profiled_callees(node);
+        if profiled
+            .iter()
+            .any(|callee| callees.contains(&Some(callee.function)))
+        {
+            self.split_by_callee(node, &calls, &callees, &profiled);
+        } else {
+            self.keep_fitting_calls(node, &calls);
+        }
+    }
+
     fn callee(&self, site: CallRef) -> Option<FunctionRef> {
         self.program.callee(site.function, site.call)
     }
 
-    /// The node's callee edges that lead to a node with a call, each with that call's function.
-    fn profiled_callees(&self, node: usize) -> Vec<(usize, FunctionRef)> {
-        let function_of = |&edge: &usize| {
-            Some((
-                edge,
-                self.draft.nodes[self.draft.edges[edge].callee]
-                    .calls
-                    .first()?
-                    .function,
-            ))
-        };
-        self.draft.nodes[node]
-            .callees
-            .iter()
-            .filter_map(function_of)
-            .collect()
+    fn name(&self, function: FunctionRef) -> Name {
+        self.program.function(function).name.clone()
     }
 
-    fn mismatch(&self, site: CallRef, is_ambiguous: bool) -> Blocker {
-        let name = |function: FunctionRef| self.program.function(function).name.clone();
-        match self.callee(site) {
-            None => Blocker::Indirect(name(site.function)),
-            Some(callee) if is_ambiguous => {
-                Blocker::AmbiguousTailCall(name(site.function), name(callee))
+    fn profiled_callees(&self, node: GraphNodeId) -> Vec<ProfiledCallee> {
+        let mut profiled = Vec::new();
+        for &edge in &self.draft.nodes[node].callees {
+            let callee = &self.draft.nodes[self.draft.edges[edge].callee];
+            if let Some(site) = callee.calls.first() {
+                profiled.push(ProfiledCallee {
+                    edge,
+                    function: site.function,
+                });
             }
-            Some(callee) => Blocker::OtherCallee(name(site.function), name(callee)),
+        }
+        profiled
+    }
+
+    /// The blocker of a call that does not name the profiled callee.
+    fn mismatch(&self, site: CallRef) -> Blocker {
+        let caller = self.name(site.function);
+        match self.callee(site) {
+            None => Blocker::Indirect { caller },
+            Some(callee) => Blocker::OtherCallee {
+                caller,
+                callee: self.name(callee),
+            },
         }
     }
 
-    /// False if no call of the node names the function of any callee node.
-    fn split_by_callee(&mut self, node: usize, calls: &[CallRef<'a>]) -> bool {
-        let callees: Vec<_> = calls.iter().map(|&call| self.callee(call)).collect();
-        let edges = self.profiled_callees(node);
-        if !edges
-            .iter()
-            .any(|&(_, function)| callees.contains(&Some(function)))
-        {
-            return false;
-        }
-        // By callee; `None` collects the edges that fit no call.
-        let mut parts: Vec<(Option<FunctionRef>, usize)> = Vec::new();
-        for (edge, function) in edges {
-            let callee = Some(function).filter(|_| callees.contains(&Some(function)));
-            let part = parts
-                .iter()
-                .find(|part| part.0 == callee)
-                .map(|part| part.1)
-                .unwrap_or_else(|| {
-                    let keeps_node = callee.is_some() && parts.iter().all(|part| part.0.is_none());
-                    let part = if keeps_node {
+    /// Gives each profiled callee a node with the calls that name it. The first such callee keeps the node itself.
+    /// `callees` has the callee of each of `calls`. It follows `partitionCallsByCallee`.
+    fn split_by_callee(
+        &mut self,
+        node: GraphNodeId,
+        calls: &[CallRef<'a>],
+        callees: &[Option<FunctionRef>],
+        profiled: &[ProfiledCallee],
+    ) {
+        let mut parts: Vec<SplitPart> = Vec::new();
+        for &ProfiledCallee { edge, function } in profiled {
+            let callee = callees.contains(&Some(function)).then_some(function);
+            let part = match parts.iter().find(|part| part.callee == callee) {
+                Some(&part) => part,
+                None => {
+                    let keeps_node =
+                        callee.is_some() && parts.iter().all(|part| part.callee.is_none());
+                    let node = if keeps_node {
                         node
                     } else {
-                        self.draft.add_node(DraftNode::default())
+                        self.add_attached_node()
                     };
-                    let own = calls
-                        .iter()
-                        .zip(&callees)
-                        .filter(|(_, other)| callee.is_some() && **other == callee)
-                        .map(|(&call, _)| call)
-                        .collect();
-                    let blocker = callee.is_none().then(|| self.mismatch(calls[0], false));
-                    let made = &mut self.draft.nodes[part];
-                    (made.calls, made.lost_call, made.blocker) = (own, Some(calls[0]), blocker);
-                    self.draft.attached.extend((!keeps_node).then_some(part));
-                    parts.push((callee, part));
+                    let part = SplitPart { callee, node };
+                    self.give_calls(part, calls, callees);
+                    parts.push(part);
                     part
-                });
-            if part != node {
-                self.move_callee_edge(edge, part);
-            }
-        }
-        for (_, part) in parts {
-            for edge in self.draft.nodes[part].callers.clone() {
-                if self.draft.edges[edge].types == Types::NONE {
-                    self.draft.remove_edge(edge);
-                }
-            }
-        }
-        true
-    }
-
-    /// Its ids go along on the edges from the callers.
-    fn move_callee_edge(&mut self, edge: usize, to: usize) {
-        let draft = &mut *self.draft;
-        let Edge {
-            caller: from,
-            callee,
-            types,
-            ..
-        } = draft.edges[edge];
-        let ids = draft.remove_edge(edge);
-        draft.connect(to, if callee == from { to } else { callee }, &ids, types);
-        draft.nodes[to].types |= types;
-        draft.nodes[from].types = draft.nodes[from]
-            .callees
-            .iter()
-            .map(|&edge| draft.edges[edge].types)
-            .collect();
-        for outer in draft.nodes[from]
-            .callers
-            .clone()
-            .into_iter()
-            .filter(|_| callee != from)
-        {
-            let (caller, moved) = (
-                draft.edges[outer].caller,
-                draft.edges[outer].ids.common(&ids),
-            );
-            if caller != from {
-                draft.edges[outer].ids.remove(&moved);
-                draft.edges[outer].types = draft.types_of(&draft.edges[outer].ids);
-                draft.connect(caller, to, &moved, draft.types_of(&moved));
-            }
-        }
-    }
-
-    /// Puts in a node for each tail call between what `site` calls and each profiled callee.
-    fn bridge(&mut self, node: usize, site: CallRef<'a>) -> Result<(), Blocker> {
-        for (edge, profiled) in self.profiled_callees(node) {
-            let chain = match self
-                .callee(site)
-                .map(|callee| (callee != profiled).then(|| self.tail_calls(callee, profiled, 1)))
-            {
-                Some(None) => continue,
-                Some(Some(Chains::One(chain))) => chain,
-                found => {
-                    return Err(self.mismatch(site, matches!(found, Some(Some(Chains::Several)))));
                 }
             };
-            let draft = &mut *self.draft;
-            let Edge {
-                mut callee, types, ..
-            } = draft.edges[edge];
-            let ids = draft.remove_edge(edge);
-            for call in chain {
-                let between = *self.tail_nodes.entry(call.call).or_insert_with(|| {
-                    draft.add_node(DraftNode {
-                        calls: vec![call],
-                        ..Default::default()
-                    })
-                });
-                draft.nodes[between].types |= types;
-                draft.connect(between, callee, &ids, types);
-                callee = between;
+            if part.node != node {
+                move_callee_edge(self.draft, edge, part.node);
             }
-            draft.connect(node, callee, &ids, types);
+        }
+        for part in parts {
+            remove_empty_caller_edges(self.draft, part.node);
+        }
+    }
+
+    fn add_attached_node(&mut self) -> GraphNodeId {
+        let node = self.draft.nodes.push(DraftNode::default());
+        self.draft.attached.push(node);
+        node
+    }
+
+    /// Gives a part those of `calls` that name its callee, or a blocker if it has no callee.
+    fn give_calls(
+        &mut self,
+        part: SplitPart,
+        calls: &[CallRef<'a>],
+        callees: &[Option<FunctionRef>],
+    ) {
+        let mut own_calls = Vec::new();
+        let mut blocker = None;
+        if part.callee.is_some() {
+            for (&site, &callee) in calls.iter().zip(callees) {
+                if callee == part.callee {
+                    own_calls.push(site);
+                }
+            }
+        } else {
+            blocker = Some(self.mismatch(calls[0]));
+        }
+        let node = &mut self.draft.nodes[part.node];
+        node.calls = own_calls;
+        node.lost_call = Some(calls[0]);
+        node.blocker = blocker;
+    }
+
+    /// Leaves a node the first call that reaches all its profiled callees, and the later calls of the same function.
+    fn keep_fitting_calls(&mut self, node: GraphNodeId, calls: &[CallRef<'a>]) {
+        let mut kept = Vec::new();
+        let mut first_blocker = None;
+        for (index, &site) in calls.iter().enumerate() {
+            if let Err(blocker) = self.bridge_callees(node, site) {
+                first_blocker.get_or_insert(blocker);
+                continue;
+            }
+            kept.push(site);
+            if let Some(callee) = self.callee(site) {
+                let later = calls[index + 1..].iter().copied();
+                kept.extend(later.filter(|&other| self.callee(other) == Some(callee)));
+            }
+            break;
+        }
+        let node = &mut self.draft.nodes[node];
+        node.calls = kept;
+        node.lost_call = Some(calls[0]);
+        node.blocker = first_blocker;
+    }
+
+    /// Puts in the tail calls between what `site` calls and each profiled callee, and stops at the first callee that
+    /// no single chain reaches. It follows `calleesMatch`.
+    fn bridge_callees(&mut self, node: GraphNodeId, site: CallRef<'a>) -> Result<(), Blocker> {
+        for profiled in self.profiled_callees(node) {
+            let Some(callee) = self.callee(site) else {
+                return Err(self.mismatch(site));
+            };
+            if callee == profiled.function {
+                continue;
+            }
+            match self.tail_calls.chains(callee, profiled.function) {
+                TailChains::One(chain) => self.insert_tail_calls(profiled.edge, chain),
+                TailChains::None => return Err(self.mismatch(site)),
+                TailChains::Several => {
+                    return Err(Blocker::AmbiguousTailCall {
+                        caller: self.name(site.function),
+                        callee: self.name(callee),
+                    });
+                }
+            }
         }
         Ok(())
     }
 
-    fn tail_calls(&mut self, from: FunctionRef, to: FunctionRef, depth: usize) -> Chains<'a> {
-        if let Some(known) = self.searches.get(&(from, to, depth)) {
-            return known.clone();
+    /// Replaces an edge with a path through a node for each tail call.
+    fn insert_tail_calls(&mut self, edge: GraphEdgeId, chain: Vec<CallRef<'a>>) {
+        let draft = &mut *self.draft;
+        let ContextEdge {
+            caller,
+            mut callee,
+            types,
+            ..
+        } = draft.edges[edge];
+        let ids = draft.remove_edge(edge);
+        for site in chain {
+            let between = *self.tail_call_nodes.entry(site.call).or_insert_with(|| {
+                draft.nodes.push(DraftNode {
+                    calls: vec![site],
+                    ..DraftNode::default()
+                })
+            });
+            draft.nodes[between].types |= types;
+            draft.connect(between, callee, &ids, types);
+            callee = between;
         }
-        let mut found = Chains::None;
-        for call in self
-            .program
-            .calls(from)
-            .iter()
-            .filter(|call| call.is_tail && depth <= TAIL_CALL_DEPTH)
-        {
-            let site = CallRef {
-                function: from,
-                call,
-            };
-            let Some(callee) = self.callee(site) else {
-                continue;
-            };
-            found = match (
-                found,
-                if callee == to {
-                    Chains::One(Vec::new())
-                } else {
-                    self.tail_calls(callee, to, depth + 1)
-                },
-            ) {
-                (found, Chains::None) => found,
-                (Chains::None, Chains::One(inner)) => Chains::One([inner, vec![site]].concat()),
-                _ => Chains::Several,
-            };
+        draft.connect(caller, callee, &ids, types);
+    }
+}
+
+/// Gives an edge another caller, and moves its ids along on the edges from the old caller's callers. It follows
+/// `moveCalleeEdgeToNewCaller`.
+fn move_callee_edge(draft: &mut Draft, edge: GraphEdgeId, new: GraphNodeId) {
+    let ContextEdge {
+        caller: old,
+        callee,
+        types,
+        ..
+    } = draft.edges[edge];
+    let is_self_call = callee == old;
+    let ids = draft.remove_edge(edge);
+    draft.connect(new, if is_self_call { new } else { callee }, &ids, types);
+    draft.nodes[new].types |= types;
+    let remaining = draft.nodes[old].callees.iter();
+    draft.nodes[old].types = remaining.map(|&edge| draft.edges[edge].types).collect();
+    if is_self_call {
+        return;
+    }
+    for outer in draft.nodes[old].callers.clone() {
+        let caller = draft.edges[outer].caller;
+        if caller == old {
+            continue;
         }
-        self.searches.insert((from, to, depth), found.clone());
-        found
+        let moved = draft.edges[outer].ids.intersection(&ids);
+        draft.edges[outer].ids.remove_all(&moved);
+        draft.edges[outer].types = draft.types_of(&draft.edges[outer].ids);
+        draft.connect(caller, new, &moved, draft.types_of(&moved));
+    }
+}
+
+fn remove_empty_caller_edges(draft: &mut Draft, node: GraphNodeId) {
+    for edge in draft.nodes[node].callers.clone() {
+        if draft.edges[edge].types == AllocTypes::None {
+            draft.remove_edge(edge);
+        }
     }
 }

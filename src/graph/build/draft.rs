@@ -1,83 +1,89 @@
-//! The graph while it is being built: edges can still move and go.
+//! The graph while it is being built, when edges can still be moved and removed.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::graph::ids::Ids;
-use crate::graph::model::{Blocker, Context, Edge, Graph, Node, Types};
+use crate::graph::alloc_types::AllocTypes;
+use crate::graph::context_ids::{ContextId, ContextIds};
+use crate::graph::model::{
+    AllocId, Blocker, ContextEdge, ContextNode, Graph, GraphContext, GraphEdgeId, GraphNodeId,
+};
+use crate::id::{Id, IdVec};
 use crate::llvm::ir::{FunctionRef, IrCall};
 
+/// A call of the IR, with the function that makes it.
 #[derive(Clone, Copy)]
 pub struct CallRef<'a> {
     pub function: FunctionRef,
     pub call: &'a IrCall,
 }
 
+/// A node under construction. Its context ids are those of its edges.
 #[derive(Default)]
 pub struct DraftNode<'a> {
+    /// The alloc id or stack id; 0 for a node made later.
     pub orig_id: u64,
     pub is_allocation: bool,
     /// Its call, and then those that match it. All are in one function.
     pub calls: Vec<CallRef<'a>>,
+    /// The call that it had before its callees were checked, which still gives its position.
     pub lost_call: Option<CallRef<'a>>,
     pub blocker: Option<Blocker>,
-    pub types: Types,
-    pub callers: Vec<usize>,
-    pub callees: Vec<usize>,
+    pub types: AllocTypes,
+    pub callers: Vec<GraphEdgeId>,
+    pub callees: Vec<GraphEdgeId>,
 }
 
+/// A graph under construction. Its node ids are not those of the finished graph, which leaves some nodes out.
 #[derive(Default)]
 pub struct Draft<'a> {
-    pub nodes: Vec<DraftNode<'a>>,
+    pub nodes: IdVec<GraphNodeId, DraftNode<'a>>,
     /// A removed edge stays here, without ids and in no node's lists.
-    pub edges: Vec<Edge>,
-    between: FxHashMap<(usize, usize), usize>,
-    pub by_stack_id: FxHashMap<u64, usize>,
+    pub edges: IdVec<GraphEdgeId, ContextEdge>,
+    /// By caller and callee.
+    edge_between: FxHashMap<(GraphNodeId, GraphNodeId), GraphEdgeId>,
+    pub by_stack_id: FxHashMap<u64, GraphNodeId>,
     /// Context `n` is at `n - 1`.
-    pub contexts: Vec<Context>,
+    contexts: Vec<GraphContext>,
     /// The nodes that have been given a call, in that order.
-    pub attached: Vec<usize>,
+    pub attached: Vec<GraphNodeId>,
+    /// A stack id that occurs twice in one context blocks its node.
+    blocks_recursion: bool,
 }
 
 impl<'a> Draft<'a> {
-    pub fn add_node(&mut self, node: DraftNode<'a>) -> usize {
-        self.nodes.push(node);
-        self.nodes.len() - 1
+    pub fn new(allows_recursion: bool) -> Self {
+        Draft {
+            blocks_recursion: !allows_recursion,
+            ..Draft::default()
+        }
     }
 
-    /// Its alloc id is the last context id given out so far.
-    pub fn add_allocation(&mut self) -> usize {
-        self.add_node(DraftNode {
+    /// Adds an allocation, whose alloc id is the last context id given out so far. It follows `addAllocNode`.
+    pub fn add_allocation(&mut self) -> GraphNodeId {
+        self.nodes.push(DraftNode {
             orig_id: self.contexts.len() as u64,
             is_allocation: true,
-            ..Default::default()
+            ..DraftNode::default()
         })
     }
 
-    /// `callers` are the stack ids beyond the allocation's own.
+    /// Adds a context, with a node for each new stack id in `callers`, which are those beyond the allocation's own.
+    /// It follows `addStackNodesForMIB`.
     pub fn add_context(
         &mut self,
-        allocation: usize,
-        context: Context,
+        allocation: GraphNodeId,
+        mut context: GraphContext,
         callers: &[u64],
-        allows_recursion: bool,
-    ) -> u32 {
+    ) -> ContextId {
         let types = context.types;
-        self.contexts.push(Context {
-            allocation: Some(self.nodes[allocation].orig_id),
-            ..context
-        });
-        let (id, mut callee, mut seen) =
-            (self.contexts.len() as u32, allocation, FxHashSet::default());
+        context.allocation = Some(AllocId(self.nodes[allocation].orig_id));
+        let id = self.push_context(context);
         self.nodes[allocation].types |= types;
+        let mut callee = allocation;
+        let mut seen = FxHashSet::default();
         for &stack_id in callers {
-            let caller = *self.by_stack_id.entry(stack_id).or_insert(self.nodes.len());
-            if caller == self.nodes.len() {
-                self.add_node(DraftNode {
-                    orig_id: stack_id,
-                    ..Default::default()
-                });
-            }
-            if !allows_recursion && !seen.insert(stack_id) {
+            let caller = self.stack_node_or_new(stack_id);
+            if self.blocks_recursion && !seen.insert(stack_id) {
                 self.nodes[caller].blocker = Some(Blocker::Recursive);
             }
             self.nodes[caller].types |= types;
@@ -89,81 +95,168 @@ impl<'a> Draft<'a> {
         id
     }
 
-    pub fn edge(&self, caller: usize, callee: usize) -> Option<usize> {
-        self.between.get(&(caller, callee)).copied()
+    /// Gives a copy of a context the next free id. It follows `duplicateContextIds`.
+    pub fn duplicate_context(&mut self, original: ContextId) -> ContextId {
+        let mut copy = self.context(original).clone();
+        copy.original = Some(original);
+        self.push_context(copy)
     }
 
-    pub fn edge_or_new(&mut self, caller: usize, callee: usize) -> usize {
-        *self.between.entry((caller, callee)).or_insert_with(|| {
-            self.nodes[caller].callees.push(self.edges.len());
-            self.nodes[callee].callers.push(self.edges.len());
-            self.edges.push(Edge {
-                caller,
-                callee,
-                ..Edge::default()
-            });
-            self.edges.len() - 1
+    fn push_context(&mut self, context: GraphContext) -> ContextId {
+        self.contexts.push(context);
+        ContextId(self.contexts.len() as u32)
+    }
+
+    fn context(&self, id: ContextId) -> &GraphContext {
+        &self.contexts[id.0 as usize - 1]
+    }
+
+    fn stack_node_or_new(&mut self, stack_id: u64) -> GraphNodeId {
+        *self.by_stack_id.entry(stack_id).or_insert_with(|| {
+            self.nodes.push(DraftNode {
+                orig_id: stack_id,
+                ..DraftNode::default()
+            })
         })
     }
 
-    pub fn connect(&mut self, caller: usize, callee: usize, ids: &Ids, types: Types) {
-        let edge = self.edge_or_new(caller, callee);
-        self.edges[edge].ids.add(ids);
-        self.edges[edge].types |= types;
+    pub fn is_recursive(&self, node: GraphNodeId) -> bool {
+        self.nodes[node].blocker == Some(Blocker::Recursive)
     }
 
-    pub fn is_removed(&self, edge: usize) -> bool {
+    pub fn edge(&self, caller: GraphNodeId, callee: GraphNodeId) -> Option<GraphEdgeId> {
+        self.edge_between.get(&(caller, callee)).copied()
+    }
+
+    fn edge_or_new(&mut self, caller: GraphNodeId, callee: GraphNodeId) -> GraphEdgeId {
+        *self
+            .edge_between
+            .entry((caller, callee))
+            .or_insert_with(|| {
+                let edge = self.edges.push(ContextEdge {
+                    caller,
+                    callee,
+                    types: AllocTypes::None,
+                    ids: ContextIds::default(),
+                    id_count: 0,
+                    is_back: false,
+                });
+                self.nodes[caller].callees.push(edge);
+                self.nodes[callee].callers.push(edge);
+                edge
+            })
+    }
+
+    /// Adds ids and types to the edge between two nodes, making it if there is none.
+    pub fn connect(
+        &mut self,
+        caller: GraphNodeId,
+        callee: GraphNodeId,
+        ids: &ContextIds,
+        types: AllocTypes,
+    ) -> GraphEdgeId {
+        let edge = self.edge_or_new(caller, callee);
+        self.edges[edge].ids.insert_all(ids);
+        self.edges[edge].types |= types;
+        edge
+    }
+
+    pub fn is_removed(&self, edge: GraphEdgeId) -> bool {
         self.edge(self.edges[edge].caller, self.edges[edge].callee) != Some(edge)
     }
 
-    /// Returns the ids that it had.
-    pub fn remove_edge(&mut self, edge: usize) -> Ids {
-        let Edge { caller, callee, .. } = self.edges[edge];
-        self.between.remove(&(caller, callee));
+    /// Removes an edge, and returns the ids that it had.
+    pub fn remove_edge(&mut self, edge: GraphEdgeId) -> ContextIds {
+        let ContextEdge { caller, callee, .. } = self.edges[edge];
+        self.edge_between.remove(&(caller, callee));
         self.nodes[caller].callees.retain(|&other| other != edge);
         self.nodes[callee].callers.retain(|&other| other != edge);
         std::mem::take(&mut self.edges[edge].ids)
     }
 
-    /// An edge that is left empty goes.
-    pub fn take_off(&mut self, edge: usize, ids: &Ids) {
-        self.edges[edge].ids.remove(ids);
+    /// Takes ids off an edge, and removes the edge if that leaves it empty.
+    pub fn remove_ids(&mut self, edge: GraphEdgeId, ids: &ContextIds) {
+        self.edges[edge].ids.remove_all(ids);
         if self.edges[edge].ids.is_empty() {
             self.remove_edge(edge);
         }
     }
 
-    fn edges_of(&self, node: usize) -> impl Iterator<Item = &Edge> {
-        self.nodes[node]
-            .callees
+    fn edges_of(&self, node: GraphNodeId) -> impl Iterator<Item = &ContextEdge> {
+        let node = &self.nodes[node];
+        node.callees
             .iter()
-            .chain(&self.nodes[node].callers)
+            .chain(&node.callers)
             .map(|&edge| &self.edges[edge])
     }
 
-    pub fn ids_of(&self, node: usize) -> Ids {
+    pub fn ids_of(&self, node: GraphNodeId) -> ContextIds {
         self.edges_of(node)
             .flat_map(|edge| edge.ids.iter().copied())
             .collect()
     }
 
-    pub fn types_of_edges(&self, node: usize) -> Types {
+    pub fn types_of_edges(&self, node: GraphNodeId) -> AllocTypes {
         self.edges_of(node).map(|edge| edge.types).collect()
     }
 
-    pub fn types_of(&self, ids: &Ids) -> Types {
-        ids.iter()
-            .map(|&id| self.contexts[id as usize - 1].types)
-            .collect()
+    pub fn types_of(&self, ids: &ContextIds) -> AllocTypes {
+        ids.iter().map(|&id| self.context(id).types).collect()
     }
 
-    /// Marks the edges that close a cycle in a depth-first walk from the outermost calls.
+    /// Makes the graph, without the nodes that have no type left. `describe` adds what only the source knows.
+    pub fn finish(mut self, describe: impl Fn(&DraftNode, &mut ContextNode)) -> Graph {
+        self.mark_back_edges();
+        let mut graph = Graph::default();
+        let mut final_ids: IdVec<GraphNodeId, Option<GraphNodeId>> =
+            vec![None; self.nodes.len()].into();
+        for (id, draft_node) in self.nodes.entries() {
+            if draft_node.types != AllocTypes::None {
+                let mut node = self.finish_node(id);
+                describe(draft_node, &mut node);
+                final_ids[id] = Some(graph.nodes.push(node));
+            }
+        }
+        for &edge in self.nodes.iter().flat_map(|node| &node.callees) {
+            let edge = &mut self.edges[edge];
+            if let (Some(caller), Some(callee)) = (final_ids[edge.caller], final_ids[edge.callee]) {
+                let ids = std::mem::take(&mut edge.ids);
+                graph.add_edge(ContextEdge {
+                    caller,
+                    callee,
+                    id_count: ids.len(),
+                    ids,
+                    ..*edge
+                });
+            }
+        }
+        graph.contexts = (1..).map(ContextId).zip(self.contexts).collect();
+        graph
+    }
+
+    fn finish_node(&self, id: GraphNodeId) -> ContextNode {
+        let node = &self.nodes[id];
+        let ids = self.ids_of(id);
+        ContextNode {
+            llvm_id: Some(id.index() as u32 + 1),
+            orig_id: node.orig_id,
+            is_allocation: node.is_allocation,
+            allocation: node.is_allocation.then_some(AllocId(node.orig_id)),
+            types: node.types,
+            id_count: ids.len(),
+            ids,
+            ..ContextNode::default()
+        }
+    }
+
+    /// Marks the edges that close a cycle in a depth-first walk from the outermost calls. It follows `markBackedges`.
     fn mark_back_edges(&mut self) {
-        let (mut is_visited, mut is_on_path) =
-            (vec![false; self.nodes.len()], vec![false; self.nodes.len()]);
-        for &root in self.attached.iter().filter(|&&node| {
-            self.nodes[node].callers.is_empty() && !self.nodes[node].calls.is_empty()
-        }) {
+        let mut is_visited: IdVec<GraphNodeId, bool> = vec![false; self.nodes.len()].into();
+        let mut is_on_path = is_visited.clone();
+        for &root in &self.attached {
+            if !self.nodes[root].callers.is_empty() || self.nodes[root].calls.is_empty() {
+                continue;
+            }
             let mut path = vec![(root, self.nodes[root].callees.iter())];
             while let Some((node, edges)) = path.last_mut() {
                 let Some(&edge) = edges.next() else {
@@ -173,60 +266,12 @@ impl<'a> Draft<'a> {
                 };
                 let callee = self.edges[edge].callee;
                 self.edges[edge].is_back |= is_on_path[callee];
-                if !std::mem::replace(&mut is_visited[callee], true) {
+                if !is_visited[callee] {
+                    is_visited[callee] = true;
                     is_on_path[callee] = true;
                     path.push((callee, self.nodes[callee].callees.iter()));
                 }
             }
         }
-    }
-
-    /// Leaves out the nodes that have no type left. `describe` adds what only the source knows.
-    pub fn finish(mut self, describe: impl Fn(&DraftNode, &mut Node)) -> Graph {
-        self.mark_back_edges();
-        let (mut graph, mut indices) = (Graph::default(), vec![None; self.nodes.len()]);
-        for (index, draft) in self
-            .nodes
-            .iter()
-            .enumerate()
-            .filter(|(_, node)| node.types != Types::NONE)
-        {
-            let (
-                ids,
-                &DraftNode {
-                    orig_id,
-                    is_allocation,
-                    types,
-                    ..
-                },
-            ) = (self.ids_of(index), draft);
-            let allocation = is_allocation.then_some(orig_id);
-            let mut node = Node {
-                id: Some(index as u32 + 1),
-                orig_id,
-                is_allocation,
-                allocation,
-                types,
-                id_count: ids.len(),
-                ids,
-                ..Node::default()
-            };
-            describe(draft, &mut node);
-            indices[index] = Some(graph.nodes.len());
-            graph.nodes.push(node);
-        }
-        for &edge in self.nodes.iter().flat_map(|node| &node.callees) {
-            let edge = std::mem::take(&mut self.edges[edge]);
-            if let Some((caller, callee)) = indices[edge.caller].zip(indices[edge.callee]) {
-                graph.add_edge(Edge {
-                    caller,
-                    callee,
-                    id_count: edge.ids.len(),
-                    ..edge
-                });
-            }
-        }
-        graph.contexts = (1..).zip(self.contexts).collect();
-        graph
     }
 }

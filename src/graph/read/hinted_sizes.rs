@@ -6,90 +6,145 @@
 //! MemProf hinting: Cold full allocation context 125 with total size 512 is NotColdCold after cloning (context id 2)
 //! ```
 
+use std::str::FromStr;
 use std::sync::Arc;
 
+use crate::graph::context_ids::ContextId;
 use crate::input::{Fault, Input, Log, scan};
+use crate::llvm::ir::ContextSize;
 
 const MARKER: &str = "MemProf hinting: ";
 
+/// One line of the report, which says what hint one context got.
 #[derive(Clone, Debug)]
 pub struct HintLine {
-    /// With its bytes. A build without size information prints neither.
-    pub hash: Option<(u64, u64)>,
+    /// A build without size information prints neither hash nor bytes.
+    pub size: Option<ContextSize>,
+    /// The profile has the context as cold.
     pub is_cold: bool,
     pub is_hinted_cold: bool,
-    /// `cloning`, or the word that says why it was decided when compiling.
-    pub decided_by: &'static str,
-    pub context_id: Option<u32>,
+    pub decided_by: DecidedBy,
+    pub context_id: Option<ContextId>,
     pub path: Arc<str>,
+}
+
+/// What decided a context's hint: cloning, or one of the reasons that LLVM gives when compiling.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DecidedBy {
+    Cloning,
+    Single,
+    Dominant,
+    Indistinguishable,
+    Pruned,
+    Ignored,
+    Discarded,
+}
+
+impl DecidedBy {
+    const WHEN_COMPILING: [DecidedBy; 6] = [
+        DecidedBy::Single,
+        DecidedBy::Dominant,
+        DecidedBy::Indistinguishable,
+        DecidedBy::Pruned,
+        DecidedBy::Ignored,
+        DecidedBy::Discarded,
+    ];
+
+    /// The word for it in LLVM's message.
+    pub fn word(self) -> &'static str {
+        match self {
+            DecidedBy::Cloning => "cloning",
+            DecidedBy::Single => "single",
+            DecidedBy::Dominant => "dominant",
+            DecidedBy::Indistinguishable => "indistinguishable",
+            DecidedBy::Pruned => "pruned",
+            DecidedBy::Ignored => "ignored",
+            DecidedBy::Discarded => "discarded",
+        }
+    }
 }
 
 pub fn probe(input: &Input) -> bool {
     input.has_line(MARKER, |line| {
-        scan::after(line, MARKER)
-            .and_then(|text| parse(text, &"".into()))
-            .is_some()
+        scan::after(line, MARKER).is_some_and(|text| parse(text, &"".into()).is_some())
     })
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<HintLine>, Fault> {
-    let (mut lines, path) = (Vec::new(), input.path.into());
+    let path = input.path.into();
+    let mut hints = Vec::new();
     for (number, line) in input.lines() {
-        match line
-            .split_once(MARKER)
-            .map(|(_, text)| parse(text.trim_end(), &path))
-        {
-            Some(Some(line)) => lines.push(line),
-            Some(None) => log.skip(number, "a hinting line of no known form"),
-            None => {}
+        let Some((_, text)) = line.split_once(MARKER) else {
+            continue;
+        };
+        match parse(text.trim_end(), &path) {
+            Some(hint) => hints.push(hint),
+            None => log.skip(number, "a hinting line of no known form"),
         }
     }
-    log.records += lines.len();
-    Ok(lines)
-}
-
-fn number_after<T: std::str::FromStr>(text: &str, words: &str) -> Option<T> {
-    Some(scan::number(text.split_once(words)?.1)?.0)
+    log.records += hints.len();
+    Ok(hints)
 }
 
 fn parse(text: &str, path: &Arc<str>) -> Option<HintLine> {
     if text.starts_with("Total size for ") {
-        let reasons = [
-            "single",
-            "dominant",
-            "indistinguishable",
-            "pruned",
-            "ignored",
-            "discarded",
-        ];
-        let decided_by = reasons.into_iter().find(|reason| text.contains(reason))?;
-        let (hash, bytes) = (
-            number_after(text, "context hash ")?,
-            text.rsplit_once(": ")?.1.trim().parse().ok()?,
-        );
-        let is_cold = text.contains("alloc type cold");
-        return Some(HintLine {
-            hash: Some((hash, bytes)),
-            is_cold,
-            is_hinted_cold: is_cold,
-            decided_by,
-            context_id: None,
-            path: path.clone(),
-        });
+        parse_when_compiling(text, path)
+    } else {
+        parse_after_cloning(text, path)
     }
-    let (before, after) = text.split_once(" after cloning")?;
-    let hint = after
-        .strip_prefix(" marked ")
-        .map_or(before.rsplit_once(" is ")?.1, |marked| scan::word(marked).0);
-    let hash =
-        number_after(before, "full allocation context ").zip(number_after(before, "total size "));
-    let context_id = number_after(after, "context id ").filter(|_| after.trim_end().ends_with(')'));
+}
+
+fn parse_when_compiling(text: &str, path: &Arc<str>) -> Option<HintLine> {
+    let decided_by = DecidedBy::WHEN_COMPILING
+        .into_iter()
+        .find(|reason| text.contains(reason.word()))?;
+    let (_, bytes) = text.rsplit_once(": ")?;
+    let size = ContextSize {
+        full_stack_id: number_after(text, "context hash ")?,
+        bytes: bytes.trim().parse().ok()?,
+    };
+    let is_cold = text.contains("alloc type cold");
     Some(HintLine {
-        hash,
+        size: Some(size),
+        is_cold,
+        is_hinted_cold: is_cold,
+        decided_by,
+        context_id: None,
+        path: path.clone(),
+    })
+}
+
+fn parse_after_cloning(text: &str, path: &Arc<str>) -> Option<HintLine> {
+    let (before, after) = text.split_once(" after cloning")?;
+    let (_, mut hint) = before.rsplit_once(" is ")?;
+    if let Some(marked) = after.strip_prefix(" marked ") {
+        (hint, _) = scan::word(marked);
+    }
+    // Without its parenthesis the line was cut off, perhaps within the id.
+    let context_id = if after.trim_end().ends_with(')') {
+        number_after(after, "context id ").map(ContextId)
+    } else {
+        None
+    };
+    Some(HintLine {
+        size: size_after_cloning(before),
         is_cold: text.starts_with("Cold "),
         is_hinted_cold: hint == "Cold",
-        decided_by: "cloning",
+        decided_by: DecidedBy::Cloning,
         context_id,
         path: path.clone(),
     })
+}
+
+fn size_after_cloning(text: &str) -> Option<ContextSize> {
+    Some(ContextSize {
+        full_stack_id: number_after(text, "full allocation context ")?,
+        bytes: number_after(text, "total size ")?,
+    })
+}
+
+fn number_after<T: FromStr>(text: &str, words: &str) -> Option<T> {
+    let (_, rest) = text.split_once(words)?;
+    let (number, _) = scan::number(rest)?;
+    Some(number)
 }

@@ -1,369 +1,247 @@
-//! Allocations and their contexts.
+//! The views that list allocations and their contexts: ranked by cold bytes, and as a plain list of ids.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::{Graphs, SCOPE_CONTEXT, missed, nodes};
-use crate::graph::ids::Ids;
-use crate::graph::missed::Fate;
-use crate::graph::model::Types;
-use crate::llvm::ir::ContextSize;
-use crate::symbols::PairingKey;
-use crate::view::format::{counted, size};
-use crate::view::{Column, Compared, Details, Kind, Line, Link, Table, Tone, Value, View};
+use super::contexts::{self, ContextAt};
+use super::shared::{KeyTargets, with_heading_and_keys};
+use super::{links, node_details};
+use crate::graph::context_ids::{ContextId, ContextIds};
+use crate::graph::missed::CloningResult;
+use crate::graph::model::{AllocId, ByteTotals, Graph, GraphContext, GraphNodeId};
+use crate::graph::pane::DIAGRAM_VIEW;
+use crate::graph::subject::Graphs;
+use crate::symbols::{PairingKey, Position};
+use crate::view::format::counted;
+use crate::view::{Column, Compared, Details, Kind, Link, Table, Tone, Value, View};
 
-pub struct Row {
-    allocation: u64,
+const NO_SIZES_NOTE: &str = "No sizes are known. Compile with -mllvm -memprof-report-hinted-sizes, or load that report or the profile.";
+
+/// An allocation, or one of its contexts.
+struct AllocationRow {
+    allocation: AllocId,
     /// The allocation's node, or the clone that this context is on.
-    node: usize,
-    clones: usize,
-    context: Option<u32>,
-    ids: Ids,
+    node: GraphNodeId,
+    /// Empty in the row of a context.
+    clones: Vec<GraphNodeId>,
+    context: Option<ContextId>,
+    ids: ContextIds,
 }
 
-/// The callers along a context, nearest first, from the one that parts it from the other temperature.
-pub fn context_title(graphs: &Graphs, node: usize, id: u32) -> String {
-    let graph = graphs.graph();
-    let name = |&edge: &usize| {
-        graph.nodes[graph.edges[edge].caller]
-            .function()
-            .map_or("?".into(), |name| name.brief())
-    };
-    let path = graph.path(node, id);
-    let is_parted = |&edge: &usize| graph.edges[edge].types != Types::BOTH;
-    let shared = path
-        .iter()
-        .position(is_parted)
-        .filter(|&shared| shared > 1)
-        .unwrap_or(0);
-    let shown = path.iter().skip(shared).take(8).map(name);
-    let names = (shared > 0)
-        .then(|| "…".into())
-        .into_iter()
-        .chain(shown)
-        .chain((path.len() > shared + 8).then(|| "…".into()));
-    names
-        .map(|name| format!("‹ {name}"))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-/// Every call along a context, since ids are each build's own.
-pub fn context_lineage(graphs: &Graphs, node: usize, id: u32) -> PairingKey {
-    let graph = graphs.graph();
-    // A DOT has no lines, so there only the temperature tells two contexts through the same functions apart.
-    let exact = graph
-        .contexts
-        .get(&id)
-        .map(|context| context.types.word().into())
-        .unwrap_or_default();
-    let mut pairing_key = PairingKey {
-        exact,
-        ..PairingKey::default()
-    };
-    for node in std::iter::once(node).chain(
-        graph
-            .path(node, id)
-            .into_iter()
-            .map(|edge| graph.edges[edge].caller),
-    ) {
-        let call = nodes::pairing_key(&graph.nodes[node]);
-        // What is known of a node without a call depends on what else is loaded.
-        pairing_key.name.extend([
-            if graph.nodes[node].calls.is_empty() {
-                "?"
-            } else {
-                &call.name
-            },
-            " ‹ ",
-        ]);
-        pairing_key.order.extend(call.order);
+impl AllocationRow {
+    fn context_at(&self) -> Option<ContextAt> {
+        Some(ContextAt {
+            id: self.context?,
+            allocation: self.node,
+        })
     }
-    pairing_key
-}
 
-pub fn context_line(graphs: &Graphs, id: u32) -> Line {
-    let graph = graphs.graph();
-    let types = graph
-        .contexts
-        .get(&id)
-        .map_or(Types::NONE, |context| context.types);
-    let trail = format!(
-        "{} {}",
-        types.word(),
-        graph
-            .bytes(&[id])
-            .map(|bytes| size(bytes.0))
-            .unwrap_or_default()
-    );
-    Line::item(format!("context {id}"), trail).link(Link::View(
-        crate::view::ViewLink::new(crate::graph::PANE, "diagram").after(
-            crate::view::legacy::stringly::<Graphs>(SCOPE_CONTEXT.id, id),
-        ),
-    ))
-}
-
-/// Its largest profiled context, in Matches.
-pub fn in_matches(graphs: &Graphs, sizes: &[ContextSize]) -> Option<Link> {
-    let ContextSize {
-        full_stack_id: hash,
-        ..
-    } = sizes
-        .iter()
-        .max_by_key(|size| size.bytes)
-        .filter(|_| !graphs.stages.inputs.contexts.is_empty())?;
-    Some(Link::to_row(crate::memprof::PANE, "contexts", hash))
-}
-
-pub fn context_details(graphs: &Graphs, node: usize, id: u32) -> Details {
-    let graph = graphs.graph();
-    let context = graph.contexts.get(&id).cloned().unwrap_or_default();
-    let bytes = graph
-        .bytes(&[id])
-        .map_or(String::new(), |bytes| format!(", {}", size(bytes.0)));
-    let mut details = Details::titled(&format!("Context {id}: {}{bytes}", context.types.word()));
-    if let Some(cause) = graphs
-        .fates()
-        .and_then(|fates| missed::cause(graph, fates.get(&id)?.1))
-    {
-        details.push(
-            Line::new(
-                format!("It gets no cold hint. {}", cause.meaning),
-                Tone::Bad,
-            )
-            .lead("✗ ", Tone::Bad),
-        );
+    fn known_context<'a>(&self, graphs: &'a Graphs) -> Option<&'a GraphContext> {
+        graphs.graph().contexts.get(&self.context?)
     }
-    details.field_if(
-        "Copy of",
-        context.original.map(|original| {
-            format!("context {original}, made because two functions inline the same calls")
-        }),
-    );
-    let path = graph
-        .path(node, id)
-        .into_iter()
-        .map(|edge| graph.edges[edge].caller);
-    details.lines.extend(
-        std::iter::once(node)
-            .chain(path)
-            .map(|node| nodes::line(graph, node, "diagram")),
-    );
-    let profiled = |size_of: &ContextSize| {
-        Line::item(size_of.full_stack_id.to_string(), size(size_of.bytes))
-            .link(in_matches(graphs, &[*size_of]))
-    };
-    details.list(
-        "Profiled contexts, by full hash",
-        context.sizes.iter().map(profiled),
-    );
-    details
+
+    fn bytes(&self, graphs: &Graphs) -> Option<ByteTotals> {
+        graphs.graph().bytes(&self.ids)
+    }
 }
 
-fn allocations(graphs: &Graphs) -> Vec<Row> {
-    let graph = graphs.graph();
-    let row = |(allocation, nodes): (u64, Vec<usize>)| {
-        let ids = nodes
-            .iter()
-            .flat_map(|&node| graph.nodes[node].ids.iter().copied())
-            .collect();
-        Row {
-            allocation,
-            node: nodes[0],
-            clones: nodes.len() - 1,
-            context: None,
-            ids,
-        }
-    };
-    graph.allocations().into_iter().map(row).collect()
-}
-
-fn contexts(graphs: &Graphs, parent: &Row) -> Vec<Row> {
-    let nodes = &graphs.graph().nodes;
-    let clones: Vec<usize> = (0..if parent.clones > 0 { nodes.len() } else { 0 })
-        .filter(|&node| nodes[node].allocation == Some(parent.allocation))
-        .collect();
-    let row = |&id: &u32| {
-        let node = clones
-            .iter()
-            .copied()
-            .find(|&node| nodes[node].ids.has(id))
-            .unwrap_or(parent.node);
-        Row {
-            allocation: parent.allocation,
-            node,
-            clones: 0,
-            context: Some(id),
-            ids: Ids::from_iter([id]),
-        }
-    };
-    parent
-        .ids
-        .iter()
-        .filter(|_| parent.context.is_none())
-        .map(row)
-        .collect()
-}
-
-fn rank(graphs: &Graphs, mut rows: Vec<Row>) -> Vec<Row> {
-    rows.retain(|row| graphs.selection().shows(&row.ids));
-    rows.sort_by_cached_key(|row| {
-        Reverse(
-            graphs
-                .graph()
-                .bytes(&row.ids)
-                .map(|(all, cold)| (cold, all)),
-        )
-    });
-    rows
-}
-
+/// The allocations in scope, with the most cold bytes first.
 pub fn ranked(graphs: &Arc<Graphs>) -> View {
-    let rows = rank(graphs, allocations(graphs));
-    let lacks_sizes = !rows.is_empty()
-        && graphs
-            .graph()
-            .contexts
-            .values()
-            .all(|context| context.sizes.is_empty());
-    table(graphs, rows)
-        .notes(Tone::Faint, lacks_sizes.then_some("No sizes are known. Compile with -mllvm -memprof-report-hinted-sizes, or load that report or the profile."))
-        .children(|graphs, row| rank(graphs, contexts(graphs, row)))
+    let rows = rank(graphs, allocation_rows(graphs.graph()));
+    let lacks_sizes = !rows.is_empty() && !graphs.graph().has_sizes();
+    let mut table = table(graphs, rows);
+    if lacks_sizes {
+        table = table.note(Tone::Faint, NO_SIZES_NOTE);
+    }
+    table
+        .children(|graphs, row| rank(graphs, context_rows(graphs.graph(), row)))
         .has_children(|_, row| row.context.is_none())
         .finish()
 }
 
-/// The picker: every id, whatever the scope.
-pub fn ids(graphs: &Arc<Graphs>) -> View {
-    let with_contexts = |row: Row| {
-        let contexts = contexts(graphs, &row);
-        std::iter::once(row).chain(contexts)
-    };
-    table(
-        graphs,
-        allocations(graphs)
-            .into_iter()
-            .flat_map(with_contexts)
-            .collect(),
-    )
-    .summary("Every id: / finds one, a or c scopes to it, A or m highlights it")
-    .finish()
+/// Every allocation and context, whatever the scope, to pick one from.
+pub fn all_ids(graphs: &Arc<Graphs>) -> View {
+    let mut rows = Vec::new();
+    for allocation in allocation_rows(graphs.graph()) {
+        let contexts = context_rows(graphs.graph(), &allocation);
+        rows.push(allocation);
+        rows.extend(contexts);
+    }
+    table(graphs, rows)
+        .summary("Every id: / finds one, a or c scopes to it, A or m highlights it")
+        .finish()
 }
 
-fn table(graphs: &Arc<Graphs>, rows: Vec<Row>) -> Table<Graphs, Row> {
-    let missed_ids = |graphs: &Graphs, row: &Row| {
-        let fates = graphs.fates()?;
-        Some(
-            row.ids
-                .iter()
-                .copied()
-                .filter(|id| fates.get(id).is_some_and(|fate| fate.1 != Fate::Hinted))
-                .collect::<Vec<_>>(),
-        )
-    };
+fn allocation_rows(graph: &Graph) -> Vec<AllocationRow> {
+    let mut rows = Vec::new();
+    for (allocation, nodes) in graph.allocations() {
+        rows.push(AllocationRow {
+            allocation,
+            node: nodes[0],
+            clones: nodes[1..].to_vec(),
+            context: None,
+            ids: graph.ids_of_nodes(&nodes),
+        });
+    }
+    rows
+}
+
+fn context_rows(graph: &Graph, parent: &AllocationRow) -> Vec<AllocationRow> {
+    if parent.context.is_some() {
+        return Vec::new();
+    }
+    let mut rows = Vec::with_capacity(parent.ids.len());
+    for &id in parent.ids.iter() {
+        let mut nodes = std::iter::once(&parent.node).chain(&parent.clones).copied();
+        rows.push(AllocationRow {
+            allocation: parent.allocation,
+            node: nodes
+                .find(|&node| graph.nodes[node].ids.has(id))
+                .unwrap_or(parent.node),
+            clones: Vec::new(),
+            context: Some(id),
+            ids: ContextIds::single(id),
+        });
+    }
+    rows
+}
+
+fn rank(graphs: &Graphs, mut rows: Vec<AllocationRow>) -> Vec<AllocationRow> {
+    rows.retain(|row| graphs.selection().shows(&row.ids));
+    rows.sort_by_cached_key(|row| Reverse(row.bytes(graphs).map(|bytes| (bytes.cold, bytes.all))));
+    rows
+}
+
+fn table(graphs: &Arc<Graphs>, rows: Vec<AllocationRow>) -> Table<Graphs, AllocationRow> {
+    // The notes need this analysis, which is too costly to run while a row is drawn.
+    graphs.cold_contexts();
+    let name = Column::new(
+        Kind::Sentence,
+        "name",
+        "Allocation, and its contexts' callers",
+    );
+    let remark = Column::text("note", "Note")
+        .compared(Compared::Exactly)
+        .for_people()
+        .filtered();
     let table = Table::new(graphs, rows)
         .column(Column::size("cold_bytes", "Cold").bar(), |graphs, row| {
-            graphs.graph().bytes(&row.ids).map(|bytes| bytes.1)
+            row.bytes(graphs).map(|bytes| bytes.cold)
         })
         .column(Column::size("bytes", "Bytes").optional(), |graphs, row| {
-            graphs.graph().bytes(&row.ids).map(|bytes| bytes.0)
+            row.bytes(graphs).map(|bytes| bytes.all)
         })
         .column(Column::renumbered_id().for_people().filtered(), |_, row| {
-            row.context
-                .map_or(format!("alloc {}", row.allocation), |id| {
-                    format!("context {id}")
-                })
+            id_label(row)
         })
-        .column(
-            Column::new(
-                Kind::Sentence,
-                "name",
-                "Allocation, and its contexts' callers",
-            ),
-            |graphs, row| {
-                row.context.map_or_else(
-                    || graphs.graph().nodes[row.node].title(),
-                    |id| context_title(graphs, row.node, id),
-                )
-            },
-        )
-        .column(
-            Column::text("note", "Note")
-                .compared(Compared::Exactly)
-                .for_people()
-                .filtered(),
-            move |graphs, row| match (
-                missed_ids(graphs, row).unwrap_or_default().len(),
-                row.context,
-            ) {
-                (0, None) => (row.clones > 0)
-                    .then(|| counted(row.clones, "clone"))
-                    .into(),
-                (0, Some(id)) => graphs
-                    .graph()
-                    .contexts
-                    .get(&id)
-                    .map(|context| context.types)
-                    .into(),
-                (_, Some(_)) => Value::toned("missed", Tone::Bad),
-                (count, None) => Value::toned(format!("{count} missed"), Tone::Bad),
-            },
-        )
-        .column(
-            Column::text("location", "Where").optional(),
-            |graphs, row| {
-                graphs.graph().nodes[row.node]
-                    .position
-                    .clone()
-                    .filter(|_| row.context.is_none())
-            },
-        )
+        .column(name, title)
+        .column(remark, note)
+        .column(Column::text("location", "Where").optional(), location)
         .column(Column::data("alloc_id"), |_, row| row.allocation)
         .column(Column::data("context_id"), |_, row| row.context)
-        .column(Column::data("clones"), |_, row| row.clones)
+        .column(Column::data("clones"), |_, row| row.clones.len())
         .column(
             Column::size("missed_bytes", "Missed").hidden_if(true),
-            move |graphs, row| {
-                graphs
-                    .graph()
-                    .bytes(&row.ids)
-                    .and(missed_ids(graphs, row))
-                    .map(|ids| graphs.graph().bytes(&ids).map_or(0, |bytes| bytes.1))
-            },
+            missed_bytes,
         )
-        .column(Column::data("hashes").filtered(), |graphs, row| {
-            row.context
-                .and_then(|id| graphs.graph().contexts.get(&id))
-                .map(|context| {
-                    Value::from_iter(
-                        context
-                            .sizes
-                            .iter()
-                            .map(|size| Value::Id(size.full_stack_id)),
-                    )
-                })
-        })
-        .key(|_, row| format!("{} {:?}", row.allocation, row.context))
-        .pairing_key(|graphs, row| match row.context {
-            Some(id) => context_lineage(graphs, row.node, id),
-            None => nodes::pairing_key(&graphs.graph().nodes[row.node]),
-        })
+        .column(Column::data("hashes").filtered(), hashes)
+        .key(|_, row| format!("{} {:?}", row.allocation, row.context.map(|id| id.0)))
+        .pairing_key(pairing_key)
         .emphasis(|graphs, row| graphs.selection().emphasis(&row.ids))
-        .function(|graphs, row| graphs.graph().nodes[row.node].function().cloned())
-        .position(|graphs, row| graphs.graph().nodes[row.node].position.clone())
-        .link(|graphs, row| {
-            let id = row.context?;
-            in_matches(graphs, &graphs.graph().contexts.get(&id)?.sizes).or(Some(Link::View(
-                crate::view::ViewLink::new(crate::graph::PANE, "diagram").after(
-                    crate::view::legacy::stringly::<Graphs>(SCOPE_CONTEXT.id, id),
-                ),
-            )))
-        })
-        .details(|graphs, row| {
-            row.context.map_or_else(
-                || nodes::details(graphs, row.node, "diagram"),
-                |id| context_details(graphs, row.node, id),
-            )
-        });
-    graphs.dress(table, |_, row| (Some(row.allocation), row.context))
+        .function(|graphs, row| graphs.node(row.node).function().cloned())
+        .position(|graphs, row| graphs.node(row.node).position.clone())
+        .link(link)
+        .details(details);
+    with_heading_and_keys(graphs, table, |_, row| KeyTargets {
+        allocation: Some(row.allocation),
+        context: row.context,
+    })
+}
+
+fn id_label(row: &AllocationRow) -> String {
+    match row.context {
+        Some(id) => format!("context {id}"),
+        None => format!("alloc {}", row.allocation),
+    }
+}
+
+fn title(graphs: &Graphs, row: &AllocationRow) -> String {
+    match row.context_at() {
+        Some(context) => contexts::title(graphs.graph(), context),
+        None => graphs.node(row.node).title(),
+    }
+}
+
+fn note(graphs: &Graphs, row: &AllocationRow) -> Value {
+    let missed = missed_ids(graphs, row).map_or(0, |ids| ids.len());
+    match (missed, row.context) {
+        (0, None) => (!row.clones.is_empty())
+            .then(|| counted(row.clones.len(), "clone"))
+            .into(),
+        (0, Some(_)) => row
+            .known_context(graphs)
+            .map(|context| context.types)
+            .into(),
+        (_, None) => Value::toned(format!("{missed} missed"), Tone::Bad),
+        (_, Some(_)) => Value::toned("missed", Tone::Bad),
+    }
+}
+
+fn location(graphs: &Graphs, row: &AllocationRow) -> Option<Position> {
+    match row.context {
+        Some(_) => None,
+        None => graphs.node(row.node).position.clone(),
+    }
+}
+
+/// The row's cold contexts that get no hint, or `None` if the stage does not show that.
+fn missed_ids(graphs: &Graphs, row: &AllocationRow) -> Option<Vec<ContextId>> {
+    let cold = graphs.cold_contexts()?;
+    let is_missed = |id: &ContextId| {
+        cold.get(id)
+            .is_some_and(|context| context.result != CloningResult::Hinted)
+    };
+    Some(row.ids.iter().copied().filter(is_missed).collect())
+}
+
+/// The cold bytes that get no hint, or `None` if the row has no sizes or the stage does not show that.
+fn missed_bytes(graphs: &Graphs, row: &AllocationRow) -> Option<u64> {
+    row.bytes(graphs)?;
+    let missed = graphs.graph().bytes(&missed_ids(graphs, row)?);
+    Some(missed.map_or(0, |bytes| bytes.cold))
+}
+
+fn hashes(graphs: &Graphs, row: &AllocationRow) -> Option<Value> {
+    let sizes = &row.known_context(graphs)?.sizes;
+    Some(
+        sizes
+            .iter()
+            .map(|size| Value::Id(size.full_stack_id))
+            .collect(),
+    )
+}
+
+fn pairing_key(graphs: &Graphs, row: &AllocationRow) -> PairingKey {
+    match row.context_at() {
+        Some(context) => contexts::pairing_key(graphs.graph(), context),
+        None => node_details::pairing_key(graphs.node(row.node)),
+    }
+}
+
+/// A context leads to its largest profiled context in Matches, or else to its diagram.
+fn link(graphs: &Graphs, row: &AllocationRow) -> Option<Link> {
+    let sizes = &row.known_context(graphs)?.sizes;
+    if let Some(largest) = sizes.iter().max_by_key(|size| size.bytes)
+        && let Some(link) = links::to_matches(graphs, largest.full_stack_id)
+    {
+        return Some(link);
+    }
+    links::to_context(graphs, row.context?).map(Link::View)
+}
+
+fn details(graphs: &Graphs, row: &AllocationRow) -> Details {
+    match row.context_at() {
+        Some(context) => contexts::details(graphs, context),
+        None => node_details::details(graphs, row.node, DIAGRAM_VIEW),
+    }
 }

@@ -1,323 +1,273 @@
-//! Missed cold bytes, by the node that blocks them.
+//! The Missed view: cold bytes that get no hint, by the node that blocks them.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Graphs, SCOPE_CONTEXT, allocations, nodes};
-use crate::graph::ids::Ids;
-use crate::graph::missed::Fate;
-use crate::graph::model::{Blocker, Graph};
-use crate::symbols::PairingKey;
+use super::causes::{self, MissCause};
+use super::contexts::{self, ContextAt};
+use super::links;
+use super::shared::{KeyTargets, with_heading_and_keys};
+use crate::graph::context_ids::ContextId;
+use crate::graph::missed::CloningResult;
+use crate::graph::model::{ContextNode, Graph, GraphNodeId, Towards};
+use crate::graph::pane::{ALLOCATIONS_VIEW, MISSED_VIEW, PANE};
+use crate::graph::subject::Graphs;
+use crate::symbols::{Name, PairingKey, Position};
 use crate::view::format::{counted, size};
 use crate::view::{Column, Compared, Details, Finding, Kind, Line, Link, Table, Tone, Value, View};
 
-pub struct Cause {
-    /// Part of the command-line contract.
-    pub code: &'static str,
-    pub title: &'static str,
-    pub meaning: &'static str,
-    remedy: &'static str,
-}
-
-pub fn describe(blocker: &Blocker) -> Cause {
-    let (code, title, meaning, remedy) = match blocker {
-        Blocker::Indirect(_) => (
-            "indirect-call",
-            "indirect call",
-            "A virtual call, or one through a pointer: LLVM cannot point it at a clone.",
-            "Devirtualize it, or use ThinLTO with a PGO profile, which lets MemProf promote the call.",
-        ),
-        Blocker::Outside => (
-            "outside-module",
-            "outside the module",
-            "No call here has this frame's stack id: it lies outside the module, did not match the profile, or lost its !callsite when it was optimized.",
-            "Compile that code with the profile and link it with LTO. If it is here, match the IR from before optimization.",
-        ),
-        Blocker::AmbiguousTailCall(..) => (
-            "ambiguous-tail-call",
-            "ambiguous tail call",
-            "Tail calls hid frames from the profile, and several chains of them lead to the profiled callee.",
-            "Profile a binary built with -fno-optimize-sibling-calls.",
-        ),
-        Blocker::OtherCallee(..) => (
-            "other-callee",
-            "other callee",
-            "The call goes to another function than the profile saw, and no single chain of tail calls links the two.",
-            "Profile a binary built with -fno-optimize-sibling-calls, from the same source.",
-        ),
-        Blocker::OtherChain => (
-            "inline-chain",
-            "inline chain differs",
-            "This frame is in the module, but only inlined along other calls than this context took.",
-            "Link the module that has the other copy of this function.",
-        ),
-        Blocker::Recursive => (
-            "recursive",
-            "recursive",
-            "The frame occurs twice in one stack.",
-            "Leave -memprof-allow-recursive-callsites on.",
-        ),
-        Blocker::Unexplained => (
-            "null-call",
-            "null call",
-            "The node has no call, and this DOT does not say why.",
-            "Load the IR, or the poststackupdate DOT.",
-        ),
-    };
-    Cause {
-        code,
-        title,
-        meaning,
-        remedy,
-    }
-}
-
-pub fn cause(graph: &Graph, fate: Fate) -> Option<Cause> {
-    match fate {
-        Fate::Hinted => None,
-        Fate::Blocked(node) => graph.nodes[node].blocker.as_ref().map(describe),
-        Fate::Inseparable => Some(Cause {
-            code: "inseparable",
-            title: "not separated",
-            meaning: "No node lacks its call, but cloning cannot part it from not-cold contexts, as happens in recursion.",
-            remedy: "If most bytes are cold, -memprof-cloning-cold-threshold hints the whole allocation.",
-        }),
-    }
-}
-
-struct Row {
+/// A node with all the contexts that it blocks, or one of those contexts.
+struct MissedRow {
     /// The blocking node, or the allocation's where there is none.
-    node: usize,
-    fate: Fate,
-    /// Each with its allocation's node.
-    contexts: Vec<(u32, usize)>,
-    bytes: Option<u64>,
+    node: GraphNodeId,
+    result: CloningResult,
+    /// The largest first. It is never empty.
+    contexts: Vec<ContextAt>,
+    cold_bytes: Option<u64>,
     is_context: bool,
 }
 
-fn row(
-    graph: &Graph,
-    node: usize,
-    fate: Fate,
-    mut contexts: Vec<(u32, usize)>,
-    is_context: bool,
-) -> Row {
-    contexts.sort_by_cached_key(|&(id, _)| (Reverse(graph.bytes(&[id])), id));
-    let bytes = graph
-        .bytes(&contexts.iter().map(|context| context.0).collect::<Vec<_>>())
-        .map(|bytes| bytes.1);
-    Row {
-        node,
-        fate,
-        contexts,
-        bytes,
-        is_context,
+impl MissedRow {
+    fn largest(&self) -> ContextAt {
+        self.contexts[0]
     }
-}
 
-fn rows(graphs: &Graphs) -> Vec<Row> {
-    let mut groups = BTreeMap::<usize, (Fate, Vec<_>)>::new();
-    for (&id, &(allocation, fate)) in graphs.fates().into_iter().flatten() {
-        if fate != Fate::Hinted && graphs.selection().shows(&Ids::from_iter([id])) {
-            groups
-                .entry(if let Fate::Blocked(node) = fate {
-                    node
-                } else {
-                    allocation
-                })
-                .or_insert((fate, Vec::new()))
-                .1
-                .push((id, allocation));
-        }
+    fn ids(&self) -> impl Iterator<Item = ContextId> {
+        self.contexts.iter().map(|context| context.id)
     }
-    let mut rows: Vec<Row> = groups
-        .into_iter()
-        .map(|(node, (fate, contexts))| row(graphs.graph(), node, fate, contexts, false))
-        .collect();
-    rows.sort_by_key(|row| Reverse((row.bytes, row.contexts.len())));
-    rows
-}
 
-fn title(graphs: &Graphs, row: &Row) -> String {
-    let (graph, (id, allocation)) = (graphs.graph(), row.contexts[0]);
-    let name = |node: usize| graph.nodes[node].function().map(|name| name.brief());
-    if row.is_context {
-        return format!(
-            "context {id}: {} {}",
-            name(allocation).unwrap_or_default(),
-            allocations::context_title(graphs, allocation, id)
-        );
+    fn cause(&self, graphs: &Graphs) -> Option<MissCause> {
+        causes::of_result(graphs.graph(), self.result)
     }
-    // A frame without a call is known only by its neighbours.
-    let node = &graph.nodes[row.node];
-    let neighbour = |edges: &[usize]| {
-        edges
-            .iter()
-            .map(|&edge| &graph.edges[edge])
-            .find(|edge| edge.ids.has(id))
-    };
-    let called = neighbour(&node.callers)
-        .and_then(|edge| graph.nodes[edge.caller].calls.first()?.1.as_ref());
-    match (
-        name(row.node),
-        called,
-        neighbour(&node.callees).and_then(|edge| name(edge.callee)),
-    ) {
-        (None, Some(called), Some(callee)) => format!("{} → {callee}", called.brief()),
-        (None, None, Some(callee)) => format!("a caller of {callee}"),
-        _ => node.title(),
-    }
-}
-
-pub fn findings(graphs: &Graphs) -> Vec<Finding> {
-    let (Some(fates), rows) = (graphs.fates(), rows(graphs)) else {
-        return Vec::new();
-    };
-    let graph = graphs.graph();
-    let Some((first, cause)) = rows
-        .first()
-        .and_then(|first| Some((first, cause(graph, first.fate)?)))
-    else {
-        let text = if graph.nodes.is_empty() {
-            "The graph is empty".into()
-        } else {
-            format!(
-                "Nothing blocks any of {}",
-                counted(fates.len(), "cold context")
-            )
-        };
-        return vec![Finding::new(
-            Tone::Plain,
-            text,
-            Link::to_view(crate::graph::PANE, "allocations"),
-        )];
-    };
-    let ids: Vec<u32> = rows
-        .iter()
-        .flat_map(|row| &row.contexts)
-        .map(|context| context.0)
-        .collect();
-    let amount = graph
-        .bytes(&ids)
-        .map_or(counted(ids.len(), "cold context"), |bytes| {
-            format!("{} of cold memory", size(bytes.1))
-        });
-    vec![Finding::new(
-        Tone::Warning,
-        format!(
-            "No hint for {amount}; most at {} ({})",
-            title(graphs, first),
-            cause.title
-        ),
-        Link::to_view(crate::graph::PANE, "missed"),
-    )]
 }
 
 pub fn view(graphs: &Arc<Graphs>) -> View {
-    let table = Table::new(graphs, rows(graphs))
-        .column(Column::size("cold_bytes", "Cold").bar(), |_, row| row.bytes)
-        .column(
-            Column::text("why", "Cause")
-                .compared(Compared::AsVerdict)
-                .for_people()
-                .filtered(),
-            |graphs, row| {
-                cause(graphs.graph(), row.fate)
-                    .filter(|_| !row.is_context)
-                    .map(|cause| Value::toned(cause.title, Tone::Bad))
-            },
-        )
+    let why = Column::text("why", "Cause")
+        .compared(Compared::AsVerdict)
+        .for_people()
+        .filtered();
+    let table = Table::new(graphs, node_rows(graphs))
+        .column(Column::size("cold_bytes", "Cold").bar(), |_, row| {
+            row.cold_bytes
+        })
+        .column(why, cause_title)
         .column(
             Column::new(Kind::Sentence, "name", "Blocking node, and its contexts"),
             title,
         )
-        .column(
-            Column::text("location", "Where").optional(),
-            |graphs, row| {
-                graphs.graph().nodes[row.node]
-                    .position
-                    .clone()
-                    .filter(|_| !row.is_context)
-            },
-        )
+        .column(Column::text("location", "Where").optional(), location)
         .column(Column::data("cause"), |graphs, row| {
-            cause(graphs.graph(), row.fate).map(|cause| cause.code)
+            row.cause(graphs).map(|cause| cause.code)
         })
         .column(Column::data("message"), |graphs, row| {
-            cause(graphs.graph(), row.fate)
+            row.cause(graphs)
                 .map(|cause| format!("{} {}", cause.meaning, cause.remedy))
         })
         .column(Column::data("node_id"), |graphs, row| {
-            graphs.graph().nodes[row.node].id
+            graphs.node(row.node).llvm_id
         })
         .column(Column::data("context_ids"), |_, row| {
-            Value::from_iter(row.contexts.iter().map(|context| context.0))
+            Value::from_iter(row.ids())
         })
-        .children(|graphs, parent| {
-            let contexts = parent.contexts.iter().filter(|_| !parent.is_context);
-            contexts
-                .map(|&context| {
-                    row(
-                        graphs.graph(),
-                        parent.node,
-                        parent.fate,
-                        vec![context],
-                        true,
-                    )
-                })
-                .collect()
-        })
-        .pairing_key(|graphs, row| match row.contexts[0] {
-            (id, allocation) if row.is_context => {
-                allocations::context_lineage(graphs, allocation, id)
-            }
-            _ => PairingKey::of_text(&title(graphs, row))
-                .at(graphs.graph().nodes[row.node].position.clone()),
-        })
+        .children(context_rows)
+        .pairing_key(pairing_key)
         .is_walked(|_, _| false)
-        .link(|graphs, row| {
-            Some(Link::View(
-                crate::view::ViewLink::new(crate::graph::PANE, "diagram")
-                    .row(nodes::number(graphs.graph(), row.node))
-                    .after(crate::view::legacy::stringly::<Graphs>(
-                        SCOPE_CONTEXT.id,
-                        row.contexts[0].0,
-                    )),
-            ))
-        })
-        .function(|graphs, row| graphs.graph().nodes[row.node].function().cloned())
-        .position(|graphs, row| graphs.graph().nodes[row.node].position.clone())
-        .details(|graphs, row| {
-            let (id, allocation) = row.contexts[0];
-            let mut details = allocations::context_details(graphs, allocation, id);
-            let remedy = cause(graphs.graph(), row.fate)
-                .map(|cause| Line::new(cause.remedy, Tone::Plain).lead("  ", Tone::Plain));
-            details.lines.splice(2..2, remedy);
-            if row.is_context {
-                details
-            } else {
-                Details {
-                    lines: [
-                        Details::titled(&title(graphs, row)).lines,
-                        details.lines.split_off(1),
-                    ]
-                    .concat(),
-                }
-            }
-        });
-    let table = graphs.dress(table, |graphs, row| {
-        (
-            graphs.graph().nodes[row.contexts[0].1].allocation,
-            Some(row.contexts[0].0),
-        )
-    });
-    match graphs.fates() {
-        None => table.when_empty(
+        .link(link)
+        .function(|graphs, row| graphs.node(row.node).function().cloned())
+        .position(|graphs, row| graphs.node(row.node).position.clone())
+        .details(details);
+    let mut table = with_heading_and_keys(graphs, table, key_targets);
+    if graphs.cold_contexts().is_none() {
+        table = table.when_empty(
             "This stage cannot tell what is blocked. That needs IR with !memprof, or a DOT from postbuild on.",
-        ),
-        Some(_) if graphs.graph().nodes.is_empty() => table,
-        Some(_) => table.when_empty("Nothing blocks a cold context in this scope."),
+        );
+    } else if !graphs.graph().nodes.is_empty() {
+        table = table.when_empty("Nothing blocks a cold context in this scope.");
     }
-    .finish()
+    table.finish()
+}
+
+/// The pane's line on the Overview, if the stage shows what is blocked.
+pub fn finding(graphs: &Graphs) -> Option<Finding> {
+    let cold_count = graphs.cold_contexts()?.len();
+    let rows = node_rows(graphs);
+    if let Some(worst) = rows.first()
+        && let Some(cause) = worst.cause(graphs)
+    {
+        let ids: Vec<ContextId> = rows.iter().flat_map(MissedRow::ids).collect();
+        let amount = match graphs.graph().bytes(&ids) {
+            Some(bytes) => format!("{} of cold memory", size(bytes.cold)),
+            None => counted(ids.len(), "cold context"),
+        };
+        let text = format!(
+            "No hint for {amount}; most at {} ({})",
+            title(graphs, worst),
+            cause.title
+        );
+        return Some(Finding::new(
+            Tone::Warning,
+            text,
+            Link::to_view(PANE, MISSED_VIEW),
+        ));
+    }
+    let text = if graphs.graph().nodes.is_empty() {
+        "The graph is empty".into()
+    } else {
+        format!(
+            "Nothing blocks any of {}",
+            counted(cold_count, "cold context")
+        )
+    };
+    Some(Finding::new(
+        Tone::Plain,
+        text,
+        Link::to_view(PANE, ALLOCATIONS_VIEW),
+    ))
+}
+
+/// A row for each node that keeps contexts in scope from their hint, with the most cold bytes first.
+fn node_rows(graphs: &Graphs) -> Vec<MissedRow> {
+    let Some(cold_contexts) = graphs.cold_contexts() else {
+        return Vec::new();
+    };
+    let mut by_node = BTreeMap::new();
+    for (&id, cold) in cold_contexts {
+        let node = match cold.result {
+            CloningResult::Hinted => continue,
+            CloningResult::Blocked(node) => node,
+            CloningResult::Inseparable => cold.allocation,
+        };
+        if !graphs.selection().shows_context(id) {
+            continue;
+        }
+        let row = by_node.entry(node).or_insert(MissedRow {
+            node,
+            result: cold.result,
+            contexts: Vec::new(),
+            cold_bytes: None,
+            is_context: false,
+        });
+        row.contexts.push(ContextAt {
+            id,
+            allocation: cold.allocation,
+        });
+    }
+    let graph = graphs.graph();
+    let mut rows: Vec<MissedRow> = by_node.into_values().collect();
+    for row in &mut rows {
+        row.contexts
+            .sort_by_cached_key(|context| (Reverse(graph.bytes(&[context.id])), context.id));
+        let ids: Vec<ContextId> = row.ids().collect();
+        row.cold_bytes = graph.bytes(&ids).map(|bytes| bytes.cold);
+    }
+    rows.sort_by_key(|row| Reverse((row.cold_bytes, row.contexts.len())));
+    rows
+}
+
+fn context_rows(graphs: &Graphs, parent: &MissedRow) -> Vec<MissedRow> {
+    if parent.is_context {
+        return Vec::new();
+    }
+    let mut rows = Vec::with_capacity(parent.contexts.len());
+    for &context in &parent.contexts {
+        rows.push(MissedRow {
+            contexts: vec![context],
+            cold_bytes: graphs.graph().bytes(&[context.id]).map(|bytes| bytes.cold),
+            is_context: true,
+            ..*parent
+        });
+    }
+    rows
+}
+
+fn cause_title(graphs: &Graphs, row: &MissedRow) -> Option<Value> {
+    if row.is_context {
+        return None;
+    }
+    Some(Value::toned(row.cause(graphs)?.title, Tone::Bad))
+}
+
+fn location(graphs: &Graphs, row: &MissedRow) -> Option<Position> {
+    if row.is_context {
+        return None;
+    }
+    graphs.node(row.node).position.clone()
+}
+
+fn title(graphs: &Graphs, row: &MissedRow) -> String {
+    let graph = graphs.graph();
+    let context = row.largest();
+    if !row.is_context {
+        return blocking_node_title(graph, &graph.nodes[row.node], context.id);
+    }
+    let function = graph.nodes[context.allocation]
+        .function()
+        .map(Name::brief)
+        .unwrap_or_default();
+    format!(
+        "context {}: {function} {}",
+        context.id,
+        contexts::title(graph, context)
+    )
+}
+
+/// Names a node. One whose function is unknown is named by its neighbours along the context.
+fn blocking_node_title(graph: &Graph, node: &ContextNode, context: ContextId) -> String {
+    if node.function().is_some() {
+        return node.title();
+    }
+    let neighbour = |towards| {
+        let mut edges = node.edges(towards).iter().map(|&edge| &graph.edges[edge]);
+        let edge = edges.find(|edge| edge.ids.has(context))?;
+        Some(&graph.nodes[edge.end(towards)])
+    };
+    let Some(callee) = neighbour(Towards::Callees).and_then(ContextNode::function) else {
+        return node.title();
+    };
+    match neighbour(Towards::Callers).and_then(ContextNode::callee) {
+        Some(function) => format!("{} → {}", function.brief(), callee.brief()),
+        None => format!("a caller of {}", callee.brief()),
+    }
+}
+
+fn pairing_key(graphs: &Graphs, row: &MissedRow) -> PairingKey {
+    if row.is_context {
+        contexts::pairing_key(graphs.graph(), row.largest())
+    } else {
+        PairingKey::of_text(&title(graphs, row)).at(graphs.node(row.node).position.clone())
+    }
+}
+
+/// The blocking node in the diagram of the row's largest context.
+fn link(graphs: &Graphs, row: &MissedRow) -> Option<Link> {
+    let diagram = links::to_context(graphs, row.largest().id)?;
+    Some(Link::View(
+        diagram.row(graphs.graph().node_number(row.node)),
+    ))
+}
+
+/// The details of the row's largest context, with the remedy.
+fn details(graphs: &Graphs, row: &MissedRow) -> Details {
+    let context = row.largest();
+    let heading = if row.is_context {
+        contexts::heading(graphs.graph(), context.id)
+    } else {
+        title(graphs, row)
+    };
+    let mut details = Details::titled(&heading);
+    contexts::add_miss(&mut details, graphs, context.id);
+    if let Some(cause) = row.cause(graphs) {
+        details.push(Line::new(cause.remedy, Tone::Plain).lead("  ", Tone::Plain));
+    }
+    contexts::add_path(&mut details, graphs, context);
+    details
+}
+
+fn key_targets(graphs: &Graphs, row: &MissedRow) -> KeyTargets {
+    let context = row.largest();
+    KeyTargets {
+        allocation: graphs.node(context.allocation).allocation,
+        context: Some(context.id),
+    }
 }
