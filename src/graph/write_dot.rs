@@ -1,6 +1,6 @@
 //! The writer of DOT in LLVM's dialect, with its colours and highlight attributes.
 //!
-//! It follows the `DOTGraphTraits` of `CallsiteContextGraph` in LLVM's `MemProfContextDisambiguation.cpp`.
+//! It follows what `-memprof-export-to-dot` does in LLVM's `MemProfContextDisambiguation.cpp`.
 
 use std::fmt;
 use std::io::{Result, Write};

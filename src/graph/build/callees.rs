@@ -99,7 +99,7 @@ impl<'a> CalleeChecker<'a, '_> {
     }
 
     /// Gives each profiled callee a node with the calls that name it. The first such callee keeps the node itself.
-    /// `callees` has the callee of each of `calls`. It follows `partitionCallsByCallee`.
+    /// `callees` has the callee of each of `calls`.
     fn split_by_callee(
         &mut self,
         node: GraphNodeId,
@@ -236,8 +236,7 @@ impl<'a> CalleeChecker<'a, '_> {
     }
 }
 
-/// Gives an edge another caller, and moves its ids along on the edges from the old caller's callers. It follows
-/// `moveCalleeEdgeToNewCaller`.
+/// Gives an edge another caller, and moves its ids along on the edges from the old caller's callers.
 fn move_callee_edge(draft: &mut Draft, edge: GraphEdgeId, new: GraphNodeId) {
     let ContextEdge {
         caller: old,

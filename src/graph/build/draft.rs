@@ -249,7 +249,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Marks the edges that close a cycle in a depth-first walk from the outermost calls. It follows `markBackedges`.
+    /// Marks the edges that close a cycle in a depth-first walk from the outermost calls.
     fn mark_back_edges(&mut self) {
         let mut is_visited: IdVec<GraphNodeId, bool> = vec![false; self.nodes.len()].into();
         let mut is_on_path = is_visited.clone();

@@ -66,7 +66,7 @@ impl<'a> ImportantContexts<'a> {
     }
 
     /// Leads each context along the nodes that cover its stack, and off other edges to their callers. It follows
-    /// `fixupImportantContexts`.
+    /// what LLVM does under `-memprof-fixup-important`.
     pub fn repair_edges(&self, draft: &mut Draft) {
         for (&id, context) in &self.contexts {
             let ids = ContextIds::single(id);
