@@ -1,34 +1,45 @@
-//! From an address to the chain of inlined functions there.
+//! The symbolizer, which finds the chain of inlined functions at an address from DWARF.
 
 use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 
-use gimli::{AttributeValue, EndianSlice, RunTimeEndian, UnitOffset, UnitRef};
+use gimli::{
+    AttributeValue, ColumnType, DebugInfoOffset, EndianSlice, RunTimeEndian, UnitOffset, UnitRef,
+};
 use object::{Object, ObjectSection};
 use rustc_hash::FxHashMap;
 
-type Reader<'a> = EndianSlice<'a, RunTimeEndian>;
+use super::elf::endian;
 
+/// The most references that are followed to find a declaration. Real chains have two links; a damaged file may loop.
+const MOST_REFERENCES: usize = 8;
+
+/// The bytes of a debug section, as gimli reads them.
+type DwarfBytes<'a> = EndianSlice<'a, RunTimeEndian>;
+
+/// The units that have been parsed, by their offsets in `.debug_info`.
+type UnitsByOffset<'a> = FxHashMap<usize, gimli::Unit<DwarfBytes<'a>>>;
+
+/// The debug sections of a file, uncompressed.
 pub struct Sections<'a> {
     sections: gimli::DwarfSections<Cow<'a, [u8]>>,
     endian: RunTimeEndian,
 }
 
 impl<'a> Sections<'a> {
-    /// `None` if the file has no debug information.
+    /// Loads the sections of `file`, or returns `None` if it has no debug information.
     pub fn of(file: &object::File<'a>) -> object::Result<Option<Self>> {
-        let load = |id: gimli::SectionId| {
-            file.section_by_name(id.name())
-                .map_or(Ok(Cow::default()), |section| section.uncompressed_data())
-        };
-        let endian = super::elf::endian(file);
-        file.section_by_name(".debug_info")
-            .map(|_| {
-                Ok(Sections {
-                    sections: gimli::DwarfSections::load(load)?,
-                    endian,
-                })
-            })
-            .transpose()
+        if file.section_by_name(".debug_info").is_none() {
+            return Ok(None);
+        }
+        let sections = gimli::DwarfSections::load(|id| match file.section_by_name(id.name()) {
+            Some(section) => section.uncompressed_data(),
+            None => Ok(Cow::default()),
+        })?;
+        Ok(Some(Sections {
+            sections,
+            endian: endian(file),
+        }))
     }
 
     pub fn symbolizer(&self) -> gimli::Result<Symbolizer<'_>> {
@@ -42,107 +53,133 @@ impl<'a> Sections<'a> {
     }
 }
 
+/// An index of debug information by address.
 pub struct Symbolizer<'a> {
-    context: addr2line::Context<Reader<'a>>,
+    context: addr2line::Context<DwarfBytes<'a>>,
     /// Under LTO an entry may refer to one in another unit.
-    other_units: FxHashMap<usize, gimli::Unit<Reader<'a>>>,
+    other_units: UnitsByOffset<'a>,
 }
 
+/// One function of the chain at an address, and the position within it.
 pub struct Inlined {
     /// The linkage name, or the plain one where there is none.
     pub name: String,
     pub file: String,
+    /// The line that the function is declared on.
     pub first_line: u32,
     pub line: u32,
     pub column: u32,
 }
 
 impl<'a> Symbolizer<'a> {
-    /// Innermost first. Empty where no function is known.
+    /// The functions at `address`, innermost first. There are none if any of them is unknown.
     pub fn chain(&mut self, address: u64) -> gimli::Result<Vec<Inlined>> {
         let Some(unit) = self.context.find_dwarf_and_unit(address).skip_all_loads() else {
             return Ok(Vec::new());
         };
-        let (mut frames, mut chain) = (
-            self.context.find_frames(address).skip_all_loads()?,
-            Vec::new(),
-        );
+        let mut frames = self.context.find_frames(address).skip_all_loads()?;
+        let mut chain = Vec::new();
         while let Some(frame) = frames.next()? {
             let Some((function, entry)) = frame.function.zip(frame.dw_die_offset) else {
                 return Ok(Vec::new());
             };
-            let at = frame.location.as_ref();
+            let location = frame.location.as_ref();
+            let name = function.raw_name()?.into_owned();
+            let first_line = declared_line(unit, entry, &mut self.other_units)?;
+            let column = match location.and_then(|location| location.column) {
+                Some(column) => column,
+                None if chain.is_empty() => column_at(unit, address)?,
+                None => 0,
+            };
+            let file = location
+                .and_then(|location| location.file)
+                .unwrap_or_default();
+            let line = location.and_then(|location| location.line).unwrap_or(0);
             chain.push(Inlined {
-                name: function.raw_name()?.into_owned(),
-                file: at.and_then(|at| at.file).unwrap_or_default().into(),
-                first_line: declared_line(unit, entry, &mut self.other_units)?,
-                line: at.and_then(|at| at.line).unwrap_or(0),
-                column: match at.and_then(|at| at.column) {
-                    None if chain.is_empty() => column_at(unit, address)?,
-                    column => column.unwrap_or(0),
-                },
+                name,
+                file: file.into(),
+                first_line,
+                line,
+                column,
             });
         }
         Ok(chain)
     }
 }
 
+/// The column at `address`, from the line table itself.
+///
 /// addr2line withholds the column of a row at line 0. LLVM keeps it, and it is part of the stack id.
-fn column_at(unit: UnitRef<Reader>, address: u64) -> gimli::Result<u32> {
+fn column_at(unit: UnitRef<DwarfBytes>, address: u64) -> gimli::Result<u32> {
     let Some(mut rows) = unit.line_program.clone().map(|program| program.rows()) else {
         return Ok(0);
     };
-    let mut before = None;
+    let mut previous: Option<gimli::LineRow> = None;
     while let Some((_, row)) = rows.next_row()? {
-        if let Some((_, gimli::ColumnType::Column(column))) =
-            before.filter(|&(start, _)| (start..row.address()).contains(&address))
+        if let Some(previous) = previous
+            && !previous.end_sequence()
+            && (previous.address()..row.address()).contains(&address)
+            && let ColumnType::Column(column) = previous.column()
         {
             return Ok(column.get() as u32);
         }
-        before = (!row.end_sequence()).then(|| (row.address(), row.column()));
+        previous = Some(*row);
     }
     Ok(0)
 }
 
 /// `DW_AT_decl_line`, from the entry or from those that it is an instance or the definition of.
 fn declared_line<'a>(
-    home: UnitRef<Reader<'a>>,
+    home: UnitRef<DwarfBytes<'a>>,
     mut offset: UnitOffset,
-    others: &mut FxHashMap<usize, gimli::Unit<Reader<'a>>>,
+    others: &mut UnitsByOffset<'a>,
 ) -> gimli::Result<u32> {
-    let mut elsewhere = None;
-    // Real chains have two links; a damaged file may loop.
-    for _ in 0..8 {
-        let entry = elsewhere
-            .map_or(home.unit, |start| &others[&start])
-            .entry(offset)?;
-        if let Some(line) = entry
-            .attr_value(gimli::DW_AT_decl_line)
-            .and_then(|line| line.udata_value())
+    let mut other_unit = None;
+    for _ in 0..MOST_REFERENCES {
+        let unit = match other_unit {
+            Some(start) => &others[&start],
+            None => home.unit,
+        };
+        let entry = unit.entry(offset)?;
+        if let Some(value) = entry.attr_value(gimli::DW_AT_decl_line)
+            && let Some(line) = value.udata_value()
         {
             return Ok(line as u32);
         }
-        match entry
+        let reference = entry
             .attr_value(gimli::DW_AT_abstract_origin)
-            .or_else(|| entry.attr_value(gimli::DW_AT_specification))
-        {
+            .or_else(|| entry.attr_value(gimli::DW_AT_specification));
+        match reference {
             Some(AttributeValue::UnitRef(next)) => offset = next,
             Some(AttributeValue::DebugInfoRef(next)) => {
-                let mut headers = home.dwarf.units();
-                while let Some(header) = headers.next()? {
-                    let Some(within) = next.to_unit_offset(&header) else {
-                        continue;
-                    };
-                    let start = next.0 - within.0;
-                    if let std::collections::hash_map::Entry::Vacant(unread) = others.entry(start) {
-                        unread.insert(home.dwarf.unit(header)?);
-                    }
-                    (elsewhere, offset) = (Some(start), within);
+                let Some(start) = parse_unit_holding(next, home.dwarf, others)? else {
                     break;
-                }
+                };
+                other_unit = Some(start);
+                offset = UnitOffset(next.0 - start);
             }
             _ => break,
         }
     }
     Ok(0)
+}
+
+/// Makes sure that `units` has the unit that holds `entry`, and returns the offset of that unit.
+fn parse_unit_holding<'a>(
+    entry: DebugInfoOffset,
+    dwarf: &gimli::Dwarf<DwarfBytes<'a>>,
+    units: &mut UnitsByOffset<'a>,
+) -> gimli::Result<Option<usize>> {
+    let mut headers = dwarf.units();
+    while let Some(header) = headers.next()? {
+        let Some(within) = entry.to_unit_offset(&header) else {
+            continue;
+        };
+        let start = entry.0 - within.0;
+        if let Entry::Vacant(unread) = units.entry(start) {
+            unread.insert(dwarf.unit(header)?);
+        }
+        return Ok(Some(start));
+    }
+    Ok(None)
 }

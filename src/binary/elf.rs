@@ -1,25 +1,8 @@
-//! What a memory profile needs of an ELF file: names, and for a program its build id and debug information.
+//! ELF files: parsing them, and keeping what a memory profile needs of one.
 
 use object::{Object as _, ObjectKind, ObjectSection, ObjectSymbol};
 
 use crate::input::{Fault, Input};
-
-pub struct Image {
-    pub path: String,
-    pub build_id: Option<Vec<u8>>,
-    /// Every string that may be a function's name, each ended by a NUL.
-    names: Vec<u8>,
-    /// Kept only where a raw profile could refer to the file.
-    pub bytes: Vec<u8>,
-}
-
-impl Image {
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.names
-            .split(|&byte| byte == 0)
-            .filter_map(|name| std::str::from_utf8(name).ok())
-    }
-}
 
 pub fn probe(input: &Input) -> bool {
     input.bytes.starts_with(b"\x7fELF")
@@ -36,6 +19,11 @@ pub fn endian(file: &object::File) -> gimli::RunTimeEndian {
     } else {
         gimli::RunTimeEndian::Big
     }
+}
+
+/// The bytes in one of the file's addresses.
+pub fn address_size(file: &object::File) -> u8 {
+    if file.is_64() { 8 } else { 4 }
 }
 
 /// An object file or a program, parsed once for all the subjects that want it.
@@ -55,28 +43,25 @@ impl<'a> Object<'a> {
     }
 }
 
+/// What a memory profile needs of an ELF file: names, and for a program its build id and debug information.
+pub struct Image {
+    pub path: String,
+    pub build_id: Option<Vec<u8>>,
+    /// Every string that may be a function's name, each ended by a NUL.
+    names: Vec<u8>,
+    /// Kept only where a raw profile could refer to the file.
+    pub bytes: Vec<u8>,
+}
+
 impl Image {
     pub fn of(object: &Object) -> Self {
         let file = &object.file;
-        let mut names = Vec::new();
-        for symbol in file.symbols().chain(file.dynamic_symbols()) {
-            if symbol.kind() == object::SymbolKind::Text {
-                names.extend(symbol.name_bytes().unwrap_or_default());
-                names.push(0);
-            }
-        }
-        // A function that is always inlined has its name only here.
-        if let Some(section) = file.section_by_name(".debug_str")
-            && let Ok(strings) = section.uncompressed_data()
-        {
-            names.extend(strings.iter());
-        }
         let build_id = file.build_id().ok().flatten().map(<[u8]>::to_vec);
         let is_program = file.kind() != ObjectKind::Relocatable && build_id.is_some();
         Image {
             path: object.path.into(),
             build_id,
-            names,
+            names: possible_names(file),
             bytes: if is_program {
                 object.bytes.to_vec()
             } else {
@@ -84,4 +69,27 @@ impl Image {
             },
         }
     }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names
+            .split(|&byte| byte == 0)
+            .filter_map(|name| std::str::from_utf8(name).ok())
+    }
+}
+
+fn possible_names(file: &object::File) -> Vec<u8> {
+    let mut names = Vec::new();
+    for symbol in file.symbols().chain(file.dynamic_symbols()) {
+        if symbol.kind() == object::SymbolKind::Text {
+            names.extend(symbol.name_bytes().unwrap_or_default());
+            names.push(0);
+        }
+    }
+    // A function that is always inlined has its name only here.
+    if let Some(section) = file.section_by_name(".debug_str")
+        && let Ok(strings) = section.uncompressed_data()
+    {
+        names.extend(strings.iter());
+    }
+    names
 }

@@ -1,8 +1,9 @@
-//! Object files and programs.
+//! The reading of object files and programs: symbols, code, unwind tables and debug information.
 
 pub mod code;
 pub mod dwarf;
 pub mod elf;
 pub mod functions;
+pub mod layout;
 pub mod unwind;
 pub mod wasm;

@@ -1,111 +1,137 @@
 //! Frame sizes from unwind tables, which nearly every binary has.
 
 use gimli::{
-    BaseAddresses, CfaRule, CieOrFde, DebugFrame, EhFrame, EndianSlice, RunTimeEndian,
-    UnwindContext, UnwindOffset, UnwindSection,
+    BaseAddresses, CfaRule, CieOrFde, DebugFrame, EhFrame, EndianSlice, FrameDescriptionEntry,
+    Register, RunTimeEndian, UnwindContext, UnwindSection,
 };
-use object::{Architecture, Object, ObjectSection};
+use object::{Architecture, Object, ObjectSection, SectionIndex};
 use rustc_hash::FxHashMap;
 
-use super::functions::Layout;
+use super::elf::{address_size, endian};
+use super::functions::ElfFunctionId;
+use super::layout::Layout;
 
+/// In an entry, the function's address follows the length and the reference to the common entry.
+const ADDRESS_FIELD_OFFSET: u64 = 8;
+
+/// The bytes of an unwind table, as gimli reads them.
+type TableBytes<'a> = EndianSlice<'a, RunTimeEndian>;
+
+/// A function's frame, as its unwind table shows it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Unwound {
+pub struct UnwindFrame {
     /// The largest distance of the stack pointer from its value at the call. On x86 it holds the return address.
     pub bytes: u64,
     /// The table goes by a frame pointer at some point, and does not see the stack grow after that.
     pub is_minimum: bool,
 }
 
-fn stack_pointer(architecture: Architecture) -> Option<u16> {
-    Some(match architecture {
-        Architecture::X86_64 | Architecture::X86_64_X32 => 7,
-        Architecture::I386 => 4,
-        Architecture::Arm => 13,
-        Architecture::Aarch64 => 31,
-        Architecture::Riscv32 | Architecture::Riscv64 => 2,
-        Architecture::Mips | Architecture::Mips64 => 29,
-        Architecture::PowerPc | Architecture::PowerPc64 => 1,
-        _ => return None,
-    })
+/// One function's entry in an unwind table.
+struct UnwindEntry {
+    /// Where the entry is in its section.
+    offset: u64,
+    function_address: u64,
+    frame: UnwindFrame,
 }
 
-/// By the index of the function.
-pub fn frames(layout: &Layout) -> FxHashMap<usize, Unwound> {
-    let (file, mut frames) = (layout.file, FxHashMap::default());
-    let (endian, address_size) = (super::elf::endian(file), if file.is_64() { 8 } else { 4 });
-    for name in [".debug_frame", ".eh_frame"] {
-        let Some(section) = file.section_by_name(name) else {
-            continue;
-        };
+/// The frame of each function that has an entry. `.eh_frame` overrides `.debug_frame`.
+pub fn frames(layout: &Layout) -> FxHashMap<ElfFunctionId, UnwindFrame> {
+    let file = layout.file;
+    let mut frames = FxHashMap::default();
+    if let Some(section) = file.section_by_name(".debug_frame") {
         let data = section.uncompressed_data().unwrap_or_default();
-        let (bases, mut debug, mut exceptions) = (
-            BaseAddresses::default().set_eh_frame(section.address()),
-            DebugFrame::new(&data, endian),
-            EhFrame::new(&data, endian),
-        );
-        debug.set_address_size(address_size);
-        exceptions.set_address_size(address_size);
-        let found = if name == ".eh_frame" {
-            entries(layout, &exceptions, &bases)
-        } else {
-            entries(layout, &debug, &bases)
-        };
-        for (offset, start, unwound) in found {
-            // The address follows the length and the reference to the common entry.
-            let function = layout.pointer(
-                section.index(),
-                offset + 8,
-                if layout.is_relocatable() && name == ".eh_frame" {
-                    0
-                } else {
-                    start
-                },
-            );
-            frames.extend(
-                function
-                    .and_then(|address| layout.function_starting_at(address))
-                    .map(|index| (index, unwound)),
-            );
+        let mut table = DebugFrame::new(&data, endian(file));
+        table.set_address_size(address_size(file));
+        for entry in entries(layout, &table, section.address()) {
+            if let Some(function) = function_of(layout, section.index(), &entry) {
+                frames.insert(function, entry.frame);
+            }
+        }
+    }
+    if let Some(section) = file.section_by_name(".eh_frame") {
+        let data = section.uncompressed_data().unwrap_or_default();
+        let mut table = EhFrame::new(&data, endian(file));
+        table.set_address_size(address_size(file));
+        for mut entry in entries(layout, &table, section.address()) {
+            // The address is relative to its own field, so before linking it is no addend.
+            if layout.is_relocatable() {
+                entry.function_address = 0;
+            }
+            if let Some(function) = function_of(layout, section.index(), &entry) {
+                frames.insert(function, entry.frame);
+            }
         }
     }
     frames
 }
 
-/// Each entry's offset, its first address and its frame. A damaged entry leaves its function's size unknown.
-fn entries<'a, S: UnwindSection<EndianSlice<'a, RunTimeEndian>>>(
+fn function_of(
     layout: &Layout,
-    section: &S,
-    bases: &BaseAddresses,
-) -> Vec<(u64, u64, Unwound)>
-where
-    S::Offset: UnwindOffset,
-{
-    let (mut found, mut entries, mut context) =
-        (Vec::new(), section.entries(bases), UnwindContext::new());
+    section: SectionIndex,
+    entry: &UnwindEntry,
+) -> Option<ElfFunctionId> {
+    let field = entry.offset + ADDRESS_FIELD_OFFSET;
+    layout.function_starting_at(layout.pointer(section, field, entry.function_address)?)
+}
+
+/// The entries of a table. A damaged one is left out, so that its function's size is unknown.
+fn entries<'a, S: UnwindSection<TableBytes<'a>>>(
+    layout: &Layout,
+    table: &S,
+    table_address: u64,
+) -> Vec<UnwindEntry> {
     let Some(stack_pointer) = stack_pointer(layout.file.architecture()) else {
-        return found;
+        return Vec::new();
     };
+    let bases = BaseAddresses::default().set_eh_frame(table_address);
+    let mut context = UnwindContext::new();
+    let mut found = Vec::new();
+    let mut entries = table.entries(&bases);
     while let Ok(Some(entry)) = entries.next() {
-        let CieOrFde::Fde(partial) = entry else {
-            continue;
-        };
-        let mut measure = || -> gimli::Result<_> {
-            let (entry, mut unwound) = (partial.parse(S::cie_from_offset)?, Unwound::default());
-            let mut rows = entry.rows(section, bases, &mut context)?;
-            while let Some(row) = rows.next_row()? {
-                match *row.cfa() {
-                    CfaRule::RegisterAndOffset { register, offset }
-                        if register.0 == stack_pointer =>
-                    {
-                        unwound.bytes = unwound.bytes.max(offset.max(0) as u64)
-                    }
-                    _ => unwound.is_minimum = true,
-                }
-            }
-            Ok((entry.offset() as u64, entry.initial_address(), unwound))
-        };
-        found.extend(measure());
+        if let CieOrFde::Fde(partial) = entry
+            && let Ok(entry) = partial.parse(S::cie_from_offset)
+            && let Ok(frame) = measure(&entry, table, &bases, &mut context, stack_pointer)
+        {
+            found.push(UnwindEntry {
+                offset: entry.offset() as u64,
+                function_address: entry.initial_address(),
+                frame,
+            });
+        }
     }
     found
+}
+
+fn measure<'a>(
+    entry: &FrameDescriptionEntry<TableBytes<'a>>,
+    table: &impl UnwindSection<TableBytes<'a>>,
+    bases: &BaseAddresses,
+    context: &mut UnwindContext<usize>,
+    stack_pointer: Register,
+) -> gimli::Result<UnwindFrame> {
+    let mut frame = UnwindFrame::default();
+    let mut rows = entry.rows(table, bases, context)?;
+    while let Some(row) = rows.next_row()? {
+        match *row.cfa() {
+            CfaRule::RegisterAndOffset { register, offset } if register == stack_pointer => {
+                frame.bytes = frame.bytes.max(offset.max(0) as u64);
+            }
+            _ => frame.is_minimum = true,
+        }
+    }
+    Ok(frame)
+}
+
+/// The DWARF number of the stack pointer.
+fn stack_pointer(architecture: Architecture) -> Option<Register> {
+    Some(match architecture {
+        Architecture::X86_64 | Architecture::X86_64_X32 => gimli::X86_64::RSP,
+        Architecture::I386 => gimli::X86::ESP,
+        Architecture::Arm => gimli::Arm::SP,
+        Architecture::Aarch64 => gimli::AArch64::SP,
+        Architecture::Riscv32 | Architecture::Riscv64 => gimli::RiscV::SP,
+        Architecture::Mips | Architecture::Mips64 => gimli::MIPS::SP,
+        Architecture::PowerPc | Architecture::PowerPc64 => gimli::PowerPc64::R1,
+        _ => return None,
+    })
 }

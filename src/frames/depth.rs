@@ -6,7 +6,8 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::program::{Gap, Program};
+use super::program::{FunctionId, Gap, Program, Reason};
+use crate::id::{Id, IdVec};
 use crate::lazy::Lazy;
 
 /// A recursion limit that would unroll a cycle to more functions than this is not applied.
@@ -14,15 +15,16 @@ const MOST_UNROLLED: u64 = 2_000_000;
 
 /// The heaviest path from a function, as far as its own component goes.
 #[derive(Clone, Default)]
-struct Stretch {
+struct LocalPath {
     bytes: u64,
-    within: Vec<usize>,
-    exit: Option<usize>,
+    within: Vec<FunctionId>,
+    exit: Option<FunctionId>,
 }
 
 /// A function with its distance or, under recursion limits, with how many limited functions are open.
-type State = (usize, u64);
+type State = (FunctionId, u64);
 
+/// A strongly connected component of the call graph.
 struct Component {
     is_cycle: bool,
     /// How often limited functions can be entered, if their limits break every cycle here.
@@ -31,23 +33,34 @@ struct Component {
     rests_on_settings: bool,
 }
 
+/// The worst-case depth from every function of a program.
 pub struct Depths {
-    component_of: Vec<usize>,
+    component_of: IdVec<FunctionId, usize>,
     components: Vec<Component>,
-    stretches: Vec<Lazy<Stretch>>,
-    pub callers: Vec<Vec<usize>>,
+    local_paths: IdVec<FunctionId, Lazy<LocalPath>>,
+    pub callers: IdVec<FunctionId, Vec<FunctionId>>,
 }
 
 /// Components, callees first.
-fn components(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Vec<Vec<usize>> {
+fn components(
+    count: usize,
+    edges: impl Iterator<Item = (FunctionId, FunctionId)>,
+) -> Vec<Vec<FunctionId>> {
     let mut graph = DiGraph::<(), ()>::with_capacity(count, 0);
     for _ in 0..count {
         graph.add_node(());
     }
-    graph.extend_with_edges(edges.map(|(from, to)| (NodeIndex::new(from), NodeIndex::new(to))));
+    graph.extend_with_edges(
+        edges.map(|(from, to)| (NodeIndex::new(from.index()), NodeIndex::new(to.index()))),
+    );
     petgraph::algo::kosaraju_scc(&graph)
         .into_iter()
-        .map(|members| members.into_iter().map(NodeIndex::index).collect())
+        .map(|members| {
+            members
+                .into_iter()
+                .map(|node| FunctionId::from_index(node.index()))
+                .collect()
+        })
         .collect()
 }
 
@@ -55,14 +68,14 @@ impl Depths {
     pub fn new(program: &Program) -> Self {
         let functions = &program.functions;
         let edges = || {
-            functions.iter().enumerate().flat_map(|(caller, function)| {
+            functions.entries().flat_map(|(caller, function)| {
                 function.callees.iter().map(move |&callee| (caller, callee))
             })
         };
         let (groups, mut callers, mut component_of) = (
             components(functions.len(), edges()),
-            vec![Vec::new(); functions.len()],
-            vec![0; functions.len()],
+            IdVec::<FunctionId, _>::from(vec![Vec::new(); functions.len()]),
+            IdVec::<FunctionId, _>::from(vec![0; functions.len()]),
         );
         edges().for_each(|(caller, callee)| callers[callee].push(caller));
         groups.iter().enumerate().for_each(|(group, members)| {
@@ -71,7 +84,7 @@ impl Depths {
                 .for_each(|&member| component_of[member] = group)
         });
         // What still goes round once calls of limited functions are left out.
-        let mut is_unlimited = vec![false; functions.len()];
+        let mut is_unlimited = IdVec::<FunctionId, _>::from(vec![false; functions.len()]);
         for members in components(
             functions.len(),
             edges().filter(|&(_, callee)| functions[callee].recursion_limit.is_none()),
@@ -80,11 +93,11 @@ impl Depths {
             is_unlimited[members[0]] = members.len() > 1
                 || (first.recursion_limit.is_none() && first.callees.contains(&members[0]));
         }
-        let stretches = functions.iter().map(|_| Lazy::new()).collect();
+        let local_paths = functions.iter().map(|_| Lazy::new()).collect();
         let mut depths = Depths {
             component_of,
             components: Vec::new(),
-            stretches,
+            local_paths,
             callers,
         };
         for (group, members) in groups.iter().enumerate() {
@@ -124,22 +137,23 @@ impl Depths {
                     .iter()
                     .any(|&caller| depths.component_of[caller] != group)
             }) {
-                depths.stretch(program, member);
+                depths.local_path(program, member);
             }
         }
         depths
     }
 
-    fn component(&self, function: usize) -> &Component {
+    fn component(&self, function: FunctionId) -> &Component {
         &self.components[self.component_of[function]]
     }
 
-    fn stretch(&self, program: &Program, entry: usize) -> &Stretch {
-        self.stretches[entry].get_or_init_serially(|| {
+    fn local_path(&self, program: &Program, entry: FunctionId) -> &LocalPath {
+        self.local_paths[entry].get_or_init_serially(|| {
             let is_inside =
-                |function: &usize| self.component_of[*function] == self.component_of[entry];
-            let counts =
-                |function: usize| u64::from(program.functions[function].recursion_limit.is_some());
+                |function: &FunctionId| self.component_of[*function] == self.component_of[entry];
+            let counts = |function: FunctionId| {
+                u64::from(program.functions[function].recursion_limit.is_some())
+            };
             let mut distances = FxHashMap::from_iter([(entry, 0)]);
             let mut queue = std::collections::VecDeque::from([entry]);
             while let Some(function) = queue
@@ -159,14 +173,14 @@ impl Depths {
                     });
                 }
             }
-            let next = |(function, level): (usize, u64)| {
-                let step = move |&callee: &usize| {
+            let next = |(function, level): (FunctionId, u64)| {
+                let step = move |&callee: &FunctionId| {
                     (
                         callee,
                         level + self.component(entry).entries.map_or(1, |_| counts(callee)),
                     )
                 };
-                let is_allowed = |&(callee, level): &(usize, u64)| {
+                let is_allowed = |&(callee, level): &(FunctionId, u64)| {
                     self.component(entry)
                         .entries
                         .map_or_else(|| distances[&callee] == level, |most| level <= most)
@@ -183,7 +197,7 @@ impl Depths {
                 self.component(entry).entries.map_or(0, |_| counts(entry)),
             );
             // For each state its depth, and the state or the outer function that its heaviest path goes on to.
-            let mut best = FxHashMap::<State, (u64, Option<Result<State, usize>>)>::default();
+            let mut best = FxHashMap::<State, (u64, Option<Result<State, FunctionId>>)>::default();
             let mut pending = vec![start];
             while let Some(&state) = pending.last() {
                 let before = pending.len();
@@ -194,7 +208,7 @@ impl Depths {
                         .callees
                         .iter()
                         .filter(|callee| !is_inside(callee))
-                        .map(|&callee| (self.stretch(program, callee).bytes, Err(callee)));
+                        .map(|&callee| (self.local_path(program, callee).bytes, Err(callee)));
                     let heaviest = next(state)
                         .map(|state| (best[&state].0, Ok(state)))
                         .chain(exits)
@@ -214,7 +228,7 @@ impl Depths {
             }
             let states: Vec<_> =
                 std::iter::successors(Some(start), |state| best[state].1?.ok()).collect();
-            Stretch {
+            LocalPath {
                 bytes: best[&start].0,
                 exit: states.last().and_then(|last| best[last].1?.err()),
                 within: states.into_iter().map(|state| state.0).collect(),
@@ -222,30 +236,30 @@ impl Depths {
         })
     }
 
-    pub fn bytes(&self, program: &Program, function: usize) -> u64 {
-        self.stretch(program, function).bytes
+    pub fn bytes(&self, program: &Program, function: FunctionId) -> u64 {
+        self.local_path(program, function).bytes
     }
 
     /// It ends at the last frame that adds bytes.
-    pub fn path(&self, program: &Program, root: usize) -> Vec<usize> {
-        std::iter::successors(Some(self.stretch(program, root)), |stretch| {
-            Some(self.stretch(program, stretch.exit?))
+    pub fn path(&self, program: &Program, root: FunctionId) -> Vec<FunctionId> {
+        std::iter::successors(Some(self.local_path(program, root)), |part| {
+            Some(self.local_path(program, part.exit?))
         })
-        .flat_map(|stretch| stretch.within.clone())
+        .flat_map(|part| part.within.clone())
         .collect()
     }
 
     /// Whether no gap can be reached from it, on the heaviest path or off it.
-    pub fn is_bounded(&self, function: usize) -> bool {
+    pub fn is_bounded(&self, function: FunctionId) -> bool {
         self.component(function).is_bounded
     }
 
-    pub fn rests_on_settings(&self, function: usize) -> bool {
+    pub fn rests_on_settings(&self, function: FunctionId) -> bool {
         self.component(function).rests_on_settings
     }
 
     /// Each gap that can be reached, the nearest first. A cycle is named once, by the member reached first.
-    pub fn reasons(&self, program: &Program, root: usize) -> Vec<(Gap, usize)> {
+    pub fn reasons(&self, program: &Program, root: FunctionId) -> Vec<Reason> {
         let (mut order, mut seen, mut cycles, mut reasons) = (
             vec![root],
             FxHashSet::from_iter([root]),
@@ -264,7 +278,7 @@ impl Depths {
                     .then_some(Gap::Recursion)
                     .iter()
                     .chain(&program.functions[function].gaps)
-                    .map(|&gap| (gap, function)),
+                    .map(|&gap| Reason { gap, function }),
             );
             order.extend(
                 program.functions[function]
@@ -277,26 +291,27 @@ impl Depths {
     }
 
     /// Names a gap the same way from whichever root it is reached.
-    pub fn identify(&self, (gap, function): (Gap, usize)) -> (Gap, usize) {
+    pub fn identify(&self, Reason { gap, function }: Reason) -> (Gap, usize) {
         (
             gap,
             if gap == Gap::Recursion {
                 self.component_of[function]
             } else {
-                function
+                function.index()
             },
         )
     }
 
     /// The functions that nothing outside their own cycle calls, one for each cycle.
-    pub fn uncalled(&self) -> Vec<usize> {
+    pub fn uncalled(&self) -> Vec<FunctionId> {
         let mut is_taken = vec![false; self.components.len()];
-        for (callee, callers) in self.callers.iter().enumerate() {
+        for (callee, callers) in self.callers.entries() {
             is_taken[self.component_of[callee]] |= callers
                 .iter()
                 .any(|&caller| self.component_of[caller] != self.component_of[callee]);
         }
-        (0..self.callers.len())
+        self.callers
+            .ids()
             .filter(|&function| {
                 !std::mem::replace(&mut is_taken[self.component_of[function]], true)
             })

@@ -1,5 +1,7 @@
-//! Finds the records that are of one function. Two of the same kind never are: they are statics, or copies of an inline
-//! function, or a weak definition and its strong rival.
+//! The grouping of records into functions.
+//!
+//! Two records of the same kind are never of one function: they are statics, or copies of an inline function, or a weak
+//! definition and its strong rival. So the kinds are added one at a time, and each group takes one record of a kind.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -7,140 +9,288 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::model::{Binding, Evidence, Record};
-use crate::symbols::{Identity, clone_kind};
+use super::model::{Evidence, FrameRecord, RecordId, SymbolBinding};
+use crate::id::{IdVec, define_id};
+use crate::symbols::{Identity, Position, clone_kind};
 
-/// `src/a` for `src/a.su`, `src/a.c.o` and `src/a.opt.yaml`.
-pub fn stem(path: &str) -> &str {
-    let name = path.rfind('/').map_or(0, |slash| slash + 1);
-    &path[..path[name..].find('.').map_or(path.len(), |dot| name + dot)]
+define_id! {
+    /// A group of records that are of one function.
+    GroupId
 }
 
-/// How likely two records are of one function: `None` if they cannot be, and `Some(None)` if nothing speaks for it.
-fn likeness(
-    (a, a_is): (&Record, &Identity),
-    (b, b_is): (&Record, &Identity),
-) -> Option<Option<impl Ord + Copy + use<>>> {
-    let places = a.position.as_ref().zip(b.position.as_ref());
-    let is_same_line = places
-        .is_some_and(|(a, b)| a.file_name() == b.file_name() && a.line == b.line && a.line > 0);
-    let (is_same_symbol, is_same_stem) = (
-        a.name == b.name || a.aliases.contains(&b.name),
-        stem(&a.source) == stem(&b.source),
-    );
-    // An ELF file knows a static's translation unit, and not the header that it may be defined in.
-    let is_elsewhere = places.is_some_and(|(a, b)| {
-        a.file_name() != b.file_name()
-            && (a.line > 0 && b.line > 0 || !(a.file.contains(".h") || b.file.contains(".h")))
-    });
-    let is_other_static = a.binding == Binding::Local
-        && a.evidence != Evidence::Linked
-        && places.is_none()
-        && !is_same_stem
-        && b.binding == Binding::Local;
-    let is_signature =
-        |record: &Record| record.name.symbol().contains('(') || record.name.symbol().contains(')');
-    let is_other_clone = !is_signature(a)
-        && !is_signature(b)
-        && clone_kind(a.name.symbol()) != clone_kind(b.name.symbol());
-    let is_other_symbol = a_is.exact.is_some() && b_is.exact.is_some() && !is_same_symbol;
-    let agreement = a_is
-        .agreement(b_is)
-        .or((is_same_line || is_same_symbol).then_some(0));
-    let size = |record: &Record| record.bytes.or(record.unwound.map(|unwound| unwound.bytes));
-    let nearness = Reverse(size(a).zip(size(b)).map(|(a, b)| a.abs_diff(b)));
-    (!(is_elsewhere || is_other_static || is_other_clone || is_other_symbol)).then(|| {
-        Some((
-            is_same_symbol,
-            is_same_stem,
-            is_same_line,
-            agreement?,
-            nearness,
-        ))
-    })
+/// A path without its extensions: `src/a` for `src/a.su`, `src/a.c.o` and `src/a.opt.yaml`.
+pub fn stem(path: &str) -> &str {
+    let name_start = path.rfind('/').map_or(0, |slash| slash + 1);
+    match path[name_start..].find('.') {
+        Some(dot) => &path[..name_start + dot],
+        None => path,
+    }
 }
 
 /// The records of each function, the most exact first.
-pub fn group(records: &[Record]) -> Vec<Vec<usize>> {
-    let mut by_kind = BTreeMap::<Evidence, Vec<usize>>::new();
-    records
-        .iter()
-        .enumerate()
-        .for_each(|(index, record)| by_kind.entry(record.evidence).or_default().push(index));
+pub fn group(records: &IdVec<RecordId, FrameRecord>) -> Vec<Vec<RecordId>> {
+    let mut by_kind = BTreeMap::<Evidence, Vec<RecordId>>::new();
+    for (id, record) in records.entries() {
+        by_kind.entry(record.evidence).or_default().push(id);
+    }
     if by_kind.len() < 2 {
-        return (0..records.len()).map(|index| vec![index]).collect();
+        return records.ids().map(|id| vec![id]).collect();
     }
     let identities: Vec<Identity> = records
         .par_iter()
         .map(|record| Identity::of(&record.name))
         .collect();
-    let line = |index: usize| {
-        records[index]
-            .position
-            .as_ref()
-            .filter(|at| at.line > 0)
-            .map(|at| (at.file_name(), at.line))
+    let mut grouping = RecordGroups {
+        records,
+        identities: &identities.into(),
+        groups: IdVec::default(),
+        by_symbol: FxHashMap::default(),
+        by_base_name: FxHashMap::default(),
+        by_line: FxHashMap::default(),
     };
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    let (mut by_symbol, mut by_base, mut by_line) = (
-        FxHashMap::<&str, Vec<usize>>::default(),
-        FxHashMap::<&str, Vec<usize>>::default(),
-        FxHashMap::<_, Vec<usize>>::default(),
-    );
     for members in by_kind.into_values() {
-        let candidates = |&index: &usize| {
-            let (record, identity) = (&records[index], &identities[index]);
-            // GCC cuts some C++ names down to `)`, and spells lambdas its own way; then only the place is left.
-            let by_place = || {
-                line(index)
-                    .filter(|_| record.name.symbol().contains(')'))
-                    .and_then(|line| by_line.get(&line))
-            };
-            let found = by_symbol
-                .get(record.name.symbol())
-                .filter(|_| identity.exact.is_some())
-                .or_else(|| by_base.get(identity.base.as_str()))
-                .or_else(|| by_symbol.get(record.name.symbol()))
-                .or_else(by_place);
-            let score = |&group: &usize| {
-                let scores = groups[group].iter().map(|&other| {
-                    likeness((&records[other], &identities[other]), (record, identity))
-                });
-                Some((
-                    Reverse(scores.collect::<Option<Vec<_>>>()?.into_iter().max()??),
-                    index,
-                    group,
-                ))
-            };
-            found
-                .into_iter()
-                .flatten()
-                .filter_map(score)
-                .collect::<Vec<_>>()
-        };
-        let mut pairs: Vec<_> = members.iter().flat_map(candidates).collect();
-        pairs.sort_unstable();
-        let (mut places, mut is_taken) = (FxHashMap::default(), vec![false; groups.len()]);
-        for (_, index, group) in pairs {
-            if !places.contains_key(&index) && !std::mem::replace(&mut is_taken[group], true) {
-                places.insert(index, group);
-            }
-        }
-        for index in members {
-            let group = places.get(&index).copied().unwrap_or(groups.len());
-            groups.resize(groups.len().max(group + 1), Vec::new());
-            groups[group].push(index);
-            let enter =
-                |list: &mut Vec<usize>| list.extend((list.last() != Some(&group)).then_some(group));
-            [&records[index].name]
-                .into_iter()
-                .chain(&records[index].aliases)
-                .for_each(|name| enter(by_symbol.entry(name.symbol()).or_default()));
-            enter(by_base.entry(&identities[index].base).or_default());
-            line(index)
-                .into_iter()
-                .for_each(|line| enter(by_line.entry(line).or_default()));
+        let chosen = grouping.choose_groups(&members);
+        for record in members {
+            grouping.add(record, chosen.get(&record).copied());
         }
     }
-    groups
+    grouping.groups.into_iter().collect()
+}
+
+/// The groups so far, with indexes to find those that a record may belong to.
+struct RecordGroups<'a> {
+    records: &'a IdVec<RecordId, FrameRecord>,
+    identities: &'a IdVec<RecordId, Identity>,
+    groups: IdVec<GroupId, Vec<RecordId>>,
+    by_symbol: FxHashMap<&'a str, Vec<GroupId>>,
+    by_base_name: FxHashMap<&'a str, Vec<GroupId>>,
+    by_line: FxHashMap<DefinitionLine<'a>, Vec<GroupId>>,
+}
+
+/// The line that a function is defined on. Inputs differ in the folders that they give, so those are left out.
+#[derive(PartialEq, Eq, Hash)]
+struct DefinitionLine<'a> {
+    file_name: &'a str,
+    line: u32,
+}
+
+fn definition_line(record: &FrameRecord) -> Option<DefinitionLine<'_>> {
+    let position = record.position.as_ref()?;
+    (position.line > 0).then(|| DefinitionLine {
+        file_name: position.file_name(),
+        line: position.line,
+    })
+}
+
+/// What comparing two records shows.
+enum RecordLikeness {
+    /// They cannot be of one function.
+    Conflict,
+    /// Nothing speaks for or against it.
+    Unrelated,
+    Alike(JoinScore),
+}
+
+/// What speaks for two records being of one function, the weightiest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct JoinScore {
+    is_same_symbol: bool,
+    is_same_stem: bool,
+    is_same_line: bool,
+    name_agreement: usize,
+    size_difference: Reverse<Option<u64>>,
+}
+
+impl<'a> RecordGroups<'a> {
+    /// Pairs records of one kind with groups, the most alike first. A record that fits no free group is left out.
+    fn choose_groups(&self, members: &[RecordId]) -> FxHashMap<RecordId, GroupId> {
+        let mut pairs = Vec::new();
+        for &record in members {
+            for &group in self.candidates(record).into_iter().flatten() {
+                if let Some(score) = self.score(group, record) {
+                    pairs.push((Reverse(score), record, group));
+                }
+            }
+        }
+        pairs.sort_unstable();
+        let mut chosen = FxHashMap::default();
+        let mut is_taken: IdVec<GroupId, bool> = vec![false; self.groups.len()].into();
+        for (_, record, group) in pairs {
+            if !chosen.contains_key(&record) && !is_taken[group] {
+                is_taken[group] = true;
+                chosen.insert(record, group);
+            }
+        }
+        chosen
+    }
+
+    fn candidates(&self, id: RecordId) -> Option<&Vec<GroupId>> {
+        let records = self.records;
+        let identity = &self.identities[id];
+        let symbol = records[id].name.symbol();
+        let same_symbol = self.by_symbol.get(symbol);
+        if identity.exact.is_some() && same_symbol.is_some() {
+            return same_symbol;
+        }
+        let same_name = self
+            .by_base_name
+            .get(identity.base.as_str())
+            .or(same_symbol);
+        // GCC cuts some C++ names down to `)`, and writes lambdas its own way; then only the line is left.
+        if same_name.is_none() && symbol.contains(')') {
+            return self.by_line.get(&definition_line(&records[id])?);
+        }
+        same_name
+    }
+
+    /// The best score of `record` with a member of `group`, unless it conflicts with any of them.
+    fn score(&self, group: GroupId, record: RecordId) -> Option<JoinScore> {
+        let mut best = None;
+        for &member in &self.groups[group] {
+            match self.likeness(member, record) {
+                RecordLikeness::Conflict => return None,
+                RecordLikeness::Unrelated => {}
+                RecordLikeness::Alike(score) => best = best.max(Some(score)),
+            }
+        }
+        best
+    }
+
+    fn likeness(&self, member: RecordId, candidate: RecordId) -> RecordLikeness {
+        let a = &self.records[member];
+        let b = &self.records[candidate];
+        let a_identity = &self.identities[member];
+        let b_identity = &self.identities[candidate];
+        let is_same_symbol = a.name == b.name || a.aliases.contains(&b.name);
+        let is_same_stem = stem(&a.source) == stem(&b.source);
+        let is_other_symbol =
+            a_identity.exact.is_some() && b_identity.exact.is_some() && !is_same_symbol;
+        let is_elsewhere = match (&a.position, &b.position) {
+            (Some(a), Some(b)) => are_in_different_files(a, b),
+            _ => !is_same_stem && are_unlinked_statics(a, b),
+        };
+        if is_other_symbol || is_elsewhere || are_different_clones(a, b) {
+            return RecordLikeness::Conflict;
+        }
+        let is_same_line = definition_line(a).is_some_and(|line| Some(line) == definition_line(b));
+        let name_agreement = match a_identity.agreement(b_identity) {
+            Some(agreement) => agreement,
+            None if is_same_line || is_same_symbol => 0,
+            None => return RecordLikeness::Unrelated,
+        };
+        let size_difference = Reverse(size(a).zip(size(b)).map(|(a, b)| a.abs_diff(b)));
+        RecordLikeness::Alike(JoinScore {
+            is_same_symbol,
+            is_same_stem,
+            is_same_line,
+            name_agreement,
+            size_difference,
+        })
+    }
+
+    /// Puts a record in `group`, or in a new one.
+    fn add(&mut self, id: RecordId, group: Option<GroupId>) {
+        let group = group.unwrap_or_else(|| self.groups.push(Vec::new()));
+        self.groups[group].push(id);
+        let record: &'a FrameRecord = &self.records[id];
+        for name in record.names() {
+            push_once(self.by_symbol.entry(name.symbol()).or_default(), group);
+        }
+        let base_name = &self.identities[id].base;
+        push_once(self.by_base_name.entry(base_name).or_default(), group);
+        if let Some(line) = definition_line(record) {
+            push_once(self.by_line.entry(line).or_default(), group);
+        }
+    }
+}
+
+fn push_once(groups: &mut Vec<GroupId>, group: GroupId) {
+    if groups.last() != Some(&group) {
+        groups.push(group);
+    }
+}
+
+fn are_in_different_files(a: &Position, b: &Position) -> bool {
+    if a.file_name() == b.file_name() {
+        return false;
+    }
+    // An ELF file knows a static's translation unit, and not the header that it may be defined in.
+    let have_lines = a.line > 0 && b.line > 0;
+    have_lines || !(a.file.contains(".h") || b.file.contains(".h"))
+}
+
+/// Whether both are statics from inputs of a single unit each. A linked file holds every unit's.
+fn are_unlinked_statics(member: &FrameRecord, candidate: &FrameRecord) -> bool {
+    member.binding == SymbolBinding::Local
+        && candidate.binding == SymbolBinding::Local
+        && member.evidence != Evidence::Linked
+}
+
+fn are_different_clones(a: &FrameRecord, b: &FrameRecord) -> bool {
+    let a = a.name.symbol();
+    let b = b.name.symbol();
+    let is_signature = |symbol: &str| symbol.contains('(') || symbol.contains(')');
+    !is_signature(a) && !is_signature(b) && clone_kind(a) != clone_kind(b)
+}
+
+fn size(record: &FrameRecord) -> Option<u64> {
+    record.bytes.or(record.unwound.map(|unwound| unwound.bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::id::Id;
+    use crate::symbols::Name;
+
+    fn record(evidence: Evidence, symbol: &str, position: &str) -> FrameRecord {
+        FrameRecord {
+            position: Some(Position::parse(position)),
+            ..FrameRecord::new(Name::new(symbol), 16, evidence, &"dump".into())
+        }
+    }
+
+    fn groups(records: Vec<FrameRecord>) -> Vec<Vec<usize>> {
+        let indices = |group: Vec<RecordId>| group.into_iter().map(Id::index).collect();
+        group(&records.into()).into_iter().map(indices).collect()
+    }
+
+    #[test]
+    fn records_of_one_kind_stay_apart() {
+        let copy = record(Evidence::GccStackUsage, "f", "a.h:1");
+        let linked = record(Evidence::Linked, "f", "a.c");
+        assert_eq!(
+            groups(vec![copy.clone(), copy, linked]),
+            [vec![2, 0], vec![1]]
+        );
+    }
+
+    #[test]
+    fn statics_are_joined_by_their_files() {
+        let records = vec![
+            record(Evidence::Linked, "f", "a.c"),
+            record(Evidence::Linked, "f", "b.c"),
+            record(Evidence::GccStackUsage, "f", "b.c:3"),
+            record(Evidence::GccStackUsage, "f", "a.c:3"),
+        ];
+        assert_eq!(groups(records), [[0, 3], [1, 2]]);
+    }
+
+    #[test]
+    fn a_clone_is_not_its_original() {
+        let records = vec![
+            record(Evidence::Linked, "f.part.0", "a.c"),
+            record(Evidence::GccStackUsage, "f", "a.c:3"),
+        ];
+        assert_eq!(groups(records), [[0], [1]]);
+    }
+
+    #[test]
+    fn a_name_that_gcc_cut_is_joined_by_its_line() {
+        let records = vec![
+            record(Evidence::CallGraphInfo, "_Z5tracePKcz", "a.cpp:3"),
+            record(Evidence::GccStackUsage, ")", "a.cpp:3"),
+        ];
+        assert_eq!(groups(records), [[0, 1]]);
+    }
 }

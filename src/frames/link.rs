@@ -1,143 +1,273 @@
-//! Resolves each call to a function, as a linker would.
+//! The resolving of each call to a function, as a linker would do it.
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Binding, Record, Target};
-use super::program::{Function, Gap, Program};
+use super::model::{CallTarget, FrameRecord, RecordId, SymbolBinding};
+use super::program::{FunctionId, Gap, Program, ProgramFunction};
+use crate::id::{Id, IdVec};
+use crate::symbols::Name;
 
-impl Program {
-    pub(super) fn link(&mut self) {
-        let mut owners = vec![0; self.records.len()];
-        self.functions
-            .iter()
-            .enumerate()
-            .for_each(|(index, function)| {
-                function
-                    .records
-                    .iter()
-                    .for_each(|&record| owners[record] = index)
-            });
-        // `f.cold` runs in the frame of `f`, so it is part of it.
-        let by_symbol: FxHashMap<_, _> = self
-            .records
-            .iter()
-            .zip(&owners)
-            .filter(|_| self.has_calls)
-            .map(|(record, &owner)| {
-                (
-                    (
-                        &*record.source,
-                        record.name.symbol(),
-                        record.position.as_ref().map(|at| &at.file),
-                    ),
-                    owner,
-                )
-            })
-            .collect();
-        let whole = |record: &Record| {
-            let (symbol, file) = (
-                record.name.symbol().split_once(".cold")?.0,
-                record.position.as_ref().map(|at| &at.file),
-            );
-            [file, None]
-                .into_iter()
-                .find_map(|file| by_symbol.get(&(&*record.source, symbol, file)).copied())
+/// The function that each record is of.
+type RecordOwners = IdVec<RecordId, FunctionId>;
+
+/// A record whose calls count as those of `function`.
+#[derive(Clone, Copy)]
+struct CallSource {
+    record: RecordId,
+    function: FunctionId,
+}
+
+/// The strongest definition of a name that other units can call.
+struct GlobalSymbol {
+    binding: SymbolBinding,
+    /// `None` if no function is known to be the one meant.
+    function: Option<FunctionId>,
+}
+
+/// The global symbols of a program, by name.
+#[derive(Default)]
+struct GlobalSymbols {
+    by_name: FxHashMap<Box<str>, GlobalSymbol>,
+}
+
+/// Fills in the callees of every function, and the gaps that its calls leave.
+pub fn link(program: &mut Program) {
+    if !program.has_calls {
+        for function in program.functions.iter_mut() {
+            function.gaps.push(Gap::UnknownCalls);
+        }
+        return;
+    }
+    let mut owners = record_owners(program);
+    let mut globals = GlobalSymbols::of(program, &owners);
+    let mut sources = cold_parts(program, &owners);
+    for part in &sources {
+        program.functions[owners[part.record]].records.clear();
+        owners[part.record] = part.function;
+    }
+    for id in program.functions.ids() {
+        let function = &mut program.functions[id];
+        let has_calls = |&&record: &&RecordId| program.records[record].calls.is_some();
+        match function.records.iter().find(has_calls) {
+            Some(&record) => sources.push(CallSource {
+                record,
+                function: id,
+            }),
+            None => function.gaps.push(Gap::UnknownCalls),
+        }
+    }
+    for source in sources {
+        resolve_calls(program, source, &owners, &mut globals);
+    }
+    for function in program.functions.iter_mut() {
+        function.callees.sort_unstable();
+        function.callees.dedup();
+        function.gaps.dedup();
+    }
+}
+
+fn record_owners(program: &Program) -> RecordOwners {
+    let mut owners = RecordOwners::from(vec![FunctionId::from_index(0); program.records.len()]);
+    for (id, function) in program.functions.entries() {
+        for &record in &function.records {
+            owners[record] = id;
+        }
+    }
+    owners
+}
+
+/// The record of each `f.cold`, with its `f`. It runs in the frame of `f`, so it is part of it.
+fn cold_parts(program: &Program, owners: &RecordOwners) -> Vec<CallSource> {
+    fn file(record: &FrameRecord) -> Option<&str> {
+        record.position.as_ref().map(|position| &*position.file)
+    }
+    let mut by_symbol = FxHashMap::default();
+    for (id, record) in program.records.entries() {
+        by_symbol.insert(
+            (&*record.source, record.name.symbol(), file(record)),
+            owners[id],
+        );
+    }
+    let mut parts = Vec::new();
+    for (id, record) in program.records.entries() {
+        let Some((symbol, _)) = record.name.symbol().split_once(".cold") else {
+            continue;
         };
-        let cold_parts: Vec<(usize, usize)> = self
-            .records
-            .iter()
-            .enumerate()
-            .filter_map(|(index, record)| Some((index, whole(record)?)))
+        let in_file = |file| by_symbol.get(&(&*record.source, symbol, file));
+        if let Some(&function) = in_file(file(record)).or_else(|| in_file(None)) {
+            parts.push(CallSource {
+                record: id,
+                function,
+            });
+        }
+    }
+    parts
+}
+
+fn resolve_calls(
+    program: &mut Program,
+    source: CallSource,
+    owners: &RecordOwners,
+    globals: &mut GlobalSymbols,
+) {
+    let caller = source.function;
+    for call in program.records[source.record].calls.iter().flatten() {
+        match &call.target {
+            CallTarget::Sibling(distance) => {
+                let id = RecordId::from_index(source.record.index().wrapping_add_signed(*distance));
+                let sibling = &program.records[id];
+                if sibling.binding == SymbolBinding::LocalOrWeak && globals.is_strong(&sibling.name)
+                {
+                    program.maybe_overridden.push(sibling.name.clone());
+                }
+                // A function and its cold part jump to each other, which is no recursion.
+                if owners[id] != caller || id == source.record {
+                    program.functions[caller].callees.push(owners[id]);
+                }
+            }
+            CallTarget::Symbol(name) => {
+                let callee = globals.resolve(name, &mut program.functions);
+                program.functions[caller].callees.push(callee);
+            }
+            CallTarget::Indirect => {
+                let function = &mut program.functions[caller];
+                if function.first_indirect_call.is_none() {
+                    function.first_indirect_call = call.site.clone();
+                }
+                function.gaps.push(Gap::IndirectCall);
+            }
+        }
+    }
+}
+
+impl GlobalSymbols {
+    fn of(program: &Program, owners: &RecordOwners) -> Self {
+        let mut globals = GlobalSymbols::default();
+        for (id, record) in program.records.entries() {
+            if record.binding == SymbolBinding::Local {
+                continue;
+            }
+            for name in record.names() {
+                globals.define(name.symbol(), record.binding, owners[id]);
+            }
+        }
+        globals
+    }
+
+    fn define(&mut self, symbol: &str, binding: SymbolBinding, function: FunctionId) {
+        let function = Some(function);
+        let known = self
+            .by_name
+            .entry(symbol.into())
+            .or_insert(GlobalSymbol { binding, function });
+        // Of two functions that may each be static, neither is known to be the one meant.
+        let is_doubtful = binding == SymbolBinding::LocalOrWeak
+            && known.binding == binding
+            && known.function != function
+            && !symbol.starts_with("_Z");
+        if is_doubtful {
+            known.function = None;
+        } else if binding < known.binding {
+            *known = GlobalSymbol { binding, function };
+        }
+    }
+
+    fn is_strong(&self, name: &Name) -> bool {
+        self.by_name
+            .get(name.symbol())
+            .is_some_and(|known| known.binding == SymbolBinding::Strong)
+    }
+
+    /// The function that a call to `name` reaches. If there is none, an unknown callee is added to `functions`.
+    fn resolve(
+        &mut self,
+        name: &Name,
+        functions: &mut IdVec<FunctionId, ProgramFunction>,
+    ) -> FunctionId {
+        let undefined = GlobalSymbol {
+            binding: SymbolBinding::Unknown,
+            function: None,
+        };
+        let known = self
+            .by_name
+            .entry(name.symbol().into())
+            .or_insert(undefined);
+        *known.function.get_or_insert_with(|| {
+            functions.push(ProgramFunction {
+                gaps: vec![Gap::UnknownCallee],
+                ..ProgramFunction::new(name.clone(), Vec::new())
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frames::model::{Evidence, RecordedCall};
+
+    fn record(symbol: &str, binding: SymbolBinding, targets: Vec<CallTarget>) -> FrameRecord {
+        let call = |target| RecordedCall { target, site: None };
+        FrameRecord {
+            binding,
+            calls: Some(targets.into_iter().map(call).collect()),
+            ..FrameRecord::new(Name::new(symbol), 16, Evidence::Object, &"a.o".into())
+        }
+    }
+
+    fn linked(records: Vec<FrameRecord>) -> Vec<ProgramFunction> {
+        let records = IdVec::<RecordId, _>::from(records);
+        let functions = records
+            .entries()
+            .map(|(id, record)| ProgramFunction::new(record.name.clone(), vec![id]))
             .collect();
-        let mut globals: FxHashMap<Box<str>, (Binding, usize)> = FxHashMap::default();
-        for (record, &owner) in self
-            .records
-            .iter()
-            .zip(&owners)
-            .filter(|(record, _)| self.has_calls && record.binding != Binding::Local)
-        {
-            for name in [&record.name].into_iter().chain(&record.aliases) {
-                let known = globals
-                    .entry(name.symbol().into())
-                    .or_insert((record.binding, owner));
-                // Of two functions that may each be static, neither is known to be the one meant.
-                let is_doubtful = known.0 == record.binding
-                    && record.binding == Binding::LocalOrWeak
-                    && known.1 != owner
-                    && !name.symbol().starts_with("_Z");
-                *known = if is_doubtful {
-                    (known.0, usize::MAX)
-                } else if record.binding < known.0 {
-                    (record.binding, owner)
-                } else {
-                    *known
-                };
-            }
+        let mut program = Program {
+            records,
+            functions,
+            return_address: None,
+            has_calls: true,
+            maybe_overridden: Vec::new(),
+        };
+        link(&mut program);
+        program.functions.into_iter().collect()
+    }
+
+    fn main_and_two_of_f(first: SymbolBinding, second: SymbolBinding) -> Vec<ProgramFunction> {
+        let call = CallTarget::Symbol(Name::new("f"));
+        linked(vec![
+            record("main", SymbolBinding::Strong, vec![call]),
+            record("f", first, vec![]),
+            record("f", second, vec![]),
+        ])
+    }
+
+    #[test]
+    fn a_strong_definition_overrides_a_weak_one() {
+        let functions = main_and_two_of_f(SymbolBinding::Weak, SymbolBinding::Strong);
+        assert_eq!(functions[0].callees, [FunctionId::from_index(2)]);
+    }
+
+    #[test]
+    fn functions_that_may_be_static_are_not_called_by_name() {
+        for binding in [SymbolBinding::Local, SymbolBinding::LocalOrWeak] {
+            let functions = main_and_two_of_f(binding, binding);
+            assert_eq!(functions[0].callees, [FunctionId::from_index(3)]);
+            assert_eq!(functions[3].gaps, [Gap::UnknownCallee]);
         }
-        let mut sources: Vec<(usize, usize)> = Vec::new();
-        for &(record, whole) in &cold_parts {
-            self.functions[std::mem::replace(&mut owners[record], whole)]
-                .records
-                .clear();
-            sources.push((record, whole));
-        }
-        for (index, function) in self.functions.iter_mut().enumerate() {
-            let source = function
-                .records
-                .iter()
-                .copied()
-                .find(|&record| self.records[record].calls.is_some());
-            function
-                .gaps
-                .extend(source.is_none().then_some(Gap::UnknownCalls));
-            sources.extend(source.map(|record| (record, index)));
-        }
-        for (record, caller) in sources {
-            for call in self.records[record].calls.iter().flatten() {
-                let callee = match &call.target {
-                    Target::Sibling(distance) => {
-                        let other = record.wrapping_add_signed(*distance);
-                        let (name, is_unsure) = (
-                            &self.records[other].name,
-                            self.records[other].binding == Binding::LocalOrWeak,
-                        );
-                        self.maybe_overridden.extend(
-                            (is_unsure
-                                && globals
-                                    .get(name.symbol())
-                                    .is_some_and(|known| known.0 == Binding::Strong))
-                            .then(|| name.clone()),
-                        );
-                        // A function and its cold part jump to each other, which is no recursion.
-                        Some(owners[other]).filter(|&callee| callee != caller || other == record)
-                    }
-                    Target::Symbol(name) => {
-                        let known = globals
-                            .entry(name.symbol().into())
-                            .or_insert((Binding::Unknown, usize::MAX));
-                        if known.1 == usize::MAX {
-                            known.1 = self.functions.len();
-                            self.functions.push(Function {
-                                gaps: vec![Gap::UnknownCallee],
-                                ..Function::new(name.clone(), Vec::new())
-                            });
-                        }
-                        Some(known.1)
-                    }
-                    Target::Indirect => {
-                        let function = &mut self.functions[caller];
-                        function.indirect_at = function.indirect_at.take().or(call.at.clone());
-                        function.gaps.push(Gap::IndirectCall);
-                        None
-                    }
-                };
-                self.functions[caller].callees.extend(callee);
-            }
-        }
-        for function in &mut self.functions {
-            function.callees.sort_unstable();
-            function.callees.dedup();
-            function.gaps.dedup();
-        }
+    }
+
+    #[test]
+    fn a_cold_part_gives_its_calls_to_its_function_and_is_no_recursion() {
+        let functions = linked(vec![
+            record("f", SymbolBinding::Strong, vec![CallTarget::Sibling(1)]),
+            record(
+                "f.cold",
+                SymbolBinding::Local,
+                vec![CallTarget::Sibling(-1), CallTarget::Indirect],
+            ),
+        ]);
+        assert!(functions[0].callees.is_empty());
+        assert_eq!(functions[0].gaps, [Gap::IndirectCall]);
+        assert!(functions[1].records.is_empty());
     }
 }

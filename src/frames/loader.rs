@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::program::Inputs;
-use super::views::Frames;
-use super::{Options, read};
+use super::build::{FrameInputs, build_program};
+use super::options::Options;
+use super::read;
+use super::subject::Frames;
 use crate::binary::wasm;
 use crate::loading::{Format, Loader, Part, Parts, Purpose, ReadBuild};
 use crate::view::{Pane, pane};
@@ -44,20 +45,24 @@ pub fn loader(options: &Options) -> Box<dyn Loader> {
     })
 }
 
-/// Joins the records of all files into one program.
+/// The loader that joins the records of all files into one program.
 struct FramesLoader {
     options: Options,
 }
 
 impl Loader for FramesLoader {
     fn finish(self: Box<Self>, parts: &mut Parts, build: &mut ReadBuild) -> Arc<dyn Pane> {
-        let inputs = Inputs {
+        let inputs = FrameInputs {
             records: parts.take_flattened(),
             wasm_names: parts.take(),
         };
-        let (frames, warnings) =
-            Frames::new(inputs, &build.modules, &build.settings, &self.options);
-        build.settings_warnings.extend(warnings);
+        let program = build_program(inputs, &build.modules, self.options.sizes);
+        let frames = Frames::new(
+            program,
+            &build.settings,
+            &self.options,
+            &mut build.settings_warnings,
+        );
         pane::<Frames>(frames)
     }
 }

@@ -1,10 +1,17 @@
-//! What one input says of one function.
+//! Frame records: what one input says of one function.
 
 use std::sync::Arc;
 
-use crate::binary::unwind::Unwound;
+use crate::binary::unwind::UnwindFrame;
+use crate::id::define_id;
 use crate::symbols::{Name, Position};
 
+define_id! {
+    /// A record among those of all inputs.
+    pub RecordId
+}
+
+/// How far a reported size holds, in the terms of `-fstack-usage`.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Ord, Eq)]
 pub enum Qualifier {
     Static,
@@ -22,11 +29,15 @@ impl Qualifier {
     }
 
     pub fn word(self) -> &'static str {
-        ["static", "dynamic,bounded", "dynamic"][self as usize]
+        match self {
+            Qualifier::Static => "static",
+            Qualifier::Bounded => "dynamic,bounded",
+            Qualifier::Dynamic => "dynamic",
+        }
     }
 }
 
-/// The kind of input, the most exact first.
+/// The kind of input that a record is from, the most exact first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evidence {
     Linked,
@@ -45,6 +56,7 @@ pub enum Evidence {
 }
 
 impl Evidence {
+    /// Its name in reports.
     pub fn code(self) -> &'static str {
         use Evidence::*;
         match self {
@@ -60,8 +72,8 @@ impl Evidence {
         }
     }
 
-    /// On x86 GCC counts the return address in a frame, and LLVM does not.
-    pub fn is_gccs(self) -> bool {
+    /// Whether GCC wrote it. On x86 GCC counts the return address in a frame, and LLVM does not.
+    pub fn is_from_gcc(self) -> bool {
         matches!(
             self,
             Evidence::CallGraphInfo
@@ -71,15 +83,15 @@ impl Evidence {
         )
     }
 
-    /// Such an input lists only the offenders.
+    /// Whether it is a warning. Such an input lists only the offenders.
     pub fn is_warning(self) -> bool {
         self >= Evidence::LlvmWarning
     }
 }
 
-/// Who gets a call by name, the strongest first.
+/// A definition's claim on the calls to its name, the strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Binding {
+pub enum SymbolBinding {
     Strong,
     Weak,
     /// A `.ci` file marks static and weak functions alike.
@@ -88,69 +100,117 @@ pub enum Binding {
     Local,
 }
 
+/// What a call calls, before linking.
 #[derive(Clone, Debug)]
-pub enum Target {
+pub enum CallTarget {
     /// A record of the same input, by its distance from the caller's.
     Sibling(isize),
     Symbol(Name),
     Indirect,
 }
 
-#[derive(Clone, Debug)]
-pub struct Call {
-    pub target: Target,
-    /// In the source, or as an offset in the caller's code.
-    pub at: Option<Result<Position, u64>>,
+impl CallTarget {
+    /// The target of a call between the records at these indices of one input.
+    pub fn sibling(caller: usize, callee: usize) -> Self {
+        CallTarget::Sibling(callee as isize - caller as isize)
+    }
 }
 
+/// Where a call is made.
 #[derive(Clone, Debug)]
-pub struct Slot {
+pub enum CallSite {
+    Source(Position),
+    /// Bytes from the start of the caller's code.
+    Offset(u64),
+}
+
+/// A call as an input gives it.
+#[derive(Clone, Debug)]
+pub struct RecordedCall {
+    pub target: CallTarget,
+    pub site: Option<CallSite>,
+}
+
+/// What a slot holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SlotKind {
+    Spill,
+    Protector,
+    VariableSized,
+    /// Variables, or anything else.
+    Other,
+}
+
+/// A variable that lives in a slot.
+#[derive(Clone, Debug)]
+pub struct SlotUser {
+    pub name: Box<str>,
+    pub position: Position,
+}
+
+/// WAMR's estimates of the bytes that calls take, besides a function's own frame.
+#[derive(Clone, Copy, Debug)]
+pub struct CallEstimates {
+    /// For the stub's call to this body.
+    pub incoming: u64,
+    /// For the costliest call out of it.
+    pub outgoing: u64,
+}
+
+/// A part of a frame, from LLVM's remark on its layout.
+#[derive(Clone, Debug)]
+pub struct StackSlot {
     /// From the stack pointer at entry.
     pub offset: i64,
     pub size: u64,
-    pub kind: Box<str>,
+    pub kind: SlotKind,
     /// Offset or size grows with the vector length.
     pub is_scalable: bool,
-    pub users: Vec<(Box<str>, Position)>,
+    pub users: Vec<SlotUser>,
 }
 
+/// What one input says of one function.
 #[derive(Clone, Debug)]
-pub struct Record {
+pub struct FrameRecord {
     pub name: Name,
     pub aliases: Vec<Name>,
     pub bytes: Option<u64>,
     pub evidence: Evidence,
     /// The input that it was read from.
     pub source: Arc<str>,
-    pub binding: Binding,
+    pub binding: SymbolBinding,
     pub qualifier: Option<Qualifier>,
     pub position: Option<Position>,
-    pub unwound: Option<Unwound>,
+    pub unwound: Option<UnwindFrame>,
     /// `None` if the input does not say.
-    pub calls: Option<Vec<Call>>,
-    pub slots: Vec<Slot>,
+    pub calls: Option<Vec<RecordedCall>>,
+    pub slots: Vec<StackSlot>,
     /// The bytes that a call pushes, where the input names its target.
     pub return_address: Option<u64>,
     /// The WAMR thread that compiled the function.
     pub thread: Option<Box<str>>,
-    /// WAMR's estimates for the stub's call to this body, and for the costliest call out of it.
-    pub estimates: Option<(u64, u64)>,
+    pub estimates: Option<CallEstimates>,
 }
 
-impl Record {
+impl FrameRecord {
+    /// Its name, and then its aliases.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        std::iter::once(&self.name).chain(&self.aliases)
+    }
+
     pub fn new(
         name: Name,
         bytes: impl Into<Option<u64>>,
         evidence: Evidence,
         source: &Arc<str>,
     ) -> Self {
-        Record {
+        FrameRecord {
             name,
             aliases: Vec::new(),
             bytes: bytes.into(),
             evidence,
             source: source.clone(),
-            binding: Binding::Unknown,
+            binding: SymbolBinding::Unknown,
             qualifier: None,
             position: None,
             unwound: None,

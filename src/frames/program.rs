@@ -1,15 +1,14 @@
-//! All records as one program: a function for each definition, with its size.
+//! The program: a function for each definition, with its records, its size and its callees.
 
-use super::model::{Evidence, Qualifier, Record};
-use super::{Sizes, join, read};
-use crate::binary::wasm;
-use crate::llvm::ir::Module;
+use super::join;
+use super::model::{CallSite, Evidence, FrameRecord, Qualifier, RecordId};
+use crate::error::Error;
+use crate::id::{Id, IdVec, define_id};
 use crate::symbols::{Name, Naming, Position, most_exactly_named, near_names, split_file};
 
-#[derive(Default)]
-pub struct Inputs {
-    pub records: Vec<Record>,
-    pub wasm_names: Vec<wasm::Names>,
+define_id! {
+    /// A function of the program.
+    pub FunctionId
 }
 
 /// What keeps a function's own figure, or that of what it calls, from being a bound.
@@ -24,55 +23,83 @@ pub enum Gap {
     UnknownCalls,
 }
 
-pub struct Function {
+/// A gap in one function, as a reason why a depth is no bound.
+#[derive(Clone, Copy)]
+pub struct Reason {
+    pub gap: Gap,
+    pub function: FunctionId,
+}
+
+/// Where the size of a function is taken from.
+#[derive(Clone, Copy)]
+pub enum SizeSource {
+    Compiler(Evidence),
+    UnwindTable,
+    Settings,
+}
+
+impl SizeSource {
+    /// Its name in reports.
+    pub fn code(self) -> &'static str {
+        match self {
+            SizeSource::Compiler(evidence) => evidence.code(),
+            SizeSource::UnwindTable => "unwind",
+            SizeSource::Settings => "settings",
+        }
+    }
+}
+
+/// A function, with all that the inputs and the settings say of it.
+pub struct ProgramFunction {
     pub name: Name,
-    /// Indices of its records, the most exact first. None for a callee that no input defines.
-    pub records: Vec<usize>,
+    /// The most exact comes first. A callee that no input defines has none.
+    pub records: Vec<RecordId>,
     pub bytes: Option<u64>,
-    /// The code of the source that `bytes` is from.
-    pub evidence: Option<&'static str>,
+    pub size_source: Option<SizeSource>,
     /// Added to `bytes` on a path: the return address, where that leaves it out.
     pub adjustment: u64,
-    pub callees: Vec<usize>,
+    pub callees: Vec<FunctionId>,
     pub gaps: Vec<Gap>,
-    /// Where its first indirect call is.
-    pub indirect_at: Option<Result<Position, u64>>,
+    pub first_indirect_call: Option<CallSite>,
     /// The settings file changed its size or its calls.
     pub is_stated: bool,
     /// How often it can be on the stack at once, by the settings file.
     pub recursion_limit: Option<u32>,
     /// The function that a WAMR stub or wrapper belongs to.
-    pub folded_under: Option<usize>,
+    pub folded_under: Option<FunctionId>,
+    /// It is an empty function that only makes WAMR's JIT compile the real one.
+    pub is_wrapper: bool,
 }
 
-impl Function {
-    pub fn new(name: Name, records: Vec<usize>) -> Self {
-        let (bytes, evidence, callees, gaps, indirect_at, recursion_limit, folded_under) =
-            Default::default();
-        Function {
+impl ProgramFunction {
+    pub fn new(name: Name, records: Vec<RecordId>) -> Self {
+        ProgramFunction {
             name,
             records,
-            bytes,
-            evidence,
+            bytes: None,
+            size_source: None,
             adjustment: 0,
-            callees,
-            gaps,
-            indirect_at,
+            callees: Vec::new(),
+            gaps: Vec::new(),
+            first_indirect_call: None,
             is_stated: false,
-            recursion_limit,
-            folded_under,
+            recursion_limit: None,
+            folded_under: None,
+            is_wrapper: false,
         }
     }
 
+    /// The bytes that it adds to a path. An unknown frame adds none.
     pub fn cost(&self) -> u64 {
         self.bytes
             .map_or(0, |bytes| bytes.saturating_add(self.adjustment))
     }
 }
 
+/// The records of all inputs, and the functions that they describe.
 pub struct Program {
-    pub records: Vec<Record>,
-    pub functions: Vec<Function>,
+    pub records: IdVec<RecordId, FrameRecord>,
+    pub functions: IdVec<FunctionId, ProgramFunction>,
     /// The bytes that a call pushes, if any input names the target.
     pub return_address: Option<u64>,
     pub has_calls: bool,
@@ -81,165 +108,89 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(
-        Inputs {
-            mut records,
-            wasm_names,
-        }: Inputs,
-        modules: &[Module],
-        sizes: Sizes,
-    ) -> Self {
-        // IR has no sizes, so alone it would give only rows of unknowns. Nor is IR from before inlining the call graph.
-        let is_optimized = |module: &&Module| !module.is_unoptimized;
-        records.extend(
-            modules
-                .iter()
-                .filter(|_| !records.is_empty())
-                .filter(is_optimized)
-                .flat_map(read::ir::records)
-                .collect::<Vec<_>>(),
-        );
-        let return_address = records.iter().find_map(|record| record.return_address);
-        let groups = join::group(&records);
-        let functions = groups
-            .into_iter()
-            .map(|group| Function::new(records[group[0]].name.clone(), group))
-            .collect();
-        let has_calls = records.iter().any(|record| record.calls.is_some());
-        let mut program = Program {
-            records,
-            functions,
-            return_address,
-            has_calls,
-            maybe_overridden: Vec::new(),
-        };
-        (0..program.functions.len()).for_each(|index| program.measure(index, sizes));
-        program.link();
-        program.fold_wamr(if let [names] = &wasm_names[..] {
-            Some(names)
-        } else {
-            None
-        });
-        program
+    pub fn name(&self, function: FunctionId) -> &Name {
+        &self.functions[function].name
     }
 
-    pub fn records_of(&self, function: usize) -> impl Iterator<Item = &Record> {
-        self.functions[function]
-            .records
-            .iter()
-            .map(|&index| &self.records[index])
+    pub fn records_of(&self, function: FunctionId) -> impl Iterator<Item = &FrameRecord> {
+        let records = &self.functions[function].records;
+        records.iter().map(|&record| &self.records[record])
     }
 
-    pub fn position(&self, function: usize) -> Option<&Position> {
+    /// Where `function` is defined, from a record with a line if there is one.
+    pub fn position(&self, function: FunctionId) -> Option<&Position> {
         self.records_of(function)
             .filter_map(|record| record.position.as_ref())
             .min_by_key(|position| position.line == 0)
     }
 
-    /// Its file. Recursive make compiles each file by its bare name, and then only the dump's folder tells `net/util.c`
-    /// from `fs/util.c`.
-    pub fn home(&self, function: usize) -> Option<Position> {
-        let at = self.position(function)?;
-        let beside = |record: &Record| {
-            let (folder, dump) = record.source.rsplit_once('/')?;
-            (join::stem(dump) == join::stem(&at.file))
-                .then(|| format!("{folder}/{}", at.file).into())
-        };
-        Some(Position {
-            file: self
-                .records_of(function)
-                .find_map(beside)
-                .unwrap_or(at.file.clone()),
-            ..*at
-        })
+    /// The position of `function`, with the folder of its dump before the file.
+    ///
+    /// Recursive make compiles each file by its bare name, and then only that folder tells `net/util.c` from
+    /// `fs/util.c`.
+    pub fn position_with_folder(&self, function: FunctionId) -> Option<Position> {
+        let position = self.position(function)?;
+        for record in self.records_of(function) {
+            if let Some((folder, dump)) = record.source.rsplit_once('/')
+                && join::stem(dump) == join::stem(&position.file)
+            {
+                let file = format!("{folder}/{}", position.file).into();
+                return Some(Position { file, ..*position });
+            }
+        }
+        Some(position.clone())
     }
 
-    pub fn qualifier(&self, function: usize) -> Option<Qualifier> {
+    /// The least certain qualifier that a record gives `function`.
+    pub fn qualifier(&self, function: FunctionId) -> Option<Qualifier> {
         self.records_of(function)
             .filter_map(|record| record.qualifier)
             .max()
     }
 
-    fn measure(&mut self, index: usize, sizes: Sizes) {
-        let pushed = self
-            .records_of(index)
-            .find_map(|record| record.return_address)
-            .or(self.return_address)
-            .unwrap_or(0);
-        let reported = self
-            .records_of(index)
-            .find_map(|record| Some((record.bytes?, record.evidence)))
-            .filter(|_| sizes != Sizes::Unwind);
-        let unwound = self
-            .records_of(index)
-            .find_map(|record| record.unwound)
-            .filter(|_| sizes != Sizes::Reported);
-        let adjustment = reported.map_or(
-            0,
-            |(_, evidence)| if evidence.is_gccs() { 0 } else { pushed },
-        );
-        let candidates = [
-            unwound.map(|unwound| (unwound.bytes.saturating_sub(adjustment), "unwind")),
-            reported.map(|(bytes, evidence)| (bytes, evidence.code())),
-        ];
-        let chosen = candidates
-            .into_iter()
-            .flatten()
-            .max_by_key(|candidate| candidate.0);
-        let gap = match (self.qualifier(index), reported, unwound) {
-            (Some(Qualifier::Dynamic), ..) => Some(Gap::DynamicFrame),
-            (_, None, Some(unwound)) => unwound.is_minimum.then_some(Gap::FramePointer),
-            (_, None | Some((_, Evidence::LocalsWarning)), _) => Some(Gap::UnknownSize),
-            _ => None,
-        };
-        let function = &mut self.functions[index];
-        (function.bytes, function.evidence, function.adjustment) = (
-            chosen.map(|chosen| chosen.0),
-            chosen.map(|chosen| chosen.1),
-            adjustment,
-        );
-        function.gaps.extend(gap);
-    }
-
-    /// The functions that a name given by the user stands for. `file.c:name` picks one of several statics.
-    pub fn find(&self, wanted: &str) -> Vec<usize> {
-        let (file, name) = split_file(wanted);
-        let is_listed = |&index: &usize| {
-            self.is_listed(index)
-                || self.functions[index].gaps == [Gap::UnknownCallee]
-                || self.functions[index].is_stated
-        };
-        let is_there = |&index: &usize| {
-            file.is_none_or(|file| {
-                self.position(index)
-                    .is_some_and(|at| at.file.ends_with(file))
-            })
-        };
-        let names = |index: usize| {
-            let aliases = self.records_of(index).flat_map(|record| &record.aliases);
-            (
-                index,
-                std::iter::once(&self.functions[index].name).chain(aliases),
-            )
-        };
-        // A bound must not rest on a `free` of the settings file that was taken for some class's.
-        most_exactly_named(
-            (0..self.functions.len())
-                .filter(is_listed)
-                .filter(is_there)
-                .map(names),
-            name,
-            Naming::Qualified,
-        )
-    }
-
-    /// Whether it is a definition of its own.
-    pub fn is_listed(&self, function: usize) -> bool {
+    /// Whether `function` is a definition of its own, and not an unknown callee or a cold part.
+    pub fn is_defined(&self, function: FunctionId) -> bool {
         !self.functions[function].records.is_empty()
     }
 
-    pub fn no_such(&self, wanted: &str) -> String {
+    pub fn definitions(&self) -> impl Iterator<Item = FunctionId> {
+        self.functions.ids().filter(|&id| self.is_defined(id))
+    }
+
+    /// The functions that a name given by the user stands for. `file.c:name` picks one of several statics.
+    pub fn find(&self, wanted: &str) -> Vec<FunctionId> {
+        let (file, name) = split_file(wanted);
+        let candidates = self
+            .functions
+            .ids()
+            .filter(|&id| self.can_be_named(id))
+            .filter(|&id| file.is_none_or(|file| self.is_in_file(id, file)))
+            .map(|id| (id.index(), self.names(id)));
+        // A bound must not rest on a `free` of the settings file that was taken for some class's.
+        let found = most_exactly_named(candidates, name, Naming::Qualified);
+        found.into_iter().map(FunctionId::from_index).collect()
+    }
+
+    fn can_be_named(&self, id: FunctionId) -> bool {
+        let function = &self.functions[id];
+        self.is_defined(id) || function.gaps == [Gap::UnknownCallee] || function.is_stated
+    }
+
+    fn is_in_file(&self, function: FunctionId, file: &str) -> bool {
+        self.position(function)
+            .is_some_and(|position| position.file.ends_with(file))
+    }
+
+    fn names(&self, function: FunctionId) -> impl Iterator<Item = &Name> {
+        let aliases = self.records_of(function).flat_map(|record| &record.aliases);
+        std::iter::once(self.name(function)).chain(aliases)
+    }
+
+    /// The error for a name that [`Program::find`] finds nothing for.
+    pub fn no_such_function(&self, wanted: &str) -> Error {
         let near = near_names(self.functions.iter().map(|function| &function.name), wanted);
-        format!("no function is named `{wanted}`; near names: {near}")
+        Error::new(format!(
+            "no function is named `{wanted}`; near names: {near}"
+        ))
     }
 }

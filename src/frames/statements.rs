@@ -1,93 +1,126 @@
-//! Applies the settings file to the program.
+//! What the settings file states about the program: sizes, calls, recursion limits and roots.
 
-use super::program::{Function, Gap, Program};
+use super::program::{FunctionId, Gap, Program, ProgramFunction, SizeSource};
+use super::roots::StackRoot;
 use crate::settings::Settings;
 use crate::symbols::Name;
 
-/// A function, and the stack that it has.
-pub type Root = (usize, Option<u64>);
-
-/// Returns the roots, and a warning for each entry that matches nothing.
-pub fn apply(program: &mut Program, settings: &Settings) -> (Vec<Root>, Vec<String>) {
-    let mut warnings = Vec::new();
-    let mut find = |program: &Program, key: &str, name: &str| {
-        let found = program.find(name);
-        warnings.extend(
-            found
-                .is_empty()
-                .then(|| format!("{key}: {}", program.no_such(name))),
-        );
-        found
+/// Applies `settings` to `program`, and returns the roots that they name. An entry that matches nothing adds a warning.
+pub fn apply(
+    program: &mut Program,
+    settings: &Settings,
+    warnings: &mut Vec<String>,
+) -> Vec<StackRoot> {
+    let mut editor = ProgramEditor {
+        program,
+        settings,
+        warnings,
     };
-    for (name, size) in &settings.sizes {
-        // A library's callbacks are in none of its files. A name given both as a target and with a size is no misspelling.
-        if program.find(name).is_empty()
-            && settings
+    editor.set_sizes();
+    editor.add_indirect_calls();
+    editor.remove_calls();
+    editor.limit_recursion();
+    editor.roots()
+}
+
+/// A program while the settings are applied to it.
+struct ProgramEditor<'a> {
+    program: &'a mut Program,
+    settings: &'a Settings,
+    warnings: &'a mut Vec<String>,
+}
+
+impl ProgramEditor<'_> {
+    /// The functions that `name` stands for. If there are none, it warns of the entry under `key`.
+    fn find(&mut self, key: &str, name: &str) -> Vec<FunctionId> {
+        let found = self.program.find(name);
+        if found.is_empty() {
+            let error = self.program.no_such_function(name);
+            self.warnings.push(format!("{key}: {error}"));
+        }
+        found
+    }
+
+    fn set_sizes(&mut self) {
+        for (name, size) in &self.settings.sizes {
+            // A library's callbacks are in none of its files. A name given both as a target and with a size is no
+            // misspelling.
+            let is_target = self
+                .settings
                 .indirect_calls
                 .iter()
-                .any(|(_, targets)| targets.contains(name))
-        {
-            program.functions.push(Function {
-                is_stated: true,
-                ..Function::new(Name::new(name), Vec::new())
-            });
-        }
-        for index in find(program, "sizes", name) {
-            let function = &mut program.functions[index];
-            function.gaps.retain(|gap| {
-                *gap == Gap::IndirectCall || (*gap == Gap::UnknownCalls && function.bytes.is_some())
-            });
-            (
-                function.bytes,
-                function.evidence,
-                function.adjustment,
-                function.is_stated,
-            ) = (Some(size.0), Some("settings"), 0, true);
+                .any(|(_, targets)| targets.contains(name));
+            if is_target && self.program.find(name).is_empty() {
+                self.program.functions.push(ProgramFunction {
+                    is_stated: true,
+                    ..ProgramFunction::new(Name::new(name), Vec::new())
+                });
+            }
+            for id in self.find("sizes", name) {
+                let function = &mut self.program.functions[id];
+                let had_size = function.bytes.is_some();
+                function.gaps.retain(|&gap| {
+                    gap == Gap::IndirectCall || (gap == Gap::UnknownCalls && had_size)
+                });
+                function.bytes = Some(size.0);
+                function.size_source = Some(SizeSource::Settings);
+                function.adjustment = 0;
+                function.is_stated = true;
+            }
         }
     }
-    for (name, targets) in &settings.indirect_calls {
-        let found: Vec<Vec<usize>> = targets
-            .iter()
-            .map(|target| find(program, "indirect_calls", target))
-            .collect();
-        for index in find(program, "indirect_calls", name) {
-            let function = &mut program.functions[index];
+
+    fn add_indirect_calls(&mut self) {
+        for (name, targets) in &self.settings.indirect_calls {
+            let found: Vec<_> = targets
+                .iter()
+                .map(|target| self.find("indirect_calls", target))
+                .collect();
             // With one target misspelt the list is not complete, and no bound may rest on it.
-            function
-                .gaps
-                .retain(|gap| *gap != Gap::IndirectCall || found.iter().any(Vec::is_empty));
-            function.callees.extend(found.iter().flatten());
-            function.is_stated = true;
+            let is_complete = !found.iter().any(Vec::is_empty);
+            for id in self.find("indirect_calls", name) {
+                let function = &mut self.program.functions[id];
+                if is_complete {
+                    function.gaps.retain(|&gap| gap != Gap::IndirectCall);
+                }
+                function.callees.extend(found.iter().flatten());
+                function.is_stated = true;
+            }
         }
     }
-    for (name, callees) in &settings.never_calls {
-        let callees: Vec<usize> = callees
-            .iter()
-            .flat_map(|callee| find(program, "never_calls", callee))
-            .collect();
-        for index in find(program, "never_calls", name) {
-            program.functions[index]
-                .callees
-                .retain(|callee| !callees.contains(callee));
-            program.functions[index].is_stated = true;
+
+    fn remove_calls(&mut self) {
+        for (name, callees) in &self.settings.never_calls {
+            let callees: Vec<_> = callees
+                .iter()
+                .flat_map(|callee| self.find("never_calls", callee))
+                .collect();
+            for id in self.find("never_calls", name) {
+                let function = &mut self.program.functions[id];
+                function.callees.retain(|callee| !callees.contains(callee));
+                function.is_stated = true;
+            }
         }
     }
-    for (name, limit) in &settings.recursion {
-        for index in find(program, "recursion", name) {
-            (
-                program.functions[index].recursion_limit,
-                program.functions[index].is_stated,
-            ) = (Some(limit.get()), true);
+
+    fn limit_recursion(&mut self) {
+        for (name, limit) in &self.settings.recursion {
+            for id in self.find("recursion", name) {
+                let function = &mut self.program.functions[id];
+                function.recursion_limit = Some(limit.get());
+                function.is_stated = true;
+            }
         }
     }
-    let roots = settings
-        .roots
-        .iter()
-        .flat_map(|(name, budget)| {
-            find(program, "roots", name)
-                .into_iter()
-                .map(|root| (root, budget.map(|size| size.0)))
-        })
-        .collect();
-    (roots, warnings)
+
+    fn roots(&mut self) -> Vec<StackRoot> {
+        let mut roots = Vec::new();
+        for (name, size) in &self.settings.roots {
+            let budget = size.map(|size| size.0);
+            for function in self.find("roots", name) {
+                roots.push(StackRoot { function, budget });
+            }
+        }
+        roots
+    }
 }

@@ -1,54 +1,72 @@
-//! Folds WAMR's stubs and wrappers under their functions, and gives all three the wasm name.
+//! The folding of WAMR's stubs and wrappers under their functions, which gives all three the wasm name.
 
-use super::program::Program;
-use crate::binary::wasm;
+use std::collections::BTreeMap;
+
+use super::program::{FunctionId, Program};
+use crate::binary::wasm::WasmNames;
 use crate::symbols::Name;
 
-impl Program {
-    /// `aot_func#N` is the body, unless there is an `aot_func_internal#N`; then it is a stub that checks the stack.
-    pub(super) fn fold_wamr(&mut self, names: Option<&wasm::Names>) {
-        let source = |program: &Program, index: usize| {
-            program
-                .records_of(index)
-                .find(|record| record.bytes.is_some())
-                .map(|record| record.source.clone())
+/// The native functions that WAMR makes of one wasm function.
+#[derive(Default)]
+struct NativeFunctions {
+    /// `aot_func_internal#N`, which is the body if it exists.
+    internal: Option<FunctionId>,
+    /// `aot_func#N`. Beside an internal function it is a stub that checks the stack, and otherwise the body.
+    entry: Option<FunctionId>,
+    /// `aot_func#N_wrapper`.
+    wrapper: Option<FunctionId>,
+}
+
+pub fn fold(program: &mut Program, names: Option<&WasmNames>) {
+    let mut by_source_and_number = BTreeMap::<_, NativeFunctions>::new();
+    for id in program.functions.ids() {
+        let function = &mut program.functions[id];
+        let Some((prefix, suffix)) = function.name.symbol().split_once('#') else {
+            continue;
         };
-        let mut families = std::collections::BTreeMap::<_, [Option<usize>; 3]>::new();
-        for (index, function) in self.functions.iter().enumerate() {
-            let Some((prefix, rest)) = function.name.symbol().split_once('#') else {
-                continue;
-            };
-            let role = if rest.ends_with("_wrapper") {
-                2
-            } else {
-                usize::from(!prefix.ends_with("_internal"))
-            };
-            if let Ok(number) = rest.trim_end_matches("_wrapper").parse::<u64>() {
-                let member = &mut families.entry((source(self, index), number)).or_default()[role];
-                *member = member.or(Some(index));
-            }
+        let is_internal = prefix.ends_with("_internal");
+        let is_wrapper = suffix.ends_with("_wrapper");
+        function.is_wrapper = is_wrapper;
+        let Ok(number) = suffix.trim_end_matches("_wrapper").parse::<u64>() else {
+            continue;
+        };
+        let sized = program.records_of(id).find(|record| record.bytes.is_some());
+        let source = sized.map(|record| record.source.clone());
+        let native = by_source_and_number.entry((source, number)).or_default();
+        if is_wrapper {
+            native.wrapper.get_or_insert(id);
+        } else if is_internal {
+            native.internal.get_or_insert(id);
+        } else {
+            native.entry.get_or_insert(id);
         }
-        for ((_, number), members) in families {
-            let body = members[0].or(members[1]);
-            for (member, role) in members
-                .into_iter()
-                .zip(["", "stub", "wrapper"])
-                .filter_map(|(member, role)| Some((member?, role)))
-            {
-                let function = &mut self.functions[member];
-                function.folded_under = body.filter(|&body| body != member);
-                if let Some(name) = names
-                    .and_then(|names| names.get(&number))
-                    .map(|name| Name::new(name))
-                {
-                    let readable = if body == Some(member) {
-                        name.readable().to_owned()
-                    } else {
-                        format!("{} ({role})", name.readable())
-                    };
-                    function.name = Name::shown_as(function.name.symbol(), &readable);
-                }
+    }
+    for ((_, number), native) in by_source_and_number {
+        let name = names.and_then(|names| names.get(&number));
+        fold_one(program, &native, name.map(|name| Name::new(name)));
+    }
+}
+
+fn fold_one(program: &mut Program, native: &NativeFunctions, wasm_name: Option<Name>) {
+    let body = native.internal.or(native.entry);
+    for id in [native.internal, native.entry, native.wrapper]
+        .into_iter()
+        .flatten()
+    {
+        let function = &mut program.functions[id];
+        let suffix = if body == Some(id) {
+            ""
+        } else {
+            function.folded_under = body;
+            if function.is_wrapper {
+                " (wrapper)"
+            } else {
+                " (stub)"
             }
+        };
+        if let Some(name) = &wasm_name {
+            let readable = format!("{}{suffix}", name.readable());
+            function.name = Name::shown_as(function.name.symbol(), &readable);
         }
     }
 }

@@ -1,3 +1,5 @@
+//! Tests of `passlens depth`: worst paths, budgets and the settings file.
+
 use crate::support::{Folder, cells, row};
 
 const SETTINGS: &str = include_str!("../../docs/example/passlens.yaml");

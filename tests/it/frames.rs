@@ -1,3 +1,5 @@
+//! Tests of `passlens frames`: the sizes that each format gives, and how they are listed.
+
 use crate::support::{Folder, cells, row};
 
 #[test]
@@ -108,9 +110,15 @@ fn webassembly_names_replace_indices() {
 
 #[test]
 #[ignore = "needs g++"]
-fn what_gcc_spells_its_own_way_is_joined_by_its_place() {
+fn what_gcc_names_its_own_way_is_joined_by_its_line() {
     let folder = Folder::new();
-    folder.write("a.cpp", "int trace(const char *, ...) { return 0; }\nint main() {\nauto twice = [](int n) { return n + n; };\nreturn twice(1);\n}\n");
+    let source = "int trace(const char *, ...) { return 0; }
+int main() {
+    auto twice = [](int n) { return n + n; };
+    return twice(1);
+}
+";
+    folder.write("a.cpp", source);
     folder.shell("g++ $(passlens flags gcc) -c a.cpp 2> /dev/null");
     assert_eq!(
         folder.json("frames a.su a.ci a.o")["frames"]

@@ -1,4 +1,6 @@
-use super::{Branch, Goal, sign_extend};
+//! The decoder of calls and jumps in AArch64 code.
+
+use super::branch::{Branch, Goal, sign_extend};
 
 fn words(code: &[u8]) -> impl Iterator<Item = u32> {
     code.as_chunks()

@@ -1,4 +1,6 @@
-use super::{Branch, Goal, sign_extend};
+//! The decoder of calls and jumps in RISC-V code.
+
+use super::branch::{Branch, Goal, sign_extend};
 
 /// Gathers an immediate that is scattered over an instruction: for each piece its place there, its width, and its place here.
 fn gather(word: u32, pieces: &[(u32, u32, u32)]) -> u32 {

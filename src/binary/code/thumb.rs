@@ -1,4 +1,6 @@
-use super::{Branch, Goal, sign_extend};
+//! The decoder of calls and jumps in Thumb code.
+
+use super::branch::{Branch, Goal, sign_extend};
 
 const LINK_REGISTER: u32 = 14;
 

@@ -1,6 +1,8 @@
+//! The decoder of calls and jumps in x86-64 code.
+
 use iced_x86::{Decoder, DecoderOptions, FlowControl, Instruction, Mnemonic, OpKind, Register};
 
-use super::{Branch, Goal};
+use super::branch::{Branch, Goal};
 
 pub fn decode(code: &[u8], at: u64, branches: &mut Vec<Branch>) -> Option<()> {
     let mut previous = Instruction::default();

@@ -13,120 +13,149 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::frames::model::{Binding, Call, Evidence, Qualifier, Record, Target};
+use crate::frames::model::{
+    CallSite, CallTarget, Evidence, FrameRecord, Qualifier, RecordedCall, SymbolBinding,
+};
 use crate::input::{Fault, Input, Log};
 use crate::symbols::{Name, Position};
 
-const START: &str = "graph: { title: \"";
+const GRAPH_START: &str = "graph: { title: \"";
+const NODE_START: &str = "node: { title: \"";
+const EDGE_START: &str = "edge: { sourcename: \"";
+const BEFORE_LABEL: &str = "\" label: \"";
+const ITEM_END: &str = "\" }";
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line(START, |line| line.trim_start().starts_with(START))
+    input.has_line(GRAPH_START, |line| {
+        line.trim_start().starts_with(GRAPH_START)
+    })
 }
 
-fn node<'a>(text: &'a str, unit: &str, source: &Arc<str>) -> Option<(&'a str, Record)> {
-    let (title, label) = text.strip_suffix("\" }")?.split_once("\" label: \"")?;
-    let (place, size) = label
-        .split_once(" bytes (")
-        .and_then(|(before, after)| Some((before.rsplit_once("\\n")?, after)))
-        .map_or((label, None), |((place, bytes), after)| {
-            (place, Some((bytes, after)))
-        });
-    let local = title
-        .strip_prefix(unit)
-        .and_then(|rest| rest.strip_prefix(':'));
-    let bytes = size.map_or(Some(None), |(bytes, _)| bytes.parse().ok().map(Some))?;
-    let record = Record {
-        binding: if local.is_some() {
-            Binding::LocalOrWeak
-        } else {
-            Binding::Strong
-        },
-        qualifier: size.and_then(|(_, rest)| Qualifier::parse(rest.split(')').next()?)),
-        position: place
-            .split_once("\\n")
-            .map(|(_, place)| Position::parse(place.split("\\n0 dynamic").next().unwrap_or(place))),
-        calls: Some(Vec::new()),
-        ..Record::new(
-            Name::new(local.unwrap_or(title)),
-            bytes,
-            Evidence::CallGraphInfo,
-            source,
-        )
-    };
-    Some((title, record))
-}
-
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
-    let (source, mut records) = (Arc::from(input.path), Vec::<Record>::new());
-    let (mut unit, mut first, mut indices, mut edges) = (None, 0, FxHashMap::default(), Vec::new());
-    for (number, line) in input.lines().map(|(number, line)| (number, line.trim())) {
-        if let Some(title) = line.strip_prefix(START) {
-            records[first..]
-                .iter_mut()
-                .for_each(|record| record.calls = None);
-            unit = Some(title.trim_end_matches('"'));
-        } else if let Some(text) = line
-            .strip_prefix("node: { title: \"")
-            .filter(|text| !text.ends_with("ellipse }"))
-        {
-            match node(text, unit.unwrap_or_default(), &source) {
-                Some((title, record)) => {
-                    indices.insert(title, records.len());
-                    records.push(record);
-                }
-                None => log.skip(number, "expected a node with a title and a label"),
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
+    let source = Arc::from(input.path);
+    let mut graphs = UnitGraphs::default();
+    // Edges wait for the end of their graph, since one may come before the node that it leads to.
+    let mut edges = Vec::new();
+    for (number, line) in input.lines() {
+        let line = line.trim();
+        if let Some(title) = line.strip_prefix(GRAPH_START) {
+            graphs.forget_unfinished_calls();
+            graphs.unit = Some(title.trim_end_matches('"'));
+        } else if let Some(text) = line.strip_prefix(NODE_START) {
+            let is_declaration = text.ends_with("ellipse }");
+            if !is_declaration && graphs.add_node(text, &source).is_none() {
+                log.skip(number, "expected a node with a title and a label");
             }
-        } else if let Some(text) = line.strip_prefix("edge: { sourcename: \"") {
+        } else if let Some(text) = line.strip_prefix(EDGE_START) {
             edges.push((number, text));
-        } else if let Some(unit) = unit.take_if(|_| line == "}") {
+        } else if line == "}" && graphs.unit.is_some() {
             for (number, text) in edges.drain(..) {
-                let (caller, rest) = text.split_once("\" targetname: \"").unwrap_or((text, ""));
-                let (Some(&caller), Some(rest)) = (
-                    indices.get(caller.trim_end_matches('"')),
-                    rest.strip_suffix("\" }"),
-                ) else {
+                if graphs.add_edge(text).is_none() {
                     log.skip(number, "expected an edge from a function defined here");
-                    indices
-                        .get(text.split('"').next().unwrap_or_default())
-                        .into_iter()
-                        .for_each(|&caller| records[caller].calls = None);
-                    continue;
-                };
-                let (callee, at) = rest
-                    .split_once("\" label: \"")
-                    .map_or((rest, None), |(callee, at)| {
-                        (callee, Some(Ok(Position::parse(at))))
-                    });
-                let target = match indices.get(callee) {
-                    Some(&index) => Target::Sibling(index as isize - caller as isize),
-                    None if callee == "__indirect_call" => Target::Indirect,
-                    None => Target::Symbol(Name::new(
-                        callee
-                            .strip_prefix(unit)
-                            .and_then(|rest| rest.strip_prefix(':'))
-                            .unwrap_or(callee),
-                    )),
-                };
-                records[caller].calls.iter_mut().for_each(|calls| {
-                    calls.push(Call {
-                        target: target.clone(),
-                        at: at.clone(),
-                    })
-                });
+                    graphs.forget_calls_of_source(text);
+                }
             }
-            (first, indices) = (records.len(), FxHashMap::default());
+            graphs.finish_unit();
         }
     }
-    if unit.is_some() {
-        // Any of its functions may have lost calls, and would look bounded.
-        records[first..]
-            .iter_mut()
-            .for_each(|record| record.calls = None);
+    if graphs.unit.is_some() {
+        graphs.forget_unfinished_calls();
         log.warn(
             input.end(),
             "the graph is cut off; its sizes are used and its calls are not",
         );
     }
-    log.records += records.len();
-    Ok(records)
+    log.records += graphs.records.len();
+    Ok(graphs.records)
+}
+
+/// The graphs of a file as far as they are read, one for each translation unit.
+#[derive(Default)]
+struct UnitGraphs<'a> {
+    records: Vec<FrameRecord>,
+    /// How many of the records are from graphs that were read to their end.
+    finished: usize,
+    /// The title of the graph that is being read.
+    unit: Option<&'a str>,
+    /// The indices of the other records, by the titles of their nodes.
+    by_title: FxHashMap<&'a str, usize>,
+}
+
+impl<'a> UnitGraphs<'a> {
+    /// Adds the function that a node defines. Returns `None` if the node is malformed.
+    fn add_node(&mut self, text: &'a str, source: &Arc<str>) -> Option<()> {
+        let (title, label) = text.strip_suffix(ITEM_END)?.split_once(BEFORE_LABEL)?;
+        let local_name = self.local_name(title);
+        let name = Name::new(local_name.unwrap_or(title));
+        let mut record = FrameRecord {
+            binding: match local_name {
+                Some(_) => SymbolBinding::LocalOrWeak,
+                None => SymbolBinding::Strong,
+            },
+            calls: Some(Vec::new()),
+            ..FrameRecord::new(name, None, Evidence::CallGraphInfo, source)
+        };
+        let mut name_and_position = label;
+        if let Some((before, after)) = label.split_once(" bytes (")
+            && let Some((start, bytes)) = before.rsplit_once("\\n")
+        {
+            name_and_position = start;
+            record.bytes = Some(bytes.parse().ok()?);
+            record.qualifier = after.split(')').next().and_then(Qualifier::parse);
+        }
+        if let Some((_, rest)) = name_and_position.split_once("\\n") {
+            record.position = rest.split("\\n0 dynamic").next().map(Position::parse);
+        }
+        self.by_title.insert(title, self.records.len());
+        self.records.push(record);
+        Some(())
+    }
+
+    /// Adds the call that an edge stands for. Returns `None` if it is malformed, or its caller is unknown.
+    fn add_edge(&mut self, text: &str) -> Option<()> {
+        let (caller, rest) = text.split_once("\" targetname: \"")?;
+        let caller = *self.by_title.get(caller.trim_end_matches('"'))?;
+        let rest = rest.strip_suffix(ITEM_END)?;
+        let (callee, site) = match rest.split_once(BEFORE_LABEL) {
+            Some((callee, label)) => (callee, Some(CallSite::Source(Position::parse(label)))),
+            None => (rest, None),
+        };
+        let target = match self.by_title.get(callee) {
+            Some(&index) => CallTarget::sibling(caller, index),
+            None if callee == "__indirect_call" => CallTarget::Indirect,
+            None => CallTarget::Symbol(Name::new(self.local_name(callee).unwrap_or(callee))),
+        };
+        if let Some(calls) = &mut self.records[caller].calls {
+            calls.push(RecordedCall { target, site });
+        }
+        Some(())
+    }
+
+    /// The name in a title of the form `UNIT:NAME`, which static and weak functions have.
+    fn local_name<'t>(&self, title: &'t str) -> Option<&'t str> {
+        title
+            .strip_prefix(self.unit.unwrap_or_default())?
+            .strip_prefix(':')
+    }
+
+    fn finish_unit(&mut self) {
+        self.finished = self.records.len();
+        self.unit = None;
+        self.by_title = FxHashMap::default();
+    }
+
+    /// Marks as unknown the calls of the function that a damaged edge starts at.
+    fn forget_calls_of_source(&mut self, edge: &str) {
+        let title = edge.split('"').next().unwrap_or_default();
+        if let Some(&caller) = self.by_title.get(title) {
+            self.records[caller].calls = None;
+        }
+    }
+
+    /// Marks as unknown the calls in a graph without an end. Any function may have lost some, and would look bounded.
+    fn forget_unfinished_calls(&mut self) {
+        for record in &mut self.records[self.finished..] {
+            record.calls = None;
+        }
+    }
 }

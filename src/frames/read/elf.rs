@@ -7,127 +7,154 @@ use std::sync::Arc;
 use object::{Architecture, Object, ObjectSection};
 
 use crate::binary::code::{self, Callee};
-use crate::binary::functions::Layout;
+use crate::binary::functions::{ElfFunction, ElfFunctionId};
+use crate::binary::layout::Layout;
 use crate::binary::{elf, unwind};
-use crate::frames::model::{Binding, Call, Evidence, Record, Target};
+use crate::frames::model::{
+    CallSite, CallTarget, Evidence, FrameRecord, RecordedCall, SymbolBinding,
+};
+use crate::id::{Id, IdVec};
 use crate::input::{Cursor, Fault, FileLocation, Log};
 use crate::symbols::{Name, Position};
 
-/// rustc and LTO name a unit of their own instead, such as `app.6d81b68c-cgu.0` or `ld-temp.o`.
-fn is_source(file: &str) -> bool {
-    file.rsplit_once('.').is_some_and(|(_, extension)| {
-        extension != "o" && extension.starts_with(char::is_alphabetic)
-    })
+pub fn read(object: &elf::Object, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
+    let file = &object.file;
+    let layout = Layout::new(file);
+    check_symbols(&layout, log)?;
+    let source = Arc::from(object.path);
+    let mut records: IdVec<ElfFunctionId, _> = layout
+        .functions
+        .ids()
+        .map(|id| record(&layout, id, &source))
+        .collect();
+    for (id, frame) in unwind::frames(&layout) {
+        records[id].unwound = Some(frame);
+    }
+    for section in file.sections() {
+        if section.name() == Ok(".stack_sizes")
+            && read_stack_sizes(&layout, &section, &mut records).is_err()
+        {
+            log.warn(
+                FileLocation::File,
+                "its .stack_sizes section ends within a record",
+            );
+        }
+    }
+    if !records.is_empty() && records.iter().all(|record| record.calls.is_none()) {
+        let message = format!(
+            "its code ({:?}) cannot be decoded, so its calls are unknown; x86-64, Thumb, AArch64 and RISC-V can",
+            file.architecture()
+        );
+        log.warn(FileLocation::File, message);
+    }
+    log.records += records.len();
+    Ok(records.into_iter().collect())
 }
 
-pub fn read(object: &elf::Object, log: &mut Log) -> Result<Vec<Record>, Fault> {
-    let file = &object.file;
-    let (layout, source) = (Layout::new(file), Arc::from(object.path));
-    if layout.functions.is_empty() && !layout.is_relocatable() {
+/// Refuses a linked file that is stripped of all functions, and warns of one that keeps only its exports.
+fn check_symbols(layout: &Layout, log: &mut Log) -> Result<(), Fault> {
+    if layout.is_relocatable() {
+        return Ok(());
+    }
+    if layout.functions.is_empty() {
         return Err(Fault::file(
             "it is stripped, and has no function symbols; give the file from before `strip`, or link without -s",
         ));
     }
-    if file.symbols().next().is_none() && !layout.is_relocatable() {
+    if layout.file.symbols().next().is_none() {
         log.warn(
             FileLocation::File,
             "it is stripped, so only its exported functions are known; give the file from before `strip`",
         );
     }
-    let (unwound, evidence) = (
-        unwind::frames(&layout),
-        if layout.is_relocatable() {
-            Evidence::Object
-        } else {
-            Evidence::Linked
-        },
-    );
-    let return_address = Some(
-        [(Architecture::X86_64, 8), (Architecture::I386, 4)]
-            .iter()
-            .find(|known| known.0 == file.architecture())
-            .map_or(0, |known| known.1),
-    );
-    let record = |(index, function): (usize, &crate::binary::functions::Function)| {
-        let call = |(offset, callee): (u64, Callee)| {
-            let target = match callee {
-                Callee::Function(other) => Target::Sibling(other as isize - index as isize),
-                Callee::Symbol(name) => Target::Symbol(Name::new(name)),
-                Callee::Unnamed(address) => {
-                    Target::Symbol(Name::new(&format!("code at {address:#x}")))
-                }
-                Callee::Indirect => Target::Indirect,
-            };
-            Call {
-                target,
-                at: Some(Err(offset)),
-            }
-        };
-        Record {
-            aliases: function.names[1..]
-                .iter()
-                .map(|name| Name::new(name))
-                .collect(),
-            binding: if function.is_local {
-                Binding::Local
-            } else if function.is_weak {
-                Binding::Weak
-            } else {
-                Binding::Strong
-            },
-            position: function
-                .file
-                .filter(|file| is_source(file))
-                .map(|file| Position::new(file, 0, 0)),
-            unwound: unwound.get(&index).copied(),
-            calls: code::calls(&layout, index).map(|calls| calls.into_iter().map(call).collect()),
-            return_address,
-            ..Record::new(Name::new(function.names[0]), None, evidence, &source)
-        }
+    Ok(())
+}
+
+/// The record of a function, as yet without sizes.
+fn record(layout: &Layout, id: ElfFunctionId, source: &Arc<str>) -> FrameRecord {
+    let function = &layout.functions[id];
+    let evidence = if layout.is_relocatable() {
+        Evidence::Object
+    } else {
+        Evidence::Linked
     };
-    let mut records: Vec<Record> = layout.functions.iter().enumerate().map(record).collect();
-    for section in file
-        .sections()
-        .filter(|section| section.name() == Ok(".stack_sizes"))
-    {
-        let (mut cursor, width) = (
-            Cursor::new(section.data().unwrap_or_default()),
-            if file.is_64() { 8 } else { 4 },
-        );
-        while cursor.remaining() > 0 {
-            let offset = cursor.offset as u64;
-            let Ok((stored, bytes)) = cursor
-                .integer(width)
-                .and_then(|stored| Ok((stored, cursor.uleb128()?)))
-            else {
-                log.warn(
-                    FileLocation::File,
-                    "its .stack_sizes section ends within a record",
-                );
-                break;
-            };
-            let stored = if file.is_little_endian() {
-                stored
-            } else {
-                stored.swap_bytes() >> (64 - 8 * width)
-            };
-            let function = layout
-                .pointer(section.index(), offset, stored)
-                .and_then(|at| layout.function_starting_at(at));
-            function
-                .into_iter()
-                .for_each(|index| records[index].bytes = Some(bytes));
+    let return_address = match layout.file.architecture() {
+        Architecture::X86_64 => 8,
+        Architecture::I386 => 4,
+        _ => 0,
+    };
+    FrameRecord {
+        aliases: function.names[1..]
+            .iter()
+            .map(|name| Name::new(name))
+            .collect(),
+        binding: binding(function),
+        position: function
+            .file
+            .filter(|file| is_source_file(file))
+            .map(|file| Position::new(file, 0, 0)),
+        calls: calls(layout, id),
+        return_address: Some(return_address),
+        ..FrameRecord::new(Name::new(function.names[0]), None, evidence, source)
+    }
+}
+
+fn binding(function: &ElfFunction) -> SymbolBinding {
+    if function.is_local {
+        SymbolBinding::Local
+    } else if function.is_weak {
+        SymbolBinding::Weak
+    } else {
+        SymbolBinding::Strong
+    }
+}
+
+/// Whether a file symbol names a source. rustc and LTO name a unit of their own, such as `app.6d81b68c-cgu.0` or
+/// `ld-temp.o`.
+fn is_source_file(file: &str) -> bool {
+    file.rsplit_once('.').is_some_and(|(_, extension)| {
+        extension != "o" && extension.starts_with(char::is_alphabetic)
+    })
+}
+
+fn calls(layout: &Layout, caller: ElfFunctionId) -> Option<Vec<RecordedCall>> {
+    let calls = code::calls(layout, caller)?
+        .into_iter()
+        .map(|(offset, callee)| RecordedCall {
+            target: target(caller, callee),
+            site: Some(CallSite::Offset(offset)),
+        });
+    Some(calls.collect())
+}
+
+fn target(caller: ElfFunctionId, callee: Callee) -> CallTarget {
+    match callee {
+        Callee::Function(id) => CallTarget::sibling(caller.index(), id.index()),
+        Callee::Symbol(name) => CallTarget::Symbol(Name::new(name)),
+        Callee::Unnamed(address) => CallTarget::Symbol(Name::new(&format!("code at {address:#x}"))),
+        Callee::Indirect => CallTarget::Indirect,
+    }
+}
+
+fn read_stack_sizes(
+    layout: &Layout,
+    section: &object::Section,
+    records: &mut IdVec<ElfFunctionId, FrameRecord>,
+) -> Result<(), Fault> {
+    let width = elf::address_size(layout.file);
+    let mut cursor = Cursor::new(section.data().unwrap_or_default());
+    while cursor.remaining() > 0 {
+        let offset = cursor.offset as u64;
+        let mut stored = cursor.integer(width.into())?;
+        if !layout.file.is_little_endian() {
+            stored = stored.swap_bytes() >> (64 - 8 * width);
+        }
+        let bytes = cursor.uleb128()?;
+        if let Some(address) = layout.pointer(section.index(), offset, stored)
+            && let Some(function) = layout.function_starting_at(address)
+        {
+            records[function].bytes = Some(bytes);
         }
     }
-    if !records.is_empty() && records.iter().all(|record| record.calls.is_none()) {
-        log.warn(
-            FileLocation::File,
-            format!(
-                "its code ({:?}) cannot be decoded, so its calls are unknown; x86-64, Thumb, AArch64 and RISC-V can",
-                file.architecture()
-            ),
-        );
-    }
-    log.records += records.len();
-    Ok(records)
+    Ok(())
 }

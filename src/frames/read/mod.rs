@@ -1,6 +1,9 @@
+//! The readers of Frames, one for each format. Each makes frame records.
+
 pub mod call_graph_info;
 pub mod elf;
 pub mod ir;
+mod remark_records;
 pub mod remarks;
 pub mod remarks_yaml;
 pub mod stack_usage;

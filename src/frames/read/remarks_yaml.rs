@@ -1,6 +1,6 @@
 //! LLVM's remarks on frames, in a file from `-fsave-optimization-record`.
 
-use super::remarks::Collector;
+use super::remark_records::RemarkRecords;
 use crate::frames::model::Evidence;
 use crate::input::Log;
 use crate::llvm::remarks::Remark;
@@ -11,27 +11,33 @@ const LAYOUT_PASS: &str = "stack-frame-layout";
 pub const PASSES: &[&str] = &[SIZE_PASS, LAYOUT_PASS];
 
 pub fn start(path: &str) -> Box<dyn RemarkReader> {
-    Box::new(YamlFrameRemarks(Collector::new(path, Evidence::YamlRemark)))
+    Box::new(YamlFrameRemarks {
+        records: RemarkRecords::new(path, Evidence::YamlRemark),
+    })
 }
 
 /// The reader of one YAML file.
-struct YamlFrameRemarks(Collector);
+struct YamlFrameRemarks {
+    records: RemarkRecords,
+}
 
 impl RemarkReader for YamlFrameRemarks {
     fn read_remark(&mut self, remark: &Remark) -> Result<(), UnknownForm> {
-        if remark.pass == SIZE_PASS && !self.0.size(remark) {
-            return Err(UnknownForm("its message is of no known form"));
+        if remark.pass == SIZE_PASS {
+            self.records
+                .read_size(remark)
+                .ok_or(UnknownForm("its message is of no known form"))?;
         }
         if remark.pass == LAYOUT_PASS {
             for line in remark.message.lines() {
-                self.0.layout(line, &remark.position);
+                self.records
+                    .read_layout_line(line, remark.position.as_ref());
             }
         }
         Ok(())
     }
 
     fn finish(self: Box<Self>, log: &mut Log) -> Part {
-        log.records += self.0.records.len();
-        Part::new(self.0.records)
+        self.records.finish(log)
     }
 }

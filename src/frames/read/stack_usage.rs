@@ -5,7 +5,9 @@
 //! src/codec.cpp:22:_Z5parsei           216    static       clang: the linker's symbol
 //! ```
 
-use crate::frames::model::{Evidence, Qualifier, Record};
+use std::sync::Arc;
+
+use crate::frames::model::{Evidence, FrameRecord, Qualifier};
 use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::{Name, Position};
 
@@ -15,66 +17,68 @@ pub fn probe(input: &Input) -> bool {
         .any(|word| input.has_line(word, |line| parse(line).is_some()))
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
     let mut records = Vec::new();
-    let unit = std::sync::Arc::<str>::from(input.path);
+    let source = Arc::from(input.path);
     let mut follows_record = false;
     for (number, line) in input.lines() {
-        let parsed = parse(line);
-        match parsed {
-            Some((head, bytes, qualifier)) => {
-                let (position, symbol, evidence) = split_head(head);
-                let record = Record::new(name(symbol, &position), bytes, evidence, &unit);
-                records.push(Record {
-                    qualifier: Some(qualifier),
-                    position: Some(position),
-                    ..record
-                });
-            }
-            None if is_damaged(line)
-                || (follows_record
-                    && input.ends_within(line)
-                    && line.contains(['/', ':', '.'])) =>
-            {
-                log.skip(
-                    number,
-                    "expected FILE:LINE:NAME, a size, and static, dynamic or dynamic,bounded",
-                );
-            }
-            None => {}
+        if let Some(fields) = parse(line) {
+            records.push(record(fields, &source));
+            follows_record = true;
+            continue;
         }
-        follows_record = parsed.is_some();
+        let is_cut_off =
+            follows_record && input.ends_within(line) && line.contains(['/', ':', '.']);
+        if is_cut_off || is_damaged(line) {
+            log.skip(
+                number,
+                "expected FILE:LINE:NAME, a size, and static, dynamic or dynamic,bounded",
+            );
+        }
+        follows_record = false;
     }
     log.records += records.len();
     Ok(records)
 }
 
-/// Splits at any blanks, since a copy from a terminal has lost its tabs.
-fn parse(line: &str) -> Option<(&str, u64, Qualifier)> {
+/// The three fields of a line.
+struct UsageFields<'a> {
+    /// The position and the name.
+    head: &'a str,
+    bytes: u64,
+    qualifier: Qualifier,
+}
+
+/// Splits a line at any blanks, since a copy from a terminal has lost its tabs.
+fn parse(line: &str) -> Option<UsageFields<'_>> {
     let (rest, qualifier) = line.trim_ascii().rsplit_once(['\t', ' '])?;
     let qualifier = Qualifier::parse(qualifier)?;
     let (head, bytes) = rest.trim_ascii_end().rsplit_once(['\t', ' '])?;
     let head = head.trim_ascii_end();
     let is_head = split_location(head).is_some() || (line.contains('\t') && head.contains(':'));
-    is_head.then_some((head, bytes.parse().ok()?, qualifier))
+    is_head.then_some(UsageFields {
+        head,
+        bytes: bytes.parse().ok()?,
+        qualifier,
+    })
 }
 
+/// Whether a line that does not parse starts or ends like a record.
 fn is_damaged(line: &str) -> bool {
     let Some((head, rest)) = line.split_once('\t') else {
         return false;
     };
     let has_location =
         split_location(head).is_some_and(|(_, name)| !name.is_empty() && !name.starts_with(' '));
-    has_location
-        || (head.contains(':')
-            && rest
-                .rsplit('\t')
-                .next()
-                .and_then(Qualifier::parse)
-                .is_some())
+    let has_qualifier = rest
+        .rsplit('\t')
+        .next()
+        .and_then(Qualifier::parse)
+        .is_some();
+    has_location || (head.contains(':') && has_qualifier)
 }
 
-/// Paths and names both hold colons, so the location ends at the first `:digits:`.
+/// Splits the position from the name. Paths and names both hold colons, so the path ends at the first `:digits:`.
 fn split_location(head: &str) -> Option<(Position, &str)> {
     fn field(text: &str) -> Option<(u32, &str)> {
         scan::number(text).and_then(|(number, rest)| Some((number, rest.strip_prefix(':')?)))
@@ -86,25 +90,32 @@ fn split_location(head: &str) -> Option<(Position, &str)> {
     Some((Position::new(&head[..at], line, column), name))
 }
 
-fn split_head(head: &str) -> (Position, &str, Evidence) {
-    if let Some((position, name)) = split_location(head) {
-        let has_column = head[..head.len() - name.len()]
-            .ends_with(&format!(":{}:{}:", position.line, position.column));
-        return (
-            position,
-            name,
-            if has_column {
-                Evidence::GccStackUsage
-            } else {
-                Evidence::LlvmStackUsage
-            },
-        );
+fn record(fields: UsageFields, source: &Arc<str>) -> FrameRecord {
+    let head = fields.head;
+    let (position, symbol) = split_location(head).unwrap_or_else(|| split_without_line(head));
+    // Only GCC gives a column.
+    let location = &head[..head.len() - symbol.len()];
+    let has_column = location.ends_with(&format!(":{}:{}:", position.line, position.column));
+    let evidence = if has_column {
+        Evidence::GccStackUsage
+    } else {
+        Evidence::LlvmStackUsage
+    };
+    let name = name(symbol, &position);
+    FrameRecord {
+        qualifier: Some(fields.qualifier),
+        position: Some(position),
+        ..FrameRecord::new(name, fields.bytes, evidence, source)
     }
-    let (file, name) = head.rsplit_once(':').unwrap_or(("", head));
-    (Position::new(file, 0, 0), name, Evidence::LlvmStackUsage)
 }
 
-/// GCC cuts a C++ name at its last dot, so that `trace(const char*, ...)` comes out as `)`.
+/// Splits `FILE:NAME`, which clang writes for a function without debug information.
+fn split_without_line(head: &str) -> (Position, &str) {
+    let (file, name) = head.rsplit_once(':').unwrap_or(("", head));
+    (Position::new(file, 0, 0), name)
+}
+
+/// The name for `symbol`. GCC cuts a C++ name at its last dot, so that `trace(const char*, ...)` comes out as `)`.
 fn name(symbol: &str, position: &Position) -> Name {
     if symbol.matches(')').count() > symbol.matches('(').count() {
         return Name::shown_as(
@@ -131,11 +142,11 @@ mod tests {
         let records = read(&Input::from_text(text), &mut log).unwrap();
         let rows: Vec<_> = records
             .iter()
-            .map(|r| {
+            .map(|record| {
                 (
-                    r.position.clone().unwrap().to_string(),
-                    r.name.readable(),
-                    r.bytes,
+                    record.position.clone().unwrap().to_string(),
+                    record.name.readable(),
+                    record.bytes,
                 )
             })
             .collect();

@@ -8,30 +8,32 @@
 //!
 //! Of three numbers the middle one is the frame; the others are WAMR's estimates for the calls into and out of it.
 
-use crate::frames::model::{Evidence, Record};
+use std::sync::Arc;
+
+use crate::frames::model::{CallEstimates, Evidence, FrameRecord};
 use crate::input::{Fault, Input, Log};
 use crate::symbols::Name;
 
 pub fn probe(input: &Input) -> bool {
     input.has_line(" stack", |line| {
-        split(line).is_some_and(|line| sizes(line.sizes).is_some())
+        split(line).is_some_and(|line| parse_sizes(line.sizes).is_some())
     })
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
     let mut records = Vec::new();
-    let unit = std::sync::Arc::<str>::from(input.path);
+    let source = Arc::<str>::from(input.path);
     for (number, text) in input.lines() {
         let Some(line) = split(text) else { continue };
-        let Some((bytes, estimates)) = sizes(line.sizes) else {
+        let Some(LoggedSizes { bytes, estimates }) = parse_sizes(line.sizes) else {
             log.skip(
                 number,
                 "expected `func NAME stack BYTES` or `stack A + B + C`",
             );
             continue;
         };
-        let record = Record::new(Name::new(&line.symbol), bytes, Evidence::WamrLog, &unit);
-        records.push(Record {
+        let record = FrameRecord::new(Name::new(&line.symbol), bytes, Evidence::WamrLog, &source);
+        records.push(FrameRecord {
             thread: line.thread.map(Into::into),
             estimates,
             ..record
@@ -41,21 +43,22 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
     Ok(records)
 }
 
-struct Line<'a> {
+/// A line about a function's stack, with its sizes still as text.
+struct StackLine<'a> {
     thread: Option<&'a str>,
     symbol: String,
     sizes: &'a str,
 }
 
-/// People also quote these lines without the prefix.
-fn split(line: &str) -> Option<Line<'_>> {
+/// Splits a line about a stack. The prefix is optional, since people also quote these lines without it.
+fn split(line: &str) -> Option<StackLine<'_>> {
     let (thread, message) = match line.rsplit_once("]: ") {
         Some((prefix, message)) => (prefix.rsplit_once(" - ").map(|(_, thread)| thread), message),
         None => (None, line.trim_start()),
     };
     if let Some(rest) = message.strip_prefix("AOT func#") {
         let (index, sizes) = rest.split_once(" stack_size")?;
-        return Some(Line {
+        return Some(StackLine {
             thread,
             symbol: format!("aot_func_internal#{index}"),
             sizes,
@@ -63,24 +66,37 @@ fn split(line: &str) -> Option<Line<'_>> {
     }
     let rest = message.strip_prefix("func ")?;
     let (symbol, sizes) = rest.split_once(' ').unwrap_or((rest, ""));
-    let is_ours = symbol.starts_with("aot_func")
+    let is_from_wamr = symbol.starts_with("aot_func")
         || (sizes.starts_with("stack ") && (thread.is_some() || symbol.contains('#')));
+    // A log that is cut off may end within the word.
     let is_about_stack = sizes.starts_with("stack") || "stack".starts_with(sizes);
-    (is_ours && is_about_stack).then(|| Line {
+    (is_from_wamr && is_about_stack).then(|| StackLine {
         thread,
         symbol: symbol.into(),
         sizes: sizes.trim_start_matches("stack"),
     })
 }
 
-fn sizes(text: &str) -> Option<(u64, Option<(u64, u64)>)> {
-    match text
+/// The numbers at the end of a line.
+struct LoggedSizes {
+    bytes: u64,
+    estimates: Option<CallEstimates>,
+}
+
+fn parse_sizes(text: &str) -> Option<LoggedSizes> {
+    let numbers: Option<Vec<u64>> = text
         .split('+')
         .map(|number| number.trim().parse().ok())
-        .collect::<Option<Vec<u64>>>()?[..]
-    {
-        [frame] => Some((frame, None)),
-        [stub, frame, call] => Some((frame, Some((stub, call)))),
+        .collect();
+    match numbers?[..] {
+        [bytes] => Some(LoggedSizes {
+            bytes,
+            estimates: None,
+        }),
+        [incoming, bytes, outgoing] => Some(LoggedSizes {
+            bytes,
+            estimates: Some(CallEstimates { incoming, outgoing }),
+        }),
         _ => None,
     }
 }

@@ -11,98 +11,147 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::frames::model::{Evidence, Qualifier, Record};
+use crate::frames::model::{Evidence, FrameRecord, Qualifier};
 use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::{Name, Position};
 
-const FORMS: [(&str, Evidence, Option<Qualifier>); 6] = [
-    (
-        "stack usage is ",
-        Evidence::StackUsageWarning,
-        Some(Qualifier::Static),
-    ),
-    (
-        "stack usage might be unbounded",
-        Evidence::StackUsageWarning,
-        Some(Qualifier::Dynamic),
-    ),
-    (
-        "stack usage might be ",
-        Evidence::StackUsageWarning,
-        Some(Qualifier::Bounded),
-    ),
-    ("the frame size of ", Evidence::LocalsWarning, None),
-    ("stack frame size (", Evidence::LlvmWarning, None),
-    ("stack frame size of ", Evidence::LlvmWarning, None),
+/// One wording of a warning, and what it implies.
+struct WarningForm {
+    start: &'static str,
+    evidence: Evidence,
+    qualifier: Option<Qualifier>,
+}
+
+/// The first form that fits is taken, so a longer start comes before its own prefix.
+const FORMS: &[WarningForm] = &[
+    WarningForm {
+        start: "stack usage is ",
+        evidence: Evidence::StackUsageWarning,
+        qualifier: Some(Qualifier::Static),
+    },
+    WarningForm {
+        start: "stack usage might be unbounded",
+        evidence: Evidence::StackUsageWarning,
+        qualifier: Some(Qualifier::Dynamic),
+    },
+    WarningForm {
+        start: "stack usage might be ",
+        evidence: Evidence::StackUsageWarning,
+        qualifier: Some(Qualifier::Bounded),
+    },
+    WarningForm {
+        start: "the frame size of ",
+        evidence: Evidence::LocalsWarning,
+        qualifier: None,
+    },
+    WarningForm {
+        start: "stack frame size (",
+        evidence: Evidence::LlvmWarning,
+        qualifier: None,
+    },
+    WarningForm {
+        start: "stack frame size of ",
+        evidence: Evidence::LlvmWarning,
+        qualifier: None,
+    },
 ];
 
-/// The place, the form, and the text after the form's words.
-fn split(line: &str) -> Option<(&str, usize, &str)> {
-    let (place, message) = ["warning: ", "error: "]
-        .iter()
-        .find_map(|severity| line.split_once(severity))?;
-    // llc puts the position after the severity.
-    let (place, message) = message
-        .split_once(": stack frame")
-        .map_or((place, message), |(place, _)| {
-            (place, &message[place.len() + 2..])
-        });
-    FORMS.iter().enumerate().find_map(|(form, known)| {
-        Some((
-            place.trim().trim_end_matches(':'),
-            form,
-            message.strip_prefix(known.0)?,
-        ))
-    })
+/// A line that warns of a frame.
+struct FrameWarning<'a> {
+    position: &'a str,
+    form: &'static WarningForm,
+    /// The text after the start that the form gives.
+    rest: &'a str,
+}
+
+/// The functions that GCC's `In function` lines named. A parallel build mixes those lines, so they are kept by file.
+#[derive(Default)]
+struct AnnouncedFunctions<'a> {
+    by_file: FxHashMap<&'a str, &'a str>,
+    latest: Option<&'a str>,
+}
+
+impl<'a> AnnouncedFunctions<'a> {
+    fn read_line(&mut self, line: &'a str) {
+        let Some((file, rest)) = line.split_once(": In ") else {
+            return;
+        };
+        if rest.trim_end().ends_with(':') && !rest.starts_with("instantiation") {
+            let name = quoted(rest).unwrap_or("lambda");
+            self.by_file.insert(file.trim(), name);
+            self.latest = Some(name);
+        }
+    }
+
+    fn for_file(&self, file: &str) -> Option<&'a str> {
+        self.by_file.get(file).copied().or(self.latest)
+    }
 }
 
 pub fn probe(input: &Input) -> bool {
     ["stack usage ", "frame size "]
         .iter()
-        .any(|words| input.has_line(words, |line| split(line).is_some()))
+        .any(|words| input.has_line(words, |line| parse(line).is_some()))
 }
 
-fn quoted(text: &str) -> Option<&str> {
-    let (_, rest) = text.split_once(['\'', '‘', '`'])?;
-    Some(rest.rsplit_once(['\'', '’'])?.0)
-}
-
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Record>, Fault> {
-    let (source, mut records) = (Arc::from(input.path), Vec::new());
-    // GCC names the function on an earlier line. A parallel build mixes those lines, so they are paired by file.
-    let (mut by_file, mut latest) = (FxHashMap::default(), None);
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
+    let source = Arc::from(input.path);
+    let mut records = Vec::new();
+    let mut announced = AnnouncedFunctions::default();
     for (number, line) in input.lines() {
-        if let Some((file, rest)) = line.split_once(": In ").filter(|(_, rest)| {
-            rest.trim_end().ends_with(':') && !rest.starts_with("instantiation")
-        }) {
-            latest = quoted(rest).or(Some("lambda"));
-            by_file.insert(file.trim(), latest);
-        }
-        let Some((place, form, rest)) = split(line) else {
+        announced.read_line(line);
+        let Some(FrameWarning {
+            position,
+            form,
+            rest,
+        }) = parse(line)
+        else {
             continue;
         };
-        let ((_, evidence, qualifier), position) = (FORMS[form], Position::parse(place));
-        let name = if evidence == Evidence::LlvmWarning {
-            quoted(rest)
-        } else {
-            by_file.get(&*position.file).copied().unwrap_or(latest)
-        };
-        match (scan::number::<u64>(rest).map(|(bytes, _)| bytes), name) {
-            (None, _) if qualifier != Some(Qualifier::Dynamic) => {
-                log.skip(number, "expected a number of bytes")
-            }
-            (bytes, name) => {
-                let name = Name::new(
-                    &name.map_or_else(|| format!("function at {}", position.brief()), Into::into),
-                );
-                records.push(Record {
-                    qualifier,
-                    position: Some(position).filter(|at| at.line > 0),
-                    ..Record::new(name, bytes, evidence, &source)
-                });
-            }
+        let bytes = scan::number::<u64>(rest).map(|(bytes, _)| bytes);
+        if bytes.is_none() && form.qualifier != Some(Qualifier::Dynamic) {
+            log.skip(number, "expected a number of bytes");
+            continue;
         }
+        let position = Position::parse(position);
+        let symbol = match form.evidence {
+            Evidence::LlvmWarning => quoted(rest),
+            _ => announced.for_file(&position.file),
+        };
+        let name = match symbol {
+            Some(symbol) => Name::new(symbol),
+            None => Name::new(&format!("function at {}", position.brief())),
+        };
+        records.push(FrameRecord {
+            qualifier: form.qualifier,
+            position: (position.line > 0).then_some(position),
+            ..FrameRecord::new(name, bytes, form.evidence, &source)
+        });
     }
     log.records += records.len();
     Ok(records)
+}
+
+fn parse(line: &str) -> Option<FrameWarning<'_>> {
+    let (mut position, mut message) = line
+        .split_once("warning: ")
+        .or_else(|| line.split_once("error: "))?;
+    // llc puts the position after the severity.
+    if let Some((before, _)) = message.split_once(": stack frame") {
+        position = before;
+        message = &message[before.len() + ": ".len()..];
+    }
+    let form = FORMS.iter().find(|form| message.starts_with(form.start))?;
+    Some(FrameWarning {
+        position: position.trim().trim_end_matches(':'),
+        form,
+        rest: &message[form.start.len()..],
+    })
+}
+
+/// The text between the outermost quotes, in any of the styles that GCC's locales give.
+fn quoted(text: &str) -> Option<&str> {
+    let (_, rest) = text.split_once(['\'', '‘', '`'])?;
+    let (quoted, _) = rest.rsplit_once(['\'', '’'])?;
+    Some(quoted)
 }

@@ -1,0 +1,40 @@
+//! What even a bounded depth leaves out, so that the user must allow for it.
+
+use super::model::Evidence;
+use super::subject::Frames;
+
+/// The allowances that apply to the inputs of `frames`, and to the targets that they may be for.
+pub fn allowances(frames: &Frames) -> Vec<&'static str> {
+    let records = &frames.program.records;
+    let return_address = frames.program.return_address;
+    let may_be_x86 = return_address != Some(0);
+    let may_be_other = return_address.unwrap_or(0) == 0;
+    let sized = || records.iter().filter(|record| record.bytes.is_some());
+    let has_gcc_sizes = sized().any(|record| record.evidence.is_from_gcc());
+    let has_llvm_sizes = sized().any(|record| !record.evidence.is_from_gcc());
+    let lacks_unwind = records.iter().all(|record| record.unwound.is_none());
+
+    let mut allowances = Vec::new();
+    if frames.interrupt_overhead == 0 {
+        allowances.push("interrupts (Cortex-M pushes 32 to 108 bytes)");
+    }
+    if may_be_x86 {
+        allowances.push("on x86-64, a leaf's red zone of up to 128 bytes");
+    }
+    if has_llvm_sizes && return_address.is_none() {
+        allowances.push("on x86, 8 bytes a frame for the return address");
+    }
+    if has_llvm_sizes && may_be_x86 {
+        allowances.push("on x86-64, over-aligned locals");
+        if lacks_unwind {
+            allowances.push("on x86-64, pushed arguments");
+        }
+    }
+    if has_gcc_sizes && may_be_other && lacks_unwind {
+        allowances.push("on Arm, register arguments spilled on entry");
+    }
+    if records.iter().any(|record| record.evidence == Evidence::Ir) {
+        allowances.push("calls that code generation adds, such as memcpy");
+    }
+    allowances
+}

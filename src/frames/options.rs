@@ -1,0 +1,53 @@
+//! The command-line options of Frames.
+
+use std::path::PathBuf;
+
+use crate::input::parse_size;
+
+/// The options of `frames` and `depth`.
+#[derive(clap::Args, Clone, Default)]
+#[group(id = "frames")]
+pub struct Options {
+    /// Whose frame sizes to use
+    #[arg(long, value_enum, default_value_t, help_heading = "Frames")]
+    pub sizes: Sizes,
+    /// Show the depth from this function; may be repeated [default: every function that nothing calls]
+    #[arg(long, value_name = "SYMBOL", help_heading = "Frames")]
+    pub root: Vec<String>,
+    /// A root and the stack that it has, such as main=4K; may be repeated
+    #[arg(long, value_name = "SYMBOL=BYTES", value_parser = parse_budget, help_heading = "Frames")]
+    pub budget: Vec<NamedBudget>,
+    /// The settings file [default: passlens.yaml, if there is one here or in a named directory]
+    #[arg(long, value_name = "FILE", help_heading = "Frames")]
+    pub config: Option<PathBuf>,
+    /// Set by `depth`, whose exit status tells whether the budgets hold.
+    #[arg(skip)]
+    pub checks_budgets: bool,
+}
+
+/// The value of one `--budget`.
+#[derive(Clone)]
+pub struct NamedBudget {
+    pub name: String,
+    pub bytes: u64,
+}
+
+fn parse_budget(text: &str) -> Result<NamedBudget, String> {
+    let (symbol, size) = text.rsplit_once('=').ok_or("expected SYMBOL=BYTES")?;
+    Ok(NamedBudget {
+        name: symbol.into(),
+        bytes: parse_size(size)?,
+    })
+}
+
+/// The choice between a compiler's frame size and the unwind table's.
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
+pub enum Sizes {
+    /// The larger of the two
+    #[default]
+    Best,
+    /// The compiler's own number
+    Reported,
+    /// The unwind table's
+    Unwind,
+}

@@ -1,0 +1,111 @@
+//! The details of a function and of a root, which several views show.
+
+use super::{reasons, slot_layout, worst_path};
+use crate::frames::allowances::allowances;
+use crate::frames::budgets::{BudgetVerdict, describe_depth};
+use crate::frames::model::{CallEstimates, FrameRecord};
+use crate::frames::program::{FunctionId, Gap, ProgramFunction, Reason};
+use crate::frames::roots::StackRoot;
+use crate::frames::subject::Frames;
+use crate::view::format::{counted, share};
+use crate::view::{Details, Line, Tone};
+
+pub fn function_details(frames: &Frames, id: FunctionId) -> Details {
+    let function = frames.function(id);
+    let mut details = Details::of(&function.name);
+    details.field("Frame", describe_size(function));
+    if frames.has_calls() {
+        details.field("Depth", describe_depth(frames, id));
+    }
+    details.field_if("Defined at", frames.program.position(id));
+    for record in frames.program.records_of(id) {
+        add_record(&mut details, record);
+    }
+    for &gap in &function.gaps {
+        if gap != Gap::UnknownCalls || frames.has_calls() {
+            let message = reasons::message(frames, Reason { gap, function: id });
+            details.say(Tone::Warning, message + ".");
+        }
+    }
+    if function.is_wrapper {
+        details.say(
+            Tone::Faint,
+            "An empty function that only makes the JIT compile the real one.",
+        );
+    }
+    details.list("Slots", slot_layout::lines(frames, id).into_iter());
+    if frames.has_calls() {
+        details.list("Worst path", worst_path::lines(frames, id).into_iter());
+    }
+    details
+}
+
+fn describe_size(function: &ProgramFunction) -> String {
+    let Some(bytes) = function.bytes else {
+        return "unknown".into();
+    };
+    let mut text = counted(bytes, "byte");
+    if function.gaps.contains(&Gap::DynamicFrame) || function.gaps.contains(&Gap::FramePointer) {
+        text.insert_str(0, "at least ");
+    }
+    if function.adjustment > 0 {
+        text += &format!(", and {} for the return address", function.adjustment);
+    }
+    text
+}
+
+fn add_record(details: &mut Details, record: &FrameRecord) {
+    let source = &record.source;
+    if let Some(bytes) = record.bytes {
+        details.field(
+            "Source",
+            format!("{bytes} by {} in {source}", record.evidence.code()),
+        );
+    }
+    if let Some(unwound) = record.unwound {
+        details.field(
+            "Source",
+            format!("{} by unwind table in {source}", unwound.bytes),
+        );
+    }
+    if !record.aliases.is_empty() {
+        let aliases: Vec<&str> = record.aliases.iter().map(|alias| alias.symbol()).collect();
+        details.field("Also named", aliases.join(", "));
+    }
+    if let Some(thread) = &record.thread {
+        details.field(
+            "Compiled on",
+            format!("thread {thread}, which need not be the one that runs it"),
+        );
+    }
+    if let Some(CallEstimates { incoming, outgoing }) = record.estimates {
+        details.field(
+            "Estimates",
+            format!("{incoming} bytes for the call to it, {outgoing} for its costliest call"),
+        );
+    }
+}
+
+pub fn root_details(frames: &Frames, root: StackRoot) -> Details {
+    let function = root.function;
+    let mut details = Details::titled(frames.program.name(function).readable());
+    details.field("Depth", describe_depth(frames, function));
+    if let Some(budget) = root.budget
+        && let Some(verdict) = BudgetVerdict::of(frames, root)
+    {
+        let used = share(frames.depth_with_interrupts(function), budget);
+        let text = format!("{}: {used} of {}", verdict.word(), counted(budget, "byte"));
+        details.push(Line::new(text, verdict.tone()).lead("Budget      ", Tone::Faint));
+    }
+    details.lines.extend(worst_path::lines(frames, function));
+    let reasons = frames.reasons(function).into_iter().map(|reason| {
+        Line::new(reasons::message(frames, reason), Tone::Warning)
+            .at(reasons::position(frames, reason))
+    });
+    details.list("Why this is no bound", reasons);
+    let allowances = allowances(frames)
+        .into_iter()
+        .map(|allowance| Line::new(allowance, Tone::Faint));
+    details.list("Not counted", allowances);
+    details
+}
