@@ -1,21 +1,28 @@
-//! The trees of all units, and places in them. A node may stand in many places, so a place is a path.
+//! The trees of all units, and paths in them. A node may stand in many trees, so only a path names a call.
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Decision, Function, Producer, Unit};
+use super::model::{Decision, InlineFunction, InlineUnit};
+use super::text_trees::join_text_trees;
+use crate::error::{Error, Result};
 use crate::lazy::Lazy;
 use crate::symbols::{Naming, md5_id, most_exactly_named};
 
-pub struct Root {
+/// The bits of a hash that a root's id shows, as six hex digits.
+const ID_MASK: u64 = 0xff_ffff;
+
+/// A function that has a tree.
+pub struct InlineRoot {
     pub unit: usize,
     pub function: usize,
     /// From the symbol, so that it survives edits elsewhere.
     id: String,
 }
 
+/// The inline trees of a whole build.
 pub struct Forest {
-    pub units: Vec<Unit>,
-    pub roots: Vec<Root>,
+    pub units: Vec<InlineUnit>,
+    pub roots: Vec<InlineRoot>,
     own: Lazy<Vec<CallPath>>,
 }
 
@@ -23,8 +30,15 @@ pub struct Forest {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct CallPath {
     pub root: usize,
-    /// Each node on the way, with its number among its siblings.
-    pub steps: Vec<(u32, u32)>,
+    pub steps: Vec<PathStep>,
+}
+
+/// One call on a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PathStep {
+    /// Its number among its siblings, from 1, as in the id.
+    number: u32,
+    pub node: u32,
 }
 
 impl CallPath {
@@ -36,7 +50,7 @@ impl CallPath {
     }
 
     pub fn node(&self) -> Option<u32> {
-        self.steps.last().map(|step| step.1)
+        self.steps.last().map(|step| step.node)
     }
 
     pub fn ancestor(&self, depth: usize) -> CallPath {
@@ -46,39 +60,42 @@ impl CallPath {
         }
     }
 
+    /// The call or function that holds this call. A root is its own parent.
+    pub fn parent(&self) -> CallPath {
+        self.ancestor(self.steps.len().saturating_sub(1))
+    }
+
     pub fn is_within(&self, other: &CallPath) -> bool {
         self.root == other.root && self.steps.starts_with(&other.steps)
     }
 }
 
 impl Forest {
-    pub fn new(mut units: Vec<Unit>) -> Self {
+    pub fn new(mut units: Vec<InlineUnit>) -> Self {
         join_text_trees(&mut units);
-        let (mut roots, mut uses) = (Vec::new(), FxHashMap::<u64, usize>::default());
-        for (unit, known) in units.iter().enumerate() {
-            for (function, known) in known
-                .functions
-                .iter()
-                .enumerate()
-                .filter(|(_, known)| known.is_root || !known.children.is_empty())
-            {
-                let hash = known
-                    .method
-                    .hash
-                    .map_or_else(|| md5_id(known.name.symbol()), u64::from)
-                    & 0xff_ffff;
-                let count = *uses
-                    .entry(hash)
-                    .and_modify(|count| *count += 1)
-                    .or_insert(1);
-                roots.push(Root {
-                    unit,
-                    function,
-                    id: if count == 1 {
-                        format!("{hash:06x}")
-                    } else {
-                        format!("{hash:06x}-{count}")
-                    },
+        let mut roots = Vec::new();
+        let mut uses = FxHashMap::<u64, usize>::default();
+        for (unit_index, unit) in units.iter().enumerate() {
+            for (function_index, function) in unit.functions.iter().enumerate() {
+                if !function.is_root && function.children.is_empty() {
+                    continue;
+                }
+                let hash = match function.method.hash {
+                    Some(hash) => u64::from(hash),
+                    None => md5_id(function.name.symbol()),
+                };
+                let hash = hash & ID_MASK;
+                let count = uses.entry(hash).or_default();
+                *count += 1;
+                let id = if *count == 1 {
+                    format!("{hash:06x}")
+                } else {
+                    format!("{hash:06x}-{count}")
+                };
+                roots.push(InlineRoot {
+                    unit: unit_index,
+                    function: function_index,
+                    id,
                 });
             }
         }
@@ -89,75 +106,86 @@ impl Forest {
         }
     }
 
-    pub fn unit(&self, place: &CallPath) -> &Unit {
-        &self.units[self.roots[place.root].unit]
+    pub fn root_paths(&self) -> impl Iterator<Item = CallPath> + use<> {
+        (0..self.roots.len()).map(CallPath::of_root)
     }
 
-    pub fn caller(&self, place: &CallPath) -> &Function {
-        &self.unit(place).functions[self.roots[place.root].function]
+    /// The successful inlines below a call or a root, inherited ones too.
+    pub fn size(&self, path: &CallPath) -> u64 {
+        self.unit(path).size_of(self.child_nodes(path))
+    }
+
+    pub fn unit(&self, path: &CallPath) -> &InlineUnit {
+        &self.units[self.roots[path.root].unit]
+    }
+
+    pub fn caller(&self, path: &CallPath) -> &InlineFunction {
+        &self.unit(path).functions[self.roots[path.root].function]
     }
 
     /// The callee, or for a root the function itself.
-    pub fn function(&self, place: &CallPath) -> &Function {
-        place
-            .node()
-            .map_or_else(|| self.caller(place), |node| self.unit(place).callee(node))
+    pub fn function(&self, path: &CallPath) -> &InlineFunction {
+        path.node()
+            .map_or_else(|| self.caller(path), |node| self.unit(path).callee(node))
     }
 
-    pub fn decision(&self, place: &CallPath) -> Option<&Decision> {
-        place.node().map(|node| self.unit(place).decision(node))
+    pub fn decision(&self, path: &CallPath) -> Option<&Decision> {
+        path.node().map(|node| self.unit(path).decision(node))
     }
 
-    /// False for a root, which is no call.
-    pub fn is_inlined(&self, place: &CallPath) -> bool {
-        self.decision(place)
+    /// Whether the path ends at a successful inline. A root is no call, so it does not.
+    pub fn is_inlined(&self, path: &CallPath) -> bool {
+        self.decision(path)
             .is_some_and(|decision| decision.is_inlined)
     }
 
-    pub fn child_nodes(&self, place: &CallPath) -> &[u32] {
-        place.node().map_or(&self.caller(place).children, |node| {
-            &self.unit(place).node(node).children
+    pub fn child_nodes(&self, path: &CallPath) -> &[u32] {
+        path.node().map_or(&self.caller(path).children, |node| {
+            &self.unit(path).node(node).children
         })
     }
 
-    fn barrier(&self, place: &CallPath) -> u32 {
-        place
-            .steps
+    /// The latest decision on the path. Any older one below it came along with a callee, and so is inherited.
+    fn latest_on_path(&self, path: &CallPath) -> u32 {
+        path.steps
             .iter()
-            .map(|&(_, node)| self.unit(place).node(node).decision)
+            .map(|step| self.unit(path).node(step.node).decision)
             .max()
             .unwrap_or(0)
     }
 
-    pub fn is_inherited(&self, place: &CallPath) -> bool {
-        place
-            .node()
-            .is_some_and(|node| self.unit(place).node(node).decision < self.barrier(place))
+    pub fn is_inherited(&self, path: &CallPath) -> bool {
+        path.node()
+            .is_some_and(|node| self.unit(path).node(node).decision < self.latest_on_path(path))
     }
 
     /// Whether a decision made for this very function lies at or below it.
-    pub fn leads_to_own(&self, place: &CallPath) -> bool {
-        place
-            .node()
-            .is_none_or(|node| self.unit(place).node(node).newest >= self.barrier(place))
+    pub fn leads_to_own(&self, path: &CallPath) -> bool {
+        path.node()
+            .is_none_or(|node| self.unit(path).node(node).newest >= self.latest_on_path(path))
     }
 
+    /// The calls directly below a path, without inherited failures.
+    ///
     /// Calls without a definition come last, so that the others have the same ids from text remarks, which lack them.
-    pub fn children(&self, place: &CallPath) -> Vec<CallPath> {
-        let (unit, barrier) = (self.unit(place), self.barrier(place));
-        let mut nodes = self.child_nodes(place).to_vec();
-        nodes.retain(|&node| unit.decision(node).is_inlined || unit.node(node).decision >= barrier);
+    pub fn children(&self, path: &CallPath) -> Vec<CallPath> {
+        let unit = self.unit(path);
+        let latest_on_path = self.latest_on_path(path);
+        let mut nodes = self.child_nodes(path).to_vec();
+        nodes.retain(|&node| {
+            unit.decision(node).is_inlined || unit.node(node).decision >= latest_on_path
+        });
         nodes.sort_by_key(|&node| unit.decision(node).is_unavailable());
         (1..)
             .zip(nodes)
-            .map(|step| CallPath {
-                root: place.root,
-                steps: [&place.steps[..], &[step]].concat(),
+            .map(|(number, node)| CallPath {
+                root: path.root,
+                steps: [&path.steps[..], &[PathStep { number, node }]].concat(),
             })
             .collect()
     }
 
-    /// The places below `start` in depth-first order, going only where `enters` says.
+    /// The paths below `start` in depth-first order, going only where `enters` says.
     pub fn descend<F: FnMut(&CallPath) -> bool>(
         &self,
         start: &CallPath,
@@ -165,67 +193,69 @@ impl Forest {
     ) -> impl Iterator<Item = CallPath> + use<'_, F> {
         let mut pending: Vec<CallPath> = self.children(start).into_iter().rev().collect();
         std::iter::from_fn(move || {
-            let place = std::iter::from_fn(|| pending.pop()).find(&mut enters)?;
-            pending.extend(self.children(&place).into_iter().rev());
-            Some(place)
+            let path = std::iter::from_fn(|| pending.pop()).find(&mut enters)?;
+            pending.extend(self.children(&path).into_iter().rev());
+            Some(path)
         })
     }
 
     /// Every decision, where it was made.
     pub fn decisions(&self) -> &[CallPath] {
         let of_root = |root: usize| {
-            self.descend(&CallPath::of_root(root), |place| self.leads_to_own(place))
+            self.descend(&CallPath::of_root(root), |path| self.leads_to_own(path))
                 .collect::<Vec<_>>()
         };
         self.own.get_or_init_serially(|| {
             (0..self.roots.len())
                 .flat_map(of_root)
-                .filter(|place| !self.is_inherited(place))
+                .filter(|path| !self.is_inherited(path))
                 .collect()
         })
     }
 
     /// Where an inherited call was decided.
     pub fn origin(&self, decision: &Decision) -> Option<&CallPath> {
-        self.decisions().iter().find(|place| {
-            self.decision(place)
+        self.decisions().iter().find(|path| {
+            self.decision(path)
                 .is_some_and(|other| std::ptr::eq(other, decision))
         })
     }
 
-    pub fn id(&self, place: &CallPath) -> String {
-        place
-            .steps
-            .iter()
-            .fold(self.roots[place.root].id.clone(), |id, (number, _)| {
-                format!("{id}.{number}")
-            })
+    /// The id that reports print and options take: the root's, then each step's number.
+    pub fn id(&self, path: &CallPath) -> String {
+        let mut id = self.roots[path.root].id.clone();
+        for step in &path.steps {
+            id += &format!(".{}", step.number);
+        }
+        id
     }
 
-    pub fn find(&self, id: &str) -> Result<CallPath, String> {
+    pub fn find(&self, id: &str) -> Result<CallPath> {
+        self.path_of_id(id).ok_or_else(|| {
+            Error::new(format!(
+                "no call has the id {id}; `passlens inlines --expand` lists them"
+            ))
+        })
+    }
+
+    fn path_of_id(&self, id: &str) -> Option<CallPath> {
         let mut parts = id.split('.');
-        let root = parts
-            .next()
-            .and_then(|first| self.roots.iter().position(|root| root.id == first))
-            .map(CallPath::of_root);
-        let step = |place: CallPath, number: &str| {
-            self.children(&place)
-                .into_iter()
-                .nth(number.parse::<usize>().ok()?.checked_sub(1)?)
-        };
-        root.and_then(|root| parts.try_fold(root, step))
-            .ok_or_else(|| {
-                format!("no call has the id {id}; `passlens inlines --expand` lists them")
-            })
+        let root_id = parts.next()?;
+        let mut path = CallPath::of_root(self.roots.iter().position(|root| root.id == root_id)?);
+        for number in parts {
+            let index = number.parse::<usize>().ok()?.checked_sub(1)?;
+            path = self.children(&path).into_iter().nth(index)?;
+        }
+        Some(path)
     }
 
     /// The whole site, innermost frame first.
-    pub fn site(&self, place: &CallPath) -> Option<String> {
-        let frames: Option<Vec<&str>> = place
+    pub fn site(&self, path: &CallPath) -> Option<String> {
+        let frames: Option<Vec<&str>> = path
             .steps
             .iter()
             .rev()
-            .map(|&(_, node)| self.unit(place).decision(node).site.as_deref())
+            .map(|step| self.unit(path).decision(step.node).site.as_deref())
             .collect();
         Some(frames?.join(" @ "))
     }
@@ -238,67 +268,5 @@ impl Forest {
         let names =
             (0..self.roots.len()).map(|root| (root, [&self.caller(&CallPath::of_root(root)).name]));
         most_exactly_named(names, wanted, Naming::Bare)
-    }
-}
-
-/// A text tree of a method that is also in an XML dump adds what that lacks: full names, and the offsets of calls.
-fn join_text_trees(units: &mut [Unit]) {
-    let outline = |unit: &Unit, function: &Function| {
-        let (mut nodes, mut next) = (function.children.clone(), 0);
-        while let Some(&node) = nodes.get(next) {
-            nodes.extend(&unit.node(node).children);
-            next += 1;
-        }
-        let shape: Vec<_> = nodes
-            .iter()
-            .map(|&node| {
-                (
-                    unit.callee(node).method.token.unwrap_or(0),
-                    unit.node(node).children.len(),
-                )
-            })
-            .collect();
-        ((function.method.token, shape), nodes)
-    };
-    let mut in_xml = FxHashMap::default();
-    for (index, unit) in units
-        .iter()
-        .enumerate()
-        .filter(|(_, unit)| matches!(unit.producer, Producer::CoreClrXml(_)))
-    {
-        for (function, known) in unit
-            .functions
-            .iter()
-            .enumerate()
-            .filter(|(_, known)| known.is_root)
-        {
-            let (shape, nodes) = outline(unit, known);
-            in_xml.insert(shape, (index, function, nodes));
-        }
-    }
-    for text in (0..units.len())
-        .filter(|&index| units[index].producer == Producer::CoreClrText)
-        .collect::<Vec<_>>()
-    {
-        for function in 0..units[text].functions.len() {
-            let (shape, nodes) = outline(&units[text], &units[text].functions[function]);
-            let Some((xml, twin, twin_nodes)) = in_xml
-                .get(&shape)
-                .filter(|_| units[text].functions[function].is_root)
-            else {
-                continue;
-            };
-            let Ok([text, xml]) = units.get_disjoint_mut([text, *xml]) else {
-                continue;
-            };
-            for (&node, &twin) in nodes.iter().zip(twin_nodes) {
-                let decision = xml.node(twin).decision as usize;
-                xml.decisions[decision].call_offset = text.decision(node).offset;
-                xml.functions[xml.decisions[decision].callee].name = text.callee(node).name.clone();
-            }
-            let method = &mut text.functions[function];
-            (xml.functions[*twin].name, method.is_root, method.children) =
-                (method.name.clone(), false, Vec::new());
-        }
     }
 }

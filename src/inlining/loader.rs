@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::replay::Opened;
-use super::views::Inlines;
-use super::{Options, read};
+use super::inlines::Inlines;
+use super::options::Options;
+use super::read;
+use super::replay::file::ReplayFile;
 use crate::loading::{BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild};
 use crate::view::{Pane, pane};
 
@@ -38,6 +39,7 @@ pub const FORMATS: &[Format] = &[
     .purpose(Purpose::Export),
 ];
 
+/// Starts the loader of one build.
 pub fn loader(options: &Options, role: BuildRole) -> Box<dyn Loader> {
     let mut options = options.clone();
     if role == BuildRole::Older {
@@ -50,14 +52,14 @@ pub fn loader(options: &Options, role: BuildRole) -> Box<dyn Loader> {
     Box::new(InlinesLoader { options })
 }
 
-/// Joins the units of all files into one forest.
+/// The loader that joins the units of all files into one forest.
 struct InlinesLoader {
     options: Options,
 }
 
 impl Loader for InlinesLoader {
     fn finish(self: Box<Self>, parts: &mut Parts, _build: &mut ReadBuild) -> Arc<dyn Pane> {
-        let mut replay_files = parts.take_sourced::<Opened>();
+        let mut replay_files = parts.take_sourced::<ReplayFile>();
         // One that merely lies in a directory is an old export, not a wish.
         replay_files.retain(|file| file.is_named);
         let opened = replay_files.into_iter().map(|file| file.value).collect();

@@ -5,8 +5,17 @@
 
 use std::sync::Arc;
 
+use super::reasons::Reason;
 use crate::symbols::{Name, Position};
 
+/// The radix of tokens and hashes in the XML of CoreCLR's JIT of 2016.
+pub const DECIMAL: u32 = 10;
+/// The radix of tokens and hashes in the XML of today's JIT.
+pub const HEX: u32 = 16;
+/// What CoreCLR writes for an IL offset that it does not know.
+pub const NO_OFFSET: u32 = u32::MAX;
+
+/// The compiler and format that a unit's decisions come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Producer {
     Llvm,
@@ -16,6 +25,16 @@ pub enum Producer {
     CoreClrText,
 }
 
+impl Producer {
+    pub fn compiler(self) -> &'static str {
+        match self {
+            Producer::Llvm => "LLVM",
+            Producer::Gcc => "GCC",
+            Producer::CoreClrXml(_) | Producer::CoreClrText => "CoreCLR",
+        }
+    }
+}
+
 /// CoreCLR's identity of a method. Its text trees have no hash.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MethodId {
@@ -23,15 +42,15 @@ pub struct MethodId {
     pub hash: Option<u32>,
 }
 
+/// The compiler's verdict on one call.
 #[derive(Clone, Default)]
 pub struct Decision {
     /// Indices of functions.
     pub callee: usize,
     pub caller: usize,
     pub is_inlined: bool,
-    pub reason: Arc<str>,
-    /// Cost and threshold.
-    pub cost: Option<(i64, i64)>,
+    pub reason: Reason,
+    pub cost: Option<InlineCost>,
     /// The call's own frame, `name:line:column`, as LLVM writes it.
     pub site: Option<Box<str>>,
     /// The remark gave no site, and no other call in its function showed how the frame is named and where it starts.
@@ -46,21 +65,33 @@ pub struct Decision {
     pub is_flagged: bool,
 }
 
-pub const UNAVAILABLE: &str = "definition unavailable";
+/// LLVM's estimate for a call, and the threshold that it had to stay below.
+#[derive(Clone, Copy)]
+pub struct InlineCost {
+    pub cost: i64,
+    pub threshold: i64,
+}
 
 impl Decision {
+    /// Whether the callee has no definition in the unit.
     pub fn is_unavailable(&self) -> bool {
-        matches!(&*self.reason, UNAVAILABLE | "function body not available")
+        self.reason.is_unavailable()
     }
 
+    /// Whether it was inlined because the callee is `always_inline`.
     pub fn is_always(&self) -> bool {
-        self.is_inlined
-            && (self.reason.starts_with("always") || self.reason.contains("alwaysinline"))
+        self.is_inlined && self.reason.is_always()
+    }
+
+    /// The IL offset by which the JIT looks this call up in a replay file.
+    pub fn lookup_offset(&self) -> Option<u32> {
+        self.call_offset.or(self.offset)
     }
 }
 
+/// A decision with the calls below it. Several trees may share one node.
 #[derive(Clone, Default)]
-pub struct Node {
+pub struct InlineNode {
     /// Decisions are numbered in the order they were made. One older than an ancestor was inherited.
     pub decision: u32,
     pub children: Vec<u32>,
@@ -73,17 +104,18 @@ pub struct Node {
 }
 
 /// How a function appears in sites.
-pub struct Frame {
+pub struct SiteFrame {
     pub name: Box<str>,
     /// Offsets count from the line of its name, whereas a remark places a function at its opening brace.
     pub first_line: Option<u32>,
 }
 
-pub struct Function {
+/// A caller or a callee, with the tree of the calls in it.
+pub struct InlineFunction {
     pub name: Name,
     pub method: MethodId,
     pub position: Option<Position>,
-    pub frame: Option<Frame>,
+    pub frame: Option<SiteFrame>,
     pub children: Vec<u32>,
     pub epoch: u32,
     /// It is listed even without children, as a CoreCLR dump lists every method.
@@ -92,19 +124,20 @@ pub struct Function {
     pub measures: Vec<(&'static str, i64)>,
 }
 
-pub struct Unit {
+/// The decisions of one translation unit, or of one CoreCLR dump.
+pub struct InlineUnit {
     pub path: Arc<str>,
     pub producer: Producer,
-    pub functions: Vec<Function>,
+    pub functions: Vec<InlineFunction>,
     pub decisions: Vec<Decision>,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<InlineNode>,
     /// The names of the values in `Data`.
     pub schema: Vec<String>,
 }
 
-impl Unit {
+impl InlineUnit {
     pub fn new(path: &str, producer: Producer) -> Self {
-        Unit {
+        InlineUnit {
             path: path.into(),
             producer,
             functions: Vec::new(),
@@ -115,16 +148,15 @@ impl Unit {
     }
 
     pub fn add_function(&mut self, name: Name) -> usize {
-        let (method, position, frame, children, measures) = Default::default();
-        self.functions.push(Function {
+        self.functions.push(InlineFunction {
             name,
-            method,
-            position,
-            frame,
-            children,
+            method: MethodId::default(),
+            position: None,
+            frame: None,
+            children: Vec::new(),
             epoch: 0,
             is_root: false,
-            measures,
+            measures: Vec::new(),
         });
         self.functions.len() - 1
     }
@@ -136,10 +168,10 @@ impl Unit {
             Some(parent) => self.nodes[parent as usize].children.push(id),
             None => self.functions[decision.caller].children.push(id),
         }
-        self.nodes.push(Node {
+        self.nodes.push(InlineNode {
             decision: self.decisions.len() as u32,
             newest: u32::MAX,
-            ..Node::default()
+            ..InlineNode::default()
         });
         self.decisions.push(decision);
         id
@@ -151,7 +183,7 @@ impl Unit {
         }
     }
 
-    pub fn node(&self, id: u32) -> &Node {
+    pub fn node(&self, id: u32) -> &InlineNode {
         &self.nodes[id as usize]
     }
 
@@ -159,7 +191,7 @@ impl Unit {
         &self.decisions[self.node(node).decision as usize]
     }
 
-    pub fn callee(&self, node: u32) -> &Function {
+    pub fn callee(&self, node: u32) -> &InlineFunction {
         &self.functions[self.decision(node).callee]
     }
 
@@ -181,7 +213,8 @@ impl Unit {
 
 /// The frames of a site, outermost first. A frame's name may itself hold ` @ `.
 pub fn split_site(site: &str) -> Vec<&str> {
-    let (mut frames, mut start) = (Vec::new(), 0);
+    let mut frames = Vec::new();
+    let mut start = 0;
     for (at, separator) in site.match_indices(" @ ") {
         if at >= start && site[..at].ends_with(|c: char| c.is_ascii_digit()) {
             frames.push(&site[start..at]);
@@ -200,13 +233,13 @@ pub fn without_discriminator(frame: &str) -> &str {
         .map_or(frame, |(rest, _)| rest)
 }
 
-/// The function's name and the line offset.
+/// Splits a frame into the function's name and the line offset.
 pub fn split_frame(frame: &str) -> Option<(&str, u32)> {
     let (name, offset) = frame.rsplit_once(':')?.0.rsplit_once(':')?;
     Some((name, offset.parse().ok()?))
 }
 
-/// A method's token starts with 06, which makes it eight digits in hex and nine in decimal.
+/// The radix of the tokens in CoreCLR's XML. A method's token starts with 06, which makes it eight digits in hex and nine in decimal.
 pub fn radix(text: &str) -> u32 {
     let first = text
         .split("<Token>")
@@ -214,8 +247,13 @@ pub fn radix(text: &str) -> u32 {
         .map(|rest| rest.split('<').next().unwrap_or_default().trim())
         .find(|token| token.len() >= 8);
     if first.is_some_and(|token| token.len() == 8) {
-        16
+        HEX
     } else {
-        10
+        DECIMAL
     }
+}
+
+/// Whether a name is mangled for C++ or Rust.
+pub fn is_mangled(name: &str) -> bool {
+    name.starts_with("_Z") || name.starts_with("_R")
 }

@@ -1,4 +1,79 @@
-//! The compilers' reasons, each in a sentence.
+//! The compilers' reasons for their decisions: what follows from each, and a sentence that explains it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+/// The reason given to LLVM's remark that a callee has no definition.
+pub const UNAVAILABLE: &str = "definition unavailable";
+
+/// A compiler's reason, classified once when it is read. It is cheap to clone.
+#[derive(Clone, Default)]
+pub struct Reason {
+    text: Arc<str>,
+    kind: ReasonKind,
+}
+
+/// The reasons that change how a call is treated.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum ReasonKind {
+    Unavailable,
+    AlwaysInline,
+    Varargs,
+    #[default]
+    Other,
+}
+
+impl Reason {
+    pub fn new(text: &str) -> Self {
+        let kind = if matches!(text, UNAVAILABLE | "function body not available") {
+            ReasonKind::Unavailable
+        } else if text.starts_with("always") || text.contains("alwaysinline") {
+            ReasonKind::AlwaysInline
+        } else if text.to_lowercase().contains("vararg") {
+            ReasonKind::Varargs
+        } else {
+            ReasonKind::Other
+        };
+        Reason {
+            text: text.into(),
+            kind,
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_unavailable(&self) -> bool {
+        self.kind == ReasonKind::Unavailable
+    }
+
+    pub fn is_always(&self) -> bool {
+        self.kind == ReasonKind::AlwaysInline
+    }
+
+    pub fn is_varargs(&self) -> bool {
+        self.kind == ReasonKind::Varargs
+    }
+}
+
+/// The reasons read so far. A large build has a few dozen among millions of decisions.
+#[derive(Default)]
+pub struct ReasonTable {
+    known: FxHashMap<Arc<str>, Reason>,
+}
+
+impl ReasonTable {
+    pub fn intern(&mut self, text: &str) -> Reason {
+        if let Some(reason) = self.known.get(text) {
+            return reason.clone();
+        }
+        let reason = Reason::new(text);
+        self.known.insert(reason.text.clone(), reason.clone());
+        reason
+    }
+}
 
 /// The first entry whose words occur in the reason applies.
 #[rustfmt::skip]
@@ -41,16 +116,15 @@ const MEANINGS: &[(&str, &str)] = &[
     ("not inlinable", "The callee is marked noinline, or uses something that GCC cannot inline."),
 ];
 
+/// A sentence that explains a compiler's reason.
 pub fn meaning(reason: &str) -> &'static str {
-    MEANINGS
-        .iter()
-        .find(|(words, _)| reason.contains(words))
-        .map_or("The compiler gives no more than these words.", |entry| {
-            entry.1
-        })
+    match MEANINGS.iter().find(|(words, _)| reason.contains(words)) {
+        Some((_, meaning)) => meaning,
+        None => "The compiler gives no more than these words.",
+    }
 }
 
-/// GCC puts amounts into its reasons; without them, like reasons group together.
+/// Replaces each number with `N`. GCC puts amounts into its reasons; without them, like reasons group together.
 pub fn without_numbers(reason: &str) -> String {
     reason
         .split(' ')

@@ -6,7 +6,8 @@
 //!     [0 IL=???? TR=000049 06000080] [FAILED: REASON] NAME
 //! ```
 
-use crate::inlining::model::{Decision, Producer, Unit};
+use crate::inlining::model::{Decision, InlineUnit, Producer};
+use crate::inlining::reasons::Reason;
 use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::Name;
 
@@ -43,8 +44,8 @@ pub fn probe(input: &Input) -> bool {
     })
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
-    let (mut unit, mut method) = (Unit::new(input.path, Producer::CoreClrText), None);
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<InlineUnit>, Fault> {
+    let (mut unit, mut method) = (InlineUnit::new(input.path, Producer::CoreClrText), None);
     // The open ancestors, each with its indentation.
     let mut path: Vec<(usize, u32)> = Vec::new();
     for (number, line) in input.lines() {
@@ -91,7 +92,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
             callee,
             caller,
             is_inlined: !verdict.starts_with("FAILED"),
-            reason: reason.into(),
+            reason: Reason::new(reason),
             offset,
             ..Decision::default()
         };

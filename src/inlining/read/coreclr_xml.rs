@@ -12,7 +12,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::inlining::model::{Decision, Function, MethodId, Producer, Unit, radix};
+use crate::inlining::model::{Decision, InlineFunction, InlineUnit, MethodId, Producer, radix};
+use crate::inlining::reasons::Reason;
 use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::Name;
 
@@ -39,17 +40,17 @@ pub fn probe(input: &Input) -> bool {
 }
 
 struct Reader {
-    unit: Unit,
+    unit: InlineUnit,
     /// The open method: its line, and the first function, decision and node that belong to it.
     method: Option<(usize, usize, usize)>,
     path: Vec<u32>,
     is_damaged: bool,
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<InlineUnit>, Fault> {
     let radix = radix(input.text);
     let mut reader = Reader {
-        unit: Unit::new(input.path, Producer::CoreClrXml(radix)),
+        unit: InlineUnit::new(input.path, Producer::CoreClrXml(radix)),
         method: None,
         path: Vec::new(),
         is_damaged: false,
@@ -98,7 +99,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
     reader.drop_open_method(log);
     let mut unit = reader.unit;
     // The 2016 dialect does not name inlinees, but they may have been compiled on their own too.
-    let is_named = |function: &&Function| !function.name.symbol().is_empty();
+    let is_named = |function: &&InlineFunction| !function.name.symbol().is_empty();
     let names: FxHashMap<MethodId, Name> = unit
         .functions
         .iter()
@@ -174,7 +175,7 @@ impl Reader {
             ("Offset", Some(decision)) => {
                 decision.offset = Some(value.parse().ok()?).filter(|&offset| offset != u32::MAX)
             }
-            ("Reason", Some(decision)) => decision.reason = value.into(),
+            ("Reason", Some(decision)) => decision.reason = Reason::new(value),
             ("Data", Some(decision)) => decision.data = Some(value.into()),
             ("CollectData", Some(decision)) => decision.is_flagged = value == "1",
             (_, None) => function.measures.extend(

@@ -8,8 +8,8 @@
 //!
 //! There is no chain of call sites, so nesting is approximate. The numbers are often those of copies; names join.
 
-use super::Units;
-use crate::inlining::model::{Decision, Producer, Unit};
+use super::units::Units;
+use crate::inlining::model::{Decision, InlineUnit, Producer};
 use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::Position;
 
@@ -72,7 +72,7 @@ pub fn probe(input: &Input) -> bool {
     })
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<InlineUnit>, Fault> {
     let (mut units, mut considered) = (Units::new(input.path, Producer::Gcc), None);
     for (number, line) in input.lines() {
         let Some((place, message)) = split(line) else {
@@ -88,7 +88,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Unit>, Fault> {
             Some((callee, caller, is_inlined, reason)) => {
                 let (callee, caller) = (units.open.function(callee), units.open.function(caller));
                 let (reason, position) = (
-                    reason.trim_end_matches('.').into(),
+                    units.open.reasons.intern(reason.trim_end_matches('.')),
                     Some(Position::parse(place)).filter(|at| at.line > 0),
                 );
                 units.open.add(

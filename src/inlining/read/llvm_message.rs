@@ -6,76 +6,122 @@
 //! g will not be inlined into f because its definition is unavailable
 //! ```
 
-use crate::inlining::grow::Grower;
-use crate::inlining::model::{Decision, UNAVAILABLE};
+use crate::inlining::model::{Decision, InlineCost};
+use crate::inlining::reasons::UNAVAILABLE;
+use crate::inlining::tree_builder::InlineTreeBuilder;
 use crate::input::scan;
 use crate::llvm::remarks::Remark;
 
-/// The words between callee and caller, whether they mean success, and the reason where the rest gives none.
-const VERBS: [(&str, bool, &str); 5] = [
-    ("' inlined into '", true, "cheap enough"),
-    ("' not inlined into '", false, "too costly"),
-    ("' is not inlined into '", false, "not inlined"),
-    ("' increases the cost of inlining '", false, "deferred"),
-    (" will not be inlined into ", false, UNAVAILABLE),
+/// One form of message, known by the words between callee and caller.
+struct MessageForm {
+    verb: &'static str,
+    is_inlined: bool,
+    /// The reason where the message gives none.
+    usual_reason: &'static str,
+}
+
+const FORMS: [MessageForm; 5] = [
+    MessageForm::new("' inlined into '", true, "cheap enough"),
+    MessageForm::new("' not inlined into '", false, "too costly"),
+    MessageForm::new("' is not inlined into '", false, "not inlined"),
+    MessageForm::new("' increases the cost of inlining '", false, "deferred"),
+    MessageForm::new(" will not be inlined into ", false, UNAVAILABLE),
 ];
 
-/// False if the message is not one of these.
-pub fn add(grower: &mut Grower, remark: &Remark) -> bool {
-    let split = |&(verb, is_inlined, reason): &(&str, bool, &'static str)| {
-        let (callee, rest) = scan::split(remark.message, verb)?;
-        let (caller, rest) = if verb.ends_with('\'') {
+/// What a message says of a call.
+struct InlinerMessage<'a> {
+    callee: &'a str,
+    caller: &'a str,
+    is_inlined: bool,
+    reason: &'a str,
+    cost: Option<InlineCost>,
+    site: Option<&'a str>,
+}
+
+impl MessageForm {
+    const fn new(verb: &'static str, is_inlined: bool, usual_reason: &'static str) -> Self {
+        MessageForm {
+            verb,
+            is_inlined,
+            usual_reason,
+        }
+    }
+
+    /// The callee, the caller and the rest of a message, if it has this form.
+    fn split<'a>(&self, message: &'a str) -> Option<(&'a str, &'a str, &'a str)> {
+        let (callee, rest) = scan::split(message, self.verb)?;
+        let (caller, rest) = if self.verb.ends_with('\'') {
             rest.split_once('\'')?
         } else {
             scan::split(rest, " because ")?
         };
-        Some((
-            callee.split_once('\'').map_or(callee, |(_, name)| name),
-            caller,
-            rest,
-            is_inlined,
-            reason,
-        ))
-    };
-    let Some((callee, caller, rest, is_inlined, usual_reason)) = VERBS.iter().find_map(split)
-    else {
-        return false;
-    };
-    let (rest, site) = scan::split(rest, " at callsite ").map_or((rest, None), |(rest, site)| {
-        (rest, Some(site.rsplit_once(';')))
-    });
-    if site == Some(None) {
-        return false;
+        let callee = callee.split_once('\'').map_or(callee, |(_, name)| name);
+        Some((callee, caller, rest))
     }
-    let numbers = scan::split(rest, "(cost=")
-        .and_then(|(_, rest)| scan::split(rest.split_once(')')?.0, ", threshold="));
-    let cost =
-        numbers.and_then(|(cost, threshold)| Some((cost.parse().ok()?, threshold.parse().ok()?)));
-    let reason = scan::split(
-        scan::split(rest, " (hotness").map_or(rest, |parts| parts.0),
-        ": ",
-    )
-    .map_or(usual_reason, |(_, reason)| reason.trim());
-    let functions = [grower.function(callee), grower.function(caller)];
-    for (function, definition) in functions
-        .into_iter()
-        .zip(["Callee", "Caller"].map(|key| remark.argument(key)?.position.as_ref()))
-    {
-        let known = &mut grower.unit.functions[function].position;
-        if definition.is_some() && known.as_ref() != definition {
-            *known = definition.cloned();
+}
+
+fn parse(message: &str) -> Option<InlinerMessage<'_>> {
+    let (form, (callee, caller, mut rest)) = FORMS
+        .iter()
+        .find_map(|form| Some((form, form.split(message)?)))?;
+    let mut site = None;
+    if let Some((before, after)) = scan::split(rest, " at callsite ") {
+        // A site without its `;` was cut off.
+        let (whole_site, _) = after.rsplit_once(';')?;
+        site = Some(whole_site);
+        rest = before;
+    }
+    Some(InlinerMessage {
+        callee,
+        caller,
+        is_inlined: form.is_inlined,
+        reason: parse_reason(rest).unwrap_or(form.usual_reason),
+        cost: parse_cost(rest),
+        site,
+    })
+}
+
+fn parse_reason(text: &str) -> Option<&str> {
+    let text = scan::split(text, " (hotness").map_or(text, |(before, _)| before);
+    let (_, reason) = scan::split(text, ": ")?;
+    Some(reason.trim())
+}
+
+fn parse_cost(text: &str) -> Option<InlineCost> {
+    let (_, rest) = scan::split(text, "(cost=")?;
+    let (numbers, _) = rest.split_once(')')?;
+    let (cost, threshold) = scan::split(numbers, ", threshold=")?;
+    Some(InlineCost {
+        cost: cost.parse().ok()?,
+        threshold: threshold.parse().ok()?,
+    })
+}
+
+/// Adds the decision that a remark reports, and returns whether its message was of a known form.
+pub fn add(builder: &mut InlineTreeBuilder, remark: &Remark) -> bool {
+    let Some(message) = parse(remark.message) else {
+        return false;
+    };
+    let callee = builder.function(message.callee);
+    let caller = builder.function(message.caller);
+    for (function, key) in [(callee, "Callee"), (caller, "Caller")] {
+        let known = &mut builder.unit.functions[function].position;
+        if let Some(argument) = remark.argument(key)
+            && argument.position.is_some()
+            && *known != argument.position
+        {
+            *known = argument.position.clone();
         }
     }
-    let [callee, caller] = functions;
     let decision = Decision {
         callee,
         caller,
-        is_inlined,
-        reason: reason.into(),
-        cost,
+        is_inlined: message.is_inlined,
+        reason: builder.reasons.intern(message.reason),
+        cost: message.cost,
         position: remark.position.clone(),
         ..Decision::default()
     };
-    grower.add(decision, site.flatten().map(|(site, _)| site));
+    builder.add(decision, message.site);
     true
 }

@@ -4,7 +4,8 @@
 //! replay: '_Z6costlyi' will not be inlined into '_Z3topii' at callsite wrapper:1:10 @ top:5:8;
 //! ```
 
-use crate::inlining::replay::{Opened, llvm};
+use crate::inlining::replay::file::ReplayFile;
+use crate::inlining::replay::llvm::{LINE_COLUMN_MARK, LlvmPlan, ReplayLine};
 use crate::input::{Fault, Input, Log};
 
 pub fn is_remark(line: &str) -> bool {
@@ -14,21 +15,21 @@ pub fn is_remark(line: &str) -> bool {
 
 pub fn probe(input: &Input) -> bool {
     input.has_line(" at callsite ", |line| {
-        !is_remark(line) && llvm::Line::parse(line).is_some()
+        !is_remark(line) && ReplayLine::parse(line).is_some()
     })
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Opened, Fault> {
+pub fn read(input: &Input, log: &mut Log) -> Result<ReplayFile, Fault> {
     let mut lines = Vec::new();
     for (number, text) in input.lines().filter(|(_, text)| !text.trim().is_empty()) {
-        match llvm::Line::parse(text) {
+        match ReplayLine::parse(text) {
             Some(line) => lines.push(line),
             None => log.skip(number, "LLVM would refuse this line of a replay file"),
         }
     }
     log.records += lines.len();
-    Ok(Opened::Llvm(llvm::Plan {
+    Ok(ReplayFile::Llvm(LlvmPlan {
         lines,
-        ignores_discriminators: input.text.contains(llvm::LINE_COLUMN_MARK),
+        ignores_discriminators: input.text.contains(LINE_COLUMN_MARK),
     }))
 }

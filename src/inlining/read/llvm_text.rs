@@ -1,6 +1,7 @@
 //! The inliner's remarks in a log, from `-Rpass=inline`, `-pass-remarks=inline` or rustc's `-Cremark=inline`.
 
-use super::{Units, llvm_message};
+use super::llvm_message;
+use super::units::Units;
 use crate::inlining::model::Producer;
 use crate::input::{Input, Log};
 use crate::llvm::remarks::{self, Remark};

@@ -1,6 +1,7 @@
 //! The inliner's remarks in a file from `-fsave-optimization-record`.
 
-use super::{Units, llvm_message};
+use super::llvm_message;
+use super::units::Units;
 use crate::inlining::model::Producer;
 use crate::input::Log;
 use crate::llvm::remarks::Remark;

@@ -1,324 +1,230 @@
-//! Files for `JitInlineReplayFile`. The JIT inlines exactly what is listed, and collects data for one inline a method.
-//!
-//! Its reader is no XML parser: it wants one element on a line, in a fixed order, and always skips the line after
-//! `Offset`. So every inline gets a `CollectData` line, flagged or not.
+//! Plans for `JitInlineReplayFile`. The JIT inlines exactly what is listed, and collects data for one inline a method.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
 
+use crate::error::{Error, Result};
 use crate::inlining::forest::{CallPath, Forest};
-use crate::inlining::model::{MethodId, Producer, Unit};
+use crate::inlining::model::{HEX, InlineFunction, InlineUnit, Producer};
 
-/// One method's inlines. Places sort in depth-first order, which is the order that the JIT works in.
+/// The inlines that one method is to have.
 #[derive(Clone, Default, PartialEq)]
-pub struct Choice {
+pub struct MethodPlan {
+    /// Paths sort in depth-first order, which is the order that the JIT works in.
     pub kept: BTreeSet<CallPath>,
     pub target: Option<CallPath>,
 }
 
-impl Choice {
-    /// As the JIT decided.
+impl MethodPlan {
+    /// The inlines that the JIT made.
     pub fn of_dump(forest: &Forest, root: usize) -> Self {
-        let is_inlined = |place: &CallPath| forest.is_inlined(place);
-        Choice {
-            kept: forest
-                .descend(&CallPath::of_root(root), is_inlined)
-                .collect(),
+        let inlines = forest.descend(&CallPath::of_root(root), |path| forest.is_inlined(path));
+        MethodPlan {
+            kept: inlines.collect(),
             target: None,
         }
     }
 
     pub fn breadth_first(&self) -> Vec<&CallPath> {
         let mut order: Vec<&CallPath> = self.kept.iter().collect();
-        order.sort_by_key(|place| place.steps.len());
+        order.sort_by_key(|path| path.steps.len());
         order
     }
 
-    /// The chosen one, or else the last in breadth-first order.
+    /// The inline to collect data for: the target, or else the last in breadth-first order.
     pub fn under_study(&self) -> Option<&CallPath> {
         self.target.as_ref().or_else(|| self.breadth_first().pop())
     }
 }
 
-/// By root.
+/// The contents of a replay file for CoreCLR.
 #[derive(Clone, Default, PartialEq)]
-pub struct Plan(pub BTreeMap<usize, Choice>);
-
-fn identity(unit: &Unit, node: u32) -> (MethodId, Option<u32>) {
-    (
-        unit.callee(node).method,
-        unit.decision(node)
-            .call_offset
-            .or(unit.decision(node).offset),
-    )
+pub struct CoreClrPlan {
+    /// By root.
+    pub methods: BTreeMap<usize, MethodPlan>,
 }
 
-/// The reader takes the first entry that fits, for each of several equal calls.
-fn has_twin(forest: &Forest, place: &CallPath) -> bool {
-    (0..place.steps.len()).any(|depth| {
-        let (unit, own) = (forest.unit(place), place.steps[depth].1);
-        forest
-            .child_nodes(&place.ancestor(depth))
+/// Whether the call or an ancestor has a sibling with its token, hash and offset. The JIT's reader takes the first
+/// entry that fits for each of them.
+pub fn has_equal_sibling(forest: &Forest, path: &CallPath) -> bool {
+    let unit = forest.unit(path);
+    let key = |node| {
+        (
+            unit.callee(node).method,
+            unit.decision(node).lookup_offset(),
+        )
+    };
+    path.steps.iter().enumerate().any(|(depth, step)| {
+        let siblings = forest.child_nodes(&path.ancestor(depth));
+        siblings
             .iter()
-            .any(|&other| other != own && identity(unit, other) == identity(unit, own))
+            .any(|&other| other != step.node && key(other) == key(step.node))
     })
 }
 
-impl Plan {
-    fn choice(&mut self, forest: &Forest, place: &CallPath) -> Result<&mut Choice, String> {
-        if forest.unit(place).producer == Producer::CoreClrText {
-            return Err(
-                "A text tree has no hashes, so it cannot give a replay file. Load the XML dump."
-                    .into(),
-            );
-        }
-        Ok(self
-            .0
-            .entry(place.root)
-            .or_insert_with(|| Choice::of_dump(forest, place.root)))
-    }
-
-    /// Keeping a call keeps its ancestors, and dropping one drops all below it.
-    pub fn set(
-        &mut self,
-        forest: &Forest,
-        place: &CallPath,
-        keeps: bool,
-    ) -> Result<Vec<String>, String> {
-        let decision = forest
-            .decision(place)
-            .ok_or("That is a method; choose one of its calls.")?;
-        let choice = self.choice(forest, place)?;
-        if keeps {
-            choice
-                .kept
-                .extend((1..=place.steps.len()).map(|depth| place.ancestor(depth)));
-        } else {
-            choice.kept.retain(|other| !other.is_within(place));
-            choice.target.take_if(|target| target.is_within(place));
-        }
-        let refused = (keeps && !decision.is_inlined).then(|| {
-            format!(
-                "The JIT refused this ({}). Replay overrides only its judgement of profit.",
-                decision.reason
-            )
-        });
-        Ok(refused
-            .into_iter()
-            .chain(
-                has_twin(forest, place).then(|| {
-                    "An equal call beside it has the same key, and goes the same way.".into()
-                }),
-            )
-            .collect())
-    }
-
-    pub fn target(&mut self, forest: &Forest, place: &CallPath) -> Result<Vec<String>, String> {
-        if has_twin(forest, place) {
-            return Err(format!(
-                "{} cannot be the target: the JIT cannot tell it from a sibling with the same token, hash and offset.",
-                forest.id(place)
+impl CoreClrPlan {
+    /// The plan of the method that holds `path`. A method that is not listed yet starts with the inlines of the dump.
+    pub fn list_method(&mut self, forest: &Forest, path: &CallPath) -> Result<&mut MethodPlan> {
+        if forest.unit(path).producer == Producer::CoreClrText {
+            return Err(Error::new(
+                "a text tree has no hashes, so it cannot give a replay file; load the XML dump",
             ));
         }
-        let warnings = self.set(forest, place, true)?;
-        self.choice(forest, place)?.target = Some(place.clone());
+        let entry = self.methods.entry(path.root);
+        Ok(entry.or_insert_with(|| MethodPlan::of_dump(forest, path.root)))
+    }
+
+    /// Keeps or drops an inline, and returns warnings. Keeping it keeps its ancestors; dropping it drops all below.
+    pub fn set(&mut self, forest: &Forest, path: &CallPath, keeps: bool) -> Result<Vec<String>> {
+        let Some(decision) = forest.decision(path) else {
+            return Err(Error::new("that is a method; choose one of its calls"));
+        };
+        let method = self.list_method(forest, path)?;
+        if keeps {
+            method
+                .kept
+                .extend((1..=path.steps.len()).map(|depth| path.ancestor(depth)));
+        } else {
+            method.kept.retain(|other| !other.is_within(path));
+            method.target.take_if(|target| target.is_within(path));
+        }
+        let mut warnings = Vec::new();
+        if keeps && !decision.is_inlined {
+            let reason = decision.reason.text();
+            warnings.push(format!(
+                "The JIT refused this ({reason}). Replay overrides only its judgement of profit."
+            ));
+        }
+        if has_equal_sibling(forest, path) {
+            warnings
+                .push("An equal call beside it has the same key, and goes the same way.".into());
+        }
         Ok(warnings)
     }
 
-    pub fn step(
-        &mut self,
-        forest: &Forest,
-        root: usize,
-        count: usize,
-    ) -> Result<Vec<String>, String> {
-        let whole = Choice::of_dump(forest, root);
+    /// Keeps an inline and has data collected for it.
+    pub fn target(&mut self, forest: &Forest, path: &CallPath) -> Result<Vec<String>> {
+        if has_equal_sibling(forest, path) {
+            return Err(Error::new(format!(
+                "{} cannot be the target: the JIT cannot tell it from a sibling with the same token, hash and offset",
+                forest.id(path)
+            )));
+        }
+        let warnings = self.set(forest, path, true)?;
+        self.list_method(forest, path)?.target = Some(path.clone());
+        Ok(warnings)
+    }
+
+    /// Keeps a method's first `count` inlines in breadth-first order, and makes the last of them the target.
+    pub fn step(&mut self, forest: &Forest, root: usize, count: usize) -> Result<Vec<String>> {
+        let whole = MethodPlan::of_dump(forest, root);
         let order = whole.breadth_first();
-        let kept = order.get(..count).ok_or_else(|| {
-            format!(
-                "There is no step {count}: {} has {} inlines.",
-                forest.caller(&CallPath::of_root(root)).name.brief(),
+        let root = CallPath::of_root(root);
+        let Some(kept) = order.get(..count) else {
+            let name = forest.caller(&root).name.brief();
+            return Err(Error::new(format!(
+                "there is no step {count}: {name} has {} inlines",
                 order.len()
-            )
-        })?;
-        *self.choice(forest, &CallPath::of_root(root))? = Choice {
+            )));
+        };
+        *self.list_method(forest, &root)? = MethodPlan {
             kept: kept.iter().copied().cloned().collect(),
             target: None,
         };
-        kept.last()
-            .map_or(Ok(Vec::new()), |last| self.target(forest, last))
+        match kept.last() {
+            Some(last) => self.target(forest, last),
+            None => Ok(Vec::new()),
+        }
     }
 
     /// Takes over an existing file. Returns how many of its entries are in no loaded dump.
-    pub fn adopt(&mut self, forest: &Forest, file: &Unit) -> Result<usize, String> {
+    pub fn adopt(&mut self, forest: &Forest, file: &InlineUnit) -> Result<usize> {
         let mut unknown = 0;
         for method in file.functions.iter().filter(|function| function.is_root) {
-            let Some(root) = (0..forest.roots.len())
-                .find(|&root| forest.caller(&CallPath::of_root(root)).method == method.method)
-            else {
-                unknown += 1;
-                continue;
-            };
-            let (mut choice, mut pending) = (
-                Choice::default(),
-                vec![(CallPath::of_root(root), &method.children)],
-            );
-            while let Some((parent, entries)) = pending.pop() {
-                for &entry in entries
-                    .iter()
-                    .filter(|&&entry| file.decision(entry).is_inlined)
-                {
-                    let offset = file.decision(entry).offset;
-                    let fits = |place: &CallPath| {
-                        forest.function(place).method == file.callee(entry).method
-                            && forest.decision(place).is_some_and(|call| {
-                                call.offset == offset
-                                    || (offset.is_some() && call.call_offset == offset)
-                            })
-                    };
-                    let Some(place) = forest.children(&parent).into_iter().find(fits) else {
-                        unknown += 1;
-                        continue;
-                    };
-                    if file.decision(entry).is_flagged
-                        && choice.target.replace(place.clone()).is_some()
-                    {
-                        return Err(format!(
-                            "{} flags two targets in {}; the JIT would assert.",
-                            file.path,
-                            forest.caller(&place).name.brief()
-                        ));
-                    }
-                    choice.kept.insert(place.clone());
-                    pending.push((place, &file.node(entry).children));
-                }
+            match forest
+                .root_paths()
+                .find(|root| forest.caller(root).method == method.method)
+            {
+                Some(root) => unknown += self.adopt_method(forest, root, file, method)?,
+                None => unknown += 1,
             }
-            self.0.insert(root, choice);
         }
+        Ok(unknown)
+    }
+
+    fn adopt_method(
+        &mut self,
+        forest: &Forest,
+        root: CallPath,
+        file: &InlineUnit,
+        method: &InlineFunction,
+    ) -> Result<usize> {
+        let mut unknown = 0;
+        let mut plan = MethodPlan::default();
+        let mut pending = vec![(root.clone(), &method.children)];
+        while let Some((parent, entries)) = pending.pop() {
+            for &entry in entries {
+                if !file.decision(entry).is_inlined {
+                    continue;
+                }
+                let Some(path) = find_entry(forest, &parent, file, entry) else {
+                    unknown += 1;
+                    continue;
+                };
+                if file.decision(entry).is_flagged {
+                    if plan.target.is_some() {
+                        let name = forest.caller(&path).name.brief();
+                        return Err(Error::new(format!(
+                            "{} flags two targets in {name}; the JIT would assert",
+                            file.path
+                        )));
+                    }
+                    plan.target = Some(path.clone());
+                }
+                plan.kept.insert(path.clone());
+                pending.push((path, &file.node(entry).children));
+            }
+        }
+        self.methods.insert(root.root, plan);
         Ok(unknown)
     }
 
     /// What to know of the file as a whole.
     pub fn cautions(&self, forest: &Forest) -> Vec<String> {
-        let lacks_call_offsets = |place: &CallPath| {
-            forest.unit(place).producer == Producer::CoreClrXml(16)
+        let lacks_call_offset = |path: &CallPath| {
+            forest.unit(path).producer == Producer::CoreClrXml(HEX)
                 && forest
-                    .decision(place)
+                    .decision(path)
                     .is_some_and(|call| call.call_offset.is_none())
         };
-        let offsets = "Today's JIT dumps a statement's offset but, going by its source, looks a call up by the call's. Load the JitDump text too, and both are written.";
-        let unlisted = "The JIT inlines nothing into methods that the file does not list.";
-        let cautions = [
-            (!self.0.is_empty(), unlisted),
-            (
-                self.0
-                    .values()
-                    .flat_map(|choice| &choice.kept)
-                    .any(lacks_call_offsets),
-                offsets,
-            ),
-        ];
-        cautions
-            .into_iter()
-            .filter(|caution| caution.0)
-            .map(|caution| caution.1.into())
-            .collect()
-    }
-
-    pub fn write(&self, forest: &Forest, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "<?xml version=\"1.0\"?>\n<InlineForest>\n<Methods>")?;
-        for (&root, choice) in &self.0 {
-            if let Some(target) = choice
-                .under_study()
-                .filter(|target| has_twin(forest, target))
-            {
-                return Err(io::Error::other(format!(
-                    "the last inline, {}, cannot be told from a sibling; choose another target",
-                    forest.id(target)
-                )));
-            }
-            write_method(forest, &CallPath::of_root(root), choice, out)?;
+        let mut cautions = Vec::new();
+        if !self.methods.is_empty() {
+            cautions
+                .push("The JIT inlines nothing into methods that the file does not list.".into());
         }
-        writeln!(out, "</Methods>\n</InlineForest>")
+        if self
+            .methods
+            .values()
+            .flat_map(|method| &method.kept)
+            .any(lacks_call_offset)
+        {
+            cautions.push("Today's JIT dumps a statement's offset but, going by its source, looks a call up by the call's. Load the JitDump text too, and both are written.".into());
+        }
+        cautions
     }
 }
 
-fn write_method(
+/// The call under `parent` that an entry of a replay file stands for.
+fn find_entry(
     forest: &Forest,
-    root: &CallPath,
-    choice: &Choice,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let is_hex = forest.unit(root).producer == Producer::CoreClrXml(16);
-    let identify = |place: &CallPath, pad: &str| {
-        let MethodId { token, hash } = forest.function(place).method;
-        let [token, hash] = [token, hash].map(|number| {
-            if is_hex {
-                format!("{:08x}", number.unwrap_or(0))
-            } else {
-                number.unwrap_or(0).to_string()
-            }
+    parent: &CallPath,
+    file: &InlineUnit,
+    entry: u32,
+) -> Option<CallPath> {
+    let offset = file.decision(entry).offset;
+    forest.children(parent).into_iter().find(|path| {
+        let has_offset = forest.decision(path).is_some_and(|call| {
+            call.offset == offset || (offset.is_some() && call.call_offset == offset)
         });
-        format!("{pad}  <Token>{token}</Token>\n{pad}  <Hash>{hash}</Hash>")
-    };
-    // The reader takes 255 bytes of a line, so indentation must stop somewhere.
-    let pad = |depth: usize| " ".repeat(4 * depth.min(40));
-    let (target, places): (_, Vec<&CallPath>) = (
-        choice.under_study(),
-        std::iter::once(root).chain(&choice.kept).collect(),
-    );
-    for (index, &place) in places.iter().enumerate() {
-        let (depth, next_depth) = (
-            place.steps.len(),
-            places.get(index + 1).map_or(0, |next| next.steps.len()),
-        );
-        let (here, has_children) = (pad(depth), next_depth > depth);
-        let head = |offset: Option<u32>, is_flagged: bool| {
-            let (offset, flag) = (offset.unwrap_or(u32::MAX), u8::from(is_flagged));
-            format!(
-                "{here}<Inline>\n{}\n{here}  <Offset>{offset}</Offset>\n{here}  <CollectData>{flag}</CollectData>",
-                identify(place, &here)
-            )
-        };
-        match forest.decision(place) {
-            None => writeln!(out, "<Method>\n{}", identify(place, ""))?,
-            Some(call) => {
-                writeln!(
-                    out,
-                    "{}",
-                    head(call.call_offset.or(call.offset), Some(place) == target)
-                )?;
-                // A candidate is looked up by its call's offset, and an ancestor by its statement's.
-                if has_children && call.call_offset.is_some() && call.call_offset != call.offset {
-                    writeln!(
-                        out,
-                        "{here}  <Inlines />\n{here}</Inline>\n{}",
-                        head(call.offset, false)
-                    )?;
-                }
-            }
-        }
-        writeln!(
-            out,
-            "{here}  {}",
-            if has_children {
-                "<Inlines>"
-            } else {
-                "<Inlines />"
-            }
-        )?;
-        for closing in (next_depth..=depth).rev().filter(|_| !has_children) {
-            let inner = if closing < depth {
-                format!("{}  </Inlines>\n", pad(closing))
-            } else {
-                String::new()
-            };
-            writeln!(
-                out,
-                "{inner}{}</{}>",
-                pad(closing),
-                if closing == 0 { "Method" } else { "Inline" }
-            )?;
-        }
-    }
-    Ok(())
+        has_offset && forest.function(path).method == file.callee(entry).method
+    })
 }

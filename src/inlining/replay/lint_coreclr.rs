@@ -1,6 +1,6 @@
 //! Checks a CoreCLR replay file against the JIT's line-based reader, which never reports a mismatch.
 
-use super::Problem;
+use super::problem::LintProblem;
 use crate::inlining::forest::{CallPath, Forest};
 use crate::inlining::model::{MethodId, Producer, radix};
 
@@ -20,10 +20,10 @@ struct Linter<'a> {
     path: Vec<Entry>,
     methods: Vec<MethodId>,
     target: Option<usize>,
-    problems: Vec<Problem>,
+    problems: Vec<LintProblem>,
 }
 
-pub fn lint(text: &str, forest: &Forest) -> Vec<Problem> {
+pub fn lint(text: &str, forest: &Forest) -> Vec<LintProblem> {
     let of_dump = forest.units.iter().find_map(|unit| {
         if let Producer::CoreClrXml(radix) = unit.producer {
             Some(radix)
@@ -42,7 +42,7 @@ pub fn lint(text: &str, forest: &Forest) -> Vec<Problem> {
         } else {
             "decimal"
         };
-        return vec![Problem::new(
+        return vec![LintProblem::new(
             line,
             "radix",
             format!(
@@ -66,7 +66,8 @@ pub fn lint(text: &str, forest: &Forest) -> Vec<Problem> {
 
 impl Linter<'_> {
     fn report(&mut self, index: usize, code: &'static str, message: impl Into<String>) {
-        self.problems.push(Problem::new(index + 1, code, message));
+        self.problems
+            .push(LintProblem::new(index + 1, code, message));
     }
 
     fn number(&self, index: usize, name: &str, radix: u32) -> Option<u32> {

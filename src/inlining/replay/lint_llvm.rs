@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Problem;
-use super::llvm::{LINE_COLUMN_MARK, Line, danger};
+use super::llvm::{LINE_COLUMN_MARK, LineKey, ReplayLine, danger};
+use super::problem::LintProblem;
 use crate::inlining::forest::{CallPath, Forest};
 use crate::inlining::model::{Producer, split_frame, split_site, without_discriminator};
 
@@ -13,13 +13,13 @@ struct Linter<'a> {
     forest: &'a Forest,
     ignores_discriminators: bool,
     /// The last line for a key wins.
-    verdicts: FxHashMap<(String, String), (usize, bool)>,
+    verdicts: FxHashMap<LineKey, (usize, bool)>,
 }
 
-pub fn lint(text: &str, forest: &Forest) -> Vec<Problem> {
+pub fn lint(text: &str, forest: &Forest) -> Vec<LintProblem> {
     let (mut problems, mut lines) = (Vec::new(), Vec::new());
     for (number, text) in (1..).zip(text.lines()).filter(|(_, text)| !text.is_empty()) {
-        match Line::parse(text) {
+        match ReplayLine::parse(text) {
             Some(line) => lines.push((number, text, line)),
             None => {
                 let why = match text.trim_start() {
@@ -34,7 +34,7 @@ pub fn lint(text: &str, forest: &Forest) -> Vec<Problem> {
                         "Expected: replay: 'CALLEE' [will not be] inlined into 'CALLER' at callsite SITE;"
                     }
                 };
-                problems.push(Problem::new(
+                problems.push(LintProblem::new(
                     number,
                     "refused",
                     format!("LLVM stops with `Invalid remark format`. {why}"),
@@ -70,19 +70,19 @@ pub fn lint(text: &str, forest: &Forest) -> Vec<Problem> {
         } else {
             linter.check(line)
         };
-        problems.extend(problem.map(|(code, message)| Problem::new(*number, code, message)));
+        problems.extend(problem.map(|(code, message)| LintProblem::new(*number, code, message)));
     }
     problems
 }
 
 impl Linter<'_> {
-    fn says(&self, place: &CallPath) -> Option<bool> {
+    fn says(&self, path: &CallPath) -> Option<bool> {
         self.verdicts
-            .get(&Line::of(self.forest, place, true)?.key(self.ignores_discriminators))
+            .get(&ReplayLine::of(self.forest, path, true)?.key(self.ignores_discriminators))
             .map(|verdict| verdict.1)
     }
 
-    fn check(&self, line: &Line) -> Option<(&'static str, String)> {
+    fn check(&self, line: &ReplayLine) -> Option<(&'static str, String)> {
         let forest = self.forest;
         forest
             .units
@@ -101,18 +101,18 @@ impl Linter<'_> {
                 ),
             ));
         }
-        let mut places = roots.clone();
+        let mut paths = roots.clone();
         for frame in split_site(&line.site) {
             // The remarks cannot know what lies within a call that only this file gets inlined.
-            if places.iter().any(|place| {
-                forest.decision(place).is_some_and(|call| !call.is_inlined)
-                    && self.says(place) == Some(true)
+            if paths.iter().any(|path| {
+                forest.decision(path).is_some_and(|call| !call.is_inlined)
+                    && self.says(path) == Some(true)
             }) {
                 return None;
             }
-            let is_there = |place: &CallPath| {
+            let is_there = |path: &CallPath| {
                 let Some((call, site)) = forest
-                    .decision(place)
+                    .decision(path)
                     .and_then(|call| Some((call, call.site.as_deref()?)))
                 else {
                     return false;
@@ -135,20 +135,20 @@ impl Linter<'_> {
                     || ((self.ignores_discriminators || !call.is_inlined)
                         && without_discriminator(site) == without_discriminator(frame))
             };
-            places = places
+            paths = paths
                 .iter()
-                .flat_map(|place| forest.children(place))
+                .flat_map(|path| forest.children(path))
                 .filter(is_there)
                 .collect();
         }
-        places.retain(|place| forest.function(place).name.symbol() == line.callee);
-        if places.is_empty() {
+        paths.retain(|path| forest.function(path).name.symbol() == line.callee);
+        if paths.is_empty() {
             let calls = roots
                 .iter()
-                .flat_map(|root| forest.descend(root, |place| forest.leads_to_own(place)));
+                .flat_map(|root| forest.descend(root, |path| forest.leads_to_own(path)));
             let sites: Vec<_> = calls
-                .filter(|place| forest.function(place).name.symbol() == line.callee)
-                .map(|place| forest.site(&place))
+                .filter(|path| forest.function(path).name.symbol() == line.callee)
+                .map(|path| forest.site(&path))
                 .collect();
             let known: Vec<String> = sites.iter().flatten().take(3).cloned().collect();
             let hint = if known.is_empty() {
@@ -165,21 +165,21 @@ impl Linter<'_> {
                 )
             });
         }
-        places
+        paths
             .iter()
-            .map(|place| self.fault(line, place))
+            .map(|path| self.fault(line, path))
             .reduce(|first, other| other.and(first))?
     }
 
-    fn fault(&self, line: &Line, place: &CallPath) -> Option<(&'static str, String)> {
-        let (forest, call) = (self.forest, self.forest.decision(place)?);
+    fn fault(&self, line: &ReplayLine, path: &CallPath) -> Option<(&'static str, String)> {
+        let (forest, call) = (self.forest, self.forest.decision(path)?);
         if call.is_always() && !line.inlines {
             return Some((
                 "always-inline",
                 "The callee is always_inline, which replay cannot block.".into(),
             ));
         }
-        if forest.is_inherited(place) {
+        if forest.is_inherited(path) {
             let origin = forest.origin(call)?;
             let message = format!(
                 "This call was already inlined in {}, so it never comes up here. Block it there too: {}",
@@ -195,7 +195,7 @@ impl Linter<'_> {
             )
         });
         unavailable
-            .or_else(|| danger(forest, place).map(|message| ("unsafe", message)))
+            .or_else(|| danger(forest, path).map(|message| ("unsafe", message)))
             .filter(|_| line.inlines)
     }
 }

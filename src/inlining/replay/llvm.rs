@@ -2,309 +2,282 @@
 
 use std::io::{self, Write};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
+use super::instances::{MOST_INSTANCES, instances};
+use crate::error::{Error, Result};
 use crate::inlining::forest::{CallPath, Forest};
-use crate::inlining::model::{Decision, Producer, Unit, split_site, without_discriminator};
-use crate::view::format::counted;
+use crate::inlining::model::{
+    Decision, InlineUnit, Producer, is_mangled, split_site, without_discriminator,
+};
+use crate::view::format::{counted, inert};
 
 /// LLVM ignores what follows the `;`. This is put there so that the file says which format it needs.
 pub const LINE_COLUMN_MARK: &str = "; format=LineColumn";
-const MOST_LINES: usize = 20_000;
 
+/// A line of a replay file.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Line {
+pub struct ReplayLine {
     pub callee: String,
     pub caller: String,
     pub site: String,
     pub inlines: bool,
 }
 
-impl Line {
-    /// As LLVM splits it. `None` stops the compile.
-    pub fn parse(text: &str) -> Option<Line> {
+/// What LLVM looks a call up by.
+#[derive(PartialEq, Eq, Hash)]
+pub struct LineKey {
+    pub callee: String,
+    pub site: String,
+}
+
+impl ReplayLine {
+    /// Splits a line as LLVM does. A line that gives `None` stops the compile.
+    pub fn parse(text: &str) -> Option<ReplayLine> {
         let (head, site) = text.split_once(" at callsite ")?;
         let blocked = head.split_once("' will not be inlined into '");
         let (callee, caller) = blocked.or_else(|| head.split_once("' inlined into '"))?;
-        let (callee, caller) = (
-            callee.rsplit_once(": '")?.1,
-            caller.rsplit_once('\'').map_or(caller, |(name, _)| name),
-        );
+        let (_, callee) = callee.rsplit_once(": '")?;
+        let caller = caller.rsplit_once('\'').map_or(caller, |(name, _)| name);
         let site = site.split(';').next()?;
-        let line = Line {
+        if callee.is_empty() || caller.is_empty() || site.is_empty() {
+            return None;
+        }
+        Some(ReplayLine {
             callee: callee.into(),
             caller: caller.into(),
             site: site.into(),
             inlines: blocked.is_none(),
-        };
-        [callee, caller, site]
-            .iter()
-            .all(|part| !part.is_empty())
-            .then_some(line)
+        })
     }
 
-    pub fn of(forest: &Forest, place: &CallPath, inlines: bool) -> Option<Line> {
-        let [callee, caller] = [forest.function(place), forest.caller(place)]
-            .map(|function| function.name.symbol().into());
-        Some(Line {
-            callee,
-            caller,
-            site: forest.site(place)?,
+    /// The line for a call, if its site is known.
+    pub fn of(forest: &Forest, path: &CallPath, inlines: bool) -> Option<ReplayLine> {
+        Some(ReplayLine {
+            callee: forest.function(path).name.symbol().into(),
+            caller: forest.caller(path).name.symbol().into(),
+            site: forest.site(path)?,
             inlines,
         })
     }
 
-    pub fn key(&self, ignores_discriminators: bool) -> (String, String) {
-        let plain = || {
-            split_site(&self.site)
-                .into_iter()
-                .rev()
+    pub fn key(&self, ignores_discriminators: bool) -> LineKey {
+        let site = if ignores_discriminators {
+            let frames = split_site(&self.site).into_iter().rev();
+            frames
                 .map(without_discriminator)
                 .collect::<Vec<_>>()
                 .join(" @ ")
+        } else {
+            self.site.clone()
         };
-        (
-            self.callee.clone(),
-            if ignores_discriminators {
-                plain()
-            } else {
-                self.site.clone()
-            },
-        )
+        LineKey {
+            callee: self.callee.clone(),
+            site,
+        }
     }
 }
 
+/// The contents of a replay file for LLVM.
 #[derive(Clone, Default, PartialEq)]
-pub struct Plan {
-    pub lines: Vec<Line>,
+pub struct LlvmPlan {
+    pub lines: Vec<ReplayLine>,
     pub ignores_discriminators: bool,
 }
 
-/// Linkage names in sites come with the flag that also makes discriminators.
-fn may_have_discriminators(unit: &Unit) -> bool {
-    let mut sites = unit
-        .decisions
-        .iter()
-        .filter_map(|decision| decision.site.as_deref());
-    sites.any(|site| {
-        without_discriminator(site) != site || site.starts_with("_Z") || site.starts_with("_R")
-    })
-}
-
-/// Why it would be unsafe to force this call.
-pub fn danger(forest: &Forest, place: &CallPath) -> Option<String> {
-    let (decision, name) = (forest.decision(place)?, &forest.function(place).name);
-    let is_variadic =
-        decision.reason.to_lowercase().contains("vararg") || name.readable().contains("...)");
-    is_variadic.then(|| {
-        format!(
-            "{} is variadic. Replay skips the check for that, and the result is broken code.",
-            name.brief()
-        )
-    })
-}
-
-/// The places where the same call stands, in its own function and in all that inherit it.
-fn instances(forest: &Forest, place: &CallPath) -> Vec<CallPath> {
-    let Some(decision) = forest.decision(place) else {
-        return Vec::new();
-    };
-    let names = |unit: &'_ Unit, decision: &Decision| {
-        [decision.callee, decision.caller].map(|function| unit.functions[function].name.clone())
-    };
-    let (own, mut found) = (forest.unit(place), Vec::new());
-    // Another unit has its own copy of an inline function, and makes the same decision there.
-    let is_same = |unit: &Unit, other: &Decision| match std::ptr::eq(unit, own) {
-        true => std::ptr::eq(other, decision),
-        false => {
-            other.is_inlined
-                && other.site == decision.site
-                && names(unit, other) == names(own, decision)
-        }
-    };
-    for (index, unit) in forest
-        .units
-        .iter()
-        .enumerate()
-        .filter(|(_, unit)| unit.decisions.iter().any(|other| is_same(unit, other)))
-    {
-        let mut parents: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
-        unit.nodes.iter().zip(0..).for_each(|(node, id)| {
-            node.children
-                .iter()
-                .for_each(|&child| parents.entry(child).or_default().push(id))
-        });
-        let mut leads_there = vec![false; unit.nodes.len()];
-        let mut pending: Vec<u32> = (0..unit.nodes.len() as u32)
-            .filter(|&node| is_same(unit, unit.decision(node)))
-            .collect();
-        while let Some(node) = pending.pop() {
-            if !std::mem::replace(&mut leads_there[node as usize], true) {
-                pending.extend(parents.get(&node).into_iter().flatten());
-            }
-        }
-        for root in (0..forest.roots.len()).filter(|&root| forest.roots[root].unit == index) {
-            let below = forest.descend(&CallPath::of_root(root), |place| {
-                place.node().is_some_and(|node| leads_there[node as usize])
-            });
-            let room = (MOST_LINES + 1).saturating_sub(found.len());
-            found.extend(
-                below
-                    .filter(|place| {
-                        forest
-                            .decision(place)
-                            .is_some_and(|other| is_same(unit, other))
-                    })
-                    .take(room)
-                    .collect::<Vec<_>>(),
-            );
-        }
-    }
-    found.sort_by_key(|place| (forest.is_inherited(place), place.steps.len()));
-    found
-}
-
-impl Plan {
-    /// What the file says of this call.
-    pub fn verdict(&self, forest: &Forest, place: &CallPath) -> Option<bool> {
-        let callee = forest.function(place).name.symbol();
+impl LlvmPlan {
+    /// Whether the file has this call inlined, if it speaks of it. The last line for a call wins.
+    pub fn verdict(&self, forest: &Forest, path: &CallPath) -> Option<bool> {
+        let callee = forest.function(path).name.symbol();
         let mut about_callee = self
             .lines
             .iter()
             .rev()
             .filter(|line| line.callee == callee)
             .peekable();
-        let key = about_callee
-            .peek()
-            .and_then(|_| Line::of(forest, place, true))?
-            .key(self.ignores_discriminators);
-        about_callee
-            .find(|line| line.key(self.ignores_discriminators) == key)
-            .map(|line| line.inlines)
+        // Making the key is costly, and most callees have no line.
+        about_callee.peek()?;
+        let key = ReplayLine::of(forest, path, true)?.key(self.ignores_discriminators);
+        let line = about_callee.find(|line| line.key(self.ignores_discriminators) == key)?;
+        Some(line.inlines)
     }
 
     /// Makes the call inlined or not, and returns what the user should know. Asking for what the compiler does anyway
     /// takes the call's lines out.
-    pub fn set(
-        &mut self,
-        forest: &Forest,
-        place: &CallPath,
-        inlines: bool,
-    ) -> Result<Vec<String>, String> {
-        let decision = forest
-            .decision(place)
-            .ok_or("That is a function; choose one of its calls.")?;
-        let (unit, name) = (forest.unit(place), forest.function(place).name.brief());
-        if unit.producer != Producer::Llvm {
-            return Err("GCC has no inline replay.".into());
-        }
-        let places = if decision.is_inlined {
-            instances(forest, place)
-        } else {
-            vec![place.clone()]
+    pub fn set(&mut self, forest: &Forest, path: &CallPath, inlines: bool) -> Result<Vec<String>> {
+        let Some(decision) = forest.decision(path) else {
+            return Err(Error::new("that is a function; choose one of its calls"));
         };
-        let lines: Option<Vec<Line>> = places
+        if forest.unit(path).producer != Producer::Llvm {
+            return Err(Error::new("GCC has no inline replay"));
+        }
+        let Some(lines) = lines_for(forest, path, inlines) else {
+            return Err(Error::new(
+                "the call's site is not known; compile with -gline-tables-only, and load the YAML remarks",
+            ));
+        };
+        let had_lines = self.remove(&lines);
+        if inlines == decision.is_inlined {
+            if had_lines {
+                return Ok(Vec::new());
+            }
+            let name = forest.function(path).name.brief();
+            let not = if inlines { "" } else { "not " };
+            return Ok(vec![format!("{name} is {not}inlined there already.")]);
+        }
+        let warnings = warnings(forest, path, decision, &lines);
+        self.ignores_discriminators |= must_ignore_discriminators(forest.unit(path), inlines);
+        self.lines.extend(lines);
+        Ok(warnings)
+    }
+
+    /// Takes out every line about the same calls as `lines`, and returns whether there was one.
+    pub fn remove(&mut self, lines: &[ReplayLine]) -> bool {
+        let ignores_discriminators = self.ignores_discriminators;
+        let keys: FxHashSet<LineKey> = lines
             .iter()
-            .map(|place| Line::of(forest, place, inlines))
-            .collect();
-        let lines =
-            lines.ok_or("The call's site is not known. Compile with -gline-tables-only, and load the YAML remarks.")?;
-        let keys: rustc_hash::FxHashSet<_> = lines
-            .iter()
-            .map(|line| line.key(self.ignores_discriminators))
+            .map(|line| line.key(ignores_discriminators))
             .collect();
         let before = self.lines.len();
         self.lines
-            .retain(|line| !keys.contains(&line.key(self.ignores_discriminators)));
-        if inlines == decision.is_inlined {
-            let already = format!(
-                "{name} is {}inlined there already.",
-                if inlines { "" } else { "not " }
-            );
-            return Ok((before == self.lines.len())
-                .then_some(already)
-                .into_iter()
-                .collect());
-        }
-        let at = place.steps.len() - 1;
-        let twins = forest
-            .children(&place.ancestor(at))
-            .iter()
-            .filter(|other| {
-                forest.site(other) == forest.site(place)
-                    && forest.function(other).name == forest.function(place).name
-            })
-            .count();
-        let is_forced_never = inlines && decision.cost.is_none() && !decision.is_unavailable();
-        let warnings = [
-            decision.is_always().then(|| format!("{name} is always_inline, which replay cannot block.")),
-            decision
-                .is_unavailable()
-                .then(|| format!("{name} has no definition in this unit, so forcing it has no effect.")),
-            lines.iter().any(|line| line.site.contains(';')).then(|| {
-                "A frame's name holds `;`, which ends the site early, so LLVM will not find this call.".into()
-            }),
-            danger(forest, place).filter(|_| inlines).or(is_forced_never.then(|| {
-                format!(
-                    "LLVM refused this for a reason other than cost ({}); replay overrides that unchecked.",
-                    decision.reason
-                )
-            })),
-            decision.is_site_inferred.then(|| {
-                "The site is inferred. If the line has no effect, correct its offset: it counts from the line of the function's name."
-                    .into()
-            }),
-            (decision.is_site_inferred && lines[0].site.contains('<')).then(|| {
-                "The frame's name is inferred from a template's symbol, and clang may spell it otherwise.".into()
-            }),
-            (twins > 1).then(|| format!("{twins} calls share this site, and flip together.")),
-            (lines.len() > 1).then(|| {
-                format!(
-                    "It takes {}: the call comes up again wherever its caller is inlined.",
-                    counted(lines.len(), "line")
-                )
-            }),
-            (lines.len() > MOST_LINES).then(|| "There are yet more such places, which are not written.".into()),
-        ];
-        // A failure's remark has no discriminator, so only a format without them can name the call.
-        self.ignores_discriminators |= inlines && may_have_discriminators(unit);
-        self.lines.extend(lines);
-        Ok(warnings.into_iter().flatten().collect())
+            .retain(|line| !keys.contains(&line.key(ignores_discriminators)));
+        self.lines.len() < before
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let end = if self.ignores_discriminators {
+            LINE_COLUMN_MARK
+        } else {
+            ";"
+        };
         for line in &self.lines {
-            let (verb, site) = (
-                if line.inlines {
-                    "inlined"
-                } else {
-                    "will not be inlined"
-                },
-                line.key(self.ignores_discriminators).1,
-            );
-            let end = if self.ignores_discriminators {
-                LINE_COLUMN_MARK
+            let verb = if line.inlines {
+                "inlined"
             } else {
-                ";"
+                "will not be inlined"
             };
+            let LineKey { callee, site } = line.key(self.ignores_discriminators);
             let text = format!(
-                "replay: '{}' {verb} into '{}' at callsite {site}{end}",
-                line.callee, line.caller
+                "replay: '{callee}' {verb} into '{}' at callsite {site}{end}",
+                line.caller
             );
-            writeln!(out, "{}", crate::view::format::inert(&text))?;
+            writeln!(out, "{}", inert(&text))?;
         }
         Ok(())
     }
 
-    /// For clang. rustc takes each option as `-Cllvm-args=OPTION`.
+    /// The arguments that make clang follow the file. rustc takes each option as `-Cllvm-args=OPTION`.
     pub fn flags(&self, path: &str) -> Vec<String> {
-        let format = self
-            .ignores_discriminators
-            .then(|| "-cgscc-inline-replay-format=LineColumn".into());
-        [format!("-cgscc-inline-replay={path}")]
-            .into_iter()
-            .chain(format)
-            .flat_map(|option| ["-mllvm".into(), option])
-            .collect()
+        let mut flags = vec!["-mllvm".into(), format!("-cgscc-inline-replay={path}")];
+        if self.ignores_discriminators {
+            flags.push("-mllvm".into());
+            flags.push("-cgscc-inline-replay-format=LineColumn".into());
+        }
+        flags
     }
+}
+
+/// The lines that decide a call wherever it comes up, or `None` if a site is not known.
+pub fn lines_for(forest: &Forest, path: &CallPath, inlines: bool) -> Option<Vec<ReplayLine>> {
+    let paths = if forest.is_inlined(path) {
+        instances(forest, path)
+    } else {
+        vec![path.clone()]
+    };
+    paths
+        .iter()
+        .map(|path| ReplayLine::of(forest, path, inlines))
+        .collect()
+}
+
+/// A failure's remark has no discriminator, so only a format without them can force a call in a unit that has some.
+/// Linkage names in sites come with the flag that also makes discriminators.
+pub fn must_ignore_discriminators(unit: &InlineUnit, inlines: bool) -> bool {
+    let mut sites = unit
+        .decisions
+        .iter()
+        .filter_map(|decision| decision.site.as_deref());
+    inlines && sites.any(|site| without_discriminator(site) != site || is_mangled(site))
+}
+
+/// Why it would be unsafe to force this call.
+pub fn danger(forest: &Forest, path: &CallPath) -> Option<String> {
+    let name = &forest.function(path).name;
+    if !forest.decision(path)?.reason.is_varargs() && !name.readable().contains("...)") {
+        return None;
+    }
+    Some(format!(
+        "{} is variadic. Replay skips the check for that, and the result is broken code.",
+        name.brief()
+    ))
+}
+
+/// What to know before reversing `decision` with these lines.
+fn warnings(
+    forest: &Forest,
+    path: &CallPath,
+    decision: &Decision,
+    lines: &[ReplayLine],
+) -> Vec<String> {
+    let name = forest.function(path).name.brief();
+    let mut warnings = Vec::new();
+    if decision.is_always() {
+        warnings.push(format!(
+            "{name} is always_inline, which replay cannot block."
+        ));
+    }
+    if decision.is_unavailable() {
+        warnings.push(format!(
+            "{name} has no definition in this unit, so forcing it has no effect."
+        ));
+    }
+    if lines.iter().any(|line| line.site.contains(';')) {
+        warnings.push(
+            "A frame's name holds `;`, which ends the site early, so LLVM will not find this call."
+                .into(),
+        );
+    }
+    if !decision.is_inlined {
+        if let Some(danger) = danger(forest, path) {
+            warnings.push(danger);
+        } else if decision.cost.is_none() && !decision.is_unavailable() {
+            warnings.push(format!(
+                "LLVM refused this for a reason other than cost ({}); replay overrides that unchecked.",
+                decision.reason.text()
+            ));
+        }
+    }
+    if decision.is_site_inferred {
+        warnings.push("The site is inferred. If the line has no effect, correct its offset: it counts from the line of the function's name.".into());
+        if lines.first().is_some_and(|line| line.site.contains('<')) {
+            warnings.push("The frame's name is inferred from a template's symbol, and clang may spell it otherwise.".into());
+        }
+    }
+    let sharing = calls_sharing_site(forest, path);
+    if sharing > 1 {
+        warnings.push(format!(
+            "{sharing} calls share this site, and flip together."
+        ));
+    }
+    if lines.len() > 1 {
+        let lines = counted(lines.len(), "line");
+        warnings.push(format!(
+            "It takes {lines}: the call comes up again wherever its caller is inlined."
+        ));
+    }
+    if lines.len() > MOST_INSTANCES {
+        warnings.push("There are yet more such places, which are not written.".into());
+    }
+    warnings
+}
+
+/// How many calls have this one's callee and site, itself included.
+fn calls_sharing_site(forest: &Forest, path: &CallPath) -> usize {
+    let site = forest.site(path);
+    let callee = &forest.function(path).name;
+    let siblings = forest.children(&path.parent());
+    siblings
+        .iter()
+        .filter(|other| forest.site(other) == site && forest.function(other).name == *callee)
+        .count()
 }

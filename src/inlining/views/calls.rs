@@ -3,91 +3,100 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::{Inlines, details, trees};
+use super::shortcuts::with_shortcuts;
+use super::{cells, details};
 use crate::inlining::forest::CallPath;
+use crate::inlining::inlines::Inlines;
 use crate::symbols::PairingKey;
-use crate::view::{Column, Compared, Table, Value, View};
+use crate::view::{Column, Compared, InSentence, Table, Value, View};
 
 /// The call itself, and what it brings along.
-fn weight(inlines: &Inlines, place: &CallPath) -> u64 {
-    let is_inlined = inlines.forest.is_inlined(place);
-    trees::size(inlines, place).saturating_add(is_inlined.into())
+fn weight(inlines: &Inlines, path: &CallPath) -> u64 {
+    let is_inlined = inlines.forest.is_inlined(path);
+    cells::size(inlines, path).saturating_add(is_inlined.into())
 }
 
 /// The functions from the caller down to the callee.
-fn pairing_key(inlines: &Inlines, place: &CallPath) -> PairingKey {
-    let mut pairing_key = PairingKey::default().at(details::position(inlines, place));
-    for depth in 0..=place.steps.len() {
-        let own = PairingKey::of_name(&inlines.forest.function(&place.ancestor(depth)).name);
+fn pairing_key(inlines: &Inlines, path: &CallPath) -> PairingKey {
+    let mut pairing_key = PairingKey::default().at(cells::position(inlines, path));
+    for depth in 0..=path.steps.len() {
+        let own = PairingKey::of_name(&inlines.forest.function(&path.ancestor(depth)).name);
         pairing_key.name.extend([&own.name, "\t"]);
         pairing_key.exact.extend([&own.exact, "\t"]);
     }
     pairing_key
 }
 
-pub fn view(inlines: &Arc<Inlines>) -> View {
-    let mut places: Vec<CallPath> = inlines
+/// The calls of the view, those that bring the most along first.
+pub fn listed(inlines: &Inlines) -> Vec<CallPath> {
+    let mut paths: Vec<CallPath> = inlines
         .decisions()
-        .filter(|place| inlines.is_listed(place))
+        .filter(|path| inlines.is_listed(path))
         .cloned()
         .collect();
-    places.sort_by_cached_key(|place| Reverse(weight(inlines, place)));
-    let table = Table::new(inlines, places)
-        .summary(trees::summary(inlines))
+    paths.sort_by_cached_key(|path| Reverse(weight(inlines, path)));
+    paths
+}
+
+pub fn view(inlines: &Arc<Inlines>) -> View {
+    view_of(inlines, listed(inlines))
+}
+
+/// The view with these calls as its rows.
+pub fn view_of(inlines: &Arc<Inlines>, paths: Vec<CallPath>) -> View {
+    let table = Table::new(inlines, paths)
+        .summary(cells::summary(inlines))
         .column(
             Column::count("inlines", "Inlines")
-                .in_sentence(crate::view::InSentence::Omitted)
+                .in_sentence(InSentence::Omitted)
                 .bar(),
             weight,
         )
-        .column(trees::mark_column(), trees::mark)
-        .column(Column::symbol("Callee"), |inlines, place| {
-            inlines.forest.function(place).name.clone()
+        .column(cells::mark_column(), cells::mark)
+        .column(Column::symbol("Callee"), |inlines, path| {
+            inlines.forest.function(path).name.clone()
         })
         .column(
             Column::text("into", "Into")
-                .in_sentence(crate::view::InSentence::Titled)
+                .in_sentence(InSentence::Titled)
                 .compared(Compared::AsIdentity)
                 .for_people()
                 .filtered(),
-            |inlines, place| inlines.forest.caller(place).name.brief(),
+            |inlines, path| inlines.forest.caller(path).name.brief(),
         )
-        .column(Column::data("caller"), |inlines, place| {
-            Value::text(inlines.forest.caller(place).name.symbol())
+        .column(Column::data("caller"), |inlines, path| {
+            Value::text(inlines.forest.caller(path).name.symbol())
         })
         .column(
             Column::text("why", "Cost or reason")
                 .for_people()
                 .filtered()
                 .optional(),
-            trees::why,
+            cells::why,
         )
         .column(
             Column::text("location", "Where").optional(),
-            details::position,
+            cells::position,
         )
         .column(
             Column::renumbered_id().hidden_if(!inlines.options.is_report),
-            |inlines, place| inlines.forest.id(place),
+            |inlines, path| inlines.forest.id(path),
         )
         .column(
             Column::data("inlined").compared(Compared::AsVerdict),
-            |inlines, place| {
+            |inlines, path| {
                 inlines
                     .forest
-                    .decision(place)
+                    .decision(path)
                     .map(|decision| decision.is_inlined)
             },
         )
-        .key(|inlines, place| inlines.forest.id(place))
+        .key(|inlines, path| inlines.forest.id(path))
         .pairing_key(pairing_key)
         .counts_flips()
-        .link(|inlines, place| Some(trees::link(inlines, place)))
-        .position(details::position)
+        .link(|inlines, path| Some(cells::link(inlines, path)))
+        .position(cells::position)
         .details(details::of);
-    inlines
-        .with_commands(trees::with_reasons(table, |place| Some(place)), |place| {
-            Some(place)
-        })
-        .finish()
+    let table = cells::with_reasons(table, |path| Some(path));
+    with_shortcuts(inlines, table, |path| Some(path)).finish()
 }

@@ -1,174 +1,165 @@
 //! All that is known of one call.
 
-use super::{Inlines, trees};
+use super::cells::{self, position};
 use crate::inlining::forest::CallPath;
+use crate::inlining::inlines::Inlines;
+use crate::inlining::model::{Decision, InlineCost, InlineFunction};
 use crate::inlining::reasons;
-use crate::symbols::Position;
 use crate::view::format::{bar, counted, real};
 use crate::view::{Details, Line, Tone};
 
-pub fn position(inlines: &Inlines, place: &CallPath) -> Option<Position> {
-    inlines
-        .forest
-        .decision(place)
-        .map_or(&inlines.forest.caller(place).position, |decision| {
-            &decision.position
-        })
-        .clone()
+/// A cost below this comes only from the bonus for the last call of a local function.
+const LAST_CALL_COST: i64 = -10_000;
+const GAUGE_WIDTH: usize = 10;
+
+/// One value of the `Data` that CoreCLR collected for an inline.
+pub struct Datum {
+    pub name: String,
+    pub value: String,
+    /// By how much it differs from the step before.
+    pub change: Option<f64>,
 }
 
-/// A column's name, its value, and by how much that differs from the step before.
-pub type Datum = (String, String, Option<f64>);
-
-pub fn data(inlines: &Inlines, place: &CallPath) -> Option<Vec<Datum>> {
+pub fn data(inlines: &Inlines, path: &CallPath) -> Option<Vec<Datum>> {
     let forest = &inlines.forest;
-    let named = |place: &CallPath| {
-        let values = forest
-            .decision(place)?
-            .data
-            .as_deref()?
-            .split(',')
-            .map(|value| value.trim().to_owned());
-        Some(
-            forest
-                .unit(place)
-                .schema
-                .iter()
-                .cloned()
-                .zip(values)
-                .filter(|(name, _)| !name.is_empty())
-                .collect::<Vec<_>>(),
-        )
-    };
-    let (own, root) = (named(place)?, place.ancestor(0));
-    // The step before is the same method with one inline fewer. Only the method's own measures are comparable.
-    let is_previous = |other: &CallPath| {
-        forest.caller(other).method == forest.caller(&root).method
-            && trees::size(inlines, other) + 1 == trees::size(inlines, &root)
-    };
-    let before = (0..forest.roots.len())
-        .map(CallPath::of_root)
-        .find(is_previous)
-        .map(|previous| &forest.caller(&previous).measures);
-    let datum = |(name, value): (String, String)| {
-        let measure = if name == "Version" {
-            "InlineCount"
-        } else {
-            &name
-        };
-        let earlier = before
-            .and_then(|measures| measures.iter().find(|(known, _)| *known == measure))
-            .map(|&(_, earlier)| earlier as f64);
-        let change = earlier
-            .zip(value.parse::<f64>().ok())
-            .map(|(earlier, now)| now - earlier);
-        (name, value, change)
-    };
-    Some(own.into_iter().map(datum).collect())
+    let values = forest.decision(path)?.data.as_deref()?.split(',');
+    let previous = previous_step(inlines, &path.ancestor(0));
+    let mut data = Vec::new();
+    for (name, value) in forest.unit(path).schema.iter().zip(values) {
+        if name.is_empty() {
+            continue;
+        }
+        let value = value.trim();
+        data.push(Datum {
+            name: name.clone(),
+            value: value.into(),
+            change: previous.and_then(|method| change_since(method, name, value)),
+        });
+    }
+    Some(data)
 }
 
-fn study(details: &mut Details, inlines: &Inlines, root: usize) {
-    let (forest, choice) = (&inlines.forest, inlines.choice(root));
-    let Some((target, last)) = choice
-        .under_study()
-        .zip(choice.kept.last())
-        .filter(|(target, last)| target != last)
-    else {
+/// The same method with one inline fewer, in any loaded dump.
+fn previous_step<'a>(inlines: &'a Inlines, root: &CallPath) -> Option<&'a InlineFunction> {
+    let forest = &inlines.forest;
+    let is_previous = |other: &CallPath| {
+        forest.caller(other).method == forest.caller(root).method
+            && forest.size(other) + 1 == forest.size(root)
+    };
+    Some(forest.caller(&forest.root_paths().find(is_previous)?))
+}
+
+/// By how much a value has changed since the step before. Only the method's own measures are comparable.
+fn change_since(previous: &InlineFunction, name: &str, value: &str) -> Option<f64> {
+    let measure = if name == "Version" {
+        "InlineCount"
+    } else {
+        name
+    };
+    let (_, before) = previous
+        .measures
+        .iter()
+        .find(|(known, _)| *known == measure)?;
+    Some(value.parse::<f64>().ok()? - *before as f64)
+}
+
+/// Warns if the inline under study is not the one that the JIT collects data for by default.
+fn warn_of_target(details: &mut Details, inlines: &Inlines, root: usize) {
+    let method = inlines.method_plan(root);
+    let Some((target, last)) = method.under_study().zip(method.kept.last()) else {
         return;
     };
-    let [target, last] = [target, last].map(|place| {
-        format!(
-            "{} ({})",
-            forest.function(place).name.brief(),
-            trees::site(inlines, place).unwrap_or_default()
-        )
-    });
-    let role = if inlines.coreclr.0.contains_key(&root) {
+    if target == last {
+        return;
+    }
+    let describe = |path| {
+        let site = cells::site(inlines, path).unwrap_or_default();
+        format!("{} ({site})", inlines.forest.function(path).name.brief())
+    };
+    let role = if inlines.plan.coreclr.methods.contains_key(&root) {
         "The inline under study"
     } else {
         "The last step's inline"
     };
-    details.say(
-        Tone::Warning,
-        format!("{role} is {target}, but the JIT's last is {last}. Without a flag, Data describes that one."),
+    let text = format!(
+        "{role} is {}, but the JIT's last is {}. Without a flag, Data describes that one.",
+        describe(target),
+        describe(last)
     );
+    details.say(Tone::Warning, text);
 }
 
-pub fn of(inlines: &Inlines, place: &CallPath) -> Details {
-    let (forest, function) = (&inlines.forest, inlines.forest.function(place));
-    let mut details = Details::titled(function.name.readable());
-    if let Some(decision) = forest.decision(place) {
-        let (mark, verdict, tone) = if decision.is_inlined {
-            ("✓ ", "Inlined", Tone::Good)
-        } else {
-            ("✗ ", "Not inlined", Tone::Bad)
-        };
-        details.push(
-            Line::new(
-                format!(
-                    "{verdict}: {}. {}",
-                    decision.reason,
-                    reasons::meaning(&decision.reason)
-                ),
-                Tone::Plain,
-            )
-            .lead(mark, tone),
-        );
-        if let Some((cost, threshold)) = decision.cost {
-            let gauge = bar(cost as f64 / threshold.max(1) as f64, 10).replace(' ', "·");
-            let bonus = if cost < -10_000 {
-                "; the last call of a local function gets a large bonus"
-            } else {
-                ""
-            };
-            details.field(
-                "Cost",
-                format!("{gauge} {cost} against a threshold of {threshold}{bonus}"),
-            );
-        }
-        if forest.is_inherited(place) {
-            let origin = forest.origin(decision);
-            let text = format!(
-                "Inherited: decided in {}",
-                forest.unit(place).functions[decision.caller].name.brief()
-            );
-            details.push(
-                Line::new(text, Tone::Plain)
-                    .link(origin.map(|origin| trees::link(inlines, origin))),
-            );
-        }
-        let inferred = if decision.is_site_inferred {
-            " (inferred)"
-        } else {
-            ""
-        };
-        details.field_if(
-            "Site",
-            forest
-                .site(place)
-                .or_else(|| trees::site(inlines, place))
-                .map(|site| site + inferred),
-        );
-        details.field_if(
-            "Order",
-            trees::numbers(inlines, place)
-                .map(|(depth, breadth)| format!("{depth} depth first, {breadth} breadth first")),
-        );
+fn add_verdict(details: &mut Details, decision: &Decision) {
+    let reason = decision.reason.text();
+    let why = format!("{reason}. {}", reasons::meaning(reason));
+    details.push(if decision.is_inlined {
+        Line::new(format!("Inlined: {why}"), Tone::Plain).lead("✓ ", Tone::Good)
     } else {
+        Line::new(format!("Not inlined: {why}"), Tone::Plain).lead("✗ ", Tone::Bad)
+    });
+    if let Some(InlineCost { cost, threshold }) = decision.cost {
+        let gauge = bar(cost as f64 / threshold.max(1) as f64, GAUGE_WIDTH).replace(' ', "·");
+        let mut text = format!("{gauge} {cost} against a threshold of {threshold}");
+        if cost < LAST_CALL_COST {
+            text += "; the last call of a local function gets a large bonus";
+        }
+        details.field("Cost", text);
+    }
+}
+
+/// Adds where the call was decided, its site, and its order.
+fn add_site(details: &mut Details, inlines: &Inlines, path: &CallPath, decision: &Decision) {
+    let forest = &inlines.forest;
+    if forest.is_inherited(path) {
+        let caller = forest.unit(path).functions[decision.caller].name.brief();
+        let link = forest
+            .origin(decision)
+            .map(|origin| cells::link(inlines, origin));
+        details.push(Line::new(format!("Inherited: decided in {caller}"), Tone::Plain).link(link));
+    }
+    if let Some(mut site) = forest.site(path).or_else(|| cells::site(inlines, path)) {
+        if decision.is_site_inferred {
+            site += " (inferred)";
+        }
+        details.field("Site", site);
+    }
+    if let Some(order) = cells::order(inlines, path) {
         details.field(
-            "Inlines",
+            "Order",
             format!(
-                "{}, inherited ones too",
-                counted(trees::size(inlines, place), "call")
+                "{} depth first, {} breadth first",
+                order.depth_first, order.breadth_first
             ),
         );
-        details.field("Unit", &forest.unit(place).path);
     }
-    if forest.unit(place).is_coreclr() {
-        study(&mut details, inlines, place.root);
+}
+
+fn datum_line(datum: Datum) -> Line {
+    let mut text = datum.value;
+    if let Some(change) = datum.change {
+        let sign = if change < 0.0 { "" } else { "+" };
+        text += &format!(" ({sign}{} from the step before)", real(change));
     }
-    details.field_if("At", position(inlines, place));
-    details.field("Id", forest.id(place));
+    Line::item(datum.name, text)
+}
+
+pub fn of(inlines: &Inlines, path: &CallPath) -> Details {
+    let forest = &inlines.forest;
+    let function = forest.function(path);
+    let mut details = Details::titled(function.name.readable());
+    if let Some(decision) = forest.decision(path) {
+        add_verdict(&mut details, decision);
+        add_site(&mut details, inlines, path, decision);
+    } else {
+        let calls = counted(forest.size(path), "call");
+        details.field("Inlines", format!("{calls}, inherited ones too"));
+        details.field("Unit", &forest.unit(path).path);
+    }
+    if forest.unit(path).is_coreclr() {
+        warn_of_target(&mut details, inlines, path.root);
+    }
+    details.field_if("At", position(inlines, path));
+    details.field("Id", forest.id(path));
     details.field_if(
         "Token",
         function.method.token.map(|token| format!("{token:08x}")),
@@ -184,22 +175,7 @@ pub fn of(inlines: &Inlines, place: &CallPath) -> Details {
             .iter()
             .map(|(name, value)| Line::item(*name, value.to_string())),
     );
-    let datum = |(name, value, change): Datum| {
-        let change = change.map_or(String::new(), |change| {
-            format!(
-                " ({}{} from the step before)",
-                if change < 0.0 { "" } else { "+" },
-                real(change)
-            )
-        });
-        Line::item(name, value + &change)
-    };
-    details.list(
-        "Data",
-        data(inlines, place)
-            .unwrap_or_default()
-            .into_iter()
-            .map(datum),
-    );
+    let data = data(inlines, path).unwrap_or_default();
+    details.list("Data", data.into_iter().map(datum_line));
     details
 }

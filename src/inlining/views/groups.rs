@@ -5,22 +5,37 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Inlines, details, trees};
+use super::cells::PANE;
+use super::shortcuts::with_shortcuts;
+use super::{cells, details};
 use crate::inlining::forest::CallPath;
+use crate::inlining::inlines::Inlines;
 use crate::inlining::model::Decision;
 use crate::inlining::reasons;
 use crate::view::format::{count, counted};
-use crate::view::{Column, Compared, Details, Finding, Line, Link, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Finding, Kind, Line, Link, Table, Tone, Value, View};
 
 /// Several calls under a heading, or one call.
-struct Row {
+struct CallGroup {
     heading: Option<Value>,
-    places: Vec<CallPath>,
+    paths: Vec<CallPath>,
 }
 
-impl Row {
+impl CallGroup {
+    fn children(&self) -> Vec<CallGroup> {
+        if self.heading.is_none() {
+            return Vec::new();
+        }
+        let single = |path: &CallPath| CallGroup {
+            heading: None,
+            paths: vec![path.clone()],
+        };
+        self.paths.iter().map(single).collect()
+    }
+
+    /// The call, unless this is a heading.
     fn call(&self) -> Option<&CallPath> {
-        self.places.first().filter(|_| self.heading.is_none())
+        self.paths.first().filter(|_| self.heading.is_none())
     }
 
     fn decision<'a>(&self, inlines: &'a Inlines) -> Option<&'a Decision> {
@@ -28,18 +43,18 @@ impl Row {
     }
 
     fn count(&self, inlines: &Inlines, is_inlined: bool) -> usize {
-        self.places
+        self.paths
             .iter()
-            .filter(|place| {
+            .filter(|path| {
                 inlines
                     .forest
-                    .decision(place)
+                    .decision(path)
                     .is_some_and(|decision| decision.is_inlined == is_inlined)
             })
             .count()
     }
 
-    /// Blank for a single call.
+    /// How many calls under a heading were inlined, or were not. A single call has a blank.
     fn count_cell(&self, inlines: &Inlines, is_inlined: bool) -> Value {
         if self.heading.is_some() {
             self.count(inlines, is_inlined).into()
@@ -49,88 +64,87 @@ impl Row {
     }
 }
 
+/// Groups calls by the key that `heading` gives beside each heading, the largest group first.
 fn group<'a>(
-    places: impl Iterator<Item = &'a CallPath>,
+    paths: impl Iterator<Item = &'a CallPath>,
     heading: impl Fn(&CallPath) -> (String, Value),
-) -> Vec<Row> {
-    let mut rows = FxHashMap::<String, Row>::default();
-    for place in places {
-        let (key, heading) = heading(place);
+) -> Vec<CallGroup> {
+    let mut rows = FxHashMap::<String, CallGroup>::default();
+    for path in paths {
+        let (key, heading) = heading(path);
         rows.entry(key)
-            .or_insert(Row {
+            .or_insert(CallGroup {
                 heading: Some(heading),
-                places: Vec::new(),
+                paths: Vec::new(),
             })
-            .places
-            .push(place.clone());
+            .paths
+            .push(path.clone());
     }
-    let mut rows: Vec<Row> = rows.into_values().collect();
+    let mut rows: Vec<CallGroup> = rows.into_values().collect();
     rows.sort_by(|a, b| {
-        (Reverse(a.places.len()), &a.places[0]).cmp(&(Reverse(b.places.len()), &b.places[0]))
+        (Reverse(a.paths.len()), &a.paths[0]).cmp(&(Reverse(b.paths.len()), &b.paths[0]))
     });
     rows
 }
 
-fn excess(inlines: &Inlines, place: &CallPath) -> Option<i64> {
+/// By how much the cost of a call exceeds its threshold.
+fn excess(inlines: &Inlines, path: &CallPath) -> Option<i64> {
     inlines
         .forest
-        .decision(place)?
+        .decision(path)?
         .cost
-        .map(|(cost, threshold)| cost.saturating_sub(threshold))
+        .map(|cost| cost.cost.saturating_sub(cost.threshold))
 }
 
-fn finish(inlines: &Inlines, table: Table<Inlines, Row>, is_by_reason: bool) -> View {
+/// What the headings of a view are.
+#[derive(Clone, Copy, PartialEq)]
+enum GroupedBy {
+    Callee,
+    Reason,
+}
+
+/// Adds the columns and keys that both views have.
+fn finish(inlines: &Inlines, table: Table<Inlines, CallGroup>, grouped_by: GroupedBy) -> View {
     let table = table
         .column(
             Column::text("why", "Cost or reason")
                 .for_people()
                 .filtered(),
             move |inlines, row| {
-                // The heading has said it already.
-                let is_news = |decision: &Decision| decision.cost.is_some() || !is_by_reason;
-                trees::why(
-                    inlines,
-                    row.call()
-                        .filter(|_| row.decision(inlines).is_some_and(is_news))?,
-                )
+                let has_cost = row.decision(inlines)?.cost.is_some();
+                if grouped_by == GroupedBy::Reason && !has_cost {
+                    // The heading has said it already.
+                    return None;
+                }
+                cells::why(inlines, row.call()?)
             },
         )
         .column(
             Column::text("location", "Where").optional(),
-            |inlines, row| details::position(inlines, row.call()?),
+            |inlines, row| cells::position(inlines, row.call()?),
         )
         .column(
             Column::renumbered_id().hidden_if(!inlines.options.is_report),
-            |inlines, row| row.call().map(|place| inlines.forest.id(place)),
+            |inlines, row| row.call().map(|path| inlines.forest.id(path)),
         )
         .column(
             Column::data("is_inlined").compared(Compared::AsVerdict),
             |inlines, row| row.decision(inlines).map(|decision| decision.is_inlined),
         )
-        .children(|_, row| {
-            row.places
-                .iter()
-                .filter(|_| row.heading.is_some())
-                .map(|place| Row {
-                    heading: None,
-                    places: vec![place.clone()],
-                })
-                .collect()
-        })
+        .children(|_, row| row.children())
         .is_indexed(|_, row| row.heading.is_some())
-        .link(|inlines, row| row.call().map(|place| trees::link(inlines, place)))
-        .position(|inlines, row| details::position(inlines, row.call()?));
-    inlines
-        .with_commands(trees::with_reasons(table, Row::call), Row::call)
-        .finish()
+        .link(|inlines, row| row.call().map(|path| cells::link(inlines, path)))
+        .position(|inlines, row| cells::position(inlines, row.call()?));
+    let table = cells::with_reasons(table, CallGroup::call);
+    with_shortcuts(inlines, table, CallGroup::call).finish()
 }
 
 pub fn callees(inlines: &Arc<Inlines>) -> View {
     let forest = &inlines.forest;
     let rows = group(
-        inlines.decisions().filter(|place| inlines.is_listed(place)),
-        |place| {
-            let name = &forest.function(place).name;
+        inlines.decisions().filter(|path| inlines.is_listed(path)),
+        |path| {
+            let name = &forest.function(path).name;
             (name.symbol().into(), name.clone().into())
         },
     );
@@ -142,82 +156,98 @@ pub fn callees(inlines: &Arc<Inlines>) -> View {
         .column(Column::count("missed", "Missed"), |inlines, row| {
             row.count_cell(inlines, false)
         })
-        .column(trees::mark_column(), |inlines, row| {
-            row.call().map(|place| trees::mark(inlines, place))
+        .column(cells::mark_column(), |inlines, row| {
+            row.call().map(|path| cells::mark(inlines, path))
         })
         .column(Column::symbol("Callee, and its callers"), |inlines, row| {
             row.heading
                 .clone()
-                .unwrap_or_else(|| inlines.forest.caller(&row.places[0]).name.clone().into())
+                .unwrap_or_else(|| inlines.forest.caller(&row.paths[0]).name.clone().into())
         })
-        .details(|inlines, row| {
-            if let Some(place) = row.call() {
-                return details::of(inlines, place);
-            }
-            let mut details = Details::of(&inlines.forest.function(&row.places[0]).name);
-            let line = |place: &CallPath| {
-                let mark = trees::mark(inlines, place).words().to_owned();
-                Line::function(
-                    &inlines.forest.caller(place).name,
-                    trees::why(inlines, place).unwrap_or_default(),
-                )
-                .lead(mark + " ", Tone::Plain)
-                .link(trees::link(inlines, place))
-            };
-            details.list(
-                format!(
-                    "Inlined at {} of {}",
-                    count(row.count(inlines, true) as u64),
-                    counted(row.places.len(), "call")
-                ),
-                row.places.iter().map(line),
-            );
-            details
-        });
-    finish(inlines, table, false)
+        .details(callee_details);
+    finish(inlines, table, GroupedBy::Callee)
 }
 
-fn by_reason(inlines: &Inlines) -> Vec<Row> {
-    let is_miss = |place: &&CallPath| {
-        inlines.is_listed(place)
+fn callee_details(inlines: &Inlines, row: &CallGroup) -> Details {
+    if let Some(path) = row.call() {
+        return details::of(inlines, path);
+    }
+    let mut details = Details::of(&inlines.forest.function(&row.paths[0]).name);
+    let line = |path: &CallPath| {
+        let mark = cells::mark(inlines, path).words().to_owned();
+        Line::function(
+            &inlines.forest.caller(path).name,
+            cells::why(inlines, path).unwrap_or_default(),
+        )
+        .lead(mark + " ", Tone::Plain)
+        .link(cells::link(inlines, path))
+    };
+    details.list(
+        format!(
+            "Inlined at {} of {}",
+            count(row.count(inlines, true) as u64),
+            counted(row.paths.len(), "call")
+        ),
+        row.paths.iter().map(line),
+    );
+    details
+}
+
+fn by_reason(inlines: &Inlines) -> Vec<CallGroup> {
+    let is_miss = |path: &&CallPath| {
+        inlines.is_listed(path)
             && inlines
                 .forest
-                .decision(place)
+                .decision(path)
                 .is_some_and(|decision| !decision.is_inlined)
     };
-    let mut rows = group(inlines.decisions().filter(is_miss), |place| {
+    let mut rows = group(inlines.decisions().filter(is_miss), |path| {
         let reason = inlines
             .forest
-            .decision(place)
-            .map(|decision| reasons::without_numbers(&decision.reason))
+            .decision(path)
+            .map(|decision| reasons::without_numbers(decision.reason.text()))
             .unwrap_or_default();
         (reason.clone(), Value::toned(reason, Tone::Strong))
     });
-    rows.iter_mut()
-        .for_each(|row| row.places.sort_by_key(|place| excess(inlines, place)));
+    for row in &mut rows {
+        row.paths.sort_by_key(|path| excess(inlines, path));
+    }
     // Those that cost decided are the ones that a small change can win.
-    rows.sort_by_key(|row| excess(inlines, &row.places[0]).is_none());
+    rows.sort_by_key(|row| excess(inlines, &row.paths[0]).is_none());
     rows
 }
 
-fn title(inlines: &Inlines, place: &CallPath) -> String {
+fn title(inlines: &Inlines, path: &CallPath) -> String {
     format!(
         "{} in {}",
-        inlines.forest.function(place).name.brief(),
-        inlines.forest.caller(place).name.brief()
+        inlines.forest.function(path).name.brief(),
+        inlines.forest.caller(path).name.brief()
     )
 }
 
+/// Fewer misses than this may all be near their thresholds by chance.
+const FEWEST_COSTS_JUDGED: usize = 5;
+
+/// About the most that one call instruction adds to a cost.
+const COST_OF_A_CALL: i64 = 40;
+
+/// Whether the costs of misses seem to be incomplete.
+///
 /// Unless it is asked for messages or for the full cost, LLVM stops counting at the first instruction past the threshold.
 /// No remark says so, but most costs then end within one call's cost of it.
-fn are_costs_cut_short(inlines: &Inlines, rows: &[Row]) -> bool {
+fn are_costs_cut_short(inlines: &Inlines, rows: &[CallGroup]) -> bool {
     let excesses: Vec<i64> = rows
         .iter()
-        .flat_map(|row| &row.places)
-        .filter_map(|place| excess(inlines, place))
+        .flat_map(|row| &row.paths)
+        .filter_map(|path| excess(inlines, path))
         .collect();
-    excesses.len() >= 5
-        && excesses.iter().filter(|&&excess| excess < 40).count() * 2 > excesses.len()
+    excesses.len() >= FEWEST_COSTS_JUDGED
+        && excesses
+            .iter()
+            .filter(|&&excess| excess < COST_OF_A_CALL)
+            .count()
+            * 2
+            > excesses.len()
 }
 
 const CUT_SHORT: &str =
@@ -239,26 +269,26 @@ pub fn misses(inlines: &Arc<Inlines>) -> View {
         })
         .column(Column::count("excess", "Over by"), |inlines, row| {
             row.call()
-                .and_then(|place| excess(inlines, place))
+                .and_then(|path| excess(inlines, path))
                 .map_or(Value::Blank, Value::from)
         })
-        .column(trees::mark_column(), |inlines, row| {
-            row.call().map(|place| trees::mark(inlines, place))
+        .column(cells::mark_column(), |inlines, row| {
+            row.call().map(|path| cells::mark(inlines, path))
         })
         .column(
-            Column::new(crate::view::Kind::Sentence, "name", "Reason, and its calls"),
+            Column::new(Kind::Sentence, "name", "Reason, and its calls"),
             |inlines, row| {
                 row.heading
                     .clone()
-                    .unwrap_or_else(|| title(inlines, &row.places[0]).into())
+                    .unwrap_or_else(|| title(inlines, &row.paths[0]).into())
             },
         )
         .function(|inlines, row| {
             row.call()
-                .map(|place| inlines.forest.function(place).name.clone())
+                .map(|path| inlines.forest.function(path).name.clone())
         })
         .details(|inlines, row| match &row.heading {
-            None => details::of(inlines, &row.places[0]),
+            None => details::of(inlines, &row.paths[0]),
             Some(reason) => Details {
                 lines: vec![
                     Line::new(reason.words(), Tone::Strong),
@@ -266,47 +296,48 @@ pub fn misses(inlines: &Arc<Inlines>) -> View {
                 ],
             },
         });
-    finish(inlines, table, true)
+    finish(inlines, table, GroupedBy::Reason)
 }
 
 pub fn findings(inlines: &Inlines) -> Vec<Finding> {
-    let largest = inlines
-        .roots
-        .iter()
-        .map(|&root| CallPath::of_root(root))
-        .max_by_key(|root| (trees::size(inlines, root), Reverse(root.root)))
-        .map(|root| {
-            let text = format!(
-                "Most inlined into: {}, {}",
-                inlines.forest.caller(&root).name.brief(),
-                counted(trees::size(inlines, &root), "call")
-            );
-            Finding::new(Tone::Plain, text, trees::link(inlines, &root))
-        });
-    let misses = by_reason(inlines);
-    let nearest = misses.first().map(|row| &row.places[0]).and_then(|place| {
-        let text = match are_costs_cut_short(inlines, &misses) {
-            true => CUT_SHORT.into(),
-            false => {
-                format!(
-                    "Nearest miss: {}, over its threshold by {}",
-                    title(inlines, place),
-                    excess(inlines, place)?
-                )
-            }
-        };
-        Some(Finding::new(
+    let forest = &inlines.forest;
+    let mut findings = Vec::new();
+    let roots = inlines.roots.iter().map(|&root| CallPath::of_root(root));
+    if let Some(root) = roots.max_by_key(|root| (forest.size(root), Reverse(root.root))) {
+        let name = forest.caller(&root).name.brief();
+        let text = format!(
+            "Most inlined into: {name}, {}",
+            counted(forest.size(&root), "call")
+        );
+        findings.push(Finding::new(Tone::Plain, text, cells::link(inlines, &root)));
+    }
+    if let Some(text) = nearest_miss(inlines) {
+        findings.push(Finding::new(
             Tone::Plain,
             text,
-            Link::to_view(crate::inlining::PANE, "misses"),
-        ))
-    });
-    let warnings = inlines.warnings.iter().map(|warning| {
-        Finding::new(
+            Link::to_view(PANE, "misses"),
+        ));
+    }
+    for warning in &inlines.warnings {
+        findings.push(Finding::new(
             Tone::Warning,
             warning,
-            Link::to_view(crate::inlining::PANE, "replay"),
-        )
-    });
-    largest.into_iter().chain(nearest).chain(warnings).collect()
+            Link::to_view(PANE, "replay"),
+        ));
+    }
+    findings
+}
+
+/// The Overview's line on the miss that is nearest to its threshold.
+fn nearest_miss(inlines: &Inlines) -> Option<String> {
+    let misses = by_reason(inlines);
+    let path = &misses.first()?.paths[0];
+    if are_costs_cut_short(inlines, &misses) {
+        return Some(CUT_SHORT.into());
+    }
+    Some(format!(
+        "Nearest miss: {}, over its threshold by {}",
+        title(inlines, path),
+        excess(inlines, path)?
+    ))
 }

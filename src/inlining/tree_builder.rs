@@ -5,15 +5,19 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::model::{Decision, Frame, Function, Node, Producer, Unit, split_frame, split_site};
+use super::model::{
+    Decision, InlineFunction, InlineNode, InlineUnit, Producer, SiteFrame, split_frame, split_site,
+};
+use super::reasons::ReasonTable;
 use crate::symbols::signature::{Signature, last_part};
 use crate::symbols::{Name, Position};
 
 /// A search for a failure's place gives up after this many nodes, and puts it directly under the caller.
 const MOST_SEARCHED: usize = 5000;
 
-pub struct Grower {
-    pub unit: Unit,
+pub struct InlineTreeBuilder {
+    pub unit: InlineUnit,
+    pub reasons: ReasonTable,
     indices: FxHashMap<Box<str>, usize>,
     failed_at: FxHashSet<(usize, Position)>,
     /// Each failure, with the function whose source holds the call.
@@ -24,10 +28,11 @@ pub struct Grower {
 /// Places in lists of children, from a function down.
 type Route = Vec<usize>;
 
-impl Grower {
+impl InlineTreeBuilder {
     pub fn new(path: &str, producer: Producer) -> Self {
-        Grower {
-            unit: Unit::new(path, producer),
+        InlineTreeBuilder {
+            unit: InlineUnit::new(path, producer),
+            reasons: ReasonTable::default(),
             indices: FxHashMap::default(),
             failed_at: FxHashSet::default(),
             failures: Vec::new(),
@@ -75,7 +80,7 @@ impl Grower {
                             ..at.clone()
                         })
                     };
-                    function.frame.get_or_insert_with(|| Frame {
+                    function.frame.get_or_insert_with(|| SiteFrame {
                         name: name.into(),
                         first_line: start().map(|at| at.line),
                     });
@@ -231,7 +236,7 @@ impl Grower {
         );
         for &place in route {
             if unit.node(siblings[place]).epoch != epoch {
-                unit.nodes.push(Node {
+                unit.nodes.push(InlineNode {
                     epoch,
                     ..unit.node(siblings[place]).clone()
                 });
@@ -267,7 +272,7 @@ impl Grower {
             siblings.remove(place);
         }
         siblings.push(unit.nodes.len() as u32);
-        unit.nodes.push(Node {
+        unit.nodes.push(InlineNode {
             decision: number,
             children: inherited,
             size,
@@ -282,7 +287,7 @@ impl Grower {
     }
 
     /// Works out the sites of failures, now that every function's frame name and first line are known.
-    pub fn finish(mut self) -> Unit {
+    pub fn finish(mut self) -> InlineUnit {
         let is_mangled = |name: &str| name.starts_with("_Z") || name.starts_with("_R");
         let has_linkage_names = self
             .unit
@@ -333,7 +338,7 @@ impl Grower {
 }
 
 /// For each file, how many lines below a function's name its brace stands, in the median of those that show it.
-fn usual_brace_lines(functions: &[Function]) -> FxHashMap<&str, u32> {
+fn usual_brace_lines(functions: &[InlineFunction]) -> FxHashMap<&str, u32> {
     let mut seen = FxHashMap::<&str, Vec<u32>>::default();
     for function in functions {
         if let Some((brace, first_line)) = function

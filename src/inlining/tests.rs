@@ -1,0 +1,168 @@
+//! Tests of tree building, of replay plans, and of carrying flips over to another build.
+
+use super::command::InlinesCommand;
+use super::forest::CallPath;
+use super::inlines::Inlines;
+use super::model::{Decision, Producer};
+use super::options::Options;
+use super::tree_builder::InlineTreeBuilder;
+use crate::symbols::Position;
+use crate::view::SubjectCommand;
+
+/// A remark on a call in `caller`, whose definition starts at line 10 of a file named for it.
+struct TestRemark {
+    caller: &'static str,
+    callee: &'static str,
+    line_offset: u32,
+    is_inlined: bool,
+}
+
+fn inline(caller: &'static str, callee: &'static str, line_offset: u32) -> TestRemark {
+    TestRemark {
+        caller,
+        callee,
+        line_offset,
+        is_inlined: true,
+    }
+}
+
+fn miss(caller: &'static str, callee: &'static str, line_offset: u32) -> TestRemark {
+    TestRemark {
+        is_inlined: false,
+        ..inline(caller, callee, line_offset)
+    }
+}
+
+fn build(remarks: &[TestRemark]) -> Inlines {
+    let mut builder = InlineTreeBuilder::new("remarks", Producer::Llvm);
+    for remark in remarks {
+        let at = |line: u32| Some(Position::parse(&format!("{}.c:{line}:3", remark.caller)));
+        let caller = builder.function(remark.caller);
+        builder.unit.functions[caller].position = at(10);
+        let decision = Decision {
+            callee: builder.function(remark.callee),
+            caller,
+            is_inlined: remark.is_inlined,
+            position: at(10 + remark.line_offset),
+            ..Decision::default()
+        };
+        let site = format!("{}:{}:3", remark.caller, remark.line_offset);
+        builder.add(decision, remark.is_inlined.then_some(site.as_str()));
+    }
+    Inlines::new(vec![builder.finish()], Vec::new(), &Options::default())
+}
+
+/// The first call along these names, starting with the function's.
+fn path(inlines: &Inlines, names: &[&str]) -> CallPath {
+    let forest = &inlines.forest;
+    let mut path = CallPath::of_root(forest.roots_named(names[0])[0]);
+    for name in &names[1..] {
+        let mut children = forest.children(&path).into_iter();
+        path = children
+            .find(|child| forest.function(child).name.symbol() == *name)
+            .unwrap();
+    }
+    path
+}
+
+fn flip(inlines: &Inlines, names: &[&str]) -> InlinesCommand {
+    InlinesCommand::Set(inlines.plan.flip_of(&inlines.forest, &path(inlines, names)))
+}
+
+fn apply(command: &InlinesCommand, inlines: &Inlines) -> Inlines {
+    command.apply(inlines).unwrap().next
+}
+
+fn lines(inlines: &Inlines) -> Vec<String> {
+    let mut lines = Vec::new();
+    for line in &inlines.plan.llvm.lines {
+        let action = if line.inlines { "force" } else { "block" };
+        lines.push(format!("{action} {} {}", line.callee, line.site));
+    }
+    lines
+}
+
+#[test]
+fn an_inlined_callee_shares_its_tree_and_hides_its_misses() {
+    let inlines = build(&[
+        inline("g", "h", 1),
+        miss("g", "big", 2),
+        inline("f", "g", 1),
+        inline("f", "g", 2),
+    ]);
+    let forest = &inlines.forest;
+    assert_eq!(forest.units[0].nodes.len(), 4);
+    assert_eq!(forest.size(&path(&inlines, &["f"])), 4);
+    assert_eq!(forest.children(&path(&inlines, &["f", "g"])).len(), 1);
+    assert!(forest.is_inherited(&path(&inlines, &["f", "g", "h"])));
+    assert!(!forest.is_inherited(&path(&inlines, &["g", "h"])));
+}
+
+#[test]
+fn a_later_inline_does_not_change_a_tree_that_was_inherited() {
+    let inlines = build(&[inline("f", "g", 1), inline("g", "h", 1)]);
+    assert_eq!(inlines.forest.size(&path(&inlines, &["f"])), 1);
+}
+
+#[test]
+fn blocking_writes_a_line_for_each_instance_and_undoing_removes_them() {
+    let inlines = build(&[inline("g", "h", 1), inline("f", "g", 2)]);
+    let blocked = apply(&flip(&inlines, &["g", "h"]), &inlines);
+    assert_eq!(lines(&blocked), ["block h g:1:3", "block h g:1:3 @ f:2:3"]);
+    assert!(
+        apply(&flip(&blocked, &["f", "g", "h"]), &blocked)
+            .plan
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_block_holds_when_its_call_becomes_a_miss_or_vanishes() {
+    let block = flip(
+        &build(&[inline("f", "alpha", 1), inline("f", "beta", 2)]),
+        &["f", "alpha"],
+    );
+    for next in [
+        build(&[inline("f", "beta", 2), miss("f", "alpha", 1)]),
+        build(&[inline("f", "beta", 2)]),
+        build(&[]),
+    ] {
+        assert_eq!(lines(&apply(&block, &next)), ["block alpha f:1:3"]);
+    }
+}
+
+#[test]
+fn a_force_that_was_followed_stays_until_it_is_flipped_back() {
+    let before = build(&[miss("f", "alpha", 1)]);
+    let after = build(&[inline("f", "alpha", 1)]);
+    let force = flip(&before, &["f", "alpha"]);
+    let forced = apply(&force, &after);
+    assert_eq!(lines(&forced), ["force alpha f:1:3"]);
+    let undo = flip(&forced, &["f", "alpha"]);
+    assert!(undo.supersedes(&force));
+    for next in [before, after, build(&[])] {
+        assert!(apply(&undo, &apply(&force, &next)).plan.is_empty());
+    }
+}
+
+#[test]
+fn a_flip_follows_its_call_when_a_neighbour_shifts_to_its_site() {
+    let block = flip(
+        &build(&[inline("f", "alpha", 2), inline("f", "alpha", 1)]),
+        &["f", "alpha"],
+    );
+    for next in [
+        build(&[inline("f", "alpha", 2), inline("f", "alpha", 3)]),
+        build(&[inline("f", "alpha", 2), miss("f", "alpha", 3)]),
+    ] {
+        assert_eq!(lines(&apply(&block, &next)), ["block alpha f:3:3"]);
+    }
+}
+
+#[test]
+fn a_flip_that_could_land_on_another_call_is_refused_by_name() {
+    let block = flip(&build(&[inline("f", "alpha", 1)]), &["f", "alpha"]);
+    let next = build(&[inline("f", "alpha", 1), inline("f", "alpha", 2)]);
+    let error = block.apply(&next).err().unwrap();
+    assert!(error.to_string().contains("the call of alpha in f"));
+}

@@ -1,0 +1,146 @@
+//! The links, cells and columns that several views share.
+
+use crate::inlining::forest::CallPath;
+use crate::inlining::inlines::Inlines;
+use crate::inlining::model::{Decision, InlineCost};
+use crate::symbols::Position;
+use crate::view::format::{count, counted};
+use crate::view::{Column, Compared, Link, PaneId, Table, Tone, Value};
+
+pub const PANE: PaneId = PaneId::new("inlines", "Inlines");
+
+/// The numbers of a CoreCLR inline within its method, from 1.
+pub struct InlineOrder {
+    /// In the order that the JIT works.
+    pub depth_first: usize,
+    /// In the order that steps add inlines.
+    pub breadth_first: usize,
+}
+
+/// The link to a call's row in the trees.
+pub fn link(inlines: &Inlines, path: &CallPath) -> Link {
+    Link::to_row(PANE, "functions", inlines.forest.id(path))
+}
+
+/// Where the call is, or for a root where the function is.
+pub fn position(inlines: &Inlines, path: &CallPath) -> Option<Position> {
+    match inlines.forest.decision(path) {
+        Some(decision) => decision.position.clone(),
+        None => inlines.forest.caller(path).position.clone(),
+    }
+}
+
+/// How many calls have a callee without a definition.
+pub fn unavailable_count(inlines: &Inlines) -> usize {
+    let decisions = inlines
+        .decisions()
+        .filter_map(|path| inlines.forest.decision(path));
+    decisions
+        .filter(|decision| decision.is_unavailable())
+        .count()
+}
+
+/// The successful inlines below a call or a root.
+pub fn size(inlines: &Inlines, path: &CallPath) -> u64 {
+    inlines.forest.size(path)
+}
+
+/// What happened to the call, or what the replay plan makes of it.
+pub fn mark(inlines: &Inlines, path: &CallPath) -> Value {
+    let forest = &inlines.forest;
+    let Some(decision) = forest.decision(path) else {
+        return "".into();
+    };
+    if let Some(method) = inlines.plan.coreclr.methods.get(&path.root)
+        && method.under_study() == Some(path)
+    {
+        return Value::toned("target", Tone::Warning);
+    }
+    match (decision.is_inlined, inlines.plan.verdict(forest, path)) {
+        (true, Some(false)) => Value::toned("block", Tone::Warning),
+        (false, Some(true)) => Value::toned("force", Tone::Warning),
+        (true, _) if forest.is_inherited(path) => Value::toned("↳", Tone::Faint),
+        (true, _) => Value::toned("✓", Tone::Good),
+        (false, _) => Value::toned("✗", Tone::Bad),
+    }
+}
+
+/// The column of marks. A flip that is only planned is no change since the baseline, so it just follows `inlined`.
+pub fn mark_column() -> Column {
+    Column::sign().compared(Compared::Alongside)
+}
+
+/// Adds why each call was decided as it was, for programs.
+pub fn with_reasons<R: Send + Sync + 'static>(
+    table: Table<Inlines, R>,
+    call_of: fn(&R) -> Option<&CallPath>,
+) -> Table<Inlines, R> {
+    let cost = move |inlines: &Inlines, row: &R| inlines.forest.decision(call_of(row)?)?.cost;
+    table
+        .column(Column::data("reason"), move |inlines, row| {
+            let decision: &Decision = inlines.forest.decision(call_of(row)?)?;
+            Some(Value::text(decision.reason.text()))
+        })
+        .column(Column::data("cost"), move |inlines, row| {
+            Some(cost(inlines, row)?.cost)
+        })
+        .column(Column::data("threshold"), move |inlines, row| {
+            Some(cost(inlines, row)?.threshold)
+        })
+}
+
+/// Why a call was decided as it was: `495 ≥ 337` where cost decided, and otherwise the reason.
+pub fn why(inlines: &Inlines, path: &CallPath) -> Option<String> {
+    let decision = inlines.forest.decision(path)?;
+    let Some(InlineCost { cost, threshold }) = decision.cost else {
+        return Some(decision.reason.text().trim_end_matches(" attribute").into());
+    };
+    let relation = if cost < threshold { '<' } else { '≥' };
+    Some(format!("{cost} {relation} {threshold}"))
+}
+
+/// The call's own frame, or its IL offset.
+pub fn site(inlines: &Inlines, path: &CallPath) -> Option<String> {
+    let decision = inlines.forest.decision(path)?;
+    match &decision.site {
+        Some(site) => Some(site.to_string()),
+        None => Some(format!("IL {}", decision.offset?)),
+    }
+}
+
+pub fn order(inlines: &Inlines, path: &CallPath) -> Option<InlineOrder> {
+    if !inlines.forest.unit(path).is_coreclr() {
+        return None;
+    }
+    let method = inlines.method_plan(path.root);
+    Some(InlineOrder {
+        depth_first: method.kept.iter().position(|other| other == path)? + 1,
+        breadth_first: method
+            .breadth_first()
+            .iter()
+            .position(|other| *other == path)?
+            + 1,
+    })
+}
+
+pub fn summary(inlines: &Inlines) -> String {
+    let inlined = inlines
+        .decisions()
+        .filter(|path| inlines.forest.is_inlined(path))
+        .count();
+    let hidden = if inlines.options.unavailable {
+        0
+    } else {
+        unavailable_count(inlines)
+    };
+    let missed = inlines.decisions().count() - inlined - hidden;
+    let mut summary = format!(
+        "{}, {} missed",
+        counted(inlined, "inline"),
+        count(missed as u64)
+    );
+    if hidden > 0 {
+        summary += &format!("; hidden: {} with no definition", count(hidden as u64));
+    }
+    summary
+}
