@@ -6,7 +6,8 @@
 use std::sync::Arc;
 
 use super::forest::{CallPath, Forest};
-use super::model::{InlineFunction, MethodId, without_discriminator};
+use super::model::{InlineFunction, MethodId};
+use super::site::without_discriminator;
 use crate::error::Error;
 use crate::symbols::Name;
 

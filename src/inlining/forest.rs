@@ -2,19 +2,27 @@
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Decision, InlineFunction, InlineUnit};
+use super::model::{
+    Decision, DecisionId, InlineFunction, InlineFunctionId, InlineNodeId, InlineUnit,
+};
 use super::text_trees::join_text_trees;
 use crate::error::{Error, Result};
+use crate::id::{Id, IdVec, define_id};
 use crate::lazy::Lazy;
 use crate::symbols::{Naming, md5_id, most_exactly_named};
 
 /// The bits of a hash that a root's id shows, as six hex digits.
 const ID_MASK: u64 = 0xff_ffff;
 
+define_id! {
+    /// A function that has a tree, among those of all units.
+    pub RootId
+}
+
 /// A function that has a tree.
 pub struct InlineRoot {
     pub unit: usize,
-    pub function: usize,
+    pub function: InlineFunctionId,
     /// From the symbol, so that it survives edits elsewhere.
     id: String,
 }
@@ -22,14 +30,15 @@ pub struct InlineRoot {
 /// The inline trees of a whole build.
 pub struct Forest {
     pub units: Vec<InlineUnit>,
-    pub roots: Vec<InlineRoot>,
+    pub roots: IdVec<RootId, InlineRoot>,
+    /// The path at which each decision was made.
     own: Lazy<Vec<CallPath>>,
 }
 
 /// A function, or a call somewhere in its tree.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct CallPath {
-    pub root: usize,
+    pub root: RootId,
     pub steps: Vec<PathStep>,
 }
 
@@ -38,18 +47,18 @@ pub struct CallPath {
 pub struct PathStep {
     /// Its number among its siblings, from 1, as in the id.
     number: u32,
-    pub node: u32,
+    pub node: InlineNodeId,
 }
 
 impl CallPath {
-    pub fn of_root(root: usize) -> Self {
+    pub fn of_root(root: RootId) -> Self {
         CallPath {
             root,
             steps: Vec::new(),
         }
     }
 
-    pub fn node(&self) -> Option<u32> {
+    pub fn node(&self) -> Option<InlineNodeId> {
         self.steps.last().map(|step| step.node)
     }
 
@@ -73,10 +82,10 @@ impl CallPath {
 impl Forest {
     pub fn new(mut units: Vec<InlineUnit>) -> Self {
         join_text_trees(&mut units);
-        let mut roots = Vec::new();
+        let mut roots = IdVec::default();
         let mut uses = FxHashMap::<u64, usize>::default();
         for (unit_index, unit) in units.iter().enumerate() {
-            for (function_index, function) in unit.functions.iter().enumerate() {
+            for (function_index, function) in unit.functions.entries() {
                 if !function.is_root && function.children.is_empty() {
                     continue;
                 }
@@ -107,7 +116,7 @@ impl Forest {
     }
 
     pub fn root_paths(&self) -> impl Iterator<Item = CallPath> + use<> {
-        (0..self.roots.len()).map(CallPath::of_root)
+        self.roots.ids().map(CallPath::of_root)
     }
 
     /// The successful inlines below a call or a root, inherited ones too.
@@ -125,8 +134,10 @@ impl Forest {
 
     /// The callee, or for a root the function itself.
     pub fn function(&self, path: &CallPath) -> &InlineFunction {
-        path.node()
-            .map_or_else(|| self.caller(path), |node| self.unit(path).callee(node))
+        match path.node() {
+            Some(node) => self.unit(path).callee(node),
+            None => self.caller(path),
+        }
     }
 
     pub fn decision(&self, path: &CallPath) -> Option<&Decision> {
@@ -139,30 +150,31 @@ impl Forest {
             .is_some_and(|decision| decision.is_inlined)
     }
 
-    pub fn child_nodes(&self, path: &CallPath) -> &[u32] {
-        path.node().map_or(&self.caller(path).children, |node| {
-            &self.unit(path).node(node).children
-        })
+    pub fn child_nodes(&self, path: &CallPath) -> &[InlineNodeId] {
+        match path.node() {
+            Some(node) => &self.unit(path).node(node).children,
+            None => &self.caller(path).children,
+        }
     }
 
     /// The latest decision on the path. Any older one below it came along with a callee, and so is inherited.
-    fn latest_on_path(&self, path: &CallPath) -> u32 {
+    fn latest_on_path(&self, path: &CallPath) -> Option<DecisionId> {
         path.steps
             .iter()
             .map(|step| self.unit(path).node(step.node).decision)
             .max()
-            .unwrap_or(0)
     }
 
     pub fn is_inherited(&self, path: &CallPath) -> bool {
-        path.node()
-            .is_some_and(|node| self.unit(path).node(node).decision < self.latest_on_path(path))
+        path.node().is_some_and(|node| {
+            Some(self.unit(path).node(node).decision) < self.latest_on_path(path)
+        })
     }
 
     /// Whether a decision made for this very function lies at or below it.
     pub fn leads_to_own(&self, path: &CallPath) -> bool {
         path.node()
-            .is_none_or(|node| self.unit(path).node(node).newest >= self.latest_on_path(path))
+            .is_none_or(|node| Some(self.unit(path).node(node).newest) >= self.latest_on_path(path))
     }
 
     /// The calls directly below a path, without inherited failures.
@@ -173,7 +185,7 @@ impl Forest {
         let latest_on_path = self.latest_on_path(path);
         let mut nodes = self.child_nodes(path).to_vec();
         nodes.retain(|&node| {
-            unit.decision(node).is_inlined || unit.node(node).decision >= latest_on_path
+            unit.decision(node).is_inlined || Some(unit.node(node).decision) >= latest_on_path
         });
         nodes.sort_by_key(|&node| unit.decision(node).is_unavailable());
         (1..)
@@ -193,23 +205,25 @@ impl Forest {
     ) -> impl Iterator<Item = CallPath> + use<'_, F> {
         let mut pending: Vec<CallPath> = self.children(start).into_iter().rev().collect();
         std::iter::from_fn(move || {
-            let path = std::iter::from_fn(|| pending.pop()).find(&mut enters)?;
-            pending.extend(self.children(&path).into_iter().rev());
-            Some(path)
+            while let Some(path) = pending.pop() {
+                if enters(&path) {
+                    pending.extend(self.children(&path).into_iter().rev());
+                    return Some(path);
+                }
+            }
+            None
         })
     }
 
     /// Every decision, where it was made.
     pub fn decisions(&self) -> &[CallPath] {
-        let of_root = |root: usize| {
-            self.descend(&CallPath::of_root(root), |path| self.leads_to_own(path))
-                .collect::<Vec<_>>()
-        };
         self.own.get_or_init_serially(|| {
-            (0..self.roots.len())
-                .flat_map(of_root)
-                .filter(|path| !self.is_inherited(path))
-                .collect()
+            let mut decisions = Vec::new();
+            for root in self.root_paths() {
+                let below = self.descend(&root, |path| self.leads_to_own(path));
+                decisions.extend(below.filter(|path| !self.is_inherited(path)));
+            }
+            decisions
         })
     }
 
@@ -238,10 +252,14 @@ impl Forest {
         })
     }
 
+    fn root_with_id(&self, id: &str) -> Option<RootId> {
+        self.roots.ids().find(|&root| self.roots[root].id == id)
+    }
+
     fn path_of_id(&self, id: &str) -> Option<CallPath> {
         let mut parts = id.split('.');
         let root_id = parts.next()?;
-        let mut path = CallPath::of_root(self.roots.iter().position(|root| root.id == root_id)?);
+        let mut path = CallPath::of_root(self.root_with_id(root_id)?);
         for number in parts {
             let index = number.parse::<usize>().ok()?.checked_sub(1)?;
             path = self.children(&path).into_iter().nth(index)?;
@@ -261,12 +279,15 @@ impl Forest {
     }
 
     /// The roots that a name given by the user stands for: those that it names most exactly.
-    pub fn roots_named(&self, wanted: &str) -> Vec<usize> {
-        if let Some(root) = self.roots.iter().position(|root| root.id == wanted) {
+    pub fn roots_named(&self, wanted: &str) -> Vec<RootId> {
+        if let Some(root) = self.root_with_id(wanted) {
             return vec![root];
         }
-        let names =
-            (0..self.roots.len()).map(|root| (root, [&self.caller(&CallPath::of_root(root)).name]));
-        most_exactly_named(names, wanted, Naming::Bare)
+        let names = self
+            .roots
+            .ids()
+            .map(|root| (root.index(), [&self.caller(&CallPath::of_root(root)).name]));
+        let indices = most_exactly_named(names, wanted, Naming::Bare);
+        indices.into_iter().map(RootId::from_index).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::forest::{CallPath, Forest};
+use super::forest::{CallPath, Forest, RootId};
 use super::model::{Decision, InlineUnit};
 use super::options::{Options, ReplayOptions};
 use super::replay::coreclr::MethodPlan;
@@ -22,7 +22,7 @@ pub struct Inlines {
     pub forest: Arc<Forest>,
     pub options: Options,
     /// The roots to show, in ascending order.
-    pub roots: Arc<Vec<usize>>,
+    pub roots: Arc<Vec<RootId>>,
     pub plan: ReplayPlan,
     /// What the flips made from the command line, or an opened file, gave cause to say.
     pub warnings: Vec<String>,
@@ -37,7 +37,7 @@ impl Inlines {
         let forest = Forest::new(units);
         let roots = match &options.function {
             Some(name) => forest.roots_named(name),
-            None => (0..forest.roots.len()).collect(),
+            None => forest.roots.ids().collect(),
         };
         let mut inlines = Inlines {
             forest: Arc::new(forest),
@@ -142,7 +142,7 @@ impl Inlines {
     }
 
     /// A CoreCLR method's inlines as planned, or else as they were.
-    pub fn method_plan(&self, root: usize) -> Cow<'_, MethodPlan> {
+    pub fn method_plan(&self, root: RootId) -> Cow<'_, MethodPlan> {
         match self.plan.coreclr.methods.get(&root) {
             Some(method) => Cow::Borrowed(method),
             None => Cow::Owned(MethodPlan::of_dump(&self.forest, root)),

@@ -7,10 +7,13 @@ mod inlines;
 mod loader;
 mod model;
 mod options;
+mod placement;
 mod read;
 mod reasons;
 mod replay;
 mod series;
+mod site;
+mod site_inference;
 #[cfg(test)]
 mod tests;
 mod text_trees;

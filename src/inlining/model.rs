@@ -6,7 +6,23 @@
 use std::sync::Arc;
 
 use super::reasons::Reason;
+use crate::id::{Id, IdVec, define_id};
 use crate::symbols::{Name, Position};
+
+define_id! {
+    /// A caller or a callee within one unit.
+    pub InlineFunctionId
+}
+
+define_id! {
+    /// A decision within one unit. Decisions are numbered in the order they were made.
+    pub DecisionId
+}
+
+define_id! {
+    /// A node within one unit.
+    pub InlineNodeId
+}
 
 /// The radix of tokens and hashes in the XML of CoreCLR's JIT of 2016.
 pub const DECIMAL: u32 = 10;
@@ -43,11 +59,10 @@ pub struct MethodId {
 }
 
 /// The compiler's verdict on one call.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Decision {
-    /// Indices of functions.
-    pub callee: usize,
-    pub caller: usize,
+    pub callee: InlineFunctionId,
+    pub caller: InlineFunctionId,
     pub is_inlined: bool,
     pub reason: Reason,
     pub cost: Option<InlineCost>,
@@ -73,6 +88,34 @@ pub struct InlineCost {
 }
 
 impl Decision {
+    /// A decision of which nothing else is known yet.
+    pub fn new(
+        callee: InlineFunctionId,
+        caller: InlineFunctionId,
+        is_inlined: bool,
+        reason: Reason,
+    ) -> Self {
+        Decision {
+            callee,
+            caller,
+            is_inlined,
+            reason,
+            cost: None,
+            site: None,
+            is_site_inferred: false,
+            position: None,
+            offset: None,
+            call_offset: None,
+            data: None,
+            is_flagged: false,
+        }
+    }
+
+    /// Whether both are about the same callee at the same source position.
+    pub fn is_same_call(&self, other: &Decision) -> bool {
+        self.callee == other.callee && self.position == other.position
+    }
+
     /// Whether the callee has no definition in the unit.
     pub fn is_unavailable(&self) -> bool {
         self.reason.is_unavailable()
@@ -90,15 +133,15 @@ impl Decision {
 }
 
 /// A decision with the calls below it. Several trees may share one node.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct InlineNode {
-    /// Decisions are numbered in the order they were made. One older than an ancestor was inherited.
-    pub decision: u32,
-    pub children: Vec<u32>,
+    /// If it is older than an ancestor's, the node was inherited.
+    pub decision: DecisionId,
+    pub children: Vec<InlineNodeId>,
     /// Successful inlines below it, saturating.
     pub size: u64,
     /// The latest decision at or below it.
-    pub newest: u32,
+    pub newest: DecisionId,
     /// It may be changed in place only while this is its function's epoch; after that it is shared.
     pub epoch: u32,
 }
@@ -116,7 +159,7 @@ pub struct InlineFunction {
     pub method: MethodId,
     pub position: Option<Position>,
     pub frame: Option<SiteFrame>,
-    pub children: Vec<u32>,
+    pub children: Vec<InlineNodeId>,
     pub epoch: u32,
     /// It is listed even without children, as a CoreCLR dump lists every method.
     pub is_root: bool,
@@ -124,13 +167,33 @@ pub struct InlineFunction {
     pub measures: Vec<(&'static str, i64)>,
 }
 
+impl InlineFunction {
+    pub fn new(name: Name) -> Self {
+        InlineFunction {
+            name,
+            method: MethodId::default(),
+            position: None,
+            frame: None,
+            children: Vec::new(),
+            epoch: 0,
+            is_root: false,
+            measures: Vec::new(),
+        }
+    }
+
+    /// The line that the offsets in its sites count from, if a site has shown it.
+    pub fn first_line(&self) -> Option<u32> {
+        self.frame.as_ref()?.first_line
+    }
+}
+
 /// The decisions of one translation unit, or of one CoreCLR dump.
 pub struct InlineUnit {
     pub path: Arc<str>,
     pub producer: Producer,
-    pub functions: Vec<InlineFunction>,
-    pub decisions: Vec<Decision>,
-    pub nodes: Vec<InlineNode>,
+    pub functions: IdVec<InlineFunctionId, InlineFunction>,
+    pub decisions: IdVec<DecisionId, Decision>,
+    pub nodes: IdVec<InlineNodeId, InlineNode>,
     /// The names of the values in `Data`.
     pub schema: Vec<String>,
 }
@@ -140,67 +203,71 @@ impl InlineUnit {
         InlineUnit {
             path: path.into(),
             producer,
-            functions: Vec::new(),
-            decisions: Vec::new(),
-            nodes: Vec::new(),
+            functions: IdVec::default(),
+            decisions: IdVec::default(),
+            nodes: IdVec::default(),
             schema: Vec::new(),
         }
     }
 
-    pub fn add_function(&mut self, name: Name) -> usize {
-        self.functions.push(InlineFunction {
-            name,
-            method: MethodId::default(),
-            position: None,
-            frame: None,
-            children: Vec::new(),
-            epoch: 0,
-            is_root: false,
-            measures: Vec::new(),
-        });
-        self.functions.len() - 1
+    pub fn add_function(&mut self, name: Name) -> InlineFunctionId {
+        self.functions.push(InlineFunction::new(name))
     }
 
     /// Adds a decision with a node of its own, for producers that print whole trees. Sizes follow with `count_sizes`.
-    pub fn add_leaf(&mut self, parent: Option<u32>, decision: Decision) -> u32 {
-        let id = self.nodes.len() as u32;
-        match parent {
-            Some(parent) => self.nodes[parent as usize].children.push(id),
-            None => self.functions[decision.caller].children.push(id),
-        }
-        self.nodes.push(InlineNode {
-            decision: self.decisions.len() as u32,
-            newest: u32::MAX,
-            ..InlineNode::default()
+    pub fn add_leaf(&mut self, parent: Option<InlineNodeId>, decision: Decision) -> InlineNodeId {
+        let caller = decision.caller;
+        let node = self.nodes.push(InlineNode {
+            decision: self.decisions.push(decision),
+            children: Vec::new(),
+            size: 0,
+            // Nothing in a printed tree is inherited, so every node has to count as leading to a new decision.
+            newest: DecisionId::from_index(u32::MAX as usize),
+            epoch: 0,
         });
-        self.decisions.push(decision);
-        id
+        self.children_mut(caller, parent).push(node);
+        node
     }
 
+    /// Sets the size of every node that `add_leaf` made.
     pub fn count_sizes(&mut self) {
-        for index in (0..self.nodes.len()).rev() {
-            self.nodes[index].size = self.size_of(&self.nodes[index].children);
+        for node in self.nodes.ids().rev() {
+            self.nodes[node].size = self.size_of(&self.nodes[node].children);
         }
     }
 
-    pub fn node(&self, id: u32) -> &InlineNode {
-        &self.nodes[id as usize]
+    /// The children of `parent`, or without one those of the function itself.
+    pub fn children_mut(
+        &mut self,
+        function: InlineFunctionId,
+        parent: Option<InlineNodeId>,
+    ) -> &mut Vec<InlineNodeId> {
+        match parent {
+            Some(parent) => &mut self.nodes[parent].children,
+            None => &mut self.functions[function].children,
+        }
     }
 
-    pub fn decision(&self, node: u32) -> &Decision {
-        &self.decisions[self.node(node).decision as usize]
+    pub fn node(&self, node: InlineNodeId) -> &InlineNode {
+        &self.nodes[node]
     }
 
-    pub fn callee(&self, node: u32) -> &InlineFunction {
+    pub fn decision(&self, node: InlineNodeId) -> &Decision {
+        &self.decisions[self.nodes[node].decision]
+    }
+
+    pub fn callee(&self, node: InlineNodeId) -> &InlineFunction {
         &self.functions[self.decision(node).callee]
     }
 
     /// The successful inlines among and below `nodes`.
-    pub fn size_of(&self, nodes: &[u32]) -> u64 {
-        nodes.iter().fold(0, |sum, &node| {
-            sum.saturating_add(self.node(node).size)
-                .saturating_add(self.decision(node).is_inlined.into())
-        })
+    pub fn size_of(&self, nodes: &[InlineNodeId]) -> u64 {
+        let mut size: u64 = 0;
+        for &node in nodes {
+            size = size.saturating_add(self.node(node).size);
+            size = size.saturating_add(self.decision(node).is_inlined.into());
+        }
+        size
     }
 
     pub fn is_coreclr(&self) -> bool {
@@ -211,49 +278,16 @@ impl InlineUnit {
     }
 }
 
-/// The frames of a site, outermost first. A frame's name may itself hold ` @ `.
-pub fn split_site(site: &str) -> Vec<&str> {
-    let mut frames = Vec::new();
-    let mut start = 0;
-    for (at, separator) in site.match_indices(" @ ") {
-        if at >= start && site[..at].ends_with(|c: char| c.is_ascii_digit()) {
-            frames.push(&site[start..at]);
-            start = at + separator.len();
-        }
-    }
-    frames.push(&site[start..]);
-    frames.reverse();
-    frames
-}
-
-pub fn without_discriminator(frame: &str) -> &str {
-    frame
-        .rsplit_once('.')
-        .filter(|(_, number)| number.bytes().all(|byte| byte.is_ascii_digit()))
-        .map_or(frame, |(rest, _)| rest)
-}
-
-/// Splits a frame into the function's name and the line offset.
-pub fn split_frame(frame: &str) -> Option<(&str, u32)> {
-    let (name, offset) = frame.rsplit_once(':')?.0.rsplit_once(':')?;
-    Some((name, offset.parse().ok()?))
-}
-
-/// The radix of the tokens in CoreCLR's XML. A method's token starts with 06, which makes it eight digits in hex and nine in decimal.
+/// The radix of the tokens in CoreCLR's XML.
+///
+/// A method's token starts with 06, which makes it eight digits in hex and nine in decimal.
 pub fn radix(text: &str) -> u32 {
-    let first = text
+    let mut tokens = text
         .split("<Token>")
         .skip(1)
-        .map(|rest| rest.split('<').next().unwrap_or_default().trim())
-        .find(|token| token.len() >= 8);
-    if first.is_some_and(|token| token.len() == 8) {
-        HEX
-    } else {
-        DECIMAL
+        .map(|rest| rest.split('<').next().unwrap_or_default().trim());
+    match tokens.find(|token| token.len() >= 8) {
+        Some(token) if token.len() == 8 => HEX,
+        _ => DECIMAL,
     }
-}
-
-/// Whether a name is mangled for C++ or Rust.
-pub fn is_mangled(name: &str) -> bool {
-    name.starts_with("_Z") || name.starts_with("_R")
 }

@@ -8,19 +8,18 @@ use rustc_hash::FxHashMap;
 pub const UNAVAILABLE: &str = "definition unavailable";
 
 /// A compiler's reason, classified once when it is read. It is cheap to clone.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Reason {
     text: Arc<str>,
     kind: ReasonKind,
 }
 
 /// The reasons that change how a call is treated.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum ReasonKind {
     Unavailable,
     AlwaysInline,
     Varargs,
-    #[default]
     Other,
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::forest::{CallPath, Forest};
+use super::forest::{CallPath, Forest, RootId};
 use super::replay::coreclr::MethodPlan;
 use super::replay::plan::ReplayPlan;
 use crate::error::{Error, Result};
@@ -15,7 +15,7 @@ const MOST_METHODS_NAMED: usize = 5;
 pub fn write_series(
     forest: &Forest,
     plan: &ReplayPlan,
-    root: usize,
+    root: RootId,
     path: &Path,
     writer: &dyn FileWriter,
 ) -> Result<()> {
@@ -40,7 +40,7 @@ fn numbered(path: &Path, step: usize) -> PathBuf {
 }
 
 /// The one CoreCLR method among `roots` that a step can be of.
-pub fn stepped_method(forest: &Forest, roots: &[usize]) -> Result<usize> {
+pub fn stepped_method(forest: &Forest, roots: &[RootId]) -> Result<RootId> {
     let mut methods: Vec<CallPath> = roots.iter().map(|&root| CallPath::of_root(root)).collect();
     methods.retain(|root| forest.unit(root).is_coreclr() && !forest.child_nodes(root).is_empty());
     // One method may be in several dumps, such as those of earlier steps; the fullest tree has every step.

@@ -1,12 +1,14 @@
 //! Tests of tree building, of replay plans, and of carrying flips over to another build.
 
+use super::call_key::CallKey;
 use super::command::InlinesCommand;
 use super::forest::CallPath;
 use super::inlines::Inlines;
-use super::model::{Decision, Producer};
+use super::model::{DECIMAL, Decision, InlineUnit, Producer};
 use super::options::Options;
+use super::reasons::Reason;
 use super::tree_builder::InlineTreeBuilder;
-use crate::symbols::Position;
+use crate::symbols::{Name, Position};
 use crate::view::SubjectCommand;
 
 /// A remark on a call in `caller`, whose definition starts at line 10 of a file named for it.
@@ -39,13 +41,14 @@ fn build(remarks: &[TestRemark]) -> Inlines {
         let at = |line: u32| Some(Position::parse(&format!("{}.c:{line}:3", remark.caller)));
         let caller = builder.function(remark.caller);
         builder.unit.functions[caller].position = at(10);
-        let decision = Decision {
-            callee: builder.function(remark.callee),
+        let callee = builder.function(remark.callee);
+        let mut decision = Decision::new(
+            callee,
             caller,
-            is_inlined: remark.is_inlined,
-            position: at(10 + remark.line_offset),
-            ..Decision::default()
-        };
+            remark.is_inlined,
+            builder.reasons.intern(""),
+        );
+        decision.position = at(10 + remark.line_offset);
         let site = format!("{}:{}:3", remark.caller, remark.line_offset);
         builder.add(decision, remark.is_inlined.then_some(site.as_str()));
     }
@@ -165,4 +168,39 @@ fn a_flip_that_could_land_on_another_call_is_refused_by_name() {
     let next = build(&[inline("f", "alpha", 1), inline("f", "alpha", 2)]);
     let error = block.apply(&next).err().unwrap();
     assert!(error.to_string().contains("the call of alpha in f"));
+}
+
+/// A build of one CoreCLR method, with an inline for each callee at its IL offset.
+fn coreclr_build(calls: &[(&str, u32)]) -> Inlines {
+    let mut unit = InlineUnit::new("dump", Producer::CoreClrXml(DECIMAL));
+    let caller = unit.add_function(Name::new("Main"));
+    unit.functions[caller].is_root = true;
+    for &(name, offset) in calls {
+        let callee = unit.add_function(Name::new(name));
+        let mut decision = Decision::new(callee, caller, true, Reason::new(""));
+        decision.offset = Some(offset);
+        unit.add_leaf(None, decision);
+    }
+    unit.count_sizes();
+    Inlines::new(vec![unit], Vec::new(), &Options::default())
+}
+
+#[test]
+fn a_coreclr_block_holds_when_its_call_leaves_the_dump_but_a_target_does_not() {
+    let before = coreclr_build(&[("A", 1), ("B", 7)]);
+    let after = coreclr_build(&[("B", 7)]);
+    let blocked = apply(&flip(&before, &["Main", "A"]), &after);
+    assert_eq!(
+        blocked
+            .plan
+            .verdict(&after.forest, &path(&after, &["Main", "B"])),
+        Some(true)
+    );
+    let target =
+        InlinesCommand::Target(CallKey::of(&before.forest, &path(&before, &["Main", "A"])));
+    let error = target.apply(&after).err().unwrap();
+    assert_eq!(
+        error.to_string(),
+        "the call of A in Main is not in this build"
+    );
 }

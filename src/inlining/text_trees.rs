@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::model::{InlineFunction, InlineUnit, Producer};
+use super::model::{InlineFunction, InlineFunctionId, InlineNodeId, InlineUnit, Producer};
 
 /// What both formats show of a method's tree.
 #[derive(PartialEq, Eq, Hash)]
@@ -18,7 +18,7 @@ struct TreeShape {
 #[derive(Clone, Copy)]
 struct DumpedMethod {
     unit: usize,
-    function: usize,
+    function: InlineFunctionId,
 }
 
 /// Moves what the text trees know into the XML trees of the same shape, and unlists those text trees.
@@ -26,7 +26,7 @@ pub fn join_text_trees(units: &mut [InlineUnit]) {
     let mut in_xml = FxHashMap::default();
     let mut in_text = Vec::new();
     for (unit_index, unit) in units.iter().enumerate() {
-        for (function_index, function) in unit.functions.iter().enumerate() {
+        for (function_index, function) in unit.functions.entries() {
             if !function.is_root {
                 continue;
             }
@@ -57,7 +57,7 @@ fn join(units: &mut [InlineUnit], from: DumpedMethod, to: DumpedMethod) {
     let text_nodes = breadth_first(text, &text.functions[from.function]);
     let xml_nodes = breadth_first(xml, &xml.functions[to.function]);
     for (text_node, xml_node) in text_nodes.into_iter().zip(xml_nodes) {
-        let index = xml.node(xml_node).decision as usize;
+        let index = xml.node(xml_node).decision;
         let decision = &mut xml.decisions[index];
         decision.call_offset = text.decision(text_node).offset;
         xml.functions[decision.callee].name = text.callee(text_node).name.clone();
@@ -81,7 +81,7 @@ fn shape(unit: &InlineUnit, method: &InlineFunction) -> TreeShape {
     }
 }
 
-fn breadth_first(unit: &InlineUnit, method: &InlineFunction) -> Vec<u32> {
+fn breadth_first(unit: &InlineUnit, method: &InlineFunction) -> Vec<InlineNodeId> {
     let mut nodes = method.children.clone();
     let mut next = 0;
     while let Some(&node) = nodes.get(next) {

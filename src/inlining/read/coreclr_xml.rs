@@ -12,11 +12,14 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::inlining::model::{Decision, InlineFunction, InlineUnit, MethodId, Producer, radix};
-use crate::inlining::reasons::Reason;
+use crate::inlining::model::{
+    Decision, InlineFunction, InlineUnit, MethodId, NO_OFFSET, Producer, radix,
+};
+use crate::inlining::reasons::{Reason, ReasonTable};
 use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::Name;
 
+/// The elements of a method that hold a number worth showing.
 const MEASURES: [&str; 6] = [
     "InlineCount",
     "HotSize",
@@ -26,6 +29,7 @@ const MEASURES: [&str; 6] = [
     "TimeEstimate",
 ];
 
+/// Whether the input is a dump or a replay file, which have the same elements.
 pub fn is_forest(input: &Input) -> bool {
     let has = |tag: &str| scan::after(input.text, tag).is_some();
     has("<InlineForest") || (has("<Method>") && has("<Token>") && has("<Inlines"))
@@ -39,51 +43,58 @@ pub fn probe(input: &Input) -> bool {
         && !input.text.contains("<CollectData>")
 }
 
-struct Reader {
+/// The state of reading one dump.
+struct XmlDumpReader {
     unit: InlineUnit,
-    /// The open method: its line, and the first function, decision and node that belong to it.
-    method: Option<(usize, usize, usize)>,
-    path: Vec<u32>,
+    radix: u32,
+    reasons: ReasonTable,
+    method: Option<OpenMethod>,
+}
+
+/// A `Method` element that has not been closed. It joins the unit only once it is known to be whole.
+struct OpenMethod {
+    line: usize,
+    function: InlineFunction,
+    calls: Vec<DumpedCall>,
+    /// The indices in `calls` of the open elements.
+    open_calls: Vec<usize>,
     is_damaged: bool,
+}
+
+/// An `Inline` or `FailedInline` element.
+struct DumpedCall {
+    /// An index into the method's calls.
+    parent: Option<usize>,
+    callee: InlineFunction,
+    is_inlined: bool,
+    reason: Reason,
+    offset: Option<u32>,
+    data: Option<Box<str>>,
+    is_flagged: bool,
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<InlineUnit>, Fault> {
     let radix = radix(input.text);
-    let mut reader = Reader {
+    let mut reader = XmlDumpReader {
         unit: InlineUnit::new(input.path, Producer::CoreClrXml(radix)),
+        radix,
+        reasons: ReasonTable::default(),
         method: None,
-        path: Vec::new(),
-        is_damaged: false,
     };
     for (number, line) in input.lines() {
-        for (tag, value) in line
+        let elements = line
             .split('<')
             .skip(1)
-            .filter_map(|piece| piece.split_once('>'))
-        {
-            match scan::word(tag).0 {
-                "Method" => {
-                    reader.drop_open_method(log);
-                    let function = reader.unit.add_function(Name::new(""));
-                    reader.unit.functions[function].is_root = true;
-                    reader.method = Some((number, function, reader.unit.nodes.len()));
-                }
-                "/Method" if reader.path.is_empty() && !reader.is_damaged => {
-                    log.records += usize::from(reader.method.take().is_some())
-                }
-                "DataSchema" => {
-                    reader.unit.schema = value
-                        .split(',')
-                        .map(|name| name.trim().to_owned())
-                        .collect()
-                }
-                name => {
-                    reader.is_damaged |= reader.element(name, tag, value.trim(), radix).is_none()
-                }
-            }
+            .filter_map(|piece| piece.split_once('>'));
+        for (tag, value) in elements {
+            reader.read_element(number, tag, value, log);
+            let depth = reader
+                .method
+                .as_ref()
+                .map_or(0, |method| method.open_calls.len());
             input
                 .limits
-                .check_nesting(reader.path.len())
+                .check_nesting(depth)
                 .map_err(|message| Fault::line(number, message))?;
         }
     }
@@ -98,92 +109,165 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<InlineUnit>, Fault> {
     }
     reader.drop_open_method(log);
     let mut unit = reader.unit;
-    // The 2016 dialect does not name inlinees, but they may have been compiled on their own too.
-    let is_named = |function: &&InlineFunction| !function.name.symbol().is_empty();
-    let names: FxHashMap<MethodId, Name> = unit
-        .functions
-        .iter()
-        .filter(is_named)
-        .map(|function| (function.method, function.name.clone()))
-        .collect();
-    for function in unit
-        .functions
-        .iter_mut()
-        .filter(|function| function.name.symbol().is_empty())
-    {
-        let by_token = || {
-            Name::new(
-                &function
-                    .method
-                    .token
-                    .filter(|&token| token != 0)
-                    .map_or("<unknown>".into(), |token| format!("method {token:08x}")),
-            )
-        };
-        function.name = names
-            .get(&function.method)
-            .cloned()
-            .unwrap_or_else(by_token);
-    }
+    name_inlinees(&mut unit.functions);
     unit.count_sizes();
     Ok(vec![unit])
 }
 
-impl Reader {
-    fn drop_open_method(&mut self, log: &mut Log) {
-        if let Some((line, function, node)) = self.method.take() {
-            let name = self.unit.functions[function].name.symbol();
-            log.skip(
-                line,
-                format!("the method {name} is cut off or damaged").replace("  ", " "),
-            );
-            self.unit.functions.truncate(function);
-            self.unit.nodes.truncate(node);
-            self.unit.decisions.truncate(node);
+/// The 2016 dialect does not name inlinees, but they may have been compiled on their own too.
+fn name_inlinees(functions: &mut [InlineFunction]) {
+    let is_named = |function: &InlineFunction| !function.name.symbol().is_empty();
+    let names: FxHashMap<MethodId, Name> = functions
+        .iter()
+        .filter(|function| is_named(function))
+        .map(|function| (function.method, function.name.clone()))
+        .collect();
+    for function in functions {
+        if is_named(function) {
+            continue;
         }
-        (self.path, self.is_damaged) = Default::default();
+        function.name = match (names.get(&function.method), function.method.token) {
+            (Some(name), _) => name.clone(),
+            (None, None | Some(0)) => Name::new("<unknown>"),
+            (None, Some(token)) => Name::new(&format!("method {token:08x}")),
+        };
+    }
+}
+
+impl XmlDumpReader {
+    fn read_element(&mut self, line: usize, tag: &str, value: &str, log: &mut Log) {
+        let (name, _) = scan::word(tag);
+        match name {
+            "Method" => {
+                self.drop_open_method(log);
+                self.method = Some(OpenMethod {
+                    line,
+                    function: InlineFunction::new(Name::new("")),
+                    calls: Vec::new(),
+                    open_calls: Vec::new(),
+                    is_damaged: false,
+                });
+            }
+            "/Method" => {
+                let is_whole =
+                    |method: &mut OpenMethod| method.open_calls.is_empty() && !method.is_damaged;
+                if let Some(method) = self.method.take_if(is_whole) {
+                    method.add_to(&mut self.unit);
+                    log.records += 1;
+                }
+            }
+            "DataSchema" => {
+                self.unit.schema = value
+                    .split(',')
+                    .map(|name| name.trim().to_owned())
+                    .collect()
+            }
+            _ => {
+                if let Some(method) = &mut self.method {
+                    let outcome =
+                        method.read_element(tag, value.trim(), self.radix, &mut self.reasons);
+                    method.is_damaged |= outcome.is_none();
+                }
+            }
+        }
     }
 
-    /// `None` if the element cannot be right.
-    fn element(&mut self, name: &str, tag: &str, value: &str, radix: u32) -> Option<()> {
-        let (Some((_, method, _)), unit) = (self.method, &mut self.unit) else {
-            return Some(());
-        };
-        let open = self.path.last().copied();
-        let function =
-            &mut unit.functions[open.map_or(method, |node| unit.decisions[node as usize].callee)];
-        match (name, open.map(|node| &mut unit.decisions[node as usize])) {
-            ("Inline" | "FailedInline", _) => {
-                let (callee, is_inlined) = (
-                    unit.add_function(Name::new("")),
-                    name == "Inline" && !tag.contains("\"false\""),
-                );
-                self.path.push(unit.add_leaf(
-                    open,
-                    Decision {
-                        callee,
-                        caller: method,
-                        is_inlined,
-                        ..Decision::default()
-                    },
-                ));
+    fn drop_open_method(&mut self, log: &mut Log) {
+        if let Some(method) = self.method.take() {
+            let name = method.function.name.symbol();
+            log.skip(
+                method.line,
+                format!("the method {name} is cut off or damaged").replace("  ", " "),
+            );
+        }
+    }
+}
+
+impl OpenMethod {
+    /// Takes in an element within the method. Returns `None` if the element cannot be right.
+    fn read_element(
+        &mut self,
+        tag: &str,
+        value: &str,
+        radix: u32,
+        reasons: &mut ReasonTable,
+    ) -> Option<()> {
+        let (name, _) = scan::word(tag);
+        let open = self.open_calls.last().copied();
+        match name {
+            "Inline" | "FailedInline" => {
+                self.open_calls.push(self.calls.len());
+                self.calls.push(DumpedCall {
+                    parent: open,
+                    callee: InlineFunction::new(Name::new("")),
+                    is_inlined: name == "Inline" && !tag.contains("\"false\""),
+                    reason: reasons.intern(""),
+                    offset: None,
+                    data: None,
+                    is_flagged: false,
+                });
             }
-            ("/Inline" | "/FailedInline", _) => drop(self.path.pop()?),
-            ("Token", _) => function.method.token = Some(u32::from_str_radix(value, radix).ok()?),
-            ("Hash", _) => function.method.hash = Some(u32::from_str_radix(value, radix).ok()?),
-            ("Name", _) => function.name = Name::new(value),
-            ("Offset", Some(decision)) => {
-                decision.offset = Some(value.parse().ok()?).filter(|&offset| offset != u32::MAX)
+            "/Inline" | "/FailedInline" => {
+                self.open_calls.pop()?;
             }
-            ("Reason", Some(decision)) => decision.reason = Reason::new(value),
-            ("Data", Some(decision)) => decision.data = Some(value.into()),
-            ("CollectData", Some(decision)) => decision.is_flagged = value == "1",
-            (_, None) => function.measures.extend(
-                MEASURES
-                    .into_iter()
-                    .find(|measure| *measure == name)
-                    .zip(value.parse().ok()),
-            ),
+            "Token" => {
+                self.innermost().method.token = Some(u32::from_str_radix(value, radix).ok()?)
+            }
+            "Hash" => self.innermost().method.hash = Some(u32::from_str_radix(value, radix).ok()?),
+            "Name" => self.innermost().name = Name::new(value),
+            _ => match open {
+                Some(call) => self.calls[call].read_field(name, value, reasons)?,
+                None => self.read_measure(name, value),
+            },
+        }
+        Some(())
+    }
+
+    /// The callee of the innermost open call, or else the method itself.
+    fn innermost(&mut self) -> &mut InlineFunction {
+        match self.open_calls.last() {
+            Some(&call) => &mut self.calls[call].callee,
+            None => &mut self.function,
+        }
+    }
+
+    fn read_measure(&mut self, name: &str, value: &str) {
+        if let Some(measure) = MEASURES.into_iter().find(|measure| *measure == name)
+            && let Ok(value) = value.parse()
+        {
+            self.function.measures.push((measure, value));
+        }
+    }
+
+    fn add_to(mut self, unit: &mut InlineUnit) {
+        self.function.is_root = true;
+        let caller = unit.functions.push(self.function);
+        let mut nodes = Vec::with_capacity(self.calls.len());
+        for call in self.calls {
+            let callee = unit.functions.push(call.callee);
+            let decision = Decision {
+                offset: call.offset,
+                data: call.data,
+                is_flagged: call.is_flagged,
+                ..Decision::new(callee, caller, call.is_inlined, call.reason)
+            };
+            let parent = call.parent.map(|parent| nodes[parent]);
+            nodes.push(unit.add_leaf(parent, decision));
+        }
+    }
+}
+
+impl DumpedCall {
+    /// Takes in an element that describes the call. Returns `None` if its value cannot be right.
+    fn read_field(&mut self, name: &str, value: &str, reasons: &mut ReasonTable) -> Option<()> {
+        match name {
+            "Offset" => {
+                let offset = value.parse().ok()?;
+                self.offset = (offset != NO_OFFSET).then_some(offset);
+            }
+            "Reason" => self.reason = reasons.intern(value),
+            "Data" => self.data = Some(value.into()),
+            "CollectData" => self.is_flagged = value == "1",
             _ => {}
         }
         Some(())

@@ -10,105 +10,119 @@
 
 use super::units::Units;
 use crate::inlining::model::{Decision, InlineUnit, Producer};
+use crate::inlining::tree_builder::InlineTreeBuilder;
 use crate::input::{Fault, Input, Log, scan};
 use crate::symbols::Position;
 
-/// `name/12`, and what follows.
-fn function(text: &str) -> Option<(&str, &str)> {
-    text.match_indices('/')
-        .find_map(|(at, _)| Some((text[..at].trim(), scan::number::<u32>(&text[at + 1..])?.1)))
+/// What a message says of a call.
+struct GccMessage<'a> {
+    callee: &'a str,
+    caller: &'a str,
+    is_inlined: bool,
+    reason: &'a str,
 }
 
-/// Callee, caller, success and reason. `considered` is the candidate of the line before.
-fn parse<'a>(
-    message: &'a str,
-    considered: Option<&'a str>,
-) -> Option<(&'a str, &'a str, bool, &'a str)> {
-    let after = |starts: [&str; 2]| starts.iter().find_map(|start| message.strip_prefix(start));
-    if let Some(rest) = after(["Inlining ", "Inlined "]) {
-        let (callee, rest) = function(rest)?;
-        let (caller, rest) = function(rest.strip_prefix(" into ")?)?;
-        let reason = if rest.contains("always_inline") {
-            "always_inline"
-        } else if rest.contains("which now has") {
-            "whole-unit inliner"
-        } else {
-            "early inliner"
-        };
-        return Some((callee, caller, true, reason));
-    }
-    if let Some(reason) = after(["Not inlining: ", "not inlining recursively: "]) {
-        let callee = considered?;
-        return Some((
-            callee,
-            if message.contains("recursive") {
-                callee
-            } else {
-                "(caller not named)"
-            },
-            false,
-            reason,
-        ));
-    }
-    let (caller, rest) = function(after(["will not early inline: ", "not inlinable: "])?)?;
-    let (callee, rest) = function(rest.trim_start().strip_prefix("->")?)?;
-    Some((callee, caller, false, rest.strip_prefix(", ")?))
-}
-
-fn split(line: &str) -> Option<(&str, &str)> {
-    let (place, message) = ["optimized: ", "missed: "]
-        .iter()
-        .find_map(|kind| line.split_once(kind))?;
-    Some((place.trim().trim_end_matches(':'), message.trim()))
-}
-
-pub fn probe(input: &Input) -> bool {
-    ["optimized: ", "missed: "].iter().any(|kind| {
-        input.has_line(kind, |line| {
-            split(line)
-                .and_then(|(_, message)| parse(message, None))
-                .is_some()
-        })
+/// Splits `name/12 rest` into the name and the rest.
+fn split_function(text: &str) -> Option<(&str, &str)> {
+    text.match_indices('/').find_map(|(at, _)| {
+        let (_, rest) = scan::number::<u32>(&text[at + 1..])?;
+        Some((text[..at].trim(), rest))
     })
 }
 
+/// Reads a message. Some name no callee, and mean `considered`, the candidate of an earlier line.
+fn parse<'a>(message: &'a str, considered: Option<&'a str>) -> Option<GccMessage<'a>> {
+    let after = |starts: [&str; 2]| starts.iter().find_map(|start| message.strip_prefix(start));
+    if let Some(rest) = after(["Inlining ", "Inlined "]) {
+        return parse_success(rest);
+    }
+    if let Some(reason) = after(["Not inlining: ", "not inlining recursively: "]) {
+        let callee = considered?;
+        let caller = if message.contains("recursive") {
+            callee
+        } else {
+            "(caller not named)"
+        };
+        return Some(GccMessage {
+            callee,
+            caller,
+            is_inlined: false,
+            reason,
+        });
+    }
+    let (caller, rest) = split_function(after(["will not early inline: ", "not inlinable: "])?)?;
+    let (callee, rest) = split_function(rest.trim_start().strip_prefix("->")?)?;
+    Some(GccMessage {
+        callee,
+        caller,
+        is_inlined: false,
+        reason: rest.strip_prefix(", ")?,
+    })
+}
+
+fn parse_success(text: &str) -> Option<GccMessage<'_>> {
+    let (callee, rest) = split_function(text)?;
+    let (caller, rest) = split_function(rest.strip_prefix(" into ")?)?;
+    let reason = if rest.contains("always_inline") {
+        "always_inline"
+    } else if rest.contains("which now has") {
+        "whole-unit inliner"
+    } else {
+        "early inliner"
+    };
+    Some(GccMessage {
+        callee,
+        caller,
+        is_inlined: true,
+        reason,
+    })
+}
+
+/// What stands between a line's position and its message.
+const KINDS: [&str; 2] = ["optimized: ", "missed: "];
+
+/// Splits a line into its position and its message.
+fn split_line(line: &str) -> Option<(&str, &str)> {
+    let (position, message) = KINDS.iter().find_map(|kind| line.split_once(kind))?;
+    Some((position.trim().trim_end_matches(':'), message.trim()))
+}
+
+pub fn probe(input: &Input) -> bool {
+    let is_decision =
+        |line: &str| split_line(line).is_some_and(|(_, message)| parse(message, None).is_some());
+    KINDS.iter().any(|kind| input.has_line(kind, is_decision))
+}
+
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<InlineUnit>, Fault> {
-    let (mut units, mut considered) = (Units::new(input.path, Producer::Gcc), None);
+    let mut units = Units::new(input.path, Producer::Gcc);
+    let mut considered = None;
     for (number, line) in input.lines() {
-        let Some((place, message)) = split(line) else {
-            considered = line
-                .split_once("Considering inline candidate ")
-                .and_then(|(_, rest)| function(rest))
-                .map(|found| found.0)
-                .or(considered);
+        let Some((position, message)) = split_line(line) else {
+            if let Some((_, rest)) = line.split_once("Considering inline candidate ")
+                && let Some((candidate, _)) = split_function(rest)
+            {
+                considered = Some(candidate);
+            }
             units.end_unit_at(line);
             continue;
         };
-        match parse(message, considered) {
-            Some((callee, caller, is_inlined, reason)) => {
-                let (callee, caller) = (units.open.function(callee), units.open.function(caller));
-                let (reason, position) = (
-                    units.open.reasons.intern(reason.trim_end_matches('.')),
-                    Some(Position::parse(place)).filter(|at| at.line > 0),
-                );
-                units.open.add(
-                    Decision {
-                        callee,
-                        caller,
-                        is_inlined,
-                        reason,
-                        position,
-                        ..Decision::default()
-                    },
-                    None,
-                );
-                log.records += 1;
-            }
-            None if message.starts_with("Inlin") || message.starts_with("not inlinable") => {
-                log.skip(number, "expected two functions, each as NAME/NUMBER")
-            }
-            None => {}
+        if let Some(message) = parse(message, considered) {
+            add(&mut units.open, &message, Position::parse(position));
+            log.records += 1;
+        } else if message.starts_with("Inlin") || message.starts_with("not inlinable") {
+            log.skip(number, "expected two functions, each as NAME/NUMBER");
         }
     }
     Ok(units.finish())
+}
+
+fn add(builder: &mut InlineTreeBuilder, message: &GccMessage, position: Position) {
+    let callee = builder.function(message.callee);
+    let caller = builder.function(message.caller);
+    let reason = builder.reasons.intern(message.reason.trim_end_matches('.'));
+    let mut decision = Decision::new(callee, caller, message.is_inlined, reason);
+    if position.line > 0 {
+        decision.position = Some(position);
+    }
+    builder.add(decision, None);
 }

@@ -113,15 +113,10 @@ pub fn add(builder: &mut InlineTreeBuilder, remark: &Remark) -> bool {
             *known = argument.position.clone();
         }
     }
-    let decision = Decision {
-        callee,
-        caller,
-        is_inlined: message.is_inlined,
-        reason: builder.reasons.intern(message.reason),
-        cost: message.cost,
-        position: remark.position.clone(),
-        ..Decision::default()
-    };
+    let reason = builder.reasons.intern(message.reason);
+    let mut decision = Decision::new(callee, caller, message.is_inlined, reason);
+    decision.cost = message.cost;
+    decision.position = remark.position.clone();
     builder.add(decision, message.site);
     true
 }

@@ -8,6 +8,7 @@ use crate::inlining::replay::file::ReplayFile;
 use crate::inlining::replay::llvm::{LINE_COLUMN_MARK, LlvmPlan, ReplayLine};
 use crate::input::{Fault, Input, Log};
 
+/// Whether a line about inlining is a remark rather than a line of a replay file.
 pub fn is_remark(line: &str) -> bool {
     (line.contains("(cost=") && !line.contains("' will not be inlined"))
         || !line.contains(" at callsite ")

@@ -7,7 +7,7 @@ use crate::input::{Input, Log};
 use crate::llvm::remarks::{self, Remark};
 use crate::loading::{Part, RemarkReader, UnknownForm};
 
-/// A replay file may imitate a remark, but gives no cost.
+/// Whether a line is one of the inliner's remarks. A replay file may imitate a remark, but gives no cost.
 fn is_of_inliner(line: &str) -> bool {
     let has_verb =
         line.contains(" inlined into ") || line.contains("' increases the cost of inlining '");

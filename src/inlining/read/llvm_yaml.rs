@@ -18,26 +18,30 @@ const CODE_GENERATION_PASSES: &[&str] = &[
 ];
 
 pub fn start(path: &str) -> Box<dyn RemarkReader> {
-    Box::new(YamlInlineRemarks(Units::new(path, Producer::Llvm)))
+    Box::new(YamlInlineRemarks {
+        units: Units::new(path, Producer::Llvm),
+    })
 }
 
 /// The reader of one YAML file.
-struct YamlInlineRemarks(Units);
+struct YamlInlineRemarks {
+    units: Units,
+}
 
 impl RemarkReader for YamlInlineRemarks {
     fn read_remark(&mut self, remark: &Remark) -> Result<(), UnknownForm> {
         if CODE_GENERATION_PASSES.contains(&remark.pass) {
-            self.0.end_unit();
+            self.units.end_unit();
         }
         let is_decision = PASSES.contains(&remark.pass) && !remark.message.is_empty();
-        if is_decision && !llvm_message::add(&mut self.0.open, remark) {
+        if is_decision && !llvm_message::add(&mut self.units.open, remark) {
             return Err(UnknownForm("its message is of no known form"));
         }
         Ok(())
     }
 
     fn finish(self: Box<Self>, log: &mut Log) -> Part {
-        let units = self.0.finish();
+        let units = self.units.finish();
         log.records += units.iter().map(|unit| unit.decisions.len()).sum::<usize>();
         Part::new(units)
     }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::{Error, Result};
-use crate::inlining::forest::{CallPath, Forest};
-use crate::inlining::model::{HEX, InlineFunction, InlineUnit, Producer};
+use crate::inlining::forest::{CallPath, Forest, RootId};
+use crate::inlining::model::{HEX, InlineFunction, InlineNodeId, InlineUnit, Producer};
 
 /// The inlines that one method is to have.
 #[derive(Clone, Default, PartialEq)]
@@ -16,7 +16,7 @@ pub struct MethodPlan {
 
 impl MethodPlan {
     /// The inlines that the JIT made.
-    pub fn of_dump(forest: &Forest, root: usize) -> Self {
+    pub fn of_dump(forest: &Forest, root: RootId) -> Self {
         let inlines = forest.descend(&CallPath::of_root(root), |path| forest.is_inlined(path));
         MethodPlan {
             kept: inlines.collect(),
@@ -39,8 +39,7 @@ impl MethodPlan {
 /// The contents of a replay file for CoreCLR.
 #[derive(Clone, Default, PartialEq)]
 pub struct CoreClrPlan {
-    /// By root.
-    pub methods: BTreeMap<usize, MethodPlan>,
+    pub methods: BTreeMap<RootId, MethodPlan>,
 }
 
 /// Whether the call or an ancestor has a sibling with its token, hash and offset. The JIT's reader takes the first
@@ -115,7 +114,7 @@ impl CoreClrPlan {
     }
 
     /// Keeps a method's first `count` inlines in breadth-first order, and makes the last of them the target.
-    pub fn step(&mut self, forest: &Forest, root: usize, count: usize) -> Result<Vec<String>> {
+    pub fn step(&mut self, forest: &Forest, root: RootId, count: usize) -> Result<Vec<String>> {
         let whole = MethodPlan::of_dump(forest, root);
         let order = whole.breadth_first();
         let root = CallPath::of_root(root);
@@ -218,7 +217,7 @@ fn find_entry(
     forest: &Forest,
     parent: &CallPath,
     file: &InlineUnit,
-    entry: u32,
+    entry: InlineNodeId,
 ) -> Option<CallPath> {
     let offset = file.decision(entry).offset;
     forest.children(parent).into_iter().find(|path| {

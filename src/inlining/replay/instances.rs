@@ -5,8 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::id::IdVec;
 use crate::inlining::forest::{CallPath, Forest};
-use crate::inlining::model::{Decision, InlineUnit};
+use crate::inlining::model::{Decision, InlineNodeId, InlineUnit};
 
 /// The search stops just past this many paths, since shared subtrees can stand at billions.
 pub const MOST_INSTANCES: usize = 20_000;
@@ -28,7 +29,7 @@ pub fn instances(forest: &Forest, path: &CallPath) -> Vec<CallPath> {
                 continue;
             }
             let below = forest.descend(&root, |path| {
-                path.node().is_some_and(|node| leads_there[node as usize])
+                path.node().is_some_and(|node| leads_there[node])
             });
             let room = (MOST_INSTANCES + 1).saturating_sub(found.len());
             found.extend(
@@ -59,10 +60,13 @@ fn is_same_inline(
 }
 
 /// For each node, whether a wanted decision lies at or below it.
-fn nodes_leading_to(unit: &InlineUnit, is_wanted: impl Fn(&Decision) -> bool) -> Vec<bool> {
-    let mut parents: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
+fn nodes_leading_to(
+    unit: &InlineUnit,
+    is_wanted: impl Fn(&Decision) -> bool,
+) -> IdVec<InlineNodeId, bool> {
+    let mut parents: FxHashMap<InlineNodeId, Vec<InlineNodeId>> = FxHashMap::default();
     let mut pending = Vec::new();
-    for (node, id) in unit.nodes.iter().zip(0..) {
+    for (id, node) in unit.nodes.entries() {
         for &child in &node.children {
             parents.entry(child).or_default().push(id);
         }
@@ -70,12 +74,12 @@ fn nodes_leading_to(unit: &InlineUnit, is_wanted: impl Fn(&Decision) -> bool) ->
             pending.push(id);
         }
     }
-    let mut leads_there = vec![false; unit.nodes.len()];
+    let mut leads_there = IdVec::from(vec![false; unit.nodes.len()]);
     while let Some(node) = pending.pop() {
-        if leads_there[node as usize] {
+        if leads_there[node] {
             continue;
         }
-        leads_there[node as usize] = true;
+        leads_there[node] = true;
         if let Some(parents) = parents.get(&node) {
             pending.extend(parents);
         }

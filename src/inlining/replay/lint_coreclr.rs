@@ -1,263 +1,282 @@
-//! Checks a CoreCLR replay file against the JIT's line-based reader, which never reports a mismatch.
+//! The check of a CoreCLR replay file against the JIT's line-based reader, which never reports a mismatch.
 
 use super::problem::LintProblem;
 use crate::inlining::forest::{CallPath, Forest};
-use crate::inlining::model::{MethodId, Producer, radix};
+use crate::inlining::model::{DECIMAL, HEX, MethodId, NO_OFFSET, Producer, radix};
 
-/// An open `Method` or `Inline`.
-struct Entry {
-    /// Where it is in the loaded dumps.
-    place: Option<CallPath>,
-    is_flagged: bool,
-    /// The line and key of each child so far.
-    children: Vec<(usize, (MethodId, u32))>,
+// The JIT expects these elements so many lines after `Method` or `Inline`.
+const TOKEN_LINE: usize = 1;
+const HASH_LINE: usize = 2;
+const OFFSET_LINE: usize = 3;
+const FLAG_LINE: usize = 4;
+
+/// The JIT finds at most one of these on a line.
+const STRUCTURAL_TAGS: [&str; 8] = [
+    "<Method>",
+    "<Inline>",
+    "<Inlines>",
+    "</Inlines>",
+    "<Token>",
+    "<Hash>",
+    "<Offset>",
+    "<CollectData>",
+];
+
+/// What the JIT looks an inline up by.
+#[derive(Clone, Copy, PartialEq)]
+struct InlineKey {
+    method: MethodId,
+    offset: u32,
 }
 
-struct Linter<'a> {
+/// An open `Method` or `Inline`.
+#[derive(Default)]
+struct OpenElement {
+    /// Where it is in the loaded dumps.
+    path: Option<CallPath>,
+    is_flagged: bool,
+    /// The line number and key of each child so far.
+    children: Vec<(usize, InlineKey)>,
+}
+
+/// The state of checking one file. Its methods take the index of a line, from 0.
+struct CoreClrLinter<'a> {
     lines: Vec<&'a str>,
     forest: &'a Forest,
     radix: u32,
-    path: Vec<Entry>,
+    open: Vec<OpenElement>,
     methods: Vec<MethodId>,
-    target: Option<usize>,
+    /// The number of the line that flags a target in the open method.
+    target_line: Option<usize>,
     problems: Vec<LintProblem>,
 }
 
 pub fn lint(text: &str, forest: &Forest) -> Vec<LintProblem> {
-    let of_dump = forest.units.iter().find_map(|unit| {
-        if let Producer::CoreClrXml(radix) = unit.producer {
-            Some(radix)
-        } else {
-            None
-        }
-    });
-    if of_dump.is_some_and(|wanted| wanted != radix(text)) && text.contains("<Token>") {
-        let line = text
-            .lines()
-            .position(|line| line.contains("<Token>"))
-            .unwrap_or(0)
-            + 1;
-        let wanted = if of_dump == Some(16) {
-            "8 hex digits"
-        } else {
-            "decimal"
-        };
-        return vec![LintProblem::new(
-            line,
-            "radix",
-            format!(
-                "This JIT reads tokens and hashes as {wanted}, so no method is found and nothing is inlined."
-            ),
-        )];
+    if let Some(problem) = check_radix(text, forest) {
+        return vec![problem];
     }
-    let (path, methods, problems) = Default::default();
-    let mut linter = Linter {
+    let mut linter = CoreClrLinter {
         lines: text.lines().collect(),
         forest,
         radix: radix(text),
-        path,
-        methods,
-        target: None,
-        problems,
+        open: Vec::new(),
+        methods: Vec::new(),
+        target_line: None,
+        problems: Vec::new(),
     };
-    (0..linter.lines.len()).for_each(|index| linter.line(index));
+    for index in 0..linter.lines.len() {
+        linter.check_line(index);
+    }
     linter.problems
 }
 
-impl Linter<'_> {
+/// Finds out whether the file writes tokens otherwise than the loaded dump does.
+fn check_radix(text: &str, forest: &Forest) -> Option<LintProblem> {
+    let wanted = forest.units.iter().find_map(|unit| match unit.producer {
+        Producer::CoreClrXml(radix) => Some(radix),
+        _ => None,
+    })?;
+    if wanted == radix(text) {
+        return None;
+    }
+    let index = text.lines().position(|line| line.contains("<Token>"))?;
+    let form = if wanted == HEX {
+        "8 hex digits"
+    } else {
+        "decimal"
+    };
+    let message = format!(
+        "This JIT reads tokens and hashes as {form}, so no method is found and nothing is inlined."
+    );
+    Some(LintProblem::new(index + 1, "radix", message))
+}
+
+impl CoreClrLinter<'_> {
     fn report(&mut self, index: usize, code: &'static str, message: impl Into<String>) {
         self.problems
             .push(LintProblem::new(index + 1, code, message));
     }
 
+    /// The number in the element `name`, if the line starts with that.
     fn number(&self, index: usize, name: &str, radix: u32) -> Option<u32> {
-        let value = self
-            .lines
-            .get(index)?
-            .trim_start()
-            .strip_prefix(&format!("<{name}>"))?
-            .split('<')
-            .next()?;
+        let line = self.lines.get(index)?.trim_start();
+        let value = line.strip_prefix(&format!("<{name}>"))?.split('<').next()?;
         u32::from_str_radix(value.trim(), radix).ok()
     }
 
-    fn identity(&self, index: usize) -> Option<MethodId> {
+    fn method_id(&self, index: usize) -> Option<MethodId> {
         Some(MethodId {
-            token: Some(self.number(index + 1, "Token", self.radix)?),
-            hash: Some(self.number(index + 2, "Hash", self.radix)?),
+            token: Some(self.number(index + TOKEN_LINE, "Token", self.radix)?),
+            hash: Some(self.number(index + HASH_LINE, "Hash", self.radix)?),
         })
     }
 
-    fn line(&mut self, index: usize) {
-        let line = self.lines[index];
-        let structural = [
-            "<Method>",
-            "<Inline>",
-            "<Inlines>",
-            "</Inlines>",
-            "<Token>",
-            "<Hash>",
-            "<Offset>",
-            "<CollectData>",
-        ];
-        if structural
+    fn inline_key(&self, index: usize) -> Option<InlineKey> {
+        Some(InlineKey {
+            method: self.method_id(index)?,
+            offset: self.number(index + OFFSET_LINE, "Offset", DECIMAL)?,
+        })
+    }
+
+    fn check_line(&mut self, index: usize) {
+        let line = self.lines[index].trim();
+        let tags: usize = STRUCTURAL_TAGS
             .iter()
             .map(|tag| line.matches(tag).count())
-            .sum::<usize>()
-            > 1
-        {
-            return self.report(
+            .sum();
+        if tags > 1 {
+            self.report(
                 index,
                 "layout",
                 "The JIT reads one element a line, so these are not found.",
             );
+        } else if line.contains("<Method>") {
+            self.check_method(index);
+        } else if line.contains("<Inline>") {
+            self.check_inline(index);
+        } else if matches!(line, "</Inline>" | "</FailedInline>") {
+            self.open.pop();
+        } else if line == "<Inlines/>" && self.open.len() > 1 {
+            self.report(index, "empty-tag", "The JIT knows only `<Inlines />`, with the space; it goes on to look for children among the siblings.");
+        } else if line.starts_with("<Inline ") {
+            self.report(index, "attribute", "With an attribute this is not recognised, and not inlined. CollectData is an element, after Offset.");
+            self.open.push(OpenElement::default());
+        } else if line.starts_with("<FailedInline") {
+            self.open.push(OpenElement::default());
+        } else if line.starts_with("<CollectData>")
+            && self
+                .number(index.wrapping_sub(1), "Offset", DECIMAL)
+                .is_none()
+        {
+            self.report(
+                index,
+                "flag-position",
+                "CollectData counts only on the line right after Offset; this one is ignored.",
+            );
         }
-        match line.trim() {
-            _ if line.contains("<Method>") => self.method(index),
-            _ if line.contains("<Inline>") => self.inline(index),
-            "</Inline>" | "</FailedInline>" => drop(self.path.pop()),
-            "<Inlines/>" if self.path.len() > 1 => {
-                self.report(index, "empty-tag", "The JIT knows only `<Inlines />`, with the space; it goes on to look for children among the siblings.");
-            }
-            text if text.starts_with("<Inline ") || text.starts_with("<FailedInline") => {
-                if text.starts_with("<Inline ") {
-                    self.report(index, "attribute", "With an attribute this is not recognised, and not inlined. CollectData is an element, after Offset.");
-                }
-                self.path.push(Entry {
-                    place: None,
-                    is_flagged: false,
-                    children: Vec::new(),
-                });
-            }
-            text if text.starts_with("<CollectData>")
-                && self.number(index.wrapping_sub(1), "Offset", 10).is_none() =>
-            {
+    }
+
+    fn check_method(&mut self, index: usize) {
+        let forest = self.forest;
+        let mut path = None;
+        if let Some(method) = self.method_id(index) {
+            path = forest
+                .root_paths()
+                .find(|root| forest.caller(root).method == method);
+            if self.methods.contains(&method) {
                 self.report(
                     index,
-                    "flag-position",
-                    "CollectData counts only on the line right after Offset; this one is ignored.",
+                    "repeated",
+                    "Only the first entry for a method is read.",
+                );
+            } else if path.is_none() && !forest.roots.is_empty() {
+                self.report(
+                    index,
+                    "no-match",
+                    "No method of the dump has this token and hash.",
                 );
             }
-            _ => {}
+            self.methods.push(method);
+        } else {
+            self.report(index, "order", "Token and then Hash must be the next two lines, or the method is not found and nothing is inlined into it.");
         }
+        self.open = vec![OpenElement {
+            path,
+            ..OpenElement::default()
+        }];
+        self.target_line = None;
     }
 
-    fn method(&mut self, index: usize) {
-        let (identity, forest) = (self.identity(index), self.forest);
-        let place = (0..forest.roots.len())
-            .map(CallPath::of_root)
-            .find(|root| Some(forest.caller(root).method) == identity);
-        match identity {
-            None => self.report(index, "order", "Token and then Hash must be the next two lines, or the method is not found and nothing is inlined into it."),
-            Some(identity) if self.methods.contains(&identity) => self.report(index, "repeated", "Only the first entry for a method is read."),
-            Some(_) if place.is_none() && !forest.roots.is_empty() => self.report(index, "no-match", "No method of the dump has this token and hash."),
-            Some(_) => {}
-        }
-        self.methods.extend(identity);
-        (self.path, self.target) = (
-            vec![Entry {
-                place,
-                is_flagged: false,
-                children: Vec::new(),
-            }],
-            None,
-        );
-    }
-
-    fn inline(&mut self, index: usize) {
-        let (forest, flag) = (self.forest, self.number(index + 4, "CollectData", 10));
-        let Some(key) = self
-            .identity(index)
-            .zip(self.number(index + 3, "Offset", 10))
-        else {
+    fn check_inline(&mut self, index: usize) {
+        let Some(key) = self.inline_key(index) else {
             self.report(
                 index,
                 "order",
                 "Token, Hash and Offset must be the next three lines, or the call is not inlined.",
             );
-            return self.path.push(Entry {
-                place: None,
-                is_flagged: false,
-                children: Vec::new(),
-            });
+            self.open.push(OpenElement::default());
+            return;
         };
-        let is_flagged = flag.map_or(
-            self.path.last().is_some_and(|parent| parent.is_flagged),
-            |flag| flag == 1,
-        );
-        if self
-            .lines
-            .get(index + 4)
-            .is_some_and(|line| line.contains("<Inlines"))
-        {
-            self.report(index + 4, "swallowed", "The line after Offset is always skipped, so this one is lost. Put <CollectData>0</CollectData> before it.");
-        }
-        match (self.target.filter(|_| is_flagged), flag) {
-            (Some(first), Some(_)) => self.report(
-                index + 4,
-                "two-targets",
-                format!("Line {first} already flags a target in this method; the JIT asserts."),
-            ),
-            (Some(_), None) => self.report(
-                index + 4,
-                "flag-inherited",
-                "Without a CollectData line here, this inline inherits its parent's flag, and the JIT asserts.",
-            ),
-            (None, _) => self.target = self.target.or(is_flagged.then_some(index + 5)),
-        }
-        let Some(parent) = self.path.last_mut() else {
-            return self.report(index, "layout", "This inline is in no method.");
+        let flag = self.number(index + FLAG_LINE, "CollectData", DECIMAL);
+        let is_flagged = self.check_flag(index + FLAG_LINE, flag);
+        let forest = self.forest;
+        let Some(parent) = self.open.last_mut() else {
+            self.report(index, "layout", "This inline is in no method.");
+            return;
         };
-        let twin = parent
+        let equal_sibling = parent
             .children
             .iter()
             .find(|(_, other)| *other == key)
-            .map(|(line, _)| *line);
+            .copied();
         parent.children.push((index + 1, key));
         // Below a call that the dump did not inline, the dump knows nothing.
-        let known = parent
-            .place
+        let known_parent = parent
+            .path
+            .clone()
+            .filter(|path| path.steps.is_empty() || forest.is_inlined(path));
+        let path = known_parent
             .as_ref()
-            .filter(|place| forest.decision(place).is_none_or(|call| call.is_inlined))
-            .map(|place| forest.children(place));
-        let fits = |place: &&CallPath| {
-            let is_offset_open = |call_offset: Option<u32>| {
-                call_offset.map_or(self.radix == 16, |offset| offset == key.1)
-            };
-            forest.function(place).method == key.0
-                && forest.decision(place).is_some_and(|call| {
-                    call.offset.unwrap_or(u32::MAX) == key.1 || is_offset_open(call.call_offset)
-                })
-        };
-        let place = known
-            .iter()
-            .flatten()
-            .filter(fits)
-            .min_by_key(|place| {
-                forest
-                    .decision(place)
-                    .map(|call| call.offset != Some(key.1))
-            })
-            .cloned();
-        if let Some(twin) = twin.filter(|_| flag == Some(1)) {
-            self.report(
-                index,
-                "repeated",
-                format!(
-                    "Line {twin} has the same token, hash and offset and is found first, so this flag is never read."
-                ),
-            );
-        } else if known.is_some() && place.is_none() {
-            self.report(
-                index,
-                "no-match",
-                "The dump has no call with this token, hash and offset here, so the entry is ignored.",
-            );
+            .and_then(|parent| self.find_call(parent, key));
+        if let Some((line, _)) = equal_sibling
+            && flag == Some(1)
+        {
+            self.report(index, "repeated", format!("Line {line} has the same token, hash and offset and is found first, so this flag is never read."));
+        } else if known_parent.is_some() && path.is_none() {
+            self.report(index, "no-match", "The dump has no call with this token, hash and offset here, so the entry is ignored.");
         }
-        self.path.push(Entry {
-            place,
+        self.open.push(OpenElement {
+            path,
             is_flagged,
             children: Vec::new(),
         });
+    }
+
+    /// Checks the line after `Offset`, and returns whether the JIT would take the inline as flagged.
+    fn check_flag(&mut self, index: usize, flag: Option<u32>) -> bool {
+        if self
+            .lines
+            .get(index)
+            .is_some_and(|line| line.contains("<Inlines"))
+        {
+            self.report(index, "swallowed", "The line after Offset is always skipped, so this one is lost. Put <CollectData>0</CollectData> before it.");
+        }
+        let is_flagged = match flag {
+            Some(flag) => flag == 1,
+            None => self.open.last().is_some_and(|parent| parent.is_flagged),
+        };
+        if !is_flagged {
+            return false;
+        }
+        match (self.target_line, flag) {
+(None, _) => self.target_line = Some(index + 1),
+(Some(first), Some(_)) => self.report(index, "two-targets", format!("Line {first} already flags a target in this method; the JIT asserts.")),
+(Some(_), None) => self.report(index, "flag-inherited", "Without a CollectData line here, this inline inherits its parent's flag, and the JIT asserts."),
+}
+        true
+    }
+
+    /// The call of the dump that a key stands for. One whose statement has that very offset is preferred.
+    fn find_call(&self, parent: &CallPath, key: InlineKey) -> Option<CallPath> {
+        let forest = self.forest;
+        let mut found = None;
+        for path in forest.children(parent) {
+            let call = forest.decision(&path)?;
+            if forest.function(&path).method != key.method {
+                continue;
+            }
+            if call.offset == Some(key.offset) {
+                return Some(path);
+            }
+            // Today's JIT wants the call's own offset, which may be any if no text tree gave it.
+            let fits_call = match call.call_offset {
+                Some(offset) => offset == key.offset,
+                None => self.radix == HEX,
+            };
+            if fits_call || call.offset.unwrap_or(NO_OFFSET) == key.offset {
+                found.get_or_insert(path);
+            }
+        }
+        found
     }
 }

@@ -7,9 +7,8 @@ use rustc_hash::FxHashSet;
 use super::instances::{MOST_INSTANCES, instances};
 use crate::error::{Error, Result};
 use crate::inlining::forest::{CallPath, Forest};
-use crate::inlining::model::{
-    Decision, InlineUnit, Producer, is_mangled, split_site, without_discriminator,
-};
+use crate::inlining::model::{Decision, InlineUnit, Producer};
+use crate::inlining::site::{is_mangled, split_site, without_discriminator};
 use crate::view::format::{counted, inert};
 
 /// LLVM ignores what follows the `;`. This is put there so that the file says which format it needs.

@@ -1,7 +1,7 @@
 //! All that is known of one call.
 
 use super::cells::{self, position};
-use crate::inlining::forest::CallPath;
+use crate::inlining::forest::{CallPath, RootId};
 use crate::inlining::inlines::Inlines;
 use crate::inlining::model::{Decision, InlineCost, InlineFunction};
 use crate::inlining::reasons;
@@ -64,7 +64,7 @@ fn change_since(previous: &InlineFunction, name: &str, value: &str) -> Option<f6
 }
 
 /// Warns if the inline under study is not the one that the JIT collects data for by default.
-fn warn_of_target(details: &mut Details, inlines: &Inlines, root: usize) {
+fn warn_of_target(details: &mut Details, inlines: &Inlines, root: RootId) {
     let method = inlines.method_plan(root);
     let Some((target, last)) = method.under_study().zip(method.kept.last()) else {
         return;
