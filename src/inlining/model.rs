@@ -5,8 +5,33 @@
 
 use std::sync::Arc;
 
+use super::reasons::Reason;
+use crate::id::{Id, IdVec, define_id};
 use crate::symbols::{Name, Position};
 
+define_id! {
+    /// A caller or a callee within one unit.
+    pub InlineFunctionId
+}
+
+define_id! {
+    /// A decision within one unit. Decisions are numbered in the order they were made.
+    pub DecisionId
+}
+
+define_id! {
+    /// A node within one unit.
+    pub InlineNodeId
+}
+
+/// The radix of tokens and hashes in the XML of CoreCLR's JIT of 2016.
+pub const DECIMAL: u32 = 10;
+/// The radix of tokens and hashes in the XML of today's JIT.
+pub const HEX: u32 = 16;
+/// What CoreCLR writes for an IL offset that it does not know.
+pub const NO_OFFSET: u32 = u32::MAX;
+
+/// The compiler and format that a unit's decisions come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Producer {
     Llvm,
@@ -16,6 +41,16 @@ pub enum Producer {
     CoreClrText,
 }
 
+impl Producer {
+    pub fn compiler(self) -> &'static str {
+        match self {
+            Producer::Llvm => "LLVM",
+            Producer::Gcc => "GCC",
+            Producer::CoreClrXml(_) | Producer::CoreClrText => "CoreCLR",
+        }
+    }
+}
+
 /// CoreCLR's identity of a method. Its text trees have no hash.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MethodId {
@@ -23,15 +58,14 @@ pub struct MethodId {
     pub hash: Option<u32>,
 }
 
-#[derive(Clone, Default)]
+/// The compiler's verdict on one call.
+#[derive(Clone)]
 pub struct Decision {
-    /// Indices of functions.
-    pub callee: usize,
-    pub caller: usize,
+    pub callee: InlineFunctionId,
+    pub caller: InlineFunctionId,
     pub is_inlined: bool,
-    pub reason: Arc<str>,
-    /// Cost and threshold.
-    pub cost: Option<(i64, i64)>,
+    pub reason: Reason,
+    pub cost: Option<InlineCost>,
     /// The call's own frame, `name:line:column`, as LLVM writes it.
     pub site: Option<Box<str>>,
     /// The remark gave no site, and no other call in its function showed how the frame is named and where it starts.
@@ -46,45 +80,86 @@ pub struct Decision {
     pub is_flagged: bool,
 }
 
-pub const UNAVAILABLE: &str = "definition unavailable";
+/// LLVM's estimate for a call, and the threshold that it had to stay below.
+#[derive(Clone, Copy)]
+pub struct InlineCost {
+    pub cost: i64,
+    pub threshold: i64,
+}
 
 impl Decision {
-    pub fn is_unavailable(&self) -> bool {
-        matches!(&*self.reason, UNAVAILABLE | "function body not available")
+    /// A decision of which nothing else is known yet.
+    pub fn new(
+        callee: InlineFunctionId,
+        caller: InlineFunctionId,
+        is_inlined: bool,
+        reason: Reason,
+    ) -> Self {
+        Decision {
+            callee,
+            caller,
+            is_inlined,
+            reason,
+            cost: None,
+            site: None,
+            is_site_inferred: false,
+            position: None,
+            offset: None,
+            call_offset: None,
+            data: None,
+            is_flagged: false,
+        }
     }
 
+    /// Whether both are about the same callee at the same source position.
+    pub fn is_same_call(&self, other: &Decision) -> bool {
+        self.callee == other.callee && self.position == other.position
+    }
+
+    /// Whether the callee has no definition in the unit.
+    pub fn is_unavailable(&self) -> bool {
+        self.reason.is_unavailable()
+    }
+
+    /// Whether it was inlined because the callee is `always_inline`.
     pub fn is_always(&self) -> bool {
-        self.is_inlined
-            && (self.reason.starts_with("always") || self.reason.contains("alwaysinline"))
+        self.is_inlined && self.reason.is_always()
+    }
+
+    /// The IL offset by which the JIT looks this call up in a replay file.
+    pub fn lookup_offset(&self) -> Option<u32> {
+        self.call_offset.or(self.offset)
     }
 }
 
-#[derive(Clone, Default)]
-pub struct Node {
-    /// Decisions are numbered in the order they were made. One older than an ancestor was inherited.
-    pub decision: u32,
-    pub children: Vec<u32>,
+/// A decision with the calls below it. Several trees may share one node.
+#[derive(Clone)]
+pub struct InlineNode {
+    /// If it is older than an ancestor's, the node was inherited.
+    pub decision: DecisionId,
+    pub children: Vec<InlineNodeId>,
     /// Successful inlines below it, saturating.
     pub size: u64,
     /// The latest decision at or below it.
-    pub newest: u32,
+    pub newest: DecisionId,
     /// It may be changed in place only while this is its function's epoch; after that it is shared.
     pub epoch: u32,
 }
 
 /// How a function appears in sites.
-pub struct Frame {
+pub struct SiteFrame {
     pub name: Box<str>,
     /// Offsets count from the line of its name, whereas a remark places a function at its opening brace.
     pub first_line: Option<u32>,
 }
 
-pub struct Function {
+/// A caller or a callee, with the tree of the calls in it.
+pub struct InlineFunction {
     pub name: Name,
     pub method: MethodId,
     pub position: Option<Position>,
-    pub frame: Option<Frame>,
-    pub children: Vec<u32>,
+    pub frame: Option<SiteFrame>,
+    pub children: Vec<InlineNodeId>,
     pub epoch: u32,
     /// It is listed even without children, as a CoreCLR dump lists every method.
     pub is_root: bool,
@@ -92,83 +167,107 @@ pub struct Function {
     pub measures: Vec<(&'static str, i64)>,
 }
 
-pub struct Unit {
+impl InlineFunction {
+    pub fn new(name: Name) -> Self {
+        InlineFunction {
+            name,
+            method: MethodId::default(),
+            position: None,
+            frame: None,
+            children: Vec::new(),
+            epoch: 0,
+            is_root: false,
+            measures: Vec::new(),
+        }
+    }
+
+    /// The line that the offsets in its sites count from, if a site has shown it.
+    pub fn first_line(&self) -> Option<u32> {
+        self.frame.as_ref()?.first_line
+    }
+}
+
+/// The decisions of one translation unit, or of one CoreCLR dump.
+pub struct InlineUnit {
     pub path: Arc<str>,
     pub producer: Producer,
-    pub functions: Vec<Function>,
-    pub decisions: Vec<Decision>,
-    pub nodes: Vec<Node>,
+    pub functions: IdVec<InlineFunctionId, InlineFunction>,
+    pub decisions: IdVec<DecisionId, Decision>,
+    pub nodes: IdVec<InlineNodeId, InlineNode>,
     /// The names of the values in `Data`.
     pub schema: Vec<String>,
 }
 
-impl Unit {
+impl InlineUnit {
     pub fn new(path: &str, producer: Producer) -> Self {
-        Unit {
+        InlineUnit {
             path: path.into(),
             producer,
-            functions: Vec::new(),
-            decisions: Vec::new(),
-            nodes: Vec::new(),
+            functions: IdVec::default(),
+            decisions: IdVec::default(),
+            nodes: IdVec::default(),
             schema: Vec::new(),
         }
     }
 
-    pub fn add_function(&mut self, name: Name) -> usize {
-        let (method, position, frame, children, measures) = Default::default();
-        self.functions.push(Function {
-            name,
-            method,
-            position,
-            frame,
-            children,
-            epoch: 0,
-            is_root: false,
-            measures,
-        });
-        self.functions.len() - 1
+    pub fn add_function(&mut self, name: Name) -> InlineFunctionId {
+        self.functions.push(InlineFunction::new(name))
     }
 
     /// Adds a decision with a node of its own, for producers that print whole trees. Sizes follow with `count_sizes`.
-    pub fn add_leaf(&mut self, parent: Option<u32>, decision: Decision) -> u32 {
-        let id = self.nodes.len() as u32;
-        match parent {
-            Some(parent) => self.nodes[parent as usize].children.push(id),
-            None => self.functions[decision.caller].children.push(id),
-        }
-        self.nodes.push(Node {
-            decision: self.decisions.len() as u32,
-            newest: u32::MAX,
-            ..Node::default()
+    pub fn add_leaf(&mut self, parent: Option<InlineNodeId>, decision: Decision) -> InlineNodeId {
+        let caller = decision.caller;
+        let node = self.nodes.push(InlineNode {
+            decision: self.decisions.push(decision),
+            children: Vec::new(),
+            size: 0,
+            // Nothing in a printed tree is inherited, so every node has to count as leading to a new decision.
+            newest: DecisionId::from_index(u32::MAX as usize),
+            epoch: 0,
         });
-        self.decisions.push(decision);
-        id
+        self.children_mut(caller, parent).push(node);
+        node
     }
 
+    /// Sets the size of every node that `add_leaf` made.
     pub fn count_sizes(&mut self) {
-        for index in (0..self.nodes.len()).rev() {
-            self.nodes[index].size = self.size_of(&self.nodes[index].children);
+        for node in self.nodes.ids().rev() {
+            self.nodes[node].size = self.size_of(&self.nodes[node].children);
         }
     }
 
-    pub fn node(&self, id: u32) -> &Node {
-        &self.nodes[id as usize]
+    /// The children of `parent`, or without one those of the function itself.
+    pub fn children_mut(
+        &mut self,
+        function: InlineFunctionId,
+        parent: Option<InlineNodeId>,
+    ) -> &mut Vec<InlineNodeId> {
+        match parent {
+            Some(parent) => &mut self.nodes[parent].children,
+            None => &mut self.functions[function].children,
+        }
     }
 
-    pub fn decision(&self, node: u32) -> &Decision {
-        &self.decisions[self.node(node).decision as usize]
+    pub fn node(&self, node: InlineNodeId) -> &InlineNode {
+        &self.nodes[node]
     }
 
-    pub fn callee(&self, node: u32) -> &Function {
+    pub fn decision(&self, node: InlineNodeId) -> &Decision {
+        &self.decisions[self.nodes[node].decision]
+    }
+
+    pub fn callee(&self, node: InlineNodeId) -> &InlineFunction {
         &self.functions[self.decision(node).callee]
     }
 
     /// The successful inlines among and below `nodes`.
-    pub fn size_of(&self, nodes: &[u32]) -> u64 {
-        nodes.iter().fold(0, |sum, &node| {
-            sum.saturating_add(self.node(node).size)
-                .saturating_add(self.decision(node).is_inlined.into())
-        })
+    pub fn size_of(&self, nodes: &[InlineNodeId]) -> u64 {
+        let mut size: u64 = 0;
+        for &node in nodes {
+            size = size.saturating_add(self.node(node).size);
+            size = size.saturating_add(self.decision(node).is_inlined.into());
+        }
+        size
     }
 
     pub fn is_coreclr(&self) -> bool {
@@ -179,43 +278,16 @@ impl Unit {
     }
 }
 
-/// The frames of a site, outermost first. A frame's name may itself hold ` @ `.
-pub fn split_site(site: &str) -> Vec<&str> {
-    let (mut frames, mut start) = (Vec::new(), 0);
-    for (at, separator) in site.match_indices(" @ ") {
-        if at >= start && site[..at].ends_with(|c: char| c.is_ascii_digit()) {
-            frames.push(&site[start..at]);
-            start = at + separator.len();
-        }
-    }
-    frames.push(&site[start..]);
-    frames.reverse();
-    frames
-}
-
-pub fn without_discriminator(frame: &str) -> &str {
-    frame
-        .rsplit_once('.')
-        .filter(|(_, number)| number.bytes().all(|byte| byte.is_ascii_digit()))
-        .map_or(frame, |(rest, _)| rest)
-}
-
-/// The function's name and the line offset.
-pub fn split_frame(frame: &str) -> Option<(&str, u32)> {
-    let (name, offset) = frame.rsplit_once(':')?.0.rsplit_once(':')?;
-    Some((name, offset.parse().ok()?))
-}
-
+/// The radix of the tokens in CoreCLR's XML.
+///
 /// A method's token starts with 06, which makes it eight digits in hex and nine in decimal.
 pub fn radix(text: &str) -> u32 {
-    let first = text
+    let mut tokens = text
         .split("<Token>")
         .skip(1)
-        .map(|rest| rest.split('<').next().unwrap_or_default().trim())
-        .find(|token| token.len() >= 8);
-    if first.is_some_and(|token| token.len() == 8) {
-        16
-    } else {
-        10
+        .map(|rest| rest.split('<').next().unwrap_or_default().trim());
+    match tokens.find(|token| token.len() >= 8) {
+        Some(token) if token.len() == 8 => HEX,
+        _ => DECIMAL,
     }
 }
