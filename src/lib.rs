@@ -1,5 +1,8 @@
 //! A terminal explorer for what a compiler did to a program. The command line is the interface; see the README.
 
+use std::ffi::OsString;
+use std::process::ExitCode;
+
 mod binary;
 mod cli;
 mod error;
@@ -20,6 +23,7 @@ mod tui;
 mod view;
 mod workspace;
 
+/// What the benchmarks need to drive the explorer without a terminal.
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub mod bench {
@@ -28,21 +32,18 @@ pub mod bench {
 
 #[cfg(any(test, feature = "bench"))]
 impl tui::driver::Explorer {
-    /// Takes a command line without the program's name.
+    /// Opens an explorer on a command line without the program's name.
     pub fn open(arguments: &[&str], width: u16, height: u16) -> Self {
-        Self::new(
-            cli::request(arguments).expect("a valid command line"),
-            width,
-            height,
-        )
+        let request = cli::request(arguments).expect("a valid command line");
+        Self::new(request, width, height)
     }
 }
 
 /// Runs passlens with these command-line arguments, the program's name first.
-pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> std::process::ExitCode {
-    match cli::parse(arguments) {
-        cli::Plan::Explore(request) => cli::finish(tui::explore(*request)),
-        cli::Plan::Done(status) => status,
-    }
-    .into()
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let status = match cli::run(arguments) {
+        cli::AfterCli::Explore(request) => cli::finish_exploring(tui::explore(*request)),
+        cli::AfterCli::Exit(status) => status,
+    };
+    status.into()
 }

@@ -1,49 +1,55 @@
 //! A progress bar on standard error, for a load that takes long enough to wonder.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::task::{ProgressState, Task};
+use crate::task::Task;
 use crate::view::format::inert;
 
-const PATIENCE: Duration = Duration::from_millis(300);
+/// Work that ends within this time shows no bar.
+const DELAY: Duration = Duration::from_millis(300);
+
+/// The time between two drawings of the bar.
 const TICK: Duration = Duration::from_millis(100);
 
-/// indicatif draws nothing where standard error is no terminal.
-pub fn shown<T>(work: impl FnOnce(&Task) -> T) -> T {
-    let (progress, (running, ended)) = (&Task::default(), mpsc::channel::<()>());
-    let draw = move || {
-        let style =
-            ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} files  {wide_msg}");
-        let (mut bar, mut wait) = (None, PATIENCE);
-        while ended.recv_timeout(std::mem::replace(&mut wait, TICK))
-            == Err(RecvTimeoutError::Timeout)
-        {
-            let ProgressState {
-                done,
-                total,
-                activity: doing,
-            } = progress.progress.now();
-            let bar = bar.get_or_insert_with(|| {
-                style
-                    .iter()
-                    .cloned()
-                    .fold(ProgressBar::no_length(), ProgressBar::with_style)
-            });
-            bar.update(|state| {
-                state.set_len(total as u64);
-                state.set_pos(done as u64);
-            });
-            bar.set_message(inert(&doing).into_owned());
-        }
-        bar.iter().for_each(ProgressBar::finish_and_clear);
-    };
+const TEMPLATE: &str = "{spinner} {bar:24} {pos}/{len} files  {wide_msg}";
+
+/// Does `work` while another thread draws its progress. indicatif draws nothing where standard error is no terminal.
+pub fn with_bar<T>(work: impl FnOnce(&Task) -> T) -> T {
+    let task = &Task::default();
+    // Nothing is sent. Dropping the sender wakes the drawing thread at once.
+    let (running, ended) = mpsc::channel();
     std::thread::scope(|scope| {
-        scope.spawn(draw);
-        let result = work(progress);
+        scope.spawn(move || draw_until_ended(task, &ended));
+        let result = work(task);
         drop(running);
         result
     })
+}
+
+fn draw_until_ended(task: &Task, ended: &Receiver<()>) {
+    let is_running_after = |wait| ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+    if !is_running_after(DELAY) {
+        return;
+    }
+    let bar = ProgressBar::no_length();
+    if let Ok(style) = ProgressStyle::with_template(TEMPLATE) {
+        bar.set_style(style);
+    }
+    draw(&bar, task);
+    while is_running_after(TICK) {
+        draw(&bar, task);
+    }
+    bar.finish_and_clear();
+}
+
+fn draw(bar: &ProgressBar, task: &Task) {
+    let progress = task.progress.now();
+    bar.update(|state| {
+        state.set_len(progress.total as u64);
+        state.set_pos(progress.done as u64);
+    });
+    bar.set_message(inert(&progress.activity).into_owned());
 }

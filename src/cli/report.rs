@@ -1,253 +1,218 @@
-//! Prints one pane.
+//! Chooses the views of a report, runs its checks, and prints it.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
-use super::arguments::{Job, Output};
+use super::console::write_to_stdout;
+use super::invocation::ReportTopic;
+use super::output::{OutputFormat, OutputOptions};
+use crate::error::{Error, Result};
 use crate::task::Cancel;
-use crate::view::FileWriter;
-use crate::view::{Arrangement, Pane, PaneId, Role, Sort, Value, View, write};
-use crate::workspace::OVERVIEW;
-use crate::workspace::{FunctionMatch, Workspace};
+use crate::view::{Arrangement, FileWriter, Pane, Role, write};
+use crate::workspace::{
+    FUNCTIONS_VIEW, FunctionMatch, OVERVIEW, SOURCES_VIEW, Workspace, find_function,
+};
 
-pub struct Report {
+/// So many of the functions that an ambiguous name may mean are named in the error.
+const MOST_CANDIDATES: usize = 12;
+
+const NOTHING_TO_REPORT: &str = "The inputs hold nothing for this report.";
+
+/// A report whose views are built and whose checks have run, so that it only needs printing.
+pub struct PreparedReport {
+    /// `None` for a search, whose rows are of all panes.
     pane: Option<Arc<dyn Pane>>,
-    /// One for a table or CSV, any number for JSON, none for a format of the pane's own.
+    /// The views under their JSON keys: any number for JSON, none for a subject's own format, and else one.
     views: Vec<(&'static str, Arrangement)>,
-    format: String,
-    /// The checks that did not pass.
-    pub failed: Vec<String>,
+    format: OutputFormat,
+    pub failed_checks: Vec<String>,
     /// Why this is not what was asked for, although there is something to print.
-    pub errors: Vec<String>,
+    pub error: Option<Error>,
 }
 
-impl Report {
-    /// `None` where the workspace's own errors say all there is to say.
-    pub fn new(workspace: &Workspace, job: &Job, output: &Output) -> Result<Option<Self>, String> {
-        if workspace.is_useless() && *job != Job::Pane(OVERVIEW, Some("sources")) {
+impl PreparedReport {
+    /// Prepares the report on `topic`. There is none where the workspace's own errors say all there is to say.
+    pub fn new(
+        workspace: &Workspace,
+        topic: &ReportTopic,
+        output: &OutputOptions,
+    ) -> Result<Option<Self>> {
+        if workspace.is_useless() && !topic.explains_useless_inputs() {
             return Ok(None);
         }
-        let (views, failed, errors) = Default::default();
-        let mut report = Report {
-            pane: None,
-            views,
-            format: output.format.clone().unwrap_or("table".into()),
-            failed,
-            errors,
+        let of_pane = |id, view| match workspace.pane(id) {
+            Some(pane) => Self::of_pane(pane.clone(), view, output),
+            None => Err(Error::new("there is no such pane")),
         };
-        let pane_of = |id: PaneId| workspace.pane(id).cloned().ok_or("there is no such pane");
-        match job {
-            Job::Overview => report.choose(pane_of(OVERVIEW)?, None, output)?,
-            Job::Pane(id, view) => report.choose(pane_of(*id)?, *view, output)?,
-            Job::Search(query) => {
-                report.check_options(&[], output)?;
-                let view = workspace
-                    .search(query, None, &Cancel::default())
-                    .into_view();
-                report
-                    .views
-                    .push(("hits", arrange(Arc::new(view), output, true)?));
-            }
-            Job::Function(name) => {
-                match crate::workspace::find_function(workspace.panes(), name, None)
-                    .map_err(|e| e.to_string())?
-                {
-                    FunctionMatch::One(page) if report.format == "json" => {
-                        report.check_options(&[], output)?;
-                        let section =
-                            |(key, view)| Ok((key, arrange(Arc::new(view), output, false)?));
-                        report.views = page
-                            .data()
-                            .into_iter()
-                            .map(section)
-                            .collect::<Result<_, String>>()?;
-                        report.pane = Some(FunctionMatch::One(page).pane());
-                    }
-                    found => {
-                        report.choose(found.pane(), None, output)?;
-                        report.errors.extend(ambiguity(name, &found.references()));
-                    }
-                }
-            }
-        }
+        let report = match topic {
+            ReportTopic::Overview => of_pane(OVERVIEW, None)?,
+            ReportTopic::Sources => of_pane(OVERVIEW, Some(SOURCES_VIEW))?,
+            ReportTopic::Functions => of_pane(OVERVIEW, Some(FUNCTIONS_VIEW))?,
+            ReportTopic::Subject { pane, view } => of_pane(*pane, *view)?,
+            ReportTopic::Search(query) => Self::of_search(workspace, query, output)?,
+            ReportTopic::Function(name) => Self::of_function(workspace, name, output)?,
+        };
         Ok(Some(report))
     }
 
-    fn check_options(&self, exports: &[&str], output: &Output) -> Result<(), String> {
-        let known = [&write::FORMATS[..], exports].concat();
-        if !known.contains(&self.format.as_str()) {
-            return Err(format!(
-                "no format `{}` here; choose from {}",
-                self.format,
-                known.join(", ")
-            ));
-        }
-        let is_unchecked = self.pane.is_none() && !output.max_growth.is_empty();
-        if is_unchecked {
-            Err("--max-growth needs the subcommand of a pane, such as frames".into())
-        } else {
-            Ok(())
+    fn without_views(pane: Option<Arc<dyn Pane>>, format: OutputFormat) -> Self {
+        PreparedReport {
+            pane,
+            views: Vec::new(),
+            format,
+            failed_checks: Vec::new(),
+            error: None,
         }
     }
 
-    /// `usual` is the subcommand's own view, where that is not the pane's first.
-    fn choose(
-        &mut self,
+    /// The report of a pane. `usual_view` is the subcommand's own view, where that is not the pane's first.
+    fn of_pane(
         pane: Arc<dyn Pane>,
-        usual: Option<&str>,
-        output: &Output,
-    ) -> Result<(), String> {
-        self.pane = Some(pane.clone());
-        self.check_options(&pane.exports(), output)?;
-        let names = || {
-            pane.views()
-                .iter()
-                .map(|info| info.name)
-                .collect::<Vec<_>>()
-                .join(", ")
+        usual_view: Option<&str>,
+        output: &OutputOptions,
+    ) -> Result<Self> {
+        let format = output.format(&pane.exports())?;
+        let named = match output.view.as_deref().or(usual_view) {
+            Some(name) => Some(find_view(&*pane, name)?),
+            None => None,
         };
-        let index_of = |name| {
-            pane.view_index(name)
-                .ok_or_else(|| format!("no view `{name}` here; choose from {}", names()))
-        };
-        let named = output.view.as_deref().or(usual).map(index_of).transpose()?;
-        let (main, reported) = (
-            named.unwrap_or(pane.first_view()),
-            pane.views_with(Role::Reported),
-        );
-        let chosen = match named {
-            _ if pane.exports().contains(&self.format.as_str()) => Vec::new(),
-            None if self.format == "json" && !reported.is_empty() => reported,
+        let main = named.unwrap_or(pane.first_view());
+        let reported = pane.views_with(Role::Reported);
+        let printed = match format {
+            OutputFormat::Export(_) => Vec::new(),
+            OutputFormat::Json if named.is_none() && !reported.is_empty() => reported,
             _ => vec![main],
         };
-        for (rank, index) in chosen.into_iter().enumerate() {
-            self.views.push((
-                pane.views()[index].name,
-                arrange(pane.view(index), output, rank == 0)?,
-            ));
+
+        let mut report = Self::without_views(Some(pane.clone()), format);
+        for index in printed {
+            let arranged = if report.views.is_empty() {
+                output.arrange_main(pane.view(index))?
+            } else {
+                output.arrange_other(pane.view(index))
+            };
+            report.views.push((pane.views()[index].name, arranged));
         }
-        self.failed = pane.failed_checks();
+        report.failed_checks = pane.failed_checks();
         // The verdict must not depend on the format, so it is always of the view that a table would show.
         for growth in &output.max_growth {
-            self.failed.extend(
-                growth
-                    .check(&arrange(pane.view(main), output, false)?, &pane.facts())
-                    .map_err(|e| e.to_string())?,
-            );
+            let checked = output.arrange_other(pane.view(main));
+            report
+                .failed_checks
+                .extend(growth.check(&checked, &pane.facts())?);
         }
-        Ok(())
+        Ok(report)
     }
 
-    pub fn print(&self, workspace: &Workspace, output: &Output) -> Result<(), String> {
-        self.pane
-            .iter()
-            .try_for_each(|pane| pane.write_files(workspace).map_err(|e| e.to_string()))?;
+    fn of_search(workspace: &Workspace, query: &str, output: &OutputOptions) -> Result<Self> {
+        let mut report = Self::without_views(None, output.format(&[])?);
+        refuse_growth_limits(output)?;
+        let hits = workspace.search(query, None, &Cancel::default());
+        let arranged = output.arrange_main(Arc::new(hits.into_view()))?;
+        report.views.push(("hits", arranged));
+        Ok(report)
+    }
+
+    fn of_function(workspace: &Workspace, name: &str, output: &OutputOptions) -> Result<Self> {
+        let found = find_function(workspace.panes(), name, None)?;
+        match &found {
+            // Programs get each row with the keys of its own view, in place of the page's lines.
+            FunctionMatch::One(page) if output.format(&[])? == OutputFormat::Json => {
+                refuse_growth_limits(output)?;
+                let mut report = Self::without_views(Some(found.pane()), OutputFormat::Json);
+                for (key, view) in page.data() {
+                    report
+                        .views
+                        .push((key, output.arrange_other(Arc::new(view))));
+                }
+                Ok(report)
+            }
+            FunctionMatch::One(_) => Self::of_pane(found.pane(), None, output),
+            FunctionMatch::Several(_) => {
+                let mut report = Self::of_pane(found.pane(), None, output)?;
+                report.error = Some(ambiguous_name(name, &found.references()));
+                Ok(report)
+            }
+        }
+    }
+
+    /// Writes the files that the subject's options ask for, and then the report.
+    pub fn print(&self, workspace: &Workspace, output: &OutputOptions) -> Result<()> {
+        if let Some(pane) = &self.pane {
+            pane.write_files(workspace)?;
+        }
         let mut options = write::Options {
             top: output.top,
             raw_names: workspace.request.options.raw_names,
             width: None,
         };
         if let Some(path) = &output.output {
-            return workspace
-                .write_file(path, &|out| self.write(out, options))
-                .map_err(|e| e.to_string());
+            return workspace.write_file(path, &|out| self.write(out, options));
         }
-        if io::stdout().is_terminal() {
-            options.width = crossterm::terminal::size()
-                .ok()
-                .map(|(columns, _)| columns.into());
+        if io::stdout().is_terminal()
+            && let Ok((columns, _rows)) = crossterm::terminal::size()
+        {
+            options.width = Some(columns.into());
         }
-        to_stdout(|out| self.write(out, options))
+        write_to_stdout(|out| self.write(out, options))
     }
 
     fn write(&self, out: &mut dyn Write, options: write::Options) -> io::Result<()> {
-        let pane = self.pane.as_ref();
-        match (
-            self.format.as_str(),
-            self.views.first(),
-            pane.filter(|pane| pane.is_empty())
-                .map(|pane| pane.how_to_fill()),
-        ) {
-            ("json", ..) => {
-                let facts: Vec<(&str, Value)> = pane.map(|pane| pane.facts()).unwrap_or_default();
-                write::json(out, &facts, &self.views, options)
+        let pane = self.pane.as_deref();
+        let empty_pane = pane.filter(|pane| pane.is_empty());
+        match (self.format, &self.views[..]) {
+            (OutputFormat::Json, views) => {
+                let facts = pane.map(Pane::facts).unwrap_or_default();
+                write::json(out, &facts, views, options)
             }
-            ("csv", Some((_, view)), _) => write::csv(out, view, options),
-            ("markdown", _, Some(_)) => writeln!(out, "The inputs hold nothing for this report."),
-            ("markdown", Some((_, view)), _) => write::markdown(out, view, &self.failed, options),
-            (_, Some(_), Some(advice)) => {
-                writeln!(out, "The inputs hold nothing for this report.\n\n{advice}")
-            }
-            (_, Some((_, view)), _) => write::table(out, view, options),
-            (format, None, _) => pane.map_or(Ok(()), |pane| pane.export(format, out)),
+            (OutputFormat::Export(name), _) => pane.map_or(Ok(()), |pane| pane.export(name, out)),
+            (_, []) => Ok(()),
+            (OutputFormat::Csv, [(_, view), ..]) => write::csv(out, view, options),
+            (OutputFormat::Markdown, [(_, view), ..]) => match empty_pane {
+                Some(_) => writeln!(out, "{NOTHING_TO_REPORT}"),
+                None => write::markdown(out, view, &self.failed_checks, options),
+            },
+            (OutputFormat::Table, [(_, view), ..]) => match empty_pane {
+                Some(pane) => writeln!(out, "{NOTHING_TO_REPORT}\n\n{}", pane.how_to_fill()),
+                None => write::table(out, view, options),
+            },
         }
     }
 }
 
-pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write the output: {error}"))
-        }
-        _ => Ok(()),
+fn find_view(pane: &dyn Pane, name: &str) -> Result<usize> {
+    if let Some(index) = pane.view_index(name) {
+        return Ok(index);
     }
+    let names: Vec<&str> = pane.views().iter().map(|info| info.name).collect();
+    Err(Error::new(format!(
+        "no view `{name}` here; choose from {}",
+        names.join(", ")
+    )))
 }
 
-fn ambiguity(name: &str, references: &[String]) -> Option<String> {
-    const MOST: usize = 12;
-    let quoted = |reference: &String| shlex::try_quote(reference).unwrap_or_default().into_owned();
-    let listed = references
-        .iter()
-        .take(MOST)
-        .map(quoted)
-        .chain((references.len() > MOST).then(|| "…".into()));
-    (references.len() > 1).then(|| {
-        format!(
-            "`{name}` is ambiguous; name one of: {}",
-            listed.collect::<Vec<_>>().join(", ")
-        )
-    })
-}
-
-/// Only the main view of a report must have the sort key.
-fn arrange(view: Arc<View>, output: &Output, is_main: bool) -> Result<Arrangement, String> {
-    let sort = output
-        .sort
-        .as_deref()
-        .map(|sort| parse_sort(&view, sort))
-        .transpose();
-    let sort = if is_main { sort? } else { sort.unwrap_or(None) };
-    Ok(Arrangement::new(
-        view,
-        sort,
-        output.filter.as_deref().unwrap_or_default(),
-        &Cancel::default(),
+/// Fails if `--max-growth` was given, for a report that could not check it.
+fn refuse_growth_limits(output: &OutputOptions) -> Result<()> {
+    if output.max_growth.is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(
+        "--max-growth needs the subcommand of a pane, such as frames",
     ))
 }
 
-fn parse_sort(view: &View, text: &str) -> Result<Sort, String> {
-    let (key, direction) = text.split_once(':').unwrap_or((text, ""));
-    let column = view
-        .columns
+/// The error that lists a name for each function, quoted for the shell.
+fn ambiguous_name(name: &str, references: &[String]) -> Error {
+    let mut listed: Vec<_> = references
         .iter()
-        .position(|column| column.full_key(column.key) == key);
-    let column = column.or((key == "name").then(|| view.label_column()));
-    let keys = || {
-        view.data_columns()
-            .map(|(_, column)| column.full_key(column.key))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    let column = column.ok_or_else(|| format!("cannot sort by `{key}`; choose from {}", keys()))?;
-    match direction {
-        "" => Ok(Sort::by(view, column)),
-        "asc" | "desc" => Ok(Sort {
-            column,
-            descending: direction == "desc",
-        }),
-        _ => Err(format!(
-            "cannot sort `{direction}`; write {key}:asc or {key}:desc"
-        )),
+        .take(MOST_CANDIDATES)
+        .map(|reference| shlex::try_quote(reference).unwrap_or_default())
+        .collect();
+    if references.len() > MOST_CANDIDATES {
+        listed.push("…".into());
     }
+    Error::new(format!(
+        "`{name}` is ambiguous; name one of: {}",
+        listed.join(", ")
+    ))
 }

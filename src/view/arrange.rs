@@ -1,5 +1,6 @@
 //! Sorting and filtering, the same for every view and both presenters.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -10,6 +11,7 @@ use crate::task::Cancel;
 /// A walk of a view stops after this many rows, since a lazy tree may hold billions.
 pub const MOST_WALKED: usize = 3_000_000;
 
+/// An order of rows that the user asked for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sort {
     pub column: usize,
@@ -17,11 +19,24 @@ pub struct Sort {
 }
 
 impl Sort {
-    /// Numbers start with the largest, text with A.
+    /// The usual order of a column: numbers start with the largest, and text with A.
     pub fn by(view: &View, column: usize) -> Self {
         Sort {
             column,
             descending: view.columns[column].is_numeric(),
+        }
+    }
+
+    /// Orders two cells. Those without a value come last in either direction.
+    fn compare(self, a: &Value, b: &Value) -> Ordering {
+        let is_missing = |value: &Value| matches!(value, Value::Unknown | Value::Blank);
+        let missing_last = is_missing(a).cmp(&is_missing(b));
+        if missing_last.is_ne() {
+            missing_last
+        } else if self.descending {
+            b.compare(a)
+        } else {
+            a.compare(b)
         }
     }
 }
@@ -34,6 +49,7 @@ pub struct Walked {
     pub is_complete: bool,
 }
 
+/// Lists the top rows, and the children of every listed row that is walked.
 pub fn walk(view: &View, cancel: &Cancel) -> Walked {
     let mut rows = view.rows.children(None).to_vec();
     let mut next = 0;
@@ -56,22 +72,29 @@ pub fn walk(view: &View, cancel: &Cancel) -> Walked {
     }
 }
 
+/// What a filter makes of one row.
 #[derive(Clone, Copy, PartialEq)]
-enum Mark {
+enum FilterMark {
     Dropped,
+    /// It is kept because there is a hit below it.
     Ancestor,
     Hit,
 }
 
+/// The result of filtering a view.
 pub struct Filtered {
     pub query: Query,
+    /// The number of rows that match.
     pub hits: usize,
-    /// No row had the query as a substring.
+    /// No row had the query as a substring, so its letters were matched in order.
     pub fuzzy: bool,
+    /// Whether all rows were searched.
     pub complete: bool,
-    marks: Vec<Mark>,
+    /// Indexed by `RowId`. Rows beyond its end are dropped.
+    marks: Vec<FilterMark>,
 }
 
+/// A view, with the user's sort order and filter.
 #[derive(Clone)]
 pub struct Arrangement {
     pub view: Arc<View>,
@@ -81,9 +104,14 @@ pub struct Arrangement {
 }
 
 impl Arrangement {
+    /// Filters the view at once, which may be slow, unless `query` is empty. A level is sorted when it is asked for.
     pub fn new(view: Arc<View>, sort: Option<Sort>, query: &str, cancel: &Cancel) -> Self {
         let query = Query::parse(query);
-        let filtered = (!query.is_empty()).then(|| Arc::new(filter(&view, query, cancel)));
+        let filtered = if query.is_empty() {
+            None
+        } else {
+            Some(Arc::new(filter(&view, query, cancel)))
+        };
         Arrangement {
             view,
             sort,
@@ -91,115 +119,138 @@ impl Arrangement {
         }
     }
 
-    fn mark(&self, row: RowId) -> Mark {
-        self.filtered
-            .as_ref()
-            .and_then(|filtered| filtered.marks.get(row.index()).copied())
-            .unwrap_or(Mark::Dropped)
+    fn mark(&self, row: RowId) -> FilterMark {
+        if let Some(filtered) = &self.filtered
+            && let Some(&mark) = filtered.marks.get(row.index())
+        {
+            return mark;
+        }
+        FilterMark::Dropped
+    }
+
+    fn is_kept(&self, row: RowId) -> bool {
+        self.mark(row) != FilterMark::Dropped
     }
 
     pub fn is_hit(&self, row: RowId) -> bool {
-        self.mark(row) == Mark::Hit
+        self.mark(row) == FilterMark::Hit
     }
 
     /// Whether the filter found something below `row`.
     pub fn leads_to_hit(&self, row: RowId) -> bool {
-        let is_kept = |&row: &RowId| self.mark(row) != Mark::Dropped;
-        is_kept(&row)
-            && self.view.rows.is_walked(row)
-            && self.view.rows.children(Some(row)).iter().any(is_kept)
+        let rows = &self.view.rows;
+        if !self.is_kept(row) || !rows.is_walked(row) {
+            return false;
+        }
+        rows.children(Some(row))
+            .iter()
+            .any(|&child| self.is_kept(child))
     }
 
-    /// Under a filter: the children that lead to hits, or all of them where none does, so that a hit can be explored.
+    /// The rows below `parent`, in the chosen order.
+    ///
+    /// A filter keeps those that lead to hits, or all of them where none does, so that a hit can be explored.
     pub fn children(&self, parent: Option<RowId>) -> Vec<RowId> {
         let mut rows = self.view.rows.children(parent).to_vec();
         // A flame chart keeps its shape, and only marks the hits.
-        if self.filtered.is_some()
-            && !self.view.is_flame()
-            && parent.is_none_or(|row| self.leads_to_hit(row))
-        {
-            rows.retain(|&row| self.mark(row) != Mark::Dropped);
+        let drops_rows = self.filtered.is_some() && !self.view.is_flame();
+        if drops_rows && parent.is_none_or(|row| self.leads_to_hit(row)) {
+            rows.retain(|&row| self.is_kept(row));
         }
-        let Some(Sort { column, descending }) = self.sort else {
-            return rows;
-        };
-        let mut keyed: Vec<_> = rows
-            .par_iter()
-            .map(|&row| (self.view.rows.cell(row, column), row))
-            .collect();
-        keyed.par_sort_by(|(a, _), (b, _)| {
-            let unknown_last = matches!(a, Value::Unknown | Value::Blank)
-                .cmp(&matches!(b, Value::Unknown | Value::Blank));
-            unknown_last.then_with(|| {
-                if descending {
-                    b.compare(a)
-                } else {
-                    a.compare(b)
-                }
-            })
-        });
-        keyed.into_iter().map(|(_, row)| row).collect()
+        match self.sort {
+            Some(sort) => sorted(&self.view, &rows, sort),
+            None => rows,
+        }
     }
 
     /// The value that fills a bar in this column.
     pub fn full_bar(&self, column: usize) -> f64 {
-        let rows = &self.view.rows;
-        let largest = |level: &[RowId]| {
-            level
-                .iter()
-                .filter_map(|&row| rows.cell(row, column).number())
-                .map(f64::abs)
-                .reduce(f64::max)
-        };
-        let top = rows.children(None);
+        let view = &self.view;
+        if let Some(largest) = largest_child(view, None, column) {
+            return largest;
+        }
         // The top level may be headings without numbers.
-        let below = || {
-            top.iter()
-                .filter_map(|&row| largest(rows.children(Some(row))))
-                .reduce(f64::max)
-        };
-        largest(top).or_else(below).unwrap_or(0.0)
+        let top = view.rows.children(None).iter();
+        top.filter_map(|&row| largest_child(view, Some(row), column))
+            .fold(0.0, f64::max)
     }
 }
 
-fn filter(view: &View, query: Query, cancel: &Cancel) -> Filtered {
-    let Walked {
-        rows,
-        is_complete: complete,
-    } = walk(view, cancel);
-    let searched: Vec<usize> = (0..view.columns.len())
-        .filter(|&column| view.columns[column].filtered)
+/// The largest figure among the rows below `parent`, without its sign.
+fn largest_child(view: &View, parent: Option<RowId>, column: usize) -> Option<f64> {
+    let rows = view.rows.children(parent).iter();
+    rows.filter_map(|&row| view.rows.cell(row, column).number())
+        .map(f64::abs)
+        .reduce(f64::max)
+}
+
+fn sorted(view: &View, rows: &[RowId], sort: Sort) -> Vec<RowId> {
+    let mut with_cells: Vec<(Value, RowId)> = rows
+        .par_iter()
+        .map(|&row| (view.rows.cell(row, sort.column), row))
         .collect();
-    let find = |fuzzy: bool| -> Vec<RowId> {
-        let test = |values: &mut Vec<Value>, &row: &RowId| {
-            if cancel.is_set() {
-                return None;
-            }
-            values.clear();
-            values.extend(searched.iter().map(|&column| view.rows.cell(row, column)));
-            query.matches(values, fuzzy).then_some(row)
-        };
-        rows.par_iter().map_init(Vec::new, test).flatten().collect()
-    };
-    let mut hits = find(false);
+    with_cells.par_sort_by(|(a, _), (b, _)| sort.compare(a, b));
+    with_cells.into_iter().map(|(_, row)| row).collect()
+}
+
+fn filter(view: &View, query: Query, cancel: &Cancel) -> Filtered {
+    let walked = walk(view, cancel);
+    let mut hits = matching_rows(view, &walked.rows, cancel, |cells| {
+        query.matches(cells, false)
+    });
     let fuzzy = hits.is_empty() && query.can_be_fuzzy();
     if fuzzy {
-        hits = find(true);
-    }
-    let mut marks = vec![Mark::Dropped; rows.iter().max().map_or(0, |last| last.index() + 1)];
-    for &hit in &hits {
-        marks[hit.index()] = Mark::Hit;
-        let mut above = view.rows.parent(hit);
-        while let Some(row) = above.filter(|row| marks[row.index()] == Mark::Dropped) {
-            marks[row.index()] = Mark::Ancestor;
-            above = view.rows.parent(row);
-        }
+        hits = matching_rows(view, &walked.rows, cancel, |cells| {
+            query.matches(cells, true)
+        });
     }
     Filtered {
         query,
         hits: hits.len(),
         fuzzy,
-        complete,
-        marks,
+        complete: walked.is_complete,
+        marks: mark_rows(view, &walked.rows, &hits),
     }
+}
+
+/// The rows for whose filtered cells `matches` holds.
+fn matching_rows(
+    view: &View,
+    rows: &[RowId],
+    cancel: &Cancel,
+    matches: impl Fn(&[Value]) -> bool + Sync,
+) -> Vec<RowId> {
+    let columns: Vec<usize> = (0..view.columns.len())
+        .filter(|&column| view.columns[column].filtered)
+        .collect();
+    // `cells` is a buffer that serves many rows.
+    let keep_if_hit = |cells: &mut Vec<Value>, &row: &RowId| {
+        if cancel.is_set() {
+            return None;
+        }
+        cells.clear();
+        cells.extend(columns.iter().map(|&column| view.rows.cell(row, column)));
+        matches(cells).then_some(row)
+    };
+    rows.par_iter()
+        .map_init(Vec::new, keep_if_hit)
+        .flatten()
+        .collect()
+}
+
+/// Marks the hits among `rows`, and their ancestors.
+fn mark_rows(view: &View, rows: &[RowId], hits: &[RowId]) -> Vec<FilterMark> {
+    let length = rows.iter().max().map_or(0, |last| last.index() + 1);
+    let mut marks = vec![FilterMark::Dropped; length];
+    for &hit in hits {
+        marks[hit.index()] = FilterMark::Hit;
+        let mut row = hit;
+        while let Some(parent) = view.rows.parent(row)
+            && marks[parent.index()] == FilterMark::Dropped
+        {
+            marks[parent.index()] = FilterMark::Ancestor;
+            row = parent;
+        }
+    }
+    marks
 }

@@ -3,6 +3,13 @@
 use super::{Link, Tone};
 use crate::symbols::{Name, Position};
 
+/// A list in the details shows so many lines, and counts the rest.
+const MOST_LISTED: usize = 200;
+
+/// The labels of fields are padded to this width, so that their values line up.
+const LABEL_WIDTH: usize = 11;
+
+/// One line of the details, or a note above a view's rows.
 #[derive(Clone, Default)]
 pub struct Line {
     /// Stands in front; wrapped text hangs below the end of it.
@@ -13,7 +20,9 @@ pub struct Line {
     /// Set against the right edge. A line that has one is shortened like a name instead of wrapped.
     pub trail: Option<String>,
     pub link: Option<Link>,
+    /// The function that the line is about.
     pub function: Option<Name>,
+    /// The place in the source that the line is about.
     pub position: Option<Position>,
 }
 
@@ -34,6 +43,12 @@ impl Line {
         }
     }
 
+    /// A value behind its label.
+    pub fn field(label: &str, value: impl Into<String>) -> Self {
+        Line::new(value, Tone::Plain).lead(format!("{label:<LABEL_WIDTH$} "), Tone::Faint)
+    }
+
+    /// An item of a list that names a function.
     pub fn function(name: &Name, trail: impl Into<String>) -> Self {
         Line {
             function: Some(name.clone()),
@@ -65,6 +80,7 @@ impl Line {
     }
 }
 
+/// All that is said of one row. The first line is its title.
 #[derive(Clone, Default)]
 pub struct Details {
     pub lines: Vec<Line>,
@@ -91,11 +107,10 @@ impl Details {
     }
 
     pub fn field(&mut self, label: &str, value: impl ToString) {
-        self.push(
-            Line::new(value.to_string(), Tone::Plain).lead(format!("{label:<11} "), Tone::Faint),
-        );
+        self.push(Line::field(label, value.to_string()));
     }
 
+    /// Adds a field if there is a value for it.
     pub fn field_if(&mut self, label: &str, value: Option<impl ToString>) {
         if let Some(value) = value {
             self.field(label, value);
@@ -114,6 +129,12 @@ impl Details {
         self.lines.extend(other.lines);
     }
 
+    /// Puts lines where they are read first.
+    pub fn insert_below_title(&mut self, lines: impl IntoIterator<Item = Line>) {
+        let below_title = self.lines.len().min(1);
+        self.lines.splice(below_title..below_title, lines);
+    }
+
     pub fn heading(&mut self, title: impl Into<String>) {
         if !self.lines.is_empty() {
             self.push(Line::default());
@@ -123,14 +144,13 @@ impl Details {
 
     /// Lists the first of `lines` under a heading, and says how many more there are.
     pub fn list(&mut self, title: impl Into<String>, lines: impl ExactSizeIterator<Item = Line>) {
-        const MOST: usize = 200;
         let count = lines.len();
         if count > 0 {
             self.heading(title);
-            self.lines.extend(lines.take(MOST));
+            self.lines.extend(lines.take(MOST_LISTED));
         }
-        if count > MOST {
-            self.say(Tone::Faint, format!("and {} more", count - MOST));
+        if count > MOST_LISTED {
+            self.say(Tone::Faint, format!("and {} more", count - MOST_LISTED));
         }
     }
 }

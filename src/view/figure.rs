@@ -2,6 +2,7 @@
 
 use super::Tone;
 
+/// A picture of a view's rows.
 #[derive(Clone)]
 pub enum Figure {
     Plot(Plot),
@@ -18,6 +19,7 @@ pub struct Plot {
     pub points: Vec<Point>,
 }
 
+/// One axis of a plot.
 #[derive(Clone)]
 pub struct Axis {
     /// The column that holds a row's value on this axis.
@@ -27,6 +29,7 @@ pub struct Axis {
     pub rules: Vec<(f64, String)>,
 }
 
+/// One mark in a plot, in the units of its axes.
 #[derive(Clone)]
 pub struct Point {
     pub x: f64,

@@ -16,9 +16,9 @@ pub enum RowPosition {
 pub struct IndexColumn {
     pub key: &'static str,
     pub title: &'static str,
-    /// `None` counts the rows.
+    /// The key of the view's column that holds the figure. `None` counts the rows.
     pub from: Option<&'static str>,
-    /// Else the largest is taken, as of a function and its clones.
+    /// Whether the rows' figures are added up. If not, the largest is taken, as of a function and its clones.
     pub is_added: bool,
     /// A subject's second figure, which gives way on a narrow screen.
     pub is_optional: bool,
@@ -53,14 +53,16 @@ impl IndexColumn {
     }
 }
 
+/// The section of the function page that lists a view's rows about that function.
 #[derive(Clone, Copy, Debug)]
 pub struct PageSection {
     /// The key of `function`'s JSON that its rows go under.
     pub key: &'static str,
     pub title: &'static str,
     pub row_position: RowPosition,
-    /// Its rows' children are part of what the page tells, as the steps of a path are.
+    /// Its rows' children are part of what the page shows, as the steps of a path are.
     pub is_open: bool,
+    /// What the view adds to the index of functions.
     pub index_columns: &'static [IndexColumn],
 }
 

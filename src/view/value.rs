@@ -1,3 +1,5 @@
+//! The contents of a cell, before they are formatted for people or for programs.
+
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
@@ -64,12 +66,13 @@ impl Value {
         }
     }
 
+    /// The cell as a number, if it is one. Of a change, that is the present value.
     pub fn number(&self) -> Option<f64> {
         match self {
             Value::Int(number) => Some(*number as f64),
             Value::Real(number) => Some(*number),
             Value::Delta(delta) => delta.number(),
-            Value::Change(change) => change[1].number(),
+            Value::Change(change) => present(change).number(),
             _ => None,
         }
     }
@@ -82,11 +85,17 @@ impl Value {
             (Value::Flag(a), Value::Flag(b)) => a.cmp(b),
             (Value::Position(a), Value::Position(b)) => a.cmp(b),
             (Value::List(a), Value::List(b)) => a.len().cmp(&b.len()),
-            _ => match (self.number(), other.number()) {
-                (Some(a), Some(b)) => a.total_cmp(&b),
-                (None, None) => self.words().cmp(other.words()),
-                (a, b) => a.is_some().cmp(&b.is_some()),
-            },
+            _ => self.compare_numbers_or_words(other),
+        }
+    }
+
+    /// The order of values of any kinds. Those without a number come first.
+    fn compare_numbers_or_words(&self, other: &Value) -> Ordering {
+        match (self.number(), other.number()) {
+            (Some(a), Some(b)) => a.total_cmp(&b),
+            (Some(_), None) => Ordering::Greater,
+            (None, Some(_)) => Ordering::Less,
+            (None, None) => self.words().cmp(other.words()),
         }
     }
 
@@ -96,7 +105,7 @@ impl Value {
             Value::Text(text, _) => text,
             Value::Code(_, words, _) => words,
             Value::Name(name) => name.readable(),
-            Value::Change(change) => change[1].words(),
+            Value::Change(change) => present(change).words(),
             _ => "",
         }
     }
@@ -107,12 +116,18 @@ impl Value {
             Value::Unknown | Value::Position(_) => Tone::Faint,
             Value::Delta(delta) if delta.number() > Some(0.0) => Tone::Hot,
             Value::Delta(_) => Tone::Cold,
-            Value::Change(change) => change[1].tone(),
+            Value::Change(change) => present(change).tone(),
             _ => Tone::Plain,
         }
     }
 }
 
+/// The present value of a [`Value::Change`].
+fn present([_baseline, present]: &[Value; 2]) -> &Value {
+    present
+}
+
+/// Implements `From` for each type, with the function that converts it.
 macro_rules! value_from {
     ($($source:ty => $convert:expr),* $(,)?) => {
         $(impl From<$source> for Value {
@@ -129,11 +144,21 @@ value_from! {
     u64 => |number: u64| Value::Int(number.into()),
     i64 => |number: i64| Value::Int(number.into()),
     usize => |number: usize| Value::Int(number as i128),
-    f64 => |number: f64| if number.is_finite() { Value::Real(number) } else { Value::Unknown },
     &'static str => |text: &'static str| Value::toned(text, Tone::Plain),
     String => |text: String| Value::toned(text, Tone::Plain),
     Name => Value::Name,
     Position => Value::Position,
+}
+
+impl From<f64> for Value {
+    /// JSON has no infinity and no NaN, so they are unknown.
+    fn from(number: f64) -> Self {
+        if number.is_finite() {
+            Value::Real(number)
+        } else {
+            Value::Unknown
+        }
+    }
 }
 
 impl<T: Into<Value>> From<Option<T>> for Value {

@@ -8,44 +8,33 @@ use rayon::prelude::*;
 
 use crate::symbols::signature::brief;
 use crate::task::Cancel;
-use crate::view::NamedPane;
 use crate::view::compare::{BASELINE, RowStatus};
 use crate::view::{
-    Column, Link, PaneId, Query, Role, RowId, Table, Value, View, ViewInfo, searched_text, walk,
+    Column, Link, NamedPane, PaneId, Query, Role, RowId, Table, Value, View, ViewInfo,
+    searched_text, walk,
 };
 
 /// Scoring costs microseconds a name, so only this many candidates get it: substring hits first, then the shortest.
-const SCORED: usize = 2000;
+const MOST_SCORED: usize = 2000;
 
-struct Shelf {
+/// The matcher fills a table of the query's length by the name's. Beyond this many cells it scores more roughly.
+const MOST_MATCHER_CELLS: usize = 1 << 16;
+
+/// A view whose rows can be found.
+struct IndexedView {
     pane: PaneId,
     info: ViewInfo,
     view: Arc<View>,
 }
 
+/// A row that can be found.
 pub struct Hit {
-    shelf: Arc<Shelf>,
+    source: Arc<IndexedView>,
     row: RowId,
     /// The label, and then whatever else the row is found by.
     values: Box<[Value]>,
-    /// One of many rows with ids that a function has; the name is left to the function's own row.
+    /// It is one of many rows with ids that a function has, so the name is left to the function's own row.
     is_only_found_by_id: bool,
-}
-
-#[derive(Default)]
-pub struct Index {
-    rows: Vec<Arc<Hit>>,
-    /// What all rows are found by, in one piece: chasing each row's pointers would take longer than matching it.
-    text: String,
-    /// Where each row's text starts, where its label ends if it is found by that, and where it ends.
-    spans: Vec<[usize; 3]>,
-}
-
-#[derive(Default)]
-pub struct Hits {
-    pub query: Query,
-    pub best: Vec<Arc<Hit>>,
-    pub count: usize,
 }
 
 impl Hit {
@@ -54,164 +43,56 @@ impl Hit {
     }
 
     pub fn pane(&self) -> PaneId {
-        self.shelf.pane
+        self.source.pane
     }
 
     pub fn view(&self) -> ViewInfo {
-        self.shelf.info
+        self.source.info
     }
 
+    /// The row's main figure as people read it, or nothing.
     pub fn measure(&self) -> String {
-        self.shelf
-            .view
-            .figure_column()
-            .map_or(String::new(), |column| {
-                self.shelf.view.text(self.row, column, false)
-            })
-    }
-
-    fn searched(&self) -> &[Value] {
-        &self.values[usize::from(self.is_only_found_by_id)..]
-    }
-
-    fn status(&self) -> Option<RowStatus> {
-        self.shelf.view.rows.status(self.row)
-    }
-
-    /// The measure for programs: the present one, or that within `group`.
-    fn figure(&self, group: Option<&str>) -> Option<Value> {
-        let view = &self.shelf.view;
-        let key = view.columns[view.figure_column()?].key;
-        Some(view.rows.cell(self.row, view.column_within(group, key)?))
+        let view = &self.source.view;
+        match view.figure_column() {
+            Some(column) => view.text(self.row, column, false),
+            None => String::new(),
+        }
     }
 
     pub fn link(&self) -> Link {
-        Link::to_row(
-            self.shelf.pane,
-            self.shelf.info.name,
-            self.shelf.view.key(self.row),
-        )
+        let IndexedView { pane, info, view } = &*self.source;
+        Link::to_row(*pane, info.name, view.key(self.row))
+    }
+
+    /// The values that the row is found by.
+    fn searched(&self) -> &[Value] {
+        if self.is_only_found_by_id {
+            &self.values[1..]
+        } else {
+            &self.values
+        }
+    }
+
+    fn status(&self) -> Option<RowStatus> {
+        self.source.view.rows.status(self.row)
+    }
+
+    /// The row's main figure for programs: the present one, or that within `group`.
+    fn figure(&self, group: Option<&str>) -> Option<Value> {
+        let view = &self.source.view;
+        let key = view.columns[view.figure_column()?].key;
+        Some(view.rows.cell(self.row, view.column_within(group, key)?))
     }
 }
 
-impl Index {
-    pub fn new(panes: &[NamedPane]) -> Self {
-        let mut all = Vec::new();
-        // The overview goes last: among equal hits a function is likelier to be meant than a file.
-        for NamedPane { id, pane } in panes
-            .iter()
-            .cycle()
-            .skip(1)
-            .take(panes.len())
-            .filter(|named| !named.pane.is_empty())
-        {
-            for index in [Role::Indexed, Role::IdsIndexed]
-                .into_iter()
-                .flat_map(|role| pane.views_with(role))
-                .filter(|&index| pane.views()[index].offered)
-            {
-                let shelf = Arc::new(Shelf {
-                    pane: *id,
-                    info: pane.views()[index],
-                    view: pane.view(index),
-                });
-                let (view, label) = (&shelf.view, shelf.view.label_column());
-                let others = (0..view.columns.len())
-                    .filter(|&column| column != label && view.columns[column].searched);
-                let columns: Vec<usize> = std::iter::once(label).chain(others).collect();
-                let is_only_found_by_id = shelf.info.roles.contains(&Role::IdsIndexed);
-                let hit = |row: RowId| {
-                    let values: Box<[Value]> = columns
-                        .iter()
-                        .map(|&column| view.rows.cell(row, column))
-                        .collect();
-                    let is_found = !values[0].words().is_empty() && view.rows.is_indexed(row);
-                    is_found.then(|| {
-                        Arc::new(Hit {
-                            shelf: shelf.clone(),
-                            row,
-                            values,
-                            is_only_found_by_id,
-                        })
-                    })
-                };
-                all.par_extend(
-                    walk(view, &Cancel::default())
-                        .rows
-                        .into_par_iter()
-                        .filter_map(hit),
-                );
-            }
-        }
-        let mut index = Index::default();
-        for hit in &all {
-            let start = index.text.len();
-            hit.searched()
-                .iter()
-                .for_each(|value| searched_text(value, &mut index.text));
-            let label = if hit.is_only_found_by_id {
-                0
-            } else {
-                hit.name().words().len()
-            };
-            index.spans.push([start, start + label, index.text.len()]);
-        }
-        Index { rows: all, ..index }
-    }
-
-    pub fn search(&self, text: &str, most: Option<usize>, cancel: &Cancel) -> Hits {
-        let query = Query::parse(text);
-        let rank = |(index, &[start, label_end, end]): (usize, &[usize; 3])| {
-            let (label, all) = (&self.text[start..label_end], &self.text[start..end]);
-            let matches = |fuzzy: bool| {
-                query
-                    .decides(label, all, fuzzy)
-                    .unwrap_or_else(|| query.matches(self.rows[index].searched(), fuzzy))
-            };
-            let is_hit =
-                !cancel.is_set() && matches(true) && !(label.is_empty() && query.is_empty());
-            is_hit.then(|| {
-                (
-                    !matches(false),
-                    if query.is_empty() { 0 } else { label.len() },
-                    index,
-                )
-            })
-        };
-        let mut found: Vec<_> = self.spans.par_iter().enumerate().filter_map(rank).collect();
-        let count = found.len();
-        if let Some(kept) = most
-            .map(|most| most.max(SCORED))
-            .filter(|&kept| kept < count)
-        {
-            found.select_nth_unstable(kept);
-            found.truncate(kept);
-        }
-        found.sort_unstable();
-        let matcher = SkimMatcherV2::default().element_limit(1 << 16);
-        let scored = found.len().min(SCORED);
-        found[..scored].par_sort_by_cached_key(|&(is_fuzzy, _, index)| {
-            // A hit in a function's own name beats one in its parameters or template arguments.
-            let own_name = brief(self.rows[index].name().words());
-            let is_whole = [
-                own_name.as_str(),
-                own_name.rsplit([':', '/']).next().unwrap_or_default(),
-            ]
-            .iter()
-            .any(|part| part.eq_ignore_ascii_case(text.trim()));
-            (
-                is_fuzzy,
-                !is_whole,
-                Reverse(query.score(&matcher, &own_name)),
-            )
-        });
-        let best = found
-            .iter()
-            .take(most.unwrap_or(usize::MAX))
-            .map(|&(.., index)| self.rows[index].clone())
-            .collect();
-        Hits { query, best, count }
-    }
+/// The result of a search.
+#[derive(Default)]
+pub struct Hits {
+    pub query: Query,
+    /// As many as were asked for, the best first.
+    pub best: Vec<Arc<Hit>>,
+    /// The number of all rows that match.
+    pub count: usize,
 }
 
 impl Hits {
@@ -228,13 +109,205 @@ impl Hits {
             .column(Column::data("value"), |_, hit| hit.figure(None));
         if is_compared {
             table = table
-                .column(Column::text("status", "Status"), |_, hit| {
-                    hit.status().map(Value::from)
-                })
+                .column(Column::text("status", "Status"), |_, hit| hit.status())
                 .column(Column::data("value").within(BASELINE), |_, hit| {
                     hit.figure(Some(BASELINE))
                 });
         }
         table.finish()
+    }
+}
+
+/// Every row that can be found.
+pub struct SearchIndex {
+    rows: Vec<Arc<Hit>>,
+    /// What all rows are found by, in one piece: chasing each row's pointers would take longer than matching it.
+    text: String,
+    /// One for each row.
+    spans: Vec<RowTextSpan>,
+}
+
+/// Where one row's text is within the index's.
+struct RowTextSpan {
+    start: usize,
+    /// It equals `start` if the row is not found by its label.
+    label_end: usize,
+    end: usize,
+}
+
+/// A row that matches, as it is ranked before scoring. The least is the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct RoughRank {
+    /// The row has the query's letters in order, but not as a substring.
+    is_fuzzy: bool,
+    label_length: usize,
+    row_index: usize,
+}
+
+/// A row that matches, as it is ranked by scoring. The least is the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ScoredRank<Score> {
+    is_fuzzy: bool,
+    /// The query is not the whole of the name, with or without its scope.
+    is_partial: bool,
+    score: Reverse<Score>,
+}
+
+impl SearchIndex {
+    /// Builds and walks every indexed view. The first of `panes` is the Overview.
+    pub fn new(panes: &[NamedPane]) -> Self {
+        let mut rows = Vec::new();
+        // The Overview goes last: among equal hits a function is likelier to be meant than a file.
+        for pane in panes.iter().skip(1).chain(panes.first()) {
+            for source in indexed_views(pane) {
+                add_rows(&mut rows, &Arc::new(source));
+            }
+        }
+        let mut text = String::new();
+        let mut spans = Vec::with_capacity(rows.len());
+        for hit in &rows {
+            spans.push(append_text(&mut text, hit));
+        }
+        SearchIndex { rows, text, spans }
+    }
+
+    /// Finds the rows that match `text`, and keeps the best `most` of them, or all.
+    pub fn search(&self, text: &str, most: Option<usize>, cancel: &Cancel) -> Hits {
+        let query = Query::parse(text);
+        let mut found: Vec<RoughRank> = (0..self.rows.len())
+            .into_par_iter()
+            .filter(|_| !cancel.is_set())
+            .filter_map(|row_index| self.rough_rank(row_index, &query))
+            .collect();
+        let count = found.len();
+        let most = most.unwrap_or(usize::MAX);
+        let kept = most.max(MOST_SCORED);
+        if kept < count {
+            found.select_nth_unstable(kept);
+            found.truncate(kept);
+        }
+        found.sort_unstable();
+        self.sort_by_score(&mut found[..count.min(MOST_SCORED)], &query, text.trim());
+        let best = found
+            .iter()
+            .take(most)
+            .map(|rank| self.rows[rank.row_index].clone())
+            .collect();
+        Hits { query, best, count }
+    }
+
+    /// Ranks a row, or returns `None` if it does not match.
+    fn rough_rank(&self, row_index: usize, query: &Query) -> Option<RoughRank> {
+        let span = &self.spans[row_index];
+        let label = &self.text[span.start..span.label_end];
+        let whole = &self.text[span.start..span.end];
+        let matches = |fuzzy: bool| match query.decides(label, whole, fuzzy) {
+            Some(answer) => answer,
+            None => query.matches(self.rows[row_index].searched(), fuzzy),
+        };
+        // An empty query lists the rows that are found by their labels, in their own order.
+        if !matches(true) || (query.is_empty() && label.is_empty()) {
+            return None;
+        }
+        Some(RoughRank {
+            is_fuzzy: !matches(false),
+            label_length: if query.is_empty() { 0 } else { label.len() },
+            row_index,
+        })
+    }
+
+    fn sort_by_score(&self, found: &mut [RoughRank], query: &Query, typed: &str) {
+        let matcher = SkimMatcherV2::default().element_limit(MOST_MATCHER_CELLS);
+        found.par_sort_by_cached_key(|rank| {
+            // A hit in a function's own name beats one in its parameters or template arguments.
+            let own_name = brief(self.rows[rank.row_index].name().words());
+            ScoredRank {
+                is_fuzzy: rank.is_fuzzy,
+                is_partial: !is_whole_name(typed, &own_name),
+                score: Reverse(query.score(&matcher, &own_name)),
+            }
+        });
+    }
+}
+
+fn is_whole_name(typed: &str, name: &str) -> bool {
+    let last_part = name.rsplit([':', '/']).next().unwrap_or_default();
+    name.eq_ignore_ascii_case(typed) || last_part.eq_ignore_ascii_case(typed)
+}
+
+fn indexed_views(NamedPane { id, pane }: &NamedPane) -> Vec<IndexedView> {
+    let mut views = Vec::new();
+    if pane.is_empty() {
+        return views;
+    }
+    for role in [Role::Indexed, Role::IdsIndexed] {
+        for index in pane.views_with(role) {
+            let info = pane.views()[index];
+            if info.offered {
+                views.push(IndexedView {
+                    pane: *id,
+                    info,
+                    view: pane.view(index),
+                });
+            }
+        }
+    }
+    views
+}
+
+fn add_rows(rows: &mut Vec<Arc<Hit>>, source: &Arc<IndexedView>) {
+    let columns = searched_columns(&source.view);
+    let walked = walk(&source.view, &Cancel::default()).rows;
+    rows.par_extend(
+        walked
+            .into_par_iter()
+            .filter_map(|row| hit_of_row(source, row, &columns)),
+    );
+}
+
+/// The label's column, and then the others that the finder looks in.
+fn searched_columns(view: &View) -> Vec<usize> {
+    let label = view.label_column();
+    let mut columns = vec![label];
+    for (index, column) in view.columns.iter().enumerate() {
+        if column.searched && index != label {
+            columns.push(index);
+        }
+    }
+    columns
+}
+
+fn hit_of_row(source: &Arc<IndexedView>, row: RowId, columns: &[usize]) -> Option<Arc<Hit>> {
+    let rows = &source.view.rows;
+    let values: Box<[Value]> = columns
+        .iter()
+        .map(|&column| rows.cell(row, column))
+        .collect();
+    if values[0].words().is_empty() || !rows.is_indexed(row) {
+        return None;
+    }
+    Some(Arc::new(Hit {
+        source: source.clone(),
+        row,
+        values,
+        is_only_found_by_id: source.info.roles.contains(&Role::IdsIndexed),
+    }))
+}
+
+/// Appends what a row is found by to `text`, and says where it went.
+fn append_text(text: &mut String, hit: &Hit) -> RowTextSpan {
+    let start = text.len();
+    for value in hit.searched() {
+        searched_text(value, text);
+    }
+    let label_length = if hit.is_only_found_by_id {
+        0
+    } else {
+        hit.name().words().len()
+    };
+    RowTextSpan {
+        start,
+        label_end: start + label_length,
+        end: text.len(),
     }
 }

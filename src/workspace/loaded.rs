@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::builds::{self, Build};
 use super::comparison;
-use super::finder::{self, Hits};
+use super::finder::{Hits, SearchIndex};
 use super::overview::OVERVIEW;
 use super::request::Request;
 use super::source::Source;
@@ -36,7 +36,7 @@ pub struct Workspace {
     panes: Vec<NamedPane>,
     /// Why nothing that was asked for could be compared.
     refusal: Option<Error>,
-    index: Lazy<finder::Index>,
+    index: Lazy<SearchIndex>,
 }
 
 impl Workspace {
@@ -113,7 +113,7 @@ impl Workspace {
 
     /// The rows of all panes that match `query`, the best first. The first search builds the index.
     pub fn search(&self, query: &str, most: Option<usize>, cancel: &Cancel) -> Hits {
-        let index = self.index.get_or_init(|| finder::Index::new(&self.panes));
+        let index = self.index.get_or_init(|| SearchIndex::new(&self.panes));
         index.search(query, most, cancel)
     }
 

@@ -20,7 +20,7 @@ mod watch;
 pub use finder::Hits;
 pub use function::{FUNCTION, FunctionMatch, find as find_function};
 pub use loaded::{Workspace, numbered_panes};
-pub use overview::OVERVIEW;
+pub use overview::{FUNCTIONS_VIEW, OVERVIEW, SOURCES_VIEW};
 pub use request::{BuildInputs, Request};
 pub use subjects::SubjectOptions;
 pub use watch::{Rebuilt, Watcher};

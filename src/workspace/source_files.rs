@@ -2,88 +2,110 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Request;
+use super::request::Request;
 use crate::input::{self, Limits, Origin};
 use crate::symbols::Position;
 use crate::view::{Details, Line, Tone};
 
-/// A file is read between two key presses.
-const LARGEST: u64 = 16 << 20;
+/// A task reads the whole file again for each quote, so a larger one is not quoted.
+const LARGEST_FILE: u64 = 16 << 20;
+
+/// So many lines are quoted before the position, and as many after it.
 const LINES_AROUND: u32 = 3;
 
-/// Looks below the source roots, here, and in and above the folders that were named.
+/// A line is cut after so many bytes, since generated code can have a whole table on one.
+const LONGEST_LINE: usize = 300;
+
+/// Sources are looked for in a named path and in this many folders above it, as a build folder lies near them.
+const FOLDERS_ABOVE: usize = 2;
+
+/// Looks for a source file below the source roots, here, and in and above the folders that were named.
 pub fn find(request: &Request, file: &str) -> Option<PathBuf> {
-    // A path from another machine starts with folders that are not here. Only a root that the user gave may replace
-    // them: elsewhere, a file of the same name could be any other.
-    let tails = std::iter::successors(Some(file), |rest| Some(rest.split_once(['/', '\\'])?.1));
-    let mapped =
-        tails.flat_map(|tail| request.source_roots.iter().map(move |root| root.join(tail)));
-    let named = request
-        .origins
-        .iter()
-        .filter_map(Origin::file)
-        .flat_map(|path| path.ancestors().take(3));
-    mapped
-        .chain([file.into()])
-        .chain(named.map(|root| root.join(file)))
+    if let Some(path) = find_below_roots(&request.source_roots, file) {
+        return Some(path);
+    }
+    if Path::new(file).is_file() {
+        return Some(file.into());
+    }
+    let named = request.origins.iter().filter_map(Origin::file);
+    named
+        .flat_map(|path| path.ancestors().take(1 + FOLDERS_ABOVE))
+        .map(|folder| folder.join(file))
         .find(|path| path.is_file())
 }
 
-fn origin(request: &Request, file: &str) -> Option<Origin> {
-    if request
-        .origins
-        .iter()
-        .all(|origin| matches!(origin, Origin::BuiltIn(..)))
-    {
-        Request::demo_sources()
-            .into_iter()
-            .find(|source| Path::new(&source.label()).ends_with(file))
-    } else {
-        find(request, file).map(Origin::File)
+/// Tries ever shorter ends of `file` below each root.
+///
+/// A path from another machine starts with folders that are not here. Only a root that the user gave may replace
+/// them: elsewhere, a file of the same name could be any other.
+fn find_below_roots(roots: &[PathBuf], file: &str) -> Option<PathBuf> {
+    let mut ending = file;
+    loop {
+        for root in roots {
+            let path = root.join(ending);
+            if path.is_file() {
+                return Some(path);
+            }
+        }
+        let (_folder, rest) = ending.split_once(['/', '\\'])?;
+        ending = rest;
     }
 }
 
-/// Adds nothing where the file or the line is not there.
+/// Where to read a source file from. The sample's are built in.
+fn origin(request: &Request, file: &str) -> Option<Origin> {
+    let is_demo = request
+        .origins
+        .iter()
+        .all(|origin| matches!(origin, Origin::BuiltIn(..)));
+    if !is_demo {
+        return find(request, file).map(Origin::File);
+    }
+    let mut sources = Request::demo_sources().into_iter();
+    sources.find(|source| Path::new(&source.label()).ends_with(file))
+}
+
+/// The lines around a position, under their file's name. It is empty where the file or the line is not there.
 pub fn quote(request: &Request, at: &Position) -> Details {
     let mut details = Details::default();
-    add_quote(request, at, &mut details);
+    if let Some(lines) = lines_around(request, at) {
+        details.heading(at.file_name());
+        details.lines.extend(lines);
+    }
     details
 }
 
-fn add_quote(request: &Request, at: &Position, details: &mut Details) {
+fn lines_around(request: &Request, at: &Position) -> Option<Vec<Line>> {
     let limits = Limits {
-        size: LARGEST,
+        size: LARGEST_FILE,
         ..request.limits
     };
-    let opened =
-        origin(request, &at.file).and_then(|origin| input::open(&origin, limits, |_| false).ok());
-    let Some(opened) = opened else { return };
-    let first = at.line.saturating_sub(LINES_AROUND + 1);
-    let lines: Vec<(u32, &str)> = (1..)
-        .zip(opened.whole().text.lines())
-        .skip(first as usize)
-        .take_while(|&(number, _)| number <= at.line.saturating_add(LINES_AROUND))
-        .collect();
-    if lines.iter().any(|&(number, _)| number == at.line) {
-        details.heading(at.file_name());
-        details
-            .lines
-            .extend(lines.into_iter().map(|(number, text)| {
-                let (mark, tone) = if number == at.line {
-                    ('>', Tone::Strong)
-                } else {
-                    (' ', Tone::Faint)
-                };
-                // Generated code can have a whole table on one line.
-                Line::new(
-                    text[..text.floor_char_boundary(300)].replace('\t', "    "),
-                    tone,
-                )
-                .lead(format!("{mark}{number:>5} "), tone)
-                .at(Some(Position {
-                    line: number,
-                    ..at.clone()
-                }))
-            }));
+    let opened = input::open(&origin(request, &at.file)?, limits, |_| false).ok()?;
+    let first = at.line.saturating_sub(LINES_AROUND);
+    let last = at.line.saturating_add(LINES_AROUND);
+    let mut lines = Vec::new();
+    let mut has_the_line = false;
+    for (number, text) in (1..=last).zip(opened.whole().text.lines()) {
+        if number >= first {
+            lines.push(quoted_line(text, number, at));
+            has_the_line |= number == at.line;
+        }
     }
+    has_the_line.then_some(lines)
+}
+
+fn quoted_line(text: &str, number: u32, at: &Position) -> Line {
+    let (mark, tone) = if number == at.line {
+        ('>', Tone::Strong)
+    } else {
+        (' ', Tone::Faint)
+    };
+    let shortened = &text[..text.floor_char_boundary(LONGEST_LINE)];
+    let position = Position {
+        line: number,
+        ..at.clone()
+    };
+    Line::new(shortened.replace('\t', "    "), tone)
+        .lead(format!("{mark}{number:>5} "), tone)
+        .at(Some(position))
 }

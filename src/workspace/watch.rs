@@ -7,60 +7,55 @@ use std::time::{Duration, Instant, SystemTime};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Request, Workspace, source::Source};
-use crate::error::Error;
+use super::loaded::Workspace;
+use super::request::Request;
+use super::source::Source;
+use crate::error::{Error, Result};
 use crate::input::{self, Origin};
 use crate::task::Task;
 
-/// A build writes in bursts, so a load waits for this much quiet, but no longer than `PATIENCE` in all.
+/// A build writes in bursts, so a load waits for this much quiet.
 const QUIET: Duration = Duration::from_millis(250);
-const PATIENCE: Duration = Duration::from_secs(5);
+
+/// A load waits no longer than this for quiet, since a long build may never pause.
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 /// What is still missing after this much quiet was left out on purpose.
 const SETTLED: Duration = Duration::from_secs(20);
 
-type Stamp = (PathBuf, u64, Option<SystemTime>);
+/// The event of a writer closing its file.
+const CLOSED: EventKind = EventKind::Access(AccessKind::Close(AccessMode::Write));
 
+/// What shows that a file has changed, without reading it.
+#[derive(PartialEq)]
+struct FileStamp {
+    path: PathBuf,
+    size: u64,
+    modified: Option<SystemTime>,
+}
+
+/// An iterator that sleeps until the next rebuild, and loads it. A load comes again once all has been quiet for long.
 pub struct Watcher {
     request: Arc<Request>,
     /// The named paths, absolute as in events.
     roots: Vec<PathBuf>,
     /// Our own output, which would otherwise call for a reload each time.
     ignored: Option<PathBuf>,
-    watcher: RecommendedWatcher,
+    notifier: RecommendedWatcher,
     events: Receiver<Event>,
-    stamps: Vec<Stamp>,
-    /// Written to and not yet closed. Only Linux tells.
-    open: FxHashSet<PathBuf>,
+    /// The inputs as they were at the last load.
+    stamps: Vec<FileStamp>,
+    /// The files that were written to and not yet closed. Only Linux reports that.
+    open_files: FxHashSet<PathBuf>,
     /// The last load, until it has been offered again as settled.
     unsettled: Option<Arc<Workspace>>,
 }
 
-pub struct Rebuilt {
-    pub workspace: Arc<Workspace>,
-    open: FxHashSet<PathBuf>,
-    is_settled: bool,
-}
-
-fn absolute(path: &Path) -> PathBuf {
-    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let resolved = || {
-        Some(
-            whole
-                .parent()?
-                .canonicalize()
-                .ok()?
-                .join(whole.file_name()?),
-        )
-    };
-    whole.canonicalize().ok().or_else(resolved).unwrap_or(whole)
-}
-
 impl Watcher {
-    /// To be made before the first load, so that no change falls between the two.
-    pub fn new(request: Arc<Request>, output: Option<&Path>) -> Result<Self, Error> {
+    /// Starts to watch. Call it before the first load, so that no change falls between the two.
+    pub fn new(request: Arc<Request>, output: Option<&Path>) -> Result<Self> {
         let named = request
             .all_origins()
             .filter_map(Origin::file)
@@ -69,177 +64,227 @@ impl Watcher {
         if roots.is_empty() {
             return Err(Error::new("--watch needs a file or a directory"));
         }
-        let ((sender, events), ours) = (mpsc::channel(), roots.clone());
+        let (sender, events) = mpsc::channel();
+        let watched = roots.clone();
         let forward = move |event: notify::Result<Event>| {
-            // Our own reading makes events too.
-            let is_write = |event: &Event| !event.kind.is_access() || event.kind == CLOSED;
-            let is_ours = |path: &PathBuf| {
-                ours.iter()
-                    .any(|root| path.starts_with(root) || root.starts_with(path))
-            };
-            let event = event.ok().filter(|event| {
-                is_write(event) && (event.need_rescan() || event.paths.iter().any(is_ours))
-            });
-            event.into_iter().for_each(|event| drop(sender.send(event)));
+            if let Ok(event) = event
+                && may_change_inputs(&event, &watched)
+            {
+                // This fails only when the watcher is gone.
+                let _ = sender.send(event);
+            }
         };
-        let cannot = |error: notify::Error| Error::new(format!("cannot watch the inputs: {error}"));
-        let watcher = notify::recommended_watcher(forward).map_err(cannot)?;
-        let (stamps, open, unsettled) = Default::default();
         let mut watcher = Watcher {
             request,
             roots,
             ignored: output.map(absolute),
-            watcher,
+            notifier: notify::recommended_watcher(forward).map_err(cannot_watch)?,
             events,
-            stamps,
-            open,
-            unsettled,
+            stamps: Vec::new(),
+            open_files: FxHashSet::default(),
+            unsettled: None,
         };
-        watcher.subscribe().map_err(cannot)?;
-        watcher.stamps = watcher.stamps();
+        watcher.subscribe().map_err(cannot_watch)?;
+        watcher.stamps = watcher.read_stamps();
         Ok(watcher)
     }
 
-    /// Compilers replace files by renaming, and a clean build replaces the folder, so what is above is watched as well.
+    /// Watches the named folders, and the folder above each named path.
+    ///
+    /// The one above is needed because compilers replace files by renaming, and a clean build replaces the folder.
     fn subscribe(&mut self) -> notify::Result<()> {
-        let above = self
-            .roots
-            .iter()
-            .filter_map(|root| root.ancestors().skip(1).find(|folder| folder.is_dir()));
-        for folder in above.filter(|folder| {
-            !self
-                .roots
-                .iter()
-                .any(|root| root.is_dir() && folder.starts_with(root))
-        }) {
-            self.watcher.watch(folder, RecursiveMode::NonRecursive)?;
+        let folders: Vec<&PathBuf> = self.roots.iter().filter(|root| root.is_dir()).collect();
+        for root in &self.roots {
+            if let Some(above) = root.ancestors().skip(1).find(|path| path.is_dir())
+                && !folders.iter().any(|folder| above.starts_with(folder))
+            {
+                self.notifier.watch(above, RecursiveMode::NonRecursive)?;
+            }
         }
-        self.roots
-            .iter()
-            .filter(|root| root.is_dir())
-            .try_for_each(|root| self.watcher.watch(root, RecursiveMode::Recursive))
+        for folder in folders {
+            self.notifier.watch(folder, RecursiveMode::Recursive)?;
+        }
+        Ok(())
     }
 
-    fn stamps(&self) -> Vec<Stamp> {
-        let origins: Vec<_> = self.roots.iter().cloned().map(Origin::File).collect();
-        let stamp = |found: input::InputFile| {
-            let path = found
-                .origin
-                .file()
-                .filter(|path| Some(*path) != self.ignored.as_deref())?;
-            path.metadata()
-                .ok()
-                .map(|metadata| (path.into(), metadata.len(), metadata.modified().ok()))
-        };
-        input::discover(&origins)
-            .into_iter()
-            .filter_map(stamp)
-            .collect()
+    fn read_stamps(&self) -> Vec<FileStamp> {
+        let origins: Vec<Origin> = self.roots.iter().cloned().map(Origin::File).collect();
+        let mut stamps = Vec::new();
+        for found in input::discover(&origins) {
+            if let Some(path) = found.origin.file()
+                && Some(path) != self.ignored.as_deref()
+                && let Ok(metadata) = path.metadata()
+            {
+                stamps.push(FileStamp {
+                    path: path.into(),
+                    size: metadata.len(),
+                    modified: metadata.modified().ok(),
+                });
+            }
+        }
+        stamps
     }
 
-    fn note(&mut self, event: Event) {
+    /// Waits for an event. While the last load has not settled, it gives up after `SETTLED`.
+    fn wait_for_event(&self) -> Option<Event> {
+        match self.unsettled {
+            Some(_) => self.events.recv_timeout(SETTLED).ok(),
+            None => self.events.recv().ok(),
+        }
+    }
+
+    /// Takes the events of the burst that starts with `first`.
+    fn wait_for_quiet(&mut self, first: Event) {
+        let start = Instant::now();
+        self.track_open_files(first);
+        while start.elapsed() < LONGEST_WAIT
+            && let Ok(event) = self.events.recv_timeout(QUIET)
+        {
+            self.track_open_files(event);
+        }
+    }
+
+    fn track_open_files(&mut self, event: Event) {
         for path in event.paths {
             match event.kind {
                 EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
-                    self.open.insert(path);
+                    self.open_files.insert(path);
                 }
                 CLOSED | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
-                    self.open.remove(&path);
+                    self.open_files.remove(&path);
                 }
                 _ => {}
             }
         }
     }
+
+    /// The paths, as shown to the user, of the workspace's inputs that are still being written.
+    fn open_sources(&self, workspace: &Workspace) -> FxHashSet<String> {
+        if self.open_files.is_empty() {
+            return FxHashSet::default();
+        }
+        let is_open = |file: &Path| self.open_files.contains(&absolute(file));
+        workspace
+            .all_sources()
+            .filter(|source| source.file.as_deref().is_some_and(is_open))
+            .map(|source| source.path.clone())
+            .collect()
+    }
 }
 
-const CLOSED: EventKind = EventKind::Access(AccessKind::Close(AccessMode::Write));
-
-/// Sleeps until the next rebuild, and loads it. It comes a second time once all has been quiet for long.
 impl Iterator for Watcher {
     type Item = Rebuilt;
 
     fn next(&mut self) -> Option<Rebuilt> {
-        loop {
-            let first = match self.unsettled {
-                Some(_) => self.events.recv_timeout(SETTLED).ok(),
-                None => self.events.recv().ok(),
-            };
-            let (mut event @ Some(_), was_open) = (first, self.open.clone()) else {
-                return Some(Rebuilt {
-                    workspace: self.unsettled.take()?,
-                    open: self.open.clone(),
-                    is_settled: true,
-                });
-            };
-            let start = Instant::now();
-            while let Some(next) = event {
-                self.note(next);
-                event = (start.elapsed() < PATIENCE)
-                    .then(|| self.events.recv_timeout(QUIET).ok())
-                    .flatten();
-            }
-            // A folder that is being deleted cannot be watched; the one above it tells when it is back.
+        while let Some(event) = self.wait_for_event() {
+            let open_before = self.open_files.clone();
+            self.wait_for_quiet(event);
+            // A folder that is being deleted cannot be watched; the one above it reports when it is back.
             let _ = self.subscribe();
-            let stamps = self.stamps();
-            if stamps != self.stamps || !was_open.is_subset(&self.open) {
+            let stamps = self.read_stamps();
+            let has_closed_a_file = !open_before.is_subset(&self.open_files);
+            if stamps != self.stamps || has_closed_a_file {
                 self.stamps = stamps;
                 let workspace = Workspace::load(&self.request, &Task::default());
                 self.unsettled = Some(workspace.clone());
                 return Some(Rebuilt {
+                    open_sources: self.open_sources(&workspace),
                     workspace,
-                    open: self.open.clone(),
                     is_settled: false,
                 });
             }
         }
+        let workspace = self.unsettled.take()?;
+        Some(Rebuilt {
+            open_sources: self.open_sources(&workspace),
+            workspace,
+            is_settled: true,
+        })
     }
 }
 
+fn cannot_watch(error: notify::Error) -> Error {
+    Error::new(format!("cannot watch the inputs: {error}"))
+}
+
+fn may_change_inputs(event: &Event, roots: &[PathBuf]) -> bool {
+    // Our own reading makes events too.
+    if event.kind.is_access() && event.kind != CLOSED {
+        return false;
+    }
+    let is_in_or_above_a_root = |path: &PathBuf| {
+        roots
+            .iter()
+            .any(|root| path.starts_with(root) || root.starts_with(path))
+    };
+    event.need_rescan() || event.paths.iter().any(is_in_or_above_a_root)
+}
+
+/// A path as events give it: absolute and without links, even if the file is missing at the moment.
+fn absolute(path: &Path) -> PathBuf {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    if let Ok(real) = whole.canonicalize() {
+        return real;
+    }
+    if let Some(folder) = whole.parent()
+        && let Some(name) = whole.file_name()
+        && let Ok(real_folder) = folder.canonicalize()
+    {
+        return real_folder.join(name);
+    }
+    whole
+}
+
+/// The inputs as they were loaded after a change. Its methods touch no file, so the explorer's thread may call them.
+pub struct Rebuilt {
+    pub workspace: Arc<Workspace>,
+    /// The `path` of each input that is still being written.
+    open_sources: FxHashSet<String>,
+    /// Nothing has changed for `SETTLED` since the load.
+    is_settled: bool,
+}
+
 impl Rebuilt {
+    /// Whether this is another load than the one that is shown.
     pub fn is_news(&self, shown: &Arc<Workspace>) -> bool {
         !Arc::ptr_eq(&self.workspace, shown)
     }
 
     /// Why this looks like a build that is still under way, so that `shown` is better kept.
     pub fn unfinished(&self, shown: &Workspace) -> Option<String> {
-        let now: rustc_hash::FxHashMap<&str, &Source> = self
+        let by_path: FxHashMap<&str, &Source> = self
             .workspace
             .all_sources()
-            .map(|it| (it.path.as_str(), it))
+            .map(|source| (source.path.as_str(), source))
             .collect();
-        let is_cut = |before: &&Source| {
-            let Some(now) = now.get(before.path.as_str()) else {
-                return before.log.records > 0 && !self.is_settled;
-            };
-            let is_open = || {
-                now.file
-                    .as_ref()
-                    .is_some_and(|file| self.open.contains(&absolute(file)))
-            };
-            let has_new_damage = now.log.warnings.len() > before.log.warnings.len();
-            let is_damaged = !self.is_settled && (now.log.records == 0 || has_new_damage);
-            before.is_loaded() && now.log.records < before.log.records && (is_damaged || is_open())
+        for before in shown.all_sources() {
+            let now = by_path.get(before.path.as_str()).copied();
+            if self.is_incomplete(before, now) {
+                return Some(format!("{} is missing or half written", before.path));
+            }
+        }
+        for (before, now) in shown.panes().iter().zip(self.workspace.panes()) {
+            if !self.is_settled && !before.pane.is_empty() && now.pane.is_empty() {
+                return Some(format!("the inputs of {} are gone", before.id.title));
+            }
+        }
+        if self.workspace.is_useless() {
+            return self.workspace.errors().first().map(Error::to_string);
+        }
+        None
+    }
+
+    /// Whether an input has lost records that the build is likely to bring back.
+    fn is_incomplete(&self, before: &Source, now: Option<&Source>) -> bool {
+        let Some(now) = now else {
+            return before.log.records > 0 && !self.is_settled;
         };
-        let emptied = shown.panes().iter().zip(self.workspace.panes());
-        let mut emptied = emptied.filter(|(before, now)| {
-            !self.is_settled && !before.pane.is_empty() && now.pane.is_empty()
-        });
-        let cut = shown
-            .all_sources()
-            .find(is_cut)
-            .map(|source| format!("{} is missing or half written", source.path));
-        cut.or_else(|| {
-            emptied
-                .next()
-                .map(|(before, _)| format!("the inputs of {} are gone", before.id.title))
-        })
-        .or_else(|| {
-            self.workspace
-                .errors()
-                .into_iter()
-                .find(|_| self.workspace.is_useless())
-                .map(|error| error.to_string())
-        })
+        if !before.is_loaded() || now.log.records >= before.log.records {
+            return false;
+        }
+        let has_new_warnings = now.log.warnings.len() > before.log.warnings.len();
+        let is_damaged = now.log.records == 0 || has_new_warnings;
+        (is_damaged && !self.is_settled) || self.open_sources.contains(&now.path)
     }
 }
 
@@ -252,22 +297,23 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let write =
             |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
-        let request = Arc::new(crate::cli::request(&[folder.path().to_str().unwrap()]).unwrap());
+        let request = Arc::new(Request {
+            origins: vec![Origin::File(folder.path().into())],
+            ..Request::default()
+        });
         let load = || Workspace::load(&request, &Task::default());
         write("a.su", "a.c:1:1:f\t8\tstatic\n");
         write("b.su", "b.c:1:1:g\t8\tstatic\n");
         let shown = load();
-        let waits = || {
-            [false, true].map(|is_settled| {
-                Rebuilt {
-                    workspace: load(),
-                    open: Default::default(),
-                    is_settled,
-                }
-                .unfinished(&shown)
-                .is_some()
-            })
+        let is_unfinished = |is_settled| {
+            let rebuilt = Rebuilt {
+                workspace: load(),
+                open_sources: FxHashSet::default(),
+                is_settled,
+            };
+            rebuilt.unfinished(&shown).is_some()
         };
+        let waits = || [false, true].map(is_unfinished);
         assert_eq!(waits(), [false, false]);
         write("b.su", "");
         assert_eq!(waits(), [true, false]);

@@ -1,140 +1,151 @@
 //! What changed in one row, above its usual details.
 
-use super::change::{Comparison, Pair, RowStatus, is_equal};
-use crate::view::{Column, Details, Kind, Line, Shown, Tone, Value, View, format};
+use super::comparison::{Comparison, Pair};
+use super::status::RowStatus;
+use super::{change, noise};
+use crate::view::{Column, Compared, Details, Kind, Line, Shown, Tone, Value, View, format};
 
 pub fn of(comparison: &Comparison, pair: &Pair) -> Details {
-    let mut details = comparison.ask(pair, View::details).unwrap_or_default();
-    let (baseline, mut changes) = (
-        &comparison.sides[comparison.baseline()].label,
-        Details::default(),
-    );
-    match pair.status {
-        RowStatus::Added if comparison.is_unreported(pair, comparison.baseline()) => changes
-            .say(Tone::Warning, format!("Not reported in {baseline}, where it may have been just under the limit.")),
-        RowStatus::Added => changes.say(Tone::Warning, format!("Added since {baseline}.")),
-        RowStatus::Removed => changes.say(Tone::Warning, format!("Removed. This is how it was in {baseline}.")),
-        RowStatus::NotReported => changes.say(
-            Tone::Warning,
-            format!("Not reported now, which does not say that it is gone. This is how it was in {baseline}."),
-        ),
-        RowStatus::Changed | RowStatus::Same => differences(comparison, pair, &mut changes),
+    let mut details = comparison
+        .of_shown_row(pair, View::details)
+        .unwrap_or_default();
+    if let Some(measure) = comparison.measure
+        && comparison.has_runs()
+    {
+        details.list("Runs", run_lines(comparison, pair, measure).into_iter());
     }
-    let runs = comparison
-        .measure
-        .filter(|_| comparison.has_runs())
-        .map(|measure| {
-            let (kind, step) = (
-                comparison.view().columns[measure].kind,
-                comparison.step(pair),
-            );
-            let line = move |(index, side): (usize, &super::change::Side)| {
-                let lead = if step.is_some_and(|step| std::ptr::eq(step, side)) {
-                    "stepped "
-                } else {
-                    "        "
-                };
-                Line::item(
-                    &side.label,
-                    format::cell(&comparison.cell(pair, index, measure), kind, false),
-                )
-                .lead(lead, Tone::Warning)
-            };
-            comparison.sides.iter().enumerate().map(line)
-        });
-    runs.into_iter()
-        .for_each(|lines| details.list("Runs", lines));
-    let below_title = details.lines.len().min(1);
-    details
-        .lines
-        .splice(below_title..below_title, changes.lines);
+    details.insert_below_title(change_lines(comparison, pair));
     details
 }
 
-fn differences(comparison: &Comparison, pair: &Pair, changes: &mut Details) {
+/// A line for each build, with the row's measure in it.
+fn run_lines(comparison: &Comparison, pair: &Pair, measure: usize) -> Vec<Line> {
+    let kind = comparison.column(measure).kind;
+    let step = noise::step(comparison, pair);
+    let mut lines = Vec::new();
+    for (index, side) in comparison.sides.iter().enumerate() {
+        let lead = if step == Some(index) {
+            "stepped "
+        } else {
+            "        "
+        };
+        let figure = format::cell(&comparison.cell(pair, index, measure), kind, false);
+        lines.push(Line::item(&side.label, figure).lead(lead, Tone::Warning));
+    }
+    lines
+}
+
+fn change_lines(comparison: &Comparison, pair: &Pair) -> Vec<Line> {
+    let baseline = &comparison.sides[comparison.baseline()].label;
+    let text = match pair.status {
+        RowStatus::Changed | RowStatus::Same => return changed_cell_lines(comparison, pair),
+        RowStatus::Added if comparison.is_unreported(pair, comparison.baseline()) => {
+            format!("Not reported in {baseline}, where it may have been just under the limit.")
+        }
+        RowStatus::Added => format!("Added since {baseline}."),
+        RowStatus::Removed => format!("Removed. This is how it was in {baseline}."),
+        RowStatus::NotReported => format!(
+            "Not reported now, which does not say that it is gone. This is how it was in {baseline}."
+        ),
+    };
+    vec![Line::new(text, Tone::Warning)]
+}
+
+/// A line for each cell that is not as it was. A row that counts as the same may still have figures within the noise.
+fn changed_cell_lines(comparison: &Comparison, pair: &Pair) -> Vec<Line> {
     let columns = &comparison.view().columns;
-    let is_told = |column: &Column| match column.shown {
+    let is_same = pair.status == RowStatus::Same;
+    let tone = if is_same { Tone::Faint } else { Tone::Warning };
+    let mut lines = Vec::new();
+    for (index, column) in columns.iter().enumerate() {
+        if !gets_a_line(column, columns) || (is_same && !column.is_numeric()) {
+            continue;
+        }
+        if let Some(text) = describe_change(comparison, pair, index) {
+            lines.push(Line::field(&label(column), text).tone(tone));
+        }
+    }
+    lines
+}
+
+fn gets_a_line(column: &Column, all: &[Column]) -> bool {
+    if column.compared == Compared::Renumbered {
+        return false;
+    }
+    match column.shown {
         Shown::Everywhere | Shown::ToPeople => {
             !column.title.is_empty() && (column.is_compared() || column.kind == Kind::Text)
         }
-        Shown::ToPrograms => {
-            column.is_compared()
-                && !columns.iter().any(|it| {
-                    it.title != column.title && it.title.eq_ignore_ascii_case(column.title)
-                })
-        }
+        Shown::ToPrograms => column.is_compared() && !repeats_a_label(column, all),
         Shown::Nowhere => false,
-    };
-    for (index, column) in columns.iter().enumerate().filter(|(_, column)| {
-        is_told(column) && column.compared != crate::view::Compared::Renumbered
-    }) {
-        let [before, now] = comparison.cells(pair, index);
-        if is_equal(&before, &now) || (pair.status == RowStatus::Same && !column.is_numeric()) {
-            continue;
-        }
-        let spell = |value: &Value| format::cell(value, column.kind, false);
-        let text = match (&before, comparison.change(pair, index)) {
-            (Value::List(steps), _) => format!(
-                "was {}",
-                steps.iter().map(step).collect::<Vec<_>>().join(" › ")
-            ),
-            (_, Value::Unknown) => spell(&Value::Change(Box::new([before, now]))),
-            (_, change) => {
-                let share = change
-                    .number()
-                    .zip(before.number().filter(|&before| before > 0.0));
-                let share = share.map_or(String::new(), |(change, before)| {
-                    format!(", {:+.1}%", change * 100.0 / before)
-                });
-                let noise = comparison
-                    .noise(pair, index)
-                    .map_or(String::new(), |noise| {
-                        let side = if comparison.differs(pair, index) {
-                            "above"
-                        } else {
-                            "within"
-                        };
-                        format!("; {side} the noise of {}", spell(&noise.into()))
-                    });
-                format!(
-                    "{} → {} ({}{share}{noise})",
-                    spell(&before),
-                    spell(&now),
-                    spell(&Value::Delta(Box::new(change)))
-                )
-            }
-        };
-        let title: String = column
-            .title
-            .chars()
-            .take(1)
-            .flat_map(char::to_uppercase)
-            .chain(column.title.chars().skip(1))
-            .collect();
-        let tone = if pair.status == RowStatus::Same {
-            Tone::Faint
-        } else {
-            Tone::Warning
-        };
-        changes.push(
-            Line::new(text, tone).lead(format!("{:<11} ", title.replace('_', " ")), Tone::Faint),
-        );
     }
 }
 
-/// An item of a list, such as a frame of a path, by its name.
-fn step(item: &Value) -> String {
-    let fields = if let Value::Record(fields) = item {
-        &fields[..]
-    } else {
-        &[]
-    };
-    let name = fields.iter().find_map(|(_, field)| {
-        if let Value::Name(name) = field {
-            Some(name.brief())
+/// Whether the line of a column for programs would have the same label as another column's.
+///
+/// A view may give one fact twice: as a code for programs under `cause`, and in words for people under `Cause`. The
+/// title of a column for programs is its key, which `label` capitalises, so the details would have two lines called
+/// "Cause". Only the one in words is kept.
+fn repeats_a_label(column: &Column, all: &[Column]) -> bool {
+    all.iter()
+        .any(|other| other.title != column.title && other.title.eq_ignore_ascii_case(column.title))
+}
+
+/// A column's title as words with a capital, since that of a column for programs is a JSON key.
+fn label(column: &Column) -> String {
+    let words = column.title.replace('_', " ");
+    let mut characters = words.chars();
+    match characters.next() {
+        Some(first) => first.to_uppercase().chain(characters).collect(),
+        None => String::new(),
+    }
+}
+
+/// How a cell has changed, as in `104 → 208 (+104, +100.0%)`. `None` if it has not.
+fn describe_change(comparison: &Comparison, pair: &Pair, column: usize) -> Option<String> {
+    let before = comparison.baseline_cell(pair, column);
+    let now = comparison.present_cell(pair, column);
+    if change::is_equal(&before, &now) {
+        return None;
+    }
+    if let Value::List(items) = &before {
+        let names: Vec<String> = items.iter().map(item_name).collect();
+        return Some(format!("was {}", names.join(" › ")));
+    }
+    let kind = comparison.column(column).kind;
+    let text = |value: &Value| format::cell(value, kind, false);
+    let difference = change::difference(comparison, pair, column);
+    if difference == Value::Unknown {
+        return Some(text(&Value::Change(Box::new([before, now]))));
+    }
+
+    let difference = Value::Delta(Box::new(difference));
+    let mut remarks = text(&difference);
+    if let Some(difference) = difference.number()
+        && let Some(before) = before.number()
+        && before > 0.0
+    {
+        remarks += &format!(", {:+.1}%", difference * 100.0 / before);
+    }
+    if let Some(floor) = noise::floor(comparison, pair, column) {
+        let relation = if change::differs(comparison, pair, column) {
+            "above"
         } else {
-            None
+            "within"
+        };
+        remarks += &format!("; {relation} the noise of {}", text(&floor.into()));
+    }
+    Some(format!("{} → {} ({remarks})", text(&before), text(&now)))
+}
+
+/// What to call an item of a list, such as a frame of a path.
+fn item_name(item: &Value) -> String {
+    if let Value::Record(fields) = item {
+        for (_, field) in fields {
+            if let Value::Name(name) = field {
+                return name.brief();
+            }
         }
-    });
-    name.unwrap_or_else(|| format::cell(item, Kind::Text, false))
+    }
+    format::cell(item, Kind::Text, false)
 }

@@ -1,7 +1,6 @@
 //! The Overview's line on what changed most in a compared view.
 
-use super::change::RowStatus;
-use super::columns;
+use super::status::{self, RowStatus};
 use crate::view::{Kind, RowId, Tone, Value, View};
 
 /// A line on a compared view's first row, which is its largest change.
@@ -27,7 +26,7 @@ pub fn largest_change(view: &View, rows_are: &str, older_builds: usize) -> Large
     if let Some(column) = most_telling_column(view, row) {
         text += &format!(" ({})", view.text(row, column, false));
     }
-    let tally = columns::tally(rows.iter().filter_map(|&row| view.rows.status(row)));
+    let tally = status::summarise(rows.iter().filter_map(|&row| view.rows.status(row)));
     text += &format!(" first; {tally}");
 
     let is_timed = view

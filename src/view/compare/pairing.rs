@@ -1,4 +1,9 @@
 //! Finds, among the children of one row in two builds, those that are of the same thing.
+//!
+//! Only rows of one name are paired. Namesakes are told apart by their paths, then by their exact names, then by
+//! their figures, and last by their order in the source.
+
+use std::hash::Hash;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -6,148 +11,167 @@ use rustc_hash::FxHashMap;
 use crate::symbols::{PairingKey, path_from_end};
 use crate::view::{Compared, RowId, View};
 
-pub struct Entry<'a> {
+/// Fewer rows than this are not worth handing to another thread.
+pub const ROWS_PER_JOB: usize = 256;
+
+/// Each part of a path costs a pass over the namesakes, so only this many are compared.
+const MOST_PATH_PARTS: usize = 32;
+
+/// A row, with the key that it is paired by.
+pub struct PairingRow<'a> {
     view: &'a View,
     pub row: RowId,
-    pairing_key: PairingKey,
+    key: PairingKey,
 }
 
-impl Entry<'_> {
-    fn figures(&self) -> Vec<String> {
-        let is_exact = |&column: &usize| {
-            matches!(
-                self.view.columns[column].compared,
-                Compared::Exactly | Compared::AsVerdict
-            )
-        };
-        (0..self.view.columns.len())
-            .filter(is_exact)
-            .map(|column| self.view.text(self.row, column, false))
-            .collect()
+impl PairingRow<'_> {
+    /// The texts of its cells that do not vary by themselves.
+    fn exact_figures(&self) -> Vec<String> {
+        let mut figures = Vec::new();
+        for (index, column) in self.view.columns.iter().enumerate() {
+            if matches!(column.compared, Compared::Exactly | Compared::AsVerdict) {
+                figures.push(self.view.text(self.row, index, false));
+            }
+        }
+        figures
+    }
+
+    /// The last `parts` parts of its path, the file's name first.
+    fn path_ending(&self, parts: usize) -> Vec<&str> {
+        path_from_end(&self.key.path).take(parts).collect()
     }
 }
 
-pub fn entries<'a>(view: &'a View, rows: &[RowId]) -> Vec<Entry<'a>> {
+pub fn with_keys<'a>(view: &'a View, rows: &[RowId]) -> Vec<PairingRow<'a>> {
     rows.par_iter()
-        .with_min_len(256)
-        .map(|&row| Entry {
+        .with_min_len(ROWS_PER_JOB)
+        .map(|&row| PairingRow {
             view,
             row,
-            pairing_key: view.pairing_key(row),
+            key: view.pairing_key(row),
         })
         .collect()
 }
 
-/// Indices into the present entries, and into the earlier ones.
-type Group = [Vec<usize>; 2];
-
-struct Pairing<'a> {
-    sides: [&'a [Entry<'a>]; 2],
-    twins: Vec<Option<usize>>,
-    is_taken: Vec<bool>,
+/// Which rows of two builds belong together.
+pub struct Counterparts {
+    /// For each present row, the index of the older row of the same thing.
+    pub of_present: Vec<Option<usize>>,
+    /// For each older row, whether some present row has it as its counterpart.
+    pub is_older_paired: Vec<bool>,
 }
 
-/// For each present entry, its twin among the earlier ones.
-pub fn pair(present: &[Entry], earlier: &[Entry]) -> Vec<Option<usize>> {
+pub fn find_counterparts(present: &[PairingRow], older: &[PairingRow]) -> Counterparts {
     let mut pairing = Pairing {
-        sides: [present, earlier],
-        twins: vec![None; present.len()],
-        is_taken: vec![false; earlier.len()],
+        present,
+        older,
+        found: Counterparts {
+            of_present: vec![None; present.len()],
+            is_older_paired: vec![false; older.len()],
+        },
     };
-    let all = [(0..present.len()).collect(), (0..earlier.len()).collect()];
-    for namesakes in pairing.split(&all, |entry| &entry.pairing_key.name) {
-        if namesakes.iter().all(|side| side.len() == 1) {
+    let all = AlikeRows {
+        present: (0..present.len()).collect(),
+        older: (0..older.len()).collect(),
+    };
+    for namesakes in pairing.split(&all, |row| &row.key.name) {
+        if namesakes.present.len() == 1 && namesakes.older.len() == 1 {
             // A function that only moved to another file is still that function.
-            pairing.join_in_order(namesakes);
+            pairing.pair_in_order(namesakes);
         } else {
-            pairing.join_by_path(&namesakes);
+            pairing.pair_by_path(&namesakes);
         }
     }
-    pairing.twins
+    pairing.found
+}
+
+/// Rows of both builds that nothing has told apart so far, by their indices.
+#[derive(Default)]
+struct AlikeRows {
+    present: Vec<usize>,
+    older: Vec<usize>,
+}
+
+/// The rows of two builds, while they are being paired.
+struct Pairing<'a> {
+    present: &'a [PairingRow<'a>],
+    older: &'a [PairingRow<'a>],
+    found: Counterparts,
 }
 
 impl<'a> Pairing<'a> {
-    /// The entries of `group` that are still single, in groups of equal keys with members on both sides.
-    fn split<K: Eq + std::hash::Hash>(
+    /// Groups the rows that are still unpaired by `key`, and returns the groups that have rows of both builds.
+    fn split<K: Eq + Hash>(
         &self,
-        group: &Group,
-        key: impl Fn(&'a Entry<'a>) -> K,
-    ) -> Vec<Group> {
-        let mut groups = FxHashMap::<K, Group>::default();
-        for (side, members) in group.iter().enumerate() {
-            let is_single = |&&index: &&usize| {
-                if side == 0 {
-                    self.twins[index].is_none()
-                } else {
-                    !self.is_taken[index]
-                }
-            };
-            for &index in members.iter().filter(is_single) {
-                groups.entry(key(&self.sides[side][index])).or_default()[side].push(index);
+        rows: &AlikeRows,
+        key: impl Fn(&'a PairingRow<'a>) -> K,
+    ) -> Vec<AlikeRows> {
+        let mut groups = FxHashMap::<K, AlikeRows>::default();
+        for &index in &rows.present {
+            if self.found.of_present[index].is_none() {
+                let group = groups.entry(key(&self.present[index])).or_default();
+                group.present.push(index);
+            }
+        }
+        for &index in &rows.older {
+            if !self.found.is_older_paired[index] {
+                let group = groups.entry(key(&self.older[index])).or_default();
+                group.older.push(index);
             }
         }
         groups
             .into_values()
-            .filter(|group| group.iter().all(|side| !side.is_empty()))
+            .filter(|group| !group.present.is_empty() && !group.older.is_empty())
             .collect()
     }
 
-    /// Those whose paths end alike for longest go first. The file's own name must be equal.
-    fn join_by_path(&mut self, namesakes: &Group) {
-        let depth = |&index: &usize| path_from_end(&self.sides[0][index].pairing_key.path).count();
-        for parts in (1..=namesakes[0]
-            .iter()
-            .map(depth)
-            .max()
-            .unwrap_or(0)
-            .clamp(1, 32))
-            .rev()
-        {
-            for is_exact in [true, false] {
-                let key = |Entry { pairing_key, .. }: &'a Entry| {
-                    (
-                        path_from_end(&pairing_key.path)
-                            .take(parts)
-                            .collect::<Vec<_>>(),
-                        is_exact.then_some(&pairing_key.exact),
-                    )
-                };
-                self.split(namesakes, key)
-                    .into_iter()
-                    .for_each(|group| self.join_alike(group));
+    /// Pairs namesakes, first those whose paths end alike for longest. The file's own name must be equal.
+    fn pair_by_path(&mut self, namesakes: &AlikeRows) {
+        let path_length = |&index: &usize| path_from_end(&self.present[index].key.path).count();
+        let longest = namesakes.present.iter().map(path_length).max().unwrap_or(0);
+        for parts in (1..=longest.clamp(1, MOST_PATH_PARTS)).rev() {
+            for group in self.split(namesakes, |row| (row.path_ending(parts), &row.key.exact)) {
+                self.pair_alike(group);
+            }
+            for group in self.split(namesakes, |row| row.path_ending(parts)) {
+                self.pair_alike(group);
             }
         }
         // An input without positions, such as an ELF file, may be compared with one that has them.
-        let lacks_paths = |side: usize| {
-            namesakes[side]
-                .iter()
-                .all(|&index| self.sides[side][index].pairing_key.path.is_empty())
-        };
-        if lacks_paths(0) || lacks_paths(1) {
-            self.split(namesakes, |_| ())
-                .into_iter()
-                .for_each(|group| self.join_alike(group));
+        if lack_paths(self.present, &namesakes.present) || lack_paths(self.older, &namesakes.older)
+        {
+            for group in self.split(namesakes, |_| ()) {
+                self.pair_alike(group);
+            }
         }
     }
 
-    fn join_alike(&mut self, group: Group) {
-        // Where one was added or removed the order no longer tells which, and the least change is the likeliest.
-        if group[0].len() != group[1].len() {
-            self.split(&group, Entry::figures)
-                .into_iter()
-                .for_each(|equal| self.join_in_order(equal));
+    /// Pairs rows that neither their names nor their paths tell apart.
+    fn pair_alike(&mut self, rows: AlikeRows) {
+        // Where one was added or removed the order does not show which, and the least change is the likeliest.
+        if rows.present.len() != rows.older.len() {
+            for equal in self.split(&rows, PairingRow::exact_figures) {
+                self.pair_in_order(equal);
+            }
         }
-        self.split(&group, |_| ())
-            .into_iter()
-            .for_each(|rest| self.join_in_order(rest));
+        for rest in self.split(&rows, |_| ()) {
+            self.pair_in_order(rest);
+        }
     }
 
-    fn join_in_order(&mut self, mut group: Group) {
-        for (members, entries) in group.iter_mut().zip(self.sides) {
-            members.sort_by_key(|&index| &entries[index].pairing_key.order);
-        }
-        for (&present, &earlier) in group[0].iter().zip(&group[1]) {
-            (self.twins[present], self.is_taken[earlier]) = (Some(earlier), true);
+    /// Pairs the first with the first, and so on, by their order in the source.
+    fn pair_in_order(&mut self, mut rows: AlikeRows) {
+        rows.present
+            .sort_by_key(|&index| &self.present[index].key.order);
+        rows.older
+            .sort_by_key(|&index| &self.older[index].key.order);
+        for (present, older) in rows.present.into_iter().zip(rows.older) {
+            self.found.of_present[present] = Some(older);
+            self.found.is_older_paired[older] = true;
         }
     }
+}
+
+fn lack_paths(rows: &[PairingRow], indices: &[usize]) -> bool {
+    indices.iter().all(|&index| rows[index].key.path.is_empty())
 }

@@ -5,9 +5,11 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::change::Comparison;
-use super::{BASELINE, NOISE, columns, finding, series};
-use crate::error::Result;
+use super::compare_views::compare_views;
+use super::keys::{BASELINE, NOISE};
+use super::side::BuildView;
+use super::{finding, presentation, series};
+use crate::error::{Error, Result};
 use crate::lazy::Lazy;
 use crate::view::{
     Aligned, Command, Fact, FileWriter, Finding, Link, Outcome, Pane, PaneId, Role, Value, View,
@@ -78,11 +80,12 @@ impl ComparedPane {
     }
 
     fn compare_view(&self, index: usize) -> View {
-        let builds = self
-            .runs()
-            .map(|run| (run.label.clone(), run.pane.view(index)));
-        let comparison = Arc::new(Comparison::new(builds.collect()));
-        columns::view(&comparison, &self.caveats)
+        let builds = self.runs().map(|run| BuildView {
+            label: run.label.clone(),
+            view: run.pane.view(index),
+        });
+        let comparison = Arc::new(compare_views(builds.collect()));
+        presentation::view(&comparison, &self.caveats)
     }
 
     /// For each fact that varies by itself, how much it did among the older builds.
@@ -173,7 +176,7 @@ impl Pane for ComparedPane {
         self.present.pane.has_unsaved_work()
     }
 
-    fn refusal(&self) -> Option<crate::error::Error> {
+    fn refusal(&self) -> Option<Error> {
         self.present.pane.refusal()
     }
 

@@ -1,178 +1,207 @@
 //! Functions with a figure from each subject: all of them, or those that an ambiguous name may mean.
 
+use std::cmp::{self, Reverse};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::join::{self, Function};
-use super::mentions::{Mentions, Shelf};
+use super::join;
+use super::joined::JoinedFunction;
+use super::mentions::{Mentions, SectionId, SectionViews};
+use crate::id::{IdVec, define_id};
 use crate::symbols::Position;
-use crate::view::NamedPane;
 use crate::view::compare::Coverage;
 use crate::view::format::counted;
 use crate::view::{
-    Column, Compared, IndexColumn, Kind, Link, Need, Subject, Table, Value, View, ViewDef,
+    Column, Compared, IndexColumn, Kind, Link, NamedPane, Need, RowId, Subject, Table, Value, View,
+    ViewDef,
 };
 
-pub struct Index {
-    pub shelves: Vec<Shelf>,
-    pub functions: Vec<Function>,
+define_id! {
+    /// The number of a function in a [`FunctionList`].
+    pub ListedFunctionId
+}
+
+/// Some functions, with the views that their figures come from.
+pub struct FunctionList {
+    pub sections: SectionViews,
+    pub functions: IdVec<ListedFunctionId, JoinedFunction>,
     pub summary: String,
 }
 
-impl Subject for Index {
-    const VIEWS: &'static [ViewDef<Self>] = &[ViewDef::new("candidates", "Which one?", table)];
+impl Subject for FunctionList {
+    const VIEWS: &'static [ViewDef<Self>] = &[ViewDef::new("candidates", "Which one?", list_view)];
 }
 
+/// The builder of a list's view.
+type FunctionTable = Table<FunctionList, ListedFunctionId>;
+
+/// The view of every function that the panes know.
 pub fn view(panes: &[NamedPane]) -> View {
-    let mentions = Mentions::collect(panes, |page_section| !page_section.index_columns.is_empty());
+    let mentions = Mentions::collect(panes, |section| !section.index_columns.is_empty());
     let functions = join::functions(&mentions, |_| true);
-    let summary = format!(
-        "{}, with what each pane knows",
-        counted(functions.len(), "function")
-    );
-    table(&Arc::new(Index {
-        shelves: mentions.shelves,
-        functions,
-        summary,
+    let count = counted(functions.len(), "function");
+    list_view(&Arc::new(FunctionList {
+        sections: mentions.sections,
+        functions: functions.into(),
+        summary: format!("{count}, with what each pane knows"),
     }))
 }
 
-/// Blank where the pane has no row of the function.
-fn figure(index: &Index, function: usize, shelf: usize, index_column: IndexColumn) -> Value {
-    let view = &index.shelves[shelf].view;
-    let cell = |row| match index_column
-        .from
-        .and_then(|key| view.column(key))
-        .map(|column| view.rows.cell(row, column))
-    {
-        Some(Value::Flag(flag)) => Value::Int(flag.into()),
-        cell => cell.unwrap_or(Value::Int(1)),
-    };
-    let combine = |a: Value, b: Value| match (&a, &b) {
-        (Value::Int(a), Value::Int(b)) if index_column.is_added => Value::Int(a + b),
-        (Value::Real(a), Value::Real(b)) if index_column.is_added => Value::Real(a + b),
-        _ => std::cmp::max_by(a, b, Value::compare),
-    };
-    let own = index.functions[function]
-        .mentions
-        .iter()
-        .filter(|mention| mention.shelf == shelf);
-    own.map(|mention| cell(mention.row))
-        .reduce(combine)
-        .unwrap_or(Value::Blank)
+fn list_view(list: &Arc<FunctionList>) -> View {
+    let sources = figure_sources(&list.sections);
+    let mut order: Vec<ListedFunctionId> = list.functions.ids().collect();
+    if let Some(first) = sources.first() {
+        // Floats that are not negative sort as their bits do.
+        order.par_sort_by_cached_key(|&id| {
+            Reverse(first.figure(list, id).number().map(f64::to_bits))
+        });
+    }
+    let mut table = Table::new(list, order)
+        .summary(&list.summary)
+        .when_empty("The inputs say nothing of single functions.");
+    for source in sources {
+        table = add_figure(table, &list.sections[source.section].view, source);
+    }
+    table
+        .column(Column::symbol("Function"), |list, &id| {
+            list.functions[id].name().clone()
+        })
+        .column(file_column(list), |list, &id| {
+            let file = list.functions[id].file.as_ref()?;
+            Some(Position::new(file, 0, 0))
+        })
+        .column(Column::data("reference"), |list, &id| {
+            list.functions[id].reference()
+        })
+        .key(|list, &id| list.functions[id].reference())
+        .link(|list, &id| Some(Link::Function(list.functions[id].reference())))
+        .position(position)
+        .finish()
 }
 
-fn table(index: &Arc<Index>) -> View {
-    let index_columns = |(shelf, it): (usize, &Shelf)| {
-        it.page_section
-            .index_columns
-            .iter()
-            .map(move |&index_column| (shelf, index_column))
-    };
-    let index_columns: Vec<_> = index
-        .shelves
-        .iter()
-        .enumerate()
-        .flat_map(index_columns)
-        .collect();
-    let mut order: Vec<usize> = (0..index.functions.len()).collect();
-    order.par_sort_by_cached_key(|&function| {
-        let first = index_columns.first().and_then(|&(shelf, index_column)| {
-            figure(index, function, shelf, index_column).number()
+/// The column of files, which must stay on the screen where nothing else tells the functions apart.
+fn file_column(list: &FunctionList) -> Column {
+    let column = Column::text("file", "File").filtered();
+    if list.functions.iter().all(|function| function.has_namesakes) {
+        column
+    } else {
+        column.optional()
+    }
+}
+
+/// The position of the first row that has one, and is surely about this function.
+fn position(list: &FunctionList, &id: &ListedFunctionId) -> Option<Position> {
+    let mentions = list.functions[id].mentions.iter();
+    mentions
+        .filter(|mention| !mention.is_shared)
+        .find_map(|mention| mention.position(&list.sections))
+}
+
+/// Adds the column of one figure, and beside it a mark for the figures that are only a minimum.
+fn add_figure(mut table: FunctionTable, view: &View, source: FigureSource) -> FunctionTable {
+    let column = source.list_column(view);
+    let mark = Column {
+        need: column.need,
+        ..Column::minimum_mark()
+    }
+    .hidden_if(!column.is_visible());
+    table = table.column(column, move |list, &id| source.figure(list, id));
+    if let Some(from) = source.column
+        && view.columns[from].exact_if.is_some()
+    {
+        table = table.column(mark, move |list, &id| {
+            let view = &list.sections[source.section].view;
+            let mut mentions = list.functions[id].mentions_in(source.section);
+            mentions
+                .any(|mention| view.is_minimum(mention.row, from))
+                .then_some("or more")
         });
-        std::cmp::Reverse(first.map(f64::to_bits))
-    });
-    let mut table = Table::new(index, order)
-        .summary(&index.summary)
-        .when_empty("The inputs say nothing of single functions.");
-    for (shelf, index_column) in index_columns {
-        let view = &index.shelves[shelf].view;
-        let from = index_column.from.and_then(|key| view.column(key));
-        let source = from.map(|column| &view.columns[column]);
-        let kind = source
-            .filter(|column| column.is_numeric())
-            .map_or(Kind::Count, |column| column.kind);
-        let is_empty = view.rows.children(None).is_empty()
-            || source
-                .is_some_and(|it| index_column.is_optional && !it.is_visible() && it.is_numeric());
-        let need = if index_column.is_optional {
+    }
+    if view.comparing.coverage == Coverage::Offenders {
+        table = table.coverage(Coverage::Offenders);
+    }
+    table
+}
+
+/// Where the figures of one of the list's columns come from.
+#[derive(Clone, Copy)]
+struct FigureSource {
+    section: SectionId,
+    declared: IndexColumn,
+    /// The column of the section's view that holds them. `None` counts the rows.
+    column: Option<usize>,
+}
+
+fn figure_sources(sections: &SectionViews) -> Vec<FigureSource> {
+    let mut sources = Vec::new();
+    for (id, section) in sections.entries() {
+        for &declared in section.page_section.index_columns {
+            let column = declared.from.and_then(|key| section.view.column(key));
+            sources.push(FigureSource {
+                section: id,
+                declared,
+                column,
+            });
+        }
+    }
+    sources
+}
+
+impl FigureSource {
+    /// The list's column for these figures. `view` is the section's.
+    fn list_column(&self, view: &View) -> Column {
+        let IndexColumn {
+            key,
+            title,
+            is_optional,
+            ..
+        } = self.declared;
+        let from = self.column.map(|index| &view.columns[index]);
+        let numeric_from = from.filter(|column| column.is_numeric());
+        let kind = numeric_from.map_or(Kind::Count, |column| column.kind);
+        let is_hidden_in_view = numeric_from.is_some_and(|column| !column.is_visible());
+        let has_no_rows = view.rows.children(None).is_empty();
+
+        let mut column = Column::new(kind, key, title);
+        column.need = if is_optional {
             Need::Optional
         } else {
             Need::IfRoom
         };
-        // Every function's time differs a little, which would bury those that did change.
-        let compared = if kind == Kind::Seconds {
-            Compared::Alongside
-        } else {
-            Compared::Exactly
+        column.compared = match kind {
+            // Every function's time differs a little, which would bury those that did change.
+            Kind::Seconds => Compared::Alongside,
+            _ => Compared::Exactly,
         };
-        let column = Column {
-            need,
-            compared,
-            ..Column::new(kind, index_column.key, index_column.title)
-        }
-        .hidden_if(is_empty);
-        table = table.column(column.clone(), move |index, &function| {
-            figure(index, function, shelf, index_column)
-        });
-        if let Some(from) = from.filter(|&it| view.columns[it].exact_if.is_some()) {
-            let mark = Column {
-                need,
-                ..Column::text("bound", "")
-            }
-            .for_people()
-            .hidden_if(!column.is_visible());
-            table = table.column(mark, move |index, &function| {
-                let mut own = index.functions[function]
-                    .mentions
-                    .iter()
-                    .filter(|mention| mention.shelf == shelf);
-                own.any(|mention| index.shelves[shelf].view.is_minimum(mention.row, from))
-                    .then_some("or more")
-            });
-        }
-        if view.comparing.coverage == Coverage::Offenders {
-            table = table.coverage(Coverage::Offenders);
+        column.hidden_if(has_no_rows || (is_optional && is_hidden_in_view))
+    }
+
+    /// A function's figure. It is blank where the section has no row of the function.
+    fn figure(&self, list: &FunctionList, id: ListedFunctionId) -> Value {
+        let view = &list.sections[self.section].view;
+        list.functions[id]
+            .mentions_in(self.section)
+            .map(|mention| self.figure_of_row(view, mention.row))
+            .reduce(|a, b| self.combine(a, b))
+            .unwrap_or(Value::Blank)
+    }
+
+    fn figure_of_row(&self, view: &View, row: RowId) -> Value {
+        let Some(column) = self.column else {
+            return Value::Int(1);
+        };
+        match view.rows.cell(row, column) {
+            Value::Flag(flag) => Value::Int(flag.into()),
+            cell => cell,
         }
     }
-    let position = |index: &Index, function: usize| {
-        index.functions[function]
-            .file
-            .as_ref()
-            .map(|file| Position::new(file, 0, 0))
-    };
-    let is_needed = index
-        .functions
-        .iter()
-        .all(|function| function.has_namesakes);
-    let file = Column {
-        need: if is_needed {
-            Need::Always
-        } else {
-            Need::Optional
-        },
-        ..Column::text("file", "File")
-    };
-    table
-        .column(Column::symbol("Function"), |index, &function| {
-            index.functions[function].name().clone()
-        })
-        .column(file.filtered(), move |index, &function| {
-            position(index, function)
-        })
-        .column(Column::data("reference"), |index, &function| {
-            index.functions[function].reference()
-        })
-        .key(|index, &function| index.functions[function].reference())
-        .link(|index, &function| Some(Link::Function(index.functions[function].reference())))
-        .position(move |index, &function| {
-            let mut mentions = index.functions[function]
-                .mentions
-                .iter()
-                .filter(|mention| !mention.is_shared);
-            mentions
-                .find_map(|mention| index.shelves[mention.shelf].view.rows.position(mention.row))
-        })
-        .finish()
+
+    fn combine(&self, a: Value, b: Value) -> Value {
+        match (&a, &b) {
+            (Value::Int(a), Value::Int(b)) if self.declared.is_added => Value::Int(a + b),
+            (Value::Real(a), Value::Real(b)) if self.declared.is_added => Value::Real(a + b),
+            _ => cmp::max_by(a, b, Value::compare),
+        }
+    }
 }

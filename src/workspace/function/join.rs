@@ -1,130 +1,183 @@
 //! Decides which spellings are of one function.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::mentions::{Mention, Mentions, Shelf, Spelling};
+use super::joined::JoinedFunction;
+use super::mentions::{Mention, Mentions, SectionViews, Spelling};
 use super::statics;
+use crate::id::Id;
 use crate::symbols::{Identity, Name, without_clone_suffix};
-use crate::view::RowPosition;
 
-#[derive(Clone)]
-pub struct Function {
-    /// The most exact first.
-    pub spellings: Vec<Name>,
-    pub identity: Arc<Identity>,
-    pub file: Option<Arc<str>>,
-    /// Another file defines a function with the same symbol.
-    pub has_namesakes: bool,
-    pub mentions: Vec<Mention>,
-}
-
-impl Function {
-    pub fn name(&self) -> &Name {
-        &self.spellings[0]
-    }
-
-    pub fn reference(&self) -> String {
-        let file = self.file.as_ref().filter(|_| self.has_namesakes);
-        file.map_or(String::new(), |file| format!("{file}:")) + self.name().symbol()
-    }
-}
-
-pub fn functions(mentions: &Mentions, keeps: impl Fn(&Name) -> bool + Sync) -> Vec<Function> {
-    let kept = mentions
+/// Joins the spellings that are wanted into functions, in the order of their base names.
+pub fn functions(
+    mentions: &Mentions,
+    is_wanted: impl Fn(&Name) -> bool + Sync,
+) -> Vec<JoinedFunction> {
+    let sections = &mentions.sections;
+    let mut parsed: Vec<ParsedSpelling> = mentions
         .spellings
         .par_iter()
-        .filter(|spelling| keeps(&spelling.name));
-    let mut known: Vec<_> = kept
-        .map(|spelling| (Arc::new(Identity::of(&spelling.name)), spelling))
+        .filter(|spelling| is_wanted(&spelling.name))
+        .map(ParsedSpelling::new)
         .collect();
-    known.par_sort_by(|(a, one), (b, other)| {
-        let vagueness = |identity: &Identity, Spelling { name, .. }: &Spelling| {
-            (
-                identity.exact.is_none(),
-                !identity.has_parameters(),
-                without_clone_suffix(name.symbol()) != name.symbol(),
-            )
-        };
-        a.base
-            .cmp(&b.base)
-            .then_with(|| vagueness(a, one).cmp(&vagueness(b, other)))
-    });
-    let split = |function| statics::split(function, &mentions.shelves);
-    let namesakes = known.par_chunk_by(|a, b| a.0.base == b.0.base);
-    namesakes
+    parsed.par_sort_by(ParsedSpelling::compare);
+    parsed
+        .par_chunk_by(|a, b| a.identity.base == b.identity.base)
         .flat_map_iter(|namesakes| {
-            overloads(namesakes, &mentions.shelves)
-                .into_iter()
-                .flat_map(split)
+            let overloads = join_overloads(namesakes, sections).into_iter();
+            overloads.flat_map(|function| statics::split(function, sections))
         })
         .collect()
 }
 
-/// Each spelling goes to the function that it agrees with best, and to all of them if several are as good.
-fn overloads(namesakes: &[(Arc<Identity>, &Spelling)], shelves: &[Shelf]) -> Vec<Function> {
-    let defining = |mentions: &[Mention]| {
-        let defines = |mention: &&Mention| {
-            !mention.is_shared
-                && shelves[mention.shelf].page_section.row_position == RowPosition::Definition
-        };
-        mentions
-            .iter()
-            .filter(defines)
-            .fold(0u64, |set, mention| set | 1 << mention.shelf)
-    };
-    let (mut functions, mut by_spelling) = (
-        Vec::<Function>::new(),
-        FxHashMap::<&str, Vec<usize>>::default(),
-    );
-    // For each function, the shelves that hold a definition of it.
-    let mut definitions = Vec::<u64>::new();
-    for (identity, Spelling { name, mentions }) in namesakes {
-        let own = defining(mentions);
-        let owners = by_spelling.entry(
-            identity
-                .exact
-                .as_deref()
-                .unwrap_or(without_clone_suffix(name.symbol())),
-        );
-        let owners = owners.or_insert_with(|| {
-            // What one list has as two definitions is two functions, such as C's `parse` and C++'s.
-            let rivals = (0..functions.len())
-                .filter(|&index| identity.exact.is_none() && definitions[index] & own == 0);
-            let scores: Vec<_> = rivals
-                .filter_map(|index| Some((functions[index].identity.agreement(identity)?, index)))
-                .collect();
-            let best = scores.iter().map(|score| score.0).max();
-            scores
-                .into_iter()
-                .filter(|score| Some(score.0) == best)
-                .map(|score| score.1)
-                .collect()
-        });
-        if owners.is_empty() {
-            owners.push(functions.len());
-            let (spellings, file, mentions) = Default::default();
-            functions.push(Function {
-                spellings,
-                identity: identity.clone(),
-                file,
-                has_namesakes: false,
-                mentions,
-            });
-            definitions.push(0);
-        }
-        for &owner in owners.iter() {
-            functions[owner].spellings.push(name.clone());
-            functions[owner]
-                .mentions
-                .extend(mentions.iter().map(|&mention| Mention {
-                    is_shared: owners.len() > 1,
-                    ..mention
-                }));
-            definitions[owner] |= if owners.len() == 1 { own } else { 0 };
+/// A spelling, with what its name says of the function.
+struct ParsedSpelling<'a> {
+    spelling: &'a Spelling,
+    identity: Arc<Identity>,
+}
+
+/// How little a spelling says of its function, the weightiest field first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Vagueness {
+    lacks_exact_name: bool,
+    lacks_parameters: bool,
+    is_clone: bool,
+}
+
+impl<'a> ParsedSpelling<'a> {
+    fn new(spelling: &'a Spelling) -> Self {
+        ParsedSpelling {
+            spelling,
+            identity: Arc::new(Identity::of(&spelling.name)),
         }
     }
-    functions
+
+    /// Orders spellings by their base names, and those of one base name with the most exact first.
+    fn compare(&self, other: &Self) -> Ordering {
+        let by_base = self.identity.base.cmp(&other.identity.base);
+        by_base.then_with(|| self.vagueness().cmp(&other.vagueness()))
+    }
+
+    fn vagueness(&self) -> Vagueness {
+        let symbol = self.spelling.name.symbol();
+        Vagueness {
+            lacks_exact_name: self.identity.exact.is_none(),
+            lacks_parameters: !self.identity.has_parameters(),
+            is_clone: without_clone_suffix(symbol) != symbol,
+        }
+    }
+
+    /// The name that it shares with the function's clones and variants.
+    fn original_name(&self) -> &str {
+        match &self.identity.exact {
+            Some(exact) => exact,
+            None => without_clone_suffix(self.spelling.name.symbol()),
+        }
+    }
+
+    fn defining_sections(&self, sections: &SectionViews) -> SectionSet {
+        let mut set = 0;
+        for mention in &self.spelling.mentions {
+            if mention.is_definition(sections) {
+                set |= 1 << mention.section.index();
+            }
+        }
+        set
+    }
+}
+
+/// A set of sections, with a bit for each. The subjects declare far fewer than 64.
+type SectionSet = u64;
+
+/// One of the functions of a base name, while spellings are added to it.
+struct Overload {
+    function: JoinedFunction,
+    /// The sections that hold a definition of it.
+    defined_in: SectionSet,
+}
+
+impl Overload {
+    fn new(identity: &Arc<Identity>) -> Self {
+        let function = JoinedFunction {
+            spellings: Vec::new(),
+            identity: identity.clone(),
+            file: None,
+            has_namesakes: false,
+            mentions: Vec::new(),
+        };
+        Overload {
+            function,
+            defined_in: 0,
+        }
+    }
+}
+
+/// Makes functions of the spellings of one base name, which come with the most exact first.
+///
+/// Each spelling goes to the function that it agrees with best, and to all of them if several are as good.
+fn join_overloads(namesakes: &[ParsedSpelling], sections: &SectionViews) -> Vec<JoinedFunction> {
+    let mut overloads = Vec::<Overload>::new();
+    let mut owners_by_name = FxHashMap::<&str, Vec<usize>>::default();
+    for parsed in namesakes {
+        let defined_in = parsed.defining_sections(sections);
+        let owners = owners_by_name
+            .entry(parsed.original_name())
+            .or_insert_with(|| best_agreeing(&overloads, &parsed.identity, defined_in));
+        if owners.is_empty() {
+            owners.push(overloads.len());
+            overloads.push(Overload::new(&parsed.identity));
+        }
+        let is_shared = owners.len() > 1;
+        let Spelling { name, mentions } = parsed.spelling;
+        for &owner in owners.iter() {
+            let overload = &mut overloads[owner];
+            let mentions = mentions.iter().map(|&mention| Mention {
+                is_shared,
+                ..mention
+            });
+            overload.function.mentions.extend(mentions);
+            overload.function.spellings.push(name.clone());
+            if !is_shared {
+                overload.defined_in |= defined_in;
+            }
+        }
+    }
+    overloads
+        .into_iter()
+        .map(|overload| overload.function)
+        .collect()
+}
+
+/// The indices of the overloads that a name agrees with best. A new exact name is always of a new function.
+fn best_agreeing(
+    overloads: &[Overload],
+    identity: &Identity,
+    defined_in: SectionSet,
+) -> Vec<usize> {
+    let mut best = Vec::new();
+    if identity.exact.is_some() {
+        return best;
+    }
+    let mut best_score = 0;
+    for (index, overload) in overloads.iter().enumerate() {
+        // What one list has as two definitions is two functions, such as C's `parse` and C++'s.
+        if overload.defined_in & defined_in != 0 {
+            continue;
+        }
+        let Some(score) = overload.function.identity.agreement(identity) else {
+            continue;
+        };
+        if score > best_score {
+            best_score = score;
+            best.clear();
+        }
+        if score == best_score {
+            best.push(index);
+        }
+    }
+    best
 }

@@ -2,271 +2,222 @@
 
 use std::sync::Arc;
 
-use super::join::Function;
-use super::mentions::{Mention, Shelf};
-use super::sentence;
-use crate::view::format::count;
-use crate::view::{Column, Kind, Line, Link, RowId, Subject, Table, Tone, Value, View, ViewDef};
+use super::joined::JoinedFunction;
+use super::mentions::{Mention, SectionView, SectionViews};
+use crate::view::{Column, NamedPane, PaneId, RowId, Table, View};
 
+/// All that the panes know of one function.
 pub struct Page {
-    pub(super) function: Function,
-    sections: Vec<(Shelf, Vec<Mention>)>,
+    pub(super) function: JoinedFunction,
+    sections: Vec<FilledSection>,
+    /// Every section that the panes declare, those of empty panes too.
+    declared: Vec<DeclaredSection>,
 }
 
+/// A view that has rows about the page's function.
+pub(super) struct FilledSection {
+    pub source: SectionView,
+    /// In the view's order. There is at least one.
+    pub mentions: Vec<Mention>,
+}
+
+/// A section that a page could have.
 #[derive(Clone, Copy)]
-struct Row {
-    section: usize,
-    /// The outermost row that it is, or is below. `None` for the heading of a section with several.
-    mention: Option<Mention>,
-    row: Option<RowId>,
+struct DeclaredSection {
+    pane: PaneId,
+    key: &'static str,
 }
 
-impl Subject for Page {
-    const VIEWS: &'static [ViewDef<Self>] =
-        &[ViewDef::new("function", "Everything about it", view)];
+/// A row of the page.
+#[derive(Clone, Copy)]
+pub(super) struct PageRow {
+    /// The index of its section.
+    section: usize,
+    pub content: RowContent,
+}
 
-    fn facts(&self) -> Vec<(&'static str, Value)> {
-        let Function {
-            spellings, file, ..
-        } = &self.function;
-        let mut facts = vec![
-            ("symbol", Value::text(self.function.name().symbol())),
-            ("name", self.function.name().clone().into()),
-            ("file", file.as_deref().map(Value::text).into()),
-            (
-                "symbols",
-                spellings
-                    .iter()
-                    .map(|name| Value::text(name.symbol()))
-                    .collect(),
-            ),
-        ];
-        let panes = crate::workspace::numbered_panes().split_off(1);
-        let subjects =
-            panes
-                .iter()
-                .map(|pane| pane.key)
-                .chain(["depth", "slots", "instantiations"]);
-        let silent = subjects.filter(|key| {
-            !self
-                .sections
-                .iter()
-                .any(|(shelf, _)| shelf.page_section.key == *key)
-        });
-        facts.extend(silent.map(|key| (key, Value::List(Vec::new()))));
-        facts
+/// What a row of the page shows.
+#[derive(Clone, Copy)]
+pub(super) enum RowContent {
+    /// The heading of a section with several mentions.
+    Heading,
+    Mention(Mention),
+    /// A row of the section's view that lies somewhere below a mention.
+    Below {
+        mention: Mention,
+        row: RowId,
+    },
+}
+
+impl PageRow {
+    /// The mention that it is, or lies below.
+    pub fn mention(&self) -> Option<Mention> {
+        match self.content {
+            RowContent::Heading => None,
+            RowContent::Mention(mention) | RowContent::Below { mention, .. } => Some(mention),
+        }
+    }
+
+    /// The row of the section's view that it shows.
+    fn source_row(&self) -> Option<RowId> {
+        match self.content {
+            RowContent::Heading => None,
+            RowContent::Mention(mention) => Some(mention.row),
+            RowContent::Below { row, .. } => Some(row),
+        }
     }
 }
 
 impl Page {
-    pub(super) fn new(shelves: Vec<Shelf>, function: Function) -> Self {
-        let section = |(index, shelf): (usize, Shelf)| {
-            let mut own: Vec<_> = function
-                .mentions
-                .iter()
-                .copied()
-                .filter(|mention| mention.shelf == index)
-                .collect();
-            own.sort_by_key(|mention| mention.row);
-            (!own.is_empty()).then_some((shelf, own))
-        };
+    pub(super) fn new(panes: &[NamedPane], views: SectionViews, function: JoinedFunction) -> Self {
+        let mut sections = Vec::new();
+        for (id, source) in views.ids().zip(views) {
+            let mut mentions: Vec<Mention> = function.mentions_in(id).copied().collect();
+            mentions.sort_by_key(|mention| mention.row);
+            if !mentions.is_empty() {
+                sections.push(FilledSection { source, mentions });
+            }
+        }
         Page {
-            sections: shelves
-                .into_iter()
-                .enumerate()
-                .filter_map(section)
-                .collect(),
             function,
+            sections,
+            declared: declared_sections(panes),
         }
     }
 
-    /// For programs: the rows of each section with all their keys, under the section's own.
-    pub fn data(self: &Arc<Self>) -> Vec<(&'static str, View)> {
-        let section = |(section, (shelf, _)): (usize, &(Shelf, _))| {
-            let (name, rows) = (
-                shelf.info.name,
-                self.children(&Row {
-                    section,
-                    mention: None,
-                    row: None,
-                }),
-            );
-            let mut table = Table::new(self, rows)
-                .column(Column::data("view"), move |_, _| name)
-                .column(Column::data("shared"), |_, row| {
-                    row.mention.map(|mention| mention.is_shared)
-                });
-            for (index, column) in shelf.view.columns.iter().enumerate() {
-                table = table.column(column.clone(), move |page, row| {
-                    page.get(row, |view, row| Some(view.rows.cell(row, index)))
-                });
+    /// The JSON keys that have no rows: first those that are named for their panes, and then the others.
+    pub(super) fn keys_without_rows(&self) -> Vec<&'static str> {
+        let mut declared = self.declared.clone();
+        declared.sort_by_key(|section| section.key != section.pane.key);
+        let mut keys = Vec::new();
+        for DeclaredSection { key, .. } in declared {
+            if self.first_section_with(key).is_none() && !keys.contains(&key) {
+                keys.push(key);
             }
-            let tree = if shelf.view.rows.is_tree() {
-                table.children(Page::children).is_walked(Page::is_walked)
-            } else {
-                table
-            };
-            (shelf.page_section.key, tree.finish())
-        };
-        let mut data: Vec<_> = self.sections.iter().enumerate().map(section).collect();
-        data.sort_by_key(|&(key, _)| {
+        }
+        keys
+    }
+
+    /// The panes that could have rows about the function, and have none.
+    pub(super) fn panes_without_rows(&self) -> Vec<PaneId> {
+        let mut panes: Vec<PaneId> = self.declared.iter().map(|section| section.pane).collect();
+        panes.dedup();
+        panes.retain(|&pane| {
             self.sections
                 .iter()
-                .position(|(shelf, _)| shelf.page_section.key == key)
+                .all(|section| section.source.pane != pane)
         });
-        data
+        panes
     }
 
-    fn get<T>(&self, row: &Row, get: impl Fn(&View, RowId) -> Option<T>) -> Option<T> {
-        get(&self.sections[row.section].0.view, row.row?)
+    fn first_section_with(&self, key: &str) -> Option<usize> {
+        self.sections
+            .iter()
+            .position(|section| section.source.page_section.key == key)
     }
 
-    fn children(&self, parent: &Row) -> Vec<Row> {
-        let (shelf, mentions) = &self.sections[parent.section];
-        match parent.row {
-            None => mentions
-                .iter()
-                .map(|&mention| Row {
-                    mention: Some(mention),
-                    row: Some(mention.row),
-                    ..*parent
-                })
-                .collect(),
-            Some(row) => shelf
-                .view
-                .rows
-                .children(Some(row))
-                .iter()
-                .map(|&row| Row {
-                    row: Some(row),
-                    ..*parent
-                })
-                .collect(),
+    /// The page for programs: each section's JSON key, with a view of its rows. Equal keys stand together.
+    pub fn data(self: &Arc<Self>) -> Vec<(&'static str, View)> {
+        let mut views = Vec::new();
+        for (index, section) in self.sections.iter().enumerate() {
+            views.push((section.source.page_section.key, self.data_view(index)));
         }
+        views.sort_by_key(|(key, _)| self.first_section_with(key));
+        views
     }
 
-    fn is_walked(&self, row: &Row) -> bool {
-        let is_opened = row.is_outermost() && self.sections[row.section].0.page_section.is_open;
-        is_opened
-            || self
-                .get(row, |view, row| Some(view.rows.is_walked(row)))
-                .unwrap_or(true)
-    }
-
-    /// A heading stands for its first row.
-    fn nearest(&self, row: &Row) -> (&Shelf, RowId) {
-        let (shelf, mentions) = &self.sections[row.section];
-        (shelf, row.row.unwrap_or(mentions[0].row))
-    }
-
-    fn link(&self, row: &Row) -> Option<Link> {
-        let (
-            Shelf {
-                pane, info, view, ..
-            },
-            own,
-        ) = self.nearest(row);
-        if !info.offered {
-            return view.rows.link(own);
-        }
-        // A link can only find a row that has a key of its own.
-        let target = if view.rows.key(own).is_some() {
-            own
-        } else {
-            row.mention.map_or(own, |mention| mention.row)
-        };
-        Some(Link::to_row(*pane, info.name, view.key(target)))
-    }
-}
-
-impl Row {
-    fn is_outermost(&self) -> bool {
-        self.mention
-            .is_some_and(|mention| Some(mention.row) == self.row)
-    }
-}
-
-/// A section of one row is that row, so that all of them fit on a small screen.
-fn view(page: &Arc<Page>) -> View {
-    let file = page
-        .function
-        .file
-        .as_ref()
-        .filter(|_| page.function.has_namesakes);
-    let panes = crate::workspace::numbered_panes().split_off(1);
-    let silent = panes
-        .iter()
-        .filter(|&&pane| !page.sections.iter().any(|(shelf, _)| shelf.pane == pane));
-    let silent: Vec<_> = silent.map(|pane| pane.title).collect();
-    let top = |section: usize| {
-        let only =
-            Some(page.sections[section].1[0]).filter(|_| page.sections[section].1.len() == 1);
-        Row {
+    /// The rows of one section, with all the columns of their own view.
+    fn data_view(self: &Arc<Self>, section: usize) -> View {
+        let source = &self.sections[section].source;
+        let view_name = source.info.name;
+        let heading = PageRow {
             section,
-            mention: only,
-            row: only.map(|mention| mention.row),
+            content: RowContent::Heading,
+        };
+        let mut table = Table::new(self, self.children(&heading))
+            .column(Column::data("view"), move |_, _| view_name)
+            .column(Column::data("shared"), |_, row| {
+                row.mention().map(|mention| mention.is_shared)
+            });
+        for (index, column) in source.view.columns.iter().enumerate() {
+            table = table.column(column.clone(), move |page, row| {
+                page.of_source_row(row, |view, row| view.rows.cell(row, index))
+            });
         }
-    };
-    let is_top = |page: &Page, row: &Row| {
-        row.row.is_none() || (row.is_outermost() && page.sections[row.section].1.len() == 1)
-    };
-    let tell = |page: &Page, row: &Row| {
-        let (shelf, own) = page.nearest(row);
-        let (figure, rest) = sentence::of(
-            shelf,
-            own,
-            (row.row.is_none() || row.is_outermost()).then(|| page.function.name()),
-        );
-        match row.mention {
-            None => (
-                format!("{} rows", count(page.sections[row.section].1.len() as u64)),
-                format!("first: {figure} {rest}"),
-            ),
-            Some(mention) if mention.is_shared && row.is_outermost() => {
-                (figure, format!("shared with a namesake · {rest}"))
+        if source.view.rows.is_tree() {
+            table = table.children(Page::children).is_walked(Page::is_walked);
+        }
+        table.finish()
+    }
+
+    /// A row for each section. A section of one row is that row, so that all of them fit on a small screen.
+    pub(super) fn top_rows(&self) -> Vec<PageRow> {
+        let mut rows = Vec::new();
+        for (section, filled) in self.sections.iter().enumerate() {
+            let content = match filled.mentions[..] {
+                [only] => RowContent::Mention(only),
+                _ => RowContent::Heading,
+            };
+            rows.push(PageRow { section, content });
+        }
+        rows
+    }
+
+    pub(super) fn children(&self, parent: &PageRow) -> Vec<PageRow> {
+        let section = self.section(parent);
+        let child = |content| PageRow { content, ..*parent };
+        let Some(mention) = parent.mention() else {
+            let mentions = section.mentions.iter();
+            return mentions
+                .map(|&mention| child(RowContent::Mention(mention)))
+                .collect();
+        };
+        let rows = section.source.view.rows.children(parent.source_row());
+        rows.iter()
+            .map(|&row| child(RowContent::Below { mention, row }))
+            .collect()
+    }
+
+    pub(super) fn is_walked(&self, row: &PageRow) -> bool {
+        let source = &self.section(row).source;
+        match row.content {
+            RowContent::Heading => true,
+            RowContent::Mention(mention) => {
+                source.page_section.is_open || source.view.rows.is_walked(mention.row)
             }
-            Some(_) => (figure, rest),
+            RowContent::Below { row, .. } => source.view.rows.is_walked(row),
         }
-    };
-    Table::new(page, (0..page.sections.len()).map(top))
-        .summary(page.function.name().readable().to_owned() + &file.map_or(String::new(), |file| format!(" in {file}")))
-        .notes(Tone::Faint, (!silent.is_empty()).then(|| format!("Nothing about it in {}.", silent.join(", "))))
-        .column(Column::data("pane"), |page, row| page.nearest(row).0.pane.key)
-        .column(Column::text("section", "").filtered(), move |page, row| {
-            is_top(page, row).then(|| Value::toned(page.nearest(row).0.page_section.title, Tone::Strong))
-        })
-        .column(Column::count("figure", ""), move |page, row| tell(page, row).0)
-        .column(Column::new(Kind::Sentence, "about", "What is known"), move |page, row| tell(page, row).1)
-        .column(Column::data("location"), |page, row| page.get(row, |view, row| view.rows.position(row)))
-        .children(Page::children)
-        .is_walked(Page::is_walked)
-        .is_minor(|page, row| {
-            let (shelf, own) = page.nearest(row);
-            row.row.is_some()
-                && !row.is_outermost()
-                && !(shelf.page_section.is_open && shelf.view.rows.parent(own) == row.mention.map(|it| it.row))
-        })
-        .key(|page, row| {
-            format!(
-                "{} {}",
-                page.nearest(row).0.info.name,
-                page.get(row, |view, row| Some(view.key(row))).unwrap_or_default()
-            )
-        })
-        .link(Page::link)
-        .details(|page, row| {
-            let (shelf, own) = page.nearest(row);
-            let mut details = shelf.view.details(own);
-            let warning =
-                "This input does not tell functions of one name apart, so the row may be another's, or of both.";
-            let at = details.lines.len().min(1);
-            details.lines.splice(
-                at..at,
-                row.mention.filter(|mention| mention.is_shared).map(|_| Line::new(warning, Tone::Warning)),
-            );
-            details
-        })
-        .function(|page, row| page.get(row, View::function))
-        .position(|page, row| page.get(row, |view, row| view.rows.position(row)))
-        .finish()
+    }
+
+    pub(super) fn section(&self, row: &PageRow) -> &FilledSection {
+        &self.sections[row.section]
+    }
+
+    /// What `get` says of the row in its own view. `None` for a heading.
+    pub(super) fn of_source_row<T>(
+        &self,
+        row: &PageRow,
+        get: impl Fn(&View, RowId) -> T,
+    ) -> Option<T> {
+        Some(get(&self.section(row).source.view, row.source_row()?))
+    }
+
+    /// The row of the section's view that stands for this one. For a heading, that is its first mention.
+    pub(super) fn nearest_source_row(&self, row: &PageRow) -> RowId {
+        row.source_row()
+            .unwrap_or(self.section(row).mentions[0].row)
+    }
+}
+
+fn declared_sections(panes: &[NamedPane]) -> Vec<DeclaredSection> {
+    let mut declared = Vec::new();
+    for NamedPane { id, pane } in panes {
+        for section in pane.views().iter().filter_map(|info| info.page_section) {
+            declared.push(DeclaredSection {
+                pane: *id,
+                key: section.key,
+            });
+        }
+    }
+    declared
 }

@@ -1,6 +1,6 @@
 //! A row of any view in one line, where its column headings are out of sight.
 
-use super::mentions::Shelf;
+use super::mentions::SectionView;
 use crate::symbols::Name;
 use crate::symbols::signature::brief;
 use crate::view::compare::RowStatus;
@@ -9,9 +9,17 @@ use crate::view::{Column, InSentence, Kind, RowId, Value, View};
 /// So many of a row's children are named before the list is cut.
 const MOST_NAMED: usize = 4;
 
-/// The row's figure, and the rest. `about` is the page's function, if the row is directly of it.
-pub fn of(shelf: &Shelf, row: RowId, about: Option<&Name>) -> (String, String) {
-    let view = &shelf.view;
+/// A row in one line.
+pub struct RowLine {
+    /// Its main figure, which has a column of its own.
+    pub figure: String,
+    /// The rest of its cells.
+    pub text: String,
+}
+
+/// Puts a row in one line. `about` is the page's function, if the row is directly of it.
+pub fn of(section: &SectionView, row: RowId, about: Option<&Name>) -> RowLine {
+    let view = &section.view;
     let mut sentence = Sentence {
         view,
         row,
@@ -23,10 +31,13 @@ pub fn of(shelf: &Shelf, row: RowId, about: Option<&Name>) -> (String, String) {
     for (index, column) in view.visible_columns() {
         sentence.add_cell(index, column);
     }
-    if about.is_some() && shelf.page_section.is_open {
+    if about.is_some() && section.page_section.is_open {
         sentence.parts.extend(named_children(view, row));
     }
-    (sentence.figure.join(" "), sentence.parts.join(" · "))
+    RowLine {
+        figure: sentence.figure.join(" "),
+        text: sentence.parts.join(" · "),
+    }
 }
 
 /// The line for one row, while it is put together.

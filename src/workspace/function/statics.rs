@@ -3,120 +3,155 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::join::Function;
-use super::mentions::{Mention, Shelf};
+use super::joined::JoinedFunction;
+use super::mentions::{Mention, SectionViews};
+use crate::id::Id;
 use crate::symbols::path_from_end;
 use crate::view::RowPosition;
 
-/// Files by their paths from the end, so that all with one ending stand together.
-#[derive(Clone, Default)]
-struct Homes<'a>(BTreeMap<Vec<&'a str>, (usize, &'a str)>);
-
-impl<'a> Homes<'a> {
-    /// The numbers of those whose path is the end of this one, or the other way round.
-    fn find(&self, file: &'a str) -> impl Iterator<Item = usize> {
-        let parts: Vec<_> = path_from_end(file).collect();
-        let shorter: Vec<_> = (1..parts.len())
-            .filter_map(|length| self.0.get(&parts[..length]))
+/// Makes one function for each file that defines the name. Copies of an inline function have one file, their header.
+pub fn split(mut function: JoinedFunction, sections: &SectionViews) -> Vec<JoinedFunction> {
+    if definitions(&function, sections).count() > 1 {
+        let files: Vec<Option<Arc<str>>> = function
+            .mentions
+            .iter()
+            .map(|mention| file_of(mention, sections))
             .collect();
-        let longer = self
-            .0
-            .range(parts.clone()..)
-            .take_while(move |(home, _)| home.starts_with(&parts));
-        shorter
-            .into_iter()
-            .chain(longer.map(|(_, home)| home))
-            .map(|home| home.0)
-    }
-
-    fn add(&mut self, file: &'a str) {
-        if self.find(file).next().is_none() {
-            self.0
-                .insert(path_from_end(file).collect(), (self.0.len(), file));
+        let defining = defining_files(&function.mentions, &files, sections);
+        if defining.len() > 1 {
+            return split_among(function, &files, &defining);
         }
+    }
+    function.file = first_defining_file(&function, sections);
+    vec![function]
+}
+
+fn definitions<'a>(
+    function: &'a JoinedFunction,
+    sections: &'a SectionViews,
+) -> impl Iterator<Item = &'a Mention> {
+    function
+        .mentions
+        .iter()
+        .filter(|mention| mention.is_definition(sections))
+}
+
+/// The function's file according to the first section that gives one.
+fn first_defining_file(function: &JoinedFunction, sections: &SectionViews) -> Option<Arc<str>> {
+    let (_, position) = definitions(function, sections)
+        .filter_map(|mention| Some((mention.section, mention.position(sections)?)))
+        .min_by_key(|(section, _)| *section)?;
+    Some(position.file)
+}
+
+/// The file that a row places its function in.
+fn file_of(mention: &Mention, sections: &SectionViews) -> Option<Arc<str>> {
+    let section = &sections[mention.section];
+    if section.page_section.row_position == RowPosition::Unrelated {
+        return None;
+    }
+    let file = mention.position(sections)?.file;
+    // A view may know more of the path than the compiler recorded.
+    match section.view.rows.pairing_key(mention.row) {
+        Some(key) if key.path.ends_with(&*file) => Some(key.path.into()),
+        _ => Some(file),
     }
 }
 
-/// One function for each file that defines the name. Copies of an inline function have one file, their header.
-pub fn split(function: Function, shelves: &[Shelf]) -> Vec<Function> {
-    let defines = |it: &Mention| {
-        !it.is_shared && shelves[it.shelf].page_section.row_position == RowPosition::Definition
-    };
-    let position = |mention: &Mention| shelves[mention.shelf].view.rows.position(mention.row);
-    let file_of = |mention: &Mention| -> Option<Arc<str>> {
-        let Shelf {
-            view, page_section, ..
-        } = &shelves[mention.shelf];
-        let file = position(mention)
-            .filter(|_| page_section.row_position != RowPosition::Unrelated)?
-            .file;
-        // A view may know more of the path than the compiler recorded.
-        let fuller = view
-            .rows
-            .pairing_key(mention.row)
-            .filter(|pairing_key| pairing_key.path.ends_with(&*file));
-        Some(fuller.map_or(file, |pairing_key| pairing_key.path.into()))
-    };
-    let may_be_several = function
-        .mentions
-        .iter()
-        .filter(|it| defines(it))
-        .nth(1)
-        .is_some();
-    let files: Vec<_> = function
-        .mentions
-        .iter()
-        .filter(|_| may_be_several)
-        .map(file_of)
-        .collect();
-    let mut homes = vec![Homes::default(); shelves.len()];
-    for (mention, file) in function
-        .mentions
-        .iter()
-        .zip(&files)
-        .filter(|(mention, _)| defines(mention))
-    {
-        file.iter().for_each(|file| homes[mention.shelf].add(file));
+/// The defining files according to the first of the sections that know the most. `files` has one for each mention.
+fn defining_files<'a>(
+    mentions: &[Mention],
+    files: &'a [Option<Arc<str>>],
+    sections: &SectionViews,
+) -> DefiningFiles<'a> {
+    let mut by_section = vec![DefiningFiles::default(); sections.len()];
+    for (mention, file) in mentions.iter().zip(files) {
+        if let Some(file) = file
+            && mention.is_definition(sections)
+        {
+            by_section[mention.section.index()].add(file);
+        }
     }
-    let homes = homes
+    // Of equals, `max_by_key` takes the last.
+    by_section
         .into_iter()
         .rev()
-        .max_by_key(|homes| homes.0.len())
-        .unwrap_or_default();
-    if homes.0.len() < 2 {
-        let definitions = function.mentions.iter().filter(|it| defines(it));
-        let first = definitions
-            .filter_map(|it| Some((it.shelf, position(it)?.file)))
-            .min_by_key(|it| it.0);
-        return vec![Function {
-            file: first.map(|it| it.1),
-            ..function
-        }];
+        .max_by_key(DefiningFiles::len)
+        .unwrap_or_default()
+}
+
+/// Gives each mention to the functions of its file, or to all of them if that is none of the defining files.
+fn split_among(
+    mut function: JoinedFunction,
+    files: &[Option<Arc<str>>],
+    defining: &DefiningFiles,
+) -> Vec<JoinedFunction> {
+    let mentions = std::mem::take(&mut function.mentions);
+    function.has_namesakes = true;
+    let mut statics = vec![function; defining.len()];
+    for file in defining.by_ending.values() {
+        statics[file.index].file = Some(file.path.into());
     }
-    let mut statics = vec![
-        Function {
-            has_namesakes: true,
-            mentions: Vec::new(),
-            ..function.clone()
+    for (mut mention, file) in mentions.into_iter().zip(files) {
+        let mut owners = match file {
+            Some(file) => defining.find(file).collect(),
+            None => Vec::new(),
         };
-        homes.0.len()
-    ];
-    homes
-        .0
-        .values()
-        .for_each(|&(home, file)| statics[home].file = Some(file.into()));
-    for (&mention, file) in function.mentions.iter().zip(&files) {
-        let mut owners: Vec<_> = file.iter().flat_map(|file| homes.find(file)).collect();
         if owners.is_empty() {
             owners.extend(0..statics.len());
         }
-        let is_shared = mention.is_shared || owners.len() > 1;
-        owners.into_iter().for_each(|owner| {
-            statics[owner].mentions.push(Mention {
-                is_shared,
-                ..mention
-            })
-        });
+        mention.is_shared |= owners.len() > 1;
+        for owner in owners {
+            statics[owner].mentions.push(mention);
+        }
     }
     statics
+}
+
+/// The different files that define one name. Two paths are of one file if one is the end of the other.
+#[derive(Clone, Default)]
+struct DefiningFiles<'a> {
+    /// The keys are the parts of the paths from the end, so that all with one ending stand together.
+    by_ending: BTreeMap<Vec<&'a str>, DefiningFile<'a>>,
+}
+
+/// One of [`DefiningFiles`].
+#[derive(Clone)]
+struct DefiningFile<'a> {
+    /// The number of files that were added before it.
+    index: usize,
+    path: &'a str,
+}
+
+impl<'a> DefiningFiles<'a> {
+    fn len(&self) -> usize {
+        self.by_ending.len()
+    }
+
+    /// The indices of the files whose path is the end of `path`, or the other way round.
+    fn find(&self, path: &'a str) -> impl Iterator<Item = usize> {
+        let parts: Vec<&str> = path_from_end(path).collect();
+        let shorter: Vec<&DefiningFile> = (1..parts.len())
+            .filter_map(|length| self.by_ending.get(&parts[..length]))
+            .collect();
+        let equal_or_longer = self
+            .by_ending
+            .range(parts.clone()..)
+            .take_while(move |(ending, _)| ending.starts_with(&parts))
+            .map(|(_, file)| file);
+        shorter
+            .into_iter()
+            .chain(equal_or_longer)
+            .map(|file| file.index)
+    }
+
+    fn add(&mut self, path: &'a str) {
+        if self.find(path).next().is_none() {
+            let file = DefiningFile {
+                index: self.len(),
+                path,
+            };
+            self.by_ending.insert(path_from_end(path).collect(), file);
+        }
+    }
 }

@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+/// A subcommand that needs no input. The doc comments within it are the help texts.
 #[derive(clap::Subcommand)]
-pub enum Handout {
+pub enum ReferenceCommand {
     /// Print the compiler flags that fill the panes, for CXXFLAGS="$(passlens flags clang)"
     Flags { compiler: Compiler },
     /// Print the completion script for a shell
@@ -13,6 +14,7 @@ pub enum Handout {
     Man { dir: Option<PathBuf> },
 }
 
+/// A compiler whose flags can be printed.
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Compiler {
     Clang,
@@ -21,7 +23,7 @@ pub enum Compiler {
 }
 
 impl Compiler {
-    /// None holds a character that a shell or make would act on.
+    /// The flags that fill the panes. None holds a character that a shell or make would act on.
     fn flags(self) -> &'static str {
         match self {
             // The remarks hold inlining decisions and frame layouts; MemProf needs the second flag in both builds.
@@ -38,19 +40,21 @@ impl Compiler {
     }
 }
 
-impl Handout {
+impl ReferenceCommand {
+    /// Writes what was asked for. `command` describes the whole command line.
     pub fn write(&self, mut command: clap::Command, out: &mut dyn Write) -> io::Result<()> {
         match self {
-            Handout::Flags { compiler } => writeln!(out, "{}", compiler.flags()),
-            Handout::Completions { shell } => {
+            Self::Flags { compiler } => writeln!(out, "{}", compiler.flags()),
+            Self::Completions { shell } => {
                 // The generator would panic on a closed pipe.
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut command, "passlens", &mut script);
                 out.write_all(&script)
             }
-            Handout::Man { dir: None } => clap_mangen::Man::new(command).render(out),
-            Handout::Man { dir: Some(dir) } => {
-                std::fs::create_dir_all(dir).and_then(|()| clap_mangen::generate_to(command, dir))
+            Self::Man { dir: None } => clap_mangen::Man::new(command).render(out),
+            Self::Man { dir: Some(dir) } => {
+                std::fs::create_dir_all(dir)?;
+                clap_mangen::generate_to(command, dir)
             }
         }
     }

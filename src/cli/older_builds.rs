@@ -1,0 +1,90 @@
+//! The options that name older builds.
+
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::input::Origin;
+use crate::workspace::{BuildInputs, Request};
+
+/// The builds to compare with, as the user named them. The doc comments within it are the help texts.
+#[derive(clap::Args)]
+#[group(id = "earlier")]
+pub struct OlderBuildOptions {
+    /// Show what changed since this build; repeats form one build
+    #[arg(long, value_name = "PATH", help_heading = "Comparing")]
+    baseline: Vec<PathBuf>,
+    /// An earlier run, the oldest first; several give a trend and a noise floor. Without PATH the last is the present one
+    #[arg(long, value_name = "PATH", help_heading = "Comparing")]
+    run: Vec<PathBuf>,
+    /// As --run for each entry of DIR, by name, with numbers in their own order
+    #[arg(long, value_name = "DIR", help_heading = "Comparing")]
+    runs: Option<PathBuf>,
+    /// Load the built-in sample, with an older build of it as the baseline
+    #[arg(long, conflicts_with = "baseline", help_heading = "Comparing")]
+    pub demo_baseline: bool,
+}
+
+impl OlderBuildOptions {
+    /// The builds, the oldest first and the baseline last.
+    pub fn builds(self) -> Result<Vec<BuildInputs>> {
+        let mut runs = match &self.runs {
+            Some(folder) => runs_in(folder)?,
+            None => Vec::new(),
+        };
+        runs.extend(self.run);
+        let mut builds: Vec<BuildInputs> =
+            runs.into_iter().map(|path| build_of(vec![path])).collect();
+        if !self.baseline.is_empty() {
+            builds.push(build_of(self.baseline));
+        }
+        if self.demo_baseline {
+            builds.push(Request::demo_baseline());
+        }
+        Ok(builds)
+    }
+}
+
+fn build_of(paths: Vec<PathBuf>) -> BuildInputs {
+    BuildInputs::new(paths.into_iter().map(Origin::from_argument).collect())
+}
+
+/// The entries of the folder of `--runs`, in order.
+fn runs_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let unusable = |reason: String| Error::new(format!("--runs {}: {reason}", folder.display()));
+    let mut names = visible_names(folder).map_err(|error| unusable(error.to_string()))?;
+    if names.is_empty() {
+        return Err(unusable("the directory is empty".into()));
+    }
+    names.sort_by_cached_key(|name| name_pieces(name));
+    Ok(names.into_iter().map(|name| folder.join(name)).collect())
+}
+
+fn visible_names(folder: &Path) -> io::Result<Vec<OsString>> {
+    let mut names = Vec::new();
+    for entry in folder.read_dir()? {
+        let name = entry?.file_name();
+        if !name.as_encoded_bytes().starts_with(b".") {
+            names.push(name);
+        }
+    }
+    Ok(names)
+}
+
+/// A stretch of a name that is all digits or has none. Sorting by these puts `run9` before `run10`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct RunNamePiece {
+    number: Option<u128>,
+    bytes: Vec<u8>,
+}
+
+fn name_pieces(name: &OsStr) -> Vec<RunNamePiece> {
+    name.as_encoded_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+        .map(|piece| RunNamePiece {
+            number: String::from_utf8_lossy(piece).parse().ok(),
+            bytes: piece.to_vec(),
+        })
+        .collect()
+}
