@@ -1,63 +1,60 @@
-//! Adds reports to one build from many threads. A thread that finds the build busy leaves its reports to the one that
-//! has it, and reads on.
+//! The adding up of reports that arrive from many threads.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::build::Build;
-use super::report::Report;
-use crate::input::{Input, Limits, Origin};
+use super::build_times::{BuildTimes, InputReports};
+use super::tree::HeaderPaths;
 
-struct Waiting(Vec<Report>, String, Option<(Origin, Limits)>);
-
-pub struct Collector {
-    build: Mutex<Build>,
-    waiting: Mutex<Vec<Waiting>>,
+/// A build that many threads add reports to.
+///
+/// A thread that finds the build busy leaves its reports to the one that has it, and reads on.
+pub struct ReportCollector {
+    build: Mutex<BuildTimes>,
+    waiting: Mutex<Vec<InputReports>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn drain(waiting: &Mutex<Vec<Waiting>>, build: &mut Build) {
-    for Waiting(reports, path, origin) in std::iter::from_fn(|| lock(waiting).pop()) {
-        build.add(&reports, &path, origin);
-    }
-}
-
-impl Collector {
-    pub fn new(raw_names: bool) -> Self {
-        Collector {
-            build: Mutex::new(Build::new(raw_names)),
+impl ReportCollector {
+    pub fn new(header_paths: HeaderPaths) -> Self {
+        ReportCollector {
+            build: Mutex::new(BuildTimes::new(header_paths)),
             waiting: Mutex::default(),
         }
     }
 
-    /// `origin` is given where the input is a whole file.
-    pub fn add(&self, reports: Vec<Report>, input: &Input, origin: Option<&Origin>) {
-        let mut waiting = lock(&self.waiting);
-        waiting.push(Waiting(
-            reports,
-            input.path.into(),
-            origin.map(|origin| (origin.clone(), input.limits)),
-        ));
+    pub fn add(&self, input: InputReports) {
+        let waiting_count = {
+            let mut waiting = lock(&self.waiting);
+            waiting.push(input);
+            waiting.len()
+        };
         // Without a bound, readers that outrun the adding would fill the memory.
-        let is_full = waiting.len() > rayon::current_num_threads();
-        drop(waiting);
-        if let Some(mut build) = if is_full {
-            Some(lock(&self.build))
-        } else {
-            self.build.try_lock().ok()
-        } {
-            drain(&self.waiting, &mut build);
+        if waiting_count > rayon::current_num_threads() {
+            add_waiting(&self.waiting, &mut lock(&self.build));
+        } else if let Ok(mut build) = self.build.try_lock() {
+            add_waiting(&self.waiting, &mut build);
         }
     }
 
-    pub fn finish(self) -> Build {
+    pub fn finish(self) -> BuildTimes {
         let mut build = self
             .build
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
-        drain(&self.waiting, &mut build);
+        add_waiting(&self.waiting, &mut build);
         build
     }
+}
+
+fn add_waiting(waiting: &Mutex<Vec<InputReports>>, build: &mut BuildTimes) {
+    loop {
+        // The queue is unlocked again at the end of this statement, so that others can add to it meanwhile.
+        let Some(input) = lock(waiting).pop() else {
+            return;
+        };
+        build.add_input(&input);
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

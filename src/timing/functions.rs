@@ -1,172 +1,191 @@
-//! Charges the time of the optimizer and the code generator to the functions that they worked on.
+//! The time of the optimizer and the code generator, charged to the functions that they worked on.
+
+use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::report::Report;
-use super::sums::{self, Sum};
-use super::tree::{NodeId, TimerId, Tree};
+use super::report::TimeReport;
+use super::sum::TimeSum;
+use super::timer_names::GENERATE_FUNCTION;
+use super::timer_sums::group_sums;
+use super::tree::{TimerId, TimerNodeId, TimerTree};
+use crate::id::{IdVec, define_id};
 use crate::symbols::Name;
 
-pub struct Function {
+/// The time that it took to compile one function.
+pub struct FunctionTime {
     pub name: Name,
-    pub sum: Sum,
+    pub sum: TimeSum,
     pub optimizer: Option<u64>,
     pub code_generator: Option<u64>,
-    /// Flat time by pass, the longest first.
-    pub passes: Vec<(TimerId, u64)>,
+    /// The longest first.
+    pub passes: Vec<PassTime>,
 }
 
-/// The code generator's passes have their name as the detail; the optimizer's have the function there.
-pub fn is_code_generator_pass(name: &str) -> bool {
-    matches!(name, "RunPass" | "RunLoopPass")
+/// The flat time of one pass on one function.
+#[derive(Clone, Copy)]
+pub struct PassTime {
+    /// The first of the timers that measure this pass.
+    pub timer: TimerId,
+    pub flat: u64,
 }
 
-pub fn is_optimizer_pass(name: &str) -> bool {
-    !is_code_generator_pass(name)
-        && !name.ends_with("Passes")
-        && ["Pass", "Adaptor", "Analysis", "AA"]
-            .iter()
-            .any(|word| name.contains(word))
+define_id! {
+    /// A function that the timers of one tree name.
+    OwnerId
 }
 
-pub fn pass_name(tree: &Tree, timer: TimerId) -> &str {
-    if is_code_generator_pass(tree.name(timer)) {
-        tree.detail(timer)
-    } else {
-        tree.name(timer)
+/// The function that each node of a tree worked on: the innermost one that is named on its path.
+pub struct NodeOwners<'a> {
+    symbols: IdVec<OwnerId, &'a str>,
+    of_node: IdVec<TimerNodeId, Option<OwnerId>>,
+}
+
+impl<'a> NodeOwners<'a> {
+    pub fn new(tree: &'a TimerTree) -> Self {
+        let mut symbols = IdVec::default();
+        let mut ids = FxHashMap::default();
+        let owner_named_by = |timer| {
+            let symbol = tree.compiled_symbol(timer)?;
+            Some(*ids.entry(symbol).or_insert_with(|| symbols.push(symbol)))
+        };
+        let of_timer: IdVec<TimerId, Option<OwnerId>> =
+            tree.timers.ids().map(owner_named_by).collect();
+        let mut of_node: IdVec<TimerNodeId, _> = vec![None].into();
+        for node in tree.nodes.iter().skip(1) {
+            of_node.push(of_timer[node.timer].or(of_node[node.parent]));
+        }
+        NodeOwners { symbols, of_node }
+    }
+
+    /// The symbol of the function that a node worked on.
+    pub fn symbol(&self, node: TimerNodeId) -> Option<&'a str> {
+        Some(self.symbols[self.of_node[node]?])
     }
 }
 
-/// The symbol that a timer names as its subject.
-pub fn subject(tree: &Tree, timer: TimerId) -> Option<&str> {
-    let (name, detail) = (tree.name(timer), tree.detail(timer));
-    if detail.is_empty()
-        || detail == "[module]"
-        || !(name == "OptFunction" || is_optimizer_pass(name))
-    {
-        return None;
+/// The functions of a report, the costliest first.
+pub fn function_times(report: &TimeReport) -> Vec<FunctionTime> {
+    let mut functions = Vec::new();
+    for (name, &sum) in &report.functions {
+        functions.push(FunctionTime {
+            name: Name::new(name),
+            sum,
+            optimizer: None,
+            code_generator: None,
+            passes: Vec::new(),
+        });
     }
-    let function = detail
-        .rsplit_once(" in function ")
-        .map_or(detail, |(_, function)| function);
-    // A call-graph component is `(f)`; one of several functions belongs to none of them.
-    let function = function
-        .strip_prefix('(')
-        .and_then(|inner| inner.strip_suffix(')'))
-        .unwrap_or(function);
-    (!function.contains([' ', '<'])).then_some(function)
+    let tree = &report.tree;
+    let owners = NodeOwners::new(tree);
+    let mut breakdowns = break_down_by_pass(tree, &owners);
+    for (owner, sum) in group_sums(report, owners.symbols.len(), |node| owners.of_node[node]) {
+        let breakdown = std::mem::take(&mut breakdowns[owner]);
+        let code_generator = breakdown.code_generator;
+        let mut passes: Vec<PassTime> = breakdown.passes.into_values().collect();
+        passes.sort_by_key(|pass| (Reverse(pass.flat), tree.pass_name(pass.timer)));
+        functions.push(FunctionTime {
+            name: Name::new(owners.symbols[owner]),
+            sum: TimeSum { count: None, ..sum },
+            optimizer: sum.flat.map(|flat| flat.saturating_sub(code_generator)),
+            code_generator: Some(code_generator),
+            passes,
+        });
+    }
+    functions.sort_by(|left, right| {
+        let by_time = right.sum.flat.cmp(&left.sum.flat);
+        by_time.then_with(|| left.name.symbol().cmp(right.name.symbol()))
+    });
+    functions
 }
 
-/// The symbols, and for each node the index of the innermost function open on its path.
-pub fn owners(tree: &Tree) -> (Vec<&str>, Vec<Option<u32>>) {
-    let (mut symbols, mut indices) = (Vec::new(), FxHashMap::default());
-    let index_of = |timer: u32| {
-        let symbol = subject(tree, TimerId(timer))?;
-        Some(*indices.entry(symbol).or_insert_with(|| {
-            symbols.push(symbol);
-            symbols.len() as u32 - 1
-        }))
-    };
-    let named: Vec<Option<u32>> = (0..tree.timers.len() as u32).map(index_of).collect();
-    let mut owners = vec![None];
-    for node in &tree.nodes[1..] {
-        owners.push(named[node.timer.0 as usize].or(owners[node.parent.0 as usize]));
-    }
-    (symbols, owners)
+/// One function's flat time by the name of the pass, and the code generator's part of it.
+#[derive(Clone, Default)]
+struct PassBreakdown<'a> {
+    passes: FxHashMap<&'a str, PassTime>,
+    code_generator: u64,
 }
 
-/// The part of a trace that is spent on the functions that `is_wanted` accepts, below the same outer timers.
-pub fn only(report: &Report, is_wanted: impl Fn(&str) -> bool) -> Option<Report> {
-    let (tree, (symbols, owners)) = (&report.tree, owners(&report.tree));
-    let is_wanted: Vec<bool> = symbols.into_iter().map(is_wanted).collect();
-    let is_own = |id: NodeId| owners[id.0 as usize].is_some_and(|owner| is_wanted[owner as usize]);
-    let mut times = vec![None; tree.nodes.len()];
-    for id in tree.ids().rev() {
-        if let Some(time) = [times[id.0 as usize], is_own(id).then_some(tree[id].flat)]
-            .into_iter()
-            .flatten()
-            .reduce(u64::saturating_add)
-        {
-            let parent = &mut times[tree[id].parent.0 as usize];
-            *parent = Some(time.saturating_add(parent.unwrap_or(0)));
-            times[id.0 as usize] = Some(time);
+fn break_down_by_pass<'a>(
+    tree: &'a TimerTree,
+    owners: &NodeOwners,
+) -> IdVec<OwnerId, PassBreakdown<'a>> {
+    let mut breakdowns: IdVec<OwnerId, _> =
+        vec![PassBreakdown::default(); owners.symbols.len()].into();
+    let mut in_code_generator: IdVec<TimerNodeId, bool> = vec![false].into();
+    for id in tree.ids() {
+        let node = &tree[id];
+        let is_generating =
+            in_code_generator[node.parent] || tree.name(node.timer) == GENERATE_FUNCTION;
+        in_code_generator.push(is_generating);
+        let Some(owner) = owners.of_node[id] else {
+            continue;
+        };
+        let breakdown = &mut breakdowns[owner];
+        let entry = breakdown.passes.entry(tree.pass_name(node.timer));
+        let pass = entry.or_insert(PassTime {
+            timer: node.timer,
+            flat: 0,
+        });
+        pass.flat = pass.flat.saturating_add(node.flat);
+        if is_generating {
+            breakdown.code_generator = breakdown.code_generator.saturating_add(node.flat);
         }
     }
-    let (mut part, mut copies) = (
-        Report {
-            total: Some(times[0]?),
-            ..report.blank()
-        },
-        vec![NodeId::ROOT; tree.nodes.len()],
-    );
-    for (id, time) in tree
-        .ids()
-        .filter_map(|id| Some((id, times[id.0 as usize]?)))
-    {
+    breakdowns
+}
+
+/// The part of a trace that is spent on the functions whose symbols `is_wanted` accepts, below the same outer timers.
+/// It is `None` if the trace has no such function.
+pub fn part_for_functions(
+    report: &TimeReport,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Option<TimeReport> {
+    let tree = &report.tree;
+    let owners = NodeOwners::new(tree);
+    let wanted: IdVec<OwnerId, bool> = owners.symbols.iter().copied().map(is_wanted).collect();
+    let is_kept = |node| owners.of_node[node].is_some_and(|owner| wanted[owner]);
+    let times = kept_times(tree, is_kept);
+    let total = times[TimerNodeId::ROOT]?;
+
+    let mut part = report.blank();
+    part.total = Some(total);
+    let mut copies: IdVec<TimerNodeId, _> = vec![TimerNodeId::ROOT; tree.nodes.len()].into();
+    for id in tree.ids() {
+        let Some(time) = times[id] else {
+            continue;
+        };
+        let node = &tree[id];
         let timer = part
             .tree
-            .timer(tree.name(tree[id].timer), tree.detail(tree[id].timer));
-        copies[id.0 as usize] = part.tree.child(copies[tree[id].parent.0 as usize], timer);
-        part.tree.add(
-            copies[id.0 as usize],
-            time,
-            if is_own(id) { tree[id].flat } else { 0 },
-            tree[id].count,
-        );
+            .timer(tree.name(node.timer), tree.detail(node.timer));
+        copies[id] = part.tree.child(copies[node.parent], timer);
+        let copy = &mut part.tree[copies[id]];
+        copy.add_time(time);
+        copy.add_count(node.count);
+        if is_kept(id) {
+            copy.add_flat(node.flat);
+        }
     }
     Some(part)
 }
 
-/// The costliest first.
-pub fn functions(report: &Report) -> Vec<Function> {
-    let listed = |(name, &sum): (&String, &Sum)| Function {
-        name: Name::new(name),
-        sum,
-        optimizer: None,
-        code_generator: None,
-        passes: Vec::new(),
+/// For each node, the flat time of the kept nodes at and below it, or `None` if there are none.
+fn kept_times(
+    tree: &TimerTree,
+    is_kept: impl Fn(TimerNodeId) -> bool,
+) -> IdVec<TimerNodeId, Option<u64>> {
+    let add = |sum: &mut Option<u64>, time: u64| {
+        *sum = Some(time.saturating_add(sum.unwrap_or(0)));
     };
-    let mut functions: Vec<Function> = report.functions.iter().map(listed).collect();
-    let tree = &report.tree;
-    let (symbols, owners) = owners(tree);
-    let mut in_code_generator = vec![false];
-    let mut by_pass = vec![(FxHashMap::<&str, (TimerId, u64)>::default(), 0u64); symbols.len()];
-    for (node, owner) in tree.nodes.iter().zip(&owners).skip(1) {
-        let is_generating =
-            in_code_generator[node.parent.0 as usize] || tree.name(node.timer) == "OptFunction";
-        in_code_generator.push(is_generating);
-        if let Some((passes, generating)) = owner.map(|owner| &mut by_pass[owner as usize]) {
-            let time = &mut passes
-                .entry(pass_name(tree, node.timer))
-                .or_insert((node.timer, 0))
-                .1;
-            *time = time.saturating_add(node.flat);
-            *generating = generating.saturating_add(if is_generating { node.flat } else { 0 });
+    let mut times: IdVec<TimerNodeId, _> = vec![None; tree.nodes.len()].into();
+    for id in tree.ids().rev() {
+        if is_kept(id) {
+            add(&mut times[id], tree[id].flat);
+        }
+        if let Some(time) = times[id] {
+            add(&mut times[tree[id].parent], time);
         }
     }
-    for (index, sum) in sums::from_tree(report, symbols.len(), |node| {
-        owners[node.0 as usize].map(|owner| owner as usize)
-    }) {
-        let (passes, generating) = std::mem::take(&mut by_pass[index]);
-        let mut passes: Vec<_> = passes.into_values().collect();
-        passes.sort_by_key(|&(timer, time)| (std::cmp::Reverse(time), pass_name(tree, timer)));
-        let (name, optimizer) = (
-            Name::new(symbols[index]),
-            sum.flat.map(|flat| flat.saturating_sub(generating)),
-        );
-        functions.push(Function {
-            name,
-            sum: Sum { count: None, ..sum },
-            optimizer,
-            code_generator: Some(generating),
-            passes,
-        });
-    }
-    functions.sort_by(|a, b| {
-        b.sum
-            .flat
-            .cmp(&a.sum.flat)
-            .then_with(|| a.name.symbol().cmp(b.name.symbol()))
-    });
-    functions
+    times
 }

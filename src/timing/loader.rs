@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
-use super::collector::Collector;
-use super::report::Report;
-use super::views::Timing;
-use super::{Options, read};
+use super::build_times::InputReports;
+use super::collector::ReportCollector;
+use super::options::Options;
+use super::read;
+use super::report::TimeReport;
+use super::subject::Timing;
+use super::tree::HeaderPaths;
+use super::unit::ReportFile;
 use crate::input::{Input, Origin};
 use crate::loading::{BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild};
 use crate::view::{Pane, pane};
@@ -46,30 +50,45 @@ pub fn loader(options: &Options, raw_names: bool, role: BuildRole) -> Box<dyn Lo
         options.unit = None;
         options.within = None;
     }
+    let header_paths = if raw_names {
+        HeaderPaths::Raw
+    } else {
+        HeaderPaths::Normalised
+    };
     Box::new(TimingLoader {
         options,
-        collector: Collector::new(raw_names),
+        raw_names,
+        collector: ReportCollector::new(header_paths),
     })
 }
 
-/// Sums the reports up as they are read, so that memory does not grow with the number of traces.
+/// The loader of Timing. It sums the reports up as they are read, so that memory does not grow with their number.
 struct TimingLoader {
     options: Options,
-    collector: Collector,
+    raw_names: bool,
+    collector: ReportCollector,
 }
 
 impl Loader for TimingLoader {
     fn receive(&self, part: Part, input: &Input, origin: Option<&Origin>) -> Option<Part> {
-        match part.downcast::<Vec<Report>>() {
-            Ok(reports) => {
-                self.collector.add(reports, input, origin);
-                None
-            }
-            Err(other) => Some(other),
-        }
+        let reports = match part.downcast::<Vec<TimeReport>>() {
+            Ok(reports) => reports,
+            Err(other) => return Some(other),
+        };
+        let file = origin.map(|origin| ReportFile {
+            origin: origin.clone(),
+            limits: input.limits,
+        });
+        self.collector.add(InputReports {
+            reports,
+            path: input.path.into(),
+            file,
+        });
+        None
     }
 
     fn finish(self: Box<Self>, _parts: &mut Parts, _build: &mut ReadBuild) -> Arc<dyn Pane> {
-        pane::<Timing>(Timing::new(self.collector.finish(), &self.options))
+        let build = self.collector.finish();
+        pane::<Timing>(Timing::new(build, &self.options, self.raw_names))
     }
 }

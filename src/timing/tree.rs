@@ -1,21 +1,35 @@
 //! Paths of timers, each held once with the time spent on it.
 
+use std::ops::{Index, IndexMut};
+
 use rustc_hash::FxHashMap;
 
+use super::timer_names;
+use crate::id::{Id, IdVec, define_id};
 use crate::lazy::Lazy;
-use crate::symbols::{StringId, Strings};
+use crate::symbols::{StringId, Strings, normalise_path};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct TimerId(pub u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NodeId(pub u32);
-
-impl NodeId {
-    /// Stands above the outermost timers.
-    pub const ROOT: NodeId = NodeId(0);
+define_id! {
+    /// A [`Timer`] of one tree.
+    pub TimerId
 }
 
+impl TimerId {
+    /// The nameless timer of the root.
+    const ROOT: TimerId = TimerId(0);
+}
+
+define_id! {
+    /// A [`TimerNode`] of one tree.
+    pub TimerNodeId
+}
+
+impl TimerNodeId {
+    /// Stands above the outermost timers.
+    pub const ROOT: TimerNodeId = TimerNodeId(0);
+}
+
+/// One thing that a compiler timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Timer {
     pub name: StringId,
@@ -23,75 +37,202 @@ pub struct Timer {
     pub detail: StringId,
 }
 
+/// What tells one timer from another in a view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TimerKey {
+    Name,
+    NameAndDetail,
+}
+
+/// What becomes of the paths of headers when trees are added up.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum HeaderPaths {
+    /// One header reached as `./a.h` and as `src/../a.h` is one timer.
+    #[default]
+    Normalised,
+    Raw,
+}
+
+/// A timer as it ran within one path of other timers.
+///
 /// Times are integers, so that sums do not depend on the order in which threads finish.
 #[derive(Clone, Copy, Debug)]
-pub struct Node {
-    pub parent: NodeId,
+pub struct TimerNode {
+    pub parent: TimerNodeId,
     pub timer: TimerId,
+    /// Its cumulative time.
     pub time: u64,
     pub flat: u64,
     pub count: u64,
 }
 
-/// A parent always comes before its children in `nodes`.
-#[derive(Clone)]
-pub struct Tree {
-    pub strings: Strings,
-    pub timers: Vec<Timer>,
-    last_name: StringId,
-    /// Most details have one timer, most timers one node, and most nodes few children. These hold the first, and spare
-    /// a lookup by hash.
-    first_timers: Vec<TimerId>,
-    first_nodes: Vec<NodeId>,
-    first_children: Vec<[NodeId; 2]>,
-    other_timers: FxHashMap<Timer, TimerId>,
-    pub nodes: Vec<Node>,
-    other_nodes: FxHashMap<(NodeId, TimerId), NodeId>,
-    /// For each node where its children start, and then all the children. Made once the tree is complete.
-    children: Lazy<(Vec<u32>, Vec<NodeId>)>,
-}
-
-impl Default for Tree {
-    fn default() -> Self {
-        Tree {
-            strings: Strings::default(),
-            timers: vec![Timer {
-                name: StringId::EMPTY,
-                detail: StringId::EMPTY,
-            }],
-            last_name: StringId::EMPTY,
-            first_timers: Vec::new(),
-            first_nodes: vec![NodeId::ROOT],
-            first_children: vec![[NodeId::ROOT; 2]],
-            other_timers: FxHashMap::default(),
-            nodes: vec![Node {
-                parent: NodeId::ROOT,
-                timer: TimerId(0),
-                time: 0,
-                flat: 0,
-                count: 0,
-            }],
-            other_nodes: FxHashMap::default(),
-            children: Lazy::new(),
+impl TimerNode {
+    fn new(parent: TimerNodeId, timer: TimerId) -> Self {
+        TimerNode {
+            parent,
+            timer,
+            time: 0,
+            flat: 0,
+            count: 0,
         }
     }
-}
 
-impl std::ops::Index<NodeId> for Tree {
-    type Output = Node;
+    pub fn add_time(&mut self, time: u64) {
+        self.time = self.time.saturating_add(time);
+    }
 
-    fn index(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0 as usize]
+    pub fn add_flat(&mut self, flat: u64) {
+        self.flat = self.flat.saturating_add(flat);
+    }
+
+    pub fn add_count(&mut self, count: u64) {
+        self.count = self.count.saturating_add(count);
     }
 }
 
-impl std::ops::IndexMut<NodeId> for Tree {
-    fn index_mut(&mut self, id: NodeId) -> &mut Node {
-        &mut self.nodes[id.0 as usize]
+/// A tree of timers. A parent always comes before its children in `nodes`.
+#[derive(Clone)]
+pub struct TimerTree {
+    pub strings: Strings,
+    pub timers: IdVec<TimerId, Timer>,
+    pub nodes: IdVec<TimerNodeId, TimerNode>,
+    /// The name of the timer that was last asked for.
+    last_name: StringId,
+    lookup: TimerLookup,
+    /// Made once the tree is complete.
+    children: Lazy<TimerChildren>,
+}
+
+/// How many children of a node are found without a lookup by hash.
+const DIRECT_CHILDREN: usize = 2;
+
+/// The tables that find a timer or a node again while a tree grows.
+///
+/// Most details have one timer, most timers one node, and most nodes few children. The lists hold those first ones,
+/// and spare a lookup by hash. An empty slot holds the id of the root.
+#[derive(Clone, Default)]
+struct TimerLookup {
+    /// Indexed by the `StringId` of the detail.
+    first_timers: Vec<TimerId>,
+    other_timers: FxHashMap<Timer, TimerId>,
+    first_children: IdVec<TimerNodeId, [TimerNodeId; DIRECT_CHILDREN]>,
+    first_nodes: IdVec<TimerId, TimerNodeId>,
+    other_nodes: FxHashMap<(TimerNodeId, TimerId), TimerNodeId>,
+}
+
+/// The children of every node, in one list.
+#[derive(Clone)]
+struct TimerChildren {
+    /// For each node, where its children start in `children`. One more entry marks the end.
+    starts: Vec<u32>,
+    children: Vec<TimerNodeId>,
+}
+
+impl Default for TimerTree {
+    fn default() -> Self {
+        let mut tree = TimerTree {
+            strings: Strings::default(),
+            timers: IdVec::default(),
+            nodes: IdVec::default(),
+            last_name: StringId::EMPTY,
+            lookup: TimerLookup::default(),
+            children: Lazy::new(),
+        };
+        tree.push_timer(Timer {
+            name: StringId::EMPTY,
+            detail: StringId::EMPTY,
+        });
+        tree.push_node(TimerNodeId::ROOT, TimerId::ROOT);
+        tree
     }
 }
 
-impl Tree {
+impl Index<TimerNodeId> for TimerTree {
+    type Output = TimerNode;
+
+    fn index(&self, id: TimerNodeId) -> &TimerNode {
+        &self.nodes[id]
+    }
+}
+
+impl IndexMut<TimerNodeId> for TimerTree {
+    fn index_mut(&mut self, id: TimerNodeId) -> &mut TimerNode {
+        &mut self.nodes[id]
+    }
+}
+
+impl TimerTree {
+    pub fn name(&self, timer: TimerId) -> &str {
+        self.strings.get(self.timers[timer].name)
+    }
+
+    pub fn detail(&self, timer: TimerId) -> &str {
+        self.strings.get(self.timers[timer].detail)
+    }
+
+    /// The name of the pass that a timer measures.
+    pub fn pass_name(&self, timer: TimerId) -> &str {
+        timer_names::pass_name(self.name(timer), self.detail(timer))
+    }
+
+    /// The symbol of the one function that a timer of the optimizer or the code generator worked on.
+    pub fn compiled_symbol(&self, timer: TimerId) -> Option<&str> {
+        timer_names::compiled_symbol(self.name(timer), self.detail(timer))
+    }
+
+    /// Whether it has no node but the root.
+    pub fn is_empty(&self) -> bool {
+        self.nodes.len() == 1
+    }
+
+    /// Every node but the root, parents first.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = TimerNodeId> + use<> {
+        (1..self.nodes.len()).map(TimerNodeId::from_index)
+    }
+
+    /// The nodes that `node` ran within, the innermost first, without the root.
+    pub fn ancestors(&self, node: TimerNodeId) -> impl Iterator<Item = TimerNodeId> {
+        std::iter::successors(Some(self[node].parent), |&above| Some(self[above].parent))
+            .take_while(|&above| above != TimerNodeId::ROOT)
+    }
+
+    /// The children of a node. No node may be added after this has been called.
+    pub fn children(&self, id: TimerNodeId) -> &[TimerNodeId] {
+        let all = self.children.get_or_init_serially(|| self.list_children());
+        let start = all.starts[id.index()] as usize;
+        let end = all.starts[id.index() + 1] as usize;
+        &all.children[start..end]
+    }
+
+    /// Sorts the nodes by their parents, with a counting sort.
+    fn list_children(&self) -> TimerChildren {
+        let mut starts = vec![0u32; self.nodes.len() + 1];
+        for id in self.ids() {
+            starts[self[id].parent.index()] += 1;
+        }
+        for index in 1..starts.len() {
+            starts[index] += starts[index - 1];
+        }
+        // Each entry is at the end of its node's range, and reaches the start as the range is filled backwards.
+        let mut children = vec![TimerNodeId::ROOT; self.nodes.len() - 1];
+        for id in self.ids().rev() {
+            let start = &mut starts[self[id].parent.index()];
+            *start -= 1;
+            children[*start as usize] = id;
+        }
+        TimerChildren { starts, children }
+    }
+
+    /// The time of the outermost timers.
+    pub fn total(&self) -> u64 {
+        self.nodes
+            .iter()
+            .skip(1)
+            .filter(|node| node.parent == TimerNodeId::ROOT)
+            .fold(0, |sum, node| sum.saturating_add(node.time))
+    }
+
+    /// Finds or makes the timer with this name and detail.
     pub fn timer(&mut self, name: &str, detail: &str) -> TimerId {
         // Spans of one kind come in runs.
         if self.strings.get(self.last_name) != name {
@@ -105,157 +246,131 @@ impl Tree {
     }
 
     fn intern(&mut self, timer: Timer) -> TimerId {
-        self.first_timers.resize(self.strings.len(), TimerId(0));
-        let (new, first) = (
-            TimerId(self.timers.len() as u32),
-            &mut self.first_timers[timer.detail.index()],
-        );
-        if *first == TimerId(0) {
+        let lookup = &mut self.lookup;
+        let new = TimerId::from_index(self.timers.len());
+        lookup
+            .first_timers
+            .resize(self.strings.len(), TimerId::ROOT);
+        let first = &mut lookup.first_timers[timer.detail.index()];
+        let id = if *first == TimerId::ROOT {
             *first = new;
-        }
-        let is_first = *first == new || self.timers[first.0 as usize] == timer;
-        let id = if is_first {
+            new
+        } else if self.timers[*first] == timer {
             *first
         } else {
-            *self.other_timers.entry(timer).or_insert(new)
+            *lookup.other_timers.entry(timer).or_insert(new)
         };
         if id == new {
-            self.timers.push(timer);
-            self.first_nodes.push(NodeId::ROOT);
+            self.push_timer(timer);
         }
         id
     }
 
-    pub fn name(&self, timer: TimerId) -> &str {
-        self.strings.get(self.timers[timer.0 as usize].name)
+    fn push_timer(&mut self, timer: Timer) {
+        self.timers.push(timer);
+        self.lookup.first_nodes.push(TimerNodeId::ROOT);
     }
 
-    pub fn detail(&self, timer: TimerId) -> &str {
-        self.strings.get(self.timers[timer.0 as usize].detail)
+    /// Finds or makes the child of `parent` whose timer has this name and no detail.
+    pub fn named_child(&mut self, parent: TimerNodeId, name: &str) -> TimerNodeId {
+        let timer = self.timer(name, "");
+        self.child(parent, timer)
     }
 
-    /// Finds or makes the child, by hash: a node may have very many.
-    pub fn child(&mut self, parent: NodeId, timer: TimerId) -> NodeId {
-        let new = NodeId(self.nodes.len() as u32);
-        // A slot is written once, so a node is always found in the one that it was put in.
-        let claim = |slot: &mut NodeId| {
-            if *slot == NodeId::ROOT {
+    /// Finds or makes the child of `parent` for this timer. It never searches the children, which may be very many.
+    pub fn child(&mut self, parent: TimerNodeId, timer: TimerId) -> TimerNodeId {
+        let new = TimerNodeId::from_index(self.nodes.len());
+        let id = self.find_or_register(parent, timer, new);
+        if id == new {
+            self.push_node(parent, timer);
+        }
+        id
+    }
+
+    /// Finds the child of `parent` for this timer, or else enters `new` for it in the first free slot.
+    ///
+    /// A slot is written once, so a node is always found in the one that it was put in.
+    fn find_or_register(
+        &mut self,
+        parent: TimerNodeId,
+        timer: TimerId,
+        new: TimerNodeId,
+    ) -> TimerNodeId {
+        let nodes = &self.nodes;
+        let try_slot = |slot: &mut TimerNodeId| {
+            if *slot == TimerNodeId::ROOT {
                 *slot = new;
+                return true;
             }
-            let is_it = |node: &Node| node.parent == parent && node.timer == timer;
-            self.nodes
-                .get(slot.0 as usize)
-                .is_none_or(is_it)
-                .then_some(*slot)
+            nodes[*slot].parent == parent && nodes[*slot].timer == timer
         };
-        let id = (self.first_children[parent.0 as usize]
-            .iter_mut()
-            .find_map(claim))
-        .or_else(|| claim(&mut self.first_nodes[timer.0 as usize]))
-        .unwrap_or_else(|| *self.other_nodes.entry((parent, timer)).or_insert(new));
-        if id == new {
-            self.first_children.push([NodeId::ROOT; 2]);
-            self.nodes.push(Node {
-                parent,
-                timer,
-                time: 0,
-                flat: 0,
-                count: 0,
-            });
+        let lookup = &mut self.lookup;
+        for slot in &mut lookup.first_children[parent] {
+            if try_slot(slot) {
+                return *slot;
+            }
         }
-        id
+        let slot = &mut lookup.first_nodes[timer];
+        if try_slot(slot) {
+            return *slot;
+        }
+        *lookup.other_nodes.entry((parent, timer)).or_insert(new)
     }
 
-    pub fn add(&mut self, id: NodeId, time: u64, flat: u64, count: u64) {
-        let node = &mut self[id];
-        (node.time, node.flat) = (
-            node.time.saturating_add(time),
-            node.flat.saturating_add(flat),
-        );
-        node.count = node.count.saturating_add(count);
+    fn push_node(&mut self, parent: TimerNodeId, timer: TimerId) {
+        let no_children = [TimerNodeId::ROOT; DIRECT_CHILDREN];
+        self.lookup.first_children.push(no_children);
+        self.nodes.push(TimerNode::new(parent, timer));
     }
 
     /// Sets each flat time to the node's time less its children's, or to 0 where those are more.
     pub fn derive_flat_times(&mut self) {
-        for index in 1..self.nodes.len() {
-            let Node { parent, time, .. } = self.nodes[index];
-            self.nodes[index].flat = time;
+        for id in self.ids() {
+            let TimerNode { parent, time, .. } = self[id];
+            self[id].flat = time;
             self[parent].flat = self[parent].flat.saturating_sub(time);
         }
     }
 
-    /// The time of the outermost timers.
-    pub fn total(&self) -> u64 {
-        self.nodes[1..]
-            .iter()
-            .filter(|node| node.parent == NodeId::ROOT)
-            .fold(0, |sum, node| sum.saturating_add(node.time))
+    /// Adds `other`, and returns the ids that its timers have here.
+    pub fn merge(&mut self, other: &TimerTree, paths: HeaderPaths) -> IdVec<TimerId, TimerId> {
+        let own_timers = self.merge_timers(other, paths);
+        let mut own_nodes: IdVec<TimerNodeId, _> = Vec::with_capacity(other.nodes.len()).into();
+        own_nodes.push(TimerNodeId::ROOT);
+        for node in other.nodes.iter().skip(1) {
+            let id = self.child(own_nodes[node.parent], own_timers[node.timer]);
+            let own = &mut self[id];
+            own.add_time(node.time);
+            own.add_flat(node.flat);
+            own.add_count(node.count);
+            own_nodes.push(id);
+        }
+        own_timers
     }
 
-    /// Adds `other`, and returns the ids that its timers have here. `respell` may replace the path of a `Source` timer.
-    pub fn merge(
-        &mut self,
-        other: &Tree,
-        respell: impl Fn(&str) -> Option<String>,
-    ) -> Vec<TimerId> {
-        let mut strings = vec![None; other.strings.len()];
-        let (mut timers, source) = (vec![TimerId(0)], other.strings.find("Source"));
-        for timer in &other.timers[1..] {
-            let mut intern = |id: StringId| {
-                *strings[id.index()]
-                    .get_or_insert_with(|| self.strings.intern(other.strings.get(id)))
+    fn merge_timers(&mut self, other: &TimerTree, paths: HeaderPaths) -> IdVec<TimerId, TimerId> {
+        let mut own_strings = vec![None; other.strings.len()];
+        let mut copy = |strings: &mut Strings, id: StringId| {
+            *own_strings[id.index()].get_or_insert_with(|| strings.intern(other.strings.get(id)))
+        };
+        let header = other.strings.find(timer_names::HEADER);
+        let mut own_timers = IdVec::from(vec![TimerId::ROOT]);
+        for timer in other.timers.iter().skip(1) {
+            let name = copy(&mut self.strings, timer.name);
+            let detail = if Some(timer.name) == header && paths == HeaderPaths::Normalised {
+                let path = normalise_path(other.strings.get(timer.detail));
+                self.strings.intern(&path)
+            } else {
+                copy(&mut self.strings, timer.detail)
             };
-            let name = intern(timer.name);
-            let detail = match (Some(timer.name) == source)
-                .then(|| respell(other.strings.get(timer.detail)))
-                .flatten()
-            {
-                Some(detail) => self.strings.intern(&detail),
-                None => intern(timer.detail),
-            };
-            timers.push(self.intern(Timer { name, detail }));
+            own_timers.push(self.intern(Timer { name, detail }));
         }
-        let mut ids = Vec::with_capacity(other.nodes.len());
-        ids.push(NodeId::ROOT);
-        for node in &other.nodes[1..] {
-            let id = self.child(ids[node.parent.0 as usize], timers[node.timer.0 as usize]);
-            self.add(id, node.time, node.flat, node.count);
-            ids.push(id);
-        }
-        timers
+        own_timers
     }
 
     /// Frees what only adding needs.
     pub fn freeze(&mut self) {
-        (
-            self.first_timers,
-            self.first_nodes,
-            self.first_children,
-            self.other_timers,
-            self.other_nodes,
-        ) = Default::default();
+        self.lookup = TimerLookup::default();
         self.strings.freeze();
-    }
-
-    pub fn children(&self, id: NodeId) -> &[NodeId] {
-        let (starts, children) = self.children.get_or_init_serially(|| {
-            let mut starts = vec![0u32; self.nodes.len() + 1];
-            self.nodes[1..]
-                .iter()
-                .for_each(|node| starts[node.parent.0 as usize] += 1);
-            (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-            let mut children = vec![NodeId::ROOT; self.nodes.len() - 1];
-            for (index, node) in self.nodes.iter().enumerate().skip(1).rev() {
-                starts[node.parent.0 as usize] -= 1;
-                children[starts[node.parent.0 as usize] as usize] = NodeId(index as u32);
-            }
-            (starts, children)
-        });
-        &children[starts[id.0 as usize] as usize..starts[id.0 as usize + 1] as usize]
-    }
-
-    /// Every node but the root, parents first.
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
-        (1..self.nodes.len() as u32).map(NodeId)
     }
 }

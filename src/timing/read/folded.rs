@@ -1,46 +1,52 @@
 //! Folded stacks, as flame graph tools take them: `main;parse;lex 50`. The weight is flat, and has no unit.
 
 use crate::input::{Fault, FileLocation, Input, Log, scan};
-use crate::timing::report::{Clock, Report};
-use crate::timing::tree::NodeId;
+use crate::timing::report::TimeReport;
+use crate::timing::report_kind::{Clock, ReportProducer};
+use crate::timing::tree::{TimerNodeId, TimerTree};
 
-/// Frames may hold spaces and end in digits, so only the last space counts.
-fn split(line: &str) -> Option<(&str, f64)> {
-    let (stack, weight) = line.trim().rsplit_once([' ', '\t'])?;
-    Some((
-        stack.trim_end(),
-        weight.parse().ok().filter(|_| {
-            weight
-                .bytes()
-                .all(|byte| byte.is_ascii_digit() || byte == b'.')
-        })?,
-    ))
+/// How many lines the probe looks at.
+const PROBED_LINES: usize = 200;
+
+/// In a file of no more lines than this, every stack may end in a number by chance.
+const FEW_LINES: usize = 3;
+
+/// One line of the format.
+struct FoldedStack<'a> {
+    /// The frames, joined by `;`.
+    frames: &'a str,
+    weight: f64,
 }
 
-/// The form is so loose that it must be what most of the file is made of.
+/// Whether most of the file is folded stacks. The form is so loose that a few such lines prove nothing.
 pub fn probe(input: &Input) -> bool {
-    let lines = || {
-        scan::lines(input.text)
-            .filter(|line| !line.trim().is_empty())
-            .take(200)
-    };
-    let stacks = || {
-        lines()
-            .filter_map(split)
-            .map(|(stack, _)| stack)
-            .filter(|stack| !stack.starts_with(['#', '/', ';', '*']) && !stack.contains("; "))
-    };
-    let is_nested = stacks().any(|stack| stack.contains(';'));
+    let mut line_count = 0;
+    let mut stack_count = 0;
+    let mut is_nested = false;
+    let lines = scan::lines(input.text).filter(|line| !line.trim().is_empty());
+    for line in lines.take(PROBED_LINES) {
+        line_count += 1;
+        if let Some(stack) = parse_line(line)
+            && !is_comment_or_prose(stack.frames)
+        {
+            stack_count += 1;
+            is_nested |= stack.frames.contains(';');
+        }
+    }
     let is_named_so = input.path.contains(".folded") || input.path.contains(".collapsed");
-    stacks().count() * 2 > lines().count() && (is_nested || is_named_so)
+    stack_count * 2 > line_count && (is_nested || is_named_so)
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
-    let mut report = Report::new("folded stacks", Clock::Wall);
+fn is_comment_or_prose(text: &str) -> bool {
+    text.starts_with(['#', '/', ';', '*']) || text.contains("; ")
+}
+
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
+    let mut report = TimeReport::new(ReportProducer::new("folded stacks"), Clock::Wall);
     report.kind.is_samples = true;
-    let (tree, mut has_two_weights) = (&mut report.tree, true);
+    let mut has_two_weights = true;
     for (number, line) in input.lines() {
-        let Some((stack, weight)) = split(line) else {
+        let Some(stack) = parse_line(line) else {
             if line.contains(';') && !line.starts_with(['#', '$']) {
                 log.skip(
                     number,
@@ -51,19 +57,14 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
         };
         input
             .limits
-            .check_nesting(stack.matches(';').count())
+            .check_nesting(stack.frames.matches(';').count())
             .map_err(|message| Fault::line(number, message))?;
-        has_two_weights &= split(stack).is_some();
-        let (weight, mut node) = (report.kind.ticks(weight), NodeId::ROOT);
-        for frame in stack.split(';') {
-            let timer = tree.timer(frame, "");
-            node = tree.child(node, timer);
-            tree.add(node, weight, 0, 0);
-        }
-        tree.add(node, 0, weight, 0);
+        has_two_weights &= parse_line(stack.frames).is_some();
+        let ticks = report.kind.ticks(stack.weight);
+        add_stack(&mut report.tree, stack.frames, ticks);
         log.records += 1;
     }
-    if has_two_weights && log.records > 3 {
+    if has_two_weights && log.records > FEW_LINES {
         log.warn(
             FileLocation::File,
             "every line ends in two numbers, as in a differential file; only the last is taken as the weight",
@@ -71,4 +72,26 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
     }
     report.total = Some(report.tree.total());
     Ok(vec![report])
+}
+
+fn parse_line(line: &str) -> Option<FoldedStack<'_>> {
+    // Frames may hold spaces and end in digits, so only the last space counts.
+    let (frames, weight) = line.trim().rsplit_once([' ', '\t'])?;
+    let is_decimal = |byte: u8| byte.is_ascii_digit() || byte == b'.';
+    if !weight.bytes().all(is_decimal) {
+        return None;
+    }
+    Some(FoldedStack {
+        frames: frames.trim_end(),
+        weight: weight.parse().ok()?,
+    })
+}
+
+fn add_stack(tree: &mut TimerTree, frames: &str, ticks: u64) {
+    let mut node = TimerNodeId::ROOT;
+    for frame in frames.split(';') {
+        node = tree.named_child(node, frame);
+        tree[node].add_time(ticks);
+    }
+    tree[node].add_flat(ticks);
 }

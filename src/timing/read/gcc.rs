@@ -13,170 +13,220 @@
 
 use serde::Deserialize;
 
-use super::{Commands, seconds};
+use super::build_log::AnnouncedSources;
+use super::cells::parse_seconds;
 use crate::input::{Fault, FileLocation, Input, Log, scan};
-use crate::timing::report::{Aside, Clock, Report, ticks};
-use crate::timing::sums::Sum;
-use crate::timing::tree::NodeId;
+use crate::timing::report::{Aside, TimeReport};
+use crate::timing::report_kind::{Clock, ReportProducer, ticks};
+use crate::timing::sum::TimeSum;
+use crate::timing::tree::TimerNodeId;
 
 const SARIF_KEY: &str = "\"gcc/timeReport\"";
 
-/// Whether the rows have user and system time.
-fn heading(line: &str) -> Option<bool> {
-    let line = line.trim();
-    let is_new = line.starts_with("Time variable") && line.contains("wall");
-    (is_new || line == "Execution times (seconds)").then(|| !is_new || line.contains("usr"))
+/// The name of a report's last row.
+const TOTAL: &str = "TOTAL";
+
+/// The times that the rows of a report have.
+#[derive(Clone, Copy, PartialEq)]
+enum GccColumns {
+    Wall,
+    UserSystemAndWall,
+}
+
+/// A row of a printed report, with its times in ticks.
+struct GccRow<'a> {
+    name: &'a str,
+    wall: u64,
+    cpu: Option<u64>,
+}
+
+/// A printed report whose `TOTAL` row has not come yet.
+struct GccTable<'a> {
+    first_line: usize,
+    columns: GccColumns,
+    rows: Vec<GccRow<'a>>,
 }
 
 pub fn probe(input: &Input) -> bool {
-    ["Time variable", "Execution times"]
-        .iter()
-        .any(|words| input.has_line(words, |line| heading(line).is_some()))
+    let has_heading = |words| input.has_line(words, |line| parse_heading(line).is_some());
+    has_heading("Time variable")
+        || has_heading("Execution times")
         || scan::after(input.text, SARIF_KEY).is_some()
 }
 
-/// The name, the wall time and the CPU time. Cells touch from 1,000 s up, so each is known by its two decimals.
-fn row(line: &str, has_cpu: bool) -> Option<(&str, u64, Option<u64>)> {
-    let (name, mut cells) = line.rsplit_once(':')?;
-    let mut next = || {
-        let point = cells.find('.')?;
-        let start = cells[..point]
-            .trim_end_matches(|c: char| c.is_ascii_digit())
-            .len();
-        let (time, rest) = (cells.get(start..point + 3)?, cells.get(point + 3..)?);
-        cells = rest;
-        seconds(time)
-    };
-    let cpu = if has_cpu {
-        Some(next()?.saturating_add(next()?))
-    } else {
-        None
-    };
-    Some((name.trim(), next()?, cpu))
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
+    let mut reports = read_sarif(input, log);
+    let mut sources = AnnouncedSources::default();
+    let mut open: Option<GccTable> = None;
+    for (number, line) in input.lines() {
+        if let Some(columns) = parse_heading(line) {
+            if let Some(unfinished) = &open {
+                let message = "this report has no TOTAL row, and is left out";
+                log.skip(unfinished.first_line, message);
+            }
+            open = Some(GccTable {
+                first_line: number,
+                columns,
+                rows: Vec::new(),
+            });
+        }
+        sources.read_line(line);
+        let Some(table) = &mut open else {
+            continue;
+        };
+        if !line.contains("%)") && !line.trim_start().starts_with(TOTAL) {
+            continue;
+        }
+        let Some(row) = parse_row(line, table.columns) else {
+            log.skip(number, "expected a name, a colon and times");
+            continue;
+        };
+        let is_last = row.name == TOTAL;
+        table.rows.push(row);
+        if is_last {
+            log.records += table.rows.len();
+            reports.extend(table.reports(sources.finish_report()));
+            open = None;
+        }
+    }
+    if let Some(GccTable { first_line, .. }) = open {
+        if reports.is_empty() {
+            let message = "the report is cut off before its TOTAL row";
+            return Err(Fault::line(first_line, message).cut_off());
+        }
+        let message = "this report is cut off before its TOTAL row, and is left out";
+        log.skip(first_line, message);
+    }
+    Ok(reports)
 }
 
-fn report<'a>(clock: Clock, rows: impl Iterator<Item = (&'a str, u64)>) -> Report {
-    let (mut report, mut parent) = (
-        Report {
-            has_flat: false,
-            ..Report::new("GCC", clock)
-        },
-        "",
-    );
+/// The columns of the report that this line starts, if it starts one.
+fn parse_heading(line: &str) -> Option<GccColumns> {
+    let line = line.trim();
+    if line == "Execution times (seconds)" {
+        return Some(GccColumns::UserSystemAndWall);
+    }
+    if !line.starts_with("Time variable") || !line.contains("wall") {
+        return None;
+    }
+    if line.contains("usr") {
+        Some(GccColumns::UserSystemAndWall)
+    } else {
+        Some(GccColumns::Wall)
+    }
+}
+
+fn parse_row(line: &str, columns: GccColumns) -> Option<GccRow<'_>> {
+    let (name, mut cells) = line.rsplit_once(':')?;
+    let mut cpu = None;
+    if columns == GccColumns::UserSystemAndWall {
+        let user = take_time(&mut cells)?;
+        let system = take_time(&mut cells)?;
+        cpu = Some(user.saturating_add(system));
+    }
+    Some(GccRow {
+        name: name.trim(),
+        wall: take_time(&mut cells)?,
+        cpu,
+    })
+}
+
+/// Takes the next time off `cells`. Cells touch from 1,000 s up, so each is known by its two decimals.
+fn take_time(cells: &mut &str) -> Option<u64> {
+    let point = cells.find('.')?;
+    let before_digits = cells[..point].trim_end_matches(|digit: char| digit.is_ascii_digit());
+    let end = point + ".00".len();
+    let time = cells.get(before_digits.len()..end)?;
+    *cells = cells.get(end..)?;
+    parse_seconds(time)
+}
+
+impl GccTable<'_> {
+    /// A report for each clock that the table has.
+    fn reports(&self, source: Option<String>) -> Vec<TimeReport> {
+        let wall_times = self.rows.iter().map(|row| (row.name, row.wall));
+        let mut reports = vec![make_report(Clock::Wall, wall_times)];
+        if self.columns == GccColumns::UserSystemAndWall {
+            let rows = self.rows.iter();
+            let cpu_times = rows.filter_map(|row| Some((row.name, row.cpu?)));
+            reports.push(make_report(Clock::Cpu, cpu_times));
+        }
+        for report in &mut reports {
+            report.source = source.clone();
+        }
+        reports
+    }
+}
+
+/// Makes a report of the name and the time of each row.
+fn make_report<'a>(clock: Clock, rows: impl Iterator<Item = (&'a str, u64)>) -> TimeReport {
+    let mut report = TimeReport::new(ReportProducer::new("GCC"), clock);
+    report.has_flat = false;
+    let mut parent = "";
     for (name, time) in rows {
-        let cumulative = Sum {
-            cumulative: Some(time),
-            ..Sum::default()
-        };
         if let Some(child) = name.strip_prefix("`- ") {
-            report.put_aside(Aside::StartedFrom(parent.into()), child, cumulative);
+            let aside = Aside::StartedFrom(parent.into());
+            report.put_aside(aside, child, TimeSum::only_cumulative(time));
             continue;
         }
         parent = name;
-        match name {
-            "TOTAL" => report.total = Some(time),
-            "callgraph functions expansion" | "callgraph ipa passes" => {
-                report.put_aside(Aside::Overlapping, name, cumulative)
-            }
-            _ if name.starts_with('|') => report.put_aside(Aside::Overlapping, name, cumulative),
-            _ if name.starts_with("phase ") => drop(report.add_below(NodeId::ROOT, name, time)),
-            _ => report.put_aside(
-                Aside::Unplaced,
-                name,
-                Sum {
-                    flat: Some(time),
-                    ..Sum::default()
-                },
-            ),
+        if name == TOTAL {
+            report.total = Some(time);
+        } else if overlaps_other_rows(name) {
+            report.add_overlapping(name, time);
+        } else if name.starts_with("phase ") {
+            report.add_below(TimerNodeId::ROOT, name, time);
+        } else {
+            report.put_aside(Aside::Unplaced, name, TimeSum::only_flat(time));
         }
     }
     report
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
-    let (mut reports, mut commands) = (read_sarif(input, log), Commands::default());
-    let (mut open, mut rows) = (None, Vec::new());
-    for (number, line) in input.lines() {
-        if let Some(has_cpu) = heading(line) {
-            open.replace((number, has_cpu))
-                .into_iter()
-                .for_each(|(start, _)| {
-                    log.skip(start, "this report has no TOTAL row, and is left out")
-                });
-            rows.clear();
-        }
-        commands.see(line);
-        let Some((_, has_cpu)) =
-            open.filter(|_| line.contains("%)") || line.trim_start().starts_with("TOTAL"))
-        else {
-            continue;
-        };
-        let Some(row) = row(line, has_cpu) else {
-            log.skip(number, "expected a name, a colon and times");
-            continue;
-        };
-        rows.push(row);
-        if row.0 == "TOTAL" {
-            let unit = commands.answer();
-            reports.push(Report {
-                unit: unit.clone(),
-                ..report(Clock::Wall, rows.iter().map(|row| (row.0, row.1)))
-            });
-            reports.extend(has_cpu.then(|| Report {
-                unit,
-                ..report(
-                    Clock::Cpu,
-                    rows.iter().filter_map(|row| Some((row.0, row.2?))),
-                )
-            }));
-            (log.records, open) = (log.records + rows.len(), None);
-        }
-    }
-    match open {
-        Some((start, _)) if reports.is_empty() => {
-            return Err(Fault::line(start, "the report is cut off before its TOTAL row").cut_off());
-        }
-        Some((start, _)) => log.skip(
-            start,
-            "this report is cut off before its TOTAL row, and is left out",
-        ),
-        None => {}
-    }
-    Ok(reports)
+fn overlaps_other_rows(name: &str) -> bool {
+    name.starts_with('|')
+        || matches!(
+            name,
+            "callgraph functions expansion" | "callgraph ipa passes"
+        )
 }
 
-fn read_sarif(input: &Input, log: &mut Log) -> Vec<Report> {
-    #[derive(Deserialize)]
-    struct TimeReport {
-        timevars: Vec<Variable>,
-    }
-    #[derive(Deserialize)]
-    struct Variable {
-        name: String,
-        elapsed: Elapsed,
-    }
-    #[derive(Deserialize)]
-    struct Elapsed {
-        wall: f64,
-    }
+/// The value of [`SARIF_KEY`].
+#[derive(Deserialize)]
+struct SarifTimeReport {
+    timevars: Vec<SarifTimer>,
+}
+
+/// A row of a report in SARIF.
+#[derive(Deserialize)]
+struct SarifTimer {
+    name: String,
+    elapsed: SarifElapsed,
+}
+
+/// The time of a row in SARIF, in seconds.
+#[derive(Deserialize)]
+struct SarifElapsed {
+    wall: f64,
+}
+
+fn read_sarif(input: &Input, log: &mut Log) -> Vec<TimeReport> {
     let mut reports = Vec::new();
     for text in input.text.split(SARIF_KEY).skip(1) {
-        match TimeReport::deserialize(&mut serde_json::Deserializer::from_str(
-            text.trim_start().trim_start_matches(':'),
-        )) {
-            Ok(TimeReport { timevars }) => {
+        let value = text.trim_start().trim_start_matches(':');
+        match SarifTimeReport::deserialize(&mut serde_json::Deserializer::from_str(value)) {
+            Ok(SarifTimeReport { timevars }) => {
                 log.records += timevars.len();
-                reports.push(report(
-                    Clock::Wall,
-                    timevars
-                        .iter()
-                        .map(|variable| (variable.name.as_str(), ticks(variable.elapsed.wall))),
-                ));
+                let rows = timevars
+                    .iter()
+                    .map(|timer| (timer.name.as_str(), ticks(timer.elapsed.wall)));
+                reports.push(make_report(Clock::Wall, rows));
             }
-            Err(error) => log.warn(
-                FileLocation::Line(scan::line_number(input.text, text) + error.line() - 1),
-                "the time report is cut off or damaged, and is left out",
-            ),
+            Err(error) => {
+                let line = scan::line_number(input.text, text) + error.line() - 1;
+                let message = "the time report is cut off or damaged, and is left out";
+                log.warn(FileLocation::Line(line), message);
+            }
         }
     }
     reports

@@ -1,14 +1,18 @@
-//! Makes one tree of LLVM's timer groups, which overlap and must not be summed.
+//! The nesting of LLVM's timer groups into one tree. The groups overlap, and must not be summed.
 
 use std::collections::BTreeMap;
 
-use crate::timing::report::{Aside, Clock, Report};
-use crate::timing::sums::Sum;
-use crate::timing::tree::NodeId;
+use crate::timing::report::TimeReport;
+use crate::timing::report_kind::{Clock, ReportProducer};
+use crate::timing::tree::TimerNodeId;
 
-/// In the order that they are placed: a group's parent is always in an earlier one.
+/// In LLVM 14 these two passes include other rows of their own group.
+const INLINER_WRAPPER: &str = "ModuleInlinerWrapperPass";
+const DEVIRTUALISATION_WRAPPER: &str = "DevirtSCCRepeatedPass";
+
+/// A group of timers, which LLVM prints as one table. A group's parent is always in one that is listed before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Group {
+pub enum LlvmGroup {
     /// The whole compile, in one row or in four.
     Clang,
     /// Parts of the one row.
@@ -22,143 +26,179 @@ pub enum Group {
     Other,
 }
 
-/// One run of a tool: wall and CPU time for each timer.
-#[derive(Default)]
-pub struct Run {
-    timers: BTreeMap<(Group, String), [u64; 2]>,
-    /// The printed `Total` rows. Rounded rows add up to something else.
-    totals: BTreeMap<Group, [u64; 2]>,
+/// A time by both clocks, in ticks.
+#[derive(Clone, Copy, Default)]
+pub struct ClockTimes {
+    pub wall: u64,
+    pub cpu: u64,
 }
 
-impl Run {
+impl ClockTimes {
+    fn get(self, clock: Clock) -> u64 {
+        match clock {
+            Clock::Wall => self.wall,
+            Clock::Cpu => self.cpu,
+        }
+    }
+
+    fn add(&mut self, other: ClockTimes) {
+        self.wall = self.wall.saturating_add(other.wall);
+        self.cpu = self.cpu.saturating_add(other.cpu);
+    }
+}
+
+/// The timers of one run of a tool.
+#[derive(Default)]
+pub struct LlvmRun {
+    timers: BTreeMap<(LlvmGroup, String), ClockTimes>,
+    /// The printed `Total` rows. Rounded rows add up to something else.
+    totals: BTreeMap<LlvmGroup, ClockTimes>,
+}
+
+impl LlvmRun {
     pub fn is_empty(&self) -> bool {
         self.timers.is_empty()
     }
 
-    /// Instances of one pass, marked ` #2`, are added up.
-    pub fn add(&mut self, group: Group, name: &str, clock: Clock, time: u64) {
-        let name = name
-            .rsplit_once(" #")
-            .filter(|(_, number)| number.parse::<u32>().is_ok())
-            .map_or(name, |(name, _)| name);
-        let sum = &mut self.timers.entry((group, name.into())).or_default()[clock as usize];
-        *sum = sum.saturating_add(time);
+    /// Adds to a timer. Instances of one pass, marked ` #2`, are added up.
+    pub fn add(&mut self, group: LlvmGroup, name: &str, times: ClockTimes) {
+        let name = match name.rsplit_once(" #") {
+            Some((pass, number)) if number.parse::<u32>().is_ok() => pass,
+            _ => name,
+        };
+        let sum = self.timers.entry((group, name.into())).or_default();
+        sum.add(times);
     }
 
-    pub fn add_total(&mut self, group: Group, times: [u64; 2]) {
-        self.totals
-            .entry(group)
-            .or_default()
-            .iter_mut()
-            .zip(times)
-            .for_each(|(sum, time)| *sum = sum.saturating_add(time));
+    pub fn add_total(&mut self, group: LlvmGroup, times: ClockTimes) {
+        self.totals.entry(group).or_default().add(times);
     }
 
-    pub fn reports(self, unit: Option<String>) -> Vec<Report> {
-        let has_cpu = self
-            .timers
-            .values()
-            .any(|times| times[Clock::Cpu as usize] > 0);
-        [Clock::Wall]
-            .into_iter()
-            .chain(has_cpu.then_some(Clock::Cpu))
-            .map(|clock| Report {
-                unit: unit.clone(),
-                ..self.report(clock)
-            })
-            .collect()
+    /// A report for each clock that the run has.
+    pub fn into_reports(self, source: Option<String>) -> Vec<TimeReport> {
+        let mut reports = vec![self.report(Clock::Wall)];
+        if self.timers.values().any(|times| times.cpu > 0) {
+            reports.push(self.report(Clock::Cpu));
+        }
+        for report in &mut reports {
+            report.source = source.clone();
+        }
+        reports
     }
 
-    fn report(&self, clock: Clock) -> Report {
-        let is_clang = self.timers.keys().any(|key| key.0 <= Group::Ungrouped);
-        let mut report = Report::new(
-            if is_clang {
-                "clang report"
-            } else {
-                "LLVM report"
-            },
-            clock,
-        );
-        let mut placed: Vec<(Group, &str, NodeId)> = Vec::new();
-        for ((group, name), times) in &self.timers {
-            let find = |group: Group, test: &dyn Fn(&str) -> bool| {
-                placed
-                    .iter()
-                    .find(|row| row.0 == group && test(row.1))
-                    .map(|row| row.2)
-            };
-            let parent = match group {
-                Group::Clang | Group::IrParsing => Some(NodeId::ROOT),
-                Group::Ungrouped => find(Group::Clang, &|name| name == "Clang front-end timer")
-                    .or(Some(NodeId::ROOT)),
-                // In LLVM 14 these two include other rows of their own group.
-                Group::Passes
-                    if ["ModuleInlinerWrapperPass", "DevirtSCCRepeatedPass"]
-                        .contains(&name.as_str()) =>
-                {
-                    None
+    fn has_group(&self, wanted: LlvmGroup) -> bool {
+        self.timers.keys().any(|(group, _)| *group == wanted)
+    }
+
+    fn is_of_clang(&self) -> bool {
+        self.has_group(LlvmGroup::Clang) || self.has_group(LlvmGroup::Ungrouped)
+    }
+
+    fn report(&self, clock: Clock) -> TimeReport {
+        let tool = if self.is_of_clang() { "clang" } else { "LLVM" };
+        let mut report = TimeReport::new(ReportProducer::with_output(tool, "report"), clock);
+        let mut placed = Vec::new();
+        for (&(group, ref name), times) in &self.timers {
+            let time = times.get(clock);
+            match parent_of(group, name, &placed) {
+                Some(parent) => {
+                    let node = report.add_below(parent, name, time);
+                    placed.push(PlacedTimer { group, name, node });
                 }
-                Group::Passes => {
-                    let stage = if is_of_optimizer(name) {
-                        ["Optimizer", "optimizer"]
-                    } else {
-                        ["Machine code generation", "codegen"]
-                    };
-                    find(Group::Clang, &|name| stage.contains(&name))
-                        .or_else(|| find(Group::Ungrouped, &|name| name == "Code Generation Time"))
-                        .or(Some(NodeId::ROOT))
-                }
-                Group::InstructionSelection => find(Group::Passes, &|name| {
-                    name.ends_with("Instruction Selection")
-                        || (name.ends_with("-isel") && name != "finalize-isel")
-                }),
-                Group::RegisterAllocation => find(Group::Passes, &|name| {
-                    name.ends_with("Register Allocator") || name == "greedy"
-                }),
-                Group::Dwarf => find(Group::Passes, &|name| {
-                    name.ends_with("Assembly Printer") || name.ends_with("asm-printer")
-                }),
-                Group::Other => None,
-            };
-            let time = times[clock as usize];
-            match parent {
-                Some(parent) => placed.push((*group, name, report.add_below(parent, name, time))),
-                None => report.put_aside(
-                    Aside::Overlapping,
-                    name,
-                    Sum {
-                        cumulative: Some(time),
-                        ..Sum::default()
-                    },
-                ),
+                None => report.add_overlapping(name, time),
             }
         }
         report.tree.derive_flat_times();
-        let is_cut = is_clang && !self.timers.keys().any(|key| key.0 == Group::Clang);
-        let outermost: &[Group] = if is_clang {
-            &[Group::Clang]
-        } else {
-            &[Group::Passes, Group::IrParsing]
-        };
-        let printed = outermost
-            .iter()
-            .filter_map(|group| Some(self.totals.get(group)?[clock as usize]))
-            .reduce(u64::saturating_add);
-        let has_wrappers = !is_clang
-            && self
-                .timers
-                .contains_key(&(Group::Passes, "ModuleInlinerWrapperPass".into()));
-        report.total = printed
-            .filter(|_| !has_wrappers)
-            .or(Some(report.tree.total()))
-            .filter(|_| !is_cut && !placed.is_empty());
+        let is_cut_off = self.is_of_clang() && !self.has_group(LlvmGroup::Clang);
+        if !is_cut_off && !placed.is_empty() {
+            let printed = self.printed_total(clock);
+            report.total = Some(printed.unwrap_or_else(|| report.tree.total()));
+        }
         report
+    }
+
+    /// The sum of the outermost groups' `Total` rows, unless that counts some time twice.
+    fn printed_total(&self, clock: Clock) -> Option<u64> {
+        let total_of = |group| Some(self.totals.get(&group)?.get(clock));
+        if self.is_of_clang() {
+            return total_of(LlvmGroup::Clang);
+        }
+        let wrapper = (LlvmGroup::Passes, INLINER_WRAPPER.into());
+        if self.timers.contains_key(&wrapper) {
+            return None;
+        }
+        [LlvmGroup::Passes, LlvmGroup::IrParsing]
+            .into_iter()
+            .filter_map(total_of)
+            .reduce(u64::saturating_add)
     }
 }
 
-/// Clang 22 lists all passes in one group. The optimizer's go by their C++ class names, and the code generator's by
-/// a description or a command-line word.
-fn is_of_optimizer(name: &str) -> bool {
-    let class = name.split('<').next().unwrap_or(name);
+/// A timer that has its node in the tree.
+struct PlacedTimer<'a> {
+    group: LlvmGroup,
+    name: &'a str,
+    node: TimerNodeId,
+}
+
+/// The node that a timer ran within, or `None` if the timer has no place in the tree.
+fn parent_of(group: LlvmGroup, name: &str, placed: &[PlacedTimer]) -> Option<TimerNodeId> {
+    match group {
+        LlvmGroup::Clang | LlvmGroup::IrParsing => Some(TimerNodeId::ROOT),
+        LlvmGroup::Ungrouped => {
+            let whole_compile = find_node(placed, LlvmGroup::Clang, |name| {
+                name == "Clang front-end timer"
+            });
+            Some(whole_compile.unwrap_or(TimerNodeId::ROOT))
+        }
+        LlvmGroup::Passes => parent_of_pass(name, placed),
+        LlvmGroup::InstructionSelection => find_node(placed, LlvmGroup::Passes, |name| {
+            name.ends_with("Instruction Selection")
+                || (name.ends_with("-isel") && name != "finalize-isel")
+        }),
+        LlvmGroup::RegisterAllocation => find_node(placed, LlvmGroup::Passes, |name| {
+            name.ends_with("Register Allocator") || name == "greedy"
+        }),
+        LlvmGroup::Dwarf => find_node(placed, LlvmGroup::Passes, |name| {
+            name.ends_with("Assembly Printer") || name.ends_with("asm-printer")
+        }),
+        LlvmGroup::Other => None,
+    }
+}
+
+fn parent_of_pass(pass: &str, placed: &[PlacedTimer]) -> Option<TimerNodeId> {
+    if matches!(pass, INLINER_WRAPPER | DEVIRTUALISATION_WRAPPER) {
+        return None;
+    }
+    // A stage has one name in text and another in JSON.
+    let stage_names = if is_of_optimizer(pass) {
+        ["Optimizer", "optimizer"]
+    } else {
+        ["Machine code generation", "codegen"]
+    };
+    if let Some(stage) = find_node(placed, LlvmGroup::Clang, |name| stage_names.contains(&name)) {
+        return Some(stage);
+    }
+    let back_end = find_node(placed, LlvmGroup::Ungrouped, |name| {
+        name == "Code Generation Time"
+    });
+    Some(back_end.unwrap_or(TimerNodeId::ROOT))
+}
+
+fn find_node(
+    placed: &[PlacedTimer],
+    group: LlvmGroup,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Option<TimerNodeId> {
+    placed
+        .iter()
+        .find(|timer| timer.group == group && is_wanted(timer.name))
+        .map(|timer| timer.node)
+}
+
+/// Whether a pass is the optimizer's. Clang 22 lists all passes in one group. The optimizer's go by their C++ class
+/// names, and the code generator's by a description or a command-line word.
+fn is_of_optimizer(pass: &str) -> bool {
+    let class = pass.split('<').next().unwrap_or(pass);
     class.starts_with(char::is_uppercase) && !class.contains(' ')
 }

@@ -7,71 +7,94 @@
 //!
 //! Keys repeat and must be added, which a JSON map would not do.
 
-use super::llvm_groups::{Group, Run};
-use super::{Commands, seconds};
+use super::build_log::AnnouncedSources;
+use super::cells::parse_seconds;
+use super::llvm_groups::{ClockTimes, LlvmGroup, LlvmRun};
 use crate::input::{Fault, Input, Log};
-use crate::timing::report::{Clock, Report};
+use crate::timing::report::TimeReport;
+use crate::timing::report_kind::Clock;
 
-/// Takes the text after `"time.`.
-fn entry(text: &str) -> Option<(Group, &str, Option<Clock>, u64)> {
-    let (key, value) = text.split_once("\":")?;
-    let (group, (name, metric)) = key
-        .split_once('.')
-        .and_then(|(group, rest)| Some((group, rest.rsplit_once('.')?)))?;
-    let group = match group {
-        "clang" => Group::Clang,
-        "irparse" => Group::IrParsing,
-        "pass" => Group::Passes,
-        "sdag" => Group::InstructionSelection,
-        "regalloc" => Group::RegisterAllocation,
-        "dwarf" => Group::Dwarf,
-        _ => Group::Other,
-    };
-    let clock = [
-        ("wall", Clock::Wall),
-        ("user", Clock::Cpu),
-        ("sys", Clock::Cpu),
-    ]
-    .iter()
-    .find(|known| known.0 == metric)
-    .map(|known| known.1);
-    Some((
-        group,
-        name,
-        clock,
-        seconds(value.split([',', '}']).next()?.trim())?,
-    ))
+/// What the key of every timer starts with.
+const KEY_START: &str = "\"time.";
+
+/// One key with its value.
+struct JsonTimerEntry<'a> {
+    group: LlvmGroup,
+    name: &'a str,
+    /// `None` for a figure that is no time, such as memory.
+    clock: Option<Clock>,
+    time: u64,
 }
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line("\"time.", |line| {
-        line.split("\"time.")
+    input.has_line(KEY_START, |line| {
+        line.split(KEY_START)
             .skip(1)
-            .filter_map(entry)
-            .any(|entry| entry.2 == Some(Clock::Wall))
+            .filter_map(parse_entry)
+            .any(|entry| entry.clock == Some(Clock::Wall))
     })
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
-    let (mut reports, mut run, mut commands) = (Vec::new(), Run::default(), Commands::default());
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
+    let mut reports = Vec::new();
+    let mut run = LlvmRun::default();
+    let mut sources = AnnouncedSources::default();
     for (number, line) in input.lines() {
-        for text in line.split("\"time.").skip(1) {
-            match entry(text) {
-                Some((group, name, Some(clock), time)) => {
-                    run.add(group, name, clock, time);
-                    log.records += usize::from(clock == Clock::Wall);
+        for text in line.split(KEY_START).skip(1) {
+            let Some(entry) = parse_entry(text) else {
+                log.skip(number, "expected \"time.GROUP.TIMER.wall\" and seconds");
+                continue;
+            };
+            let mut times = ClockTimes::default();
+            match entry.clock {
+                Some(Clock::Wall) => {
+                    times.wall = entry.time;
+                    log.records += 1;
                 }
-                Some(_) => {}
-                None => log.skip(number, "expected \"time.GROUP.TIMER.wall\" and seconds"),
+                Some(Clock::Cpu) => times.cpu = entry.time,
+                None => continue,
             }
+            run.add(entry.group, entry.name, times);
         }
-        commands.see(line);
+        sources.read_line(line);
         if line.trim_end().ends_with('}') && !run.is_empty() {
-            reports.extend(std::mem::take(&mut run).reports(commands.answer()));
+            let finished = std::mem::take(&mut run);
+            reports.extend(finished.into_reports(sources.finish_report()));
         }
     }
     if !run.is_empty() {
         log.warn(input.end(), "the last report is cut off, and is left out");
     }
     Ok(reports)
+}
+
+/// Reads an entry from the text after [`KEY_START`].
+fn parse_entry(text: &str) -> Option<JsonTimerEntry<'_>> {
+    let (key, rest) = text.split_once("\":")?;
+    let (group, name_and_metric) = key.split_once('.')?;
+    let (name, metric) = name_and_metric.rsplit_once('.')?;
+    let value = rest.split([',', '}']).next()?;
+    let clock = match metric {
+        "wall" => Some(Clock::Wall),
+        "user" | "sys" => Some(Clock::Cpu),
+        _ => None,
+    };
+    Some(JsonTimerEntry {
+        group: group_named(group),
+        name,
+        clock,
+        time: parse_seconds(value.trim())?,
+    })
+}
+
+fn group_named(name: &str) -> LlvmGroup {
+    match name {
+        "clang" => LlvmGroup::Clang,
+        "irparse" => LlvmGroup::IrParsing,
+        "pass" => LlvmGroup::Passes,
+        "sdag" => LlvmGroup::InstructionSelection,
+        "regalloc" => LlvmGroup::RegisterAllocation,
+        "dwarf" => LlvmGroup::Dwarf,
+        _ => LlvmGroup::Other,
+    }
 }

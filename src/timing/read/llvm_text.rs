@@ -10,90 +10,127 @@
 //!
 //! A column whose total is zero is left out, so the titles are read anew for each group.
 
-use super::llvm_groups::{Group, Run};
-use super::{Commands, timed_cell};
+use super::build_log::AnnouncedSources;
+use super::cells::take_timed_cell;
+use super::llvm_groups::{ClockTimes, LlvmGroup, LlvmRun};
 use crate::input::{Fault, Input, Log, scan};
-use crate::timing::report::{Clock, Report};
+use crate::timing::report::TimeReport;
 
-const NAME: &str = "--- Name ---";
+const NAME_TITLE: &str = "--- Name ---";
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line(NAME, |line| line.contains("-Wall Time-"))
+    input.has_line(NAME_TITLE, is_column_titles)
 }
 
-fn group(title: &str) -> Group {
-    match title.trim_matches(['.', ' ']) {
-        "Clang time report" | "Clang front-end time report" => Group::Clang,
-        "Miscellaneous Ungrouped Timers" => Group::Ungrouped,
-        "LLVM IR Parsing" => Group::IrParsing,
-        "Pass execution timing report" => Group::Passes,
-        "Instruction Selection and Scheduling" => Group::InstructionSelection,
-        "Register Allocation" => Group::RegisterAllocation,
-        "DWARF Emission" => Group::Dwarf,
-        _ => Group::Other,
-    }
-}
-
-/// The name, the wall time and the CPU time.
-fn row<'a>(mut line: &'a str, titles: &str) -> Option<(&'a str, u64, u64)> {
-    let mut times = [0; 4];
-    for (time, title) in
-        times
-            .iter_mut()
-            .zip(["User Time", "System Time", "User+System", "Wall Time"])
-    {
-        if titles.contains(title) {
-            (*time, line) = timed_cell(line)?;
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
+    let mut reader = LlvmTextReader::default();
+    for (number, line) in input.lines() {
+        if !line.trim().is_empty() {
+            reader.read_line(number, line, log);
         }
     }
-    for _ in ["-Mem-", "-Instr-"]
-        .iter()
-        .filter(|title| titles.contains(*title))
-    {
-        line = scan::word(line).1;
+    // What is left after complete runs is the start of another; a tool without a last group of its own has none.
+    let is_unfinished = !reader.run.is_empty() && !reader.reports.is_empty();
+    if reader.column_titles.is_some() || is_unfinished {
+        log.warn(input.end(), "the last report is cut off, and is left out");
+    } else if !reader.run.is_empty() {
+        reader.finish_run();
     }
-    Some((line.trim(), times[3], times[2])).filter(|row| !row.0.is_empty())
+    Ok(reader.reports)
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
-    let (mut reports, mut run, mut commands) = (Vec::new(), Run::default(), Commands::default());
-    // The last line of text, the title between the last two rules, and the column titles while rows are being read.
-    let (mut previous, mut title, mut titles) = ("", "", None);
-    for (number, line) in input.lines().filter(|(_, line)| !line.trim().is_empty()) {
+/// The state of reading a log, between two lines.
+#[derive(Default)]
+struct LlvmTextReader<'a> {
+    reports: Vec<TimeReport>,
+    run: LlvmRun,
+    sources: AnnouncedSources,
+    /// The last line that was not blank.
+    previous_line: &'a str,
+    /// The line between the last two rules.
+    group_title: &'a str,
+    /// Set while the rows of a group are being read.
+    column_titles: Option<&'a str>,
+}
+
+impl<'a> LlvmTextReader<'a> {
+    fn read_line(&mut self, number: usize, line: &'a str, log: &mut Log) {
         if line.trim_start().starts_with("===--") {
-            title = previous;
-        } else if line.contains(NAME) && line.contains("-Wall Time-") {
-            titles = Some(line);
-        } else if let Some(columns) =
-            titles.filter(|_| line.contains("%)") || line.contains("-----"))
+            self.group_title = self.previous_line;
+        } else if is_column_titles(line) {
+            self.column_titles = Some(line);
+        } else if let Some(titles) = self.column_titles
+            && (line.contains("%)") || line.contains("-----"))
         {
-            match row(line, columns) {
-                Some(("Total", wall, cpu)) => {
-                    run.add_total(group(title), [wall, cpu]);
-                    titles = None;
-                    // These groups come last.
-                    if matches!(group(title), Group::Clang | Group::IrParsing) {
-                        reports.extend(std::mem::take(&mut run).reports(commands.answer()));
-                    }
-                }
-                Some((name, wall, cpu)) => {
-                    run.add(group(title), name, Clock::Wall, wall);
-                    run.add(group(title), name, Clock::Cpu, cpu);
+            match parse_row(line, titles) {
+                Some(("Total", times)) => self.finish_group(times),
+                Some((name, times)) => {
+                    self.run.add(group_titled(self.group_title), name, times);
                     log.records += 1;
                 }
                 None => log.skip(number, "the row does not fit the column titles"),
             }
         } else {
-            commands.see(line);
+            self.sources.read_line(line);
         }
-        previous = line;
+        self.previous_line = line;
     }
-    // What is left after complete runs is the start of another; a tool without a last group of its own has none.
-    let is_unfinished = !run.is_empty() && !reports.is_empty();
-    if titles.is_some() || is_unfinished {
-        log.warn(input.end(), "the last report is cut off, and is left out");
-    } else if !run.is_empty() {
-        reports.extend(run.reports(commands.answer()));
+
+    fn finish_group(&mut self, total: ClockTimes) {
+        let group = group_titled(self.group_title);
+        self.run.add_total(group, total);
+        self.column_titles = None;
+        // These groups come last.
+        if matches!(group, LlvmGroup::Clang | LlvmGroup::IrParsing) {
+            self.finish_run();
+        }
     }
-    Ok(reports)
+
+    fn finish_run(&mut self) {
+        let run = std::mem::take(&mut self.run);
+        let source = self.sources.finish_report();
+        self.reports.extend(run.into_reports(source));
+    }
+}
+
+fn is_column_titles(line: &str) -> bool {
+    line.contains(NAME_TITLE) && line.contains("-Wall Time-")
+}
+
+fn group_titled(title: &str) -> LlvmGroup {
+    match title.trim_matches(['.', ' ']) {
+        "Clang time report" | "Clang front-end time report" => LlvmGroup::Clang,
+        "Miscellaneous Ungrouped Timers" => LlvmGroup::Ungrouped,
+        "LLVM IR Parsing" => LlvmGroup::IrParsing,
+        "Pass execution timing report" => LlvmGroup::Passes,
+        "Instruction Selection and Scheduling" => LlvmGroup::InstructionSelection,
+        "Register Allocation" => LlvmGroup::RegisterAllocation,
+        "DWARF Emission" => LlvmGroup::Dwarf,
+        _ => LlvmGroup::Other,
+    }
+}
+
+/// Reads the name and the times of a row that stands below these column titles.
+fn parse_row<'a>(mut row: &'a str, titles: &str) -> Option<(&'a str, ClockTimes)> {
+    let mut take_column = |title: &str| {
+        if titles.contains(title) {
+            take_timed_cell(&mut row)
+        } else {
+            Some(0)
+        }
+    };
+    take_column("User Time")?;
+    take_column("System Time")?;
+    let cpu = take_column("User+System")?;
+    let wall = take_column("Wall Time")?;
+    for title in ["-Mem-", "-Instr-"] {
+        if titles.contains(title) {
+            (_, row) = scan::word(row);
+        }
+    }
+    let name = row.trim();
+    if name.is_empty() {
+        return None;
+    }
+    Some((name, ClockTimes { wall, cpu }))
 }

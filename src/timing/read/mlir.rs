@@ -11,156 +11,212 @@
 
 use serde::Deserialize;
 
-use super::timed_cell;
+use super::cells::take_timed_cell;
 use crate::input::{Fault, Input, Log, scan};
-use crate::timing::report::{Aside, Clock, Report, ticks};
-use crate::timing::sums::Sum;
-use crate::timing::tree::NodeId;
+use crate::timing::report::TimeReport;
+use crate::timing::report_kind::{Clock, ReportProducer, ticks};
+use crate::timing::tree::{TimerNodeId, TimerTree};
 
-const NAME: &str = "----Name----";
+const TOOL: &str = "MLIR";
+const NAME_TITLE: &str = "----Name----";
+const CAVEAT: &str = "With threads, or where a pass runs a pipeline of its own, MLIR's rows need not add up to its total.";
 
-/// Where the first `"wall": {"duration"` is, however a JSON formatter has spaced it.
-fn first_wall(text: &str) -> Option<usize> {
-    let is_followed = |&at: &usize| {
-        let mut tokens = ["\"wall\"", ":", "{", "\"duration\""].into_iter();
-        tokens
-            .try_fold(&text[at..], |rest, token| {
-                rest.trim_start().strip_prefix(token)
-            })
-            .is_some()
-    };
-    memchr::memmem::find_iter(text.as_bytes(), "\"wall\"").find(is_followed)
+/// The names of the rows that are no passes. Only a list has a row for the root.
+const TOTAL_ROW: &str = "Total";
+const REST_ROW: &str = "Rest";
+const ROOT_ROW: &str = "root";
+
+/// A row of a report, from text or from JSON.
+struct MlirRow {
+    /// Greater than that of the row's parent.
+    indent: usize,
+    name: String,
+    time: u64,
 }
-
-/// Indentation, name and time.
-type Row = (usize, String, u64);
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line(NAME, |line| line.contains("Wall Time")) || first_wall(input.text).is_some()
+    input.has_line(NAME_TITLE, |line| line.contains("Wall Time"))
+        || first_json_time(input.text).is_some()
 }
 
-fn report(rows: &[Row]) -> Report {
-    let is_list = rows.iter().any(|row| row.1 == "root");
-    let caveat = "With threads, or where a pass runs a pipeline of its own, MLIR's rows need not add up to its total.";
-    let mut report = Report {
-        has_flat: !is_list,
-        caveat,
-        ..Report::new(if is_list { "MLIR list" } else { "MLIR" }, Clock::Wall)
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
+    let mut tables = read_json(input)?;
+    tables.extend(read_text(input, log));
+    log.records += tables.iter().map(Vec::len).sum::<usize>();
+    Ok(tables.iter().map(|rows| make_report(rows)).collect())
+}
+
+fn make_report(rows: &[MlirRow]) -> TimeReport {
+    let is_list = rows.iter().any(|row| row.name == ROOT_ROW);
+    let producer = if is_list {
+        ReportProducer::with_output(TOOL, "list")
+    } else {
+        ReportProducer::new(TOOL)
     };
-    // The open ancestors: indentation, node, and time not yet given to a child. Siblings may share a name, and so a node.
-    let mut path: Vec<(usize, NodeId, u64)> = Vec::new();
-    for (indent, name, time) in rows.iter().chain([&(0, "Rest".into(), 0)]) {
-        while let Some((_, node, flat)) = path.pop_if(|open| open.0 >= *indent) {
-            report.tree.add(node, 0, flat, 0);
-        }
-        match name.as_str() {
-            "Total" => report.total = Some(*time),
-            "Rest" | "root" => {}
-            _ if is_list => report.put_aside(
-                Aside::Overlapping,
-                name,
-                Sum {
-                    cumulative: Some(*time),
-                    ..Sum::default()
-                },
-            ),
-            _ => {
-                path.last_mut()
-                    .into_iter()
-                    .for_each(|parent| parent.2 = parent.2.saturating_sub(*time));
-                let node = report.add_below(
-                    path.last().map_or(NodeId::ROOT, |parent| parent.1),
-                    name,
-                    *time,
-                );
-                path.push((*indent, node, *time));
-            }
+    let mut report = TimeReport::new(producer, Clock::Wall);
+    report.has_flat = !is_list;
+    report.caveat = Some(CAVEAT);
+    let mut path = Vec::new();
+    for row in rows {
+        close_passes(&mut path, row.indent, &mut report.tree);
+        match row.name.as_str() {
+            TOTAL_ROW => report.total = Some(row.time),
+            REST_ROW | ROOT_ROW => {}
+            name if is_list => report.add_overlapping(name, row.time),
+            _ => open_pass(&mut path, row, &mut report),
         }
     }
+    close_passes(&mut path, 0, &mut report.tree);
     report
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
-    let (mut tables, mut columns) = (read_json(input)?, 0);
-    for (number, line) in input.lines() {
-        if line.contains(NAME) {
-            columns = line.matches(" Time-").count();
-            tables.push(Vec::new());
-        } else if let Some(rows) = tables
-            .last_mut()
-            .filter(|_| columns > 0 && line.contains("%)"))
-        {
-            match (0..columns).try_fold((0, line), |(_, rest), _| timed_cell(rest)) {
-                Some((time, name)) => rows.push((scan::indent(name), name.trim().into(), time)),
-                None => log.skip(number, "the row does not fit the column titles"),
-            }
-            columns = if line.trim_end().ends_with("  Total") {
-                0
-            } else {
-                columns
-            };
-        }
-    }
-    if columns > 0 {
-        log.warn(input.end(), "the report is cut off before its Total row");
-    }
-    log.records += tables.iter().map(Vec::len).sum::<usize>();
-    Ok(tables.iter().map(|rows| report(rows)).collect())
+/// A row whose children may still follow. Siblings may share a name, and so a node, so flat time is kept by row.
+struct OpenPass {
+    indent: usize,
+    node: TimerNodeId,
+    /// Its time that has not been given to a child.
+    flat: u64,
 }
 
-fn read_json(input: &Input) -> Result<Vec<Vec<Row>>, Fault> {
-    /// Every list of passes ends with an empty object.
-    #[derive(Deserialize)]
-    struct Entry {
-        name: Option<String>,
-        wall: Option<Time>,
-        #[serde(default)]
-        passes: Vec<Entry>,
+fn open_pass(path: &mut Vec<OpenPass>, row: &MlirRow, report: &mut TimeReport) {
+    let mut parent_node = TimerNodeId::ROOT;
+    if let Some(parent) = path.last_mut() {
+        parent.flat = parent.flat.saturating_sub(row.time);
+        parent_node = parent.node;
     }
-    #[derive(Deserialize)]
-    struct Time {
-        duration: f64,
+    path.push(OpenPass {
+        indent: row.indent,
+        node: report.add_below(parent_node, &row.name, row.time),
+        flat: row.time,
+    });
+}
+
+/// Closes the rows that cannot be the parent of one with this indentation.
+fn close_passes(path: &mut Vec<OpenPass>, indent: usize, tree: &mut TimerTree) {
+    while let Some(pass) = path.pop_if(|open| open.indent >= indent) {
+        tree[pass.node].add_flat(pass.flat);
     }
-    let (mut tables, mut rest) = (Vec::new(), input.text);
-    // Only the outermost list starts a line.
-    let list_start = |text: &str| {
-        let starts_line = |&at: &usize| {
-            text[..at]
-                .trim_end_matches(' ')
-                .chars()
-                .next_back()
-                .is_none_or(|before| before == '\n')
-        };
-        text[..first_wall(text)?]
-            .rmatch_indices('[')
-            .map(|found| found.0)
-            .find(starts_line)
-    };
-    while let Some(start) = list_start(rest) {
-        let mut stream =
-            serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Vec<Entry>>();
-        let line = scan::line_number(input.text, &rest[start..]);
-        let entries = stream.next().transpose().map_err(|error| {
-            Fault::line(line + error.line() - 1, "the report is cut off or damaged").cut_off()
-        })?;
-        let (mut pending, mut rows): (Vec<_>, _) = (
-            entries
-                .into_iter()
-                .flatten()
-                .rev()
-                .map(|entry| (0, entry))
-                .collect(),
-            Vec::new(),
-        );
-        while let Some((depth, Entry { name, wall, passes })) = pending.pop() {
-            rows.extend(
-                name.zip(wall)
-                    .map(|(name, wall)| (depth, name, ticks(wall.duration))),
-            );
-            pending.extend(passes.into_iter().rev().map(|entry| (depth + 1, entry)));
+}
+
+/// The rows of each report that is printed as text.
+fn read_text(input: &Input, log: &mut Log) -> Vec<Vec<MlirRow>> {
+    let mut tables = Vec::new();
+    // It is zero outside a table.
+    let mut time_columns = 0;
+    for (number, line) in input.lines() {
+        if line.contains(NAME_TITLE) {
+            time_columns = line.matches(" Time-").count();
+            tables.push(Vec::new());
+        } else if time_columns > 0
+            && line.contains("%)")
+            && let Some(rows) = tables.last_mut()
+        {
+            match parse_row(line, time_columns) {
+                Some(row) => rows.push(row),
+                None => log.skip(number, "the row does not fit the column titles"),
+            }
+            if line.trim_end().ends_with("  Total") {
+                time_columns = 0;
+            }
         }
-        tables.push(rows);
-        rest = &rest[start + stream.byte_offset()..];
+    }
+    if time_columns > 0 {
+        log.warn(input.end(), "the report is cut off before its Total row");
+    }
+    tables
+}
+
+fn parse_row(mut rest: &str, time_columns: usize) -> Option<MlirRow> {
+    // Wall time is the last column.
+    let mut time = 0;
+    for _ in 0..time_columns {
+        time = take_timed_cell(&mut rest)?;
+    }
+    Some(MlirRow {
+        indent: scan::indent(rest),
+        name: rest.trim().into(),
+        time,
+    })
+}
+
+/// A row in JSON. Every list of passes ends with an empty object.
+#[derive(Deserialize)]
+struct JsonPass {
+    name: Option<String>,
+    wall: Option<JsonPassTime>,
+    #[serde(default)]
+    passes: Vec<JsonPass>,
+}
+
+/// A time in JSON, in seconds.
+#[derive(Deserialize)]
+struct JsonPassTime {
+    duration: f64,
+}
+
+/// The rows of each report that is written as JSON.
+fn read_json(input: &Input) -> Result<Vec<Vec<MlirRow>>, Fault> {
+    let mut tables = Vec::new();
+    let mut rest = input.text;
+    while let Some(start) = outermost_list_start(rest) {
+        let list = &rest[start..];
+        let mut stream = serde_json::Deserializer::from_str(list).into_iter::<Vec<JsonPass>>();
+        let passes = stream.next().transpose().map_err(|error| {
+            let line = scan::line_number(input.text, list) + error.line() - 1;
+            Fault::line(line, "the report is cut off or damaged").cut_off()
+        })?;
+        tables.push(flatten(passes.unwrap_or_default()));
+        rest = &list[stream.byte_offset()..];
     }
     Ok(tables)
+}
+
+/// Lists nested passes in the order in which text would have them.
+fn flatten(outermost: Vec<JsonPass>) -> Vec<MlirRow> {
+    let mut rows = Vec::new();
+    let mut path = vec![outermost.into_iter()];
+    while let Some(siblings) = path.last_mut() {
+        let Some(pass) = siblings.next() else {
+            path.pop();
+            continue;
+        };
+        if let (Some(name), Some(wall)) = (pass.name, pass.wall) {
+            rows.push(MlirRow {
+                indent: path.len() - 1,
+                name,
+                time: ticks(wall.duration),
+            });
+        }
+        path.push(pass.passes.into_iter());
+    }
+    rows
+}
+
+/// The offset of the `[` of the first report in JSON. Only the outermost list starts a line.
+fn outermost_list_start(text: &str) -> Option<usize> {
+    let starts_line = |&offset: &usize| {
+        let before = text[..offset].trim_end_matches(' ');
+        before.is_empty() || before.ends_with('\n')
+    };
+    text[..first_json_time(text)?]
+        .rmatch_indices('[')
+        .map(|(offset, _)| offset)
+        .find(starts_line)
+}
+
+/// The offset of the first `"wall": {"duration"`, however a JSON formatter has spaced it.
+fn first_json_time(text: &str) -> Option<usize> {
+    memchr::memmem::find_iter(text.as_bytes(), "\"wall\"").find(|&offset| {
+        starts_with_tokens(&text[offset..], &["\"wall\"", ":", "{", "\"duration\""])
+    })
+}
+
+fn starts_with_tokens(mut text: &str, tokens: &[&str]) -> bool {
+    for token in tokens {
+        let Some(rest) = text.trim_start().strip_prefix(token) else {
+            return false;
+        };
+        text = rest;
+    }
+    true
 }

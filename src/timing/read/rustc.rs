@@ -11,14 +11,23 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Commands, seconds};
+use super::build_log::AnnouncedSources;
+use super::cells::parse_seconds;
 use crate::input::{Fault, Input, Log, scan};
-use crate::timing::report::{Aside, Clock, Report, ticks};
-use crate::timing::sums::Sum;
-use crate::timing::tree::NodeId;
+use crate::timing::report::TimeReport;
+use crate::timing::report_kind::{Clock, ReportProducer, ticks};
+use crate::timing::tree::TimerNodeId;
 
-/// Outer ones first.
-const CONTAINS: &[(&str, &[&str])] = &[
+const ROW_START: &str = "time: ";
+
+/// The name of a crate's last row.
+const TOTAL: &str = "total";
+
+const CAVEAT: &str =
+    "rustc prints no nesting. Passes known to contain others are shown so; the rest may overlap.";
+
+/// Each pass that is known to contain others, with those others. Outer ones come first.
+const NESTED_PASSES: &[(&str, &[&str])] = &[
     (
         "macro_expand_crate",
         &["expand_crate", "check_unused_macros"],
@@ -48,92 +57,45 @@ const CONTAINS: &[(&str, &[&str])] = &[
     ("link_binary", &["run_linker", "link_rlib"]),
 ];
 
-fn row(line: &str) -> Option<(String, u64)> {
-    #[derive(Deserialize)]
-    struct Row {
-        pass: String,
-        time: f64,
-    }
-    let text = line.trim().strip_prefix("time: ")?.trim_start();
-    if text.starts_with('{') {
-        return serde_json::from_str(text)
-            .ok()
-            .map(|row: Row| (row.pass, ticks(row.time)));
-    }
-    let (time, rest) = scan::word(text);
-    let name = if rest.starts_with("rss") {
-        rest.rsplit_once(['\t', ')'])
-            .or_else(|| rest.split_once("MB"))?
-            .1
-    } else {
-        Some(rest).filter(|_| text.contains('\t'))?
-    };
-    Some((name.trim().to_owned(), seconds(time.trim_end_matches(';'))?))
-        .filter(|row| !row.0.is_empty())
+/// A pass with its time in ticks.
+struct RustcRow {
+    pass: String,
+    time: u64,
 }
+
+/// A row in JSON, with its time in seconds.
+#[derive(Deserialize)]
+struct RustcJsonRow {
+    pass: String,
+    time: f64,
+}
+
+/// The time of each pass of one crate.
+type CratePasses = BTreeMap<String, u64>;
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line("time: ", |line| row(line).is_some())
+    input.has_line(ROW_START, |line| parse_row(line).is_some())
 }
 
-fn report(mut passes: BTreeMap<String, u64>, unit: Option<String>) -> Report {
-    let caveat = "rustc prints no nesting. Passes known to contain others are shown so; the rest may overlap.";
-    let mut report = Report {
-        unit,
-        total: passes.remove("total"),
-        has_flat: false,
-        caveat,
-        ..Report::new("rustc", Clock::Wall)
-    };
-    let parent_of = |name: &str| {
-        CONTAINS
-            .iter()
-            .find(|(parent, children)| children.contains(&name) && passes.contains_key(*parent))
-            .map(|entry| entry.0)
-    };
-    for (name, &time) in &passes {
-        // LLVM works on other threads, alongside code generation.
-        if name.starts_with("LLVM_") {
-            report.put_aside(
-                Aside::Overlapping,
-                name,
-                Sum {
-                    cumulative: Some(time),
-                    ..Sum::default()
-                },
-            );
-            continue;
-        }
-        let ancestors: Vec<&str> =
-            std::iter::successors(parent_of(name), |name| parent_of(name)).collect();
-        let parent = ancestors.iter().rev().fold(NodeId::ROOT, |parent, name| {
-            report.add_below(parent, name, 0)
-        });
-        report.add_below(parent, name, time);
-    }
-    report
-}
-
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
-    let (mut reports, mut passes, mut commands) = (
-        Vec::new(),
-        BTreeMap::<String, u64>::new(),
-        Commands::default(),
-    );
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
+    let mut reports = Vec::new();
+    let mut passes = CratePasses::new();
+    let mut sources = AnnouncedSources::default();
     for (number, line) in input.lines() {
-        commands.see(line);
-        match row(line) {
-            Some((name, time)) => {
-                let (is_last, sum) = (name == "total", passes.entry(name).or_default());
-                (*sum, log.records) = (sum.saturating_add(time), log.records + 1);
-                reports.extend(
-                    is_last.then(|| report(std::mem::take(&mut passes), commands.answer())),
-                );
+        sources.read_line(line);
+        let Some(row) = parse_row(line) else {
+            if line.starts_with(ROW_START) && (line.contains("rss") || line.contains('{')) {
+                log.skip(number, "expected seconds and a pass");
             }
-            None if line.starts_with("time: ") && (line.contains("rss") || line.contains('{')) => {
-                log.skip(number, "expected seconds and a pass")
-            }
-            None => {}
+            continue;
+        };
+        log.records += 1;
+        let is_last = row.pass == TOTAL;
+        let sum = passes.entry(row.pass).or_default();
+        *sum = sum.saturating_add(row.time);
+        if is_last {
+            let finished = std::mem::take(&mut passes);
+            reports.push(make_report(finished, sources.finish_report()));
         }
     }
     if !passes.is_empty() {
@@ -141,7 +103,66 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
             input.end(),
             "the last crate has no `total` row, so the total leaves it out",
         );
-        reports.push(report(passes, None));
+        reports.push(make_report(passes, None));
     }
     Ok(reports)
+}
+
+fn parse_row(line: &str) -> Option<RustcRow> {
+    let text = line.trim().strip_prefix(ROW_START)?.trim_start();
+    if text.starts_with('{') {
+        let RustcJsonRow { pass, time } = serde_json::from_str(text).ok()?;
+        let time = ticks(time);
+        return Some(RustcRow { pass, time });
+    }
+    let (seconds, rest) = scan::word(text);
+    let pass = if rest.starts_with("rss") {
+        let (_memory, pass) = rest
+            .rsplit_once(['\t', ')'])
+            .or_else(|| rest.split_once("MB"))?;
+        pass.trim()
+    } else if text.contains('\t') {
+        rest.trim()
+    } else {
+        return None;
+    };
+    if pass.is_empty() {
+        return None;
+    }
+    Some(RustcRow {
+        pass: pass.to_owned(),
+        time: parse_seconds(seconds.trim_end_matches(';'))?,
+    })
+}
+
+fn make_report(mut passes: CratePasses, crate_name: Option<String>) -> TimeReport {
+    let mut report = TimeReport::new(ReportProducer::new("rustc"), Clock::Wall);
+    report.source = crate_name;
+    report.total = passes.remove(TOTAL);
+    report.has_flat = false;
+    report.caveat = Some(CAVEAT);
+    for (pass, &time) in &passes {
+        // LLVM works on other threads, alongside code generation.
+        if pass.starts_with("LLVM_") {
+            report.add_overlapping(pass, time);
+            continue;
+        }
+        let mut parent = TimerNodeId::ROOT;
+        for ancestor in ancestors(pass, &passes).into_iter().rev() {
+            parent = report.tree.named_child(parent, ancestor);
+        }
+        report.add_below(parent, pass, time);
+    }
+    report
+}
+
+/// The passes of the crate that `pass` is known to run within, the innermost first.
+fn ancestors(pass: &str, passes: &CratePasses) -> Vec<&'static str> {
+    let parent_of = |pass: &str| {
+        let (parent, _) = NESTED_PASSES
+            .iter()
+            .find(|(parent, children)| children.contains(&pass) && passes.contains_key(*parent))?;
+        Some(*parent)
+    };
+    std::iter::successors(parent_of(pass), |inner| parent_of(inner)).collect()
 }

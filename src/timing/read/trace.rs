@@ -9,166 +9,207 @@
 use rustc_hash::FxHashMap;
 
 use super::spans::{Span, nest};
-use super::trace_events::{Break, Event, Events};
+use super::trace_events::{EventError, EventScanner, TraceEvent};
 use crate::input::{Fault, Input, Log, scan};
-use crate::timing::report::{Clock, Report, add_named};
-use crate::timing::sums::Sum;
+use crate::timing::report::TimeReport;
+use crate::timing::report_kind::{Clock, ReportProducer, TICKS_PER_MICROSECOND};
+use crate::timing::sum::{TimeSum, add_named};
+
+/// How many unfinished spans an end event looks through for its thread's. It keeps damaged input from taking
+/// quadratic time.
+const SEARCHED_BEGINNINGS: usize = 1024;
+
+pub fn probe(input: &Input) -> bool {
+    next_event_list(input.text).is_some()
+}
+
+pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
+    let mut reports = Vec::new();
+    let mut rest = input.text;
+    while let Some(list) = next_event_list(rest) {
+        let mut events = EventScanner::new(list.strip_prefix('[').unwrap_or(list));
+        let mut trace = TraceBuilder::new();
+        let outcome = trace.add_all(&mut events);
+        rest = events.rest();
+        if let Err(error) = outcome {
+            let fault = fault_at(input, rest, error);
+            if reports.is_empty() {
+                return Err(fault);
+            }
+            log.warn(fault.note.location, fault.note.message);
+            break;
+        }
+        let lost = trace.damaged + trace.begun.len();
+        if lost > 0 {
+            let message = format!("spans that lack their start, length or end: {lost}");
+            log.skip(scan::line_number(input.text, rest), message);
+            // The one message stands for them all.
+            log.skipped += lost - 1;
+        }
+        log.records += trace.spans.len();
+        reports.push(trace.finish(input)?);
+    }
+    Ok(reports)
+}
 
 /// The text from the `[` of the next trace's events.
-fn events_in(mut text: &str) -> Option<&str> {
+fn next_event_list(mut text: &str) -> Option<&str> {
     loop {
         text = scan::after(text, "\"traceEvents\"")?;
-        if let Some(events) = text
-            .trim_start()
-            .strip_prefix(':')
-            .map(str::trim_start)
-            .filter(|rest| rest.is_empty() || rest.starts_with('['))
-        {
-            return Some(events);
+        let Some(value) = text.trim_start().strip_prefix(':') else {
+            continue;
+        };
+        let value = value.trim_start();
+        if value.is_empty() || value.starts_with('[') {
+            return Some(value);
         }
     }
 }
 
-pub fn probe(input: &Input) -> bool {
-    events_in(input.text).is_some()
+/// The fault for an event that could not be read from the start of `rest`.
+fn fault_at(input: &Input, rest: &str, error: EventError) -> Fault {
+    let line = scan::line_number(input.text, rest);
+    match error {
+        // A cut-off file may have gained a line end within a string, which looks like damage. It has no `]`, though.
+        EventError::Damaged(reason) if rest.contains(']') => {
+            let offset = scan::offset_in(input.text, rest);
+            let message =
+                format!("the trace is damaged at byte {offset} and was left out: {reason}");
+            Fault::line(line, message)
+        }
+        _ => Fault::line(line, "the trace is cut off and was left out").cut_off(),
+    }
 }
 
-pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Report>, Fault> {
-    let (mut reports, mut rest) = (Vec::new(), input.text);
-    while let Some(text) = events_in(rest) {
-        let report = Report {
-            has_counts: true,
-            ..Report::new("clang trace", Clock::Wall)
-        };
-        let mut trace = Trace {
+/// A trace that is being read. It takes events as they are parsed, so that they are never all in memory.
+struct TraceBuilder {
+    report: TimeReport,
+    spans: Vec<Span>,
+    /// The spans that wait for their end events.
+    begun: Vec<Span>,
+    /// A number for each pair of process id and thread id.
+    threads: FxHashMap<(i64, i64), u32>,
+    /// How many events lacked something that they need.
+    damaged: usize,
+}
+
+impl TraceBuilder {
+    fn new() -> Self {
+        let mut report = TimeReport::new(ReportProducer::trace("clang"), Clock::Wall);
+        report.has_counts = true;
+        TraceBuilder {
             report,
             spans: Vec::new(),
             begun: Vec::new(),
             threads: FxHashMap::default(),
             damaged: 0,
-        };
-        let mut events = Events(text.strip_prefix('[').unwrap_or(text));
-        let broken = loop {
-            match events.next_event() {
-                Ok(Some(event)) => trace.take(event),
-                other => break other.err(),
-            }
-        };
-        let line = || scan::line_number(input.text, events.0);
-        let fault = match broken {
-            None => {
-                if let lost @ 1.. = trace.damaged + trace.begun.len() {
-                    log.skip(
-                        line(),
-                        format!("spans that lack their start, length or end: {lost}"),
-                    );
-                    log.skipped += lost - 1;
-                }
-                log.records += trace.spans.len();
-                reports.push(trace.finish(input)?);
-                rest = events.0;
-                continue;
-            }
-            // A cut-off file may have gained a line end, within a string.
-            Some(Break::Damaged(message)) if events.0.contains(']') => Fault::line(
-                line(),
-                format!(
-                    "the trace is damaged at byte {} and was left out: {message}",
-                    scan::offset_in(input.text, events.0)
-                ),
-            ),
-            Some(_) => Fault::line(line(), "the trace is cut off and was left out").cut_off(),
-        };
-        if reports.is_empty() {
-            return Err(fault);
         }
-        log.warn(fault.note.location, fault.note.message);
-        break;
     }
-    Ok(reports)
-}
 
-/// Takes events as they are parsed, so that they are never all in memory.
-struct Trace {
-    report: Report,
-    spans: Vec<Span>,
-    begun: Vec<Span>,
-    threads: FxHashMap<(i64, i64), u32>,
-    damaged: usize,
-}
+    fn add_all(&mut self, events: &mut EventScanner) -> Result<(), EventError> {
+        while let Some(event) = events.next_event()? {
+            self.add(&event);
+        }
+        Ok(())
+    }
 
-impl Trace {
-    fn take(&mut self, event: Event) {
-        let ticks = |microseconds: Option<f64>| {
-            microseconds
-                .filter(|time| *time >= 0.0)
-                .map(|time| (time * 1e3 + 0.5) as u64)
-        };
-        let (start, length) = (ticks(event.ts), ticks(event.dur));
-        let known = self.threads.len() as u32;
-        let mut thread = || *self.threads.entry((event.pid, event.tid)).or_insert(known);
-        let mut span = |start: u64, end: u64| Span {
-            thread: thread(),
-            start,
-            end,
-            timer: self.report.tree.timer(&event.name, &event.args.detail),
-        };
-        match (event.ph.as_bytes(), start, length) {
-            (b"X", _, Some(_))
-                if event.args.count.is_some() && event.name.starts_with("Total ") =>
-            {
-                add_named(
-                    &mut self.report.totals,
-                    &event.name[6..],
-                    Sum {
-                        flat: None,
-                        cumulative: length,
-                        count: event.args.count,
-                    },
-                );
+    fn add(&mut self, event: &TraceEvent) {
+        match event.phase.as_bytes() {
+            b"X" => self.add_complete(event),
+            b"b" | b"B" => self.add_beginning(event),
+            b"e" | b"E" => self.add_end(event),
+            b"M" if event.name == "process_name" => {
+                self.report.kind.producer = ReportProducer::trace(tool_name(&event.args.name));
             }
-            (b"X", Some(start), Some(length)) => {
-                self.spans.push(span(start, start.saturating_add(length)))
-            }
-            (b"b" | b"B", Some(start), _) => self.begun.push(span(start, start)),
-            (b"e" | b"E", Some(end), _) => {
-                let thread = thread();
-                match self
-                    .begun
-                    .iter()
-                    .rev()
-                    .take(1024)
-                    .position(|begun| begun.thread == thread)
-                {
-                    Some(back) => {
-                        let begun = self.begun.remove(self.begun.len() - 1 - back);
-                        self.spans.push(Span {
-                            end: end.max(begun.start),
-                            ..begun
-                        });
-                    }
-                    None => self.damaged += 1,
-                }
-            }
-            (b"M", ..) if event.name == "process_name" => {
-                self.report.kind.producer = tool(&event.args.name)
-            }
-            (b"X" | b"b" | b"B" | b"e" | b"E" | b"", ..) => self.damaged += 1,
+            b"" => self.damaged += 1,
             _ => {}
         }
     }
 
-    fn finish(mut self, input: &Input) -> Result<Report, Fault> {
-        nest(self.spans, &mut self.report.tree, input.limits).map_err(Fault::file)?;
+    /// Adds an event that has a length: a whole span, or one of LLVM's sums.
+    fn add_complete(&mut self, event: &TraceEvent) {
+        let Some(length) = to_ticks(event.duration) else {
+            self.damaged += 1;
+            return;
+        };
+        if event.args.count.is_some()
+            && let Some(name) = event.name.strip_prefix("Total ")
+        {
+            let sum = TimeSum {
+                flat: None,
+                cumulative: Some(length),
+                count: event.args.count,
+            };
+            add_named(&mut self.report.totals, name, sum);
+            return;
+        }
+        let Some(start) = to_ticks(event.timestamp) else {
+            self.damaged += 1;
+            return;
+        };
+        let span = self.span(event, start, start.saturating_add(length));
+        self.spans.push(span);
+    }
+
+    fn add_beginning(&mut self, event: &TraceEvent) {
+        let Some(start) = to_ticks(event.timestamp) else {
+            self.damaged += 1;
+            return;
+        };
+        let span = self.span(event, start, start);
+        self.begun.push(span);
+    }
+
+    /// Ends the span that was last begun on the event's thread.
+    fn add_end(&mut self, event: &TraceEvent) {
+        let Some(end) = to_ticks(event.timestamp) else {
+            self.damaged += 1;
+            return;
+        };
+        let thread = self.thread(event);
+        let mut latest = (0..self.begun.len()).rev().take(SEARCHED_BEGINNINGS);
+        let Some(index) = latest.find(|&index| self.begun[index].thread == thread) else {
+            self.damaged += 1;
+            return;
+        };
+        let mut span = self.begun.remove(index);
+        span.end = end.max(span.start);
+        self.spans.push(span);
+    }
+
+    #[inline]
+    fn span(&mut self, event: &TraceEvent, start: u64, end: u64) -> Span {
+        Span {
+            thread: self.thread(event),
+            start,
+            end,
+            timer: self.report.tree.timer(&event.name, &event.args.detail),
+        }
+    }
+
+    #[inline]
+    fn thread(&mut self, event: &TraceEvent) -> u32 {
+        let next = self.threads.len() as u32;
+        *self.threads.entry((event.pid, event.tid)).or_insert(next)
+    }
+
+    fn finish(mut self, input: &Input) -> Result<TimeReport, Fault> {
+        nest(self.spans, &mut self.report.tree, input.limits)?;
         self.report.total = Some(self.report.tree.total());
         Ok(self.report)
     }
 }
 
+/// Rounds microseconds to the nearest tick. A negative time counts as missing.
+fn to_ticks(microseconds: Option<f64>) -> Option<u64> {
+    let microseconds = microseconds.filter(|time| *time >= 0.0)?;
+    Some((microseconds * TICKS_PER_MICROSECOND as f64 + 0.5) as u64)
+}
+
 /// One name for `clang`, `clang++-22` and `x86_64-linux-gnu-clang.exe`, so that a build's traces add up.
-fn tool(process: &str) -> String {
-    let known = ["clang", "flang", "lld", "opt", "llc"]
+fn tool_name(process: &str) -> &str {
+    ["clang", "flang", "lld", "opt", "llc"]
         .into_iter()
-        .find(|tool| process.contains(tool));
-    format!("{} trace", known.unwrap_or(process))
+        .find(|tool| process.contains(tool))
+        .unwrap_or(process)
 }

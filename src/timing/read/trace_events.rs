@@ -7,128 +7,166 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
+/// The most digits that always fit an `i64`. Longer numbers go to serde_json.
+const MOST_DIGITS: usize = 18;
+
+/// An event in Chrome's trace event format.
 #[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default)]
-pub struct Event<'a> {
+#[serde(default, expecting = "struct Event")]
+pub struct TraceEvent<'a> {
     pub pid: i64,
     pub tid: i64,
-    #[serde(borrow)]
-    pub ph: Cow<'a, str>,
+    /// A letter for the kind of event.
+    #[serde(borrow, rename = "ph")]
+    pub phase: Cow<'a, str>,
     /// In microseconds.
-    pub ts: Option<f64>,
-    pub dur: Option<f64>,
+    #[serde(rename = "ts")]
+    pub timestamp: Option<f64>,
+    /// In microseconds.
+    #[serde(rename = "dur")]
+    pub duration: Option<f64>,
     #[serde(borrow)]
     pub name: Cow<'a, str>,
     #[serde(borrow)]
-    pub args: Arguments<'a>,
+    pub args: EventArguments<'a>,
 }
 
+/// The `args` of an event.
 #[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default)]
-pub struct Arguments<'a> {
+#[serde(default, expecting = "struct Arguments")]
+pub struct EventArguments<'a> {
+    /// What a span worked on.
     #[serde(borrow)]
     pub detail: Cow<'a, str>,
+    /// The name of the process, in the event that gives it.
     #[serde(borrow)]
     pub name: Cow<'a, str>,
+    /// The number of spans, in a `Total` event.
     pub count: Option<u64>,
 }
 
-pub enum Break {
+/// The reason why the next event cannot be read.
+pub enum EventError {
     CutOff,
+    /// It holds serde_json's reason.
     Damaged(String),
 }
 
-/// The text after the `[` of a list of events, or what is left of it.
-pub struct Events<'a>(pub &'a str);
+impl From<serde_json::Error> for EventError {
+    fn from(error: serde_json::Error) -> Self {
+        if error.is_eof() {
+            return EventError::CutOff;
+        }
+        // The position that serde_json gives is within the event, and would mislead.
+        let message = error.to_string();
+        let reason = message.split(" at line ").next().unwrap_or_default();
+        EventError::Damaged(reason.into())
+    }
+}
 
-impl<'a> Events<'a> {
-    /// `None` at the closing bracket.
-    pub fn next_event(&mut self) -> Result<Option<Event<'a>>, Break> {
-        self.0 = self.0.trim_ascii_start();
+/// A position in a list of events.
+pub struct EventScanner<'a> {
+    rest: &'a str,
+}
+
+impl<'a> EventScanner<'a> {
+    /// Starts with the text after the list's `[`.
+    pub fn new(text: &'a str) -> Self {
+        EventScanner { rest: text }
+    }
+
+    /// The text that has not been read.
+    pub fn rest(&self) -> &'a str {
+        self.rest
+    }
+
+    /// Reads the next event, or `None` at the list's closing bracket.
+    pub fn next_event(&mut self) -> Result<Option<TraceEvent<'a>>, EventError> {
+        self.rest = self.rest.trim_ascii_start();
         if self.eat("]") {
             return Ok(None);
         }
         self.eat(",");
-        let mut ahead = Events(self.0);
-        if let Some(event) = ahead.compact() {
-            self.0 = ahead.0;
+        let mut ahead = EventScanner::new(self.rest);
+        if let Some(event) = ahead.compact_event() {
+            self.rest = ahead.rest;
             return Ok(Some(event));
         }
-        let mut stream = serde_json::Deserializer::from_str(self.0).into_iter();
-        match stream.next() {
-            Some(Err(error)) if !error.is_eof() => Err(Break::Damaged(
-                error
-                    .to_string()
-                    .split(" at line ")
-                    .next()
-                    .unwrap_or_default()
-                    .into(),
-            )),
-            Some(Ok(event)) => {
-                self.0 = &self.0[stream.byte_offset()..];
-                Ok(Some(event))
-            }
-            _ => Err(Break::CutOff),
-        }
+        let mut stream = serde_json::Deserializer::from_str(self.rest).into_iter();
+        let Some(parsed) = stream.next() else {
+            return Err(EventError::CutOff);
+        };
+        let event = parsed?;
+        self.rest = &self.rest[stream.byte_offset()..];
+        Ok(Some(event))
     }
 
-    #[inline(always)]
-    fn eat(&mut self, text: &str) -> bool {
-        self.0
-            .strip_prefix(text)
-            .map(|rest| self.0 = rest)
-            .is_some()
-    }
-
-    #[inline(always)]
-    fn integer(&mut self) -> Option<i64> {
-        let (mut value, mut length) = (0, 0);
-        while let Some(digit) = self
-            .0
-            .as_bytes()
-            .get(length)
-            .filter(|byte| byte.is_ascii_digit() && length < 18)
-        {
-            (value, length) = (value * 10 + i64::from(digit - b'0'), length + 1);
-        }
-        self.0 = &self.0[length..];
-        (length > 0).then_some(value)
-    }
-
-    /// Takes the text after the opening quote.
-    #[inline(always)]
-    fn plain_string(&mut self) -> Option<Cow<'a, str>> {
-        let (text, rest) = self
-            .0
-            .split_at(memchr::memchr2(b'"', b'\\', self.0.as_bytes())?);
-        self.0 = rest.strip_prefix('"')?;
-        Some(text.into())
-    }
-
-    fn compact(&mut self) -> Option<Event<'a>> {
-        let mut event = Event::default();
-        self.eat("{\"pid\":").then_some(())?;
+    /// Reads an event in the layout that LLVM writes. After `None`, the position is of no use.
+    fn compact_event(&mut self) -> Option<TraceEvent<'a>> {
+        let mut event = TraceEvent::default();
+        self.require("{\"pid\":")?;
         event.pid = self.integer()?;
-        self.eat(",\"tid\":").then_some(())?;
+        self.require(",\"tid\":")?;
         event.tid = self.integer()?;
         loop {
             if self.eat(",\"ts\":") {
-                event.ts = Some(self.integer()? as f64);
+                event.timestamp = Some(self.integer()? as f64);
             } else if self.eat(",\"ph\":\"X\"") {
-                event.ph = "X".into();
+                event.phase = "X".into();
             } else if self.eat(",\"dur\":") {
-                event.dur = Some(self.integer()? as f64);
+                event.duration = Some(self.integer()? as f64);
             } else if self.eat(",\"name\":\"") {
                 event.name = self.plain_string()?;
             } else if self.eat(",\"args\":{\"detail\":\"") {
                 event.args.detail = self.plain_string()?;
-                return self.eat("}}").then_some(event);
+                self.require("}}")?;
+                return Some(event);
             } else if self.eat(",\"ph\":\"") {
-                event.ph = self.plain_string()?;
-            } else if !self.eat(",\"cat\":\"Source\"") && !self.eat(",\"id\":0") {
-                return self.eat("}").then_some(event);
+                event.phase = self.plain_string()?;
+            } else if self.eat(",\"cat\":\"Source\"") || self.eat(",\"id\":0") {
+                // The events of an include have these two, which say nothing.
+            } else {
+                self.require("}")?;
+                return Some(event);
             }
         }
+    }
+
+    /// Passes over `text` if it comes next, and says whether it did.
+    #[inline(always)]
+    fn eat(&mut self, text: &str) -> bool {
+        self.require(text).is_some()
+    }
+
+    /// Passes over `text`, which must come next.
+    #[inline(always)]
+    fn require(&mut self, text: &str) -> Option<()> {
+        self.rest = self.rest.strip_prefix(text)?;
+        Some(())
+    }
+
+    #[inline(always)]
+    fn integer(&mut self) -> Option<i64> {
+        let mut value = 0;
+        let mut length = 0;
+        while let Some(digit) = self.rest.as_bytes().get(length)
+            && digit.is_ascii_digit()
+            && length < MOST_DIGITS
+        {
+            value = value * 10 + i64::from(digit - b'0');
+            length += 1;
+        }
+        self.rest = &self.rest[length..];
+        (length > 0).then_some(value)
+    }
+
+    /// Reads a string that has no escapes, from just after its opening quote.
+    #[inline(always)]
+    fn plain_string(&mut self) -> Option<Cow<'a, str>> {
+        let length = memchr::memchr2(b'"', b'\\', self.rest.as_bytes())?;
+        let (text, rest) = self.rest.split_at(length);
+        self.rest = rest.strip_prefix('"')?;
+        Some(text.into())
     }
 }
 
@@ -147,12 +185,12 @@ mod tests {
             r#"{ "name": "A", "pid": -1 }"#,
         ] {
             assert_eq!(
-                Events(text).next_event().ok().flatten(),
+                EventScanner::new(text).next_event().ok().flatten(),
                 Some(serde_json::from_str(text).unwrap())
             );
             assert!(matches!(
-                Events(&text[..text.len() - 1]).next_event(),
-                Err(Break::CutOff)
+                EventScanner::new(&text[..text.len() - 1]).next_event(),
+                Err(EventError::CutOff)
             ));
         }
     }

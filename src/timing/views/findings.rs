@@ -1,133 +1,93 @@
-//! The totals for programs, and the lines for the Overview.
+//! The lines of Timing on the Overview.
 
-use std::sync::Arc;
+use std::cmp::Reverse;
 
-use super::{Timing, blame, lists};
-use crate::timing::By;
-use crate::timing::functions::functions;
-use crate::timing::report::Report;
-use crate::timing::sums::{self, Sum};
-use crate::view::{Finding, Link, Tone, Value};
-
-pub fn facts(timing: &Timing) -> Vec<(&'static str, Value)> {
-    let roots = &timing.roots;
-    let totals: Vec<_> = roots
-        .iter()
-        .map(|root| lists::total(root, timing.lists_by))
-        .collect();
-    let unit = |root: &Report| Value::from(if root.kind.is_samples { "samples" } else { "s" });
-    let clock =
-        |root: &Report| Value::from((!root.kind.is_samples).then(|| root.kind.clock.word()));
-    let shared = |of: &dyn Fn(&Report) -> Value| {
-        roots
-            .iter()
-            .map(|root| of(root))
-            .reduce(|a, b| if a == b { a } else { Value::Unknown })
-            .unwrap_or(Value::Unknown)
-    };
-    let describe = |(index, root): (usize, &Arc<Report>)| {
-        let total = timing.amount(index, totals[index]);
-        Value::Record(vec![
-            ("producer", root.kind.producer.clone().into()),
-            ("unit", unit(root)),
-            ("clock", clock(root)),
-            ("total", total),
-        ])
-    };
-    // A tool's trace and its report may well be of the same run.
-    let tool = |root: &Report| root.kind.producer.split(' ').next().map(str::to_owned);
-    let can_be_added = roots.windows(2).all(|pair| {
-        unit(&pair[0]) == unit(&pair[1])
-            && clock(&pair[0]) == clock(&pair[1])
-            && tool(&pair[0]) != tool(&pair[1])
-    });
-    let total = totals
-        .iter()
-        .copied()
-        .reduce(|a, b| Some(a?.saturating_add(b?)))
-        .filter(|_| can_be_added);
-    vec![
-        ("unit", shared(&unit)),
-        ("clock", shared(&clock)),
-        (
-            "total",
-            total.map_or(Value::Unknown, |total| timing.amount(0, total)),
-        ),
-        ("roots", roots.iter().enumerate().map(describe).collect()),
-    ]
-}
-
-fn costliest_timer(timing: &Timing, index: usize) -> Option<Finding> {
-    let root = &timing.roots[index];
-    let timers = sums::timers(root, false);
-    let has_flat = timers.iter().any(|(_, sum)| sum.flat.is_some());
-    let weight = |sum: &Sum| if has_flat { sum.flat } else { sum.cumulative };
-    // GCC's timer for whatever has none of its own is nothing to act on.
-    let named = timers
-        .into_iter()
-        .filter(|(timer, _)| root.tree.name(*timer) != "rest of compilation");
-    let (timer, sum) = named.max_by_key(|(timer, sum)| (weight(sum), root.tree.name(*timer)))?;
-    let (name, time) = (
-        root.tree.name(timer),
-        timing.spell_with_share(index, weight(&sum)),
-    );
-    let link = Link::to_view(crate::timing::PANE, "flat");
-    let link = if timing.lists_by == By::Timer {
-        Link::to_row(crate::timing::PANE, "flat", lists::key(root, timer, false))
-    } else {
-        link
-    };
-    Some(Finding::new(
-        Tone::Plain,
-        format!(
-            "{}: the costliest timer is {name}, {time}",
-            root.kind.producer
-        ),
-        link,
-    ))
-}
+use super::amounts::{amount_and_share_text, amount_text};
+use super::blame_rows::BlameRow;
+use super::list_rows::{TimeMeasure, row_key};
+use super::passes::pass_rows;
+use crate::timing::functions::function_times;
+use crate::timing::options::TimerGrouping;
+use crate::timing::scope::last_component;
+use crate::timing::subject::{RootId, Timing};
+use crate::timing::timer_names::{GCC_REMAINDER, is_header};
+use crate::timing::timer_sums::timer_sums;
+use crate::timing::tree::TimerKey;
+use crate::timing::view_names::{self, PANE};
+use crate::view::{Finding, Link, Tone};
 
 pub fn findings(timing: &Timing) -> Vec<Finding> {
-    let (mut findings, passes) = (Vec::new(), blame::costliest_passes(timing));
-    for (index, root) in timing.roots.iter().enumerate() {
-        if let Some((_, pass, time)) = passes.iter().find(|pass| pass.0 == index) {
-            let text = format!(
-                "Costliest pass: {pass}, {}",
-                timing.spell_with_share(index, *time)
-            );
-            findings.push(Finding::new(
-                Tone::Plain,
-                text,
-                Link::to_view(crate::timing::PANE, "passes"),
-            ));
-        } else {
-            findings.extend(costliest_timer(timing, index));
+    let passes = pass_rows(timing);
+    let mut findings = Vec::new();
+    for root in timing.roots.ids() {
+        match passes.iter().find(|pass| pass.root == root) {
+            Some(pass) => findings.push(costliest_pass(timing, pass)),
+            None => findings.extend(costliest_timer(timing, root)),
         }
-        if let Some((timer, sum)) = blame::sums_of(root, blame::is_header).into_iter().next() {
-            let path = root.tree.detail(timer);
-            let text = format!(
-                "Costliest header: {}, {}",
-                path.rsplit('/').next().unwrap_or(path),
-                timing.spell_with_share(index, sum.cumulative)
-            );
-            findings.push(Finding::new(
-                Tone::Plain,
-                text,
-                Link::to_row(crate::timing::PANE, "headers", path),
-            ));
-        }
-        if let Some(function) = functions(root).first() {
-            let text = format!(
-                "Slowest function to compile: {}, {}",
-                function.name.brief(),
-                timing.spell(index, function.sum.flat)
-            );
-            findings.push(Finding::new(
-                Tone::Plain,
-                text,
-                Link::to_row(crate::timing::PANE, "functions", function.name.symbol()),
-            ));
-        }
+        findings.extend(costliest_header(timing, root));
+        findings.extend(slowest_function(timing, root));
     }
     findings
+}
+
+fn costliest_pass(timing: &Timing, pass: &BlameRow) -> Finding {
+    let time = amount_and_share_text(timing, pass.root, pass.sum.cumulative);
+    let text = format!("Costliest pass: {}, {time}", pass.item.name());
+    Finding::new(Tone::Plain, text, Link::to_view(PANE, view_names::PASSES))
+}
+
+fn costliest_timer(timing: &Timing, root: RootId) -> Option<Finding> {
+    let report = &timing.roots[root];
+    let tree = &report.tree;
+    let timers = timer_sums(report, TimerKey::Name);
+    let measure = if timers.iter().any(|(_, sum)| sum.flat.is_some()) {
+        TimeMeasure::Flat
+    } else {
+        TimeMeasure::Cumulative
+    };
+    // GCC's timer for whatever has none of its own is nothing to act on.
+    let (timer, sum) = timers
+        .into_iter()
+        .filter(|&(timer, _)| tree.name(timer) != GCC_REMAINDER)
+        .max_by_key(|(timer, sum)| (measure.of(sum), tree.name(*timer)))?;
+    let text = format!(
+        "{}: the costliest timer is {}, {}",
+        report.kind.producer,
+        tree.name(timer),
+        amount_and_share_text(timing, root, measure.of(&sum))
+    );
+    let link = if timing.lists_by == TimerGrouping::Timer {
+        let key = row_key(report, timer, TimerKey::Name);
+        Link::to_row(PANE, view_names::FLAT, key)
+    } else {
+        Link::to_view(PANE, view_names::FLAT)
+    };
+    Some(Finding::new(Tone::Plain, text, link))
+}
+
+fn costliest_header(timing: &Timing, root: RootId) -> Option<Finding> {
+    let report = &timing.roots[root];
+    if !report.is_trace() {
+        return None;
+    }
+    let tree = &report.tree;
+    let (timer, sum) = timer_sums(report, TimerKey::NameAndDetail)
+        .into_iter()
+        .filter(|&(timer, _)| is_header(tree.name(timer)))
+        .min_by_key(|&(timer, sum)| (Reverse(sum.cumulative), tree.detail(timer)))?;
+    let path = tree.detail(timer);
+    let time = amount_and_share_text(timing, root, sum.cumulative);
+    let text = format!("Costliest header: {}, {time}", last_component(path));
+    let link = Link::to_row(PANE, view_names::HEADERS, path);
+    Some(Finding::new(Tone::Plain, text, link))
+}
+
+fn slowest_function(timing: &Timing, root: RootId) -> Option<Finding> {
+    let functions = function_times(&timing.roots[root]);
+    let slowest = functions.first()?;
+    let name = slowest.name.brief();
+    let time = amount_text(timing, root, slowest.sum.flat);
+    let text = format!("Slowest function to compile: {name}, {time}");
+    let link = Link::to_row(PANE, view_names::FUNCTIONS, slowest.name.symbol());
+    Some(Finding::new(Tone::Plain, text, link))
 }

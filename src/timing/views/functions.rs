@@ -1,121 +1,103 @@
-//! Compile time by function, and within one by pass.
+//! The Functions view: compile time by function, and within one by pass.
 
 use std::sync::Arc;
 
-use super::{ONLY_FUNCTION, Timing};
-use crate::timing::functions::{Function, functions, pass_name};
+use super::amounts::{amount, amount_and_share_text, amount_text, share, time_column};
+use super::shared::with_common_parts;
+use crate::timing::commands::{ONLY_FUNCTION, TimingCommand};
+use crate::timing::functions::{FunctionTime, PassTime, function_times};
+use crate::timing::subject::{RootId, Timing};
 use crate::view::{Column, Details, Line, Table, Value, View};
 
-struct Row {
-    root: usize,
-    function: Arc<Function>,
-    /// An index into the function's passes.
-    pass: Option<usize>,
+/// A function, or one of the passes that ran on it.
+struct FunctionTimeRow {
+    root: RootId,
+    function: Arc<FunctionTime>,
+    pass: Option<PassTime>,
 }
 
-impl Row {
+impl FunctionTimeRow {
     fn time(&self) -> Option<u64> {
-        self.pass.map_or(self.function.sum.flat, |pass| {
-            Some(self.function.passes[pass].1)
-        })
+        match self.pass {
+            Some(pass) => Some(pass.flat),
+            None => self.function.sum.flat,
+        }
     }
 }
 
 pub fn view(timing: &Arc<Timing>) -> View {
-    let of_root = |root: usize| {
-        functions(&timing.roots[root])
-            .into_iter()
-            .map(move |function| Row {
+    let mut rows = Vec::new();
+    for (root, report) in timing.roots.entries() {
+        for function in function_times(report) {
+            rows.push(FunctionTimeRow {
                 root,
                 function: Arc::new(function),
                 pass: None,
-            })
-    };
-    let rows: Vec<Row> = (0..timing.roots.len()).flat_map(of_root).collect();
-    let is_unsplit = rows.iter().all(|row| row.function.optimizer.is_none());
-    let part = |of: fn(&Function) -> Option<u64>| {
-        move |timing: &Timing, row: &Row| {
-            if row.pass.is_some() {
-                Value::Blank
-            } else {
-                timing.amount(row.root, of(&row.function))
-            }
+            });
         }
+    }
+    let lacks_stages = rows.iter().all(|row| row.function.optimizer.is_none());
+    let stage_column = |key, title| {
+        let column = time_column(timing, key, title);
+        column.optional().hidden_if(lacks_stages)
     };
     let table = Table::new(timing, rows)
-        .column(timing.time_column("time", "Time").bar(), |timing, row| {
-            timing.amount(row.root, row.time())
+        .column(time_column(timing, "time", "Time").bar(), |timing, row| {
+            amount(timing, row.root, row.time())
         })
         .column(Column::percent("percent", "Share"), |timing, row| {
-            timing.share(row.root, row.time())
+            share(timing, row.root, row.time())
         })
-        .column(
-            timing
-                .time_column("optimizer", "Optimizer")
-                .optional()
-                .hidden_if(is_unsplit),
-            part(|function| function.optimizer),
-        )
-        .column(
-            timing
-                .time_column("code_generator", "Codegen")
-                .optional()
-                .hidden_if(is_unsplit),
-            part(|function| function.code_generator),
-        )
+        .column(stage_column("optimizer", "Optimizer"), |timing, row| {
+            stage_cell(timing, row, row.function.optimizer)
+        })
+        .column(stage_column("code_generator", "Codegen"), |timing, row| {
+            stage_cell(timing, row, row.function.code_generator)
+        })
         .column(Column::symbol("Function"), |timing, row| match row.pass {
-            Some(pass) => Value::text(pass_name(
-                &timing.roots[row.root].tree,
-                row.function.passes[pass].0,
-            )),
+            Some(pass) => Value::text(timing.tree(row.root).pass_name(pass.timer)),
             None => row.function.name.clone().into(),
-        });
-    timing
-        .dress(
-            table.old_command(ONLY_FUNCTION, |_, row| {
-                Some(row.function.name.symbol().into())
-            }),
-            |row| row.root,
-        )
-        .children(|_, row| {
-            let passes = if row.pass.is_none() {
-                row.function.passes.len()
-            } else {
-                0
-            };
-            (0..passes)
-                .map(|pass| Row {
-                    root: row.root,
-                    function: row.function.clone(),
-                    pass: Some(pass),
-                })
-                .collect()
         })
+        .row_command(ONLY_FUNCTION, |_, row| {
+            Some(TimingCommand::OnlyFunction(row.function.name.clone()))
+        })
+        .children(|_, row| pass_rows(row))
         .is_walked(|_, _| false)
         .function(|_, row| Some(row.function.name.clone()))
-        .details(|timing, Row { root, function, .. }| {
-            let mut details = Details::of(&function.name);
-            details.field("Time", timing.spell_with_share(*root, function.sum.flat));
-            details.field_if(
-                "Optimizer",
-                function
-                    .optimizer
-                    .map(|time| timing.spell(*root, Some(time))),
-            );
-            details.field_if(
-                "Codegen",
-                function
-                    .code_generator
-                    .map(|time| timing.spell(*root, Some(time))),
-            );
-            let tree = &timing.roots[*root].tree;
-            details.list(
-                "By pass",
-                function.passes.iter().map(|&(pass, time)| {
-                    Line::item(pass_name(tree, pass), timing.spell(*root, Some(time)))
-                }),
-            );
-            details
-        })
-        .finish()
+        .details(details);
+    with_common_parts(timing, table, |row| row.root).finish()
+}
+
+/// A cell with the optimizer's or the code generator's time, which the row of a pass does not have.
+fn stage_cell(timing: &Timing, row: &FunctionTimeRow, time: Option<u64>) -> Value {
+    if row.pass.is_some() {
+        return Value::Blank;
+    }
+    amount(timing, row.root, time)
+}
+
+fn pass_rows(row: &FunctionTimeRow) -> Vec<FunctionTimeRow> {
+    if row.pass.is_some() {
+        return Vec::new();
+    }
+    let row_of = |&pass| FunctionTimeRow {
+        root: row.root,
+        function: row.function.clone(),
+        pass: Some(pass),
+    };
+    row.function.passes.iter().map(row_of).collect()
+}
+
+fn details(timing: &Timing, row: &FunctionTimeRow) -> Details {
+    let function = &row.function;
+    let tree = timing.tree(row.root);
+    let text = |time| amount_text(timing, row.root, Some(time));
+    let mut details = Details::of(&function.name);
+    let time = amount_and_share_text(timing, row.root, function.sum.flat);
+    details.field("Time", time);
+    details.field_if("Optimizer", function.optimizer.map(text));
+    details.field_if("Codegen", function.code_generator.map(text));
+    let line_of = |pass: &PassTime| Line::item(tree.pass_name(pass.timer), text(pass.flat));
+    details.list("By pass", function.passes.iter().map(line_of));
+    details
 }

@@ -1,57 +1,47 @@
 //! What a timer is called, and what it is about.
 
 use crate::symbols::{Name, Position};
-use crate::timing::functions::subject;
-use crate::timing::tree::{TimerId, Tree};
+use crate::timing::timer_names;
+use crate::timing::tree::{TimerId, TimerKey, TimerTree};
 use crate::view::Value;
 
-/// `OptFunction parse`. The raw spelling keeps the symbol, for `--raw-names` and for searching.
-pub fn label(tree: &Tree, timer: TimerId, with_detail: bool) -> Value {
-    let (name, detail) = (tree.name(timer), tree.detail(timer));
-    if !with_detail || detail.is_empty() {
-        return if name.starts_with('_') {
-            Name::new(name).into()
-        } else {
-            Value::text(name)
-        };
+/// A label such as `OptFunction parse`. Its raw form keeps the symbol, for `--raw-names` and for searching.
+pub fn timer_label(tree: &TimerTree, timer: TimerId, key: TimerKey) -> Value {
+    let name = tree.name(timer);
+    let detail = tree.detail(timer);
+    if key == TimerKey::Name || detail.is_empty() {
+        // The frames of folded stacks may be mangled symbols.
+        if name.starts_with('_') {
+            return Name::new(name).into();
+        }
+        return Value::text(name);
     }
-    match subject(tree, timer).filter(|symbol| symbol.starts_with(['_', '?'])) {
-        Some(symbol) => Name::shown_as(
-            &format!("{name} {detail}"),
-            &format!("{name} {}", Name::new(symbol).brief()),
-        )
-        .into(),
-        None => format!("{name} {detail}").into(),
-    }
-}
-
-/// The argument of the command that shows its callers and callees.
-pub fn focus(tree: &Tree, timer: TimerId, with_detail: bool) -> String {
-    if with_detail {
-        format!("{}\t{}", tree.name(timer), tree.detail(timer))
-    } else {
-        tree.name(timer).into()
+    let raw = format!("{name} {detail}");
+    match tree.compiled_symbol(timer) {
+        Some(symbol) if symbol.starts_with(['_', '?']) => {
+            let readable = format!("{name} {}", Name::new(symbol).brief());
+            Name::shown_as(&raw, &readable).into()
+        }
+        _ => raw.into(),
     }
 }
 
-/// A symbol in the back end, a qualified name in the front end.
-pub fn function_of(tree: &Tree, timer: TimerId) -> Option<Name> {
-    let is_front_end = matches!(
-        tree.name(timer),
-        "InstantiateFunction" | "CodeGen Function" | "ParseFunctionDefinition" | "ParseTemplate"
-    );
-    subject(tree, timer)
-        .or(is_front_end.then(|| tree.detail(timer)))
-        .filter(|name| !name.is_empty())
-        .map(Name::new)
+/// The function that a timer worked on: a symbol in the back end, and a qualified name in the front end.
+pub fn function_of(tree: &TimerTree, timer: TimerId) -> Option<Name> {
+    let function = match tree.compiled_symbol(timer) {
+        Some(symbol) => symbol,
+        None if timer_names::is_front_end_function(tree.name(timer)) => tree.detail(timer),
+        None => return None,
+    };
+    if function.is_empty() {
+        return None;
+    }
+    Some(Name::new(function))
 }
 
-pub fn position_of(tree: &Tree, timer: TimerId) -> Option<Position> {
-    let position = Position::parse(
-        tree.detail(timer)
-            .split(" <Spelling=")
-            .next()
-            .unwrap_or_default(),
-    );
-    (tree.name(timer) == "Source" || position.line > 0).then_some(position)
+/// The header or the place in the source that a timer's detail names.
+pub fn position_of(tree: &TimerTree, timer: TimerId) -> Option<Position> {
+    let position = Position::parse(timer_names::without_macro_spelling(tree.detail(timer)));
+    let is_position = timer_names::is_header(tree.name(timer)) || position.line > 0;
+    is_position.then_some(position)
 }

@@ -1,313 +1,222 @@
-//! The flat and the cumulative list.
+//! The Flat and the Cumulative view, which list the same timers in two orders.
 
-use std::cmp::Reverse;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
-
-use super::labels::{focus, function_of, label, position_of};
-use super::{CALLERS, LIST_DETAILS, Timing};
+use super::amounts::{amount, amount_text, count_column, share_of, time_column};
+use super::labels::{function_of, position_of, timer_label};
+use super::list_rows::{
+    TimeMeasure, TimedItem, TimerListRow, append_rows, is_single_timer, list_total, row_key,
+};
+use super::shared::{describe_started, describe_sum, with_common_parts};
+use crate::id::IdVec;
 use crate::symbols::Name;
-use crate::timing::By;
-use crate::timing::functions::functions;
-use crate::timing::report::{Aside, Report};
-use crate::timing::sums::{self, Sum};
-use crate::timing::tree::TimerId;
-use crate::view::format::{self, count};
-use crate::view::{Column, Details, Line, Table, Tone, Value, View};
+use crate::timing::commands::{CALLERS, DETAILS, TimingCommand};
+use crate::timing::focus::TimerFocus;
+use crate::timing::options::TimerGrouping;
+use crate::timing::report::TimeReport;
+use crate::timing::subject::{RootId, Timing};
+use crate::timing::sum::TimeSum;
+use crate::timing::tree::{TimerId, TimerKey};
+use crate::view::{Column, Details, Table, Tone, Value, View, format};
 
-enum What {
-    Timer(TimerId),
-    Function(Name),
-}
+/// Printed times are rounded, so flat times may miss the total by one part in this many without a note.
+const TOLERATED_PARTS: u64 = 100;
 
-struct Row {
-    root: usize,
-    what: What,
-    sum: Sum,
-}
+/// The builder of a list.
+type TimerListTable = Table<Timing, Box<TimerListRow>>;
 
-pub fn key(report: &Report, timer: TimerId, with_detail: bool) -> String {
-    let detail = if with_detail || !report.stated.is_empty() {
-        report.tree.detail(timer)
-    } else {
-        ""
-    };
-    format!(
-        "{}: {} {detail}",
-        report.kind.producer,
-        report.tree.name(timer)
-    )
-}
-
-/// What the flat times of a list add up to.
-pub fn total(report: &Report, by: By) -> Option<u64> {
-    match by {
-        By::Function => functions(report)
-            .iter()
-            .filter_map(|function| function.sum.flat)
-            .reduce(u64::saturating_add),
-        _ => report.total,
-    }
-}
+/// For each root, what the shares in a list are of.
+type ListTotals = IdVec<RootId, Option<u64>>;
 
 pub fn flat(timing: &Arc<Timing>) -> View {
-    list(timing, true)
+    list(timing, TimeMeasure::Flat)
 }
 
 pub fn cumulative(timing: &Arc<Timing>) -> View {
-    list(timing, false)
+    list(timing, TimeMeasure::Cumulative)
 }
 
-fn list(timing: &Arc<Timing>, is_flat: bool) -> View {
-    let by = timing.lists_by;
-    let (mut rows, mut notes) = (Vec::new(), Vec::new());
-    let totals: Vec<_> = timing.roots.iter().map(|root| total(root, by)).collect();
-    for (root, report) in timing.roots.iter().enumerate() {
-        let first = rows.len();
-        // Boxed, since sorting and listing move each of very many rows.
-        let row = |what: What, sum: Sum| Box::new(Row { root, what, sum });
-        match by {
-            By::Function => rows.extend(
-                functions(report)
-                    .into_iter()
-                    .map(|function| row(What::Function(function.name), function.sum)),
-            ),
-            _ => rows.extend(
-                sums::timers(report, by == By::Detail)
-                    .into_iter()
-                    .map(|(timer, sum)| row(What::Timer(timer), sum)),
-            ),
-        }
-        let order = |Row { sum, .. }: &Row| {
-            let (first, second) = if is_flat {
-                (sum.flat, sum.cumulative)
-            } else {
-                (sum.cumulative, sum.flat)
-            };
-            [first, second].map(|time| time.map_or(0, |time| time.saturating_add(1)))
-        };
-        // Timers are numbered as threads happen to finish, so ties go by their text. A hash of it is quicker to compare.
-        let tie = |row: &Row| match &row.what {
-            What::Timer(timer) => {
-                FxBuildHasher.hash_one((report.tree.name(*timer), report.tree.detail(*timer)))
-            }
-            What::Function(name) => FxBuildHasher.hash_one(name),
-        };
-        rows[first..].par_sort_by_cached_key(|row| (Reverse(order(row)), tie(row)));
-        let known = rows[first..]
-            .iter()
-            .filter_map(|row| row.sum.flat)
-            .reduce(u64::saturating_add);
-        match known.zip(totals[root]) {
-            Some((known, total)) if is_flat && known.abs_diff(total) > total / 100 => {
-                notes.push(format!(
-                    "The flat times that {} gives come to {} of its total.",
-                    report.kind.producer,
-                    format::share(known, total)
-                ));
-            }
-            None if is_flat && known.is_none() && rows.len() > first => {
-                notes.push(format!("{} gives no flat times.", report.kind.producer))
-            }
-            _ => {}
+fn list(timing: &Arc<Timing>, ranked_by: TimeMeasure) -> View {
+    let total_of = |report: &Arc<TimeReport>| list_total(report, timing.lists_by);
+    let totals: ListTotals = timing.roots.iter().map(total_of).collect();
+    let mut rows = Vec::new();
+    let mut notes = Vec::new();
+    for (root, report) in timing.roots.entries() {
+        let start = rows.len();
+        append_rows(&mut rows, timing, root, ranked_by);
+        if ranked_by == TimeMeasure::Flat && rows.len() > start {
+            let flat_times = rows[start..].iter().filter_map(|row| row.sum.flat);
+            let flat_sum = flat_times.reduce(u64::saturating_add);
+            notes.extend(note_on_flat_times(report, flat_sum, totals[root]));
         }
     }
-    let share = move |row: &Row, ticks: Option<u64>| {
-        ticks
-            .zip(totals[row.root])
-            .map_or(Value::Unknown, |(part, whole)| Value::share(part, whole))
-    };
-    let timer_of = move |row: &Row| {
-        if let What::Timer(timer) = row.what {
-            Some(timer)
-        } else {
-            None
-        }
-    };
-    let detailed = move |timing: &Timing, row: &Row| {
-        timer_of(row).filter(|_| by == By::Detail || !timing.roots[row.root].stated.is_empty())
-    };
-    let title = move |timing: &Timing, row: &Row| match &row.what {
-        What::Timer(timer) => label(&timing.roots[row.root].tree, *timer, by == By::Detail),
-        What::Function(name) => name.clone().into(),
-    };
     let mut table = Table::new(timing, rows).notes(Tone::Faint, notes);
-    for (is_flat_column, is_main) in [(is_flat, true), (!is_flat, false)] {
-        let of = move |row: &Row| {
-            if is_flat_column {
-                row.sum.flat
-            } else {
-                row.sum.cumulative
-            }
-        };
-        let (key, heading, share_key) = if is_flat_column {
-            ("flat", "Flat", "flat_percent")
-        } else {
-            ("cumulative", "Cumul.", "cumulative_percent")
-        };
-        let (column, share) = (timing.time_column(key, heading), share.clone());
-        table = table
-            .column(
-                if is_main {
-                    column.bar()
-                } else {
-                    column.optional()
-                },
-                move |timing, row| timing.amount(row.root, of(row)),
-            )
-            .column(
-                Column::percent(share_key, "Share").hidden_if(!is_main),
-                move |_, row| share(row, of(row)),
-            );
+    for measure in [ranked_by, ranked_by.other()] {
+        table = with_time_columns(timing, table, measure, ranked_by, totals.clone());
     }
-    // LLVM's own counts include the short spans, and so are equal in identical builds.
-    let has_totals = by == By::Timer && timing.roots.iter().all(|root| !root.totals.is_empty());
-    let has_counts = timing.roots.iter().any(|root| root.has_counts);
-    let table = table
-        .column(
-            timing
-                .count_column("Count")
-                .optional()
-                .hidden_if(!has_counts || has_totals),
-            |_, row| row.sum.count,
-        )
-        .column(
-            Column::count("total_count", "Events")
-                .optional()
-                .hidden_if(!has_totals),
-            move |timing, row| {
-                let report = &timing.roots[row.root];
-                let total = timer_of(row)
-                    .filter(|_| by == By::Timer)
-                    .and_then(|timer| report.totals.get(report.tree.name(timer)));
-                total.and_then(|total| total.count)
-            },
-        )
-        .column(
-            Column::label("timer", "Timer").for_people(),
-            move |timing, row| title(timing, row),
-        )
-        .column(Column::data("name"), |timing, row| match &row.what {
-            What::Timer(timer) => Value::text(timing.roots[row.root].tree.name(*timer)),
-            What::Function(name) => name.clone().into(),
-        })
-        .column(Column::data("detail"), move |timing, row| {
-            let detail = detailed(timing, row)
-                .map(|timer| timing.roots[row.root].tree.detail(timer))
-                .filter(|detail| !detail.is_empty());
-            detail.map_or_else(
-                || {
-                    if by == By::Detail {
-                        "".into()
-                    } else {
-                        Value::Unknown
-                    }
-                },
-                |detail| Name::new(detail).into(),
-            )
-        });
-    let table = table.old_command(CALLERS, move |timing, row| {
-        Some(focus(
-            &timing.roots[row.root].tree,
-            timer_of(row)?,
-            by == By::Detail,
-        ))
-    });
-    timing
-        .dress(
-            table.old_commands(timing.has_details().then_some(LIST_DETAILS)),
-            |row| row.root,
-        )
-        .key(move |timing, row| match &row.what {
-            What::Timer(timer) => key(&timing.roots[row.root], *timer, by == By::Detail),
-            What::Function(name) => name.symbol().into(),
-        })
-        .function(move |timing, row| {
-            function_of(&timing.roots[row.root].tree, detailed(timing, row)?)
-        })
-        .position(move |timing, row| {
-            position_of(&timing.roots[row.root].tree, detailed(timing, row)?)
-        })
-        .details(move |timing, row| {
-            let mut details = Details::titled(title(timing, row).words());
-            describe(&mut details, timing, row.root, timer_of(row), row.sum);
-            let name = timer_of(row)
-                .filter(|_| by == By::Timer)
-                .map(|timer| timing.roots[row.root].tree.name(timer));
-            if let Some(Sum {
-                cumulative,
-                count: Some(times),
-                ..
-            }) = name.and_then(|name| timing.roots[row.root].totals.get(name))
-            {
-                let time = timing.spell(row.root, *cumulative);
-                details.field(
-                    "LLVM's sum",
-                    format!(
-                        "{time} over {}, with those too short for the trace",
-                        format::counted(*times, "span")
-                    ),
-                );
-            }
-            details
-        })
+    table = with_count_columns(timing, table);
+    table = with_name_columns(table);
+    table = with_commands(timing, table);
+    with_common_parts(timing, table, |row| row.root)
+        .key(|timing, row| key(timing, row))
+        .function(|timing, row| function_of(timing.tree(row.root), single_timer(timing, row)?))
+        .position(|timing, row| position_of(timing.tree(row.root), single_timer(timing, row)?))
+        .details(|timing, row| details(timing, row))
         .finish()
 }
 
-pub fn describe(
-    details: &mut Details,
-    timing: &Timing,
-    root: usize,
-    timer: Option<TimerId>,
-    sum: Sum,
-) {
-    details.field("Cumulative", timing.spell_with_share(root, sum.cumulative));
-    details.field("Flat", timing.spell_with_share(root, sum.flat));
-    details.field_if("Count", sum.count.map(count));
-    let report = &timing.roots[root];
-    let own = timer.map(|timer| Aside::StartedFrom(report.tree.name(timer).into()));
-    let mut started: Vec<_> = report
-        .asides
-        .iter()
-        .filter(|(key, _)| Some(&key.0) == own.as_ref())
-        .map(|(key, sum)| (Reverse(sum.cumulative), report.tree.name(key.1)))
-        .collect();
-    started.sort();
-    details.list(
-        "Started from it, and counted in their own rows",
-        started.into_iter().map(|(time, name)| {
-            Line::item(name, format!("at least {}", timing.spell(root, time.0)))
-        }),
-    );
+/// A note for a report whose flat times are missing, or do not add up to its total.
+fn note_on_flat_times(
+    report: &TimeReport,
+    flat_sum: Option<u64>,
+    total: Option<u64>,
+) -> Option<String> {
+    let producer = &report.kind.producer;
+    let Some(flat_sum) = flat_sum else {
+        return Some(format!("{producer} gives no flat times."));
+    };
+    let total = total?;
+    if flat_sum.abs_diff(total) <= total / TOLERATED_PARTS {
+        return None;
+    }
+    let share = format::share(flat_sum, total);
+    Some(format!(
+        "The flat times that {producer} gives come to {share} of its total."
+    ))
 }
 
-pub fn totals(timing: &Arc<Timing>) -> View {
-    let of_root = |(root, report): (usize, &Arc<Report>)| {
-        report
-            .totals
-            .clone()
-            .into_iter()
-            .map(move |(name, sum)| (root, name, sum))
-    };
-    let mut rows: Vec<_> = timing.roots.iter().enumerate().flat_map(of_root).collect();
-    rows.sort_by_key(|(root, _, sum)| (*root, Reverse(sum.cumulative)));
-    let table = Table::new(timing, rows)
-        .notes(
-            Tone::Faint,
-            ["LLVM's own Total events. They include spans too short for the trace."],
-        )
-        .column(
-            timing.time_column("cumulative", "Cumul.").bar(),
-            |timing, row| timing.amount(row.0, row.2.cumulative),
-        )
-        .column(
+/// Adds the columns of one time and its share.
+fn with_time_columns(
+    timing: &Timing,
+    table: TimerListTable,
+    measure: TimeMeasure,
+    ranked_by: TimeMeasure,
+    totals: ListTotals,
+) -> TimerListTable {
+    let (time, share) = match measure {
+        TimeMeasure::Flat => (
+            time_column(timing, "flat", "Flat"),
+            Column::percent("flat_percent", "Share"),
+        ),
+        TimeMeasure::Cumulative => (
+            time_column(timing, "cumulative", "Cumul."),
             Column::percent("cumulative_percent", "Share"),
-            |timing, row| timing.share(row.0, row.2.cumulative),
-        )
-        .column(Column::count("count", "Count"), |_, row| row.2.count)
-        .column(Column::label("name", "Timer"), |_, row| row.1.clone());
-    timing.dress(table, |row| row.0).finish()
+        ),
+    };
+    let is_main = measure == ranked_by;
+    let time = if is_main { time.bar() } else { time.optional() };
+    table
+        .column(time, move |timing, row| {
+            amount(timing, row.root, measure.of(&row.sum))
+        })
+        .column(share.hidden_if(!is_main), move |_, row| {
+            share_of(measure.of(&row.sum), totals[row.root])
+        })
+}
+
+fn with_count_columns(timing: &Timing, table: TimerListTable) -> TimerListTable {
+    // LLVM's own counts include the short spans, and so are equal in identical builds.
+    let shows_llvm_counts = timing.lists_by == TimerGrouping::Timer
+        && timing.roots.iter().all(|root| !root.totals.is_empty());
+    let count = count_column(timing, "Count").hidden_if(!timing.has_counts() || shows_llvm_counts);
+    let llvm_count = Column::count("total_count", "Events").hidden_if(!shows_llvm_counts);
+    table
+        .column(count.optional(), |_, row| row.sum.count)
+        .column(llvm_count.optional(), |timing, row| {
+            llvm_total(timing, row)?.count
+        })
+}
+
+fn with_name_columns(table: TimerListTable) -> TimerListTable {
+    let label = Column::label("timer", "Timer").for_people();
+    table
+        .column(label, |timing, row| title(timing, row))
+        .column(Column::data("name"), |timing, row| match &row.item {
+            TimedItem::Timer(timer) => Value::text(timing.tree(row.root).name(*timer)),
+            TimedItem::Function(name) => name.clone().into(),
+        })
+        .column(Column::data("detail"), |timing, row| {
+            detail_cell(timing, row)
+        })
+}
+
+fn with_commands(timing: &Timing, table: TimerListTable) -> TimerListTable {
+    let table = table.row_command(CALLERS, |timing, row| {
+        let key = timing.lists_by.timer_key();
+        let focus = TimerFocus::new(timing.tree(row.root), row.timer()?, key);
+        Some(TimingCommand::ShowCallers(focus))
+    });
+    if !timing.has_trace() {
+        return table;
+    }
+    let other_key = match timing.lists_by {
+        TimerGrouping::Timer => TimerKey::NameAndDetail,
+        TimerGrouping::Detail | TimerGrouping::Function => TimerKey::Name,
+    };
+    table.command(DETAILS, TimingCommand::GroupListsBy(other_key))
+}
+
+/// The row's timer, unless it stands for all those of one name.
+fn single_timer(timing: &Timing, row: &TimerListRow) -> Option<TimerId> {
+    if !is_single_timer(&timing.roots[row.root], timing.lists_by.timer_key()) {
+        return None;
+    }
+    row.timer()
+}
+
+/// The trace's `Total` event for a row that stands for all timers of one name.
+fn llvm_total<'a>(timing: &'a Timing, row: &TimerListRow) -> Option<&'a TimeSum> {
+    if timing.lists_by != TimerGrouping::Timer {
+        return None;
+    }
+    let report = &timing.roots[row.root];
+    report.totals.get(report.tree.name(row.timer()?))
+}
+
+fn title(timing: &Timing, row: &TimerListRow) -> Value {
+    match &row.item {
+        TimedItem::Timer(timer) => {
+            timer_label(timing.tree(row.root), *timer, timing.lists_by.timer_key())
+        }
+        TimedItem::Function(name) => name.clone().into(),
+    }
+}
+
+fn detail_cell(timing: &Timing, row: &TimerListRow) -> Value {
+    if let Some(timer) = single_timer(timing, row) {
+        let detail = timing.tree(row.root).detail(timer);
+        if !detail.is_empty() {
+            return Name::new(detail).into();
+        }
+    }
+    match timing.lists_by {
+        TimerGrouping::Detail => "".into(),
+        TimerGrouping::Timer | TimerGrouping::Function => Value::Unknown,
+    }
+}
+
+fn key(timing: &Timing, row: &TimerListRow) -> String {
+    match &row.item {
+        TimedItem::Timer(timer) => {
+            row_key(&timing.roots[row.root], *timer, timing.lists_by.timer_key())
+        }
+        TimedItem::Function(name) => name.symbol().into(),
+    }
+}
+
+fn details(timing: &Timing, row: &TimerListRow) -> Details {
+    let mut details = Details::titled(title(timing, row).words());
+    describe_sum(&mut details, timing, row.root, row.sum);
+    if let Some(timer) = row.timer() {
+        describe_started(&mut details, timing, row.root, timer);
+    }
+    if let Some(total) = llvm_total(timing, row)
+        && let Some(count) = total.count
+    {
+        let time = amount_text(timing, row.root, total.cumulative);
+        let spans = format::counted(count, "span");
+        let text = format!("{time} over {spans}, with those too short for the trace");
+        details.field("LLVM's sum", text);
+    }
+    details
 }

@@ -1,422 +1,258 @@
-//! Trees of timers, downwards and upwards. A row is a set of nodes, grouped only when its parent is opened.
+//! The views that are trees of timers: Tree, Flame, Bottom-up and Callers.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::labels::{focus, function_of, label, position_of};
-use super::{CALLERS, ONLY_FUNCTION, TREE_DETAILS, Timing, lists};
-use crate::timing::functions::subject;
-use crate::timing::report::Aside;
-use crate::timing::sums::{self, Sum};
-use crate::timing::tree::{NodeId, Timer, TimerId};
+use super::amounts::{amount, amount_and_share_text, count_column, share, time_column};
+use super::labels::{function_of, position_of, timer_label};
+use super::shared::{describe_started, describe_sum, with_common_parts};
+use super::tree_rows::{
+    RowsBelow, TimerRowTitle, TimerTreeRow, TracedNode, children, has_children, upward_rows,
+};
+use crate::symbols::Name;
+use crate::timing::commands::{CALLERS, DETAILS, ONLY_FUNCTION, TimingCommand};
+use crate::timing::focus::TimerFocus;
+use crate::timing::subject::{RootId, Timing};
+use crate::timing::timer_sums::outermost_nodes;
+use crate::timing::tree::{TimerId, TimerKey, TimerNodeId};
 use crate::view::figure::Figure;
 use crate::view::{Column, Details, Line, Table, Tone, Value, View};
 
-enum Label {
-    Timer(TimerId),
-    Heading(String),
-}
+/// A tree with fewer nodes than this is short enough to start with [`SMALL_TREE_LEVELS`] open.
+const SMALL_TREE_NODES: usize = 100;
+const SMALL_TREE_LEVELS: usize = 9;
+const LARGE_TREE_LEVELS: usize = 2;
 
-enum Below {
-    /// The children of these nodes.
-    Callees(Vec<NodeId>),
-    /// The parents of these nodes, each with the time that is being traced upwards.
-    Callers(Vec<(NodeId, u64)>),
-    /// A root's outermost timers, and its asides.
-    Root,
-    Aside(Aside),
-}
-
-struct Row {
-    root: usize,
-    label: Label,
-    below: Below,
-    sum: Sum,
-}
-
-impl Row {
-    fn timer(&self) -> Option<TimerId> {
-        if let Label::Timer(timer) = self.label {
-            Some(timer)
-        } else {
-            None
-        }
-    }
-
-    fn heading(
-        root: usize,
-        title: impl Into<String>,
-        below: Below,
-        cumulative: Option<u64>,
-    ) -> Self {
-        Row {
-            root,
-            label: Label::Heading(title.into()),
-            below,
-            sum: Sum {
-                cumulative,
-                ..Sum::default()
-            },
-        }
-    }
-}
-
-/// Makes one row of the nodes of each timer. A node with a time is being traced upwards.
-fn group(
-    timing: &Timing,
-    root: usize,
-    nodes: impl Iterator<Item = (NodeId, Option<u64>)>,
-) -> Vec<Row> {
-    let report = &timing.roots[root];
-    let (tree, mut rows, mut indices) = (&report.tree, Vec::<Row>::new(), FxHashMap::default());
-    for (id, traced) in nodes {
-        let node = &tree[id];
-        let Timer { name, detail } = tree.timers[node.timer.0 as usize];
-        let own = Sum {
-            flat: report.has_flat.then_some(node.flat),
-            cumulative: Some(node.time),
-            count: report.has_counts.then_some(node.count),
-        };
-        let sum = traced.map_or(own, |time| Sum {
-            cumulative: Some(time),
-            ..Sum::default()
-        });
-        match *indices
-            .entry((name, timing.trees_have_details.then_some(detail)))
-            .or_insert(rows.len())
-        {
-            index if index == rows.len() => {
-                let below = traced.map_or_else(
-                    || Below::Callees(vec![id]),
-                    |time| Below::Callers(vec![(id, time)]),
-                );
-                rows.push(Row {
-                    root,
-                    label: Label::Timer(node.timer),
-                    below,
-                    sum,
-                });
-            }
-            index => {
-                rows[index].sum.add(sum);
-                match &mut rows[index].below {
-                    Below::Callers(nodes) => nodes.push((id, traced.unwrap_or(0))),
-                    Below::Callees(nodes) => nodes.push(id),
-                    _ => {}
-                }
-            }
-        }
-    }
-    rows.sort_by(|a, b| {
-        let spelling = |row: &Row| {
-            row.timer()
-                .map(|timer| (tree.name(timer), tree.detail(timer)))
-        };
-        b.sum
-            .cumulative
-            .cmp(&a.sum.cumulative)
-            .then_with(|| spelling(a).cmp(&spelling(b)))
-    });
-    rows
-}
-
-fn children(timing: &Timing, row: &Row) -> Vec<Row> {
-    let (root, report) = (row.root, &timing.roots[row.root]);
-    let tree = &report.tree;
-    let down = |nodes: &[NodeId]| {
-        group(
-            timing,
-            root,
-            nodes
-                .iter()
-                .flat_map(|&node| tree.children(node))
-                .map(|&child| (child, None)),
-        )
-    };
-    match &row.below {
-        Below::Callees(nodes) => down(nodes),
-        Below::Callers(nodes) => group(
-            timing,
-            root,
-            nodes
-                .iter()
-                .map(|&(node, time)| (tree[node].parent, Some(time)))
-                .filter(|up| up.0 != NodeId::ROOT),
-        ),
-        Below::Root => {
-            let asides = [
-                (
-                    Aside::Unplaced,
-                    "The same time again, flat; no phase is given",
-                ),
-                (Aside::Overlapping, "Timers that overlap others"),
-            ];
-            let asides = asides
-                .into_iter()
-                .filter(|(aside, _)| report.asides.keys().any(|key| key.0 == *aside));
-            down(&[NodeId::ROOT])
-                .into_iter()
-                .chain(
-                    asides
-                        .map(|(aside, title)| Row::heading(root, title, Below::Aside(aside), None)),
-                )
-                .collect()
-        }
-        Below::Aside(aside) => {
-            let mut members: Vec<_> = report
-                .asides
-                .iter()
-                .filter(|(key, _)| key.0 == *aside)
-                .map(|(key, &sum)| (key.1, sum))
-                .collect();
-            members.sort_by_key(|&(timer, sum)| {
-                (Reverse((sum.cumulative, sum.flat)), tree.name(timer))
-            });
-            members
-                .into_iter()
-                .map(|(timer, sum)| Row {
-                    root,
-                    label: Label::Timer(timer),
-                    below: Below::Callees(Vec::new()),
-                    sum,
-                })
-                .collect()
-        }
-    }
-}
-
-fn title(timing: &Timing, row: &Row) -> Value {
-    match &row.label {
-        Label::Timer(timer) => label(
-            &timing.roots[row.root].tree,
-            *timer,
-            timing.trees_have_details,
-        ),
-        Label::Heading(title) => Value::toned(title.clone(), Tone::Strong),
-    }
-}
-
-fn details(timing: &Timing, row: &Row) -> Details {
-    let tree = &timing.roots[row.root].tree;
-    let mut details = Details::titled(title(timing, row).words());
-    match (&row.below, row.timer()) {
-        (Below::Callers(_), _) => details.field(
-            "By this way",
-            timing.spell_with_share(row.root, row.sum.cumulative),
-        ),
-        (Below::Aside(_), _) => details.say(
-            Tone::Plain,
-            "These are not part of the tree above, and must not be added to it.",
-        ),
-        (_, timer) => lists::describe(&mut details, timing, row.root, timer, row.sum),
-    }
-    if let (Below::Callees(nodes), Some(_)) = (&row.below, row.timer()) {
-        let above = std::iter::successors(nodes.first().map(|&node| tree[node].parent), |&node| {
-            Some(tree[node].parent)
-        });
-        let above: Vec<_> = above.take_while(|&node| node != NodeId::ROOT).collect();
-        details.list(
-            "Within",
-            above.into_iter().map(|node| {
-                Line::item(
-                    label(tree, tree[node].timer, timing.trees_have_details).words(),
-                    "",
-                )
-            }),
-        );
-    }
-    details
-}
-
-fn table(timing: &Arc<Timing>, rows: Vec<Row>, is_upwards: bool) -> Table<Timing, Row> {
-    let detailed = |timing: &Timing, row: &Row| row.timer().filter(|_| timing.trees_have_details);
-    let of_timer = |row: &Row, value: Value| {
-        if row.timer().is_some() && !matches!(row.below, Below::Callers(_)) {
-            value
-        } else {
-            Value::Blank
-        }
-    };
-    let of_time = |row: &Row, value: Value| {
-        if matches!(row.below, Below::Aside(_)) {
-            Value::Blank
-        } else {
-            value
-        }
-    };
-    let (key, heading) = if is_upwards {
-        ("time", "Time")
-    } else {
-        ("cumulative", "Cumul.")
-    };
-    let lacks_counts = is_upwards || timing.roots.iter().all(|root| !root.has_counts);
-    let table = Table::new(timing, rows)
-        .column(
-            timing.time_column(key, heading).bar(),
-            move |timing, row| of_time(row, timing.amount(row.root, row.sum.cumulative)),
-        )
-        .column(Column::percent("percent", "Share"), move |timing, row| {
-            of_time(row, timing.share(row.root, row.sum.cumulative))
-        })
-        .column(
-            timing.time_column("flat", "Flat").hidden_if(is_upwards),
-            move |timing, row| of_timer(row, timing.amount(row.root, row.sum.flat)),
-        )
-        .column(
-            Column::percent("flat_percent", "Share")
-                .optional()
-                .hidden_if(is_upwards),
-            move |timing, row| of_timer(row, timing.share(row.root, row.sum.flat)),
-        )
-        .column(
-            timing
-                .count_column("Count")
-                .optional()
-                .hidden_if(lacks_counts),
-            move |_, row| of_timer(row, row.sum.count.into()),
-        )
-        .column(Column::label("name", "Timer"), title)
-        .old_command(CALLERS, |timing, row| {
-            Some(focus(
-                &timing.roots[row.root].tree,
-                row.timer()?,
-                timing.trees_have_details,
-            ))
-        })
-        .old_commands(timing.has_details().then_some(TREE_DETAILS))
-        .children(children)
-        .has_children(
-            |timing, row| match (&row.below, &timing.roots[row.root].tree) {
-                (Below::Callees(nodes), tree) => {
-                    nodes.iter().any(|&node| !tree.children(node).is_empty())
-                }
-                (Below::Callers(nodes), tree) => nodes
-                    .iter()
-                    .any(|&(node, _)| tree[node].parent != NodeId::ROOT),
-                _ => true,
-            },
-        )
-        .function(move |timing, row| {
-            function_of(&timing.roots[row.root].tree, detailed(timing, row)?)
-        })
-        .position(move |timing, row| {
-            position_of(&timing.roots[row.root].tree, detailed(timing, row)?)
-        })
-        .details(details);
-    let symbol = move |timing: &Timing, row: &Row| {
-        subject(&timing.roots[row.root].tree, detailed(timing, row)?).map(Into::into)
-    };
-    timing.dress(
-        if timing.has_passes() {
-            table.old_command(ONLY_FUNCTION, symbol)
-        } else {
-            table
-        },
-        |row| row.root,
-    )
-}
-
-/// With several roots, each gets a heading.
-fn top_level(timing: &Timing, below: impl Fn() -> Below) -> Vec<Row> {
-    let heading = |root: usize| {
-        Row::heading(
-            root,
-            &timing.roots[root].kind.producer,
-            below(),
-            timing.roots[root].total,
-        )
-    };
-    if timing.roots.len() == 1 {
-        children(timing, &heading(0))
-    } else {
-        (0..timing.roots.len()).map(heading).collect()
-    }
+/// Which figures the rows of a tree have.
+#[derive(Clone, Copy, PartialEq)]
+enum TreeColumns {
+    /// Cumulative time, flat time and count.
+    All,
+    /// Only the time that is traced upwards.
+    TracedTime,
 }
 
 pub fn top_down(timing: &Arc<Timing>) -> View {
-    let is_small = timing.roots.iter().all(|root| root.tree.nodes.len() < 100);
-    table(timing, top_level(timing, || Below::Root), false)
-        .open_levels(if is_small {
-            9
-        } else {
-            2 + usize::from(timing.roots.len() > 1)
-        })
+    let mut trees = timing.roots.iter().map(|root| &root.tree);
+    let open_levels = if trees.all(|tree| tree.nodes.len() < SMALL_TREE_NODES) {
+        SMALL_TREE_LEVELS
+    } else if timing.roots.len() > 1 {
+        // The headings of the roots take up a level.
+        LARGE_TREE_LEVELS + 1
+    } else {
+        LARGE_TREE_LEVELS
+    };
+    let rows = top_rows(timing, || RowsBelow::Root);
+    table(timing, rows, TreeColumns::All)
+        .open_levels(open_levels)
         .finish()
 }
 
 pub fn flame(timing: &Arc<Timing>) -> View {
-    table(
-        timing,
-        top_level(timing, || Below::Callees(vec![NodeId::ROOT])),
-        false,
-    )
-    .figure(Figure::Flame)
-    .finish()
+    let rows = top_rows(timing, || RowsBelow::Callees(vec![TimerNodeId::ROOT]));
+    table(timing, rows, TreeColumns::All)
+        .figure(Figure::Flame)
+        .finish()
+}
+
+/// A heading for each root or, if there is only one, the rows below that heading.
+fn top_rows(timing: &Timing, below: fn() -> RowsBelow) -> Vec<TimerTreeRow> {
+    let mut headings = Vec::new();
+    for (root, report) in timing.roots.entries() {
+        let title = report.kind.producer.name();
+        headings.push(TimerTreeRow::heading(root, title, below(), report.total));
+    }
+    match &headings[..] {
+        [only] => children(timing, only),
+        _ => headings,
+    }
 }
 
 /// Each timer's flat time, traced up through what it ran within.
 pub fn bottom_up(timing: &Arc<Timing>) -> View {
-    let of_root = |root: usize| {
-        let tree = &timing.roots[root].tree;
-        group(
-            timing,
-            root,
-            tree.ids()
-                .filter(|&node| timing.roots[root].has_flat && tree[node].flat > 0)
-                .map(|node| (node, Some(tree[node].flat))),
-        )
-    };
-    table(
-        timing,
-        (0..timing.roots.len()).flat_map(of_root).collect(),
-        true,
-    )
-    .is_walked(|_, _| false)
-    .finish()
+    let mut rows = Vec::new();
+    for (root, report) in timing.roots.entries() {
+        if !report.has_flat {
+            continue;
+        }
+        let tree = &report.tree;
+        let nodes = tree.ids().map(|node| TracedNode {
+            node,
+            time: tree[node].flat,
+        });
+        let nodes = nodes.filter(|traced| traced.time > 0);
+        rows.extend(upward_rows(timing, root, nodes));
+    }
+    table(timing, rows, TreeColumns::TracedTime)
+        .is_walked(|_, _| false)
+        .finish()
 }
 
+/// The callers and the callees of the chosen timer.
 pub fn callers(timing: &Arc<Timing>) -> View {
-    let wanted = timing.focus.as_deref().unwrap_or_default();
-    let mut rows = Vec::new();
-    for (root, report) in timing.roots.iter().enumerate() {
-        let tree = &report.tree;
-        let is_it = |timer: TimerId| {
-            wanted.strip_prefix(tree.name(timer)).is_some_and(|rest| {
-                rest.is_empty() || rest.strip_prefix(['\t', ' ']) == Some(tree.detail(timer))
-            })
-        };
-        // Only the outermost occurrences, so that recursion counts once.
-        let mut nodes = Vec::new();
-        sums::visit(
-            tree,
-            1,
-            |node| is_it(tree[node].timer).then_some(0),
-            |node, _, is_outermost| nodes.extend(is_outermost.then_some((node, tree[node].time))),
-        );
-        if let Some(time) = nodes.iter().map(|node| node.1).reduce(u64::saturating_add) {
-            let (name, callees) = (
-                wanted.replace('\t', " "),
-                Below::Callees(nodes.iter().map(|node| node.0).collect()),
-            );
-            rows.push(Row::heading(
-                root,
-                format!("Callers of {}", name.trim_end()),
-                Below::Callers(nodes),
-                Some(time),
-            ));
-            rows.push(Row::heading(
-                root,
-                format!("Callees of {}", name.trim_end()),
-                callees,
-                Some(time),
-            ));
-        }
-    }
-    table(timing, rows, false)
+    let nameless = TimerFocus::Typed(String::new());
+    let focus = timing.focus.as_ref().unwrap_or(&nameless);
+    let rows = timing
+        .roots
+        .ids()
+        .flat_map(|root| focus_headings(timing, root, focus))
+        .collect();
+    table(timing, rows, TreeColumns::All)
         .when_empty("No tree has that timer. Choose one with c, or with --timer NAME.")
         .open_levels(1)
         .is_walked(|_, row| row.timer().is_none())
         .finish()
+}
+
+/// The headings of a timer's callers and callees, or nothing if this root's tree lacks the timer.
+fn focus_headings(timing: &Timing, root: RootId, focus: &TimerFocus) -> Vec<TimerTreeRow> {
+    let tree = timing.tree(root);
+    let nodes = outermost_nodes(tree, |timer| focus.matches(tree, timer));
+    if nodes.is_empty() {
+        return Vec::new();
+    }
+    let times = nodes.iter().map(|&node| tree[node].time);
+    let total = times.reduce(u64::saturating_add);
+    let traced = nodes.iter().map(|&node| TracedNode {
+        node,
+        time: tree[node].time,
+    });
+    let callers = RowsBelow::Callers(traced.collect());
+    let callees = RowsBelow::Callees(nodes);
+    let name = focus.title();
+    vec![
+        TimerTreeRow::heading(root, &format!("Callers of {name}"), callers, total),
+        TimerTreeRow::heading(root, &format!("Callees of {name}"), callees, total),
+    ]
+}
+
+fn table(
+    timing: &Arc<Timing>,
+    rows: Vec<TimerTreeRow>,
+    columns: TreeColumns,
+) -> Table<Timing, TimerTreeRow> {
+    let mut table = with_figures(timing, Table::new(timing, rows), columns)
+        .column(Column::label("name", "Timer"), title)
+        .children(children)
+        .has_children(has_children)
+        .function(|timing, row| function_of(timing.tree(row.root), single_timer(timing, row)?))
+        .position(|timing, row| position_of(timing.tree(row.root), single_timer(timing, row)?))
+        .details(details)
+        .row_command(CALLERS, |timing, row| {
+            let focus = TimerFocus::new(timing.tree(row.root), row.timer()?, timing.trees_by);
+            Some(TimingCommand::ShowCallers(focus))
+        });
+    if timing.has_trace() {
+        let other_key = match timing.trees_by {
+            TimerKey::Name => TimerKey::NameAndDetail,
+            TimerKey::NameAndDetail => TimerKey::Name,
+        };
+        table = table.command(DETAILS, TimingCommand::GroupTreesBy(other_key));
+    }
+    if timing.has_passes() {
+        table = table.row_command(ONLY_FUNCTION, |timing, row| {
+            let timer = single_timer(timing, row)?;
+            let symbol = timing.tree(row.root).compiled_symbol(timer)?;
+            Some(TimingCommand::OnlyFunction(Name::new(symbol)))
+        });
+    }
+    with_common_parts(timing, table, |row| row.root)
+}
+
+/// Adds the columns of times, shares and counts.
+fn with_figures(
+    timing: &Timing,
+    table: Table<Timing, TimerTreeRow>,
+    columns: TreeColumns,
+) -> Table<Timing, TimerTreeRow> {
+    let time = match columns {
+        TreeColumns::All => time_column(timing, "cumulative", "Cumul."),
+        TreeColumns::TracedTime => time_column(timing, "time", "Time"),
+    };
+    let is_traced = columns == TreeColumns::TracedTime;
+    let flat = time_column(timing, "flat", "Flat").hidden_if(is_traced);
+    let flat_share = Column::percent("flat_percent", "Share").hidden_if(is_traced);
+    let count = count_column(timing, "Count").hidden_if(is_traced || !timing.has_counts());
+    table
+        .column(time.bar(), |timing, row| {
+            cumulative_cell(row, amount(timing, row.root, row.sum.cumulative))
+        })
+        .column(Column::percent("percent", "Share"), |timing, row| {
+            cumulative_cell(row, share(timing, row.root, row.sum.cumulative))
+        })
+        .column(flat, |timing, row| {
+            timer_cell(row, amount(timing, row.root, row.sum.flat))
+        })
+        .column(flat_share.optional(), |timing, row| {
+            timer_cell(row, share(timing, row.root, row.sum.flat))
+        })
+        .column(count.optional(), |_, row| {
+            timer_cell(row, row.sum.count.into())
+        })
+}
+
+/// Blanks a cell in the heading of timers that are aside, whose times cannot be added.
+fn cumulative_cell(row: &TimerTreeRow, value: Value) -> Value {
+    match row.below {
+        RowsBelow::Aside(_) => Value::Blank,
+        _ => value,
+    }
+}
+
+/// Blanks a cell in a heading or a caller's row, which have neither flat time nor count.
+fn timer_cell(row: &TimerTreeRow, value: Value) -> Value {
+    if row.timer().is_none() || matches!(row.below, RowsBelow::Callers(_)) {
+        Value::Blank
+    } else {
+        value
+    }
+}
+
+/// The row's timer, unless it stands for all those of one name.
+fn single_timer(timing: &Timing, row: &TimerTreeRow) -> Option<TimerId> {
+    match timing.trees_by {
+        TimerKey::Name => None,
+        TimerKey::NameAndDetail => row.timer(),
+    }
+}
+
+fn title(timing: &Timing, row: &TimerTreeRow) -> Value {
+    match &row.title {
+        TimerRowTitle::Timer(timer) => timer_label(timing.tree(row.root), *timer, timing.trees_by),
+        TimerRowTitle::Heading(title) => Value::toned(title.clone(), Tone::Strong),
+    }
+}
+
+fn details(timing: &Timing, row: &TimerTreeRow) -> Details {
+    let mut details = Details::titled(title(timing, row).words());
+    match &row.below {
+        RowsBelow::Callers(_) => {
+            let time = amount_and_share_text(timing, row.root, row.sum.cumulative);
+            details.field("By this way", time);
+        }
+        RowsBelow::Aside(_) => details.say(
+            Tone::Plain,
+            "These are not part of the tree above, and must not be added to it.",
+        ),
+        RowsBelow::Root => describe_sum(&mut details, timing, row.root, row.sum),
+        RowsBelow::Callees(nodes) => {
+            describe_sum(&mut details, timing, row.root, row.sum);
+            if let Some(timer) = row.timer() {
+                describe_started(&mut details, timing, row.root, timer);
+            }
+            if let Some(&node) = nodes.first() {
+                describe_ancestors(&mut details, timing, row.root, node);
+            }
+        }
+    }
+    details
+}
+
+fn describe_ancestors(details: &mut Details, timing: &Timing, root: RootId, node: TimerNodeId) {
+    let tree = timing.tree(root);
+    let mut lines = Vec::new();
+    for ancestor in tree.ancestors(node) {
+        let label = timer_label(tree, tree[ancestor].timer, timing.trees_by);
+        lines.push(Line::item(label.words(), ""));
+    }
+    details.list("Within", lines.into_iter());
 }

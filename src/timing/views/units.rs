@@ -1,78 +1,67 @@
-//! Translation units by time.
+//! The Units view: translation units by time.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::{ONLY_UNIT, Timing, scope};
+use super::amounts::{amount, share, time_column};
+use super::shared::{link_to_unit, only_unit, with_common_parts};
 use crate::symbols::PairingKey;
-use crate::timing::build::Unit;
-use crate::view::{Column, Link, Table, View};
+use crate::timing::commands::ONLY_UNIT;
+use crate::timing::spread::TimedUnitId;
+use crate::timing::subject::{RootId, Timing};
+use crate::timing::unit::TimedUnit;
+use crate::view::{Column, Table, View};
 
-/// The root, and the unit's index.
-type Row = (usize, usize);
-
-fn unit<'a>(timing: &'a Timing, row: &Row) -> &'a Unit {
-    &timing.scope.units[row.1]
+/// A unit, with the root that it is part of.
+struct UnitRow {
+    root: RootId,
+    id: TimedUnitId,
 }
 
-pub fn link(unit: &Unit) -> Link {
-    Link::View(
-        crate::view::ViewLink::new(crate::timing::PANE, "tree").after(
-            crate::view::legacy::stringly::<Timing>(ONLY_UNIT.id, &unit.name),
-        ),
-    )
+impl UnitRow {
+    fn unit<'a>(&self, timing: &'a Timing) -> &'a TimedUnit {
+        &timing.scope.units[self.id]
+    }
 }
 
 pub fn view(timing: &Arc<Timing>) -> View {
-    let row = |(index, unit): (usize, &Unit)| {
-        Some((
-            timing
-                .roots
-                .iter()
-                .position(|root| root.kind == unit.kind)?,
-            index,
-        ))
-    };
-    let mut rows: Vec<Row> = timing
-        .scope
-        .units
-        .iter()
-        .enumerate()
-        .filter_map(row)
-        .collect();
-    rows.sort_by_key(|row| {
-        (
-            row.0,
-            Reverse(unit(timing, row).total),
-            &unit(timing, row).name,
-        )
-    });
-    let is_unsplit = timing
-        .scope
-        .units
-        .iter()
-        .all(|unit| unit.front_end.is_none());
-    let table = Table::new(timing, rows)
-        .column(timing.time_column("time", "Time").bar(), |timing, row| {
-            timing.amount(row.0, unit(timing, row).total)
+    let units = &timing.scope.units;
+    let front_end_column = time_column(timing, "front_end", "Front end")
+        .optional()
+        .hidden_if(units.iter().all(|unit| unit.front_end.is_none()));
+    let table = Table::new(timing, rows(timing))
+        .column(time_column(timing, "time", "Time").bar(), |timing, row| {
+            amount(timing, row.root, row.unit(timing).total)
         })
         .column(Column::percent("percent", "Share"), |timing, row| {
-            timing.share(row.0, unit(timing, row).total)
+            share(timing, row.root, row.unit(timing).total)
         })
-        .column(
-            timing
-                .time_column("front_end", "Front end")
-                .optional()
-                .hidden_if(is_unsplit),
-            |timing, row| timing.amount(row.0, unit(timing, row).front_end),
-        )
+        .column(front_end_column, |timing, row| {
+            amount(timing, row.root, row.unit(timing).front_end)
+        })
         .column(Column::label("name", "Unit"), |timing, row| {
-            unit(timing, row).name.clone()
+            row.unit(timing).name.label.clone()
         })
-        .old_command(ONLY_UNIT, |timing, row| {
-            Some(unit(timing, row).name.clone())
+        .row_command(ONLY_UNIT, |timing, row| {
+            Some(only_unit(timing, row.unit(timing)))
         })
-        .pairing_key(|timing, row| PairingKey::of_path(scope::path_of(&unit(timing, row).name)))
-        .link(|timing, row| Some(link(unit(timing, row))));
-    timing.dress(table, |row| row.0).finish()
+        .pairing_key(|timing, row| PairingKey::of_path(row.unit(timing).name.path()))
+        .link(|timing, row| Some(link_to_unit(timing, row.unit(timing))));
+    with_common_parts(timing, table, |row| row.root).finish()
+}
+
+/// The units of each root, the longest first. Those that are in the other clock are left out.
+fn rows(timing: &Timing) -> Vec<UnitRow> {
+    let mut rows = Vec::new();
+    for (id, unit) in timing.scope.units.entries() {
+        let mut roots = timing.roots.ids();
+        if let Some(root) = roots.find(|&root| timing.roots[root].kind == unit.kind) {
+            rows.push(UnitRow { root, id });
+        }
+    }
+    rows.sort_by_key(|row| {
+        let unit = row.unit(timing);
+        (row.root, Reverse(unit.total), &unit.name.label)
+    });
+    rows
 }

@@ -1,0 +1,140 @@
+//! What the numbers of a report measure, and who measured them.
+
+use std::fmt;
+
+/// Times are counted in billionths of a second, and weights in thousandths of a sample.
+const TICKS_PER_SECOND: f64 = 1e9;
+const TICKS_PER_SAMPLE: f64 = 1e3;
+pub const TICKS_PER_MICROSECOND: u64 = 1000;
+
+pub fn ticks(seconds: f64) -> u64 {
+    (seconds * TICKS_PER_SECOND).round() as u64
+}
+
+/// Which time is measured.
+#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Clock {
+    #[default]
+    Wall,
+    /// User and system time
+    Cpu,
+}
+
+impl Clock {
+    /// Its name in JSON and for `--clock`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Clock::Wall => "wall",
+            Clock::Cpu => "cpu",
+        }
+    }
+
+    pub fn other(self) -> Clock {
+        match self {
+            Clock::Wall => Clock::Cpu,
+            Clock::Cpu => Clock::Wall,
+        }
+    }
+}
+
+/// A tool, and which of its outputs a report is. Producers are ordered by their names, such as `clang trace`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ReportProducer {
+    name: String,
+    tool: String,
+    is_trace: bool,
+}
+
+impl ReportProducer {
+    /// A tool's only or usual report.
+    pub fn new(tool: &str) -> Self {
+        ReportProducer {
+            name: tool.into(),
+            tool: tool.into(),
+            is_trace: false,
+        }
+    }
+
+    /// One of a tool's several outputs, which must not be added to the others.
+    pub fn with_output(tool: &str, output: &str) -> Self {
+        ReportProducer {
+            name: format!("{tool} {output}"),
+            tool: tool.into(),
+            is_trace: false,
+        }
+    }
+
+    /// A tool's time trace.
+    pub fn trace(tool: &str) -> Self {
+        ReportProducer {
+            is_trace: true,
+            ..ReportProducer::with_output(tool, "trace")
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn is_same_tool(&self, other: &ReportProducer) -> bool {
+        self.tool == other.tool
+    }
+
+    pub fn is_trace(&self) -> bool {
+        self.is_trace
+    }
+}
+
+impl fmt::Display for ReportProducer {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.name)
+    }
+}
+
+/// What must be equal for two reports to be added up.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ReportKind {
+    pub producer: ReportProducer,
+    pub clock: Clock,
+    /// Whether the figures are weights without a unit.
+    pub is_samples: bool,
+}
+
+impl ReportKind {
+    /// A phrase such as `CPU time from GCC`.
+    pub fn describe(&self) -> String {
+        let measure = match self.clock_of_times() {
+            Some(Clock::Wall) => "wall time",
+            Some(Clock::Cpu) => "CPU time",
+            None => "samples",
+        };
+        format!("{measure} from {}", self.producer)
+    }
+
+    /// The clock, unless the figures are samples.
+    pub fn clock_of_times(&self) -> Option<Clock> {
+        if self.is_samples {
+            None
+        } else {
+            Some(self.clock)
+        }
+    }
+
+    /// Converts seconds or samples to ticks.
+    pub fn ticks(&self, amount: f64) -> u64 {
+        (amount * self.ticks_per_unit()).round() as u64
+    }
+
+    /// Converts ticks to seconds or samples.
+    pub fn amount(&self, ticks: u64) -> f64 {
+        ticks as f64 / self.ticks_per_unit()
+    }
+
+    fn ticks_per_unit(&self) -> f64 {
+        if self.is_samples {
+            TICKS_PER_SAMPLE
+        } else {
+            TICKS_PER_SECOND
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! How the times of two builds are made comparable.
+
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::timing::report::TimeReport;
+use crate::timing::report_kind::Clock;
+use crate::timing::subject::Timing;
+use crate::view::Aligned;
+
+/// The present build in CPU time, if every build has that and the user chose no clock. CPU time varies less with what
+/// else the machine was doing.
+pub fn prefer_cpu_time(present: &Timing, older: &[Arc<Timing>]) -> Option<Timing> {
+    let all_have_cpu_time = present.whole_build.has_cpu_time()
+        && older.iter().all(|build| build.whole_build.has_cpu_time());
+    if present.is_clock_chosen || !all_have_cpu_time {
+        return None;
+    }
+    Some(present.with_clock(Clock::Cpu))
+}
+
+/// Gives the older build the present one's settings, and a root for each present one, so that their rows stand in the
+/// same places. `label` names the older build.
+pub fn align(older: &Timing, present: &Timing, label: &str) -> Result<Aligned<Timing>> {
+    let older_build = &older.whole_build;
+    if older_build.reports.is_empty() || present.roots.is_empty() {
+        return Ok(Aligned::unchanged());
+    }
+    let lacking: Vec<_> = present
+        .roots
+        .iter()
+        .filter(|root| older_build.report_of_kind(&root.kind).is_none())
+        .collect();
+    if lacking.len() == present.roots.len() {
+        return Err(Error::new(format!(
+            "{label} holds {}, and this build {}",
+            describe(older_build.roots(present.clock)),
+            describe(lacking)
+        )));
+    }
+    let mut caveat = None;
+    if !lacking.is_empty() {
+        let kinds = describe(lacking);
+        caveat = Some(format!(
+            "{label} has no {kinds}, so those rows count as added."
+        ));
+    }
+
+    let scope = older_build.narrowed_like(&present.scope);
+    let counterpart = |root: &Arc<TimeReport>| match scope.report_of_kind(&root.kind) {
+        Some(report) => report.clone(),
+        None => Arc::new(root.blank()),
+    };
+    let aligned = Timing {
+        whole_build: older_build.clone(),
+        roots: present.roots.iter().map(counterpart).collect(),
+        scope,
+        ..present.clone()
+    };
+    Ok(Aligned {
+        subject: Some(aligned),
+        caveat,
+    })
+}
+
+/// A phrase such as `CPU time from GCC and wall time from rustc`.
+fn describe<'a>(reports: impl IntoIterator<Item = &'a Arc<TimeReport>>) -> String {
+    let kinds = reports.into_iter().map(|report| report.kind.describe());
+    kinds.collect::<Vec<_>>().join(" and ")
+}
