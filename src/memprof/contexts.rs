@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::counters::Counters;
 use super::options::{Options, Temperature};
-use super::profile::{Counters, Profile, StackId, full_stack_id};
+use super::profile::{Profile, StackId, full_stack_id};
 use crate::id::{Id, IdVec, define_id};
 use crate::llvm::ir::ContextSize;
 

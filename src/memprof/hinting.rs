@@ -1,317 +1,288 @@
 //! What LLVM attaches to one allocation call, given the contexts that match it.
 //!
-//! LLVM walks a trie of the contexts' stacks. Sorted by stack ids, the contexts below any trie node are one range, so
-//! ranges stand in for nodes here.
+//! This follows `CallStackTrie::buildAndAttachMIBMetadata`, `buildMIBNodes` and `saveFilteredNewMIBNodes` in LLVM's
+//! `lib/Analysis/MemoryProfileInfo.cpp`. LLVM walks a trie of the contexts' stacks. Sorted by stack ids, the contexts
+//! below any trie node are one range, so ranges stand in for nodes here.
 
 use std::ops::Range;
 
 use super::contexts::ProfiledContextId;
-use super::matching::Spelling;
+use super::module_frames::ModuleFrames;
 use super::options::{Options, Temperature};
 use super::profile::{AllocSite, Profile};
+use super::treatment::Treatment;
 
-/// What became of a context.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fate {
-    Single,
-    Dominant,
-    Ignored,
-    Kept,
-    Trimmed,
-    Pruned,
-    /// With the percentage of cold bytes at that call site.
-    Discarded(f32),
-    Unlisted,
-}
-
-impl Fate {
-    pub fn code(self) -> &'static str {
-        self.words().0
-    }
-
-    pub fn meaning(self) -> &'static str {
-        self.words().1
-    }
-
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Fate::Single => (
-                "single",
-                "all contexts of this allocation agree, so the call itself is hinted",
-            ),
-            Fate::Dominant => (
-                "dominant",
-                "enough of the bytes are cold that the whole call is hinted cold",
-            ),
-            Fate::Ignored => (
-                "ignored",
-                "the call is hinted otherwise than this context would have it",
-            ),
-            Fate::Kept => ("kept", "listed in !memprof with its whole stack"),
-            Fate::Trimmed => (
-                "trimmed",
-                "listed in !memprof, cut where its temperature becomes certain",
-            ),
-            Fate::Pruned => (
-                "pruned",
-                "not cold, and not needed to tell the cold contexts apart",
-            ),
-            Fate::Discarded(_) => (
-                "discarded",
-                "not cold, at a call site whose bytes are mostly cold",
-            ),
-            Fate::Unlisted => (
-                "unlisted",
-                "its stack ends where cold and not-cold contexts still mix",
-            ),
-        }
-    }
-}
-
-pub struct Member {
-    /// The full stack id, after salvage.
-    pub id: u64,
+/// A context that matches an allocation call.
+pub struct MatchedContext {
+    /// LLVM's hash of the stack, after salvage.
+    pub full_stack_id: u64,
     pub context: ProfiledContextId,
     /// Other contexts that salvage gave the same id.
     pub merged: Vec<ProfiledContextId>,
     pub alloc: AllocSite,
     pub temperature: Temperature,
-    pub fate: Fate,
+    pub treatment: Treatment,
     /// How many frames of its stack are in the IR.
     pub frames_kept: usize,
 }
 
-impl Member {
-    pub fn new(
-        id: u64,
-        context: ProfiledContextId,
-        alloc: AllocSite,
-        temperature: Temperature,
-    ) -> Self {
-        Member {
-            id,
-            context,
-            merged: Vec::new(),
-            alloc,
-            temperature,
-            fate: Fate::Unlisted,
-            frames_kept: 0,
-        }
-    }
-
+impl MatchedContext {
     fn is_cold(&self) -> bool {
         self.temperature == Temperature::Cold
     }
 }
 
-/// An entry of `!memprof`: the first `length` frames that these members share.
-pub struct Mib {
-    pub members: Range<usize>,
+/// An entry of `!memprof`, which LLVM calls a MIB: the innermost frames that some contexts share.
+pub struct MibPrefix {
+    /// Its contexts, among those of the [`Hinting`].
+    pub contexts: Range<usize>,
+    /// The number of frames.
     pub length: usize,
     pub is_cold: bool,
 }
 
+/// The hint of one allocation call, and what became of each of its contexts.
 pub struct Hinting {
-    /// `None` is LLVM's "ambiguous".
+    /// The call's `memprof` attribute. `None` is LLVM's "ambiguous".
     pub attribute: Option<Temperature>,
-    pub members: Vec<Member>,
-    pub mibs: Vec<Mib>,
-    /// The members that `-memprof-report-hinted-sizes` prints, in its order.
+    /// In the order of their stack ids.
+    pub contexts: Vec<MatchedContext>,
+    pub mibs: Vec<MibPrefix>,
+    /// The positions in `contexts` of those that `-memprof-report-hinted-sizes` prints, in its order.
     pub reported: Vec<usize>,
 }
 
 impl Hinting {
+    /// Hints a call that these contexts match. There must be at least one.
+    pub fn new(
+        mut contexts: Vec<MatchedContext>,
+        profile: &Profile,
+        frames: &ModuleFrames,
+        options: &Options,
+    ) -> Self {
+        let stack_ids =
+            |context: &MatchedContext| frames.stack_ids(profile.stack(context.alloc.stack));
+        contexts.sort_by(|a, b| stack_ids(a).cmp(stack_ids(b)));
+
+        let bytes = ByteTotals::of(&contexts);
+        if bytes.cold < bytes.all && bytes.is_mostly_cold(options.matching_cold_percent) {
+            return Hinting::of_whole_call(contexts, Temperature::Cold, Treatment::Dominant);
+        }
+        let first = contexts[0].temperature;
+        if contexts.iter().all(|context| context.temperature == first) {
+            return Hinting::of_whole_call(contexts, first, Treatment::Single);
+        }
+        if !contexts.iter().any(MatchedContext::is_cold) {
+            return Hinting::of_whole_call(contexts, Temperature::NotCold, Treatment::Single);
+        }
+        let hinting = Hinting {
+            attribute: None,
+            contexts,
+            mibs: Vec::new(),
+            reported: Vec::new(),
+        };
+        MibBuilder {
+            hinting,
+            profile,
+            frames,
+            options,
+        }
+        .build()
+    }
+
+    /// One hint for every caller. The contexts that agree with it get `treatment`.
+    fn of_whole_call(
+        mut contexts: Vec<MatchedContext>,
+        attribute: Temperature,
+        treatment: Treatment,
+    ) -> Self {
+        for context in &mut contexts {
+            context.treatment = if context.temperature == attribute {
+                treatment
+            } else {
+                Treatment::Ignored
+            };
+        }
+        Hinting {
+            attribute: Some(attribute),
+            reported: (0..contexts.len()).collect(),
+            contexts,
+            mibs: Vec::new(),
+        }
+    }
+
+    /// The value of the attribute, as LLVM writes it.
     pub fn word(&self) -> &'static str {
         self.attribute.map_or("ambiguous", Temperature::word)
     }
 
-    /// All bytes, and the cold ones.
-    pub fn bytes(&self) -> (u64, u64) {
-        let Bytes { all, cold } = Bytes::of(&self.members);
-        (all, cold)
+    pub fn bytes(&self) -> ByteTotals {
+        ByteTotals::of(&self.contexts)
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Bytes {
-    all: u64,
-    cold: u64,
+/// The bytes of some contexts, and of the cold ones among them.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ByteTotals {
+    pub all: u64,
+    pub cold: u64,
 }
 
-impl Bytes {
-    fn of(members: &[Member]) -> Self {
-        let one = |member: &Member| Bytes {
-            all: member.alloc.counters.bytes,
-            cold: if member.is_cold() {
-                member.alloc.counters.bytes
-            } else {
-                0
-            },
-        };
-        members.iter().map(one).fold(Bytes::default(), Bytes::plus)
-    }
-
-    fn plus(self, other: Bytes) -> Self {
-        Bytes {
-            all: self.all.saturating_add(other.all),
-            cold: self.cold.saturating_add(other.cold),
+impl ByteTotals {
+    fn of(contexts: &[MatchedContext]) -> Self {
+        let mut totals = ByteTotals::default();
+        for context in contexts {
+            let all = context.alloc.counters.bytes;
+            let cold = if context.is_cold() { all } else { 0 };
+            totals.add(ByteTotals { all, cold });
         }
+        totals
     }
 
+    fn add(&mut self, other: ByteTotals) {
+        self.all = self.all.saturating_add(other.all);
+        self.cold = self.cold.saturating_add(other.cold);
+    }
+
+    /// Whether at least `percent` of the bytes are cold. A threshold of 100 turns the test off.
     fn is_mostly_cold(self, percent: u32) -> bool {
         percent < 100 && u128::from(self.cold) * 100 >= u128::from(percent) * u128::from(self.all)
     }
-}
 
-pub fn hint(
-    mut members: Vec<Member>,
-    profile: &Profile,
-    spelling: &Spelling,
-    options: &Options,
-) -> Hinting {
-    let ids = |member: &Member| {
-        profile
-            .stack(member.alloc.stack)
-            .iter()
-            .map(|&frame| spelling.id(frame))
-    };
-    members.sort_by(|a, b| ids(a).cmp(ids(b)));
-    let bytes = Bytes::of(&members);
-    let (attribute, fate) =
-        if bytes.cold < bytes.all && bytes.is_mostly_cold(options.matching_cold_percent) {
-            (Temperature::Cold, Fate::Dominant)
-        } else if members
-            .iter()
-            .all(|member| member.temperature == members[0].temperature)
-        {
-            (members[0].temperature, Fate::Single)
-        } else if !members.iter().any(Member::is_cold) {
-            (Temperature::NotCold, Fate::Single)
-        } else {
-            let mut hinting = Hinting {
-                attribute: None,
-                members,
-                mibs: Vec::new(),
-                reported: Vec::new(),
-            };
-            hinting.build(
-                |member, depth| {
-                    profile
-                        .stack(member.alloc.stack)
-                        .get(depth)
-                        .map(|&frame| spelling.id(frame))
-                },
-                options,
-            );
-            return hinting;
-        };
-    for member in &mut members {
-        member.fate = if member.temperature == attribute {
-            fate
-        } else {
-            Fate::Ignored
-        };
-    }
-    Hinting {
-        attribute: Some(attribute),
-        reported: (0..members.len()).collect(),
-        members,
-        mibs: Vec::new(),
+    fn cold_percent(self) -> f32 {
+        (self.cold as f64 * 100.0 / self.all as f64) as f32
     }
 }
 
 /// A trie node that has both temperatures below it, and whose children are being visited.
-struct Mixed {
+struct MixedNode {
+    /// The contexts below the children that are still to come.
     unvisited: Range<usize>,
+    /// The number of frames from the allocation to this node.
     length: usize,
+    /// The first of the MIBs that are made below it.
     first_mib: usize,
-    /// Of every MIB made below it, dropped ones too.
-    bytes: Bytes,
+    /// The bytes of every MIB made below it, dropped ones too.
+    bytes: ByteTotals,
 }
 
-impl Hinting {
-    fn build(&mut self, id_at: impl Fn(&Member, usize) -> Option<u64>, options: &Options) {
-        let mut path = vec![Mixed {
-            unvisited: 0..self.members.len(),
-            length: 1,
-            first_mib: 0,
-            bytes: Bytes::default(),
-        }];
+/// The walk over the trie that makes the MIBs of an ambiguous call.
+struct MibBuilder<'a> {
+    hinting: Hinting,
+    profile: &'a Profile,
+    frames: &'a ModuleFrames,
+    options: &'a Options,
+}
+
+impl MibBuilder<'_> {
+    fn build(mut self) -> Hinting {
+        let mut path = vec![self.mixed_node(0..self.hinting.contexts.len(), 1)];
         while let Some(node) = path.last_mut() {
-            if node.unvisited.is_empty() {
-                let bytes = node.bytes;
-                self.filter(node, options);
-                path.pop();
-                path.last_mut()
-                    .into_iter()
-                    .for_each(|parent| parent.bytes = parent.bytes.plus(bytes));
+            if !node.unvisited.is_empty() {
+                if let Some(child) = self.visit_next_child(node) {
+                    path.push(child);
+                }
                 continue;
             }
-            let (start, length) = (node.unvisited.start, node.length + 1);
-            let id = id_at(&self.members[start], node.length);
-            node.unvisited.start += self.members[node.unvisited.clone()]
-                .partition_point(|member| id_at(member, node.length) == id);
-            let range = start..node.unvisited.start;
-            let is_cold = self.members[start].is_cold();
-            if id.is_none() {
-                continue;
-            } else if self.members[range.clone()]
-                .iter()
-                .any(|member| member.is_cold() != is_cold)
-            {
-                path.push(Mixed {
-                    unvisited: range,
-                    length,
-                    first_mib: self.mibs.len(),
-                    bytes: Bytes::default(),
-                });
-                continue;
+            self.drop_needless_mibs(node);
+            let bytes = node.bytes;
+            path.pop();
+            if let Some(parent) = path.last_mut() {
+                parent.bytes.add(bytes);
             }
-            node.bytes = node.bytes.plus(Bytes::of(&self.members[range.clone()]));
-            for member in &mut self.members[range.clone()] {
-                (member.fate, member.frames_kept) = (
-                    if id_at(member, length).is_some() {
-                        Fate::Trimmed
-                    } else {
-                        Fate::Kept
-                    },
-                    length,
-                );
-            }
-            self.mibs.push(Mib {
-                members: range,
-                length,
-                is_cold,
-            });
+        }
+        self.hinting
+    }
+
+    fn mixed_node(&self, contexts: Range<usize>, length: usize) -> MixedNode {
+        MixedNode {
+            unvisited: contexts,
+            length,
+            first_mib: self.hinting.mibs.len(),
+            bytes: ByteTotals::default(),
         }
     }
 
+    fn stack_id_at(&self, context: &MatchedContext, depth: usize) -> Option<u64> {
+        let frame = self.profile.stack(context.alloc.stack).get(depth)?;
+        Some(self.frames.stack_id(*frame))
+    }
+
+    /// Makes a MIB of the node's next child if that has one temperature, and returns the child if it has both.
+    fn visit_next_child(&mut self, node: &mut MixedNode) -> Option<MixedNode> {
+        let unvisited = &self.hinting.contexts[node.unvisited.clone()];
+        let caller = self.stack_id_at(&unvisited[0], node.length);
+        let count =
+            unvisited.partition_point(|context| self.stack_id_at(context, node.length) == caller);
+        let below = &unvisited[..count];
+        let range = node.unvisited.start..node.unvisited.start + count;
+        node.unvisited.start = range.end;
+
+        // Stacks that end at this node have no child, and stay unlisted.
+        caller?;
+        let is_cold = below[0].is_cold();
+        if below.iter().any(|context| context.is_cold() != is_cold) {
+            return Some(self.mixed_node(range, node.length + 1));
+        }
+        node.bytes.add(ByteTotals::of(below));
+        self.add_mib(MibPrefix {
+            contexts: range,
+            length: node.length + 1,
+            is_cold,
+        });
+        None
+    }
+
+    fn add_mib(&mut self, mib: MibPrefix) {
+        for context in &mut self.hinting.contexts[mib.contexts.clone()] {
+            let is_cut = self.profile.stack(context.alloc.stack).len() > mib.length;
+            context.treatment = if is_cut {
+                Treatment::Trimmed
+            } else {
+                Treatment::Kept
+            };
+            context.frames_kept = mib.length;
+        }
+        self.hinting.mibs.push(mib);
+    }
+
     /// Drops the not-cold MIBs below `node` that cloning does not need.
-    fn filter(&mut self, node: &Mixed, options: &Options) {
-        let discards =
-            node.bytes.cold > 0 && node.bytes.is_mostly_cold(options.callsite_cold_percent);
-        if !discards && options.keep_all_not_cold {
+    fn drop_needless_mibs(&mut self, node: &MixedNode) {
+        let discards_all = node.bytes.cold > 0
+            && node
+                .bytes
+                .is_mostly_cold(self.options.callsite_cold_percent);
+        if !discards_all && self.options.keep_all_not_cold {
             return;
         }
-        let is_deeper = |mib: &Mib| mib.length > node.length + 1;
-        let mut keeps_first = !self.mibs[node.first_mib..]
+        let treatment = if discards_all {
+            Treatment::Discarded {
+                cold_percent: node.bytes.cold_percent(),
+            }
+        } else {
+            Treatment::Pruned
+        };
+
+        // One not-cold MIB is enough to show how deep cloning must go. Those that deeper nodes kept already do so.
+        let Hinting {
+            mibs,
+            contexts,
+            reported,
+            ..
+        } = &mut self.hinting;
+        let is_deeper = |mib: &MibPrefix| mib.length > node.length + 1;
+        let mut has_kept_one = mibs[node.first_mib..]
             .iter()
             .any(|mib| !mib.is_cold && is_deeper(mib));
-        let is_dropped = |mib: &mut Mib| {
-            !mib.is_cold && (discards || !(is_deeper(mib) || std::mem::take(&mut keeps_first)))
-        };
-        let fate = if discards {
-            Fate::Discarded((node.bytes.cold as f64 * 100.0 / node.bytes.all as f64) as f32)
-        } else {
-            Fate::Pruned
-        };
-        for index in self
-            .mibs
-            .extract_if(node.first_mib.., is_dropped)
-            .flat_map(|mib| mib.members)
-        {
-            (self.members[index].fate, self.members[index].frames_kept) = (fate, 0);
-            self.reported.push(index);
+        let dropped = mibs.extract_if(node.first_mib.., |mib| {
+            let is_kept = mib.is_cold || (!discards_all && (is_deeper(mib) || !has_kept_one));
+            has_kept_one |= !mib.is_cold;
+            !is_kept
+        });
+        for position in dropped.flat_map(|mib| mib.contexts) {
+            contexts[position].treatment = treatment;
+            contexts[position].frames_kept = 0;
+            reported.push(position);
         }
     }
 }

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::contexts::{ContextTable, ProfiledContext, ProfiledContextId};
-use super::merge::merge;
-use super::profile::{AllocSite, Profile, StackId};
+use super::merge::{MergedProfile, merge};
+use super::profile::{AllocSite, Profile, Site, StackId};
 use crate::binary::elf::Image;
 use crate::id::IdVec;
 use crate::lazy::Lazy;
-use crate::llvm::ir::{Module, ModuleId, SubprogramId};
+use crate::llvm::ir::{DebugLocation, Module, ModuleId, SubprogramId};
 use crate::symbols::{Name, canonical, md5_id, profile_guid};
 
 /// The profile and the IR of one build, which the Matches and Graph subjects share. Either may be empty.
@@ -32,7 +32,7 @@ pub struct MatchInputs {
 impl MatchInputs {
     /// Merges the profiles. The binaries in `images` supply the names of functions that a profile has only a GUID for.
     pub fn new(profiles: Vec<Profile>, modules: Arc<[Module]>, images: &[Image]) -> Self {
-        let (mut profile, notes) = merge(profiles);
+        let MergedProfile { mut profile, notes } = merge(profiles);
         name_from_binaries(&mut profile, images);
         let ContextTable {
             contexts,
@@ -74,49 +74,66 @@ impl MatchInputs {
             .unwrap_or_else(|| Name::new(&format!("{guid:#x}")))
     }
 
+    /// A location in one of the modules, as LLVM would look for it in the profile.
+    pub fn site_of(&self, module: ModuleId, location: DebugLocation) -> Site {
+        let guid = self.subprogram_guid(module, location.subprogram);
+        Site::at(&self.modules[module], location, guid)
+    }
+
     fn collect_names(&self) -> FxHashMap<u64, Name> {
-        let used = guids(&self.profile);
         let mut names = self.profile.names.clone();
         for module in self.modules.iter() {
-            let known = module
-                .functions
-                .iter()
-                .map(|function| &function.name)
-                .chain(module.subprograms.iter().map(|sub| &sub.name));
-            for name in known {
-                let stem = canonical(name.symbol());
-                names.entry(md5_id(stem)).or_insert_with(|| {
-                    if stem == name.symbol() {
-                        name.clone()
-                    } else {
-                        Name::new(stem)
-                    }
-                });
+            for function in &module.functions {
+                add_canonical_name(&mut names, &function.name);
+            }
+            for subprogram in &module.subprograms {
+                add_canonical_name(&mut names, &subprogram.name);
             }
         }
-        // A profile made with other flags than the IR knows its functions by other spellings.
+        let used = guids(&self.profile);
         if used.iter().any(|guid| !names.contains_key(guid)) {
-            for sub in self.modules.iter().flat_map(|module| &module.subprograms) {
-                let before_static = sub.name.symbol().replacen("_ZL", "_Z", 1);
-                for spelling in [
-                    &sub.short_name,
-                    sub.name
-                        .symbol()
-                        .split(".__uniq.")
-                        .next()
-                        .unwrap_or_default(),
-                    &before_static,
-                ] {
-                    names.extend(
-                        Some(md5_id(spelling))
-                            .filter(|guid| used.contains(guid) && !names.contains_key(guid))
-                            .map(|guid| (guid, Name::new(spelling))),
-                    );
-                }
-            }
+            self.add_variant_names(&mut names, &used);
         }
         names
     }
+
+    /// Names those of the `used` GUIDs that a function of the IR would have if it were built with other flags: without
+    /// linkage names, without unique names, or not static.
+    fn add_variant_names(&self, names: &mut FxHashMap<u64, Name>, used: &FxHashSet<u64>) {
+        for subprogram in self.modules.iter().flat_map(|module| &module.subprograms) {
+            let symbol = subprogram.name.symbol();
+            let not_static = symbol.replacen("_ZL", "_Z", 1);
+            for variant in [
+                &subprogram.short_name,
+                without_unique_suffix(symbol),
+                &not_static,
+            ] {
+                let guid = md5_id(variant);
+                if used.contains(&guid) {
+                    names.entry(guid).or_insert_with(|| Name::new(variant));
+                }
+            }
+        }
+    }
+}
+
+/// A symbol without the suffix that `-funique-internal-linkage-names` adds.
+pub fn without_unique_suffix(symbol: &str) -> &str {
+    match symbol.split_once(".__uniq.") {
+        Some((stem, _)) => stem,
+        None => symbol,
+    }
+}
+
+fn add_canonical_name(names: &mut FxHashMap<u64, Name>, name: &Name) {
+    let stem = canonical(name.symbol());
+    names.entry(md5_id(stem)).or_insert_with(|| {
+        if stem == name.symbol() {
+            name.clone()
+        } else {
+            Name::new(stem)
+        }
+    });
 }
 
 fn subprogram_guids(module: &Module) -> IdVec<SubprogramId, u64> {
@@ -128,6 +145,7 @@ fn subprogram_guids(module: &Module) -> IdVec<SubprogramId, u64> {
     guids.into()
 }
 
+/// Every GUID that has a frame or a record in the profile.
 fn guids(profile: &Profile) -> FxHashSet<u64> {
     profile
         .frames
@@ -140,13 +158,15 @@ fn guids(profile: &Profile) -> FxHashSet<u64> {
 fn name_from_binaries(profile: &mut Profile, images: &[Image]) {
     let mut nameless = guids(profile);
     nameless.retain(|guid| !profile.names.contains_key(guid));
-    if !nameless.is_empty() {
-        let found = images
-            .par_iter()
-            .flat_map_iter(Image::names)
-            .filter(|name| nameless.contains(&profile_guid(name)));
-        for name in found.collect::<Vec<_>>() {
-            profile.add_name(name);
-        }
+    if nameless.is_empty() {
+        return;
+    }
+    let found: Vec<_> = images
+        .par_iter()
+        .flat_map_iter(Image::names)
+        .filter(|name| nameless.contains(&profile_guid(name)))
+        .collect();
+    for name in found {
+        profile.add_name(name);
     }
 }

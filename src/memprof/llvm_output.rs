@@ -1,15 +1,21 @@
 //! The lines that `opt` prints, in its order.
+//!
+//! They follow `MemProfUsePass::run` in LLVM's `lib/Transforms/Instrumentation/MemProfUse.cpp`, and the reports of
+//! hinted sizes in `lib/Analysis/MemoryProfileInfo.cpp`.
 
 use std::collections::BTreeSet;
 use std::io::{Result, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::hinting::{Fate, Hinting, Member};
+use super::hinting::Hinting;
 use super::inputs::MatchInputs;
-use super::matching::{Annotated, Matching};
+use super::matching::{AnnotatedCall, Matching};
+use super::module_frames::ModuleFrames;
 use super::options::Options;
-use crate::llvm::ir::module_entries;
+use super::profile::Profile;
+use super::treatment::Treatment;
+use crate::llvm::ir::{Module, module_entries};
 use crate::symbols::md5_id;
 use crate::view::format::inert;
 
@@ -19,108 +25,115 @@ pub fn write(
     matching: &Matching,
     options: &Options,
 ) -> Result<()> {
-    let mut rest = &matching.calls[..];
-    for (index, module) in module_entries(&inputs.modules) {
-        let calls = rest
-            .split_off(..rest.partition_point(|call| call.module == index))
-            .unwrap_or_default();
-        let mut unwritten = calls.iter().peekable();
-        for (function, definition) in module.definitions() {
-            if options.print_function_guids {
-                let symbol = definition.name.symbol();
-                writeln!(
-                    out,
-                    "MemProf: Function GUID {} is {}",
-                    md5_id(symbol),
-                    inert(symbol)
-                )?;
-            }
-            while let Some(call) = unwritten.next_if(|call| call.function == function) {
-                call.hinting
-                    .iter()
-                    .filter(|_| options.report_hinted_sizes)
-                    .try_for_each(|hinting| hinted_sizes(out, hinting))?;
-            }
-        }
-        let spelling = matching.spelling(index);
-        let stack_of = |member: &Member| {
-            inputs
-                .profile
-                .stack(member.alloc.stack)
-                .iter()
-                .map(|&frame| spelling.id(frame))
-                .collect()
-        };
-        match_info(out, calls, options, stack_of)?;
+    let mut unwritten: &[AnnotatedCall] = &matching.calls;
+    for (id, module) in module_entries(&inputs.modules) {
+        let count = unwritten.partition_point(|call| call.module == id);
+        let (calls, later) = unwritten.split_at(count);
+        unwritten = later;
+        write_functions(out, module, calls, options)?;
+        write_matched_contexts(out, calls, &inputs.profile, matching.frames_in(id), options)?;
+        write_matched_call_sites(out, calls)?;
     }
     Ok(())
 }
 
-fn hinted_sizes(out: &mut dyn Write, hinting: &Hinting) -> Result<()> {
-    for member in hinting
-        .reported
-        .iter()
-        .map(|&index| &hinting.members[index])
-    {
-        let (id, code) = (member.id, member.fate.code());
-        write!(out, "MemProf hinting: Total size for ")?;
-        match member.fate {
-            Fate::Single | Fate::Dominant => {
-                write!(
-                    out,
-                    "full allocation context hash {id} and {code} alloc type {}",
-                    hinting.word()
-                )
-            }
-            Fate::Discarded(percent) => {
-                write!(
-                    out,
-                    "{code} non-cold full allocation context hash {id} for {percent:5.2}% cold bytes"
-                )
-            }
-            _ => write!(out, "{code} non-cold full allocation context hash {id}"),
-        }?;
-        writeln!(out, ": {}", member.alloc.counters.bytes)?;
-    }
-    Ok(())
-}
-
-fn match_info(
+/// Writes what LLVM prints while it goes through a module's functions.
+fn write_functions(
     out: &mut dyn Write,
-    calls: &[Annotated],
+    module: &Module,
+    calls: &[AnnotatedCall],
     options: &Options,
-    stack_of: impl Fn(&Member) -> Vec<u64>,
 ) -> Result<()> {
-    let (mut first_matches, mut contexts, mut call_sites) =
-        (FxHashMap::default(), BTreeSet::new(), BTreeSet::new());
-    for call in calls {
-        call_sites.extend(call.hinting.is_none().then_some(&call.stack_ids));
-        for member in call.hinting.iter().flat_map(|hinting| &hinting.members) {
-            first_matches.entry(member.id).or_insert(member);
-            contexts.insert((member.id, call.stack_ids.len()));
+    let mut calls = calls.iter().peekable();
+    for (function, definition) in module.definitions() {
+        if options.print_function_guids {
+            let symbol = definition.name.symbol();
+            let guid = md5_id(symbol);
+            writeln!(out, "MemProf: Function GUID {guid} is {}", inert(symbol))?;
+        }
+        while let Some(call) = calls.next_if(|call| call.function == function) {
+            if options.report_hinted_sizes
+                && let Some(hinting) = &call.hinting
+            {
+                write_hinted_sizes(out, hinting)?;
+            }
         }
     }
-    let spell = |ids: &[u64]| ids.iter().map(|id| format!(" {id}")).collect::<String>();
-    for (id, frames) in contexts {
-        let (word, bytes) = (
-            first_matches[&id].temperature.word(),
-            first_matches[&id].alloc.counters.bytes,
-        );
-        let stack = if options.print_matched_alloc_stack {
-            format!(" and call stack{}", spell(&stack_of(first_matches[&id])))
-        } else {
-            String::new()
-        };
-        writeln!(
-            out,
-            "MemProf {word} context with id {id} has total profiled size {bytes} is matched with {frames} frames{stack}"
-        )?;
+    Ok(())
+}
+
+fn write_hinted_sizes(out: &mut dyn Write, hinting: &Hinting) -> Result<()> {
+    for &position in &hinting.reported {
+        let context = &hinting.contexts[position];
+        let id = context.full_stack_id;
+        let code = context.treatment.code();
+        write!(out, "MemProf hinting: Total size for ")?;
+        match context.treatment {
+            Treatment::Single | Treatment::Dominant => write!(
+                out,
+                "full allocation context hash {id} and {code} alloc type {}",
+                hinting.word()
+            )?,
+            Treatment::Discarded { cold_percent } => write!(
+                out,
+                "{code} non-cold full allocation context hash {id} for {cold_percent:5.2}% cold bytes"
+            )?,
+            _ => write!(out, "{code} non-cold full allocation context hash {id}")?,
+        }
+        writeln!(out, ": {}", context.alloc.counters.bytes)?;
     }
-    call_sites.into_iter().try_for_each(|ids| {
-        writeln!(
+    Ok(())
+}
+
+/// Writes a line for each context and each length of inline chain that it was matched with.
+fn write_matched_contexts(
+    out: &mut dyn Write,
+    calls: &[AnnotatedCall],
+    profile: &Profile,
+    frames: &ModuleFrames,
+    options: &Options,
+) -> Result<()> {
+    let mut first_matches = FxHashMap::default();
+    let mut lines = BTreeSet::new();
+    for call in calls {
+        for context in call.contexts() {
+            first_matches
+                .entry(context.full_stack_id)
+                .or_insert(context);
+            lines.insert((context.full_stack_id, call.stack_ids.len()));
+        }
+    }
+    for (id, frame_count) in lines {
+        let context = first_matches[&id];
+        let word = context.temperature.word();
+        let bytes = context.alloc.counters.bytes;
+        write!(
             out,
-            "MemProf callsite match for inline call stack{}",
-            spell(ids)
-        )
-    })
+            "MemProf {word} context with id {id} has total profiled size {bytes} is matched with {frame_count} frames"
+        )?;
+        if options.print_matched_alloc_stack {
+            write!(out, " and call stack")?;
+            for stack_id in frames.stack_ids(profile.stack(context.alloc.stack)) {
+                write!(out, " {stack_id}")?;
+            }
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn write_matched_call_sites(out: &mut dyn Write, calls: &[AnnotatedCall]) -> Result<()> {
+    let chains: BTreeSet<_> = calls
+        .iter()
+        .filter(|call| call.hinting.is_none())
+        .map(|call| &call.stack_ids)
+        .collect();
+    for chain in chains {
+        write!(out, "MemProf callsite match for inline call stack")?;
+        for stack_id in chain {
+            write!(out, " {stack_id}")?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
 }

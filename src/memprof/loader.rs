@@ -4,36 +4,39 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::read::raw::Raw;
-use super::{MatchInputs, Matches, Options, Profile, read};
-use crate::binary::elf::{self, Image};
+use super::inputs::MatchInputs;
+use super::matches::Matches;
+use super::options::Options;
+use super::profile::Profile;
+use super::read::raw::RawProfile;
+use super::read::symbolize::symbolize;
+use super::read::{indexed, raw, raw_listing, yaml};
+use crate::binary::elf::Image;
 use crate::loading::{Format, Loader, Part, Parts, ReadBuild, SourceFault};
 use crate::view::{Pane, pane};
 
 pub const FORMATS: &[Format] = &[
     Format::modules(),
-    Format::document("memprof-yaml", read::yaml::probe, |input, log| {
-        read::yaml::read(input, log).map(Part::new)
+    Format::document("memprof-yaml", yaml::probe, |input, log| {
+        yaml::read(input, log).map(Part::new)
     }),
-    Format::document(
-        "memprof-raw-listing",
-        read::raw_listing::probe,
-        |input, log| read::raw_listing::read(input, log).map(Part::new),
-    ),
-    Format::document("memprof-indexed", read::indexed::probe, |input, log| {
-        read::indexed::read(input, log).map(Part::new)
+    Format::document("memprof-raw-listing", raw_listing::probe, |input, log| {
+        raw_listing::read(input, log).map(Part::new)
     }),
-    Format::document("memprof-raw", read::raw::probe, |input, log| {
-        read::raw::read(input, log).map(Part::new)
+    Format::document("memprof-indexed", indexed::probe, |input, log| {
+        indexed::read(input, log).map(Part::new)
     }),
-    Format::object(|object, _| Ok(Part::new(elf::Image::of(object)))).supplementary(),
+    Format::document("memprof-raw", raw::probe, |input, log| {
+        raw::read(input, log).map(Part::new)
+    }),
+    Format::object(|object, _| Ok(Part::new(Image::of(object)))).supplementary(),
 ];
 
 pub fn loader(options: Options) -> Box<dyn Loader> {
     Box::new(MatchesLoader { options })
 }
 
-/// Symbolizes the raw profiles, and merges all profiles into one.
+/// The loader of Matches. It symbolizes the raw profiles, and merges all profiles into one.
 struct MatchesLoader {
     options: Options,
 }
@@ -42,9 +45,9 @@ impl Loader for MatchesLoader {
     fn finish(self: Box<Self>, parts: &mut Parts, build: &mut ReadBuild) -> Arc<dyn Pane> {
         let images = parts.take::<Image>();
         let mut profiles = parts.take::<Profile>();
-        let raw_profiles = parts.take_sourced::<Raw>().into_par_iter();
+        let raw_profiles = parts.take_sourced::<RawProfile>().into_par_iter();
         let symbolized: Vec<_> = raw_profiles
-            .map(|raw| (raw.source, raw.value.symbolize(&images)))
+            .map(|raw| (raw.source, symbolize(&raw.value, &images)))
             .collect();
         for (source, outcome) in symbolized {
             match outcome {

@@ -1,106 +1,177 @@
-//! Several profiles as one.
+//! The merging of several profiles into one.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::contexts::ContextTable;
-use super::profile::{AllocSite, CallSite, Counters, FrameId, Profile, Record, StackId};
-use crate::id::{Id, IdVec};
+use super::counters::Counters;
+use super::profile::{AllocSite, CallSiteEntry, FrameId, Profile, StackId};
+use crate::id::IdVec;
+
+/// The sum of the loaded profiles.
+#[derive(Default)]
+pub struct MergedProfile {
+    pub profile: Profile,
+    /// What was done to the profiles that the user should know.
+    pub notes: Vec<String>,
+}
 
 /// Adds up the counters of equal contexts. `llvm-profdata merge` would keep only the first profile.
-pub fn merge(mut profiles: Vec<Profile>) -> (Profile, Vec<String>) {
+pub fn merge(mut profiles: Vec<Profile>) -> MergedProfile {
     if profiles.len() < 2 {
-        return (profiles.pop().unwrap_or_default(), Vec::new());
+        return MergedProfile {
+            profile: profiles.pop().unwrap_or_default(),
+            notes: Vec::new(),
+        };
     }
-    let (mut merged, mut notes, mut count) = (Profile::new("", "merged"), Vec::new(), 0);
-    let mut seen: Vec<(Vec<(u64, Counters)>, &Profile)> = Vec::new();
-    let mut places: FxHashMap<(u64, usize, u64), usize> = FxHashMap::default();
+    let mut merger = ProfileMerger {
+        merged: Profile::new("", "merged"),
+        ..ProfileMerger::default()
+    };
     for profile in &profiles {
-        merged.names.extend(profile.names.clone());
-        let ContextTable {
-            contexts,
-            context_of_stack,
-        } = ContextTable::new(profile);
-        let content: Vec<_> = contexts
+        merger.add(profile);
+    }
+    let count = merger.runs.len();
+    if count > 1 {
+        merger.notes.push(format!(
+            "{count} profiles were merged; the counters of a context that is in several are added."
+        ));
+    }
+    MergedProfile {
+        profile: merger.merged,
+        notes: merger.notes,
+    }
+}
+
+/// A run of the program whose counters were added.
+struct CountedRun<'a> {
+    profile: &'a Profile,
+    /// Each context's full stack id and counters, by which the same run is recognized in another format.
+    contexts: Vec<(u64, Counters)>,
+}
+
+/// A merge in progress.
+#[derive(Default)]
+struct ProfileMerger<'a> {
+    merged: Profile,
+    notes: Vec<String>,
+    runs: Vec<CountedRun<'a>>,
+    /// Where each allocation entry is in its record, by the record's GUID and the full stack id.
+    alloc_positions: FxHashMap<(u64, u64), usize>,
+    /// Where each call-site entry is in its record, by the record's GUID and the stack.
+    call_positions: FxHashMap<(u64, StackId), usize>,
+}
+
+impl<'a> ProfileMerger<'a> {
+    fn add(&mut self, profile: &'a Profile) {
+        let table = ContextTable::new(profile);
+        let contexts = table
+            .contexts
             .iter()
             .map(|context| (context.full_stack_id, context.counters))
             .collect();
-        let original = seen.iter().find(|(other, first)| {
-            *other == content && !content.is_empty() && first.format != profile.format
-        });
-        notes.extend(original.map(|(_, first)| {
-            format!(
+        let run = CountedRun { profile, contexts };
+        let original = self.original_of(&run);
+        if let Some(original) = original {
+            self.notes.push(format!(
                 "{} holds the same run as {}, and is counted once.",
-                profile.path, first.path
-            )
-        }));
-        let is_copy = original.is_some();
-        count += usize::from(!is_copy);
-        let frames: IdVec<FrameId, FrameId> = profile
-            .frames
-            .iter()
-            .map(|&frame| merged.add_frame(frame))
-            .collect();
-        let mut adopt = |stack: StackId| {
-            merged.add_stack(
-                &profile
-                    .stack(stack)
-                    .iter()
-                    .map(|&frame| frames[frame])
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let stacks: IdVec<StackId, StackId> = profile.all_stacks().map(&mut adopt).collect();
-        for (&guid, record) in &profile.records {
-            let Record { allocs, calls } = merged.records.entry(guid).or_default();
-            let mut added = FxHashSet::default();
-            for alloc in record.allocs.iter().filter(|_| !is_copy) {
-                let context = &contexts[context_of_stack[alloc.stack]];
-                let place = *places
-                    .entry((guid, 0, context.full_stack_id))
-                    .or_insert(allocs.len());
-                if place == allocs.len() {
-                    allocs.push(AllocSite {
-                        stack: stacks[alloc.stack],
-                        counters: Counters::default(),
-                    });
-                }
-                if added.insert(context.full_stack_id) {
-                    allocs[place].counters.add(context.counters);
-                }
-            }
-            for call in &record.calls {
-                let stack = stacks[call.stack];
-                let place = *places
-                    .entry((guid, 1, stack.index() as u64))
-                    .or_insert(calls.len());
-                if place == calls.len() {
-                    calls.push(CallSite {
-                        stack,
-                        callees: Vec::new(),
-                    });
-                }
-                let new: Vec<u64> = call
-                    .callees
-                    .iter()
-                    .copied()
-                    .filter(|callee| !calls[place].callees.contains(callee))
-                    .collect();
-                calls[place].callees.extend(new);
-            }
+                profile.path, original.path
+            ));
         }
-        let is_known =
-            |merged: &Profile| merged.data == profile.data && (is_copy || content.is_empty());
-        if !is_known(&merged) {
-            merged.data.extend(profile.data.iter().cloned());
+        let is_copy = original.is_some();
+
+        self.merged.names.extend(profile.names.clone());
+        let stacks = self.add_stacks(profile);
+        for (&guid, record) in &profile.records {
+            if !is_copy {
+                self.add_allocs(guid, &record.allocs, &table, &stacks);
+            }
+            self.add_calls(guid, &record.calls, &stacks);
+        }
+        let repeats_data = self.merged.data == profile.data && (is_copy || run.contexts.is_empty());
+        if !repeats_data {
+            self.merged.data.extend(profile.data.iter().cloned());
         }
         if !is_copy {
-            seen.push((content, profile));
+            self.runs.push(run);
         }
     }
-    notes.extend((count > 1).then(|| {
-        format!(
-            "{count} profiles were merged; the counters of a context that is in several are added."
-        )
-    }));
-    (merged, notes)
+
+    /// The profile already counted of which this one is a conversion to another format.
+    fn original_of(&self, run: &CountedRun) -> Option<&'a Profile> {
+        if run.contexts.is_empty() {
+            return None;
+        }
+        let original = self.runs.iter().find(|counted| {
+            counted.contexts == run.contexts && counted.profile.format != run.profile.format
+        })?;
+        Some(original.profile)
+    }
+
+    /// Adds a profile's frames and stacks, and returns the id that each of its stacks has in the merged profile.
+    fn add_stacks(&mut self, profile: &Profile) -> IdVec<StackId, StackId> {
+        let merged_frames: IdVec<FrameId, FrameId> = profile
+            .frames
+            .iter()
+            .map(|&frame| self.merged.add_frame(frame))
+            .collect();
+        let mut merged_stacks = IdVec::default();
+        for stack in profile.all_stacks() {
+            let frames: Vec<FrameId> = profile
+                .stack(stack)
+                .iter()
+                .map(|&frame| merged_frames[frame])
+                .collect();
+            merged_stacks.push(self.merged.add_stack(&frames));
+        }
+        merged_stacks
+    }
+
+    fn add_allocs(
+        &mut self,
+        guid: u64,
+        allocs: &[AllocSite],
+        table: &ContextTable,
+        stacks: &IdVec<StackId, StackId>,
+    ) {
+        let merged = &mut self.merged.record_mut(guid).allocs;
+        let mut added = FxHashSet::default();
+        for alloc in allocs {
+            let context = &table.contexts[table.context_of_stack[alloc.stack]];
+            if !added.insert(context.full_stack_id) {
+                continue;
+            }
+            let key = (guid, context.full_stack_id);
+            let position = *self.alloc_positions.entry(key).or_insert(merged.len());
+            match merged.get_mut(position) {
+                Some(known) => known.counters.add(context.counters),
+                None => merged.push(AllocSite {
+                    stack: stacks[alloc.stack],
+                    counters: context.counters,
+                }),
+            }
+        }
+    }
+
+    fn add_calls(&mut self, guid: u64, calls: &[CallSiteEntry], stacks: &IdVec<StackId, StackId>) {
+        let merged = &mut self.merged.record_mut(guid).calls;
+        for call in calls {
+            let stack = stacks[call.stack];
+            let key = (guid, stack);
+            let position = *self.call_positions.entry(key).or_insert(merged.len());
+            if position == merged.len() {
+                merged.push(CallSiteEntry {
+                    stack,
+                    callees: Vec::new(),
+                });
+            }
+            let callees = &mut merged[position].callees;
+            let new: Vec<u64> = call
+                .callees
+                .iter()
+                .copied()
+                .filter(|callee| !callees.contains(callee))
+                .collect();
+            callees.extend(new);
+        }
+    }
 }

@@ -1,27 +1,30 @@
 //! MemProf: heap profiles, and how LLVM matches them to IR.
+//!
+//! The readers in `read` fill a [`Profile`], and `merge` makes one of several. `matching`, `salvage` and `hinting` do
+//! what LLVM's `memprof-use` pass does with it. `explain` finds what LLVM leaves unsaid, and `views` presents both.
 
 mod allocator;
 mod contexts;
+mod counters;
 mod explain;
 mod hinting;
 mod inputs;
 mod llvm_output;
 mod loader;
+mod matches;
 mod matching;
 mod merge;
+mod module_frames;
 mod options;
 mod profile;
 mod read;
 mod salvage;
+mod treatment;
 mod views;
 
-use crate::view::PaneId;
 pub use contexts::ProfiledContext;
 pub use inputs::MatchInputs;
 pub use loader::{FORMATS, loader};
-pub use options::Options;
-pub use options::Temperature;
+pub use matches::{Matches, PANE};
+pub use options::{Options, Temperature};
 pub use profile::{FrameId, Profile, StackId, full_stack_id};
-pub use views::Matches;
-
-pub const PANE: PaneId = PaneId::new("matches", "Matches");

@@ -2,12 +2,14 @@
 
 use clap::{Args, FromArgMatches};
 
-use super::profile::Counters;
+use super::counters::Counters;
 use crate::view::{Tone, Value};
 
+/// Declares [`Options`]. Each switch takes `--flag` and `--flag=BOOL` as LLVM's do, which needs many attributes.
 macro_rules! options {
     (numbers { $($(#[$number_doc:meta])* $number:ident: $type:ty = $default:literal, $number_flag:literal;)* }
      switches { $($(#[$switch_doc:meta])* $switch:ident, $switch_flag:literal;)* }) => {
+        /// The options of matching and hinting.
         #[derive(Args, Clone, Copy, Debug, PartialEq)]
         #[group(id = "matching")]
         pub struct Options {
@@ -60,12 +62,10 @@ options! {
 }
 
 fn parse_percent(text: &str) -> Result<f64, String> {
-    let percent = text
-        .trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|percent| (0.0..=100.0).contains(percent));
-    percent.ok_or_else(|| "expected a percentage from 0 to 100".into())
+    match text.trim_end_matches('%').parse() {
+        Ok(percent) if (0.0..=100.0).contains(&percent) => Ok(percent),
+        _ => Err("expected a percentage from 0 to 100".into()),
+    }
 }
 
 impl Default for Options {
@@ -109,12 +109,16 @@ impl From<Temperature> for Value {
 }
 
 impl Options {
-    /// In `f32`, as LLVM has it: a context on a threshold can fall the other way in `f64`.
+    /// Whether the mean lifetime is long enough for a cold context.
+    ///
+    /// It is compared in `f32`, as LLVM has it: a context on a threshold can fall the other way in `f64`.
     pub fn lives_long(&self, counters: &Counters) -> bool {
         counters.lifetime_ms() >= self.cold_lifetime.wrapping_mul(1000) as f32
     }
 
     /// The temperature that LLVM, given these options, finds for a context with these counters.
+    ///
+    /// This follows `getAllocType` in LLVM's `lib/ProfileData/MemProfCommon.cpp`.
     pub fn temperature(&self, counters: &Counters) -> Temperature {
         if counters.density() < self.cold_density && self.lives_long(counters) {
             Temperature::Cold

@@ -1,13 +1,18 @@
 //! A heap profile, whichever format it came in. Frames and stacks are held once each.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::counters::Counters;
 use crate::id::{Id, IdVec, define_id};
 use crate::llvm::ir::{DebugLocation, Module};
-use crate::symbols::{Name, profile_guid};
+use crate::symbols::{Name, Position, canonical, profile_guid};
+
+/// The largest line offset that LLVM can compute from IR, where it keeps 16 bits.
+const MAX_IR_OFFSET: u32 = 0xffff;
 
 /// The position of a call as a profile gives it: a function, and a line and column in that function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -34,9 +39,10 @@ impl Site {
         full_stack_id([self])
     }
 
-    /// The IR side keeps 16 bits of the offset and the profile side does not, so such a frame can never match.
+    /// Whether the offset has wrapped. The IR side keeps 16 bits of it and the profile side does not, so such a frame
+    /// can never match.
     pub fn lacks_line(self) -> bool {
-        self.offset > 0xffff
+        self.offset > MAX_IR_OFFSET
     }
 }
 
@@ -80,83 +86,56 @@ define_id! {
     pub StackId
 }
 
-/// The counters that decide a temperature.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Counters {
-    pub count: u32,
-    pub bytes: u64,
-    pub total_lifetime: u64,
-    pub total_density: u64,
-}
-
-/// Every counter's name and width in bytes, in the order of their ids, which start at 1.
-#[rustfmt::skip]
-pub const FIELDS: [(&str, usize); 27] = [
-    ("AllocCount", 4), ("TotalAccessCount", 8), ("MinAccessCount", 8), ("MaxAccessCount", 8), ("TotalSize", 8),
-    ("MinSize", 4), ("MaxSize", 4), ("AllocTimestamp", 4), ("DeallocTimestamp", 4), ("TotalLifetime", 8),
-    ("MinLifetime", 4), ("MaxLifetime", 4), ("AllocCpuId", 4), ("DeallocCpuId", 4), ("NumMigratedCpu", 4),
-    ("NumLifetimeOverlaps", 4), ("NumSameAllocCpu", 4), ("NumSameDeallocCpu", 4), ("DataTypeId", 8),
-    ("TotalAccessDensity", 8), ("MinAccessDensity", 4), ("MaxAccessDensity", 4), ("TotalLifetimeAccessDensity", 8),
-    ("MinLifetimeAccessDensity", 4), ("MaxLifetimeAccessDensity", 4), ("AccessHistogramSize", 4), ("AccessHistogram", 8),
-];
-
-impl Counters {
-    /// False if there is no counter of that name.
-    pub fn set(&mut self, name: &str, value: u64) -> bool {
-        match name {
-            "AllocCount" => self.count = value as u32,
-            "TotalSize" => self.bytes = value,
-            "TotalLifetime" => self.total_lifetime = value,
-            "TotalLifetimeAccessDensity" => self.total_density = value,
-            _ => return FIELDS.iter().any(|(known, _)| *known == name),
-        }
-        true
-    }
-
-    pub fn add(&mut self, other: Counters) {
-        self.count = self.count.saturating_add(other.count);
-        self.bytes = self.bytes.saturating_add(other.bytes);
-        self.total_lifetime = self.total_lifetime.saturating_add(other.total_lifetime);
-        self.total_density = self.total_density.saturating_add(other.total_density);
-    }
-
-    /// Mean accesses per byte and second of lifetime.
-    pub fn density(&self) -> f32 {
-        self.total_density as f32 / self.count as f32 / 100.0
-    }
-
-    pub fn lifetime_ms(&self) -> f32 {
-        self.total_lifetime as f32 / self.count as f32
-    }
-}
-
+/// An allocation entry of a record: a context with its counters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AllocSite {
     pub stack: StackId,
     pub counters: Counters,
 }
 
+/// A call-site entry of a record: one machine call on the way to an allocation.
 #[derive(Clone, Debug, PartialEq)]
-pub struct CallSite {
+pub struct CallSiteEntry {
+    /// The call's inline chain.
     pub stack: StackId,
+    /// The GUIDs of the functions that it was seen to call, if the format has them.
     pub callees: Vec<u64>,
 }
 
-/// One function's share. A context is repeated in the record of each function up to its first frame that is not inlined.
+/// One function's share of a profile.
+///
+/// A context is repeated in the record of each function up to its first frame that is not inlined.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Record {
+pub struct FunctionRecord {
     pub allocs: Vec<AllocSite>,
-    pub calls: Vec<CallSite>,
+    pub calls: Vec<CallSiteEntry>,
+}
+
+/// What a data-access record is about.
+#[derive(Clone, Debug, PartialEq)]
+pub enum AccessedData {
+    Symbol(Name),
+    /// A string literal, which is known only by its hash.
+    Literal(u64),
 }
 
 /// A global or a string literal, and how often it was touched.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DataAccess {
-    /// A symbol, or the hash of a literal.
-    pub data: Result<Name, u64>,
+    pub data: AccessedData,
     /// `None` for data listed as known to be cold.
     pub count: Option<u64>,
-    pub locations: Vec<crate::symbols::Position>,
+    pub locations: Vec<Position>,
+}
+
+impl DataAccess {
+    pub fn known_cold(data: AccessedData) -> Self {
+        DataAccess {
+            data,
+            count: None,
+            locations: Vec::new(),
+        }
+    }
 }
 
 /// A heap profile: a record for each function, and the frames and stacks that the records refer to.
@@ -175,7 +154,7 @@ pub struct Profile {
     /// Finds a stack by its frames, without holding them a second time.
     stack_lookup: HashTable<StackId>,
     /// The record of each function, by its GUID.
-    pub records: std::collections::BTreeMap<u64, Record>,
+    pub records: BTreeMap<u64, FunctionRecord>,
     /// Names that the file itself gave.
     pub names: FxHashMap<u64, Name>,
     pub data: Vec<DataAccess>,
@@ -195,7 +174,7 @@ impl Profile {
         let guid = profile_guid(symbol);
         self.names
             .entry(guid)
-            .or_insert_with(|| Name::new(crate::symbols::canonical(symbol)));
+            .or_insert_with(|| Name::new(canonical(symbol)));
         guid
     }
 
@@ -220,6 +199,11 @@ impl Profile {
         lookup.insert_unique(hash, id, |&id| FxBuildHasher.hash_one(self.stack(id)));
         self.stack_lookup = lookup;
         id
+    }
+
+    /// The record of a function, which is added if it has none.
+    pub fn record_mut(&mut self, guid: u64) -> &mut FunctionRecord {
+        self.records.entry(guid).or_default()
     }
 
     pub fn frame(&self, id: FrameId) -> ProfileFrame {
@@ -248,10 +232,10 @@ impl Profile {
     /// The frames of the machine call that allocates: up to and including the first that is not inlined.
     pub fn leaf_frames(&self, id: StackId) -> &[FrameId] {
         let stack = self.stack(id);
-        &stack[..stack
-            .iter()
-            .position(|&frame| !self.frame(frame).is_inline)
-            .map_or(stack.len(), |last| last + 1)]
+        match stack.iter().position(|&frame| !self.frame(frame).is_inline) {
+            Some(last) => &stack[..=last],
+            None => stack,
+        }
     }
 
     /// The stacks of allocation contexts, each once.

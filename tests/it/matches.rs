@@ -1,3 +1,5 @@
+//! Tests of the Matches subject, on small modules and profiles that the tests write themselves.
+
 use std::fmt::Write;
 
 use crate::support::{Folder, cells, data, row};
@@ -5,7 +7,7 @@ use crate::support::{Folder, cells, data, row};
 /// A frame: function, line offset, column. A name that ends in `*` is inlined.
 pub type Frame<'a> = (&'a str, u32, u32);
 
-/// Writes small modules, in which every function starts at line 100.
+/// A builder of small modules, in which every function starts at line 100.
 #[derive(Default)]
 pub struct Ir {
     body: String,

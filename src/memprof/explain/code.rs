@@ -2,160 +2,214 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cause::Cause;
 use crate::id::IdVec;
-use crate::llvm::ir::{IrCallId, IrFunctionId, ModuleId, module_entries};
+use crate::llvm::ir::{IrCallId, IrFunction, IrFunctionId, Module, ModuleId, module_entries};
 use crate::memprof::allocator::is_allocation;
-use crate::memprof::inputs::MatchInputs;
+use crate::memprof::inputs::{MatchInputs, without_unique_suffix};
 use crate::memprof::options::Options;
 use crate::memprof::profile::Site;
+use crate::memprof::salvage::ALLOCATOR;
 use crate::symbols::{Name, Position, canonical, profile_guid};
 
 /// A call in the source, made or inlined.
-pub struct Place {
+pub struct SourceCall {
     pub site: Site,
     pub position: Position,
-    /// `None` for an indirect call.
-    pub callee: Option<(u64, Name)>,
-    /// The allocation calls that are made here or were inlined from here: module, call, and depth in its chain.
-    pub allocations: Vec<(ModuleId, IrCallId, usize)>,
+    /// An indirect call has none.
+    pub callee: Option<SourceCallee>,
+    /// The allocation calls that are made here or were inlined from here.
+    pub allocations: Vec<AllocationCall>,
 }
 
-impl Place {
-    /// Whether the profile can have seen this call lead to `callee`, where 0 stands for the allocator.
+/// The function that a [`SourceCall`] calls.
+pub struct SourceCallee {
+    pub guid: u64,
+    pub name: Name,
+}
+
+/// An allocation call of the IR that has a [`SourceCall`] in its inline chain.
+pub struct AllocationCall {
+    pub module: ModuleId,
+    pub call: IrCallId,
+    /// Where the source call is in the chain, counted from the innermost frame.
+    pub depth: usize,
+}
+
+impl SourceCall {
+    pub fn callee_guid(&self) -> Option<u64> {
+        self.callee.as_ref().map(|callee| callee.guid)
+    }
+
+    /// Whether the profile can have seen this call lead to `callee`, which may be [`ALLOCATOR`].
     pub fn leads_to(&self, callee: u64) -> bool {
-        self.callee
-            .as_ref()
-            .is_some_and(|(guid, _)| *guid == callee)
-            || (callee == 0 && !self.allocations.is_empty())
+        self.callee_guid() == Some(callee) || (callee == ALLOCATOR && !self.allocations.is_empty())
     }
 }
 
+/// A function of the source, as all its definitions and inlined copies show it.
 #[derive(Default)]
-pub struct Function {
+pub struct SourceFunction {
     /// False if it is only seen inlined, where some of its calls may have been optimized away.
     pub is_defined: bool,
     pub position: Option<Position>,
     /// In order of position.
-    pub places: Vec<Place>,
-    /// Its definition has a flaw that no frame of it survives.
-    pub flaw: Option<super::Cause>,
+    pub calls: Vec<SourceCall>,
+    /// A flaw of its definition that no frame of it survives.
+    pub flaw: Option<Cause>,
 }
 
+/// The functions and calls of all modules, by GUID.
 #[derive(Default)]
-pub struct Code {
-    pub functions: FxHashMap<u64, Function>,
+pub struct CodeIndex {
+    pub functions: FxHashMap<u64, SourceFunction>,
+    /// Every function that a module declares or defines.
     pub declared: FxHashSet<u64>,
     /// GUIDs that a function here would have had with other flags, with the cause of the difference.
-    pub misspelled: FxHashMap<u64, super::Cause>,
+    pub variant_guids: FxHashMap<u64, Cause>,
 }
 
-impl Code {
+/// Where each call is in its function's list, by its site and its callee's GUID.
+type CallPositions = FxHashMap<(Site, Option<u64>), usize>;
+
+impl CodeIndex {
     pub fn new(inputs: &MatchInputs, options: &Options) -> Self {
-        use super::Cause;
-        let mut code = Code::default();
-        let mut indices: FxHashMap<(Site, Option<u64>), usize> = FxHashMap::default();
-        for (number, module) in module_entries(&inputs.modules) {
-            for (id, sub) in module.subprograms.entries() {
-                let guid = inputs.subprogram_guid(number, id);
-                code.functions
-                    .entry(guid)
-                    .or_default()
-                    .position
-                    .get_or_insert(sub.position());
-                if sub.has_linkage_name {
-                    code.misspelled
-                        .insert(profile_guid(&sub.short_name), Cause::NoLinkageNames);
-                }
-                code.misspelled.extend(
-                    sub.name
-                        .symbol()
-                        .split_once(".__uniq.")
-                        .map(|(stem, _)| (profile_guid(stem), Cause::UniqueNames)),
-                );
-            }
-            let symbols: IdVec<IrFunctionId, u64> = module
+        let mut code = CodeIndex::default();
+        let mut positions = CallPositions::default();
+        for (id, module) in module_entries(&inputs.modules) {
+            let guids: IdVec<IrFunctionId, u64> = module
                 .functions
                 .iter()
                 .map(|function| profile_guid(function.name.symbol()))
                 .collect();
-            code.declared.extend(&symbols);
-
-            for (index, definition) in module.definitions() {
-                let sub = definition.subprogram.map(|sub| &module.subprograms[sub]);
-                let is_located = module
-                    .calls_of(definition)
-                    .iter()
-                    .any(|call| call.location.is_some());
-                let function = code.functions.entry(symbols[index]).or_default();
-                let flaw = match sub {
-                    None if !is_located => Some(Cause::NoDebugInfo),
-                    Some(sub)
-                        if !sub.has_linkage_name
-                            && definition.name.symbol().starts_with('_')
-                            && sub.name != definition.name =>
-                    {
-                        Some(Cause::NoLinkageNames)
-                    }
-                    _ => (canonical(definition.name.symbol()) != definition.name.symbol())
-                        .then_some(Cause::SymbolSuffix),
-                };
-                // One sound definition is enough.
-                function.flaw = flaw.filter(|_| !function.is_defined || function.flaw.is_some());
-                function.is_defined = true;
+            code.add_subprograms(inputs, id);
+            code.declared.extend(&guids);
+            for (function, definition) in module.definitions() {
+                code.add_definition(guids[function], flaw_of(module, definition));
             }
-            for (index, call) in module.calls.entries() {
-                let mut callee = call
-                    .callee
-                    .function()
-                    .map(|function| (symbols[function], &module.functions[function].name));
-                let allocates = is_allocation(module, call, options.match_hot_cold_new);
-                for (depth, location) in module.inline_chain(call).enumerate() {
-                    let site = Site::at(
-                        module,
-                        location,
-                        inputs.subprogram_guid(number, location.subprogram),
-                    );
-                    let places = &mut code.functions.entry(site.guid).or_default().places;
-                    let place = *indices
-                        .entry((site, callee.map(|(guid, _)| guid)))
-                        .or_insert(places.len());
-                    if place == places.len() {
-                        let callee = callee.map(|(guid, name)| (guid, name.clone()));
-                        places.push(Place {
-                            site,
-                            position: module.position(location),
-                            callee,
-                            allocations: Vec::new(),
-                        });
-                    }
-                    places[place]
-                        .allocations
-                        .extend(allocates.then_some((number, index, depth)));
-                    callee = Some((site.guid, &module.subprogram(location).name));
-                }
-            }
+            code.add_calls(inputs, options, id, &guids, &mut positions);
         }
-        code.functions
-            .values_mut()
-            .for_each(|function| function.places.sort_by_key(|place| place.site));
+        for function in code.functions.values_mut() {
+            function.calls.sort_by_key(|call| call.site);
+        }
         code
     }
 
-    /// The calls at a profile's site. One without a column stands for its whole line.
-    pub fn places_at(&self, site: Site) -> &[Place] {
-        let places = self
-            .functions
-            .get(&site.guid)
-            .map_or(&[][..], |function| &function.places);
-        let last = Site {
-            column: if site.column == 0 {
-                u32::MAX
-            } else {
-                site.column
-            },
-            ..site
-        };
-        &places[places.partition_point(|place| place.site < site)
-            ..places.partition_point(|place| place.site <= last)]
+    fn add_subprograms(&mut self, inputs: &MatchInputs, module: ModuleId) {
+        for (id, subprogram) in inputs.modules[module].subprograms.entries() {
+            let guid = inputs.subprogram_guid(module, id);
+            let function = self.functions.entry(guid).or_default();
+            function.position.get_or_insert(subprogram.position());
+            if subprogram.has_linkage_name {
+                self.variant_guids
+                    .insert(profile_guid(&subprogram.short_name), Cause::NoLinkageNames);
+            }
+            let symbol = subprogram.name.symbol();
+            let stem = without_unique_suffix(symbol);
+            if stem != symbol {
+                self.variant_guids
+                    .insert(profile_guid(stem), Cause::UniqueNames);
+            }
+        }
     }
+
+    fn add_definition(&mut self, guid: u64, flaw: Option<Cause>) {
+        let function = self.functions.entry(guid).or_default();
+        let has_sound_definition = function.is_defined && function.flaw.is_none();
+        if !has_sound_definition {
+            function.flaw = flaw;
+        }
+        function.is_defined = true;
+    }
+
+    fn add_calls(
+        &mut self,
+        inputs: &MatchInputs,
+        options: &Options,
+        module_id: ModuleId,
+        guids: &IdVec<IrFunctionId, u64>,
+        positions: &mut CallPositions,
+    ) {
+        let module = &inputs.modules[module_id];
+        for (call_id, call) in module.calls.entries() {
+            let allocates = is_allocation(module, call, options);
+            let mut callee = call
+                .callee
+                .function()
+                .map(|function| (guids[function], &module.functions[function].name));
+            for (depth, location) in module.inline_chain(call).enumerate() {
+                let site = inputs.site_of(module_id, location);
+                let calls = &mut self.functions.entry(site.guid).or_default().calls;
+                let key = (site, callee.map(|(guid, _)| guid));
+                let position = *positions.entry(key).or_insert(calls.len());
+                if position == calls.len() {
+                    calls.push(SourceCall {
+                        site,
+                        position: module.position(location),
+                        callee: callee.map(|(guid, name)| SourceCallee {
+                            guid,
+                            name: name.clone(),
+                        }),
+                        allocations: Vec::new(),
+                    });
+                }
+                if allocates {
+                    calls[position].allocations.push(AllocationCall {
+                        module: module_id,
+                        call: call_id,
+                        depth,
+                    });
+                }
+                callee = Some((site.guid, &module.subprogram(location).name));
+            }
+        }
+    }
+
+    /// The calls at a profile's site. One without a column stands for its whole line.
+    pub fn calls_at(&self, site: Site) -> &[SourceCall] {
+        let Some(function) = self.functions.get(&site.guid) else {
+            return &[];
+        };
+        let mut last = site;
+        if site.column == 0 {
+            last.column = u32::MAX;
+        }
+        let start = function.calls.partition_point(|call| call.site < site);
+        let end = function.calls.partition_point(|call| call.site <= last);
+        &function.calls[start..end]
+    }
+
+    /// Where the function with this GUID starts in the source.
+    pub fn function_position(&self, guid: u64) -> Option<Position> {
+        self.functions.get(&guid)?.position.clone()
+    }
+
+    /// Whether no module defines, inlines or declares this function.
+    pub fn lacks(&self, guid: u64) -> bool {
+        !self.functions.contains_key(&guid) && !self.declared.contains(&guid)
+    }
+}
+
+/// What keeps every frame of a definition from matching, if anything does.
+fn flaw_of(module: &Module, definition: &IrFunction) -> Option<Cause> {
+    let symbol = definition.name.symbol();
+    if let Some(id) = definition.subprogram {
+        let subprogram = &module.subprograms[id];
+        if !subprogram.has_linkage_name
+            && symbol.starts_with('_')
+            && subprogram.name != definition.name
+        {
+            return Some(Cause::NoLinkageNames);
+        }
+    } else if module
+        .calls_of(definition)
+        .iter()
+        .all(|call| call.location.is_none())
+    {
+        return Some(Cause::NoDebugInfo);
+    }
+    if canonical(symbol) != symbol {
+        return Some(Cause::SymbolSuffix);
+    }
+    None
 }

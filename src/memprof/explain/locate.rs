@@ -1,231 +1,274 @@
-//! Finds each frame of the profile in the loaded code.
+//! The search for each frame of the profile in the loaded code.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Code, Place};
-use super::{Cause, rename};
+use super::cause::Cause;
+use super::code::{CodeIndex, SourceCall, SourceFunction};
+use super::rename;
+use super::whereabouts::Whereabouts;
 use crate::id::IdVec;
 use crate::memprof::inputs::MatchInputs;
 use crate::memprof::matching::Matching;
 use crate::memprof::profile::{FrameId, Site};
-use crate::memprof::salvage::{self, Anchors};
+use crate::memprof::salvage::{self, Anchor, Anchors};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Whereabouts {
-    Found,
-    /// Salvage moved it here, so LLVM finds it.
-    Salvaged(Site),
-    /// The call is likely here now.
-    Moved(Site),
-    /// The function is there and the call is not.
-    Gone,
-    /// The function likely has this GUID now.
-    Renamed(u64),
-    /// In none of the loaded modules.
-    Outside,
-    /// It cannot be looked for.
-    Unusable(Cause),
-}
+/// How many lines a call that is known only by its position may have moved, if it kept its column.
+const MAX_LINE_DRIFT: u32 = 3;
+/// How many columns such a call may have moved, if it kept its line.
+const MAX_COLUMN_DRIFT: u32 = 8;
 
-impl Whereabouts {
-    /// The profile's site as it would be today.
-    pub fn site(self, profiled: Site) -> Option<Site> {
-        match self {
-            Whereabouts::Found => Some(profiled),
-            Whereabouts::Salvaged(site) | Whereabouts::Moved(site) => Some(site),
-            Whereabouts::Renamed(guid) => Some(Site { guid, ..profiled }),
-            _ => None,
+pub fn all_frames(
+    inputs: &MatchInputs,
+    matching: &Matching,
+    code: &CodeIndex,
+) -> IdVec<FrameId, Whereabouts> {
+    let profile = &inputs.profile;
+    let anchors = salvage::profile_anchors(profile);
+    let locator = Locator::new(inputs, code, &anchors);
+    let mut located: FxHashMap<Site, Whereabouts> = profile
+        .frames
+        .iter()
+        .map(|frame| (frame.site, locator.locate(frame.site)))
+        .collect();
+
+    let renames = rename::guess(inputs, code, &anchors, &located);
+    for (site, whereabouts) in &mut located {
+        if *whereabouts == Whereabouts::Outside
+            && let Some(&renamed) = renames.get(&site.guid)
+        {
+            *whereabouts = renamed;
         }
     }
+    profile
+        .frames
+        .entries()
+        .map(
+            |(id, frame)| match salvaged_site(matching, id, frame.site) {
+                Some(site) => Whereabouts::Salvaged(site),
+                None => located[&frame.site],
+            },
+        )
+        .collect()
 }
 
+/// Where salvage moved a frame, in the first module in which it did.
+fn salvaged_site(matching: &Matching, frame: FrameId, profiled: Site) -> Option<Site> {
+    matching
+        .all_module_frames()
+        .iter()
+        .map(|frames| frames.site(frame))
+        .find(|&site| site != profiled)
+}
+
+/// What is known of the profile and the code as a whole, by which single sites are located.
 struct Locator<'a> {
-    code: &'a Code,
+    code: &'a CodeIndex,
     anchors: &'a Anchors,
     /// Sites that still lead where the profile saw them lead, so that nothing else has moved there.
     confirmed: FxHashSet<Site>,
     /// By how many lines most of a function's moved calls have moved.
-    shifts: FxHashMap<u64, u32>,
+    shifts: FxHashMap<u64, i32>,
     /// The profiled binary lacked linkage names. It then lacks whole frames too, and the rest have odd offsets.
     has_short_names: bool,
     /// In a profile with columns, a call without one was made by the optimizer out of several.
     has_columns: bool,
 }
 
-pub fn all(inputs: &MatchInputs, matching: &Matching, code: &Code) -> IdVec<FrameId, Whereabouts> {
-    let profile = &inputs.profile;
-    let anchors = salvage::profile_anchors(profile);
-    let is_confirmed = |&&(site, callee): &&(Site, u64)| {
-        code.places_at(site)
-            .iter()
-            .any(|place| place.leads_to(callee))
-    };
-    let confirmed = anchors
-        .values()
-        .flatten()
-        .filter(is_confirmed)
-        .map(|&(site, _)| site)
-        .collect();
-    let is_short = |guid: &&u64| {
-        code.misspelled.get(guid) == Some(&Cause::NoLinkageNames) && !code.declared.contains(guid)
-    };
-    let is_mangled = |guid: &&u64| {
-        code.declared.contains(guid) && inputs.name_or_guid(**guid).symbol().starts_with('_')
-    };
-    let has_short_names =
-        anchors.keys().filter(is_short).count() > anchors.keys().filter(is_mangled).count();
-    let has_columns = profile.frames.iter().any(|frame| frame.site.column != 0);
-    let mut locator = Locator {
-        code,
-        anchors: &anchors,
-        confirmed,
-        shifts: FxHashMap::default(),
-        has_short_names,
-        has_columns,
-    };
-    locator.shifts = anchors
-        .iter()
-        .filter_map(|(&guid, calls)| Some((guid, locator.shift(guid, calls)?)))
-        .collect();
-    let mut located: FxHashMap<Site, Whereabouts> = profile
-        .frames
-        .iter()
-        .map(|frame| (frame.site, locator.locate(frame.site)))
-        .collect();
-    let renames = rename::guess(inputs, code, &anchors, &located);
-    for (site, whereabouts) in located
-        .iter_mut()
-        .filter(|(_, whereabouts)| **whereabouts == Whereabouts::Outside)
-    {
-        *whereabouts = renames
-            .get(&site.guid)
-            .copied()
-            .unwrap_or(Whereabouts::Outside);
-    }
-    let whereabouts = |(index, frame): (FrameId, &crate::memprof::profile::ProfileFrame)| {
-        let salvaged = matching
-            .spellings
-            .iter()
-            .map(|spelling| spelling.sites[index])
-            .find(|&site| site != frame.site);
-        salvaged.map_or(located[&frame.site], Whereabouts::Salvaged)
-    };
-    profile.frames.entries().map(whereabouts).collect()
+/// A site that a call may have moved to. The least is the likeliest, so the order of the fields matters.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct MoveCandidate {
+    /// The call there is not known to have the same callee.
+    is_by_position_only: bool,
+    differs_in_line_and_column: bool,
+    lines_away: u32,
+    columns_away: u32,
+    site: Site,
 }
 
-impl Locator<'_> {
-    /// Salvage pairs calls by callee alone, and often picks the wrong one of several. Columns tell them apart.
-    fn shift(&self, guid: u64, calls: &[(Site, u64)]) -> Option<u32> {
-        let (places, mut votes) = (
-            &self.code.functions.get(&guid)?.places,
-            FxHashMap::<i32, usize>::default(),
-        );
-        for &(site, callee) in calls
-            .iter()
-            .filter(|(site, _)| !self.confirmed.contains(site) && !site.lacks_line())
-        {
-            for place in places
-                .iter()
-                .filter(|place| place.site.column == site.column && place.leads_to(callee))
-            {
-                *votes
-                    .entry(place.site.offset.wrapping_sub(site.offset).cast_signed())
-                    .or_default() += 1;
+impl<'a> Locator<'a> {
+    fn new(inputs: &MatchInputs, code: &'a CodeIndex, anchors: &'a Anchors) -> Self {
+        let mut confirmed = FxHashSet::default();
+        for anchor in anchors.values().flatten() {
+            let calls = code.calls_at(anchor.site);
+            if calls.iter().any(|call| call.leads_to(anchor.callee)) {
+                confirmed.insert(anchor.site);
             }
         }
-        votes
-            .into_iter()
-            .max_by_key(|&(shift, votes)| (votes, -shift.abs(), shift))
-            .map(|(shift, _)| shift.cast_unsigned())
+        let mut shifts = FxHashMap::default();
+        for (&guid, profiled) in anchors {
+            if let Some(function) = code.functions.get(&guid)
+                && let Some(shift) = commonest_shift(profiled, function, &confirmed)
+            {
+                shifts.insert(guid, shift);
+            }
+        }
+        Locator {
+            code,
+            anchors,
+            confirmed,
+            shifts,
+            has_short_names: has_short_names(inputs, code, anchors),
+            has_columns: inputs
+                .profile
+                .frames
+                .iter()
+                .any(|frame| frame.site.column != 0),
+        }
     }
 
     fn locate(&self, site: Site) -> Whereabouts {
         let Some(function) = self.code.functions.get(&site.guid) else {
-            let misspelled = self
-                .code
-                .misspelled
-                .get(&site.guid)
-                .filter(|&&cause| cause != Cause::NoLinkageNames || self.has_short_names);
-            return misspelled
-                .filter(|_| !self.code.declared.contains(&site.guid))
-                .map_or(Whereabouts::Outside, |&cause| Whereabouts::Unusable(cause));
+            return self.locate_unknown_function(site.guid);
         };
-        let lacks_columns = site.column != 0
-            && !function.places.is_empty()
-            && function.places.iter().all(|place| place.site.column == 0);
-        let here = self.code.places_at(site);
-        match function.flaw.or(lacks_columns.then_some(Cause::NoColumns)) {
-            Some(flaw) => return Whereabouts::Unusable(flaw),
-            None if self.has_short_names && here.is_empty() => {
-                return Whereabouts::Unusable(Cause::NoLinkageNames);
-            }
-            None if site.lacks_line()
-                || (site.column == 0 && self.has_columns && here.is_empty()) =>
-            {
-                return Whereabouts::Unusable(Cause::LineZero);
-            }
-            None if self.confirmed.contains(&site) => return Whereabouts::Found,
-            None => {}
+        let has_call_here = !self.code.calls_at(site).is_empty();
+        if let Some(cause) = self.why_unusable(site, function, has_call_here) {
+            return Whereabouts::Unusable(cause);
         }
+        if self.confirmed.contains(&site) {
+            return Whereabouts::Found;
+        }
+        let shift = self.shifts.get(&site.guid).copied().unwrap_or(0);
         let expected = Site {
-            offset: site
-                .offset
-                .wrapping_add(self.shifts.get(&site.guid).copied().unwrap_or(0)),
+            offset: site.offset.wrapping_add_signed(shift),
             ..site
         };
-        match self.nearest(site, expected, &function.places) {
+        let candidates = function
+            .calls
+            .iter()
+            .filter_map(|call| self.candidate(site, expected, call));
+        if let Some(best) = candidates.min() {
             // A call here that leads elsewhere may be a wrapper or an alias, unless it has slid here with its neighbours.
-            Some((to, is_same_call))
-                if here.is_empty() || (is_same_call && to == expected && to != site) =>
-            {
-                Whereabouts::Moved(to)
+            let has_slid = !best.is_by_position_only && best.site == expected && best.site != site;
+            if !has_call_here || has_slid {
+                return Whereabouts::Moved(best.site);
             }
-            _ if !here.is_empty() => Whereabouts::Found,
-            _ if function.is_defined => Whereabouts::Gone,
-            _ => Whereabouts::Outside,
+        }
+        if has_call_here {
+            Whereabouts::Found
+        } else if function.is_defined {
+            Whereabouts::Gone
+        } else {
+            Whereabouts::Outside
         }
     }
 
-    fn callees(&self, site: Site) -> impl Iterator<Item = u64> {
-        let anchors = self.anchors.get(&site.guid).map_or(&[][..], Vec::as_slice);
-        anchors[anchors.partition_point(|anchor| anchor.0 < site)..]
-            .iter()
-            .take_while(move |anchor| anchor.0 == site)
-            .map(|anchor| anchor.1)
+    fn locate_unknown_function(&self, guid: u64) -> Whereabouts {
+        if self.code.declared.contains(&guid) {
+            return Whereabouts::Outside;
+        }
+        match self.code.variant_guids.get(&guid) {
+            Some(Cause::NoLinkageNames) if !self.has_short_names => Whereabouts::Outside,
+            Some(&cause) => Whereabouts::Unusable(cause),
+            None => Whereabouts::Outside,
+        }
     }
 
-    /// The likeliest new place of a call, and whether it is known to have the same callee.
-    fn nearest(&self, site: Site, expected: Site, places: &[Place]) -> Option<(Site, bool)> {
-        let rank = |place: &Place| {
-            let is_same_call = self.callees(site).any(|callee| place.leads_to(callee));
-            // An indirect call, `malloc` or a renamed callee is known only by its position.
-            let could_be = place.callee.as_ref().is_none_or(|(guid, _)| {
-                !self.anchors.contains_key(guid)
-                    && self
-                        .callees(site)
-                        .all(|callee| !self.code.functions.contains_key(&callee))
-            });
-            let (lines, columns) = (
-                place.site.offset.abs_diff(expected.offset),
-                place.site.column.abs_diff(site.column),
-            );
-            let is_alike =
-                could_be && ((columns == 0 && lines <= 3) || (lines == 0 && columns <= 8));
-            (is_same_call || is_alike).then_some((
-                !is_same_call,
-                lines > 0 && columns > 0,
-                lines,
-                columns,
-                place.site,
-            ))
-        };
-        let is_free =
-            |place: &&Place| place.site == expected || !self.confirmed.contains(&place.site);
-        places
-            .iter()
-            .filter(is_free)
-            .filter_map(rank)
-            .min()
-            .map(|best| (best.4, !best.0))
+    /// Why a site cannot be looked for in its function, if it cannot.
+    fn why_unusable(
+        &self,
+        site: Site,
+        function: &SourceFunction,
+        has_call_here: bool,
+    ) -> Option<Cause> {
+        if function.flaw.is_some() {
+            return function.flaw;
+        }
+        let calls = &function.calls;
+        if site.column != 0 && !calls.is_empty() && calls.iter().all(|call| call.site.column == 0) {
+            return Some(Cause::NoColumns);
+        }
+        if self.has_short_names && !has_call_here {
+            return Some(Cause::NoLinkageNames);
+        }
+        let is_merged_call = site.column == 0 && self.has_columns && !has_call_here;
+        if site.lacks_line() || is_merged_call {
+            return Some(Cause::LineZero);
+        }
+        None
     }
+
+    /// The GUIDs of what the profile saw called at a site.
+    fn profiled_callees(&self, site: Site) -> impl Iterator<Item = u64> {
+        let anchors = self.anchors.get(&site.guid).map_or(&[][..], Vec::as_slice);
+        let start = anchors.partition_point(|anchor| anchor.site < site);
+        anchors[start..]
+            .iter()
+            .take_while(move |anchor| anchor.site == site)
+            .map(|anchor| anchor.callee)
+    }
+
+    /// Rates `call` as the present form of the profile's call at `site`, if it can be that at all.
+    fn candidate(&self, site: Site, expected: Site, call: &SourceCall) -> Option<MoveCandidate> {
+        if call.site != expected && self.confirmed.contains(&call.site) {
+            return None;
+        }
+        let lines_away = call.site.offset.abs_diff(expected.offset);
+        let columns_away = call.site.column.abs_diff(site.column);
+        let is_near = (columns_away == 0 && lines_away <= MAX_LINE_DRIFT)
+            || (lines_away == 0 && columns_away <= MAX_COLUMN_DRIFT);
+        let has_same_callee = self
+            .profiled_callees(site)
+            .any(|callee| call.leads_to(callee));
+        let is_possible = has_same_callee || (is_near && self.could_have_same_callee(site, call));
+        is_possible.then_some(MoveCandidate {
+            is_by_position_only: !has_same_callee,
+            differs_in_line_and_column: lines_away > 0 && columns_away > 0,
+            lines_away,
+            columns_away,
+            site: call.site,
+        })
+    }
+
+    /// Whether the callees leave it open. An indirect call, `malloc` or a renamed callee is known only by its position.
+    fn could_have_same_callee(&self, site: Site, call: &SourceCall) -> bool {
+        let Some(present) = call.callee_guid() else {
+            return true;
+        };
+        !self.anchors.contains_key(&present)
+            && self
+                .profiled_callees(site)
+                .all(|callee| !self.code.functions.contains_key(&callee))
+    }
+}
+
+/// The number of lines by which most of a function's moved calls have moved.
+///
+/// Salvage pairs calls by callee alone, and often picks the wrong one of several. Columns tell them apart.
+fn commonest_shift(
+    profiled: &[Anchor],
+    function: &SourceFunction,
+    confirmed: &FxHashSet<Site>,
+) -> Option<i32> {
+    let mut votes: FxHashMap<i32, usize> = FxHashMap::default();
+    for &Anchor { site, callee } in profiled {
+        if confirmed.contains(&site) || site.lacks_line() {
+            continue;
+        }
+        for call in &function.calls {
+            if call.site.column == site.column && call.leads_to(callee) {
+                let shift = call.site.offset.wrapping_sub(site.offset).cast_signed();
+                *votes.entry(shift).or_default() += 1;
+            }
+        }
+    }
+    let (shift, _) = votes
+        .into_iter()
+        .max_by_key(|&(shift, votes)| (votes, -shift.abs(), shift))?;
+    Some(shift)
+}
+
+/// Whether the profile knows more functions by their short names than by their mangled ones.
+fn has_short_names(inputs: &MatchInputs, code: &CodeIndex, anchors: &Anchors) -> bool {
+    let mut short = 0;
+    let mut mangled = 0;
+    for guid in anchors.keys() {
+        if code.declared.contains(guid) {
+            if inputs.name_or_guid(*guid).symbol().starts_with('_') {
+                mangled += 1;
+            }
+        } else if code.variant_guids.get(guid) == Some(&Cause::NoLinkageNames) {
+            short += 1;
+        }
+    }
+    short > mangled
 }

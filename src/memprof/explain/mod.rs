@@ -1,24 +1,28 @@
 //! What LLVM leaves unsaid: where each profiled frame is in today's code, and why a context did not match.
 
+mod blame;
 mod cause;
 mod code;
 mod locate;
 mod rename;
+mod whereabouts;
 
+pub use blame::Blame;
 pub use cause::Cause;
-pub use code::Code;
-pub use locate::Whereabouts;
+pub use whereabouts::Whereabouts;
 
 use rayon::prelude::*;
 
+use self::blame::BlameFinder;
+use self::code::CodeIndex;
 use super::contexts::ProfiledContextId;
 use super::inputs::MatchInputs;
 use super::matching::Matching;
 use super::options::Options;
-use super::profile::FrameId;
+use super::profile::{FrameId, StackId};
 use crate::id::{Id, IdVec};
 
-/// The fate of one context.
+/// Whether one context reaches the code, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
     /// No IR is loaded.
@@ -26,25 +30,25 @@ pub enum Verdict {
     Matched,
     /// LLVM calls it matched, since it never compares callers with the IR; but this caller is not where it was.
     Stale(Cause, FrameId),
-    /// With the frame that is to blame.
+    /// It is not matched, and this frame is to blame.
     Unmatched(Cause, FrameId),
 }
 
 impl Verdict {
-    pub fn blame(self) -> Option<(Cause, FrameId)> {
-        if let Verdict::Stale(cause, frame) | Verdict::Unmatched(cause, frame) = self {
-            Some((cause, frame))
-        } else {
-            None
+    pub fn blame(self) -> Option<Blame> {
+        match self {
+            Verdict::Stale(cause, frame) | Verdict::Unmatched(cause, frame) => {
+                Some(Blame { cause, frame })
+            }
+            Verdict::Untried | Verdict::Matched => None,
         }
     }
 }
 
+/// The whereabouts of every frame of the profile, and the verdict on every context.
 pub struct Explanation {
-    pub code: Code,
-    /// For each frame of the profile.
+    pub code: CodeIndex,
     frames: IdVec<FrameId, Whereabouts>,
-    /// For each context.
     pub verdicts: IdVec<ProfiledContextId, Verdict>,
 }
 
@@ -55,51 +59,48 @@ impl Explanation {
         options: &Options,
         is_matched: impl Fn(ProfiledContextId) -> bool + Sync,
     ) -> Self {
-        let code = Code::new(inputs, options);
+        let code = CodeIndex::new(inputs, options);
         if inputs.modules.is_empty() {
-            let frames = vec![Whereabouts::Outside; inputs.profile.frames.len()].into();
             return Explanation {
                 code,
-                frames,
+                frames: vec![Whereabouts::Outside; inputs.profile.frames.len()].into(),
                 verdicts: vec![Verdict::Untried; inputs.contexts.len()].into(),
             };
         }
-        let frames = locate::all(inputs, matching, &code);
-        let mut explanation = Explanation {
-            code,
-            frames,
-            verdicts: IdVec::default(),
+        let frames = locate::all_frames(inputs, matching, &code);
+        let finder = BlameFinder {
+            inputs,
+            code: &code,
+            whereabouts: &frames,
         };
-        let verdict = |(index, context): (usize, &super::contexts::ProfiledContext)| {
-            if !is_matched(ProfiledContextId::from_index(index)) {
-                let (cause, frame) = cause::of_miss(inputs, &explanation, context.stack);
-                return Verdict::Unmatched(cause, frame);
-            }
-            let stale = |&frame: &FrameId| {
-                let cause = Cause::of(
-                    explanation.whereabouts(frame),
-                    inputs.profile.frame(frame).site,
-                );
-                cause
-                    .filter(|cause| cause.is_staleness())
-                    .map(|cause| Verdict::Stale(cause, frame))
-            };
-            inputs.profile.stack(context.stack)[1..]
-                .iter()
-                .find_map(stale)
-                .unwrap_or(Verdict::Matched)
-        };
-        explanation.verdicts = inputs
+        let verdicts: Vec<Verdict> = inputs
             .contexts
             .par_iter()
             .enumerate()
-            .map(verdict)
-            .collect::<Vec<_>>()
-            .into();
-        explanation
+            .map(|(index, context)| {
+                if is_matched(ProfiledContextId::from_index(index)) {
+                    verdict_on_match(&finder, context.stack)
+                } else {
+                    let blame = finder.blame_miss(context.stack);
+                    Verdict::Unmatched(blame.cause, blame.frame)
+                }
+            })
+            .collect();
+        Explanation {
+            code,
+            frames,
+            verdicts: verdicts.into(),
+        }
     }
 
     pub fn whereabouts(&self, frame: FrameId) -> Whereabouts {
         self.frames[frame]
+    }
+}
+
+fn verdict_on_match(finder: &BlameFinder, stack: StackId) -> Verdict {
+    match finder.stale_caller(stack) {
+        Some(blame) => Verdict::Stale(blame.cause, blame.frame),
+        None => Verdict::Matched,
     }
 }

@@ -5,124 +5,205 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Code, Function};
-use super::{Cause, Whereabouts};
-use crate::memprof::inputs::MatchInputs;
+use super::cause::Cause;
+use super::code::{CodeIndex, SourceCall, SourceFunction};
+use super::whereabouts::Whereabouts;
+use crate::memprof::inputs::{MatchInputs, without_unique_suffix};
 use crate::memprof::profile::Site;
-use crate::memprof::salvage::Anchors;
+use crate::memprof::salvage::{ALLOCATOR, Anchor, Anchors};
 
+/// The whereabouts of each missing function that seems to have another name, by its old GUID.
 pub fn guess(
     inputs: &MatchInputs,
-    code: &Code,
+    code: &CodeIndex,
     anchors: &Anchors,
     located: &FxHashMap<Site, Whereabouts>,
 ) -> FxHashMap<u64, Whereabouts> {
-    let profiled: FxHashSet<u64> = located
-        .keys()
-        .map(|site| site.guid)
-        .chain(inputs.profile.records.keys().copied())
-        .collect();
-    let is_missing =
-        |guid: &u64| !code.functions.contains_key(guid) && !code.declared.contains(guid);
-    let candidate = |guid: u64| {
-        code.functions
-            .get(&guid)
-            .filter(|_| !profiled.contains(&guid))
+    let mut profiled: FxHashSet<u64> = located.keys().map(|site| site.guid).collect();
+    profiled.extend(inputs.profile.records.keys());
+    let guesser = RenameGuesser {
+        code,
+        located,
+        candidates_by_call: candidates_by_call(code, &profiled),
+        profiled,
     };
-    let mut callers: FxHashMap<u64, Vec<Site>> = FxHashMap::default();
-    for &(site, callee) in anchors
-        .values()
-        .flatten()
-        .filter(|(_, callee)| *callee != 0 && is_missing(callee))
-    {
-        callers.entry(callee).or_default().push(site);
-    }
-    // Instances of one template all have their calls in the same places, which says nothing.
-    let mut instances: FxHashMap<_, usize> = FxHashMap::default();
-    code.functions
-        .values()
-        .for_each(|function| *instances.entry(&function.position).or_default() += 1);
-    let mut by_place: FxHashMap<(u32, u32), Vec<u64>> = FxHashMap::default();
-    for (&guid, function) in code.functions.iter().filter(|(guid, function)| {
-        candidate(**guid).is_some() && instances[&function.position] == 1
-    }) {
-        function.places.iter().for_each(|place| {
-            by_place
-                .entry((place.site.offset, place.site.column))
-                .or_default()
-                .push(guid)
-        });
-    }
+    let callers = callers_of_missing(code, anchors);
 
     let mut renames = FxHashMap::default();
-    for (&old, calls) in anchors.iter().filter(|(guid, _)| is_missing(guid)) {
-        let callers = callers.get(&old).map_or(&[][..], Vec::as_slice);
-        let places_now = callers
-            .iter()
-            .filter_map(|&site| located[&site].site(site))
-            .flat_map(|site| code.places_at(site));
-        let in_its_place = places_now
-            .filter_map(|place| place.callee.as_ref())
-            .map(|(guid, _)| *guid);
-        let likeness = |new: u64| {
-            Some((likeness(calls, candidate(new)?, is_missing), new))
-                .filter(|(score, _)| *score > 0)
+    for (&guid, calls) in anchors {
+        if !code.lacks(guid) {
+            continue;
+        }
+        let old = MissingFunction {
+            calls,
+            callers: callers.get(&guid).map_or(&[], Vec::as_slice),
         };
-        let by_caller = in_its_place.filter_map(likeness).max().map(|(_, new)| new);
-        let by_body = || {
-            let lined: Vec<_> = calls
-                .iter()
-                .filter(|(site, _)| !site.lacks_line())
-                .collect();
-            let is_in_view = callers.is_empty()
-                || callers
-                    .iter()
-                    .any(|site| code.functions.contains_key(&site.guid));
-            let has_call = |new: u64, &(site, callee): &(Site, u64)| {
-                code.places_at(Site { guid: new, ..site })
-                    .iter()
-                    .any(|place| place.leads_to(callee) || (callee == old && place.leads_to(new)))
-            };
-            let alike = by_place
-                .get(&(lined.first()?.0.offset, lined.first()?.0.column))?
-                .iter()
-                .copied();
-            let alike: FxHashSet<u64> = alike
-                .filter(|&new| lined.iter().all(|call| has_call(new, call)))
-                .collect();
-            alike
-                .iter()
-                .copied()
-                .next()
-                .filter(|_| alike.len() == 1 && (is_in_view || lined.len() > 1))
+        let Some(new) = guesser.by_callers(&old).or_else(|| guesser.by_body(&old)) else {
+            continue;
         };
-        if let Some(new) = by_caller.or_else(by_body) {
-            let stem = |guid: u64| {
-                inputs
-                    .known_name(guid)
-                    .and_then(|name| name.symbol().split(".__uniq.").next())
-            };
-            let only_suffix_differs = stem(old).is_some() && stem(old) == stem(new);
-            renames.insert(
-                old,
-                if only_suffix_differs {
-                    Whereabouts::Unusable(Cause::UniqueNames)
-                } else {
-                    Whereabouts::Renamed(new)
-                },
-            );
+        if only_unique_suffix_differs(inputs, guid, new) {
+            renames.insert(guid, Whereabouts::Unusable(Cause::UniqueNames));
+        } else {
+            renames.insert(guid, Whereabouts::Renamed(new));
         }
     }
     renames
 }
 
-/// How many of the old function's calls the new one makes too, to the same callee or at the same place.
-fn likeness(calls: &[(Site, u64)], new: &Function, is_missing: impl Fn(&u64) -> bool) -> usize {
-    let is_made = |&&(site, callee): &&(Site, u64)| {
-        new.places.iter().any(|place| {
-            let is_there = (place.site.offset, place.site.column) == (site.offset, site.column);
-            place.leads_to(callee) || (is_there && (place.callee.is_none() || is_missing(&callee)))
-        })
-    };
-    calls.iter().filter(is_made).count()
+/// A profiled function that no module mentions.
+struct MissingFunction<'a> {
+    calls: &'a [Anchor],
+    /// The sites that the profile saw call it.
+    callers: &'a [Site],
+}
+
+/// The position of a call in its function, whichever that is.
+#[derive(PartialEq, Eq, Hash)]
+struct RelativeSite {
+    offset: u32,
+    column: u32,
+}
+
+impl RelativeSite {
+    fn of(site: Site) -> Self {
+        RelativeSite {
+            offset: site.offset,
+            column: site.column,
+        }
+    }
+}
+
+/// The candidates for a new name, and the means to choose among them.
+struct RenameGuesser<'a> {
+    code: &'a CodeIndex,
+    located: &'a FxHashMap<Site, Whereabouts>,
+    /// The functions that the profile knows, which are no candidates.
+    profiled: FxHashSet<u64>,
+    candidates_by_call: FxHashMap<RelativeSite, Vec<u64>>,
+}
+
+impl RenameGuesser<'_> {
+    /// The most similar of the candidates that are called where the old function was.
+    fn by_callers(&self, old: &MissingFunction) -> Option<u64> {
+        let callees = old
+            .callers
+            .iter()
+            .filter_map(|&site| self.located[&site].site(site))
+            .flat_map(|site| self.code.calls_at(site))
+            .filter_map(SourceCall::callee_guid);
+        let mut best = None;
+        for new in callees {
+            if !self.profiled.contains(&new)
+                && let Some(function) = self.code.functions.get(&new)
+            {
+                let shared = self.shared_calls(old, function);
+                if shared > 0 {
+                    best = best.max(Some((shared, new)));
+                }
+            }
+        }
+        best.map(|(_, new)| new)
+    }
+
+    /// How many of the old function's calls the new one makes too, to the same callee or at the same position.
+    fn shared_calls(&self, old: &MissingFunction, new: &SourceFunction) -> usize {
+        old.calls
+            .iter()
+            .filter(|anchor| new.calls.iter().any(|call| self.could_be(call, anchor)))
+            .count()
+    }
+
+    fn could_be(&self, call: &SourceCall, anchor: &Anchor) -> bool {
+        if call.leads_to(anchor.callee) {
+            return true;
+        }
+        RelativeSite::of(call.site) == RelativeSite::of(anchor.site)
+            && (call.callee.is_none() || self.code.lacks(anchor.callee))
+    }
+
+    /// The only candidate that makes all the old function's calls, in the same positions.
+    fn by_body(&self, old: &MissingFunction) -> Option<u64> {
+        let calls: Vec<&Anchor> = old
+            .calls
+            .iter()
+            .filter(|anchor| !anchor.site.lacks_line())
+            .collect();
+        let candidates = self
+            .candidates_by_call
+            .get(&RelativeSite::of(calls.first()?.site))?;
+        let alike: FxHashSet<u64> = candidates
+            .iter()
+            .copied()
+            .filter(|&new| calls.iter().all(|call| self.makes_call(new, call)))
+            .collect();
+
+        // One call is too little evidence where the callers, and so perhaps the function, are in a module not loaded.
+        let are_callers_loaded = old.callers.is_empty()
+            || old
+                .callers
+                .iter()
+                .any(|site| self.code.functions.contains_key(&site.guid));
+        if alike.len() == 1 && (are_callers_loaded || calls.len() > 1) {
+            alike.into_iter().next()
+        } else {
+            None
+        }
+    }
+
+    /// Whether the function `new` makes this call of an old function, in the same position.
+    fn makes_call(&self, new: u64, anchor: &Anchor) -> bool {
+        let is_recursive = anchor.callee == anchor.site.guid;
+        let calls = self.code.calls_at(Site {
+            guid: new,
+            ..anchor.site
+        });
+        calls
+            .iter()
+            .any(|call| call.leads_to(anchor.callee) || (is_recursive && call.leads_to(new)))
+    }
+}
+
+/// The sites that the profile saw call each missing function.
+fn callers_of_missing(code: &CodeIndex, anchors: &Anchors) -> FxHashMap<u64, Vec<Site>> {
+    let mut callers: FxHashMap<u64, Vec<Site>> = FxHashMap::default();
+    for anchor in anchors.values().flatten() {
+        if anchor.callee != ALLOCATOR && code.lacks(anchor.callee) {
+            callers.entry(anchor.callee).or_default().push(anchor.site);
+        }
+    }
+    callers
+}
+
+/// The functions that the profile does not know, under the position of each of their calls.
+fn candidates_by_call(
+    code: &CodeIndex,
+    profiled: &FxHashSet<u64>,
+) -> FxHashMap<RelativeSite, Vec<u64>> {
+    // Instances of one template all have their calls in the same positions, which says nothing.
+    let mut instances: FxHashMap<_, usize> = FxHashMap::default();
+    for function in code.functions.values() {
+        *instances.entry(&function.position).or_default() += 1;
+    }
+    let mut candidates: FxHashMap<RelativeSite, Vec<u64>> = FxHashMap::default();
+    for (&guid, function) in &code.functions {
+        if profiled.contains(&guid) || instances[&function.position] > 1 {
+            continue;
+        }
+        for call in &function.calls {
+            candidates
+                .entry(RelativeSite::of(call.site))
+                .or_default()
+                .push(guid);
+        }
+    }
+    candidates
+}
+
+fn only_unique_suffix_differs(inputs: &MatchInputs, old: u64, new: u64) -> bool {
+    match (inputs.known_name(old), inputs.known_name(new)) {
+        (Some(old), Some(new)) => {
+            without_unique_suffix(old.symbol()) == without_unique_suffix(new.symbol())
+        }
+        _ => false,
+    }
 }

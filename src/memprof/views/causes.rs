@@ -1,148 +1,128 @@
-//! Causes ranked by bytes: each with the places to blame, and below those their contexts.
+//! The Causes view: causes ranked by bytes, each with the code to blame, and below that its contexts.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{COMMANDS, Matches, contexts, stack, summary};
-use crate::id::Id;
+use super::cause_groups::{self, CauseGroup, GroupLevel};
+use super::commands::with_option_keys;
+use super::context_text::{self, VerdictSign};
+use super::{frame_text, links, summary};
 use crate::memprof::contexts::ProfiledContextId;
-use crate::memprof::explain::{Cause, Verdict};
+use crate::memprof::explain::{Blame, Verdict};
+use crate::memprof::matches::Matches;
 use crate::memprof::profile::FrameId;
 use crate::view::format::{counted, size};
-use crate::view::{Column, Details, Kind, Link, Table, Tone, Value, View};
+use crate::view::{Column, Details, Kind, Table, Tone, Value, View};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Level {
-    Cause,
-    Place,
-    Context,
-}
-
-pub struct Group {
-    pub cause: Cause,
-    /// LLVM counts these as matched.
-    pub is_stale: bool,
-    pub contexts: Vec<ProfiledContextId>,
-    pub bytes: u64,
-    frame: FrameId,
-    level: Level,
-}
-
-impl Group {
-    fn key(&self) -> String {
-        format!(
-            "{}{}",
-            if self.is_stale { "stale " } else { "" },
-            self.cause.code()
-        )
-    }
-
-    pub fn link(&self) -> Link {
-        Link::to_row(crate::memprof::PANE, "causes", self.key())
-    }
-
-    fn label(&self, matches: &Matches) -> String {
-        match self.level {
-            Level::Cause if self.is_stale => {
-                format!("matched, but in a caller: {}", self.cause.title())
-            }
-            Level::Cause => self.cause.title().into(),
-            Level::Place => stack::complaint(matches, self.cause, self.frame),
-            Level::Context => contexts::title(matches, self.contexts[0]),
-        }
-    }
-}
-
-fn split(
-    matches: &Matches,
-    contexts: impl Iterator<Item = ProfiledContextId>,
-    level: Level,
-) -> Vec<Group> {
-    let mut groups = BTreeMap::new();
-    for context in contexts {
-        let Some((cause, frame)) = matches.explanation().verdicts[context].blame() else {
-            continue;
-        };
-        let (is_stale, site) = (
-            matches.is_matched(context),
-            matches.inputs.profile.frame(frame).site,
-        );
-        let is_about_call =
-            cause == Cause::NotAllocation || (cause.is_staleness() && cause != Cause::Renamed);
-        let part = match level {
-            Level::Cause => (0, 0, 0),
-            Level::Place if is_about_call => (site.guid, site.offset, site.column),
-            Level::Place => (site.guid, 0, 0),
-            Level::Context => (context.index() as u64, 0, 0),
-        };
-        let group = groups.entry((is_stale, cause, part)).or_insert(Group {
-            cause,
-            is_stale,
-            contexts: Vec::new(),
-            bytes: 0,
-            frame,
-            level,
-        });
-        group.contexts.push(context);
-        group.bytes = group.bytes.saturating_add(matches.bytes_of([context]));
-    }
-    let mut groups: Vec<Group> = groups.into_values().collect();
-    groups.sort_by_key(|group| Reverse(group.bytes));
-    groups
-}
-
-pub fn groups(matches: &Matches) -> Vec<Group> {
-    split(matches, matches.inputs.contexts.ids(), Level::Cause)
-}
+const WHY_STALE_MATTERS: &str = "LLVM compares only the allocation's own frames with the IR, so it reports a match. \
+But it cannot clone along a caller that it does not find.";
 
 pub fn view(matches: &Arc<Matches>) -> View {
-    let all = matches.bytes_of(matches.inputs.contexts.ids());
-    let only = |group: &Group| (group.level == Level::Context).then(|| group.contexts[0]);
-    Table::new(matches, groups(matches))
+    let all_bytes = matches.total_bytes(matches.inputs.contexts.ids());
+    let when_empty = if matches.has_ir() {
+        "Every context is matched, and all its callers are where the profile saw them."
+    } else {
+        "No IR is loaded."
+    };
+    let table = Table::new(matches, cause_groups::by_cause(matches))
         .summary(summary::headline(matches))
-        .when_empty(if matches.has_ir() { "Every context is matched, and all its callers are where the profile saw them." } else { "No IR is loaded." })
+        .when_empty(when_empty)
         .open_levels(1)
-        .column(Column::sign(), |_, group| {
-            let verdict = if group.is_stale { Verdict::Stale } else { Verdict::Unmatched };
-            let (mark, tone) = contexts::mark(verdict(group.cause, group.frame));
-            Value::toned(if group.level == Level::Cause { mark } else { "" }, tone)
-        })
+        .column(Column::sign(), |_, group| sign(group))
         .column(Column::size("bytes", "Bytes").bar(), |_, group| group.bytes)
-        .column(Column::percent("percent", "Share").optional(), move |_, group| Value::share(group.bytes, all))
-        .column(Column::size("cold_bytes", "Cold").optional(), |matches, group| {
-            matches.cold_bytes_of(group.contexts.iter().copied())
-        })
-        .column(Column::count("contexts", "Contexts").optional(), |_, group| group.contexts.len())
-        .column(Column::new(Kind::Sentence, "message", "Cause"), |matches, group| {
-            Value::toned(group.label(matches), if group.level == Level::Cause { Tone::Strong } else { Tone::Plain })
-        })
+        .column(
+            Column::percent("percent", "Share").optional(),
+            move |_, group| Value::share(group.bytes, all_bytes),
+        )
+        .column(
+            Column::size("cold_bytes", "Cold").optional(),
+            |matches, group| matches.cold_bytes(&group.contexts),
+        )
+        .column(
+            Column::count("contexts", "Contexts").optional(),
+            |_, group| group.contexts.len(),
+        )
+        .column(Column::new(Kind::Sentence, "message", "Cause"), message)
         .column(Column::data("cause"), |_, group| group.cause.code())
         .column(Column::data("matched"), |_, group| group.is_stale)
         .column(Column::data("remedy"), |_, group| group.cause.remedy())
-        .old_commands(COMMANDS)
-        .children(|matches, group| match group.level {
-            Level::Cause => split(matches, group.contexts.iter().copied(), Level::Place),
-            Level::Place => split(matches, group.contexts.iter().copied(), Level::Context),
-            Level::Context => Vec::new(),
-        })
-        .has_children(|_, group| group.level != Level::Context)
-        .is_walked(|_, group| group.level == Level::Cause)
-        .key(|matches, group| if group.level == Level::Cause { group.key() } else { group.label(matches) })
-        .link(move |matches, group| Some(contexts::link(matches, only(group)?)))
-        .function(|matches, group| Some(matches.frame_name(group.frame).0.clone()).filter(|_| group.level != Level::Cause))
-        .position(|matches, group| stack::position(matches, group.frame).filter(|_| group.level != Level::Cause))
-        .details(move |matches, group| {
-            if let Some(context) = only(group) {
-                return contexts::details(matches, context);
-            }
-            let mut details = Details::titled(&group.label(matches));
-            details.say(Tone::Plain, format!("{} in {}. {}", size(group.bytes), counted(group.contexts.len(), "context"), group.cause.meaning()));
-            if group.is_stale {
-                details.say(Tone::Warning, "LLVM compares only the allocation's own frames with the IR, so it reports a match. But it cannot clone along a caller that it does not find.");
-            }
-            details.field("Remedy", group.cause.remedy());
-            details
-        })
-        .finish()
+        .children(|matches, group| group.subgroups(matches))
+        .has_children(|_, group| group.level != GroupLevel::Context)
+        .is_walked(|_, group| group.level == GroupLevel::Cause)
+        .key(key)
+        .link(|matches, group| Some(links::to_context(matches, only_context(group)?)))
+        .function(|matches, group| Some(matches.frame_name(shared_frame(group)?).clone()))
+        .position(|matches, group| frame_text::position(matches, shared_frame(group)?))
+        .details(details);
+    with_option_keys(table, matches).finish()
+}
+
+fn only_context(group: &CauseGroup) -> Option<ProfiledContextId> {
+    match group.level {
+        GroupLevel::Context => Some(group.contexts[0]),
+        GroupLevel::Cause | GroupLevel::Culprit => None,
+    }
+}
+
+/// The frame to blame, in a group whose contexts all blame one function.
+fn shared_frame(group: &CauseGroup) -> Option<FrameId> {
+    match group.level {
+        GroupLevel::Cause => None,
+        GroupLevel::Culprit | GroupLevel::Context => Some(group.frame),
+    }
+}
+
+fn sign(group: &CauseGroup) -> Value {
+    let verdict = if group.is_stale {
+        Verdict::Stale(group.cause, group.frame)
+    } else {
+        Verdict::Unmatched(group.cause, group.frame)
+    };
+    let sign = VerdictSign::of(verdict);
+    match group.level {
+        GroupLevel::Cause => Value::toned(sign.mark, sign.tone),
+        GroupLevel::Culprit | GroupLevel::Context => Value::toned("", sign.tone),
+    }
+}
+
+fn label(matches: &Matches, group: &CauseGroup) -> String {
+    let CauseGroup { cause, frame, .. } = *group;
+    match group.level {
+        GroupLevel::Cause if group.is_stale => {
+            format!("matched, but in a caller: {}", cause.title())
+        }
+        GroupLevel::Cause => cause.title().into(),
+        GroupLevel::Culprit => frame_text::problem(matches, Blame { cause, frame }),
+        GroupLevel::Context => context_text::title(matches, group.contexts[0]),
+    }
+}
+
+fn message(matches: &Matches, group: &CauseGroup) -> Value {
+    let tone = match group.level {
+        GroupLevel::Cause => Tone::Strong,
+        GroupLevel::Culprit | GroupLevel::Context => Tone::Plain,
+    };
+    Value::toned(label(matches, group), tone)
+}
+
+fn key(matches: &Matches, group: &CauseGroup) -> String {
+    match group.level {
+        GroupLevel::Cause => group.cause_key(),
+        GroupLevel::Culprit | GroupLevel::Context => label(matches, group),
+    }
+}
+
+fn details(matches: &Matches, group: &CauseGroup) -> Details {
+    if let Some(context) = only_context(group) {
+        return context_text::details(matches, context);
+    }
+    let mut details = Details::titled(&label(matches, group));
+    let bytes = size(group.bytes);
+    let contexts = counted(group.contexts.len(), "context");
+    let meaning = group.cause.meaning();
+    details.say(Tone::Plain, format!("{bytes} in {contexts}. {meaning}"));
+    if group.is_stale {
+        details.say(Tone::Warning, WHY_STALE_MATTERS);
+    }
+    details.field("Remedy", group.cause.remedy());
+    details
 }

@@ -1,156 +1,173 @@
-//! Every function of the profile and the IR, with the bytes allocated in and below it.
+//! The Functions view: every function of the profile and the IR, with the bytes allocated in and below it.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{COMMANDS, Matches, contexts};
+use super::commands::with_option_keys;
+use super::context_text::{self, VerdictSign};
+use super::links;
 use crate::id::IdVec;
 use crate::memprof::contexts::ProfiledContextId;
 use crate::memprof::explain::Whereabouts;
+use crate::memprof::inputs::MatchInputs;
+use crate::memprof::matches::Matches;
 use crate::memprof::profile::FrameId;
 use crate::symbols::{Name, profile_guid};
 use crate::view::format::{counted, size};
 use crate::view::{Column, Compared, Details, Kind, Line, Table, Tone, Value, View};
 
-struct Row {
+/// A function, with the contexts that pass through it.
+struct HeapFunction {
     guid: u64,
     name: Name,
+    /// One of its frames in the profile, if it has any.
     frame: Option<FrameId>,
-    /// Those that it is on the stack of, largest first.
+    /// The contexts that it is on the stack of, the largest first.
     contexts: Vec<ProfiledContextId>,
 }
 
-impl Row {
-    fn contexts(&self) -> impl ExactSizeIterator<Item = ProfiledContextId> {
-        self.contexts.iter().copied()
-    }
+pub fn view(matches: &Arc<Matches>) -> View {
+    // Filtering and sorting ask for states on many threads, each of which would else work the explanation out.
+    matches.explanation();
 
-    fn state(&self, matches: &Matches) -> Value {
-        let is_profiled =
-            self.frame.is_some() || matches.inputs.profile.records.contains_key(&self.guid);
-        match (
-            self.frame
-                .map(|frame| matches.explanation().whereabouts(frame)),
-            matches.explanation().code.functions.get(&self.guid),
-        ) {
-            _ if !matches.has_ir() => Value::Unknown,
-            _ if !is_profiled => Value::toned("not profiled", Tone::Faint),
-            (Some(Whereabouts::Renamed(new)), _) => Value::toned(
-                format!("now {}?", matches.inputs.name_or_guid(new).brief()),
-                Tone::Bad,
-            ),
-            (_, Some(function)) => if function.is_defined {
-                "defined"
-            } else {
-                "inlined"
-            }
-            .into(),
-            (Some(Whereabouts::Unusable(cause)), None) => Value::toned(cause.title(), Tone::Bad),
-            _ => Value::toned("not loaded", Tone::Faint),
-        }
-    }
+    let mut functions = all_functions(&matches.inputs);
+    functions.sort_by_cached_key(|function| {
+        (
+            Reverse(bytes(matches, function)),
+            function.name.symbol().to_owned(),
+        )
+    });
+    let summary = format!(
+        "{}, by the bytes allocated in and below them",
+        counted(functions.len(), "function")
+    );
+    let table = Table::new(matches, functions)
+        .summary(summary)
+        .column(Column::size("bytes", "Bytes").bar(), bytes)
+        .column(
+            Column::size("cold_bytes", "Cold").optional(),
+            |matches, function| matches.cold_bytes(&function.contexts),
+        )
+        .column(
+            Column::count("contexts", "Contexts").optional(),
+            |_, function| function.contexts.len(),
+        )
+        .column(Column::symbol("Function"), |_, function| {
+            function.name.clone()
+        })
+        .column(
+            Column::text("state", "In the IR")
+                .compared(Compared::Exactly)
+                .filtered(),
+            state,
+        )
+        .column(
+            Column::new(Kind::Id, "guid", "GUID").hidden_if(true),
+            |_, function| Value::Id(function.guid),
+        )
+        .position(|matches, function| matches.explanation().code.function_position(function.guid))
+        .details(details);
+    with_option_keys(table, matches).finish()
 }
 
-pub fn view(matches: &Arc<Matches>) -> View {
-    let (inputs, mut rows, mut indices) =
-        (&matches.inputs, Vec::<Row>::new(), FxHashMap::default());
-    let mut index_of = |guid: u64, frame: Option<FrameId>| {
-        *indices.entry(guid).or_insert_with(|| {
-            rows.push(Row {
+/// The functions found so far, each once.
+#[derive(Default)]
+struct HeapFunctions {
+    list: Vec<HeapFunction>,
+    positions: FxHashMap<u64, usize>,
+}
+
+impl HeapFunctions {
+    /// Adds a function if it is new, and returns its position in the list.
+    fn add(&mut self, inputs: &MatchInputs, guid: u64, frame: Option<FrameId>) -> usize {
+        let position = *self.positions.entry(guid).or_insert(self.list.len());
+        if position == self.list.len() {
+            self.list.push(HeapFunction {
                 guid,
                 name: inputs.name_or_guid(guid),
                 frame,
                 contexts: Vec::new(),
             });
-            rows.len() - 1
-        })
-    };
-    let by_frame: IdVec<FrameId, usize> = inputs
-        .profile
-        .frames
-        .entries()
-        .map(|(id, frame)| index_of(frame.site.guid, Some(id)))
-        .collect();
-    let defined = inputs
-        .modules
-        .iter()
-        .flat_map(|module| module.definitions())
-        .map(|(_, function)| profile_guid(function.name.symbol()));
-    for guid in inputs.profile.records.keys().copied().chain(defined) {
-        index_of(guid, None);
+        }
+        position
     }
-    for (index, context) in inputs.contexts.entries() {
-        for &frame in inputs.profile.stack(context.stack) {
-            let contexts = &mut rows[by_frame[frame]].contexts;
-            contexts.extend(Some(index).filter(|index| contexts.last() != Some(index)));
+}
+
+fn all_functions(inputs: &MatchInputs) -> Vec<HeapFunction> {
+    let mut functions = HeapFunctions::default();
+    let mut position_of_frame: IdVec<FrameId, usize> = IdVec::default();
+    for (id, frame) in inputs.profile.frames.entries() {
+        position_of_frame.push(functions.add(inputs, frame.site.guid, Some(id)));
+    }
+    for &guid in inputs.profile.records.keys() {
+        functions.add(inputs, guid, None);
+    }
+    for module in inputs.modules.iter() {
+        for (_, definition) in module.definitions() {
+            functions.add(inputs, profile_guid(definition.name.symbol()), None);
         }
     }
-    rows.sort_by_cached_key(|row| {
-        (
-            Reverse(matches.bytes_of(row.contexts())),
-            row.name.symbol().to_owned(),
-        )
-    });
-    let summary = format!(
-        "{}, by the bytes allocated in and below them",
-        counted(rows.len(), "function")
-    );
-    Table::new(matches, rows)
-        .summary(summary)
-        .column(Column::size("bytes", "Bytes").bar(), |matches, row| {
-            matches.bytes_of(row.contexts())
-        })
-        .column(
-            Column::size("cold_bytes", "Cold").optional(),
-            |matches, row| matches.cold_bytes_of(row.contexts()),
-        )
-        .column(
-            Column::count("contexts", "Contexts").optional(),
-            |_, row| row.contexts.len(),
-        )
-        .column(Column::symbol("Function"), |_, row| row.name.clone())
-        .column(
-            Column::text("state", "In the IR")
-                .compared(Compared::Exactly)
-                .filtered(),
-            |matches, row| row.state(matches),
-        )
-        .column(
-            Column::new(Kind::Id, "guid", "GUID").hidden_if(true),
-            |_, row| Value::Id(row.guid),
-        )
-        .old_commands(COMMANDS)
-        .position(|matches, row| {
-            matches
-                .explanation()
-                .code
-                .functions
-                .get(&row.guid)?
-                .position
-                .clone()
-        })
-        .details(|matches, row| {
-            let mut details = Details::of(&row.name);
-            details.field("GUID", format!("{0} = {0:#x}", row.guid));
-            details.field_if(
-                "In the IR",
-                Some(row.state(matches).words()).filter(|words| !words.is_empty()),
-            );
-            let line = |context: ProfiledContextId| {
-                let (mark, tone) = contexts::mark(matches.explanation().verdicts[context]);
-                let trail = format!(
-                    "{} {}",
-                    matches.temperature(context).word(),
-                    size(matches.bytes_of([context]))
-                );
-                Line::item(contexts::title(matches, context), trail)
-                    .lead(format!("{mark:1} "), tone)
-                    .link(contexts::link(matches, context))
-            };
-            details.list("Contexts through it", row.contexts().map(line));
-            details
-        })
-        .finish()
+    for (id, context) in inputs.contexts.entries() {
+        for &frame in inputs.profile.stack(context.stack) {
+            // A recursive function is on one stack several times.
+            let contexts = &mut functions.list[position_of_frame[frame]].contexts;
+            if contexts.last() != Some(&id) {
+                contexts.push(id);
+            }
+        }
+    }
+    functions.list
+}
+
+fn bytes(matches: &Matches, function: &HeapFunction) -> u64 {
+    matches.total_bytes(function.contexts.iter().copied())
+}
+
+/// What the loaded IR has of the function.
+fn state(matches: &Matches, function: &HeapFunction) -> Value {
+    if !matches.has_ir() {
+        return Value::Unknown;
+    }
+    if function.frame.is_none() && !matches.inputs.profile.records.contains_key(&function.guid) {
+        return Value::toned("not profiled", Tone::Faint);
+    }
+    let explanation = matches.explanation();
+    let whereabouts = function.frame.map(|frame| explanation.whereabouts(frame));
+    if let Some(Whereabouts::Renamed(new)) = whereabouts {
+        let new_name = matches.inputs.name_or_guid(new);
+        return Value::toned(format!("now {}?", new_name.brief()), Tone::Bad);
+    }
+    match explanation.code.functions.get(&function.guid) {
+        Some(source) if source.is_defined => "defined".into(),
+        Some(_) => "inlined".into(),
+        None => match whereabouts {
+            Some(Whereabouts::Unusable(cause)) => Value::toned(cause.title(), Tone::Bad),
+            _ => Value::toned("not loaded", Tone::Faint),
+        },
+    }
+}
+
+fn details(matches: &Matches, function: &HeapFunction) -> Details {
+    let mut details = Details::of(&function.name);
+    details.field("GUID", format!("{0} = {0:#x}", function.guid));
+    if matches.has_ir() {
+        details.field("In the IR", state(matches, function).words());
+    }
+    let lines = function
+        .contexts
+        .iter()
+        .map(|&context| context_line(matches, context));
+    details.list("Contexts through it", lines);
+    details
+}
+
+fn context_line(matches: &Matches, context: ProfiledContextId) -> Line {
+    let VerdictSign { mark, tone } = VerdictSign::of(matches.verdict(context));
+    let temperature = matches.temperature(context).word();
+    let trail = format!("{temperature} {}", size(matches.bytes(context)));
+    Line::item(context_text::title(matches, context), trail)
+        .lead(format!("{mark:1} "), tone)
+        .link(links::to_context(matches, context))
 }

@@ -1,221 +1,258 @@
-//! Each function's calls that the profile reaches, and its call sites in the profile that reach none.
+//! The Call sites view: each function's calls that the profile reaches, and its entries in the profile that reach none.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::calls::{details, function, hint, instruction, key, position};
-use super::{COMMANDS, Matches, contexts, stack};
-use crate::memprof::profile::{Site, StackId};
-use crate::symbols::{Name, PairingKey, md5_id};
+use super::commands::with_option_keys;
+use super::{call_text, context_text, frame_text};
+use crate::memprof::matches::Matches;
+use crate::memprof::matching::AnnotatedCallId;
+use crate::memprof::profile::{FunctionRecord, Profile, Site, StackId, full_stack_id};
+use crate::symbols::{Name, PairingKey, Position, md5_id};
 use crate::view::format::counted;
-use crate::view::{Column, Compared, Details, Kind, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, InSentence, Kind, Table, Tone, Value, View};
 
-#[derive(Clone)]
-enum Row {
-    Function(Name, Vec<Row>),
-    Call(usize),
+/// A row of the Call sites view.
+enum SiteRow {
+    Function(Name, Box<FunctionSites>),
+    Call(AnnotatedCallId),
     /// A call-site entry of the profile that no call fits.
     Entry(StackId),
 }
 
+/// What is listed below one function.
+#[derive(Default)]
+struct FunctionSites {
+    calls: Vec<AnnotatedCallId>,
+    unmatched: Vec<StackId>,
+}
+
+impl FunctionSites {
+    fn count(&self) -> usize {
+        self.calls.len() + self.unmatched.len()
+    }
+}
+
 pub fn view(matches: &Arc<Matches>) -> View {
-    let profile = &matches.inputs.profile;
-    let mut by_function: FxHashMap<u64, Vec<Row>> = FxHashMap::default();
-    for call in 0..matches.calls().len() {
-        by_function
-            .entry(md5_id(function(matches, call).symbol()))
-            .or_default()
-            .push(Row::Call(call));
-    }
-    let fitted: FxHashSet<StackId> = matches
-        .calls()
-        .iter()
-        .flat_map(|call| call.entries.iter().copied())
-        .collect();
-    for (&guid, record) in &profile.records {
-        // An entry is in the record of every function of its chain; it is listed once, under the outermost.
-        let is_listed = |stack: &StackId| {
-            !fitted.contains(stack)
-                && profile.sites(*stack).last().is_some_and(|site| {
-                    site.guid == guid || !profile.records.contains_key(&site.guid)
-                })
-        };
-        let mut entries: Vec<StackId> = record
-            .calls
-            .iter()
-            .map(|call| call.stack)
-            .filter(is_listed)
-            .collect();
-        entries.sort_by_key(|&stack| profile.sites(stack).last());
-        by_function
-            .entry(guid)
-            .or_default()
-            .extend(entries.into_iter().map(Row::Entry));
-    }
-    let tally = |rows: &[Row]| {
-        (
-            rows.iter()
-                .filter(|row| matches!(row, Row::Call(_)))
-                .count(),
-            rows.len(),
+    let annotated = counted(matches.matching().calls.len(), "call");
+    let matched_column = Column::text("matched", "Matched")
+        .in_sentence(InSentence::TitledInTopRow)
+        .compared(Compared::Exactly)
+        .filtered()
+        .hidden_if(!matches.has_ir());
+    let table = Table::new(matches, function_rows(matches))
+        .summary(format!("{annotated} of the IR annotated"))
+        .when_empty("The profile has no call sites, and no allocation is matched.")
+        .column(matched_column, matched)
+        .column(Column::symbol("Function and its calls"), label)
+        .column(
+            Column::new(Kind::Id, "stack_ids", "Stack ids").optional(),
+            stack_ids,
         )
-    };
-    let mut functions: Vec<_> = by_function
+        .children(|_, row| children(row))
+        .key(key)
+        .pairing_key(pairing_key)
+        .function(calling_function)
+        .position(position)
+        .details(details);
+    with_option_keys(table, matches).finish()
+}
+
+/// The functions that have anything to list, those with the most matched calls first.
+fn function_rows(matches: &Matches) -> Vec<SiteRow> {
+    let profile = &matches.inputs.profile;
+    let mut by_guid: FxHashMap<u64, FunctionSites> = FxHashMap::default();
+    let mut matched_entries = FxHashSet::default();
+    for (call, annotated) in matches.matching().calls.entries() {
+        let guid = md5_id(call_text::function(matches, call).symbol());
+        by_guid.entry(guid).or_default().calls.push(call);
+        matched_entries.extend(&annotated.entries);
+    }
+    for (&guid, record) in &profile.records {
+        by_guid.entry(guid).or_default().unmatched =
+            unmatched_entries(profile, guid, record, &matched_entries);
+    }
+    let mut functions: Vec<(Name, FunctionSites)> = by_guid
         .into_iter()
-        .filter(|(_, rows)| !rows.is_empty())
-        .map(|(guid, rows)| (matches.inputs.name_or_guid(guid), rows))
+        .filter(|(_, sites)| sites.count() > 0)
+        .map(|(guid, sites)| (matches.inputs.name_or_guid(guid), sites))
         .collect();
-    functions.sort_by_cached_key(|(name, rows)| (Reverse(tally(rows)), name.symbol().to_owned()));
-    let outermost =
-        |matches: &Matches, stack: StackId| matches.inputs.profile.stack(stack).last().copied();
-    Table::new(
-        matches,
-        functions
-            .into_iter()
-            .map(|(name, rows)| Row::Function(name, rows)),
-    )
-    .summary(format!(
-        "{} of the IR annotated",
-        counted(matches.calls().len(), "call")
-    ))
-    .when_empty("The profile has no call sites, and no allocation is matched.")
-    .column(
-        Column::text("matched", "Matched")
-            .in_sentence(crate::view::InSentence::TitledInTopRow)
-            .compared(Compared::Exactly)
-            .filtered()
-            .hidden_if(!matches.has_ir()),
-        move |matches, row| match row {
-            _ if !matches.has_ir() => Value::Unknown,
-            Row::Function(_, rows) => format!("{} of {}", tally(rows).0, rows.len()).into(),
-            Row::Call(call) => matches.calls()[*call]
-                .hinting
-                .as_ref()
-                .map_or(Value::toned("✓ call", Tone::Good), hint),
-            Row::Entry(_) => Value::toned("✗ no", Tone::Bad),
-        },
-    )
-    .column(
-        Column::symbol("Function and its calls"),
-        |matches, row| match row {
-            Row::Function(name, _) => Value::from(name.clone()),
-            Row::Call(call) => {
-                let (module, call) = instruction(matches, *call);
-                let site = module
-                    .inline_chain(call)
-                    .last()
-                    .map(|at| Site::at(module, at, 0));
-                format!(
-                    "{} {}",
-                    site.map(|site| site.to_string()).unwrap_or_default(),
-                    module
-                        .callee_name(call)
-                        .map_or("(indirect)".into(), Name::brief)
-                )
-                .into()
-            }
-            Row::Entry(stack) => {
-                let sites: Vec<Site> = matches.inputs.profile.sites(*stack).collect();
-                let inlined = sites
-                    .iter()
-                    .nth_back(1)
-                    .map(|site| format!(" {}", matches.inputs.name_or_guid(site.guid).brief()));
-                sites
-                    .last()
-                    .map(|site| format!("{site}{}", inlined.unwrap_or_default()))
-                    .into()
-            }
-        },
-    )
-    .column(
-        Column::new(Kind::Id, "stack_ids", "Stack ids").optional(),
-        |matches, row| match row {
-            Row::Function(..) => Value::Unknown,
-            Row::Call(call) => Value::ids(&matches.calls()[*call].stack_ids),
-            Row::Entry(stack) => matches
-                .inputs
-                .profile
-                .sites(*stack)
-                .map(|site| Value::Id(site.stack_id()))
-                .collect(),
-        },
-    )
-    .old_commands(COMMANDS)
-    .children(|_, row| {
-        if let Row::Function(_, rows) = row {
-            rows.clone()
-        } else {
-            Vec::new()
+    functions.sort_by_cached_key(|(name, sites)| {
+        (
+            Reverse(sites.calls.len()),
+            Reverse(sites.count()),
+            name.symbol().to_owned(),
+        )
+    });
+    functions
+        .into_iter()
+        .map(|(name, sites)| SiteRow::Function(name, Box::new(sites)))
+        .collect()
+}
+
+/// The call-site entries to list under a record's function, in order of position.
+fn unmatched_entries(
+    profile: &Profile,
+    guid: u64,
+    record: &FunctionRecord,
+    matched: &FxHashSet<StackId>,
+) -> Vec<StackId> {
+    let mut entries = Vec::new();
+    for entry in &record.calls {
+        let Some(outermost) = profile.sites(entry.stack).last() else {
+            continue;
+        };
+        // An entry is in the record of every function of its chain; it is listed once, under the outermost.
+        let is_listed_elsewhere =
+            outermost.guid != guid && profile.records.contains_key(&outermost.guid);
+        if !is_listed_elsewhere && !matched.contains(&entry.stack) {
+            entries.push(entry.stack);
         }
-    })
-    .key(|matches, row| match row {
-        Row::Function(name, _) => name.symbol().into(),
-        Row::Call(call) => key(matches, *call),
-        Row::Entry(stack) => {
-            crate::memprof::profile::full_stack_id(matches.inputs.profile.sites(*stack)).to_string()
+    }
+    entries.sort_by_key(|&stack| profile.sites(stack).last());
+    entries
+}
+
+fn children(row: &SiteRow) -> Vec<SiteRow> {
+    let SiteRow::Function(_, sites) = row else {
+        return Vec::new();
+    };
+    let calls = sites.calls.iter().copied().map(SiteRow::Call);
+    let entries = sites.unmatched.iter().copied().map(SiteRow::Entry);
+    calls.chain(entries).collect()
+}
+
+fn matched(matches: &Matches, row: &SiteRow) -> Value {
+    if !matches.has_ir() {
+        return Value::Unknown;
+    }
+    match row {
+        SiteRow::Function(_, sites) => format!("{} of {}", sites.calls.len(), sites.count()).into(),
+        SiteRow::Call(call) => {
+            call_text::hint(matches, *call).unwrap_or_else(|| Value::toned("✓ call", Tone::Good))
         }
-    })
-    .pairing_key(|matches, row| match row {
-        Row::Function(name, _) => PairingKey::of_name(name),
-        Row::Call(call) => {
-            let (module, instruction) = instruction(matches, *call);
-            module
-                .callee_name(instruction)
-                .map(PairingKey::of_name)
-                .unwrap_or_default()
-                .at(position(matches, *call))
+        SiteRow::Entry(_) => Value::toned("✗ no", Tone::Bad),
+    }
+}
+
+fn label(matches: &Matches, row: &SiteRow) -> Value {
+    match row {
+        SiteRow::Function(name, _) => name.clone().into(),
+        SiteRow::Call(call) => call_label(matches, *call).into(),
+        SiteRow::Entry(stack) => entry_label(matches, *stack).into(),
+    }
+}
+
+/// The call's site in the function that makes it, and its callee.
+fn call_label(matches: &Matches, call: AnnotatedCallId) -> String {
+    let chain =
+        call_text::module(matches, call).inline_chain(call_text::instruction(matches, call));
+    let site = match chain.last() {
+        Some(outermost) => matches
+            .inputs
+            .site_of(matches.call(call).module, outermost)
+            .to_string(),
+        None => String::new(),
+    };
+    match call_text::callee(matches, call) {
+        Some(callee) => format!("{site} {}", callee.brief()),
+        None => format!("{site} (indirect)"),
+    }
+}
+
+/// The entry's site in its outermost function, and the function that was inlined there.
+fn entry_label(matches: &Matches, stack: StackId) -> Option<String> {
+    let (&outermost, inlined) = matches.inputs.profile.stack(stack).split_last()?;
+    let site = matches.site(outermost);
+    let Some(&callee) = inlined.last() else {
+        return Some(site.to_string());
+    };
+    let callee = matches.inputs.name_or_guid(matches.site(callee).guid);
+    Some(format!("{site} {}", callee.brief()))
+}
+
+fn stack_ids(matches: &Matches, row: &SiteRow) -> Value {
+    match row {
+        SiteRow::Function(..) => Value::Unknown,
+        SiteRow::Call(call) => Value::ids(&matches.call(*call).stack_ids),
+        SiteRow::Entry(stack) => {
+            let sites = matches.inputs.profile.sites(*stack);
+            sites.map(Site::stack_id).map(Value::Id).collect()
         }
-        Row::Entry(stack) => contexts::lineage_of_stack(matches, *stack),
-    })
-    .function(|matches, row| {
-        if let Row::Call(call) = row {
-            Some(function(matches, *call).clone())
-        } else {
-            None
-        }
-    })
-    .position(move |matches, row| match row {
-        Row::Function(name, _) => matches
+    }
+}
+
+fn key(matches: &Matches, row: &SiteRow) -> String {
+    match row {
+        SiteRow::Function(name, _) => name.symbol().into(),
+        SiteRow::Call(call) => call_text::key(matches, *call),
+        SiteRow::Entry(stack) => full_stack_id(matches.inputs.profile.sites(*stack)).to_string(),
+    }
+}
+
+fn pairing_key(matches: &Matches, row: &SiteRow) -> PairingKey {
+    match row {
+        SiteRow::Function(name, _) => PairingKey::of_name(name),
+        SiteRow::Call(call) => call_text::callee(matches, *call)
+            .map(PairingKey::of_name)
+            .unwrap_or_default()
+            .at(call_text::position(matches, *call)),
+        SiteRow::Entry(stack) => context_text::stack_pairing_key(matches, *stack),
+    }
+}
+
+fn calling_function(matches: &Matches, row: &SiteRow) -> Option<Name> {
+    match row {
+        SiteRow::Call(call) => Some(call_text::function(matches, *call).clone()),
+        SiteRow::Function(..) | SiteRow::Entry(_) => None,
+    }
+}
+
+fn position(matches: &Matches, row: &SiteRow) -> Option<Position> {
+    match row {
+        SiteRow::Function(name, _) => matches
             .explanation()
             .code
-            .functions
-            .get(&md5_id(name.symbol()))?
-            .position
-            .clone(),
-        Row::Call(call) => position(matches, *call),
-        Row::Entry(entry) => stack::position(matches, outermost(matches, *entry)?),
-    })
-    .details(move |matches, row| match row {
-        Row::Function(name, rows) => {
-            let mut details = Details::of(name);
-            details.say(
-                Tone::Plain,
-                format!(
-                    "{} matched; {} of the profile fit no call.",
-                    counted(tally(rows).0, "call"),
-                    counted(rows.len() - tally(rows).0, "call site")
-                ),
-            );
-            details
+            .function_position(md5_id(name.symbol())),
+        SiteRow::Call(call) => call_text::position(matches, *call),
+        SiteRow::Entry(stack) => {
+            let outermost = matches.inputs.profile.stack(*stack).last()?;
+            frame_text::position(matches, *outermost)
         }
-        Row::Call(call) => details(matches, *call),
-        Row::Entry(entry) => {
-            let mut details = Details::titled(if matches.has_ir() {
-                "A call site of the profile that no call fits"
-            } else {
-                "A call site of the profile"
-            });
-            for &frame in matches.inputs.profile.stack(*entry) {
-                details.push(stack::line(matches, frame));
-                details.say(
-                    Tone::Faint,
-                    format!("  {}", matches.inputs.profile.frame(frame).site.stack_id()),
-                );
-            }
-            details
-        }
-    })
-    .finish()
+    }
+}
+
+fn details(matches: &Matches, row: &SiteRow) -> Details {
+    match row {
+        SiteRow::Function(name, sites) => function_details(name, sites),
+        SiteRow::Call(call) => call_text::details(matches, *call),
+        SiteRow::Entry(stack) => entry_details(matches, *stack),
+    }
+}
+
+fn function_details(name: &Name, sites: &FunctionSites) -> Details {
+    let calls = counted(sites.calls.len(), "call");
+    let entries = counted(sites.unmatched.len(), "call site");
+    let mut details = Details::of(name);
+    details.say(
+        Tone::Plain,
+        format!("{calls} matched; {entries} of the profile fit no call."),
+    );
+    details
+}
+
+fn entry_details(matches: &Matches, stack: StackId) -> Details {
+    let title = if matches.has_ir() {
+        "A call site of the profile that no call fits"
+    } else {
+        "A call site of the profile"
+    };
+    let mut details = Details::titled(title);
+    for &frame in matches.inputs.profile.stack(stack) {
+        details.push(frame_text::line(matches, frame));
+        details.say(Tone::Faint, format!("  {}", matches.site(frame).stack_id()));
+    }
+    details
 }

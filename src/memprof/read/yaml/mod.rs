@@ -12,320 +12,258 @@
 //!
 //! The file is taken record by record, so that a damaged one costs no other. A record in LLVM's own layout goes
 //! through a scanner many times faster than a YAML library; any other goes to the library.
+//!
+//! LLVM reads the format with `YAMLMemProfReader`.
 
 mod general;
+mod layout;
+mod scalars;
 mod scanner;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
-
-use self::scanner::Scanner;
+use self::layout::{
+    BlockEnd, DATA, RECORDS, key_level, reindent, starts_record, take_block, without_comment,
+};
+use self::scanner::RecordScanner;
 use crate::input::{Fault, FileLocation, Input, Log, scan};
-use crate::memprof::profile::{FIELDS, Profile, Record};
+use crate::memprof::profile::{FunctionRecord, Profile};
 
-const RECORDS: &str = "HeapProfileRecords:";
-const DATA: &str = "DataAccessProfiles:";
+/// The comment that LLVM's own output starts with.
 const SUMMARY: &str = "# MemProfSummary:";
 
 pub fn probe(input: &Input) -> bool {
-    let is_key = |line: &str, key: &str| {
-        line.split_once(key).is_some_and(|(before, rest)| {
-            before.trim_matches(['-', '{', ' ', '"', '\'']).is_empty()
-                && rest.trim_start_matches(['"', '\'', ' ']).starts_with(':')
-        })
-    };
-    let has_summary = input.has_line(SUMMARY, |line| line.trim_start().starts_with('#'))
-        && !input.text.contains("MemprofProfile:");
-    has_summary
-        || ["HeapProfileRecords", "DataAccessProfiles"]
-            .iter()
-            .any(|key| input.has_line(key, |line| is_key(line, key)))
+    // The listing of a raw profile has the same summary.
+    let has_summary = input.has_line(SUMMARY, |line| line.trim_start().starts_with('#'));
+    if has_summary && !input.text.contains("MemprofProfile:") {
+        return true;
+    }
+    ["HeapProfileRecords", "DataAccessProfiles"]
+        .iter()
+        .any(|key| input.has_line(key, |line| starts_with_key(line, key)))
 }
 
-/// How deep a line lies in a profile, told by its key alone: no key occurs at two levels.
-fn level(line: &str) -> Option<usize> {
-    let item = line.trim_ascii().trim_start_matches(['-', ' ']);
-    Some(match item.split(':').next()? {
-        "GUID" | "AllocSites" | "CallSites" | "SampledRecords" | "KnownColdSymbols"
-        | "KnownColdStrHashes" => 1,
-        "Callstack" | "MemInfoBlock" | "Frames" | "CalleeGuids" | "Symbol" | "Hash"
-        | "AccessCount" | "Locations" => 2,
-        "Function" | "LineOffset" | "Column" | "IsInlineFrame" | "FileName" | "Line" => 3,
-        key if FIELDS.iter().any(|(name, _)| *name == key) => 3,
-        _ => return None,
-    })
-}
-
-fn is_blank(line: &str) -> bool {
-    matches!(line.trim_ascii_start().bytes().next(), None | Some(b'#'))
-}
-
-/// Whether this line starts a record, in a list whose dashes stand at `indent`.
-fn starts_record(line: &str, indent: usize) -> bool {
-    let Some(item) = line
-        .trim_ascii()
-        .strip_prefix('-')
-        .filter(|item| item.is_empty() || item.starts_with(' '))
-    else {
+/// Whether a line starts with this key, in block style or flow style, quoted or not.
+fn starts_with_key(line: &str, key: &str) -> bool {
+    let Some((before, after)) = line.split_once(key) else {
         return false;
     };
-    level(line) == Some(1)
-        || (scan::indent(line) == indent
-            && (item.is_empty() || (item.trim_start().starts_with('{') && item.contains("GUID"))))
-}
-
-/// Takes the first line off `rest`, with those that belong to it.
-fn take_block<'a>(rest: &mut &'a str, is_record: bool) -> &'a str {
-    let block = *rest;
-    let mut line = scan::next_line(rest).unwrap_or_default();
-    let (indent, mut open_brackets) = (scan::indent(line), 0);
-    loop {
-        let code = line.split(" #").next().unwrap_or_default();
-        open_brackets +=
-            code.matches(['[', '{']).count() as isize - code.matches([']', '}']).count() as isize;
-        let mut ahead = *rest;
-        let Some(next) = scan::next_line(&mut ahead) else {
-            break;
-        };
-        let is_item = next.trim_ascii_start().starts_with("- ");
-        let goes_on = is_blank(next)
-            || scan::indent(next) > indent
-            || is_item
-            || level(next).is_some()
-            || open_brackets > 0;
-        if !goes_on
-            || (is_record && starts_record(next, indent))
-            || matches!(next.trim_ascii(), "..." | "---" | DATA | RECORDS)
-        {
-            break;
-        }
-        (line, *rest) = (next, ahead);
-    }
-    &block[..block.len() - rest.len()]
-}
-
-/// Gives back the indentation that a paste took away. Without it a YAML library finds no allocations, and no error.
-fn reindent(block: &str) -> Cow<'_, str> {
-    let mut lines = scan::lines(block).filter(|line| !is_blank(line));
-    let indent = lines.next().map_or(0, scan::indent);
-    if lines.any(|line| scan::indent(line) > indent + 1) {
-        return block.into();
-    }
-    let mut depth = 0;
-    let restore = |line: &str| {
-        let line = line.trim_ascii();
-        // The old form of a call site, `- - { ... }`, is a frame within a list.
-        let dashes = line.len() - line.trim_start_matches(['-', ' ']).len();
-        let is_frame = line.starts_with('-') && line.contains('{') && line.contains("Function");
-        depth = if line == DATA {
-            0
-        } else {
-            level(line)
-                .or(is_frame.then_some(3))
-                .unwrap_or(depth.max(1))
-        };
-        let is_continuation = level(line).is_none() && line != DATA && !is_frame;
-        format!(
-            "{}{line}\n",
-            " ".repeat((8 * depth + 4 * usize::from(is_continuation)).saturating_sub(dashes))
-        )
-    };
-    scan::lines(block).map(restore).collect()
+    before.trim_matches(['-', '{', ' ', '"', '\'']).is_empty()
+        && after.trim_start_matches(['"', '\'', ' ']).starts_with(':')
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Profile, Fault> {
-    let mut reader = Reader {
+    let mut reader = YamlProfileReader {
         text: input.text,
+        rest: input.text,
         profile: Profile::new(input.path, "yaml"),
         log,
-        lines: Default::default(),
+        lines: scan::LineCounter::default(),
+        scanner: RecordScanner::default(),
+        is_block_style: false,
+        awaits_end_marker: false,
+        is_in_records: false,
+        record_indent: None,
+        last_record: None,
     };
-    let mut scanner = Scanner::default();
-    let (mut rest, mut record_indent, mut is_open, mut is_block_style) =
-        (input.text, None, false, false);
-    let (mut in_records, mut last_record) = (false, None);
-    loop {
-        let mut ahead = rest;
-        let Some(line) = scan::next_line(&mut ahead) else {
-            break;
-        };
-        match line
-            .trim_ascii()
-            .split(" #")
-            .next()
-            .unwrap_or_default()
-            .trim_ascii_end()
-        {
-            SUMMARY => (is_open, is_block_style) = (true, true),
-            "..." => (is_open, in_records) = (false, false),
-            RECORDS if !ahead.trim_start().starts_with('[') => {
-                (in_records, record_indent, is_block_style) = (true, None, true)
-            }
-            key if key.starts_with(DATA) || key.starts_with(RECORDS) => {
-                let block = take_block(&mut rest, false);
-                reader.general(
-                    block,
-                    if key == DATA {
-                        reindent(block)
-                    } else {
-                        block.into()
-                    },
-                    general::document,
-                );
-                (in_records, is_block_style, last_record) = (false, true, None);
-                continue;
-            }
-            item if in_records
-                && item.starts_with('-')
-                && starts_record(line, *record_indent.get_or_insert(scan::indent(line))) =>
-            {
-                last_record = match scanner.record(&mut rest, &mut reader.profile) {
-                    Some(record) => reader.add(vec![record]),
-                    None => {
-                        let block = take_block(&mut rest, true);
-                        reader.general(block, reindent(block), general::records)
-                    }
-                };
-                continue;
-            }
-            item if in_records && (level(line).is_some() || item.starts_with("- ")) => {
-                let number = reader.line_of(line);
-                reader.log.skip(number, "these lines belong to no record");
-                take_block(&mut rest, true);
-                continue;
-            }
-            _ => {}
-        }
-        rest = ahead;
+    reader.read_lines();
+    if !reader.is_block_style {
+        let document = flow_document(input.text);
+        reader.parse_block(document, document, general::document);
     }
-    if !is_block_style {
-        let start = input.text.find('{').unwrap_or(0);
-        let document = input.text[start..]
-            .split("\n...")
-            .next()
-            .unwrap_or_default()
-            .split("\n---")
-            .next()
-            .unwrap_or_default();
-        reader.general(document, document.into(), general::document);
+    if reader.awaits_end_marker {
+        reader.report_cut_off();
     }
-    // LLVM's own output ends with `...`. Without it the last record may lack anything, even digits.
-    if is_open {
-        let last = scan::count_lines(input.text.trim_end()) + 1;
-        match last_record.and_then(|guid| reader.profile.records.remove(&guid)) {
-            Some(_) => {
-                reader.log.records -= 1;
-                reader.log.skip(
-                    last,
-                    "the profile is cut off here (no closing `...`), perhaps within this record",
-                );
-            }
-            None => reader.log.warn(
-                FileLocation::Line(last),
-                "the profile is cut off here (no closing `...`)",
-            ),
-        }
-    }
-    match reader
-        .log
-        .warnings
-        .first()
-        .filter(|_| reader.log.records == 0 && reader.log.skipped > 0)
+    let profile = reader.profile;
+    if log.records == 0
+        && log.skipped > 0
+        && let Some(first) = log.warnings.first()
     {
-        Some(note) => Err(Fault::new(
-            note.location,
-            note.message
-                .replace("record skipped", "no record could be read"),
-        )),
-        None => Ok(reader.profile),
+        let message = first
+            .message
+            .replace("record skipped", "no record could be read");
+        return Err(Fault::new(first.location, message));
     }
+    Ok(profile)
 }
 
-struct Reader<'a> {
+/// The first document of a text in flow style, from its opening brace.
+fn flow_document(text: &str) -> &str {
+    let mut document = &text[text.find('{').unwrap_or(0)..];
+    for marker in ["\n...", "\n---"] {
+        if let Some(end) = document.find(marker) {
+            document = &document[..end];
+        }
+    }
+    document
+}
+
+/// The profile so far, and where in the file's structure the reading is.
+struct YamlProfileReader<'a> {
     text: &'a str,
+    /// The end of `text` that is still to be read.
+    rest: &'a str,
     profile: Profile,
     log: &'a mut Log,
     lines: scan::LineCounter,
+    scanner: RecordScanner<'a>,
+    /// A top-level key or the summary has started a line.
+    is_block_style: bool,
+    /// The text is LLVM's own output, whose closing `...` is still to come.
+    awaits_end_marker: bool,
+    is_in_records: bool,
+    /// The indentation of the dashes in the list of records, once one was seen.
+    record_indent: Option<usize>,
+    /// The GUID of the record that was read last, if it was added.
+    last_record: Option<u64>,
 }
 
-type Records = Vec<(u64, Record)>;
-
-impl Reader<'_> {
-    fn line_of(&mut self, part: &str) -> usize {
-        self.lines
-            .line_at(self.text, scan::offset_in(self.text, part))
+impl YamlProfileReader<'_> {
+    fn read_lines(&mut self) {
+        loop {
+            let mut ahead = self.rest;
+            let Some(line) = scan::next_line(&mut ahead) else {
+                return;
+            };
+            let content = without_comment(line.trim_ascii()).trim_ascii_end();
+            if self.read_marker(content, ahead) {
+                self.rest = ahead;
+            } else if content.starts_with(DATA) || content.starts_with(RECORDS) {
+                self.read_section(content);
+            } else if !self.is_in_records {
+                self.rest = ahead;
+            } else if content.starts_with('-') && self.is_record_start(line) {
+                self.read_record();
+            } else if key_level(line).is_some() || content.starts_with("- ") {
+                let number = self.line_of(line);
+                self.log.skip(number, "these lines belong to no record");
+                take_block(&mut self.rest, BlockEnd::NextRecord);
+            } else {
+                self.rest = ahead;
+            }
+        }
     }
 
-    /// Returns the GUID of the last record that was added. As in LLVM, a second record for one function is dropped.
-    fn add(&mut self, records: Records) -> Option<u64> {
+    /// Takes note of a line that only opens or closes something, and returns whether it is one.
+    fn read_marker(&mut self, content: &str, ahead: &str) -> bool {
+        match content {
+            SUMMARY => {
+                self.awaits_end_marker = true;
+                self.is_block_style = true;
+            }
+            "..." => {
+                self.awaits_end_marker = false;
+                self.is_in_records = false;
+            }
+            RECORDS if !ahead.trim_start().starts_with('[') => {
+                self.is_in_records = true;
+                self.record_indent = None;
+                self.is_block_style = true;
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn is_record_start(&mut self, line: &str) -> bool {
+        let indent = *self.record_indent.get_or_insert(scan::indent(line));
+        starts_record(line, indent)
+    }
+
+    /// Reads a top-level key with all that is below it: the data accesses, or records in flow style.
+    fn read_section(&mut self, first_line: &str) {
+        let block = take_block(&mut self.rest, BlockEnd::NextSection);
+        if first_line == DATA {
+            self.parse_block(block, &reindent(block), general::document);
+        } else {
+            self.parse_block(block, block, general::document);
+        }
+        self.is_in_records = false;
+        self.is_block_style = true;
+        self.last_record = None;
+    }
+
+    fn read_record(&mut self) {
+        if let Some((guid, record)) = self.scanner.record(&mut self.rest, &mut self.profile) {
+            self.last_record = self.add_record(guid, record);
+        } else {
+            let block = take_block(&mut self.rest, BlockEnd::NextRecord);
+            self.last_record = self.parse_block(block, &reindent(block), general::records);
+        }
+    }
+
+    /// Adds a record and returns its GUID, unless the function has one: as in LLVM, a second record is dropped.
+    fn add_record(&mut self, guid: u64, record: FunctionRecord) -> Option<u64> {
+        if self.profile.records.contains_key(&guid) {
+            let message = format!("a second record for GUID {guid:#x} is ignored, as LLVM does");
+            self.log.warn(FileLocation::File, message);
+            return None;
+        }
+        self.profile.records.insert(guid, record);
+        self.log.records += 1;
+        Some(guid)
+    }
+
+    /// Has the library parse `yaml`, which is `block` of the text line for line. Returns the GUID of its last record,
+    /// if that was added.
+    fn parse_block(
+        &mut self,
+        block: &str,
+        yaml: &str,
+        parse: fn(&str, &mut Profile) -> Result<general::KeyedRecords, Fault>,
+    ) -> Option<u64> {
+        let data_before = self.profile.data.len();
+        let records = match parse(yaml, &mut self.profile) {
+            Ok(records) => records,
+            Err(fault) => {
+                self.skip_block(block, fault);
+                return None;
+            }
+        };
+        self.log.records += self.profile.data.len() - data_before;
         let mut last = None;
         for (guid, record) in records {
-            last = Some(guid).filter(|guid| !self.profile.records.contains_key(guid));
-            match last {
-                Some(_) => {
-                    self.log.records +=
-                        usize::from(self.profile.records.insert(guid, record).is_none())
-                }
-                None => self.log.warn(
-                    FileLocation::File,
-                    format!("a second record for GUID {guid:#x} is ignored, as LLVM does"),
-                ),
-            }
+            last = self.add_record(guid, record);
         }
         last
     }
 
-    fn general(
-        &mut self,
-        block: &str,
-        yaml: Cow<str>,
-        parse: fn(&str, &mut Profile) -> Result<Records, Fault>,
-    ) -> Option<u64> {
-        let data_before = self.profile.data.len();
-        match parse(&yaml, &mut self.profile) {
-            Ok(records) => {
-                self.log.records += self.profile.data.len() - data_before;
-                return self.add(records);
-            }
-            Err(Fault { note, .. }) => {
-                let within = if let FileLocation::Line(line) = note.location {
-                    line.min(scan::count_lines(block.trim_end()) + 1)
-                } else {
-                    1
-                };
-                let line = self.line_of(block) + within - 1;
-                self.log.skip(line, note.message);
-            }
+    fn skip_block(&mut self, block: &str, fault: Fault) {
+        let line_in_block = match fault.note.location {
+            FileLocation::Line(line) => line.min(last_line(block)),
+            _ => 1,
+        };
+        let line = self.line_of(block) + line_in_block - 1;
+        self.log.skip(line, fault.note.message);
+    }
+
+    /// LLVM's own output ends with `...`. Without it the last record may lack anything, even digits, so it is dropped.
+    fn report_cut_off(&mut self) {
+        let line = last_line(self.text);
+        if let Some(guid) = self.last_record
+            && self.profile.records.remove(&guid).is_some()
+        {
+            self.log.records -= 1;
+            self.log.skip(
+                line,
+                "the profile is cut off here (no closing `...`), perhaps within this record",
+            );
+        } else {
+            self.log.warn(
+                FileLocation::Line(line),
+                "the profile is cut off here (no closing `...`)",
+            );
         }
-        None
+    }
+
+    /// The number of the line on which a part of the text starts.
+    fn line_of(&mut self, part: &str) -> usize {
+        self.lines
+            .line_at(self.text, scan::offset_in(self.text, part))
     }
 }
 
-/// An integer as LLVM's YAML reader takes it, where a leading 0 means octal.
-fn integer(text: &str) -> Option<u64> {
-    let prefixes = [("0x", 16), ("0X", 16), ("0b", 2), ("0o", 8), ("0", 8)];
-    let prefixed = prefixes.iter().find_map(|&(prefix, radix)| {
-        Some((
-            text.strip_prefix(prefix).filter(|rest| !rest.is_empty())?,
-            radix,
-        ))
-    });
-    let (digits, radix) = prefixed.unwrap_or((text, 10));
-    u64::from_str_radix(digits, radix)
-        .ok()
-        .filter(|_| !digits.starts_with('+'))
-}
-
-/// Hex, or else a symbol.
-fn guid(text: &str, profile: &mut Profile) -> Result<u64, String> {
-    if text.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Err(format!(
-            "`{text}` is no GUID; write it in hex with 0x, or give the symbol"
-        ));
-    }
-    if text.starts_with("0x") || text.starts_with("0X") {
-        return integer(text).ok_or_else(|| format!("`{text}` is not a 64-bit hex number"));
-    }
-    Ok(profile.add_name(text))
+/// The number of the last line that is not blank.
+fn last_line(text: &str) -> usize {
+    scan::count_lines(text.trim_end()) + 1
 }

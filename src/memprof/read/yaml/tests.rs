@@ -1,10 +1,16 @@
+//! Tests that the scanner and the library agree, and that damage stays within its record.
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::*;
+use crate::memprof::counters::COUNTER_FIELDS;
 
-/// The records with their frames spelled out, so that the order of interning does not matter.
-fn spelled(profile: &Profile, records: impl IntoIterator<Item = (u64, Record)>) -> Vec<String> {
+/// The records with their frames written out, so that the order of interning does not matter.
+fn described(
+    profile: &Profile,
+    records: impl IntoIterator<Item = (u64, FunctionRecord)>,
+) -> Vec<String> {
     let frames = |stack| {
         profile
             .stack(stack)
@@ -12,7 +18,7 @@ fn spelled(profile: &Profile, records: impl IntoIterator<Item = (u64, Record)>) 
             .map(|&frame| profile.frame(frame))
             .collect::<Vec<_>>()
     };
-    let spell = |(guid, record): (u64, Record)| {
+    let describe = |(guid, record): (u64, FunctionRecord)| {
         let allocs: Vec<_> = record
             .allocs
             .iter()
@@ -25,13 +31,13 @@ fn spelled(profile: &Profile, records: impl IntoIterator<Item = (u64, Record)>) 
             .collect();
         format!("{guid} {allocs:?} {calls:?}")
     };
-    records.into_iter().map(spell).collect()
+    records.into_iter().map(describe).collect()
 }
 
 fn read_text(text: &str) -> (Vec<String>, Log) {
     let mut log = Log::default();
     let profile = read(&Input::from_text(text), &mut log).unwrap();
-    (spelled(&profile, profile.records.clone()), log)
+    (described(&profile, profile.records.clone()), log)
 }
 
 fn any_guid() -> impl Strategy<Value = String> {
@@ -58,11 +64,12 @@ fn any_frames() -> impl Strategy<Value = String> {
 }
 
 fn any_record() -> impl Strategy<Value = String> {
-    let counters = proptest::collection::btree_map(0..FIELDS.len(), any_number(u64::MAX), 1..9);
+    let counters =
+        proptest::collection::btree_map(0..COUNTER_FIELDS.len(), any_number(u64::MAX), 1..9);
     let alloc = (any_frames(), counters).prop_map(|(frames, counters)| {
         let counters: String = counters
             .iter()
-            .map(|(&field, value)| format!("          {}:  {value}\n", FIELDS[field].0))
+            .map(|(&field, value)| format!("          {}:  {value}\n", COUNTER_FIELDS[field].name))
             .collect();
         format!("      - Callstack:\n{frames}        MemInfoBlock:\n{counters}")
     });
@@ -106,9 +113,9 @@ proptest! {
     fn the_scanner_reads_what_the_yaml_library_reads(text in any_record()) {
         let (mut scanned, mut parsed) = (Profile::default(), Profile::default());
         let mut rest = text.as_str();
-        let record = Scanner::default().record(&mut rest, &mut scanned);
+        let record = RecordScanner::default().record(&mut rest, &mut scanned);
         let records = general::records(&text, &mut parsed).unwrap();
-        prop_assert_eq!(spelled(&scanned, record), spelled(&parsed, records.clone()));
+        prop_assert_eq!(described(&scanned, record), described(&parsed, records.clone()));
         prop_assert_eq!(rest, "");
 
         let flat: String = text.lines().map(|line| format!("{}\n", line.trim_start())).collect();
