@@ -6,7 +6,7 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::program::{FunctionId, Gap, Program, Reason};
+use super::program::{FunctionId, Gap, GapReason, Program};
 use crate::id::{Id, IdVec};
 use crate::lazy::Lazy;
 
@@ -259,7 +259,7 @@ impl Depths {
     }
 
     /// Each gap that can be reached, the nearest first. A cycle is named once, by the member reached first.
-    pub fn reasons(&self, program: &Program, root: FunctionId) -> Vec<Reason> {
+    pub fn reasons(&self, program: &Program, root: FunctionId) -> Vec<GapReason> {
         let (mut order, mut seen, mut cycles, mut reasons) = (
             vec![root],
             FxHashSet::from_iter([root]),
@@ -278,7 +278,7 @@ impl Depths {
                     .then_some(Gap::Recursion)
                     .iter()
                     .chain(&program.functions[function].gaps)
-                    .map(|&gap| Reason { gap, function }),
+                    .map(|&gap| GapReason { gap, function }),
             );
             order.extend(
                 program.functions[function]
@@ -291,7 +291,7 @@ impl Depths {
     }
 
     /// Names a gap the same way from whichever root it is reached.
-    pub fn identify(&self, Reason { gap, function }: Reason) -> (Gap, usize) {
+    pub fn identify(&self, GapReason { gap, function }: GapReason) -> (Gap, usize) {
         (
             gap,
             if gap == Gap::Recursion {

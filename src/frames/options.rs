@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::error::Error;
 use crate::input::parse_size;
 
 /// The options of `frames` and `depth`.
@@ -32,8 +33,10 @@ pub struct NamedBudget {
     pub bytes: u64,
 }
 
-fn parse_budget(text: &str) -> Result<NamedBudget, String> {
-    let (symbol, size) = text.rsplit_once('=').ok_or("expected SYMBOL=BYTES")?;
+fn parse_budget(text: &str) -> Result<NamedBudget, Error> {
+    let (symbol, size) = text
+        .rsplit_once('=')
+        .ok_or_else(|| Error::new("expected SYMBOL=BYTES"))?;
     Ok(NamedBudget {
         name: symbol.into(),
         bytes: parse_size(size)?,

@@ -25,7 +25,7 @@ pub enum Gap {
 
 /// A gap in one function, as a reason why a depth is no bound.
 #[derive(Clone, Copy)]
-pub struct Reason {
+pub struct GapReason {
     pub gap: Gap,
     pub function: FunctionId,
 }

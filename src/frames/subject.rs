@@ -6,7 +6,7 @@ use rayon::slice::ParallelSliceMut;
 
 use super::depth::Depths;
 use super::options::Options;
-use super::program::{FunctionId, Program, ProgramFunction, Reason};
+use super::program::{FunctionId, GapReason, Program, ProgramFunction};
 use super::roots::{ChosenRoots, StackRoot};
 use super::statements;
 use crate::lazy::Lazy;
@@ -113,7 +113,7 @@ impl Frames {
     }
 
     /// Why the depth from `root` is no bound, the nearest reason first.
-    pub fn reasons(&self, root: FunctionId) -> Vec<Reason> {
+    pub fn reasons(&self, root: FunctionId) -> Vec<GapReason> {
         self.depths().reasons(&self.program, root)
     }
 

@@ -39,12 +39,12 @@ pub struct Forest {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct CallPath {
     pub root: RootId,
-    pub steps: Vec<PathStep>,
+    pub steps: Vec<CallPathStep>,
 }
 
 /// One call on a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct PathStep {
+pub struct CallPathStep {
     /// Its number among its siblings, from 1, as in the id.
     number: u32,
     pub node: InlineNodeId,
@@ -192,7 +192,7 @@ impl Forest {
             .zip(nodes)
             .map(|(number, node)| CallPath {
                 root: path.root,
-                steps: [&path.steps[..], &[PathStep { number, node }]].concat(),
+                steps: [&path.steps[..], &[CallPathStep { number, node }]].concat(),
             })
             .collect()
     }

@@ -1,5 +1,8 @@
 //! The limits on an input, and the way in which users write sizes.
 
+use super::{Fault, FileLocation};
+use crate::error::Error;
+
 const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
@@ -29,13 +32,14 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// Fails with a message for the user if a tree of `depth` levels is over the limit.
-    pub fn check_nesting(&self, depth: usize) -> Result<(), String> {
+    /// Fails if a tree, which has reached `depth` levels at `location`, is over the limit.
+    pub fn check_nesting(&self, depth: usize, location: FileLocation) -> Result<(), Fault> {
         if depth > self.nesting {
-            return Err(format!(
+            let message = format!(
                 "nested more than {} levels deep; raise the limit with --max-nesting",
                 self.nesting
-            ));
+            );
+            return Err(Fault::new(location, message));
         }
         Ok(())
     }
@@ -44,13 +48,17 @@ impl Limits {
 /// Reads a number of bytes, such as `4096`, `0x1000`, `4K`, `4KiB` or `1.5M`.
 ///
 /// Every unit is a power of 1024, as in linker scripts.
-pub fn parse_size(text: &str) -> Result<u64, String> {
+pub fn parse_size(text: &str) -> Result<u64, Error> {
     let normalised = text.trim().to_ascii_lowercase().replace('_', "");
     let size = match normalised.strip_prefix("0x") {
         Some(hex) => u64::from_str_radix(hex, 16).ok(),
         None => parse_decimal_size(&normalised),
     };
-    size.ok_or_else(|| format!("`{text}` is not a size; write it as 4096, 4K, 4KiB or 0x1000"))
+    size.ok_or_else(|| {
+        Error::new(format!(
+            "`{text}` is not a size; write it as 4096, 4K, 4KiB or 0x1000"
+        ))
+    })
 }
 
 /// Reads a decimal number with an optional unit in lower case, if that makes a whole number of bytes.

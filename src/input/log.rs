@@ -79,6 +79,8 @@ pub struct Log {
     pub records: usize,
     /// How many records were damaged and left out, whether or not their warnings were kept.
     pub skipped: usize,
+    /// Where the first record was skipped, and why.
+    pub first_skip: Option<Note>,
     /// The first few warnings.
     pub warnings: Vec<Note>,
 }
@@ -90,6 +92,10 @@ impl Log {
     /// Counts the record at `line` as left out, and warns of it with `message` as the reason.
     pub fn skip(&mut self, line: usize, message: impl Display) {
         self.skipped += 1;
+        self.first_skip.get_or_insert_with(|| Note {
+            location: FileLocation::Line(line),
+            message: message.to_string(),
+        });
         self.warn(
             FileLocation::Line(line),
             format!("record skipped: {message}"),

@@ -64,7 +64,7 @@ impl Hinting {
             |context: &MatchedContext| frames.stack_ids(profile.stack(context.alloc.stack));
         contexts.sort_by(|a, b| stack_ids(a).cmp(stack_ids(b)));
 
-        let bytes = ByteTotals::of(&contexts);
+        let bytes = HintedBytes::of(&contexts);
         if bytes.cold < bytes.all && bytes.is_mostly_cold(options.matching_cold_percent) {
             return Hinting::of_whole_call(contexts, Temperature::Cold, Treatment::Dominant);
         }
@@ -116,30 +116,30 @@ impl Hinting {
         self.attribute.map_or("ambiguous", Temperature::word)
     }
 
-    pub fn bytes(&self) -> ByteTotals {
-        ByteTotals::of(&self.contexts)
+    pub fn bytes(&self) -> HintedBytes {
+        HintedBytes::of(&self.contexts)
     }
 }
 
 /// The bytes of some contexts, and of the cold ones among them.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ByteTotals {
+pub struct HintedBytes {
     pub all: u64,
     pub cold: u64,
 }
 
-impl ByteTotals {
+impl HintedBytes {
     fn of(contexts: &[MatchedContext]) -> Self {
-        let mut totals = ByteTotals::default();
+        let mut totals = HintedBytes::default();
         for context in contexts {
             let all = context.alloc.counters.bytes;
             let cold = if context.is_cold() { all } else { 0 };
-            totals.add(ByteTotals { all, cold });
+            totals.add(HintedBytes { all, cold });
         }
         totals
     }
 
-    fn add(&mut self, other: ByteTotals) {
+    fn add(&mut self, other: HintedBytes) {
         self.all = self.all.saturating_add(other.all);
         self.cold = self.cold.saturating_add(other.cold);
     }
@@ -163,7 +163,7 @@ struct MixedNode {
     /// The first of the MIBs that are made below it.
     first_mib: usize,
     /// The bytes of every MIB made below it, dropped ones too.
-    bytes: ByteTotals,
+    bytes: HintedBytes,
 }
 
 /// The walk over the trie that makes the MIBs of an ambiguous call.
@@ -199,7 +199,7 @@ impl MibBuilder<'_> {
             unvisited: contexts,
             length,
             first_mib: self.hinting.mibs.len(),
-            bytes: ByteTotals::default(),
+            bytes: HintedBytes::default(),
         }
     }
 
@@ -224,7 +224,7 @@ impl MibBuilder<'_> {
         if below.iter().any(|context| context.is_cold() != is_cold) {
             return Some(self.mixed_node(range, node.length + 1));
         }
-        node.bytes.add(ByteTotals::of(below));
+        node.bytes.add(HintedBytes::of(below));
         self.add_mib(MibPrefix {
             contexts: range,
             length: node.length + 1,

@@ -28,3 +28,4 @@ pub use loader::{FORMATS, loader};
 pub use matches::{Matches, PANE};
 pub use options::{Options, Temperature};
 pub use profile::{FrameId, Profile, StackId, full_stack_id};
+pub use views::links::CONTEXTS as CONTEXTS_VIEW;

@@ -3,6 +3,7 @@
 use clap::{Args, FromArgMatches};
 
 use super::counters::Counters;
+use crate::error::Error;
 use crate::view::{Tone, Value};
 
 /// Declares [`Options`]. Each switch takes `--flag` and `--flag=BOOL` as LLVM's do, which needs many attributes.
@@ -61,10 +62,10 @@ options! {
     }
 }
 
-fn parse_percent(text: &str) -> Result<f64, String> {
+fn parse_percent(text: &str) -> Result<f64, Error> {
     match text.trim_end_matches('%').parse() {
         Ok(percent) if (0.0..=100.0).contains(&percent) => Ok(percent),
-        _ => Err("expected a percentage from 0 to 100".into()),
+        _ => Err(Error::new("expected a percentage from 0 to 100")),
     }
 }
 

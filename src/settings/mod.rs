@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 
 use serde::Deserialize;
 
+use crate::error::Error;
 use crate::input::{Fault, Input, parse_size, yaml};
 
 pub const FILE_NAME: &str = "passlens.yaml";
@@ -17,9 +18,9 @@ const VERSION: u32 = 1;
 pub struct Size(pub u64);
 
 impl TryFrom<String> for Size {
-    type Error = String;
+    type Error = Error;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, Error> {
         parse_size(&text).map(Size)
     }
 }

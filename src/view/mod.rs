@@ -11,7 +11,6 @@ pub mod compare;
 mod details;
 pub mod figure;
 pub mod format;
-pub mod legacy;
 mod link;
 mod page_section;
 mod pane;

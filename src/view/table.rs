@@ -81,7 +81,7 @@ macro_rules! setters {
 }
 
 impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
-    /// Starts a table with these top rows.
+    /// Starts a table with these top rows. Their ids count from 0, in this order.
     pub fn new(model: &Arc<M>, roots: impl IntoIterator<Item = R>) -> Self {
         let mut rows = TypedRows {
             model: model.clone(),

@@ -33,7 +33,10 @@ fn sources() -> BTreeMap<Module, String> {
         let name = path.strip_prefix(&root).unwrap().with_extension("");
         let mut module: Module = name.iter().map(|part| part.display().to_string()).collect();
         module.pop_if(|last| last == "mod");
-        if module.iter().any(|part| ["lib", "main", "tests"].contains(&&**part)) {
+        if module
+            .iter()
+            .any(|part| ["lib", "main", "tests"].contains(&&**part))
+        {
             continue;
         }
         let text = std::fs::read_to_string(path).unwrap();
@@ -81,9 +84,12 @@ fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
     let sources = sources();
     let mut imports = BTreeMap::new();
     for (module, code) in &sources {
-        let is_child = |other: &&Module| other.starts_with(module) && other.len() == module.len() + 1;
+        let is_child =
+            |other: &&Module| other.starts_with(module) && other.len() == module.len() + 1;
         let mut named: BTreeSet<Module> = sources.keys().filter(is_child).cloned().collect();
-        let starts = code.match_indices("crate::").chain(code.match_indices("super::"));
+        let starts = code
+            .match_indices("crate::")
+            .chain(code.match_indices("super::"));
         for (start, _) in starts.filter(|(start, _)| !code[..*start].ends_with("::")) {
             for path in take_paths(&mut &code[start..]) {
                 let mut target = resolve(module, path);
@@ -122,7 +128,10 @@ fn imports_run_downward() {
     assert!(imports.values().map(BTreeSet::len).sum::<usize>() > 500);
     for (module, targets) in &imports {
         for target in targets.iter().filter(|target| target[0] != module[0]) {
-            assert!(layer(target) < layer(module), "{module:?} imports {target:?}");
+            assert!(
+                layer(target) < layer(module),
+                "{module:?} imports {target:?}"
+            );
         }
     }
 }
@@ -130,9 +139,15 @@ fn imports_run_downward() {
 #[test]
 fn only_the_list_of_subjects_and_the_subcommands_name_a_subject() {
     for (module, targets) in imports() {
-        let is_general = module[0] == "tui" || (module[0] == "workspace" && module != ["workspace", "subjects"]);
-        let subject = targets.iter().find(|target| SUBJECTS.contains(&&*target[0]));
-        assert!(!is_general || subject.is_none(), "{module:?} imports {subject:?}");
+        let is_general =
+            module[0] == "tui" || (module[0] == "workspace" && module != ["workspace", "subjects"]);
+        let subject = targets
+            .iter()
+            .find(|target| SUBJECTS.contains(&&*target[0]));
+        assert!(
+            !is_general || subject.is_none(),
+            "{module:?} imports {subject:?}"
+        );
     }
 }
 

@@ -4,7 +4,7 @@ use super::{reasons, slot_layout, worst_path};
 use crate::frames::allowances::allowances;
 use crate::frames::budgets::{BudgetVerdict, describe_depth};
 use crate::frames::model::{CallEstimates, FrameRecord};
-use crate::frames::program::{FunctionId, Gap, ProgramFunction, Reason};
+use crate::frames::program::{FunctionId, Gap, GapReason, ProgramFunction};
 use crate::frames::roots::StackRoot;
 use crate::frames::subject::Frames;
 use crate::view::format::{counted, share};
@@ -23,7 +23,7 @@ pub fn function_details(frames: &Frames, id: FunctionId) -> Details {
     }
     for &gap in &function.gaps {
         if gap != Gap::UnknownCalls || frames.has_calls() {
-            let message = reasons::message(frames, Reason { gap, function: id });
+            let message = reasons::message(frames, GapReason { gap, function: id });
             details.say(Tone::Warning, message + ".");
         }
     }

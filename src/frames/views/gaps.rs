@@ -7,13 +7,13 @@ use std::sync::Arc;
 use super::links::link_to;
 use super::reasons;
 use crate::frames::budgets::describe_depth;
-use crate::frames::program::{FunctionId, Reason};
+use crate::frames::program::{FunctionId, GapReason};
 use crate::frames::subject::Frames;
 use crate::view::{Column, Details, Kind, Line, Table, Tone, View};
 
 /// A gap, and the roots that reach it.
 struct GapRow {
-    reason: Reason,
+    reason: GapReason,
     roots: Vec<FunctionId>,
     /// How many of those have no other gap.
     alone: usize,

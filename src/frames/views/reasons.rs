@@ -2,7 +2,7 @@
 
 use super::links;
 use crate::frames::model::CallSite;
-use crate::frames::program::{Gap, Reason};
+use crate::frames::program::{Gap, GapReason};
 use crate::frames::subject::Frames;
 use crate::symbols::{PairingKey, Position};
 use crate::view::format::counted;
@@ -34,7 +34,7 @@ fn predicate(gap: Gap) -> &'static str {
 }
 
 /// A sentence on how to close the gap.
-pub fn remedy(frames: &Frames, reason: Reason) -> String {
+pub fn remedy(frames: &Frames, reason: GapReason) -> String {
     let symbol = frames.program.name(reason.function).symbol();
     let entry = match reason.gap {
         Gap::UnknownCalls => return "Load its ELF file, .ci file or IR.".into(),
@@ -47,7 +47,7 @@ pub fn remedy(frames: &Frames, reason: Reason) -> String {
     format!("To close it, put in passlens.yaml:  {entry}")
 }
 
-pub fn position(frames: &Frames, reason: Reason) -> Option<Position> {
+pub fn position(frames: &Frames, reason: GapReason) -> Option<Position> {
     match (
         reason.gap,
         &frames.function(reason.function).first_indirect_call,
@@ -57,14 +57,14 @@ pub fn position(frames: &Frames, reason: Reason) -> Option<Position> {
     }
 }
 
-pub fn pairing_key(frames: &Frames, reason: Reason) -> PairingKey {
+pub fn pairing_key(frames: &Frames, reason: GapReason) -> PairingKey {
     let mut key = links::pairing_key(frames, reason.function);
     key.name.push_str(code(reason.gap));
     key
 }
 
 /// The reason in words, such as `emit calls through a pointer (log.c:12)`.
-pub fn message(frames: &Frames, reason: Reason) -> String {
+pub fn message(frames: &Frames, reason: GapReason) -> String {
     let name = frames.program.name(reason.function).brief();
     let predicate = predicate(reason.gap);
     match location(frames, reason) {
@@ -73,7 +73,7 @@ pub fn message(frames: &Frames, reason: Reason) -> String {
     }
 }
 
-fn location(frames: &Frames, reason: Reason) -> Option<String> {
+fn location(frames: &Frames, reason: GapReason) -> Option<String> {
     match (
         reason.gap,
         &frames.function(reason.function).first_indirect_call,

@@ -10,7 +10,7 @@ use super::scale::to_scale;
 use super::worst_path::{self, PathStep};
 use crate::frames::allowances::allowances;
 use crate::frames::budgets::BudgetVerdict;
-use crate::frames::program::{FunctionId, Reason};
+use crate::frames::program::{FunctionId, GapReason};
 use crate::frames::roots::StackRoot;
 use crate::frames::subject::Frames;
 use crate::view::format::counted;
@@ -32,7 +32,7 @@ struct RootRow {
 enum RootRowKind {
     Total,
     Step(PathStep),
-    Reason(Reason),
+    GapReason(GapReason),
 }
 
 /// The table of both views, while it is built.
@@ -43,7 +43,7 @@ impl RootRow {
         match self.kind {
             RootRowKind::Total => self.root.function,
             RootRowKind::Step(step) => step.function,
-            RootRowKind::Reason(reason) => reason.function,
+            RootRowKind::GapReason(reason) => reason.function,
         }
     }
 
@@ -110,23 +110,23 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
     let table = with_visible_columns(table, has_budgets, deepest);
     with_data_columns(table)
         .ordered_from(1)
-        .is_explanation(|_, row| matches!(row.kind, RootRowKind::Reason(_)))
+        .is_explanation(|_, row| matches!(row.kind, RootRowKind::GapReason(_)))
         .coverage(coverage(frames))
         .children(move |frames, row| children(frames, row, most_reasons))
         .has_children(|_, row| matches!(row.kind, RootRowKind::Total))
         .key(|frames, row| match row.kind {
-            RootRowKind::Reason(reason) => {
+            RootRowKind::GapReason(reason) => {
                 row_key(frames, reason.function) + reasons::code(reason.gap)
             }
             _ => row_key(frames, row.function()),
         })
         .pairing_key(|frames, row| match row.kind {
-            RootRowKind::Reason(reason) => reasons::pairing_key(frames, reason),
+            RootRowKind::GapReason(reason) => reasons::pairing_key(frames, reason),
             _ => pairing_key(frames, row.function()),
         })
         .function(|frames, row| Some(frames.program.name(row.function()).clone()))
         .position(|frames, row| match row.kind {
-            RootRowKind::Reason(reason) => reasons::position(frames, reason),
+            RootRowKind::GapReason(reason) => reasons::position(frames, reason),
             _ => frames.position(row.function()),
         })
         .details(|frames, row| match row.kind {
@@ -232,13 +232,13 @@ fn gauge_cell(frames: &Frames, row: &RootRow, has_budgets: bool, deepest: u64) -
             Value::toned(to_scale(0, depth, whole), tone)
         }
         RootRowKind::Step(step) => Value::toned(step.drawing(whole), Tone::Cold),
-        RootRowKind::Reason(_) => Value::Blank,
+        RootRowKind::GapReason(_) => Value::Blank,
     }
 }
 
 fn label_cell(frames: &Frames, row: &RootRow) -> Value {
     match row.kind {
-        RootRowKind::Reason(reason) => {
+        RootRowKind::GapReason(reason) => {
             Value::toned(reasons::message(frames, reason) + ".", Tone::Warning)
         }
         _ => frames.program.name(row.function()).clone().into(),
@@ -277,7 +277,7 @@ fn reasons_data(frames: &Frames, root: FunctionId) -> Value {
     reasons.map(|reason| reason_data(frames, reason)).collect()
 }
 
-fn reason_data(frames: &Frames, reason: Reason) -> Value {
+fn reason_data(frames: &Frames, reason: GapReason) -> Value {
     let symbol = frames.program.name(reason.function).symbol();
     Value::Record(vec![
         ("code", reasons::code(reason.gap).into()),
@@ -299,7 +299,7 @@ fn children(frames: &Frames, row: &RootRow, most_reasons: usize) -> Vec<RootRow>
     let reasons = frames.reasons(root.function).into_iter().take(most_reasons);
     steps
         .map(RootRowKind::Step)
-        .chain(reasons.map(RootRowKind::Reason))
+        .chain(reasons.map(RootRowKind::GapReason))
         .map(|kind| RootRow { root, kind })
         .collect()
 }

@@ -10,9 +10,6 @@ use crate::memprof;
 use crate::view::format::size;
 use crate::view::{Line, Link, Tone, ViewLink};
 
-/// The view of Matches whose rows are keyed by full hash.
-const MATCHES_CONTEXTS_VIEW: &str = "contexts";
-
 pub fn to_node(graph: &Graph, node: GraphNodeId, view: &'static str) -> Link {
     Link::to_row(PANE, view, graph.node_number(node))
 }
@@ -30,7 +27,7 @@ pub fn to_matches(graphs: &Graphs, full_hash: u64) -> Option<Link> {
     }
     Some(Link::to_row(
         memprof::PANE,
-        MATCHES_CONTEXTS_VIEW,
+        memprof::CONTEXTS_VIEW,
         full_hash,
     ))
 }

@@ -8,7 +8,7 @@
 
 use crate::inlining::model::{Decision, HEX, InlineFunctionId, InlineNodeId, InlineUnit, Producer};
 use crate::inlining::reasons::ReasonTable;
-use crate::input::{Fault, Input, Log, scan};
+use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::symbols::Name;
 
 /// A method as a heading or an entry names it.
@@ -133,8 +133,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<InlineUnit>, Fault> {
         ancestors.truncate(ancestors.partition_point(|open| open.indent < indent));
         input
             .limits
-            .check_nesting(ancestors.len())
-            .map_err(|message| Fault::line(number, message))?;
+            .check_nesting(ancestors.len(), FileLocation::Line(number))?;
         let callee = add_method(&mut unit, &call.callee);
         let mut decision =
             Decision::new(callee, caller, call.is_inlined, reasons.intern(call.reason));

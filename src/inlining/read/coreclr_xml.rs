@@ -16,7 +16,7 @@ use crate::inlining::model::{
     Decision, InlineFunction, InlineUnit, MethodId, NO_OFFSET, Producer, radix,
 };
 use crate::inlining::reasons::{Reason, ReasonTable};
-use crate::input::{Fault, Input, Log, scan};
+use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::symbols::Name;
 
 /// The elements of a method that hold a number worth showing.
@@ -94,8 +94,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<InlineUnit>, Fault> {
                 .map_or(0, |method| method.open_calls.len());
             input
                 .limits
-                .check_nesting(depth)
-                .map_err(|message| Fault::line(number, message))?;
+                .check_nesting(depth, FileLocation::Line(number))?;
         }
     }
     if reader.method.is_none()

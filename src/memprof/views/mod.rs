@@ -13,7 +13,7 @@ mod data;
 mod findings;
 mod frame_text;
 mod functions;
-mod links;
+pub(super) mod links;
 mod plot;
 mod sites;
 mod stacks;

@@ -55,10 +55,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
             }
             continue;
         };
-        input
-            .limits
-            .check_nesting(stack.frames.matches(';').count())
-            .map_err(|message| Fault::line(number, message))?;
+        input.limits.check_nesting(
+            stack.frames.matches(';').count(),
+            FileLocation::Line(number),
+        )?;
         has_two_weights &= parse_line(stack.frames).is_some();
         let ticks = report.kind.ticks(stack.weight);
         add_stack(&mut report.tree, stack.frames, ticks);

@@ -3,7 +3,7 @@
 //! At any instant the path is the open spans in order of their start. Includes straddle other spans, because the
 //! parser looks ahead across the edge of a file; such a span is cut where its parent ends and goes on one level up.
 
-use crate::input::{Fault, Limits};
+use crate::input::{Fault, FileLocation, Limits};
 use crate::timing::tree::{TimerId, TimerNodeId, TimerTree};
 
 /// Spans that all overlap each other would be cut a quadratic number of times. A trace may have this many cuts, and
@@ -37,9 +37,7 @@ pub fn nest(mut spans: Vec<Span>, tree: &mut TimerTree, limits: Limits) -> Resul
             sweep.close_until(span.start)?;
             let node = sweep.open_from(span.start, span);
             sweep.tree[node].add_count(1);
-            limits
-                .check_nesting(sweep.open.len())
-                .map_err(Fault::file)?;
+            limits.check_nesting(sweep.open.len(), FileLocation::File)?;
         }
         sweep.close_until(u64::MAX)?;
     }

@@ -101,8 +101,7 @@ fn read_dumps<'a>(input: &'a Input, log: &mut Log) -> Result<Vec<SubzeroDump<'a>
         if !is_cut_path && let Some(row) = parse_row(line) {
             input
                 .limits
-                .check_nesting(row.name.matches('.').count())
-                .map_err(|message| Fault::line(number, message))?;
+                .check_nesting(row.name.matches('.').count(), FileLocation::Line(number))?;
             log.records += 1;
             dump.add_row(section, row);
         } else if line.contains("Number of timer updates") {

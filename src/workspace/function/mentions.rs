@@ -104,7 +104,9 @@ impl Mentions {
             for NamedRow { row, name } in rows {
                 let real_name = guid_in(name).and_then(|guid| by_guid.get(&guid).copied());
                 let name = real_name.unwrap_or(name);
-                let index = *index_of_name.entry(name).or_insert(spellings.len());
+                let index = *index_of_name
+                    .entry(name.symbol())
+                    .or_insert(spellings.len());
                 if index == spellings.len() {
                     spellings.push(Spelling {
                         name: name.clone(),

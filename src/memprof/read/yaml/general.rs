@@ -9,6 +9,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::scalars::{guid, integer};
+use crate::error::Error;
 use crate::input::{Fault, yaml};
 use crate::memprof::counters::Counters;
 use crate::memprof::profile::{
@@ -25,12 +26,12 @@ struct YamlInteger {
 }
 
 impl TryFrom<String> for YamlInteger {
-    type Error = String;
+    type Error = Error;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, Error> {
         integer(&text)
             .map(|value| YamlInteger { value })
-            .ok_or_else(|| format!("`{text}` is not a number"))
+            .ok_or_else(|| Error::new(format!("`{text}` is not a number")))
     }
 }
 

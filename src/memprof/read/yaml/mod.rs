@@ -76,12 +76,9 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Profile, Fault> {
     }
     let profile = reader.profile;
     if log.records == 0
-        && log.skipped > 0
-        && let Some(first) = log.warnings.first()
+        && let Some(first) = &log.first_skip
     {
-        let message = first
-            .message
-            .replace("record skipped", "no record could be read");
+        let message = format!("no record could be read: {}", first.message);
         return Err(Fault::new(first.location, message));
     }
     Ok(profile)
