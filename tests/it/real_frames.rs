@@ -1,0 +1,1 @@
+//! Frame sizes, budgets and settings as real builds have them.

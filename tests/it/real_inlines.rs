@@ -1,0 +1,1 @@
+//! Inlining decisions as real compilers and real builds word them.

@@ -1,0 +1,1 @@
+//! Timers and memory profiles in the dialects of real tools.
