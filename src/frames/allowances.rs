@@ -21,7 +21,8 @@ pub fn allowances(frames: &Frames) -> Vec<&'static str> {
     if may_be_x86 {
         allowances.push("on x86-64, a leaf's red zone of up to 128 bytes");
     }
-    if has_llvm_sizes && return_address.is_none() {
+    let has_wamr_sizes = sized().any(|record| record.evidence == Evidence::WamrLog);
+    if has_wamr_sizes || (has_llvm_sizes && return_address.is_none()) {
         allowances.push("on x86, 8 bytes a frame for the return address");
     }
     if has_llvm_sizes && may_be_x86 {
@@ -35,6 +36,9 @@ pub fn allowances(frames: &Frames) -> Vec<&'static str> {
     }
     if records.iter().any(|record| record.evidence == Evidence::Ir) {
         allowances.push("calls that code generation adds, such as memcpy");
+    }
+    if records.iter().any(|record| record.ignores_assembly) {
+        allowances.push("what inline assembly pushes");
     }
     allowances
 }

@@ -66,7 +66,10 @@ fn failure(frames: &Frames, root: StackRoot) -> Option<BudgetFailure> {
         BudgetVerdict::Over => "is over",
         BudgetVerdict::Unknown => "is not known to fit",
     };
-    let name = frames.program.name(root.function).brief();
+    let mut name = frames.program.name(root.function).brief();
+    if let Some(program) = frames.distinguishing_program(root.function) {
+        name += &format!(" in {program}");
+    }
     let budget = count(root.budget?);
     let depth = describe_depth(frames, root.function);
     Some(BudgetFailure {

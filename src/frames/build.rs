@@ -23,9 +23,7 @@ pub fn build_program(inputs: FrameInputs, modules: &[Module], sizes: Sizes) -> P
         }
     }
     let mut program = joined(records.into());
-    for function in program.functions.ids() {
-        measure::measure(&mut program, function, sizes);
-    }
+    measure::measure(&mut program, sizes);
     link::link(&mut program);
     // With several modules it is not known which one WAMR's numbers refer to.
     let names = match &inputs.wasm_names[..] {
@@ -44,9 +42,10 @@ fn joined(records: IdVec<RecordId, FrameRecord>) -> Program {
         .collect();
     Program {
         functions,
-        return_address: records.iter().find_map(|record| record.return_address),
+        return_address: None,
         has_calls: records.iter().any(|record| record.calls.is_some()),
         maybe_overridden: Vec::new(),
+        ambiguous_callee: None,
         records,
     }
 }

@@ -4,7 +4,7 @@
 //! distance, and only calls to the next distance are followed. That gives a real path, whatever the order of the inputs.
 
 use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::program::{FunctionId, Gap, GapReason, Program};
 use crate::id::{Id, IdVec};
@@ -258,36 +258,29 @@ impl Depths {
         self.component(function).rests_on_settings
     }
 
-    /// Each gap that can be reached, the nearest first. A cycle is named once, by the member reached first.
-    pub fn reasons(&self, program: &Program, root: FunctionId) -> Vec<GapReason> {
-        let (mut order, mut seen, mut cycles, mut reasons) = (
-            vec![root],
-            FxHashSet::from_iter([root]),
-            FxHashSet::default(),
-            Vec::new(),
-        );
-        for next in 0.. {
-            let Some(&function) = order.get(next) else {
-                break;
-            };
-            let is_recursive = self.component(function).is_cycle
-                && self.component(function).entries.is_none()
-                && cycles.insert(self.component_of[function]);
-            reasons.extend(
-                is_recursive
-                    .then_some(Gap::Recursion)
-                    .iter()
-                    .chain(&program.functions[function].gaps)
-                    .map(|&gap| GapReason { gap, function }),
-            );
-            order.extend(
-                program.functions[function]
-                    .callees
-                    .iter()
-                    .filter(|&&callee| !self.is_bounded(callee) && seen.insert(callee)),
-            );
-        }
-        reasons
+    /// The number of the component that `function` is in. Callees have lower numbers than their callers.
+    pub fn component_number(&self, function: FunctionId) -> usize {
+        self.component_of[function]
+    }
+
+    pub fn component_count(&self) -> usize {
+        self.components.len()
+    }
+
+    /// The gaps of `function` itself, and the recursion that it is part of.
+    pub fn own_reasons(
+        &self,
+        program: &Program,
+        function: FunctionId,
+    ) -> impl Iterator<Item = GapReason> {
+        let component = self.component(function);
+        let is_recursive = component.is_cycle && component.entries.is_none();
+        let recursion = is_recursive.then_some(Gap::Recursion);
+        let gaps = program.functions[function].gaps.iter().copied();
+        recursion
+            .into_iter()
+            .chain(gaps)
+            .map(move |gap| GapReason { gap, function })
     }
 
     /// Names a gap the same way from whichever root it is reached.

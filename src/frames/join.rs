@@ -2,6 +2,9 @@
 //!
 //! Two records of the same kind are never of one function: they are statics, or copies of an inline function, or a weak
 //! definition and its strong rival. So the kinds are added one at a time, and each group takes one record of a kind.
+//!
+//! An object that is linked into two programs has a group in each, since its calls may lead elsewhere in each. Those
+//! groups share the object's records.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,9 +12,12 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::model::{Evidence, FrameRecord, RecordId, SymbolBinding};
+use super::model::{Evidence, FrameRecord, LinkedShape, RecordId, SymbolBinding};
 use crate::id::{IdVec, define_id};
 use crate::symbols::{Identity, Position, clone_kind};
+
+/// Among more namesakes than this, a record is compared only with those of its own unit or file, if there are any.
+const MANY_NAMESAKES: usize = 64;
 
 define_id! {
     /// A group of records that are of one function.
@@ -20,7 +26,7 @@ define_id! {
 
 /// A path without its extensions: `src/a` for `src/a.su`, `src/a.c.o` and `src/a.opt.yaml`.
 pub fn stem(path: &str) -> &str {
-    let name_start = path.rfind('/').map_or(0, |slash| slash + 1);
+    let name_start = path.rfind(['/', '\\']).map_or(0, |slash| slash + 1);
     match path[name_start..].find('.') {
         Some(dot) => &path[..name_start + dot],
         None => path,
@@ -47,11 +53,21 @@ pub fn group(records: &IdVec<RecordId, FrameRecord>) -> Vec<Vec<RecordId>> {
         by_symbol: FxHashMap::default(),
         by_base_name: FxHashMap::default(),
         by_line: FxHashMap::default(),
+        by_name_and_place: FxHashMap::default(),
+        first_twins: IdVec::default(),
+        by_shape: FxHashMap::default(),
     };
     for members in by_kind.into_values() {
         let chosen = grouping.choose_groups(&members);
         for record in members {
-            grouping.add(record, chosen.get(&record).copied());
+            match chosen.get(&record) {
+                Some(groups) => {
+                    for &group in groups {
+                        grouping.add(record, group);
+                    }
+                }
+                None => grouping.start_group(record),
+            }
         }
     }
     grouping.groups.into_iter().collect()
@@ -65,6 +81,11 @@ struct RecordGroups<'a> {
     by_symbol: FxHashMap<&'a str, Vec<GroupId>>,
     by_base_name: FxHashMap<&'a str, Vec<GroupId>>,
     by_line: FxHashMap<DefinitionLine<'a>, Vec<GroupId>>,
+    /// By the base name, with the stem of an input or the name of a source file.
+    by_name_and_place: FxHashMap<(&'a str, &'a str), Vec<GroupId>>,
+    /// For each group, the first one that looks the same in another linked file, or else itself.
+    first_twins: IdVec<GroupId, GroupId>,
+    by_shape: FxHashMap<LinkedShape<'a>, GroupId>,
 }
 
 /// The line that a function is defined on. Inputs differ in the folders that they give, so those are left out.
@@ -95,6 +116,7 @@ enum RecordLikeness {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct JoinScore {
     is_same_symbol: bool,
+    is_same_code_size: bool,
     is_same_stem: bool,
     is_same_line: bool,
     name_agreement: usize,
@@ -103,25 +125,58 @@ struct JoinScore {
 
 impl<'a> RecordGroups<'a> {
     /// Pairs records of one kind with groups, the most alike first. A record that fits no free group is left out.
-    fn choose_groups(&self, members: &[RecordId]) -> FxHashMap<RecordId, GroupId> {
+    fn choose_groups(&self, members: &[RecordId]) -> FxHashMap<RecordId, Vec<GroupId>> {
         let mut pairs = Vec::new();
         for &record in members {
-            for &group in self.candidates(record).into_iter().flatten() {
+            for &group in self.nearest_candidates(record).into_iter().flatten() {
                 if let Some(score) = self.score(group, record) {
                     pairs.push((Reverse(score), record, group));
                 }
             }
         }
         pairs.sort_unstable();
-        let mut chosen = FxHashMap::default();
+        let mut chosen = FxHashMap::<RecordId, Vec<GroupId>>::default();
         let mut is_taken: IdVec<GroupId, bool> = vec![false; self.groups.len()].into();
-        for (_, record, group) in pairs {
-            if !chosen.contains_key(&record) && !is_taken[group] {
+        // Twins are most likely of one object, so at first they get only one record between them.
+        let mut are_twins_served = is_taken.clone();
+        for may_serve_again in [false, true] {
+            for &(_, record, group) in &pairs {
+                let twins = self.first_twins[group];
+                let is_free = !is_taken[group] && (may_serve_again || !are_twins_served[twins]);
+                if is_free && !chosen.contains_key(&record) {
+                    is_taken[group] = true;
+                    are_twins_served[twins] = true;
+                    chosen.insert(record, vec![group]);
+                }
+            }
+        }
+        for &(_, record, group) in &pairs {
+            if !is_taken[group]
+                && let Some(groups) = chosen.get_mut(&record)
+                && self.first_twins[groups[0]] == self.first_twins[group]
+            {
                 is_taken[group] = true;
-                chosen.insert(record, group);
+                groups.push(group);
             }
         }
         chosen
+    }
+
+    fn nearest_candidates(&self, id: RecordId) -> Option<&Vec<GroupId>> {
+        let all = self.candidates(id)?;
+        if all.len() <= MANY_NAMESAKES {
+            return Some(all);
+        }
+        let base_name = self.identities[id].base.as_str();
+        for place in places(&self.records[id]) {
+            if let Some(near) = self.by_name_and_place.get(&(base_name, place))
+                && near.len() < all.len()
+                && near.iter().any(|&group| self.score(group, id).is_some())
+            {
+                return Some(near);
+            }
+        }
+        Some(all)
     }
 
     fn candidates(&self, id: RecordId) -> Option<&Vec<GroupId>> {
@@ -181,6 +236,7 @@ impl<'a> RecordGroups<'a> {
         let size_difference = Reverse(size(a).zip(size(b)).map(|(a, b)| a.abs_diff(b)));
         RecordLikeness::Alike(JoinScore {
             is_same_symbol,
+            is_same_code_size: a.code_bytes.is_some() && a.code_bytes == b.code_bytes,
             is_same_stem,
             is_same_line,
             name_agreement,
@@ -188,9 +244,21 @@ impl<'a> RecordGroups<'a> {
         })
     }
 
-    /// Puts a record in `group`, or in a new one.
-    fn add(&mut self, id: RecordId, group: Option<GroupId>) {
-        let group = group.unwrap_or_else(|| self.groups.push(Vec::new()));
+    fn start_group(&mut self, id: RecordId) {
+        let group = self.groups.push(Vec::new());
+        let record: &'a FrameRecord = &self.records[id];
+        let mut first_twin = group;
+        if let Some(shape) = record.linked_shape() {
+            let first = *self.by_shape.entry(shape).or_insert(group);
+            if first != group && self.records[self.groups[first][0]].source != record.source {
+                first_twin = first;
+            }
+        }
+        self.first_twins.push(first_twin);
+        self.add(id, group);
+    }
+
+    fn add(&mut self, id: RecordId, group: GroupId) {
         self.groups[group].push(id);
         let record: &'a FrameRecord = &self.records[id];
         for name in record.names() {
@@ -198,10 +266,24 @@ impl<'a> RecordGroups<'a> {
         }
         let base_name = &self.identities[id].base;
         push_once(self.by_base_name.entry(base_name).or_default(), group);
+        for place in places(record) {
+            push_once(
+                self.by_name_and_place
+                    .entry((base_name, place))
+                    .or_default(),
+                group,
+            );
+        }
         if let Some(line) = definition_line(record) {
             push_once(self.by_line.entry(line).or_default(), group);
         }
     }
+}
+
+/// The stem of a record's input, and the name of its source file.
+fn places(record: &FrameRecord) -> impl Iterator<Item = &str> {
+    let file_name = record.position.as_ref().map(Position::file_name);
+    std::iter::once(stem(&record.source)).chain(file_name)
 }
 
 fn push_once(groups: &mut Vec<GroupId>, group: GroupId) {

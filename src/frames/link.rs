@@ -1,7 +1,10 @@
 //! The resolving of each call to a function, as a linker would do it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
+use super::globals::GlobalSymbols;
 use super::model::{CallTarget, FrameRecord, RecordId, SymbolBinding};
 use super::program::{FunctionId, Gap, Program, ProgramFunction};
 use crate::id::{Id, IdVec};
@@ -17,17 +20,13 @@ struct CallSource {
     function: FunctionId,
 }
 
-/// The strongest definition of a name that other units can call.
-struct GlobalSymbol {
-    binding: SymbolBinding,
-    /// `None` if no function is known to be the one meant.
-    function: Option<FunctionId>,
-}
-
-/// The global symbols of a program, by name.
-#[derive(Default)]
-struct GlobalSymbols {
-    by_name: FxHashMap<Box<str>, GlobalSymbol>,
+/// What calls are resolved with.
+struct Linker {
+    owners: RecordOwners,
+    /// The owner of a record within one linked file, where several files share the record.
+    owners_by_file: FxHashMap<(RecordId, Arc<str>), FunctionId>,
+    globals: GlobalSymbols,
+    unknown_callees: FxHashMap<Name, FunctionId>,
 }
 
 /// Fills in the callees of every function, and the gaps that its calls leave.
@@ -39,7 +38,8 @@ pub fn link(program: &mut Program) {
         return;
     }
     let mut owners = record_owners(program);
-    let mut globals = GlobalSymbols::of(program, &owners);
+    let owners_by_file = owners_by_file(program, &owners);
+    let globals = GlobalSymbols::of(program);
     let mut sources = cold_parts(program, &owners);
     for part in &sources {
         program.functions[owners[part.record]].records.clear();
@@ -56,8 +56,14 @@ pub fn link(program: &mut Program) {
             None => function.gaps.push(Gap::UnknownCalls),
         }
     }
+    let mut linker = Linker {
+        owners,
+        owners_by_file,
+        globals,
+        unknown_callees: FxHashMap::default(),
+    };
     for source in sources {
-        resolve_calls(program, source, &owners, &mut globals);
+        linker.resolve_calls(program, source);
     }
     for function in program.functions.iter_mut() {
         function.callees.sort_unstable();
@@ -74,6 +80,23 @@ fn record_owners(program: &Program) -> RecordOwners {
         }
     }
     owners
+}
+
+fn owners_by_file(
+    program: &Program,
+    owners: &RecordOwners,
+) -> FxHashMap<(RecordId, Arc<str>), FunctionId> {
+    let mut by_file = FxHashMap::default();
+    for (id, function) in program.functions.entries() {
+        for &record in &function.records {
+            if owners[record] != id
+                && let Some(file) = program.linked_file(id)
+            {
+                by_file.insert((record, file.clone()), id);
+            }
+        }
+    }
+    by_file
 }
 
 /// The record of each `f.cold`, with its `f`. It runs in the frame of `f`, so it is part of it.
@@ -104,95 +127,64 @@ fn cold_parts(program: &Program, owners: &RecordOwners) -> Vec<CallSource> {
     parts
 }
 
-fn resolve_calls(
-    program: &mut Program,
-    source: CallSource,
-    owners: &RecordOwners,
-    globals: &mut GlobalSymbols,
-) {
-    let caller = source.function;
-    for call in program.records[source.record].calls.iter().flatten() {
-        match &call.target {
-            CallTarget::Sibling(distance) => {
-                let id = RecordId::from_index(source.record.index().wrapping_add_signed(*distance));
-                let sibling = &program.records[id];
-                if sibling.binding == SymbolBinding::LocalOrWeak && globals.is_strong(&sibling.name)
-                {
-                    program.maybe_overridden.push(sibling.name.clone());
+impl Linker {
+    fn resolve_calls(&mut self, program: &mut Program, source: CallSource) {
+        let caller = source.function;
+        for call in program.records[source.record].calls.iter().flatten() {
+            match &call.target {
+                CallTarget::Sibling(distance) => {
+                    let id =
+                        RecordId::from_index(source.record.index().wrapping_add_signed(*distance));
+                    let sibling = &program.records[id];
+                    if sibling.binding == SymbolBinding::LocalOrWeak
+                        && self.globals.is_strong(program, caller, &sibling.name)
+                    {
+                        program.maybe_overridden.push(sibling.name.clone());
+                    }
+                    let callee = self.owner_beside(program, caller, id);
+                    // A function and its cold part jump to each other, which is no recursion.
+                    if callee != caller || id == source.record {
+                        program.functions[caller].callees.push(callee);
+                    }
                 }
-                // A function and its cold part jump to each other, which is no recursion.
-                if owners[id] != caller || id == source.record {
-                    program.functions[caller].callees.push(owners[id]);
+                CallTarget::Symbol(name) => {
+                    let mut callees = self.globals.resolve(program, caller, name);
+                    if callees.is_empty() {
+                        callees.push(self.unknown_callee(name, &mut program.functions));
+                    } else if callees.len() > 1 {
+                        program.ambiguous_callee.get_or_insert_with(|| name.clone());
+                    }
+                    program.functions[caller].callees.extend(callees);
                 }
-            }
-            CallTarget::Symbol(name) => {
-                let callee = globals.resolve(name, &mut program.functions);
-                program.functions[caller].callees.push(callee);
-            }
-            CallTarget::Indirect => {
-                let function = &mut program.functions[caller];
-                if function.first_indirect_call.is_none() {
-                    function.first_indirect_call = call.site.clone();
+                CallTarget::Indirect => {
+                    let function = &mut program.functions[caller];
+                    if function.first_indirect_call.is_none() {
+                        function.first_indirect_call = call.site.clone();
+                    }
+                    function.gaps.push(Gap::IndirectCall);
                 }
-                function.gaps.push(Gap::IndirectCall);
             }
         }
     }
-}
 
-impl GlobalSymbols {
-    fn of(program: &Program, owners: &RecordOwners) -> Self {
-        let mut globals = GlobalSymbols::default();
-        for (id, record) in program.records.entries() {
-            if record.binding == SymbolBinding::Local {
-                continue;
-            }
-            for name in record.names() {
-                globals.define(name.symbol(), record.binding, owners[id]);
-            }
+    /// The function that `record` is of, in the linked file that `caller` is in.
+    fn owner_beside(&self, program: &Program, caller: FunctionId, record: RecordId) -> FunctionId {
+        if !self.owners_by_file.is_empty()
+            && let Some(file) = program.linked_file(caller)
+            && let Some(&owner) = self.owners_by_file.get(&(record, file.clone()))
+        {
+            return owner;
         }
-        globals
+        self.owners[record]
     }
 
-    fn define(&mut self, symbol: &str, binding: SymbolBinding, function: FunctionId) {
-        let function = Some(function);
-        let known = self
-            .by_name
-            .entry(symbol.into())
-            .or_insert(GlobalSymbol { binding, function });
-        // Of two functions that may each be static, neither is known to be the one meant.
-        let is_doubtful = binding == SymbolBinding::LocalOrWeak
-            && known.binding == binding
-            && known.function != function
-            && !symbol.starts_with("_Z");
-        if is_doubtful {
-            known.function = None;
-        } else if binding < known.binding {
-            *known = GlobalSymbol { binding, function };
-        }
-    }
-
-    fn is_strong(&self, name: &Name) -> bool {
-        self.by_name
-            .get(name.symbol())
-            .is_some_and(|known| known.binding == SymbolBinding::Strong)
-    }
-
-    /// The function that a call to `name` reaches. If there is none, an unknown callee is added to `functions`.
-    fn resolve(
+    /// The function that stands for a name without a definition. It is added to `functions` when first called.
+    fn unknown_callee(
         &mut self,
         name: &Name,
         functions: &mut IdVec<FunctionId, ProgramFunction>,
     ) -> FunctionId {
-        let undefined = GlobalSymbol {
-            binding: SymbolBinding::Unknown,
-            function: None,
-        };
-        let known = self
-            .by_name
-            .entry(name.symbol().into())
-            .or_insert(undefined);
-        *known.function.get_or_insert_with(|| {
+        *self.unknown_callees.entry(name.clone()).or_insert_with(|| {
             functions.push(ProgramFunction {
                 gaps: vec![Gap::UnknownCallee],
                 ..ProgramFunction::new(name.clone(), Vec::new())
@@ -227,6 +219,7 @@ mod tests {
             return_address: None,
             has_calls: true,
             maybe_overridden: Vec::new(),
+            ambiguous_callee: None,
         };
         link(&mut program);
         program.functions.into_iter().collect()

@@ -1,5 +1,9 @@
 //! The choice of a function's size among those that its records give.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use super::model::{Evidence, Qualifier};
 use super::options::Sizes;
 use super::program::{FunctionId, Gap, Program, SizeSource};
@@ -12,8 +16,48 @@ struct ReportedSize {
     evidence: Evidence,
 }
 
+/// The bytes that a call pushes, for each input whose target is known.
+type ReturnAddresses = FxHashMap<Arc<str>, u64>;
+
+/// Sets the size of every function, and the return address of the program.
+pub fn measure(program: &mut Program, sizes: Sizes) {
+    let by_input = return_addresses(program);
+    let mut known = by_input.values().copied();
+    program.return_address = known
+        .next()
+        .filter(|&first| known.all(|other| other == first));
+    for function in program.functions.ids() {
+        measure_function(program, function, sizes, &by_input);
+    }
+}
+
+/// An input that names no target has that of another which describes one of its functions. IR that shares no function
+/// with any size says nothing of the sizes.
+fn return_addresses(program: &Program) -> ReturnAddresses {
+    let mut by_input = ReturnAddresses::default();
+    for function in program.functions.ids() {
+        let Some(bytes) = program
+            .records_of(function)
+            .find_map(|record| record.return_address)
+        else {
+            continue;
+        };
+        for record in program.records_of(function) {
+            if record.evidence != Evidence::Ir && !by_input.contains_key(&record.source) {
+                by_input.insert(record.source.clone(), bytes);
+            }
+        }
+    }
+    by_input
+}
+
 /// Sets the size of a function, and adds a gap if that size is no bound.
-pub fn measure(program: &mut Program, id: FunctionId, sizes: Sizes) {
+fn measure_function(
+    program: &mut Program,
+    id: FunctionId,
+    sizes: Sizes,
+    by_input: &ReturnAddresses,
+) {
     let reported = match sizes {
         Sizes::Unwind => None,
         Sizes::Best | Sizes::Reported => reported_size(program, id),
@@ -23,7 +67,7 @@ pub fn measure(program: &mut Program, id: FunctionId, sizes: Sizes) {
         Sizes::Best | Sizes::Unwind => program.records_of(id).find_map(|record| record.unwound),
     };
     let adjustment = match reported {
-        Some(size) if !size.evidence.is_from_gcc() => return_address(program, id),
+        Some(size) if !size.evidence.is_from_gcc() => return_address(program, id, by_input),
         _ => 0,
     };
     let gap = size_gap(program.qualifier(id), reported, unwound);
@@ -53,12 +97,16 @@ fn reported_size(program: &Program, function: FunctionId) -> Option<ReportedSize
     })
 }
 
-fn return_address(program: &Program, function: FunctionId) -> u64 {
-    program
-        .records_of(function)
+fn return_address(program: &Program, function: FunctionId, by_input: &ReturnAddresses) -> u64 {
+    let records = || program.records_of(function);
+    let known = records()
         .find_map(|record| record.return_address)
-        .or(program.return_address)
-        .unwrap_or(0)
+        .or_else(|| records().find_map(|record| by_input.get(&record.source).copied()));
+    // WAMR compiles for a target of its own, whatever the rest of the build is for.
+    if records().any(|record| record.evidence == Evidence::WamrLog) {
+        return known.unwrap_or(0);
+    }
+    known.or(program.return_address).unwrap_or(0)
 }
 
 fn size_gap(

@@ -12,7 +12,7 @@ define_id! {
 }
 
 /// How far a reported size holds, in the terms of `-fstack-usage`.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Ord, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Ord, Eq, Hash)]
 pub enum Qualifier {
     Static,
     /// The stack pointer moves in the body, but the size is a true maximum.
@@ -21,13 +21,42 @@ pub enum Qualifier {
     Dynamic,
 }
 
-impl Qualifier {
-    pub fn parse(word: &str) -> Option<Self> {
-        [Qualifier::Static, Qualifier::Bounded, Qualifier::Dynamic]
-            .into_iter()
-            .find(|qualifier| qualifier.word() == word)
-    }
+/// A qualifier as it is written: words with commas between them, such as `static,ignoring_inline_asm`.
+#[derive(Clone, Copy)]
+pub struct QualifierList<'a> {
+    pub qualifier: Qualifier,
+    /// ST's GCC says so of every function with an `asm` statement.
+    pub ignores_assembly: bool,
+    pub unknown_word: Option<&'a str>,
+}
 
+impl<'a> QualifierList<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let mut words = text.split(',');
+        let qualifier = match words.next()? {
+            "static" => Qualifier::Static,
+            "dynamic" => Qualifier::Dynamic,
+            _ => return None,
+        };
+        let mut list = QualifierList {
+            qualifier,
+            ignores_assembly: false,
+            unknown_word: None,
+        };
+        for word in words {
+            match word {
+                "bounded" => list.qualifier = Qualifier::Bounded,
+                "ignoring_inline_asm" => list.ignores_assembly = true,
+                // The line is cut off within a word.
+                _ if "bounded".starts_with(word) => return None,
+                _ => list.unknown_word = Some(word),
+            }
+        }
+        Some(list)
+    }
+}
+
+impl Qualifier {
     pub fn word(self) -> &'static str {
         match self {
             Qualifier::Static => "static",
@@ -180,6 +209,12 @@ pub struct FrameRecord {
     pub source: Arc<str>,
     pub binding: SymbolBinding,
     pub qualifier: Option<Qualifier>,
+    /// The compiler says that `bytes` leaves out what inline assembly takes.
+    pub ignores_assembly: bool,
+    /// The length of its machine code, in an ELF file.
+    pub code_bytes: Option<u64>,
+    /// Its input is a linked program, and no library.
+    pub is_in_executable: bool,
     pub position: Option<Position>,
     pub unwound: Option<UnwindFrame>,
     /// `None` if the input does not say.
@@ -192,7 +227,28 @@ pub struct FrameRecord {
     pub estimates: Option<CallEstimates>,
 }
 
+/// What stays the same of a function, whichever program it is linked into.
+#[derive(PartialEq, Eq, Hash)]
+pub struct LinkedShape<'a> {
+    symbol: &'a str,
+    file_name: Option<&'a str>,
+    bytes: Option<u64>,
+    unwound_bytes: Option<u64>,
+    code_bytes: Option<u64>,
+}
+
 impl FrameRecord {
+    /// Its shape, if it is from a linked file.
+    pub fn linked_shape(&self) -> Option<LinkedShape<'_>> {
+        (self.evidence == Evidence::Linked).then(|| LinkedShape {
+            symbol: self.name.symbol(),
+            file_name: self.position.as_ref().map(Position::file_name),
+            bytes: self.bytes,
+            unwound_bytes: self.unwound.map(|unwound| unwound.bytes),
+            code_bytes: self.code_bytes,
+        })
+    }
+
     /// Its name, and then its aliases.
     pub fn names(&self) -> impl Iterator<Item = &Name> {
         std::iter::once(&self.name).chain(&self.aliases)
@@ -212,6 +268,9 @@ impl FrameRecord {
             source: source.clone(),
             binding: SymbolBinding::Unknown,
             qualifier: None,
+            ignores_assembly: false,
+            code_bytes: None,
+            is_in_executable: false,
             position: None,
             unwound: None,
             calls: None,

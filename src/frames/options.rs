@@ -21,7 +21,7 @@ pub struct Options {
     /// The settings file [default: passlens.yaml, if there is one here or in a named directory]
     #[arg(long, value_name = "FILE", help_heading = "Frames")]
     pub config: Option<PathBuf>,
-    /// Set by `depth`, whose exit status tells whether the budgets hold.
+    /// Set by `depth`, whose exit status tells whether the budgets hold. A `--budget` is checked without it too.
     #[arg(skip)]
     pub checks_budgets: bool,
 }

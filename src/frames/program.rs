@@ -1,10 +1,11 @@
 //! The program: a function for each definition, with its records, its size and its callees.
 
+use std::sync::Arc;
+
 use super::join;
 use super::model::{CallSite, Evidence, FrameRecord, Qualifier, RecordId};
-use crate::error::Error;
-use crate::id::{Id, IdVec, define_id};
-use crate::symbols::{Name, Naming, Position, most_exactly_named, near_names, split_file};
+use crate::id::{IdVec, define_id};
+use crate::symbols::{Name, Position};
 
 define_id! {
     /// A function of the program.
@@ -12,7 +13,7 @@ define_id! {
 }
 
 /// What keeps a function's own figure, or that of what it calls, from being a bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Gap {
     Recursion,
     IndirectCall,
@@ -89,6 +90,11 @@ impl ProgramFunction {
         }
     }
 
+    /// Whether its own frame may be larger than `bytes`.
+    pub fn is_size_a_minimum(&self) -> bool {
+        self.gaps.contains(&Gap::DynamicFrame) || self.gaps.contains(&Gap::FramePointer)
+    }
+
     /// The bytes that it adds to a path. An unknown frame adds none.
     pub fn cost(&self) -> u64 {
         self.bytes
@@ -100,11 +106,13 @@ impl ProgramFunction {
 pub struct Program {
     pub records: IdVec<RecordId, FrameRecord>,
     pub functions: IdVec<FunctionId, ProgramFunction>,
-    /// The bytes that a call pushes, if any input names the target.
+    /// The bytes that a call pushes, if the inputs name one target.
     pub return_address: Option<u64>,
     pub has_calls: bool,
     /// Functions that a `.ci` file shows called within their unit, while another unit defines the name too.
     pub maybe_overridden: Vec<Name>,
+    /// The first name that a call finds several definitions of. All of them count as called.
+    pub ambiguous_callee: Option<Name>,
 }
 
 impl Program {
@@ -131,7 +139,7 @@ impl Program {
     pub fn position_with_folder(&self, function: FunctionId) -> Option<Position> {
         let position = self.position(function)?;
         for record in self.records_of(function) {
-            if let Some((folder, dump)) = record.source.rsplit_once('/')
+            if let Some((folder, dump)) = record.source.rsplit_once(['/', '\\'])
                 && join::stem(dump) == join::stem(&position.file)
             {
                 let file = format!("{folder}/{}", position.file).into();
@@ -157,40 +165,21 @@ impl Program {
         self.functions.ids().filter(|&id| self.is_defined(id))
     }
 
-    /// The functions that a name given by the user stands for. `file.c:name` picks one of several statics.
-    pub fn find(&self, wanted: &str) -> Vec<FunctionId> {
-        let (file, name) = split_file(wanted);
-        let candidates = self
-            .functions
-            .ids()
-            .filter(|&id| self.can_be_named(id))
-            .filter(|&id| file.is_none_or(|file| self.is_in_file(id, file)))
-            .map(|id| (id.index(), self.names(id)));
-        // A bound must not rest on a `free` of the settings file that was taken for some class's.
-        let found = most_exactly_named(candidates, name, Naming::Qualified);
-        found.into_iter().map(FunctionId::from_index).collect()
+    /// The program or library that `function` was found in.
+    pub fn linked_file(&self, function: FunctionId) -> Option<&Arc<str>> {
+        let record = self.records_of(function).next()?;
+        (record.evidence == Evidence::Linked).then_some(&record.source)
     }
 
-    fn can_be_named(&self, id: FunctionId) -> bool {
-        let function = &self.functions[id];
-        self.is_defined(id) || function.gaps == [Gap::UnknownCallee] || function.is_stated
+    /// The linked file of `function`, unless that is a library.
+    pub fn executable(&self, function: FunctionId) -> Option<&Arc<str>> {
+        let record = self.records_of(function).next()?;
+        record.is_in_executable.then_some(&record.source)
     }
 
-    fn is_in_file(&self, function: FunctionId, file: &str) -> bool {
-        self.position(function)
-            .is_some_and(|position| position.file.ends_with(file))
-    }
-
-    fn names(&self, function: FunctionId) -> impl Iterator<Item = &Name> {
-        let aliases = self.records_of(function).flat_map(|record| &record.aliases);
-        std::iter::once(self.name(function)).chain(aliases)
-    }
-
-    /// The error for a name that [`Program::find`] finds nothing for.
-    pub fn no_such_function(&self, wanted: &str) -> Error {
-        let near = near_names(self.functions.iter().map(|function| &function.name), wanted);
-        Error::new(format!(
-            "no function is named `{wanted}`; near names: {near}"
-        ))
+    /// Whether the compiler says that the size of `function` leaves out its inline assembly.
+    pub fn ignores_assembly(&self, function: FunctionId) -> bool {
+        self.records_of(function)
+            .any(|record| record.ignores_assembly)
     }
 }

@@ -1,5 +1,8 @@
 //! The roots that the user names, on the command line or in the settings file.
 
+use rustc_hash::FxHashMap;
+
+use super::lookup::NameIndex;
 use super::options::Options;
 use super::program::{FunctionId, Program};
 use crate::error::Error;
@@ -17,6 +20,8 @@ pub struct StackRoot {
 #[derive(Default)]
 pub struct ChosenRoots {
     pub list: Vec<StackRoot>,
+    /// The index of each function in `list`.
+    indices: FxHashMap<FunctionId, usize>,
     /// The options ask for roots by name, even if this build, a baseline, has none of them.
     pub are_named: bool,
     /// The error for the first name in the options that stands for no function.
@@ -29,6 +34,7 @@ impl ChosenRoots {
     /// `stated` are the roots of the settings file. `--root` replaces them, and `--budget` adds to them.
     pub fn new(
         program: &Program,
+        names: &NameIndex,
         stated: &[StackRoot],
         settings: &Settings,
         options: &Options,
@@ -37,44 +43,62 @@ impl ChosenRoots {
             are_named: !options.root.is_empty() || !options.budget.is_empty(),
             ..ChosenRoots::default()
         };
-        for name in &options.root {
-            chosen.add(program, name, None, stated);
+        let mut of_settings = ChosenRoots::default();
+        for root in stated {
+            let known = of_settings.entry(root.function);
+            // Two names may stand for one function.
+            known.budget = known.budget.into_iter().chain(root.budget).min();
         }
+        for name in &options.root {
+            for function in chosen.find(program, names, name) {
+                chosen.entry(function).budget =
+                    of_settings.get(function).and_then(|root| root.budget);
+            }
+        }
+        let mut of_options = FxHashMap::default();
         for budget in &options.budget {
-            chosen.add(program, &budget.name, Some(budget.bytes), stated);
+            for function in chosen.find(program, names, &budget.name) {
+                let least = of_options.entry(function).or_insert(budget.bytes);
+                *least = budget.bytes.min(*least);
+                chosen.entry(function).budget = Some(*least);
+            }
         }
         if options.root.is_empty() {
             chosen.has_lost_budget = settings
                 .roots
                 .iter()
-                .any(|(name, budget)| budget.is_some() && program.find(name).is_empty());
-            let others: Vec<_> = stated
-                .iter()
-                .filter(|root| chosen.get(root.function).is_none())
-                .collect();
-            chosen.list.extend(others);
+                .any(|(name, budget)| budget.is_some() && names.find(program, name).is_empty());
+            for root in of_settings.list {
+                if chosen.get(root.function).is_none() {
+                    chosen.entry(root.function).budget = root.budget;
+                }
+            }
         }
         chosen
     }
 
     pub fn get(&self, function: FunctionId) -> Option<&StackRoot> {
-        self.list.iter().find(|root| root.function == function)
+        self.indices.get(&function).map(|&index| &self.list[index])
     }
 
-    fn add(&mut self, program: &Program, name: &str, budget: Option<u64>, stated: &[StackRoot]) {
-        let found = program.find(name);
+    /// The root at `function`, which is added without a budget if it is new.
+    fn entry(&mut self, function: FunctionId) -> &mut StackRoot {
+        let index = *self.indices.entry(function).or_insert(self.list.len());
+        if index == self.list.len() {
+            self.list.push(StackRoot {
+                function,
+                budget: None,
+            });
+        }
+        &mut self.list[index]
+    }
+
+    /// The functions that a name in the options stands for. If there are none, the options are refused.
+    fn find(&mut self, program: &Program, names: &NameIndex, name: &str) -> Vec<FunctionId> {
+        let found = names.find(program, name);
         if found.is_empty() && self.refusal.is_none() {
-            self.refusal = Some(program.no_such_function(name));
+            self.refusal = Some(names.no_such_function(program, name));
         }
-        for function in found {
-            let known = self
-                .list
-                .iter()
-                .chain(stated)
-                .find(|root| root.function == function);
-            let budget = budget.or(known.and_then(|root| root.budget));
-            self.list.retain(|root| root.function != function);
-            self.list.push(StackRoot { function, budget });
-        }
+        found
     }
 }

@@ -1,18 +1,27 @@
 //! What the settings file states about the program: sizes, calls, recursion limits and roots.
 
+use rustc_hash::FxHashSet;
+
+use super::lookup::NameIndex;
 use super::program::{FunctionId, Gap, Program, ProgramFunction, SizeSource};
 use super::roots::StackRoot;
 use crate::settings::Settings;
 use crate::symbols::Name;
 
+/// No more warnings than this are shown of one file, so no near names are sought for more.
+const MOST_WARNINGS: usize = 20;
+
 /// Applies `settings` to `program`, and returns the roots that they name. An entry that matches nothing adds a warning.
 pub fn apply(
     program: &mut Program,
+    names: &mut NameIndex,
     settings: &Settings,
     warnings: &mut Vec<String>,
 ) -> Vec<StackRoot> {
+    add_outside_targets(program, names, settings);
     let mut editor = ProgramEditor {
         program,
+        names,
         settings,
         warnings,
     };
@@ -23,9 +32,28 @@ pub fn apply(
     editor.roots()
 }
 
+/// Adds the functions that are given both as a target and with a size. Such a name is no misspelling: a library's
+/// callbacks are in none of its files.
+fn add_outside_targets(program: &mut Program, names: &mut NameIndex, settings: &Settings) {
+    let targets: FxHashSet<&String> = settings.indirect_calls.values().flatten().collect();
+    let outside: Vec<&String> = settings
+        .sizes
+        .keys()
+        .filter(|name| targets.contains(name) && names.find(program, name).is_empty())
+        .collect();
+    for name in outside {
+        program.functions.push(ProgramFunction {
+            is_stated: true,
+            ..ProgramFunction::new(Name::new(name), Vec::new())
+        });
+        *names = NameIndex::new();
+    }
+}
+
 /// A program while the settings are applied to it.
 struct ProgramEditor<'a> {
     program: &'a mut Program,
+    names: &'a NameIndex,
     settings: &'a Settings,
     warnings: &'a mut Vec<String>,
 }
@@ -33,9 +61,9 @@ struct ProgramEditor<'a> {
 impl ProgramEditor<'_> {
     /// The functions that `name` stands for. If there are none, it warns of the entry under `key`.
     fn find(&mut self, key: &str, name: &str) -> Vec<FunctionId> {
-        let found = self.program.find(name);
-        if found.is_empty() {
-            let error = self.program.no_such_function(name);
+        let found = self.names.find(self.program, name);
+        if found.is_empty() && self.warnings.len() < MOST_WARNINGS {
+            let error = self.names.no_such_function(self.program, name);
             self.warnings.push(format!("{key}: {error}"));
         }
         found
@@ -43,19 +71,6 @@ impl ProgramEditor<'_> {
 
     fn set_sizes(&mut self) {
         for (name, size) in &self.settings.sizes {
-            // A library's callbacks are in none of its files. A name given both as a target and with a size is no
-            // misspelling.
-            let is_target = self
-                .settings
-                .indirect_calls
-                .iter()
-                .any(|(_, targets)| targets.contains(name));
-            if is_target && self.program.find(name).is_empty() {
-                self.program.functions.push(ProgramFunction {
-                    is_stated: true,
-                    ..ProgramFunction::new(Name::new(name), Vec::new())
-                });
-            }
             for id in self.find("sizes", name) {
                 let function = &mut self.program.functions[id];
                 let had_size = function.bytes.is_some();
@@ -91,7 +106,7 @@ impl ProgramEditor<'_> {
 
     fn remove_calls(&mut self) {
         for (name, callees) in &self.settings.never_calls {
-            let callees: Vec<_> = callees
+            let callees: FxHashSet<_> = callees
                 .iter()
                 .flat_map(|callee| self.find("never_calls", callee))
                 .collect();

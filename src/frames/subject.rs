@@ -3,12 +3,17 @@
 use std::cmp::Reverse;
 
 use rayon::slice::ParallelSliceMut;
+use rustc_hash::FxHashSet;
 
+use super::copies::Copies;
 use super::depth::Depths;
+use super::lookup::NameIndex;
 use super::options::Options;
 use super::program::{FunctionId, GapReason, Program, ProgramFunction};
+use super::reach::{self, Counts};
 use super::roots::{ChosenRoots, StackRoot};
 use super::statements;
+use crate::id::IdVec;
 use crate::lazy::Lazy;
 use crate::settings::Settings;
 use crate::symbols::Position;
@@ -31,7 +36,10 @@ pub struct Frames {
     /// The bytes that the settings file adds to every root's depth.
     pub interrupt_overhead: u64,
     pub checks_budgets: bool,
+    pub copies: Copies,
     depths: Lazy<Depths>,
+    nearest_reasons: Lazy<IdVec<FunctionId, Vec<GapReason>>>,
+    gap_counts: Lazy<Counts>,
 }
 
 impl Frames {
@@ -42,16 +50,21 @@ impl Frames {
         options: &Options,
         warnings: &mut Vec<String>,
     ) -> Self {
-        let stated = if program.has_calls || options.checks_budgets {
-            statements::apply(&mut program, settings, warnings)
+        let checks_budgets = options.checks_budgets || !options.budget.is_empty();
+        let mut names = NameIndex::new();
+        let stated = if program.has_calls || checks_budgets {
+            statements::apply(&mut program, &mut names, settings, warnings)
         } else {
             Vec::new()
         };
         Frames {
-            roots: ChosenRoots::new(&program, &stated, settings, options),
+            roots: ChosenRoots::new(&program, &names, &stated, settings, options),
+            copies: Copies::of(&program),
             program,
             interrupt_overhead: settings.interrupt_overhead.map_or(0, |size| size.0),
-            checks_budgets: options.checks_budgets,
+            checks_budgets,
+            nearest_reasons: Lazy::new(),
+            gap_counts: Lazy::new(),
             depths: Lazy::new(),
         }
     }
@@ -114,14 +127,67 @@ impl Frames {
 
     /// Why the depth from `root` is no bound, the nearest reason first.
     pub fn reasons(&self, root: FunctionId) -> Vec<GapReason> {
-        self.depths().reasons(&self.program, root)
+        reach::reasons(&self.program, self.depths(), root)
+    }
+
+    /// The first of [`Frames::reasons`], for a caller that asks this of every root.
+    pub fn nearest_reasons(&self, root: FunctionId) -> &[GapReason] {
+        let depths = self.depths();
+        let find = || reach::nearest_reasons(&self.program, depths);
+        &self.nearest_reasons.get_or_init_serially(find)[root]
+    }
+
+    /// How many [`Frames::reasons`] there are, for a caller that asks this of every root.
+    pub fn reason_count(&self, root: FunctionId) -> usize {
+        let depths = self.depths();
+        let counts = self
+            .gap_counts
+            .get_or_init(|| Counts::of_gaps(&self.program, depths));
+        counts.get(depths, root)
+    }
+
+    /// Leaves out each function that has the same depth as an earlier copy of it in another program.
+    pub fn without_equal_copies(&self, mut functions: Vec<FunctionId>) -> Vec<FunctionId> {
+        if self.copies.has_several_programs {
+            let mut seen = FxHashSet::default();
+            functions.retain(|&id| seen.insert(self.copy_and_depth(id)));
+        }
+        functions
+    }
+
+    /// The copies of `function` that [`Frames::without_equal_copies`] keeps one of.
+    pub fn equal_copies(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
+        let wanted = self.copy_and_depth(function);
+        self.copies
+            .all(function)
+            .filter(move |&id| self.copy_and_depth(id) == wanted)
+    }
+
+    fn copy_and_depth(&self, id: FunctionId) -> (FunctionId, u64, bool) {
+        (self.copies.first(id), self.depth(id), self.is_bounded(id))
+    }
+
+    /// The linked files that hold `functions`, in words.
+    pub fn programs_of(&self, functions: impl IntoIterator<Item = FunctionId>) -> Option<String> {
+        let files: Vec<&str> = functions
+            .into_iter()
+            .filter_map(|id| self.program.linked_file(id))
+            .map(|file| &**file)
+            .collect();
+        (!files.is_empty()).then(|| files.join(", "))
+    }
+
+    /// The linked file of `function`, if there are several to tell apart.
+    pub fn distinguishing_program(&self, function: FunctionId) -> Option<&str> {
+        let file = self.program.linked_file(function)?;
+        self.copies.has_several_programs.then_some(&**file)
     }
 
     /// The roots that the user named, or else the functions that nothing calls, the deepest first.
     pub fn roots_by_depth(&self) -> Vec<StackRoot> {
         let mut roots = self.roots.list.clone();
         if roots.is_empty() && !self.roots.are_named {
-            for function in self.depths().uncalled() {
+            for function in self.without_equal_copies(self.depths().uncalled()) {
                 if self.program.is_defined(function) {
                     roots.push(StackRoot {
                         function,
@@ -139,23 +205,23 @@ impl Frames {
         roots
     }
 
-    /// The defined functions that are not folded under another, the largest first.
+    /// The defined functions that are not folded under another, the largest first. Copies are listed once.
     pub fn functions_by_size(&self) -> Vec<FunctionId> {
         let functions = &self.program.functions;
         let mut listed: Vec<_> = self
             .program
             .definitions()
-            .filter(|&id| functions[id].folded_under.is_none())
+            .filter(|&id| functions[id].folded_under.is_none() && self.copies.first(id) == id)
             .collect();
         listed.par_sort_by_key(|&id| (Reverse(functions[id].bytes), functions[id].name.symbol()));
         listed
     }
 
-    /// How many functions are defined, not counting WAMR's wrappers.
+    /// How many functions are defined, not counting copies and WAMR's wrappers.
     pub fn function_count(&self) -> usize {
         self.program
             .definitions()
-            .filter(|&id| !self.function(id).is_wrapper)
+            .filter(|&id| !self.function(id).is_wrapper && self.copies.first(id) == id)
             .count()
     }
 }

@@ -1,36 +1,21 @@
 //! The settings file `passlens.yaml`, in which the user states what the compiler does not know of a program's stack.
 
-use std::collections::BTreeMap;
+mod written;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 
-use serde::Deserialize;
-
-use crate::error::Error;
-use crate::input::{Fault, Input, parse_size, yaml};
+use crate::input::{Fault, FileLocation, Input, Log, scan, yaml};
+pub use written::Size;
+use written::{Budget, ByFunction, Entries, Key, Section, Stated, Version};
 
 pub const FILE_NAME: &str = "passlens.yaml";
 /// The version of the file's format that this passlens reads.
 const VERSION: u32 = 1;
 
-/// A number of bytes, which the file may write in any way that [`parse_size`] reads.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Size(pub u64);
-
-impl TryFrom<String> for Size {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self, Error> {
-        parse_size(&text).map(Size)
-    }
-}
-
 /// The contents of a settings file. The keys of its maps and the items of its lists are names of functions.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Default)]
 pub struct Settings {
-    /// [`read`] checks this beforehand. It is here so that the key does not count as unknown.
-    version: u32,
     /// The functions at which stacks start, each with its budget if it has one.
     pub roots: BTreeMap<String, Option<Size>>,
     /// All that a function's indirect calls can reach.
@@ -45,24 +30,158 @@ pub struct Settings {
     pub interrupt_overhead: Option<Size>,
 }
 
-/// The one key that every version of the file has.
-#[derive(Deserialize)]
-struct Versioned {
-    version: Option<u32>,
+/// Reads a settings file, which must be of the version that this passlens knows.
+///
+/// A repeated key adds to the first, and an unfilled one states nothing. Both are warned of in `log`.
+pub fn read(input: &Input, log: &mut Log) -> Result<Settings, Fault> {
+    // The version is read first, so that a newer file is not blamed for its new keys.
+    check_version(input.text)?;
+    let Entries(sections) = yaml::parse(input.text)?;
+    let mut merger = Merger {
+        text: input.text,
+        lines: scan::LineCounter::default(),
+        last_offset: 0,
+        log,
+    };
+    let mut settings = Settings::default();
+    let mut seen = BTreeSet::new();
+    for (key, section) in sections {
+        if !seen.insert(key.text.clone()) {
+            let outcome = match section {
+                Section::InterruptOverhead(_) => LARGER_COUNTS,
+                _ => BOTH_COUNT,
+            };
+            merger.warn_repeated(&key, outcome);
+        }
+        merger.add_section(&mut settings, &key, section);
+    }
+    Ok(settings)
 }
 
-/// Reads a settings file, which must be of the version that this passlens knows.
-pub fn read(input: &Input) -> Result<Settings, Fault> {
-    // The version is read first, so that a newer file is not blamed for its new keys.
-    let Versioned { version } = yaml::parse(input.text)?;
-    let Some(version) = version else {
+fn check_version(text: &str) -> Result<(), Fault> {
+    let Entries::<Version>(entries) = yaml::parse(text)?;
+    let versions: Vec<u32> = entries.iter().filter_map(|(_, value)| value.0).collect();
+    if versions.is_empty() {
         let message = format!("the file must say `version: {VERSION}`");
         return Err(Fault::line(1, message));
-    };
-    if version != VERSION {
-        return Err(Fault::file(format!(
-            "settings version {version} is unknown; this passlens reads version {VERSION}"
-        )));
     }
-    yaml::parse(input.text)
+    match versions.iter().find(|&&version| version != VERSION) {
+        Some(version) => Err(Fault::file(format!(
+            "settings version {version} is unknown; this passlens reads version {VERSION}"
+        ))),
+        None => Ok(()),
+    }
+}
+
+const BOTH_COUNT: &str = "both count";
+const LARGER_COUNTS: &str = "the larger number counts";
+
+/// The state of adding a file's entries together. Of two numbers it keeps the one under which fewer checks pass.
+struct Merger<'a> {
+    text: &'a str,
+    lines: scan::LineCounter,
+    last_offset: usize,
+    log: &'a mut Log,
+}
+
+impl Merger<'_> {
+    fn add_section(&mut self, settings: &mut Settings, key: &Key, section: Section) {
+        match section {
+            Section::Version => {}
+            Section::Roots(entries) => self.add_roots(&mut settings.roots, entries),
+            Section::IndirectCalls(entries) => {
+                self.add_lists(&mut settings.indirect_calls, entries)
+            }
+            Section::NeverCalls(entries) => self.add_lists(&mut settings.never_calls, entries),
+            Section::Recursion(entries) => self.add_numbers(&mut settings.recursion, entries),
+            Section::Sizes(entries) => self.add_numbers(&mut settings.sizes, entries),
+            Section::InterruptOverhead(size) => {
+                settings.interrupt_overhead = settings.interrupt_overhead.max(Some(size));
+            }
+            Section::Unfilled => self.warn_unfilled(key),
+        }
+    }
+
+    fn add_roots(
+        &mut self,
+        roots: &mut BTreeMap<String, Option<Size>>,
+        entries: Entries<Stated<Budget>>,
+    ) {
+        for (key, Stated(budget)) in entries.0 {
+            if roots.contains_key(&key.text) {
+                self.warn_repeated(&key, "the smaller budget counts");
+            }
+            let known = roots.entry(key.text.clone()).or_default();
+            match budget {
+                Budget::Of(size) => *known = Some(known.map_or(size, |known| known.min(size))),
+                Budget::Null => {}
+                Budget::Unfilled => {
+                    self.warn(
+                        &key,
+                        "has no value, so it states no budget; write `null` for none",
+                    );
+                }
+            }
+        }
+    }
+
+    fn add_lists(
+        &mut self,
+        lists: &mut BTreeMap<String, Vec<String>>,
+        entries: ByFunction<Vec<String>>,
+    ) {
+        for (key, Stated(list)) in entries.0 {
+            let Some(list) = list else {
+                self.warn(
+                    &key,
+                    "has no value, so it states nothing; write `[]` for none",
+                );
+                continue;
+            };
+            if lists.contains_key(&key.text) {
+                self.warn_repeated(&key, BOTH_COUNT);
+            }
+            lists.entry(key.text).or_default().extend(list);
+        }
+    }
+
+    fn add_numbers<T: Copy + Ord>(
+        &mut self,
+        numbers: &mut BTreeMap<String, T>,
+        entries: ByFunction<T>,
+    ) {
+        for (key, Stated(number)) in entries.0 {
+            let Some(number) = number else {
+                self.warn_unfilled(&key);
+                continue;
+            };
+            if numbers.contains_key(&key.text) {
+                self.warn_repeated(&key, LARGER_COUNTS);
+            }
+            let known = numbers.entry(key.text).or_insert(number);
+            *known = number.max(*known);
+        }
+    }
+
+    fn warn_repeated(&mut self, key: &Key, outcome: &str) {
+        self.warn(key, &format!("is repeated; {outcome}"));
+    }
+
+    fn warn_unfilled(&mut self, key: &Key) {
+        self.warn(key, "has no value, so it states nothing");
+    }
+
+    fn warn(&mut self, key: &Key, predicate: &str) {
+        let mut location = FileLocation::File;
+        if let Some(offset) = key.offset_in(self.text) {
+            // An alias leads back to keys further up.
+            if offset < self.last_offset {
+                self.lines = scan::LineCounter::default();
+            }
+            self.last_offset = offset;
+            location = FileLocation::Line(self.lines.line_at(self.text, offset));
+        }
+        self.log
+            .warn(location, format!("`{}` {predicate}", key.text));
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::request::Request;
 use super::source::{LoadState, Source, SourceFormat};
 use super::subjects::SUBJECTS;
-use crate::input::{self, Fault, Limits, Origin};
+use crate::input::{self, Fault, Limits, Log, Origin};
 use crate::loading::Purpose;
 use crate::settings::{self, FILE_NAME, Settings};
 
@@ -27,7 +27,7 @@ pub fn load(request: &Request) -> SettingsFile {
         name: "settings",
         purpose: Purpose::Settings,
     });
-    let settings = read(&origin, request.limits).unwrap_or_else(|fault| {
+    let settings = read(&origin, request.limits, &mut source.log).unwrap_or_else(|fault| {
         source.state = LoadState::Failed(fault);
         Settings::default()
     });
@@ -37,9 +37,9 @@ pub fn load(request: &Request) -> SettingsFile {
     }
 }
 
-fn read(origin: &Origin, limits: Limits) -> Result<Settings, Fault> {
+fn read(origin: &Origin, limits: Limits, log: &mut Log) -> Result<Settings, Fault> {
     let opened = input::open(origin, limits, |_| false)?;
-    settings::read(&opened.whole())
+    settings::read(&opened.whole(), log)
 }
 
 /// The file of `--config`, or else one among the named paths, in a named directory, or here.

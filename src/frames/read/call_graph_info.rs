@@ -14,7 +14,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::frames::model::{
-    CallSite, CallTarget, Evidence, FrameRecord, Qualifier, RecordedCall, SymbolBinding,
+    CallSite, CallTarget, Evidence, FrameRecord, QualifierList, RecordedCall, SymbolBinding,
 };
 use crate::input::{Fault, Input, Log};
 use crate::symbols::{Name, Position};
@@ -101,7 +101,10 @@ impl<'a> UnitGraphs<'a> {
         {
             name_and_position = start;
             record.bytes = Some(bytes.parse().ok()?);
-            record.qualifier = after.split(')').next().and_then(Qualifier::parse);
+            if let Some(list) = after.split(')').next().and_then(QualifierList::parse) {
+                record.qualifier = Some(list.qualifier);
+                record.ignores_assembly = list.ignores_assembly;
+            }
         }
         if let Some((_, rest)) = name_and_position.split_once("\\n") {
             record.position = rest.split("\\n0 dynamic").next().map(Position::parse);

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use object::{Architecture, Object, ObjectSection};
+use object::{Architecture, Object, ObjectKind, ObjectSection};
 
 use crate::binary::code::{self, Callee};
 use crate::binary::functions::{ElfFunction, ElfFunctionId};
@@ -27,6 +27,11 @@ pub fn read(object: &elf::Object, log: &mut Log) -> Result<Vec<FrameRecord>, Fau
         .ids()
         .map(|id| record(&layout, id, &source))
         .collect();
+    if is_executable(&layout) {
+        for record in records.iter_mut() {
+            record.is_in_executable = true;
+        }
+    }
     for (id, frame) in unwind::frames(&layout) {
         records[id].unwound = Some(frame);
     }
@@ -49,6 +54,18 @@ pub fn read(object: &elf::Object, log: &mut Log) -> Result<Vec<FrameRecord>, Fau
     }
     log.records += records.len();
     Ok(records.into_iter().collect())
+}
+
+/// Whether the file is a program. A position-independent one has the type of a library, and shows by its start.
+fn is_executable(layout: &Layout) -> bool {
+    let is_start = |function: &ElfFunction| {
+        function.names.contains(&"main") || function.names.contains(&"_start")
+    };
+    match layout.file.kind() {
+        ObjectKind::Executable => true,
+        ObjectKind::Dynamic => layout.functions.iter().any(is_start),
+        _ => false,
+    }
 }
 
 /// Refuses a linked file that is stripped of all functions, and warns of one that keeps only its exports.
@@ -93,6 +110,7 @@ fn record(layout: &Layout, id: ElfFunctionId, source: &Arc<str>) -> FrameRecord 
             .file
             .filter(|file| is_source_file(file))
             .map(|file| Position::new(file, 0, 0)),
+        code_bytes: Some(function.size),
         calls: calls(layout, id),
         return_address: Some(return_address),
         ..FrameRecord::new(Name::new(function.names[0]), None, evidence, source)

@@ -1,6 +1,7 @@
 //! The readers of Frames, one for each format. Each makes frame records.
 
 pub mod call_graph_info;
+mod diagnostic;
 pub mod elf;
 pub mod ir;
 mod remark_records;

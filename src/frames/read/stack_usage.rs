@@ -4,11 +4,13 @@
 //! src/codec.cpp:22:5:int parse(int)    240    static       GCC: a column, and for C++ a signature
 //! src/codec.cpp:22:_Z5parsei           216    static       clang: the linker's symbol
 //! ```
+//!
+//! Newer GCC writes the symbol as a field of its own, before the size. ST's GCC adds to the qualifier.
 
 use std::sync::Arc;
 
-use crate::frames::model::{Evidence, FrameRecord, Qualifier};
-use crate::input::{Fault, Input, Log, scan};
+use crate::frames::model::{Evidence, FrameRecord, QualifierList};
+use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::symbols::{Name, Position};
 
 pub fn probe(input: &Input) -> bool {
@@ -23,6 +25,11 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
     let mut follows_record = false;
     for (number, line) in input.lines() {
         if let Some(fields) = parse(line) {
+            if let Some(word) = fields.qualifiers.unknown_word {
+                let message =
+                    format!("the qualifier `{word}` is unknown; the size is taken as it stands");
+                log.warn(FileLocation::Line(number), message);
+            }
             records.push(record(fields, &source));
             follows_record = true;
             continue;
@@ -41,26 +48,48 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
     Ok(records)
 }
 
-/// The three fields of a line.
+/// The fields of a line.
 struct UsageFields<'a> {
     /// The position and the name.
     head: &'a str,
+    symbol: Option<&'a str>,
     bytes: u64,
-    qualifier: Qualifier,
+    qualifiers: QualifierList<'a>,
 }
 
 /// Splits a line at any blanks, since a copy from a terminal has lost its tabs.
 fn parse(line: &str) -> Option<UsageFields<'_>> {
     let (rest, qualifier) = line.trim_ascii().rsplit_once(['\t', ' '])?;
-    let qualifier = Qualifier::parse(qualifier)?;
+    let qualifiers = QualifierList::parse(qualifier)?;
     let (head, bytes) = rest.trim_ascii_end().rsplit_once(['\t', ' '])?;
-    let head = head.trim_ascii_end();
+    let (head, symbol) = split_symbol(head.trim_ascii_end())?;
     let is_head = split_location(head).is_some() || (line.contains('\t') && head.contains(':'));
     is_head.then_some(UsageFields {
         head,
         bytes: bytes.parse().ok()?,
-        qualifier,
+        symbol,
+        qualifiers,
     })
+}
+
+/// Splits the symbol's own field, if there is one, from the head. Returns `None` if there are yet more fields.
+fn split_symbol(fields: &str) -> Option<(&str, Option<&str>)> {
+    if let Some((head, symbol)) = fields.split_once('\t') {
+        let symbol = symbol.trim_ascii();
+        return (!symbol.contains('\t')).then_some((head, Some(symbol)));
+    }
+    // Without tabs, a symbol shows by being mangled or by repeating the name.
+    if let Some((head, last)) = fields.rsplit_once(' ') {
+        let head = head.trim_ascii_end();
+        let repeats_name = head
+            .strip_suffix(last)
+            .is_some_and(|rest| rest.ends_with(':'));
+        let is_mangled = last.starts_with("_Z") && !last.contains(['(', ':']);
+        if repeats_name || is_mangled {
+            return Some((head, Some(last)));
+        }
+    }
+    Some((fields, None))
 }
 
 /// Whether a line that does not parse starts or ends like a record.
@@ -73,7 +102,7 @@ fn is_damaged(line: &str) -> bool {
     let has_qualifier = rest
         .rsplit('\t')
         .next()
-        .and_then(Qualifier::parse)
+        .and_then(QualifierList::parse)
         .is_some();
     has_location || (head.contains(':') && has_qualifier)
 }
@@ -101,9 +130,10 @@ fn record(fields: UsageFields, source: &Arc<str>) -> FrameRecord {
     } else {
         Evidence::LlvmStackUsage
     };
-    let name = name(symbol, &position);
+    let name = name(fields.symbol.unwrap_or(symbol), &position);
     FrameRecord {
-        qualifier: Some(fields.qualifier),
+        qualifier: Some(fields.qualifiers.qualifier),
+        ignores_assembly: fields.qualifiers.ignores_assembly,
         position: Some(position),
         ..FrameRecord::new(name, fields.bytes, evidence, source)
     }

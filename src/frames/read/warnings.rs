@@ -11,9 +11,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::diagnostic::{self, Heading};
 use crate::frames::model::{Evidence, FrameRecord, Qualifier};
 use crate::input::{Fault, Input, Log, scan};
-use crate::symbols::{Name, Position};
+use crate::symbols::Name;
 
 /// One wording of a warning, and what it implies.
 struct WarningForm {
@@ -59,6 +60,7 @@ const FORMS: &[WarningForm] = &[
 /// A line that warns of a frame.
 struct FrameWarning<'a> {
     position: &'a str,
+    is_fortran: bool,
     form: &'static WarningForm,
     /// The text after the start that the form gives.
     rest: &'a str,
@@ -88,34 +90,98 @@ impl<'a> AnnouncedFunctions<'a> {
     }
 }
 
+/// The lines with which gfortran starts a diagnostic: its position, and then the statement there.
+#[derive(Default)]
+struct FortranExcerpt<'a> {
+    position: &'a str,
+    procedure: Option<&'a str>,
+    lines_since: usize,
+}
+
+impl<'a> FortranExcerpt<'a> {
+    /// A blank line, the statement and a caret stand between the position and the message.
+    const LINES_TO_MESSAGE: usize = 4;
+
+    fn read_line(&mut self, line: &'a str) {
+        let line = line.trim_end();
+        if line.ends_with(':') && diagnostic::position(line).line > 0 {
+            *self = FortranExcerpt {
+                position: line,
+                ..FortranExcerpt::default()
+            };
+            return;
+        }
+        self.lines_since += 1;
+        if self.lines_since > Self::LINES_TO_MESSAGE {
+            self.position = "";
+            self.procedure = None;
+        } else if !self.position.is_empty() && self.lines_since < Self::LINES_TO_MESSAGE {
+            self.procedure = self.procedure.or_else(|| procedure_named_in(line));
+        }
+    }
+}
+
+/// The name in a Fortran statement that starts or ends a procedure.
+fn procedure_named_in(line: &str) -> Option<&str> {
+    let statement = line.split('!').next()?;
+    let mut words = statement
+        .split([' ', '\t', '('])
+        .filter(|word| !word.is_empty());
+    words.find(|word| {
+        ["subroutine", "function", "program"]
+            .iter()
+            .any(|keyword| word.eq_ignore_ascii_case(keyword))
+    })?;
+    words
+        .next()
+        .filter(|name| name.starts_with(char::is_alphabetic))
+}
+
 pub fn probe(input: &Input) -> bool {
-    ["stack usage ", "frame size "]
-        .iter()
-        .any(|words| input.has_line(words, |line| parse(line).is_some()))
+    let is_warning = |line: &str| parse(line).is_some() || is_in_unknown_style(line);
+    [
+        "stack usage ",
+        "frame size ",
+        "stack-usage=]",
+        "frame-larger-than=]",
+    ]
+    .iter()
+    .any(|words| input.has_line(words, is_warning))
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
     let source = Arc::from(input.path);
     let mut records = Vec::new();
     let mut announced = AnnouncedFunctions::default();
+    let mut excerpt = FortranExcerpt::default();
     for (number, line) in input.lines() {
         announced.read_line(line);
-        let Some(FrameWarning {
-            position,
-            form,
-            rest,
-        }) = parse(line)
-        else {
+        excerpt.read_line(line);
+        let Some(warning) = parse(line) else {
+            if is_in_unknown_style(line) {
+                log.skip(
+                    number,
+                    "expected a warning about a frame as plain text in English",
+                );
+            }
             continue;
         };
-        let bytes = scan::number::<u64>(rest).map(|(bytes, _)| bytes);
+        let form = warning.form;
+        let bytes = scan::number::<u64>(warning.rest).map(|(bytes, _)| bytes);
         if bytes.is_none() && form.qualifier != Some(Qualifier::Dynamic) {
             log.skip(number, "expected a number of bytes");
             continue;
         }
-        let position = Position::parse(position);
+        let follows_excerpt = warning.is_fortran && warning.position.is_empty();
+        let position = diagnostic::position(if follows_excerpt {
+            excerpt.position
+        } else {
+            warning.position
+        });
         let symbol = match form.evidence {
-            Evidence::LlvmWarning => quoted(rest),
+            Evidence::LlvmWarning => quoted(warning.rest),
+            _ if follows_excerpt => excerpt.procedure,
+            _ if warning.is_fortran => None,
             _ => announced.for_file(&position.file),
         };
         let name = match symbol {
@@ -132,20 +198,47 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
     Ok(records)
 }
 
-fn parse(line: &str) -> Option<FrameWarning<'_>> {
-    let (mut position, mut message) = line
-        .split_once("warning: ")
-        .or_else(|| line.split_once("error: "))?;
-    // llc puts the position after the severity.
-    if let Some((before, _)) = message.split_once(": stack frame") {
-        position = before;
-        message = &message[before.len() + ": ".len()..];
+/// The form whose words are in `line`, and where they start.
+fn find_form(line: &str) -> Option<(&'static WarningForm, usize)> {
+    // Nearly every line of a log fails this one search.
+    if !line.contains("stack ") && !line.contains("frame size") {
+        return None;
     }
-    let form = FORMS.iter().find(|form| message.starts_with(form.start))?;
+    FORMS
+        .iter()
+        .find_map(|form| Some((form, line.find(form.start)?)))
+}
+
+fn parse(line: &str) -> Option<FrameWarning<'_>> {
+    let (form, start) = find_form(line)?;
+    let heading = Heading::parse(&line[..start])?;
+    let position = if heading.after_severity.is_empty() {
+        heading.before_severity
+    } else if form.evidence == Evidence::LlvmWarning && !heading.after_severity.contains('"') {
+        heading.after_severity
+    } else {
+        return None;
+    };
     Some(FrameWarning {
-        position: position.trim().trim_end_matches(':'),
+        position,
+        is_fortran: heading.is_fortran,
         form,
-        rest: &message[form.start.len()..],
+        rest: &line[start + form.start.len()..],
+    })
+}
+
+/// Whether a line that does not parse is such a warning all the same: translated, or in JSON or SARIF.
+fn is_in_unknown_style(line: &str) -> bool {
+    let flag = line
+        .trim_end()
+        .strip_suffix(']')
+        .and_then(|rest| rest.rsplit_once("[-W"));
+    if let Some((_, flag)) = flag {
+        return flag.contains("stack-usage") || flag.contains("frame-larger-than");
+    }
+    find_form(line).is_some_and(|(_, start)| {
+        let before = line[..start].trim_end_matches([' ', '"', ':']);
+        before.ends_with("\"message") || before.ends_with("\"text")
     })
 }
 

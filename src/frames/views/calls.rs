@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::details::function_details;
 use super::links::{pairing_key, row_key};
+use super::programs;
 use crate::frames::program::FunctionId;
 use crate::frames::subject::Frames;
 use crate::view::{Column, Compared, Table, View};
@@ -54,6 +55,9 @@ pub fn view(frames: &Arc<Frames>) -> View {
         )
         .column(Column::data("bounded"), |frames, row| {
             frames.is_bounded(row.function)
+        })
+        .column(programs::column(frames), |frames, row| {
+            frames.programs_of([row.function])
         })
         .children(children)
         .is_walked(|_, _| false)

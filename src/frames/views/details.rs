@@ -15,7 +15,13 @@ pub fn function_details(frames: &Frames, id: FunctionId) -> Details {
     let mut details = Details::of(&function.name);
     details.field("Frame", describe_size(function));
     if frames.has_calls() {
-        details.field("Depth", describe_depth(frames, id));
+        for copy in frames.copies.all(id) {
+            let mut depth = describe_depth(frames, copy);
+            if let Some(program) = frames.distinguishing_program(copy) {
+                depth += &format!(" in {program}");
+            }
+            details.field("Depth", depth);
+        }
     }
     details.field_if("Defined at", frames.program.position(id));
     for record in frames.program.records_of(id) {
@@ -26,6 +32,12 @@ pub fn function_details(frames: &Frames, id: FunctionId) -> Details {
             let message = reasons::message(frames, GapReason { gap, function: id });
             details.say(Tone::Warning, message + ".");
         }
+    }
+    if frames.program.ignores_assembly(id) {
+        details.say(
+            Tone::Warning,
+            "The size leaves out what its inline assembly pushes, so it may be too low.",
+        );
     }
     if function.is_wrapper {
         details.say(
@@ -45,7 +57,7 @@ fn describe_size(function: &ProgramFunction) -> String {
         return "unknown".into();
     };
     let mut text = counted(bytes, "byte");
-    if function.gaps.contains(&Gap::DynamicFrame) || function.gaps.contains(&Gap::FramePointer) {
+    if function.is_size_a_minimum() {
         text.insert_str(0, "at least ");
     }
     if function.adjustment > 0 {

@@ -1,20 +1,20 @@
 //! The Gaps view: what keeps depths from being bounds, ranked by how many roots each gap holds up.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::links::link_to;
 use super::reasons;
 use crate::frames::budgets::describe_depth;
 use crate::frames::program::{FunctionId, GapReason};
+use crate::frames::reach::{self, Counts};
 use crate::frames::subject::Frames;
 use crate::view::{Column, Details, Kind, Line, Table, Tone, View};
 
-/// A gap, and the roots that reach it.
+/// A gap, and how many roots reach it.
 struct GapRow {
     reason: GapReason,
-    roots: Vec<FunctionId>,
+    roots: usize,
     /// How many of those have no other gap.
     alone: usize,
 }
@@ -23,9 +23,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
     Table::new(frames, rows(frames))
         .summary("What keeps the most roots from being bounded")
         .when_empty("Every root is bounded.")
-        .column(Column::count("roots", "Roots").bar(), |_, row| {
-            row.roots.len()
-        })
+        .column(Column::count("roots", "Roots").bar(), |_, row| row.roots)
         .column(
             Column::count("only_gap_of", "Alone").optional(),
             |_, row| row.alone,
@@ -48,31 +46,39 @@ pub fn view(frames: &Arc<Frames>) -> View {
 }
 
 fn rows(frames: &Frames) -> Vec<GapRow> {
-    let mut by_gap = BTreeMap::new();
-    for root in frames.roots_by_depth() {
-        let reasons = frames.reasons(root.function);
-        for &reason in &reasons {
-            let key = frames.depths().identify(reason);
-            let row = by_gap.entry(key).or_insert(GapRow {
-                reason,
-                roots: Vec::new(),
-                alone: 0,
-            });
-            row.roots.push(root.function);
-            if reasons.len() == 1 {
-                row.alone += 1;
-            }
-        }
+    let program = &frames.program;
+    let depths = frames.depths();
+    let mut roots: Vec<FunctionId> = frames
+        .roots_by_depth()
+        .iter()
+        .map(|root| root.function)
+        .collect();
+    roots.retain(|&root| !frames.is_bounded(root));
+    let reaching = Counts::of_roots(program, depths, &roots);
+    roots.retain(|&root| frames.reason_count(root) == 1);
+    let reaching_alone = Counts::of_roots(program, depths, &roots);
+
+    let mut rows = Vec::new();
+    for reason in reach::all_reasons(program, depths) {
+        rows.push(GapRow {
+            reason,
+            roots: reaching.get(depths, reason.function),
+            alone: reaching_alone.get(depths, reason.function),
+        });
     }
-    let mut rows: Vec<GapRow> = by_gap.into_values().collect();
-    rows.sort_by_key(|row| Reverse((row.roots.len(), row.alone)));
+    rows.retain(|row| row.roots > 0);
+    rows.sort_by_key(|row| Reverse((row.roots, row.alone)));
     rows
 }
 
 fn details(frames: &Frames, row: &GapRow) -> Details {
     let mut details = Details::titled(&reasons::message(frames, row.reason));
     details.say(Tone::Plain, reasons::remedy(frames, row.reason));
-    let lines = row.roots.iter().map(|&root| {
+    let callers = reach::callers_of(frames.depths(), row.reason.function);
+    let mut roots = frames.roots_by_depth();
+    roots.retain(|root| callers.contains(&root.function));
+    let lines = roots.iter().map(|root| {
+        let root = root.function;
         Line::function(frames.program.name(root), describe_depth(frames, root))
             .link(link_to(frames, "roots", root))
     });

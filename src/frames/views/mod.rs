@@ -7,6 +7,7 @@ mod findings;
 mod gaps;
 mod histogram;
 mod links;
+mod programs;
 mod reasons;
 mod roots;
 mod scale;

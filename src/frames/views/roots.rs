@@ -5,14 +5,16 @@ use std::sync::Arc;
 use super::comparing::coverage;
 use super::details::{function_details, root_details};
 use super::links::{link_to, pairing_key, row_key};
-use super::reasons;
 use super::scale::to_scale;
 use super::worst_path::{self, PathStep};
+use super::{programs, reasons};
 use crate::frames::allowances::allowances;
 use crate::frames::budgets::BudgetVerdict;
 use crate::frames::program::{FunctionId, GapReason};
+use crate::frames::reach::MOST_REASONS;
 use crate::frames::roots::StackRoot;
 use crate::frames::subject::Frames;
+use crate::symbols::PairingKey;
 use crate::view::format::counted;
 use crate::view::{Column, Compared, Kind, Table, Tone, Value, View};
 
@@ -33,6 +35,8 @@ enum RootRowKind {
     Total,
     Step(PathStep),
     GapReason(GapReason),
+    /// How many reasons are not listed.
+    MoreReasons(usize),
 }
 
 /// The table of both views, while it is built.
@@ -41,7 +45,7 @@ type RootTable = Table<Frames, RootRow>;
 impl RootRow {
     fn function(&self) -> FunctionId {
         match self.kind {
-            RootRowKind::Total => self.root.function,
+            RootRowKind::Total | RootRowKind::MoreReasons(_) => self.root.function,
             RootRowKind::Step(step) => step.function,
             RootRowKind::GapReason(reason) => reason.function,
         }
@@ -59,7 +63,12 @@ impl RootRow {
 pub fn view(frames: &Arc<Frames>) -> View {
     let roots = frames.roots_by_depth();
     let are_few = roots.len() <= FEW_ROOTS;
-    table(frames, &roots, usize::MAX)
+    let most_reasons = if frames.roots.list.is_empty() {
+        MOST_REASONS
+    } else {
+        usize::MAX
+    };
+    table(frames, &roots, most_reasons)
         .open_levels(usize::from(are_few))
         .is_walked(move |frames, _| are_few || !frames.roots.list.is_empty())
         .finish()
@@ -69,7 +78,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
 pub fn of_every_function(frames: &Arc<Frames>) -> View {
     let mut roots = Vec::new();
     if frames.has_calls() {
-        for function in frames.program.definitions() {
+        for function in frames.without_equal_copies(frames.program.definitions().collect()) {
             let budget = frames.roots.get(function).and_then(|root| root.budget);
             roots.push(StackRoot { function, budget });
         }
@@ -109,8 +118,14 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
     let table = with_notes(table, frames, has_budgets);
     let table = with_visible_columns(table, has_budgets, deepest);
     with_data_columns(table)
+        .column(programs::column(frames), program_cell)
         .ordered_from(1)
-        .is_explanation(|_, row| matches!(row.kind, RootRowKind::GapReason(_)))
+        .is_explanation(|_, row| {
+            matches!(
+                row.kind,
+                RootRowKind::GapReason(_) | RootRowKind::MoreReasons(_)
+            )
+        })
         .coverage(coverage(frames))
         .children(move |frames, row| children(frames, row, most_reasons))
         .has_children(|_, row| matches!(row.kind, RootRowKind::Total))
@@ -118,10 +133,12 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
             RootRowKind::GapReason(reason) => {
                 row_key(frames, reason.function) + reasons::code(reason.gap)
             }
+            RootRowKind::MoreReasons(_) => row_key(frames, row.function()) + " more",
             _ => row_key(frames, row.function()),
         })
         .pairing_key(|frames, row| match row.kind {
             RootRowKind::GapReason(reason) => reasons::pairing_key(frames, reason),
+            RootRowKind::MoreReasons(_) => PairingKey::of_text("more reasons"),
             _ => pairing_key(frames, row.function()),
         })
         .function(|frames, row| Some(frames.program.name(row.function()).clone()))
@@ -143,6 +160,13 @@ fn with_notes(mut table: RootTable, frames: &Frames, has_budgets: bool) -> RootT
     if let Some(name) = frames.program.maybe_overridden.first() {
         let note = format!(
             "{} is defined twice; if one is weak, only the ELF tells which is called.",
+            name.brief()
+        );
+        table = table.note(Tone::Warning, note);
+    }
+    if let Some(name) = &frames.program.ambiguous_callee {
+        let note = format!(
+            "{} has several definitions, and the deepest counts; load one program's files, or its ELF.",
             name.brief()
         );
         table = table.note(Tone::Warning, note);
@@ -208,6 +232,17 @@ fn with_data_columns(table: RootTable) -> RootTable {
         .column(Column::data("reasons"), |frames, row| {
             row.of_root(|root| reasons_data(frames, root))
         })
+        .column(
+            Column::data("more_reasons").compared(Compared::Not),
+            |frames, row| row.of_root(|root| unlisted_reasons(frames, root)),
+        )
+}
+
+fn program_cell(frames: &Frames, row: &RootRow) -> Value {
+    row.of_root(|root| match frames.roots.get(root) {
+        Some(_) => frames.programs_of([root]),
+        None => frames.programs_of(frames.equal_copies(root)),
+    })
 }
 
 fn bytes_cell(frames: &Frames, row: &RootRow) -> Value {
@@ -232,7 +267,7 @@ fn gauge_cell(frames: &Frames, row: &RootRow, has_budgets: bool, deepest: u64) -
             Value::toned(to_scale(0, depth, whole), tone)
         }
         RootRowKind::Step(step) => Value::toned(step.drawing(whole), Tone::Cold),
-        RootRowKind::GapReason(_) => Value::Blank,
+        RootRowKind::GapReason(_) | RootRowKind::MoreReasons(_) => Value::Blank,
     }
 }
 
@@ -240,6 +275,13 @@ fn label_cell(frames: &Frames, row: &RootRow) -> Value {
     match row.kind {
         RootRowKind::GapReason(reason) => {
             Value::toned(reasons::message(frames, reason) + ".", Tone::Warning)
+        }
+        RootRowKind::MoreReasons(more) => {
+            let text = format!(
+                "And {}; --root lists them all.",
+                counted(more, "more reason")
+            );
+            Value::toned(text, Tone::Warning)
         }
         _ => frames.program.name(row.function()).clone().into(),
     }
@@ -272,9 +314,23 @@ fn frame_data(frames: &Frames, id: FunctionId) -> Value {
     ])
 }
 
+/// All reasons of a root that the user named, and the nearest of any other.
 fn reasons_data(frames: &Frames, root: FunctionId) -> Value {
-    let reasons = frames.reasons(root).into_iter();
-    reasons.map(|reason| reason_data(frames, reason)).collect()
+    let reasons = match frames.roots.get(root) {
+        Some(_) => frames.reasons(root),
+        None => frames.nearest_reasons(root).to_vec(),
+    };
+    reasons
+        .into_iter()
+        .map(|reason| reason_data(frames, reason))
+        .collect()
+}
+
+fn unlisted_reasons(frames: &Frames, root: FunctionId) -> usize {
+    if frames.roots.get(root).is_some() || frames.nearest_reasons(root).len() < MOST_REASONS {
+        return 0;
+    }
+    frames.reason_count(root) - MOST_REASONS
 }
 
 fn reason_data(frames: &Frames, reason: GapReason) -> Value {
@@ -295,11 +351,22 @@ fn children(frames: &Frames, row: &RootRow, most_reasons: usize) -> Vec<RootRow>
     else {
         return Vec::new();
     };
-    let steps = worst_path::steps(frames, root.function).into_iter();
-    let reasons = frames.reasons(root.function).into_iter().take(most_reasons);
-    steps
-        .map(RootRowKind::Step)
-        .chain(reasons.map(RootRowKind::GapReason))
+    let steps = worst_path::steps(frames, root.function);
+    let mut kinds: Vec<_> = steps.into_iter().map(RootRowKind::Step).collect();
+    let reasons = frames.reasons(root.function);
+    kinds.extend(
+        reasons
+            .iter()
+            .take(most_reasons)
+            .copied()
+            .map(RootRowKind::GapReason),
+    );
+    // The function page shows only a sample, and its details have the rest.
+    if most_reasons == MOST_REASONS && reasons.len() > most_reasons {
+        kinds.push(RootRowKind::MoreReasons(reasons.len() - most_reasons));
+    }
+    kinds
+        .into_iter()
         .map(|kind| RootRow { root, kind })
         .collect()
 }

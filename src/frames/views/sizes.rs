@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::comparing::coverage;
 use super::details::function_details;
 use super::links::{link_to, pairing_key, row_key};
+use super::programs;
 use crate::frames::model::Qualifier;
 use crate::frames::program::{FunctionId, Gap, SizeSource};
 use crate::frames::subject::Frames;
@@ -98,9 +99,10 @@ fn with_columns(table: SizeTable, frames: &Frames, listed: &[FunctionId]) -> Siz
         .optional()
         .hidden_if(is_one_source);
     table
-        .column(Column::count("bytes", "Bytes").bar(), |frames, &id| {
-            frames.function(id).bytes
-        })
+        .column(
+            Column::count("bytes", "Bytes").exact_if("exact").bar(),
+            |frames, &id| frames.function(id).bytes,
+        )
         .column(Column::symbol("Function"), |frames, &id| {
             frames.program.name(id).clone()
         })
@@ -113,13 +115,13 @@ fn with_columns(table: SizeTable, frames: &Frames, listed: &[FunctionId]) -> Siz
             |frames, &id| frames.program.qualifier(id).map(Qualifier::word),
         )
         .column(depth, |frames, &id| {
-            frames.has_calls().then(|| frames.depth(id))
+            frames.has_calls().then(|| greatest_depth(frames, id))
         })
         .column(Column::minimum_mark().optional(), |frames, &id| {
-            (frames.has_calls() && !frames.is_bounded(id)).then_some("or more")
+            (frames.has_calls() && !is_bounded_everywhere(frames, id)).then_some("or more")
         })
         .column(Column::data("bounded"), |frames, &id| {
-            frames.has_calls() && frames.is_bounded(id)
+            frames.has_calls() && is_bounded_everywhere(frames, id)
         })
         .column(
             Column::text("thread", "Compiled on").optional().filtered(),
@@ -134,6 +136,30 @@ fn with_columns(table: SizeTable, frames: &Frames, listed: &[FunctionId]) -> Siz
             let record = frames.program.records_of(id).next();
             record.map(|record| Value::text(&record.source))
         })
+        .column(
+            Column::data("exact").compared(Compared::Exactly),
+            |frames, &id| {
+                let function = frames.function(id);
+                function.bytes.is_some() && !function.is_size_a_minimum()
+            },
+        )
+        .column(programs::column(frames), |frames, &id| {
+            frames.programs_of(frames.copies.all(id))
+        })
+}
+
+/// A row stands for all copies of its function, whose callees may differ.
+fn greatest_depth(frames: &Frames, id: FunctionId) -> u64 {
+    frames
+        .copies
+        .all(id)
+        .map(|copy| frames.depth(copy))
+        .max()
+        .unwrap_or(0)
+}
+
+fn is_bounded_everywhere(frames: &Frames, id: FunctionId) -> bool {
+    frames.copies.all(id).all(|copy| frames.is_bounded(copy))
 }
 
 fn source_code(frames: &Frames, id: FunctionId) -> Option<&'static str> {
@@ -154,6 +180,8 @@ fn note_cell(frames: &Frames, &id: &FunctionId) -> Value {
         Value::toned("dynamic", Tone::Warning)
     } else if function.gaps.contains(&Gap::FramePointer) {
         Value::toned("at least", Tone::Warning)
+    } else if frames.program.ignores_assembly(id) {
+        Value::toned("without asm", Tone::Warning)
     } else if function.is_wrapper {
         Value::toned("wrapper", Tone::Faint)
     } else if function.folded_under.is_some() {

@@ -1,0 +1,211 @@
+//! A settings file as it is written, with the keys that are repeated or unfilled.
+//!
+//! serde's own maps and structs would drop or refuse a repeated key, and know no lines.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::num::NonZeroU32;
+
+use serde::Deserialize;
+use serde::de::value::StrDeserializer;
+use serde::de::{self, DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
+
+use crate::error::Error;
+use crate::input::parse_size;
+
+/// A number of bytes, which the file may write in any way that [`parse_size`] reads.
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(try_from = "String")]
+pub struct Size(pub u64);
+
+impl TryFrom<String> for Size {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        parse_size(&text).map(Size)
+    }
+}
+
+/// The value of a root. Only here does `null` state something, so it is told from a blank.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub enum Budget {
+    Of(Size),
+    Null,
+    Unfilled,
+}
+
+impl TryFrom<String> for Budget {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        match text.as_str() {
+            "" => Ok(Budget::Unfilled),
+            "null" | "Null" | "NULL" | "~" => Ok(Budget::Null),
+            _ => Size::try_from(text).map(Budget::Of),
+        }
+    }
+}
+
+/// A key of a map, and where it stands.
+pub struct Key {
+    pub text: String,
+    /// Its address within the file's text. A key with escapes is a copy, and has none.
+    address: Option<usize>,
+}
+
+impl Key {
+    /// Where the key starts in `file`, the text that it was parsed from.
+    pub fn offset_in(&self, file: &str) -> Option<usize> {
+        let offset = self.address?.checked_sub(file.as_ptr().addr())?;
+        (offset < file.len()).then_some(offset)
+    }
+}
+
+/// A key, read as a `T` as well. That is done along with the key, so that an error has the key's line.
+struct TypedKey<T> {
+    key: Key,
+    meaning: T,
+}
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for TypedKey<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(KeyVisitor(PhantomData))
+    }
+}
+
+/// The reader of a [`TypedKey`].
+struct KeyVisitor<T>(PhantomData<T>);
+
+impl<'de, T: DeserializeOwned> Visitor<'de> for KeyVisitor<T> {
+    type Value = TypedKey<T>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a name")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(TypedKey {
+            meaning: T::deserialize(StrDeserializer::<E>::new(text))?,
+            key: Key {
+                text: text.into(),
+                address: None,
+            },
+        })
+    }
+
+    fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Self::Value, E> {
+        let mut typed = self.visit_str::<E>(text)?;
+        typed.key.address = Some(text.as_ptr().addr());
+        Ok(typed)
+    }
+}
+
+/// The value of an entry, whose form may depend on its key.
+pub trait EntryValue: Sized {
+    type Meaning: DeserializeOwned;
+
+    fn read<'de, A: MapAccess<'de>>(key: Self::Meaning, map: &mut A) -> Result<Self, A::Error>;
+}
+
+/// All entries of a map, in the order of the file.
+pub struct Entries<V>(pub Vec<(Key, V)>);
+
+impl<'de, V: EntryValue> Deserialize<'de> for Entries<V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Entries(Vec::new()))
+    }
+}
+
+impl<'de, V: EntryValue> Visitor<'de> for Entries<V> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(TypedKey { key, meaning }) = map.next_key()? {
+            self.0.push((key, V::read(meaning, &mut map)?));
+        }
+        Ok(self)
+    }
+}
+
+/// What is stated of one function.
+pub struct Stated<T>(pub T);
+
+impl<T: DeserializeOwned> EntryValue for Stated<T> {
+    type Meaning = IgnoredAny;
+
+    fn read<'de, A: MapAccess<'de>>(_: IgnoredAny, map: &mut A) -> Result<Self, A::Error> {
+        map.next_value().map(Stated)
+    }
+}
+
+/// A top-level value, if it is the version. That is the one key that every version of the file has.
+pub struct Version(pub Option<u32>);
+
+impl EntryValue for Version {
+    type Meaning = String;
+
+    fn read<'de, A: MapAccess<'de>>(key: String, map: &mut A) -> Result<Self, A::Error> {
+        if key == "version" {
+            return map.next_value().map(Version);
+        }
+        map.next_value::<IgnoredAny>()?;
+        Ok(Version(None))
+    }
+}
+
+/// The top-level keys of version 1.
+#[derive(Deserialize)]
+#[serde(field_identifier, rename_all = "snake_case")]
+pub enum SectionName {
+    Version,
+    Roots,
+    IndirectCalls,
+    Recursion,
+    Sizes,
+    NeverCalls,
+    InterruptOverhead,
+}
+
+/// A map from functions to values that may be unfilled.
+pub type ByFunction<T> = Entries<Stated<Option<T>>>;
+
+/// A top-level value of version 1.
+pub enum Section {
+    Version,
+    Roots(Entries<Stated<Budget>>),
+    IndirectCalls(ByFunction<Vec<String>>),
+    Recursion(ByFunction<NonZeroU32>),
+    Sizes(ByFunction<Size>),
+    NeverCalls(ByFunction<Vec<String>>),
+    InterruptOverhead(Size),
+    Unfilled,
+}
+
+impl EntryValue for Section {
+    type Meaning = SectionName;
+
+    fn read<'de, A: MapAccess<'de>>(name: SectionName, map: &mut A) -> Result<Self, A::Error> {
+        match name {
+            SectionName::Version => section(map, |_: u32| Section::Version),
+            SectionName::Roots => section(map, Section::Roots),
+            SectionName::IndirectCalls => section(map, Section::IndirectCalls),
+            SectionName::Recursion => section(map, Section::Recursion),
+            SectionName::Sizes => section(map, Section::Sizes),
+            SectionName::NeverCalls => section(map, Section::NeverCalls),
+            SectionName::InterruptOverhead => section(map, Section::InterruptOverhead),
+        }
+    }
+}
+
+fn section<'de, A: MapAccess<'de>, T: DeserializeOwned>(
+    map: &mut A,
+    filled: fn(T) -> Section,
+) -> Result<Section, A::Error> {
+    let value: Option<T> = map.next_value()?;
+    Ok(value.map_or(Section::Unfilled, filled))
+}
