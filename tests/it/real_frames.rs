@@ -86,7 +86,7 @@ fn stack_usage_dialects_are_read() {
     let folder = with_file("a.su", text);
     folder.run("frames a.su").prints("without asm");
     folder
-        .run("depth a.su --budget C:\\src\\a.c:area=1K")
+        .run("depth a.su --budget 'C:\\src\\a.c:area=1K'")
         .exits(1)
         .prints("inline assembly");
 }
@@ -214,7 +214,7 @@ fn only_a_named_root_lists_all_its_reasons() {
         cells(roots, "symbol more_reasons"),
         ["one 550", "two 551", "three 0"]
     );
-    folder.run("depth a.ci").prints("And 551 more reasons");
+    folder.run("depth a.ci").prints("551 more reasons besides");
     let all = cells(
         &folder.json("depth a.ci --root two")["roots"][0]["reasons"],
         "symbol",

@@ -28,8 +28,11 @@ impl<'a> Heading<'a> {
             let words = without_code(&text[..colon]);
             for severity in SEVERITIES {
                 if let Some(before) = words.strip_suffix(severity) {
+                    // The position starts after what such a tool wrote.
+                    let own = trim(before.trim_end_matches("fatal "));
+                    let own = own.rsplit(": ").next().unwrap_or(own);
                     return Some(Heading {
-                        before_severity: trim(before.trim_end_matches("fatal ")),
+                        before_severity: own,
                         after_severity: trim(&text[colon + 1..]),
                         is_fortran: severity.starts_with(char::is_uppercase),
                     });

@@ -278,7 +278,7 @@ fn label_cell(frames: &Frames, row: &RootRow) -> Value {
         }
         RootRowKind::MoreReasons(more) => {
             let text = format!(
-                "And {}; --root lists them all.",
+                "{} besides the {MOST_REASONS} nearest; --root lists them all.",
                 counted(more, "more reason")
             );
             Value::toned(text, Tone::Warning)
@@ -354,17 +354,16 @@ fn children(frames: &Frames, row: &RootRow, most_reasons: usize) -> Vec<RootRow>
     let steps = worst_path::steps(frames, root.function);
     let mut kinds: Vec<_> = steps.into_iter().map(RootRowKind::Step).collect();
     let reasons = frames.reasons(root.function);
-    kinds.extend(
-        reasons
-            .iter()
-            .take(most_reasons)
-            .copied()
-            .map(RootRowKind::GapReason),
-    );
-    // The function page shows only a sample, and its details have the rest.
+    // The count comes first, since a report cuts long lists short. The function page shows only a sample.
     if most_reasons == MOST_REASONS && reasons.len() > most_reasons {
         kinds.push(RootRowKind::MoreReasons(reasons.len() - most_reasons));
     }
+    kinds.extend(
+        reasons
+            .into_iter()
+            .take(most_reasons)
+            .map(RootRowKind::GapReason),
+    );
     kinds
         .into_iter()
         .map(|kind| RootRow { root, kind })
