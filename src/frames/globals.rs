@@ -21,12 +21,12 @@ struct Definition {
 
 /// The definitions of each name, sorted by program and then the strongest first.
 pub struct GlobalSymbols {
-    by_name: FxHashMap<Name, Vec<Definition>>,
+    by_name: FxHashMap<Box<str>, Vec<Definition>>,
 }
 
 impl GlobalSymbols {
     pub fn of(program: &Program) -> Self {
-        let mut by_name = FxHashMap::<Name, Vec<Definition>>::default();
+        let mut by_name = FxHashMap::<Box<str>, Vec<Definition>>::default();
         for function in program.functions.ids() {
             let is_linked = program
                 .records_of(function)
@@ -37,11 +37,14 @@ impl GlobalSymbols {
                     continue;
                 }
                 for name in record.names() {
-                    by_name.entry(name.clone()).or_default().push(Definition {
-                        executable: program.executable(function).cloned(),
-                        binding: record.binding,
-                        function,
-                    });
+                    by_name
+                        .entry(name.symbol().into())
+                        .or_default()
+                        .push(Definition {
+                            executable: program.executable(function).cloned(),
+                            binding: record.binding,
+                            function,
+                        });
                 }
             }
         }
@@ -88,7 +91,7 @@ impl GlobalSymbols {
     }
 
     fn definitions(&self, name: &Name) -> &[Definition] {
-        self.by_name.get(name).map_or(&[], Vec::as_slice)
+        self.by_name.get(name.symbol()).map_or(&[], Vec::as_slice)
     }
 }
 
