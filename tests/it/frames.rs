@@ -128,3 +128,11 @@ int main() {
         3
     );
 }
+
+#[test]
+fn a_cell_that_does_not_apply_to_its_row_is_blank_and_not_unknown() {
+    for view in ["slots", "histogram"] {
+        let run = Folder::new().run(&format!("frames --demo --view {view}"));
+        assert!(!run.exits(0).stdout.contains('?'), "{view}");
+    }
+}

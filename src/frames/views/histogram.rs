@@ -47,16 +47,21 @@ pub fn view(frames: &Arc<Frames>) -> View {
         .summary(format!("{} of known size", counted(total, "frame")))
         .ordered_from(0)
         .column(Column::count("count", "Frames").bar(), |_, row| {
-            row.bin().map(|bin| bin.functions.len())
+            row.bin()
+                .map_or(Value::Blank, |bin| bin.functions.len().into())
         })
         .column(Column::percent("percent", "Share"), move |_, row| {
-            row.bin()
-                .map(|bin| Value::share(bin.functions.len() as u64, total as u64))
+            row.bin().map_or(Value::Blank, |bin| {
+                Value::share(bin.functions.len() as u64, total as u64)
+            })
         })
         .column(Column::label("range", "Bytes"), label_cell)
         .column(
             Column::count("bytes", "Frame").for_people(),
-            |frames, row| frames.function(row.function()?).bytes,
+            |frames, row| match row.function() {
+                Some(function) => frames.function(function).bytes.into(),
+                None => Value::Blank,
+            },
         )
         .column(Column::data("from"), |_, row| row.bin().map(|bin| bin.from))
         .column(Column::data("to"), |_, row| row.bin().map(|bin| bin.to))

@@ -38,11 +38,9 @@ pub fn view(frames: &Arc<Frames>) -> View {
         })
         .column(
             Column::new(Kind::Drawing, "drawing", "").for_people(),
-            |_, row| {
-                Some(Value::toned(
-                    row.region.as_ref()?.drawing.clone(),
-                    Tone::Cold,
-                ))
+            |_, row| match &row.region {
+                Some(region) => Value::toned(region.drawing.clone(), Tone::Cold),
+                None => Value::Blank,
             },
         )
         .column(
@@ -52,7 +50,10 @@ pub fn view(frames: &Arc<Frames>) -> View {
                 None => frames.program.name(row.function).clone().into(),
             },
         )
-        .column(offset, |_, row| row.region.as_ref()?.offset)
+        .column(offset, |_, row| {
+            let offset = row.region.as_ref().and_then(|region| region.offset);
+            offset.map_or(Value::Blank, Value::from)
+        })
         .children(children)
         .position(|frames, row| {
             let own = row
