@@ -2,43 +2,52 @@
 
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
+use addr2line::{LookupContinuation, LookupResult};
 use gimli::{
-    AttributeValue, ColumnType, DebugInfoOffset, EndianSlice, RunTimeEndian, UnitOffset, UnitRef,
+    AttributeValue, ColumnType, DebugInfoOffset, DwoId, EndianSlice, RunTimeEndian, UnitOffset,
+    UnitRef,
 };
-use object::{Object, ObjectSection};
+use object::Object as _;
 use rustc_hash::FxHashMap;
 
-use super::elf::endian;
+use super::elf::{Object, endian};
+pub use super::split_dwarf::DwarfError;
+use super::split_dwarf::{DwarfBytes, SplitFiles};
+use crate::input::Fault;
 
 /// The most references that are followed to find a declaration. Real chains have two links; a damaged file may loop.
 const MOST_REFERENCES: usize = 8;
 
-/// The bytes of a debug section, as gimli reads them.
-type DwarfBytes<'a> = EndianSlice<'a, RunTimeEndian>;
-
 /// The units that have been parsed, by their offsets in `.debug_info`.
 type UnitsByOffset<'a> = FxHashMap<usize, gimli::Unit<DwarfBytes<'a>>>;
+
+/// What a program keeps of its split units, by their ids.
+type Skeletons<'a> = FxHashMap<DwoId, gimli::Unit<DwarfBytes<'a>>>;
 
 /// The debug sections of a file, uncompressed.
 pub struct Sections<'a> {
     sections: gimli::DwarfSections<Cow<'a, [u8]>>,
     endian: RunTimeEndian,
+    split_files: SplitFiles,
 }
 
 impl<'a> Sections<'a> {
-    /// Loads the sections of `file`, or returns `None` if it has no debug information.
-    pub fn of(file: &object::File<'a>) -> object::Result<Option<Self>> {
+    /// Loads the sections of `object`, or returns `None` if it has no debug information.
+    pub fn of(object: &Object<'a>) -> Result<Option<Self>, Fault> {
+        let file = &object.file;
         if file.section_by_name(".debug_info").is_none() {
             return Ok(None);
         }
         let sections = gimli::DwarfSections::load(|id| match file.section_by_name(id.name()) {
-            Some(section) => section.uncompressed_data(),
+            Some(section) => object.section_data(&section),
             None => Ok(Cow::default()),
         })?;
         Ok(Some(Sections {
             sections,
             endian: endian(file),
+            split_files: SplitFiles::of(object),
         }))
     }
 
@@ -46,8 +55,12 @@ impl<'a> Sections<'a> {
         let dwarf = self
             .sections
             .borrow(|section| EndianSlice::new(section, self.endian));
+        let dwarf = Arc::new(dwarf);
         Ok(Symbolizer {
-            context: addr2line::Context::from_dwarf(dwarf)?,
+            context: addr2line::Context::from_arc_dwarf(dwarf.clone())?,
+            dwarf,
+            split_files: &self.split_files,
+            skeletons: FxHashMap::default(),
             other_units: FxHashMap::default(),
         })
     }
@@ -56,8 +69,12 @@ impl<'a> Sections<'a> {
 /// An index of debug information by address.
 pub struct Symbolizer<'a> {
     context: addr2line::Context<DwarfBytes<'a>>,
-    /// Under LTO an entry may refer to one in another unit.
-    other_units: UnitsByOffset<'a>,
+    dwarf: Arc<gimli::Dwarf<DwarfBytes<'a>>>,
+    split_files: &'a SplitFiles,
+    /// The units that have the line tables of the split ones. They are parsed when the first is needed.
+    skeletons: Skeletons<'a>,
+    /// Under LTO an entry may refer to one in another unit. The offsets of each split file are its own.
+    other_units: FxHashMap<Option<DwoId>, UnitsByOffset<'a>>,
 }
 
 /// One function of the chain at an address, and the position within it.
@@ -73,11 +90,18 @@ pub struct Inlined {
 
 impl<'a> Symbolizer<'a> {
     /// The functions at `address`, innermost first. There are none if any of them is unknown.
-    pub fn chain(&mut self, address: u64) -> gimli::Result<Vec<Inlined>> {
-        let Some(unit) = self.context.find_dwarf_and_unit(address).skip_all_loads() else {
+    pub fn chain(&mut self, address: u64) -> Result<Vec<Inlined>, DwarfError> {
+        let Some(unit) = complete(self.context.find_dwarf_and_unit(address), self.split_files)?
+        else {
             return Ok(Vec::new());
         };
-        let mut frames = self.context.find_frames(address).skip_all_loads()?;
+        if unit.dwo_id.is_some() && self.skeletons.is_empty() {
+            self.skeletons = skeletons(&self.dwarf)?;
+        }
+        let skeleton = unit.dwo_id.and_then(|id| self.skeletons.get(&id));
+        let unit_with_lines = skeleton.unwrap_or(unit.unit);
+        let other_units = self.other_units.entry(unit.dwo_id).or_default();
+        let mut frames = complete(self.context.find_frames(address), self.split_files)??;
         let mut chain = Vec::new();
         while let Some(frame) = frames.next()? {
             let Some((function, entry)) = frame.function.zip(frame.dw_die_offset) else {
@@ -85,10 +109,10 @@ impl<'a> Symbolizer<'a> {
             };
             let location = frame.location.as_ref();
             let name = function.raw_name()?.into_owned();
-            let first_line = declared_line(unit, entry, &mut self.other_units)?;
+            let first_line = declared_line(unit, entry, other_units)?;
             let column = match location.and_then(|location| location.column) {
                 Some(column) => column,
-                None if chain.is_empty() => column_at(unit, address)?,
+                None if chain.is_empty() => column_at(unit_with_lines, address)?,
                 None => 0,
             };
             let file = location
@@ -107,10 +131,37 @@ impl<'a> Symbolizer<'a> {
     }
 }
 
+/// Finishes a lookup, and loads the split units that it asks for.
+fn complete<'a, L: LookupContinuation<Buf = DwarfBytes<'a>>>(
+    mut lookup: LookupResult<L>,
+    files: &'a SplitFiles,
+) -> Result<L::Output, DwarfError> {
+    loop {
+        match lookup {
+            LookupResult::Output(output) => return Ok(output),
+            LookupResult::Load { load, continuation } => {
+                lookup = continuation.resume(Some(Arc::new(files.load(&load)?)));
+            }
+        }
+    }
+}
+
+fn skeletons<'a>(dwarf: &gimli::Dwarf<DwarfBytes<'a>>) -> gimli::Result<Skeletons<'a>> {
+    let mut skeletons = Skeletons::default();
+    let mut headers = dwarf.units();
+    while let Some(header) = headers.next()? {
+        let unit = dwarf.unit(header)?;
+        if let Some(id) = unit.dwo_id {
+            skeletons.insert(id, unit);
+        }
+    }
+    Ok(skeletons)
+}
+
 /// The column at `address`, from the line table itself.
 ///
 /// addr2line withholds the column of a row at line 0. LLVM keeps it, and it is part of the stack id.
-fn column_at(unit: UnitRef<DwarfBytes>, address: u64) -> gimli::Result<u32> {
+fn column_at(unit: &gimli::Unit<DwarfBytes>, address: u64) -> gimli::Result<u32> {
     let Some(mut rows) = unit.line_program.clone().map(|program| program.rows()) else {
         return Ok(0);
     };

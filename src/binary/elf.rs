@@ -1,8 +1,10 @@
 //! ELF files: parsing them, and keeping what a memory profile needs of one.
 
+use std::borrow::Cow;
+
 use object::{Object as _, ObjectKind, ObjectSection, ObjectSymbol};
 
-use crate::input::{Fault, Input};
+use crate::input::{Fault, FileLocation, Input, Limits, Log};
 
 pub fn probe(input: &Input) -> bool {
     input.bytes.starts_with(b"\x7fELF")
@@ -31,6 +33,7 @@ pub struct Object<'a> {
     pub path: &'a str,
     pub bytes: &'a [u8],
     pub file: object::File<'a>,
+    pub limits: Limits,
 }
 
 impl<'a> Object<'a> {
@@ -39,7 +42,22 @@ impl<'a> Object<'a> {
             path: input.path,
             bytes: input.bytes,
             file: parse(input.bytes)?,
+            limits: input.limits,
         })
+    }
+
+    /// The uncompressed contents of one of its sections, if they are within `--max-size`.
+    pub fn section_data(&self, section: &object::Section<'a, '_>) -> Result<Cow<'a, [u8]>, Fault> {
+        let name = section.name().unwrap_or_default();
+        let damaged = |error| Fault::file(format!("section {name} is damaged ({error})"));
+        let data = section.compressed_data().map_err(damaged)?;
+        if data.uncompressed_size > self.limits.size {
+            return Err(Fault::file(format!(
+                "section {name} has {} bytes when decompressed; raise the limit with --max-size",
+                data.uncompressed_size
+            )));
+        }
+        data.decompress().map_err(damaged)
     }
 }
 
@@ -50,24 +68,36 @@ pub struct Image {
     /// Every string that may be a function's name, each ended by a NUL.
     names: Vec<u8>,
     /// Kept only where a raw profile could refer to the file.
-    pub bytes: Vec<u8>,
+    bytes: Vec<u8>,
+    limits: Limits,
 }
 
 impl Image {
-    pub fn of(object: &Object) -> Self {
+    pub fn of(object: &Object, log: &mut Log) -> Self {
         let file = &object.file;
         let build_id = file.build_id().ok().flatten().map(<[u8]>::to_vec);
         let is_program = file.kind() != ObjectKind::Relocatable && build_id.is_some();
         Image {
             path: object.path.into(),
             build_id,
-            names: possible_names(file),
+            names: possible_names(object, log),
+            limits: object.limits,
             bytes: if is_program {
                 object.bytes.to_vec()
             } else {
                 Vec::new()
             },
         }
+    }
+
+    /// Parses a program again.
+    pub fn object(&self) -> Result<Object<'_>, Fault> {
+        Ok(Object {
+            path: &self.path,
+            bytes: &self.bytes,
+            file: parse(&self.bytes)?,
+            limits: self.limits,
+        })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -77,7 +107,8 @@ impl Image {
     }
 }
 
-fn possible_names(file: &object::File) -> Vec<u8> {
+fn possible_names(object: &Object, log: &mut Log) -> Vec<u8> {
+    let file = &object.file;
     let mut names = Vec::new();
     for symbol in file.symbols().chain(file.dynamic_symbols()) {
         if symbol.kind() == object::SymbolKind::Text {
@@ -86,10 +117,14 @@ fn possible_names(file: &object::File) -> Vec<u8> {
         }
     }
     // A function that is always inlined has its name only here.
-    if let Some(section) = file.section_by_name(".debug_str")
-        && let Ok(strings) = section.uncompressed_data()
-    {
-        names.extend(strings.iter());
+    for name in [".debug_str", ".debug_str.dwo"] {
+        let Some(section) = file.section_by_name(name) else {
+            continue;
+        };
+        match object.section_data(&section) {
+            Ok(strings) => names.extend(strings.iter()),
+            Err(fault) => log.warn(FileLocation::File, fault.note.message),
+        }
     }
     names
 }

@@ -5,6 +5,9 @@
 use super::options::Options;
 use crate::llvm::ir::{IrCall, IrCallee, Module};
 
+/// How the symbols of `operator new` and `operator new[]` start, in the Itanium and the Microsoft ABI.
+const NEW_PREFIXES: [&str; 4] = ["_Znw", "_Zna", "??2@", "??_U@"];
+
 /// Whether LLVM, given these options, takes this call for an allocation that it can hint.
 pub fn is_allocation(module: &Module, call: &IrCall, options: &Options) -> bool {
     let IrCallee::Direct(callee) = call.callee else {
@@ -18,6 +21,28 @@ pub fn is_allocation(module: &Module, call: &IrCall, options: &Options) -> bool 
         return false;
     }
     prototype.fits(&function.signature)
+}
+
+/// The reason why LLVM does not hint a call of `operator new`.
+pub enum UnhintedNew {
+    WrongType,
+    HasHint,
+    /// It is a placement form, or one of another target.
+    OtherForm,
+}
+
+/// Why a call of this symbol is no allocation to LLVM, if the symbol is an `operator new` all the same.
+pub fn why_unhinted(symbol: &str, options: &Options) -> Option<UnhintedNew> {
+    match AllocatorPrototype::of(symbol) {
+        Some(prototype) if prototype.has_hint && !options.match_hot_cold_new => {
+            Some(UnhintedNew::HasHint)
+        }
+        Some(_) => Some(UnhintedNew::WrongType),
+        None if NEW_PREFIXES.iter().any(|prefix| symbol.starts_with(prefix)) => {
+            Some(UnhintedNew::OtherForm)
+        }
+        None => None,
+    }
 }
 
 /// The type that an allocator must be declared with.

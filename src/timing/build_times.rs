@@ -5,6 +5,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::read::trace;
 use super::report::TimeReport;
 use super::report_kind::ReportKind;
@@ -83,17 +85,28 @@ impl BuildTimes {
         // Names are compared by their ids, since this runs for every timer of every trace.
         let tree = &report.tree;
         let front_end_name = tree.strings.find(FRONT_END);
-        let names_with_spread =
-            [HEADER, INSTANTIATE_CLASS, INSTANTIATE_FUNCTION].map(|name| tree.strings.find(name));
+        let header_name = tree.strings.find(HEADER);
+        let instantiation_names =
+            [INSTANTIATE_CLASS, INSTANTIATE_FUNCTION].map(|name| tree.strings.find(name));
         let times = time_by_timer(tree);
+        let precedes = |other: TimedUnitId| self.units[other].name.label <= name.label;
+        // One unit may spell a header in several ways.
+        let mut headers = FxHashMap::<TimerId, u64>::default();
         let mut front_end = None;
         for (id, timer) in tree.timers.entries() {
-            if names_with_spread.contains(&Some(timer.name)) {
-                root.spreads.add(timers_in_root[id], unit, times[id]);
+            if instantiation_names.contains(&Some(timer.name)) {
+                root.spreads
+                    .add(timers_in_root[id], unit, times[id], precedes);
+            } else if Some(timer.name) == header_name {
+                let time = headers.entry(timers_in_root[id]).or_default();
+                *time = time.saturating_add(times[id]);
             }
             if front_end.is_none() && Some(timer.name) == front_end_name {
                 front_end = Some(times[id]);
             }
+        }
+        for (header, time) in headers {
+            root.spreads.add(header, unit, time, precedes);
         }
         self.units.push(TimedUnit {
             name,

@@ -8,6 +8,7 @@ mod collector;
 mod commands;
 mod focus;
 mod functions;
+mod header_paths;
 mod loader;
 mod options;
 mod read;

@@ -114,7 +114,7 @@ impl TimeReport {
         if let Some(total) = other.total {
             self.total = Some(total.saturating_add(self.total.unwrap_or(0)));
         }
-        self.has_counts &= other.has_counts || !other.functions.is_empty();
+        self.has_counts &= other.has_counts;
         self.has_flat &= other.has_flat;
         for (&timer, &sum) in &other.stated {
             self.stated

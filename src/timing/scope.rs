@@ -33,9 +33,9 @@ impl Narrowing {
     }
 }
 
-/// What follows the last `/` of a path.
+/// What follows the last slash or backslash of a path.
 pub fn last_component(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 /// Reports of every kind and clock, and the units that they were summed from.
@@ -208,7 +208,7 @@ impl TimingScope {
         let closest = self
             .units
             .iter()
-            .max_by_key(|unit| shared_components(unit))?;
+            .max_by_key(|&unit| (shared_components(unit), &unit.name.label))?;
         if shared_components(closest) == 0 {
             return None;
         }

@@ -25,12 +25,20 @@ impl Spreads {
     }
 
     /// Records that `timer` took `ticks` in one more unit.
-    pub fn add(&mut self, timer: TimerId, unit: TimedUnitId, ticks: u64) {
+    ///
+    /// Units come as threads happen to finish, so `precedes` says whether another that took as long ranks above it.
+    pub fn add(
+        &mut self,
+        timer: TimerId,
+        unit: TimedUnitId,
+        ticks: u64,
+        precedes: impl Fn(TimedUnitId) -> bool,
+    ) {
         if self.by_timer.len() <= timer.index() {
             self.by_timer.resize(timer.index() + 1, Spread::EMPTY);
         }
         let microseconds = u32::try_from(ticks / TICKS_PER_MICROSECOND).unwrap_or(u32::MAX);
-        self.by_timer[timer.index()].add(UnitCost { microseconds, unit });
+        self.by_timer[timer.index()].add(UnitCost { microseconds, unit }, precedes);
     }
 }
 
@@ -69,10 +77,11 @@ impl Spread {
         &self.costliest[..REMEMBERED_UNITS.min(self.unit_count as usize)]
     }
 
-    fn add(&mut self, cost: UnitCost) {
-        let rank = self
-            .costliest()
-            .partition_point(|other| other.microseconds >= cost.microseconds);
+    fn add(&mut self, cost: UnitCost, precedes: impl Fn(TimedUnitId) -> bool) {
+        let rank = self.costliest().partition_point(|other| {
+            other.microseconds > cost.microseconds
+                || (other.microseconds == cost.microseconds && precedes(other.unit))
+        });
         if rank < REMEMBERED_UNITS {
             self.costliest[rank..].rotate_right(1);
             self.costliest[rank] = cost;

@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
+use super::header_paths::{WindowsHeaders, is_from_windows};
 use super::timer_names;
 use crate::id::{Id, IdVec, define_id};
 use crate::lazy::Lazy;
@@ -118,6 +119,7 @@ struct TimerLookup {
     first_children: IdVec<TimerNodeId, [TimerNodeId; DIRECT_CHILDREN]>,
     first_nodes: IdVec<TimerId, TimerNodeId>,
     other_nodes: FxHashMap<(TimerNodeId, TimerId), TimerNodeId>,
+    windows_headers: WindowsHeaders,
 }
 
 /// The children of every node, in one list.
@@ -354,12 +356,14 @@ impl TimerTree {
             *own_strings[id.index()].get_or_insert_with(|| strings.intern(other.strings.get(id)))
         };
         let header = other.strings.find(timer_names::HEADER);
+        let is_windows_trace = other.timers.iter().any(|timer| {
+            Some(timer.name) == header && is_from_windows(other.strings.get(timer.detail))
+        });
         let mut own_timers = IdVec::from(vec![TimerId::ROOT]);
         for timer in other.timers.iter().skip(1) {
             let name = copy(&mut self.strings, timer.name);
             let detail = if Some(timer.name) == header && paths == HeaderPaths::Normalised {
-                let path = normalise_path(other.strings.get(timer.detail));
-                self.strings.intern(&path)
+                self.intern_header(other.strings.get(timer.detail), is_windows_trace)
             } else {
                 copy(&mut self.strings, timer.detail)
             };
@@ -368,8 +372,29 @@ impl TimerTree {
         own_timers
     }
 
-    /// Frees what only adding needs.
+    fn intern_header(&mut self, path: &str, is_windows_trace: bool) -> StringId {
+        let is_unix_path = path.starts_with('/') && !path.starts_with("//");
+        if is_windows_trace && !is_unix_path {
+            self.lookup.windows_headers.intern(path, &mut self.strings)
+        } else {
+            self.strings.intern(&normalise_path(path))
+        }
+    }
+
+    /// Settles how headers are spelled, and frees what only adding needs.
     pub fn freeze(&mut self) {
+        let shown = self.lookup.windows_headers.shown_spellings();
+        if !shown.is_empty() {
+            let header = self.strings.find(timer_names::HEADER);
+            for id in self.timers.ids() {
+                let timer = &mut self.timers[id];
+                if Some(timer.name) == header
+                    && let Some(&spelling) = shown.get(&timer.detail)
+                {
+                    timer.detail = spelling;
+                }
+            }
+        }
         self.lookup = TimerLookup::default();
         self.strings.freeze();
     }

@@ -21,11 +21,16 @@ pub fn write_folded(
         return write_tree(out, report, prefix, frame_name);
     }
     // The flat times are those of timers without a place in the tree, so each is a stack of one frame.
+    let mut stacks = Vec::new();
     for (&(_, timer), sum) in &report.asides {
         if let Some(flat @ 1..) = sum.flat {
-            let weight = weight(report, flat);
-            writeln!(out, "{prefix}{} {weight}", frame_name(timer))?;
+            stacks.push((frame_name(timer), flat));
         }
+    }
+    // Timers are numbered as threads happen to finish.
+    stacks.sort_unstable();
+    for (name, flat) in stacks {
+        writeln!(out, "{prefix}{name} {}", weight(report, flat))?;
     }
     Ok(())
 }

@@ -55,6 +55,8 @@ pub struct SourceFunction {
     pub position: Option<Position>,
     /// In order of position.
     pub calls: Vec<SourceCall>,
+    /// Whether any of its calls has a column.
+    pub has_columns: bool,
     /// A flaw of its definition that no frame of it survives.
     pub flaw: Option<Cause>,
 }
@@ -91,6 +93,7 @@ impl CodeIndex {
         }
         for function in code.functions.values_mut() {
             function.calls.sort_by_key(|call| call.site);
+            function.has_columns = function.calls.iter().any(|call| call.site.column != 0);
         }
         code
     }

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cause::Cause;
 use super::code::{CodeIndex, SourceCall, SourceFunction};
+use super::nearby::{self, CalleeInColumn, CallsByCallee};
 use super::rename;
 use super::whereabouts::Whereabouts;
 use crate::id::IdVec;
@@ -16,6 +17,8 @@ use crate::memprof::salvage::{self, Anchor, Anchors};
 const MAX_LINE_DRIFT: u32 = 3;
 /// How many columns such a call may have moved, if it kept its line.
 const MAX_COLUMN_DRIFT: u32 = 8;
+/// How many calls of one callee in one column vote on a function's shift. Each is compared with all the others.
+const MAX_VOTERS: usize = 64;
 
 pub fn all_frames(
     inputs: &MatchInputs,
@@ -66,6 +69,8 @@ struct Locator<'a> {
     anchors: &'a Anchors,
     /// Sites that still lead where the profile saw them lead, so that nothing else has moved there.
     confirmed: FxHashSet<Site>,
+    /// The calls of each function that has a site that is not confirmed.
+    calls_by_callee: FxHashMap<u64, CallsByCallee<'a>>,
     /// By how many lines most of a function's moved calls have moved.
     shifts: FxHashMap<u64, i32>,
     /// The profiled binary lacked linkage names. It then lacks whole frames too, and the rest have odd offsets.
@@ -95,17 +100,28 @@ impl<'a> Locator<'a> {
             }
         }
         let mut shifts = FxHashMap::default();
+        let mut calls_by_callee = FxHashMap::default();
         for (&guid, profiled) in anchors {
-            if let Some(function) = code.functions.get(&guid)
-                && let Some(shift) = commonest_shift(profiled, function, &confirmed)
+            let Some(function) = code.functions.get(&guid) else {
+                continue;
+            };
+            if profiled
+                .iter()
+                .all(|anchor| confirmed.contains(&anchor.site))
             {
+                continue;
+            }
+            let calls = CallsByCallee::new(function, &confirmed);
+            if let Some(shift) = commonest_shift(profiled, &calls, &confirmed) {
                 shifts.insert(guid, shift);
             }
+            calls_by_callee.insert(guid, calls);
         }
         Locator {
             code,
             anchors,
             confirmed,
+            calls_by_callee,
             shifts,
             has_short_names: has_short_names(inputs, code, anchors),
             has_columns: inputs
@@ -132,9 +148,9 @@ impl<'a> Locator<'a> {
             offset: site.offset.wrapping_add_signed(shift),
             ..site
         };
-        let candidates = function
-            .calls
-            .iter()
+        let candidates = self
+            .possible_calls(function, site, expected)
+            .into_iter()
             .filter_map(|call| self.candidate(site, expected, call));
         if let Some(best) = candidates.min() {
             // A call here that leads elsewhere may be a wrapper or an alias, unless it has slid here with its neighbours.
@@ -174,7 +190,7 @@ impl<'a> Locator<'a> {
             return function.flaw;
         }
         let calls = &function.calls;
-        if site.column != 0 && !calls.is_empty() && calls.iter().all(|call| call.site.column == 0) {
+        if site.column != 0 && !calls.is_empty() && !function.has_columns {
             return Some(Cause::NoColumns);
         }
         if self.has_short_names && !has_call_here {
@@ -195,6 +211,24 @@ impl<'a> Locator<'a> {
             .iter()
             .take_while(move |anchor| anchor.site == site)
             .map(|anchor| anchor.callee)
+    }
+
+    /// The calls among which the best candidate is: those near the expected line, and the nearest with the same callee.
+    fn possible_calls(
+        &self,
+        function: &'a SourceFunction,
+        site: Site,
+        expected: Site,
+    ) -> Vec<&'a SourceCall> {
+        let first = expected.offset.saturating_sub(MAX_LINE_DRIFT);
+        let last = expected.offset.saturating_add(MAX_LINE_DRIFT);
+        let mut calls = Vec::from_iter(nearby::on_lines(function, first..=last));
+        if let Some(by_callee) = self.calls_by_callee.get(&site.guid) {
+            for callee in self.profiled_callees(site) {
+                calls.extend(by_callee.nearest(callee, expected));
+            }
+        }
+        calls
     }
 
     /// Rates `call` as the present form of the profile's call at `site`, if it can be that at all.
@@ -236,18 +270,28 @@ impl<'a> Locator<'a> {
 /// Salvage pairs calls by callee alone, and often picks the wrong one of several. Columns tell them apart.
 fn commonest_shift(
     profiled: &[Anchor],
-    function: &SourceFunction,
+    calls: &CallsByCallee,
     confirmed: &FxHashSet<Site>,
 ) -> Option<i32> {
-    let mut votes: FxHashMap<i32, usize> = FxHashMap::default();
+    let mut moved: FxHashMap<CalleeInColumn, Vec<u32>> = FxHashMap::default();
     for &Anchor { site, callee } in profiled {
-        if confirmed.contains(&site) || site.lacks_line() {
-            continue;
+        if !confirmed.contains(&site) && !site.lacks_line() {
+            let column = site.column;
+            moved
+                .entry(CalleeInColumn { callee, column })
+                .or_default()
+                .push(site.offset);
         }
-        for call in &function.calls {
-            if call.site.column == site.column && call.leads_to(callee) {
-                let shift = call.site.offset.wrapping_sub(site.offset).cast_signed();
-                *votes.entry(shift).or_default() += 1;
+    }
+    let mut votes: FxHashMap<i32, usize> = FxHashMap::default();
+    for (key, offsets) in moved {
+        // Where the calls are evenly spaced, only the first and the last tell one shift from the next.
+        let voters = offsets.len().min(MAX_VOTERS);
+        for voter in 0..voters {
+            let offset = offsets[voter * (offsets.len() - 1) / (voters - 1).max(1)];
+            for call in calls.in_column(key) {
+                let shift = call.site.offset.wrapping_sub(offset).cast_signed();
+                *votes.entry(shift).or_default() += offsets.len() / voters;
             }
         }
     }

@@ -4,6 +4,7 @@ mod blame;
 mod cause;
 mod code;
 mod locate;
+mod nearby;
 mod rename;
 mod whereabouts;
 

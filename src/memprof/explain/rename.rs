@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cause::Cause;
 use super::code::{CodeIndex, SourceCall, SourceFunction};
+use super::nearby;
 use super::whereabouts::Whereabouts;
 use crate::memprof::inputs::{MatchInputs, without_unique_suffix};
 use crate::memprof::profile::Site;
@@ -85,12 +86,13 @@ struct RenameGuesser<'a> {
 impl RenameGuesser<'_> {
     /// The most similar of the candidates that are called where the old function was.
     fn by_callers(&self, old: &MissingFunction) -> Option<u64> {
-        let callees = old
+        let callees: FxHashSet<u64> = old
             .callers
             .iter()
             .filter_map(|&site| self.located[&site].site(site))
             .flat_map(|site| self.code.calls_at(site))
-            .filter_map(SourceCall::callee_guid);
+            .filter_map(SourceCall::callee_guid)
+            .collect();
         let mut best = None;
         for new in callees {
             if !self.profiled.contains(&new)
@@ -107,16 +109,18 @@ impl RenameGuesser<'_> {
 
     /// How many of the old function's calls the new one makes too, to the same callee or at the same position.
     fn shared_calls(&self, old: &MissingFunction, new: &SourceFunction) -> usize {
-        old.calls
-            .iter()
-            .filter(|anchor| new.calls.iter().any(|call| self.could_be(call, anchor)))
-            .count()
+        let callees: FxHashSet<u64> = new.calls.iter().flat_map(nearby::callees).collect();
+        let is_shared = |anchor: &&Anchor| {
+            let line = anchor.site.offset;
+            let on_line = nearby::on_lines(new, line..=line);
+            callees.contains(&anchor.callee)
+                || on_line.iter().any(|call| self.stands_for(call, anchor))
+        };
+        old.calls.iter().filter(is_shared).count()
     }
 
-    fn could_be(&self, call: &SourceCall, anchor: &Anchor) -> bool {
-        if call.leads_to(anchor.callee) {
-            return true;
-        }
+    /// Whether `call` is where `anchor` was, and nothing shows that it has another callee.
+    fn stands_for(&self, call: &SourceCall, anchor: &Anchor) -> bool {
         RelativeSite::of(call.site) == RelativeSite::of(anchor.site)
             && (call.callee.is_none() || self.code.lacks(anchor.callee))
     }
@@ -128,14 +132,13 @@ impl RenameGuesser<'_> {
             .iter()
             .filter(|anchor| !anchor.site.lacks_line())
             .collect();
-        let candidates = self
-            .candidates_by_call
-            .get(&RelativeSite::of(calls.first()?.site))?;
-        let alike: FxHashSet<u64> = candidates
+        let mut alike = self
+            .fewest_candidates(&calls)?
             .iter()
             .copied()
-            .filter(|&new| calls.iter().all(|call| self.makes_call(new, call)))
-            .collect();
+            .filter(|&new| calls.iter().all(|call| self.makes_call(new, call)));
+        let first = alike.next()?;
+        let is_only = alike.all(|other| other == first);
 
         // One call is too little evidence where the callers, and so perhaps the function, are in a module not loaded.
         let are_callers_loaded = old.callers.is_empty()
@@ -143,11 +146,22 @@ impl RenameGuesser<'_> {
                 .callers
                 .iter()
                 .any(|site| self.code.functions.contains_key(&site.guid));
-        if alike.len() == 1 && (are_callers_loaded || calls.len() > 1) {
-            alike.into_iter().next()
-        } else {
-            None
+        (is_only && (are_callers_loaded || calls.len() > 1)).then_some(first)
+    }
+
+    /// The shortest list that holds every candidate that makes all these calls.
+    fn fewest_candidates(&self, calls: &[&Anchor]) -> Option<&[u64]> {
+        let mut fewest = self
+            .candidates_by_call
+            .get(&RelativeSite::of(calls.first()?.site))?;
+        // A call without a column stands for its whole line, and so is not listed by its position.
+        for call in calls.iter().filter(|call| call.site.column != 0) {
+            let candidates = self.candidates_by_call.get(&RelativeSite::of(call.site))?;
+            if candidates.len() < fewest.len() {
+                fewest = candidates;
+            }
         }
+        Some(fewest)
     }
 
     /// Whether the function `new` makes this call of an old function, in the same position.

@@ -3,14 +3,13 @@
 //! This follows `RawMemProfReader::mapRawProfileToRecords` in LLVM's `lib/ProfileData/MemProfReader.cpp`.
 
 use std::collections::hash_map::Entry;
-use std::fmt::Display;
 
 use object::{Object, ObjectSegment};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::raw::{MappedSegment, RawProfile};
-use crate::binary::dwarf::{Sections, Symbolizer};
-use crate::binary::elf::{self, Image};
+use crate::binary::dwarf::{DwarfError, Sections, Symbolizer};
+use crate::binary::elf::Image;
 use crate::input::Fault;
 use crate::memprof::counters::Counters;
 use crate::memprof::profile::{
@@ -55,19 +54,22 @@ fn symbolize_with(
     segment: &MappedSegment,
     image: &Image,
 ) -> Result<Option<Profile>, Fault> {
-    let file = elf::parse(&image.bytes)?;
-    let Some(sections) = Sections::of(&file).map_err(|error| damaged(image, error))? else {
+    let object = image.object()?;
+    let sections =
+        Sections::of(&object).map_err(|fault| Fault::file(fault.note.at(&image.path)))?;
+    let Some(sections) = sections else {
         return Ok(None);
     };
-    let code = file
+    let code = object
+        .file
         .segments()
         .find(|segment| segment.permissions().executable());
     let linked_at = code.map_or(0, |segment| segment.address());
     let symbolizer = sections
         .symbolizer()
-        .map_err(|error| damaged(image, error))?;
+        .map_err(|error| unusable(image, error.into()))?;
     let profile = build_profile(raw, segment, linked_at, symbolizer)
-        .map_err(|error| damaged(image, error))?;
+        .map_err(|error| unusable(image, error))?;
     if profile.records.is_empty() && !raw.counters.is_empty() {
         return Err(Fault::file(format!(
             "none of its addresses has a function in {}; compile with -gmlt -fdebug-info-for-profiling",
@@ -77,11 +79,14 @@ fn symbolize_with(
     Ok(Some(profile))
 }
 
-fn damaged(image: &Image, error: impl Display) -> Fault {
-    Fault::file(format!(
-        "the debug information of {} is damaged: {error}",
-        image.path
-    ))
+fn unusable(image: &Image, error: DwarfError) -> Fault {
+    match error {
+        DwarfError::Damaged(error) => Fault::file(format!(
+            "the debug information of {} is damaged: {error}",
+            image.path
+        )),
+        DwarfError::Unavailable(fault) => fault,
+    }
 }
 
 fn missing_binary(raw: &RawProfile, images: &[Image]) -> Fault {
@@ -128,7 +133,7 @@ fn build_profile(
     segment: &MappedSegment,
     linked_at: u64,
     mut symbolizer: Symbolizer,
-) -> gimli::Result<Profile> {
+) -> Result<Profile, DwarfError> {
     let mut builder = RecordBuilder {
         profile: Profile::new(&raw.path, "raw"),
         filed: FxHashSet::default(),
@@ -214,7 +219,7 @@ fn chain_at(
     profile: &mut Profile,
     symbolizer: &mut Symbolizer,
     address: u64,
-) -> gimli::Result<Option<AddressChain>> {
+) -> Result<Option<AddressChain>, DwarfError> {
     let chain = symbolizer.chain(address)?;
     let Some(innermost) = chain.first() else {
         return Ok(None);

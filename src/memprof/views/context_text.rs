@@ -96,8 +96,9 @@ pub fn details(matches: &Matches, context: ProfiledContextId) -> Details {
     }
     if let Some(blame) = matches.verdict(context).blame() {
         details.heading("Why");
-        details.say(Tone::Plain, blame.cause.meaning());
-        details.say(Tone::Plain, blame.cause.remedy());
+        let advice = frame_text::advice(matches, blame);
+        details.say(Tone::Plain, advice.meaning);
+        details.say(Tone::Plain, advice.remedy);
     }
     let calls = matches.calls_matching(context);
     details.list(

@@ -198,11 +198,8 @@ fn cause_of_staleness(matches: &Matches, &context: &ProfiledContextId) -> Option
 fn message(matches: &Matches, &context: &ProfiledContextId) -> Option<String> {
     let blame = matches.verdict(context).blame()?;
     let problem = frame_text::problem(matches, blame);
-    Some(format!(
-        "{problem}. {} {}",
-        blame.cause.meaning(),
-        blame.cause.remedy()
-    ))
+    let advice = frame_text::advice(matches, blame);
+    Some(format!("{problem}. {} {}", advice.meaning, advice.remedy))
 }
 
 fn own_functions(matches: &Matches, &context: &ProfiledContextId) -> Value {

@@ -1,5 +1,6 @@
 //! What the views say of one frame of the profile, set against today's code.
 
+use crate::memprof::allocator::{UnhintedNew, why_unhinted};
 use crate::memprof::explain::{Blame, Cause, Whereabouts};
 use crate::memprof::matches::Matches;
 use crate::memprof::profile::{FrameId, Site};
@@ -120,6 +121,45 @@ pub fn problem(matches: &Matches, blame: Blame) -> String {
         (Cause::CallGone, _) => format!("{function} has no call at {site}{at}"),
         _ => format!("in {function}{at}"),
     }
+}
+
+/// What has happened to a context and what to do about it, each in whole sentences.
+pub struct Advice {
+    pub meaning: &'static str,
+    pub remedy: &'static str,
+}
+
+pub fn advice(matches: &Matches, blame: Blame) -> Advice {
+    match unhinted_new(matches, blame) {
+        Some(UnhintedNew::WrongType) => Advice {
+            meaning: "The IR declares this operator new with the wrong type, so LLVM takes it for an ordinary function.",
+            remedy: "Declare it with its real parameters and result, as in `declare ptr @_Znam(i64)`.",
+        },
+        Some(UnhintedNew::HasHint) => Advice {
+            meaning: "This operator new has a hint already, which LLVM leaves alone.",
+            remedy: "Add -memprof-match-hot-cold-new to have it replaced.",
+        },
+        Some(UnhintedNew::OtherForm) => Advice {
+            meaning: "LLVM has no hinted variant of this form of operator new. The profile is not stale.",
+            remedy: "Only the standard forms with a 64-bit size in the Itanium ABI get a hint.",
+        },
+        None => Advice {
+            meaning: blame.cause.meaning(),
+            remedy: blame.cause.remedy(),
+        },
+    }
+}
+
+fn unhinted_new(matches: &Matches, blame: Blame) -> Option<UnhintedNew> {
+    if blame.cause != Cause::NotAllocation {
+        return None;
+    }
+    let calls = matches
+        .explanation()
+        .code
+        .calls_at(likely_site(matches, blame.frame));
+    let callee = calls.iter().find_map(|call| call.callee.as_ref())?;
+    why_unhinted(callee.name.symbol(), &matches.options)
 }
 
 /// Says what a function is called today, in the shortest form that shows the difference.

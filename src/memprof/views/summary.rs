@@ -27,6 +27,11 @@ pub fn headline(matches: &Matches) -> String {
         let cold_share = share(totals.matched_cold.bytes, totals.cold.bytes);
         headline += &format!(", {cold_share} of cold");
     }
+    // Without this, a profile that reaches only call sites would seem to reach nothing.
+    let call_sites = matches.matching().calls.len();
+    if totals.matched.contexts == 0 && call_sites > 0 {
+        headline += &format!("; {} matched", counted(call_sites, "call site"));
+    }
     if matches.options.salvage {
         headline += " (salvage on)";
     }

@@ -4,6 +4,10 @@
 
 const SOURCE_EXTENSIONS: [&str; 8] = [".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".C", ".f90"];
 
+/// The advice that ends a message about reports that are mixed up.
+pub const KEEP_JOBS_APART: &str =
+    "if jobs ran in parallel, keep their output apart with make -O or -j1";
+
 /// The compilations that a log has announced, and whose reports have not come yet.
 #[derive(Default)]
 pub struct AnnouncedSources {
@@ -14,12 +18,17 @@ pub struct AnnouncedSources {
 
 impl AnnouncedSources {
     pub fn read_line(&mut self, line: &str) {
-        let source = compiler_command_source(line)
-            .or_else(|| progress_line_target(line))
-            .or_else(|| cargo_crate(line));
-        if let Some(source) = source {
+        let sources = compiler_command_sources(line);
+        if !sources.is_empty() {
+            self.pending.extend(sources.into_iter().map(String::from));
+        } else if let Some(source) = progress_line_target(line).or_else(|| cargo_crate(line)) {
             self.pending.push(source.into());
         }
+    }
+
+    /// Takes note that the reports themselves show jobs running together.
+    pub fn distrust(&mut self) {
+        self.is_parallel = true;
     }
 
     /// Ends a report, and returns the source file or crate that it is of, if that is certain.
@@ -31,15 +40,18 @@ impl AnnouncedSources {
     }
 }
 
-/// The `a.c` of `cc -c a.c`.
-fn compiler_command_source(line: &str) -> Option<&str> {
+/// The `a.c` and `b.c` of `cc -c a.c b.c`.
+fn compiler_command_sources(line: &str) -> Vec<&str> {
     if !line.contains(" -c ") && !line.contains(" -ftime-report") {
-        return None;
+        return Vec::new();
     }
-    line.split_whitespace().rfind(|word| {
+    let is_source = |word: &&str| {
         let mut extensions = SOURCE_EXTENSIONS.iter();
         extensions.any(|extension| word.ends_with(extension))
-    })
+    };
+    let mut sources: Vec<&str> = line.split_whitespace().filter(is_source).collect();
+    sources.dedup();
+    sources
 }
 
 /// The `a.c.o` of `[1/9] Building C object a.c.o`.

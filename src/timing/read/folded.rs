@@ -1,6 +1,7 @@
 //! Folded stacks, as flame graph tools take them: `main;parse;lex 50`. The weight is flat, and has no unit.
 
 use crate::input::{Fault, FileLocation, Input, Log, scan};
+use crate::llvm::ir;
 use crate::timing::report::TimeReport;
 use crate::timing::report_kind::{Clock, ReportProducer};
 use crate::timing::tree::{TimerNodeId, TimerTree};
@@ -23,22 +24,28 @@ pub fn probe(input: &Input) -> bool {
     let mut line_count = 0;
     let mut stack_count = 0;
     let mut is_nested = false;
-    let lines = scan::lines(input.text).filter(|line| !line.trim().is_empty());
+    let lines = scan::lines(input.text).filter(|line| !is_blank_or_comment(line));
     for line in lines.take(PROBED_LINES) {
         line_count += 1;
         if let Some(stack) = parse_line(line)
-            && !is_comment_or_prose(stack.frames)
+            && !is_code_or_prose(stack.frames)
         {
             stack_count += 1;
             is_nested |= stack.frames.contains(';');
         }
     }
     let is_named_so = input.path.contains(".folded") || input.path.contains(".collapsed");
-    stack_count * 2 > line_count && (is_nested || is_named_so)
+    // The globals of IR end in `align 4`, and their strings may hold a `;`.
+    stack_count * 2 > line_count && (is_nested || is_named_so) && !ir::probe(input)
 }
 
-fn is_comment_or_prose(text: &str) -> bool {
-    text.starts_with(['#', '/', ';', '*']) || text.contains("; ")
+fn is_blank_or_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    line.is_empty() || line.starts_with('#') || line.starts_with("// ")
+}
+
+fn is_code_or_prose(frames: &str) -> bool {
+    frames.starts_with(['/', ';', '*']) || frames.contains("; ") || frames.ends_with(", align")
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
@@ -46,8 +53,11 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
     report.kind.is_samples = true;
     let mut has_two_weights = true;
     for (number, line) in input.lines() {
+        if is_blank_or_comment(line) || line.starts_with("$ ") {
+            continue;
+        }
         let Some(stack) = parse_line(line) else {
-            if line.contains(';') && !line.starts_with(['#', '$']) {
+            if line.contains(';') {
                 log.skip(
                     number,
                     "expected frames joined by `;`, a space and a weight",
@@ -55,6 +65,14 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
             }
             continue;
         };
+        if stack.frames.ends_with(':') && stack.frames.contains(' ') && !stack.frames.contains(';')
+        {
+            log.skip(
+                number,
+                "this seems to be a caption with a number, and no stack",
+            );
+            continue;
+        }
         input.limits.check_nesting(
             stack.frames.matches(';').count(),
             FileLocation::Line(number),

@@ -11,9 +11,10 @@
 //!
 //! The phases add up to the total. So do the plain rows, which are flat; nothing says which phase they ran in.
 
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::build_log::AnnouncedSources;
+use super::build_log::{AnnouncedSources, KEEP_JOBS_APART};
 use super::cells::parse_seconds;
 use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::timing::report::{Aside, TimeReport};
@@ -25,6 +26,9 @@ const SARIF_KEY: &str = "\"gcc/timeReport\"";
 
 /// The name of a report's last row.
 const TOTAL: &str = "TOTAL";
+
+/// A time has two decimals, so it may be off by this much.
+const ROUNDING_SECONDS: f64 = 0.005;
 
 /// The times that the rows of a report have.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,11 +44,15 @@ struct GccRow<'a> {
     cpu: Option<u64>,
 }
 
-/// A printed report whose `TOTAL` row has not come yet.
+/// A printed report whose `TOTAL` row has not come yet, or several that parallel jobs have printed into each other.
 struct GccTable<'a> {
     first_line: usize,
     columns: GccColumns,
     rows: Vec<GccRow<'a>>,
+    headings: usize,
+    totals: usize,
+    /// The report before it has no `TOTAL` row, and so may have gone on within this one.
+    follows_broken_report: bool,
 }
 
 pub fn probe(input: &Input) -> bool {
@@ -57,47 +65,78 @@ pub fn probe(input: &Input) -> bool {
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
     let mut reports = read_sarif(input, log);
     let mut sources = AnnouncedSources::default();
+    let unfinished = unfinished_headings(input);
     let mut open: Option<GccTable> = None;
+    let mut is_in_unfinished = false;
     for (number, line) in input.lines() {
         if let Some(columns) = parse_heading(line) {
-            if let Some(unfinished) = &open {
-                let message = "this report has no TOTAL row, and is left out";
-                log.skip(unfinished.first_line, message);
+            if unfinished.contains(&number) {
+                log.skip(
+                    number,
+                    "this report is cut off before its TOTAL row, and is left out",
+                );
+            } else {
+                let table = open.get_or_insert_with(|| GccTable::new(number, columns));
+                table.headings += 1;
+                table.follows_broken_report |= is_in_unfinished;
             }
-            open = Some(GccTable {
-                first_line: number,
-                columns,
-                rows: Vec::new(),
-            });
+            is_in_unfinished = unfinished.contains(&number);
+            continue;
         }
         sources.read_line(line);
-        let Some(table) = &mut open else {
-            continue;
-        };
-        if !line.contains("%)") && !line.trim_start().starts_with(TOTAL) {
+        if is_in_unfinished || (!line.contains("%)") && !is_total_row(line)) {
             continue;
         }
-        let Some(row) = parse_row(line, table.columns) else {
-            log.skip(number, "expected a name, a colon and times");
+        let Some(table) = &mut open else {
+            if is_row(line) {
+                log.skip(
+                    number,
+                    format!("the row is in no report; {KEEP_JOBS_APART}"),
+                );
+            }
             continue;
         };
-        let is_last = row.name == TOTAL;
-        table.rows.push(row);
-        if is_last {
-            log.records += table.rows.len();
-            reports.extend(table.reports(sources.finish_report()));
+        match parse_row(line, table.columns) {
+            Some(row) => table.rows.push(row),
+            None => log.skip(number, "expected a name, a colon and times"),
+        }
+        table.totals += usize::from(is_total_row(line));
+        if table.totals == table.headings {
+            reports.extend(table.finish(&mut sources, log));
             open = None;
         }
     }
-    if let Some(GccTable { first_line, .. }) = open {
-        if reports.is_empty() {
-            let message = "the report is cut off before its TOTAL row";
-            return Err(Fault::line(first_line, message).cut_off());
-        }
-        let message = "this report is cut off before its TOTAL row, and is left out";
-        log.skip(first_line, message);
+    if reports.is_empty()
+        && let Some(&first_line) = unfinished.iter().min()
+    {
+        let message = "the report is cut off before its TOTAL row";
+        return Err(Fault::line(first_line, message).cut_off());
     }
     Ok(reports)
+}
+
+/// The lines of the headings that no `TOTAL` row is left for.
+fn unfinished_headings(input: &Input) -> FxHashSet<usize> {
+    let mut open = Vec::new();
+    for (number, line) in input.lines() {
+        if parse_heading(line).is_some() {
+            open.push(number);
+        } else if is_total_row(line) {
+            open.pop();
+        }
+    }
+    open.into_iter().collect()
+}
+
+/// Whether a line is a row of either layout. Its name is padded.
+fn is_row(line: &str) -> bool {
+    let fits = |columns| parse_row(line, columns).is_some();
+    line.contains("  :") && (fits(GccColumns::Wall) || fits(GccColumns::UserSystemAndWall))
+}
+
+fn is_total_row(line: &str) -> bool {
+    let rest = line.trim_start().strip_prefix(TOTAL);
+    rest.is_some_and(|rest| rest.trim_start().starts_with(':'))
 }
 
 /// The columns of the report that this line starts, if it starts one.
@@ -118,6 +157,14 @@ fn parse_heading(line: &str) -> Option<GccColumns> {
 
 fn parse_row(line: &str, columns: GccColumns) -> Option<GccRow<'_>> {
     let (name, mut cells) = line.rsplit_once(':')?;
+    // GCC writes each cell by itself, so another job's may come between two.
+    let most_cells = match columns {
+        GccColumns::Wall => 2,
+        GccColumns::UserSystemAndWall => 4,
+    };
+    if name.contains("%)") || name.contains("  :") || cells.matches("%)").count() > most_cells {
+        return None;
+    }
     let mut cpu = None;
     if columns == GccColumns::UserSystemAndWall {
         let user = take_time(&mut cells)?;
@@ -142,6 +189,55 @@ fn take_time(cells: &mut &str) -> Option<u64> {
 }
 
 impl GccTable<'_> {
+    fn new(first_line: usize, columns: GccColumns) -> Self {
+        GccTable {
+            first_line,
+            columns,
+            rows: Vec::new(),
+            headings: 0,
+            totals: 0,
+            follows_broken_report: false,
+        }
+    }
+
+    /// The reports of a table whose last row has come.
+    fn finish(&self, sources: &mut AnnouncedSources, log: &mut Log) -> Vec<TimeReport> {
+        if self.headings > 1 {
+            sources.distrust();
+        }
+        let source = sources.finish_report();
+        let readable_totals = self.rows.iter().filter(|row| row.name == TOTAL).count();
+        if readable_totals < self.totals || (self.follows_broken_report && self.exceeds_total()) {
+            let message =
+                format!("this report has lines of another, and is left out; {KEEP_JOBS_APART}");
+            log.skip(self.first_line, message);
+            return Vec::new();
+        }
+        if self.headings > 1 {
+            let message = format!(
+                "{} reports are mixed here, and are added up as one unit; {KEEP_JOBS_APART}",
+                self.headings
+            );
+            log.warn(FileLocation::Line(self.first_line), message);
+        }
+        log.records += self.rows.len();
+        self.reports(source)
+    }
+
+    /// Whether the phases or the plain rows come to more than the total, beyond what rounding explains.
+    fn exceeds_total(&self) -> bool {
+        let report = make_report(
+            Clock::Wall,
+            self.rows.iter().map(|row| (row.name, row.wall)),
+        );
+        let flat_times = report.asides.values().filter_map(|sum| sum.flat);
+        let most = flat_times
+            .fold(0, u64::saturating_add)
+            .max(report.tree.total());
+        let rounding = ticks(ROUNDING_SECONDS) * self.rows.len() as u64;
+        most.saturating_sub(rounding) > report.total.unwrap_or(0)
+    }
+
     /// A report for each clock that the table has.
     fn reports(&self, source: Option<String>) -> Vec<TimeReport> {
         let wall_times = self.rows.iter().map(|row| (row.name, row.wall));
@@ -171,7 +267,7 @@ fn make_report<'a>(clock: Clock, rows: impl Iterator<Item = (&'a str, u64)>) -> 
         }
         parent = name;
         if name == TOTAL {
-            report.total = Some(time);
+            report.total = Some(time.saturating_add(report.total.unwrap_or(0)));
         } else if overlaps_other_rows(name) {
             report.add_overlapping(name, time);
         } else if name.starts_with("phase ") {

@@ -22,7 +22,9 @@ pub enum LlvmGroup {
     InstructionSelection,
     RegisterAllocation,
     Dwarf,
-    /// Analyses, which are inside the passes that asked for them, and groups that we do not know.
+    /// They are inside the passes that asked for them.
+    Analyses,
+    /// A group that we do not know.
     Other,
 }
 
@@ -34,7 +36,7 @@ pub struct ClockTimes {
 }
 
 impl ClockTimes {
-    fn get(self, clock: Clock) -> u64 {
+    pub fn get(self, clock: Clock) -> u64 {
         match clock {
             Clock::Wall => self.wall,
             Clock::Cpu => self.cpu,
@@ -162,7 +164,7 @@ fn parent_of(group: LlvmGroup, name: &str, placed: &[PlacedTimer]) -> Option<Tim
         LlvmGroup::Dwarf => find_node(placed, LlvmGroup::Passes, |name| {
             name.ends_with("Assembly Printer") || name.ends_with("asm-printer")
         }),
-        LlvmGroup::Other => None,
+        LlvmGroup::Analyses | LlvmGroup::Other => None,
     }
 }
 

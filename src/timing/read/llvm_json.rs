@@ -7,10 +7,10 @@
 //!
 //! Keys repeat and must be added, which a JSON map would not do.
 
-use super::build_log::AnnouncedSources;
+use super::build_log::{AnnouncedSources, KEEP_JOBS_APART};
 use super::cells::parse_seconds;
 use super::llvm_groups::{ClockTimes, LlvmGroup, LlvmRun};
-use crate::input::{Fault, Input, Log};
+use crate::input::{Fault, FileLocation, Input, Log};
 use crate::timing::report::TimeReport;
 use crate::timing::report_kind::Clock;
 
@@ -40,6 +40,13 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
     let mut run = LlvmRun::default();
     let mut sources = AnnouncedSources::default();
     for (number, line) in input.lines() {
+        if line.trim_end().ends_with('{') && !run.is_empty() {
+            sources.distrust();
+            let message = format!(
+                "a report starts within another, so their units are mixed; {KEEP_JOBS_APART}"
+            );
+            log.warn(FileLocation::Line(number), message);
+        }
         for text in line.split(KEY_START).skip(1) {
             let Some(entry) = parse_entry(text) else {
                 log.skip(number, "expected \"time.GROUP.TIMER.wall\" and seconds");
@@ -63,7 +70,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
         }
     }
     if !run.is_empty() {
-        log.warn(input.end(), "the last report is cut off, and is left out");
+        log.skip(
+            input.lines().count(),
+            "the last report is cut off, and is left out",
+        );
     }
     Ok(reports)
 }
@@ -92,6 +102,7 @@ fn group_named(name: &str) -> LlvmGroup {
         "clang" => LlvmGroup::Clang,
         "irparse" => LlvmGroup::IrParsing,
         "pass" => LlvmGroup::Passes,
+        "analysis" => LlvmGroup::Analyses,
         "sdag" => LlvmGroup::InstructionSelection,
         "regalloc" => LlvmGroup::RegisterAllocation,
         "dwarf" => LlvmGroup::Dwarf,

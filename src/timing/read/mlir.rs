@@ -11,6 +11,7 @@
 
 use serde::Deserialize;
 
+use super::build_log::KEEP_JOBS_APART;
 use super::cells::take_timed_cell;
 use crate::input::{Fault, Input, Log, scan};
 use crate::timing::report::TimeReport;
@@ -18,7 +19,7 @@ use crate::timing::report_kind::{Clock, ReportProducer, ticks};
 use crate::timing::tree::{TimerNodeId, TimerTree};
 
 const TOOL: &str = "MLIR";
-const NAME_TITLE: &str = "----Name----";
+pub const NAME_TITLE: &str = "----Name----";
 const CAVEAT: &str = "With threads, or where a pass runs a pipeline of its own, MLIR's rows need not add up to its total.";
 
 /// The names of the rows that are no passes. Only a list has a row for the root.
@@ -105,6 +106,11 @@ fn read_text(input: &Input, log: &mut Log) -> Vec<Vec<MlirRow>> {
     let mut time_columns = 0;
     for (number, line) in input.lines() {
         if line.contains(NAME_TITLE) {
+            if time_columns > 0 {
+                let message =
+                    format!("the report above breaks off before its Total row; {KEEP_JOBS_APART}");
+                log.skip(number, message);
+            }
             time_columns = line.matches(" Time-").count();
             tables.push(Vec::new());
         } else if time_columns > 0

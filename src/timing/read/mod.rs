@@ -6,6 +6,7 @@ pub mod folded;
 pub mod gcc;
 mod llvm_groups;
 pub mod llvm_json;
+mod llvm_runs;
 pub mod llvm_text;
 pub mod mlir;
 pub mod rustc;

@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use super::build_log::AnnouncedSources;
 use super::cells::parse_seconds;
-use crate::input::{Fault, Input, Log, scan};
+use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::timing::report::TimeReport;
 use crate::timing::report_kind::{Clock, ReportProducer, ticks};
 use crate::timing::tree::TimerNodeId;
@@ -25,6 +25,16 @@ const TOTAL: &str = "total";
 
 const CAVEAT: &str =
     "rustc prints no nesting. Passes known to contain others are shown so; the rest may overlap.";
+
+/// Passes that run once for a crate, so that a second row is another crate's.
+const ONCE_PER_CRATE: [&str; 6] = [
+    "parsing",
+    "parse_crate",
+    "macro_expand_crate",
+    "type_check_crate",
+    "codegen_crate",
+    "link_crate",
+];
 
 /// Each pass that is known to contain others, with those others. Outer ones come first.
 const NESTED_PASSES: &[(&str, &[&str])] = &[
@@ -81,15 +91,20 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
     let mut reports = Vec::new();
     let mut passes = CratePasses::new();
     let mut sources = AnnouncedSources::default();
+    let mut first_mixed_line = None;
     for (number, line) in input.lines() {
         sources.read_line(line);
         let Some(row) = parse_row(line) else {
-            if line.starts_with(ROW_START) && (line.contains("rss") || line.contains('{')) {
+            if resembles_row(line) {
                 log.skip(number, "expected seconds and a pass");
             }
             continue;
         };
         log.records += 1;
+        if ONCE_PER_CRATE.contains(&row.pass.as_str()) && passes.contains_key(&row.pass) {
+            first_mixed_line.get_or_insert(number);
+            sources.distrust();
+        }
         let is_last = row.pass == TOTAL;
         let sum = passes.entry(row.pass).or_default();
         *sum = sum.saturating_add(row.time);
@@ -97,6 +112,12 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
             let finished = std::mem::take(&mut passes);
             reports.push(make_report(finished, sources.finish_report()));
         }
+    }
+    if let Some(line) = first_mixed_line {
+        log.warn(
+            FileLocation::Line(line),
+            "the rows of several crates are mixed; their sums hold, but a unit may have another's passes",
+        );
     }
     if !passes.is_empty() {
         log.warn(
@@ -108,6 +129,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
     Ok(reports)
 }
 
+fn resembles_row(line: &str) -> bool {
+    line.contains(ROW_START) && (line.contains("; rss") || line.contains("time: {"))
+}
+
 fn parse_row(line: &str) -> Option<RustcRow> {
     let text = line.trim().strip_prefix(ROW_START)?.trim_start();
     if text.starts_with('{') {
@@ -117,22 +142,45 @@ fn parse_row(line: &str) -> Option<RustcRow> {
     }
     let (seconds, rest) = scan::word(text);
     let pass = if rest.starts_with("rss") {
-        let (_memory, pass) = rest
-            .rsplit_once(['\t', ')'])
-            .or_else(|| rest.split_once("MB"))?;
-        pass.trim()
-    } else if text.contains('\t') {
+        after_memory(rest)?.trim()
+    } else if text.contains('\t') || is_row_without_tab(text, rest) {
         rest.trim()
     } else {
         return None;
     };
-    if pass.is_empty() {
+    // Parallel jobs can write two rows into one line.
+    if pass.is_empty() || pass.contains(ROW_START) || pass.contains("; rss") {
         return None;
     }
     Some(RustcRow {
         pass: pass.to_owned(),
         time: parse_seconds(seconds.trim_end_matches(';'))?,
     })
+}
+
+/// What follows `rss: 40MB`, `rss: 40MB -> 50MB` or `rss: 40MB -> 50MB (+10MB)`. A pass may have parentheses too.
+fn after_memory(text: &str) -> Option<&str> {
+    if let Some((_memory, pass)) = text.split_once('\t') {
+        return Some(pass);
+    }
+    let (_, mut rest) = text.split_once("MB")?;
+    if rest.trim_start().starts_with("->") {
+        (_, rest) = rest.split_once("MB")?;
+    }
+    if rest.trim_start().starts_with('(') {
+        (_, rest) = rest.split_once(')')?;
+    }
+    Some(rest)
+}
+
+/// Whether a row without memory is one whose tab a terminal has made blanks, and no prose like `time: 0.25 seconds`.
+fn is_row_without_tab(text: &str, pass: &str) -> bool {
+    let (seconds, _) = scan::word(text);
+    let has_milliseconds = seconds
+        .split_once('.')
+        .is_some_and(|(_, decimals)| decimals.len() == 3);
+    let is_padded = text[seconds.len()..].starts_with("  ");
+    has_milliseconds && (is_padded || pass.contains('_') || pass == TOTAL)
 }
 
 fn make_report(mut passes: CratePasses, crate_name: Option<String>) -> TimeReport {

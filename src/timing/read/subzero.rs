@@ -66,7 +66,9 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
             "a dump is incomplete (no `Number of timer updates` line); what it leaves out is shown as unknown",
         );
     }
-    let has_whole_translation = dumps.iter().any(SubzeroDump::is_of_whole_translation);
+    let has_whole_translation = dumps
+        .iter()
+        .any(|dump| dump.is_of_whole_translation() || !dump.functions.is_empty());
     let mut reports = Vec::new();
     for dump in &dumps {
         // `-timing-focus` dumps repeat time that the dump for the whole translation already holds.
@@ -231,6 +233,12 @@ impl<'a> SubzeroDump<'a> {
                 count: row.count,
             };
             add_named(&mut report.functions, row.name, sum);
+        }
+        if self.is_of_one_function()
+            && let Some(total) = report.total
+        {
+            report.source = Some(self.title.into());
+            add_named(&mut report.functions, self.title, TimeSum::only_flat(total));
         }
         report
     }

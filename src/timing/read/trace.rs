@@ -5,6 +5,8 @@
 //! ```
 //!
 //! From clang 19 an include is a `b` event directly followed by its `e`; their `id` is always 0, so file order pairs them.
+//!
+//! Other tools, such as ninjatracing, write the list of events alone. The format lets that list lack its `]`.
 
 use rustc_hash::FxHashMap;
 
@@ -20,15 +22,18 @@ use crate::timing::sum::{TimeSum, add_named};
 const SEARCHED_BEGINNINGS: usize = 1024;
 
 pub fn probe(input: &Input) -> bool {
-    next_event_list(input.text).is_some()
+    bare_event_list(input.text).is_some() || next_event_list(input.text).is_some()
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
+    if let Some(events) = bare_event_list(input.text) {
+        return Ok(vec![read_bare_list(input, events, log)?]);
+    }
     let mut reports = Vec::new();
     let mut rest = input.text;
     while let Some(list) = next_event_list(rest) {
         let mut events = EventScanner::new(list.strip_prefix('[').unwrap_or(list));
-        let mut trace = TraceBuilder::new();
+        let mut trace = TraceBuilder::new("clang");
         let outcome = trace.add_all(&mut events);
         rest = events.rest();
         if let Err(error) = outcome {
@@ -36,20 +41,38 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
             if reports.is_empty() {
                 return Err(fault);
             }
-            log.warn(fault.note.location, fault.note.message);
-            break;
+            log.skip(scan::line_number(input.text, rest), fault.note.message);
+            // Later traces may be whole.
+            continue;
         }
-        let lost = trace.damaged + trace.begun.len();
-        if lost > 0 {
-            let message = format!("spans that lack their start, length or end: {lost}");
-            log.skip(scan::line_number(input.text, rest), message);
-            // The one message stands for them all.
-            log.skipped += lost - 1;
-        }
-        log.records += trace.spans.len();
-        reports.push(trace.finish(input)?);
+        reports.push(trace.finish(input, rest, log)?);
     }
     Ok(reports)
+}
+
+/// The text after the `[`, if the text is a list that starts with an event.
+fn bare_event_list(text: &str) -> Option<&str> {
+    let events = text.trim_start().strip_prefix('[')?.trim_start();
+    if !events.starts_with('{') {
+        return None;
+    }
+    let first = EventScanner::new(events).next_event().ok()??;
+    (first.phase.len() == 1).then_some(events)
+}
+
+fn read_bare_list(input: &Input, events: &str, log: &mut Log) -> Result<TimeReport, Fault> {
+    let is_clangs = scan::after(events, "\"ExecuteCompiler\"").is_some();
+    let mut trace = TraceBuilder::new(if is_clangs { "clang" } else { "unnamed" });
+    let mut events = EventScanner::new(events);
+    match trace.add_all(&mut events) {
+        Ok(()) => {}
+        Err(EventError::CutOff) if events.rest().trim().is_empty() => log.warn(
+            input.end(),
+            "the list of events is not closed; if its writer was interrupted, later events are missing",
+        ),
+        Err(error) => return Err(fault_at(input, events.rest(), error)),
+    }
+    trace.finish(input, events.rest(), log)
 }
 
 /// The text from the `[` of the next trace's events.
@@ -94,8 +117,9 @@ struct TraceBuilder {
 }
 
 impl TraceBuilder {
-    fn new() -> Self {
-        let mut report = TimeReport::new(ReportProducer::trace("clang"), Clock::Wall);
+    /// `tool` is taken for the writer unless an event names another.
+    fn new(tool: &str) -> Self {
+        let mut report = TimeReport::new(ReportProducer::trace(tool), Clock::Wall);
         report.has_counts = true;
         TraceBuilder {
             report,
@@ -193,7 +217,16 @@ impl TraceBuilder {
         *self.threads.entry((event.pid, event.tid)).or_insert(next)
     }
 
-    fn finish(mut self, input: &Input) -> Result<TimeReport, Fault> {
+    /// Makes the report. `rest` is the text after the trace.
+    fn finish(mut self, input: &Input, rest: &str, log: &mut Log) -> Result<TimeReport, Fault> {
+        let lost = self.damaged + self.begun.len();
+        if lost > 0 {
+            let message = format!("spans that lack their start, length or end: {lost}");
+            log.skip(scan::line_number(input.text, rest), message);
+            // The one message stands for them all.
+            log.skipped += lost - 1;
+        }
+        log.records += self.spans.len();
         nest(self.spans, &mut self.report.tree, input.limits)?;
         self.report.total = Some(self.report.tree.total());
         Ok(self.report)

@@ -4,8 +4,11 @@
 //! from it goes to serde_json.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use serde::Deserialize;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
 /// The most digits that always fit an `i64`. Longer numbers go to serde_json.
 const MOST_DIGITS: usize = 18;
@@ -14,21 +17,38 @@ const MOST_DIGITS: usize = 18;
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default, expecting = "struct Event")]
 pub struct TraceEvent<'a> {
+    #[serde(deserialize_with = "id")]
     pub pid: i64,
+    #[serde(deserialize_with = "id")]
     pub tid: i64,
     /// A letter for the kind of event.
     #[serde(borrow, rename = "ph")]
     pub phase: Cow<'a, str>,
     /// In microseconds.
-    #[serde(rename = "ts")]
+    #[serde(rename = "ts", deserialize_with = "time")]
     pub timestamp: Option<f64>,
     /// In microseconds.
-    #[serde(rename = "dur")]
+    #[serde(rename = "dur", deserialize_with = "time")]
     pub duration: Option<f64>,
     #[serde(borrow)]
     pub name: Cow<'a, str>,
     #[serde(borrow)]
     pub args: EventArguments<'a>,
+}
+
+/// Reads the id of a process or a thread. Some tools give a name, which only has to differ from the others.
+fn id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {
+    let value = Value::deserialize(deserializer)?;
+    let hash = || FxBuildHasher.hash_one(value.to_string()).cast_signed();
+    Ok(value.as_i64().unwrap_or_else(hash))
+}
+
+/// Reads a time, which some tools put in quotes.
+fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    Ok(match Value::deserialize(deserializer)? {
+        Value::String(text) => text.parse().ok(),
+        value => value.as_f64(),
+    })
 }
 
 /// The `args` of an event.
@@ -91,6 +111,11 @@ impl<'a> EventScanner<'a> {
         if let Some(event) = ahead.compact_event() {
             self.rest = ahead.rest;
             return Ok(Some(event));
+        }
+        // A tool that writes each event with a comma leaves one after the last.
+        if let Some(rest) = self.rest.trim_ascii_start().strip_prefix(']') {
+            self.rest = rest;
+            return Ok(None);
         }
         let mut stream = serde_json::Deserializer::from_str(self.rest).into_iter();
         let Some(parsed) = stream.next() else {

@@ -65,6 +65,13 @@ impl BlameRow {
         }
     }
 
+    /// The one of its timers with the least name, which is the same on every run.
+    pub fn leading_timer(&self, timing: &Timing) -> Option<TimerId> {
+        let tree = timing.tree(self.root);
+        let timers = self.members.iter().map(|member| member.timer);
+        timers.min_by_key(|&timer| tree.name(timer))
+    }
+
     pub fn has_members(&self) -> bool {
         !self.members.is_empty()
     }
@@ -98,6 +105,7 @@ pub fn sorted_by_time(mut rows: Vec<BlameRow>) -> Vec<BlameRow> {
             .cmp(&right.root)
             .then(right.sum.cumulative.cmp(&left.sum.cumulative))
             .then_with(|| left.item.name().cmp(right.item.name()))
+            .then((right.sum.flat, right.sum.count).cmp(&(left.sum.flat, left.sum.count)))
     });
     rows
 }

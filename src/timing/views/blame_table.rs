@@ -65,12 +65,12 @@ fn units_cell(timing: &Timing, row: &BlameRow) -> Value {
 }
 
 fn show_callers(timing: &Timing, row: &BlameRow) -> Option<TimingCommand> {
-    let first = row.members.first()?;
+    let timer = row.leading_timer(timing)?;
     let key = match row.single_timer() {
         Some(_) => TimerKey::NameAndDetail,
         None => TimerKey::Name,
     };
-    let focus = TimerFocus::new(timing.tree(row.root), first.timer, key);
+    let focus = TimerFocus::new(timing.tree(row.root), timer, key);
     Some(TimingCommand::ShowCallers(focus))
 }
 

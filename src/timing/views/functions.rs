@@ -2,18 +2,23 @@
 
 use std::sync::Arc;
 
-use super::amounts::{amount, amount_and_share_text, amount_text, share, time_column};
+use super::amounts::{amount, amount_text, share_of, time_column};
+use super::list_rows::list_total;
 use super::shared::with_common_parts;
 use crate::timing::commands::{ONLY_FUNCTION, TimingCommand};
 use crate::timing::functions::{FunctionTime, PassTime, function_times};
+use crate::timing::options::TimerGrouping;
+use crate::timing::report::TimeReport;
 use crate::timing::subject::{RootId, Timing};
-use crate::view::{Column, Details, Line, Table, Value, View};
+use crate::view::{Column, Details, Line, Table, Value, View, format};
 
 /// A function, or one of the passes that ran on it.
 struct FunctionTimeRow {
     root: RootId,
     function: Arc<FunctionTime>,
     pass: Option<PassTime>,
+    /// What its share is of.
+    whole: Option<u64>,
 }
 
 impl FunctionTimeRow {
@@ -28,11 +33,13 @@ impl FunctionTimeRow {
 pub fn view(timing: &Arc<Timing>) -> View {
     let mut rows = Vec::new();
     for (root, report) in timing.roots.entries() {
+        let whole = whole_time(report);
         for function in function_times(report) {
             rows.push(FunctionTimeRow {
                 root,
                 function: Arc::new(function),
                 pass: None,
+                whole,
             });
         }
     }
@@ -45,8 +52,8 @@ pub fn view(timing: &Arc<Timing>) -> View {
         .column(time_column(timing, "time", "Time").bar(), |timing, row| {
             amount(timing, row.root, row.time())
         })
-        .column(Column::percent("percent", "Share"), |timing, row| {
-            share(timing, row.root, row.time())
+        .column(Column::percent("percent", "Share"), |_, row| {
+            share_of(row.time(), row.whole)
         })
         .column(stage_column("optimizer", "Optimizer"), |timing, row| {
             stage_cell(timing, row, row.function.optimizer)
@@ -68,6 +75,16 @@ pub fn view(timing: &Arc<Timing>) -> View {
     with_common_parts(timing, table, |row| row.root).finish()
 }
 
+/// What the shares of a report's functions are of. Subzero times them with other timers than the rest, so their sum
+/// may exceed its total.
+fn whole_time(report: &TimeReport) -> Option<u64> {
+    if report.functions.is_empty() {
+        report.total
+    } else {
+        list_total(report, TimerGrouping::Function)
+    }
+}
+
 /// A cell with the optimizer's or the code generator's time, which the row of a pass does not have.
 fn stage_cell(timing: &Timing, row: &FunctionTimeRow, time: Option<u64>) -> Value {
     if row.pass.is_some() {
@@ -84,6 +101,7 @@ fn pass_rows(row: &FunctionTimeRow) -> Vec<FunctionTimeRow> {
         root: row.root,
         function: row.function.clone(),
         pass: Some(pass),
+        whole: row.whole,
     };
     row.function.passes.iter().map(row_of).collect()
 }
@@ -93,7 +111,10 @@ fn details(timing: &Timing, row: &FunctionTimeRow) -> Details {
     let tree = timing.tree(row.root);
     let text = |time| amount_text(timing, row.root, Some(time));
     let mut details = Details::of(&function.name);
-    let time = amount_and_share_text(timing, row.root, function.sum.flat);
+    let mut time = amount_text(timing, row.root, function.sum.flat);
+    if let Value::Real(share) = share_of(function.sum.flat, row.whole) {
+        time += &format!(", {} of the total", format::percent(share));
+    }
     details.field("Time", time);
     details.field_if("Optimizer", function.optimizer.map(text));
     details.field_if("Codegen", function.code_generator.map(text));

@@ -77,10 +77,14 @@ pub fn append_rows(rows: &mut TimerListRows, timing: &Timing, root: RootId, meas
         let timers = timer_sums(report, timing.lists_by.timer_key()).into_iter();
         rows.extend(timers.map(|(timer, sum)| row_of(TimedItem::Timer(timer), sum)));
     }
+    let has_details = is_single_timer(report, timing.lists_by.timer_key());
     rows[start..].par_sort_by_cached_key(|row| {
         let first = rank(measure.of(&row.sum));
         let second = rank(measure.other().of(&row.sum));
-        (Reverse((first, second)), tie_breaker(&report.tree, row))
+        (
+            Reverse((first, second)),
+            tie_breaker(&report.tree, row, has_details),
+        )
     });
 }
 
@@ -93,8 +97,9 @@ fn rank(time: Option<u64>) -> u64 {
 }
 
 /// Timers are numbered as threads happen to finish, so ties go by their text. A hash of it is quicker to compare.
-fn tie_breaker(tree: &TimerTree, row: &TimerListRow) -> u64 {
+fn tie_breaker(tree: &TimerTree, row: &TimerListRow, has_details: bool) -> u64 {
     match &row.item {
+        TimedItem::Timer(timer) if !has_details => FxBuildHasher.hash_one((tree.name(*timer), "")),
         TimedItem::Timer(timer) => FxBuildHasher.hash_one((tree.name(*timer), tree.detail(*timer))),
         TimedItem::Function(name) => FxBuildHasher.hash_one(name),
     }

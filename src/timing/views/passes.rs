@@ -34,7 +34,7 @@ pub fn pass_rows(timing: &Timing) -> Vec<BlameRow> {
 }
 
 fn stage(timing: &Timing, row: &BlameRow) -> Option<&'static str> {
-    let timer = row.members.first()?.timer;
+    let timer = row.leading_timer(timing)?;
     if is_code_generator_pass(timing.tree(row.root).name(timer)) {
         Some("codegen")
     } else {

@@ -170,7 +170,7 @@ struct GroupMember<N> {
 
 /// The nodes that make up one row.
 struct NodeGroup<N> {
-    /// The timer of the first node.
+    /// Of the timers of its nodes, the one with the least detail. Which comes first differs from run to run.
     timer: TimerId,
     sum: TimeSum,
     nodes: Vec<N>,
@@ -194,6 +194,9 @@ fn group_by_timer<N>(
         };
         let index = *indices.entry((name, detail)).or_insert(groups.len());
         if let Some(group) = groups.get_mut(index) {
+            if timer != group.timer && tree.detail(timer) < tree.detail(group.timer) {
+                group.timer = timer;
+            }
             group.sum.add(sum);
             group.nodes.push(node);
         } else {

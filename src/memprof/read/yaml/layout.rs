@@ -46,7 +46,26 @@ pub fn is_blank(line: &str) -> bool {
 }
 
 pub fn without_comment(line: &str) -> &str {
-    line.split(" #").next().unwrap_or_default()
+    let mut hashes = line.match_indices('#').map(|(offset, _)| offset);
+    match hashes.find(|&offset| line[..offset].ends_with([' ', '\t'])) {
+        Some(offset) => &line[..offset],
+        None => line,
+    }
+}
+
+/// Empties the lines that hold only a comment or blanks. LLVM lets them start with a tab, and a YAML library does not.
+pub fn without_blank_tabs(block: &str) -> Cow<'_, str> {
+    if !block.contains('\t') {
+        return block.into();
+    }
+    let mut cleaned = String::new();
+    for line in scan::lines(block) {
+        if !is_blank(line) {
+            cleaned.push_str(line);
+        }
+        cleaned.push('\n');
+    }
+    cleaned.into()
 }
 
 /// Whether this line starts a record, in a list whose dashes stand at `indent`.
@@ -97,6 +116,9 @@ pub fn take_block<'a>(rest: &mut &'a str, end: BlockEnd) -> &'a str {
 
 /// How many more brackets and braces a line opens than it closes.
 fn bracket_balance(line: &str) -> isize {
+    if is_blank(line) {
+        return 0;
+    }
     let content = without_comment(line);
     content.matches(['[', '{']).count() as isize - content.matches([']', '}']).count() as isize
 }

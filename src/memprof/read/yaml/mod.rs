@@ -23,7 +23,8 @@ mod scanner;
 mod tests;
 
 use self::layout::{
-    BlockEnd, DATA, RECORDS, key_level, reindent, starts_record, take_block, without_comment,
+    BlockEnd, DATA, RECORDS, key_level, reindent, starts_record, take_block, without_blank_tabs,
+    without_comment,
 };
 use self::scanner::RecordScanner;
 use crate::input::{Fault, FileLocation, Input, Log, scan};
@@ -210,7 +211,7 @@ impl YamlProfileReader<'_> {
         parse: fn(&str, &mut Profile) -> Result<general::KeyedRecords, Fault>,
     ) -> Option<u64> {
         let data_before = self.profile.data.len();
-        let records = match parse(yaml, &mut self.profile) {
+        let records = match parse(&without_blank_tabs(yaml), &mut self.profile) {
             Ok(records) => records,
             Err(fault) => {
                 self.skip_block(block, fault);
