@@ -132,8 +132,8 @@ pub struct Advice {
 pub fn advice(matches: &Matches, blame: Blame) -> Advice {
     match unhinted_new(matches, blame) {
         Some(UnhintedNew::WrongType) => Advice {
-            meaning: "The IR declares this operator new with the wrong type, so LLVM takes it for an ordinary function.",
-            remedy: "Declare it with its real parameters and result, as in `declare ptr @_Znam(i64)`.",
+            meaning: "The IR declares or calls this operator new with the wrong type, so LLVM takes it for an ordinary function.",
+            remedy: "Give it its real parameters and result, as in `declare ptr @_Znam(i64)`.",
         },
         Some(UnhintedNew::HasHint) => Advice {
             meaning: "This operator new has a hint already, which LLVM leaves alone.",

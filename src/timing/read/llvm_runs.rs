@@ -140,6 +140,8 @@ pub struct LlvmRuns<'a> {
     open: Vec<OpenRun<'a>>,
     sources: AnnouncedSources,
     has_warned_of_mixing: bool,
+    /// Some table has lacked its `Total` row, or has had lines of another.
+    has_broken_table: bool,
 }
 
 impl<'a> LlvmRuns<'a> {
@@ -158,6 +160,7 @@ impl<'a> LlvmRuns<'a> {
     }
 
     pub fn add_table(&mut self, table: LlvmTable<'a>, log: &mut Log) {
+        self.has_broken_table |= table.total.is_none();
         if matches!(table.group, LlvmGroup::Clang | LlvmGroup::IrParsing) {
             self.add_closing_table(table, log);
             return;
@@ -175,7 +178,7 @@ impl<'a> LlvmRuns<'a> {
     fn start_run(&mut self, log: &mut Log) -> usize {
         if self.open.len() == MOST_OPEN_RUNS {
             let oldest = self.open.remove(0);
-            self.end_run(oldest, log);
+            self.end_unclosed_run(oldest, log);
         }
         self.open.push(OpenRun::default());
         self.open.len() - 1
@@ -210,7 +213,20 @@ impl<'a> LlvmRuns<'a> {
     fn end_runs(&mut self, has_ended: impl Fn(&OpenRun) -> bool, log: &mut Log) {
         while let Some(index) = self.open.iter().position(&has_ended) {
             let run = self.open.remove(index);
+            self.end_unclosed_run(run, log);
+        }
+    }
+
+    /// Ends a run that has had no closing table. Among broken tables it may be a stray part of another run, whose time
+    /// would then count twice.
+    fn end_unclosed_run(&mut self, run: OpenRun, log: &mut Log) {
+        let is_intact_link =
+            run.is_of_link() && run.tables.iter().all(|table| table.total.is_some());
+        if !self.has_broken_table || is_intact_link || self.reports.is_empty() {
             self.end_run(run, log);
+        } else if let Some(first) = run.tables.first() {
+            let message = format!("it is not known which run this table is of; {KEEP_JOBS_APART}");
+            log.skip(first.line, message);
         }
     }
 
@@ -256,7 +272,7 @@ impl<'a> LlvmRuns<'a> {
                 || (run.has(LlvmGroup::Passes) && !run.has(LlvmGroup::Ungrouped));
             // A fragment is shown if there is nothing else, but would make the sum of whole reports uneven.
             if is_whole || self.reports.is_empty() {
-                self.end_run(run, log);
+                self.end_unclosed_run(run, log);
             } else if let Some(first) = run.tables.first() {
                 log.skip(first.line, "this report is cut off, and is left out");
             }

@@ -110,7 +110,11 @@ impl<'a> LlvmTextReader<'a> {
             self.is_in_mlir_table = true;
             self.banner = Banner::default();
         } else if is_row(line) || (self.table.is_some() && line.contains("%)")) {
-            self.read_row(number, line, log);
+            if self.table.is_some() {
+                self.read_row(number, line, log);
+            } else if !self.is_in_mlir_table {
+                skip_stray_row(number, previous_line, log);
+            }
         } else if self.table.is_some() || is_rule(previous_line) {
             self.runs.add_line_within_table(line);
         } else {
@@ -136,9 +140,6 @@ impl<'a> LlvmTextReader<'a> {
 
     fn read_row(&mut self, number: usize, line: &'a str, log: &mut Log) {
         let Some(open) = &mut self.table else {
-            if !self.is_in_mlir_table {
-                log.skip(number, format!("the row is in no table; {KEEP_JOBS_APART}"));
-            }
             return;
         };
         match parse_row(line, open.column_titles) {
@@ -173,6 +174,15 @@ impl<'a> LlvmTextReader<'a> {
             table.group = LlvmGroup::Other;
         }
         self.runs.add_table(table, log);
+    }
+}
+
+/// Counts a row that is in no table. A series of them gets one warning, so that they do not crowd out the others.
+fn skip_stray_row(number: usize, previous_line: &str, log: &mut Log) {
+    if is_row(previous_line) && !previous_line.ends_with(" Total") && log.skipped > 0 {
+        log.skipped += 1;
+    } else {
+        log.skip(number, format!("the row is in no table; {KEEP_JOBS_APART}"));
     }
 }
 

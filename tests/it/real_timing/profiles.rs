@@ -20,11 +20,12 @@ fn frame(offset: usize) -> String {
 
 /// The IR of `load`, which calls `new[]` with these parameters on each of these lines.
 fn module(parameters: &str, offsets: impl Iterator<Item = usize>) -> String {
+    let arguments = parameters.replace("i64", "i64 8");
     let mut calls = String::new();
     let mut locations = String::new();
     for offset in offsets {
         let id = offset + 10;
-        calls += &format!("  call ptr @_Znam(), !dbg !{id}\n");
+        calls += &format!("  call ptr @_Znam({arguments}), !dbg !{id}\n");
         locations += &format!(
             "!{id} = !DILocation(line: {}, column: 3, scope: !3)\n",
             offset + 1
@@ -114,12 +115,7 @@ fn split_dwarf_gives_the_same_profile_or_an_error() {
             mv memprof.profraw.* raw"
         ));
     };
-    let ids = || {
-        cells(
-            &folder.json("matches raw app")["contexts"],
-            "bytes full_stack_id",
-        )
-    };
+    let ids = || cells(&folder.json("matches raw app")["contexts"], "bytes id");
     build("-g");
     let whole = ids();
     for flags in ["-gdwarf-5", "-gdwarf-4", "-gdwarf-5 -fdebug-types-section"] {
@@ -132,5 +128,49 @@ fn split_dwarf_gives_the_same_profile_or_an_error() {
             .says("app.dwo is missing");
         folder.shell("mv package app.dwp");
         assert_eq!(ids(), whole);
+    }
+}
+
+/// Rewrites a raw profile without histograms as version 3, whose counter blocks are 12 bytes shorter.
+fn as_version_3(raw: &[u8]) -> Vec<u8> {
+    let word =
+        |offset: usize| u64::from_le_bytes(raw[offset..offset + 8].try_into().unwrap()) as usize;
+    let [counters, stacks] = [word(32), word(40)];
+    let mut old = raw[..counters + 8].to_vec();
+    for block in raw[counters + 8..].chunks(152).take(word(counters)) {
+        old.extend(&block[..140]);
+    }
+    old.resize(old.len().next_multiple_of(8), 0);
+    let new_stacks = old.len();
+    old.extend(&raw[stacks..]);
+    for (offset, value) in [(8, 3), (16, old.len()), (40, new_stacks)] {
+        old[offset..offset + 8].copy_from_slice(&(value as u64).to_le_bytes());
+    }
+    old
+}
+
+#[test]
+#[ignore = "needs clang 22 and llvm-profdata"]
+fn version_3_and_several_dumps_are_read_as_llvm_reads_them() {
+    let folder = Folder::new();
+    folder.shell(
+        "cp $DATA/memprof/tiny.cpp .
+        clang++-22 -O2 -gmlt -fdebug-info-for-profiling -fmemory-profile -no-pie -Wl,--build-id tiny.cpp -o tiny
+        ./tiny
+        mv memprof.profraw.* one",
+    );
+    let one = std::fs::read(folder.path("one")).unwrap();
+    let bytes = folder.json("matches one tiny")["bytes"].as_u64().unwrap();
+    for (raw, dumps) in [(as_version_3(&one), 1), (one.repeat(2), 2)] {
+        folder.write("raw", raw);
+        folder.shell("llvm-profdata-22 merge raw --profiled-binary tiny -o indexed");
+        let [ours, llvms] =
+            ["raw", "indexed"].map(|profile| folder.json(&format!("matches {profile} tiny")));
+        let keys = "id bytes count lifetime density";
+        assert_eq!(
+            cells(&ours["contexts"], keys),
+            cells(&llvms["contexts"], keys)
+        );
+        assert_eq!(ours["bytes"], dumps * bytes);
     }
 }
