@@ -55,7 +55,7 @@ impl CommonOptions {
         if self.demo || self.older.demo_baseline {
             origins.extend(Request::demo());
         }
-        let mut older = self.older.builds()?;
+        let mut older = self.older.builds(&origins)?;
         // Without a path, the last of several runs is the present build.
         if origins.is_empty()
             && older.len() > 1

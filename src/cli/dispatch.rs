@@ -15,6 +15,7 @@ use super::reference::ReferenceCommand;
 use super::report::PreparedReport;
 use crate::error::{Error, Result};
 use crate::input::Origin;
+use crate::view::write;
 use crate::workspace::{Request, Watcher, Workspace};
 
 /// What is left for the caller to do, so that the command line need not know the explorer.
@@ -114,10 +115,14 @@ fn report_each_rebuild(
     topic: &ReportTopic,
     output: &OutputOptions,
 ) -> ExitStatus {
-    let watcher = match Watcher::new(request.clone(), output.output.as_deref()) {
+    let watcher = match Watcher::new(request.clone(), output.file()) {
         Ok(watcher) => watcher,
         Err(error) => return conclude(&[error], &[]),
     };
+    if output.file().is_none() || io::stdout().is_terminal() {
+        // With nobody left to read the reports, there is nothing to wait for.
+        write::when_output_closes(|| std::process::exit(ExitStatus::Done as i32));
+    }
     let print = |workspace: &Workspace| {
         let report = PreparedReport::new(workspace, topic, output);
         print_report(workspace, report, output)

@@ -27,12 +27,15 @@ pub struct OlderBuildOptions {
 }
 
 impl OlderBuildOptions {
-    /// The builds, the oldest first and the baseline last.
-    pub fn builds(self) -> Result<Vec<BuildInputs>> {
+    /// The builds, the oldest first and the baseline last. `present` are the paths of the present build.
+    pub fn builds(self, present: &[Origin]) -> Result<Vec<BuildInputs>> {
         let mut runs = match &self.runs {
             Some(folder) => runs_in(folder)?,
             None => Vec::new(),
         };
+        // The present build may lie among the runs, and is no baseline for itself.
+        let present: Vec<PathBuf> = present.iter().filter_map(Origin::real_path).collect();
+        runs.retain(|run| !run.canonicalize().is_ok_and(|run| present.contains(&run)));
         runs.extend(self.run);
         let mut builds: Vec<BuildInputs> =
             runs.into_iter().map(|path| build_of(vec![path])).collect();
@@ -58,7 +61,26 @@ fn runs_in(folder: &Path) -> Result<Vec<PathBuf>> {
         return Err(unusable("the directory is empty".into()));
     }
     names.sort_by_cached_key(|name| name_pieces(name));
-    Ok(names.into_iter().map(|name| folder.join(name)).collect())
+    Ok(without_aliases(
+        names.iter().map(|name| folder.join(name)).collect(),
+    ))
+}
+
+/// Drops each symbolic link, such as `latest`, that leads to a run which is there under another name.
+fn without_aliases(mut runs: Vec<PathBuf>) -> Vec<PathBuf> {
+    let own_names = runs.iter().filter(|run| !run.is_symlink());
+    let mut seen: Vec<PathBuf> = own_names
+        .filter_map(|run| run.canonicalize().ok())
+        .collect();
+    runs.retain(|run| {
+        let (true, Ok(target)) = (run.is_symlink(), run.canonicalize()) else {
+            return true;
+        };
+        let is_alias = seen.iter().any(|other| target.starts_with(other));
+        seen.push(target);
+        !is_alias
+    });
+    runs
 }
 
 fn visible_names(folder: &Path) -> io::Result<Vec<OsString>> {

@@ -1,6 +1,6 @@
 //! The options that shape a report, and what their values mean.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -35,7 +35,7 @@ pub struct OutputOptions {
     sort: Option<String>,
     /// Write to FILE in place of standard output
     #[arg(short, long = "output", value_name = "FILE", help_heading = "Output")]
-    pub output: Option<PathBuf>,
+    output: Option<PathBuf>,
     /// Exit 1 if there was a warning
     #[arg(long, help_heading = "Output")]
     pub strict: bool,
@@ -59,6 +59,13 @@ impl OutputOptions {
     /// Whether any of these options was given, which asks for a report in place of the explorer.
     pub fn is_asked_for(&self) -> bool {
         *self != OutputOptions::default()
+    }
+
+    /// The file to write to, unless that is standard output by any of its names.
+    pub fn file(&self) -> Option<&Path> {
+        let path = self.output.as_deref()?;
+        let is_stdout = path.as_os_str() == "-" || write::is_standard_output(path);
+        (!is_stdout).then_some(path)
     }
 
     /// The format that was asked for. `exports` are the names of the subject's own.

@@ -44,7 +44,7 @@ impl PreparedReport {
             Some(pane) => Self::of_pane(pane.clone(), view, output),
             None => Err(Error::new("there is no such pane")),
         };
-        let report = match topic {
+        let mut report = match topic {
             ReportTopic::Overview => of_pane(OVERVIEW, None)?,
             ReportTopic::Sources => of_pane(OVERVIEW, Some(SOURCES_VIEW))?,
             ReportTopic::Functions => of_pane(OVERVIEW, Some(FUNCTIONS_VIEW))?,
@@ -52,6 +52,17 @@ impl PreparedReport {
             ReportTopic::Search(query) => Self::of_search(workspace, query, output)?,
             ReportTopic::Function(name) => Self::of_function(workspace, name, output)?,
         };
+        // A check that was asked for counts, whichever pane is printed.
+        let panes = workspace.panes().iter();
+        let of_panes = panes.flat_map(|named| named.pane.failed_checks());
+        report.failed_checks.splice(..0, of_panes);
+        if workspace.has_checks() || !output.max_growth.is_empty() {
+            for doubt in &workspace.doubts {
+                report
+                    .failed_checks
+                    .push(format!("{doubt}, so the check cannot pass"));
+            }
+        }
         Ok(Some(report))
     }
 
@@ -93,7 +104,6 @@ impl PreparedReport {
             };
             report.views.push((pane.views()[index].name, arranged));
         }
-        report.failed_checks = pane.failed_checks();
         // The verdict must not depend on the format, so it is always of the view that a table would show.
         for growth in &output.max_growth {
             let checked = output.arrange_other(pane.view(main));
@@ -146,7 +156,7 @@ impl PreparedReport {
             raw_names: workspace.request.options.raw_names,
             width: None,
         };
-        if let Some(path) = &output.output {
+        if let Some(path) = output.file() {
             return workspace.write_file(path, &|out| self.write(out, options));
         }
         if io::stdout().is_terminal()

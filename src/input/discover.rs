@@ -1,14 +1,17 @@
 //! The search that expands the paths that the user named into the files to open.
 
+use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use walkdir::{DirEntry, WalkDir};
 
 use super::origin::Origin;
+use super::scaffolding;
 
-/// The folders of version control systems, which hold many files and no dumps.
-const REPOSITORY_FOLDERS: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
+/// The folders of version control systems and of the file system itself, which hold no dumps.
+const FOREIGN_FOLDERS: [&str; 5] = [".git", ".hg", ".svn", ".jj", "lost+found"];
 
 /// A file that the user named, or that lies in a directory that the user named.
 #[derive(Clone)]
@@ -16,8 +19,43 @@ pub struct InputFile {
     pub origin: Origin,
     /// Whether the user named this very file. Only then is it an error for the file to be of no use.
     pub named: bool,
-    /// The reason why the file will not be opened, if there is one.
-    pub obstacle: Option<String>,
+    pub obstacle: Option<Obstacle>,
+}
+
+/// Why a file will not be opened.
+#[derive(Clone)]
+pub enum Obstacle {
+    /// It is not for us, for this reason.
+    Unwanted(String),
+    /// A build system compiled it for its own use, as the words say.
+    Scaffolding(&'static str),
+    /// It may hold dumps, but this error keeps us from it.
+    Unreadable(String),
+    /// It is a hard link to the file with this label.
+    SameAs(String),
+}
+
+/// What is the same for all names of one file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FileIdentity {
+    device: u64,
+    inode: u64,
+}
+
+impl From<&std::fs::Metadata> for FileIdentity {
+    fn from(metadata: &std::fs::Metadata) -> Self {
+        FileIdentity {
+            device: metadata.dev(),
+            inode: metadata.ino(),
+        }
+    }
+}
+
+impl FileIdentity {
+    /// The identity of the file that `path` leads to, if there is one.
+    pub fn of(path: &Path) -> Option<Self> {
+        Some(FileIdentity::from(&path.metadata().ok()?))
+    }
 }
 
 impl InputFile {
@@ -29,7 +67,7 @@ impl InputFile {
         }
     }
 
-    fn in_directory(path: PathBuf, obstacle: Option<String>) -> Self {
+    fn in_directory(path: PathBuf, obstacle: Option<Obstacle>) -> Self {
         InputFile {
             origin: Origin::File(path),
             named: false,
@@ -40,36 +78,70 @@ impl InputFile {
 
 /// Lists the files of `origins`, in the order named, and by name within a directory.
 ///
-/// A file that is reached twice is listed once.
-pub fn discover(origins: &[Origin]) -> Vec<InputFile> {
-    let named_paths: FxHashSet<PathBuf> = origins.iter().map(canonical_path).collect();
-    let mut seen_paths = FxHashSet::default();
-    let mut files = Vec::new();
+/// A file that is reached twice is listed once. What lies at or below one of the real paths `excluded` is left out,
+/// unless it is named.
+pub fn discover(origins: &[Origin], excluded: &[PathBuf]) -> Vec<InputFile> {
+    let is_excluded = |file: &InputFile| {
+        let is_below = |path: PathBuf| excluded.iter().any(|other| path.starts_with(other));
+        !excluded.is_empty() && file.origin.real_path().is_some_and(is_below)
+    };
+    let mut list = FileList::default();
     for origin in origins {
-        let found = match origin {
-            Origin::File(path) if path.is_dir() => files_below(path),
-            _ => vec![InputFile::named(origin.clone())],
-        };
-        for mut file in found {
-            let path = canonical_path(&file.origin);
-            // A file may be met in a directory before the argument that names it.
-            if named_paths.contains(&path) && !path.is_dir() {
-                file.named = true;
+        match origin {
+            Origin::File(path) if path.is_dir() => {
+                for file in files_below(path) {
+                    if !is_excluded(&file) {
+                        list.add(file);
+                    }
+                }
             }
-            if seen_paths.insert(path) {
-                files.push(file);
-            }
+            _ => list.add(InputFile::named(origin.clone())),
         }
     }
-    files
+    list.files
 }
 
-/// A path that is the same however an input was reached. An input that is not a file has its label for one.
-fn canonical_path(origin: &Origin) -> PathBuf {
-    match origin.file() {
-        Some(path) => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
-        None => origin.label().into(),
+/// The files that were found so far.
+#[derive(Default)]
+struct FileList {
+    files: Vec<InputFile>,
+    /// For each file, the index of the name under which it is read.
+    by_identity: FxHashMap<FileIdentity, usize>,
+}
+
+impl FileList {
+    fn add(&mut self, mut file: InputFile) {
+        let Some(identity) = file.origin.file().and_then(FileIdentity::of) else {
+            self.files.push(file);
+            return;
+        };
+        let next = self.files.len();
+        let first = *self.by_identity.entry(identity).or_insert(next);
+        if let Some(earlier) = self.files.get_mut(first) {
+            if earlier.origin.real_path() == file.origin.real_path() {
+                // A file may be met in a directory before the argument that names it, or its folder.
+                earlier.named |= file.named;
+                if file.obstacle.is_none() {
+                    earlier.obstacle = None;
+                }
+                return;
+            }
+            if earlier.obstacle.is_some() {
+                self.by_identity.insert(identity, next);
+            } else if file.obstacle.is_none() {
+                earlier.named |= file.named;
+                file.obstacle = Some(Obstacle::SameAs(earlier.origin.label()));
+            }
+        }
+        self.files.push(file);
     }
+}
+
+/// A file or folder that a build system made for its own use.
+#[derive(Clone, Copy)]
+struct Scaffolding {
+    depth: usize,
+    reason: &'static str,
 }
 
 /// Every file in the directory `root` and below it, also those that cannot be opened.
@@ -78,34 +150,53 @@ fn files_below(root: &Path) -> Vec<InputFile> {
         .follow_links(true)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(|entry| !is_repository_folder(entry));
+        .filter_entry(|entry| !is_foreign_folder(entry));
     let mut files = Vec::new();
+    let mut within: Option<Scaffolding> = None;
     for entry in entries {
-        match entry {
-            Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) if entry.file_type().is_file() => {
-                files.push(InputFile::in_directory(entry.into_path(), None));
-            }
-            Ok(entry) => {
-                // Opening a named pipe would wait for a writer that may never come.
-                let obstacle = "not a regular file".to_owned();
-                files.push(InputFile::in_directory(entry.into_path(), Some(obstacle)));
-            }
+        let entry = match entry {
+            Ok(entry) => entry,
             Err(error) => {
-                let path = error.path().unwrap_or(root).to_owned();
-                let obstacle = match error.io_error() {
-                    Some(io_error) => io_error.to_string(),
-                    None => "a loop of symbolic links".to_owned(),
-                };
-                files.push(InputFile::in_directory(path, Some(obstacle)));
+                files.push(unreachable_file(root, &error));
+                continue;
             }
+        };
+        let depth = entry.depth();
+        if depth > 0 && within.is_none_or(|outer| outer.depth >= depth) {
+            let reason = scaffolding::reason_to_pass_over(entry.path());
+            within = reason.map(|reason| Scaffolding { depth, reason });
         }
+        if entry.file_type().is_dir() {
+            continue;
+        }
+        let mut obstacle = within.map(|outer| Obstacle::Scaffolding(outer.reason));
+        if !entry.file_type().is_file() {
+            // Opening a named pipe would wait for a writer that may never come.
+            obstacle = Some(Obstacle::Unwanted("not a regular file".to_owned()));
+        }
+        files.push(InputFile::in_directory(entry.into_path(), obstacle));
     }
     files
 }
 
-/// Whether `entry` belongs to a version control system. The directory that the user named never counts as such.
-fn is_repository_folder(entry: &DirEntry) -> bool {
+fn unreachable_file(root: &Path, error: &walkdir::Error) -> InputFile {
+    let path = error.path().unwrap_or(root);
+    let obstacle = match error.io_error() {
+        None => Obstacle::Unwanted("a loop of symbolic links".to_owned()),
+        // A link that leads nowhere hides nothing.
+        Some(error) if error.kind() == io::ErrorKind::NotFound => {
+            Obstacle::Unwanted(error.to_string())
+        }
+        Some(error) => Obstacle::Unreadable(format!("cannot be read: {error}")),
+    };
+    InputFile {
+        named: error.depth() == 0,
+        ..InputFile::in_directory(path.to_owned(), Some(obstacle))
+    }
+}
+
+/// The directory that the user named never counts as foreign.
+fn is_foreign_folder(entry: &DirEntry) -> bool {
     let name = entry.file_name();
-    entry.depth() > 0 && REPOSITORY_FOLDERS.iter().any(|&folder| name == folder)
+    entry.depth() > 0 && FOREIGN_FOLDERS.iter().any(|&folder| name == folder)
 }

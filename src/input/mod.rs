@@ -1,7 +1,7 @@
 //! The layer that turns paths into clean text or bytes, and collects what went wrong on the way.
 //!
 //! [`discover()`] lists the files to read, and [`open()`] reads one. A reader then gets an [`Input`], goes through it
-//! with [`scan`] or a [`Cursor`], and reports to a [`Log`] or fails with a [`Fault`]. Nothing here knows a compiler's
+//! with [`scan`] or a [`Cursor`], and reports to a [`Log`] or fails with a [`Fault`]. Nothing here reads a compiler's
 //! formats.
 
 mod cursor;
@@ -10,6 +10,11 @@ mod limits;
 mod log;
 mod open;
 mod origin;
+mod phrases;
+mod prefix_pattern;
+mod prefixes;
+mod rendered;
+mod scaffolding;
 pub mod scan;
 mod sections;
 mod stream;
@@ -18,11 +23,13 @@ mod timestamps;
 pub mod yaml;
 
 pub use cursor::Cursor;
-pub use discover::{InputFile, discover};
+pub use discover::{FileIdentity, InputFile, Obstacle, discover};
 pub use limits::{Limits, parse_size};
 pub use log::{Fault, FileLocation, Log};
-pub use open::open;
+pub use open::{Opened, open, open_source_code};
 pub use origin::Origin;
+pub use phrases::Phrases;
+pub use scaffolding::is_cached_by_cargo;
 
 /// One thing to recognise and read: a whole file, or one `;--- NAME` section of it.
 #[derive(Clone, Copy)]
@@ -31,7 +38,7 @@ pub struct Input<'a> {
     pub path: &'a str,
     /// The contents of a text file, and empty for a binary one.
     ///
-    /// Lines end in `\n` alone and hold no colour escapes or CI timestamps.
+    /// Lines end in `\n` alone and hold no colour escapes, timestamps or other prefixes.
     pub text: &'a str,
     /// The contents of a binary file, and empty for a text file.
     pub bytes: &'a [u8],

@@ -4,7 +4,8 @@ use super::Input;
 use super::limits::Limits;
 use super::log::Fault;
 use super::origin::Origin;
-use super::sections::{Section, split_sections};
+use super::rendered::AddedLines;
+use super::sections::{Section, split_sections, text_above_sections};
 use super::stream::{InputBytes, InputStream};
 use super::text;
 
@@ -21,6 +22,7 @@ pub struct Opened {
     limits: Limits,
     /// A warning for the user, if the compressed data broke off. What came before the break is kept.
     pub damage: Option<String>,
+    pub added_lines: AddedLines,
 }
 
 /// Reads an input into memory.
@@ -38,6 +40,7 @@ pub fn open(
         bytes: Vec::new(),
         limits,
         damage: None,
+        added_lines: AddedLines::default(),
     };
     let stream = InputStream::open(origin, limits)?;
     let is_wanted_binary = is_wanted(stream.head());
@@ -51,9 +54,18 @@ pub fn open(
     if is_wanted_binary {
         opened.bytes = bytes;
     } else {
-        opened.text = text::clean(bytes, limits)?;
+        opened.text = text::unwrap_log(text::clean(bytes, limits)?, &mut opened.added_lines);
     }
     Ok(opened)
+}
+
+/// Reads a file of the program's own code, in which nothing is taken for a log's prefix.
+pub fn open_source_code(origin: &Origin, limits: Limits) -> Result<String, Fault> {
+    let stream = InputStream::open(origin, limits)?;
+    if !looks_like_text(stream.head()) {
+        return Ok(String::new());
+    }
+    text::clean(stream.read_all()?.bytes, limits)
 }
 
 /// Guesses whether a file that starts with `head` is text.
@@ -85,6 +97,11 @@ impl Opened {
             bytes: &self.bytes,
             limits: self.limits,
         }
+    }
+
+    /// The text above the first section, unless it is a test's commentary.
+    pub fn above_sections(&self) -> &str {
+        text_above_sections(&self.text)
     }
 
     /// The file's `;--- NAME` sections. Most files have none.

@@ -35,6 +35,11 @@ impl Origin {
         }
     }
 
+    /// The path without symbolic links, if the input is in the file system and exists.
+    pub fn real_path(&self) -> Option<PathBuf> {
+        self.file()?.canonicalize().ok()
+    }
+
     /// The path, if the input is in the file system.
     pub fn file(&self) -> Option<&Path> {
         match self {

@@ -54,6 +54,21 @@ pub fn split_sections(text: &str) -> Vec<Section<'_>> {
     sections
 }
 
+/// The text above the first marker. It is empty in a test, whose commentary quotes the output that it expects.
+pub fn text_above_sections(text: &str) -> &str {
+    let mut markers = scan::lines_with(text, MARKER_DASHES);
+    let Some(first) = markers.find(|line| section_name(line).is_some()) else {
+        return text;
+    };
+    let above = &text[..scan::offset_in(text, first)];
+    let is_comment =
+        |line: &str| line.is_empty() || line.starts_with([';', '#']) || line.starts_with("//");
+    if above.contains(" RUN: ") || scan::lines(above).map(str::trim).all(is_comment) {
+        return "";
+    }
+    above
+}
+
 fn has_sections(text: &str) -> bool {
     let start = &text[..text.floor_char_boundary(PROBED_LENGTH)];
     scan::lines_with(start, MARKER_DASHES).any(|line| section_name(line).is_some())

@@ -1,11 +1,13 @@
 //! The cleaning of text, which undoes what terminals, shells and CI systems add to a compiler's output.
 //!
-//! Line numbers never change.
+//! Line numbers change only where JSON is rendered, and then [`AddedLines`] leads back to those of the file.
 
 use rayon::prelude::*;
 
 use super::limits::Limits;
 use super::log::Fault;
+use super::prefixes::Prefixes;
+use super::rendered::{AddedLines, render_diagnostics};
 use super::scan;
 use super::timestamps::{after_timestamp, has_timestamps};
 
@@ -18,6 +20,8 @@ const NO_BREAK_SPACE: char = '\u{a0}';
 const NO_BREAK_SPACE_START: u8 = 0xc2;
 /// How many bytes one thread searches at a time.
 const SEARCH_CHUNK_LENGTH: usize = 16 << 20;
+/// How IR, YAML remarks and time traces start when a compiler wrote them to a file of their own.
+const DOCUMENT_STARTS: [&str; 3] = ["; ModuleID", "--- !", "{\"traceEvents\""];
 
 /// Turns the bytes of a text file into UTF-8 whose lines end in `\n` alone and hold no escapes or CI timestamps.
 ///
@@ -37,6 +41,19 @@ pub fn clean(bytes: Vec<u8>, limits: Limits) -> Result<String, Fault> {
     }
     check_line_lengths(&text, limits.line)?;
     Ok(text)
+}
+
+/// Takes off what build tools wrap a compiler's lines in: prefixes, and JSON.
+pub fn unwrap_log(mut text: String, added: &mut AddedLines) -> String {
+    // This spares the largest inputs two passes.
+    if DOCUMENT_STARTS.iter().any(|start| text.starts_with(start)) {
+        return text;
+    }
+    let prefixes = Prefixes::learn(&text);
+    if !prefixes.is_empty() {
+        text = rewrite_lines(&text, |line, out| out.push_str(prefixes.strip(line)));
+    }
+    render_diagnostics(&text, added).unwrap_or(text)
 }
 
 /// Decodes UTF-8, or UTF-16 with a byte order mark. Invalid bytes become replacement characters.

@@ -12,7 +12,8 @@ use crate::view::{NamedPane, Pane, Subject};
 pub trait Loader: Sync {
     /// Sees each of the subject's parts as soon as it is read, on any thread, and returns it to have it kept until
     /// `finish`. A loader that sums its parts up at once keeps none, so that memory does not grow with their number.
-    /// `origin` is given where the input is a whole file.
+    /// `origin` is given where the input is a whole file. A log's parts come only once it is known to be no copy of
+    /// another, and by then `input` has lost its text.
     fn receive(&self, part: Part, _input: &Input, _origin: Option<&Origin>) -> Option<Part> {
         Some(part)
     }

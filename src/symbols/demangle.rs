@@ -2,12 +2,14 @@
 
 use std::fmt::{self, Write};
 
+use super::msvc_size::expanded_length;
+
 /// The most bytes that a demangled name may have.
 ///
 /// Substitutions let a short symbol expand exponentially, and no name that a person reads is this long.
 const LONGEST_NAME: usize = 1 << 16;
-/// The length from which an MSVC symbol is left as it is, since that demangler's output cannot be bounded.
-const MSVC_SYMBOL_LIMIT: usize = 4096;
+/// The length from which a symbol is left as it is, since its readable form would be too long anyway.
+const LONGEST_SYMBOL: usize = LONGEST_NAME;
 /// The number of hex digits in the hash that ends a name in Rust's legacy mangling.
 pub const RUST_HASH_DIGITS: usize = 16;
 
@@ -31,8 +33,11 @@ impl Write for BoundedString {
 ///
 /// A clone's suffix is kept, as in `f(int) [clone .part.0]`.
 pub fn demangle(symbol: &str) -> Option<String> {
-    if symbol.starts_with('?') && symbol.len() < MSVC_SYMBOL_LIMIT {
-        return msvc_demangler::demangle(symbol, msvc_demangler::DemangleFlags::llvm()).ok();
+    if symbol.len() > LONGEST_SYMBOL {
+        return None;
+    }
+    if symbol.starts_with('?') {
+        return demangle_msvc(symbol);
     }
     // Mach-O puts one more underscore in front.
     let symbol = if symbol.starts_with("__") {
@@ -57,6 +62,13 @@ fn is_rust(symbol: &str) -> bool {
     // The legacy mangling is Itanium's, with a hash as the last part of the name: `17h`, its digits, and `E`.
     let starts_with_hash = |rest: &str| rest.as_bytes().get(RUST_HASH_DIGITS) == Some(&b'E');
     symbol.starts_with("_ZN") && symbol.split("17h").skip(1).any(starts_with_hash)
+}
+
+fn demangle_msvc(symbol: &str) -> Option<String> {
+    if expanded_length(symbol) > LONGEST_NAME {
+        return None;
+    }
+    msvc_demangler::demangle(symbol, msvc_demangler::DemangleFlags::llvm()).ok()
 }
 
 fn demangle_rust(symbol: &str) -> Option<String> {
@@ -84,6 +96,18 @@ fn demangle_itanium(symbol: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::demangle;
+
+    #[test]
+    fn a_symbol_that_would_explode_is_left_as_it_is() {
+        let levels = (0..9).map(|digit| format!("P6AX{}@Z", digit.to_string().repeat(30)));
+        let wide = format!("?f@@YAXPAH{}@Z", levels.collect::<String>());
+        let doubling = format!("?f@@YAX{}Vb@@{}@Z", "V?$a@".repeat(40), "0@@".repeat(40));
+        let deep = format!("?f@@YAX{}H@Z", "PA".repeat(20_000));
+        let itanium = format!("_Z1f{}i", "P".repeat(20_000));
+        for symbol in [wide, doubling, deep, itanium] {
+            assert_eq!(demangle(&symbol), None);
+        }
+    }
 
     #[test]
     fn each_scheme_is_read() {

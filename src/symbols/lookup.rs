@@ -1,11 +1,15 @@
 //! The search for the functions that a user means by a name, which may be partial or misspelt.
 
+use std::borrow::Cow;
+
 use super::clone_suffix::without_clone_suffix;
 use super::name::Name;
 use super::signature::last_part;
 
 /// How many names are offered in place of a misspelt one.
 const MOST_SUGGESTIONS: usize = 3;
+/// Only so many bytes of two names are compared, since that takes the product of their lengths.
+const MOST_COMPARED: usize = 128;
 
 /// How much of a function's name a user gave, from the most exact to the vaguest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -34,19 +38,28 @@ impl Naming {
             Naming::Symbol => name.symbol() == wanted,
             Naming::Readable => name.readable() == wanted,
             Naming::Qualified => {
-                let brief = name.brief();
+                let brief = name.brief_text();
                 brief == wanted
-                    || brief.replace("<>", "") == wanted
-                    || without_clone_suffix(name.symbol()) == wanted
+                    || without_template_marks(brief) == wanted
+                    || (name.symbol().starts_with(wanted)
+                        && without_clone_suffix(name.symbol()) == wanted)
             }
             Naming::Bare => {
-                let qualified = name.brief().replace("<>", "");
+                let qualified = without_template_marks(name.brief_text());
                 match qualified.strip_suffix(wanted) {
                     Some(scopes) => scopes.is_empty() || scopes.ends_with(':'),
                     None => false,
                 }
             }
         }
+    }
+}
+
+fn without_template_marks(brief: &str) -> Cow<'_, str> {
+    if brief.contains('<') {
+        brief.replace("<>", "").into()
+    } else {
+        brief.into()
     }
 }
 
@@ -74,22 +87,45 @@ pub fn most_exactly_named<'a, N: IntoIterator<Item = &'a Name>>(
 
 /// The few names that are most like the misspelt `wanted`, separated by commas for a message.
 pub fn near_names<'a>(names: impl Iterator<Item = &'a Name>, wanted: &str) -> String {
-    let mut by_distance: Vec<(usize, String)> = names
-        .map(Name::brief)
-        .map(|name| (edit_distance(&name, wanted), name))
-        .collect();
-    by_distance.sort();
-    by_distance.dedup();
-    by_distance.truncate(MOST_SUGGESTIONS);
-    let nearest: Vec<String> = by_distance.into_iter().map(|(_, name)| name).collect();
+    let mut nearest: Vec<(usize, &str)> = Vec::new();
+    for name in names.map(Name::brief_text) {
+        let farthest = nearest.get(MOST_SUGGESTIONS - 1);
+        let limit = farthest.map_or(usize::MAX, |&(distance, _)| distance);
+        // The user may have left out the scopes.
+        let forms = [name, last_part(name)];
+        let distances = forms
+            .into_iter()
+            .filter_map(|form| edit_distance(form, wanted, limit));
+        if let Some(distance) = distances.min()
+            && let Err(place) = nearest.binary_search(&(distance, name))
+        {
+            nearest.insert(place, (distance, name));
+            nearest.truncate(MOST_SUGGESTIONS);
+        }
+    }
+    let nearest: Vec<&str> = nearest.into_iter().map(|(_, name)| name).collect();
     nearest.join(", ")
 }
 
-/// How far `wanted` is from a qualified name, whose scopes the user may have left out.
-fn edit_distance(qualified: &str, wanted: &str) -> usize {
-    let with_scopes = strsim::levenshtein(qualified, wanted);
-    let without_scopes = strsim::levenshtein(last_part(qualified), wanted);
-    with_scopes.min(without_scopes)
+/// How far two names are apart. It is `None` where their letters alone show that to be more than `limit`.
+fn edit_distance(one: &str, other: &str, limit: usize) -> Option<usize> {
+    let one = &one.as_bytes()[..one.len().min(MOST_COMPARED)];
+    let other = &other.as_bytes()[..other.len().min(MOST_COMPARED)];
+    let mut unmatched = [0_u8; 256];
+    for &byte in one {
+        unmatched[usize::from(byte)] += 1;
+    }
+    let mut shared = 0;
+    for &byte in other {
+        if let Some(left) = unmatched[usize::from(byte)].checked_sub(1) {
+            unmatched[usize::from(byte)] = left;
+            shared += 1;
+        }
+    }
+    if one.len().max(other.len()) - shared > limit {
+        return None;
+    }
+    Some(strsim::generic_levenshtein(&one.to_vec(), &other.to_vec()))
 }
 
 /// Splits `file.c:name`, by which a user picks one of several static functions, into the file and the name.

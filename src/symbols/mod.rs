@@ -9,6 +9,7 @@ mod demangle;
 mod guid;
 mod identity;
 mod lookup;
+mod msvc_size;
 mod name;
 mod pairing_key;
 mod path;

@@ -17,11 +17,13 @@ pub struct Name {
     forms: Arc<NameForms>,
 }
 
-/// The two forms of a name, which all clones of a [`Name`] share.
+/// The forms of a name, which all clones of a [`Name`] share.
 struct NameForms {
     symbol: Box<str>,
     /// It holds `None` if the symbol is readable as it is.
     readable: Lazy<Option<Box<str>>>,
+    /// It is kept because every search by name goes through the brief forms of all functions.
+    brief: Lazy<Box<str>>,
 }
 
 impl Name {
@@ -29,6 +31,7 @@ impl Name {
         let forms = Arc::new(NameForms {
             symbol: symbol.into(),
             readable: Lazy::new(),
+            brief: Lazy::new(),
         });
         Name { forms }
     }
@@ -38,6 +41,7 @@ impl Name {
         let forms = Arc::new(NameForms {
             symbol: symbol.into(),
             readable: Lazy::from(Some(readable.into())),
+            brief: Lazy::new(),
         });
         Name { forms }
     }
@@ -61,11 +65,18 @@ impl Name {
     ///
     /// A name with an annotation, such as `fib (stub)`, stays whole.
     pub fn brief(&self) -> String {
-        let path = brief(self.readable());
-        if is_followed_by_annotation(&path) {
-            return self.readable().to_owned();
-        }
-        path
+        self.brief_text().to_owned()
+    }
+
+    /// As [`Name::brief`], without a copy.
+    pub(super) fn brief_text(&self) -> &str {
+        self.forms.brief.get_or_init_serially(|| {
+            let path = brief(self.readable());
+            if is_followed_by_annotation(&path) {
+                return self.readable().into();
+            }
+            path.into()
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use super::clone_suffix::{clone_kind, without_clone_label, without_clone_suffix};
 use super::demangle::RUST_HASH_DIGITS;
 use super::name::Name;
-use super::path::file_name;
+use super::path::{file_name, is_windows_path};
 use super::position::Position;
 
 /// The characters that end a word of a label, such as the position in `(lambda at a.cpp:3:9)`.
@@ -29,6 +29,8 @@ pub struct PairingKey {
     /// For a function it is the symbol, which distinguishes constructor variants, and Rust's instances of one generic.
     pub exact: String,
     /// The source file. It is compared from its end, since it may start with the build's folder.
+    ///
+    /// It is in lower case, since one build may be from Windows.
     pub path: String,
     /// Lines and columns, by which the rows that are left are sorted and paired. They shift, but their order stays.
     pub order: Vec<u32>,
@@ -48,8 +50,9 @@ impl PairingKey {
     /// The key of a row that is about a file.
     pub fn of_path(path: &str) -> Self {
         PairingKey {
-            name: file_name(path).to_owned(),
-            path: path.to_owned(),
+            name: file_name(path).to_ascii_lowercase(),
+            exact: file_name(path).to_owned(),
+            path: path.to_ascii_lowercase(),
             ..PairingKey::default()
         }
     }
@@ -76,7 +79,7 @@ impl PairingKey {
     /// Adds to the key where its row is in the source, if that is known.
     pub fn at(mut self, position: Option<Position>) -> Self {
         if let Some(position) = position {
-            self.path = String::from(&*position.file);
+            self.path = position.file.to_ascii_lowercase();
             self.order.push(position.line);
             self.order.push(position.column);
         }
@@ -104,14 +107,18 @@ impl PairingKey {
         // The slash of `a::operator/` ends no folder.
         let has_folder = stem.contains(['/', '\\']) && !stem.contains("operator");
         if has_folder {
-            self.path = stem.to_owned();
+            self.path = stem.to_ascii_lowercase();
             stem = file_name(stem);
         }
 
         stem = without_clone_suffix(stem);
         stem = without_rust_hash(stem);
         stem = without_number_suffix(stem);
-        self.name.push_str(stem);
+        if has_folder && is_windows_path(word) {
+            self.name.push_str(&stem.to_ascii_lowercase());
+        } else {
+            self.name.push_str(stem);
+        }
     }
 }
 

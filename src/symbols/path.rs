@@ -12,22 +12,41 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit(SEPARATORS).next().unwrap_or_default()
 }
 
+/// Whether a path is surely from Windows, where case makes no difference.
+pub fn is_windows_path(path: &str) -> bool {
+    path.contains('\\') || has_drive(path)
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
 /// Resolves the `.` and `..` in a path, as far as its text allows.
+///
+/// A Windows path gets forward slashes and a capital drive letter. The rest keeps its case, since it is shown.
 pub fn normalise_path(path: &str) -> Cow<'_, str> {
-    if !path.contains("./") {
+    if !path.contains("./") && !is_windows_path(path) {
         return path.into();
     }
     let mut parts: Vec<&str> = Vec::new();
-    for part in path.split('/') {
+    for part in path.split(SEPARATORS) {
         // The empty part in front of a leading slash is the root, which has no parent.
-        let can_go_up = parts.last().is_some_and(|&last| !matches!(last, "" | ".."));
+        let is_at_drive = parts.len() == 1 && has_drive(path);
+        let can_go_up =
+            parts.last().is_some_and(|&last| !matches!(last, "" | "..")) && !is_at_drive;
+        // Two separators in a row mean one, except at the start of a network path.
+        let is_doubled = part.is_empty() && parts.iter().any(|part| !part.is_empty());
         if part == ".." && can_go_up {
             parts.pop();
-        } else if part != "." {
+        } else if part != "." && !is_doubled {
             parts.push(part);
         }
     }
-    parts.join("/").into()
+    let mut normalised = parts.join("/");
+    if has_drive(&normalised) {
+        normalised[..1].make_ascii_uppercase();
+    }
+    normalised.into()
 }
 
 /// The name of a file and then its folders, innermost first.
@@ -38,14 +57,24 @@ pub fn path_from_end(path: &str) -> impl Iterator<Item = &str> {
 
 /// Whether one path is the end of the other, as when compilers ran in different folders.
 pub fn is_same_file(one: &str, other: &str) -> bool {
+    let ignores_case = is_windows_path(one) || is_windows_path(other);
     path_from_end(one)
         .zip(path_from_end(other))
-        .all(|(part, other_part)| part == other_part)
+        .all(|(part, other_part)| {
+            part == other_part || (ignores_case && part.eq_ignore_ascii_case(other_part))
+        })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn windows_spells_one_file_in_many_ways() {
+        assert_eq!(normalise_path(r"c:\src\\lib\..\inc/A.h"), "C:/src/inc/A.h");
+        assert!(is_same_file(r"C:\Src\A.h", "src/a.h"));
+        assert!(!is_same_file("Src/A.h", "src/a.h"));
+    }
 
     #[test]
     fn paths_lose_their_detours() {

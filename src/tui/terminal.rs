@@ -16,6 +16,7 @@ use ratatui::{Frame, Terminal};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 use super::message::Message;
+use crate::view::write;
 
 /// Clicks and the wheel only. crossterm's own command also reports every movement, which would keep us awake.
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
@@ -109,6 +110,11 @@ fn give_back() {
 
 pub fn forward_signals(messages: Sender<Message>) -> io::Result<()> {
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let hang_ups = messages.clone();
+    write::when_output_closes(move || {
+        // This fails only when the explorer has ended already.
+        let _ = hang_ups.send(Message::Signal(SIGHUP));
+    });
     std::thread::spawn(move || {
         signals
             .forever()

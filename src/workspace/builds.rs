@@ -79,30 +79,13 @@ pub fn load_all(request: &Request, task: &Task) -> Vec<Build> {
     builds
 }
 
-/// A build that lies in a folder within this one's, as in `passlens . --baseline old/`, is no part of it.
+/// A build that lies within this one's folder, as in `passlens . --baseline old/`, is no part of it.
 fn discover(build: &BuildInputs, request: &Request) -> Vec<InputFile> {
-    let own = folders(build.origins.iter());
-    let mut others = folders(request.all_origins());
+    let own: Vec<PathBuf> = build.origins.iter().filter_map(Origin::real_path).collect();
+    let mut others: Vec<PathBuf> = request
+        .all_origins()
+        .filter_map(Origin::real_path)
+        .collect();
     others.retain(|other| !own.iter().any(|own| own.starts_with(other)));
-    let mut files = input::discover(&build.origins);
-    if !others.is_empty() {
-        files.retain(|file| file.named || !lies_in_any(&file.origin, &others));
-    }
-    files
-}
-
-/// The real paths of those origins that are folders.
-fn folders<'a>(origins: impl Iterator<Item = &'a Origin>) -> Vec<PathBuf> {
-    origins
-        .filter_map(real_path)
-        .filter(|path| path.is_dir())
-        .collect()
-}
-
-fn lies_in_any(origin: &Origin, folders: &[PathBuf]) -> bool {
-    real_path(origin).is_some_and(|path| folders.iter().any(|folder| path.starts_with(folder)))
-}
-
-fn real_path(origin: &Origin) -> Option<PathBuf> {
-    origin.file()?.canonicalize().ok()
+    input::discover(&build.origins, &others)
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::builds::Build;
+use super::doubts;
 use super::overview::{self, OVERVIEW, Uncompared};
 use super::request::Request;
 use super::source::{LoadState, PassedOver, SourceFormat};
@@ -17,6 +18,8 @@ pub struct ShownPanes {
     pub panes: Vec<NamedPane>,
     /// Why nothing that was asked for could be compared.
     pub refusal: Option<Error>,
+    /// Why no check of these panes can pass.
+    pub doubts: Vec<String>,
 }
 
 /// The present build is the last of `builds`.
@@ -65,7 +68,11 @@ pub fn compare(request: &Request, builds: &mut [Build]) -> ShownPanes {
         pane: series.overview(&panes, uncompared),
     };
     panes.insert(0, overview);
-    ShownPanes { panes, refusal }
+    ShownPanes {
+        panes,
+        refusal,
+        doubts: doubts::of(request, builds, offenders_pane),
+    }
 }
 
 /// The pane that this build fills from warnings, which list only the offenders.

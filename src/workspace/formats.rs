@@ -1,14 +1,22 @@
 //! Tells which of the subjects' formats an input holds, and what to do about one that holds none.
 
+use rayon::prelude::*;
+
 use super::source::PassedOver;
 use super::subjects::SUBJECTS;
-use crate::input::Input;
+use super::telltales::{self, Telltale};
+use crate::input::{Input, scan};
 use crate::loading::{Format, Shape};
 
 /// A document is known from this much of its start.
 const HEAD: usize = 1 << 16;
 /// A DOT file names its graph within this much of its start.
 const DOT_HEAD: usize = 4096;
+/// How many bytes of a document one thread searches at a time.
+const SEARCHED_PIECE: usize = 4 << 20;
+
+/// The name of the one format whose shape is so loose that the lines of a document may have it by chance.
+pub const FOLDED: &str = "folded";
 
 /// A format that was found in an input, and the subject that wants it.
 #[derive(Clone, Copy)]
@@ -18,30 +26,89 @@ pub struct Recognised {
     pub format: &'static Format,
 }
 
-/// The formats in `input`. A large document is known from its start, which saves a pass over it for every other probe.
-pub fn recognise(input: &Input) -> Vec<Recognised> {
-    let head = input.head(HEAD);
-    let found = probe_all(&head);
-    let has_seen_all = head.text.len() == input.text.len();
-    let is_document = found
-        .iter()
-        .any(|found| found.format.shape == Shape::Document);
-    if has_seen_all || is_document {
-        return found;
+impl Recognised {
+    /// Whether the format is one that reads such lines.
+    pub fn reads(&self, telltale: &Telltale) -> bool {
+        telltale.formats.contains(&self.format.name)
     }
-    probe_all(input)
+}
+
+/// What an input holds.
+pub struct Recognition {
+    pub formats: Vec<Recognised>,
+    /// It is a document, and no line of it looks like anything else.
+    pub is_pure_document: bool,
+}
+
+/// Every format of every subject.
+pub fn all() -> impl Iterator<Item = Recognised> {
+    SUBJECTS
+        .iter()
+        .enumerate()
+        .flat_map(|(subject, registration)| {
+            let formats = registration.formats.iter();
+            formats.map(move |format| Recognised { subject, format })
+        })
+}
+
+/// The formats in `input`.
+///
+/// A large document is known from its start. One search for telltale phrases then takes the place of a pass over it
+/// for every other probe.
+pub fn recognise(input: &Input) -> Recognition {
+    let head = input.head(HEAD);
+    let mut formats = probe_all(&head);
+    let is_pure_document = has_document(&formats) && !has_other_output(input.text, &formats);
+    if !is_pure_document && head.text.len() < input.text.len() {
+        formats = probe_all(input);
+    }
+    if has_document(&formats) {
+        formats.retain(|found| found.format.name != FOLDED);
+    }
+    Recognition {
+        formats,
+        is_pure_document,
+    }
 }
 
 fn probe_all(input: &Input) -> Vec<Recognised> {
-    let mut found = Vec::new();
-    for (subject, registration) in SUBJECTS.iter().enumerate() {
-        for format in registration.formats {
-            if (format.probe)(input) {
-                found.push(Recognised { subject, format });
-            }
-        }
+    all().filter(|one| (one.format.probe)(input)).collect()
+}
+
+fn has_document(formats: &[Recognised]) -> bool {
+    let mut shapes = formats.iter().map(|found| found.format.shape);
+    shapes.any(|shape| shape == Shape::Document)
+}
+
+/// Whether a line of `text` looks like the output of something other than the documents among `formats`.
+fn has_other_output(mut text: &str, formats: &[Recognised]) -> bool {
+    // A time trace is one long line, within which no other output can start.
+    if let Some(first) = scan::lines(text).next()
+        && first.len() > HEAD
+    {
+        text = &text[first.len()..];
     }
-    found
+    let is_own = |telltale: &Telltale| {
+        let mut documents = formats
+            .iter()
+            .filter(|found| found.format.shape == Shape::Document);
+        documents.any(|document| document.reads(telltale))
+    };
+    pieces(text).into_par_iter().any(|piece| {
+        telltales::lines(piece).any(|found| found.is_output && !is_own(found.telltale))
+    })
+}
+
+/// Cuts a text into runs of whole lines.
+fn pieces(mut text: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    while !text.is_empty() {
+        let mut rest = &text[text.floor_char_boundary(SEARCHED_PIECE)..];
+        scan::next_line(&mut rest);
+        pieces.push(&text[..text.len() - rest.len()]);
+        text = rest;
+    }
+    pieces
 }
 
 /// A kind of file that is known by its first bytes, and cannot be read as it is.

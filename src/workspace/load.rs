@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::copies::{CopySearch, Originals};
 use super::read_file::{FileReader, ReadSource};
 use super::request::Request;
 use super::settings;
 use super::source::{LoadState, Source};
 use super::subjects::SUBJECTS;
 use crate::id::IdVec;
-use crate::input::{FileLocation, InputFile};
+use crate::input::{self, FileLocation, InputFile};
 use crate::llvm::ir::Module;
 use crate::loading::{BuildRole, Loader, Parts, ReadBuild, SourceId, Sourced};
 use crate::task::Task;
@@ -32,8 +33,13 @@ pub fn load(request: &Request, files: &[InputFile], role: BuildRole, task: &Task
         limits: request.limits,
         only: request.only,
         loaders: &loaders,
+        copy_search: CopySearch::among(files),
     };
-    let read = read_files(&reader, files, task);
+    let mut read = read_files(&reader, files, task);
+    drop_copies(&mut read);
+    for one in &mut read {
+        reader.release(one);
+    }
 
     task.progress.set_activity("Joining what was read");
     let Sorted {
@@ -87,6 +93,32 @@ fn read_files(reader: &FileReader, files: &[InputFile], task: &Task) -> Vec<Read
     one_by_one.flat_map_iter(read_one).collect()
 }
 
+/// Of equal logs the first counts, and a saved log counts in place of cargo's cache of the same messages.
+fn drop_copies(read: &mut [ReadSource]) {
+    let is_cached = |one: &ReadSource| {
+        let file = one.source.file.as_deref();
+        file.is_some_and(input::is_cached_by_cargo)
+    };
+    let mut logs: Vec<usize> = (0..read.len()).collect();
+    logs.retain(|&index| read[index].held_back.is_some());
+    logs.sort_by_key(|&index| is_cached(&read[index]));
+    let mut originals = Originals::default();
+    for index in logs {
+        let Some(held_back) = &read[index].held_back else {
+            continue;
+        };
+        let original = if is_cached(&read[index]) {
+            originals.holder_of(&held_back.digest)
+        } else {
+            originals.add(index, &held_back.digest)
+        };
+        if let Some(original) = original {
+            let path = read[original].source.path.clone();
+            read[index].mark_as_duplicate(path);
+        }
+    }
+}
+
 /// What was read of a build, by who gets it.
 struct Sorted {
     sources: IdVec<SourceId, Source>,
@@ -101,7 +133,10 @@ fn sort_by_subject(read: Vec<ReadSource>) -> Sorted {
         parts: SUBJECTS.iter().map(|_| Parts::default()).collect(),
         modules: Vec::new(),
     };
-    for ReadSource { source, contents } in read {
+    for ReadSource {
+        source, contents, ..
+    } in read
+    {
         let is_named = source.named;
         let source = sorted.sources.push(source);
         sorted.modules.extend(contents.modules);

@@ -36,6 +36,8 @@ pub struct Workspace {
     panes: Vec<NamedPane>,
     /// Why nothing that was asked for could be compared.
     refusal: Option<Error>,
+    /// Why no check can pass: something is missing that might have failed it.
+    pub doubts: Vec<String>,
     index: Lazy<SearchIndex>,
 }
 
@@ -48,6 +50,7 @@ impl Workspace {
             builds,
             panes: shown.panes,
             refusal: shown.refusal,
+            doubts: shown.doubts,
             index: Lazy::new(),
         })
     }
@@ -102,6 +105,13 @@ impl Workspace {
         errors
     }
 
+    /// Whether the subjects' options or the settings file ask for a check.
+    pub fn has_checks(&self) -> bool {
+        let mut sources = self.all_sources();
+        let has_settings = sources.any(|source| source.serves(Purpose::Settings));
+        self.request.options.has_checks(has_settings)
+    }
+
     /// What else is wrong with the inputs.
     pub fn warnings(&self) -> Vec<String> {
         let errors: Vec<String> = self.errors().iter().map(Error::to_string).collect();
@@ -146,7 +156,8 @@ impl Workspace {
 fn is_input(source: &Source) -> bool {
     let mut formats = source.formats.iter();
     let holds_more_than_exports = formats.any(|format| format.purpose != Purpose::Export);
-    source.named || source.has_failed() || (source.is_loaded() && holds_more_than_exports)
+    let is_read = source.is_loaded() && holds_more_than_exports;
+    source.named || source.has_failed() || source.is_duplicate() || is_read
 }
 
 impl FileWriter for Workspace {

@@ -3,6 +3,8 @@
 mod artifacts;
 mod builds;
 mod comparison;
+mod copies;
+mod doubts;
 mod finder;
 mod formats;
 mod function;
@@ -15,7 +17,10 @@ mod settings;
 mod source;
 pub mod source_files;
 mod subjects;
+mod telltales;
+mod unread;
 mod watch;
+mod watched_paths;
 
 pub use finder::Hits;
 pub use function::{FUNCTION, FunctionMatch, find as find_function};

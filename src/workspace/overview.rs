@@ -213,7 +213,15 @@ fn skipped_row(sources: &[Source]) -> Option<FindingRow> {
     let mut skipped = sources.iter().filter(|source| is_skipped(source));
     let first = skipped.next()?;
     let files = counted(1 + skipped.count(), "file");
-    let text = format!("{files} with no compiler output, such as {}", first.path);
+    let is_output = |source: &Source| is_skipped(source) && source.is_other_output();
+    let text = if sources.iter().any(is_output) {
+        format!(
+            "{files} with no compiler output, or with none that counts, such as {}",
+            first.path
+        )
+    } else {
+        format!("{files} with no compiler output, such as {}", first.path)
+    };
     Some(FindingRow::of_source("Skipped", Tone::Faint, text, first))
 }
 

@@ -1,10 +1,14 @@
 //! Opens one file, recognises its formats, reads them, and notes what became of it.
 
 use super::artifacts::{self, Contents, SubjectPart};
+use super::copies::{CopySearch, LogDigest};
 use super::formats::{self, Recognised};
 use super::source::{LoadState, PassedOver, Source, SourceFormat};
 use super::subjects::SUBJECTS;
-use crate::input::{self, FileLocation, Input, InputFile, Limits, Origin};
+use super::unread::count_unread;
+use crate::input::{
+    self, Fault, FileLocation, Input, InputFile, Limits, Log, Obstacle, Opened, Origin,
+};
 use crate::loading::Loader;
 use crate::view::PaneId;
 
@@ -15,12 +19,21 @@ pub struct FileReader<'a> {
     pub only: Option<PaneId>,
     /// One for each of `SUBJECTS`.
     pub loaders: &'a [Box<dyn Loader>],
+    pub copy_search: CopySearch,
 }
 
 /// One input, and what was kept of it for the subjects.
 pub struct ReadSource {
     pub source: Source,
     pub contents: Contents,
+    /// Set for a log that may be a copy of another. No loader has seen its parts yet.
+    pub held_back: Option<HeldBack>,
+}
+
+/// What is kept of a log until all files are read.
+pub struct HeldBack {
+    pub digest: LogDigest,
+    origin: Origin,
 }
 
 impl ReadSource {
@@ -28,7 +41,16 @@ impl ReadSource {
         ReadSource {
             source: Source { state, ..source },
             contents: Contents::default(),
+            held_back: None,
         }
+    }
+
+    /// Drops all that was read, since the input with the path `original` holds it too.
+    pub fn mark_as_duplicate(&mut self, original: String) {
+        self.source.state = LoadState::PassedOver(PassedOver::Duplicate(original));
+        self.source.log = Log::default();
+        self.contents = Contents::default();
+        self.held_back = None;
     }
 }
 
@@ -37,31 +59,52 @@ impl FileReader<'_> {
     pub fn read_file(&self, file: &InputFile) -> Vec<ReadSource> {
         let source = Source::new(&file.origin, file.named);
         if let Some(obstacle) = &file.obstacle {
-            let state = LoadState::PassedOver(PassedOver::because(obstacle));
-            return vec![ReadSource::not_loaded(source, state)];
+            return vec![ReadSource::not_loaded(source, state_behind(obstacle))];
         }
         let is_known_binary = |head: &[u8]| self.is_known_binary(&source.path, head);
         let opened = match input::open(&file.origin, self.limits, is_known_binary) {
             Ok(opened) => opened,
             Err(fault) => return vec![ReadSource::not_loaded(source, LoadState::Failed(fault))],
         };
-        let mut inputs = Vec::new();
-        for section in opened.sections() {
-            let path = format!("{}#{}", source.path, section.name);
-            let input = Input {
-                path: &path,
-                text: section.text,
-                ..opened.whole()
-            };
-            inputs.push(self.read_section(&source, &input, section.lines_before));
-        }
+        let mut inputs = self.read_sections(&source, &opened);
         if inputs.iter().all(|read| read.source.formats.is_empty()) {
             inputs = vec![self.read_input(source, &opened.whole(), Some(&file.origin))];
+        }
+        for read in &mut inputs {
+            read.source
+                .renumber_lines(|line| opened.added_lines.line_in_file(line));
         }
         if let Some(damage) = opened.damage
             && let Some(last) = inputs.last_mut()
         {
             last.source.log.warn(FileLocation::File, damage);
+        }
+        inputs
+    }
+
+    /// Reads each section, and the text above the first if that holds anything.
+    fn read_sections(&self, file: &Source, opened: &Opened) -> Vec<ReadSource> {
+        let mut inputs = Vec::new();
+        let sections = opened.sections();
+        if sections.is_empty() {
+            return inputs;
+        }
+        let above = Input {
+            text: opened.above_sections(),
+            ..opened.whole()
+        };
+        let read = self.read_section(file, &above, 0);
+        if !read.source.formats.is_empty() || read.source.log.skipped > 0 {
+            inputs.push(read);
+        }
+        for section in sections {
+            let path = format!("{}#{}", file.path, section.name);
+            let input = Input {
+                path: &path,
+                text: section.text,
+                ..opened.whole()
+            };
+            inputs.push(self.read_section(file, &input, section.lines_before));
         }
         inputs
     }
@@ -73,7 +116,7 @@ impl FileReader<'_> {
             bytes: head,
             limits: self.limits,
         };
-        !formats::recognise(&input).is_empty()
+        !formats::recognise(&input).formats.is_empty()
     }
 
     fn read_section(&self, file: &Source, input: &Input, lines_before: usize) -> ReadSource {
@@ -82,7 +125,7 @@ impl FileReader<'_> {
             ..file.clone()
         };
         let mut read = self.read_input(source, input, None);
-        read.source.shift_lines(lines_before);
+        read.source.renumber_lines(|line| line + lines_before);
         // A test file also has sections for other tools, so one that is not for us is no error.
         if read.source.is_passed_over() {
             read.source.named = false;
@@ -92,15 +135,21 @@ impl FileReader<'_> {
 
     /// `origin` is given where the input is a whole file.
     fn read_input(&self, mut source: Source, input: &Input, origin: Option<&Origin>) -> ReadSource {
-        let mut found = formats::recognise(input);
+        let recognition = formats::recognise(input);
+        let found = &recognition.formats;
         if found.is_empty() {
+            count_unread(input, found, self.only, &mut source.log);
             let state = state_of_unrecognised(&mut source, input);
             return ReadSource::not_loaded(source, state);
         }
-        note_formats(&mut source, &found);
-        found.retain(|found| SUBJECTS[found.subject].is_needed_for(self.only));
+        note_formats(&mut source, found);
+        let mut needed = found.clone();
+        needed.retain(|found| SUBJECTS[found.subject].is_needed_for(self.only));
 
-        let mut contents = artifacts::read(input, &found, &mut source.log);
+        let mut contents = artifacts::read(input, &needed, &mut source.log);
+        if !recognition.is_pure_document {
+            count_unread(input, found, self.only, &mut source.log);
+        }
         if contents.is_empty()
             && let Some(fault) = contents.faults.pop()
         {
@@ -109,12 +158,50 @@ impl FileReader<'_> {
         for fault in contents.faults.drain(..) {
             source.log.warn(fault.note.location, fault.note.message);
         }
+        let mut held_back = None;
+        if let Some(origin) = origin
+            && let Some(digest) = self.copy_search.digest(input.text, found)
+        {
+            let origin = origin.clone();
+            held_back = Some(HeldBack { digest, origin });
+        } else {
+            self.hand_over(&mut contents, input, origin);
+        }
+        ReadSource {
+            source,
+            contents,
+            held_back,
+        }
+    }
+
+    /// Shows the loaders the parts of a log that has turned out to be no copy.
+    pub fn release(&self, read: &mut ReadSource) {
+        if let Some(HeldBack { origin, .. }) = read.held_back.take() {
+            let input = Input {
+                path: &read.source.path,
+                text: "",
+                bytes: &[],
+                limits: self.limits,
+            };
+            self.hand_over(&mut read.contents, &input, Some(&origin));
+        }
+    }
+
+    fn hand_over(&self, contents: &mut Contents, input: &Input, origin: Option<&Origin>) {
         for SubjectPart { subject, part } in std::mem::take(&mut contents.parts) {
             if let Some(part) = self.loaders[subject].receive(part, input, origin) {
                 contents.parts.push(SubjectPart { subject, part });
             }
         }
-        ReadSource { source, contents }
+    }
+}
+
+fn state_behind(obstacle: &Obstacle) -> LoadState {
+    match obstacle {
+        Obstacle::Unwanted(reason) => LoadState::PassedOver(PassedOver::because(reason)),
+        Obstacle::Scaffolding(reason) => LoadState::PassedOver(PassedOver::Scaffolding(reason)),
+        Obstacle::SameAs(other) => LoadState::PassedOver(PassedOver::Duplicate(other.clone())),
+        Obstacle::Unreadable(error) => LoadState::Failed(Fault::file(error)),
     }
 }
 
@@ -135,6 +222,11 @@ fn note_formats(source: &mut Source, found: &[Recognised]) {
 }
 
 fn state_of_unrecognised(source: &mut Source, input: &Input) -> LoadState {
+    if source.log.skipped > 0 {
+        return LoadState::PassedOver(PassedOver::because(
+            "it looks like compiler output, but none of it could be read",
+        ));
+    }
     let is_empty = input.bytes.is_empty() && input.text.trim_start().is_empty();
     if !is_empty {
         return LoadState::PassedOver(formats::why_unrecognised(input));

@@ -1,6 +1,6 @@
 //! Finds and reads the settings file.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::request::Request;
 use super::source::{LoadState, Source, SourceFormat};
@@ -42,20 +42,28 @@ fn read(origin: &Origin, limits: Limits) -> Result<Settings, Fault> {
     settings::read(&opened.whole())
 }
 
-/// The file of `--config`, or else one among the named paths, in a named directory, or here.
+/// The file of `--config`, or else the first candidate that exists.
 fn find(request: &Request) -> Option<PathBuf> {
     if let Some(path) = request.options.settings_file() {
         return Some(path.to_owned());
     }
+    candidates(request).into_iter().find(|path| path.is_file())
+}
+
+/// Where the settings may be: in the file of `--config`, or else among the named paths, in a named directory, or here.
+pub fn candidates(request: &Request) -> Vec<PathBuf> {
+    if let Some(path) = request.options.settings_file() {
+        return vec![path.to_owned()];
+    }
     let is_wanted = SUBJECTS
         .iter()
         .any(|subject| subject.reads_settings && subject.is_needed_for(request.only));
-    let named: Vec<&Path> = request.origins.iter().filter_map(Origin::file).collect();
-    if !is_wanted || named.is_empty() {
-        return None;
+    let is_sample = |origin: &Origin| matches!(origin, Origin::BuiltIn(..));
+    if !is_wanted || request.origins.iter().all(is_sample) {
+        return Vec::new();
     }
     let mut candidates = Vec::new();
-    for path in named {
+    for path in request.origins.iter().filter_map(Origin::file) {
         if path.ends_with(FILE_NAME) {
             candidates.push(path.to_owned());
         } else {
@@ -63,5 +71,5 @@ fn find(request: &Request) -> Option<PathBuf> {
         }
     }
     candidates.push(FILE_NAME.into());
-    candidates.into_iter().find(|path| path.is_file())
+    candidates
 }

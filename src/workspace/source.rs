@@ -45,6 +45,10 @@ pub enum LoadState {
 pub enum PassedOver {
     /// It is text, and none of it is of a known format. So is the log of a build without warnings.
     NothingFound,
+    /// It repeats the input with this path, which counts in its place.
+    Duplicate(String),
+    /// A build system compiled it for its own use, as the words say.
+    Scaffolding(&'static str),
     /// Any other reason, in words for the user.
     Because(String),
 }
@@ -57,10 +61,14 @@ impl PassedOver {
 
 impl fmt::Display for PassedOver {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            PassedOver::NothingFound => "no compiler output that passlens reads was found in it",
-            PassedOver::Because(reason) => reason,
-        })
+        match self {
+            PassedOver::NothingFound => {
+                formatter.write_str("no compiler output that passlens reads was found in it")
+            }
+            PassedOver::Duplicate(original) => write!(formatter, "a duplicate of {original}"),
+            PassedOver::Scaffolding(reason) => formatter.write_str(reason),
+            PassedOver::Because(reason) => formatter.write_str(reason),
+        }
     }
 }
 
@@ -85,6 +93,19 @@ impl Source {
         matches!(self.state, LoadState::PassedOver(_))
     }
 
+    pub fn is_duplicate(&self) -> bool {
+        matches!(self.state, LoadState::PassedOver(PassedOver::Duplicate(_)))
+    }
+
+    /// Whether it was passed over although a compiler may have written it.
+    pub fn is_other_output(&self) -> bool {
+        let is_scaffolding = matches!(
+            self.state,
+            LoadState::PassedOver(PassedOver::Scaffolding(_))
+        );
+        is_scaffolding || self.is_duplicate()
+    }
+
     pub fn has_failed(&self) -> bool {
         matches!(self.state, LoadState::Failed(_))
     }
@@ -102,7 +123,7 @@ impl Source {
     pub fn is_error(&self) -> bool {
         match &self.state {
             LoadState::Loaded => false,
-            LoadState::PassedOver(_) => self.named,
+            LoadState::PassedOver(_) => self.named && !self.is_duplicate(),
             LoadState::Failed(fault) => self.named && !fault.cut_off,
         }
     }
@@ -116,11 +137,11 @@ impl Source {
         }
     }
 
-    /// Turns line numbers within a section into those of its file.
-    pub fn shift_lines(&mut self, lines_before: usize) {
+    /// Turns the line numbers of the text that was read into those of its file.
+    pub fn renumber_lines(&mut self, in_file: impl Fn(usize) -> usize) {
         let shift = |location: &mut FileLocation| {
             if let FileLocation::Line(line) = location {
-                *line += lines_before;
+                *line = in_file(*line);
             }
         };
         for note in &mut self.log.warnings {

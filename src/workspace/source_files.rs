@@ -80,12 +80,12 @@ fn lines_around(request: &Request, at: &Position) -> Option<Vec<Line>> {
         size: LARGEST_FILE,
         ..request.limits
     };
-    let opened = input::open(&origin(request, &at.file)?, limits, |_| false).ok()?;
+    let code = input::open_source_code(&origin(request, &at.file)?, limits).ok()?;
     let first = at.line.saturating_sub(LINES_AROUND);
     let last = at.line.saturating_add(LINES_AROUND);
     let mut lines = Vec::new();
     let mut has_the_line = false;
-    for (number, text) in (1..=last).zip(opened.whole().text.lines()) {
+    for (number, text) in (1..=last).zip(code.lines()) {
         if number >= first {
             lines.push(quoted_line(text, number, at));
             has_the_line |= number == at.line;

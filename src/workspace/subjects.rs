@@ -46,6 +46,13 @@ pub struct SubjectOptions {
 }
 
 impl SubjectOptions {
+    /// Whether they ask for a check, on which the exit status depends.
+    pub fn has_checks(&self, has_settings: bool) -> bool {
+        let has_budgets =
+            !self.frames.budget.is_empty() || (self.frames.checks_budgets && has_settings);
+        has_budgets || self.matching.min_matched.is_some()
+    }
+
     /// The settings file that the user named.
     pub fn settings_file(&self) -> Option<&Path> {
         self.frames.config.as_deref()

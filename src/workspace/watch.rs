@@ -1,8 +1,8 @@
 //! Waits until a rebuild has changed the inputs.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant, SystemTime};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
@@ -11,9 +11,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loaded::Workspace;
 use super::request::Request;
+use super::settings;
 use super::source::Source;
+use super::watched_paths::{OwnOutput, WatchedPaths, absolute};
 use crate::error::{Error, Result};
-use crate::input::{self, Origin};
+use crate::input::{self, FileIdentity, Origin};
 use crate::task::Task;
 
 /// A build writes in bursts, so a load waits for this much quiet.
@@ -32,6 +34,7 @@ const CLOSED: EventKind = EventKind::Access(AccessKind::Close(AccessMode::Write)
 #[derive(PartialEq)]
 struct FileStamp {
     path: PathBuf,
+    identity: FileIdentity,
     size: u64,
     modified: Option<SystemTime>,
 }
@@ -39,10 +42,9 @@ struct FileStamp {
 /// An iterator that sleeps until the next rebuild, and loads it. A load comes again once all has been quiet for long.
 pub struct Watcher {
     request: Arc<Request>,
-    /// The named paths, absolute as in events.
-    roots: Vec<PathBuf>,
-    /// Our own output, which would otherwise call for a reload each time.
-    ignored: Option<PathBuf>,
+    /// The notifier's thread shares them, to drop the events of other files.
+    paths: Arc<RwLock<WatchedPaths>>,
+    own_output: OwnOutput,
     notifier: RecommendedWatcher,
     events: Receiver<Event>,
     /// The inputs as they were at the last load.
@@ -56,19 +58,20 @@ pub struct Watcher {
 impl Watcher {
     /// Starts to watch. Call it before the first load, so that no change falls between the two.
     pub fn new(request: Arc<Request>, output: Option<&Path>) -> Result<Self> {
-        let named = request
-            .all_origins()
-            .filter_map(Origin::file)
-            .chain(request.options.settings_file());
-        let roots: Vec<PathBuf> = named.map(absolute).collect();
-        if roots.is_empty() {
+        if request.all_origins().all(|origin| origin.file().is_none())
+            && request.options.settings_file().is_none()
+        {
             return Err(Error::new("--watch needs a file or a directory"));
         }
         let (sender, events) = mpsc::channel();
-        let watched = roots.clone();
+        let paths = Arc::new(RwLock::new(WatchedPaths::of(&request, &[])));
+        let watched = paths.clone();
         let forward = move |event: notify::Result<Event>| {
             if let Ok(event) = event
-                && may_change_inputs(&event, &watched)
+                && may_change_inputs(
+                    &event,
+                    &watched.read().unwrap_or_else(PoisonError::into_inner),
+                )
             {
                 // This fails only when the watcher is gone.
                 let _ = sender.send(event);
@@ -76,8 +79,8 @@ impl Watcher {
         };
         let mut watcher = Watcher {
             request,
-            roots,
-            ignored: output.map(absolute),
+            paths,
+            own_output: OwnOutput::new(output),
             notifier: notify::recommended_watcher(forward).map_err(cannot_watch)?,
             events,
             stamps: Vec::new(),
@@ -93,8 +96,10 @@ impl Watcher {
     ///
     /// The one above is needed because compilers replace files by renaming, and a clean build replaces the folder.
     fn subscribe(&mut self) -> notify::Result<()> {
-        let folders: Vec<&PathBuf> = self.roots.iter().filter(|root| root.is_dir()).collect();
-        for root in &self.roots {
+        let paths = WatchedPaths::of(&self.request, &self.list_files());
+        *self.paths.write().unwrap_or_else(PoisonError::into_inner) = paths.clone();
+        let folders: Vec<&PathBuf> = paths.roots.iter().filter(|root| root.is_dir()).collect();
+        for root in paths.all() {
             if let Some(above) = root.ancestors().skip(1).find(|path| path.is_dir())
                 && !folders.iter().any(|folder| above.starts_with(folder))
             {
@@ -107,18 +112,33 @@ impl Watcher {
         Ok(())
     }
 
+    /// The files of all builds, and those that settings may be in.
+    fn list_files(&self) -> Vec<input::InputFile> {
+        let mut origins: Vec<Origin> = self.request.all_origins().cloned().collect();
+        origins.extend(
+            settings::candidates(&self.request)
+                .into_iter()
+                .map(Origin::File),
+        );
+        input::discover(&origins, &[])
+    }
+
     fn read_stamps(&self) -> Vec<FileStamp> {
-        let origins: Vec<Origin> = self.roots.iter().cloned().map(Origin::File).collect();
         let mut stamps = Vec::new();
-        for found in input::discover(&origins) {
-            if let Some(path) = found.origin.file()
-                && Some(path) != self.ignored.as_deref()
+        // A named link may come to lead to another build whose files are listed already.
+        let named = self.request.all_origins().filter_map(Origin::file);
+        let found = self.list_files();
+        for path in named.chain(found.iter().filter_map(|found| found.origin.file())) {
+            if !self.own_output.includes(path)
                 && let Ok(metadata) = path.metadata()
             {
+                // A folder's own size and time change with our output in it.
+                let is_file = metadata.is_file();
                 stamps.push(FileStamp {
                     path: path.into(),
-                    size: metadata.len(),
-                    modified: metadata.modified().ok(),
+                    identity: FileIdentity::from(&metadata),
+                    size: if is_file { metadata.len() } else { 0 },
+                    modified: metadata.modified().ok().filter(|_| is_file),
                 });
             }
         }
@@ -147,7 +167,9 @@ impl Watcher {
     fn track_open_files(&mut self, event: Event) {
         for path in event.paths {
             match event.kind {
-                EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
+                EventKind::Modify(ModifyKind::Data(_))
+                    if cfg!(target_os = "linux") && !self.own_output.includes(&path) =>
+                {
                     self.open_files.insert(path);
                 }
                 CLOSED | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
@@ -207,32 +229,12 @@ fn cannot_watch(error: notify::Error) -> Error {
     Error::new(format!("cannot watch the inputs: {error}"))
 }
 
-fn may_change_inputs(event: &Event, roots: &[PathBuf]) -> bool {
+fn may_change_inputs(event: &Event, paths: &WatchedPaths) -> bool {
     // Our own reading makes events too.
     if event.kind.is_access() && event.kind != CLOSED {
         return false;
     }
-    let is_in_or_above_a_root = |path: &PathBuf| {
-        roots
-            .iter()
-            .any(|root| path.starts_with(root) || root.starts_with(path))
-    };
-    event.need_rescan() || event.paths.iter().any(is_in_or_above_a_root)
-}
-
-/// A path as events give it: absolute and without links, even if the file is missing at the moment.
-fn absolute(path: &Path) -> PathBuf {
-    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    if let Ok(real) = whole.canonicalize() {
-        return real;
-    }
-    if let Some(folder) = whole.parent()
-        && let Some(name) = whole.file_name()
-        && let Ok(real_folder) = folder.canonicalize()
-    {
-        return real_folder.join(name);
-    }
-    whole
+    event.need_rescan() || event.paths.iter().any(|path| paths.is_touched_by(path))
 }
 
 /// The inputs as they were loaded after a change. Its methods touch no file, so the explorer's thread may call them.

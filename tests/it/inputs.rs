@@ -5,7 +5,7 @@ use std::io::Write;
 use crate::support::{Folder, Random, cells, data, row};
 
 /// A sample of each text format, and the command that shows all that was read from it as `input`.
-const TEXT_SAMPLES: &[(&str, &str)] = &[
+pub const TEXT_SAMPLES: &[(&str, &str)] = &[
     ("frames/gcc.su", "frames input"),
     ("frames/clang.su", "frames input"),
     ("frames/wamr-jit.log", "frames input"),

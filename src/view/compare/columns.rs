@@ -4,7 +4,7 @@ use super::comparison::{Comparison, Pair};
 use super::keys::{BASELINE, FLIPS, NOISE};
 use super::status::RowStatus;
 use super::{change, noise, series};
-use crate::view::{Column, Compared, Kind, Need, Table, Value};
+use crate::view::{Column, Compared, Kind, Need, Shown, Table, Value};
 
 /// The builder of a compared view.
 type ComparedTable = Table<Comparison, Pair>;
@@ -34,6 +34,20 @@ pub fn add_all(mut table: ComparedTable, comparison: &Comparison) -> ComparedTab
         table = table.column(column.clone().within(BASELINE), move |comparison, pair| {
             comparison.baseline_cell(pair, index)
         });
+    }
+    for flag in present.columns.iter().filter_map(|column| column.exact_if) {
+        // A flag that nobody is shown must still say whether the baseline's figure was a bound.
+        if let Some(index) = present.column(flag)
+            && present.columns[index].shown == Shown::Nowhere
+        {
+            let column = Column {
+                shown: Shown::Nowhere,
+                ..present.columns[index].clone().within(BASELINE)
+            };
+            table = table.column(column, move |comparison, pair| {
+                comparison.baseline_cell(pair, index)
+            });
+        }
     }
     for (index, column) in present.data_columns() {
         if comparison.has_runs() && column.compared == Compared::Roughly {

@@ -102,9 +102,15 @@ impl Growth {
                 self.text
             )));
         }
+        let rows = checked_rows(arrangement);
         let mut failures = Vec::new();
-        for row in checked_rows(arrangement) {
-            if view.rows.status(row) != Some(RowStatus::Same)
+        if rows.is_empty() && arrangement.filtered.is_some() {
+            failures.push("--filter leaves no row for --max-growth to check".to_owned());
+        }
+        for row in rows {
+            // A figure that stayed the same may still have lost its bound.
+            let is_same = view.rows.status(row) == Some(RowStatus::Same);
+            if (!is_same || view.is_minimum(row, column))
                 && let Some(failure) = self.check_cell(view, row, column)
             {
                 failures.push(format!("{}: {key} {failure}", view.label(row)));

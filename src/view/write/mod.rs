@@ -8,12 +8,14 @@ mod excerpt;
 mod json;
 mod listing;
 mod markdown;
+mod streams;
 mod table;
 
 pub use self::csv::csv;
-pub use atomic::atomically;
+pub use atomic::{atomically, is_temporary};
 pub use json::json;
 pub use markdown::markdown;
+pub use streams::{is_standard_output, standard_streams, when_output_closes};
 pub use table::table;
 
 /// The formats that every view can be written in, by their names on the command line.

@@ -100,23 +100,22 @@ fn position(list: &FunctionList, &id: &ListedFunctionId) -> Option<Position> {
 
 /// Adds the column of one figure, and beside it a mark for the figures that are only a minimum.
 fn add_figure(mut table: FunctionTable, view: &View, source: FigureSource) -> FunctionTable {
-    let column = source.list_column(view);
+    let mut column = source.list_column(view);
+    column.exact_if = source.column.and_then(|from| view.columns[from].exact_if);
+    let exact_if = column.exact_if;
     let mark = Column {
         need: column.need,
         ..Column::minimum_mark()
     }
     .hidden_if(!column.is_visible());
     table = table.column(column, move |list, &id| source.figure(list, id));
-    if let Some(from) = source.column
-        && view.columns[from].exact_if.is_some()
-    {
-        table = table.column(mark, move |list, &id| {
-            let view = &list.sections[source.section].view;
-            let mut mentions = list.functions[id].mentions_in(source.section);
-            mentions
-                .any(|mention| view.is_minimum(mention.row, from))
-                .then_some("or more")
-        });
+    if let Some(flag) = exact_if {
+        let flag = Column::data(flag).for_people().hidden_if(true);
+        table = table
+            .column(mark, move |list, &id| {
+                source.is_minimum(list, id).then_some("or more")
+            })
+            .column(flag, move |list, &id| !source.is_minimum(list, id));
     }
     if view.comparing.coverage == Coverage::Offenders {
         table = table.coverage(Coverage::Offenders);
@@ -185,6 +184,14 @@ impl FigureSource {
             .map(|mention| self.figure_of_row(view, mention.row))
             .reduce(|a, b| self.combine(a, b))
             .unwrap_or(Value::Blank)
+    }
+
+    /// Whether a function's figure is only a minimum.
+    fn is_minimum(&self, list: &FunctionList, id: ListedFunctionId) -> bool {
+        let view = &list.sections[self.section].view;
+        let mut mentions = list.functions[id].mentions_in(self.section);
+        self.column
+            .is_some_and(|column| mentions.any(|mention| view.is_minimum(mention.row, column)))
     }
 
     fn figure_of_row(&self, view: &View, row: RowId) -> Value {

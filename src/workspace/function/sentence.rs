@@ -121,9 +121,17 @@ impl Sentence<'_> {
 
 /// The first few children of a row, such as the functions on a path.
 fn named_children(view: &View, row: RowId) -> Option<String> {
+    let is_removed = |row| {
+        matches!(
+            view.rows.status(row),
+            Some(RowStatus::Removed | RowStatus::NotReported)
+        )
+    };
     let mut names = Vec::new();
     for &child in view.rows.children(Some(row)) {
-        if view.rows.is_explanation(child) {
+        // What only the baseline had is no step of the present path.
+        let is_gone = is_removed(child) && !is_removed(row);
+        if is_gone || view.rows.is_explanation(child) {
             continue;
         }
         if names.len() == MOST_NAMED {
