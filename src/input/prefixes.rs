@@ -22,6 +22,9 @@ const LINE_STARTS: &[&str] = &[
     "===----------",
     "time: {\"pass\"",
     "Total across all functions",
+    "Cumulative function times:",
+    "{\"user\": {\"duration\"",
+    "{\"wall\": {\"duration\"",
     "--- !Passed",
     "--- !Missed",
     "--- !Analysis",
@@ -116,15 +119,28 @@ impl Prefixes {
 fn prefix_of<'a>(text: &str, hit: &PhraseHit<'a>) -> Option<&'a str> {
     let before = &hit.line[..hit.start];
     let Some(landmark) = hit.phrase.checked_sub(LINE_STARTS.len()) else {
-        return is_prefix(text, hit.line, before).then_some(before);
+        return is_prefix_of_words(text, hit.line, before).then_some(before);
     };
     match LANDMARKS[landmark].1 {
         LineStart::Words(words) => {
             let (prefix, _) = scan::split(before, words)?;
-            is_prefix(text, hit.line, prefix).then_some(prefix)
+            is_prefix_of_words(text, hit.line, prefix).then_some(prefix)
         }
         LineStart::Position => prefix_before_path(text, hit.line, before),
     }
+}
+
+/// Before a compiler's own words, a stamp cannot be the start of a folder's name.
+fn is_prefix_of_words(text: &str, line: &str, start: &str) -> bool {
+    let is_one_stamp = start
+        .strip_suffix(' ')
+        .is_some_and(|word| is_stamp(word) && !word.contains(' '));
+    is_one_stamp || is_prefix(text, line, start)
+}
+
+/// Whether a word is more than a small number, as `1.510` and `00O` are.
+fn is_stamp(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_ascii_digit()) && word.parse::<u16>().is_err()
 }
 
 /// The prefix of a line that goes on with `FILE:LINE:`. A path may hold blanks, so each word may be its first.
@@ -202,13 +218,19 @@ fn ends_with_stamp(fields: &str) -> bool {
 fn is_borne_out(text: &str, line: &str, start: &str) -> bool {
     let pattern = PrefixPattern::of(start);
     let last_word = start.split_ascii_whitespace().next_back().unwrap_or("");
-    let is_stamp = last_word.starts_with(|first: char| first.is_ascii_digit())
-        && last_word.parse::<u16>().is_err()
-        && !start.contains(['/', '\\']);
-    let bears_out = |neighbour: &str| match pattern.strip(neighbour) {
-        Some(rest) if rest.is_empty() || rest.starts_with(' ') => true,
-        Some(rest) => is_stamp && !rest.contains(':'),
-        None => false,
+    let is_stamp = is_stamp(last_word) && !start.contains(['/', '\\']);
+    let folder = |rest: &str| rest.split(['/', ':']).next().map(str::to_owned);
+    let bears_out = |neighbour: &str| {
+        let Some(rest) = pattern.strip(neighbour) else {
+            return false;
+        };
+        if rest.is_empty() || rest.starts_with(' ') {
+            return true;
+        }
+        // One folder's name does not change from line to line.
+        let changes =
+            || !neighbour.starts_with(start) && folder(rest) == folder(&line[start.len()..]);
+        is_stamp && (!rest.contains(':') || changes())
     };
     let (above, below) = text.split_at(scan::offset_in(text, line));
     let mut neighbours = above.rsplit('\n').take(NEIGHBOURS + 1);
