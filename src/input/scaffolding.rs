@@ -42,7 +42,7 @@ pub fn reason_to_pass_over(path: &Path) -> Option<&'static str> {
     let is_script = name.starts_with("build-script-") || name.starts_with("build_script_");
     let is_in_build = || {
         let mut above = folder.ancestors();
-        above.any(|above| name_of(above) == Some("build"))
+        above.any(|above| matches!(name_of(above), Some("build" | "incremental")))
     };
     if (is_script && is_in_build()) || name.starts_with("output-build-script-") {
         return Some(BUILD_SCRIPT);

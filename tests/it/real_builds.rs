@@ -104,6 +104,7 @@ fn probes_and_build_scripts_are_passed_over_unless_named() {
         ("b/CMakeFiles/3.25.1/CompilerIdC/a.su", "CMake"),
         ("b/CMakeFiles/CMakeScratch/TryCompile-x/a.su", "CMake"),
         ("b/meson-private/sanitycheckc.su", "Meson"),
+        ("b/incremental/build_script_build-1/a.su", "build script"),
         ("b/build/t-1/build_script_build-1.su", "build script"),
     ] {
         let sources = &folder.write(path, LARGE).json("sources b")["sources"];
