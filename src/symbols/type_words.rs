@@ -1,12 +1,17 @@
 //! C++ types as sets of words, in which form different spellings of one type can be compared.
 //!
+//! That decides which overload a signature in GCC's words names, when the other inputs have symbols.
+//!
 //! A demangler writes `unsigned long const&` where GCC writes `const long unsigned int&`. Both come down to the words
 //! `long` and `unsigned`.
 
+/// The one type that differs from another only by repeating a word.
+const LONG_LONG: &str = "long long";
+
 /// The words that make up the built-in types.
-const BUILT_IN_WORDS: [&str; 11] = [
-    "void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double",
-    "wchar_t",
+const BUILT_IN_WORDS: [&str; 12] = [
+    LONG_LONG, "void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float",
+    "double", "wchar_t",
 ];
 
 /// The words that only some spellings of a type have: keywords, and the library's default template arguments.
@@ -19,10 +24,10 @@ const IGNORED_WORDS: [&str; 6] = [
     "char_traits",
 ];
 
-/// What two parameter types score if all their words are the same. It outweighs the three marks together.
-const SAME_WORDS_SCORE: usize = 700;
-/// What they score for each of the marks `*`, `&` and `const` that both have equally often.
+/// What two parameter types score for each of the marks `*`, `&` and `const` that both have equally often.
 const SAME_MARK_SCORE: usize = 100;
+/// What they score if all their words are the same. It outweighs the three marks together.
+const SAME_WORDS_SCORE: usize = 700;
 
 /// The values of a template's parameters, which GCC lists after a signature: `f(T) [with T = int; int N = 4]`.
 pub struct TemplateBindings<'a> {
@@ -58,6 +63,17 @@ impl<'a> TemplateBindings<'a> {
         canonical_words(words)
     }
 
+    /// `text` with each template parameter replaced by its value.
+    fn spell_out(&self, text: &str) -> String {
+        let mut spelled_out = String::new();
+        for piece in text.split_inclusive(|character| !is_word_character(character)) {
+            let word = piece.trim_end_matches(|character| !is_word_character(character));
+            spelled_out.push_str(self.substitute(word));
+            spelled_out.push_str(&piece[word.len()..]);
+        }
+        spelled_out
+    }
+
     /// The value of `word` if it is a template parameter, and else `word` itself.
     fn substitute<'word>(&'word self, word: &'word str) -> &'word str {
         for binding in &self.bindings {
@@ -79,11 +95,19 @@ pub struct ParameterType {
 
 impl ParameterType {
     pub fn parse(text: &str, bindings: &TemplateBindings) -> Self {
+        let spelled_out = bindings.spell_out(text);
+        let mut words = bindings.words_of(text);
+        // Each word is kept once, which would make this the same as `long`.
+        if spelled_out.contains(LONG_LONG) {
+            words.push(LONG_LONG.to_owned());
+        }
         ParameterType {
-            words: bindings.words_of(text),
-            pointers: text.matches('*').count(),
-            references: text.matches('&').count(),
-            consts: text.matches("const").count(),
+            words,
+            pointers: spelled_out.matches('*').count(),
+            references: spelled_out.matches('&').count(),
+            consts: split_words(&spelled_out)
+                .filter(|word| *word == "const")
+                .count(),
         }
     }
 
@@ -153,5 +177,28 @@ fn canonical_word(word: &str) -> &str {
         word.trim_end_matches(['u', 'l', 'U', 'L'])
     } else {
         word.trim_start_matches("basic_")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str, suffix: &str) -> ParameterType {
+        ParameterType::parse(text, &TemplateBindings::parse(suffix))
+    }
+
+    #[test]
+    fn long_long_is_not_long() {
+        let in_gcc = parse("long long unsigned int", "");
+        assert!(in_gcc.conflicts_with(&parse("unsigned long", "")));
+        assert_eq!(in_gcc.likeness(&parse("unsigned long long", "")), 1000);
+    }
+
+    #[test]
+    fn a_template_parameter_has_the_marks_of_its_value() {
+        let in_gcc = parse("T", " [with T = const char*");
+        assert_eq!(in_gcc.likeness(&parse("char const*", "")), 1000);
+        assert_eq!(in_gcc.likeness(&parse("char", "")), 800);
     }
 }

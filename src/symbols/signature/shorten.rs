@@ -42,31 +42,37 @@ struct Abbreviation {
 
 /// The ways to write a signature, in the order in which they are tried.
 const ABBREVIATIONS: [Abbreviation; 6] = [
+    // `f<map<K, V>>(list<T>) const`
     Abbreviation {
         template_arguments: ListDetail::Whole,
         parameters: ListDetail::Whole,
         suffix: SuffixDetail::Whole,
     },
+    // `f<map<…>>(list<…>) const`
     Abbreviation {
         template_arguments: ListDetail::Outermost,
         parameters: ListDetail::Outermost,
         suffix: SuffixDetail::Whole,
     },
+    // `f<map<…>>(…) const`
     Abbreviation {
         template_arguments: ListDetail::Outermost,
         parameters: ListDetail::Elided,
         suffix: SuffixDetail::Whole,
     },
+    // `f<map<…>>(…)`
     Abbreviation {
         template_arguments: ListDetail::Outermost,
         parameters: ListDetail::Elided,
         suffix: SuffixDetail::CloneOnly,
     },
+    // `f<…>(list<…>)`
     Abbreviation {
         template_arguments: ListDetail::Elided,
         parameters: ListDetail::Outermost,
         suffix: SuffixDetail::CloneOnly,
     },
+    // `f<…>(…)`
     Abbreviation {
         template_arguments: ListDetail::Elided,
         parameters: ListDetail::Elided,
@@ -103,13 +109,14 @@ impl Abbreviation {
 
 /// Fits a name into `width` columns.
 ///
-/// It gives up, in turn: the library's inline namespaces, the return type, nested and then all template arguments,
-/// parameters, and outer scopes. The function's own name goes last.
+/// It gives up the library's inline namespaces and the return type, then tries each of `ABBREVIATIONS`, and then drops
+/// outer scopes. The function's own name goes last.
 pub fn shorten(text: &str, width: usize) -> Cow<'_, str> {
     if text.width() <= width {
         return text.into();
     }
-    // Rows of names have sentences and calls among them, whose first words are no return type.
+    // A label may also be a sentence, or `caller → callee`. Read as a signature, it would lose its first words as a
+    // return type. Such a sentence starts with what matters, so its end is cut.
     if text.ends_with('.') {
         return keep_start(text, width);
     }
@@ -141,7 +148,7 @@ fn shorten_signature(text: &str, width: usize) -> String {
             return abbreviated;
         }
     }
-    // The slash is for labels that are the paths of files.
+    // The slash is for labels that are the paths of files. One column must be left for the ellipsis.
     let own_name = abbreviated.rsplit([':', '/']).next().unwrap_or_default();
     if own_name.width() < width {
         keep_end(&abbreviated, width).into_owned()

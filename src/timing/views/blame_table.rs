@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::amounts::{amount, amount_text, count_column, share, time_column};
 use super::blame_rows::{BlameRow, BlamedItem};
-use super::shared::{describe_sum, link_to_unit, with_common_parts};
+use super::shared::{describe_sum, link_to_unit, with_heading_and_keys};
 use crate::symbols::PairingKey;
 use crate::timing::commands::{CALLERS, TimingCommand};
 use crate::timing::focus::TimerFocus;
@@ -47,7 +47,7 @@ pub fn blame_table(
         .pairing_key(pairing_key)
         .is_indexed(|_, row| row.has_members())
         .details(blame_details);
-    with_common_parts(timing, table, |row| row.root)
+    with_heading_and_keys(timing, table, |row| row.root)
 }
 
 fn name_cell(row: &BlameRow) -> Value {

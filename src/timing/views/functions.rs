@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::amounts::{amount, amount_text, share_of, time_column};
 use super::list_rows::list_total;
-use super::shared::with_common_parts;
+use super::shared::with_heading_and_keys;
 use crate::timing::commands::{ONLY_FUNCTION, TimingCommand};
 use crate::timing::functions::{FunctionTime, PassTime, function_times};
 use crate::timing::options::TimerGrouping;
@@ -72,7 +72,7 @@ pub fn view(timing: &Arc<Timing>) -> View {
         .is_walked(|_, _| false)
         .function(|_, row| Some(row.function.name.clone()))
         .details(details);
-    with_common_parts(timing, table, |row| row.root).finish()
+    with_heading_and_keys(timing, table, |row| row.root).finish()
 }
 
 /// What the shares of a report's functions are of. Subzero times them with other timers than the rest, so their sum

@@ -7,7 +7,7 @@ use super::labels::{function_of, position_of, timer_label};
 use super::list_rows::{
     TimeMeasure, TimedItem, TimerListRow, append_rows, is_single_timer, list_total, row_key,
 };
-use super::shared::{describe_started, describe_sum, with_common_parts};
+use super::shared::{describe_started, describe_sum, with_heading_and_keys};
 use crate::id::IdVec;
 use crate::symbols::Name;
 use crate::timing::commands::{CALLERS, DETAILS, TimingCommand};
@@ -57,7 +57,7 @@ fn list(timing: &Arc<Timing>, ranked_by: TimeMeasure) -> View {
     table = with_count_columns(timing, table);
     table = with_name_columns(table);
     table = with_commands(timing, table);
-    with_common_parts(timing, table, |row| row.root)
+    with_heading_and_keys(timing, table, |row| row.root)
         .key(|timing, row| key(timing, row))
         .function(|timing, row| function_of(timing.tree(row.root), single_timer(timing, row)?))
         .position(|timing, row| position_of(timing.tree(row.root), single_timer(timing, row)?))

@@ -15,7 +15,7 @@ use crate::view::{Column, Compared, Details, Line, Link, Table, Tone, Value, Vie
 
 /// Adds what every view has: the heading, the notes, the column that says which root a row is of, and the keys that
 /// need no row.
-pub fn with_common_parts<R: Send + Sync + 'static>(
+pub fn with_heading_and_keys<R: Send + Sync + 'static>(
     timing: &Timing,
     table: Table<Timing, R>,
     root_of: fn(&R) -> RootId,

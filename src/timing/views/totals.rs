@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::amounts::{amount, share, time_column};
-use super::shared::with_common_parts;
+use super::shared::with_heading_and_keys;
 use crate::timing::subject::{RootId, Timing};
 use crate::timing::sum::TimeSum;
 use crate::view::{Column, Table, Tone, View};
@@ -40,5 +40,5 @@ pub fn view(timing: &Arc<Timing>) -> View {
         })
         .column(Column::count("count", "Count"), |_, row| row.sum.count)
         .column(Column::label("name", "Timer"), |_, row| row.name.clone());
-    with_common_parts(timing, table, |row| row.root).finish()
+    with_heading_and_keys(timing, table, |row| row.root).finish()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::amounts::{amount, amount_and_share_text, count_column, share, time_column};
 use super::labels::{function_of, position_of, timer_label};
-use super::shared::{describe_started, describe_sum, with_common_parts};
+use super::shared::{describe_started, describe_sum, with_heading_and_keys};
 use super::tree_rows::{
     RowsBelow, TimerRowTitle, TimerTreeRow, TracedNode, children, has_children, upward_rows,
 };
@@ -155,7 +155,7 @@ fn table(
             Some(TimingCommand::OnlyFunction(Name::new(symbol)))
         });
     }
-    with_common_parts(timing, table, |row| row.root)
+    with_heading_and_keys(timing, table, |row| row.root)
 }
 
 /// Adds the columns of times, shares and counts.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::amounts::{amount, share, time_column};
-use super::shared::{link_to_unit, only_unit, with_common_parts};
+use super::shared::{link_to_unit, only_unit, with_heading_and_keys};
 use crate::symbols::PairingKey;
 use crate::timing::commands::ONLY_UNIT;
 use crate::timing::spread::TimedUnitId;
@@ -12,7 +12,7 @@ use crate::timing::subject::{RootId, Timing};
 use crate::timing::unit::TimedUnit;
 use crate::view::{Column, Table, View};
 
-/// A unit, with the root that it is part of.
+/// A unit, with its root: the sum of all units of its kind, of which its share is a fraction.
 struct UnitRow {
     root: RootId,
     id: TimedUnitId,
@@ -47,10 +47,11 @@ pub fn view(timing: &Arc<Timing>) -> View {
         })
         .pairing_key(|timing, row| PairingKey::of_path(row.unit(timing).name.path()))
         .link(|timing, row| Some(link_to_unit(timing, row.unit(timing))));
-    with_common_parts(timing, table, |row| row.root).finish()
+    with_heading_and_keys(timing, table, |row| row.root).finish()
 }
 
-/// The units of each root, the longest first. Those that are in the other clock are left out.
+/// The units of each root, the longest first. A report with both wall time and CPU time gives a unit for each,
+/// and only the one in the chosen clock has a root.
 fn rows(timing: &Timing) -> Vec<UnitRow> {
     let mut rows = Vec::new();
     for (id, unit) in timing.scope.units.entries() {
