@@ -32,10 +32,14 @@ impl Compiler {
                 "-g -fdebug-info-for-profiling -fstack-usage -fsave-optimization-record -ftime-trace \
                  -Xclang -mllvm -Xclang -inline-cost-full"
             }
+            // Only `-internals` reports the inlining of a function that is called once.
             Compiler::Gcc => {
-                "-g -fstack-usage -fcallgraph-info=su -fopt-info-inline-all -ftime-report"
+                "-g -fstack-usage -fcallgraph-info=su -fopt-info-inline-all-internals -ftime-report"
             }
-            Compiler::Rustc => "-Cdebuginfo=1 -Cremark=inline -Cremark=prologepilog",
+            // LLVM 23 renamed the pass that reports frames, and rustc ignores a name that it does not know.
+            Compiler::Rustc => {
+                "-Cdebuginfo=1 -Cremark=inline -Cremark=prologepilog -Cremark=prolog-epilog"
+            }
         }
     }
 }

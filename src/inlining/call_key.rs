@@ -5,10 +5,11 @@
 
 use std::sync::Arc;
 
-use super::forest::{CallPath, Forest};
+use super::forest::{CallPath, Forest, RootId};
 use super::model::{InlineFunction, MethodId};
 use super::site::without_discriminator;
 use crate::error::Error;
+use crate::id::Id;
 use crate::symbols::Name;
 
 /// A function, or a call in its tree, in terms that hold no part of a build.
@@ -41,6 +42,8 @@ struct FunctionKey {
 struct RootOrigin {
     unit: Arc<str>,
     source_file: Option<String>,
+    /// Which of the unit's roots for the function it is: a tier of a method, or a copy in a log of parallel compiles.
+    copy: usize,
 }
 
 /// One call on the way down from the caller.
@@ -183,7 +186,14 @@ impl FunctionKey {
 impl RootOrigin {
     fn of(forest: &Forest, path: &CallPath) -> Self {
         let position = forest.caller(path).position.as_ref();
+        let function = FunctionKey::of(forest.caller(path));
+        let unit = &forest.roots[path.root].unit;
+        let earlier = (0..path.root.index()).rev().map(RootId::from_index);
+        let copies = earlier
+            .take_while(|&root| forest.roots[root].unit == *unit)
+            .filter(|&root| function.fits(forest.caller(&CallPath::of_root(root))));
         RootOrigin {
+            copy: copies.count(),
             unit: forest.unit(path).path.clone(),
             source_file: position.map(|at| at.file.to_string()),
         }
@@ -192,7 +202,9 @@ impl RootOrigin {
     /// The units of a log are numbered by their order, so the source file has to agree too where it is known.
     fn fits(&self, other: &RootOrigin) -> bool {
         let are_files_known = self.source_file.is_some() && other.source_file.is_some();
-        self.unit == other.unit && (!are_files_known || self.source_file == other.source_file)
+        self.unit == other.unit
+            && self.copy == other.copy
+            && (!are_files_known || self.source_file == other.source_file)
     }
 }
 

@@ -52,7 +52,7 @@ impl SubjectCommand for InlinesCommand {
                 let file = path.display().to_string();
                 format!(
                     "Wrote {file}. {}",
-                    next.plan.invocation(forest, &file).instruction()
+                    next.plan.invocation(forest, Some(path)).instruction()
                 )
             }
         };

@@ -1,9 +1,12 @@
 //! The trees of all units, and paths in them. A node may stand in many trees, so only a path names a call.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
 use super::model::{
-    Decision, DecisionId, InlineFunction, InlineFunctionId, InlineNodeId, InlineUnit,
+    Decision, DecisionId, InlineFunction, InlineFunctionId, InlineNodeId, InlineUnit, MethodId,
+    Stage, Standing, UnitId,
 };
 use super::text_trees::join_text_trees;
 use crate::error::{Error, Result};
@@ -21,7 +24,7 @@ define_id! {
 
 /// A function that has a tree.
 pub struct InlineRoot {
-    pub unit: usize,
+    pub unit: UnitId,
     pub function: InlineFunctionId,
     /// From the symbol, so that it survives edits elsewhere.
     id: String,
@@ -29,10 +32,15 @@ pub struct InlineRoot {
 
 /// The inline trees of a whole build.
 pub struct Forest {
-    pub units: Vec<InlineUnit>,
+    pub units: IdVec<UnitId, InlineUnit>,
     pub roots: IdVec<RootId, InlineRoot>,
     /// The path at which each decision was made.
     own: Lazy<Vec<CallPath>>,
+    /// The index in `own` of each decision.
+    origins: Lazy<FxHashMap<(UnitId, DecisionId), usize>>,
+    /// The roots of each CoreCLR method.
+    methods: FxHashMap<MethodId, Vec<RootId>>,
+    has_link: bool,
 }
 
 /// A function, or a call somewhere in its tree.
@@ -82,9 +90,11 @@ impl CallPath {
 impl Forest {
     pub fn new(mut units: Vec<InlineUnit>) -> Self {
         join_text_trees(&mut units);
+        let units = IdVec::from(units);
+        let mut methods = FxHashMap::<MethodId, Vec<RootId>>::default();
         let mut roots = IdVec::default();
         let mut uses = FxHashMap::<u64, usize>::default();
-        for (unit_index, unit) in units.iter().enumerate() {
+        for (unit_index, unit) in units.entries() {
             for (function_index, function) in unit.functions.entries() {
                 if !function.is_root && function.children.is_empty() {
                     continue;
@@ -101,22 +111,45 @@ impl Forest {
                 } else {
                     format!("{hash:06x}-{count}")
                 };
-                roots.push(InlineRoot {
+                let root = roots.push(InlineRoot {
                     unit: unit_index,
                     function: function_index,
                     id,
                 });
+                if unit.is_coreclr() {
+                    methods.entry(function.method).or_default().push(root);
+                }
             }
         }
         Forest {
+            has_link: units.iter().any(|unit| unit.stage == Stage::Link),
             units,
             roots,
             own: Lazy::new(),
+            origins: Lazy::new(),
+            methods,
         }
     }
 
     pub fn root_paths(&self) -> impl Iterator<Item = CallPath> + use<> {
         self.roots.ids().map(CallPath::of_root)
+    }
+
+    /// Every listing of a CoreCLR method. It has one in each dump, and with tiered compilation one for each tier.
+    pub fn listings(&self, method: MethodId) -> impl Iterator<Item = CallPath> + use<'_> {
+        let roots = self.methods.get(&method).into_iter().flatten();
+        roots.copied().map(CallPath::of_root)
+    }
+
+    /// The listing of a CoreCLR method that shows most of its calls. That of an unoptimized tier shows none.
+    pub fn fullest_listing(&self, method: MethodId) -> Option<CallPath> {
+        self.listings(method)
+            .min_by_key(|root| Reverse((self.size(root), self.child_nodes(root).len())))
+    }
+
+    /// Whether the build has decisions of an LTO link.
+    pub fn has_link(&self) -> bool {
+        self.has_link
     }
 
     /// The successful inlines below a call or a root, inherited ones too.
@@ -177,7 +210,7 @@ impl Forest {
             .is_none_or(|node| Some(self.unit(path).node(node).newest) >= self.latest_on_path(path))
     }
 
-    /// The calls directly below a path, without inherited failures.
+    /// The calls directly below a path, without the inherited failures that the compiler tries again.
     ///
     /// Calls without a definition come last, so that the others have the same ids from text remarks, which lack them.
     pub fn children(&self, path: &CallPath) -> Vec<CallPath> {
@@ -185,7 +218,10 @@ impl Forest {
         let latest_on_path = self.latest_on_path(path);
         let mut nodes = self.child_nodes(path).to_vec();
         nodes.retain(|&node| {
-            unit.decision(node).is_inlined || Some(unit.node(node).decision) >= latest_on_path
+            let decision = unit.decision(node);
+            let is_own = Some(unit.node(node).decision) >= latest_on_path;
+            decision.standing == Standing::Final
+                && (decision.is_inlined || is_own || unit.is_never_retried(decision))
         });
         nodes.sort_by_key(|&node| unit.decision(node).is_unavailable());
         (1..)
@@ -228,11 +264,19 @@ impl Forest {
     }
 
     /// Where an inherited call was decided.
-    pub fn origin(&self, decision: &Decision) -> Option<&CallPath> {
-        self.decisions().iter().find(|path| {
-            self.decision(path)
-                .is_some_and(|other| std::ptr::eq(other, decision))
-        })
+    pub fn origin(&self, path: &CallPath) -> Option<&CallPath> {
+        let key = |path: &CallPath| {
+            let decision = self.unit(path).node(path.node()?).decision;
+            Some((self.roots[path.root].unit, decision))
+        };
+        let decisions = self.decisions();
+        let origins = self.origins.get_or_init_serially(|| {
+            let numbered = decisions.iter().enumerate().rev();
+            numbered
+                .filter_map(|(index, path)| Some((key(path)?, index)))
+                .collect()
+        });
+        decisions.get(*origins.get(&key(path)?)?)
     }
 
     /// The id that reports print and options take: the root's, then each step's number.

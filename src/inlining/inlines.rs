@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::forest::{CallPath, Forest, RootId};
@@ -13,7 +14,7 @@ use super::replay::file::ReplayFile;
 use super::replay::lint::lint;
 use super::replay::plan::{ReplayInvocation, ReplayPlan};
 use super::replay::problem::LintProblem;
-use super::series::stepped_method;
+use super::series::{last_step, numbered, stepped_method};
 use crate::error::{Error, Result};
 
 /// The subject of the Inlines pane.
@@ -90,10 +91,11 @@ impl Inlines {
         let mut warnings = Vec::new();
         if replay.step.is_some() || replay.series {
             let method = stepped_method(forest, &self.roots)?;
-            warnings = self
-                .plan
-                .coreclr
-                .step(forest, method, replay.step.unwrap_or(0))?;
+            warnings = self.plan.coreclr.step(
+                forest,
+                method,
+                replay.step.unwrap_or_else(|| last_step(forest, method)),
+            )?;
         }
         for id in &replay.block {
             warnings.extend(self.plan.set(forest, &forest.find(id)?, false)?);
@@ -152,6 +154,20 @@ impl Inlines {
     pub fn all_warnings(&self) -> Vec<String> {
         let mut warnings = self.warnings.clone();
         warnings.extend(self.plan.coreclr.cautions(&self.forest));
+        if !self.plan.llvm.lines.is_empty() && self.plan.llvm.is_for_rustc(&self.forest) {
+            warnings.push("With several codegen units, rustc may inline a missed call later. Compile with -Ccodegen-units=1 both times.".into());
+            if self
+                .invocation()
+                .flags
+                .iter()
+                .any(|flag| flag.contains(' '))
+            {
+                warnings.push(
+                    "rustc splits -Cllvm-args at blanks, so move the file to a path that has none."
+                        .into(),
+                );
+            }
+        }
         warnings
     }
 
@@ -166,15 +182,31 @@ impl Inlines {
 
     /// How to make the compiler follow the file that `--write` names.
     pub fn invocation(&self) -> ReplayInvocation {
-        let written = self
+        let file = self
+            .series_files()
+            .pop()
+            .or_else(|| self.written_file().cloned());
+        self.plan.invocation(&self.forest, file.as_deref())
+    }
+
+    fn written_file(&self) -> Option<&PathBuf> {
+        self.options.replay.as_ref()?.write.as_ref()
+    }
+
+    /// The files that `--series` writes, from step 0 on.
+    pub fn series_files(&self) -> Vec<PathBuf> {
+        let is_series = self
             .options
             .replay
             .as_ref()
-            .and_then(|replay| replay.write.as_ref());
-        let file = match written {
-            Some(path) => path.display().to_string(),
-            None => "FILE".into(),
-        };
-        self.plan.invocation(&self.forest, &file)
+            .is_some_and(|replay| replay.series);
+        if is_series
+            && let Some(path) = self.written_file()
+            && let Ok(method) = stepped_method(&self.forest, &self.roots)
+        {
+            let steps = 0..=last_step(&self.forest, method);
+            return steps.map(|step| numbered(path, step)).collect();
+        }
+        Vec::new()
     }
 }

@@ -5,9 +5,16 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::reasons::Reason;
 use crate::id::{Id, IdVec, define_id};
 use crate::symbols::{Name, Position};
+
+define_id! {
+    /// A unit among those of a build.
+    pub UnitId
+}
 
 define_id! {
     /// A caller or a callee within one unit.
@@ -51,6 +58,27 @@ impl Producer {
     }
 }
 
+/// The run of a compiler that a unit's decisions were made in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    /// A compile, which may have left the rest to an LTO link.
+    Compile,
+    /// A compile that is known to have made machine code.
+    CompileToCode,
+    /// An LTO link, full or thin.
+    Link,
+}
+
+/// Whether a decision is the last word on its call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Final,
+    /// A later verdict holds instead. It is not shown, but still marks where the call is in trees that inherit it.
+    Overruled,
+    /// A later attempt has taken its place in the same tree.
+    Replaced,
+}
+
 /// CoreCLR's identity of a method. Its text trees have no hash.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MethodId {
@@ -64,6 +92,7 @@ pub struct Decision {
     pub callee: InlineFunctionId,
     pub caller: InlineFunctionId,
     pub is_inlined: bool,
+    pub standing: Standing,
     pub reason: Reason,
     pub cost: Option<InlineCost>,
     /// The call's own frame, `name:line:column`, as LLVM writes it.
@@ -99,6 +128,7 @@ impl Decision {
             callee,
             caller,
             is_inlined,
+            standing: Standing::Final,
             reason,
             cost: None,
             site: None,
@@ -191,6 +221,11 @@ impl InlineFunction {
 pub struct InlineUnit {
     pub path: Arc<str>,
     pub producer: Producer,
+    pub stage: Stage,
+    /// Its log does not say where units end. If compilers wrote at once, it holds a copy of a function for each.
+    pub is_inferred: bool,
+    /// GCC counted more inlines than it reported.
+    pub lacks_some_inlines: bool,
     pub functions: IdVec<InlineFunctionId, InlineFunction>,
     pub decisions: IdVec<DecisionId, Decision>,
     pub nodes: IdVec<InlineNodeId, InlineNode>,
@@ -203,6 +238,9 @@ impl InlineUnit {
         InlineUnit {
             path: path.into(),
             producer,
+            stage: Stage::Compile,
+            is_inferred: false,
+            lacks_some_inlines: false,
             functions: IdVec::default(),
             decisions: IdVec::default(),
             nodes: IdVec::default(),
@@ -270,11 +308,63 @@ impl InlineUnit {
         size
     }
 
+    /// The calls without a definition among and below `nodes`, saturating. A shared subtree is walked only once.
+    pub fn unavailable_among(&self, nodes: &[InlineNodeId]) -> u64 {
+        let mut counts = FxHashMap::<InlineNodeId, u64>::default();
+        let sum = |counts: &FxHashMap<InlineNodeId, u64>, nodes: &[InlineNodeId]| {
+            nodes
+                .iter()
+                .map(|node| counts[node])
+                .fold(0, u64::saturating_add)
+        };
+        let mut pending = nodes.to_vec();
+        while let Some(&node) = pending.last() {
+            let children = &self.node(node).children;
+            let before = pending.len();
+            pending.extend(children.iter().filter(|child| !counts.contains_key(child)));
+            if pending.len() > before {
+                continue;
+            }
+            let decision = self.decision(node);
+            let is_left = decision.is_unavailable() && decision.standing == Standing::Final;
+            counts.insert(node, sum(&counts, children).saturating_add(is_left.into()));
+            pending.pop();
+        }
+        sum(&counts, nodes)
+    }
+
+    /// Whether an LTO link may have gone on with its functions.
+    pub fn awaits_link(&self) -> bool {
+        self.producer == Producer::Llvm && self.stage == Stage::Compile
+    }
+
+    pub fn is_rust(&self) -> bool {
+        let mut positions = self
+            .decisions
+            .iter()
+            .filter_map(|decision| decision.position.as_ref());
+        positions
+            .next()
+            .is_some_and(|position| position.file.ends_with(".rs"))
+    }
+
+    /// Whether a miss stays one, with no further word, wherever its caller is inlined.
+    pub fn is_never_retried(&self, miss: &Decision) -> bool {
+        miss.is_unavailable() || self.producer == Producer::Gcc
+    }
+
     pub fn is_coreclr(&self) -> bool {
         matches!(
             self.producer,
             Producer::CoreClrXml(_) | Producer::CoreClrText
         )
+    }
+}
+
+/// Tells the units of one file apart: the second becomes `PATH#2`.
+pub fn number_units(units: &mut [InlineUnit]) {
+    for (unit, number) in units.iter_mut().zip(1..).skip(1) {
+        unit.path = format!("{}#{number}", unit.path).into();
     }
 }
 

@@ -3,17 +3,20 @@
 //! A success has a site that says so. A failure has none, but an earlier failure of the same call is inherited out of
 //! sight, and marks the spot when the call comes up again in the outer function.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{
-    Decision, DecisionId, InlineFunction, InlineFunctionId, InlineNodeId, InlineUnit,
+    Decision, DecisionId, InlineFunction, InlineFunctionId, InlineNodeId, InlineUnit, Standing,
 };
 use super::site::{short_name, split_frame};
 use crate::id::Id;
 use crate::symbols::Position;
 
-/// A search by position gives up after this many nodes.
+/// A search by position gives up after this many inlines, and looks at no more of one list of children.
 const MOST_SEARCHED: usize = 5000;
+
+/// A list of children up to this length is searched faster than it is indexed.
+const MOST_UNINDEXED: usize = 256;
 
 /// The parent of a new node.
 pub struct Placement {
@@ -24,7 +27,7 @@ pub struct Placement {
 }
 
 impl Placement {
-    fn directly_under(caller: InlineFunctionId) -> Self {
+    pub fn directly_under(caller: InlineFunctionId) -> Self {
         Placement {
             route: Vec::new(),
             container: caller,
@@ -32,12 +35,59 @@ impl Placement {
     }
 }
 
+/// The sites directly under each function that has very many calls.
+#[derive(Default)]
+pub struct SiteIndex(FxHashMap<InlineFunctionId, IndexedChildren>);
+
+/// The indices of a function's children by their sites.
+#[derive(Default)]
+struct IndexedChildren {
+    /// How many children have been looked at.
+    count: usize,
+    by_site: FxHashMap<Box<str>, Vec<usize>>,
+}
+
+impl SiteIndex {
+    /// Drops what is known of a function whose children have shifted.
+    pub fn forget(&mut self, function: InlineFunctionId) {
+        self.0.remove(&function);
+    }
+
+    fn children_at(
+        &mut self,
+        unit: &InlineUnit,
+        function: InlineFunctionId,
+        frame: &str,
+    ) -> &[usize] {
+        let indexed = self.0.entry(function).or_default();
+        let children = &unit.functions[function].children;
+        for (index, &child) in children.iter().enumerate().skip(indexed.count) {
+            if let Some(site) = &unit.decision(child).site {
+                indexed.by_site.entry(site.clone()).or_default().push(index);
+            }
+        }
+        indexed.count = children.len();
+        indexed.by_site.get(frame).map_or(&[], Vec::as_slice)
+    }
+}
+
 /// Follows all of a site's frames but the last, as far as the tree has them.
-pub fn by_site(unit: &InlineUnit, caller: InlineFunctionId, frames: &[&str]) -> Placement {
+pub fn by_site(
+    unit: &InlineUnit,
+    sites: &mut SiteIndex,
+    caller: InlineFunctionId,
+    frames: &[&str],
+) -> Placement {
     let mut placement = Placement::directly_under(caller);
     let mut children = &unit.functions[caller].children;
     for (frame, inner_frame) in frames.iter().zip(frames.iter().skip(1)) {
-        let Some(index) = inline_at(unit, children, frame, inner_frame) else {
+        let found = if placement.route.is_empty() && children.len() > MOST_UNINDEXED {
+            let indices = sites.children_at(unit, caller, frame).iter().copied();
+            inline_at(unit, children, indices, frame, inner_frame)
+        } else {
+            inline_at(unit, children, 0..children.len(), frame, inner_frame)
+        };
+        let Some(index) = found else {
             break;
         };
         let node = children[index];
@@ -52,10 +102,11 @@ pub fn by_site(unit: &InlineUnit, caller: InlineFunctionId, frames: &[&str]) -> 
 fn inline_at(
     unit: &InlineUnit,
     children: &[InlineNodeId],
+    indices: impl DoubleEndedIterator<Item = usize>,
     frame: &str,
     inner_frame: &str,
 ) -> Option<usize> {
-    let mut there = (0..children.len()).rev().filter(|&index| {
+    let mut there = indices.rev().filter(|&index| {
         let decision = unit.decision(children[index]);
         decision.is_inlined && decision.site.as_deref() == Some(frame)
     });
@@ -92,6 +143,7 @@ enum PlacementEvidence {
 /// A list of children that the search is going through, from the last to the first.
 struct SearchLevel<'a> {
     unvisited: &'a [InlineNodeId],
+    visited: usize,
     /// The latest decision above them. Any older one is inherited.
     latest_above: DecisionId,
     container: InlineFunctionId,
@@ -110,6 +162,7 @@ pub fn by_position(unit: &InlineUnit, decision: &Decision, has_failed: bool) -> 
     let mut seen = FxHashSet::default();
     let mut levels = vec![SearchLevel {
         unvisited: &unit.functions[caller].children,
+        visited: 0,
         latest_above: DecisionId::from_index(0),
         container: caller,
     }];
@@ -117,7 +170,9 @@ pub fn by_position(unit: &InlineUnit, decision: &Decision, has_failed: bool) -> 
         && best_evidence != PlacementEvidence::Inherited
         && let Some(level) = levels.last_mut()
     {
-        let Some(&id) = level.unvisited.split_off_last() else {
+        level.visited += 1;
+        let next = level.unvisited.split_off_last();
+        let Some(&id) = next.filter(|_| level.visited <= MOST_SEARCHED) else {
             levels.pop();
             route.pop();
             continue;
@@ -130,7 +185,10 @@ pub fn by_position(unit: &InlineUnit, decision: &Decision, has_failed: bool) -> 
             } else {
                 PlacementEvidence::Retried
             };
-            if other.is_same_call(decision) && evidence > best_evidence {
+            if other.is_same_call(decision)
+                && other.standing != Standing::Replaced
+                && evidence > best_evidence
+            {
                 best_evidence = evidence;
                 best = Placement {
                     route: route.clone(),
@@ -158,11 +216,21 @@ pub fn by_position(unit: &InlineUnit, decision: &Decision, has_failed: bool) -> 
         let latest_above = level.latest_above.max(node.decision);
         levels.push(SearchLevel {
             unvisited: &node.children,
+            visited: 0,
             latest_above,
             container: other.callee,
         });
     }
     best
+}
+
+/// Whether the call may lie within its caller's own lines.
+pub fn is_within_caller(unit: &InlineUnit, decision: &Decision) -> bool {
+    let caller = &unit.functions[decision.caller];
+    decision
+        .position
+        .as_ref()
+        .is_some_and(|call| start_above(caller, call).is_some())
 }
 
 /// The line at which a function starts, if that is above the call in the same file.

@@ -19,17 +19,21 @@ pub fn write_series(
     path: &Path,
     writer: &dyn FileWriter,
 ) -> Result<()> {
-    let last_step = MethodPlan::of_dump(forest, root).kept.len();
     let mut plan = plan.clone();
-    for step in 0..=last_step {
+    for step in 0..=last_step(forest, root) {
         plan.coreclr.step(forest, root, step)?;
         writer.write_file(&numbered(path, step), &|out| plan.write(forest, out))?;
     }
     Ok(())
 }
 
+/// The step that keeps all of a method's inlines.
+pub fn last_step(forest: &Forest, root: RootId) -> usize {
+    MethodPlan::of_dump(forest, root).kept.len()
+}
+
 /// Puts the number before the extension: `k.xml` becomes `k4.xml`.
-fn numbered(path: &Path, step: usize) -> PathBuf {
+pub fn numbered(path: &Path, step: usize) -> PathBuf {
     let mut name = path.file_stem().unwrap_or_default().to_owned();
     name.push(step.to_string());
     if let Some(extension) = path.extension() {

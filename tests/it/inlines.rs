@@ -166,7 +166,13 @@ fn blocking_an_inherited_inline_writes_every_line_and_can_be_undone_later() {
     );
     assert_eq!(
         folder.json(&format!("replay {REMARKS} --block {norm} --write r"))["flags"],
-        serde_json::json!(["-mllvm", "-cgscc-inline-replay=r"])
+        serde_json::json!([
+            "-mllvm",
+            format!(
+                "-cgscc-inline-replay={}",
+                folder.path("").canonicalize().unwrap().join("r").display()
+            )
+        ])
     );
     let lines = "replay: '_ZL4normii' will not be inlined into '_Z8distanceii' at callsite distance:1:10;\n\
                  replay: '_ZL4normii' will not be inlined into '_Z3topii' at callsite distance:1:10 @ top:1:11;\n";

@@ -1,128 +1,194 @@
-//! GCC's `-fopt-info-inline` and `-fopt-info-inline-all`.
+//! GCC's decisions, from the messages of `-fopt-info-inline` and `-Winline`.
 //!
-//! ```text
-//! a.c:6:58: optimized:  Inlining int square(int)/1 into int norm(int, int)/2.
-//! a.c:22:19: optimized:  Inlined int f(int)/15 into int top(int)/9 which now has time 76.0 and size 32, net change of +5.
-//! a.c:24:14: missed:   not inlinable: int top(int)/9 -> int pinned(int)/5, function not inlinable
-//! ```
-//!
-//! There is no chain of call sites, so nesting is approximate. The numbers are often those of copies; names join.
+//! GCC may speak of one call four times: in its early inliner, in the whole-unit one, when it copies the body, and in a
+//! warning. Only the last verdict holds. There is no chain of call sites, so nesting is approximate.
 
-use super::units::Units;
-use crate::inlining::model::{Decision, InlineUnit, Producer};
-use crate::inlining::tree_builder::InlineTreeBuilder;
-use crate::input::{Fault, Input, Log, scan};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::gcc_clones::name_clones;
+use super::gcc_message::{self, GccMessage, GccNode, MessageKind};
+use super::logged::DecisionLog;
+use super::units::into_units;
+use crate::inlining::model::{InlineUnit, Producer, Stage, Standing, number_units};
+use crate::input::{Fault, Input, Log};
 use crate::symbols::Position;
 
-/// What a message says of a call.
-struct GccMessage<'a> {
+pub use super::gcc_message::probe;
+
+/// A call in the source, wherever it has been copied to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct SourceCall<'a> {
+    place: &'a str,
     callee: &'a str,
-    caller: &'a str,
+}
+
+/// The verdicts on one call so far. A number is an index into the log's decisions.
+#[derive(Default)]
+struct Verdicts<'a> {
+    early_misses: Vec<usize>,
+    /// Those of the whole-unit inliner, by caller.
+    misses: FxHashMap<&'a str, Vec<usize>>,
+    is_missed: bool,
     is_inlined: bool,
-    reason: &'a str,
+    /// For each caller, the inlines that have been reported and whose copying has not.
+    announced: FxHashMap<&'a str, usize>,
 }
 
-/// Splits `name/12 rest` into the name and the rest.
-fn split_function(text: &str) -> Option<(&str, &str)> {
-    text.match_indices('/').find_map(|(at, _)| {
-        let (_, rest) = scan::number::<u32>(&text[at + 1..])?;
-        Some((text[..at].trim(), rest))
-    })
-}
-
-/// Reads a message. Some name no callee, and mean `considered`, the candidate of an earlier line.
-fn parse<'a>(message: &'a str, considered: Option<&'a str>) -> Option<GccMessage<'a>> {
-    let after = |starts: [&str; 2]| starts.iter().find_map(|start| message.strip_prefix(start));
-    if let Some(rest) = after(["Inlining ", "Inlined "]) {
-        return parse_success(rest);
-    }
-    if let Some(reason) = after(["Not inlining: ", "not inlining recursively: "]) {
-        let callee = considered?;
-        let caller = if message.contains("recursive") {
-            callee
-        } else {
-            "(caller not named)"
-        };
-        return Some(GccMessage {
-            callee,
-            caller,
-            is_inlined: false,
-            reason,
-        });
-    }
-    let (caller, rest) = split_function(after(["will not early inline: ", "not inlinable: "])?)?;
-    let (callee, rest) = split_function(rest.trim_start().strip_prefix("->")?)?;
-    Some(GccMessage {
-        callee,
-        caller,
-        is_inlined: false,
-        reason: rest.strip_prefix(", ")?,
-    })
-}
-
-fn parse_success(text: &str) -> Option<GccMessage<'_>> {
-    let (callee, rest) = split_function(text)?;
-    let (caller, rest) = split_function(rest.strip_prefix(" into ")?)?;
-    let reason = if rest.contains("always_inline") {
-        "always_inline"
-    } else if rest.contains("which now has") {
-        "whole-unit inliner"
-    } else {
-        "early inliner"
-    };
-    Some(GccMessage {
-        callee,
-        caller,
-        is_inlined: true,
-        reason,
-    })
-}
-
-/// What stands between a line's position and its message.
-const KINDS: [&str; 2] = ["optimized: ", "missed: "];
-
-/// Splits a line into its position and its message.
-fn split_line(line: &str) -> Option<(&str, &str)> {
-    let (position, message) = KINDS.iter().find_map(|kind| line.split_once(kind))?;
-    Some((position.trim().trim_end_matches(':'), message.trim()))
-}
-
-pub fn probe(input: &Input) -> bool {
-    let is_decision =
-        |line: &str| split_line(line).is_some_and(|(_, message)| parse(message, None).is_some());
-    KINDS.iter().any(|kind| input.has_line(kind, is_decision))
+/// The state of turning messages into decisions.
+struct GccReader<'a> {
+    log: DecisionLog,
+    calls: FxHashMap<SourceCall<'a>, Verdicts<'a>>,
+    /// The whole-unit inliner goes on working in a node that it has inlined, and still names it as the caller.
+    inlined_into: FxHashMap<GccNode<'a>, GccNode<'a>>,
+    /// The functions that were inlined somewhere after the early inliner.
+    inlined: FxHashSet<&'a str>,
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<InlineUnit>, Fault> {
-    let mut units = Units::new(input.path, Producer::Gcc);
-    let mut considered = None;
-    for (number, line) in input.lines() {
-        let Some((position, message)) = split_line(line) else {
-            if let Some((_, rest)) = line.split_once("Considering inline candidate ")
-                && let Some((candidate, _)) = split_function(rest)
-            {
-                considered = Some(candidate);
-            }
-            units.end_unit_at(line);
-            continue;
-        };
-        if let Some(message) = parse(message, considered) {
-            add(&mut units.open, &message, Position::parse(position));
-            log.records += 1;
-        } else if message.starts_with("Inlin") || message.starts_with("not inlinable") {
-            log.skip(number, "expected two functions, each as NAME/NUMBER");
-        }
+    let mut read = gcc_message::read(input, log);
+    name_clones(&mut read.messages);
+    let mut reader = GccReader {
+        log: DecisionLog::new(input.path, Producer::Gcc, Stage::Compile),
+        calls: FxHashMap::default(),
+        inlined_into: FxHashMap::default(),
+        inlined: FxHashSet::default(),
+    };
+    for &message in &read.messages {
+        reader.read_message(message);
     }
-    Ok(units.finish())
+    let decisions = &reader.log.decisions;
+    log.records += decisions.len();
+    let inlines = decisions
+        .iter()
+        .filter(|logged| logged.decision.is_inlined)
+        .count();
+    let has_internals = read
+        .messages
+        .iter()
+        .any(|message| message.kind == MessageKind::Copied);
+    let mut units = into_units(reader.log);
+    for unit in &mut units {
+        unit.lacks_some_inlines = !has_internals && read.stated_inlines > inlines;
+    }
+    number_units(&mut units);
+    Ok(units)
 }
 
-fn add(builder: &mut InlineTreeBuilder, message: &GccMessage, position: Position) {
-    let callee = builder.function(message.callee);
-    let caller = builder.function(message.caller);
-    let reason = builder.reasons.intern(message.reason.trim_end_matches('.'));
-    let mut decision = Decision::new(callee, caller, message.is_inlined, reason);
-    if position.line > 0 {
-        decision.position = Some(position);
+impl<'a> GccReader<'a> {
+    fn read_message(&mut self, mut message: GccMessage<'a>) {
+        if message.follows_boundary {
+            self.log.mark_boundary();
+        }
+        let is_early = matches!(
+            message.kind,
+            MessageKind::EarlyInline | MessageKind::EarlyMiss
+        );
+        // The numbers are another unit's from here on.
+        if (is_early || message.follows_boundary) && !self.inlined_into.is_empty() {
+            self.inlined_into = FxHashMap::default();
+        }
+        message.caller = self.outermost(message.caller);
+        let call = SourceCall {
+            place: message.place,
+            callee: message.callee.name,
+        };
+        let mut verdicts = self.calls.remove(&call).unwrap_or_default();
+        if self.is_news(&message, &mut verdicts) {
+            self.overrule(&message, &mut verdicts);
+            self.add(&message, &mut verdicts, is_early);
+        }
+        self.calls.insert(call, verdicts);
     }
-    builder.add(decision, None);
+
+    /// The function that a node is now part of.
+    fn outermost(&mut self, node: GccNode<'a>) -> GccNode<'a> {
+        let mut outer = node;
+        let mut passed = Vec::new();
+        while let Some(next) = self.inlined_into.remove(&outer) {
+            passed.push(outer);
+            outer = next;
+        }
+        // The next search need not walk the chain again.
+        for inner in passed {
+            self.inlined_into.insert(inner, outer);
+        }
+        outer
+    }
+
+    /// Whether a message says more than the earlier ones on its call.
+    fn is_news(&self, message: &GccMessage<'a>, verdicts: &mut Verdicts<'a>) -> bool {
+        let caller = message.caller.name;
+        match message.kind {
+            MessageKind::Copied => match verdicts.announced.get_mut(caller) {
+                Some(count) if *count > 0 => {
+                    *count -= 1;
+                    false
+                }
+                // An inline within an inlined body is copied under the outer function's name.
+                _ => {
+                    verdicts.misses.contains_key(caller)
+                        || (verdicts.is_missed && !verdicts.is_inlined)
+                }
+            },
+            MessageKind::Warning => !verdicts.is_missed,
+            _ => true,
+        }
+    }
+
+    /// Marks the misses that this message takes back.
+    fn overrule(&mut self, message: &GccMessage<'a>, verdicts: &mut Verdicts<'a>) {
+        let mut overruled = Vec::new();
+        if !matches!(
+            message.kind,
+            MessageKind::EarlyMiss | MessageKind::EarlyInline
+        ) {
+            overruled.append(&mut verdicts.early_misses);
+        }
+        if message.kind == MessageKind::Copied {
+            let is_gone = |caller: &&str, _: &mut _| {
+                *caller == message.caller.name || self.inlined.contains(caller)
+            };
+            for (_, misses) in verdicts.misses.extract_if(is_gone) {
+                overruled.extend(misses);
+            }
+        }
+        for index in overruled {
+            self.log.decisions[index].decision.standing = Standing::Overruled;
+        }
+    }
+
+    fn add(&mut self, message: &GccMessage<'a>, verdicts: &mut Verdicts<'a>, is_early: bool) {
+        let GccMessage { callee, caller, .. } = *message;
+        let index = self.log.decisions.len();
+        let mut is_inlined = false;
+        match message.kind {
+            MessageKind::EarlyMiss => verdicts.early_misses.push(index),
+            MessageKind::Miss => {
+                verdicts.is_missed = true;
+                verdicts.misses.entry(caller.name).or_default().push(index);
+            }
+            MessageKind::Warning => {}
+            MessageKind::EarlyInline | MessageKind::Inline => {
+                is_inlined = true;
+                verdicts.is_inlined = true;
+                *verdicts.announced.entry(caller.name).or_default() += 1;
+            }
+            MessageKind::Copied => is_inlined = true,
+        }
+        if is_inlined && !is_early {
+            self.inlined.insert(callee.name);
+        }
+        if message.kind == MessageKind::Inline && callee != caller {
+            self.inlined_into.insert(callee, caller);
+        }
+        let position = Some(Position::parse(message.place)).filter(|position| position.line > 0);
+        let logged = self.log.add(
+            callee.name,
+            caller.name,
+            is_inlined,
+            message.reason,
+            position,
+        );
+        logged.is_bottom_up = is_early;
+    }
 }

@@ -8,16 +8,14 @@ use crate::inlining::replay::file::ReplayFile;
 use crate::inlining::replay::llvm::{LINE_COLUMN_MARK, LlvmPlan, ReplayLine};
 use crate::input::{Fault, Input, Log};
 
-/// Whether a line about inlining is a remark rather than a line of a replay file.
-pub fn is_remark(line: &str) -> bool {
-    (line.contains("(cost=") && !line.contains("' will not be inlined"))
-        || !line.contains(" at callsite ")
+/// Whether a line is one of a replay file. It may imitate a remark, but gives no cost.
+pub fn is_replay_line(line: &str) -> bool {
+    let has_cost = line.contains("(cost=") && !line.contains("' will not be inlined");
+    !has_cost && ReplayLine::parse(line).is_some()
 }
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line(" at callsite ", |line| {
-        !is_remark(line) && ReplayLine::parse(line).is_some()
-    })
+    input.has_line(" at callsite ", is_replay_line)
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<ReplayFile, Fault> {

@@ -32,7 +32,8 @@ impl MethodPlan {
 
     /// The inline to collect data for: the target, or else the last in breadth-first order.
     pub fn under_study(&self) -> Option<&CallPath> {
-        self.target.as_ref().or_else(|| self.breadth_first().pop())
+        let deepest = || self.kept.iter().max_by_key(|path| path.steps.len());
+        self.target.as_ref().or_else(deepest)
     }
 }
 
@@ -90,7 +91,7 @@ impl CoreClrPlan {
         if keeps && !decision.is_inlined {
             let reason = decision.reason.text();
             warnings.push(format!(
-                "The JIT refused this ({reason}). Replay overrides only its judgement of profit."
+                "The JIT refused this ({reason}). Replay overrides its judgement of size and profit, but not what makes an inline illegal."
             ));
         }
         if has_equal_sibling(forest, path) {
@@ -139,10 +140,7 @@ impl CoreClrPlan {
     pub fn adopt(&mut self, forest: &Forest, file: &InlineUnit) -> Result<usize> {
         let mut unknown = 0;
         for method in file.functions.iter().filter(|function| function.is_root) {
-            match forest
-                .root_paths()
-                .find(|root| forest.caller(root).method == method.method)
-            {
+            match forest.fullest_listing(method.method) {
                 Some(root) => unknown += self.adopt_method(forest, root, file, method)?,
                 None => unknown += 1,
             }

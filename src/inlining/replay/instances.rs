@@ -18,16 +18,15 @@ pub fn instances(forest: &Forest, path: &CallPath) -> Vec<CallPath> {
         return Vec::new();
     };
     let mut found = Vec::new();
-    for (index, unit) in forest.units.iter().enumerate() {
+    for (index, unit) in forest.units.entries() {
         let is_same = |other: &Decision| is_same_inline(forest.unit(path), decision, unit, other);
         if !unit.decisions.iter().any(is_same) {
             continue;
         }
         let leads_there = nodes_leading_to(unit, is_same);
-        for root in forest.root_paths() {
-            if forest.roots[root.root].unit != index {
-                continue;
-            }
+        let first = forest.roots.partition_point(|root| root.unit < index);
+        let roots = forest.root_paths().skip(first);
+        for root in roots.take_while(|root| forest.roots[root.root].unit == index) {
             let below = forest.descend(&root, |path| {
                 path.node().is_some_and(|node| leads_there[node])
             });
@@ -50,7 +49,7 @@ fn is_same_inline(
     other_unit: &InlineUnit,
     other: &Decision,
 ) -> bool {
-    if std::ptr::eq(unit, other_unit) {
+    if std::ptr::eq(unit, other_unit) && !unit.is_inferred {
         return std::ptr::eq(decision, other);
     }
     other.is_inlined
@@ -60,7 +59,7 @@ fn is_same_inline(
 }
 
 /// For each node, whether a wanted decision lies at or below it.
-fn nodes_leading_to(
+pub fn nodes_leading_to(
     unit: &InlineUnit,
     is_wanted: impl Fn(&Decision) -> bool,
 ) -> IdVec<InlineNodeId, bool> {

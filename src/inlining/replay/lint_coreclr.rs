@@ -1,5 +1,7 @@
 //! The check of a CoreCLR replay file against the JIT's line-based reader, which never reports a mismatch.
 
+use rustc_hash::FxHashSet;
+
 use super::problem::LintProblem;
 use crate::inlining::forest::{CallPath, Forest};
 use crate::inlining::model::{DECIMAL, HEX, MethodId, NO_OFFSET, Producer, radix};
@@ -45,7 +47,7 @@ struct CoreClrLinter<'a> {
     forest: &'a Forest,
     radix: u32,
     open: Vec<OpenElement>,
-    methods: Vec<MethodId>,
+    methods: FxHashSet<MethodId>,
     /// The number of the line that flags a target in the open method.
     target_line: Option<usize>,
     problems: Vec<LintProblem>,
@@ -60,7 +62,7 @@ pub fn lint(text: &str, forest: &Forest) -> Vec<LintProblem> {
         forest,
         radix: radix(text),
         open: Vec::new(),
-        methods: Vec::new(),
+        methods: FxHashSet::default(),
         target_line: None,
         problems: Vec::new(),
     };
@@ -160,9 +162,7 @@ impl CoreClrLinter<'_> {
         let forest = self.forest;
         let mut path = None;
         if let Some(method) = self.method_id(index) {
-            path = forest
-                .root_paths()
-                .find(|root| forest.caller(root).method == method);
+            path = forest.fullest_listing(method);
             if self.methods.contains(&method) {
                 self.report(
                     index,
@@ -176,7 +176,7 @@ impl CoreClrLinter<'_> {
                     "No method of the dump has this token and hash.",
                 );
             }
-            self.methods.push(method);
+            self.methods.insert(method);
         } else {
             self.report(index, "order", "Token and then Hash must be the next two lines, or the method is not found and nothing is inlined into it.");
         }
@@ -249,10 +249,17 @@ impl CoreClrLinter<'_> {
             return false;
         }
         match (self.target_line, flag) {
-(None, _) => self.target_line = Some(index + 1),
-(Some(first), Some(_)) => self.report(index, "two-targets", format!("Line {first} already flags a target in this method; the JIT asserts.")),
-(Some(_), None) => self.report(index, "flag-inherited", "Without a CollectData line here, this inline inherits its parent's flag, and the JIT asserts."),
-}
+            (None, _) => self.target_line = Some(index + 1),
+            (Some(first), Some(_)) => {
+                let message =
+                    format!("Line {first} already flags a target in this method; the JIT asserts.");
+                self.report(index, "two-targets", message);
+            }
+            (Some(_), None) => {
+                let message = "Without a CollectData line here, this inline inherits its parent's flag, and the JIT asserts.";
+                self.report(index, "flag-inherited", message);
+            }
+        }
         true
     }
 

@@ -1,7 +1,10 @@
 //! The check of an LLVM replay file. LLVM stops at a malformed line, and says nothing of one that matches no call.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
+use super::candidates::other_sites;
 use super::llvm::{LINE_COLUMN_MARK, LineKey, ReplayLine, danger};
 use super::problem::LintProblem;
 use crate::inlining::forest::{CallPath, Forest};
@@ -10,6 +13,8 @@ use crate::inlining::site::{split_frame, split_site, without_discriminator};
 
 /// An inferred offset is out by at most the lines between a function's name and its brace.
 const MOST_SIGNATURE_LINES: u32 = 20;
+/// Among how many calls of its callee a line that matches none is looked for more closely.
+const MOST_CALLS_EXAMINED: usize = 50;
 /// How many of a callee's real sites a message suggests.
 const MOST_SITES_SUGGESTED: usize = 3;
 
@@ -26,6 +31,66 @@ struct LlvmLinter<'a> {
     ignores_discriminators: bool,
     /// The last line for each key, which is the one that wins.
     last_lines: FxHashMap<LineKey, &'a NumberedLine<'a>>,
+    /// The roots by their symbols.
+    roots: FxHashMap<&'a str, Vec<CallPath>>,
+    /// The calls that were decided, by the symbols of caller and callee.
+    decisions: FxHashMap<(&'a str, &'a str), Vec<&'a CallPath>>,
+    /// The children of each path that a line has led to. A file may have a line for each of very many calls.
+    children: RefCell<FxHashMap<CallPath, IndexedCalls<'a>>>,
+}
+
+/// The calls directly below one path.
+#[derive(Default)]
+struct IndexedCalls<'a> {
+    /// By their frames, without discriminators.
+    by_frame: FxHashMap<&'a str, Vec<CallPath>>,
+    /// Those whose frames are inferred, and may be a few lines out, by their line offsets.
+    inferred: FxHashMap<u32, Vec<CallPath>>,
+}
+
+impl<'a> IndexedCalls<'a> {
+    fn below(forest: &'a Forest, parent: &CallPath) -> Self {
+        let mut calls = IndexedCalls::default();
+        for path in forest.children(parent) {
+            let Some(call) = forest.decision(&path) else {
+                continue;
+            };
+            let Some(site) = call.site.as_deref() else {
+                continue;
+            };
+            let list = match split_frame(site) {
+                Some((_, offset)) if call.is_site_inferred => {
+                    calls.inferred.entry(offset).or_default()
+                }
+                _ => calls
+                    .by_frame
+                    .entry(without_discriminator(site))
+                    .or_default(),
+            };
+            list.push(path);
+        }
+        calls
+    }
+
+    /// The calls that may be at `frame`.
+    fn near(&self, frame: &str) -> Vec<CallPath> {
+        let mut paths = self
+            .by_frame
+            .get(without_discriminator(frame))
+            .cloned()
+            .unwrap_or_default();
+        if let Some((_, offset)) = split_frame(frame) {
+            let offsets = offset.saturating_sub(MOST_SIGNATURE_LINES)
+                ..=offset.saturating_add(MOST_SIGNATURE_LINES);
+            paths.extend(
+                offsets
+                    .filter_map(|offset| self.inferred.get(&offset))
+                    .flatten()
+                    .cloned(),
+            );
+        }
+        paths
+    }
 }
 
 pub fn lint(text: &str, forest: &Forest) -> Vec<LintProblem> {
@@ -47,11 +112,25 @@ pub fn lint(text: &str, forest: &Forest) -> Vec<LintProblem> {
         .iter()
         .map(|numbered| (numbered.line.key(ignores_discriminators), numbered))
         .collect();
-    let linter = LlvmLinter {
+    let mut linter = LlvmLinter {
+        roots: FxHashMap::default(),
+        decisions: FxHashMap::default(),
+        children: RefCell::default(),
         forest,
         ignores_discriminators,
         last_lines,
     };
+    for root in forest.root_paths() {
+        let symbol = forest.caller(&root).name.symbol();
+        linter.roots.entry(symbol).or_default().push(root);
+    }
+    for path in forest.decisions() {
+        let symbols = (
+            forest.caller(path).name.symbol(),
+            forest.function(path).name.symbol(),
+        );
+        linter.decisions.entry(symbols).or_default().push(path);
+    }
     problems.extend(lines.iter().filter_map(|line| linter.check(line)));
     problems
 }
@@ -113,17 +192,13 @@ impl LlvmLinter<'_> {
     fn check_against_remarks(&self, numbered: &NumberedLine) -> Option<LintProblem> {
         let forest = self.forest;
         let line = &numbered.line;
-        let roots: Vec<CallPath> = forest
-            .root_paths()
-            .filter(|root| forest.caller(root).name.symbol() == line.caller)
-            .collect();
-        if roots.is_empty() {
+        let Some(roots) = self.roots.get(line.caller.as_str()) else {
             let message = format!(
                 "The remarks have no function {}, so the line is ignored. Callers are linkage names.",
                 line.caller
             );
             return numbered.problem("no-caller", message);
-        }
+        };
         let mut paths = roots.clone();
         for frame in split_site(&line.site) {
             // The remarks cannot know what lies within a call that only this file gets inlined.
@@ -132,7 +207,7 @@ impl LlvmLinter<'_> {
             }
             paths = paths
                 .iter()
-                .flat_map(|path| forest.children(path))
+                .flat_map(|path| self.children_near(path, frame))
                 .collect();
             paths.retain(|path| {
                 forest
@@ -142,7 +217,7 @@ impl LlvmLinter<'_> {
         }
         paths.retain(|path| forest.function(path).name.symbol() == line.callee);
         let Some((first, others)) = paths.split_first() else {
-            return self.no_match(numbered, &roots);
+            return self.no_match(numbered);
         };
         // A line is of use if it works for any of the calls that it names.
         if others
@@ -152,6 +227,14 @@ impl LlvmLinter<'_> {
             return None;
         }
         self.check_call(numbered, first)
+    }
+
+    fn children_near(&self, parent: &CallPath, frame: &str) -> Vec<CallPath> {
+        let mut children = self.children.borrow_mut();
+        let calls = children
+            .entry(parent.clone())
+            .or_insert_with(|| IndexedCalls::below(self.forest, parent));
+        calls.near(frame)
     }
 
     fn is_forced(&self, path: &CallPath) -> bool {
@@ -174,14 +257,28 @@ impl LlvmLinter<'_> {
     }
 
     /// The problem of a line that names no call, unless the callee has a call whose site is not known.
-    fn no_match(&self, numbered: &NumberedLine, roots: &[CallPath]) -> Option<LintProblem> {
+    fn no_match(&self, numbered: &NumberedLine) -> Option<LintProblem> {
         let forest = self.forest;
         let mut sites = Vec::new();
-        for root in roots {
-            for path in forest.descend(root, |path| forest.leads_to_own(path)) {
-                if forest.function(&path).name.symbol() == numbered.line.callee {
-                    sites.push(forest.site(&path)?);
+        let line = &numbered.line;
+        let key = line.key(self.ignores_discriminators);
+        let calls = self
+            .decisions
+            .get(&(line.caller.as_str(), line.callee.as_str()));
+        for &path in calls.into_iter().flatten().take(MOST_CALLS_EXAMINED) {
+            sites.push(forest.site(path)?);
+            let is_this_line = |site| {
+                ReplayLine {
+                    site,
+                    ..line.clone()
                 }
+                .key(self.ignores_discriminators)
+                    == key
+            };
+            if self.verdict(path) == Some(true)
+                && other_sites(forest, path).into_iter().any(is_this_line)
+            {
+                return None;
             }
         }
         sites.truncate(MOST_SITES_SUGGESTED);
@@ -207,8 +304,8 @@ impl LlvmLinter<'_> {
                 "The callee is always_inline, which replay cannot block.",
             );
         }
-        if forest.is_inherited(path) {
-            let origin = forest.origin(call)?;
+        if call.is_inlined && forest.is_inherited(path) {
+            let origin = forest.origin(path)?;
             if self.verdict(origin) == Some(false) {
                 return None;
             }

@@ -1,9 +1,13 @@
 //! Files for `-cgscc-inline-replay`. A line's key is its callee and its site, compared as text.
+//!
+//! This follows the constructor and `getAdviceImpl` in `ReplayInlineAdvisor.cpp`, and `formatCallSiteLocation` in
+//! `InlineAdvisor.cpp`.
 
 use std::io::{self, Write};
 
 use rustc_hash::FxHashSet;
 
+use super::candidates::other_sites;
 use super::instances::{MOST_INSTANCES, instances};
 use crate::error::{Error, Result};
 use crate::inlining::forest::{CallPath, Forest};
@@ -165,14 +169,34 @@ impl LlvmPlan {
         Ok(())
     }
 
-    /// The arguments that make clang follow the file. rustc takes each option as `-Cllvm-args=OPTION`.
-    pub fn flags(&self, path: &str) -> Vec<String> {
-        let mut flags = vec!["-mllvm".into(), format!("-cgscc-inline-replay={path}")];
+    /// The arguments that make clang or rustc follow the file.
+    pub fn flags(&self, forest: &Forest, path: &str) -> Vec<String> {
+        let mut options = vec![format!("-cgscc-inline-replay={path}")];
         if self.ignores_discriminators {
-            flags.push("-mllvm".into());
-            flags.push("-cgscc-inline-replay-format=LineColumn".into());
+            options.push("-cgscc-inline-replay-format=LineColumn".into());
+        }
+        let is_for_rustc = self.is_for_rustc(forest);
+        let mut flags = Vec::new();
+        for option in options {
+            if is_for_rustc {
+                flags.push(format!("-Cllvm-args={option}"));
+            } else {
+                flags.extend(["-mllvm".into(), option]);
+            }
         }
         flags
+    }
+
+    /// In a build of several languages, the first line's caller decides.
+    pub fn is_for_rustc(&self, forest: &Forest) -> bool {
+        let caller = self.lines.first().map(|line| line.caller.as_str());
+        let root = forest
+            .root_paths()
+            .find(|root| Some(forest.caller(root).name.symbol()) == caller);
+        match root {
+            Some(root) => forest.unit(&root).is_rust(),
+            None => forest.units.first().is_some_and(InlineUnit::is_rust),
+        }
     }
 }
 
@@ -183,10 +207,23 @@ pub fn lines_for(forest: &Forest, path: &CallPath, inlines: bool) -> Option<Vec<
     } else {
         vec![path.clone()]
     };
-    paths
-        .iter()
-        .map(|path| ReplayLine::of(forest, path, inlines))
-        .collect()
+    let mut lines = Vec::new();
+    let mut sites = FxHashSet::default();
+    for path in &paths {
+        let line = ReplayLine::of(forest, path, inlines)?;
+        // Each copy of a function has the same site, and one line serves them all.
+        if !forest.unit(path).is_inferred || sites.insert((line.caller.clone(), line.site.clone()))
+        {
+            lines.push(line);
+        }
+    }
+    for site in other_sites(forest, path) {
+        lines.push(ReplayLine {
+            site,
+            ..ReplayLine::of(forest, path, inlines)?
+        });
+    }
+    Some(lines)
 }
 
 /// A failure's remark has no discriminator, so only a format without them can force a call in a unit that has some.
@@ -258,7 +295,12 @@ fn warnings(
             "{sharing} calls share this site, and flip together."
         ));
     }
-    if lines.len() > 1 {
+    if lines.len() > 1 && !decision.is_inlined {
+        warnings.push(format!(
+            "The remark fits {} sites, so each gets a line. LLVM ignores those that name no call.",
+            lines.len()
+        ));
+    } else if lines.len() > 1 {
         let lines = counted(lines.len(), "line");
         warnings.push(format!(
             "It takes {lines}: the call comes up again wherever its caller is inlined."

@@ -1,5 +1,6 @@
 //! Replay files: what the user wants changed, written so that the compiler really does it.
 
+mod candidates;
 pub mod coreclr;
 mod coreclr_writer;
 pub mod file;

@@ -1,6 +1,7 @@
 //! All that the user wants replayed, for either compiler.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use super::coreclr::CoreClrPlan;
 use super::file::ReplayFile;
@@ -221,10 +222,16 @@ impl ReplayPlan {
     }
 
     /// How to make the compiler follow the plan, once that is written to `file`.
-    pub fn invocation(&self, forest: &Forest, file: &str) -> ReplayInvocation {
+    pub fn invocation(&self, forest: &Forest, file: Option<&Path>) -> ReplayInvocation {
+        // A build runs the compiler in folders of its own.
+        let file = match file {
+            Some(file) => std::path::absolute(file).unwrap_or_else(|_| file.into()),
+            None => "FILE".into(),
+        };
+        let file = file.display().to_string();
         let Some(&root) = self.coreclr.methods.keys().next() else {
             return ReplayInvocation {
-                flags: self.llvm.flags(file),
+                flags: self.llvm.flags(forest, &file),
                 environment: Vec::new(),
             };
         };
@@ -247,7 +254,7 @@ impl ReplayPlan {
 impl ReplayInvocation {
     /// A sentence for the user, with the values quoted for a shell.
     pub fn instruction(&self) -> String {
-        let quote = |word: &String| match word.split_once('=') {
+        let quote = |word: &String| match word.rsplit_once('=') {
             Some((name, value)) => {
                 format!("{name}={}", shlex::try_quote(value).unwrap_or_default())
             }

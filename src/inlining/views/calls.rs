@@ -20,7 +20,7 @@ fn weight(inlines: &Inlines, path: &CallPath) -> u64 {
 fn pairing_key(inlines: &Inlines, path: &CallPath) -> PairingKey {
     let mut pairing_key = PairingKey::default().at(cells::position(inlines, path));
     for depth in 0..=path.steps.len() {
-        let own = PairingKey::of_name(&inlines.forest.function(&path.ancestor(depth)).name);
+        let own = cells::function_key(inlines, &path.ancestor(depth));
         pairing_key.name.extend([&own.name, "\t"]);
         pairing_key.exact.extend([&own.exact, "\t"]);
     }
@@ -97,6 +97,6 @@ pub fn view_of(inlines: &Arc<Inlines>, paths: Vec<CallPath>) -> View {
         .link(|inlines, path| Some(cells::link(inlines, path)))
         .position(cells::position)
         .details(details::of);
-    let table = cells::with_reasons(table, |path| Some(path));
+    let table = cells::with_reasons(inlines, table, |path| Some(path));
     with_shortcuts(inlines, table, |path| Some(path)).finish()
 }

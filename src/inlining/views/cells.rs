@@ -1,9 +1,10 @@
 //! The links, cells and columns that several views share.
 
+use super::caveats;
 use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
-use crate::inlining::model::{Decision, InlineCost};
-use crate::symbols::Position;
+use crate::inlining::model::{DECIMAL, Decision, InlineCost, Producer, Stage};
+use crate::symbols::{PairingKey, Position};
 use crate::view::format::{count, counted};
 use crate::view::{Column, Compared, Link, PaneId, Table, Tone, Value};
 
@@ -30,14 +31,53 @@ pub fn position(inlines: &Inlines, path: &CallPath) -> Option<Position> {
     }
 }
 
-/// How many calls have a callee without a definition.
-pub fn unavailable_count(inlines: &Inlines) -> usize {
+/// How many calls have a callee without a definition. For a named function, those in inlined bodies count too.
+pub fn unavailable_count(inlines: &Inlines) -> u64 {
+    let own = own_count(inlines, Decision::is_unavailable);
+    if inlines.options.function.is_none() {
+        return own;
+    }
+    let mut count: u64 = 0;
+    for &root in inlines.roots.iter() {
+        let root = CallPath::of_root(root);
+        let calls = inlines.forest.child_nodes(&root);
+        count = count.saturating_add(inlines.forest.unit(&root).unavailable_among(calls));
+    }
+    count
+}
+
+/// How many of the decisions made for the shown roots pass a test.
+fn own_count(inlines: &Inlines, test: impl Fn(&Decision) -> bool) -> u64 {
     let decisions = inlines
         .decisions()
         .filter_map(|path| inlines.forest.decision(path));
-    decisions
-        .filter(|decision| decision.is_unavailable())
-        .count()
+    decisions.filter(|decision| test(decision)).count() as u64
+}
+
+/// The side of an LTO link that a path's tree is from, in a build that has one.
+pub fn lto_stage(inlines: &Inlines, path: &CallPath) -> Option<&'static str> {
+    let unit = inlines.forest.unit(path);
+    if unit.stage == Stage::Link {
+        return Some("after link");
+    }
+    (inlines.forest.has_link() && unit.awaits_link()).then_some("before link")
+}
+
+/// The key of the function at the end of a path, for a comparison.
+pub fn function_key(inlines: &Inlines, path: &CallPath) -> PairingKey {
+    let function = inlines.forest.function(path);
+    // The decimal XML names a callee only if that was also compiled on its own, which a flip changes.
+    if inlines.forest.unit(path).producer == Producer::CoreClrXml(DECIMAL)
+        && path.node().is_some()
+        && let Some(hash) = function.method.hash
+    {
+        return PairingKey::of_text(&format!("{hash:08x}"));
+    }
+    let mut key = PairingKey::of_name(&function.name);
+    if path.node().is_none() && inlines.forest.unit(path).stage == Stage::Link {
+        key.exact.push_str(" linked");
+    }
+    key
 }
 
 /// The successful inlines below a call or a root.
@@ -70,8 +110,9 @@ pub fn mark_column() -> Column {
     Column::sign().compared(Compared::Alongside)
 }
 
-/// Adds why each call was decided as it was, for programs.
+/// Adds what every view says of a call: why it was decided so, on which side of an LTO link, and the caveats.
 pub fn with_reasons<R: Send + Sync + 'static>(
+    inlines: &Inlines,
     table: Table<Inlines, R>,
     call_of: fn(&R) -> Option<&CallPath>,
 ) -> Table<Inlines, R> {
@@ -87,6 +128,14 @@ pub fn with_reasons<R: Send + Sync + 'static>(
         .column(Column::data("threshold"), move |inlines, row| {
             Some(cost(inlines, row)?.threshold)
         })
+        .column(
+            Column::text("lto", "LTO")
+                .compared(Compared::Not)
+                .filtered()
+                .hidden_if(!inlines.forest.has_link()),
+            move |inlines, row| lto_stage(inlines, call_of(row)?),
+        )
+        .notes(Tone::Warning, caveats::of(inlines))
 }
 
 /// Why a call was decided as it was: `495 ≥ 337` where cost decided, and otherwise the reason.
@@ -124,23 +173,18 @@ pub fn order(inlines: &Inlines, path: &CallPath) -> Option<InlineOrder> {
 }
 
 pub fn summary(inlines: &Inlines) -> String {
-    let inlined = inlines
-        .decisions()
-        .filter(|path| inlines.forest.is_inlined(path))
-        .count();
-    let hidden = if inlines.options.unavailable {
-        0
-    } else {
-        unavailable_count(inlines)
-    };
-    let missed = inlines.decisions().count() - inlined - hidden;
-    let mut summary = format!(
-        "{}, {} missed",
-        counted(inlined, "inline"),
-        count(missed as u64)
-    );
+    let inlined = own_count(inlines, |decision| decision.is_inlined);
+    let mut missed = own_count(inlines, |decision| {
+        !decision.is_inlined && !decision.is_unavailable()
+    });
+    let mut hidden = unavailable_count(inlines);
+    if inlines.options.unavailable {
+        missed = missed.saturating_add(hidden);
+        hidden = 0;
+    }
+    let mut summary = format!("{}, {} missed", counted(inlined, "inline"), count(missed));
     if hidden > 0 {
-        summary += &format!("; hidden: {} with no definition", count(hidden as u64));
+        summary += &format!("; hidden: {} with no definition", count(hidden));
     }
     summary
 }

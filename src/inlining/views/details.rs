@@ -42,11 +42,12 @@ pub fn data(inlines: &Inlines, path: &CallPath) -> Option<Vec<Datum>> {
 /// The same method with one inline fewer, in any loaded dump.
 fn previous_step<'a>(inlines: &'a Inlines, root: &CallPath) -> Option<&'a InlineFunction> {
     let forest = &inlines.forest;
+    // An unoptimized tier lists no calls, and its measures are not those of step 0.
     let is_previous = |other: &CallPath| {
-        forest.caller(other).method == forest.caller(root).method
-            && forest.size(other) + 1 == forest.size(root)
+        forest.size(other) + 1 == forest.size(root) && !forest.child_nodes(other).is_empty()
     };
-    Some(forest.caller(&forest.root_paths().find(is_previous)?))
+    let mut listings = forest.listings(forest.caller(root).method);
+    Some(forest.caller(&listings.find(is_previous)?))
 }
 
 /// By how much a value has changed since the step before. Only the method's own measures are comparable.
@@ -113,7 +114,7 @@ fn add_site(details: &mut Details, inlines: &Inlines, path: &CallPath, decision:
     if forest.is_inherited(path) {
         let caller = forest.unit(path).functions[decision.caller].name.brief();
         let link = forest
-            .origin(decision)
+            .origin(path)
             .map(|origin| cells::link(inlines, origin));
         details.push(Line::new(format!("Inherited: decided in {caller}"), Tone::Plain).link(link));
     }
@@ -153,8 +154,11 @@ pub fn of(inlines: &Inlines, path: &CallPath) -> Details {
     } else {
         let calls = counted(forest.size(path), "call");
         details.field("Inlines", format!("{calls}, inherited ones too"));
-        details.field("Unit", &forest.unit(path).path);
+        let unit = forest.unit(path);
+        let inferred = if unit.is_inferred { " (inferred)" } else { "" };
+        details.field("Unit", format!("{}{inferred}", unit.path));
     }
+    details.field_if("LTO", cells::lto_stage(inlines, path));
     if forest.unit(path).is_coreclr() {
         warn_of_target(&mut details, inlines, path.root);
     }

@@ -45,12 +45,7 @@ impl CallGroup {
     fn count(&self, inlines: &Inlines, is_inlined: bool) -> usize {
         self.paths
             .iter()
-            .filter(|path| {
-                inlines
-                    .forest
-                    .decision(path)
-                    .is_some_and(|decision| decision.is_inlined == is_inlined)
-            })
+            .filter(|path| inlines.forest.is_inlined(path) == is_inlined)
             .count()
     }
 
@@ -135,7 +130,7 @@ fn finish(inlines: &Inlines, table: Table<Inlines, CallGroup>, grouped_by: Group
         .is_indexed(|_, row| row.heading.is_some())
         .link(|inlines, row| row.call().map(|path| cells::link(inlines, path)))
         .position(|inlines, row| cells::position(inlines, row.call()?));
-    let table = cells::with_reasons(table, CallGroup::call);
+    let table = cells::with_reasons(inlines, table, CallGroup::call);
     with_shortcuts(inlines, table, CallGroup::call).finish()
 }
 
@@ -194,13 +189,7 @@ fn callee_details(inlines: &Inlines, row: &CallGroup) -> Details {
 }
 
 fn by_reason(inlines: &Inlines) -> Vec<CallGroup> {
-    let is_miss = |path: &&CallPath| {
-        inlines.is_listed(path)
-            && inlines
-                .forest
-                .decision(path)
-                .is_some_and(|decision| !decision.is_inlined)
-    };
+    let is_miss = |path: &&CallPath| inlines.is_listed(path) && !inlines.forest.is_inlined(path);
     let mut rows = group(inlines.decisions().filter(is_miss), |path| {
         let reason = inlines
             .forest
@@ -241,13 +230,8 @@ fn are_costs_cut_short(inlines: &Inlines, rows: &[CallGroup]) -> bool {
         .flat_map(|row| &row.paths)
         .filter_map(|path| excess(inlines, path))
         .collect();
-    excesses.len() >= FEWEST_COSTS_JUDGED
-        && excesses
-            .iter()
-            .filter(|&&excess| excess < COST_OF_A_CALL)
-            .count()
-            * 2
-            > excesses.len()
+    let near = excesses.iter().filter(|&&excess| excess < COST_OF_A_CALL);
+    excesses.len() >= FEWEST_COSTS_JUDGED && near.count() > excesses.len() / 2
 }
 
 const CUT_SHORT: &str =

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod calls;
+mod caveats;
 mod cells;
 mod details;
 mod groups;
@@ -58,7 +59,7 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
               -mllvm -inline-cost-full
             or the messages of -Rpass=inline -Rpass-missed=inline
   rustc     the messages of -Cdebuginfo=1 -Cremark=inline
-  gcc       the messages of -fopt-info-inline-all
+  gcc       the messages of -fopt-info-inline-all-internals
   CoreCLR   DOTNET_JitInlineDumpXml=1, with a checked JIT";
 
     const EXPORTS: &'static [Export<Self>] = &[Export {
@@ -117,13 +118,27 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
 
     fn facts(&self) -> Vec<Fact> {
         if self.options.replay.is_none() {
-            return vec![("unavailable", cells::unavailable_count(self).into())];
+            return vec![
+                ("unavailable", cells::unavailable_count(self).into()),
+                (
+                    "units_inferred",
+                    self.has_unit(|unit| unit.is_inferred).into(),
+                ),
+                ("caveats", caveats::of(self).into_iter().collect()),
+            ];
         }
         let invocation = self.invocation();
         vec![
             ("flags", invocation.flags.into_iter().collect()),
             ("environment", invocation.environment.into_iter().collect()),
             ("warnings", self.all_warnings().into_iter().collect()),
+            (
+                "series",
+                self.series_files()
+                    .iter()
+                    .map(|path| path.display().to_string())
+                    .collect(),
+            ),
         ]
     }
 

@@ -110,6 +110,19 @@ fn flip_row(inlines: &Inlines, row: &ReplayRow) -> Option<InlinesCommand> {
     Some(InlinesCommand::Set(flip.reversed()))
 }
 
+fn summary(inlines: &Inlines) -> String {
+    let instruction = inlines.invocation().instruction();
+    let files = inlines.series_files();
+    let (Some(first), Some(last)) = (files.first(), files.last()) else {
+        return instruction;
+    };
+    format!(
+        "The steps are {} to {}; this is the last. {instruction}",
+        first.display(),
+        last.display()
+    )
+}
+
 pub fn view(inlines: &Arc<Inlines>) -> View {
     let when_empty = if inlines.options.is_report {
         "The file lists no call."
@@ -117,7 +130,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         "Nothing is flipped yet. Space forces or blocks the selected call, and x writes the file."
     };
     let table = Table::new(inlines, rows(inlines))
-        .summary(inlines.invocation().instruction())
+        .summary(summary(inlines))
         .notes(Tone::Warning, inlines.all_warnings())
         .when_empty(when_empty)
         .column(Column::text("action", "Action").filtered(), |_, row| {

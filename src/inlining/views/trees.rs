@@ -13,6 +13,7 @@ use crate::symbols::PairingKey;
 use crate::view::format::count;
 use crate::view::{Column, Compared, Emphasis, Table, Tone, Value, View};
 
+/// The rows below a row. A report leaves out inherited subtrees, unless it is asked for them.
 fn children(inlines: &Inlines, path: &CallPath) -> Vec<CallPath> {
     let lists_inherited = inlines.options.expand || !inlines.options.is_report;
     let mut children = inlines.forest.children(path);
@@ -103,7 +104,14 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         })
         .position(cells::position)
         .details(details::of);
-    let table = with_reasons(table, |path| Some(path));
+    let table = with_reasons(inlines, table, |path| Some(path)).column(
+        Column::data("unit_inferred"),
+        |inlines, path| {
+            path.steps
+                .is_empty()
+                .then(|| inlines.forest.unit(path).is_inferred)
+        },
+    );
     with_shortcuts(inlines, table, |path| Some(path)).finish()
 }
 
@@ -185,8 +193,7 @@ fn data_cell(inlines: &Inlines, path: &CallPath) -> Option<Value> {
 }
 
 fn pairing_key(inlines: &Inlines, path: &CallPath) -> PairingKey {
-    let name = &inlines.forest.function(path).name;
-    let mut key = PairingKey::of_name(name).at(cells::position(inlines, path));
+    let mut key = cells::function_key(inlines, path).at(cells::position(inlines, path));
     if let Some(decision) = inlines.forest.decision(path)
         && let Some(offset) = decision.offset
     {

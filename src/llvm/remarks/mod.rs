@@ -38,18 +38,13 @@ pub struct Remark<'a> {
     pub message: &'a str,
     /// Only YAML has them.
     pub arguments: &'a [Argument<'a>],
+    /// Whether it is in the text form of a linker, which optimizes with LTO.
+    pub is_from_linker: bool,
     /// The line or the YAML document that it was read from.
     pub source: &'a str,
 }
 
 /// One item of a remark's `Args`, such as `Callee: square`.
-#[cfg_attr(
-    not(test),
-    expect(
-        dead_code,
-        reason = "a remark is kept whole, whatever subjects ask of it"
-    )
-)]
 pub struct Argument<'a> {
     pub key: &'a str,
     pub value: Cow<'a, str>,

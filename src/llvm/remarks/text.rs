@@ -1,9 +1,10 @@
-//! Remarks among the lines of a log. clang, then opt and llc, then rustc write them so:
+//! Remarks among the lines of a log. clang, then opt and llc, then rustc, then lld write them so:
 //!
 //! ```text
 //! a.c:6:40: remark: MESSAGE [-Rpass=inline]
 //! remark: a.c:6:40: MESSAGE
 //! note: a.rs:6:40 inline (success): MESSAGE
+//! a.c:6:40: MESSAGE
 //! ```
 
 use super::{Remark, RemarkKind};
@@ -14,7 +15,7 @@ use crate::symbols::Position;
 pub fn parse(line: &str) -> Option<Remark<'_>> {
     let mut remark = match line.trim().split_once("remark: ") {
         Some((before, after)) => from_llvm(before, after),
-        None => from_rustc(line.trim())?,
+        None => from_rustc(line.trim()).or_else(|| from_linker(line.trim()))?,
     };
     take_clang_flag(&mut remark);
     remark.hotness = hotness(remark.message);
@@ -54,6 +55,32 @@ fn from_rustc(line: &str) -> Option<Remark<'_>> {
         pass,
         position: known_position(place),
         message: message.trim_start(),
+        ..Remark::default()
+    })
+}
+
+/// Nothing marks lld's line as a remark, so only a message with some of these words is taken for one.
+const LINKER_WORDS: [&str; 3] = [
+    " inlined into ",
+    " stack bytes in function",
+    " increases the cost of inlining ",
+];
+
+fn from_linker(line: &str) -> Option<Remark<'_>> {
+    let (start, _) = LINKER_WORDS
+        .iter()
+        .find_map(|words| scan::split(line, words))?;
+    let (before, _) = start.rsplit_once(": ")?;
+    // The linker may put its own name first.
+    let place = before.rsplit(": ").next()?;
+    let (file_and_line, column) = place.rsplit_once(':')?;
+    if column.parse::<u32>().is_err() || !file_and_line.ends_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    Some(Remark {
+        position: known_position(place),
+        message: &line[before.len() + ": ".len()..],
+        is_from_linker: true,
         ..Remark::default()
     })
 }
@@ -111,6 +138,15 @@ mod tests {
         assert_eq!(remark.position, Some(Position::new("a.c", 6, 40)));
         assert_eq!(remark.message, "never: at all");
         assert_eq!(parse("remark: <unknown>:0:0: x").unwrap().position, None);
+    }
+
+    #[test]
+    fn lld_leaves_out_the_word() {
+        let remark = parse("h.c:1:0: 8 stack bytes in function 'f'").unwrap();
+        assert!(remark.is_from_linker);
+        assert_eq!(remark.position, Some(Position::new("h.c", 1, 0)));
+        assert_eq!(remark.message, "8 stack bytes in function 'f'");
+        assert!(parse("h.c:1:2: warning: g is not inlined into f").is_none());
     }
 
     #[test]

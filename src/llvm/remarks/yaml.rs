@@ -44,7 +44,8 @@ pub fn probe(input: &Input) -> bool {
 }
 
 /// Calls `visit` for every document in order, with its offset in `text` and its remark, or `None` if it is cut off or
-/// damaged. Only a remark of a `wanted` pass is parsed; of the others just the pass is given.
+/// damaged. Only a remark of a `wanted` pass, or a verdict that names a callee, is parsed; of the others just the pass
+/// is given.
 pub fn read(text: &str, wanted: &[&str], mut visit: impl FnMut(usize, Option<&Remark>)) {
     let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
     // Remarks must be taken in order, but the next can be parsed meanwhile.
@@ -52,8 +53,12 @@ pub fn read(text: &str, wanted: &[&str], mut visit: impl FnMut(usize, Option<&Re
         scope.spawn(move || {
             let mut files = FileNames::default();
             let mut batch = Batch::default();
+            let selection = Selection {
+                passes: wanted,
+                callee_key: memmem::Finder::new("Callee:"),
+            };
             for document in documents(text) {
-                batch.add(document, wanted, &mut files);
+                batch.add(document, &selection, &mut files);
                 if batch.documents.len() == BATCH_SIZE {
                     let next = batch.empty_of_same_size();
                     sender.send(std::mem::replace(&mut batch, next)).ok()?;
@@ -72,6 +77,21 @@ pub fn read(text: &str, wanted: &[&str], mut visit: impl FnMut(usize, Option<&Re
             }
         }
     });
+}
+
+/// The remarks that are worth parsing.
+struct Selection<'a> {
+    passes: &'a [&'a str],
+    callee_key: memmem::Finder<'static>,
+}
+
+impl Selection<'_> {
+    /// Inliners go by many names, so a remark of any pass may be one's.
+    fn holds(&self, pass: &str, document: &str) -> bool {
+        self.passes.contains(&pass)
+            || (!document.starts_with("--- !Analysis")
+                && self.callee_key.find(document.as_bytes()).is_some())
+    }
 }
 
 /// Each document, from its `--- !` up to the next one's.
@@ -113,11 +133,11 @@ impl<'a> Batch<'a> {
         }
     }
 
-    fn add(&mut self, source: &'a str, wanted: &[&str], files: &mut FileNames) {
+    fn add(&mut self, source: &'a str, selection: &Selection, files: &mut FileNames) {
         let message_start = self.messages.len();
         let arguments_start = self.arguments.len();
         let remark = match pass_of(source) {
-            Some(pass) if wanted.contains(&pass) => self.parse(source, pass, files),
+            Some(pass) if selection.holds(pass, source) => self.parse(source, pass, files),
             Some(pass) => Some(Remark {
                 pass,
                 source,
