@@ -94,7 +94,7 @@ fn an_inlined_callee_shares_its_tree_and_hides_its_misses() {
         inline("f", "g", 2),
     ]);
     let forest = &inlines.forest;
-    assert_eq!(forest.units[0].nodes.len(), 4);
+    assert_eq!(forest.units.first().unwrap().nodes.len(), 4);
     assert_eq!(forest.size(&path(&inlines, &["f"])), 4);
     assert_eq!(forest.children(&path(&inlines, &["f", "g"])).len(), 1);
     assert!(forest.is_inherited(&path(&inlines, &["f", "g", "h"])));

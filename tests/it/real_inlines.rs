@@ -132,6 +132,13 @@ fn gccs_clones_and_functions_called_once_are_no_misses() {
 }
 
 #[test]
+fn an_early_miss_of_a_call_that_was_deleted_is_not_listed() {
+    let log = "a.c:3:5: missed:   will not early inline: f/2->g/1, call is cold\n\
+               a.c:4:5: missed:   not inlinable: f/2 -> h/0, function not inlinable\n";
+    assert_eq!(calls(&report_on(log), "symbol"), ["h"]);
+}
+
+#[test]
 fn a_winline_warning_is_a_miss_at_its_call() {
     let log = "w.c: In function ‘f’:\n\
                w.c:3:19: warning: inlining failed in call to ‘g’: function not inlinable [-Winline]\n\

@@ -56,6 +56,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<InlineUnit>, Fault> {
     for &message in &read.messages {
         reader.read_message(message);
     }
+    reader.overrule_deleted_calls();
     let decisions = &reader.log.decisions;
     log.records += decisions.len();
     let inlines = decisions
@@ -98,6 +99,28 @@ impl<'a> GccReader<'a> {
             self.add(&message, &mut verdicts, is_early);
         }
         self.calls.insert(call, verdicts);
+    }
+
+    /// The whole-unit inliner speaks of every call that is left, so an early miss that it passed over was deleted.
+    fn overrule_deleted_calls(&mut self) {
+        let decisions = &mut self.log.decisions;
+        let Some(last) = decisions.iter().rposition(|logged| !logged.is_bottom_up) else {
+            return;
+        };
+        // Warnings alone do not show that it reported its misses.
+        if !self.calls.values().any(|verdicts| verdicts.is_missed) {
+            return;
+        }
+        for &index in self
+            .calls
+            .values()
+            .flat_map(|verdicts| &verdicts.early_misses)
+        {
+            let decision = &mut decisions[index].decision;
+            if index < last && decision.callee != decision.caller {
+                decision.standing = Standing::Overruled;
+            }
+        }
     }
 
     /// The function that a node is now part of.
