@@ -234,3 +234,25 @@ fn the_editor_gets_the_terminal_and_gives_it_back() {
         .keys("done\r");
     terminal.wait_for("[Contexts]").keys("q").ends_with(0);
 }
+
+#[test]
+fn a_closed_terminal_ends_the_program_although_its_wrapper_traps_the_signal() {
+    let pair = native_pty_system()
+        .openpty(pty_size(ROWS, COLUMNS))
+        .unwrap();
+    let mut command = CommandBuilder::new("bash");
+    command.args(["-c", "trap : HUP; $P --demo; :"]);
+    command.env("P", BINARY);
+    let mut wrapper = pair.slave.spawn_command(command).unwrap();
+    let mut reader = pair.master.try_clone_reader().unwrap();
+    let mut parser = vt100::Parser::new(cells(ROWS), cells(COLUMNS), 0);
+    while !parser.screen().contents().contains("What stands out") {
+        let mut buffer = [0; 4096];
+        let length = reader.read(&mut buffer).unwrap();
+        parser.process(&buffer[..length]);
+    }
+    drop((reader, pair));
+    let (sender, ended) = mpsc::channel();
+    std::thread::spawn(move || sender.send(wrapper.wait().is_ok()));
+    assert_eq!(ended.recv_timeout(PATIENCE), Ok(true));
+}
