@@ -101,6 +101,8 @@ pub struct Column {
     pub in_sentence: InSentence,
     /// The key of a flag without which the figure is only a minimum.
     pub exact_if: Option<&'static str>,
+    /// It was added to a view that was released without it. See [`Column::appended`].
+    pub is_appended: bool,
 }
 
 impl Column {
@@ -128,6 +130,7 @@ impl Column {
             compared,
             in_sentence,
             exact_if: None,
+            is_appended: false,
         }
     }
 
@@ -242,6 +245,13 @@ impl Column {
     /// Says that the figure is only a minimum in rows where the column with the key `flag` is false.
     pub fn exact_if(mut self, flag: &'static str) -> Self {
         self.exact_if = Some(flag);
+        self
+    }
+
+    /// Puts it after all other columns of a CSV file, also after `level` and the baseline's. Scripts count columns, so
+    /// one that is added to a released view needs this.
+    pub fn appended(mut self) -> Self {
+        self.is_appended = true;
         self
     }
 

@@ -3,38 +3,56 @@
 use std::io::{Error, Result, Write};
 
 use super::Options;
-use super::listing::{ListedRow, data_fields, is_nested, list_rows};
+use super::listing::{DataField, ListedRow, data_fields, is_nested, list_rows};
 use crate::view::format::{inert, name_text};
-use crate::view::{Arrangement, Value};
+use crate::view::{Arrangement, Value, View};
 
-/// Writes a view as CSV with a line of headings. A tree is listed parents first, with a `level` column at the end.
+/// Writes a view as CSV with a line of headings. A tree is listed parents first, with a `level` column.
 pub fn csv(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -> Result<()> {
     let view = &arrangement.view;
-    let fields = data_fields(view, options.raw_names);
-    let has_levels = is_nested(view);
+    let columns = csv_columns(view, options.raw_names);
     let mut writer = ::csv::Writer::from_writer(out);
-
-    let mut record = Vec::new();
-    for field in &fields {
-        record.push(view.columns[field.column].full_key(field.key));
-    }
-    if has_levels {
-        record.push("level".to_owned());
-    }
-    writer.write_record(&record).map_err(io_error)?;
+    let headings = columns.iter().map(|column| match column {
+        CsvColumn::Field(field) => view.columns[field.column].full_key(field.key),
+        CsvColumn::Level => "level".to_owned(),
+    });
+    writer.write_record(headings).map_err(io_error)?;
 
     for ListedRow { row, depth } in list_rows(arrangement, options.top)? {
-        record.clear();
-        for field in &fields {
-            let value = view.rows.cell(row, field.column);
-            record.push(field_text(&value, field.raw_names));
-        }
-        if has_levels {
-            record.push(depth.to_string());
-        }
-        writer.write_record(&record).map_err(io_error)?;
+        let record = columns.iter().map(|column| match column {
+            CsvColumn::Field(field) => {
+                field_text(&view.rows.cell(row, field.column), field.raw_names)
+            }
+            CsvColumn::Level => depth.to_string(),
+        });
+        writer.write_record(record).map_err(io_error)?;
     }
     writer.flush()
+}
+
+/// One column of a CSV file.
+enum CsvColumn {
+    Field(DataField),
+    /// How deep the row lies in its tree.
+    Level,
+}
+
+/// The columns in their order, which is part of the command-line contract.
+fn csv_columns(view: &View, raw_names: bool) -> Vec<CsvColumn> {
+    let mut columns = Vec::new();
+    let mut appended = Vec::new();
+    for field in data_fields(view, raw_names) {
+        if view.columns[field.column].is_appended {
+            appended.push(CsvColumn::Field(field));
+        } else {
+            columns.push(CsvColumn::Field(field));
+        }
+    }
+    if is_nested(view) {
+        columns.push(CsvColumn::Level);
+    }
+    columns.extend(appended);
+    columns
 }
 
 /// The I/O error within a CSV error. It keeps its kind, so that a closed pipe is still recognised.
