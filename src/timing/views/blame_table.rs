@@ -74,7 +74,7 @@ fn show_callers(timing: &Timing, row: &BlameRow) -> Option<TimingCommand> {
     Some(TimingCommand::ShowCallers(focus))
 }
 
-fn pairing_key(timing: &Timing, row: &BlameRow) -> PairingKey {
+pub fn pairing_key(timing: &Timing, row: &BlameRow) -> PairingKey {
     if let BlamedItem::Part(name) = &row.item {
         return PairingKey::of_name(name);
     }

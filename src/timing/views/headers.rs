@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::amounts::amount_text;
 use super::blame_rows::{BlameRow, grouped_rows, split_row};
-use super::blame_table::{BlameTitles, blame_details, blame_table};
+use super::blame_table::{BlameTitles, blame_details, blame_table, pairing_key};
 use super::labels::position_of;
-use crate::symbols::Name;
+use crate::symbols::{Name, PairingKey};
 use crate::timing::scope::last_component;
 use crate::timing::subject::Timing;
 use crate::timing::timer_names::is_header;
@@ -23,8 +23,16 @@ pub fn view(timing: &Arc<Timing>) -> View {
         .has_children(|_, row| row.has_members())
         .is_walked(|_, _| false)
         .position(|timing, row| position_of(timing.tree(row.root), row.single_timer()?))
+        .pairing_key(folded_pairing_key)
         .details(details)
         .finish()
+}
+
+/// The headers of an include chain may differ in case between two Windows builds, as a header's own row may.
+fn folded_pairing_key(timing: &Timing, row: &BlameRow) -> PairingKey {
+    let mut key = pairing_key(timing, row);
+    key.name.make_ascii_lowercase();
+    key
 }
 
 fn header_path(tree: &TimerTree, timer: TimerId) -> Option<String> {

@@ -1,6 +1,6 @@
 //! What a timer is called, and what it is about.
 
-use crate::symbols::{Name, Position};
+use crate::symbols::{Name, PairingKey, Position};
 use crate::timing::timer_names;
 use crate::timing::tree::{TimerId, TimerKey, TimerTree};
 use crate::view::Value;
@@ -24,6 +24,26 @@ pub fn timer_label(tree: &TimerTree, timer: TimerId, key: TimerKey) -> Value {
         }
         _ => raw.into(),
     }
+}
+
+/// What a comparison pairs a row by. `timer` is the row's own, unless the row stands for several.
+pub fn pairing_key(tree: &TimerTree, timer: Option<TimerId>, label: &Value) -> PairingKey {
+    // One build may spell a Windows path in another case, or with the other slash.
+    if let Some(timer) = timer
+        && timer_names::is_header(tree.name(timer))
+    {
+        let mut key = PairingKey::of_path(tree.detail(timer));
+        key.name.insert_str(0, tree.name(timer));
+        return key;
+    }
+    let position = timer.and_then(|timer| position_of(tree, timer));
+    let key = match (label, &position) {
+        (Value::Name(name), _) => PairingKey::of_name(name),
+        // A path may hold blanks, so one that is known is taken out whole.
+        (_, Some(at)) => PairingKey::of_text(&label.words().replace(&*at.file, at.file_name())),
+        (_, None) => PairingKey::of_text(label.words()),
+    };
+    key.at(position)
 }
 
 /// The function that a timer worked on: a symbol in the back end, and a qualified name in the front end.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::amounts::{amount, amount_text, count_column, share_of, time_column};
-use super::labels::{function_of, position_of, timer_label};
+use super::labels::{function_of, pairing_key, position_of, timer_label};
 use super::list_rows::{
     TimeMeasure, TimedItem, TimerListRow, append_rows, is_single_timer, list_total, row_key,
 };
@@ -61,6 +61,13 @@ fn list(timing: &Arc<Timing>, ranked_by: TimeMeasure) -> View {
         .key(|timing, row| key(timing, row))
         .function(|timing, row| function_of(timing.tree(row.root), single_timer(timing, row)?))
         .position(|timing, row| position_of(timing.tree(row.root), single_timer(timing, row)?))
+        .pairing_key(|timing, row| {
+            pairing_key(
+                timing.tree(row.root),
+                single_timer(timing, row),
+                &title(timing, row),
+            )
+        })
         .details(|timing, row| details(timing, row))
         .finish()
 }

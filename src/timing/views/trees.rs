@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::amounts::{amount, amount_and_share_text, count_column, share, time_column};
-use super::labels::{function_of, position_of, timer_label};
+use super::labels::{function_of, pairing_key, position_of, timer_label};
 use super::shared::{describe_started, describe_sum, with_heading_and_keys};
 use super::tree_rows::{
     RowsBelow, TimerRowTitle, TimerTreeRow, TracedNode, children, has_children, upward_rows,
@@ -136,6 +136,13 @@ fn table(
         .has_children(has_children)
         .function(|timing, row| function_of(timing.tree(row.root), single_timer(timing, row)?))
         .position(|timing, row| position_of(timing.tree(row.root), single_timer(timing, row)?))
+        .pairing_key(|timing, row| {
+            pairing_key(
+                timing.tree(row.root),
+                single_timer(timing, row),
+                &title(timing, row),
+            )
+        })
         .details(details)
         .row_command(CALLERS, |timing, row| {
             let focus = TimerFocus::new(timing.tree(row.root), row.timer()?, timing.trees_by);

@@ -68,3 +68,21 @@ fn units_that_took_equally_long_are_listed_by_name_in_any_order_of_reading() {
         assert_eq!(cells(&report["templates"], "units"), [r#"["a","b","c"]"#]);
     }
 }
+
+#[test]
+fn a_windows_header_is_paired_in_any_case_and_with_either_slash() {
+    let now = [r"C:\Program Files\um\Windows.h", r"inc\Foo.h", "Bar.h"];
+    let before = ["c:/program files/UM/windows.H", "INC/foo.h", "bar.h"];
+    let folder = Folder::new();
+    folder
+        .write("now.json", trace("Source", &now))
+        .write("before.json", trace("Source", &before));
+    for view in ["headers", "tree", "bottom-up", "flat --by detail"] {
+        let report = folder
+            .json(&format!(
+                "timing now.json --baseline before.json --view {view}"
+            ))
+            .to_string();
+        assert!(!report.contains(r#""status":"added""#), "{view}: {report}");
+    }
+}
