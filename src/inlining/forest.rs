@@ -1,14 +1,17 @@
 //! The trees of all units, and paths in them. A node may stand in many trees, so only a path names a call.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::model::{
     Decision, DecisionId, InlineFunction, InlineFunctionId, InlineNodeId, InlineUnit, MethodId,
     Stage, Standing, UnitId,
 };
 use super::text_trees::join_text_trees;
+use super::unit_index::{Ancestry, Siblings, UnitIndex};
 use crate::error::{Error, Result};
 use crate::id::{Id, IdVec, define_id};
 use crate::lazy::Lazy;
@@ -16,6 +19,9 @@ use crate::symbols::{Naming, md5_id, most_exactly_named};
 
 /// The bits of a hash that a root's id shows, as six hex digits.
 const ID_MASK: u64 = 0xff_ffff;
+
+/// A shorter list of calls is indexed anew for each flip, which saves memory.
+const FEWEST_SIBLINGS_KEPT: usize = 32;
 
 define_id! {
     /// A function that has a tree, among those of all units.
@@ -38,6 +44,11 @@ pub struct Forest {
     own: Lazy<Vec<CallPath>>,
     /// The index in `own` of each decision.
     origins: Lazy<FxHashMap<(UnitId, DecisionId), usize>>,
+    indexes: IdVec<UnitId, Lazy<UnitIndex>>,
+    /// The successful inlines of all units, by `inline_hash`.
+    alike: Lazy<FxHashMap<u64, Vec<(UnitId, DecisionId)>>>,
+    /// The long lists of calls that flips have looked into, by their parents.
+    siblings: Mutex<FxHashMap<CallPath, Arc<Siblings>>>,
     /// The roots of each CoreCLR method.
     methods: FxHashMap<MethodId, Vec<RootId>>,
     has_link: bool,
@@ -74,6 +85,13 @@ impl CallPath {
         CallPath {
             root: self.root,
             steps: self.steps[..depth].to_vec(),
+        }
+    }
+
+    fn child(&self, step: CallPathStep) -> CallPath {
+        CallPath {
+            root: self.root,
+            steps: [&self.steps[..], &[step]].concat(),
         }
     }
 
@@ -123,6 +141,9 @@ impl Forest {
         }
         Forest {
             has_link: units.iter().any(|unit| unit.stage == Stage::Link),
+            indexes: units.iter().map(|_| Lazy::new()).collect(),
+            alike: Lazy::new(),
+            siblings: Mutex::default(),
             units,
             roots,
             own: Lazy::new(),
@@ -133,6 +154,39 @@ impl Forest {
 
     pub fn root_paths(&self) -> impl Iterator<Item = CallPath> + use<> {
         self.roots.ids().map(CallPath::of_root)
+    }
+
+    /// The root of a function, if it has a tree.
+    pub fn root_of(&self, unit: UnitId, function: InlineFunctionId) -> Option<RootId> {
+        let found = self
+            .roots
+            .binary_search_by_key(&(unit, function), |root| (root.unit, root.function));
+        found.ok().map(RootId::from_index)
+    }
+
+    pub fn index(&self, unit: UnitId) -> &UnitIndex {
+        self.indexes[unit].get_or_init_serially(|| UnitIndex::of(&self.units[unit]))
+    }
+
+    /// The inlines that may have the callee, the caller and the site of `decision`, in the order of their units.
+    pub fn inlines_like(&self, unit: &InlineUnit, decision: &Decision) -> &[(UnitId, DecisionId)] {
+        let alike = self.alike.get_or_init_serially(|| {
+            let mut alike = FxHashMap::<u64, Vec<_>>::default();
+            for (unit_id, unit) in self.units.entries() {
+                for (id, decision) in unit.decisions.entries() {
+                    if decision.is_inlined {
+                        alike
+                            .entry(inline_hash(unit, decision))
+                            .or_default()
+                            .push((unit_id, id));
+                    }
+                }
+            }
+            alike
+        });
+        alike
+            .get(&inline_hash(unit, decision))
+            .map_or(&[], Vec::as_slice)
     }
 
     /// Every listing of a CoreCLR method. It has one in each dump, and with tiered compilation one for each tier.
@@ -226,10 +280,7 @@ impl Forest {
         nodes.sort_by_key(|&node| unit.decision(node).is_unavailable());
         (1..)
             .zip(nodes)
-            .map(|(number, node)| CallPath {
-                root: path.root,
-                steps: [&path.steps[..], &[CallPathStep { number, node }]].concat(),
-            })
+            .map(|(number, node)| path.child(CallPathStep { number, node }))
             .collect()
     }
 
@@ -248,6 +299,53 @@ impl Forest {
                 }
             }
             None
+        })
+    }
+
+    /// The index of the calls directly below a path.
+    pub fn siblings(&self, parent: &CallPath) -> Arc<Siblings> {
+        let index = || {
+            let children = self.children(parent);
+            let nodes = children.iter().filter_map(CallPath::node);
+            Arc::new(Siblings::of(self.unit(parent), nodes))
+        };
+        if self.child_nodes(parent).len() < FEWEST_SIBLINGS_KEPT {
+            return index();
+        }
+        let mut kept = self.siblings.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.entry(parent.clone()).or_insert_with(index).clone()
+    }
+
+    /// The paths below `start` that stay within `ancestry`, in depth-first order.
+    pub fn descend_within<'a>(
+        &'a self,
+        start: &CallPath,
+        ancestry: &'a Ancestry,
+    ) -> impl Iterator<Item = CallPath> + use<'a> {
+        let last_first = |path: &CallPath| {
+            let nodes = match path.node() {
+                Some(node) => ancestry.under_nodes.get(&node),
+                None => ancestry
+                    .under_functions
+                    .get(&self.roots[path.root].function),
+            };
+            let mut paths = Vec::new();
+            if let Some(nodes) = nodes {
+                let siblings = self.siblings(path);
+                for &node in nodes {
+                    if let Some(number) = siblings.number(node) {
+                        paths.push(path.child(CallPathStep { number, node }));
+                    }
+                }
+            }
+            paths.sort_by(|left, right| right.cmp(left));
+            paths
+        };
+        let mut pending = last_first(start);
+        std::iter::from_fn(move || {
+            let path = pending.pop()?;
+            pending.extend(last_first(&path));
+            Some(path)
         })
     }
 
@@ -334,4 +432,10 @@ impl Forest {
         let indices = most_exactly_named(names, wanted, Naming::Bare);
         indices.into_iter().map(RootId::from_index).collect()
     }
+}
+
+fn inline_hash(unit: &InlineUnit, decision: &Decision) -> u64 {
+    let callee = unit.functions[decision.callee].name.symbol();
+    let caller = unit.functions[decision.caller].name.symbol();
+    FxBuildHasher.hash_one((callee, caller, &decision.site))
 }

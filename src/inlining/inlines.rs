@@ -1,6 +1,5 @@
 //! The state of the Inlines pane: a build's trees, and the replay plan made for them.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -16,6 +15,8 @@ use super::replay::plan::{ReplayInvocation, ReplayPlan};
 use super::replay::problem::LintProblem;
 use super::series::{last_step, numbered, stepped_method};
 use crate::error::{Error, Result};
+use crate::id::IdVec;
+use crate::lazy::Lazy;
 
 /// The subject of the Inlines pane.
 #[derive(Clone)]
@@ -31,6 +32,8 @@ pub struct Inlines {
     /// Set if `--lint` was given.
     pub problems: Option<Vec<LintProblem>>,
     pub has_unexported_flips: bool,
+    /// The inlines that the JIT made in each method.
+    dumped_methods: Arc<Lazy<IdVec<RootId, Lazy<MethodPlan>>>>,
 }
 
 impl Inlines {
@@ -49,6 +52,7 @@ impl Inlines {
             refusal: None,
             problems: None,
             has_unexported_flips: false,
+            dumped_methods: Arc::default(),
         };
         inlines.refusal = inlines.apply_options(files, options).err();
         inlines
@@ -144,11 +148,14 @@ impl Inlines {
     }
 
     /// A CoreCLR method's inlines as planned, or else as they were.
-    pub fn method_plan(&self, root: RootId) -> Cow<'_, MethodPlan> {
-        match self.plan.coreclr.methods.get(&root) {
-            Some(method) => Cow::Borrowed(method),
-            None => Cow::Owned(MethodPlan::of_dump(&self.forest, root)),
+    pub fn method_plan(&self, root: RootId) -> &MethodPlan {
+        if let Some(method) = self.plan.coreclr.methods.get(&root) {
+            return method;
         }
+        let dumped = self
+            .dumped_methods
+            .get_or_init_serially(|| self.forest.roots.iter().map(|_| Lazy::new()).collect());
+        dumped[root].get_or_init_serially(|| MethodPlan::of_dump(&self.forest, root))
     }
 
     pub fn all_warnings(&self) -> Vec<String> {

@@ -18,6 +18,7 @@ mod site_inference;
 mod tests;
 mod text_trees;
 mod tree_builder;
+mod unit_index;
 mod views;
 
 pub use loader::{FORMATS, loader};

@@ -335,7 +335,7 @@ impl InlineUnit {
 
     /// Whether an LTO link may have gone on with its functions.
     pub fn awaits_link(&self) -> bool {
-        self.producer == Producer::Llvm && self.stage == Stage::Compile
+        !self.is_coreclr() && self.stage == Stage::Compile
     }
 
     pub fn is_rust(&self) -> bool {

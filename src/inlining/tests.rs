@@ -78,8 +78,8 @@ fn apply(command: &InlinesCommand, inlines: &Inlines) -> Inlines {
 
 fn lines(inlines: &Inlines) -> Vec<String> {
     let mut lines = Vec::new();
-    for line in &inlines.plan.llvm.lines {
-        let action = if line.inlines { "force" } else { "block" };
+    for line in inlines.plan.llvm.lines.iter() {
+        let action = if line.should_inline { "force" } else { "block" };
         lines.push(format!("{action} {} {}", line.callee, line.site));
     }
     lines

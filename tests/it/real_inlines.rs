@@ -218,3 +218,80 @@ fn a_replay_file_is_checked_against_the_optimized_tier() {
         .run("replay @inlining/real-jit/tiered.xml --lint @inlining/real-jit/replay.xml")
         .exits(0);
 }
+
+/// A model-written YAML remark of an inline. A function is given as its symbol and its file.
+fn yaml_inline(callee: [&str; 2], caller: [&str; 2], line: u32) -> String {
+    let [callee, callee_file] = callee;
+    let [caller, file] = caller;
+    format!(
+        "--- !Passed\nPass: inline\nName: Inlined\nDebugLoc: {{ File: {file}, Line: {line}, Column: 3 }}\n\
+         Function: {caller}\nArgs:\n  - Callee: {callee}\n    DebugLoc: {{ File: {callee_file}, Line: 1, Column: 0 }}\n  \
+         - String: ' inlined into '\n  - Caller: {caller}\n    DebugLoc: {{ File: {file}, Line: 1, Column: 0 }}\n  \
+         - String: ' at callsite '\n  - String: '{caller}:{line}:3;'\n...\n"
+    )
+}
+
+#[test]
+fn concatenated_yaml_files_without_code_generation_are_several_units() {
+    let mut yaml = String::new();
+    for top in [["a", "a.c"], ["b", "b.c"], ["c", "c.c"]] {
+        yaml += &yaml_inline(["square", "h.h"], ["norm", "h.h"], 2);
+        yaml += &yaml_inline(["norm", "h.h"], top, 2);
+    }
+    let report = report_on(&yaml);
+    let mut sizes = cells(&report["functions"], "inlines");
+    sizes.sort();
+    assert_eq!(sizes.concat(), "111222");
+    assert_eq!(report["units_inferred"], true);
+}
+
+#[test]
+fn a_yaml_file_with_several_sources_and_a_second_visit_is_one_unit() {
+    let yaml = [
+        yaml_inline(["square", "h.h"], ["a", "a.c"], 2),
+        yaml_inline(["a", "a.c"], ["b", "b.c"], 2),
+        yaml_inline(["square", "h.h"], ["a", "a.c"], 3),
+    ];
+    let report = report_on(&yaml.concat());
+    assert_eq!(cells(&report["functions"], "inlines"), ["2", "2"]);
+    assert_eq!(report["units_inferred"], false);
+}
+
+#[test]
+fn gccs_trees_from_before_and_after_a_link_are_labelled() {
+    let report = report_on(&fixture("gcc-lto.txt"));
+    let mut roots = cells(&report["functions"], "symbol lto");
+    roots.retain(|root| root.starts_with("main"));
+    roots.sort();
+    assert_eq!(roots, ["main after link", "main before link"]);
+    assert!(!calls(&report, "symbol inlined").contains(&"fa false".into()));
+}
+
+#[test]
+fn a_call_that_gcc_made_up_is_no_sign_of_a_link() {
+    let log = "missed:   not inlinable: f/2 -> __cxa_atexit/7, function body not available\n\
+               a.cc:4:5: missed:   not inlinable: f/2 -> h/0, function not inlinable\n";
+    assert!(report_on(log)["functions"][0]["lto"].is_null());
+}
+
+#[test]
+fn each_of_many_flips_in_one_function_gets_its_lines() {
+    let mut now = String::new();
+    let mut before = String::new();
+    for line in 1..=100 {
+        let start = format!("a.c:{}:3: remark: 'g{line}'", line + 1);
+        now += &format!(
+            "{start} inlined into 'f' with (cost=5, threshold=9) at callsite f:{line}:3; [-Rpass=inline]\n"
+        );
+        before += &format!(
+            "{start} not inlined into 'f' because too costly to inline (cost=50, threshold=9) [-Rpass-missed=inline]\n"
+        );
+    }
+    now += "a.c:201:3: remark: 'f' inlined into 'main' with (cost=5, threshold=9) at callsite main:1:3; [-Rpass=inline]\n";
+    let folder = Folder::new();
+    folder.write("now", now).write("before", before);
+    folder.json("replay now --baseline before --write flips");
+    let flips = folder.read("flips");
+    assert_eq!(flips.lines().count(), 200);
+    assert!(flips.contains("'g70' will not be inlined into 'main' at callsite f:70:3 @ main:1:3;"));
+}

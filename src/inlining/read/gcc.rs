@@ -6,6 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gcc_clones::name_clones;
+use super::gcc_link::mark_links;
 use super::gcc_message::{self, GccMessage, GccNode, MessageKind};
 use super::logged::DecisionLog;
 use super::units::into_units;
@@ -45,34 +46,48 @@ struct GccReader<'a> {
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<InlineUnit>, Fault> {
-    let mut read = gcc_message::read(input, log);
-    name_clones(&mut read.messages);
+    let mut messages = gcc_message::read(input, log);
+    mark_links(&mut messages, input.path);
+    let mut links: Vec<GccMessage> = messages
+        .extract_if(.., |message| message.is_from_link)
+        .collect();
+    let mut units = units_of(&mut messages, input.path, Stage::Compile);
+    units.extend(units_of(&mut links, input.path, Stage::Link));
+    log.records += units.iter().map(|unit| unit.decisions.len()).sum::<usize>();
+    number_units(&mut units);
+    Ok(units)
+}
+
+/// The units of the messages of all compiles, or of all links.
+fn units_of(messages: &mut [GccMessage], path: &str, stage: Stage) -> Vec<InlineUnit> {
+    name_clones(messages);
     let mut reader = GccReader {
-        log: DecisionLog::new(input.path, Producer::Gcc, Stage::Compile),
+        log: DecisionLog::new(path, Producer::Gcc, stage),
         calls: FxHashMap::default(),
         inlined_into: FxHashMap::default(),
         inlined: FxHashSet::default(),
     };
-    for &message in &read.messages {
+    for &message in &*messages {
         reader.read_message(message);
     }
     reader.overrule_deleted_calls();
     let decisions = &reader.log.decisions;
-    log.records += decisions.len();
     let inlines = decisions
         .iter()
         .filter(|logged| logged.decision.is_inlined)
         .count();
-    let has_internals = read
-        .messages
+    let stated_inlines = messages
+        .iter()
+        .map(|message| message.stated_inlines)
+        .fold(0, usize::saturating_add);
+    let has_internals = messages
         .iter()
         .any(|message| message.kind == MessageKind::Copied);
     let mut units = into_units(reader.log);
     for unit in &mut units {
-        unit.lacks_some_inlines = !has_internals && read.stated_inlines > inlines;
+        unit.lacks_some_inlines = !has_internals && stated_inlines > inlines;
     }
-    number_units(&mut units);
-    Ok(units)
+    units
 }
 
 impl<'a> GccReader<'a> {
@@ -80,17 +95,19 @@ impl<'a> GccReader<'a> {
         if message.follows_boundary {
             self.log.mark_boundary();
         }
-        let is_early = matches!(
-            message.kind,
-            MessageKind::EarlyInline | MessageKind::EarlyMiss
-        );
+        let is_early = message.kind.is_early();
         // The numbers are another unit's from here on.
         if (is_early || message.follows_boundary) && !self.inlined_into.is_empty() {
             self.inlined_into = FxHashMap::default();
         }
         message.caller = self.outermost(message.caller);
         let call = SourceCall {
-            place: message.place,
+            // A link places a call only when it copies the body.
+            place: if message.is_from_link {
+                ""
+            } else {
+                message.place
+            },
             callee: message.callee.name,
         };
         let mut verdicts = self.calls.remove(&call).unwrap_or_default();
@@ -149,7 +166,8 @@ impl<'a> GccReader<'a> {
                 }
                 // An inline within an inlined body is copied under the outer function's name.
                 _ => {
-                    verdicts.misses.contains_key(caller)
+                    let is_nested = message.is_from_link && self.may_be_nested(verdicts);
+                    (verdicts.misses.contains_key(caller) && !is_nested)
                         || (verdicts.is_missed && !verdicts.is_inlined)
                 }
             },
@@ -158,13 +176,18 @@ impl<'a> GccReader<'a> {
         }
     }
 
+    /// Whether the callee was inlined into a function that was then inlined itself.
+    fn may_be_nested(&self, verdicts: &Verdicts<'a>) -> bool {
+        verdicts
+            .announced
+            .keys()
+            .any(|caller| self.inlined.contains(caller))
+    }
+
     /// Marks the misses that this message takes back.
     fn overrule(&mut self, message: &GccMessage<'a>, verdicts: &mut Verdicts<'a>) {
         let mut overruled = Vec::new();
-        if !matches!(
-            message.kind,
-            MessageKind::EarlyMiss | MessageKind::EarlyInline
-        ) {
+        if !message.kind.is_early() {
             overruled.append(&mut verdicts.early_misses);
         }
         if message.kind == MessageKind::Copied {

@@ -48,14 +48,17 @@ pub struct GccMessage<'a> {
     pub reason: &'a str,
     /// A command, or the end of another unit's messages, came before it.
     pub follows_boundary: bool,
+    /// Callee and caller are from different units.
+    pub is_cross_module: bool,
+    pub is_from_link: bool,
+    /// GCC's own count of inlined calls, if its summary follows this message.
+    pub stated_inlines: usize,
 }
 
-/// All messages of a log.
-#[derive(Default)]
-pub struct GccMessages<'a> {
-    pub messages: Vec<GccMessage<'a>>,
-    /// The sum of GCC's own counts of inlined calls.
-    pub stated_inlines: usize,
+impl MessageKind {
+    pub fn is_early(self) -> bool {
+        matches!(self, MessageKind::EarlyInline | MessageKind::EarlyMiss)
+    }
 }
 
 impl<'a> GccNode<'a> {
@@ -73,6 +76,9 @@ impl<'a> GccMessage<'a> {
             caller,
             reason: reason.trim_end_matches('.'),
             follows_boundary: false,
+            is_cross_module: false,
+            is_from_link: false,
+            stated_inlines: 0,
         }
     }
 }
@@ -135,7 +141,10 @@ fn parse_success(text: &str) -> Option<GccMessage<'_>> {
     } else {
         (MessageKind::EarlyInline, "early inliner")
     };
-    Some(GccMessage::new(kind, callee, caller, reason))
+    Some(GccMessage {
+        is_cross_module: rest.contains("(cross module)"),
+        ..GccMessage::new(kind, callee, caller, reason)
+    })
 }
 
 /// Splits a line into its position and its message.
@@ -181,20 +190,20 @@ pub fn probe(input: &Input) -> bool {
         })
 }
 
-pub fn read<'a>(input: &Input<'a>, log: &mut Log) -> GccMessages<'a> {
+pub fn read<'a>(input: &Input<'a>, log: &mut Log) -> Vec<GccMessage<'a>> {
     let mut reader = MessageReader::default();
     for (number, line) in (1..).zip(scan::lines(input.text)) {
         if let Err(problem) = reader.read_line(line) {
             log.skip(number, problem);
         }
     }
-    reader.read
+    reader.messages
 }
 
 /// The state of reading one log.
 #[derive(Default)]
 struct MessageReader<'a> {
-    read: GccMessages<'a>,
+    messages: Vec<GccMessage<'a>>,
     considered: Option<GccNode<'a>>,
     /// The function that warnings are about.
     function: Option<&'a str>,
@@ -211,7 +220,7 @@ impl<'a> MessageReader<'a> {
             self.add(parse_warning(rest, caller).ok_or("expected 'CALLEE': REASON")?);
         } else if let Some((before, _)) = scan::split(line, ": called from here") {
             if std::mem::take(&mut self.awaits_call)
-                && let Some(warning) = self.read.messages.last_mut()
+                && let Some(warning) = self.messages.last_mut()
                 && let Some((place, _)) = before.rsplit_once(": ")
             {
                 warning.place = place.trim();
@@ -219,7 +228,9 @@ impl<'a> MessageReader<'a> {
         } else if let Some((place, text)) = split_line(line) {
             return self.read_message(place, text);
         } else if let Some(count) = stated_inlines(line) {
-            self.read.stated_inlines = self.read.stated_inlines.saturating_add(count);
+            if let Some(latest) = self.messages.last_mut() {
+                latest.stated_inlines = latest.stated_inlines.saturating_add(count);
+            }
             self.has_inliner_ended = true;
         } else if let Some(function) = enclosing_function(line) {
             self.function = Some(function);
@@ -250,7 +261,7 @@ impl<'a> MessageReader<'a> {
             message.follows_boundary |= std::mem::take(&mut self.has_inliner_ended);
         }
         self.awaits_call = message.kind == MessageKind::Warning;
-        self.read.messages.push(message);
+        self.messages.push(message);
     }
 }
 

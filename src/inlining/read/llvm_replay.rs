@@ -5,7 +5,8 @@
 //! ```
 
 use crate::inlining::replay::file::ReplayFile;
-use crate::inlining::replay::llvm::{LINE_COLUMN_MARK, LlvmPlan, ReplayLine};
+use crate::inlining::replay::llvm::{LINE_COLUMN_MARK, LlvmPlan};
+use crate::inlining::replay::llvm_lines::{ReplayLine, ReplayLines};
 use crate::input::{Fault, Input, Log};
 
 /// Whether a line is one of a replay file. It may imitate a remark, but gives no cost.
@@ -19,10 +20,10 @@ pub fn probe(input: &Input) -> bool {
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<ReplayFile, Fault> {
-    let mut lines = Vec::new();
+    let mut lines = ReplayLines::default();
     for (number, text) in input.lines().filter(|(_, text)| !text.trim().is_empty()) {
         match ReplayLine::parse(text) {
-            Some(line) => lines.push(line),
+            Some(line) => lines.extend([line]),
             None => log.skip(number, "LLVM would refuse this line of a replay file"),
         }
     }

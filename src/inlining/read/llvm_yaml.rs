@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use super::concatenated::Concatenation;
 use super::llvm_message::{self, InlinerMessage};
 use crate::inlining::model::{Decision, InlineUnit, Producer, Stage, number_units};
 use crate::inlining::tree_builder::InlineTreeBuilder;
@@ -27,6 +28,7 @@ const OTHER_PASSES_ON_CALLS: &[&str] = &["inline-cost", "memprof-context-disambi
 pub fn start(path: &str) -> Box<dyn RemarkReader> {
     Box::new(YamlInlineRemarks {
         open: start_unit(path),
+        concatenation: Concatenation::default(),
         done: Vec::new(),
     })
 }
@@ -47,14 +49,23 @@ fn start_unit(path: &str) -> InlineTreeBuilder {
 /// The reader of one YAML file.
 struct YamlInlineRemarks {
     open: InlineTreeBuilder,
+    concatenation: Concatenation,
     done: Vec<InlineUnit>,
 }
 
 impl YamlInlineRemarks {
     fn end_unit(&mut self) {
-        if !self.open.unit.decisions.is_empty() {
-            let next = start_unit(&self.open.unit.path);
-            self.done.push(mem::replace(&mut self.open, next).finish());
+        if self.open.unit.decisions.is_empty() {
+            return;
+        }
+        let next = start_unit(&self.open.unit.path);
+        let builder = mem::replace(&mut self.open, next);
+        let mut concatenation = mem::take(&mut self.concatenation);
+        concatenation.end_visit();
+        if concatenation.has_several_units && builder.unit.stage != Stage::Link {
+            self.done.extend(concatenation.into_units(&builder.unit));
+        } else {
+            self.done.push(builder.finish());
         }
     }
 
@@ -69,16 +80,18 @@ impl YamlInlineRemarks {
         for (function, key) in [(callee, "Callee"), (caller, "Caller")] {
             let known = &mut builder.unit.functions[function].position;
             if let Some(argument) = remark.argument(key)
-                && argument.position.is_some()
-                && *known != argument.position
+                && let Some(start) = &argument.position
+                && known.as_ref() != Some(start)
             {
-                *known = argument.position.clone();
+                self.concatenation.define(function, known.as_ref(), start);
+                *known = Some(start.clone());
             }
         }
         let reason = builder.reasons.intern(message.reason);
         let mut decision = Decision::new(callee, caller, message.is_inlined, reason);
         decision.cost = message.cost;
         decision.position = remark.position.clone();
+        self.concatenation.add(&decision, message.site);
         builder.add(decision, message.site);
     }
 }

@@ -30,6 +30,8 @@ pub struct LoggedDecision {
     pub decision: Decision,
     /// The whole chain, where the producer gives one.
     pub site: Option<Box<str>>,
+    /// Only YAML remarks give these.
+    pub starts: Option<Box<FunctionStarts>>,
     /// The main file that holds the call, unless a header does.
     pub home: Option<MainFileId>,
     /// The main file that was being compiled, if the position or an include stack shows it.
@@ -40,6 +42,12 @@ pub struct LoggedDecision {
     pub is_from_clang: bool,
     /// It was made before the caller could be inlined itself. Those of GCC's whole-unit inliner are not.
     pub is_bottom_up: bool,
+}
+
+/// Where the two functions of a decision are defined.
+pub struct FunctionStarts {
+    pub callee: Option<Position>,
+    pub caller: Option<Position>,
 }
 
 /// The decisions that one kind of compiler run wrote into a log.
@@ -134,6 +142,7 @@ impl DecisionLog {
         self.decisions.push(LoggedDecision {
             decision,
             site: None,
+            starts: None,
             home,
             main_file: includer.or(home),
             follows_boundary: std::mem::take(&mut self.is_at_boundary),

@@ -1,11 +1,13 @@
 //! The readers of inlining decisions and of replay files, one for each format.
 
+mod concatenated;
 mod copies;
 pub mod coreclr_replay;
 pub mod coreclr_text;
 pub mod coreclr_xml;
 pub mod gcc;
 mod gcc_clones;
+mod gcc_link;
 mod gcc_message;
 mod llvm_message;
 pub mod llvm_replay;

@@ -143,10 +143,25 @@ fn build(log: &DecisionLog, decisions: &[LoggedDecision], is_interleaved: bool) 
         decision.callee = function(&mut builder, call.callee.first());
         decision.caller = function(&mut builder, call.caller);
         let body = function(&mut builder, call.callee);
+        if let Some(starts) = &logged.starts {
+            for (function, start) in [
+                (decision.callee, &starts.callee),
+                (body, &starts.callee),
+                (decision.caller, &starts.caller),
+            ] {
+                if start.is_some() {
+                    builder.unit.functions[function].position.clone_from(start);
+                }
+            }
+        }
         builder.add_with_body(decision, logged.site.as_deref(), body);
     }
     let mut unit = builder.finish();
     unit.stage = log.stage;
+    // With `-flto`, GCC leaves its whole-unit inliner to the link.
+    if log.stage == Stage::Compile && decisions.iter().any(|logged| !logged.is_bottom_up) {
+        unit.stage = Stage::CompileToCode;
+    }
     unit.is_inferred = copies.has_several_units;
     unit
 }

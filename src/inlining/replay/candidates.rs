@@ -3,7 +3,6 @@
 //! A miss gives only a source position. Instances of one generic function share their lines, as all of Rust's
 //! `drop_in_place` do, so any of them in the caller's tree may hold the call. LLVM ignores a line that names no call.
 
-use super::instances::nodes_leading_to;
 use crate::inlining::forest::{CallPath, Forest};
 use crate::inlining::model::{Decision, InlineFunction};
 
@@ -22,16 +21,18 @@ pub fn other_sites(forest: &Forest, path: &CallPath) -> Vec<String> {
     let holder = forest.function(&path.parent());
     let is_twin =
         |function: &InlineFunction| function.name != holder.name && starts_alike(function, holder);
-    if !unit.functions.iter().any(is_twin) {
+    let Some(start) = &holder.position else {
+        return Vec::new();
+    };
+    let index = forest.index(forest.roots[path.root].unit);
+    let mut twins = index.by_start[&(start.file.clone(), start.line)].clone();
+    twins.retain(|&function| is_twin(&unit.functions[function]));
+    if twins.is_empty() {
         return Vec::new();
     }
-    let leads_there = nodes_leading_to(unit, |call| {
-        call.is_inlined && is_twin(&unit.functions[call.callee])
-    });
+    let ancestry = index.ancestry(twins.iter().flat_map(|&twin| &index.inlines[twin]).copied());
     let root = path.ancestor(0);
-    let below = forest.descend(&root, |path| {
-        path.node().is_some_and(|node| leads_there[node])
-    });
+    let below = forest.descend_within(&root, &ancestry);
     let mut sites = Vec::new();
     for other in std::iter::once(root.clone()).chain(below.take(MOST_SEARCHED)) {
         let has_own_miss = |child: &CallPath| {

@@ -1,17 +1,38 @@
 //! Plans for `JitInlineReplayFile`. The JIT inlines exactly what is listed, and collects data for one inline a method.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
 use crate::inlining::forest::{CallPath, Forest, RootId};
 use crate::inlining::model::{HEX, InlineFunction, InlineNodeId, InlineUnit, Producer};
+use crate::lazy::Lazy;
 
 /// The inlines that one method is to have.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct MethodPlan {
     /// Paths sort in depth-first order, which is the order that the JIT works in.
     pub kept: BTreeSet<CallPath>,
     pub target: Option<CallPath>,
+    /// Worked out from `kept`. `list_method` forgets it, since every change goes through there.
+    numbering: Arc<Lazy<Numbering>>,
+}
+
+/// The numbers of a CoreCLR inline within its method, from 1.
+#[derive(Clone, Copy)]
+pub struct InlineOrder {
+    /// In the order that the JIT works.
+    pub depth_first: usize,
+    /// In the order that steps add inlines.
+    pub breadth_first: usize,
+}
+
+/// The order of all inlines that a method keeps.
+struct Numbering {
+    orders: FxHashMap<CallPath, InlineOrder>,
+    last_breadth_first: Option<CallPath>,
 }
 
 impl MethodPlan {
@@ -20,7 +41,7 @@ impl MethodPlan {
         let inlines = forest.descend(&CallPath::of_root(root), |path| forest.is_inlined(path));
         MethodPlan {
             kept: inlines.collect(),
-            target: None,
+            ..MethodPlan::default()
         }
     }
 
@@ -32,13 +53,38 @@ impl MethodPlan {
 
     /// The inline to collect data for: the target, or else the last in breadth-first order.
     pub fn under_study(&self) -> Option<&CallPath> {
-        let deepest = || self.kept.iter().max_by_key(|path| path.steps.len());
-        self.target.as_ref().or_else(deepest)
+        let last = || self.numbering().last_breadth_first.as_ref();
+        self.target.as_ref().or_else(last)
+    }
+
+    pub fn order(&self, path: &CallPath) -> Option<InlineOrder> {
+        self.numbering().orders.get(path).copied()
+    }
+
+    fn numbering(&self) -> &Numbering {
+        self.numbering.get_or_init_serially(|| {
+            let mut by_depth: Vec<(usize, &CallPath)> = (1..).zip(&self.kept).collect();
+            by_depth.sort_by_key(|(_, path)| path.steps.len());
+            let mut orders = FxHashMap::default();
+            for (breadth_first, &(depth_first, path)) in (1..).zip(&by_depth) {
+                orders.insert(
+                    path.clone(),
+                    InlineOrder {
+                        depth_first,
+                        breadth_first,
+                    },
+                );
+            }
+            Numbering {
+                orders,
+                last_breadth_first: by_depth.last().map(|&(_, path)| path.clone()),
+            }
+        })
     }
 }
 
 /// The contents of a replay file for CoreCLR.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct CoreClrPlan {
     pub methods: BTreeMap<RootId, MethodPlan>,
 }
@@ -70,7 +116,9 @@ impl CoreClrPlan {
             ));
         }
         let entry = self.methods.entry(path.root);
-        Ok(entry.or_insert_with(|| MethodPlan::of_dump(forest, path.root)))
+        let method = entry.or_insert_with(|| MethodPlan::of_dump(forest, path.root));
+        method.numbering = Arc::default();
+        Ok(method)
     }
 
     /// Keeps or drops an inline, and returns warnings. Keeping it keeps its ancestors; dropping it drops all below.
@@ -84,7 +132,12 @@ impl CoreClrPlan {
                 .kept
                 .extend((1..=path.steps.len()).map(|depth| path.ancestor(depth)));
         } else {
-            method.kept.retain(|other| !other.is_within(path));
+            // All that lies within a path sorts directly after it.
+            while let Some(next) = method.kept.range(path..).next().cloned()
+                && next.is_within(path)
+            {
+                method.kept.remove(&next);
+            }
             method.target.take_if(|target| target.is_within(path));
         }
         let mut warnings = Vec::new();
@@ -128,7 +181,7 @@ impl CoreClrPlan {
         };
         *self.list_method(forest, &root)? = MethodPlan {
             kept: kept.iter().copied().cloned().collect(),
-            target: None,
+            ..MethodPlan::default()
         };
         match kept.last() {
             Some(last) => self.target(forest, last),

@@ -1,6 +1,6 @@
 //! The user's wish for one call, in a form that can be carried over to the next build.
 
-use super::llvm::ReplayLine;
+use super::llvm_lines::ReplayLine;
 use crate::inlining::call_key::CallKey;
 use crate::inlining::forest::CallPath;
 

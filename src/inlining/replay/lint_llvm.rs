@@ -5,7 +5,8 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::candidates::other_sites;
-use super::llvm::{LINE_COLUMN_MARK, LineKey, ReplayLine, danger};
+use super::llvm::{LINE_COLUMN_MARK, danger};
+use super::llvm_lines::{LineKey, ReplayLine};
 use super::problem::LintProblem;
 use crate::inlining::forest::{CallPath, Forest};
 use crate::inlining::model::{Decision, Producer};
@@ -157,13 +158,13 @@ impl LlvmLinter<'_> {
     /// Whether the file has this call inlined, if it speaks of it.
     fn verdict(&self, path: &CallPath) -> Option<bool> {
         let key = ReplayLine::of(self.forest, path, true)?.key(self.ignores_discriminators);
-        Some(self.last_lines.get(&key)?.line.inlines)
+        Some(self.last_lines.get(&key)?.line.should_inline)
     }
 
     fn check(&self, numbered: &NumberedLine) -> Option<LintProblem> {
         let line = &numbered.line;
         let last = self.last_lines[&line.key(self.ignores_discriminators)];
-        if last.line.inlines != line.inlines {
+        if last.line.should_inline != line.should_inline {
             let message = format!(
                 "Line {} says the opposite of the same call, and the last line wins.",
                 last.number
@@ -297,8 +298,8 @@ impl LlvmLinter<'_> {
     fn check_call(&self, numbered: &NumberedLine, path: &CallPath) -> Option<LintProblem> {
         let forest = self.forest;
         let call = forest.decision(path)?;
-        let inlines = numbered.line.inlines;
-        if call.is_always() && !inlines {
+        let should_inline = numbered.line.should_inline;
+        if call.is_always() && !should_inline {
             return numbered.problem(
                 "always-inline",
                 "The callee is always_inline, which replay cannot block.",
@@ -316,7 +317,7 @@ impl LlvmLinter<'_> {
             );
             return numbered.problem("inherited", message);
         }
-        if !inlines {
+        if !should_inline {
             return None;
         }
         if call.is_unavailable() {

@@ -1,5 +1,9 @@
 //! Files for `-cgscc-inline-replay`. A line's key is its callee and its site, compared as text.
 //!
+//! ```text
+//! replay: '_Z6costlyi' will not be inlined into '_Z3topii' at callsite wrapper:1:10 @ top:5:8;
+//! ```
+//!
 //! This follows the constructor and `getAdviceImpl` in `ReplayInlineAdvisor.cpp`, and `formatCallSiteLocation` in
 //! `InlineAdvisor.cpp`.
 
@@ -9,141 +13,74 @@ use rustc_hash::FxHashSet;
 
 use super::candidates::other_sites;
 use super::instances::{MOST_INSTANCES, instances};
+use super::llvm_lines::{LineKey, ReplayLine, ReplayLines};
 use crate::error::{Error, Result};
 use crate::inlining::forest::{CallPath, Forest};
 use crate::inlining::model::{Decision, InlineUnit, Producer};
-use crate::inlining::site::{is_mangled, split_site, without_discriminator};
 use crate::view::format::{counted, inert};
 
 /// LLVM ignores what follows the `;`. This is put there so that the file says which format it needs.
 pub const LINE_COLUMN_MARK: &str = "; format=LineColumn";
 
-/// A line of a replay file.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ReplayLine {
-    pub callee: String,
-    pub caller: String,
-    pub site: String,
-    pub inlines: bool,
-}
-
-/// What LLVM looks a call up by.
-#[derive(PartialEq, Eq, Hash)]
-pub struct LineKey {
-    pub callee: String,
-    pub site: String,
-}
-
-impl ReplayLine {
-    /// Splits a line as LLVM does. A line that gives `None` stops the compile.
-    pub fn parse(text: &str) -> Option<ReplayLine> {
-        let (head, site) = text.split_once(" at callsite ")?;
-        let blocked = head.split_once("' will not be inlined into '");
-        let (callee, caller) = blocked.or_else(|| head.split_once("' inlined into '"))?;
-        let (_, callee) = callee.rsplit_once(": '")?;
-        let caller = caller.rsplit_once('\'').map_or(caller, |(name, _)| name);
-        let site = site.split(';').next()?;
-        if callee.is_empty() || caller.is_empty() || site.is_empty() {
-            return None;
-        }
-        Some(ReplayLine {
-            callee: callee.into(),
-            caller: caller.into(),
-            site: site.into(),
-            inlines: blocked.is_none(),
-        })
-    }
-
-    /// The line for a call, if its site is known.
-    pub fn of(forest: &Forest, path: &CallPath, inlines: bool) -> Option<ReplayLine> {
-        Some(ReplayLine {
-            callee: forest.function(path).name.symbol().into(),
-            caller: forest.caller(path).name.symbol().into(),
-            site: forest.site(path)?,
-            inlines,
-        })
-    }
-
-    pub fn key(&self, ignores_discriminators: bool) -> LineKey {
-        let site = if ignores_discriminators {
-            let frames = split_site(&self.site).into_iter().rev();
-            frames
-                .map(without_discriminator)
-                .collect::<Vec<_>>()
-                .join(" @ ")
-        } else {
-            self.site.clone()
-        };
-        LineKey {
-            callee: self.callee.clone(),
-            site,
-        }
-    }
-}
-
 /// The contents of a replay file for LLVM.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct LlvmPlan {
-    pub lines: Vec<ReplayLine>,
+    pub lines: ReplayLines,
     pub ignores_discriminators: bool,
 }
 
 impl LlvmPlan {
-    /// Whether the file has this call inlined, if it speaks of it. The last line for a call wins.
+    /// The file's verdict on this call, or `None` if no line matches. The last line for a call wins.
     pub fn verdict(&self, forest: &Forest, path: &CallPath) -> Option<bool> {
-        let callee = forest.function(path).name.symbol();
-        let mut about_callee = self
-            .lines
-            .iter()
-            .rev()
-            .filter(|line| line.callee == callee)
-            .peekable();
         // Making the key is costly, and most callees have no line.
-        about_callee.peek()?;
-        let key = ReplayLine::of(forest, path, true)?.key(self.ignores_discriminators);
-        let line = about_callee.find(|line| line.key(self.ignores_discriminators) == key)?;
-        Some(line.inlines)
+        if !self.lines.may_name(forest.function(path).name.symbol()) {
+            return None;
+        }
+        let own = ReplayLine::of(forest, path, true)?;
+        let line = self.lines.last_like(&own, self.ignores_discriminators)?;
+        Some(line.should_inline)
     }
 
     /// Makes the call inlined or not, and returns what the user should know. Asking for what the compiler does anyway
     /// takes the call's lines out.
-    pub fn set(&mut self, forest: &Forest, path: &CallPath, inlines: bool) -> Result<Vec<String>> {
+    pub fn set(
+        &mut self,
+        forest: &Forest,
+        path: &CallPath,
+        should_inline: bool,
+    ) -> Result<Vec<String>> {
         let Some(decision) = forest.decision(path) else {
             return Err(Error::new("that is a function; choose one of its calls"));
         };
         if forest.unit(path).producer != Producer::Llvm {
             return Err(Error::new("GCC has no inline replay"));
         }
-        let Some(lines) = lines_for(forest, path, inlines) else {
+        let Some(lines) = lines_for(forest, path, should_inline) else {
             return Err(Error::new(
                 "the call's site is not known; compile with -gline-tables-only, and load the YAML remarks",
             ));
         };
         let had_lines = self.remove(&lines);
-        if inlines == decision.is_inlined {
+        if should_inline == decision.is_inlined {
             if had_lines {
                 return Ok(Vec::new());
             }
             let name = forest.function(path).name.brief();
-            let not = if inlines { "" } else { "not " };
+            let not = if should_inline { "" } else { "not " };
             return Ok(vec![format!("{name} is {not}inlined there already.")]);
         }
         let warnings = warnings(forest, path, decision, &lines);
-        self.ignores_discriminators |= must_ignore_discriminators(forest.unit(path), inlines);
+        self.ignores_discriminators |= must_ignore_discriminators(forest, path, should_inline);
         self.lines.extend(lines);
         Ok(warnings)
     }
 
     /// Takes out every line about the same calls as `lines`, and returns whether there was one.
     pub fn remove(&mut self, lines: &[ReplayLine]) -> bool {
-        let ignores_discriminators = self.ignores_discriminators;
-        let keys: FxHashSet<LineKey> = lines
-            .iter()
-            .map(|line| line.key(ignores_discriminators))
-            .collect();
         let before = self.lines.len();
-        self.lines
-            .retain(|line| !keys.contains(&line.key(ignores_discriminators)));
+        for line in lines {
+            self.lines.remove_like(line, self.ignores_discriminators);
+        }
         self.lines.len() < before
     }
 
@@ -153,8 +90,8 @@ impl LlvmPlan {
         } else {
             ";"
         };
-        for line in &self.lines {
-            let verb = if line.inlines {
+        for line in self.lines.iter() {
+            let verb = if line.should_inline {
                 "inlined"
             } else {
                 "will not be inlined"
@@ -189,7 +126,7 @@ impl LlvmPlan {
 
     /// In a build of several languages, the first line's caller decides.
     pub fn is_for_rustc(&self, forest: &Forest) -> bool {
-        let caller = self.lines.first().map(|line| line.caller.as_str());
+        let caller = self.lines.iter().next().map(|line| line.caller.as_str());
         let root = forest
             .root_paths()
             .find(|root| Some(forest.caller(root).name.symbol()) == caller);
@@ -201,7 +138,8 @@ impl LlvmPlan {
 }
 
 /// The lines that decide a call wherever it comes up, or `None` if a site is not known.
-pub fn lines_for(forest: &Forest, path: &CallPath, inlines: bool) -> Option<Vec<ReplayLine>> {
+pub fn lines_for(forest: &Forest, path: &CallPath, should_inline: bool) -> Option<Vec<ReplayLine>> {
+    // A blocked call comes up again wherever its caller is inlined. A forced one is inlined once, and is inherited there.
     let paths = if forest.is_inlined(path) {
         instances(forest, path)
     } else {
@@ -210,7 +148,7 @@ pub fn lines_for(forest: &Forest, path: &CallPath, inlines: bool) -> Option<Vec<
     let mut lines = Vec::new();
     let mut sites = FxHashSet::default();
     for path in &paths {
-        let line = ReplayLine::of(forest, path, inlines)?;
+        let line = ReplayLine::of(forest, path, should_inline)?;
         // Each copy of a function has the same site, and one line serves them all.
         if !forest.unit(path).is_inferred || sites.insert((line.caller.clone(), line.site.clone()))
         {
@@ -220,20 +158,21 @@ pub fn lines_for(forest: &Forest, path: &CallPath, inlines: bool) -> Option<Vec<
     for site in other_sites(forest, path) {
         lines.push(ReplayLine {
             site,
-            ..ReplayLine::of(forest, path, inlines)?
+            ..ReplayLine::of(forest, path, should_inline)?
         });
     }
     Some(lines)
 }
 
-/// A failure's remark has no discriminator, so only a format without them can force a call in a unit that has some.
-/// Linkage names in sites come with the flag that also makes discriminators.
-pub fn must_ignore_discriminators(unit: &InlineUnit, inlines: bool) -> bool {
-    let mut sites = unit
-        .decisions
-        .iter()
-        .filter_map(|decision| decision.site.as_deref());
-    inlines && sites.any(|site| without_discriminator(site) != site || is_mangled(site))
+/// Whether the file needs `-cgscc-inline-replay-format=LineColumn`, with which LLVM compares no discriminators.
+///
+/// A missed call's remark omits its discriminator, the `.2` in `f:3:5.2`. So in a unit that has some, only that format
+/// can force the call.
+pub fn must_ignore_discriminators(forest: &Forest, path: &CallPath, should_inline: bool) -> bool {
+    should_inline
+        && forest
+            .index(forest.roots[path.root].unit)
+            .may_have_discriminators
 }
 
 /// Why it would be unsafe to force this call.
@@ -289,7 +228,7 @@ fn warnings(
             warnings.push("The frame's name is inferred from a template's symbol, and clang may spell it otherwise.".into());
         }
     }
-    let sharing = calls_sharing_site(forest, path);
+    let sharing = forest.siblings(&path.parent()).sharing_site(decision);
     if sharing > 1 {
         warnings.push(format!(
             "{sharing} calls share this site, and flip together."
@@ -306,19 +245,9 @@ fn warnings(
             "It takes {lines}: the call comes up again wherever its caller is inlined."
         ));
     }
-    if lines.len() > MOST_INSTANCES {
+    // `instances` stops one past the limit, to show that there are more.
+    if decision.is_inlined && lines.len() > MOST_INSTANCES {
         warnings.push("There are yet more such places, which are not written.".into());
     }
     warnings
-}
-
-/// How many calls have this one's callee and site, itself included.
-fn calls_sharing_site(forest: &Forest, path: &CallPath) -> usize {
-    let site = forest.site(path);
-    let callee = &forest.function(path).name;
-    let siblings = forest.children(&path.parent());
-    siblings
-        .iter()
-        .filter(|other| forest.site(other) == site && forest.function(other).name == *callee)
-        .count()
 }

@@ -10,5 +10,6 @@ pub mod lint;
 mod lint_coreclr;
 mod lint_llvm;
 pub mod llvm;
+pub mod llvm_lines;
 pub mod plan;
 pub mod problem;

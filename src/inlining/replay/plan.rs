@@ -6,7 +6,8 @@ use std::path::Path;
 use super::coreclr::CoreClrPlan;
 use super::file::ReplayFile;
 use super::flip::{AppliedFlip, Flip};
-use super::llvm::{LlvmPlan, ReplayLine, lines_for, must_ignore_discriminators};
+use super::llvm::{LlvmPlan, lines_for, must_ignore_discriminators};
+use super::llvm_lines::ReplayLine;
 use crate::error::{Error, Result};
 use crate::inlining::call_key::{CallKey, KeyMatch};
 use crate::inlining::forest::{CallPath, Forest};
@@ -39,7 +40,7 @@ impl ReplayPlan {
         match file {
             ReplayFile::Llvm(plan) => {
                 self.llvm.ignores_discriminators |= plan.ignores_discriminators;
-                self.llvm.lines.extend(plan.lines);
+                self.llvm.lines.extend(plan.lines.iter().cloned());
             }
             ReplayFile::CoreClr(units) => {
                 for unit in &units {
@@ -57,7 +58,7 @@ impl ReplayPlan {
         Ok(warnings)
     }
 
-    /// Whether the plan has this call inlined, if it speaks of it.
+    /// The plan's verdict on this call, or `None` if it says nothing of it.
     pub fn verdict(&self, forest: &Forest, path: &CallPath) -> Option<bool> {
         path.node()?;
         match self.coreclr.methods.get(&path.root) {
@@ -66,11 +67,16 @@ impl ReplayPlan {
         }
     }
 
-    pub fn set(&mut self, forest: &Forest, path: &CallPath, inlines: bool) -> Result<Vec<String>> {
+    pub fn set(
+        &mut self,
+        forest: &Forest,
+        path: &CallPath,
+        should_inline: bool,
+    ) -> Result<Vec<String>> {
         if forest.unit(path).is_coreclr() {
-            self.coreclr.set(forest, path, inlines)
+            self.coreclr.set(forest, path, should_inline)
         } else {
-            self.llvm.set(forest, path, inlines)
+            self.llvm.set(forest, path, should_inline)
         }
     }
 
@@ -106,7 +112,7 @@ impl ReplayPlan {
             inline,
             originally_inlined,
             lines,
-            ignores_discriminators: must_ignore_discriminators(unit, inline),
+            ignores_discriminators: must_ignore_discriminators(forest, path, inline),
         }
     }
 

@@ -7,7 +7,7 @@ pub fn of(inlines: &Inlines) -> Vec<&'static str> {
     let has_misses = |unit: &InlineUnit| unit.decisions.iter().any(|decision| !decision.is_inlined);
     let mut caveats = Vec::new();
     if inlines.has_unit(|unit| unit.is_inferred) {
-        caveats.push("The log does not part its translation units, so they are inferred and counts may be off. `make -O` keeps them apart.");
+        caveats.push("The log does not part its translation units, so they are inferred and counts may be off. `make -O` keeps them apart, as does a YAML file for each.");
     }
     if inlines.has_unit(|unit| unit.stage == Stage::Link)
         && inlines.has_unit(InlineUnit::awaits_link)

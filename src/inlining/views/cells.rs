@@ -4,19 +4,12 @@ use super::caveats;
 use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
 use crate::inlining::model::{DECIMAL, Decision, InlineCost, Producer, Stage};
+use crate::inlining::replay::coreclr::InlineOrder;
 use crate::symbols::{PairingKey, Position};
 use crate::view::format::{count, counted};
 use crate::view::{Column, Compared, Link, PaneId, Table, Tone, Value};
 
 pub const PANE: PaneId = PaneId::new("inlines", "Inlines");
-
-/// The numbers of a CoreCLR inline within its method, from 1.
-pub struct InlineOrder {
-    /// In the order that the JIT works.
-    pub depth_first: usize,
-    /// In the order that steps add inlines.
-    pub breadth_first: usize,
-}
 
 /// The link to a call's row in the trees.
 pub fn link(inlines: &Inlines, path: &CallPath) -> Link {
@@ -161,15 +154,7 @@ pub fn order(inlines: &Inlines, path: &CallPath) -> Option<InlineOrder> {
     if !inlines.forest.unit(path).is_coreclr() {
         return None;
     }
-    let method = inlines.method_plan(path.root);
-    Some(InlineOrder {
-        depth_first: method.kept.iter().position(|other| other == path)? + 1,
-        breadth_first: method
-            .breadth_first()
-            .iter()
-            .position(|other| *other == path)?
-            + 1,
-    })
+    inlines.method_plan(path.root).order(path)
 }
 
 pub fn summary(inlines: &Inlines) -> String {

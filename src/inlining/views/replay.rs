@@ -7,7 +7,7 @@ use super::shortcuts::{FLIP, flip_command, with_compiler_shortcuts};
 use crate::inlining::command::InlinesCommand;
 use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
-use crate::inlining::replay::llvm::ReplayLine;
+use crate::inlining::replay::llvm_lines::ReplayLine;
 use crate::symbols::Name;
 use crate::view::format::counted;
 use crate::view::{Column, Kind, Table, Tone, Value, View};
@@ -59,7 +59,7 @@ fn llvm_row(inlines: &Inlines, line: &ReplayLine) -> ReplayRow {
         path = forest.decisions().iter().find(is_its_call).cloned();
     }
     ReplayRow {
-        action: if line.inlines {
+        action: if line.should_inline {
             ReplayAction::Force
         } else {
             ReplayAction::Block
