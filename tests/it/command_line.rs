@@ -215,3 +215,10 @@ fn printed_flags_fill_the_panes() {
         );
     }
 }
+
+#[test]
+fn a_new_column_of_csv_comes_after_the_released_ones() {
+    let run = Folder::new().run("inlines --demo --format csv --top 1");
+    let headings = run.stdout.lines().next().unwrap();
+    assert!(headings.contains(",data,unit,level,lto,"), "{headings}");
+}

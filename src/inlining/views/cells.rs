@@ -123,6 +123,7 @@ pub fn with_reasons<R: Send + Sync + 'static>(
         })
         .column(
             Column::text("lto", "LTO")
+                .appended()
                 .compared(Compared::Not)
                 .filtered()
                 .hidden_if(!inlines.forest.has_link()),

@@ -105,7 +105,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .position(cells::position)
         .details(details::of);
     let table = with_reasons(inlines, table, |path| Some(path)).column(
-        Column::data("unit_inferred"),
+        Column::data("unit_inferred").appended(),
         |inlines, path| {
             path.steps
                 .is_empty()
