@@ -220,5 +220,8 @@ fn printed_flags_fill_the_panes() {
 fn a_new_column_of_csv_comes_after_the_released_ones() {
     let run = Folder::new().run("inlines --demo --format csv --top 1");
     let headings = run.stdout.lines().next().unwrap();
-    assert!(headings.contains(",data,unit,level,lto,"), "{headings}");
+    assert!(
+        headings.contains(",cost,threshold,level,lto,"),
+        "{headings}"
+    );
 }

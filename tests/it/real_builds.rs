@@ -40,14 +40,16 @@ fn a_wording_that_is_not_read_is_counted_and_located() {
             "b/alone.log",
             format!("cc -Wframe-larger-than=9\n{unknown}"),
         )
+        .write("b/pasted.log", "cc\n phase opt and generate : 0.1 ( 50%)\n")
         .write("b/mixed.log", format!("{known}\n{unknown}"))
         .write(
             "b/test.c",
             "// stack usage is 8\nputs(\"stack usage is 8\");\n",
         );
-    let run = folder.run("frames b --strict").exits(1);
+    let run = folder.run("sources b --strict").exits(1);
     assert!(!run.stderr.contains("test.c"));
-    run.says("alone.log:2: record skipped: it looks like a warning")
+    run.says("alone.log:2: record skipped: expected a warning about a frame")
+        .says("pasted.log:2: record skipped: it looks like GCC's time report")
         .says("mixed.log:3: record skipped");
 }
 

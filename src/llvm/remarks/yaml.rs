@@ -379,6 +379,7 @@ Args:
     fn remarks_come_in_order_and_damage_stays_within_its_document() {
         let cut = &INLINED[..INLINED.find("  - Caller").unwrap()];
         let other = INLINED.replace("Pass:            inline", "Pass: licm");
+        let other = other.replace("Callee:", "Inst:");
         let text = [INLINED, cut, &other].concat().repeat(BATCH_SIZE);
         let mut seen = Vec::new();
         read(&text, &["inline"], |_, remark| {
