@@ -5,5 +5,6 @@ pub mod dwarf;
 pub mod elf;
 pub mod functions;
 pub mod layout;
+pub mod source;
 pub mod unwind;
 pub mod wasm;
