@@ -1,11 +1,12 @@
 //! What even a bounded depth leaves out, so that the user must allow for it.
 
-use super::model::Evidence;
+use super::model::{Evidence, FrameRecord};
+use super::program::Program;
 use super::subject::Frames;
 
 /// The allowances that apply to the inputs of `frames`, and to the targets that they may be for.
 pub fn allowances(frames: &Frames) -> Vec<&'static str> {
-    let records = &frames.program.records;
+    let records = without_code(&frames.program);
     let return_address = frames.program.return_address;
     let may_be_x86 = return_address != Some(0);
     let may_be_other = return_address.unwrap_or(0) == 0;
@@ -17,6 +18,9 @@ pub fn allowances(frames: &Frames) -> Vec<&'static str> {
     let mut allowances = Vec::new();
     if frames.interrupt_overhead == 0 {
         allowances.push("interrupts (Cortex-M pushes 32 to 108 bytes)");
+    }
+    if records.is_empty() {
+        return allowances;
     }
     if may_be_x86 {
         allowances.push("on x86-64, a leaf's red zone of up to 128 bytes");
@@ -37,8 +41,19 @@ pub fn allowances(frames: &Frames) -> Vec<&'static str> {
     if records.iter().any(|record| record.evidence == Evidence::Ir) {
         allowances.push("calls that code generation adds, such as memcpy");
     }
-    if records.iter().any(|record| record.ignores_assembly) {
+    if !has_wamr_sizes {
         allowances.push("what inline assembly pushes");
     }
     allowances
+}
+
+/// The records of the functions whose sizes rest on tables alone.
+fn without_code(program: &Program) -> Vec<&FrameRecord> {
+    let mut records = Vec::new();
+    for (id, function) in program.functions.entries() {
+        if !function.is_code_counted && !function.is_dropped {
+            records.extend(program.records_of(id));
+        }
+    }
+    records
 }

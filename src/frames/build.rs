@@ -3,7 +3,7 @@
 use super::model::{FrameRecord, RecordId};
 use super::options::Sizes;
 use super::program::{Program, ProgramFunction};
-use super::{join, link, measure, read, wamr};
+use super::{dropped, join, link, measure, read, wamr};
 use crate::binary::wasm::WasmNames;
 use crate::id::IdVec;
 use crate::llvm::ir::Module;
@@ -24,7 +24,8 @@ pub fn build_program(inputs: FrameInputs, modules: &[Module], sizes: Sizes) -> P
     }
     let mut program = joined(records.into());
     measure::measure(&mut program, sizes);
-    link::link(&mut program);
+    link::link(&mut program, sizes);
+    dropped::mark(&mut program);
     // With several modules it is not known which one WAMR's numbers refer to.
     let names = match &inputs.wasm_names[..] {
         [names] => Some(names),
@@ -38,14 +39,10 @@ pub fn build_program(inputs: FrameInputs, modules: &[Module], sizes: Sizes) -> P
 fn joined(records: IdVec<RecordId, FrameRecord>) -> Program {
     let functions = join::group(&records)
         .into_iter()
-        .map(|group| ProgramFunction::new(records[group[0]].name.clone(), group))
+        .map(|group| ProgramFunction {
+            rival: group.rival,
+            ..ProgramFunction::new(records[group.records[0]].name.clone(), group.records)
+        })
         .collect();
-    Program {
-        functions,
-        return_address: None,
-        has_calls: records.iter().any(|record| record.calls.is_some()),
-        maybe_overridden: Vec::new(),
-        ambiguous_callee: None,
-        records,
-    }
+    Program::new(records, functions)
 }

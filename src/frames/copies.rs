@@ -38,9 +38,8 @@ impl Copies {
             };
             let function = &program.functions[id];
             let mut callees: Vec<&str> = function
-                .callees
-                .iter()
-                .map(|&callee| program.name(callee).symbol())
+                .callees()
+                .map(|callee| program.name(callee).symbol())
                 .collect();
             callees.sort_unstable();
             let place = program

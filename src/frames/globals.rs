@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Evidence, SymbolBinding};
+use super::model::SymbolBinding;
 use super::program::{FunctionId, Program};
 use crate::symbols::Name;
 
@@ -28,12 +28,8 @@ impl GlobalSymbols {
     pub fn of(program: &Program) -> Self {
         let mut by_name = FxHashMap::<Box<str>, Vec<Definition>>::default();
         for function in program.functions.ids() {
-            let is_linked = program
-                .records_of(function)
-                .any(|record| record.evidence == Evidence::Linked);
-            for record in program.records_of(function) {
-                let is_known_better = is_linked && record.binding == SymbolBinding::Unknown;
-                if record.binding == SymbolBinding::Local || is_known_better {
+            for record in program.naming_records(function) {
+                if record.binding == SymbolBinding::Local {
                     continue;
                 }
                 for name in record.names() {
@@ -91,7 +87,27 @@ impl GlobalSymbols {
     }
 
     fn definitions(&self, name: &Name) -> &[Definition] {
-        self.by_name.get(name.symbol()).map_or(&[], Vec::as_slice)
+        let found = self.by_name.get(name.symbol());
+        found
+            .or_else(|| self.of_base_variant(name.symbol()))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// The definitions of the base variant (`C2`, `D2`) of a C++ constructor or destructor.
+    ///
+    /// The complete variant (`C1`, `D1`) is an alias of it, unless it is defined beside it. A `.ci` file lists no alias.
+    fn of_base_variant(&self, symbol: &str) -> Option<&Vec<Definition>> {
+        if !symbol.starts_with("_Z") {
+            return None;
+        }
+        symbol.match_indices('1').find_map(|(at, _)| {
+            let (before, after) = (&symbol[..at], &symbol[at + 1..]);
+            let is_variant = before.ends_with(['C', 'D']) && after.starts_with(['E', 'I', 'B']);
+            if !is_variant {
+                return None;
+            }
+            self.by_name.get(format!("{before}2{after}").as_str())
+        })
     }
 }
 
@@ -116,6 +132,10 @@ fn strongest(definitions: &[Definition], name: &Name) -> Vec<FunctionId> {
         &definitions[..definitions.partition_point(|other| other.binding == first.binding)];
     match first.binding {
         SymbolBinding::Strong => rivals.iter().map(|rival| rival.function).collect(),
+        // The order of the link decides among weak defaults. Copies of a C++ inline function are alike.
+        SymbolBinding::Weak if !name.symbol().starts_with("_Z") => {
+            rivals.iter().map(|rival| rival.function).collect()
+        }
         // Of two functions that may each be static, neither is known to be the one meant.
         SymbolBinding::LocalOrWeak if rivals.len() > 1 && !name.symbol().starts_with("_Z") => {
             Vec::new()

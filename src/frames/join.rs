@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::model::{Evidence, FrameRecord, LinkedShape, RecordId, SymbolBinding};
 use crate::id::{IdVec, define_id};
-use crate::symbols::{Identity, Position, clone_kind};
+use crate::symbols::{Identity, Position, clone_kind, path_from_end};
 
 /// Among more namesakes than this, a record is compared only with those of its own unit or file, if there are any.
 const MANY_NAMESAKES: usize = 64;
@@ -33,14 +33,26 @@ pub fn stem(path: &str) -> &str {
     }
 }
 
-/// The records of each function, the most exact first.
-pub fn group(records: &IdVec<RecordId, FrameRecord>) -> Vec<Vec<RecordId>> {
+/// The records of one function.
+pub struct Group {
+    /// The most exact comes first.
+    pub records: Vec<RecordId>,
+    /// The largest of the records that fit as well as one that was chosen, if it is larger than that.
+    pub rival: Option<RecordId>,
+}
+
+/// The records of each function.
+pub fn group(records: &IdVec<RecordId, FrameRecord>) -> Vec<Group> {
     let mut by_kind = BTreeMap::<Evidence, Vec<RecordId>>::new();
     for (id, record) in records.entries() {
         by_kind.entry(record.evidence).or_default().push(id);
     }
     if by_kind.len() < 2 {
-        return records.ids().map(|id| vec![id]).collect();
+        let alone = |id| Group {
+            records: vec![id],
+            rival: None,
+        };
+        return records.ids().map(alone).collect();
     }
     let identities: Vec<Identity> = records
         .par_iter()
@@ -56,9 +68,12 @@ pub fn group(records: &IdVec<RecordId, FrameRecord>) -> Vec<Vec<RecordId>> {
         by_name_and_place: FxHashMap::default(),
         first_twins: IdVec::default(),
         by_shape: FxHashMap::default(),
+        rivals: FxHashMap::default(),
     };
     for members in by_kind.into_values() {
-        let chosen = grouping.choose_groups(&members);
+        let pairs = grouping.pairs(&members);
+        let chosen = grouping.choose_groups(&pairs);
+        grouping.note_rivals(&pairs, &chosen);
         for record in members {
             match chosen.get(&record) {
                 Some(groups) => {
@@ -70,7 +85,13 @@ pub fn group(records: &IdVec<RecordId, FrameRecord>) -> Vec<Vec<RecordId>> {
             }
         }
     }
-    grouping.groups.into_iter().collect()
+    let groups = grouping.groups.ids().zip(grouping.groups);
+    groups
+        .map(|(id, records)| Group {
+            records,
+            rival: grouping.rivals.get(&id).copied(),
+        })
+        .collect()
 }
 
 /// The groups so far, with indexes to find those that a record may belong to.
@@ -86,7 +107,14 @@ struct RecordGroups<'a> {
     /// For each group, the first one that looks the same in another linked file, or else itself.
     first_twins: IdVec<GroupId, GroupId>,
     by_shape: FxHashMap<LinkedShape<'a>, GroupId>,
+    rivals: FxHashMap<GroupId, RecordId>,
 }
+
+/// A record, and a group that it may belong to. The most alike sort first.
+type Pair = (Reverse<JoinScore>, RecordId, GroupId);
+
+/// The groups that each record is added to.
+type ChosenGroups = FxHashMap<RecordId, Vec<GroupId>>;
 
 /// The line that a function is defined on. Inputs differ in the folders that they give, so those are left out.
 #[derive(PartialEq, Eq, Hash)]
@@ -96,7 +124,7 @@ struct DefinitionLine<'a> {
 }
 
 fn definition_line(record: &FrameRecord) -> Option<DefinitionLine<'_>> {
-    let position = record.position.as_ref()?;
+    let position = record.best_position()?;
     (position.line > 0).then(|| DefinitionLine {
         file_name: position.file_name(),
         line: position.line,
@@ -120,12 +148,14 @@ struct JoinScore {
     is_same_stem: bool,
     is_same_line: bool,
     name_agreement: usize,
+    /// How many parts at the end of their source files' paths agree.
+    path_agreement: usize,
     size_difference: Reverse<Option<u64>>,
 }
 
 impl<'a> RecordGroups<'a> {
-    /// Pairs records of one kind with groups, the most alike first. A record that fits no free group is left out.
-    fn choose_groups(&self, members: &[RecordId]) -> FxHashMap<RecordId, Vec<GroupId>> {
+    /// The groups that records of one kind may belong to, the most alike first.
+    fn pairs(&self, members: &[RecordId]) -> Vec<Pair> {
         let mut pairs = Vec::new();
         for &record in members {
             for &group in self.nearest_candidates(record).into_iter().flatten() {
@@ -135,12 +165,44 @@ impl<'a> RecordGroups<'a> {
             }
         }
         pairs.sort_unstable();
-        let mut chosen = FxHashMap::<RecordId, Vec<GroupId>>::default();
+        pairs
+    }
+
+    /// Where nothing tells which of two records is a group's, remembers the larger.
+    fn note_rivals(&mut self, pairs: &[Pair], chosen: &ChosenGroups) {
+        let records = self.records;
+        for equals in pairs
+            .chunk_by(|a, b| a.0 == b.0)
+            .filter(|equals| equals.len() > 1)
+        {
+            let mut taken = FxHashMap::default();
+            for &(_, record, group) in equals {
+                if chosen
+                    .get(&record)
+                    .is_some_and(|groups| groups.contains(&group))
+                {
+                    taken.insert(group, record);
+                }
+            }
+            for &(_, record, group) in equals {
+                if let Some(largest) = taken.get_mut(&group)
+                    && records[record].bytes > records[*largest].bytes
+                {
+                    *largest = record;
+                    self.rivals.insert(group, record);
+                }
+            }
+        }
+    }
+
+    /// Gives each group one record. A record that fits no free group is left out.
+    fn choose_groups(&self, pairs: &[Pair]) -> ChosenGroups {
+        let mut chosen = ChosenGroups::default();
         let mut is_taken: IdVec<GroupId, bool> = vec![false; self.groups.len()].into();
         // Twins are most likely of one object, so at first they get only one record between them.
         let mut are_twins_served = is_taken.clone();
         for may_serve_again in [false, true] {
-            for &(_, record, group) in &pairs {
+            for &(_, record, group) in pairs {
                 let twins = self.first_twins[group];
                 let is_free = !is_taken[group] && (may_serve_again || !are_twins_served[twins]);
                 if is_free && !chosen.contains_key(&record) {
@@ -150,7 +212,7 @@ impl<'a> RecordGroups<'a> {
                 }
             }
         }
-        for &(_, record, group) in &pairs {
+        for &(_, record, group) in pairs {
             if !is_taken[group]
                 && let Some(groups) = chosen.get_mut(&record)
                 && self.first_twins[groups[0]] == self.first_twins[group]
@@ -224,7 +286,7 @@ impl<'a> RecordGroups<'a> {
             (Some(a), Some(b)) => are_in_different_files(a, b),
             _ => !is_same_stem && are_unlinked_statics(a, b),
         };
-        if is_other_symbol || is_elsewhere || are_different_clones(a, b) {
+        if is_other_symbol || is_elsewhere || are_different_clones(a, b) || is_overridden(a, b) {
             return RecordLikeness::Conflict;
         }
         let is_same_line = definition_line(a).is_some_and(|line| Some(line) == definition_line(b));
@@ -233,13 +295,14 @@ impl<'a> RecordGroups<'a> {
             None if is_same_line || is_same_symbol => 0,
             None => return RecordLikeness::Unrelated,
         };
-        let size_difference = Reverse(size(a).zip(size(b)).map(|(a, b)| a.abs_diff(b)));
+        let size_difference = Reverse(size(a, b).zip(size(b, a)).map(|(a, b)| a.abs_diff(b)));
         RecordLikeness::Alike(JoinScore {
             is_same_symbol,
             is_same_code_size: a.code_bytes.is_some() && a.code_bytes == b.code_bytes,
             is_same_stem,
             is_same_line,
             name_agreement,
+            path_agreement: path_agreement(a, b),
             size_difference,
         })
     }
@@ -315,8 +378,37 @@ fn are_different_clones(a: &FrameRecord, b: &FrameRecord) -> bool {
     !is_signature(a) && !is_signature(b) && clone_kind(a) != clone_kind(b)
 }
 
-fn size(record: &FrameRecord) -> Option<u64> {
-    record.bytes.or(record.unwound.map(|unwound| unwound.bytes))
+/// Whether `candidate` is a weak default, and `member` the other code that the linker took instead.
+fn is_overridden(member: &FrameRecord, candidate: &FrameRecord) -> bool {
+    member.evidence == Evidence::Linked
+        && member.binding == SymbolBinding::Strong
+        && candidate.binding == SymbolBinding::Weak
+        && candidate.evidence == Evidence::Object
+        && member.code_bytes != candidate.code_bytes
+}
+
+fn path_agreement(a: &FrameRecord, b: &FrameRecord) -> usize {
+    let (Some(a), Some(b)) = (a.best_position(), b.best_position()) else {
+        return 0;
+    };
+    let parts = path_from_end(&a.file).zip(path_from_end(&b.file));
+    parts.take_while(|(a, b)| a == b).count()
+}
+
+/// The size of `record`. One that no compiler gave has the return address only if that of `other` has it.
+fn size(record: &FrameRecord, other: &FrameRecord) -> Option<u64> {
+    if record.bytes.is_some() {
+        return record.bytes;
+    }
+    let unwound = record
+        .unwound
+        .filter(|unwound| !unwound.is_minimum || record.code.is_none());
+    let in_code = record.code.as_ref().map(|code| code.bytes);
+    let bytes = unwound.map(|unwound| unwound.bytes).or(in_code)?;
+    if other.bytes.is_some() && !other.evidence.is_from_gcc() {
+        return Some(bytes.saturating_sub(record.return_address.unwrap_or(0)));
+    }
+    Some(bytes)
 }
 
 #[cfg(test)]
@@ -333,7 +425,7 @@ mod tests {
     }
 
     fn groups(records: Vec<FrameRecord>) -> Vec<Vec<usize>> {
-        let indices = |group: Vec<RecordId>| group.into_iter().map(Id::index).collect();
+        let indices = |group: Group| group.records.into_iter().map(Id::index).collect();
         group(&records.into()).into_iter().map(indices).collect()
     }
 

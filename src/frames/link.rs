@@ -5,8 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::globals::GlobalSymbols;
-use super::model::{CallTarget, FrameRecord, RecordId, SymbolBinding};
-use super::program::{FunctionId, Gap, Program, ProgramFunction};
+use super::model::{CallTarget, FrameRecord, RecordId, RecordedCall, SymbolBinding};
+use super::options::Sizes;
+use super::program::{FunctionId, Gap, IndirectCall, Program, ProgramCall, ProgramFunction};
 use crate::id::{Id, IdVec};
 use crate::symbols::Name;
 
@@ -27,10 +28,11 @@ struct Linker {
     owners_by_file: FxHashMap<(RecordId, Arc<str>), FunctionId>,
     globals: GlobalSymbols,
     unknown_callees: FxHashMap<Name, FunctionId>,
+    sizes: Sizes,
 }
 
 /// Fills in the callees of every function, and the gaps that its calls leave.
-pub fn link(program: &mut Program) {
+pub fn link(program: &mut Program, sizes: Sizes) {
     if !program.has_calls {
         for function in program.functions.iter_mut() {
             function.gaps.push(Gap::UnknownCalls);
@@ -45,6 +47,7 @@ pub fn link(program: &mut Program) {
         program.functions[owners[part.record]].records.clear();
         owners[part.record] = part.function;
     }
+    sources.retain(|&part| !is_followed(program, part));
     for id in program.functions.ids() {
         let function = &mut program.functions[id];
         let has_calls = |&&record: &&RecordId| program.records[record].calls.is_some();
@@ -61,15 +64,39 @@ pub fn link(program: &mut Program) {
         owners_by_file,
         globals,
         unknown_callees: FxHashMap::default(),
+        sizes,
     };
     for source in sources {
         linker.resolve_calls(program, source);
     }
     for function in program.functions.iter_mut() {
-        function.callees.sort_unstable();
-        function.callees.dedup();
-        function.gaps.dedup();
+        function.merge_calls();
+        function.indirect_calls.dedup_by(|a, b| {
+            // A table's targets share one site. Calls that inlining has copied may differ in depth.
+            a.site == b.site && a.in_code.map(|code| code.depth) == b.in_code.map(|code| code.depth)
+        });
+        if !function.indirect_calls.is_empty() {
+            function.gaps.push(Gap::IndirectCall);
+        }
     }
+}
+
+fn sibling(record: RecordId, distance: isize) -> RecordId {
+    RecordId::from_index(record.index().wrapping_add_signed(distance))
+}
+
+/// Whether the calls of a cold part are already among those of its function.
+fn is_followed(program: &Program, part: CallSource) -> bool {
+    program.functions[part.function]
+        .records
+        .iter()
+        .any(|&record| {
+            let mut followed = program.records[record]
+                .code
+                .iter()
+                .flat_map(|code| &code.followed);
+            followed.any(|&distance| sibling(record, distance) == part.record)
+        })
 }
 
 fn record_owners(program: &Program) -> RecordOwners {
@@ -116,6 +143,10 @@ fn cold_parts(program: &Program, owners: &RecordOwners) -> Vec<CallSource> {
         let Some((symbol, _)) = record.name.symbol().split_once(".cold") else {
             continue;
         };
+        // What LLVM splits off under such a name is called, and has a frame of its own.
+        if record.code.as_ref().is_some_and(|code| !code.is_fragment) {
+            continue;
+        }
         let in_file = |file| by_symbol.get(&(&*record.source, symbol, file));
         if let Some(&function) = in_file(file(record)).or_else(|| in_file(None)) {
             parts.push(CallSource {
@@ -130,39 +161,92 @@ fn cold_parts(program: &Program, owners: &RecordOwners) -> Vec<CallSource> {
 impl Linker {
     fn resolve_calls(&mut self, program: &mut Program, source: CallSource) {
         let caller = source.function;
-        for call in program.records[source.record].calls.iter().flatten() {
-            match &call.target {
-                CallTarget::Sibling(distance) => {
-                    let id =
-                        RecordId::from_index(source.record.index().wrapping_add_signed(*distance));
-                    let sibling = &program.records[id];
-                    if sibling.binding == SymbolBinding::LocalOrWeak
-                        && self.globals.is_strong(program, caller, &sibling.name)
-                    {
-                        program.maybe_overridden.push(sibling.name.clone());
-                    }
-                    let callee = self.owner_beside(program, caller, id);
-                    // A function and its cold part jump to each other, which is no recursion.
-                    if callee != caller || id == source.record {
-                        program.functions[caller].callees.push(callee);
-                    }
+        let is_cold_part = !program.functions[caller].records.contains(&source.record);
+        // The calls are lent out, since resolving one may add a function to the program.
+        let calls = program.records[source.record].calls.take();
+        for call in calls.iter().flatten() {
+            // A cold part that is read by itself does not show how deep its function's frame is.
+            let in_code = call.in_code.filter(|_| !is_cold_part);
+            match self.callees(program, source, call) {
+                Some(callees) => {
+                    let calls = callees
+                        .into_iter()
+                        .map(|callee| ProgramCall::new(callee, in_code));
+                    program.functions[caller].calls.extend(calls);
                 }
-                CallTarget::Symbol(name) => {
-                    let mut callees = self.globals.resolve(program, caller, name);
-                    if callees.is_empty() {
-                        callees.push(self.unknown_callee(name, &mut program.functions));
-                    } else if callees.len() > 1 {
-                        program.ambiguous_callee.get_or_insert_with(|| name.clone());
-                    }
-                    program.functions[caller].callees.extend(callees);
+                None => program.functions[caller].indirect_calls.push(IndirectCall {
+                    site: call.site.clone(),
+                    in_code,
+                }),
+            }
+        }
+        program.records[source.record].calls = calls;
+        if self.sizes != Sizes::Best {
+            self.call_followed_code(program, source);
+        }
+    }
+
+    /// The functions that `call` may reach, or `None` if it goes through a pointer that may hold any.
+    fn callees(
+        &mut self,
+        program: &mut Program,
+        source: CallSource,
+        call: &RecordedCall,
+    ) -> Option<Vec<FunctionId>> {
+        // Only `best` follows pointers, so that the other figures can be checked against the tables.
+        if self.sizes != Sizes::Best && call.in_code.is_some_and(|code| code.is_through_pointer()) {
+            return None;
+        }
+        match &call.target {
+            CallTarget::Sibling(distance) => Some(self.siblings(program, source, *distance)),
+            CallTarget::Symbol(name) => {
+                let mut callees = self.globals.resolve(program, source.function, name);
+                if callees.is_empty() {
+                    callees.push(self.unknown_callee(name, &mut program.functions));
+                } else if callees.len() > 1 {
+                    program.ambiguous_callee.get_or_insert_with(|| name.clone());
                 }
-                CallTarget::Indirect => {
-                    let function = &mut program.functions[caller];
-                    if function.first_indirect_call.is_none() {
-                        function.first_indirect_call = call.site.clone();
-                    }
-                    function.gaps.push(Gap::IndirectCall);
-                }
+                Some(callees)
+            }
+            CallTarget::Indirect => None,
+        }
+    }
+
+    /// The function that a call within one input reaches, and those that override it if it is weak.
+    fn siblings(
+        &self,
+        program: &mut Program,
+        source: CallSource,
+        distance: isize,
+    ) -> Vec<FunctionId> {
+        let caller = source.function;
+        let id = sibling(source.record, distance);
+        let callee = self.owner_beside(program, caller, id);
+        let mut callees = Vec::new();
+        // A function and its cold part jump to each other, which is no recursion.
+        if callee != caller || id == source.record {
+            callees.push(callee);
+        }
+        let record = &program.records[id];
+        if record.binding == SymbolBinding::LocalOrWeak
+            && self.globals.is_strong(program, caller, &record.name)
+        {
+            callees.extend(self.globals.resolve(program, caller, &record.name));
+            program.maybe_overridden.push(record.name.clone());
+        }
+        callees
+    }
+
+    /// Counts as called the helpers that were followed as part of a function. Its size in a table leaves theirs out.
+    fn call_followed_code(&self, program: &mut Program, source: CallSource) {
+        let caller = source.function;
+        let code = program.records[source.record].code.iter();
+        for &distance in code.flat_map(|code| &code.followed) {
+            let callee = self.owner_beside(program, caller, sibling(source.record, distance));
+            if callee != caller && program.functions[callee].cost() > 0 {
+                program.functions[caller]
+                    .calls
+                    .push(ProgramCall::new(callee, None));
             }
         }
     }
@@ -196,10 +280,14 @@ impl Linker {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frames::model::{Evidence, RecordedCall};
+    use crate::frames::model::Evidence;
 
     fn record(symbol: &str, binding: SymbolBinding, targets: Vec<CallTarget>) -> FrameRecord {
-        let call = |target| RecordedCall { target, site: None };
+        let call = |target| RecordedCall {
+            target,
+            site: None,
+            in_code: None,
+        };
         FrameRecord {
             binding,
             calls: Some(targets.into_iter().map(call).collect()),
@@ -213,15 +301,8 @@ mod tests {
             .entries()
             .map(|(id, record)| ProgramFunction::new(record.name.clone(), vec![id]))
             .collect();
-        let mut program = Program {
-            records,
-            functions,
-            return_address: None,
-            has_calls: true,
-            maybe_overridden: Vec::new(),
-            ambiguous_callee: None,
-        };
-        link(&mut program);
+        let mut program = Program::new(records, functions);
+        link(&mut program, Sizes::Best);
         program.functions.into_iter().collect()
     }
 
@@ -237,14 +318,20 @@ mod tests {
     #[test]
     fn a_strong_definition_overrides_a_weak_one() {
         let functions = main_and_two_of_f(SymbolBinding::Weak, SymbolBinding::Strong);
-        assert_eq!(functions[0].callees, [FunctionId::from_index(2)]);
+        assert_eq!(
+            functions[0].callees().collect::<Vec<_>>(),
+            [FunctionId::from_index(2)]
+        );
     }
 
     #[test]
     fn functions_that_may_be_static_are_not_called_by_name() {
         for binding in [SymbolBinding::Local, SymbolBinding::LocalOrWeak] {
             let functions = main_and_two_of_f(binding, binding);
-            assert_eq!(functions[0].callees, [FunctionId::from_index(3)]);
+            assert_eq!(
+                functions[0].callees().collect::<Vec<_>>(),
+                [FunctionId::from_index(3)]
+            );
             assert_eq!(functions[3].gaps, [Gap::UnknownCallee]);
         }
     }
@@ -259,7 +346,7 @@ mod tests {
                 vec![CallTarget::Sibling(-1), CallTarget::Indirect],
             ),
         ]);
-        assert!(functions[0].callees.is_empty());
+        assert!(functions[0].calls.is_empty());
         assert_eq!(functions[0].gaps, [Gap::IndirectCall]);
         assert!(functions[1].records.is_empty());
     }

@@ -10,7 +10,8 @@ use crate::error::Error;
 use crate::id::Id;
 use crate::lazy::Lazy;
 use crate::symbols::{
-    Name, Naming, most_exactly_named, near_names, path_from_end, split_file, without_clone_suffix,
+    Name, Naming, Position, most_exactly_named, near_names, path_from_end, split_file,
+    without_clone_suffix,
 };
 
 /// How many roughly similar names are compared letter by letter with a misspelt one.
@@ -106,7 +107,7 @@ impl NameIndex {
 
     /// The functions that a name given by the user stands for. `file.c:name` picks one of several statics.
     pub fn find(&self, program: &Program, wanted: &str) -> Vec<FunctionId> {
-        let (file, name) = split_file(without_drive(wanted));
+        let (file, name) = file_and_name(wanted);
         let search = |spellings: &Spellings| -> Vec<FunctionId> {
             let candidates = spellings
                 .candidates(name)
@@ -115,7 +116,11 @@ impl NameIndex {
                 .map(|id| (id.index(), names(program, id)));
             // A bound must not rest on a `free` of the settings file that was taken for some class's.
             let found = most_exactly_named(candidates, name, Naming::Qualified);
-            found.into_iter().map(FunctionId::from_index).collect()
+            let mut found: Vec<_> = found.into_iter().map(FunctionId::from_index).collect();
+            if found.iter().any(|&id| !program.functions[id].is_dropped) {
+                found.retain(|&id| !program.functions[id].is_dropped);
+            }
+            found
         };
         let by_symbol = || Spellings::new(program, |name| vec![hash(name.symbol())]);
         let found = search(self.by_symbol.get_or_init(by_symbol));
@@ -150,6 +155,11 @@ impl NameIndex {
     }
 }
 
+/// The parts of `file.c:name`, or only the name.
+pub fn file_and_name(wanted: &str) -> (Option<&str>, &str) {
+    split_file(without_drive(wanted))
+}
+
 /// `\src\a.c:f` for `C:\src\a.c:f`, so that the first colon ends the file.
 fn without_drive(wanted: &str) -> &str {
     match wanted.as_bytes() {
@@ -163,18 +173,28 @@ fn can_be_named(program: &Program, id: FunctionId) -> bool {
     program.is_defined(id) || function.gaps == [Gap::UnknownCallee] || function.is_stated
 }
 
-/// Whether the path of `function` ends with the whole parts of `file`, whichever way their slashes lean.
+/// Whether `function` is defined in `file`, or is a static of that unit.
 fn is_in_file(program: &Program, function: FunctionId, file: &str) -> bool {
-    let Some(position) = program.position_with_folder(function) else {
-        return false;
-    };
+    let position = program.position_with_folder(function);
+    let unit = program
+        .records_of(function)
+        .next()
+        .and_then(|record| record.position.as_ref());
+    position
+        .iter()
+        .chain(unit)
+        .any(|position| is_path_of(position, file))
+}
+
+/// Whether the path of `position` ends with the whole parts of `file`, whichever way their slashes lean.
+pub fn is_path_of(position: &Position, file: &str) -> bool {
     let mut parts = path_from_end(&position.file);
     path_from_end(file).all(|part| parts.next() == Some(part))
 }
 
 fn names(program: &Program, function: FunctionId) -> impl Iterator<Item = &Name> {
     let aliases = program
-        .records_of(function)
+        .naming_records(function)
         .flat_map(|record| &record.aliases);
     std::iter::once(program.name(function)).chain(aliases)
 }

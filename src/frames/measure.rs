@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::model::{Evidence, Qualifier};
 use super::options::Sizes;
-use super::program::{FunctionId, Gap, Program, SizeSource};
+use super::program::{CallDepths, FunctionId, Gap, Program, ProgramFunction, SizeSource};
 use crate::binary::unwind::UnwindFrame;
 
 /// A frame size that a compiler gave.
@@ -70,11 +70,24 @@ fn measure_function(
         Some(size) if !size.evidence.is_from_gcc() => return_address(program, id, by_input),
         _ => 0,
     };
-    let gap = size_gap(program.qualifier(id), reported, unwound);
+    let in_code = match sizes {
+        Sizes::Best => program.code(id).map(|code| code.bytes),
+        Sizes::Reported | Sizes::Unwind => None,
+    };
+    let mut gaps = code_gaps(program, id);
+    match size_gap(program.qualifier(id), reported, unwound) {
+        // The code shows what a table lacks.
+        Some(Gap::FramePointer | Gap::UnknownSize) if in_code.is_some() => {}
+        Some(gap) => {
+            gaps.retain(|&other| other != Gap::DynamicFrame);
+            gaps.insert(0, gap);
+        }
+        None => {}
+    }
 
     let function = &mut program.functions[id];
     function.adjustment = adjustment;
-    function.gaps.extend(gap);
+    function.gaps = gaps;
     if let Some(size) = reported {
         function.bytes = Some(size.bytes);
         function.size_source = Some(SizeSource::Compiler(size.evidence));
@@ -86,15 +99,52 @@ fn measure_function(
             function.size_source = Some(SizeSource::UnwindTable);
         }
     }
+    if let Some(bytes) = in_code {
+        count_code(function, bytes);
+    }
+}
+
+/// Raises the size of `function` to the `bytes` that its code shows, and says how far the depths of its calls hold.
+fn count_code(function: &mut ProgramFunction, bytes: u64) {
+    function.is_code_counted = true;
+    if function.bytes.is_none() || bytes > function.cost() {
+        function.bytes = Some(bytes.saturating_sub(function.adjustment));
+        function.size_source = Some(SizeSource::Code);
+    }
+    function.call_depths = if !function.gaps.is_empty() {
+        CallDepths::WholeFrame
+    } else if function.cost() > bytes {
+        CallDepths::WholeFrameUnlessLeft
+    } else {
+        CallDepths::AsInCode
+    };
+}
+
+/// The gaps in the code of `function`. They count whichever sizes are used, since they may hide calls.
+fn code_gaps(program: &Program, function: FunctionId) -> Vec<Gap> {
+    let gaps = program
+        .code(function)
+        .into_iter()
+        .flat_map(|code| &code.gaps);
+    let mut gaps: Vec<Gap> = gaps.map(|gap| Gap::of_code(gap.kind)).collect();
+    gaps.sort_unstable();
+    gaps.dedup();
+    gaps
 }
 
 fn reported_size(program: &Program, function: FunctionId) -> Option<ReportedSize> {
-    program.records_of(function).find_map(|record| {
+    let mut size = program.records_of(function).find_map(|record| {
         Some(ReportedSize {
             bytes: record.bytes?,
             evidence: record.evidence,
         })
-    })
+    })?;
+    if let Some(rival) = program.functions[function].rival
+        && program.records[rival].evidence == size.evidence
+    {
+        size.bytes = size.bytes.max(program.records[rival].bytes.unwrap_or(0));
+    }
+    Some(size)
 }
 
 fn return_address(program: &Program, function: FunctionId, by_input: &ReturnAddresses) -> u64 {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::binary::code::{CallKind, Found, GapKind};
+use crate::binary::source::SourceFrame;
 use crate::binary::unwind::UnwindFrame;
 use crate::id::define_id;
 use crate::symbols::{Name, Position};
@@ -145,12 +147,26 @@ impl CallTarget {
     }
 }
 
-/// Where a call is made.
-#[derive(Clone, Debug)]
+/// Where a call is made, or where a gap is.
+#[derive(Clone, Debug, PartialEq)]
 pub enum CallSite {
     Source(Position),
+    /// The functions that are inlined there, innermost first, and last the one that holds them.
+    Inlined(Arc<[SourceFrame]>),
     /// Bytes from the start of the caller's code.
-    Offset(u64),
+    Offset(u32),
+    /// Bytes from the start of the caller's cold part.
+    ColdOffset(u32),
+}
+
+impl CallSite {
+    pub fn position(&self) -> Option<&Position> {
+        match self {
+            CallSite::Source(position) => Some(position),
+            CallSite::Inlined(chain) => chain.first().map(|frame| &frame.position),
+            CallSite::Offset(_) | CallSite::ColdOffset(_) => None,
+        }
+    }
 }
 
 /// A call as an input gives it.
@@ -158,6 +174,46 @@ pub enum CallSite {
 pub struct RecordedCall {
     pub target: CallTarget,
     pub site: Option<CallSite>,
+    pub in_code: Option<CallInCode>,
+}
+
+/// What machine code shows of a call.
+#[derive(Clone, Copy, Debug)]
+pub struct CallInCode {
+    /// The caller's bytes that are on the stack while the callee runs.
+    pub depth: u64,
+    pub kind: CallKind,
+    pub found: Found,
+}
+
+impl CallInCode {
+    /// Whether the source calls through a pointer here, whether or not its targets were found.
+    pub fn is_through_pointer(self) -> bool {
+        !matches!(
+            self.found,
+            Found::Direct | Found::Veneer | Found::Linkage | Found::Constant
+        )
+    }
+}
+
+/// A function's frame, as its machine code shows it.
+#[derive(Clone, Debug)]
+pub struct CodeFrame {
+    /// On x86 it holds the return address.
+    pub bytes: u64,
+    /// All but the calls through pointers, which are among the record's calls.
+    pub gaps: Vec<CodeGap>,
+    /// The records whose code is counted as part of this one, by their distances from it.
+    pub followed: Vec<isize>,
+    /// It only runs as part of other functions.
+    pub is_fragment: bool,
+}
+
+/// A place where the analysis of machine code cannot account for the stack.
+#[derive(Clone, Debug)]
+pub struct CodeGap {
+    pub kind: GapKind,
+    pub site: CallSite,
 }
 
 /// What a slot holds.
@@ -215,8 +271,12 @@ pub struct FrameRecord {
     pub code_bytes: Option<u64>,
     /// Its input is a linked program, and no library.
     pub is_in_executable: bool,
+    /// In an ELF file, only the source file of a static's unit.
     pub position: Option<Position>,
+    /// Where an ELF file's debug information says that it is defined.
+    pub defined_at: Option<Position>,
     pub unwound: Option<UnwindFrame>,
+    pub code: Option<CodeFrame>,
     /// `None` if the input does not say.
     pub calls: Option<Vec<RecordedCall>>,
     pub slots: Vec<StackSlot>,
@@ -234,6 +294,7 @@ pub struct LinkedShape<'a> {
     file_name: Option<&'a str>,
     bytes: Option<u64>,
     unwound_bytes: Option<u64>,
+    bytes_in_code: Option<u64>,
     code_bytes: Option<u64>,
 }
 
@@ -245,8 +306,14 @@ impl FrameRecord {
             file_name: self.position.as_ref().map(Position::file_name),
             bytes: self.bytes,
             unwound_bytes: self.unwound.map(|unwound| unwound.bytes),
+            bytes_in_code: self.code.as_ref().map(|code| code.bytes),
             code_bytes: self.code_bytes,
         })
+    }
+
+    /// The most exact position that it has.
+    pub fn best_position(&self) -> Option<&Position> {
+        self.defined_at.as_ref().or(self.position.as_ref())
     }
 
     /// Its name, and then its aliases.
@@ -272,7 +339,9 @@ impl FrameRecord {
             code_bytes: None,
             is_in_executable: false,
             position: None,
+            defined_at: None,
             unwound: None,
+            code: None,
             calls: None,
             slots: Vec::new(),
             return_address: None,

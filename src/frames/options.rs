@@ -43,10 +43,10 @@ fn parse_budget(text: &str) -> Result<NamedBudget, Error> {
     })
 }
 
-/// The choice between a compiler's frame size and the unwind table's.
+/// The choice among a compiler's frame size, the unwind table's and the machine code's.
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
 pub enum Sizes {
-    /// The larger of the two
+    /// The largest of these and of what the machine code shows
     #[default]
     Best,
     /// The compiler's own number

@@ -1,9 +1,11 @@
 //! The program: a function for each definition, with its records, its size and its callees.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::join;
-use super::model::{CallSite, Evidence, FrameRecord, Qualifier, RecordId};
+use super::model::{CallInCode, CallSite, CodeFrame, Evidence, FrameRecord, Qualifier, RecordId};
+use crate::binary::code::{CallKind, GapKind};
 use crate::id::{IdVec, define_id};
 use crate::symbols::{Name, Position};
 
@@ -22,6 +24,45 @@ pub enum Gap {
     UnknownSize,
     UnknownCallee,
     UnknownCalls,
+    StackPointer,
+    UnknownInstruction,
+    UnknownReturn,
+    RanOffEnd,
+    TooComplex,
+}
+
+impl Gap {
+    pub fn of_code(kind: GapKind) -> Self {
+        match kind {
+            GapKind::DynamicAllocation => Gap::DynamicFrame,
+            GapKind::StackPointer => Gap::StackPointer,
+            GapKind::UnknownInstruction => Gap::UnknownInstruction,
+            GapKind::IndirectCall | GapKind::IndirectJump => Gap::IndirectCall,
+            GapKind::UnknownReturn => Gap::UnknownReturn,
+            GapKind::RanOffEnd => Gap::RanOffEnd,
+            GapKind::TooComplex => Gap::TooComplex,
+        }
+    }
+
+    /// Whether only the function's own size is in doubt, so that a stated size closes the gap.
+    pub fn is_of_size(self) -> bool {
+        matches!(
+            self,
+            Gap::DynamicFrame
+                | Gap::FramePointer
+                | Gap::UnknownSize
+                | Gap::UnknownCallee
+                | Gap::StackPointer
+        )
+    }
+
+    /// Whether the code could not be followed past it, so that both the size and the calls are in doubt.
+    pub fn hides_code(self) -> bool {
+        matches!(
+            self,
+            Gap::UnknownInstruction | Gap::UnknownReturn | Gap::RanOffEnd | Gap::TooComplex
+        )
+    }
 }
 
 /// A gap in one function, as a reason why a depth is no bound.
@@ -32,10 +73,11 @@ pub struct GapReason {
 }
 
 /// Where the size of a function is taken from.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum SizeSource {
     Compiler(Evidence),
     UnwindTable,
+    Code,
     Settings,
 }
 
@@ -45,23 +87,69 @@ impl SizeSource {
         match self {
             SizeSource::Compiler(evidence) => evidence.code(),
             SizeSource::UnwindTable => "unwind",
+            SizeSource::Code => "code",
             SizeSource::Settings => "settings",
         }
     }
 }
 
+/// A call whose callee is known.
+#[derive(Clone, Copy, Debug)]
+pub struct ProgramCall {
+    pub callee: FunctionId,
+    pub in_code: Option<CallInCode>,
+    /// Only the settings file says that it is made.
+    pub is_stated: bool,
+}
+
+impl ProgramCall {
+    pub fn new(callee: FunctionId, in_code: Option<CallInCode>) -> Self {
+        ProgramCall {
+            callee,
+            in_code,
+            is_stated: false,
+        }
+    }
+}
+
+/// A call through a pointer, whose targets are not known.
+#[derive(Clone, Debug)]
+pub struct IndirectCall {
+    pub site: Option<CallSite>,
+    pub in_code: Option<CallInCode>,
+}
+
+/// How much of a function's frame counts under its calls.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CallDepths {
+    /// Nothing better is known.
+    WholeFrame,
+    /// A table says more than the code. Still the code shows what is left when it jumps to another function.
+    WholeFrameUnlessLeft,
+    AsInCode,
+}
+
 /// A function, with all that the inputs and the settings say of it.
+#[derive(Debug)]
 pub struct ProgramFunction {
     pub name: Name,
     /// The most exact comes first. A callee that no input defines has none.
     pub records: Vec<RecordId>,
+    /// A record that fits it as well as one of its own does, and has a larger size.
+    pub rival: Option<RecordId>,
     pub bytes: Option<u64>,
     pub size_source: Option<SizeSource>,
     /// Added to `bytes` on a path: the return address, where that leaves it out.
     pub adjustment: u64,
-    pub callees: Vec<FunctionId>,
+    /// One for each callee, in their order.
+    pub calls: Vec<ProgramCall>,
+    pub call_depths: CallDepths,
     pub gaps: Vec<Gap>,
-    pub first_indirect_call: Option<CallSite>,
+    pub indirect_calls: Vec<IndirectCall>,
+    /// Its size is no less than its machine code shows.
+    pub is_code_counted: bool,
+    /// The linker left it out of the program.
+    pub is_dropped: bool,
     /// The settings file changed its size or its calls.
     pub is_stated: bool,
     /// How often it can be on the stack at once, by the settings file.
@@ -77,12 +165,16 @@ impl ProgramFunction {
         ProgramFunction {
             name,
             records,
+            rival: None,
             bytes: None,
             size_source: None,
             adjustment: 0,
-            callees: Vec::new(),
+            calls: Vec::new(),
+            call_depths: CallDepths::WholeFrame,
             gaps: Vec::new(),
-            first_indirect_call: None,
+            indirect_calls: Vec::new(),
+            is_code_counted: false,
+            is_dropped: false,
             is_stated: false,
             recursion_limit: None,
             folded_under: None,
@@ -92,10 +184,54 @@ impl ProgramFunction {
 
     /// Whether its own frame may be larger than `bytes`.
     pub fn is_size_a_minimum(&self) -> bool {
-        self.gaps.contains(&Gap::DynamicFrame) || self.gaps.contains(&Gap::FramePointer)
+        self.gaps.iter().any(|&gap| match gap {
+            Gap::DynamicFrame | Gap::FramePointer | Gap::StackPointer => true,
+            _ => gap.hides_code() && matches!(self.size_source, Some(SizeSource::Code)),
+        })
     }
 
-    /// The bytes that it adds to a path. An unknown frame adds none.
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.calls.iter().map(|call| call.callee)
+    }
+
+    pub fn call_to(&self, callee: FunctionId) -> Option<&ProgramCall> {
+        let index = self.calls.binary_search_by_key(&callee, |call| call.callee);
+        Some(&self.calls[index.ok()?])
+    }
+
+    /// Its bytes that are on the stack while the callee of `call` runs.
+    pub fn bytes_under(&self, call: &ProgramCall) -> u64 {
+        match (self.call_depths, call.in_code) {
+            (CallDepths::AsInCode, Some(code)) => code.depth,
+            _ if self.is_left_for_good(call) => 0,
+            _ => self.cost(),
+        }
+    }
+
+    /// Whether `call` is a jump that leaves nothing of this function on the stack.
+    pub fn is_left_for_good(&self, call: &ProgramCall) -> bool {
+        let is_jump = |code: CallInCode| code.kind != CallKind::Call && code.depth == 0;
+        self.call_depths != CallDepths::WholeFrame && call.in_code.is_some_and(is_jump)
+    }
+
+    /// Sorts the calls, and keeps the deepest of those to each callee.
+    pub fn merge_calls(&mut self) {
+        let mut calls = std::mem::take(&mut self.calls);
+        calls.sort_by_key(|call| {
+            let bytes = Reverse(self.bytes_under(call));
+            (
+                call.callee,
+                bytes,
+                self.is_left_for_good(call),
+                call.is_stated,
+            )
+        });
+        calls.dedup_by_key(|call| call.callee);
+        calls.shrink_to_fit();
+        self.calls = calls;
+    }
+
+    /// The most bytes that it adds to a path. An unknown frame adds none.
     pub fn cost(&self) -> u64 {
         self.bytes
             .map_or(0, |bytes| bytes.saturating_add(self.adjustment))
@@ -110,12 +246,27 @@ pub struct Program {
     pub return_address: Option<u64>,
     pub has_calls: bool,
     /// Functions that a `.ci` file shows called within their unit, while another unit defines the name too.
+    /// Both count as called.
     pub maybe_overridden: Vec<Name>,
     /// The first name that a call finds several definitions of. All of them count as called.
     pub ambiguous_callee: Option<Name>,
 }
 
 impl Program {
+    pub fn new(
+        records: IdVec<RecordId, FrameRecord>,
+        functions: IdVec<FunctionId, ProgramFunction>,
+    ) -> Self {
+        Program {
+            functions,
+            return_address: None,
+            has_calls: records.iter().any(|record| record.calls.is_some()),
+            maybe_overridden: Vec::new(),
+            ambiguous_callee: None,
+            records,
+        }
+    }
+
     pub fn name(&self, function: FunctionId) -> &Name {
         &self.functions[function].name
     }
@@ -125,10 +276,46 @@ impl Program {
         records.iter().map(|&record| &self.records[record])
     }
 
-    /// Where `function` is defined, from a record with a line if there is one.
-    pub fn position(&self, function: FunctionId) -> Option<&Position> {
+    /// The records that tell which names `function` has. A linker may have given an object's aliases to others.
+    pub fn naming_records(&self, function: FunctionId) -> impl Iterator<Item = &FrameRecord> {
+        let is_linked = self.linked_file(function).is_some();
         self.records_of(function)
-            .filter_map(|record| record.position.as_ref())
+            .filter(move |record| !is_linked || record.evidence == Evidence::Linked)
+    }
+
+    /// What the machine code of `function` shows.
+    pub fn code(&self, function: FunctionId) -> Option<&CodeFrame> {
+        self.records_of(function)
+            .find_map(|record| record.code.as_ref())
+    }
+
+    /// The known places of a gap of `function`.
+    pub fn sites(&self, GapReason { gap, function }: GapReason) -> Vec<&CallSite> {
+        if gap == Gap::IndirectCall {
+            let calls = self.functions[function].indirect_calls.iter();
+            return calls.filter_map(|call| call.site.as_ref()).collect();
+        }
+        let gaps = self.code(function).into_iter().flat_map(|code| &code.gaps);
+        gaps.filter(|other| Gap::of_code(other.kind) == gap)
+            .map(|other| &other.site)
+            .collect()
+    }
+
+    /// Whether a stack can start at `function`.
+    pub fn may_be_root(&self, function: FunctionId) -> bool {
+        let is_fragment = self.code(function).is_some_and(|code| code.is_fragment);
+        self.is_defined(function) && !is_fragment && !self.functions[function].is_dropped
+    }
+
+    /// Where `function` is defined, from a record with a line if there is one.
+    ///
+    /// A dump's spelling of the path comes before that of the debug information, which holds the folder of the build.
+    pub fn position(&self, function: FunctionId) -> Option<&Position> {
+        let records = || self.records_of(function);
+        let of_dumps = records().filter_map(|record| record.position.as_ref());
+        let of_debug_info = records().filter_map(|record| record.defined_at.as_ref());
+        of_dumps
+            .chain(of_debug_info)
             .min_by_key(|position| position.line == 0)
     }
 
@@ -179,7 +366,7 @@ impl Program {
 
     /// Whether the compiler says that the size of `function` leaves out its inline assembly.
     pub fn ignores_assembly(&self, function: FunctionId) -> bool {
-        self.records_of(function)
-            .any(|record| record.ignores_assembly)
+        let mut records = self.records_of(function);
+        !self.functions[function].is_code_counted && records.any(|record| record.ignores_assembly)
     }
 }

@@ -34,7 +34,7 @@ pub fn reasons(program: &Program, depths: &Depths, root: FunctionId) -> Vec<GapR
                     reasons.push(reason);
                 }
             }
-            for &callee in &program.functions[function].callees {
+            for callee in program.functions[function].callees() {
                 if !depths.is_bounded(callee) && seen.insert(callee) {
                     level.push(callee);
                 }
@@ -164,7 +164,7 @@ impl Counts {
 fn calls_between_components(program: &Program, depths: &Depths) -> Vec<(usize, usize)> {
     let mut calls = Vec::new();
     for (caller, function) in program.functions.entries() {
-        for &callee in &function.callees {
+        for callee in function.callees() {
             let from = depths.component_number(caller);
             let to = depths.component_number(callee);
             if from != to && !depths.is_bounded(callee) {

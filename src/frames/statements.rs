@@ -2,8 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
+use super::inlined::{IndirectCallId, InlinedCalls};
 use super::lookup::NameIndex;
-use super::program::{FunctionId, Gap, Program, ProgramFunction, SizeSource};
+use super::model::CallInCode;
+use super::program::{
+    CallDepths, FunctionId, Gap, Program, ProgramCall, ProgramFunction, SizeSource,
+};
 use super::roots::StackRoot;
 use crate::settings::Settings;
 use crate::symbols::Name;
@@ -24,6 +28,7 @@ pub fn apply(
         names,
         settings,
         warnings,
+        sized: FxHashSet::default(),
     };
     editor.set_sizes();
     editor.add_indirect_calls();
@@ -50,12 +55,29 @@ fn add_outside_targets(program: &mut Program, names: &mut NameIndex, settings: &
     }
 }
 
+fn add_targets(
+    function: &mut ProgramFunction,
+    targets: &[FunctionId],
+    in_code: Option<CallInCode>,
+) {
+    for &callee in targets {
+        function.calls.push(ProgramCall {
+            callee,
+            in_code,
+            is_stated: true,
+        });
+    }
+    function.is_stated = true;
+}
+
 /// A program while the settings are applied to it.
 struct ProgramEditor<'a> {
     program: &'a mut Program,
     names: &'a NameIndex,
     settings: &'a Settings,
     warnings: &'a mut Vec<String>,
+    /// The functions that have a stated size.
+    sized: FxHashSet<FunctionId>,
 }
 
 impl ProgramEditor<'_> {
@@ -72,20 +94,38 @@ impl ProgramEditor<'_> {
     fn set_sizes(&mut self) {
         for (name, size) in &self.settings.sizes {
             for id in self.find("sizes", name) {
-                let function = &mut self.program.functions[id];
-                let had_size = function.bytes.is_some();
-                function.gaps.retain(|&gap| {
-                    gap == Gap::IndirectCall || (gap == Gap::UnknownCalls && had_size)
-                });
-                function.bytes = Some(size.0);
-                function.size_source = Some(SizeSource::Settings);
-                function.adjustment = 0;
-                function.is_stated = true;
+                self.set_size(id, name, size.0);
             }
         }
     }
 
+    /// A stated size never lowers the one that the inputs show, and says nothing of the calls in them.
+    fn set_size(&mut self, id: FunctionId, name: &str, bytes: u64) {
+        self.sized.insert(id);
+        let function = &mut self.program.functions[id];
+        function.gaps.retain(|gap| !gap.is_of_size());
+        function.is_stated = true;
+        if bytes >= function.cost() {
+            function.bytes = Some(bytes);
+            function.size_source = Some(SizeSource::Settings);
+            function.adjustment = 0;
+            function.call_depths = CallDepths::WholeFrame;
+        } else if Some(bytes) < function.bytes && self.warnings.len() < MOST_WARNINGS {
+            let shown = function.cost();
+            self.warnings.push(format!(
+                "sizes: `{name}` takes {shown} bytes by the inputs, so that counts instead of {bytes}"
+            ));
+        }
+    }
+
+    /// Gives each call through a pointer the targets of the function that holds it, and of all that are inlined there.
     fn add_indirect_calls(&mut self) {
+        if self.settings.indirect_calls.is_empty() {
+            return;
+        }
+        let inlined = InlinedCalls::of(self.program);
+        let mut closed = FxHashSet::default();
+        let mut doubted = FxHashSet::default();
         for (name, targets) in &self.settings.indirect_calls {
             let found: Vec<_> = targets
                 .iter()
@@ -93,13 +133,62 @@ impl ProgramEditor<'_> {
                 .collect();
             // With one target misspelt the list is not complete, and no bound may rest on it.
             let is_complete = !found.iter().any(Vec::is_empty);
-            for id in self.find("indirect_calls", name) {
-                let function = &mut self.program.functions[id];
-                if is_complete {
-                    function.gaps.retain(|&gap| gap != Gap::IndirectCall);
+            let targets = found.concat();
+            let mut calls = inlined.written_in(name);
+            // A function that is inlined everywhere has no symbol, and is no misspelling.
+            let functions = if calls.is_empty() {
+                self.find("indirect_calls", name)
+            } else {
+                self.names.find(self.program, name)
+            };
+            for function in functions {
+                let count = self.program.functions[function].indirect_calls.len();
+                calls.extend((0..count).map(|index| IndirectCallId { function, index }));
+                self.add_targets_of_whole(function, &targets, is_complete);
+            }
+            for &call in &calls {
+                let function = &mut self.program.functions[call.function];
+                let in_code = function.indirect_calls[call.index].in_code;
+                add_targets(function, &targets, in_code);
+            }
+            if is_complete {
+                closed.extend(calls);
+            } else {
+                doubted.extend(calls);
+            }
+        }
+        self.close_calls(&(&closed - &doubted));
+    }
+
+    /// Adds `targets` to a function whose calls through pointers are not all in sight.
+    fn add_targets_of_whole(&mut self, id: FunctionId, targets: &[FunctionId], is_complete: bool) {
+        let function = &mut self.program.functions[id];
+        if function.indirect_calls.is_empty() || function.gaps.iter().any(|gap| gap.hides_code()) {
+            add_targets(function, targets, None);
+        }
+        if is_complete && self.sized.contains(&id) {
+            function.gaps.retain(|gap| !gap.hides_code());
+        }
+    }
+
+    fn close_calls(&mut self, closed: &FxHashSet<IndirectCallId>) {
+        for id in self.program.functions.ids() {
+            let function = &mut self.program.functions[id];
+            if !function.is_stated {
+                continue;
+            }
+            function.merge_calls();
+            let calls = std::mem::take(&mut function.indirect_calls);
+            for (index, call) in calls.into_iter().enumerate() {
+                if !closed.contains(&IndirectCallId {
+                    function: id,
+                    index,
+                }) {
+                    function.indirect_calls.push(call);
                 }
-                function.callees.extend(found.iter().flatten());
-                function.is_stated = true;
+            }
+            if function.indirect_calls.is_empty() {
+                function.gaps.retain(|&gap| gap != Gap::IndirectCall);
             }
         }
     }
@@ -112,7 +201,9 @@ impl ProgramEditor<'_> {
                 .collect();
             for id in self.find("never_calls", name) {
                 let function = &mut self.program.functions[id];
-                function.callees.retain(|callee| !callees.contains(callee));
+                function
+                    .calls
+                    .retain(|call| !callees.contains(&call.callee));
                 function.is_stated = true;
             }
         }

@@ -6,7 +6,7 @@ use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashSet;
 
 use super::copies::Copies;
-use super::depth::Depths;
+use super::depth::{Depths, PathFrame};
 use super::lookup::NameIndex;
 use super::options::Options;
 use super::program::{FunctionId, GapReason, Program, ProgramFunction};
@@ -106,7 +106,7 @@ impl Frames {
 
     /// The bytes of the worst path from `function`.
     pub fn depth(&self, function: FunctionId) -> u64 {
-        self.depths().bytes(&self.program, function)
+        self.depths().bytes(function)
     }
 
     pub fn depth_with_interrupts(&self, root: FunctionId) -> u64 {
@@ -121,8 +121,8 @@ impl Frames {
         self.interrupt_overhead > 0 || self.depths().rests_on_settings(root)
     }
 
-    pub fn worst_path(&self, root: FunctionId) -> Vec<FunctionId> {
-        self.depths().path(&self.program, root)
+    pub fn worst_path(&self, root: FunctionId) -> Vec<PathFrame> {
+        self.depths().path(root)
     }
 
     /// Why the depth from `root` is no bound, the nearest reason first.
@@ -187,13 +187,11 @@ impl Frames {
     pub fn roots_by_depth(&self) -> Vec<StackRoot> {
         let mut roots = self.roots.list.clone();
         if roots.is_empty() && !self.roots.are_named {
-            for function in self.without_equal_copies(self.depths().uncalled()) {
-                if self.program.is_defined(function) {
-                    roots.push(StackRoot {
-                        function,
-                        budget: None,
-                    });
-                }
+            for function in self.without_equal_copies(self.depths().uncalled(&self.program)) {
+                roots.push(StackRoot {
+                    function,
+                    budget: None,
+                });
             }
         }
         roots.sort_by_key(|root| {

@@ -176,3 +176,36 @@ pub fn call_chain(folder: &Path, length: usize) {
     text += "}\n";
     write(folder, "a.ci", &text);
 }
+
+/// A Cortex-M firmware with `functions` functions of about 100 bytes each. It needs clang-22 and lld-22.
+pub fn firmware(folder: &Path, functions: usize) {
+    let mut text = String::from(".syntax unified\n.thumb\n");
+    for number in 0..functions {
+        let frame = 8 * (1 + mix(number) % 40);
+        text += &format!(
+            ".globl f{number}\n.thumb_func\nf{number}:\npush {{r4-r7, lr}}\nsub sp, #{frame}\n"
+        );
+        for call in 0..CALLS_PER_CALLER {
+            text += "ldr r4, [r0, #4]\nadds r5, r4, r1\nstr r5, [sp, #4]\neor r6, r5, r4, lsl #3\n";
+            text += "cmp r6, #9\nbeq 1f\nmov r0, r6\nldr r1, [sp, #4]\n";
+            // Callees have far lower numbers, so that paths are as short as real ones.
+            if number >= CALLS_PER_CALLER {
+                text += &format!(
+                    "bl f{}\n",
+                    mix(number * CALLS_PER_CALLER + call) % (number / 2)
+                );
+            }
+            text += "1:\n";
+        }
+        text += &format!("add sp, #{frame}\npop {{r4-r7, pc}}\n.size f{number}, . - f{number}\n");
+    }
+    write(folder, "firmware.s", &text);
+    let build = "clang-22 --target=thumbv7m-none-eabi -c firmware.s
+                 ld.lld-22 -e f0 firmware.o -o firmware.elf
+                 rm firmware.s firmware.o";
+    let status = Command::new("sh")
+        .args(["-ec", build])
+        .current_dir(folder)
+        .status();
+    assert!(status.unwrap().success());
+}

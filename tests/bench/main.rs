@@ -1,6 +1,7 @@
 //! Time and peak memory on generated inputs, at the usual size and at ten times that.
 //!
-//! `cargo bench --features bench [NAME...]`. With `PASSLENS_BENCH_TRACES=DIR`, that build's traces are used too.
+//! `cargo bench --features bench [NAME...]`. With `PASSLENS_BENCH_TRACES=DIR`, that build's traces are used too. With
+//! `PASSLENS_BENCH_PROGRAM=FILE`, `large-program` times the depth of that ELF file.
 
 #![allow(clippy::unwrap_used)]
 
@@ -55,6 +56,12 @@ const COMMANDS: &[CommandBenchmark] = &[
         name: "call-chain",
         generate: inputs::call_chain,
         usual_size: 100_000,
+        arguments: "depth --top 20",
+    },
+    CommandBenchmark {
+        name: "firmware",
+        generate: inputs::firmware,
+        usual_size: 10_000,
         arguments: "depth --top 20",
     },
     CommandBenchmark {
@@ -142,6 +149,11 @@ fn main() {
             time_command(benchmark);
         }
     }
+    if is_chosen("large-program")
+        && let Some(program) = std::env::var_os("PASSLENS_BENCH_PROGRAM")
+    {
+        time_program(&std::fs::canonicalize(program).unwrap());
+    }
     for benchmark in KEYS {
         if is_chosen(benchmark.name) {
             time_keys(benchmark);
@@ -161,27 +173,36 @@ fn time_command(benchmark: &CommandBenchmark) {
     for scale in SCALES {
         let folder = tempfile::tempdir().unwrap();
         (benchmark.generate)(folder.path(), benchmark.usual_size * scale);
-        let mut runs: Vec<Measurement> = (0..RUNS)
-            .map(|_| measure(benchmark.arguments, folder.path()))
-            .collect();
-        runs.sort_by_key(|run| run.time);
-        let median = &runs[RUNS / 2];
-        println!(
-            "{:20} x{scale:<3} {:8.3} s  peak {}",
-            benchmark.name,
-            median.time.as_secs_f64(),
-            median.peak_memory
-        );
+        let label = format!("{:20} x{scale:<3}", benchmark.name);
+        print_median(&label, || {
+            measure(benchmark.arguments, folder.path(), folder.path())
+        });
     }
 }
 
+fn time_program(program: &Path) {
+    let folder = tempfile::tempdir().unwrap();
+    for (format, arguments) in [("text", "depth --top 20"), ("json", "depth --format json")] {
+        let label = format!("{:20} {format}", "large-program");
+        print_median(&label, || measure(arguments, program, folder.path()));
+    }
+}
+
+fn print_median(label: &str, run: impl Fn() -> Measurement) {
+    let mut runs: Vec<Measurement> = (0..RUNS).map(|_| run()).collect();
+    runs.sort_by_key(|run| run.time);
+    let median = &runs[RUNS / 2];
+    let seconds = median.time.as_secs_f64();
+    println!("{label} {seconds:8.3} s  peak {}", median.peak_memory);
+}
+
 /// Runs a subcommand in a process of its own, so that the peak memory is that run's alone.
-fn measure(arguments: &str, folder: &Path) -> Measurement {
+fn measure(arguments: &str, input: &Path, folder: &Path) -> Measurement {
     let start = Instant::now();
     let output = Command::new(std::env::current_exe().unwrap())
         .arg(CHILD_FLAG)
         .args(arguments.split(' '))
-        .arg(folder)
+        .arg(input)
         .current_dir(folder)
         .output()
         .unwrap();

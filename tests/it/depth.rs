@@ -132,3 +132,171 @@ fn gaps_count_the_roots_that_reach_them() {
         ]
     );
 }
+
+/// A `.ci` file with nodes of a title and a size, and edges between titles.
+fn graph(unit: &str, nodes: &[(&str, u64)], edges: &[(&str, &str)]) -> String {
+    let mut text = format!("graph: {{ title: \"{unit}\"\n");
+    for (title, bytes) in nodes {
+        text += &format!(
+            "node: {{ title: \"{title}\" label: \"f\\n{unit}:1:1\\n{bytes} bytes (static)\" }}\n"
+        );
+    }
+    for (caller, callee) in edges {
+        text += &format!("edge: {{ sourcename: \"{caller}\" targetname: \"{callee}\" }}\n");
+    }
+    text + "}\n"
+}
+
+#[test]
+fn the_costs_of_a_path_add_up_to_its_total_with_the_overhead() {
+    let listed = with_settings(SETTINGS).json(LOGGER);
+    for root in listed["roots"].as_array().unwrap() {
+        let path = root["path"].as_array().unwrap();
+        let sum: u64 = path.iter().map(|row| row["cost"].as_u64().unwrap()).sum();
+        assert_eq!(root["bytes"], sum);
+    }
+}
+
+#[test]
+fn a_stated_size_never_lowers_a_known_one() {
+    let folder = with_settings("version: 1\nsizes: {tick_handler: 8}\n");
+    let run = folder.run(&format!("{LOGGER} --budget tick_handler=16"));
+    run.exits(1).prints("over").says("takes 24 bytes");
+}
+
+#[test]
+fn a_stated_size_does_not_stand_for_calls_that_cannot_be_read() {
+    let folder = with_settings("version: 1\nsizes: {to_uart: 1K}\n");
+    let run = folder.run("depth @frames/logger/powerpc.elf --budget to_uart=4K");
+    run.exits(1).prints("unknown");
+}
+
+#[test]
+fn a_weak_default_does_not_stand_in_for_the_strong_definition() {
+    let folder = Folder::new();
+    folder.write(
+        "a.ci",
+        graph(
+            "a.c",
+            &[("a.c:hook", 0), ("task", 8)],
+            &[("task", "a.c:hook")],
+        ),
+    );
+    folder.write("b.ci", graph("b.c", &[("hook", 704)], &[]));
+    let listed = folder.json("depth a.ci b.ci --root task");
+    assert_eq!(cells(&listed["roots"], "bytes bounded"), ["712 true"]);
+}
+
+#[test]
+fn a_call_finds_the_base_constructor_and_an_assembler_name() {
+    let folder = Folder::new();
+    let edges = [("main", "_ZN1WC1Ei"), ("main", "*parse_v2")];
+    folder.write("a.ci", graph("a.cpp", &[("main", 8)], &edges));
+    folder.write(
+        "b.ci",
+        graph("b.cpp", &[("_ZN1WC2Ei", 96), ("parse_v2", 16)], &[]),
+    );
+    let listed = folder.json("depth a.ci b.ci");
+    assert_eq!(cells(&listed["roots"], "bytes bounded"), ["104 true"]);
+}
+
+#[test]
+fn recursion_is_blamed_on_the_cycle_that_the_limits_leave() {
+    let folder = with_settings("version: 1\nrecursion: {a: 2}\n");
+    let edges = [("a", "b"), ("b", "a"), ("b", "c"), ("c", "b")];
+    folder.write(
+        "a.ci",
+        graph("a.c", &[("a", 8), ("b", 8), ("c", 8)], &edges),
+    );
+    let listed = folder.json("depth a.ci --root a");
+    assert_eq!(
+        cells(&listed["roots"][0]["reasons"], "code symbol"),
+        ["recursion b"]
+    );
+}
+
+#[test]
+fn code_that_the_linker_dropped_is_no_root() {
+    let folder = Folder::new();
+    folder.write(
+        "unused.ci",
+        graph(
+            "unused.c",
+            &[("unused", 3000)],
+            &[("unused", "tick_handler")],
+        ),
+    );
+    let listed = folder.json("depth @frames/logger/x86_64.elf @frames/logger/x86_64.o unused.ci");
+    let roots = cells(&listed["roots"], "symbol");
+    assert!(roots.contains(&"tick_handler".into()), "{roots:?}");
+    assert!(!roots.contains(&"unused".into()), "{roots:?}");
+}
+
+#[test]
+fn only_sizes_without_machine_code_leave_out_inline_assembly() {
+    let allowances = |sizes: &str| {
+        let command = format!("depth @frames/logger/thumbv7em.elf --sizes {sizes}");
+        Folder::new().json(&command)["allowances"].to_string()
+    };
+    assert!(allowances("reported").contains("inline assembly"));
+    assert!(!allowances("best").contains("inline assembly"));
+}
+
+/// A folder with `source` built into `program` for a Cortex-M.
+fn with_firmware(source: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("a.c", source);
+    folder
+        .shell("arm-none-eabi-gcc -mthumb -mcpu=cortex-m3 -O2 -g -nostdlib -e task a.c -o program");
+    folder
+}
+
+#[test]
+#[ignore = "needs arm-none-eabi-gcc"]
+fn stated_targets_follow_a_function_that_is_inlined_everywhere() {
+    let folder = with_firmware(
+        "void small(void) {}
+         void large(void) { volatile char b[1000]; b[0] = 1; }
+         void (*volatile first)(void), (*volatile second)(void);
+         static inline void dispatch(void) { second(); }
+         void task(void) { for (;;) { first(); dispatch(); } }",
+    );
+    let listed = folder.json("depth program --root task");
+    assert_eq!(
+        listed["roots"][0]["reasons"][0]["places"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+    folder
+        .run("depth program --root task")
+        .prints("a.c:4 in dispatch");
+
+    folder.write(
+        "passlens.yaml",
+        "version: 1\nindirect_calls: {task: [small], dispatch: [large]}\n",
+    );
+    let task = &folder.json("depth program --root task")["roots"][0];
+    assert_eq!(task["bounded"], true);
+    assert_eq!(
+        cells(&task["path"], "symbol found"),
+        ["task null", "large settings"]
+    );
+}
+
+#[test]
+#[ignore = "needs arm-none-eabi-gcc"]
+fn a_path_says_how_each_function_is_reached() {
+    let folder = with_firmware(
+        "void small(void) {}
+         void large(void) { volatile char b[1000]; b[0] = 1; }
+         static void (*const table[])(void) = { small, large };
+         void task(int n) { volatile char b[100]; b[0] = 1; table[n & 1](); }",
+    );
+    let task = &folder.json("depth program --root task")["roots"][0];
+    assert_eq!(
+        cells(&task["path"], "symbol cost reached_by found"),
+        ["task 0 null null", "large 1000 tail-call table"]
+    );
+}

@@ -14,6 +14,7 @@ mod inputs;
 mod manual;
 mod matches;
 mod matches_against_llvm;
+mod painted;
 mod real_builds;
 mod real_frames;
 mod real_inlines;

@@ -69,6 +69,11 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
     Ok(graphs.records)
 }
 
+/// The name of a symbol. GCC puts a `*` before one that the source gives with `asm("name")`.
+fn symbol_name(title: &str) -> Name {
+    Name::new(title.strip_prefix('*').unwrap_or(title))
+}
+
 /// The graphs of a file as far as they are read, one for each translation unit.
 #[derive(Default)]
 struct UnitGraphs<'a> {
@@ -86,7 +91,7 @@ impl<'a> UnitGraphs<'a> {
     fn add_node(&mut self, text: &'a str, source: &Arc<str>) -> Option<()> {
         let (title, label) = text.strip_suffix(ITEM_END)?.split_once(BEFORE_LABEL)?;
         let local_name = self.local_name(title);
-        let name = Name::new(local_name.unwrap_or(title));
+        let name = symbol_name(local_name.unwrap_or(title));
         let mut record = FrameRecord {
             binding: match local_name {
                 Some(_) => SymbolBinding::LocalOrWeak,
@@ -126,10 +131,14 @@ impl<'a> UnitGraphs<'a> {
         let target = match self.by_title.get(callee) {
             Some(&index) => CallTarget::sibling(caller, index),
             None if callee == "__indirect_call" => CallTarget::Indirect,
-            None => CallTarget::Symbol(Name::new(self.local_name(callee).unwrap_or(callee))),
+            None => CallTarget::Symbol(symbol_name(self.local_name(callee).unwrap_or(callee))),
         };
         if let Some(calls) = &mut self.records[caller].calls {
-            calls.push(RecordedCall { target, site });
+            calls.push(RecordedCall {
+                target,
+                site,
+                in_code: None,
+            });
         }
         Some(())
     }

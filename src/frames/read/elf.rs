@@ -1,4 +1,4 @@
-//! ELF files, linked or relocatable: sizes from `.stack_sizes` and the unwind tables, calls from the code.
+//! ELF files, linked or relocatable: sizes from `.stack_sizes` and the unwind tables, sizes and calls from the code.
 //!
 //! `.stack_sizes` is packed pairs of an address and a ULEB128 size. A function with a dynamic frame has no pair.
 
@@ -6,14 +6,12 @@ use std::sync::Arc;
 
 use object::{Architecture, Object, ObjectKind, ObjectSection};
 
-use crate::binary::code::{self, Callee};
+use super::elf_code;
 use crate::binary::functions::{ElfFunction, ElfFunctionId};
 use crate::binary::layout::Layout;
 use crate::binary::{elf, unwind};
-use crate::frames::model::{
-    CallSite, CallTarget, Evidence, FrameRecord, RecordedCall, SymbolBinding,
-};
-use crate::id::{Id, IdVec};
+use crate::frames::model::{Evidence, FrameRecord, SymbolBinding};
+use crate::id::IdVec;
 use crate::input::{Cursor, Fault, FileLocation, Log};
 use crate::symbols::{Name, Position};
 
@@ -32,6 +30,7 @@ pub fn read(object: &elf::Object, log: &mut Log) -> Result<Vec<FrameRecord>, Fau
             record.is_in_executable = true;
         }
     }
+    elf_code::add(&layout, &mut records);
     for (id, frame) in unwind::frames(&layout) {
         records[id].unwound = Some(frame);
     }
@@ -87,7 +86,7 @@ fn check_symbols(layout: &Layout, log: &mut Log) -> Result<(), Fault> {
     Ok(())
 }
 
-/// The record of a function, as yet without sizes.
+/// The record of a function, as yet without sizes or calls.
 fn record(layout: &Layout, id: ElfFunctionId, source: &Arc<str>) -> FrameRecord {
     let function = &layout.functions[id];
     let evidence = if layout.is_relocatable() {
@@ -111,7 +110,6 @@ fn record(layout: &Layout, id: ElfFunctionId, source: &Arc<str>) -> FrameRecord 
             .filter(|file| is_source_file(file))
             .map(|file| Position::new(file, 0, 0)),
         code_bytes: Some(function.size),
-        calls: calls(layout, id),
         return_address: Some(return_address),
         ..FrameRecord::new(Name::new(function.names[0]), None, evidence, source)
     }
@@ -133,25 +131,6 @@ fn is_source_file(file: &str) -> bool {
     file.rsplit_once('.').is_some_and(|(_, extension)| {
         extension != "o" && extension.starts_with(char::is_alphabetic)
     })
-}
-
-fn calls(layout: &Layout, caller: ElfFunctionId) -> Option<Vec<RecordedCall>> {
-    let calls = code::calls(layout, caller)?
-        .into_iter()
-        .map(|(offset, callee)| RecordedCall {
-            target: target(caller, callee),
-            site: Some(CallSite::Offset(offset)),
-        });
-    Some(calls.collect())
-}
-
-fn target(caller: ElfFunctionId, callee: Callee) -> CallTarget {
-    match callee {
-        Callee::Function(id) => CallTarget::sibling(caller.index(), id.index()),
-        Callee::Symbol(name) => CallTarget::Symbol(Name::new(name)),
-        Callee::Unnamed(address) => CallTarget::Symbol(Name::new(&format!("code at {address:#x}"))),
-        Callee::Indirect => CallTarget::Indirect,
-    }
 }
 
 fn read_stack_sizes(

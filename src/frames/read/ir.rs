@@ -75,5 +75,6 @@ fn recorded_call(
     Some(RecordedCall {
         target,
         site: module.position_in_caller(call).map(CallSite::Source),
+        in_code: None,
     })
 }

@@ -3,6 +3,7 @@
 pub mod call_graph_info;
 mod diagnostic;
 pub mod elf;
+mod elf_code;
 pub mod ir;
 mod remark_records;
 pub mod remarks;

@@ -87,7 +87,7 @@ fn by_depth(
 fn children(frames: &Frames, row: &CallsRow) -> Vec<CallsRow> {
     let mut rows = Vec::new();
     if row.relation != CallRelation::Caller {
-        let callees = frames.function(row.function).callees.iter().copied();
+        let callees = frames.function(row.function).callees();
         rows.extend(by_depth(frames, callees, CallRelation::Callee));
     }
     if row.relation != CallRelation::Callee {

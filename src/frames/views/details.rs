@@ -1,6 +1,6 @@
 //! The details of a function and of a root, which several views show.
 
-use super::{reasons, slot_layout, worst_path};
+use super::{call_words, reasons, slot_layout, worst_path};
 use crate::frames::allowances::allowances;
 use crate::frames::budgets::{BudgetVerdict, describe_depth};
 use crate::frames::model::{CallEstimates, FrameRecord};
@@ -45,11 +45,38 @@ pub fn function_details(frames: &Frames, id: FunctionId) -> Details {
             "An empty function that only makes the JIT compile the real one.",
         );
     }
+    if function.is_dropped {
+        details.say(Tone::Faint, "It is in no linked file, so it is no root.");
+    }
+    let indirect = GapReason {
+        gap: Gap::IndirectCall,
+        function: id,
+    };
+    details.list(
+        "Calls through pointers",
+        reasons::place_lines(frames, indirect),
+    );
+    details.list(
+        "How callees are reached",
+        unusual_calls(frames, id).into_iter(),
+    );
     details.list("Slots", slot_layout::lines(frames, id).into_iter());
     if frames.has_calls() {
         details.list("Worst path", worst_path::lines(frames, id).into_iter());
     }
     details
+}
+
+/// The callees that are not simply called by name.
+fn unusual_calls(frames: &Frames, caller: FunctionId) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for call in &frames.function(caller).calls {
+        if let Some(words) = call_words::describe(call) {
+            let line = Line::function(frames.program.name(call.callee), words);
+            lines.push(line.at(frames.position(call.callee)));
+        }
+    }
+    lines
 }
 
 fn describe_size(function: &ProgramFunction) -> String {
@@ -78,6 +105,12 @@ fn add_record(details: &mut Details, record: &FrameRecord) {
         details.field(
             "Source",
             format!("{} by unwind table in {source}", unwound.bytes),
+        );
+    }
+    if let Some(code) = &record.code {
+        details.field(
+            "Source",
+            format!("{} by machine code in {source}", code.bytes),
         );
     }
     if !record.aliases.is_empty() {
@@ -110,6 +143,9 @@ pub fn root_details(frames: &Frames, root: StackRoot) -> Details {
         details.push(Line::new(text, verdict.tone()).lead("Budget      ", Tone::Faint));
     }
     details.lines.extend(worst_path::lines(frames, function));
+    details
+        .lines
+        .extend(worst_path::overhead_line(frames, function));
     let reasons = frames.reasons(function).into_iter().map(|reason| {
         Line::new(reasons::message(frames, reason), Tone::Warning)
             .at(reasons::position(frames, reason))

@@ -9,7 +9,7 @@ use crate::frames::budgets::describe_depth;
 use crate::frames::program::{FunctionId, GapReason};
 use crate::frames::reach::{self, Counts};
 use crate::frames::subject::Frames;
-use crate::view::{Column, Details, Kind, Line, Table, Tone, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Table, Tone, View};
 
 /// A gap, and how many roots reach it.
 struct GapRow {
@@ -38,6 +38,10 @@ pub fn view(frames: &Arc<Frames>) -> View {
         .column(Column::data("symbol"), |frames, row| {
             frames.program.name(row.reason.function).symbol().to_owned()
         })
+        .column(
+            Column::data("places").compared(Compared::Not),
+            |frames, row| reasons::places_data(frames, row.reason),
+        )
         .pairing_key(|frames, row| reasons::pairing_key(frames, row.reason))
         .function(|frames, row| Some(frames.program.name(row.reason.function).clone()))
         .position(|frames, row| reasons::position(frames, row.reason))
@@ -74,6 +78,7 @@ fn rows(frames: &Frames) -> Vec<GapRow> {
 fn details(frames: &Frames, row: &GapRow) -> Details {
     let mut details = Details::titled(&reasons::message(frames, row.reason));
     details.say(Tone::Plain, reasons::remedy(frames, row.reason));
+    details.list("Places", reasons::place_lines(frames, row.reason));
     let callers = reach::callers_of(frames.depths(), row.reason.function);
     let mut roots = frames.roots_by_depth();
     roots.retain(|root| callers.contains(&root.function));

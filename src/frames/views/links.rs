@@ -16,6 +16,7 @@ pub fn row_key(frames: &Frames, function: FunctionId) -> String {
     }
 }
 
+/// The key that finds a function in another build. The position only chooses among namesakes.
 pub fn pairing_key(frames: &Frames, function: FunctionId) -> PairingKey {
     let position = frames.program.position_with_folder(function);
     let mut key = PairingKey::of_name(frames.program.name(function)).at(position);

@@ -1,5 +1,6 @@
 //! The views of Frames, and its implementation of [`Subject`].
 
+mod call_words;
 mod calls;
 mod comparing;
 mod details;

@@ -4,8 +4,12 @@ use super::links;
 use crate::frames::model::CallSite;
 use crate::frames::program::{Gap, GapReason};
 use crate::frames::subject::Frames;
-use crate::symbols::{PairingKey, Position};
+use crate::symbols::{Name, PairingKey, Position};
 use crate::view::format::counted;
+use crate::view::{Line, Tone, Value};
+
+/// How many places of a gap its message names. The details and JSON have all.
+const MOST_PLACES: usize = 3;
 
 /// The name of a gap in reports. It is part of the command-line contract.
 pub fn code(gap: Gap) -> &'static str {
@@ -17,6 +21,11 @@ pub fn code(gap: Gap) -> &'static str {
         Gap::UnknownSize => "unknown-size",
         Gap::UnknownCallee => "unknown-callee",
         Gap::UnknownCalls => "unknown-calls",
+        Gap::StackPointer => "stack-pointer",
+        Gap::UnknownInstruction => "unknown-instruction",
+        Gap::UnknownReturn => "unknown-return",
+        Gap::RanOffEnd => "runs-off-end",
+        Gap::TooComplex => "too-complex",
     }
 }
 
@@ -30,6 +39,11 @@ fn predicate(gap: Gap) -> &'static str {
         Gap::UnknownSize => "has no known size; it may be assembly, or have a dynamic frame",
         Gap::UnknownCallee => "is in none of the inputs",
         Gap::UnknownCalls => "may call others; no input tells",
+        Gap::StackPointer => "sets the stack pointer in a way that cannot be followed",
+        Gap::UnknownInstruction => "has an instruction that cannot be decoded",
+        Gap::UnknownReturn => "returns to something other than its return address",
+        Gap::RanOffEnd => "runs off the end of the code",
+        Gap::TooComplex => "is too complex to follow",
     }
 }
 
@@ -40,21 +54,67 @@ pub fn remedy(frames: &Frames, reason: GapReason) -> String {
         Gap::UnknownCalls => return "Load its ELF file, .ci file or IR.".into(),
         Gap::Recursion => format!("recursion: {{ {symbol}: TIMES }}"),
         Gap::IndirectCall => format!("indirect_calls: {{ {symbol}: [TARGETS] }}"),
-        Gap::DynamicFrame | Gap::FramePointer | Gap::UnknownSize | Gap::UnknownCallee => {
+        Gap::DynamicFrame
+        | Gap::FramePointer
+        | Gap::UnknownSize
+        | Gap::UnknownCallee
+        | Gap::StackPointer => {
             format!("sizes: {{ {symbol}: BYTES }}")
+        }
+        Gap::UnknownInstruction | Gap::UnknownReturn | Gap::RanOffEnd | Gap::TooComplex => {
+            format!(
+                "sizes: {{ {symbol}: BYTES }}  and  indirect_calls: {{ {symbol}: [ALL CALLEES] }}"
+            )
         }
     };
     format!("To close it, put in passlens.yaml:  {entry}")
 }
 
 pub fn position(frames: &Frames, reason: GapReason) -> Option<Position> {
-    match (
-        reason.gap,
-        &frames.function(reason.function).first_indirect_call,
-    ) {
-        (Gap::IndirectCall, Some(CallSite::Source(position))) => Some(position.clone()),
-        _ => frames.position(reason.function),
+    let sites = frames.program.sites(reason);
+    let first = sites.into_iter().find_map(CallSite::position);
+    first.cloned().or_else(|| frames.position(reason.function))
+}
+
+/// The distinct places of a gap, as far as they are known.
+pub fn sites(frames: &Frames, reason: GapReason) -> Vec<&CallSite> {
+    let mut sites = frames.program.sites(reason);
+    sites.dedup();
+    sites
+}
+
+/// A place in words, such as `log.c:12`, `log.c:12 in emit` where that is inlined, or `at +0x1c`.
+pub fn describe_site(site: &CallSite) -> String {
+    match site {
+        CallSite::Source(position) => position.brief(),
+        CallSite::Inlined(chain) => match &chain[..] {
+            [] => String::new(),
+            [only] => only.position.brief(),
+            [inner, ..] => format!(
+                "{} in {}",
+                inner.position.brief(),
+                Name::new(&inner.function).brief()
+            ),
+        },
+        CallSite::Offset(offset) => format!("at +{offset:#x}"),
+        CallSite::ColdOffset(offset) => format!("at .cold+{offset:#x}"),
     }
+}
+
+/// Every place of a gap, for JSON.
+pub fn places_data(frames: &Frames, reason: GapReason) -> Value {
+    let place = |site: &CallSite| match site.position() {
+        Some(position) => Value::from(position.clone()),
+        None => Value::from(describe_site(site)),
+    };
+    sites(frames, reason).into_iter().map(place).collect()
+}
+
+/// Every place of a gap, for the details.
+pub fn place_lines(frames: &Frames, reason: GapReason) -> impl ExactSizeIterator<Item = Line> {
+    let line =
+        |site: &CallSite| Line::new(describe_site(site), Tone::Plain).at(site.position().cloned());
+    sites(frames, reason).into_iter().map(line)
 }
 
 pub fn pairing_key(frames: &Frames, reason: GapReason) -> PairingKey {
@@ -74,16 +134,27 @@ pub fn message(frames: &Frames, reason: GapReason) -> String {
 }
 
 fn location(frames: &Frames, reason: GapReason) -> Option<String> {
-    match (
-        reason.gap,
-        &frames.function(reason.function).first_indirect_call,
-    ) {
-        (Gap::IndirectCall, Some(CallSite::Offset(offset))) => Some(format!("at +{offset:#x}")),
-        (Gap::UnknownCallee, _) => match frames.depths().callers[reason.function].as_slice() {
+    if reason.gap == Gap::UnknownCallee {
+        return match frames.depths().callers[reason.function].as_slice() {
             [] => None,
             [only] => Some(format!("called by {}", frames.program.name(*only).brief())),
             callers => Some(counted(callers.len(), "caller")),
-        },
-        _ => position(frames, reason).map(|position| position.brief()),
+        };
     }
+    let sites = sites(frames, reason);
+    if sites.is_empty() {
+        return frames
+            .position(reason.function)
+            .map(|position| position.brief());
+    }
+    let mut places: Vec<String> = sites
+        .iter()
+        .take(MOST_PLACES)
+        .map(|site| describe_site(site))
+        .collect();
+    places.dedup();
+    if sites.len() > MOST_PLACES {
+        places.push(format!("and {} more", sites.len() - MOST_PLACES));
+    }
+    Some(places.join(", "))
 }

@@ -6,11 +6,12 @@ use super::comparing::coverage;
 use super::details::{function_details, root_details};
 use super::links::{link_to, pairing_key, row_key};
 use super::scale::to_scale;
-use super::worst_path::{self, PathStep};
-use super::{programs, reasons};
+use super::worst_path::{self, OVERHEAD_LABEL, PathStep};
+use super::{call_words, programs, reasons};
 use crate::frames::allowances::allowances;
 use crate::frames::budgets::BudgetVerdict;
-use crate::frames::program::{FunctionId, GapReason};
+use crate::frames::depth::PathFrame;
+use crate::frames::program::{FunctionId, GapReason, ProgramCall};
 use crate::frames::reach::MOST_REASONS;
 use crate::frames::roots::StackRoot;
 use crate::frames::subject::Frames;
@@ -34,6 +35,8 @@ struct RootRow {
 enum RootRowKind {
     Total,
     Step(PathStep),
+    /// What the settings add for interrupts.
+    Overhead,
     GapReason(GapReason),
     /// How many reasons are not listed.
     MoreReasons(usize),
@@ -45,7 +48,9 @@ type RootTable = Table<Frames, RootRow>;
 impl RootRow {
     fn function(&self) -> FunctionId {
         match self.kind {
-            RootRowKind::Total | RootRowKind::MoreReasons(_) => self.root.function,
+            RootRowKind::Total | RootRowKind::Overhead | RootRowKind::MoreReasons(_) => {
+                self.root.function
+            }
             RootRowKind::Step(step) => step.function,
             RootRowKind::GapReason(reason) => reason.function,
         }
@@ -134,11 +139,13 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
                 row_key(frames, reason.function) + reasons::code(reason.gap)
             }
             RootRowKind::MoreReasons(_) => row_key(frames, row.function()) + " more",
+            RootRowKind::Overhead => row_key(frames, row.function()) + " overhead",
             _ => row_key(frames, row.function()),
         })
         .pairing_key(|frames, row| match row.kind {
             RootRowKind::GapReason(reason) => reasons::pairing_key(frames, reason),
             RootRowKind::MoreReasons(_) => PairingKey::of_text("more reasons"),
+            RootRowKind::Overhead => PairingKey::of_text(OVERHEAD_LABEL),
             _ => pairing_key(frames, row.function()),
         })
         .function(|frames, row| Some(frames.program.name(row.function()).clone()))
@@ -147,7 +154,7 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
             _ => frames.position(row.function()),
         })
         .details(|frames, row| match row.kind {
-            RootRowKind::Total => root_details(frames, row.root),
+            RootRowKind::Total | RootRowKind::Overhead => root_details(frames, row.root),
             _ => function_details(frames, row.function()),
         })
 }
@@ -159,7 +166,7 @@ fn with_notes(mut table: RootTable, frames: &Frames, has_budgets: bool) -> RootT
     }
     if let Some(name) = frames.program.maybe_overridden.first() {
         let note = format!(
-            "{} is defined twice; if one is weak, only the ELF tells which is called.",
+            "{} is defined twice; the deeper counts, since only the ELF tells if one is weak.",
             name.brief()
         );
         table = table.note(Tone::Warning, note);
@@ -171,8 +178,18 @@ fn with_notes(mut table: RootTable, frames: &Frames, has_budgets: bool) -> RootT
         );
         table = table.note(Tone::Warning, note);
     }
-    if has_budgets {
-        let note = format!("Not counted: {}.", allowances(frames).join("; "));
+    let functions = frames.program.functions.iter();
+    let dropped = functions.filter(|function| function.is_dropped).count();
+    if dropped > 0 && frames.roots.list.is_empty() {
+        let note = format!(
+            "Left out: {} that no linked file holds.",
+            counted(dropped, "function")
+        );
+        table = table.note(Tone::Faint, note);
+    }
+    let allowances = allowances(frames);
+    if has_budgets && !allowances.is_empty() {
+        let note = format!("Not counted: {}.", allowances.join("; "));
         table = table.note(Tone::Faint, note);
     }
     table
@@ -248,6 +265,7 @@ fn program_cell(frames: &Frames, row: &RootRow) -> Value {
 fn bytes_cell(frames: &Frames, row: &RootRow) -> Value {
     match row.kind {
         RootRowKind::Step(step) => step.known_bytes(frames).into(),
+        RootRowKind::Overhead => frames.interrupt_overhead.into(),
         _ => row.of_root(|root| frames.depth_with_interrupts(root)),
     }
 }
@@ -267,6 +285,13 @@ fn gauge_cell(frames: &Frames, row: &RootRow, has_budgets: bool, deepest: u64) -
             Value::toned(to_scale(0, depth, whole), tone)
         }
         RootRowKind::Step(step) => Value::toned(step.drawing(whole), Tone::Cold),
+        RootRowKind::Overhead => {
+            let offset = frames.depth(row.root.function);
+            Value::toned(
+                to_scale(offset, frames.interrupt_overhead, whole),
+                Tone::Cold,
+            )
+        }
         RootRowKind::GapReason(_) | RootRowKind::MoreReasons(_) => Value::Blank,
     }
 }
@@ -283,6 +308,7 @@ fn label_cell(frames: &Frames, row: &RootRow) -> Value {
             );
             Value::toned(text, Tone::Warning)
         }
+        RootRowKind::Overhead => Value::toned(OVERHEAD_LABEL, Tone::Faint),
         _ => frames.program.name(row.function()).clone().into(),
     }
 }
@@ -294,23 +320,42 @@ fn verdict_cell(frames: &Frames, root: StackRoot) -> Option<Value> {
 
 fn given_cell(frames: &Frames, row: &RootRow) -> Value {
     match row.kind {
-        RootRowKind::Step(step) => step.repeats().into(),
+        RootRowKind::Step(step) => step.remark().into(),
         _ => row.of_root(|root| frames.rests_on_settings(root).then_some("by settings")),
     }
 }
 
+/// The worst path. The costs of its entries add up to the depth of the root.
 fn path_data(frames: &Frames, root: FunctionId) -> Value {
-    let path = frames.worst_path(root).into_iter();
-    path.map(|id| frame_data(frames, id)).collect()
+    let mut entries = Vec::new();
+    let mut caller = None;
+    for frame in frames.worst_path(root) {
+        let call = caller.and_then(|caller| frames.function(caller).call_to(frame.function));
+        entries.push(frame_data(frames, frame, call));
+        caller = Some(frame.function);
+    }
+    if frames.interrupt_overhead > 0 {
+        entries.push(Value::Record(vec![
+            ("symbol", OVERHEAD_LABEL.into()),
+            ("name", OVERHEAD_LABEL.into()),
+            ("bytes", frames.interrupt_overhead.into()),
+            ("cost", frames.interrupt_overhead.into()),
+            ("reached_by", "interrupt".into()),
+            ("found", "settings".into()),
+        ]));
+    }
+    entries.into_iter().collect()
 }
 
-fn frame_data(frames: &Frames, id: FunctionId) -> Value {
-    let function = frames.function(id);
+fn frame_data(frames: &Frames, frame: PathFrame, call: Option<&ProgramCall>) -> Value {
+    let function = frames.function(frame.function);
     Value::Record(vec![
         ("symbol", Value::text(function.name.symbol())),
         ("name", function.name.clone().into()),
         ("bytes", function.bytes.into()),
-        ("cost", function.cost().into()),
+        ("cost", frame.bytes.into()),
+        ("reached_by", call.and_then(call_words::kind_code).into()),
+        ("found", call.map(call_words::found_code).into()),
     ])
 }
 
@@ -340,6 +385,7 @@ fn reason_data(frames: &Frames, reason: GapReason) -> Value {
         ("symbol", Value::text(symbol)),
         ("location", reasons::position(frames, reason).into()),
         ("message", reasons::message(frames, reason).into()),
+        ("places", reasons::places_data(frames, reason)),
     ])
 }
 
@@ -353,6 +399,9 @@ fn children(frames: &Frames, row: &RootRow, most_reasons: usize) -> Vec<RootRow>
     };
     let steps = worst_path::steps(frames, root.function);
     let mut kinds: Vec<_> = steps.into_iter().map(RootRowKind::Step).collect();
+    if frames.interrupt_overhead > 0 {
+        kinds.push(RootRowKind::Overhead);
+    }
     let reasons = frames.reasons(root.function);
     // The count comes first, since a report cuts long lists short. The function page shows only a sample.
     if most_reasons == MOST_REASONS && reasons.len() > most_reasons {

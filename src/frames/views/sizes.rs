@@ -146,6 +146,19 @@ fn with_columns(table: SizeTable, frames: &Frames, listed: &[FunctionId]) -> Siz
         .column(programs::column(frames), |frames, &id| {
             frames.programs_of(frames.copies.all(id))
         })
+        .column(
+            Column::data("bytes_in_code").compared(Compared::Not),
+            |frames, &id| frames.program.code(id).map(|code| code.bytes),
+        )
+        .column(
+            Column::data("bytes_reported").compared(Compared::Not),
+            |frames, &id| {
+                frames
+                    .program
+                    .records_of(id)
+                    .find_map(|record| record.bytes)
+            },
+        )
 }
 
 /// A row stands for all copies of its function, whose callees may differ.
@@ -178,10 +191,12 @@ fn note_cell(frames: &Frames, &id: &FunctionId) -> Value {
     let function = frames.function(id);
     if function.gaps.contains(&Gap::DynamicFrame) {
         Value::toned("dynamic", Tone::Warning)
-    } else if function.gaps.contains(&Gap::FramePointer) {
+    } else if function.is_size_a_minimum() {
         Value::toned("at least", Tone::Warning)
     } else if frames.program.ignores_assembly(id) {
         Value::toned("without asm", Tone::Warning)
+    } else if function.is_dropped {
+        Value::toned("not linked", Tone::Faint)
     } else if function.is_wrapper {
         Value::toned("wrapper", Tone::Faint)
     } else if function.folded_under.is_some() {

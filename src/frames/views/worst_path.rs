@@ -1,19 +1,26 @@
 //! The worst path from a function, as steps to draw.
 
+use super::call_words;
 use super::links::link_to;
 use super::scale::to_scale;
-use crate::frames::program::FunctionId;
+use crate::frames::program::{FunctionId, ProgramCall};
 use crate::frames::subject::Frames;
+use crate::symbols::Name;
 use crate::view::format::count;
 use crate::view::{Line, Tone};
 
 /// The most steps that the details list. A cycle under a recursion limit can make a path far longer.
 const MOST_LINES: usize = 1000;
 
+/// The label of the last row of a root's path, if the settings add to every root.
+pub const OVERHEAD_LABEL: &str = "(interrupt overhead)";
+
 /// The frames of one function that follow each other on a path.
 #[derive(Clone, Copy)]
 pub struct PathStep {
     pub function: FunctionId,
+    /// The call that leads to it.
+    call: Option<ProgramCall>,
     times: u64,
     /// The bytes of all steps before it.
     offset: u64,
@@ -29,9 +36,12 @@ impl PathStep {
             .then_some(self.bytes)
     }
 
-    /// How often the function recurses, in words, if it does.
-    pub fn repeats(self) -> Option<String> {
-        (self.times > 1).then(|| format!("{} deep", count(self.times)))
+    /// How often the function recurses, or else how it is reached, if either is worth words.
+    pub fn remark(self) -> Option<String> {
+        if self.times > 1 {
+            return Some(format!("{} deep", count(self.times)));
+        }
+        call_words::describe(&self.call?)
     }
 
     pub fn drawing(self, whole: u64) -> String {
@@ -40,14 +50,19 @@ impl PathStep {
 }
 
 pub fn steps(frames: &Frames, root: FunctionId) -> Vec<PathStep> {
-    let mut steps = Vec::new();
+    let mut steps: Vec<PathStep> = Vec::new();
     let mut offset = 0;
-    for run in frames.worst_path(root).chunk_by(|a, b| a == b) {
-        let function = run[0];
+    for run in frames
+        .worst_path(root)
+        .chunk_by(|a, b| a.function == b.function)
+    {
+        let function = run[0].function;
         let times = run.len() as u64;
-        let bytes = frames.function(function).cost().saturating_mul(times);
+        let bytes = run.iter().map(|frame| frame.bytes).sum();
+        let caller = steps.last().map(|step| frames.function(step.function));
         steps.push(PathStep {
             function,
+            call: caller.and_then(|caller| caller.call_to(function)).copied(),
             times,
             offset,
             bytes,
@@ -66,10 +81,22 @@ pub fn lines(frames: &Frames, root: FunctionId) -> Vec<Line> {
         .collect()
 }
 
+/// The line that makes those of [`lines`] add up to the depth of a root.
+pub fn overhead_line(frames: &Frames, root: FunctionId) -> Option<Line> {
+    let overhead = frames.interrupt_overhead;
+    let drawing = to_scale(
+        frames.depth(root),
+        overhead,
+        frames.depth_with_interrupts(root),
+    );
+    let line = Line::function(&Name::new(OVERHEAD_LABEL), count(overhead));
+    (overhead > 0).then(|| line.lead(drawing + " ", Tone::Cold))
+}
+
 fn line(frames: &Frames, step: PathStep, depth: u64) -> Line {
     let mut figure = step.known_bytes(frames).map_or("?".into(), count);
-    if let Some(repeats) = step.repeats() {
-        figure = format!("{repeats}  {figure}");
+    if let Some(remark) = step.remark() {
+        figure = format!("{remark}  {figure}");
     }
     Line::function(frames.program.name(step.function), figure)
         .lead(step.drawing(depth) + " ", Tone::Cold)

@@ -1,0 +1,136 @@
+//! What the machine code and the debug information of an ELF file add to the records of its functions.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::binary::code::{self, Call, FunctionCode, GapKind, Site, Target};
+use crate::binary::functions::ElfFunctionId;
+use crate::binary::layout::Layout;
+use crate::binary::source::{self, SourceFrame};
+use crate::frames::model::{
+    CallInCode, CallSite, CallTarget, CodeFrame, CodeGap, FrameRecord, RecordedCall,
+};
+use crate::id::{Id, IdVec};
+use crate::symbols::Name;
+
+pub fn add(layout: &Layout, records: &mut IdVec<ElfFunctionId, FrameRecord>) {
+    let ids: Vec<ElfFunctionId> = layout.functions.ids().collect();
+    for (record, position) in records.iter_mut().zip(source::positions(layout, &ids)) {
+        record.defined_at = position;
+    }
+    let Some(functions) = code::analyse(layout) else {
+        return;
+    };
+    let mut reader = CodeReader {
+        chains: chains(layout, &functions),
+        names: FxHashMap::default(),
+    };
+    for (id, function) in ids.into_iter().zip(functions) {
+        records[id].code = Some(reader.frame(id, &function));
+        let calls = distinct_calls(function.calls).into_iter();
+        records[id].calls = Some(calls.map(|call| reader.call(id, call)).collect());
+    }
+}
+
+/// The inlined functions at each place that has them.
+type Chains = FxHashMap<Site, Arc<[SourceFrame]>>;
+
+/// The chains at every gap and every call through a pointer. Other calls are too many, and their lines are not shown.
+fn chains(layout: &Layout, functions: &[FunctionCode]) -> Chains {
+    let mut sites = Vec::new();
+    for function in functions {
+        sites.extend(function.gaps.iter().map(|gap| gap.site));
+        for call in &function.calls {
+            if in_code(call).is_through_pointer() && sites.last() != Some(&call.site) {
+                sites.push(call.site);
+            }
+        }
+    }
+    sites.sort_unstable();
+    sites.dedup();
+    let chains = source::chains(layout, &sites);
+    sites
+        .into_iter()
+        .zip(chains)
+        .filter(|(_, chain)| !chain.is_empty())
+        .map(|(site, chain)| (site, chain.into()))
+        .collect()
+}
+
+/// Of the calls that reach one target in one way, keeps the deepest. Those without a target are all kept.
+fn distinct_calls(mut calls: Vec<Call>) -> Vec<Call> {
+    fn identity<'a>(call: &Call<'a>) -> impl Ord + use<'a> {
+        let site = (call.target == Target::Unknown).then_some(call.site);
+        (call.target, site, call.kind, call.found)
+    }
+    calls.sort_by_key(|call| (identity(call), Reverse(call.depth)));
+    calls.dedup_by_key(|call| identity(call));
+    calls
+}
+
+fn in_code(call: &Call) -> CallInCode {
+    CallInCode {
+        depth: call.depth,
+        kind: call.kind,
+        found: call.found,
+    }
+}
+
+/// The translator of the analysis's results into records.
+struct CodeReader<'a> {
+    chains: Chains,
+    /// One name for all calls of a symbol.
+    names: FxHashMap<&'a str, Name>,
+}
+
+impl<'a> CodeReader<'a> {
+    fn frame(&self, id: ElfFunctionId, function: &FunctionCode) -> CodeFrame {
+        let mut gaps = Vec::new();
+        for gap in &function.gaps {
+            // These are among the calls.
+            if !matches!(gap.kind, GapKind::IndirectCall | GapKind::IndirectJump) {
+                gaps.push(CodeGap {
+                    kind: gap.kind,
+                    site: self.site(id, gap.site),
+                });
+            }
+        }
+        let distance = |other: &ElfFunctionId| other.index() as isize - id.index() as isize;
+        let depths = function.calls.iter().map(|call| call.depth);
+        CodeFrame {
+            bytes: depths.fold(function.bytes, u64::max),
+            gaps,
+            followed: function.followed.iter().map(distance).collect(),
+            is_fragment: function.is_fragment,
+        }
+    }
+
+    fn call(&mut self, caller: ElfFunctionId, call: Call<'a>) -> RecordedCall {
+        let target = match call.target {
+            Target::Function(id) => CallTarget::sibling(caller.index(), id.index()),
+            Target::Symbol(symbol) => {
+                let name = self.names.entry(symbol);
+                CallTarget::Symbol(name.or_insert_with(|| Name::new(symbol)).clone())
+            }
+            Target::Address(address) => {
+                CallTarget::Symbol(Name::new(&format!("code at {address:#x}")))
+            }
+            Target::Unknown => CallTarget::Indirect,
+        };
+        RecordedCall {
+            target,
+            site: Some(self.site(caller, call.site)),
+            in_code: Some(in_code(&call)),
+        }
+    }
+
+    fn site(&self, function: ElfFunctionId, site: Site) -> CallSite {
+        match self.chains.get(&site) {
+            Some(chain) => CallSite::Inlined(chain.clone()),
+            None if site.part == function => CallSite::Offset(site.offset),
+            None => CallSite::ColdOffset(site.offset),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Bounds held against real runs: generated programs run on painted stacks under qemu-user.
+
+mod program;
+
+use crate::support::{Folder, Random, row};
+
+const LEVELS: [&str; 4] = ["-O0", "-O1 -g", "-O2 -g", "-Os"];
+
+/// An architecture, with the commands that build and run programs for it.
+struct Machine {
+    gcc: &'static str,
+    clang_flags: &'static str,
+    emulator: &'static str,
+}
+
+/// Builds a program at each level with each compiler. `seed` chooses the programs.
+fn hold_bounds_against_runs(machine: &Machine, seed: u64) {
+    let Machine {
+        gcc,
+        clang_flags,
+        emulator,
+    } = machine;
+    let mut random = Random(seed);
+    let mut faults = Vec::new();
+    for level in LEVELS {
+        let flags = format!(
+            "{level} -ffreestanding -fno-stack-protector program.c $DATA/frames/painted/runner.c"
+        );
+        let builds = [
+            format!("{gcc} {flags} -nostdlib -static -lgcc -o program"),
+            format!(
+                "clang-22 {clang_flags} {flags} -c
+                 ld.lld-22 program.o runner.o $({gcc} -print-libgcc-file-name) -o program"
+            ),
+        ];
+        for build in builds {
+            let folder = Folder::new();
+            folder.write("program.c", program::generate(&mut random));
+            let run = folder.shell(&format!("{build}\n{emulator} ./program"));
+            let found = faults_of_bounds(&folder, &run.stdout);
+            if !found.is_empty() {
+                faults.push(format!("{build}\n{}", found.join("\n")));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+/// A line for each root that has no bound, or one below what it touched.
+fn faults_of_bounds(folder: &Folder, measured: &str) -> Vec<String> {
+    let measured: Vec<u64> = measured.lines().map(|line| line.parse().unwrap()).collect();
+    assert_eq!(measured.len(), program::FUNCTIONS);
+    let options: Vec<String> = (0..measured.len())
+        .map(|number| format!("--root f{number}"))
+        .collect();
+    let report = folder.json(&format!("depth program {}", options.join(" ")));
+    let mut faults = Vec::new();
+    for (number, touched) in measured.into_iter().enumerate() {
+        let root = row(&report["roots"], "symbol", &format!("f{number}"));
+        let bound = root["bytes"].as_u64().unwrap();
+        if root["bounded"] != true {
+            faults.push(format!(
+                "f{number} has no bound: {}",
+                root["reasons"][0]["message"]
+            ));
+        } else if bound < touched {
+            faults.push(format!(
+                "f{number} touched {touched} bytes, and its bound is {bound}"
+            ));
+        }
+    }
+    faults
+}
+
+#[test]
+#[ignore = "needs gcc, clang-22, lld-22 and qemu-user"]
+fn no_run_on_x86_64_passes_its_bound() {
+    let machine = Machine {
+        gcc: "x86_64-linux-gnu-gcc",
+        clang_flags: "--target=x86_64-linux-gnu",
+        emulator: "qemu-x86_64",
+    };
+    hold_bounds_against_runs(&machine, 1);
+}
+
+#[test]
+#[ignore = "needs arm-none-eabi-gcc, clang-22, lld-22 and qemu-user"]
+fn no_run_on_thumb_2_passes_its_bound() {
+    let machine = Machine {
+        gcc: "arm-none-eabi-gcc -mthumb -mcpu=cortex-m3",
+        clang_flags: "--target=thumbv7m-none-eabi",
+        emulator: "qemu-arm",
+    };
+    hold_bounds_against_runs(&machine, 2);
+}
+
+#[test]
+#[ignore = "needs arm-none-eabi-gcc, clang-22, lld-22 and qemu-user"]
+fn no_run_on_thumb_1_passes_its_bound() {
+    let machine = Machine {
+        gcc: "arm-none-eabi-gcc -mthumb -mcpu=cortex-m0",
+        clang_flags: "--target=thumbv6m-none-eabi",
+        emulator: "qemu-arm",
+    };
+    hold_bounds_against_runs(&machine, 3);
+}
+
+#[test]
+#[ignore = "needs aarch64-linux-gnu-gcc, clang-22, lld-22 and qemu-user"]
+fn no_run_on_aarch64_passes_its_bound() {
+    let machine = Machine {
+        gcc: "aarch64-linux-gnu-gcc",
+        clang_flags: "--target=aarch64-linux-gnu",
+        emulator: "qemu-aarch64",
+    };
+    hold_bounds_against_runs(&machine, 4);
+}
+
+#[test]
+#[ignore = "needs riscv64-unknown-elf-gcc, clang-22, lld-22 and qemu-user"]
+fn no_run_on_riscv_passes_its_bound() {
+    let machine = Machine {
+        gcc: "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32",
+        clang_flags: "--target=riscv32-unknown-elf -march=rv32imac",
+        emulator: "qemu-riscv32",
+    };
+    hold_bounds_against_runs(&machine, 5);
+}
