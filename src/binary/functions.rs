@@ -1,8 +1,11 @@
 //! The functions of an ELF file, by its symbol table.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use object::{Architecture, File, Object, ObjectKind, ObjectSymbol, SectionIndex, SymbolKind};
+use object::{
+    Architecture, File, Object, ObjectKind, ObjectSection, ObjectSymbol, SectionIndex, SectionKind,
+    SymbolKind,
+};
 
 use crate::id::{IdVec, define_id};
 
@@ -41,6 +44,15 @@ impl Address {
     pub fn with_offset(self, offset: u64) -> Self {
         Address { offset, ..self }
     }
+}
+
+/// The place of an instruction. For one in followed code, it is that of the instruction that leads there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Site {
+    /// The function itself, or its `.cold` part.
+    pub part: ElfFunctionId,
+    /// Bytes from the start of `part`.
+    pub offset: u32,
 }
 
 /// The code at one address, with all the symbols that name it.
@@ -88,6 +100,9 @@ impl<'a> CodeSymbols<'a> {
         let mut by_address = BTreeMap::new();
         let mut data_marks = BTreeMap::new();
         let mut source_file = None;
+        let mut thumb_marks = BTreeMap::new();
+        let mut labels = Vec::new();
+        let mut object_starts = BTreeSet::new();
         for symbol in symbols {
             let name = symbol.name().unwrap_or_default();
             if symbol.kind() == SymbolKind::File {
@@ -100,6 +115,11 @@ impl<'a> CodeSymbols<'a> {
             let is_code = symbol.kind() == SymbolKind::Text;
             if !is_code && name.starts_with('$') {
                 data_marks.insert(start, name.starts_with("$d"));
+                thumb_marks.insert(start, name.starts_with("$t"));
+            } else if symbol.kind() == SymbolKind::Unknown && !symbol.is_local() {
+                labels.push((start, section, name, symbol));
+            } else if symbol.kind() == SymbolKind::Data {
+                object_starts.insert(start);
             } else if is_code && !name.is_empty() {
                 let function = by_address.entry(start).or_insert(ElfFunction {
                     names: Vec::new(),
@@ -114,9 +134,50 @@ impl<'a> CodeSymbols<'a> {
                 function.add_symbol(name, &symbol);
             }
         }
+        // Assembly often leaves out `.type`. Such a global label is a function, unless it marks data or lies in one.
+        for (start, section, name, symbol) in labels {
+            let is_taken = by_address
+                .range(..=start)
+                .next_back()
+                .is_some_and(|(_, before)| {
+                    before.start.space == start.space
+                        && start.offset - before.start.offset < before.size.max(1)
+                });
+            if is_taken
+                || object_starts.contains(&start)
+                || is_marked(&data_marks, start)
+                || !is_in_code(file, section, start)
+            {
+                continue;
+            }
+            let function = ElfFunction {
+                names: vec![name],
+                start,
+                size: symbol.size(),
+                section,
+                is_local: false,
+                is_weak: symbol.is_weak(),
+                is_thumb: is_marked(&thumb_marks, start),
+                file: None,
+            };
+            by_address.insert(start, function);
+        }
         CodeSymbols {
             functions: by_address.into_values().collect(),
             data_marks,
         }
     }
+}
+
+/// What the last mark at or before an address says.
+fn is_marked(marks: &BTreeMap<Address, bool>, address: Address) -> bool {
+    let last = marks.range(..=address).next_back();
+    last.is_some_and(|(mark, &value)| value && mark.space == address.space)
+}
+
+fn is_in_code(file: &File, section: SectionIndex, address: Address) -> bool {
+    file.section_by_index(section).is_ok_and(|section| {
+        section.kind() == SectionKind::Text
+            && address.offset.wrapping_sub(section.address()) < section.size()
+    })
 }

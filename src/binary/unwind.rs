@@ -31,6 +31,7 @@ struct UnwindEntry {
     /// Where the entry is in its section.
     offset: u64,
     function_address: u64,
+    code_bytes: u64,
     frame: UnwindFrame,
 }
 
@@ -42,9 +43,13 @@ pub fn frames(layout: &Layout) -> FxHashMap<ElfFunctionId, UnwindFrame> {
         let data = section.uncompressed_data().unwrap_or_default();
         let mut table = DebugFrame::new(&data, endian(file));
         table.set_address_size(address_size(file));
+        table.set_vendor(vendor(file));
         for entry in entries(layout, &table, section.address()) {
             if let Some(function) = function_of(layout, section.index(), &entry) {
-                frames.insert(function, entry.frame);
+                // Where two entries claim a function, either may be a discarded one's.
+                let known: &mut UnwindFrame = frames.entry(function).or_default();
+                known.bytes = known.bytes.max(entry.frame.bytes);
+                known.is_minimum |= entry.frame.is_minimum;
             }
         }
     }
@@ -52,6 +57,7 @@ pub fn frames(layout: &Layout) -> FxHashMap<ElfFunctionId, UnwindFrame> {
         let data = section.uncompressed_data().unwrap_or_default();
         let mut table = EhFrame::new(&data, endian(file));
         table.set_address_size(address_size(file));
+        table.set_vendor(vendor(file));
         for mut entry in entries(layout, &table, section.address()) {
             // The address is relative to its own field, so before linking it is no addend.
             if layout.is_relocatable() {
@@ -71,7 +77,21 @@ fn function_of(
     entry: &UnwindEntry,
 ) -> Option<ElfFunctionId> {
     let field = entry.offset + ADDRESS_FIELD_OFFSET;
-    layout.function_starting_at(layout.pointer(section, field, entry.function_address)?)
+    let start = layout.pointer(section, field, entry.function_address)?;
+    let function = layout.function_starting_at(start)?;
+    // A linker leaves the entries of discarded functions at address 0, where a real function may lie.
+    let is_discarded = !layout.is_relocatable()
+        && start.offset == 0
+        && entry.code_bytes != layout.functions[function].size;
+    (!is_discarded).then_some(function)
+}
+
+/// AArch64 has an opcode of its own, for signed return addresses.
+fn vendor(file: &object::File) -> gimli::Vendor {
+    match file.architecture() {
+        Architecture::Aarch64 => gimli::Vendor::AArch64,
+        _ => gimli::Vendor::Default,
+    }
 }
 
 /// The entries of a table. A damaged one is left out, so that its function's size is unknown.
@@ -95,6 +115,7 @@ fn entries<'a, S: UnwindSection<TableBytes<'a>>>(
             found.push(UnwindEntry {
                 offset: entry.offset() as u64,
                 function_address: entry.initial_address(),
+                code_bytes: entry.len(),
                 frame,
             });
         }

@@ -10,8 +10,22 @@
 //!
 //! That holds for every [`CallKind`]. The files and lines of the results come from [`super::source`].
 
+mod arguments;
+mod control;
+mod decode;
+mod image;
 mod old_calls;
+mod ops;
+mod relocate;
 mod results;
+mod rounds;
+mod state;
+mod step;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod value;
+mod walk;
 
 pub use self::old_calls::{Callee, calls};
 pub use self::results::{Call, CallKind, Found, FunctionCode, Gap, GapKind, Site, Target};
@@ -20,6 +34,8 @@ use super::layout::Layout;
 use crate::id::IdVec;
 
 /// Analyses every function of a linked or relocatable file. `None` if there is no decoder for its architecture.
-pub fn analyse<'a>(_layout: &Layout<'a>) -> Option<IdVec<ElfFunctionId, FunctionCode<'a>>> {
-    None
+pub fn analyse<'a>(layout: &Layout<'a>) -> Option<IdVec<ElfFunctionId, FunctionCode<'a>>> {
+    let mut image = image::Image::new(layout, decode::machine(layout.file)?);
+    relocate::apply(&mut image);
+    Some(rounds::analyse(&image))
 }

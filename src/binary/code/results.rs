@@ -1,6 +1,7 @@
 //! What the analysis finds out about a function.
 
 use crate::binary::functions::ElfFunctionId;
+pub use crate::binary::functions::Site;
 
 /// The stack use and the calls of one function.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,15 +21,6 @@ pub struct FunctionCode<'a> {
     /// It is a `.cold` part, or a helper that others follow and that nothing calls. It is no root, and its own figures
     /// mean little.
     pub is_fragment: bool,
-}
-
-/// The place of an instruction. For one in followed code, it is that of the instruction that leads there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Site {
-    /// The function itself, or its `.cold` part.
-    pub part: ElfFunctionId,
-    /// Bytes from the start of `part`.
-    pub offset: u32,
 }
 
 /// One target of a call site.

@@ -1,0 +1,377 @@
+//! A file as it lies in memory when it runs. The sections of a relocatable file are given addresses of their own.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, SectionIndex, SymbolKind, elf};
+use rustc_hash::FxHashMap;
+
+use super::ops::{Location, Machine};
+use crate::binary::functions::{Address, ElfFunctionId};
+use crate::binary::layout::Layout;
+use crate::id::{Id, IdVec};
+
+/// Symbols that are left to the linker or the loader get made-up addresses, this far apart.
+const EXTERNAL_SPACING: u64 = 16;
+
+/// A section that is loaded.
+pub struct Region<'a> {
+    pub start: u64,
+    pub bytes: Cow<'a, [u8]>,
+    pub name: &'a str,
+    pub index: SectionIndex,
+    pub is_code: bool,
+    pub is_constant: bool,
+}
+
+impl Region<'_> {
+    pub fn end(&self) -> u64 {
+        self.start.saturating_add(self.bytes.len() as u64)
+    }
+}
+
+/// A function's code, and what its names say of it.
+pub struct Extent {
+    /// With no size, it lasts until the next function.
+    pub range: Range<u64>,
+    pub entry: Location,
+    /// A part that gcc split off, which runs in its function's frame.
+    pub is_cold: bool,
+    pub is_veneer: bool,
+    pub is_outlined: bool,
+}
+
+/// The memory of a program, with its functions and objects.
+pub struct Image<'l, 'a> {
+    pub layout: &'l Layout<'a>,
+    pub machine: &'static Machine,
+    /// In order of address.
+    pub regions: Vec<Region<'a>>,
+    pub extents: IdVec<ElfFunctionId, Extent>,
+    starts: FxHashMap<u64, ElfFunctionId>,
+    /// The data objects that have symbols, in order of address.
+    pub objects: Vec<Range<u64>>,
+    pub vtables: Vec<Range<u64>>,
+    /// The arrays of constructors and destructors.
+    pub init_arrays: Vec<Range<u64>>,
+    /// The data within code, in order of address.
+    data_in_code: Vec<Range<u64>>,
+    pub global_pointer: Option<u64>,
+    pub has_landing_pads: bool,
+    /// In a relocatable file, the address of each section.
+    section_starts: FxHashMap<usize, u64>,
+    externals_start: u64,
+    externals: Vec<&'a str>,
+    /// The words that the loader fills in.
+    pub loaded_words: FxHashMap<u64, u64>,
+    /// The bytes that a relocation changes in an unknown way, as their ends by their starts.
+    pub unknown_bytes: BTreeMap<u64, u64>,
+    /// The targets of the relocated branches, by the address of the instruction.
+    pub branch_targets: FxHashMap<u64, u64>,
+}
+
+impl<'l, 'a> Image<'l, 'a> {
+    pub fn new(layout: &'l Layout<'a>, machine: &'static Machine) -> Self {
+        let mut image = Image {
+            layout,
+            machine,
+            regions: Vec::new(),
+            extents: IdVec::default(),
+            starts: FxHashMap::default(),
+            objects: Vec::new(),
+            vtables: Vec::new(),
+            init_arrays: Vec::new(),
+            data_in_code: Vec::new(),
+            global_pointer: None,
+            has_landing_pads: false,
+            section_starts: FxHashMap::default(),
+            externals_start: 0,
+            externals: Vec::new(),
+            loaded_words: FxHashMap::default(),
+            unknown_bytes: BTreeMap::new(),
+            branch_targets: FxHashMap::default(),
+        };
+        image.add_sections();
+        image.add_functions();
+        image.add_objects();
+        image.add_data_marks();
+        image
+    }
+
+    fn add_sections(&mut self) {
+        /// Room between made-up addresses, so that no section runs into the next.
+        const SPACING: u64 = 0x1000;
+        let mut free = 0x100 * SPACING;
+        for section in self.layout.file.sections() {
+            let SectionFlags::Elf { sh_flags, .. } = section.flags() else {
+                continue;
+            };
+            if !sh_flags.contains(elf::SHF_ALLOC) || sh_flags.contains(elf::SHF_TLS) {
+                continue;
+            }
+            let mut start = section.address();
+            if self.layout.is_relocatable() {
+                start = free;
+                self.section_starts.insert(section.index().0, start);
+            }
+            let end = start.saturating_add(section.size());
+            free = free.max(end.saturating_add(2 * SPACING) / SPACING * SPACING);
+            let name = section.name().unwrap_or_default();
+            let is_array = [".init_array", ".preinit_array", ".fini_array"].contains(&name);
+            let is_relro = name.starts_with(".data.rel.ro") || name.starts_with(".got");
+            if is_array {
+                self.init_arrays.push(start..end);
+            }
+            self.has_landing_pads |=
+                name.starts_with(".gcc_except_table") || name.starts_with(".ARM.extab");
+            if let Ok(bytes @ [_, ..]) = section.data() {
+                self.regions.push(Region {
+                    start,
+                    bytes: bytes.into(),
+                    name,
+                    index: section.index(),
+                    is_code: sh_flags.contains(elf::SHF_EXECINSTR),
+                    is_constant: !sh_flags.contains(elf::SHF_WRITE) || is_array || is_relro,
+                });
+            }
+        }
+        self.regions.sort_by_key(|region| region.start);
+        self.externals_start = free;
+    }
+
+    fn add_functions(&mut self) {
+        let functions = &self.layout.functions;
+        for (id, function) in functions.entries() {
+            let start = self.address(function.start);
+            let mut end = start.saturating_add(function.size);
+            if function.size == 0 {
+                let next = functions
+                    .get(id.index() + 1)
+                    .map_or(u64::MAX, |next| self.address(next.start));
+                end = self.region(start).map_or(start, Region::end).min(next);
+            }
+            let name = function.names[0];
+            let mode = u16::from(function.is_thumb) & self.machine.mode_bits as u16;
+            self.starts.insert(start, id);
+            self.extents.push(Extent {
+                range: start..end,
+                entry: Location {
+                    address: start,
+                    mode,
+                },
+                is_cold: name.ends_with(".cold"),
+                is_veneer: name.starts_with("__")
+                    && (name.contains("Thunk_")
+                        || ["_veneer", "_from_thumb", "_from_arm"]
+                            .iter()
+                            .any(|end| name.ends_with(end))),
+                is_outlined: name.starts_with("OUTLINED_FUNCTION_"),
+            });
+        }
+    }
+
+    fn add_objects(&mut self) {
+        let mut bounds = FxHashMap::default();
+        for symbol in self
+            .layout
+            .file
+            .symbols()
+            .filter(|symbol| symbol.kind() != SymbolKind::Text)
+        {
+            let name = symbol.name().unwrap_or_default();
+            let start = self
+                .section_start(symbol.section_index())
+                .wrapping_add(symbol.address());
+            self.has_landing_pads |= name.starts_with("DW.ref.") || name.starts_with("_ZTI");
+            if self
+                .machine
+                .global_pointer
+                .is_some_and(|(_, known)| known == name)
+                && !symbol.is_undefined()
+            {
+                self.global_pointer = Some(start);
+            } else if symbol.kind() == SymbolKind::Data && symbol.size() > 0 {
+                let range = start..start.saturating_add(symbol.size());
+                if name.starts_with("_ZTV") || name.starts_with("_ZTC") {
+                    self.vtables.push(range.clone());
+                }
+                self.objects.push(range);
+            } else if name.contains("_array_") {
+                bounds.insert(name, start);
+            }
+        }
+        for array in ["preinit", "init", "fini"] {
+            let bound = |side: &str| bounds.get(format!("__{array}_array_{side}").as_str());
+            if let (Some(&start), Some(&end)) = (bound("start"), bound("end")) {
+                self.init_arrays.push(start..end);
+            }
+        }
+        let mut names = self
+            .layout
+            .functions
+            .iter()
+            .map(|function| function.names[0]);
+        self.has_landing_pads |= names.any(|name| name.contains("_personality"));
+        self.objects.extend(
+            self.init_arrays
+                .iter()
+                .filter(|array| !array.is_empty())
+                .cloned(),
+        );
+        self.objects
+            .sort_by_key(|object| (object.start, object.end));
+    }
+
+    fn add_data_marks(&mut self) {
+        let mut marks = self.layout.data_marks.iter().peekable();
+        while let Some((&mark, &is_data)) = marks.next() {
+            let start = self.address(mark);
+            if is_data && let Some(region) = self.region(start).filter(|region| region.is_code) {
+                let next = marks
+                    .peek()
+                    .map_or(u64::MAX, |(next, _)| self.address(**next));
+                let end = if next > start {
+                    next.min(region.end())
+                } else {
+                    region.end()
+                };
+                self.data_in_code.push(start..end);
+            }
+        }
+    }
+
+    pub fn section_start(&self, section: Option<SectionIndex>) -> u64 {
+        section
+            .and_then(|section| self.section_starts.get(&section.0))
+            .copied()
+            .unwrap_or(0)
+    }
+
+    fn address(&self, address: Address) -> u64 {
+        self.section_start(Some(SectionIndex(address.space)))
+            .wrapping_add(address.offset)
+    }
+
+    /// Makes up an address for a symbol that is left to the linker or the loader.
+    pub fn add_external(&mut self, name: &'a str) -> u64 {
+        self.externals.push(name);
+        self.externals_start
+            .wrapping_add((self.externals.len() as u64 - 1) * EXTERNAL_SPACING)
+    }
+
+    pub fn external(&self, address: u64) -> Option<&'a str> {
+        let offset = address.checked_sub(self.externals_start)?;
+        let name = self.externals.get((offset / EXTERNAL_SPACING) as usize)?;
+        (offset % EXTERNAL_SPACING == 0).then_some(name)
+    }
+
+    /// Whether code of other files takes part in the program.
+    pub fn is_open(&self) -> bool {
+        self.layout.is_relocatable() || !self.externals.is_empty()
+    }
+
+    pub fn region(&self, address: u64) -> Option<&Region<'a>> {
+        let after = self
+            .regions
+            .partition_point(|region| region.start <= address);
+        self.regions[..after]
+            .last()
+            .filter(|region| address < region.end())
+    }
+
+    /// The bytes from an address to the end of its run of instructions. There are none where there is no code.
+    pub fn code(&self, address: u64) -> &[u8] {
+        let Some(region) = self.region(address).filter(|region| region.is_code) else {
+            return &[];
+        };
+        let next = self
+            .data_in_code
+            .partition_point(|data| data.end <= address);
+        let end = self
+            .data_in_code
+            .get(next)
+            .map_or(u64::MAX, |data| data.start)
+            .clamp(address, region.end());
+        &region.bytes[(address - region.start) as usize..(end - region.start) as usize]
+    }
+
+    /// The data within code that holds an address.
+    pub fn data_in_code(&self, address: u64) -> Option<&Range<u64>> {
+        let next = self
+            .data_in_code
+            .partition_point(|data| data.end <= address);
+        self.data_in_code
+            .get(next)
+            .filter(|data| data.start <= address)
+    }
+
+    /// The number at an address, if it cannot change as the program runs.
+    pub fn constant(&self, address: u64, bytes: u8) -> Option<u64> {
+        let Some(region) = self.region(address) else {
+            // A relocatable file's global offset table is made up, and lies in no section.
+            return self.initial(address, bytes);
+        };
+        // A function that runs from RAM has its literals there too.
+        let is_literal = || {
+            region.is_code && self.function_at(address).is_some() && self.object(address).is_none()
+        };
+        if !region.is_constant && !is_literal() {
+            return None;
+        }
+        self.initial(address, bytes)
+    }
+
+    /// The number at an address when the program starts.
+    pub fn initial(&self, address: u64, bytes: u8) -> Option<u64> {
+        if let Some(&word) = self.loaded_words.get(&address) {
+            return (bytes == self.machine.word).then_some(word);
+        }
+        if self.is_unknown(address..address.saturating_add(bytes.into())) {
+            return None;
+        }
+        let region = self.region(address)?;
+        let stored = region.bytes[(address - region.start) as usize..].get(..bytes.into())?;
+        Some(
+            stored
+                .iter()
+                .rev()
+                .fold(0, |number, &byte| number << 8 | u64::from(byte)),
+        )
+    }
+
+    pub fn is_unknown(&self, range: Range<u64>) -> bool {
+        let last = self.unknown_bytes.range(..range.end).next_back();
+        last.is_some_and(|(_, &end)| end > range.start)
+    }
+
+    pub fn object(&self, address: u64) -> Option<&Range<u64>> {
+        let after = self
+            .objects
+            .partition_point(|object| object.start <= address);
+        self.objects[..after]
+            .last()
+            .filter(|object| address < object.end)
+    }
+
+    pub fn function_starting_at(&self, address: u64) -> Option<ElfFunctionId> {
+        self.starts.get(&address).copied()
+    }
+
+    pub fn function_at(&self, address: u64) -> Option<ElfFunctionId> {
+        let after = self
+            .extents
+            .partition_point(|extent| extent.range.start <= address);
+        let id = ElfFunctionId::from_index(after.checked_sub(1)?);
+        self.extents[id].range.contains(&address).then_some(id)
+    }
+
+    /// Whether a number is a pointer to the start of a function, here or in another file.
+    pub fn is_function(&self, pointer: u64) -> bool {
+        let location = self.machine.location(pointer);
+        match self.function_starting_at(location.address) {
+            Some(id) => self.extents[id].entry == location,
+            None => self.external(location.address).is_some(),
+        }
+    }
+}

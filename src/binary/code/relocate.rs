@@ -1,0 +1,209 @@
+//! Applies a file's relocations to its [`Image`]. Bytes with a relocation of any other type become unknown.
+
+use object::{
+    Architecture, Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, Relocation,
+    RelocationFlags, RelocationKind, RelocationTarget, elf,
+};
+
+use super::image::Image;
+use super::ops::{Flow, Instruction, Location, Operand};
+
+/// What a relocation of a relocatable file does.
+enum Effect {
+    Nothing,
+    /// Sets the target of the branch that starts this many bytes after it.
+    Branch(u64),
+    /// Stores the symbol's address in this many bytes.
+    Absolute(u8),
+    /// Stores the distance to the symbol in four bytes.
+    Relative,
+    /// Stores the distance to the symbol's slot in the global offset table.
+    Slot,
+    Unknown,
+}
+
+pub fn apply(image: &mut Image) {
+    let file = image.layout.file;
+    if !image.layout.is_relocatable() {
+        for (place, relocation) in file.dynamic_relocations().into_iter().flatten() {
+            apply_dynamic(image, place, &relocation);
+        }
+        return;
+    }
+    for region in 0..image.regions.len() {
+        let Ok(section) = file.section_by_index(image.regions[region].index) else {
+            continue;
+        };
+        for (offset, relocation) in section.relocations() {
+            let place = image.regions[region].start.wrapping_add(offset);
+            if apply_static(image, region, place, &relocation).is_none() {
+                image.unknown_bytes.insert(place, place.saturating_add(1));
+            }
+        }
+    }
+}
+
+fn type_of(relocation: &Relocation) -> Option<elf::RelocationType> {
+    match relocation.flags() {
+        RelocationFlags::Elf { r_type } => Some(r_type),
+        _ => None,
+    }
+}
+
+fn apply_dynamic(image: &mut Image, place: u64, relocation: &Relocation) {
+    let file = image.layout.file;
+    let (relative, copy) = match file.architecture() {
+        Architecture::X86_64 => (elf::R_X86_64_RELATIVE, elf::R_X86_64_COPY),
+        Architecture::Arm => (elf::R_ARM_RELATIVE, elf::R_ARM_COPY),
+        Architecture::Aarch64 => (elf::R_AARCH64_RELATIVE, elf::R_AARCH64_COPY),
+        _ => (elf::R_RISCV_RELATIVE, elf::R_RISCV_COPY),
+    };
+    if type_of(relocation) == Some(relative) {
+        if !relocation.has_implicit_addend() {
+            image.loaded_words.insert(place, relocation.addend() as u64);
+        }
+        return;
+    }
+    let mut bytes = u64::from(image.machine.word);
+    if let RelocationTarget::Symbol(index) = relocation.target()
+        && let Some(Ok(symbol)) = file
+            .dynamic_symbol_table()
+            .map(|table| table.symbol_by_index(index))
+    {
+        if type_of(relocation) == Some(copy) {
+            bytes = symbol.size();
+        } else if relocation.addend() == 0 && symbol.kind() != object::SymbolKind::Tls {
+            let address = image.add_external(symbol.name().unwrap_or_default());
+            image.loaded_words.insert(place, address);
+            return;
+        }
+    }
+    image
+        .unknown_bytes
+        .insert(place, place.saturating_add(bytes));
+}
+
+fn effect(architecture: Architecture, relocation: &Relocation) -> Option<Effect> {
+    use Architecture::{Aarch64, Arm, Riscv32, Riscv64, X86_64};
+    Some(match (architecture, type_of(relocation)?) {
+        (X86_64, elf::R_X86_64_PC32 | elf::R_X86_64_PLT32) => Effect::Relative,
+        (
+            X86_64,
+            elf::R_X86_64_GOTPCREL | elf::R_X86_64_GOTPCRELX | elf::R_X86_64_REX_GOTPCRELX,
+        ) => Effect::Slot,
+        (
+            Arm,
+            elf::R_ARM_THM_PC22
+            | elf::R_ARM_THM_JUMP24
+            | elf::R_ARM_THM_JUMP19
+            | elf::R_ARM_THM_PC11
+            | elf::R_ARM_THM_PC9,
+        )
+        | (
+            Aarch64,
+            elf::R_AARCH64_CALL26
+            | elf::R_AARCH64_JUMP26
+            | elf::R_AARCH64_CONDBR19
+            | elf::R_AARCH64_TSTBR14,
+        )
+        | (
+            Riscv32 | Riscv64,
+            elf::R_RISCV_BRANCH
+            | elf::R_RISCV_JAL
+            | elf::R_RISCV_RVC_BRANCH
+            | elf::R_RISCV_RVC_JUMP,
+        ) => Effect::Branch(0),
+        (Riscv32 | Riscv64, elf::R_RISCV_CALL | elf::R_RISCV_CALL_PLT) => Effect::Branch(4),
+        (Riscv32 | Riscv64, elf::R_RISCV_RELAX | elf::R_RISCV_ALIGN) | (Arm, elf::R_ARM_V4BX) => {
+            Effect::Nothing
+        }
+        _ if relocation.kind() == RelocationKind::Absolute && relocation.size() >= 32 => {
+            Effect::Absolute(relocation.size() / 8)
+        }
+        _ => Effect::Unknown,
+    })
+}
+
+fn apply_static(
+    image: &mut Image,
+    region: usize,
+    place: u64,
+    relocation: &Relocation,
+) -> Option<()> {
+    let file = image.layout.file;
+    let effect = effect(file.architecture(), relocation)?;
+    if matches!(effect, Effect::Nothing) {
+        return Some(());
+    }
+    let RelocationTarget::Symbol(index) = relocation.target() else {
+        return None;
+    };
+    let symbol = file.symbol_by_index(index).ok()?;
+    // The linker may pick another definition of a weak symbol.
+    let address = if symbol.section_index().is_none() || symbol.is_weak() {
+        image.add_external(symbol.name().ok()?)
+    } else {
+        image
+            .section_start(symbol.section_index())
+            .wrapping_add(symbol.address())
+    };
+    let target = address.wrapping_add_signed(relocation.addend());
+    let (value, bytes) = match effect {
+        Effect::Nothing | Effect::Unknown => return None,
+        Effect::Branch(after) => {
+            let stored = if relocation.has_implicit_addend() {
+                thumb_addend(image, place)?
+            } else {
+                0
+            };
+            let mode = if symbol.kind() == object::SymbolKind::Text {
+                0
+            } else {
+                image.machine.mode_bits
+            };
+            image.branch_targets.insert(
+                place.wrapping_add(after),
+                target.wrapping_add(stored) | mode,
+            );
+            return Some(());
+        }
+        Effect::Absolute(bytes) if relocation.has_implicit_addend() => {
+            (target.wrapping_add(image.initial(place, bytes)?), bytes)
+        }
+        Effect::Absolute(bytes) => (target, bytes),
+        Effect::Relative => (target.wrapping_sub(place), 4),
+        Effect::Slot => {
+            let slot = image.add_external("").wrapping_add(8);
+            image.loaded_words.insert(slot, address);
+            (
+                slot.wrapping_add_signed(relocation.addend())
+                    .wrapping_sub(place),
+                4,
+            )
+        }
+    };
+    let region = &mut image.regions[region];
+    let rest = region
+        .bytes
+        .to_mut()
+        .get_mut(place.checked_sub(region.start)? as usize..)?;
+    rest.get_mut(..bytes.into())?
+        .copy_from_slice(value.to_le_bytes().get(..bytes.into())?);
+    Some(())
+}
+
+/// The offset from its symbol that a Thumb branch holds in its own bytes.
+fn thumb_addend(image: &Image, place: u64) -> Option<u64> {
+    let mut branch = Instruction::default();
+    (image.machine.decode)(
+        image.code(place),
+        image.machine.location(place | 1),
+        &mut branch,
+    )?;
+    match branch.flow {
+        Flow::Branch(_, Location { address, .. })
+        | Flow::Jump(Operand::Constant(address))
+        | Flow::Call(Operand::Constant(address), _) => Some((address & !1).wrapping_sub(place)),
+        _ => None,
+    }
+}

@@ -1,0 +1,89 @@
+//! Reads the tables that calls and jumps go through.
+
+use std::ops::Range;
+
+use super::image::Image;
+use super::ops::sign_extend;
+use super::value::{Series, Table};
+
+/// The most entries that are read from one table.
+pub const MOST_ENTRIES: u32 = 1 << 14;
+
+pub fn address(table: &Table, index: u32) -> u64 {
+    table
+        .addresses
+        .first
+        .wrapping_add(u64::from(index) * u64::from(table.addresses.stride))
+}
+
+pub fn entry(image: &Image, table: &Table, address: u64) -> Option<u64> {
+    let mut stored = image.constant(address, table.bytes)?;
+    if table.is_signed {
+        stored = sign_extend(stored, 8 * u32::from(table.bytes)) as u64;
+    }
+    Some(
+        image
+            .machine
+            .wrap(stored.wrapping_mul(table.scale).wrapping_add(table.addend))
+            | table.set_bits,
+    )
+}
+
+/// All entries, if the index is bounded and each of them is valid.
+pub fn bounded(image: &Image, table: &Table, is_valid: impl Fn(u64) -> bool) -> Option<Vec<u64>> {
+    if table.addresses.last >= MOST_ENTRIES {
+        return None;
+    }
+    let valid_entry =
+        |index| entry(image, table, address(table, index)).filter(|&entry| is_valid(entry));
+    (0..=table.addresses.last).map(valid_entry).collect()
+}
+
+/// The functions in a table of functions or of structs, without its null entries.
+///
+/// An index with no known limit is taken to stay within the array. Compilers fold `table[i - 1]` into an address
+/// before the array, so the address must lie in the first element, unless a pointer was seen to start there.
+pub fn functions(image: &Image, table: &Table) -> Option<Vec<u64>> {
+    let is_valid = |pointer| pointer == 0 || image.is_function(pointer);
+    let Series {
+        first,
+        stride,
+        last,
+    } = table.addresses;
+    let mut entries = bounded(image, table, is_valid).or_else(|| {
+        let object = image.object(first)?;
+        let skipped = (first - object.start) / u64::from(stride);
+        if skipped > 0 && last != Series::RISING {
+            return None;
+        }
+        let first = first - skipped * u64::from(stride);
+        let last = u32::try_from((object.end - 1 - first) / u64::from(stride))
+            .ok()
+            .filter(|&last| last > 0)?;
+        bounded(
+            image,
+            &Table {
+                addresses: Series {
+                    first,
+                    stride,
+                    last,
+                },
+                ..*table
+            },
+            is_valid,
+        )
+    })?;
+    entries.retain(|&pointer| image.is_function(pointer));
+    (!entries.is_empty()).then_some(entries)
+}
+
+/// The pointers to functions among the words of some data.
+pub fn functions_within(image: &Image, data: Range<u64>) -> impl Iterator<Item = u64> {
+    let word = image.machine.word;
+    let words = data
+        .step_by(word.into())
+        .map_while(move |address| image.region(address).map(|_| address));
+    words
+        .filter_map(move |address| image.initial(address, word))
+        .filter(|&pointer| image.is_function(pointer))
+}
