@@ -41,7 +41,10 @@ static unsigned touched(Root root, unsigned input) {
   for (unsigned i = 0; i < WORDS; i++) stack[i] = PAINT;
   call_on(input, root, (void *)(stack + top));
   while (lowest < top && stack[lowest] == PAINT) lowest++;
-  return (top - lowest) * 4;
+  /* A red zone may end within a word. */
+  unsigned spared = 0;
+  while (lowest < top && ((stack[lowest] ^ PAINT) >> 8 * spared & 0xff) == 0) spared++;
+  return (top - lowest) * 4 - spared;
 }
 
 void run_all(void) {
