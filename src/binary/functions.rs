@@ -114,6 +114,10 @@ impl<'a> CodeSymbols<'a> {
             let start = Address::in_section(file, section, symbol.address());
             let is_code = symbol.kind() == SymbolKind::Text;
             if !is_code && name.starts_with('$') {
+                // Debug sections have marks too, at offsets that look like addresses of code.
+                if !is_in_code(file, section, start) {
+                    continue;
+                }
                 data_marks.insert(start, name.starts_with("$d"));
                 thumb_marks.insert(start, name.starts_with("$t"));
             } else if symbol.kind() == SymbolKind::Unknown && !symbol.is_local() {

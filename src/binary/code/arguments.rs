@@ -1,5 +1,6 @@
 //! Resolves the calls that only the whole program can: through a constant argument, and through a vtable.
 
+use object::{Object, ObjectSymbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::image::Image;
@@ -100,6 +101,12 @@ impl<'f> Program<'f> {
                 visits.entry(*callee).or_default().push((caller, passed));
             }
         }
+        let exported = image
+            .layout
+            .file
+            .dynamic_symbols()
+            .filter(|symbol| symbol.is_definition());
+        taken.extend(exported.map(|symbol| symbol.address()));
         let word = image.machine.word;
         for object in &image.objects {
             let addresses = object
@@ -184,7 +191,8 @@ impl<'f> Program<'f> {
                 .arguments
                 .iter()
                 .position(|&argument| argument == register)?;
-            let is_exported = image.is_open() && !image.layout.functions[function].is_local;
+            let is_exported =
+                image.layout.is_relocatable() && !image.layout.functions[function].is_local;
             if is_exported
                 || next > MOST_TARGETS
                 || self

@@ -375,7 +375,7 @@ impl<'a> Walk<'_, 'a> {
         if is_indirect
             && RUN_INIT_ARRAYS.contains(&names[0])
             && !image.init_arrays.is_empty()
-            && value != Value::ReturnAddress
+            && self.here.via.is_none()
         {
             let arrays = image.init_arrays.iter();
             let mut pointers: Vec<u64> = arrays
@@ -655,7 +655,8 @@ impl<'a> Walk<'_, 'a> {
             place,
             state,
         );
-        if !comes_back {
+        // What the caller passed is no label of this function.
+        if !comes_back && !matches!(value, Value::Entry(_) | Value::Member(..)) {
             self.loose_ends.push(state.clone());
         }
         self.leave_for(

@@ -366,6 +366,19 @@ impl<'l, 'a> Image<'l, 'a> {
         self.extents[id].range.contains(&address).then_some(id)
     }
 
+    /// Whether an address is that of a constant with no name, which starts with a pointer into the middle of a function.
+    pub fn is_switch_table(&self, address: u64) -> bool {
+        let is_label = |pointer| {
+            let target = self.machine.location(pointer).address;
+            self.function_at(target).is_some() && self.function_starting_at(target).is_none()
+        };
+        self.region(address).is_some()
+            && self
+                .constant(address, self.machine.word)
+                .is_some_and(is_label)
+            && self.object(address).is_none()
+    }
+
     /// Whether a number is a pointer to the start of a function, here or in another file.
     pub fn is_function(&self, pointer: u64) -> bool {
         let location = self.machine.location(pointer);

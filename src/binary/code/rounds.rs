@@ -11,6 +11,8 @@ use crate::id::IdVec;
 
 /// Functions up to this size go first. Helpers and functions that never return are mostly small.
 const SMALL: u64 = 256;
+/// After this many walks, a function that is a helper stays one.
+const MOST_DOUBTS: u8 = 3;
 const MOST_ROUNDS: usize = 40;
 
 pub fn analyse<'a>(image: &Image<'_, 'a>) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
@@ -19,6 +21,7 @@ pub fn analyse<'a>(image: &Image<'_, 'a>) -> IdVec<ElfFunctionId, FunctionCode<'
         extents.ids().map(|_| Summary::default()).collect();
     let mut all: IdVec<ElfFunctionId, Findings> =
         extents.ids().map(|_| Findings::default()).collect();
+    let mut visits: IdVec<ElfFunctionId, u8> = extents.ids().map(|_| 0).collect();
     let is_small = |id: &ElfFunctionId| {
         extents[*id]
             .range
@@ -43,7 +46,11 @@ pub fn analyse<'a>(image: &Image<'_, 'a>) -> IdVec<ElfFunctionId, FunctionCode<'
             .collect();
         let before = summaries.clone();
         for (&id, findings) in due.iter().zip(walked) {
+            // Following a function's code is always right, so late in the day that choice is final.
+            let stays_helper = summaries[id].is_helper && visits[id] >= MOST_DOUBTS;
+            visits[id] += 1;
             summaries[id] = findings.summary;
+            summaries[id].is_helper |= stays_helper;
             all[id] = findings;
         }
         due = all
@@ -89,7 +96,12 @@ fn is_stale(
     before: &IdVec<ElfFunctionId, Summary>,
     now: &IdVec<ElfFunctionId, Summary>,
 ) -> bool {
-    let has_gaps = !findings.code.gaps.is_empty();
+    let has_gaps = findings
+        .code
+        .gaps
+        .iter()
+        .any(|gap| gap.kind != GapKind::IndirectCall)
+        || findings.summary.is_helper;
     findings.used.iter().any(|&callee| {
         let (before, now) = (before[callee], now[callee]);
         let is_other = before.is_helper != now.is_helper

@@ -34,6 +34,8 @@ pub struct Slot {
     pub place: StackPlace,
     pub bytes: u8,
     pub cell: Cell,
+    /// It holds the address of a switch's table, which only the compiler can have put there.
+    pub is_spill: bool,
 }
 
 /// The inputs of the comparison that set the flags.
@@ -83,6 +85,7 @@ impl State {
                 place,
                 bytes: machine.word,
                 cell: Value::ReturnAddress.into(),
+                is_spill: false,
             }),
         }
         state
@@ -111,7 +114,14 @@ impl State {
         self.slots.iter().find(|slot| slot.place == place)
     }
 
-    pub fn store(&mut self, place: StackPlace, bytes: u16, cell: Cell, machine: &Machine) {
+    pub fn store(
+        &mut self,
+        place: StackPlace,
+        bytes: u16,
+        cell: Cell,
+        is_spill: bool,
+        machine: &Machine,
+    ) {
         self.slots.retain(|slot| {
             if slot.place.base != place.base {
                 return is_saved(slot.cell.value, machine);
@@ -119,20 +129,22 @@ impl State {
             slot.place.offset >= place.offset + i32::from(bytes)
                 || slot.place.offset + i32::from(slot.bytes) <= place.offset
         });
-        let has_room = self.slots.len() < MOST_SLOTS || is_saved(cell.value, machine);
+        let has_room = self.slots.len() < MOST_SLOTS || is_spill || is_saved(cell.value, machine);
         let is_known = cell.value != Value::Unknown || cell.identity != 0;
         if has_room && is_known && bytes <= machine.word.into() {
             self.slots.push(Slot {
                 place,
                 bytes: bytes as u8,
                 cell,
+                is_spill,
             });
         }
     }
 
     /// Forgets the slots that a pointer into the frame may reach.
     pub fn forget_locals(&mut self, machine: &Machine) {
-        self.slots.retain(|slot| is_saved(slot.cell.value, machine));
+        self.slots
+            .retain(|slot| slot.is_spill || is_saved(slot.cell.value, machine));
     }
 
     /// Makes this state cover `other` too, and returns whether it changed.
@@ -167,6 +179,7 @@ impl State {
         self.slots.retain_mut(|old| {
             match other.slot(old.place).filter(|new| new.bytes == old.bytes) {
                 Some(new) => {
+                    old.is_spill &= old.cell.value == new.cell.value;
                     join(&mut old.cell, &new.cell);
                     true
                 }

@@ -228,7 +228,12 @@ impl Stepper<'_> {
                 // It is remembered, since unoptimized code compares one load and indexes with the next.
                 let cell = self.name(&mut Value::Unknown.into());
                 if state.slots.len() < MOST_UNKNOWN_SLOTS && state.slot(place).is_none() {
-                    state.slots.push(Slot { place, bytes, cell });
+                    state.slots.push(Slot {
+                        place,
+                        bytes,
+                        cell,
+                        is_spill: false,
+                    });
                 }
                 cell
             }
@@ -253,7 +258,8 @@ impl Stepper<'_> {
                 self.lowest = self.lowest.min(place.offset);
                 let mut cell = self.identify(state, value);
                 cell.shared_bytes = cell.shared_bytes.min(access.bytes.min(8) as u8);
-                state.store(place, access.bytes, cell, machine);
+                let is_spill = matches!(stored, Value::Constant(address) if self.values.image.is_switch_table(address));
+                state.store(place, access.bytes, cell, is_spill, machine);
                 return;
             }
             Value::StackFrom(offset) => {

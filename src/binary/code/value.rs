@@ -311,9 +311,10 @@ impl Values<'_> {
             _ if value.may_be_stack() => None,
             // Thumb masks an index with two shifts.
             (Operator::ShiftRight, Value::Series(series))
-                if series.first == 0 && series.stride.trailing_zeros() as u64 > constant =>
+                if u64::from((series.first | u64::from(series.stride)).trailing_zeros())
+                    > constant =>
             {
-                let step = series.stride.trailing_zeros();
+                let step = (series.first | u64::from(series.stride)).trailing_zeros();
                 let largest = series
                     .largest()
                     .unwrap_or(u64::MAX)
@@ -431,10 +432,33 @@ impl Values<'_> {
             }
             Value::Choice(index) => match &self.choices[index as usize] {
                 Choice::List(list) => Some(list.clone()),
-                Choice::Table(_) => None,
+                Choice::Table(table) => self.functions_of(table),
             },
             _ => None,
         }
+    }
+
+    /// The entries of a short table that holds only functions.
+    fn functions_of(&self, table: &Table) -> Option<Vec<u64>> {
+        let Series {
+            first,
+            stride,
+            last,
+        } = table.addresses;
+        let is_plain =
+            table.scale == 1 && table.addend == 0 && table.set_bits == 0 && !table.is_signed;
+        if !is_plain || last as usize >= MOST_CHOICES {
+            return None;
+        }
+        let entry = |index: u32| {
+            self.image.constant(
+                first.wrapping_add(u64::from(index) * u64::from(stride)),
+                table.bytes,
+            )
+        };
+        (0..=last)
+            .map(|index| entry(index).filter(|&pointer| self.image.is_function(pointer)))
+            .collect()
     }
 
     fn join_series(&self, old: Series, new: Series, is_loop: bool) -> Option<Series> {

@@ -14,8 +14,8 @@ use crate::binary::functions::ElfFunctionId;
 use crate::id::IdVec;
 
 /// The instructions that may be interpreted for a function, and for each byte of it.
-const BASE_WORK: u64 = 50_000;
-const WORK_PER_BYTE: u64 = 100;
+const BASE_WORK: u64 = 4_000;
+const WORK_PER_BYTE: u64 = 40;
 
 /// Whether a function comes back to its caller.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -125,7 +125,7 @@ pub fn walk<'a>(
     let mut walk = Walk::new(image, summaries, home);
     walk.run();
     // The code after a call that never returns belongs to other paths, and with the call's frame it returns wrongly.
-    if walk.is_irregular {
+    if walk.is_irregular && walk.work > 0 {
         let differs = |&&(_, next, place): &&(u64, Point, StackPlace)| {
             let mut blocks = walk.starts.get(&next).into_iter().flatten();
             blocks.any(|&block| walk.blocks[block].state.stack_pointer(walk.machine) != place)
@@ -486,6 +486,7 @@ impl<'i, 'a> Walk<'i, 'a> {
     fn finish(mut self) -> Findings<'a> {
         /// The largest function that its callers follow.
         const LARGEST_HELPER: u64 = 256;
+        const MOST_HELPER_CALLS: usize = 2;
         let machine = self.machine;
         let code = &mut self.findings.code;
         let mut lowest = self.stepper.lowest;
@@ -519,8 +520,8 @@ impl<'i, 'a> Walk<'i, 'a> {
                 GapKind::StackPointer | GapKind::UnknownReturn | GapKind::IndirectJump
             )
         });
-        let breaks_convention =
-            self.is_irregular || code.gaps.is_empty() && !self.kept.includes(machine.callee_saved);
+        let breaks_convention = self.is_irregular && code.calls.len() <= MOST_HELPER_CALLS
+            || code.gaps.is_empty() && !self.kept.includes(machine.callee_saved);
         self.findings.summary.is_helper = extent.is_veneer
             || extent.is_outlined
             || is_small && is_understood && breaks_convention;
