@@ -21,6 +21,7 @@ mod results;
 mod rounds;
 mod state;
 mod step;
+mod switch;
 mod tables;
 #[cfg(test)]
 mod tests;

@@ -289,6 +289,8 @@ pub struct Machine {
     pub decode: Decode,
     /// The bytes in a register and in a pointer.
     pub word: u8,
+    /// How many registers there are, without the scratch ones.
+    pub registers: u8,
     pub stack_pointer: Register,
     /// The register that a call puts the return address in. With none, a call pushes it.
     pub link: Option<Register>,

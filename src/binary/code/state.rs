@@ -1,7 +1,8 @@
 //! What is known of the registers, the frame and the flags at one point of a function.
 
 use super::ops::{Condition, Machine, REGISTERS, Register, low_bytes};
-use super::value::{Series, StackPlace, Value, Values};
+use super::tables::Series;
+use super::value::{StackPlace, Value, Values};
 
 /// The most slots that are tracked. Beyond it only saved registers are added.
 const MOST_SLOTS: usize = 48;
@@ -155,6 +156,7 @@ impl State {
             self.flags = None;
             has_changed = true;
         }
+        let count = usize::from(values.image.machine.registers);
         let mut join = |old: &mut Cell, new: &Cell| {
             if old == new {
                 return;
@@ -172,7 +174,7 @@ impl State {
             has_changed |= joined != *old;
             *old = joined;
         };
-        for (old, new) in self.registers[..32].iter_mut().zip(&other.registers) {
+        for (old, new) in self.registers[..count].iter_mut().zip(&other.registers) {
             join(old, new);
         }
         let count = self.slots.len();

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::ops::{Access, Machine, Op, Operand, Operator, Register};
 use super::results::GapKind;
 use super::state::{Cell, Comparison, Identity, Slot, State};
-use super::value::{Choice, Series, StackPlace, Table, Value, Values};
+use super::tables::{Series, Table};
+use super::value::{Choice, StackPlace, Value, Values};
 
 /// With this many slots, one that is only read is no longer remembered.
 const MOST_UNKNOWN_SLOTS: usize = 24;

@@ -4,10 +4,61 @@ use std::ops::Range;
 
 use super::image::Image;
 use super::ops::sign_extend;
-use super::value::{Series, Table};
 
 /// The most entries that are read from one table.
 pub const MOST_ENTRIES: u32 = 1 << 14;
+
+/// The numbers `first + stride * k`, for `k` from 0 to `last`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Series {
+    pub first: u64,
+    pub stride: u32,
+    pub last: u32,
+}
+
+impl Series {
+    /// As `last`: a counter that was seen to start at `first`, and rises without limit.
+    pub const RISING: u32 = u32::MAX - 2;
+    /// As `last`: any `k` that is not negative.
+    pub const NATURAL: u32 = u32::MAX - 1;
+    /// As `last`: any `k`.
+    pub const ANY: u32 = u32::MAX;
+
+    pub fn up_to(last: u64) -> Series {
+        let last = if last < Self::RISING.into() {
+            last as u32
+        } else {
+            Self::NATURAL
+        };
+        Series {
+            first: 0,
+            stride: 1,
+            last,
+        }
+    }
+
+    pub fn is_bounded(self) -> bool {
+        self.last < Self::RISING
+    }
+
+    pub fn largest(self) -> Option<u64> {
+        self.first
+            .checked_add(u64::from(self.stride) * u64::from(self.last))
+            .filter(|_| self.is_bounded())
+    }
+}
+
+/// The entries of a read-only table, each times `scale` plus `addend`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Table {
+    pub addresses: Series,
+    pub bytes: u8,
+    pub is_signed: bool,
+    pub scale: u64,
+    pub addend: u64,
+    /// Bits that are set last, as the one that marks Thumb code is.
+    pub set_bits: u64,
+}
 
 pub fn address(table: &Table, index: u32) -> u64 {
     table

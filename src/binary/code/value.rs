@@ -2,6 +2,7 @@
 
 use super::image::Image;
 use super::ops::{Operator, Register, low_bytes, sign_extend};
+use super::tables::{self, Series, Table};
 
 /// The most functions that a value is known to be one of.
 const MOST_CHOICES: usize = 16;
@@ -13,58 +14,6 @@ pub struct StackPlace {
     pub offset: i32,
     /// 0, or a number for the instruction after which the true offset is unknown. Only places of one base compare.
     pub base: u32,
-}
-
-/// The numbers `first + stride * k`, for `k` from 0 to `last`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Series {
-    pub first: u64,
-    pub stride: u32,
-    pub last: u32,
-}
-
-impl Series {
-    /// As `last`: a counter that was seen to start at `first`, and rises without limit.
-    pub const RISING: u32 = u32::MAX - 2;
-    /// As `last`: any `k` that is not negative.
-    pub const NATURAL: u32 = u32::MAX - 1;
-    /// As `last`: any `k`.
-    pub const ANY: u32 = u32::MAX;
-
-    pub fn up_to(last: u64) -> Series {
-        let last = if last < Self::RISING.into() {
-            last as u32
-        } else {
-            Self::NATURAL
-        };
-        Series {
-            first: 0,
-            stride: 1,
-            last,
-        }
-    }
-
-    pub fn is_bounded(self) -> bool {
-        self.last < Self::RISING
-    }
-
-    pub fn largest(self) -> Option<u64> {
-        self.first
-            .checked_add(u64::from(self.stride) * u64::from(self.last))
-            .filter(|_| self.is_bounded())
-    }
-}
-
-/// The entries of a read-only table, each times `scale` plus `addend`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Table {
-    pub addresses: Series,
-    pub bytes: u8,
-    pub is_signed: bool,
-    pub scale: u64,
-    pub addend: u64,
-    /// Bits that are set last, as the one that marks Thumb code is.
-    pub set_bits: u64,
 }
 
 /// A value that is one of several.
@@ -432,33 +381,10 @@ impl Values<'_> {
             }
             Value::Choice(index) => match &self.choices[index as usize] {
                 Choice::List(list) => Some(list.clone()),
-                Choice::Table(table) => self.functions_of(table),
+                Choice::Table(table) => tables::functions(self.image, table),
             },
             _ => None,
         }
-    }
-
-    /// The entries of a short table that holds only functions.
-    fn functions_of(&self, table: &Table) -> Option<Vec<u64>> {
-        let Series {
-            first,
-            stride,
-            last,
-        } = table.addresses;
-        let is_plain =
-            table.scale == 1 && table.addend == 0 && table.set_bits == 0 && !table.is_signed;
-        if !is_plain || last as usize >= MOST_CHOICES {
-            return None;
-        }
-        let entry = |index: u32| {
-            self.image.constant(
-                first.wrapping_add(u64::from(index) * u64::from(stride)),
-                table.bytes,
-            )
-        };
-        (0..=last)
-            .map(|index| entry(index).filter(|&pointer| self.image.is_function(pointer)))
-            .collect()
     }
 
     fn join_series(&self, old: Series, new: Series, is_loop: bool) -> Option<Series> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::image::Image;
 use super::ops::{Flow, Instruction, Location, Machine, Op, Operand, Registers};
@@ -95,6 +95,8 @@ pub struct Walk<'i, 'a> {
     pub findings: Findings<'a>,
     blocks: Vec<Block>,
     starts: BTreeMap<Point, Vec<usize>>,
+    /// The addresses of `starts`, which are quicker to ask at every instruction.
+    start_addresses: FxHashSet<u64>,
     queue: BTreeSet<(Point, usize)>,
     work: u64,
     /// The instruction that is being interpreted.
@@ -179,6 +181,7 @@ impl<'i, 'a> Walk<'i, 'a> {
             findings: Findings::default(),
             blocks: Vec::new(),
             starts: BTreeMap::new(),
+            start_addresses: FxHashSet::default(),
             queue: BTreeSet::new(),
             work: BASE_WORK,
             here: Point {
@@ -190,7 +193,7 @@ impl<'i, 'a> Walk<'i, 'a> {
                 part: home,
                 offset: 0,
             },
-            kept: Registers(u32::MAX),
+            kept: Registers::span(0, machine.registers - 1),
             is_irregular: false,
             loose_ends: Vec::new(),
             after_call: None,
@@ -429,7 +432,7 @@ impl<'i, 'a> Walk<'i, 'a> {
                 return self.fall_into(next, state);
             }
             point.location = next;
-            if self.starts.contains_key(&point) {
+            if self.start_addresses.contains(&next.address) && self.starts.contains_key(&point) {
                 return self.enqueue(point, state);
             }
         }
@@ -460,6 +463,7 @@ impl<'i, 'a> Walk<'i, 'a> {
             ),
             None if variants.len() < most_variants => {
                 variants.push(self.blocks.len());
+                self.start_addresses.insert(point.location.address);
                 self.blocks.push(Block {
                     point,
                     state: state.clone(),

@@ -25,6 +25,7 @@ const WORD: u16 = 8;
 pub static X86_64: Machine = Machine {
     decode,
     word: WORD as u8,
+    registers: 16,
     stack_pointer: RSP,
     link: None,
     callee_saved: Registers::span(3, 3)

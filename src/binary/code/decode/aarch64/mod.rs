@@ -14,6 +14,7 @@ use crate::binary::code::ops::{
 pub static AARCH64: Machine = Machine {
     decode,
     word: 8,
+    registers: 32,
     stack_pointer: SP,
     link: Some(LR),
     callee_saved: Registers::span(19, 29),

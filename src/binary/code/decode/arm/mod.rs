@@ -18,6 +18,7 @@ use crate::binary::code::ops::{Flow, Instruction, Location, Machine, Op, Registe
 pub static ARM: Machine = Machine {
     decode,
     word: 4,
+    registers: 16,
     stack_pointer: SP,
     link: Some(LR),
     callee_saved: Registers::span(4, 11),

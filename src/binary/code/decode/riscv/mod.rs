@@ -27,6 +27,7 @@ const fn machine(word: u8, decode: Decode) -> Machine {
     Machine {
         decode,
         word,
+        registers: 32,
         stack_pointer: SP,
         link: Some(RA),
         callee_saved: Registers::span(8, 9).and(Registers::span(18, 27)),
