@@ -5,6 +5,7 @@ pub mod dwarf;
 pub mod elf;
 pub mod functions;
 pub mod layout;
+pub mod source;
 mod split_dwarf;
 pub mod unwind;
 pub mod wasm;
