@@ -36,10 +36,6 @@ impl Address {
         }
     }
 
-    pub fn linked(offset: u64) -> Self {
-        Address { space: 0, offset }
-    }
-
     /// Another address in the same space.
     pub fn with_offset(self, offset: u64) -> Self {
         Address { offset, ..self }
@@ -61,7 +57,6 @@ pub struct ElfFunction<'a> {
     pub names: Vec<&'a str>,
     pub start: Address,
     pub size: u64,
-    pub section: SectionIndex,
     pub is_local: bool,
     pub is_weak: bool,
     /// On 32-bit Arm, whether it is Thumb code and not in the older instruction set.
@@ -129,7 +124,6 @@ impl<'a> CodeSymbols<'a> {
                     names: Vec::new(),
                     start,
                     size: 0,
-                    section,
                     is_local: true,
                     is_weak: true,
                     is_thumb: symbol.address() & THUMB_BIT != 0,
@@ -158,7 +152,6 @@ impl<'a> CodeSymbols<'a> {
                 names: vec![name],
                 start,
                 size: symbol.size(),
-                section,
                 is_local: false,
                 is_weak: symbol.is_weak(),
                 is_thumb: is_marked(&thumb_marks, start),

@@ -14,7 +14,6 @@ mod arguments;
 mod control;
 mod decode;
 mod image;
-mod old_calls;
 mod ops;
 mod relocate;
 mod results;
@@ -28,7 +27,6 @@ mod tests;
 mod value;
 mod walk;
 
-pub use self::old_calls::{Callee, calls};
 pub use self::results::{Call, CallKind, Found, FunctionCode, Gap, GapKind, Site, Target};
 use super::functions::ElfFunctionId;
 use super::layout::Layout;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::binary::code::{self, Call, FunctionCode, GapKind, Site, Target};
+use crate::binary::code::{self, Call, FunctionCode, Gap, GapKind, Site, Target};
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::layout::Layout;
 use crate::binary::source::{self, SourceFrame};
@@ -88,12 +88,12 @@ struct CodeReader<'a> {
 impl<'a> CodeReader<'a> {
     fn frame(&self, id: ElfFunctionId, function: &FunctionCode) -> CodeFrame {
         let mut gaps = Vec::new();
-        for gap in &function.gaps {
+        for &Gap { site, kind } in &function.gaps {
             // These are among the calls.
-            if !matches!(gap.kind, GapKind::IndirectCall | GapKind::IndirectJump) {
+            if !matches!(kind, GapKind::IndirectCall | GapKind::IndirectJump) {
                 gaps.push(CodeGap {
-                    kind: gap.kind,
-                    site: self.site(id, gap.site),
+                    kind,
+                    site: self.site(id, site),
                 });
             }
         }
