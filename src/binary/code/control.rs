@@ -631,8 +631,9 @@ impl<'a> Walk<'_, 'a> {
                     && state.get(link) == Value::Unknown
                     && state.slots.is_empty()
         });
-        self.is_irregular |=
+        let is_like_helper =
             is_return || uses_link || matches!(value, Value::Entry(_)) && !is_argument;
+        self.is_irregular |= is_like_helper && !self.is_guessing;
         // A retpoline returns to its target, and leaves the true return address on top of the stack.
         let top = state
             .slot(state.stack_pointer(machine))

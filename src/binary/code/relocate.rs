@@ -28,6 +28,9 @@ pub fn apply(image: &mut Image) {
         for (place, relocation) in file.dynamic_relocations().into_iter().flatten() {
             apply_dynamic(image, place, &relocation);
         }
+        if file.dynamic_symbol_table().is_none() {
+            forget_chosen_at_start(image);
+        }
         return;
     }
     for region in 0..image.regions.len() {
@@ -39,6 +42,27 @@ pub fn apply(image: &mut Image) {
             if apply_static(image, region, place, &relocation).is_none() {
                 image.unknown_bytes.insert(place, place.saturating_add(1));
             }
+        }
+    }
+}
+
+/// A static program relocates itself too, where it picks among versions of a function such as `memcpy`.
+fn forget_chosen_at_start(image: &mut Image) {
+    let word = usize::from(image.machine.word);
+    for region in &image.regions {
+        let words = match region.name {
+            name if name.starts_with(".rela.") => 3,
+            name if name.starts_with(".rel.") => 2,
+            _ => continue,
+        };
+        for record in region.bytes.chunks_exact(words * word) {
+            let place = record[..word]
+                .iter()
+                .rev()
+                .fold(0, |number, &byte| number << 8 | u64::from(byte));
+            image
+                .unknown_bytes
+                .insert(place, place.saturating_add(word as u64));
         }
     }
 }

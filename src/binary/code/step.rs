@@ -259,7 +259,7 @@ impl Stepper<'_> {
                 self.lowest = self.lowest.min(place.offset);
                 let mut cell = self.identify(state, value);
                 cell.shared_bytes = cell.shared_bytes.min(access.bytes.min(8) as u8);
-                let is_spill = matches!(stored, Value::Constant(address) if self.values.image.is_switch_table(address));
+                let is_spill = matches!(stored, Value::Constant(address) if self.values.links.contains(&address) || self.values.image.is_switch_table(address));
                 state.store(place, access.bytes, cell, is_spill, machine);
                 return;
             }

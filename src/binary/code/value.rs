@@ -6,6 +6,8 @@ use super::tables::{self, Series, Table};
 
 /// The most functions that a value is known to be one of.
 const MOST_CHOICES: usize = 16;
+/// A smaller constant that is added to an unknown value is the offset of a member.
+const LOWEST_TABLE: u64 = 0x1000;
 
 /// A pointer into the frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -107,6 +109,18 @@ impl Values<'_> {
         let known = match (operator, left, right) {
             (Operator::Either, ..) => Some(self.join(left, right, false)),
             (Operator::Other, ..) => None,
+            // A switch's offset, of which nothing is known after it was spilled.
+            (Operator::Add, Value::Constant(first), Value::Unknown)
+            | (Operator::Add, Value::Unknown, Value::Constant(first))
+                if first >= LOWEST_TABLE && self.image.is_switch_table(first) =>
+            {
+                let stride = self.image.machine.word.into();
+                Some(Value::Series(Series {
+                    first,
+                    stride,
+                    last: Series::ANY,
+                }))
+            }
             (_, _, Value::Constant(right)) => self.with_constant(operator, left, right, base),
             (Operator::Add | Operator::And | Operator::Multiply, Value::Constant(left), _) => {
                 self.with_constant(operator, right, left, base)

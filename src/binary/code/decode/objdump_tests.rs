@@ -96,11 +96,11 @@ fn compare(machine: &Machine, library: &str, options: &[&str]) {
 }
 
 #[test]
-#[ignore = "needs llvm-objdump-22 and libc6"]
+#[ignore = "needs llvm-objdump-22 and libstdc++6"]
 fn x86_64_agrees_with_llvm() {
     compare(
         &X86_64,
-        "/usr/lib/x86_64-linux-gnu/libc.so.6",
+        "/usr/lib/x86_64-linux-gnu/libstdc++.so.6",
         &["-M", "intel"],
     );
 }
