@@ -1,5 +1,6 @@
 //! What the addresses and relocations of an ELF file refer to.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use object::{
@@ -13,6 +14,8 @@ use crate::id::{Id, IdVec};
 /// An ELF file with its functions and relocations, indexed by address.
 pub struct Layout<'a> {
     pub file: &'a File<'a>,
+    /// A section that is larger once decompressed is taken to be empty.
+    pub max_section_bytes: u64,
     /// In order of address.
     pub functions: IdVec<ElfFunctionId, ElfFunction<'a>>,
     /// See [`CodeSymbols::data_marks`].
@@ -28,10 +31,26 @@ impl<'a> Layout<'a> {
         } = CodeSymbols::of(file);
         Layout {
             file,
+            max_section_bytes: u64::MAX,
             functions,
             data_marks,
             relocations: static_relocations(file),
         }
+    }
+
+    /// Whether a section has more than `max_section_bytes` once decompressed.
+    pub fn is_too_large(&self, section: &object::Section) -> bool {
+        section
+            .compressed_file_range()
+            .is_ok_and(|range| range.uncompressed_size > self.max_section_bytes)
+    }
+
+    /// The uncompressed contents of a section. They are empty if it is damaged or too large.
+    pub fn section_data(&self, section: &object::Section<'a, '_>) -> Cow<'a, [u8]> {
+        if self.is_too_large(section) {
+            return Cow::default();
+        }
+        section.uncompressed_data().unwrap_or_default()
     }
 
     pub fn is_relocatable(&self) -> bool {

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use gimli::{AttributeValue, EndianSlice, RunTimeEndian};
-use object::{Object, ObjectSection};
+use object::Object;
 use rustc_hash::FxHashSet;
 
 use super::elf::endian;
@@ -85,7 +85,7 @@ fn ask<Question, Answer: Default>(
         && file.section_by_name(".debug_info").is_some()
     {
         let sections = gimli::DwarfSections::load(|id| match file.section_by_name(id.name()) {
-            Some(section) => section.uncompressed_data(),
+            Some(section) => Ok::<_, object::Error>(layout.section_data(&section)),
             None => Ok(Cow::default()),
         });
         if let Ok(sections) = sections

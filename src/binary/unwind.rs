@@ -40,7 +40,7 @@ pub fn frames(layout: &Layout) -> FxHashMap<ElfFunctionId, UnwindFrame> {
     let file = layout.file;
     let mut frames = FxHashMap::default();
     if let Some(section) = file.section_by_name(".debug_frame") {
-        let data = section.uncompressed_data().unwrap_or_default();
+        let data = layout.section_data(&section);
         let mut table = DebugFrame::new(&data, endian(file));
         table.set_address_size(address_size(file));
         table.set_vendor(vendor(file));
@@ -54,7 +54,7 @@ pub fn frames(layout: &Layout) -> FxHashMap<ElfFunctionId, UnwindFrame> {
         }
     }
     if let Some(section) = file.section_by_name(".eh_frame") {
-        let data = section.uncompressed_data().unwrap_or_default();
+        let data = layout.section_data(&section);
         let mut table = EhFrame::new(&data, endian(file));
         table.set_address_size(address_size(file));
         table.set_vendor(vendor(file));

@@ -158,7 +158,7 @@ fn a_depth_comes_with_its_old_and_its_new_path() {
     );
     folder
         .run("depth --demo-baseline")
-        .prints("1,936 → 4,576")
+        .prints("1,936 → 4,528")
         .prints("  rank_notes");
     assert_eq!(
         cells(
@@ -470,7 +470,7 @@ fn growth_beyond_a_threshold_exits_1() {
     folder
         .run("frames --demo-baseline --max-growth depth=1K --filter ^main")
         .exits(1)
-        .says("main: depth 1,936 → 4,576");
+        .says("main: depth 1,936 → 4,528");
 }
 
 /// A model-written `.ci` file of one function.

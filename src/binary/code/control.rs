@@ -525,8 +525,14 @@ impl<'a> Walk<'_, 'a> {
                 let mut push = Instruction::default();
                 push.add(top, top, -i64::from(machine.word));
                 push.store(memory(top, 0, machine.word.into()), pointer);
+                let lowest = self.stepper.lowest;
                 for op in push.ops {
                     self.stepper.run(&mut state, op, address);
+                }
+                // A stub of the linkage table only jumps on, so the return address is part of its target's frame.
+                let region = self.image.region(location.address);
+                if region.is_some_and(|region| region.name.starts_with(".plt")) {
+                    self.stepper.lowest = lowest;
                 }
             }
         }

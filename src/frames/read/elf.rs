@@ -17,7 +17,13 @@ use crate::symbols::{Name, Position};
 
 pub fn read(object: &elf::Object, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
     let file = &object.file;
-    let layout = Layout::new(file);
+    let mut layout = Layout::new(file);
+    layout.max_section_bytes = object.limits.size;
+    if let Some(section) = file.sections().find(|section| layout.is_too_large(section))
+        && let Err(fault) = object.section_data(&section)
+    {
+        log.warn(fault.note.location, fault.note.message);
+    }
     check_symbols(&layout, log)?;
     let source = Arc::from(object.path);
     let mut records: IdVec<ElfFunctionId, _> = layout

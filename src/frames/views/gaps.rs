@@ -39,7 +39,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
             frames.program.name(row.reason.function).symbol().to_owned()
         })
         .column(
-            Column::data("places").compared(Compared::Not),
+            Column::data("places").appended().compared(Compared::Not),
             |frames, row| reasons::places_data(frames, row.reason),
         )
         .pairing_key(|frames, row| reasons::pairing_key(frames, row.reason))

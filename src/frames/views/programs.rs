@@ -6,6 +6,7 @@ use crate::view::{Column, Compared};
 /// It is on the screen only if there are several such files.
 pub fn column(frames: &Frames) -> Column {
     Column::text("program", "Program")
+        .appended()
         .compared(Compared::Not)
         .optional()
         .hidden_if(!frames.copies.has_several_programs)

@@ -250,7 +250,9 @@ fn with_data_columns(table: RootTable) -> RootTable {
             row.of_root(|root| reasons_data(frames, root))
         })
         .column(
-            Column::data("more_reasons").compared(Compared::Not),
+            Column::data("more_reasons")
+                .appended()
+                .compared(Compared::Not),
             |frames, row| row.of_root(|root| unlisted_reasons(frames, root)),
         )
 }

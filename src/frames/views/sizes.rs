@@ -137,7 +137,7 @@ fn with_columns(table: SizeTable, frames: &Frames, listed: &[FunctionId]) -> Siz
             record.map(|record| Value::text(&record.source))
         })
         .column(
-            Column::data("exact").compared(Compared::Exactly),
+            Column::data("exact").appended().compared(Compared::Exactly),
             |frames, &id| {
                 let function = frames.function(id);
                 function.bytes.is_some() && !function.is_size_a_minimum()
@@ -147,11 +147,15 @@ fn with_columns(table: SizeTable, frames: &Frames, listed: &[FunctionId]) -> Siz
             frames.programs_of(frames.copies.all(id))
         })
         .column(
-            Column::data("bytes_in_code").compared(Compared::Not),
+            Column::data("bytes_in_code")
+                .appended()
+                .compared(Compared::Not),
             |frames, &id| frames.program.code(id).map(|code| code.bytes),
         )
         .column(
-            Column::data("bytes_reported").compared(Compared::Not),
+            Column::data("bytes_reported")
+                .appended()
+                .compared(Compared::Not),
             |frames, &id| {
                 frames
                     .program
