@@ -11,9 +11,11 @@
 //! That holds for every [`CallKind`]. The files and lines of the results come from [`super::source`].
 
 mod arguments;
+mod calling;
 mod control;
 mod decode;
 mod image;
+mod jumping;
 mod ops;
 mod relocate;
 mod results;
