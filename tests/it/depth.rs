@@ -300,3 +300,30 @@ fn a_path_says_how_each_function_is_reached() {
         ["task 0 null null", "large 1000 tail-call table"]
     );
 }
+
+#[test]
+#[ignore = "needs g++"]
+fn a_virtual_call_is_bounded_unless_a_table_can_be_filled_at_run_time() {
+    let program = r#"
+        struct Shape { virtual int draw(int); };
+        struct Large : Shape { int draw(int) override; };
+        int Shape::draw(int at) { return at; }
+        int Large::draw(int at) { volatile char bytes[900]; bytes[at] = 1; return bytes[0]; }
+        Large large;
+        Shape *volatile shape = &large;
+        extern "C" int task() { return shape->draw(1) + 1; }
+        int (*volatile table[1])(int);
+        int deep(int at) { volatile char bytes[5000]; bytes[at] = 1; return bytes[0]; }
+        extern "C" void _start() { FILL; task(); }
+    "#;
+    let folder = Folder::new();
+    folder.write("a.cpp", program).shell(
+        "build='g++ -O2 -g -fno-inline -fno-rtti -fno-exceptions -nostdlib -static a.cpp'
+         $build -DFILL= -o plain; $build '-DFILL=table[0] = deep' -o filled",
+    );
+    let plain = &folder.json("depth plain --root task")["roots"][0];
+    assert_eq!(plain["bounded"], true);
+    assert_eq!(cells(&plain["path"], "name"), ["task", "Large::draw(int)"]);
+    let filled = &folder.json("depth filled --root task")["roots"][0];
+    assert_eq!(filled["bounded"], false);
+}

@@ -25,6 +25,8 @@ struct Program<'f> {
     visits: FxHashMap<ElfFunctionId, Vec<Visit<'f>>>,
     /// The addresses that are in data, or that code stores. A function among them has unknown callers.
     taken: FxHashSet<u64>,
+    /// A function's address may be in writable memory, so a table that looks like a vtable may be filled at run time.
+    may_fill_tables: bool,
 }
 
 pub fn resolve(image: &Image, all: &mut IdVec<ElfFunctionId, Findings>) {
@@ -101,6 +103,7 @@ impl<'f> Program<'f> {
                 visits.entry(*callee).or_default().push((caller, passed));
             }
         }
+        let mut may_fill_tables = taken.iter().any(|&address| image.is_function(address));
         let exported = image
             .layout
             .file
@@ -113,11 +116,15 @@ impl<'f> Program<'f> {
                 .clone()
                 .step_by(word.into())
                 .take_while(|&address| image.region(address).is_some());
-            taken.extend(
-                addresses
-                    .filter_map(|address| image.initial(address, word))
-                    .filter(|&pointer| image.region(pointer).is_some()),
-            );
+            let is_writable = image
+                .region(object.start)
+                .is_some_and(|region| !region.is_constant);
+            for pointer in addresses.filter_map(|address| image.initial(address, word)) {
+                if image.region(pointer).is_some() {
+                    taken.insert(pointer);
+                    may_fill_tables |= is_writable && image.is_function(pointer);
+                }
+            }
         }
         // A function that is passed on may be called with anything. One that is only in the register of a long call is not.
         for (callee, passed) in all.iter().flat_map(|findings| &findings.passed) {
@@ -127,6 +134,7 @@ impl<'f> Program<'f> {
                     && image.machine.location(pointer) != image.extents[*callee].entry
                 {
                     taken.insert(pointer);
+                    may_fill_tables = true;
                 }
             }
         }
@@ -134,6 +142,7 @@ impl<'f> Program<'f> {
             image,
             visits,
             taken,
+            may_fill_tables,
         }
     }
 
@@ -219,6 +228,9 @@ impl<'f> Program<'f> {
 
     /// The functions at an offset of every vtable, and of every struct that may stand in for one, as in C.
     fn methods(&self, offset: i64) -> Option<Vec<u64>> {
+        if self.may_fill_tables {
+            return None;
+        }
         let image = self.image;
         let word = u64::from(image.machine.word);
         let is_function = |address| {
