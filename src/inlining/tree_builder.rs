@@ -27,6 +27,8 @@ pub struct InlineTreeBuilder {
     failed_at: FxHashMap<(InlineFunctionId, Position), EarlierFailure>,
     /// The functions that an `always_inline` callee was inlined into.
     holds_always_inline: FxHashSet<InlineFunctionId>,
+    /// The functions that anything was inlined into. In the others a call has only one place to be.
+    holds_inline: FxHashSet<InlineFunctionId>,
     sites: SiteIndex,
     failures: Vec<FailedCall>,
     last_epoch: u32,
@@ -48,6 +50,7 @@ impl InlineTreeBuilder {
             by_symbol: FxHashMap::default(),
             failed_at: FxHashMap::default(),
             holds_always_inline: FxHashSet::default(),
+            holds_inline: FxHashSet::default(),
             sites: SiteIndex::default(),
             failures: Vec::new(),
             last_epoch: 0,
@@ -101,6 +104,7 @@ impl InlineTreeBuilder {
         let placement = match site {
             Some(site) => self.place_at_site(&mut decision, site),
             None if direct.is_some()
+                || !self.holds_inline.contains(&decision.caller)
                 || (earlier.is_none() && self.holds_call_itself(&decision)) =>
             {
                 Placement::directly_under(decision.caller)
@@ -114,6 +118,9 @@ impl InlineTreeBuilder {
         {
             self.unit.decisions[failure].standing = Standing::Replaced;
             has_failed = false;
+        }
+        if decision.is_inlined {
+            self.holds_inline.insert(decision.caller);
         }
         if decision.is_always() {
             self.holds_always_inline.insert(decision.caller);
