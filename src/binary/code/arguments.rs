@@ -8,7 +8,7 @@ use super::ops::Register;
 use super::results::{Call, Found, GapKind, Site, Target};
 use super::tables::functions_within;
 use super::value::Value;
-use super::walk::{Findings, Pending, sort_and_dedup};
+use super::walk::{Findings, Pending, keep_deepest_calls, sort_and_dedup};
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::source;
 use crate::id::IdVec;
@@ -80,16 +80,7 @@ pub fn resolve(image: &Image, all: &mut IdVec<ElfFunctionId, Findings>) {
         code.calls
             .retain(|call| call.site != site || call.target != Target::Unknown);
         code.calls.extend(calls);
-        code.calls.sort_by_key(|call| {
-            (
-                call.site,
-                call.target,
-                call.kind,
-                std::cmp::Reverse(call.depth),
-            )
-        });
-        code.calls
-            .dedup_by_key(|call| (call.site, call.target, call.kind));
+        keep_deepest_calls(&mut code.calls);
     }
 }
 

@@ -501,16 +501,7 @@ impl<'i, 'a> Walk<'i, 'a> {
             lowest = lowest.min(offset - machine.red_zone as i32);
         }
         code.bytes = u64::from(lowest.unsigned_abs());
-        code.calls.sort_by_key(|call| {
-            (
-                call.site,
-                call.target,
-                call.kind,
-                std::cmp::Reverse(call.depth),
-            )
-        });
-        code.calls
-            .dedup_by_key(|call| (call.site, call.target, call.kind));
+        keep_deepest_calls(&mut code.calls);
         code.calls.shrink_to_fit();
         sort_and_dedup(&mut code.gaps);
         sort_and_dedup(&mut code.followed);
@@ -535,6 +526,19 @@ impl<'i, 'a> Walk<'i, 'a> {
         self.findings.stored = self.stepper.stored;
         self.findings
     }
+}
+
+/// Sorts calls by their sites. Of the visits of one call to one target, only the deepest is kept.
+pub fn keep_deepest_calls(calls: &mut Vec<Call>) {
+    calls.sort_by_key(|call| {
+        (
+            call.site,
+            call.target,
+            call.kind,
+            std::cmp::Reverse(call.depth),
+        )
+    });
+    calls.dedup_by_key(|call| (call.site, call.target, call.kind));
 }
 
 pub fn sort_and_dedup<T: Ord>(items: &mut Vec<T>) {
