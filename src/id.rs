@@ -44,6 +44,10 @@ impl<I: Id, T> IdVec<I, T> {
         I::from_index(self.items.len() - 1)
     }
 
+    pub fn clear(&mut self) {
+        self.items.clear();
+    }
+
     /// Every id, in order.
     pub fn ids(
         &self,

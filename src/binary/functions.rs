@@ -51,6 +51,12 @@ pub struct Site {
     pub offset: u32,
 }
 
+impl Site {
+    pub fn start_of(part: ElfFunctionId) -> Self {
+        Site { part, offset: 0 }
+    }
+}
+
 /// The code at one address, with all the symbols that name it.
 pub struct ElfFunction<'a> {
     /// Aliases share an address. They are sorted, so that the first is always the same.

@@ -5,6 +5,7 @@ pub mod dwarf;
 pub mod elf;
 pub mod functions;
 pub mod layout;
+mod pointer_types;
 pub mod source;
 mod split_dwarf;
 pub mod unwind;

@@ -1,12 +1,28 @@
 //! What a call does to the walk: what is recorded of it, what it may change, and whether control comes back.
 
+use super::control::Callee;
+use super::findings::{Argument, Passed, Returns, Summary, Untraced};
 use super::ops::{Instruction, Location, Operand, Register, Registers, memory};
 use super::results::{Call, CallKind, Found, GapKind, Target};
 use super::state::State;
 use super::value::{StackPlace, Value};
-use super::walk::{Point, Returns, Summary, Walk};
+use super::walk::{DoubtfulCall, Walk};
+use super::worklist::{Context, Point};
+use crate::binary::functions::ElfFunctionId;
+
+/// The most idle instructions that are skipped to see whether a call ends its function.
+const MOST_PADDING: usize = 16;
+
+/// A call instruction.
+#[derive(Clone, Copy)]
+struct CallSite {
+    /// The register that gets the return address, if it is not pushed.
+    link: Option<Register>,
+    next: Location,
+}
 
 impl<'a> Walk<'_, 'a> {
+    /// Follows a call, and returns whether control goes on after it with `state`.
     pub fn call(
         &mut self,
         operand: Operand,
@@ -14,158 +30,156 @@ impl<'a> Walk<'_, 'a> {
         next: Location,
         state: &mut State,
     ) -> bool {
-        let machine = self.machine;
-        let place = state.stack_pointer(machine);
-        let mut joined = Summary {
-            returns: Returns::Never,
-            keeps: Registers(u32::MAX),
-            is_helper: false,
-        };
-        match self.pointers(operand, state) {
-            Some((pointers, found)) => {
-                if pointers.is_empty() {
-                    joined = Summary::default();
-                }
-                for pointer in pointers {
-                    let location = machine.location(pointer);
-                    let summary = match self.callee(location) {
-                        _ if self.is_null(pointer) => Summary::default(),
-                        Some((target, summary)) if !summary.is_helper && link == machine.link => {
-                            self.record(target, CallKind::Call, found, place, state);
-                            summary
-                        }
-                        Some((target @ (Target::Symbol(_) | Target::Address(_)), _))
-                            if self.here.via.is_some() =>
-                        {
-                            // A stub of RISC-V's procedure linkage table links a register that nothing reads.
-                            self.leave_for(
-                                target,
-                                Summary::default(),
-                                &mut state.clone(),
-                                CallKind::Tail,
-                                found,
-                            );
-                            continue;
-                        }
-                        Some((target @ (Target::Symbol(_) | Target::Address(_)), _)) => {
-                            self.record(target, CallKind::Call, found, place, state);
-                            self.gap(GapKind::StackPointer);
-                            Summary::default()
-                        }
-                        _ => {
-                            self.call_and_follow(location, link, next, state.clone());
-                            continue;
-                        }
-                    };
-                    joined.returns = joined.returns.max(summary.returns);
-                    joined.keeps.0 &= summary.keeps.0;
-                }
-            }
-            None => {
-                self.unresolved(operand, CallKind::Call, place, state);
-                joined = Summary::default();
-            }
+        let summary = self.call_targets(operand, CallSite { link, next }, state);
+        self.return_from(summary, state);
+        if self.image.has_landing_pads {
+            state.keep_if_deeper(&mut self.after_call);
         }
-        self.return_from(joined, state);
-        let is_deepest = self
-            .after_call
-            .as_ref()
-            .is_none_or(|known| known.stack_pointer(machine).offset > place.offset);
-        if self.image.has_landing_pads && is_deepest {
-            self.after_call = Some(state.clone());
-        }
-        let address = self.here.location.address;
-        if joined.returns == Returns::Never || self.final_calls.contains(&address) {
+        let address = self.address();
+        if summary.returns == Returns::Never || self.final_calls.contains(&address) {
             return false;
         }
-        if joined.returns == Returns::Maybe && self.image.data_in_code(next.address).is_some() {
+        if summary.returns == Returns::Maybe {
             // It may be a helper in another file that reads a switch's table after the call.
-            self.loose_ends.push(state.clone());
+            if self.image.data_in_code(next.address).is_some() {
+                self.add_loose_end(state);
+            }
+            if let Some(instruction) = self.body.find(next) {
+                self.doubtful_calls.push(DoubtfulCall {
+                    address,
+                    returns_to: Point {
+                        instruction,
+                        ..self.here
+                    },
+                    stack_pointer: state.stack_pointer(),
+                });
+            }
         }
-        if joined.returns == Returns::Maybe {
-            self.doubtful_calls.push((
-                address,
-                Point {
-                    location: next,
-                    ..self.here
-                },
-                place,
-            ));
+        self.goes_on_at(next, summary)
+    }
+
+    /// Records or follows each target of a call, and returns what holds for all that are not followed.
+    fn call_targets(&mut self, operand: Operand, site: CallSite, state: &State) -> Summary {
+        let mut joined = Summary {
+            returns: Returns::Never,
+            keeps: self.machine.all_registers(),
+            is_helper: false,
+        };
+        if let Operand::Constant(pointer) = operand {
+            let pointer = self.machine.wrap(pointer);
+            return self
+                .call_target(pointer, Found::Direct, site, state)
+                .unwrap_or(joined);
         }
-        self.goes_on_at(next, joined)
+        let Some(targets) = self.targets(operand, state) else {
+            self.leave_open(operand, CallKind::Call, state.stack_pointer(), state);
+            return Summary::default();
+        };
+        if targets.pointers.is_empty() {
+            return Summary::default();
+        }
+        for pointer in targets.pointers {
+            if let Some(summary) = self.call_target(pointer, targets.found, site, state) {
+                joined.returns = joined.returns.max(summary.returns);
+                joined.keeps = joined.keeps.within(summary.keeps);
+            }
+        }
+        joined
+    }
+
+    /// The summary of one target, or `None` if its code is followed, and so comes back by itself.
+    fn call_target(
+        &mut self,
+        pointer: u64,
+        found: Found,
+        site: CallSite,
+        state: &State,
+    ) -> Option<Summary> {
+        if self.is_null(pointer) {
+            return Some(Summary::default());
+        }
+        let location = self.machine.location(pointer);
+        let place = state.stack_pointer();
+        let links_as_usual = site.link == self.machine.link;
+        match self.callee(location) {
+            Some(Callee { target, summary }) if links_as_usual && !summary.is_helper => {
+                self.record(target, CallKind::Call, found, place, state);
+                Some(summary)
+            }
+            None
+            | Some(Callee {
+                target: Target::Function(_),
+                ..
+            }) => {
+                self.call_and_follow(location, site, state.clone());
+                None
+            }
+            // A stub of RISC-V's procedure linkage table links a register that nothing reads.
+            Some(callee) if self.is_following() => {
+                self.leave_for(callee, &mut state.clone(), CallKind::Tail, found);
+                None
+            }
+            // A helper that saves registers, in another file.
+            Some(callee) => {
+                self.record(callee.target, CallKind::Call, found, place, state);
+                self.gap(GapKind::StackPointer);
+                Some(Summary::default())
+            }
+        }
     }
 
     /// Calls code that is walked as part of this function. It comes back by a jump to the constant return address.
-    fn call_and_follow(
-        &mut self,
-        location: Location,
-        link: Option<Register>,
-        next: Location,
-        mut state: State,
-    ) {
-        let machine = self.machine;
-        let pointer = machine.pointer(next);
-        let address = self.here.location.address;
-        match link {
-            Some(link) => state.set(link, Value::Constant(pointer)),
-            None => {
-                let top = machine.stack_pointer;
-                let mut push = Instruction::default();
-                push.add(top, top, -i64::from(machine.word));
-                push.store(memory(top, 0, machine.word.into()), pointer);
-                let lowest = self.stepper.lowest;
-                for op in push.ops {
-                    self.stepper.run(&mut state, op, address);
-                }
-                // A stub of the linkage table only jumps on, so the return address is part of its target's frame.
-                let region = self.image.region(location.address);
-                if region.is_some_and(|region| region.name.starts_with(".plt")) {
-                    self.stepper.lowest = lowest;
-                }
-            }
+    fn call_and_follow(&mut self, location: Location, site: CallSite, mut state: State) {
+        let return_address = self.machine.pointer(site.next);
+        match site.link {
+            Some(link) => state.set(link, Value::Constant(return_address)),
+            None => self.push_return_address(return_address, location, &mut state),
         }
-        if !self.stepper.values.links.contains(&pointer) {
-            self.stepper.values.links.push(pointer);
-        }
+        self.stepper.values.add_link(return_address);
         if self.part_at(location.address).is_some() {
-            self.enqueue(
-                Point {
-                    location,
-                    via: None,
-                    caller: None,
-                },
-                &state,
-            );
+            self.arrive(location, Context::default(), &state);
         } else {
-            self.enter(location, Some(address), &state);
+            self.enter(location, Some(self.here.instruction), &state);
         }
     }
 
+    fn push_return_address(&mut self, pointer: u64, callee: Location, state: &mut State) {
+        let top = self.machine.stack_pointer;
+        let word = self.machine.word;
+        let mut push = Instruction::default();
+        push.add(top, top, -i64::from(word));
+        push.store(memory(top, 0, word.into()), pointer);
+        let lowest = self.stepper.lowest;
+        let address = self.address();
+        for op in &push.ops {
+            self.stepper.run(state, op, address);
+        }
+        // A stub of the linkage table only jumps on, so the return address is part of its target's frame.
+        let region = self.image.region(callee.address);
+        if region.is_some_and(|region| region.name.starts_with(".plt")) {
+            self.stepper.lowest = lowest;
+        }
+    }
+
+    /// Adds a call to the results. `place` is where the stack pointer will be when the target has returned.
     pub fn record(
         &mut self,
         target: Target<'a>,
         kind: CallKind,
-        mut found: Found,
+        found: Found,
         place: StackPlace,
         state: &State,
     ) -> Call<'a> {
-        let image = self.image;
-        let address = self.here.location.address;
-        if self.here.via.is_some()
-            && image
-                .function_at(address)
-                .is_some_and(|id| image.extents[id].is_veneer)
-        {
-            found = Found::Veneer;
-        } else if found == Found::Constant
-            && matches!(target, Target::Symbol(_))
-            && !image.layout.is_relocatable()
-        {
-            found = Found::Linkage;
-        }
-        if target == Target::Unknown {
-            found = Found::Unresolved;
-        }
+        let is_loaded = matches!(target, Target::Symbol(_)) && !self.image.is_relocatable;
+        let found = if target == Target::Unknown {
+            Found::Unresolved
+        } else if self.is_in_veneer() {
+            Found::Veneer
+        } else if found == Found::Constant && is_loaded {
+            Found::Linkage
+        } else {
+            found
+        };
         let call = Call {
             site: self.site,
             depth: place.offset.min(0).unsigned_abs().into(),
@@ -174,68 +188,129 @@ impl<'a> Walk<'_, 'a> {
             found,
         };
         self.findings.code.calls.push(call);
+        self.note_passed_functions(target, state);
         if let Target::Function(callee) = target {
-            let mut passed = Vec::new();
-            for (position, &register) in self.machine.arguments.iter().enumerate() {
-                let value = state.get(register);
-                let says_something = match value {
-                    Value::Constant(pointer) => pointer == 0 || image.region(pointer).is_some(),
-                    Value::Entry(from) => self.machine.arguments.contains(&from),
-                    _ => false,
-                };
-                if says_something {
-                    passed.push((position as u8, value));
-                }
-            }
-            self.findings.passed.push((callee, passed));
+            self.note_arguments(callee, state);
         }
         call
+    }
+
+    fn is_in_veneer(&self) -> bool {
+        if !self.is_following() {
+            return false;
+        }
+        let function = self.image.function_at(self.address());
+        function.is_some_and(|id| self.image.extents[id].is_veneer)
+    }
+
+    fn note_passed_functions(&mut self, target: Target, state: &State) {
+        for &register in self.machine.arguments {
+            let value = state.get(register);
+            // A long call may go through a register that could also pass an argument.
+            let is_target = match (value, target) {
+                (Value::Constant(pointer), Target::Function(callee)) => {
+                    self.machine.location(pointer) == self.image.extents[callee].entry
+                }
+                (Value::Constant(_), _) => false,
+                _ => continue,
+            };
+            if !is_target {
+                self.stepper
+                    .pointers
+                    .note_escaped(value, &self.stepper.values);
+            }
+        }
+    }
+
+    fn note_arguments(&mut self, callee: ElfFunctionId, state: &State) {
+        let mut registers = Registers::default();
+        for &register in self.machine.arguments {
+            let passed = match state.get(register) {
+                Value::Constant(pointer) if pointer == 0 || self.image.holds(pointer) => {
+                    Passed::Constant(pointer)
+                }
+                Value::Entry(from) if self.machine.arguments.contains(&from) => {
+                    Passed::Forwarded(from)
+                }
+                _ => {
+                    registers = registers.and(register.into());
+                    continue;
+                }
+            };
+            self.findings.arguments.push(Argument {
+                callee,
+                register,
+                passed,
+            });
+        }
+        self.findings.untraced.push(Untraced { callee, registers });
     }
 
     /// Forgets what a call may change.
     pub fn return_from(&mut self, summary: Summary, state: &mut State) {
         let machine = self.machine;
-        state.has_escaped |= machine
-            .arguments
-            .iter()
-            .any(|&register| state.get(register).may_be_stack());
-        let mut kept = machine.callee_saved.and(summary.keeps).0 | 1 << machine.stack_pointer.0;
-        if let Some((register, _)) = machine.global_pointer {
-            kept |= 1 << register.0;
+        for &register in machine.arguments {
+            state.has_escaped |= state.get(register).may_be_stack();
         }
-        for register in Registers(!kept & Registers::span(0, machine.registers - 1).0).iter() {
+        let mut kept = machine
+            .callee_saved
+            .and(summary.keeps)
+            .and(machine.stack_pointer.into());
+        if let Some((global_pointer, _)) = machine.global_pointer {
+            kept = kept.and(global_pointer.into());
+        }
+        for register in machine.all_registers().without(kept).iter() {
             state.set(register, Value::Unknown);
         }
-        let place = state.stack_pointer(machine);
-        state
-            .slots
-            .retain(|slot| slot.place.base != place.base || slot.place.offset >= place.offset);
+        state.free_below(state.stack_pointer());
         if state.has_escaped {
-            state.forget_locals(machine);
+            state.forget_locals();
         }
         state.flags = None;
     }
 
     /// Whether control goes on after a call. A call that ends a function's code is of one that never returns.
     pub fn goes_on_at(&mut self, mut next: Location, summary: Summary) -> bool {
-        const MOST_PADDING: usize = 16;
-        let mut instruction = Instruction::default();
         for _ in 0..MOST_PADDING {
-            if self.image.code(next.address).is_empty() {
-                return false;
-            }
-            let is_past_end = self.part_at(next.address).is_none()
-                && (self.here.via.is_none()
-                    || self.part_at(next.address.wrapping_sub(1)).is_some());
-            if is_past_end {
+            let is_own = |address| self.part_at(address).is_some();
+            let follows_own = !self.is_following() || is_own(next.address.wrapping_sub(1));
+            if follows_own && !is_own(next.address) {
                 self.findings.hangs_on_return = true;
-                return summary.returns == Returns::Yes;
+                return summary.returns == Returns::Yes
+                    && !self.image.code(next.address).is_empty();
             }
-            if !self.decode(next, &mut instruction) || !instruction.is_idle() {
-                break;
+            match self.padding_at(next) {
+                Padding::Until(after) => next = after,
+                Padding::None => return true,
+                Padding::NoCode => return false,
             }
-            next = instruction.next;
         }
         true
     }
+
+    fn padding_at(&self, location: Location) -> Padding {
+        if let Some(id) = self.body.find(location) {
+            let node = &self.body.nodes[id];
+            return match node.fault {
+                Some(GapKind::RanOffEnd) => Padding::NoCode,
+                None if self.body.is_idle(node) => Padding::Until(node.next_location),
+                _ => Padding::None,
+            };
+        }
+        let mut instruction = Instruction::default();
+        if self.image.code(location.address).is_empty() {
+            Padding::NoCode
+        } else if self.decode(location, &mut instruction) && instruction.is_idle() {
+            Padding::Until(instruction.next)
+        } else {
+            Padding::None
+        }
+    }
+}
+
+/// Whether the instruction at some place does nothing.
+enum Padding {
+    Until(Location),
+    None,
+    NoCode,
 }

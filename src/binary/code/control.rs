@@ -1,248 +1,218 @@
-//! Where branches, jumps, calls and returns lead.
+//! Where branches lead, and how control leaves a function.
 
-use super::ops::{Condition, Flow, Instruction, Location, Registers};
+use super::body::InstructionId;
+use super::findings::{Assumption, Returns, Summary};
+use super::image::never_returns;
+use super::ops::{Condition, Flow, Instruction, Location};
+use super::relocate;
 use super::results::{CallKind, Found, GapKind, Target};
 use super::state::State;
 use super::value::{StackPlace, Value};
-use super::walk::{Point, Returns, Summary, Walk};
+use super::walk::Walk;
+use super::worklist::Context;
 
-/// The library functions that never return, whatever their code seems to do.
-const NEVER_RETURN: [&str; 20] = [
-    "abort",
-    "exit",
-    "_exit",
-    "_Exit",
-    "longjmp",
-    "_longjmp",
-    "siglongjmp",
-    "__longjmp_chk",
-    "__assert_fail",
-    "__assert_func",
-    "__stack_chk_fail",
-    "__chk_fail",
-    "__cxa_throw",
-    "__cxa_rethrow",
-    "__cxa_end_cleanup",
-    "__cxa_bad_cast",
-    "__cxa_throw_bad_array_new_length",
-    "_Unwind_Resume",
-    "_ZSt9terminatev",
-    "pthread_exit",
-];
+/// The most bytes in a loop that probes the stack.
+const LONGEST_PROBE_LOOP: u64 = 32;
 
-fn never_returns(name: &str) -> bool {
-    NEVER_RETURN.contains(&name) || name.starts_with("_ZSt") && name.contains("__throw_")
+/// What a call or a jump reaches, with what is known of it.
+#[derive(Clone, Copy)]
+pub struct Callee<'a> {
+    pub target: Target<'a>,
+    pub summary: Summary,
+}
+
+impl<'a> Callee<'a> {
+    /// One that keeps to the calling convention, for all that is known.
+    pub fn ordinary(target: Target<'a>) -> Self {
+        Callee {
+            target,
+            summary: Summary::default(),
+        }
+    }
 }
 
 impl<'a> Walk<'_, 'a> {
-    /// Follows an instruction's flow, and returns whether control goes on to the next instruction with `state`.
-    pub fn follow(&mut self, instruction: &Instruction, state: &mut State) -> bool {
-        match instruction.flow {
+    /// Follows the present instruction's flow, and returns whether control goes on to the next one with `state`.
+    pub fn follow(&mut self, state: &mut State) -> bool {
+        let node = &self.body.nodes[self.here.instruction];
+        match node.flow {
             Flow::Next => return true,
-            Flow::Stop => {}
             Flow::Branch(condition, target) => {
-                let tells_nothing = matches!(
-                    condition,
-                    Condition::Equal | Condition::NotEqual | Condition::Other
-                );
-                if self.skip_probe_loop(condition, target, state) {
-                    return true;
-                }
-                if tells_nothing && self.is_own(target.address) {
-                    self.go_to(target, state, CallKind::Tail, Found::Direct);
-                } else {
-                    let mut taken = state.clone();
-                    taken.assume(condition, self.machine);
-                    self.go_to(target, &mut taken, CallKind::Tail, Found::Direct);
-                    state.assume(condition.negated(), self.machine);
-                }
+                self.branch(condition, target, state);
                 return true;
             }
-            Flow::Jump(target) => self.jump(target, state, false),
+            Flow::Call(target, link) => return self.call(target, link, node.next_location, state),
+            Flow::Jump(target) => match node.target {
+                Some(target) => self.branch_to(target, state),
+                None => self.jump(target, state, false),
+            },
             Flow::Return(target) => self.jump(target, state, true),
-            Flow::Call(target, link) => return self.call(target, link, instruction.next, state),
+            Flow::Stop => {}
         }
         false
     }
 
-    /// Runs a loop to its end if all that it does is move the stack pointer down to a known limit, touching each page.
-    fn skip_probe_loop(
-        &mut self,
-        condition: Condition,
-        target: Location,
-        state: &mut State,
-    ) -> bool {
-        const LONGEST_LOOP: u64 = 32;
-        let stack_pointer = self.machine.stack_pointer;
-        let Some(flags) = state.flags.filter(|_| condition == Condition::NotEqual) else {
-            return false;
-        };
-        let (Value::Stack(now), Value::Stack(limit)) = (flags.left.value, flags.right.value) else {
-            return false;
-        };
-        let end = self.here.location.address;
-        if flags.left.value != state.get(stack_pointer)
-            || now.base != limit.base
-            || limit.offset > now.offset
-            || end.wrapping_sub(target.address) > LONGEST_LOOP
+    /// Decodes an instruction that the walk only looks at.
+    pub fn decode(&self, location: Location, instruction: &mut Instruction) -> bool {
+        let code = self.image.code(location.address);
+        relocate::decode(self.image, code, location, instruction)
+    }
+
+    /// Takes a conditional branch, and leaves in `state` what holds if it is not taken.
+    fn branch(&mut self, condition: Condition, location: Location, state: &mut State) {
+        if condition == Condition::NotEqual
+            && let Some(end) = self.end_of_probe_loop(location, state)
         {
-            return false;
+            return self.stepper.place_stack_pointer(state, end);
         }
+        let target = self.body.nodes[self.here.instruction].target;
+        match (target, state.limit(condition)) {
+            (Some(target), None) => self.branch_to(target, state),
+            (_, limit) => {
+                let mut taken = state.clone();
+                if let Some(limit) = limit {
+                    taken.assume(limit);
+                }
+                match target {
+                    Some(target) => self.branch_to(target, &taken),
+                    None => self.go_to(location, &mut taken, CallKind::Tail, Found::Direct),
+                }
+            }
+        }
+        if let Some(limit) = state.limit(condition.negated()) {
+            state.assume(limit);
+        }
+    }
+
+    /// Where a loop leaves the stack pointer, if all that it does is move that down to a known limit, touching each page.
+    fn end_of_probe_loop(&self, start: Location, state: &State) -> Option<StackPlace> {
+        let flags = state.flags.as_ref()?;
+        let (Value::Stack(now), Value::Stack(limit)) = (flags.left.value, flags.right.value) else {
+            return None;
+        };
+        let end = self.address();
+        let descends = now.base == limit.base && limit.offset <= now.offset;
+        let is_short = end.wrapping_sub(start.address) <= LONGEST_PROBE_LOOP;
+        if now != state.stack_pointer() || !descends || !is_short {
+            return None;
+        }
+        let stack_pointer = self.machine.stack_pointer;
         let mut instruction = Instruction {
-            next: target,
+            next: start,
             ..Instruction::default()
         };
         while instruction.next.address < end {
             if !self.decode(instruction.next, &mut instruction) || instruction.flow != Flow::Next {
-                return false;
+                return None;
             }
-            if Registers(u32::MAX)
-                .iter()
-                .any(|register| register != stack_pointer && instruction.writes(register))
-            {
-                return false;
+            for register in self.machine.all_registers().iter() {
+                if register != stack_pointer && instruction.writes(register) {
+                    return None;
+                }
             }
         }
-        self.stepper
-            .move_stack_pointer(state, Value::Stack(limit), 0);
-        true
+        Some(limit)
     }
 
-    pub fn fall_into(&mut self, next: Location, state: &mut State) {
-        if self.image.code(next.address).is_empty() {
-            return self.give_up(GapKind::RanOffEnd, state);
-        }
-        self.go_to(next, state, CallKind::FallThrough, Found::Direct);
-    }
-
+    /// Whether an address is in the function or a `.cold` part. A part becomes the function's when control gets there.
     fn is_own(&mut self, address: u64) -> bool {
         if self.part_at(address).is_some() {
             return true;
         }
-        let cold = self
-            .image
-            .function_at(address)
-            .filter(|&part| self.image.extents[part].is_cold);
-        let Some(part) = cold.filter(|part| self.parts.iter().all(|known| known.0 != *part)) else {
+        let Some(function) = self.image.function_at(address) else {
             return false;
         };
-        self.add_part(part);
-        self.findings.code.followed.push(part);
+        let is_new = self.parts.iter().all(|part| part.function != function);
+        if !self.image.extents[function].is_cold || !is_new {
+            return false;
+        }
+        self.add_part(function);
+        self.findings.code.followed.push(function);
         true
     }
 
-    /// What starts at a location, with its summary. `None` for code that is no function's start.
-    pub fn callee(&mut self, location: Location) -> Option<(Target<'a>, Summary)> {
-        let mut summary = Summary::default();
-        let (target, name) = if let Some(id) = self.image.function_starting_at(location.address) {
-            self.findings.used.push(id);
-            summary = self.summaries[id];
-            (
-                Target::Function(id),
-                self.image.layout.functions[id].names[0],
-            )
-        } else if let Some(name) = self.image.external(location.address) {
-            (Target::Symbol(name), name)
-        } else if self.image.code(location.address).is_empty() {
-            (Target::Address(location.address), "")
-        } else {
-            return None;
-        };
-        if never_returns(name) {
-            summary = Summary {
-                returns: Returns::Never,
-                ..Summary::default()
-            };
+    /// What starts at a location. `None` for code that is no function's start.
+    pub fn callee(&mut self, location: Location) -> Option<Callee<'a>> {
+        if let Some(callee) = self.image.function_starting_at(location.address) {
+            let summary = self.summaries[callee];
+            self.findings
+                .assumptions
+                .push(Assumption { callee, summary });
+            return Some(Callee {
+                target: Target::Function(callee),
+                summary,
+            });
         }
-        Some((target, summary))
+        if let Some(name) = self.image.external(location.address) {
+            let mut callee = Callee::ordinary(Target::Symbol(name));
+            if never_returns(name) {
+                callee.summary = Summary::NEVER_RETURNS;
+            }
+            return Some(callee);
+        }
+        if self.image.code(location.address).is_empty() {
+            return Some(Callee::ordinary(Target::Address(location.address)));
+        }
+        None
     }
 
     /// Passes control to a known location, with no new return address.
     pub fn go_to(&mut self, location: Location, state: &mut State, kind: CallKind, found: Found) {
         if self.is_own(location.address) {
-            return self.enqueue(
-                Point {
-                    location,
-                    via: None,
-                    caller: None,
-                },
-                state,
-            );
+            return self.arrive(location, Context::default(), state);
         }
         match self.callee(location) {
-            Some((target, summary)) if !summary.is_helper => {
-                self.leave_for(target, summary, state, kind, found)
-            }
-            _ => self.enter(location, self.here.caller, state),
+            Some(callee) if !callee.summary.is_helper => self.leave_for(callee, state, kind, found),
+            _ => self.enter(location, self.here.context.caller, state),
         }
     }
 
     /// Walks code of another function, or of none, as part of this one.
-    pub fn enter(&mut self, location: Location, caller: Option<u64>, state: &State) {
-        self.findings
-            .code
-            .followed
-            .extend(self.image.function_at(location.address));
-        self.enqueue(
-            Point {
-                location,
-                via: Some(self.site),
-                caller,
-            },
-            state,
-        );
+    pub fn enter(&mut self, location: Location, caller: Option<InstructionId>, state: &State) {
+        if let Some(function) = self.image.function_at(location.address) {
+            self.findings.code.followed.push(function);
+        }
+        let context = Context {
+            via: Some(self.site),
+            caller,
+        };
+        self.arrive(location, context, state);
     }
 
     /// Jumps to another function, which returns to wherever the return address then points.
     pub fn leave_for(
         &mut self,
-        target: Target<'a>,
-        summary: Summary,
+        callee: Callee<'a>,
         state: &mut State,
         kind: CallKind,
         found: Found,
     ) {
-        let machine = self.machine;
-        let place = state.stack_pointer(machine);
-        let return_address = match machine.link {
-            Some(link) => state.get(link),
-            None => state
-                .slot(place)
-                .map_or(Value::Unknown, |slot| slot.cell.value),
+        let Callee { target, summary } = callee;
+        let return_address = state.return_address();
+        let place = state.stack_pointer().moved(self.machine.pushed_by_call());
+        let recorded_kind = match return_address {
+            Value::Constant(_) => CallKind::Call,
+            _ => kind,
         };
-        let place = StackPlace {
-            offset: place.offset + machine.pushed_by_call(),
-            ..place
-        };
-        let comes_back = matches!(return_address, Value::Constant(_));
-        self.record(
-            target,
-            if comes_back { CallKind::Call } else { kind },
-            found,
-            place,
-            state,
-        );
+        self.record(target, recorded_kind, found, place, state);
         if summary.returns == Returns::Never {
             return;
         }
-        self.stepper
-            .move_stack_pointer(state, Value::Stack(place), 0);
+        self.stepper.place_stack_pointer(state, place);
         self.return_from(summary, state);
         self.findings.hangs_on_return = true;
-        let is_balanced = place == StackPlace { offset: 0, base: 0 };
         match return_address {
             Value::Constant(pointer) => {
-                let next = machine.location(pointer);
+                let next = self.machine.location(pointer);
                 if self.goes_on_at(next, summary) {
                     self.go_to(next, state, CallKind::FallThrough, Found::Direct);
                 }
             }
-            Value::ReturnAddress if is_balanced => self.exit(summary.returns, state),
-            // Compilers let unreachable code run off the end, and the gap of an unread jump has been reported.
-            _ if kind == CallKind::FallThrough || target == Target::Unknown => {
-                self.findings.summary.returns = self.findings.summary.returns.max(Returns::Maybe);
-                self.kept.0 &= machine.callee_saved.0;
+            Value::ReturnAddress if place == StackPlace::CALLER => {
+                self.exit(summary.returns, state)
             }
+            // Compilers let unreachable code run off the end, and the gap of an unread jump has been reported.
+            _ if kind == CallKind::FallThrough || target == Target::Unknown => self.may_return(),
             Value::ReturnAddress => self.exit(summary.returns, state),
             _ => self.give_up(GapKind::UnknownReturn, state),
         }
@@ -252,21 +222,20 @@ impl<'a> Walk<'_, 'a> {
     pub fn exit(&mut self, returns: Returns, state: &State) {
         self.findings.summary.returns = self.findings.summary.returns.max(returns);
         if self.is_guessing {
-            self.kept.0 &= self.machine.callee_saved.0;
+            self.kept = self.kept.within(self.machine.callee_saved);
             return;
         }
-        if state.stack_pointer(self.machine) != (StackPlace { offset: 0, base: 0 }) {
-            // A stack pointer that was lost has its gap already.
-            let is_lost =
-                |kind| kind == GapKind::DynamicAllocation || kind == GapKind::StackPointer;
-            if !self.findings.code.gaps.iter().any(|gap| is_lost(gap.kind)) {
-                self.is_irregular = true;
-                self.gap(GapKind::StackPointer);
-            }
+        // A stack pointer that was lost has its gap already.
+        if state.stack_pointer() != StackPlace::CALLER
+            && !self.has_gap(GapKind::DynamicAllocation)
+            && !self.has_gap(GapKind::StackPointer)
+        {
+            self.is_irregular = true;
+            self.gap(GapKind::StackPointer);
         }
         for register in self.kept.iter() {
             if state.get(register) != Value::Entry(register) {
-                self.kept.0 &= !(1 << register.0);
+                self.kept = self.kept.without(register.into());
             }
         }
     }

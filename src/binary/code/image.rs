@@ -15,6 +15,34 @@ use crate::id::{Id, IdVec};
 /// Symbols that are left to the linker or the loader get made-up addresses, this far apart.
 const EXTERNAL_SPACING: u64 = 16;
 
+/// The library functions that never return, whatever their code seems to do.
+const NEVER_RETURN: [&str; 20] = [
+    "abort",
+    "exit",
+    "_exit",
+    "_Exit",
+    "longjmp",
+    "_longjmp",
+    "siglongjmp",
+    "__longjmp_chk",
+    "__assert_fail",
+    "__assert_func",
+    "__stack_chk_fail",
+    "__chk_fail",
+    "__cxa_throw",
+    "__cxa_rethrow",
+    "__cxa_end_cleanup",
+    "__cxa_bad_cast",
+    "__cxa_throw_bad_array_new_length",
+    "_Unwind_Resume",
+    "_ZSt9terminatev",
+    "pthread_exit",
+];
+
+pub fn never_returns(name: &str) -> bool {
+    NEVER_RETURN.contains(&name) || (name.starts_with("_ZSt") && name.contains("__throw_"))
+}
+
 /// A section that is loaded.
 pub struct Region<'a> {
     pub start: u64,
@@ -40,18 +68,23 @@ pub struct Extent {
     pub is_cold: bool,
     pub is_veneer: bool,
     pub is_outlined: bool,
+    pub never_returns: bool,
 }
 
 /// The memory of a program, with its functions and objects.
 pub struct Image<'l, 'a> {
     pub layout: &'l Layout<'a>,
     pub machine: &'static Machine,
+    pub is_relocatable: bool,
     /// In order of address.
     pub regions: Vec<Region<'a>>,
     pub extents: IdVec<ElfFunctionId, Extent>,
     starts: FxHashMap<u64, ElfFunctionId>,
+    /// From the first function's start to the last one's. Most numbers are outside, and need not be looked up.
+    span_of_starts: Range<u64>,
     /// The data objects that have symbols, in order of address.
     pub objects: Vec<Range<u64>>,
+    /// In order of address.
     pub vtables: Vec<Range<u64>>,
     /// The arrays of constructors and destructors.
     pub init_arrays: Vec<Range<u64>>,
@@ -76,9 +109,11 @@ impl<'l, 'a> Image<'l, 'a> {
         let mut image = Image {
             layout,
             machine,
+            is_relocatable: layout.is_relocatable(),
             regions: Vec::new(),
             extents: IdVec::default(),
             starts: FxHashMap::default(),
+            span_of_starts: Range::default(),
             objects: Vec::new(),
             vtables: Vec::new(),
             init_arrays: Vec::new(),
@@ -167,7 +202,12 @@ impl<'l, 'a> Image<'l, 'a> {
                             .iter()
                             .any(|end| name.ends_with(end))),
                 is_outlined: name.starts_with("OUTLINED_FUNCTION_"),
+                never_returns: never_returns(name),
             });
+        }
+        let starts = self.starts.keys().copied();
+        if let (Some(first), Some(last)) = (starts.clone().min(), starts.max()) {
+            self.span_of_starts = first..last.saturating_add(1);
         }
     }
 
@@ -221,6 +261,7 @@ impl<'l, 'a> Image<'l, 'a> {
         );
         self.objects
             .sort_by_key(|object| (object.start, object.end));
+        self.vtables.sort_by_key(|vtable| vtable.start);
     }
 
     fn add_data_marks(&mut self) {
@@ -271,13 +312,62 @@ impl<'l, 'a> Image<'l, 'a> {
         self.layout.is_relocatable() || !self.externals.is_empty()
     }
 
-    pub fn region(&self, address: u64) -> Option<&Region<'a>> {
-        let after = self
+    /// Whether an address is in some section.
+    pub fn holds(&self, address: u64) -> bool {
+        self.region_index(address).is_some()
+    }
+
+    pub fn region_index(&self, address: u64) -> Option<usize> {
+        if address < self.regions.first()?.start {
+            return None;
+        }
+        let index = self
             .regions
-            .partition_point(|region| region.start <= address);
-        self.regions[..after]
-            .last()
-            .filter(|region| address < region.end())
+            .partition_point(|region| region.start <= address)
+            - 1;
+        (address < self.regions[index].end()).then_some(index)
+    }
+
+    pub fn region(&self, address: u64) -> Option<&Region<'a>> {
+        Some(&self.regions[self.region_index(address)?])
+    }
+
+    /// The bytes of a function that its section really has.
+    pub fn size_in_file(&self, function: ElfFunctionId) -> u64 {
+        let range = &self.extents[function].range;
+        match self.region(range.start) {
+            Some(region) => region.end().min(range.end).saturating_sub(range.start),
+            None => 0,
+        }
+    }
+
+    /// The code around an address, up to where the next function starts.
+    pub fn stretch(&self, address: u64) -> Range<u64> {
+        let next = self
+            .extents
+            .partition_point(|extent| extent.range.start <= address);
+        let start = match self.function_at(address) {
+            Some(function) => self.extents[function].range.start,
+            None => address,
+        };
+        start
+            ..self
+                .extents
+                .get(next)
+                .map_or(u64::MAX, |next| next.range.start)
+    }
+
+    pub fn is_in_vtable(&self, address: u64) -> bool {
+        let after = self
+            .vtables
+            .partition_point(|vtable| vtable.start <= address);
+        after > 0 && address < self.vtables[after - 1].end
+    }
+
+    pub fn is_in_init_array(&self, address: u64) -> bool {
+        self.init_arrays
+            .iter()
+            .any(|array| array.contains(&address))
     }
 
     /// The bytes from an address to the end of its run of instructions. There are none where there is no code.
@@ -319,18 +409,29 @@ impl<'l, 'a> Image<'l, 'a> {
         if !region.is_constant && !is_literal() {
             return None;
         }
-        self.initial(address, bytes)
+        self.initial_in(region, address, bytes)
     }
 
     /// The number at an address when the program starts.
     pub fn initial(&self, address: u64, bytes: u8) -> Option<u64> {
+        match self.region(address) {
+            Some(region) => self.initial_in(region, address, bytes),
+            None => self
+                .loaded_words
+                .get(&address)
+                .copied()
+                .filter(|_| bytes == self.machine.word),
+        }
+    }
+
+    /// The same, for an address in a known section.
+    pub fn initial_in(&self, region: &Region, address: u64, bytes: u8) -> Option<u64> {
         if let Some(&word) = self.loaded_words.get(&address) {
             return (bytes == self.machine.word).then_some(word);
         }
         if self.is_unknown(address..address.saturating_add(bytes.into())) {
             return None;
         }
-        let region = self.region(address)?;
         let stored = region.bytes[(address - region.start) as usize..].get(..bytes.into())?;
         Some(
             stored
@@ -355,6 +456,9 @@ impl<'l, 'a> Image<'l, 'a> {
     }
 
     pub fn function_starting_at(&self, address: u64) -> Option<ElfFunctionId> {
+        if !self.span_of_starts.contains(&address) {
+            return None;
+        }
         self.starts.get(&address).copied()
     }
 
@@ -372,7 +476,7 @@ impl<'l, 'a> Image<'l, 'a> {
             let target = self.machine.location(pointer).address;
             self.function_at(target).is_some() && self.function_starting_at(target).is_none()
         };
-        self.region(address).is_some()
+        self.holds(address)
             && self
                 .constant(address, self.machine.word)
                 .is_some_and(is_label)

@@ -1,142 +1,150 @@
 //! Jumps, and the targets that a call or a jump through a register may have.
 
+use super::control::Callee;
+use super::findings::{OpenCall, PointerSource, Returns, Summary};
 use super::ops::{Operand, SCRATCH};
 use super::results::{CallKind, Found, GapKind, Target};
-use super::state::{Cell, State};
-use super::step::Origin;
+use super::state::State;
 use super::tables;
 use super::value::{Choice, StackPlace, Value};
-use super::walk::{Pending, Returns, Summary, Walk};
+use super::walk::Walk;
 
 /// The library functions that run the arrays of constructors and destructors.
 const RUN_INIT_ARRAYS: [&str; 3] = ["__libc_init_array", "__libc_fini_array", "__libc_csu_init"];
 
+/// The pointers that a call or a jump may go through, and how they were found.
+pub struct Targets {
+    pub pointers: Vec<u64>,
+    pub found: Found,
+}
+
 impl<'a> Walk<'_, 'a> {
+    /// Follows a jump that is not within the graph. `is_return` says that it has the form of a return.
     pub fn jump(&mut self, operand: Operand, state: &mut State, is_return: bool) {
-        let machine = self.machine;
         let value = self.stepper.read(state, operand);
         if value == Value::ReturnAddress {
             return self.exit(Returns::Yes, state);
         }
-        let mut known = None;
-        if let Value::Choice(index) = value
-            && let Choice::Table(table) = self.stepper.values.choices[index as usize]
+        if let Some(table) = self.stepper.values.table(value)
+            && let Some(pointers) = self.switch(&table, state)
         {
-            known = self
-                .switch(&table, state)
-                .map(|cases| (cases, Found::Table));
+            let found = Found::Table;
+            return self.jump_to_each(Targets { pointers, found }, state);
         }
-        if let Some((mut pointers, found)) = known.or_else(|| self.pointers(operand, state)) {
-            pointers.sort_unstable();
-            pointers.dedup();
-            for pointer in pointers {
-                let location = machine.location(pointer);
-                if self.is_null(pointer) {
-                    self.leave_nowhere();
-                } else if !self.stepper.values.links.contains(&pointer)
-                    || self.goes_on_at(location, Summary::default())
-                {
-                    self.go_to(location, &mut state.clone(), CallKind::Tail, found);
-                }
+        match self.targets(operand, state) {
+            Some(targets) => self.jump_to_each(targets, state),
+            None => self.jump_to_unknown(operand, state, is_return),
+        }
+    }
+
+    fn jump_to_each(&mut self, mut targets: Targets, state: &State) {
+        targets.pointers.sort_unstable();
+        targets.pointers.dedup();
+        let mut copy = state.clone();
+        for pointer in targets.pointers {
+            let location = self.machine.location(pointer);
+            let is_return = self.stepper.values.is_link(pointer);
+            if self.is_null(pointer) {
+                self.may_return();
+            } else if !is_return || self.goes_on_at(location, Summary::default()) {
+                copy.copy_from(state);
+                self.go_to(location, &mut copy, CallKind::Tail, targets.found);
             }
-            return;
         }
-        // Helpers return through other registers, past a table, or by what their caller saved.
-        let is_argument = matches!(value, Value::Entry(register) | Value::Member(register, _) if machine.arguments.contains(&register));
-        let uses_link = machine.link.is_some_and(|link| {
-            operand == link.into()
-                || operand == SCRATCH.into()
-                    && state.get(link) == Value::Unknown
-                    && state.slots.is_empty()
-        });
-        let is_like_helper =
-            is_return || uses_link || matches!(value, Value::Entry(_)) && !is_argument;
-        self.is_irregular |= is_like_helper && !self.is_guessing;
+    }
+
+    fn jump_to_unknown(&mut self, operand: Operand, state: &mut State, is_return: bool) {
+        let value = self.stepper.read(state, operand);
+        if !self.is_guessing && (is_return || self.is_way_out_of_helper(operand, state)) {
+            self.is_irregular = true;
+        }
         // A retpoline returns to its target, and leaves the true return address on top of the stack.
-        let top = state
-            .slot(state.stack_pointer(machine))
-            .map(|slot| slot.cell.value);
-        let is_retpoline = machine.link.is_none()
-            && matches!(top, Some(Value::ReturnAddress | Value::Constant(_)));
+        let return_address = state.return_address();
+        let is_retpoline = self.machine.link.is_none()
+            && matches!(return_address, Value::ReturnAddress | Value::Constant(_));
         if is_return && !is_retpoline && !matches!(value, Value::Entry(_)) {
             if !self.is_guessing {
                 self.give_up(GapKind::UnknownReturn, state);
             }
-            return self.leave_nowhere();
+            return self.may_return();
         }
-        let mut place = state.stack_pointer(machine);
-        place.offset += machine.pushed_by_call();
-        let has_link = |value| matches!(value, Value::Constant(pointer) if self.stepper.values.links.contains(&pointer));
-        let comes_back = match machine.link {
-            Some(link) => has_link(state.get(link)),
-            None => state
-                .slot(state.stack_pointer(machine))
-                .is_some_and(|slot| has_link(slot.cell.value)),
+        let comes_back = match return_address {
+            Value::Constant(pointer) => self.stepper.values.is_link(pointer),
+            _ => false,
         };
-        self.unresolved(
-            operand,
-            if comes_back {
-                CallKind::Call
-            } else {
-                CallKind::Tail
-            },
-            place,
-            state,
-        );
+        let kind = if comes_back {
+            CallKind::Call
+        } else {
+            CallKind::Tail
+        };
+        let place = state.stack_pointer().moved(self.machine.pushed_by_call());
+        self.leave_open(operand, kind, place, state);
         // What the caller passed is no label of this function.
         if !comes_back && !matches!(value, Value::Entry(_) | Value::Member(..)) {
-            self.loose_ends.push(state.clone());
+            self.add_loose_end(state);
         }
-        self.leave_for(
-            Target::Unknown,
-            Summary::default(),
-            state,
-            CallKind::Tail,
-            Found::Unresolved,
-        );
+        let callee = Callee::ordinary(Target::Unknown);
+        self.leave_for(callee, state, CallKind::Tail, Found::Unresolved);
     }
 
-    fn leave_nowhere(&mut self) {
-        self.findings.summary.returns = self.findings.summary.returns.max(Returns::Maybe);
-        self.kept.0 &= self.machine.callee_saved.0;
-    }
-
-    /// The pointers that a call or a jump may go through, and how they were found.
-    pub fn pointers(&mut self, operand: Operand, state: &State) -> Option<(Vec<u64>, Found)> {
-        let image = self.image;
-        let value = self.stepper.read(state, operand);
-        let names = &image.layout.functions[self.home].names;
-        let is_indirect = !matches!(operand, Operand::Constant(_));
-        if is_indirect
-            && RUN_INIT_ARRAYS.contains(&names[0])
-            && !image.init_arrays.is_empty()
-            && self.here.via.is_none()
+    /// Whether a jump returns as helpers do: through a register that passes no argument, or past a table after the call.
+    fn is_way_out_of_helper(&self, operand: Operand, state: &State) -> bool {
+        if let Value::Entry(register) = self.stepper.read(state, operand)
+            && !self.machine.arguments.contains(&register)
         {
-            let arrays = image.init_arrays.iter();
-            let mut pointers: Vec<u64> = arrays
-                .flat_map(|array| tables::functions_within(image, array.clone()))
-                .collect();
-            if let Value::Constant(pointer) = value
-                && image.is_function(pointer)
-            {
-                pointers.push(pointer);
-            }
-            return Some((pointers, Found::InitArray));
+            return true;
         }
-        match value {
-            Value::Constant(pointer) => Some((
-                vec![pointer],
-                if is_indirect {
-                    Found::Constant
-                } else {
-                    Found::Direct
-                },
-            )),
-            Value::Choice(index) => match self.stepper.values.choices[index as usize].clone() {
-                Choice::List(list) => Some((list, Found::Constant)),
-                Choice::Table(table) => Some((tables::functions(image, &table)?, Found::Table)),
+        let Some(link) = self.machine.link else {
+            return false;
+        };
+        let has_moved_link = state.get(link) == Value::Unknown && state.slots.is_empty();
+        operand == link.into() || (operand == SCRATCH.into() && has_moved_link)
+    }
+
+    pub fn targets(&mut self, operand: Operand, state: &State) -> Option<Targets> {
+        let value = self.stepper.read(state, operand);
+        let is_direct = matches!(operand, Operand::Constant(_));
+        if !is_direct && self.runs_init_arrays() {
+            return Some(self.constructors(value));
+        }
+        let (pointers, found) = match value {
+            Value::Constant(pointer) if is_direct => (vec![pointer], Found::Direct),
+            Value::Constant(pointer) => (vec![pointer], Found::Constant),
+            Value::Choice(id) => match &self.stepper.values.choices[id] {
+                Choice::List(list) => (list.clone(), Found::Constant),
+                Choice::Table(table) => (tables::functions(self.image, table)?, Found::Table),
             },
-            _ => None,
+            _ => return None,
+        };
+        if found == Found::Constant {
+            for &pointer in &pointers {
+                self.stepper.pointers.note_used(pointer, self.image);
+            }
+        }
+        Some(Targets { pointers, found })
+    }
+
+    fn runs_init_arrays(&self) -> bool {
+        let name = self.image.layout.functions[self.home].names[0];
+        !self.is_following()
+            && !self.image.init_arrays.is_empty()
+            && RUN_INIT_ARRAYS.contains(&name)
+    }
+
+    /// All constructors and destructors, and `value` if it is a function, as in a long call of `_init`.
+    fn constructors(&self, value: Value) -> Targets {
+        let mut pointers = Vec::new();
+        for array in &self.image.init_arrays {
+            pointers.extend(tables::functions_within(self.image, array.clone()));
+        }
+        if let Value::Constant(pointer) = value
+            && self.image.is_function(pointer)
+        {
+            pointers.push(pointer);
+        }
+        Targets {
+            pointers,
+            found: Found::InitArray,
         }
     }
 
@@ -146,7 +154,7 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// Reports a call or a jump whose targets are unknown, and notes what may yet resolve it.
-    pub fn unresolved(
+    pub fn leave_open(
         &mut self,
         operand: Operand,
         kind: CallKind,
@@ -154,47 +162,28 @@ impl<'a> Walk<'_, 'a> {
         state: &State,
     ) {
         let call = self.record(Target::Unknown, kind, Found::Unresolved, place, state);
-        self.gap(if kind == CallKind::Call {
-            GapKind::IndirectCall
-        } else {
-            GapKind::IndirectJump
+        self.gap(match kind {
+            CallKind::Call => GapKind::IndirectCall,
+            _ => GapKind::IndirectJump,
         });
-        let cell = match operand {
-            Operand::Register(register) => state.registers[usize::from(register.0)],
-            _ => Value::Unknown.into(),
-        };
-        let pending = match self.virtual_slot(cell, state) {
-            Some(offset) => Pending::Virtual(offset),
-            // A value that has lost its origin in a loop is taken to be what it was on the first visit.
-            None if cell.identity == 0
-                && self.findings.pending.iter().any(|(known, pending)| {
-                    known.site == call.site && matches!(pending, Pending::Virtual(_))
-                }) =>
-            {
-                return;
-            }
-            None => Pending::Argument(cell.value),
-        };
-        self.findings.pending.push((call, pending));
+        let source = self.pointer_source(operand, state);
+        self.findings.open_calls.push(OpenCall { call, source });
     }
 
-    /// The offset in the vtable, if the target was loaded through the first word of the object that is passed.
-    fn virtual_slot(&self, target: Cell, state: &State) -> Option<i64> {
-        let origins = &self.stepper.origins;
-        let Origin::Load(mut vtable, mut offset) = *origins.get(&target.identity)? else {
-            return None;
+    fn pointer_source(&self, operand: Operand, state: &State) -> PointerSource {
+        let Operand::Register(register) = operand else {
+            return PointerSource::Unknown;
         };
-        if let Origin::Sum(base, more) = *origins.get(&vtable)? {
-            vtable = base;
-            offset = offset.checked_add(more)?;
+        let pointer = state.cell(register);
+        if let Some(origins) = &self.stepper.origins
+            && let Some(offset) = origins.vtable_offset(pointer.identity, state, self.machine)
+        {
+            return PointerSource::Vtable(offset);
         }
-        let Origin::Load(object @ 1.., 0) = *origins.get(&vtable)? else {
-            return None;
-        };
-        // The address for a large result may come first.
-        let mut passed = self.machine.arguments.iter().take(2);
-        passed
-            .any(|register| state.registers[usize::from(register.0)].identity == object)
-            .then_some(offset)
+        match pointer.value {
+            Value::Entry(register) => PointerSource::Argument(register),
+            Value::Member(register, offset) => PointerSource::MemberOfArgument(register, offset),
+            _ => PointerSource::Unknown,
+        }
     }
 }

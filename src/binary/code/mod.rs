@@ -9,14 +9,30 @@
 //! ```
 //!
 //! That holds for every [`CallKind`]. The files and lines of the results come from [`super::source`].
+//!
+//! | Files | Their job |
+//! | --- | --- |
+//! | `image`, `relocate`, `tables` | The program's memory, and what is constant in it. |
+//! | `ops`, `decode/` | Instructions as a few operations that all architectures share. |
+//! | `value`, `arithmetic`, `join`, `state`, `step` | What is known at one point, and what an operation does to it. |
+//! | `body`, `worklist`, `walk` | The walk of one function, until nothing changes. |
+//! | `control`, `calling`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
+//! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
+//! | `open_calls`, `arguments`, `vtables`, `taken` | The targets that only the whole program shows. |
 
 mod arguments;
+mod arithmetic;
+mod body;
 mod calling;
 mod control;
 mod decode;
+mod findings;
 mod image;
+mod join;
 mod jumping;
+mod open_calls;
 mod ops;
+mod order;
 mod relocate;
 mod results;
 mod rounds;
@@ -24,10 +40,14 @@ mod state;
 mod step;
 mod switch;
 mod tables;
+mod taken;
 #[cfg(test)]
 mod tests;
+mod unreached;
 mod value;
+mod vtables;
 mod walk;
+mod worklist;
 
 pub use self::results::{Call, CallKind, Found, FunctionCode, Gap, GapKind, Site, Target};
 use super::functions::ElfFunctionId;

@@ -13,9 +13,21 @@ pub const SCRATCH: Register = Register(32);
 /// A second one.
 pub const SCRATCH_2: Register = Register(33);
 
-/// A set of registers.
+impl Register {
+    pub fn is_scratch(self) -> bool {
+        self >= SCRATCH
+    }
+}
+
+/// A set of registers, other than the scratch ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Registers(pub u32);
+
+impl From<Register> for Registers {
+    fn from(register: Register) -> Self {
+        Registers(1 << register.0)
+    }
+}
 
 impl Registers {
     /// The registers from `first` to `last`.
@@ -25,6 +37,15 @@ impl Registers {
 
     pub const fn and(self, other: Registers) -> Self {
         Registers(self.0 | other.0)
+    }
+
+    /// Those that are in `other` too.
+    pub fn within(self, other: Registers) -> Self {
+        Registers(self.0 & other.0)
+    }
+
+    pub fn without(self, other: Registers) -> Self {
+        Registers(self.0 & !other.0)
     }
 
     pub fn contains(self, register: Register) -> bool {
@@ -124,17 +145,6 @@ impl Condition {
             Condition::Other => Condition::Other,
         }
     }
-
-    /// The same condition for the inputs in the other order.
-    pub fn mirrored(self) -> Self {
-        match self {
-            Condition::Below => Condition::Above,
-            Condition::BelowOrEqual => Condition::AboveOrEqual,
-            Condition::Above => Condition::Below,
-            Condition::AboveOrEqual => Condition::BelowOrEqual,
-            symmetric => symmetric,
-        }
-    }
 }
 
 /// One effect of an instruction on registers, memory or flags.
@@ -153,7 +163,7 @@ pub enum Op {
 }
 
 /// An address of code, with the state that a decoder needs there, such as the instruction set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Location {
     pub address: u64,
     pub mode: u16,
@@ -163,6 +173,14 @@ impl Location {
     /// A location of an architecture that has only one mode.
     pub fn at(address: u64) -> Self {
         Location { address, mode: 0 }
+    }
+
+    /// A later location in the same mode.
+    pub fn moved(self, bytes: u64) -> Self {
+        Location {
+            address: self.address.wrapping_add(bytes),
+            ..self
+        }
     }
 }
 
@@ -287,6 +305,10 @@ pub type Decode = fn(&[u8], Location, &mut Instruction) -> Option<()>;
 /// An architecture, with its calling convention.
 pub struct Machine {
     pub decode: Decode,
+    /// Instructions start at multiples of this many bytes.
+    pub alignment: u8,
+    /// The offset of the first bytes in some code that look like a direct call or a tail call. It may be wrong.
+    pub find_call: fn(&[u8]) -> Option<usize>,
     /// The bytes in a register and in a pointer.
     pub word: u8,
     /// How many registers there are, without the scratch ones.
@@ -307,6 +329,10 @@ pub struct Machine {
 }
 
 impl Machine {
+    pub fn all_registers(&self) -> Registers {
+        Registers::span(0, self.registers - 1)
+    }
+
     /// Cuts a number to the width of a register.
     pub fn wrap(&self, value: u64) -> u64 {
         low_bytes(value, self.word)

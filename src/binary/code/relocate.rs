@@ -6,7 +6,7 @@ use object::{
 };
 
 use super::image::Image;
-use super::ops::{Flow, Instruction, Location, Operand};
+use super::ops::{Flow, Instruction, Location, Op, Operand};
 
 /// What a relocation of a relocatable file does.
 enum Effect {
@@ -44,6 +44,46 @@ pub fn apply(image: &mut Image) {
             }
         }
     }
+}
+
+/// Decodes the instruction at the start of `code` as it will be once it is relocated. Returns whether it is known.
+pub fn decode(image: &Image, code: &[u8], location: Location, out: &mut Instruction) -> bool {
+    out.ops.clear();
+    out.flow = Flow::Next;
+    if (image.machine.decode)(code, location, out).is_none() {
+        return false;
+    }
+    let addresses = location.address..out.next.address;
+    if !image.is_relocatable || addresses.is_empty() {
+        return true;
+    }
+    if let Some(&target) = image.branch_targets.get(&location.address) {
+        out.flow = match out.flow {
+            Flow::Branch(condition, _) => Flow::Branch(condition, image.machine.location(target)),
+            Flow::Call(_, link) => Flow::Call(target.into(), link),
+            Flow::Jump(_) | Flow::Return(_) => Flow::Jump(target.into()),
+            other => other,
+        };
+        return true;
+    }
+    !image.is_unknown(addresses) || forget_results(out)
+}
+
+/// Makes the results of an instruction with an unknown relocation unknown. Returns whether its flow is still known.
+fn forget_results(instruction: &mut Instruction) -> bool {
+    for op in &mut instruction.ops {
+        match op {
+            Op::Copy(to, _) | Op::Compute(to, ..) | Op::Load(to, _) => {
+                *op = Op::Copy(*to, Operand::Unknown)
+            }
+            Op::Store(access, _) => access.base = Operand::Unknown,
+            _ => *op = Op::ForgetFlags,
+        }
+    }
+    !matches!(
+        instruction.flow,
+        Flow::Branch(..) | Flow::Jump(Operand::Constant(_)) | Flow::Call(Operand::Constant(_), _)
+    )
 }
 
 /// A static program relocates itself too, where it picks among versions of a function such as `memcpy`.

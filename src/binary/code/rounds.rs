@@ -2,112 +2,145 @@
 
 use rayon::prelude::*;
 
-use super::arguments;
+use super::findings::{Findings, Summaries, Summary};
 use super::image::Image;
 use super::results::{FunctionCode, Gap, GapKind, Site, Target};
-use super::walk::{Findings, Returns, Summary, walk};
+use super::walk::{Buffers, walk};
+use super::{open_calls, order};
 use crate::binary::functions::ElfFunctionId;
 use crate::id::IdVec;
 
-/// Functions up to this size go first. Helpers and functions that never return are mostly small.
-const SMALL: u64 = 256;
 /// After this many walks, a function that is a helper stays one.
 const MOST_DOUBTS: u8 = 3;
 const MOST_ROUNDS: usize = 40;
+/// Fewer functions are not worth a thread of their own.
+const SMALLEST_BATCH: usize = 16;
 
-pub fn analyse<'a>(image: &Image<'_, 'a>) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
-    let extents = &image.extents;
-    let mut summaries: IdVec<ElfFunctionId, Summary> =
-        extents.ids().map(|_| Summary::default()).collect();
-    let mut all: IdVec<ElfFunctionId, Findings> =
-        extents.ids().map(|_| Findings::default()).collect();
-    let mut visits: IdVec<ElfFunctionId, u8> = extents.ids().map(|_| 0).collect();
-    let is_small = |id: &ElfFunctionId| {
-        extents[*id]
-            .range
-            .end
-            .saturating_sub(extents[*id].range.start)
-            <= SMALL
-    };
-    let (mut due, mut large): (Vec<_>, Vec<_>) = extents
-        .ids()
-        .filter(|&id| !extents[id].is_cold)
-        .partition(is_small);
-    for round in 0..MOST_ROUNDS {
-        if due.is_empty() || round == MOST_ROUNDS / 2 {
-            due.append(&mut large);
-        }
-        if due.is_empty() {
-            break;
-        }
-        let walked: Vec<Findings> = due
-            .par_iter()
-            .map(|&id| walk(image, &summaries, id))
-            .collect();
-        let before = summaries.clone();
-        for (&id, findings) in due.iter().zip(walked) {
-            // Following a function's code is always right, so late in the day that choice is final.
-            let stays_helper = summaries[id].is_helper && visits[id] >= MOST_DOUBTS;
-            visits[id] += 1;
-            summaries[id] = findings.summary;
-            summaries[id].is_helper |= stays_helper;
-            all[id] = findings;
-        }
-        due = all
-            .ids()
-            .filter(|&id| is_stale(&all[id], &before, &summaries))
-            .collect();
-    }
-    for part in due {
-        all[part].code.gaps.insert(
-            0,
-            Gap {
-                site: Site { part, offset: 0 },
-                kind: GapKind::TooComplex,
-            },
-        );
-    }
-    arguments::resolve(image, &mut all);
-    let mut functions: IdVec<ElfFunctionId, FunctionCode> =
-        all.into_iter().map(|findings| findings.code).collect();
-    let mut is_fragment: IdVec<ElfFunctionId, bool> =
-        extents.iter().map(|extent| extent.is_cold).collect();
-    for &followed in functions.iter().flat_map(|function| &function.followed) {
-        is_fragment[followed] |= summaries[followed].is_helper;
-    }
-    for call in functions.iter().flat_map(|function| &function.calls) {
-        if let Target::Function(callee) = call.target {
-            is_fragment[callee] = false;
-        }
-    }
-    for id in functions.ids() {
-        functions[id].is_fragment = is_fragment[id];
-        // A cold part that is called after all is a function of its own.
-        if extents[id].is_cold && !is_fragment[id] {
-            functions[id] = walk(image, &summaries, id).code;
-        }
-    }
-    functions
+/// What is known of all functions so far.
+struct Rounds<'i, 'a> {
+    image: &'i Image<'i, 'a>,
+    summaries: Summaries,
+    findings: IdVec<ElfFunctionId, Findings<'a>>,
+    walks: IdVec<ElfFunctionId, u8>,
 }
 
-/// Whether a function's walk would go otherwise with the summaries as they are now.
-fn is_stale(
-    findings: &Findings,
-    before: &IdVec<ElfFunctionId, Summary>,
-    now: &IdVec<ElfFunctionId, Summary>,
-) -> bool {
-    let has_gaps = findings
-        .code
-        .gaps
-        .iter()
-        .any(|gap| gap.kind != GapKind::IndirectCall)
-        || findings.summary.is_helper;
-    findings.used.iter().any(|&callee| {
-        let (before, now) = (before[callee], now[callee]);
-        let is_other = before.is_helper != now.is_helper
-            || (before.returns == Returns::Never) != (now.returns == Returns::Never);
-        let could_gain = has_gaps && before.keeps != now.keeps
-            || findings.hangs_on_return && before.returns != now.returns;
-        is_other || could_gain || !now.keeps.includes(before.keeps)
-    })
+pub fn analyse<'a>(image: &Image<'_, 'a>) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
+    let mut rounds = Rounds::new(image);
+    let waves = order::waves(image);
+    for _ in 0..MOST_ROUNDS {
+        let mut has_walked = false;
+        for wave in &waves {
+            let due: Vec<_> = wave
+                .iter()
+                .copied()
+                .filter(|&id| rounds.is_due(id))
+                .collect();
+            has_walked |= !due.is_empty();
+            rounds.walk(&due);
+        }
+        if !has_walked {
+            return rounds.finish();
+        }
+    }
+    for &id in waves.iter().flatten() {
+        if rounds.is_due(id) {
+            let gap = Gap {
+                site: Site::start_of(id),
+                kind: GapKind::TooComplex,
+            };
+            rounds.findings[id].code.gaps.insert(0, gap);
+        }
+    }
+    rounds.finish()
+}
+
+impl<'i, 'a> Rounds<'i, 'a> {
+    fn new(image: &'i Image<'i, 'a>) -> Self {
+        let extents = &image.extents;
+        let mut summaries = Summaries::default();
+        for extent in extents.iter() {
+            summaries.push(if extent.never_returns {
+                Summary::NEVER_RETURNS
+            } else {
+                Summary::default()
+            });
+        }
+        Rounds {
+            image,
+            summaries,
+            findings: extents.iter().map(|_| Findings::default()).collect(),
+            walks: extents.iter().map(|_| 0).collect(),
+        }
+    }
+
+    fn is_due(&self, id: ElfFunctionId) -> bool {
+        self.walks[id] == 0 || self.findings[id].is_stale(&self.summaries)
+    }
+
+    /// Walks some functions side by side. None sees what another finds, so the result is the same on any number of cores.
+    fn walk(&mut self, due: &[ElfFunctionId]) {
+        let (image, summaries) = (self.image, &self.summaries);
+        let walked: Vec<Findings> = due
+            .par_iter()
+            .with_min_len(SMALLEST_BATCH)
+            .map_init(Buffers::default, |buffers, &id| {
+                walk(image, summaries, id, buffers)
+            })
+            .collect();
+        for (&id, findings) in due.iter().zip(walked) {
+            if !image.extents[id].never_returns && !image.extents[id].is_cold {
+                // Following a function's code is always right, so late in the day that choice is final.
+                let stays_helper = self.summaries[id].is_helper && self.walks[id] >= MOST_DOUBTS;
+                self.summaries[id] = findings.summary;
+                self.summaries[id].is_helper |= stays_helper;
+            }
+            self.walks[id] += 1;
+            self.findings[id] = findings;
+        }
+    }
+
+    fn finish(mut self) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
+        // A cold part that is called after all is a function of its own.
+        loop {
+            let is_called = self.called();
+            let is_due = |&id: &ElfFunctionId| is_called[id] && self.walks[id] == 0;
+            let cold_parts: Vec<_> = is_called.ids().filter(is_due).collect();
+            if cold_parts.is_empty() {
+                break;
+            }
+            self.walk(&cold_parts);
+        }
+        open_calls::resolve(self.image, &mut self.findings);
+        let is_called = self.called();
+        let mut functions: IdVec<ElfFunctionId, FunctionCode> = self
+            .findings
+            .into_iter()
+            .map(|findings| findings.code)
+            .collect();
+        let mut is_followed: IdVec<ElfFunctionId, bool> = functions.iter().map(|_| false).collect();
+        for &followed in functions.iter().flat_map(|function| &function.followed) {
+            is_followed[followed] = true;
+        }
+        for id in functions.ids() {
+            let is_cold = self.image.extents[id].is_cold;
+            let is_part = is_cold || (is_followed[id] && self.summaries[id].is_helper);
+            functions[id].is_fragment = is_part && !is_called[id];
+        }
+        functions
+    }
+
+    /// Whether each function is the target of some call.
+    fn called(&self) -> IdVec<ElfFunctionId, bool> {
+        let mut is_called: IdVec<ElfFunctionId, bool> = self.walks.iter().map(|_| false).collect();
+        for call in self
+            .findings
+            .iter()
+            .flat_map(|findings| &findings.code.calls)
+        {
+            if let Target::Function(callee) = call.target {
+                is_called[callee] = true;
+            }
+        }
+        is_called
+    }
 }

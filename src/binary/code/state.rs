@@ -7,8 +7,10 @@ use super::value::{StackPlace, Value, Values};
 /// The most slots that are tracked. Beyond it only saved registers are added.
 const MOST_SLOTS: usize = 48;
 
-/// A number that the copies of one value share, so that a comparison of one tells of all. 0 is none.
+/// A number that the copies of one value share, so that a comparison of one tells of all.
 pub type Identity = u32;
+/// The identity of a value that has no known copies.
+pub const NO_IDENTITY: Identity = 0;
 
 /// A value, with its identity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,9 +25,29 @@ impl From<Value> for Cell {
     fn from(value: Value) -> Self {
         Cell {
             value,
-            identity: 0,
+            identity: NO_IDENTITY,
             shared_bytes: 0,
         }
+    }
+}
+
+impl Cell {
+    /// Makes this cover `other` too, and returns whether it changed.
+    fn absorb(&mut self, other: &Cell, values: &mut Values, widens: bool) -> bool {
+        let mut has_changed = false;
+        if self.value != other.value {
+            let joined = values.join(self.value, other.value, widens);
+            has_changed = joined != self.value;
+            self.value = joined;
+        }
+        let is_same_copy = self.identity == other.identity
+            && self.shared_bytes == other.shared_bytes
+            && (self.shared_bytes > 0 || self.value == other.value && !has_changed);
+        if !is_same_copy && self.identity != NO_IDENTITY {
+            *self = self.value.into();
+            has_changed = true;
+        }
+        has_changed
     }
 }
 
@@ -47,9 +69,18 @@ pub struct Comparison {
     pub bytes: u8,
 }
 
+/// What a branch shows: the low `bytes` of the copies of a value are at most `largest`.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    identity: Identity,
+    bytes: u8,
+    largest: u64,
+}
+
 /// All that is known at one point.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct State {
+    machine: &'static Machine,
     pub registers: [Cell; REGISTERS],
     pub slots: Vec<Slot>,
     pub flags: Option<Comparison>,
@@ -58,7 +89,7 @@ pub struct State {
 }
 
 /// Whether a value is one that a function saves in order to return. No pointer is taken to reach its slot.
-pub fn is_saved(value: Value, machine: &Machine) -> bool {
+fn is_saved(value: Value, machine: &Machine) -> bool {
     match value {
         Value::ReturnAddress => true,
         Value::Entry(register) => machine.callee_saved.contains(register),
@@ -68,18 +99,16 @@ pub fn is_saved(value: Value, machine: &Machine) -> bool {
 }
 
 impl State {
-    pub fn at_entry(machine: &Machine) -> Self {
+    pub fn at_entry(machine: &'static Machine) -> Self {
         let mut state = State {
+            machine,
             registers: std::array::from_fn(|index| Value::Entry(Register(index as u8)).into()),
             slots: Vec::new(),
             flags: None,
             has_escaped: false,
         };
-        let place = StackPlace {
-            offset: -machine.pushed_by_call(),
-            base: 0,
-        };
-        state.set(machine.stack_pointer, Value::Stack(place));
+        let place = StackPlace::CALLER.moved(-machine.pushed_by_call());
+        state.set_stack_pointer(place);
         match machine.link {
             Some(link) => state.set(link, Value::ReturnAddress),
             None => state.slots.push(Slot {
@@ -92,6 +121,29 @@ impl State {
         state
     }
 
+    /// Becomes a copy of `other`, but for the scratch registers, without allocating.
+    pub fn copy_from(&mut self, other: &State) {
+        let count = usize::from(self.machine.registers);
+        self.registers[..count].copy_from_slice(&other.registers[..count]);
+        self.slots.clear();
+        self.slots.extend_from_slice(&other.slots);
+        self.flags = other.flags;
+        self.has_escaped = other.has_escaped;
+    }
+
+    /// Replaces `deepest` if this state's stack pointer is lower.
+    pub fn keep_if_deeper(&self, deepest: &mut Option<State>) {
+        match deepest {
+            Some(known) if known.stack_pointer().offset <= self.stack_pointer().offset => {}
+            Some(known) => known.copy_from(self),
+            None => *deepest = Some(self.clone()),
+        }
+    }
+
+    pub fn cell(&self, register: Register) -> Cell {
+        self.registers[usize::from(register.0)]
+    }
+
     pub fn get(&self, register: Register) -> Value {
         self.registers[usize::from(register.0)].value
     }
@@ -101,13 +153,25 @@ impl State {
     }
 
     /// The stack pointer always has a place: when it is lost, it gets a new base.
-    pub fn stack_pointer(&self, machine: &Machine) -> StackPlace {
-        match self.get(machine.stack_pointer) {
+    pub fn stack_pointer(&self) -> StackPlace {
+        match self.get(self.machine.stack_pointer) {
             Value::Stack(place) => place,
-            _ => StackPlace {
-                offset: 0,
-                base: u32::MAX,
-            },
+            _ => StackPlace::NOWHERE,
+        }
+    }
+
+    pub fn set_stack_pointer(&mut self, place: StackPlace) {
+        self.set(self.machine.stack_pointer, Value::Stack(place));
+    }
+
+    /// Where a function that is jumped to now would return to.
+    pub fn return_address(&self) -> Value {
+        if let Some(link) = self.machine.link {
+            return self.get(link);
+        }
+        match self.slot(self.stack_pointer()) {
+            Some(top) => top.cell.value,
+            None => Value::Unknown,
         }
     }
 
@@ -115,23 +179,18 @@ impl State {
         self.slots.iter().find(|slot| slot.place == place)
     }
 
-    pub fn store(
-        &mut self,
-        place: StackPlace,
-        bytes: u16,
-        cell: Cell,
-        is_spill: bool,
-        machine: &Machine,
-    ) {
+    pub fn store(&mut self, place: StackPlace, bytes: u16, cell: Cell, is_spill: bool) {
+        let machine = self.machine;
         self.slots.retain(|slot| {
             if slot.place.base != place.base {
                 return is_saved(slot.cell.value, machine);
             }
-            slot.place.offset >= place.offset + i32::from(bytes)
-                || slot.place.offset + i32::from(slot.bytes) <= place.offset
+            let is_above = slot.place.offset >= place.offset + i32::from(bytes);
+            let is_below = slot.place.offset + i32::from(slot.bytes) <= place.offset;
+            is_above || is_below
         });
         let has_room = self.slots.len() < MOST_SLOTS || is_spill || is_saved(cell.value, machine);
-        let is_known = cell.value != Value::Unknown || cell.identity != 0;
+        let is_known = cell.value != Value::Unknown || cell.identity != NO_IDENTITY;
         if has_room && is_known && bytes <= machine.word.into() {
             self.slots.push(Slot {
                 place,
@@ -142,82 +201,92 @@ impl State {
         }
     }
 
+    /// Forgets the slots below a place.
+    pub fn free_below(&mut self, place: StackPlace) {
+        self.slots
+            .retain(|slot| slot.place.base != place.base || slot.place.offset >= place.offset);
+    }
+
     /// Forgets the slots that a pointer into the frame may reach.
-    pub fn forget_locals(&mut self, machine: &Machine) {
+    pub fn forget_locals(&mut self) {
+        let machine = self.machine;
         self.slots
             .retain(|slot| slot.is_spill || is_saved(slot.cell.value, machine));
     }
 
-    /// Makes this state cover `other` too, and returns whether it changed.
-    pub fn absorb(&mut self, other: &State, values: &mut Values, is_loop: bool) -> bool {
+    /// Forgets all but the pointers into the frame, and what is needed to return.
+    pub fn keep_only_the_frame(&mut self) {
+        self.flags = None;
+        self.forget_locals();
+        for cell in &mut self.registers {
+            if !matches!(cell.value, Value::Stack(_)) && !is_saved(cell.value, self.machine) {
+                *cell = Value::Unknown.into();
+            }
+        }
+    }
+
+    /// Makes this state cover `other` too, and returns whether it changed. See [`Values::join`] for `widens`.
+    pub fn absorb(&mut self, other: &State, values: &mut Values, widens: bool) -> bool {
         let mut has_changed = other.has_escaped && !self.has_escaped;
         self.has_escaped |= other.has_escaped;
         if self.flags.is_some() && self.flags != other.flags {
             self.flags = None;
             has_changed = true;
         }
-        let count = usize::from(values.image.machine.registers);
-        let mut join = |old: &mut Cell, new: &Cell| {
-            if old == new {
-                return;
-            }
-            let mut joined = Cell::from(values.join(old.value, new.value, is_loop));
-            if old.identity == new.identity
-                && old.shared_bytes == new.shared_bytes
-                && old.shared_bytes > 0
-            {
-                joined = Cell {
-                    value: joined.value,
-                    ..*old
-                };
-            }
-            has_changed |= joined != *old;
-            *old = joined;
-        };
+        let count = usize::from(self.machine.registers);
         for (old, new) in self.registers[..count].iter_mut().zip(&other.registers) {
-            join(old, new);
+            has_changed |= old.absorb(new, values, widens);
         }
-        let count = self.slots.len();
+        // The slots of both are mostly in the same order.
+        let mut parallel = other.slots.iter();
         self.slots.retain_mut(|old| {
-            match other.slot(old.place).filter(|new| new.bytes == old.bytes) {
-                Some(new) => {
-                    old.is_spill &= old.cell.value == new.cell.value;
-                    join(&mut old.cell, &new.cell);
-                    true
-                }
-                None => false,
-            }
+            let found = match parallel.next() {
+                Some(new) if new.place == old.place => Some(new),
+                _ => other.slot(old.place),
+            };
+            let Some(new) = found.filter(|new| new.bytes == old.bytes) else {
+                has_changed = true;
+                return false;
+            };
+            old.is_spill = old.is_spill && old.cell.value == new.cell.value;
+            has_changed |= old.cell.absorb(&new.cell, values, widens);
+            true
         });
-        has_changed || self.slots.len() != count
+        has_changed
     }
 
-    /// Learns what holds where the flags meet a condition. No path is ever ruled out.
-    pub fn assume(&mut self, condition: Condition, machine: &Machine) {
-        let Some(Comparison { left, right, bytes }) = self.flags else {
-            return;
+    /// What is learnt where the flags meet a condition. No path is ever ruled out.
+    pub fn limit(&self, condition: Condition) -> Option<Limit> {
+        let Comparison { left, right, bytes } = self.flags.as_ref()?;
+        let (subject, bound, is_strict) = match condition {
+            Condition::Below => (left, right, true),
+            Condition::BelowOrEqual => (left, right, false),
+            Condition::Above => (right, left, true),
+            Condition::AboveOrEqual => (right, left, false),
+            Condition::Equal | Condition::NotEqual | Condition::Other => return None,
         };
-        for (subject, limit, condition) in [
-            (left, right, condition),
-            (right, left, condition.mirrored()),
-        ] {
-            let Value::Constant(limit) = limit.value else {
-                continue;
-            };
-            let limit = low_bytes(limit, bytes);
-            let largest = match condition {
-                Condition::BelowOrEqual => limit,
-                Condition::Below if limit > 0 => limit - 1,
-                _ => continue,
-            };
-            if subject.identity == 0 || largest >= Series::RISING.into() {
-                continue;
-            }
-            let slots = self.slots.iter_mut().map(|slot| &mut slot.cell);
-            for cell in self.registers.iter_mut().chain(slots) {
-                let known = bytes.min(subject.shared_bytes).min(cell.shared_bytes);
-                if cell.identity == subject.identity && known > 0 {
-                    cell.value = limited(cell.value, known, largest, machine);
-                }
+        let Value::Constant(bound) = bound.value else {
+            return None;
+        };
+        let largest = low_bytes(bound, *bytes).checked_sub(is_strict.into())?;
+        if subject.identity == NO_IDENTITY || largest >= Series::RISING.into() {
+            return None;
+        }
+        Some(Limit {
+            identity: subject.identity,
+            bytes: subject.shared_bytes.min(*bytes),
+            largest,
+        })
+    }
+
+    pub fn assume(&mut self, limit: Limit) {
+        let machine = self.machine;
+        let registers = self.registers[..usize::from(machine.registers)].iter_mut();
+        let slots = self.slots.iter_mut().map(|slot| &mut slot.cell);
+        for cell in registers.chain(slots) {
+            let bytes = limit.bytes.min(cell.shared_bytes);
+            if cell.identity == limit.identity && bytes > 0 {
+                cell.value = limited(cell.value, bytes, limit.largest, machine);
             }
         }
     }
@@ -225,17 +294,13 @@ impl State {
 
 /// A value of which the low `bytes` are known to be at most `largest`.
 fn limited(value: Value, bytes: u8, largest: u64, machine: &Machine) -> Value {
-    let fits = |series: Series| {
-        series
-            .largest()
-            .is_some_and(|old| old <= low_bytes(u64::MAX, bytes))
+    let fits = |series: Series| match series.largest() {
+        Some(old) => old <= low_bytes(u64::MAX, bytes),
+        None => series.last == Series::RISING && bytes >= 4,
     };
     match value {
         Value::Constant(constant) if low_bytes(constant, bytes) <= largest => value,
-        Value::Series(series)
-            if series.first <= largest
-                && (fits(series) || series.last == Series::RISING && bytes >= 4) =>
-        {
+        Value::Series(series) if series.first <= largest && fits(series) => {
             let last = ((largest - series.first) / u64::from(series.stride)) as u32;
             Value::Series(Series {
                 last: last.min(series.last),
@@ -246,6 +311,9 @@ fn limited(value: Value, bytes: u8, largest: u64, machine: &Machine) -> Value {
         _ if bytes >= machine.word => Value::Series(Series::up_to(largest)),
         // Code that uses the whole register after comparing half of it knows that the other half is clear.
         Value::Series(_) if bytes == 4 => Value::Series(Series::up_to(largest)),
-        _ => Value::LowAtMost(bytes, largest as u32),
+        _ => Value::LowAtMost {
+            bytes,
+            largest: largest as u32,
+        },
     }
 }

@@ -1,57 +1,56 @@
 //! Runs the operations of one instruction on a [`State`].
 
-use rustc_hash::FxHashMap;
-
-use super::ops::{Access, Machine, Op, Operand, Operator, Register};
+use super::image::Image;
+use super::ops::{Access, Machine, Op, Operand, Operator};
 use super::results::GapKind;
-use super::state::{Cell, Comparison, Identity, Slot, State};
+use super::state::{Cell, Comparison, Identity, NO_IDENTITY, Slot, State};
 use super::tables::{Series, Table};
-use super::value::{Choice, StackPlace, Value, Values};
+use super::taken::PointerUses;
+use super::value::{Choice, StackBase, StackPlace, Value, Values};
+use super::vtables::{Origin, Origins};
 
 /// With this many slots, one that is only read is no longer remembered.
 const MOST_UNKNOWN_SLOTS: usize = 24;
 
-/// Where a value with an identity came from, as far as a virtual call needs it.
-#[derive(Clone, Copy)]
-pub enum Origin {
-    Load(Identity, i64),
-    Sum(Identity, i64),
-}
-
 /// The interpreter of operations, with what it has seen of one function.
 pub struct Stepper<'i> {
-    pub machine: &'static Machine,
+    machine: &'static Machine,
     pub values: Values<'i>,
     /// The lowest offset that the function uses.
     pub lowest: i32,
     /// The lowest stack pointer at which there is a store to an unknown place in the frame.
-    pub lowest_blind_store: Option<i32>,
+    lowest_blind_store: Option<i32>,
     /// A gap that the latest instruction caused.
     pub gap: Option<GapKind>,
-    /// The constant addresses of functions and objects that are stored to memory.
-    pub stored: Vec<u64>,
-    pub origins: FxHashMap<Identity, Origin>,
-    pub tracks_origins: bool,
-    pub identities: Identity,
+    pub pointers: PointerUses,
+    /// They are only kept in a program whose virtual calls can be resolved.
+    pub origins: Option<Origins>,
+    last_identity: Identity,
 }
 
-impl Stepper<'_> {
-    /// Reads an operand. A register gets an identity if it has none.
-    pub fn identify(&mut self, state: &mut State, operand: Operand) -> Cell {
-        let Operand::Register(register) = operand else {
-            return self.read(state, operand).into();
-        };
-        self.name(&mut state.registers[usize::from(register.0)])
+impl<'i> Stepper<'i> {
+    pub fn new(image: &'i Image<'i, 'i>) -> Self {
+        let has_all_vtables = !image.vtables.is_empty() && !image.is_open();
+        Stepper {
+            machine: image.machine,
+            values: Values::new(image),
+            lowest: -image.machine.pushed_by_call(),
+            lowest_blind_store: None,
+            gap: None,
+            pointers: PointerUses::default(),
+            origins: has_all_vtables.then(Origins::default),
+            last_identity: NO_IDENTITY,
+        }
     }
 
-    fn name(&mut self, cell: &mut Cell) -> Cell {
-        let needs_none = matches!(cell.value, Value::Stack(_) | Value::ReturnAddress);
-        if cell.shared_bytes == 0 && !needs_none {
-            self.identities += 1;
-            cell.identity = self.identities;
-            cell.shared_bytes = self.machine.word;
+    /// The most stack that the operations so far have used.
+    pub fn frame_bytes(&self, is_leaf: bool) -> u64 {
+        let mut lowest = self.lowest;
+        // Only a function that calls nothing can keep an array in the red zone.
+        if is_leaf && let Some(offset) = self.lowest_blind_store {
+            lowest = lowest.min(offset - self.machine.red_zone as i32);
         }
-        *cell
+        lowest.unsigned_abs().into()
     }
 
     pub fn read(&self, state: &State, operand: Operand) -> Value {
@@ -62,57 +61,92 @@ impl Stepper<'_> {
         }
     }
 
-    pub fn run(&mut self, state: &mut State, op: Op, address: u64) {
-        let base = address as u32 | 1;
-        let (to, cell) = match op {
+    /// Reads an operand. A register gets an identity if it has none.
+    fn identify(&mut self, state: &mut State, operand: Operand) -> Cell {
+        let Operand::Register(register) = operand else {
+            return self.read(state, operand).into();
+        };
+        self.name(&mut state.registers[usize::from(register.0)])
+    }
+
+    fn name(&mut self, cell: &mut Cell) -> Cell {
+        let needs_none = matches!(cell.value, Value::Stack(_) | Value::ReturnAddress);
+        if cell.shared_bytes == 0 && !needs_none {
+            self.last_identity += 1;
+            cell.identity = self.last_identity;
+            cell.shared_bytes = self.machine.word;
+        }
+        *cell
+    }
+
+    /// Runs an operation of the instruction at `address`.
+    pub fn run(&mut self, state: &mut State, op: &Op, address: u64) {
+        let base = StackBase::after(address);
+        let (to, cell) = match *op {
             Op::Copy(to, from) => (to, self.identify(state, from)),
             Op::Compute(to, operator, left, right) => {
                 (to, self.compute(state, operator, left, right, base))
             }
             Op::Load(to, access) => (to, self.load(state, access)),
             Op::Store(access, value) => return self.store(state, access, value),
-            Op::Compare(left, right, bytes) => {
-                let (left, right) = (self.identify(state, left), self.identify(state, right));
-                state.flags = Some(Comparison { left, right, bytes });
-                return;
-            }
+            Op::Compare(left, right, bytes) => return self.compare(state, left, right, bytes),
             Op::ForgetFlags => {
                 state.flags = None;
                 return;
             }
-            Op::Leak(value) => {
-                state.has_escaped |= self.read(state, value).may_be_stack();
-                return;
-            }
+            Op::Leak(value) => return self.let_escape(state, value),
         };
         if to == self.machine.stack_pointer {
-            self.move_stack_pointer(state, cell.value, base);
-        } else {
-            state.set(to, cell);
+            return self.move_stack_pointer(state, cell.value, base);
         }
+        if let Value::Constant(constant) = cell.value
+            && !to.is_scratch()
+        {
+            self.pointers.note_made(constant, self.values.image);
+        }
+        state.set(to, cell);
     }
 
-    pub fn move_stack_pointer(&mut self, state: &mut State, value: Value, base: u32) {
-        let old = state.stack_pointer(self.machine);
-        let new = match value {
-            Value::Stack(place) => place,
-            _ => {
-                self.gap = Some(if value.may_be_stack() {
-                    GapKind::DynamicAllocation
-                } else {
-                    GapKind::StackPointer
-                });
-                state.slots.retain(|slot| slot.place.base != base);
-                StackPlace { base, ..old }
-            }
-        };
+    /// Gives the stack pointer a value. If that cannot be followed, there is a gap and it counts from `base`.
+    pub fn move_stack_pointer(&mut self, state: &mut State, value: Value, base: StackBase) {
+        if let Value::Stack(place) = value {
+            return self.place_stack_pointer(state, place);
+        }
+        self.gap = Some(if value.may_be_stack() {
+            GapKind::DynamicAllocation
+        } else {
+            GapKind::StackPointer
+        });
+        state.slots.retain(|slot| slot.place.base != base);
+        let offset = state.stack_pointer().offset;
+        self.place_stack_pointer(state, StackPlace { offset, base });
+    }
+
+    pub fn place_stack_pointer(&mut self, state: &mut State, new: StackPlace) {
+        let old = state.stack_pointer();
         if new.base == old.base && new.offset > old.offset {
-            state
-                .slots
-                .retain(|slot| slot.place.base != new.base || slot.place.offset >= new.offset);
+            state.free_below(new);
         }
         self.lowest = self.lowest.min(new.offset);
-        state.set(self.machine.stack_pointer, Value::Stack(new));
+        state.set_stack_pointer(new);
+    }
+
+    fn compare(&mut self, state: &mut State, left: Operand, right: Operand, bytes: u8) {
+        let left = self.identify(state, left);
+        let right = self.identify(state, right);
+        for side in [left, right] {
+            if let Value::Constant(constant) = side.value {
+                self.pointers.note_used(constant, self.values.image);
+            }
+        }
+        state.flags = Some(Comparison { left, right, bytes });
+    }
+
+    /// Notes that a value goes to memory, or where else the analysis may lose sight of it.
+    fn let_escape(&mut self, state: &mut State, operand: Operand) {
+        let value = self.read(state, operand);
+        state.has_escaped |= value.may_be_stack();
+        self.pointers.note_escaped(value, &self.values);
     }
 
     fn compute(
@@ -121,51 +155,49 @@ impl Stepper<'_> {
         operator: Operator,
         left: Operand,
         right: Operand,
-        base: u32,
+        base: StackBase,
     ) -> Cell {
-        let amount = self.read(state, right);
-        let cell_of = |operand| match operand {
-            Operand::Register(Register(number)) => state.registers[usize::from(number)],
-            _ => Value::Unknown.into(),
-        };
-        let (first, second) = (cell_of(left), cell_of(right));
-        if matches!(operator, Operator::Add | Operator::Subtract)
-            && let Some(sum) = sum_of_multiples(operator, first, second)
+        if let (Operand::Register(left), Operand::Register(right)) = (left, right)
+            && let Some(sum) = sum_of_multiples(operator, state.cell(left), state.cell(right))
         {
             return sum;
         }
+        let amount = self.read(state, right);
         let value = self
             .values
             .compute(operator, self.read(state, left), amount, base);
-        match (operator, amount) {
-            (Operator::Add | Operator::Subtract, Value::Constant(0)) => self.identify(state, left),
-            (Operator::ZeroExtend | Operator::SignExtend, Value::Constant(bytes)) => {
+        let Value::Constant(amount) = amount else {
+            return value.into();
+        };
+        let identity = match left {
+            Operand::Register(register) => state.cell(register).identity,
+            _ => NO_IDENTITY,
+        };
+        match operator {
+            Operator::Add | Operator::Subtract if amount == 0 => self.identify(state, left),
+            Operator::ZeroExtend | Operator::SignExtend => {
                 let from = self.identify(state, left);
                 Cell {
                     value,
                     identity: from.identity,
-                    shared_bytes: from.shared_bytes.min(bytes as u8),
+                    shared_bytes: from.shared_bytes.min(amount as u8),
                 }
             }
-            (Operator::ShiftLeft, Value::Constant(_)) if matches!(value, Value::Series(_)) => {
-                let identity = if first.identity == 0 {
-                    self.identify(state, left).identity
-                } else {
-                    first.identity
-                };
-                Cell {
-                    value,
-                    identity,
-                    shared_bytes: 0,
-                }
-            }
-            (Operator::Add, Value::Constant(amount))
-                if self.tracks_origins && self.origins.contains_key(&first.identity) =>
+            Operator::ShiftLeft if matches!(value, Value::Series(_)) => Cell {
+                value,
+                identity: match identity {
+                    NO_IDENTITY => self.identify(state, left).identity,
+                    known => known,
+                },
+                shared_bytes: 0,
+            },
+            Operator::Add
+                if self
+                    .origins
+                    .as_ref()
+                    .is_some_and(|known| known.has(identity)) =>
             {
-                self.with_origin(
-                    value,
-                    Origin::Sum(first.identity, self.machine.signed(amount)),
-                )
+                self.with_origin(value, Origin::Sum(identity, self.machine.signed(amount)))
             }
             _ => value.into(),
         }
@@ -173,14 +205,17 @@ impl Stepper<'_> {
 
     fn with_origin(&mut self, value: Value, origin: Origin) -> Cell {
         let cell = self.name(&mut value.into());
-        self.origins.insert(cell.identity, origin);
+        if let Some(origins) = &mut self.origins {
+            origins.insert(cell.identity, origin);
+        }
         cell
     }
 
     fn address(&mut self, state: &State, access: Access) -> Value {
+        let base = self.read(state, access.base);
         let offset = Value::Constant(self.machine.wrap(access.offset as u64));
         self.values
-            .compute(Operator::Add, self.read(state, access.base), offset, 0)
+            .compute(Operator::Add, base, offset, StackBase::CALLER)
     }
 
     fn load(&mut self, state: &mut State, access: Access) -> Cell {
@@ -194,41 +229,39 @@ impl Stepper<'_> {
             (Value::Stack(place), _) => return self.load_slot(state, place, bytes),
             (Value::Constant(address), _) => image.constant(address, bytes).map(Value::Constant),
             (Value::Series(addresses), _) if image.constant(addresses.first, bytes).is_some() => {
-                Some(self.values.choice(Choice::Table(Table {
-                    addresses,
-                    bytes,
-                    is_signed: false,
-                    scale: 1,
-                    addend: 0,
-                    set_bits: 0,
-                })))
+                Some(
+                    self.values
+                        .choice(Choice::Table(Table::new(addresses, bytes))),
+                )
             }
             (_, Value::Entry(register)) if is_word => {
                 Some(Value::Member(register, access.offset as i32))
             }
             _ => None,
         };
-        let value = known
-            .or_else(|| self.values.extend(Value::Unknown, bytes, false))
-            .unwrap_or(Value::Unknown);
-        if self.tracks_origins && is_word {
+        let value = known.unwrap_or_else(|| self.zero_extend(Value::Unknown, bytes));
+        if self.origins.is_some() && is_word {
             let base = self.identify(state, access.base).identity;
             return self.with_origin(value, Origin::Load(base, access.offset));
         }
         value.into()
     }
 
+    fn zero_extend(&mut self, value: Value, bytes: u8) -> Value {
+        self.values
+            .extend(value, bytes, false)
+            .unwrap_or(Value::Unknown)
+    }
+
     fn load_slot(&mut self, state: &mut State, place: StackPlace, bytes: u8) -> Cell {
-        let index = state
-            .slots
-            .iter()
-            .position(|slot| slot.place == place && slot.bytes >= bytes);
-        let cell = match index {
-            Some(index) => self.name(&mut state.slots[index].cell),
+        let slot = state.slots.iter_mut().find(|slot| slot.place == place);
+        let cell = match slot {
+            Some(slot) if slot.bytes >= bytes => self.name(&mut slot.cell),
+            Some(_) => self.name(&mut Value::Unknown.into()),
             None => {
                 // It is remembered, since unoptimized code compares one load and indexes with the next.
                 let cell = self.name(&mut Value::Unknown.into());
-                if state.slots.len() < MOST_UNKNOWN_SLOTS && state.slot(place).is_none() {
+                if state.slots.len() < MOST_UNKNOWN_SLOTS {
                     state.slots.push(Slot {
                         place,
                         bytes,
@@ -239,92 +272,71 @@ impl Stepper<'_> {
                 cell
             }
         };
-        let value = self
-            .values
-            .extend(cell.value, bytes, false)
-            .unwrap_or(Value::Unknown);
         Cell {
-            value,
+            value: self.zero_extend(cell.value, bytes),
             identity: cell.identity,
             shared_bytes: cell.shared_bytes.min(bytes),
         }
     }
 
     fn store(&mut self, state: &mut State, access: Access, value: Operand) {
-        let machine = self.machine;
-        let stored = self.read(state, value);
-        state.has_escaped |= stored.may_be_stack();
+        self.let_escape(state, value);
         match self.address(state, access) {
-            Value::Stack(place) => {
-                self.lowest = self.lowest.min(place.offset);
-                let mut cell = self.identify(state, value);
-                cell.shared_bytes = cell.shared_bytes.min(access.bytes.min(8) as u8);
-                let is_spill = matches!(stored, Value::Constant(address) if self.values.links.contains(&address) || self.values.image.is_switch_table(address));
-                state.store(place, access.bytes, cell, is_spill, machine);
-                return;
-            }
+            Value::Stack(place) => self.store_slot(state, place, access.bytes, value),
             Value::StackFrom(offset) => {
-                let floor = state.stack_pointer(machine).offset - machine.red_zone as i32;
+                let floor = state.stack_pointer().offset - self.machine.red_zone as i32;
                 self.lowest = self.lowest.min(offset.max(floor));
-                state.forget_locals(machine);
+                state.forget_locals();
             }
             address if address.may_be_stack() => {
-                let offset = state.stack_pointer(machine).offset;
-                self.lowest_blind_store = Some(
-                    self.lowest_blind_store
-                        .map_or(offset, |known| known.min(offset)),
-                );
-                state.forget_locals(machine);
+                let offset = state.stack_pointer().offset;
+                let lowest = self.lowest_blind_store.get_or_insert(offset);
+                *lowest = offset.min(*lowest);
+                state.forget_locals();
             }
             Value::Constant(_) => {}
-            _ if state.has_escaped => state.forget_locals(machine),
+            _ if state.has_escaped => state.forget_locals(),
             _ => {}
         }
-        if let Value::Constant(pointer) = stored
-            && self.values.image.region(pointer).is_some()
-        {
-            self.stored.push(pointer);
-        }
+    }
+
+    fn store_slot(&mut self, state: &mut State, place: StackPlace, bytes: u16, value: Operand) {
+        self.lowest = self.lowest.min(place.offset);
+        let mut cell = self.identify(state, value);
+        cell.shared_bytes = u16::from(cell.shared_bytes).min(bytes) as u8;
+        let is_spill = match cell.value {
+            Value::Constant(address) => {
+                self.values.is_link(address) || self.values.image.is_switch_table(address)
+            }
+            _ => false,
+        };
+        state.store(place, bytes, cell, is_spill);
     }
 }
 
 /// The sum or difference of two multiples of one index, which is how compilers multiply by the size of a struct.
 fn sum_of_multiples(operator: Operator, left: Cell, right: Cell) -> Option<Cell> {
-    if left.identity == 0
-        || left.identity != right.identity
-        || left.value.may_be_stack()
-        || right.value.may_be_stack()
-    {
+    let are_related = left.identity != NO_IDENTITY && left.identity == right.identity;
+    let has_multiple = left.shared_bytes == 0 || right.shared_bytes == 0;
+    if !are_related || !has_multiple || left.value.may_be_stack() || right.value.may_be_stack() {
         return None;
     }
-    let series = |cell: Cell| {
-        cell.value.series().unwrap_or(Series {
-            first: 0,
-            stride: 1,
-            last: Series::ANY,
-        })
-    };
-    let (first, second) = (series(left), series(right));
-    if first.last != second.last || left.shared_bytes.min(right.shared_bytes) > 0 {
-        return None;
+    let mut sum = left.value.series().unwrap_or(Series::UNKNOWN);
+    let other = right.value.series().unwrap_or(Series::UNKNOWN);
+    match operator {
+        _ if sum.last != other.last => return None,
+        Operator::Add => {
+            sum.first = sum.first.checked_add(other.first)?;
+            sum.stride = sum.stride.checked_add(other.stride)?;
+        }
+        Operator::Subtract => {
+            sum.first = sum.first.checked_sub(other.first)?;
+            sum.stride = sum.stride.checked_sub(other.stride)?;
+        }
+        _ => return None,
     }
-    let (start, stride) = match operator {
-        Operator::Add => (
-            first.first.checked_add(second.first)?,
-            first.stride.checked_add(second.stride)?,
-        ),
-        _ => (
-            first.first.checked_sub(second.first)?,
-            first.stride.checked_sub(second.stride)?,
-        ),
-    };
-    let value = Value::Series(Series {
-        first: start,
-        stride,
-        last: first.last,
-    });
-    (stride > 0).then_some(Cell {
-        value,
+    (sum.stride > 0).then_some(Cell {
+        value: Value::Series(sum),
         identity: left.identity,
         shared_bytes: 0,
     })

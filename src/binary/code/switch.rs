@@ -1,69 +1,85 @@
 //! Reads the table of a switch.
 
-use super::ops::{Instruction, Location, Op, Operand};
+use std::ops::Range;
+
+use super::image::Image;
+use super::ops::{Instruction, Op, Operand};
 use super::state::State;
 use super::tables::{self, Table};
-use super::walk::{Sweep, Walk};
+use super::walk::Walk;
 
-impl Walk<'_, '_> {
-    /// The cases of a switch, if its table stays inside the function.
-    pub fn switch(&mut self, table: &Table, state: &State) -> Option<Vec<u64>> {
+/// The addresses of a function's instructions, and the constants in them, both in order.
+pub struct Sweep {
+    instructions: Vec<u64>,
+    constants: Vec<u64>,
+}
+
+/// The code that the cases of a switch may lie in.
+struct Surroundings<'i> {
+    image: &'i Image<'i, 'i>,
+    /// The function that is walked.
+    own: Range<u64>,
+    /// The function that holds the jump, which is another if its code is followed.
+    holder: Range<u64>,
+}
+
+impl Surroundings<'_> {
+    fn is_case(&self, pointer: u64) -> bool {
         let image = self.image;
-        let machine = self.machine;
-        let own = image.extents[self.home].range.clone();
-        let around = image
-            .function_at(self.here.location.address)
-            .map_or(0..0, |id| image.extents[id].range.clone());
-        let is_case = |pointer| {
-            let address = machine.location(pointer).address;
-            let is_cold = || {
-                image
-                    .function_at(address)
-                    .is_some_and(|id| image.extents[id].is_cold)
-            };
-            (own.contains(&address) || around.contains(&address) || is_cold())
-                && !image.code(address).is_empty()
-        };
-        // A case that cannot happen may point just past the end.
-        let is_impossible = |pointer| machine.location(pointer).address == own.end;
-        if let Some(mut cases) = tables::bounded(image, table, |pointer| {
-            is_case(pointer) || is_impossible(pointer)
-        }) && cases
+        let address = image.machine.location(pointer).address;
+        let is_near = self.own.contains(&address)
+            || self.holder.contains(&address)
+            || image
+                .function_at(address)
+                .is_some_and(|id| image.extents[id].is_cold);
+        is_near && !image.code(address).is_empty()
+    }
+
+    /// A case that cannot happen may point just past the end.
+    fn is_impossible(&self, pointer: u64) -> bool {
+        self.image.machine.location(pointer).address == self.own.end
+    }
+
+    /// Whether some pointer is no function's start. Otherwise the table is one of functions.
+    fn has_label(&self, cases: &[u64]) -> bool {
+        cases
             .iter()
-            .any(|&pointer| is_case(pointer) && !image.is_function(pointer))
-        {
-            cases.retain(|&pointer| is_case(pointer));
-            return Some(cases);
-        }
-        // With no known limit the table ends where its entries stop being cases. What that misses is walked last.
-        if self.swept.is_none() {
-            self.swept = Some(self.sweep());
-        }
-        let Sweep {
-            instructions,
-            constants,
-        } = self.swept.as_ref()?;
+            .any(|&pointer| !self.image.is_function(pointer))
+    }
+
+    /// The cases of a table whose index has a known limit.
+    fn bounded_cases(&self, table: &Table) -> Option<Vec<u64>> {
+        let is_valid = |pointer| self.is_case(pointer) || self.is_impossible(pointer);
+        let mut cases = tables::bounded(self.image, table, is_valid)?;
+        cases.retain(|&pointer| self.is_case(pointer));
+        self.has_label(&cases).then_some(cases)
+    }
+
+    /// The cases of a table with no known limit. It ends where its entries stop being cases, or other data starts.
+    fn leading_cases(&self, table: &Table, sweep: &Sweep) -> Option<Vec<u64>> {
+        let image = self.image;
         let first = table.addresses.first;
         let holder = image.data_in_code(first).or(image.object(first));
         let mut cases = Vec::new();
         for index in 0..tables::MOST_ENTRIES.min(table.addresses.last.saturating_add(1)) {
             let address = tables::address(table, index);
-            let is_another = match holder {
+            let is_other_data = match holder {
                 Some(holder) => !holder.contains(&address),
                 None => image.object(address).is_some(),
             };
-            if is_another || index > 0 && constants.binary_search(&address).is_ok() {
+            let is_next_table = index > 0 && sweep.constants.binary_search(&address).is_ok();
+            if is_other_data || is_next_table {
                 break;
             }
             let Some(pointer) = tables::entry(image, table, address) else {
                 break;
             };
-            let target = machine.location(pointer).address;
-            if is_case(pointer)
-                && (!own.contains(&target) || instructions.binary_search(&target).is_ok())
-            {
+            let target = image.machine.location(pointer).address;
+            let is_instruction =
+                !self.own.contains(&target) || sweep.instructions.binary_search(&target).is_ok();
+            if self.is_case(pointer) && is_instruction {
                 cases.push(pointer);
-            } else if is_impossible(pointer) && image.object(first).is_none() {
+            } else if self.is_impossible(pointer) && image.object(first).is_none() {
                 continue;
             } else if image.is_function(pointer) {
                 return None;
@@ -71,27 +87,54 @@ impl Walk<'_, '_> {
                 break;
             }
         }
-        if cases.iter().all(|&pointer| image.is_function(pointer)) {
+        self.has_label(&cases).then_some(cases)
+    }
+}
+
+impl Walk<'_, '_> {
+    /// The cases of a switch, if its table stays inside the function.
+    pub fn switch(&mut self, table: &Table, state: &State) -> Option<Vec<u64>> {
+        let image = self.image;
+        let surroundings = Surroundings {
+            image,
+            own: image.extents[self.home].range.clone(),
+            holder: match image.function_at(self.address()) {
+                Some(holder) => image.extents[holder].range.clone(),
+                None => Range::default(),
+            },
+        };
+        if let Some(cases) = surroundings.bounded_cases(table) {
+            return Some(cases);
+        }
+        let first = tables::entry(image, table, table.addresses.first)?;
+        if !surroundings.is_case(first) && !surroundings.is_impossible(first) {
             return None;
         }
-        self.loose_ends.push(state.clone());
+        if self.swept.is_none() {
+            self.swept = Some(self.sweep());
+        }
+        let cases = surroundings.leading_cases(table, self.swept.as_ref()?)?;
+        // A case that this misses is walked last, with all other code that nothing leads to.
+        self.add_loose_end(state);
         Some(cases)
     }
 
-    /// Reads the function from start to end, for the addresses of its instructions and the constants in them.
+    /// Reads the function from start to end.
     fn sweep(&self) -> Sweep {
-        let entry = self.image.extents[self.home].entry;
-        let end = entry.address + self.parts[0].1.len() as u64;
+        let home = &self.parts[0];
         let mut instructions = Vec::new();
         let mut constants = Vec::new();
         let mut instruction = Instruction::default();
-        let mut address = entry.address;
-        while address < end {
-            if !self.decode(Location { address, ..entry }, &mut instruction) {
-                address = self
-                    .image
-                    .data_in_code(address)
-                    .map_or(address + 1, |data| data.end);
+        let mut address = home.entry.address;
+        while address < home.addresses().end {
+            if !self.decode(
+                home.entry.moved(address - home.entry.address),
+                &mut instruction,
+            ) {
+                address = match self.image.data_in_code(address) {
+                    Some(data) => data.end,
+                    None => address + 1,
+                };
                 continue;
             }
             instructions.push(address);

@@ -24,6 +24,13 @@ impl Series {
     /// As `last`: any `k`.
     pub const ANY: u32 = u32::MAX;
 
+    /// Any number at all.
+    pub const UNKNOWN: Series = Series {
+        first: 0,
+        stride: 1,
+        last: Series::ANY,
+    };
+
     pub fn up_to(last: u64) -> Series {
         let last = if last < Self::RISING.into() {
             last as u32
@@ -58,6 +65,20 @@ pub struct Table {
     pub addend: u64,
     /// Bits that are set last, as the one that marks Thumb code is.
     pub set_bits: u64,
+}
+
+impl Table {
+    /// The entries of `bytes` bytes at some addresses, as they are.
+    pub fn new(addresses: Series, bytes: u8) -> Self {
+        Table {
+            addresses,
+            bytes,
+            is_signed: false,
+            scale: 1,
+            addend: 0,
+            set_bits: 0,
+        }
+    }
 }
 
 pub fn address(table: &Table, index: u32) -> u64 {
@@ -96,36 +117,39 @@ pub fn bounded(image: &Image, table: &Table, is_valid: impl Fn(u64) -> bool) -> 
 /// before the array, so the address must lie in the first element, unless a pointer was seen to start there.
 pub fn functions(image: &Image, table: &Table) -> Option<Vec<u64>> {
     let is_valid = |pointer| pointer == 0 || image.is_function(pointer);
-    let Series {
-        first,
-        stride,
-        last,
-    } = table.addresses;
-    let mut entries = bounded(image, table, is_valid).or_else(|| {
-        let object = image.object(first)?;
-        let skipped = (first - object.start) / u64::from(stride);
-        if skipped > 0 && last != Series::RISING {
-            return None;
-        }
-        let first = first - skipped * u64::from(stride);
-        let last = u32::try_from((object.end - 1 - first) / u64::from(stride))
-            .ok()
-            .filter(|&last| last > 0)?;
-        bounded(
-            image,
-            &Table {
-                addresses: Series {
-                    first,
-                    stride,
-                    last,
+    let mut entries = match bounded(image, table, is_valid) {
+        Some(entries) => entries,
+        None => {
+            let addresses = whole_array(image, table.addresses)?;
+            bounded(
+                image,
+                &Table {
+                    addresses,
+                    ..*table
                 },
-                ..*table
-            },
-            is_valid,
-        )
-    })?;
+                is_valid,
+            )?
+        }
+    };
     entries.retain(|&pointer| image.is_function(pointer));
     (!entries.is_empty()).then_some(entries)
+}
+
+/// The same member of every element of the array in which some addresses start.
+fn whole_array(image: &Image, addresses: Series) -> Option<Series> {
+    let array = image.object(addresses.first)?;
+    let stride = u64::from(addresses.stride);
+    let skipped = (addresses.first - array.start) / stride;
+    if skipped > 0 && addresses.last != Series::RISING {
+        return None;
+    }
+    let first = addresses.first - skipped * stride;
+    let last = u32::try_from((array.end - 1 - first) / stride).ok()?;
+    (last > 0).then_some(Series {
+        first,
+        last,
+        ..addresses
+    })
 }
 
 /// The pointers to functions among the words of some data.

@@ -21,9 +21,13 @@ const RSI: Register = Register(6);
 const RDI: Register = Register(7);
 const R11: Register = Register(11);
 const WORD: u16 = 8;
+const CALL_REL32: u8 = 0xe8;
+const JMP_REL32: u8 = 0xe9;
 
 pub static X86_64: Machine = Machine {
     decode,
+    alignment: 1,
+    find_call: |code| memchr::memchr2(CALL_REL32, JMP_REL32, code),
     word: WORD as u8,
     registers: 16,
     stack_pointer: RSP,

@@ -13,6 +13,8 @@ use crate::binary::code::ops::{
 
 pub static AARCH64: Machine = Machine {
     decode,
+    alignment: 4,
+    find_call,
     word: 8,
     registers: 32,
     stack_pointer: SP,
@@ -43,6 +45,14 @@ const CONTROL: [u32; 2] = [0b1010, 0b1011];
 const TRANSFER: [u32; 4] = [0b0100, 0b0110, 0b1100, 0b1110];
 const REGISTER: [u32; 2] = [0b0101, 0b1101];
 const VECTORS: [u32; 2] = [0b0111, 0b1111];
+
+/// Bits 30 to 26 of `b` and `bl`.
+const BRANCH_IMMEDIATE: u8 = 0b00101;
+
+fn find_call(code: &[u8]) -> Option<usize> {
+    let is_branch = |bytes: &[u8]| bytes[3] >> 2 & 0b11111 == BRANCH_IMMEDIATE;
+    Some(4 * code.chunks_exact(4).position(is_branch)?)
+}
 
 fn decode(bytes: &[u8], at: Location, out: &mut Instruction) -> Option<()> {
     let bits = Bits::word(bytes)?;

@@ -17,6 +17,8 @@ use crate::binary::code::ops::{Flow, Instruction, Location, Machine, Op, Registe
 
 pub static ARM: Machine = Machine {
     decode,
+    alignment: 2,
+    find_call,
     word: 4,
     registers: 16,
     stack_pointer: SP,
@@ -35,6 +37,14 @@ const EVEN_HOLDS: u16 = 4;
 const ALWAYS: u32 = 0b1110;
 /// A first halfword from here up starts a 32-bit instruction.
 const FIRST_WIDE: u32 = 0xe800;
+
+/// `bl` and `b.w` have these top five bits in their first halfword, and the top bit set in their second.
+const WIDE_BRANCH: u8 = 0b11110;
+
+fn find_call(code: &[u8]) -> Option<usize> {
+    let is_branch = |bytes: &[u8]| bytes[1] >> 3 == WIDE_BRANCH && bytes[3] >> 7 == 1;
+    Some(2 * code.windows(4).step_by(2).position(is_branch)?)
+}
 
 fn decode(bytes: &[u8], at: Location, out: &mut Instruction) -> Option<()> {
     if at.mode & THUMB == 0 {

@@ -26,6 +26,8 @@ pub static RISCV64_ZCMP: Machine =
 const fn machine(word: u8, decode: Decode) -> Machine {
     Machine {
         decode,
+        alignment: 2,
+        find_call,
         word,
         registers: 32,
         stack_pointer: SP,
@@ -77,6 +79,18 @@ const SLL: u32 = 1;
 const SRL: u32 = 5;
 const OR: u32 = 6;
 const AND: u32 = 7;
+
+/// The top three bits of `c.jal` and `c.j` end in these two, as the instructions themselves do.
+const COMPRESSED_JUMP: u8 = 0b01;
+
+fn find_call(code: &[u8]) -> Option<usize> {
+    let is_jump = |bytes: &[u8]| {
+        let is_compressed =
+            bytes[0] & 0b11 == COMPRESSED_JUMP && bytes[1] >> 5 & 0b11 == COMPRESSED_JUMP;
+        is_compressed || u32::from(bytes[0] & 0x7f) == JAL
+    };
+    Some(2 * code.chunks_exact(2).position(is_jump)?)
+}
 
 fn decode(
     bytes: &[u8],
