@@ -272,14 +272,18 @@ impl App {
     }
 
     fn copy(&mut self, outline: &Outline) {
-        let text = match (self.selected_line(), outline.selected()) {
-            (Some(line), _) => line.text.clone(),
-            (None, Some(row)) => outline.view().label(row),
+        let view = outline.view();
+        let lines = match (self.selected_line(), outline.selected()) {
+            (Some(line), _) => vec![line.text.clone()],
+            (None, Some(row)) => match view.rows.details(row) {
+                Some(details) if !details.to_copy.is_empty() => details.to_copy,
+                _ => vec![view.label(row)],
+            },
             (None, None) => return,
         };
-        let text = format::inert(&text).into_owned();
-        self.say(format!("Copied {text}"));
-        self.effects.push(Effect::Copy(text));
+        let lines: Vec<_> = lines.iter().map(|line| format::inert(line)).collect();
+        self.say(format!("Copied {}", lines.join("  ")));
+        self.effects.push(Effect::Copy(lines.join("\n")));
     }
 
     fn selected_position(&self, outline: &Outline) -> Option<Position> {

@@ -84,12 +84,15 @@ impl Line {
 #[derive(Clone, Default)]
 pub struct Details {
     pub lines: Vec<Line>,
+    /// The lines that copying the row gives, if they are of more use than its name.
+    pub to_copy: Vec<String>,
 }
 
 impl Details {
     pub fn titled(title: &str) -> Self {
         Details {
             lines: vec![Line::new(title, Tone::Strong)],
+            to_copy: Vec::new(),
         }
     }
 

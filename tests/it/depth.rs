@@ -43,6 +43,14 @@ fn every_source_of_calls_finds_the_recursion_and_the_indirect_call() {
 }
 
 #[test]
+fn a_root_without_a_budget_has_no_verdict_and_no_question_mark() {
+    let folder = with_settings("version: 1\nroots: {log_task: null, tick_handler: 128}\n");
+    let run = folder.run(LOGGER);
+    run.prints("fits").prints("log_task");
+    assert!(!run.stdout.contains('?'), "{}", run.stdout);
+}
+
+#[test]
 fn code_that_cannot_be_decoded_is_never_bounded() {
     let run = Folder::new().run("depth @frames/logger/powerpc.elf --budget to_uart=4K");
     run.exits(1).says("cannot be decoded").prints("unknown");
@@ -301,29 +309,60 @@ fn a_path_says_how_each_function_is_reached() {
     );
 }
 
-#[test]
-#[ignore = "needs g++"]
-fn a_virtual_call_is_bounded_unless_a_table_can_be_filled_at_run_time() {
-    let program = r#"
-        struct Shape { virtual int draw(int); };
-        struct Large : Shape { int draw(int) override; };
-        int Shape::draw(int at) { return at; }
-        int Large::draw(int at) { volatile char bytes[900]; bytes[at] = 1; return bytes[0]; }
+/// The root `task` of a static C++ program with one virtual call, after `more` and with `start` run first.
+fn virtual_caller(more: &str, start: &str, flags: &str) -> serde_json::Value {
+    let program = format!(
+        r#"struct Shape {{ virtual int draw(int); }};
+        struct Large : Shape {{ int draw(int) override; }};
+        int Shape::draw(int at) {{ return at; }}
+        int Large::draw(int at) {{ volatile char bytes[900]; bytes[at] = 1; return bytes[0]; }}
         Large large;
         Shape *volatile shape = &large;
-        extern "C" int task() { return shape->draw(1) + 1; }
-        int (*volatile table[1])(int);
-        int deep(int at) { volatile char bytes[5000]; bytes[at] = 1; return bytes[0]; }
-        extern "C" void _start() { FILL; task(); }
-    "#;
-    let folder = Folder::new();
-    folder.write("a.cpp", program).shell(
-        "build='g++ -O2 -g -fno-inline -fno-rtti -fno-exceptions -nostdlib -static a.cpp'
-         $build -DFILL= -o plain; $build '-DFILL=table[0] = deep' -o filled",
+        extern "C" int task() {{ return shape->draw(1) + 1; }}
+        {more}
+        extern "C" void _start() {{ {start}; task(); }}"#
     );
-    let plain = &folder.json("depth plain --root task")["roots"][0];
-    assert_eq!(plain["bounded"], true);
-    assert_eq!(cells(&plain["path"], "name"), ["task", "Large::draw(int)"]);
-    let filled = &folder.json("depth filled --root task")["roots"][0];
-    assert_eq!(filled["bounded"], false);
+    let folder = Folder::new();
+    folder.write("a.cpp", program).shell(&format!(
+        "g++ -O2 {flags} -fno-inline -fno-rtti -fno-exceptions -nostdlib -static a.cpp"
+    ));
+    folder.json("depth a.out --root task")["roots"][0].clone()
+}
+
+const CALLBACK: &str = "int (*volatile callback)(int); int twice(int at) { return 2 * at; }";
+const DEVICE: &str = "
+    struct Device { const struct Ops *ops; };
+    struct Ops { int (*write)(Device *); };
+    int deep(Device *) { volatile char bytes[5000]; bytes[0] = 1; return bytes[0]; }
+    Device *volatile device;";
+
+#[test]
+#[ignore = "needs g++"]
+fn a_virtual_call_reaches_its_slot_of_every_vtable() {
+    for task in [
+        virtual_caller("", "", ""),
+        virtual_caller(CALLBACK, "callback = twice", "-g"),
+    ] {
+        assert_eq!(task["bounded"], true);
+        assert_eq!(cells(&task["path"], "name"), ["task", "Large::draw(int)"]);
+    }
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn a_virtual_call_is_a_gap_where_a_table_may_be_filled_at_run_time() {
+    let without_types = virtual_caller(CALLBACK, "callback = twice", "");
+    assert_eq!(without_types["bounded"], false);
+    let in_ram = format!("{DEVICE} Ops ops;");
+    let with_table = virtual_caller(&in_ram, "ops.write = deep; device->ops = &ops", "-g");
+    assert_eq!(with_table["bounded"], false);
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn a_call_that_looks_virtual_also_reaches_the_constant_tables_of_its_shape() {
+    let in_flash = format!("{DEVICE} const Ops ops = {{ deep }};");
+    let task = virtual_caller(&in_flash, "device->ops = &ops", "-g");
+    assert_eq!(task["bounded"], true);
+    assert_eq!(cells(&task["path"], "name"), ["task", "deep(Device*)"]);
 }

@@ -175,7 +175,7 @@ impl<'a> Walk<'_, 'a> {
             Found::Unresolved
         } else if self.is_in_veneer() {
             Found::Veneer
-        } else if found == Found::Constant && is_loaded {
+        } else if is_loaded && matches!(found, Found::Direct | Found::Constant) {
             Found::Linkage
         } else {
             found

@@ -143,7 +143,8 @@ impl<'a> Walk<'_, 'a> {
                 summary,
             });
         }
-        if let Some(name) = self.image.external(location.address) {
+        let stub = self.image.stubs.get(&location.address);
+        if let Some(name) = self.image.external(*stub.unwrap_or(&location.address)) {
             let mut callee = Callee::ordinary(Target::Symbol(name));
             if never_returns(name) {
                 callee.summary = Summary::NEVER_RETURNS;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::ops::{Register, Registers};
+use super::ops::{Machine, Register, Registers};
 use super::results::{Call, FunctionCode, GapKind};
 use crate::binary::functions::ElfFunctionId;
 use crate::id::IdVec;
@@ -129,17 +129,21 @@ impl Findings<'_> {
     }
 
     /// Whether the walk would go otherwise with the summaries as they are now.
-    pub fn is_stale(&self, summaries: &Summaries) -> bool {
+    pub fn is_stale(&self, summaries: &Summaries, machine: &Machine) -> bool {
+        // A caller counts on these whatever the summary says.
+        let promised = machine.callee_saved.and(machine.stack_pointer.into());
         let mut gaps = self.code.gaps.iter();
         let needs_registers =
             self.summary.is_helper || gaps.any(|gap| gap.kind != GapKind::IndirectCall);
         self.assumptions.iter().any(|assumed| {
             let before = assumed.summary;
             let now = summaries[assumed.callee];
+            let kept_before = before.keeps.without(promised);
+            let kept_now = now.keeps.without(promised);
             let was_wrong = before.is_helper != now.is_helper
                 || (before.returns == Returns::Never) != (now.returns == Returns::Never)
-                || !now.keeps.includes(before.keeps);
-            let could_gain = (needs_registers && before.keeps != now.keeps)
+                || !kept_now.includes(kept_before);
+            let could_gain = (needs_registers && kept_before != kept_now)
                 || (self.hangs_on_return && before.returns != now.returns);
             was_wrong || could_gain
         })

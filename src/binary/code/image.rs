@@ -89,7 +89,7 @@ pub struct Image<'l, 'a> {
     /// The arrays of constructors and destructors.
     pub init_arrays: Vec<Range<u64>>,
     /// The data within code, in order of address.
-    data_in_code: Vec<Range<u64>>,
+    pub data_ranges: Vec<Range<u64>>,
     pub global_pointer: Option<u64>,
     pub has_landing_pads: bool,
     /// In a relocatable file, the address of each section.
@@ -102,6 +102,8 @@ pub struct Image<'l, 'a> {
     pub unknown_bytes: BTreeMap<u64, u64>,
     /// The targets of the relocated branches, by the address of the instruction.
     pub branch_targets: FxHashMap<u64, u64>,
+    /// See [`super::stubs::find`].
+    pub stubs: FxHashMap<u64, u64>,
 }
 
 impl<'l, 'a> Image<'l, 'a> {
@@ -117,7 +119,7 @@ impl<'l, 'a> Image<'l, 'a> {
             objects: Vec::new(),
             vtables: Vec::new(),
             init_arrays: Vec::new(),
-            data_in_code: Vec::new(),
+            data_ranges: Vec::new(),
             global_pointer: None,
             has_landing_pads: false,
             section_starts: FxHashMap::default(),
@@ -126,6 +128,7 @@ impl<'l, 'a> Image<'l, 'a> {
             loaded_words: FxHashMap::default(),
             unknown_bytes: BTreeMap::new(),
             branch_targets: FxHashMap::default(),
+            stubs: FxHashMap::default(),
         };
         image.add_sections();
         image.add_functions();
@@ -277,7 +280,7 @@ impl<'l, 'a> Image<'l, 'a> {
                 } else {
                     region.end()
                 };
-                self.data_in_code.push(start..end);
+                self.data_ranges.push(start..end);
             }
         }
     }
@@ -368,82 +371,6 @@ impl<'l, 'a> Image<'l, 'a> {
         self.init_arrays
             .iter()
             .any(|array| array.contains(&address))
-    }
-
-    /// The bytes from an address to the end of its run of instructions. There are none where there is no code.
-    pub fn code(&self, address: u64) -> &[u8] {
-        let Some(region) = self.region(address).filter(|region| region.is_code) else {
-            return &[];
-        };
-        let next = self
-            .data_in_code
-            .partition_point(|data| data.end <= address);
-        let end = self
-            .data_in_code
-            .get(next)
-            .map_or(u64::MAX, |data| data.start)
-            .clamp(address, region.end());
-        &region.bytes[(address - region.start) as usize..(end - region.start) as usize]
-    }
-
-    /// The data within code that holds an address.
-    pub fn data_in_code(&self, address: u64) -> Option<&Range<u64>> {
-        let next = self
-            .data_in_code
-            .partition_point(|data| data.end <= address);
-        self.data_in_code
-            .get(next)
-            .filter(|data| data.start <= address)
-    }
-
-    /// The number at an address, if it cannot change as the program runs.
-    pub fn constant(&self, address: u64, bytes: u8) -> Option<u64> {
-        let Some(region) = self.region(address) else {
-            // A relocatable file's global offset table is made up, and lies in no section.
-            return self.initial(address, bytes);
-        };
-        // A function that runs from RAM has its literals there too.
-        let is_literal = || {
-            region.is_code && self.function_at(address).is_some() && self.object(address).is_none()
-        };
-        if !region.is_constant && !is_literal() {
-            return None;
-        }
-        self.initial_in(region, address, bytes)
-    }
-
-    /// The number at an address when the program starts.
-    pub fn initial(&self, address: u64, bytes: u8) -> Option<u64> {
-        match self.region(address) {
-            Some(region) => self.initial_in(region, address, bytes),
-            None => self
-                .loaded_words
-                .get(&address)
-                .copied()
-                .filter(|_| bytes == self.machine.word),
-        }
-    }
-
-    /// The same, for an address in a known section.
-    pub fn initial_in(&self, region: &Region, address: u64, bytes: u8) -> Option<u64> {
-        if let Some(&word) = self.loaded_words.get(&address) {
-            return (bytes == self.machine.word).then_some(word);
-        }
-        if self.is_unknown(address..address.saturating_add(bytes.into())) {
-            return None;
-        }
-        let stored = region.bytes[(address - region.start) as usize..].get(..bytes.into())?;
-        Some(
-            stored
-                .iter()
-                .rev()
-                .fold(0, |number, &byte| number << 8 | u64::from(byte)),
-        )
-    }
-
-    pub fn is_unknown(&self, range: Range<u64>) -> bool {
-        let last = self.unknown_bytes.range(..range.end).next_back();
-        last.is_some_and(|(_, &end)| end > range.start)
     }
 
     pub fn object(&self, address: u64) -> Option<&Range<u64>> {

@@ -12,7 +12,7 @@
 //!
 //! | Files | Their job |
 //! | --- | --- |
-//! | `image`, `relocate`, `tables` | The program's memory, and what is constant in it. |
+//! | `image`, `memory`, `relocate`, `stubs`, `tables` | The program's memory, and what is constant in it. |
 //! | `ops`, `decode/` | Instructions as a few operations that all architectures share. |
 //! | `value`, `arithmetic`, `join`, `state`, `step` | What is known at one point, and what an operation does to it. |
 //! | `body`, `worklist`, `walk` | The walk of one function, until nothing changes. |
@@ -30,6 +30,7 @@ mod findings;
 mod image;
 mod join;
 mod jumping;
+mod memory;
 mod open_calls;
 mod ops;
 mod order;
@@ -38,6 +39,7 @@ mod results;
 mod rounds;
 mod state;
 mod step;
+mod stubs;
 mod switch;
 mod tables;
 mod taken;
@@ -58,5 +60,6 @@ use crate::id::IdVec;
 pub fn analyse<'a>(layout: &Layout<'a>) -> Option<IdVec<ElfFunctionId, FunctionCode<'a>>> {
     let mut image = image::Image::new(layout, decode::machine(layout.file)?);
     relocate::apply(&mut image);
+    image.stubs = stubs::find(&image);
     Some(rounds::analyse(&image))
 }

@@ -1,5 +1,7 @@
 //! Walks all functions, and walks again those whose callees turned out to be other than was assumed.
 
+use std::cell::RefCell;
+
 use rayon::prelude::*;
 
 use super::findings::{Findings, Summaries, Summary};
@@ -15,6 +17,11 @@ const MOST_DOUBTS: u8 = 3;
 const MOST_ROUNDS: usize = 40;
 /// Fewer functions are not worth a thread of their own.
 const SMALLEST_BATCH: usize = 16;
+
+thread_local! {
+    /// Each thread keeps its own from wave to wave, since growing them takes longer than most walks.
+    static BUFFERS: RefCell<Buffers> = RefCell::default();
+}
 
 /// What is known of all functions so far.
 struct Rounds<'i, 'a> {
@@ -74,7 +81,7 @@ impl<'i, 'a> Rounds<'i, 'a> {
     }
 
     fn is_due(&self, id: ElfFunctionId) -> bool {
-        self.walks[id] == 0 || self.findings[id].is_stale(&self.summaries)
+        self.walks[id] == 0 || self.findings[id].is_stale(&self.summaries, self.image.machine)
     }
 
     /// Walks some functions side by side. None sees what another finds, so the result is the same on any number of cores.
@@ -83,9 +90,7 @@ impl<'i, 'a> Rounds<'i, 'a> {
         let walked: Vec<Findings> = due
             .par_iter()
             .with_min_len(SMALLEST_BATCH)
-            .map_init(Buffers::default, |buffers, &id| {
-                walk(image, summaries, id, buffers)
-            })
+            .map(|&id| BUFFERS.with_borrow_mut(|buffers| walk(image, summaries, id, buffers)))
             .collect();
         for (&id, findings) in due.iter().zip(walked) {
             if !image.extents[id].never_returns && !image.extents[id].is_cold {

@@ -33,7 +33,12 @@ impl From<Value> for Cell {
 
 impl Cell {
     /// Makes this cover `other` too, and returns whether it changed.
+    #[inline]
     fn absorb(&mut self, other: &Cell, values: &mut Values, widens: bool) -> bool {
+        self != other && self.absorb_different(other, values, widens)
+    }
+
+    fn absorb_different(&mut self, other: &Cell, values: &mut Values, widens: bool) -> bool {
         let mut has_changed = false;
         if self.value != other.value {
             let joined = values.join(self.value, other.value, widens);

@@ -38,7 +38,9 @@ impl Walk<'_, '_> {
                 continue;
             }
             let location: Location = part.entry.moved(offset as u64);
-            if self.image.code(location.address).is_empty() {
+            if let Some(data) = self.image.data_in_code(location.address) {
+                offset += (data.end - location.address) as usize;
+            } else if self.image.code(location.address).is_empty() {
                 offset += 1;
             } else if self.decode(location, &mut instruction) && instruction.is_idle() {
                 let length = instruction.next.address.saturating_sub(location.address);

@@ -9,7 +9,7 @@ use crate::frames::budgets::describe_depth;
 use crate::frames::program::{FunctionId, GapReason};
 use crate::frames::reach::{self, Counts};
 use crate::frames::subject::Frames;
-use crate::view::{Column, Compared, Details, Kind, Line, Table, Tone, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Table, View};
 
 /// A gap, and how many roots reach it.
 struct GapRow {
@@ -76,9 +76,7 @@ fn rows(frames: &Frames) -> Vec<GapRow> {
 }
 
 fn details(frames: &Frames, row: &GapRow) -> Details {
-    let mut details = Details::titled(&reasons::message(frames, row.reason));
-    details.say(Tone::Plain, reasons::remedy(frames, row.reason));
-    details.list("Places", reasons::place_lines(frames, row.reason));
+    let mut details = reasons::details(frames, row.reason);
     let callers = reach::callers_of(frames.depths(), row.reason.function);
     let mut roots = frames.roots_by_depth();
     roots.retain(|root| callers.contains(&root.function));

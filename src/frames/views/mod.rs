@@ -10,6 +10,7 @@ mod histogram;
 mod links;
 mod programs;
 mod reasons;
+mod root_data;
 mod roots;
 mod scale;
 mod sizes;

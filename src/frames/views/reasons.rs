@@ -6,7 +6,7 @@ use crate::frames::program::{Gap, GapReason};
 use crate::frames::subject::Frames;
 use crate::symbols::{Name, PairingKey, Position};
 use crate::view::format::counted;
-use crate::view::{Line, Tone, Value};
+use crate::view::{Details, Line, Tone, Value};
 
 /// How many places of a gap its message names. The details and JSON have all.
 const MOST_PLACES: usize = 3;
@@ -47,27 +47,50 @@ fn predicate(gap: Gap) -> &'static str {
     }
 }
 
-/// A sentence on how to close the gap.
-pub fn remedy(frames: &Frames, reason: GapReason) -> String {
+/// The gap in words, with how to close it and all its places.
+pub fn details(frames: &Frames, reason: GapReason) -> Details {
+    let mut details = Details::titled(&message(frames, reason));
     let symbol = frames.program.name(reason.function).symbol();
-    let entry = match reason.gap {
-        Gap::UnknownCalls => return "Load its ELF file, .ci file or IR.".into(),
-        Gap::Recursion => format!("recursion: {{ {symbol}: TIMES }}"),
-        Gap::IndirectCall => format!("indirect_calls: {{ {symbol}: [TARGETS] }}"),
+    let lines = settings_lines(symbol, reason.gap);
+    if lines.is_empty() {
+        details.say(Tone::Plain, "Load its ELF file, .ci file or IR.");
+    } else {
+        details.say(
+            Tone::Plain,
+            "To close it, put this in passlens.yaml (y copies it):",
+        );
+        for line in &lines {
+            details.push(Line::new(line, Tone::Plain).lead("  ", Tone::Plain));
+        }
+        details.to_copy = lines;
+    }
+    details.list("Places", place_lines(frames, reason));
+    details
+}
+
+/// The lines of the settings file that close a gap, with capitals for what the user must fill in.
+fn settings_lines(symbol: &str, gap: Gap) -> Vec<String> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_.$".contains(c);
+    let key = if symbol.chars().all(is_plain) {
+        symbol.to_owned()
+    } else {
+        // A JSON string is a YAML string too.
+        serde_json::Value::from(symbol).to_string()
+    };
+    let size = format!("sizes: {{ {key}: BYTES }}");
+    match gap {
+        Gap::UnknownCalls => Vec::new(),
+        Gap::Recursion => vec![format!("recursion: {{ {key}: TIMES }}")],
+        Gap::IndirectCall => vec![format!("indirect_calls: {{ {key}: [TARGETS] }}")],
         Gap::DynamicFrame
         | Gap::FramePointer
         | Gap::UnknownSize
         | Gap::UnknownCallee
-        | Gap::StackPointer => {
-            format!("sizes: {{ {symbol}: BYTES }}")
-        }
+        | Gap::StackPointer => vec![size],
         Gap::UnknownInstruction | Gap::UnknownReturn | Gap::RanOffEnd | Gap::TooComplex => {
-            format!(
-                "sizes: {{ {symbol}: BYTES }}  and  indirect_calls: {{ {symbol}: [ALL CALLEES] }}"
-            )
+            vec![size, format!("indirect_calls: {{ {key}: [ALL CALLEES] }}")]
         }
-    };
-    format!("To close it, put in passlens.yaml:  {entry}")
+    }
 }
 
 pub fn position(frames: &Frames, reason: GapReason) -> Option<Position> {
@@ -157,4 +180,18 @@ fn location(frames: &Frames, reason: GapReason) -> Option<String> {
         places.push(format!("and {} more", sites.len() - MOST_PLACES));
     }
     Some(places.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_settings_line_is_yaml_whatever_the_name() {
+        for symbol in ["walk", "int ns::f(int, char*) [with T = \"a\"]"] {
+            let line = settings_lines(symbol, Gap::Recursion)[0].replace("TIMES", "3");
+            let read: serde_yaml::Value = serde_yaml::from_str(&line).expect("YAML");
+            assert_eq!(read["recursion"][symbol], 3);
+        }
+    }
 }

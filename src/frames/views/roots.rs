@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::comparing::coverage;
 use super::details::{function_details, root_details};
 use super::links::{link_to, pairing_key, row_key};
+use super::root_data::{path_data, reasons_data, unlisted_reasons};
 use super::scale::to_scale;
 use super::worst_path::{self, OVERHEAD_LABEL, PathStep};
-use super::{call_words, programs, reasons};
+use super::{programs, reasons};
 use crate::frames::allowances::allowances;
 use crate::frames::budgets::BudgetVerdict;
-use crate::frames::depth::PathFrame;
-use crate::frames::program::{FunctionId, GapReason, ProgramCall};
+use crate::frames::program::{FunctionId, GapReason};
 use crate::frames::reach::MOST_REASONS;
 use crate::frames::roots::StackRoot;
 use crate::frames::subject::Frames;
@@ -155,6 +155,7 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
         })
         .details(|frames, row| match row.kind {
             RootRowKind::Total | RootRowKind::Overhead => root_details(frames, row.root),
+            RootRowKind::GapReason(reason) => reasons::details(frames, reason),
             _ => function_details(frames, row.function()),
         })
 }
@@ -226,7 +227,9 @@ fn with_visible_columns(table: RootTable, has_budgets: bool, deepest: u64) -> Ro
         .column(verdict, |frames, row| {
             row.of_root(|_| verdict_cell(frames, row.root))
         })
-        .column(budget, |_, row| row.of_root(|_| row.root.budget))
+        .column(budget, |_, row| {
+            row.of_root(|_| row.root.budget.map_or(Value::Blank, Value::from))
+        })
         .column(
             Column::text("given", "").for_people().optional(),
             given_cell,
@@ -315,9 +318,11 @@ fn label_cell(frames: &Frames, row: &RootRow) -> Value {
     }
 }
 
-fn verdict_cell(frames: &Frames, root: StackRoot) -> Option<Value> {
-    let verdict = BudgetVerdict::of(frames, root)?;
-    Some(Value::toned(verdict.word(), verdict.tone()))
+fn verdict_cell(frames: &Frames, root: StackRoot) -> Value {
+    match BudgetVerdict::of(frames, root) {
+        Some(verdict) => Value::toned(verdict.word(), verdict.tone()),
+        None => Value::Blank,
+    }
 }
 
 fn given_cell(frames: &Frames, row: &RootRow) -> Value {
@@ -325,70 +330,6 @@ fn given_cell(frames: &Frames, row: &RootRow) -> Value {
         RootRowKind::Step(step) => step.remark().into(),
         _ => row.of_root(|root| frames.rests_on_settings(root).then_some("by settings")),
     }
-}
-
-/// The worst path. The costs of its entries add up to the depth of the root.
-fn path_data(frames: &Frames, root: FunctionId) -> Value {
-    let mut entries = Vec::new();
-    let mut caller = None;
-    for frame in frames.worst_path(root) {
-        let call = caller.and_then(|caller| frames.function(caller).call_to(frame.function));
-        entries.push(frame_data(frames, frame, call));
-        caller = Some(frame.function);
-    }
-    if frames.interrupt_overhead > 0 {
-        entries.push(Value::Record(vec![
-            ("symbol", OVERHEAD_LABEL.into()),
-            ("name", OVERHEAD_LABEL.into()),
-            ("bytes", frames.interrupt_overhead.into()),
-            ("cost", frames.interrupt_overhead.into()),
-            ("reached_by", "interrupt".into()),
-            ("found", "settings".into()),
-        ]));
-    }
-    entries.into_iter().collect()
-}
-
-fn frame_data(frames: &Frames, frame: PathFrame, call: Option<&ProgramCall>) -> Value {
-    let function = frames.function(frame.function);
-    Value::Record(vec![
-        ("symbol", Value::text(function.name.symbol())),
-        ("name", function.name.clone().into()),
-        ("bytes", function.bytes.into()),
-        ("cost", frame.bytes.into()),
-        ("reached_by", call.and_then(call_words::kind_code).into()),
-        ("found", call.map(call_words::found_code).into()),
-    ])
-}
-
-/// All reasons of a root that the user named, and the nearest of any other.
-fn reasons_data(frames: &Frames, root: FunctionId) -> Value {
-    let reasons = match frames.roots.get(root) {
-        Some(_) => frames.reasons(root),
-        None => frames.nearest_reasons(root).to_vec(),
-    };
-    reasons
-        .into_iter()
-        .map(|reason| reason_data(frames, reason))
-        .collect()
-}
-
-fn unlisted_reasons(frames: &Frames, root: FunctionId) -> usize {
-    if frames.roots.get(root).is_some() || frames.nearest_reasons(root).len() < MOST_REASONS {
-        return 0;
-    }
-    frames.reason_count(root) - MOST_REASONS
-}
-
-fn reason_data(frames: &Frames, reason: GapReason) -> Value {
-    let symbol = frames.program.name(reason.function).symbol();
-    Value::Record(vec![
-        ("code", reasons::code(reason.gap).into()),
-        ("symbol", Value::text(symbol)),
-        ("location", reasons::position(frames, reason).into()),
-        ("message", reasons::message(frames, reason).into()),
-        ("places", reasons::places_data(frames, reason)),
-    ])
 }
 
 fn children(frames: &Frames, row: &RootRow, most_reasons: usize) -> Vec<RootRow> {

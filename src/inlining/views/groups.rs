@@ -278,6 +278,7 @@ pub fn misses(inlines: &Arc<Inlines>) -> View {
                     Line::new(reason.words(), Tone::Strong),
                     Line::new(reasons::meaning(reason.words()), Tone::Plain),
                 ],
+                ..Details::default()
             },
         });
     finish(inlines, table, GroupedBy::Reason)

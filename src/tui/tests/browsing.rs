@@ -229,6 +229,14 @@ fn thresholds_and_salvage_change_at_once_and_outlast_going_back_and_reloading() 
 }
 
 #[test]
+fn a_gap_is_copied_as_its_line_of_settings() {
+    let mut explorer = Explorer::open(&["tests/data/frames/logger/logger.ci"], 80, 24);
+    explorer.keys("2vvv/recursive\ny");
+    let line = "recursion: { walk: TIMES }";
+    assert_eq!(explorer.app.effects, [Effect::Copy(line.into())]);
+}
+
+#[test]
 fn copy_edit_and_export() {
     let folder = tempfile::tempdir().unwrap();
     let (input, source, export) = (

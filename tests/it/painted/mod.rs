@@ -5,6 +5,7 @@ mod program;
 use crate::support::{Folder, Random, row};
 
 const LEVELS: [&str; 4] = ["-O0", "-O1 -g", "-O2 -g", "-Os"];
+const ROOTS_OF_OBJECTS: usize = 5;
 
 /// An architecture, with the commands that build and run programs for it.
 struct Machine {
@@ -13,43 +14,58 @@ struct Machine {
     emulator: &'static str,
 }
 
-/// Builds a program at each level with each compiler. `seed` chooses the programs.
+impl Machine {
+    /// The commands that build `program` from a source and the runner, with GCC and with clang, and run it.
+    fn scripts(&self, source: &str, flags: &str) -> [String; 2] {
+        let Machine {
+            gcc,
+            clang_flags,
+            emulator,
+        } = self;
+        let flags = format!(
+            "{flags} -ffreestanding -fno-stack-protector {source} $DATA/frames/painted/runner.c"
+        );
+        [
+            format!(
+                "{gcc} {flags} -nostdlib -static -lgcc -o program
+                 {emulator} ./program"
+            ),
+            format!(
+                "clang-22 {clang_flags} {flags} -c
+                 ld.lld-22 *.o $({gcc} -print-libgcc-file-name) -o program
+                 {emulator} ./program"
+            ),
+        ]
+    }
+}
+
+/// Builds a generated program and `objects.cpp` at each level with each compiler. `seed` chooses the programs.
 fn hold_bounds_against_runs(machine: &Machine, seed: u64) {
-    let Machine {
-        gcc,
-        clang_flags,
-        emulator,
-    } = machine;
     let mut random = Random(seed);
     let mut faults = Vec::new();
     for level in LEVELS {
-        let flags = format!(
-            "{level} -ffreestanding -fno-stack-protector program.c $DATA/frames/painted/runner.c"
-        );
-        let builds = [
-            format!("{gcc} {flags} -nostdlib -static -lgcc -o program"),
-            format!(
-                "clang-22 {clang_flags} {flags} -c
-                 ld.lld-22 program.o runner.o $({gcc} -print-libgcc-file-name) -o program"
-            ),
-        ];
-        for build in builds {
+        for script in machine.scripts("program.c", level) {
             let folder = Folder::new();
             folder.write("program.c", program::generate(&mut random));
-            let run = folder.shell(&format!("{build}\n{emulator} ./program"));
-            let found = faults_of_bounds(&folder, &run.stdout);
-            if !found.is_empty() {
-                faults.push(format!("{build}\n{}", found.join("\n")));
-            }
+            faults.extend(faults_of_bounds(&folder, &script, program::FUNCTIONS));
+        }
+        let flags = format!("{level} -g -fno-rtti -fno-exceptions -fstack-clash-protection");
+        for script in machine.scripts("$DATA/frames/painted/objects.cpp", &flags) {
+            faults.extend(faults_of_bounds(&Folder::new(), &script, ROOTS_OF_OBJECTS));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
 
-/// A line for each root that has no bound, or one below what it touched.
-fn faults_of_bounds(folder: &Folder, measured: &str) -> Vec<String> {
-    let measured: Vec<u64> = measured.lines().map(|line| line.parse().unwrap()).collect();
-    assert_eq!(measured.len(), program::FUNCTIONS);
+/// A message for each root that has no bound, or one below what it touched.
+fn faults_of_bounds(folder: &Folder, script: &str, roots: usize) -> Vec<String> {
+    let run = folder.shell(script);
+    let measured: Vec<u64> = run
+        .stdout
+        .lines()
+        .map(|line| line.parse().unwrap())
+        .collect();
+    assert_eq!(measured.len(), roots);
     let options: Vec<String> = (0..measured.len())
         .map(|number| format!("--root f{number}"))
         .collect();
@@ -60,12 +76,12 @@ fn faults_of_bounds(folder: &Folder, measured: &str) -> Vec<String> {
         let bound = root["bytes"].as_u64().unwrap();
         if root["bounded"] != true {
             faults.push(format!(
-                "f{number} has no bound: {}",
+                "{script}\nf{number} has no bound: {}",
                 root["reasons"][0]["message"]
             ));
         } else if bound < touched {
             faults.push(format!(
-                "f{number} touched {touched} bytes, and its bound is {bound}"
+                "{script}\nf{number} touched {touched} bytes, and its bound is {bound}"
             ));
         }
     }

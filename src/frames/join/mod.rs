@@ -6,15 +6,21 @@
 //! An object that is linked into two programs has a group in each, since its calls may lead elsewhere in each. Those
 //! groups share the object's records.
 
+mod likeness;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::model::{Evidence, FrameRecord, LinkedShape, RecordId, SymbolBinding};
+pub use self::likeness::stem;
+use self::likeness::{
+    DefinitionLine, IdentifiedRecord, JoinScore, RecordLikeness, definition_line, likeness,
+};
+use super::model::{Evidence, FrameRecord, LinkedShape, RecordId};
 use crate::id::{IdVec, define_id};
-use crate::symbols::{Identity, Position, clone_kind, path_from_end};
+use crate::symbols::{Identity, Position};
 
 /// Among more namesakes than this, a record is compared only with those of its own unit or file, if there are any.
 const MANY_NAMESAKES: usize = 64;
@@ -22,15 +28,6 @@ const MANY_NAMESAKES: usize = 64;
 define_id! {
     /// A group of records that are of one function.
     GroupId
-}
-
-/// A path without its extensions: `src/a` for `src/a.su`, `src/a.c.o` and `src/a.opt.yaml`.
-pub fn stem(path: &str) -> &str {
-    let name_start = path.rfind(['/', '\\']).map_or(0, |slash| slash + 1);
-    match path[name_start..].find('.') {
-        Some(dot) => &path[..name_start + dot],
-        None => path,
-    }
 }
 
 /// The records of one function.
@@ -115,43 +112,6 @@ type Pair = (Reverse<JoinScore>, RecordId, GroupId);
 
 /// The groups that each record is added to.
 type ChosenGroups = FxHashMap<RecordId, Vec<GroupId>>;
-
-/// The line that a function is defined on. Inputs differ in the folders that they give, so those are left out.
-#[derive(PartialEq, Eq, Hash)]
-struct DefinitionLine<'a> {
-    file_name: &'a str,
-    line: u32,
-}
-
-fn definition_line(record: &FrameRecord) -> Option<DefinitionLine<'_>> {
-    let position = record.best_position()?;
-    (position.line > 0).then(|| DefinitionLine {
-        file_name: position.file_name(),
-        line: position.line,
-    })
-}
-
-/// What comparing two records shows.
-enum RecordLikeness {
-    /// They cannot be of one function.
-    Conflict,
-    /// Nothing speaks for or against it.
-    Unrelated,
-    Alike(JoinScore),
-}
-
-/// What speaks for two records being of one function, the weightiest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct JoinScore {
-    is_same_symbol: bool,
-    is_same_code_size: bool,
-    is_same_stem: bool,
-    is_same_line: bool,
-    name_agreement: usize,
-    /// How many parts at the end of their source files' paths agree.
-    path_agreement: usize,
-    size_difference: Reverse<Option<u64>>,
-}
 
 impl<'a> RecordGroups<'a> {
     /// The groups that records of one kind may belong to, the most alike first.
@@ -264,7 +224,7 @@ impl<'a> RecordGroups<'a> {
     fn score(&self, group: GroupId, record: RecordId) -> Option<JoinScore> {
         let mut best = None;
         for &member in &self.groups[group] {
-            match self.likeness(member, record) {
+            match likeness(self.identified(member), self.identified(record)) {
                 RecordLikeness::Conflict => return None,
                 RecordLikeness::Unrelated => {}
                 RecordLikeness::Alike(score) => best = best.max(Some(score)),
@@ -273,38 +233,11 @@ impl<'a> RecordGroups<'a> {
         best
     }
 
-    fn likeness(&self, member: RecordId, candidate: RecordId) -> RecordLikeness {
-        let a = &self.records[member];
-        let b = &self.records[candidate];
-        let a_identity = &self.identities[member];
-        let b_identity = &self.identities[candidate];
-        let is_same_symbol = a.name == b.name || a.aliases.contains(&b.name);
-        let is_same_stem = stem(&a.source) == stem(&b.source);
-        let is_other_symbol =
-            a_identity.exact.is_some() && b_identity.exact.is_some() && !is_same_symbol;
-        let is_elsewhere = match (&a.position, &b.position) {
-            (Some(a), Some(b)) => are_in_different_files(a, b),
-            _ => !is_same_stem && are_unlinked_statics(a, b),
-        };
-        if is_other_symbol || is_elsewhere || are_different_clones(a, b) || is_overridden(a, b) {
-            return RecordLikeness::Conflict;
+    fn identified(&self, id: RecordId) -> IdentifiedRecord<'a> {
+        IdentifiedRecord {
+            record: &self.records[id],
+            identity: &self.identities[id],
         }
-        let is_same_line = definition_line(a).is_some_and(|line| Some(line) == definition_line(b));
-        let name_agreement = match a_identity.agreement(b_identity) {
-            Some(agreement) => agreement,
-            None if is_same_line || is_same_symbol => 0,
-            None => return RecordLikeness::Unrelated,
-        };
-        let size_difference = Reverse(size(a, b).zip(size(b, a)).map(|(a, b)| a.abs_diff(b)));
-        RecordLikeness::Alike(JoinScore {
-            is_same_symbol,
-            is_same_code_size: a.code_bytes.is_some() && a.code_bytes == b.code_bytes,
-            is_same_stem,
-            is_same_line,
-            name_agreement,
-            path_agreement: path_agreement(a, b),
-            size_difference,
-        })
     }
 
     fn start_group(&mut self, id: RecordId) {
@@ -353,62 +286,6 @@ fn push_once(groups: &mut Vec<GroupId>, group: GroupId) {
     if groups.last() != Some(&group) {
         groups.push(group);
     }
-}
-
-fn are_in_different_files(a: &Position, b: &Position) -> bool {
-    if a.file_name() == b.file_name() {
-        return false;
-    }
-    // An ELF file knows a static's translation unit, and not the header that it may be defined in.
-    let have_lines = a.line > 0 && b.line > 0;
-    have_lines || !(a.file.contains(".h") || b.file.contains(".h"))
-}
-
-/// Whether both are statics from inputs of a single unit each. A linked file holds every unit's.
-fn are_unlinked_statics(member: &FrameRecord, candidate: &FrameRecord) -> bool {
-    member.binding == SymbolBinding::Local
-        && candidate.binding == SymbolBinding::Local
-        && member.evidence != Evidence::Linked
-}
-
-fn are_different_clones(a: &FrameRecord, b: &FrameRecord) -> bool {
-    let a = a.name.symbol();
-    let b = b.name.symbol();
-    let is_signature = |symbol: &str| symbol.contains('(') || symbol.contains(')');
-    !is_signature(a) && !is_signature(b) && clone_kind(a) != clone_kind(b)
-}
-
-/// Whether `candidate` is a weak default, and `member` the other code that the linker took instead.
-fn is_overridden(member: &FrameRecord, candidate: &FrameRecord) -> bool {
-    member.evidence == Evidence::Linked
-        && member.binding == SymbolBinding::Strong
-        && candidate.binding == SymbolBinding::Weak
-        && candidate.evidence == Evidence::Object
-        && member.code_bytes != candidate.code_bytes
-}
-
-fn path_agreement(a: &FrameRecord, b: &FrameRecord) -> usize {
-    let (Some(a), Some(b)) = (a.best_position(), b.best_position()) else {
-        return 0;
-    };
-    let parts = path_from_end(&a.file).zip(path_from_end(&b.file));
-    parts.take_while(|(a, b)| a == b).count()
-}
-
-/// The size of `record`. One that no compiler gave has the return address only if that of `other` has it.
-fn size(record: &FrameRecord, other: &FrameRecord) -> Option<u64> {
-    if record.bytes.is_some() {
-        return record.bytes;
-    }
-    let unwound = record
-        .unwound
-        .filter(|unwound| !unwound.is_minimum || record.code.is_none());
-    let in_code = record.code.as_ref().map(|code| code.bytes);
-    let bytes = unwound.map(|unwound| unwound.bytes).or(in_code)?;
-    if other.bytes.is_some() && !other.evidence.is_from_gcc() {
-        return Some(bytes.saturating_sub(record.return_address.unwrap_or(0)));
-    }
-    Some(bytes)
 }
 
 #[cfg(test)]

@@ -1,0 +1,79 @@
+//! Reads the bytes of an [`Image`]: its instructions, its constants, and what its variables start with.
+
+use std::ops::Range;
+
+use super::image::{Image, Region};
+
+impl Image<'_, '_> {
+    /// The bytes from an address to the end of its run of instructions. There are none where there is no code.
+    pub fn code(&self, address: u64) -> &[u8] {
+        let Some(region) = self.region(address).filter(|region| region.is_code) else {
+            return &[];
+        };
+        let next = self.data_ranges.partition_point(|data| data.end <= address);
+        let end = self
+            .data_ranges
+            .get(next)
+            .map_or(u64::MAX, |data| data.start)
+            .clamp(address, region.end());
+        &region.bytes[(address - region.start) as usize..(end - region.start) as usize]
+    }
+
+    /// The data within code that holds an address.
+    pub fn data_in_code(&self, address: u64) -> Option<&Range<u64>> {
+        let next = self.data_ranges.partition_point(|data| data.end <= address);
+        self.data_ranges
+            .get(next)
+            .filter(|data| data.start <= address)
+    }
+
+    /// The number at an address, if it cannot change as the program runs.
+    pub fn constant(&self, address: u64, bytes: u8) -> Option<u64> {
+        let Some(region) = self.region(address) else {
+            // A relocatable file's global offset table is made up, and lies in no section.
+            return self.initial(address, bytes);
+        };
+        // A function that runs from RAM has its literals there too.
+        let is_literal = || {
+            region.is_code && self.function_at(address).is_some() && self.object(address).is_none()
+        };
+        if !region.is_constant && !is_literal() {
+            return None;
+        }
+        self.initial_in(region, address, bytes)
+    }
+
+    /// The number at an address when the program starts.
+    pub fn initial(&self, address: u64, bytes: u8) -> Option<u64> {
+        match self.region(address) {
+            Some(region) => self.initial_in(region, address, bytes),
+            None => self
+                .loaded_words
+                .get(&address)
+                .copied()
+                .filter(|_| bytes == self.machine.word),
+        }
+    }
+
+    /// The same, for an address in a known section.
+    pub fn initial_in(&self, region: &Region, address: u64, bytes: u8) -> Option<u64> {
+        if let Some(&word) = self.loaded_words.get(&address) {
+            return (bytes == self.machine.word).then_some(word);
+        }
+        if self.is_unknown(address..address.saturating_add(bytes.into())) {
+            return None;
+        }
+        let stored = region.bytes[(address - region.start) as usize..].get(..bytes.into())?;
+        Some(
+            stored
+                .iter()
+                .rev()
+                .fold(0, |number, &byte| number << 8 | u64::from(byte)),
+        )
+    }
+
+    pub fn is_unknown(&self, range: Range<u64>) -> bool {
+        let last = self.unknown_bytes.range(..range.end).next_back();
+        last.is_some_and(|(_, &end)| end > range.start)
+    }
+}
