@@ -45,8 +45,7 @@ fn every_source_of_calls_finds_the_recursion_and_the_indirect_call() {
 #[test]
 fn a_root_without_a_budget_has_no_verdict_and_no_question_mark() {
     let folder = with_settings("version: 1\nroots: {log_task: null, tick_handler: 128}\n");
-    let run = folder.run(LOGGER);
-    run.prints("fits").prints("log_task");
+    let run = folder.run(LOGGER).prints("fits").prints("log_task");
     assert!(!run.stdout.contains('?'), "{}", run.stdout);
 }
 
@@ -318,7 +317,7 @@ fn virtual_caller(more: &str, start: &str, flags: &str) -> serde_json::Value {
         int Large::draw(int at) {{ volatile char bytes[900]; bytes[at] = 1; return bytes[0]; }}
         Large large;
         Shape *volatile shape = &large;
-        extern "C" int task() {{ return shape->draw(1) + 1; }}
+        int task() {{ return shape->draw(1) + 1; }}
         {more}
         extern "C" void _start() {{ {start}; task(); }}"#
     );
@@ -344,7 +343,7 @@ fn a_virtual_call_reaches_its_slot_of_every_vtable() {
         virtual_caller(CALLBACK, "callback = twice", "-g"),
     ] {
         assert_eq!(task["bounded"], true);
-        assert_eq!(cells(&task["path"], "name"), ["task", "Large::draw(int)"]);
+        assert_eq!(cells(&task["path"], "name"), ["task()", "Large::draw(int)"]);
     }
 }
 
@@ -364,5 +363,5 @@ fn a_call_that_looks_virtual_also_reaches_the_constant_tables_of_its_shape() {
     let in_flash = format!("{DEVICE} const Ops ops = {{ deep }};");
     let task = virtual_caller(&in_flash, "device->ops = &ops", "-g");
     assert_eq!(task["bounded"], true);
-    assert_eq!(cells(&task["path"], "name"), ["task", "deep(Device*)"]);
+    assert_eq!(cells(&task["path"], "name"), ["task()", "deep(Device*)"]);
 }

@@ -122,7 +122,8 @@ fn methods(image: &Image, offset: i64) -> Vec<u64> {
     let word = u64::from(image.machine.word);
     let function_at = |address: u64| {
         let pointer = image.initial(address, word as u8)?;
-        image.is_function(pointer).then_some(pointer)
+        // Firmware may have its reset code at address 0, but in a vtable a zero is an offset or an empty slot.
+        (pointer != 0 && image.is_function(pointer)).then_some(pointer)
     };
     let mut methods = Vec::new();
     for vtable in &image.vtables {

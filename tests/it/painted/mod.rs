@@ -5,6 +5,7 @@ mod program;
 use crate::support::{Folder, Random, row};
 
 const LEVELS: [&str; 4] = ["-O0", "-O1 -g", "-O2 -g", "-Os"];
+const PROBES: &str = "-fstack-clash-protection";
 const ROOTS_OF_OBJECTS: usize = 5;
 
 /// An architecture, with the commands that build and run programs for it.
@@ -12,6 +13,8 @@ struct Machine {
     gcc: &'static str,
     clang_flags: &'static str,
     emulator: &'static str,
+    /// The flag that makes large frames probe the stack, where both compilers have one.
+    probe_flag: &'static str,
 }
 
 impl Machine {
@@ -21,6 +24,7 @@ impl Machine {
             gcc,
             clang_flags,
             emulator,
+            ..
         } = self;
         let flags = format!(
             "{flags} -ffreestanding -fno-stack-protector {source} $DATA/frames/painted/runner.c"
@@ -49,7 +53,10 @@ fn hold_bounds_against_runs(machine: &Machine, seed: u64) {
             folder.write("program.c", program::generate(&mut random));
             faults.extend(faults_of_bounds(&folder, &script, program::FUNCTIONS));
         }
-        let flags = format!("{level} -g -fno-rtti -fno-exceptions -fstack-clash-protection");
+        let flags = format!(
+            "{level} -g -fno-rtti -fno-exceptions {}",
+            machine.probe_flag
+        );
         for script in machine.scripts("$DATA/frames/painted/objects.cpp", &flags) {
             faults.extend(faults_of_bounds(&Folder::new(), &script, ROOTS_OF_OBJECTS));
         }
@@ -95,6 +102,7 @@ fn no_run_on_x86_64_passes_its_bound() {
         gcc: "x86_64-linux-gnu-gcc",
         clang_flags: "--target=x86_64-linux-gnu",
         emulator: "qemu-x86_64",
+        probe_flag: PROBES,
     };
     hold_bounds_against_runs(&machine, 1);
 }
@@ -106,6 +114,7 @@ fn no_run_on_thumb_2_passes_its_bound() {
         gcc: "arm-none-eabi-gcc -mthumb -mcpu=cortex-m3",
         clang_flags: "--target=thumbv7m-none-eabi",
         emulator: "qemu-arm",
+        probe_flag: PROBES,
     };
     hold_bounds_against_runs(&machine, 2);
 }
@@ -117,6 +126,7 @@ fn no_run_on_thumb_1_passes_its_bound() {
         gcc: "arm-none-eabi-gcc -mthumb -mcpu=cortex-m0",
         clang_flags: "--target=thumbv6m-none-eabi",
         emulator: "qemu-arm",
+        probe_flag: "",
     };
     hold_bounds_against_runs(&machine, 3);
 }
@@ -128,6 +138,7 @@ fn no_run_on_aarch64_passes_its_bound() {
         gcc: "aarch64-linux-gnu-gcc",
         clang_flags: "--target=aarch64-linux-gnu",
         emulator: "qemu-aarch64",
+        probe_flag: PROBES,
     };
     hold_bounds_against_runs(&machine, 4);
 }
@@ -139,6 +150,7 @@ fn no_run_on_riscv_passes_its_bound() {
         gcc: "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32",
         clang_flags: "--target=riscv32-unknown-elf -march=rv32imac",
         emulator: "qemu-riscv32",
+        probe_flag: PROBES,
     };
     hold_bounds_against_runs(&machine, 5);
 }
