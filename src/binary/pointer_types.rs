@@ -1,7 +1,8 @@
 //! Which tables of functions the C++ code of a program can reach through a pointer, by the types in its DWARF.
 //!
 //! `device->ops->write(device)` needs a type such as `const Ops *`, whose struct has a pointer to a function at that
-//! offset, and whose function takes a pointer. Where a program has no such type, a call of that form is a virtual one.
+//! offset. Where a program has no such type, a call of that form is a virtual one. The function's parameters do not
+//! matter, since the object may be left in an argument's register by chance.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -26,8 +27,9 @@ const MOST_STEPS: usize = 10_000;
 
 /// As much of a type as says where it has pointers to functions.
 enum Type {
-    /// With the types of its first two parameters, one of which would be the object.
-    Function(Vec<TypeId>),
+    Function {
+        has_parameters: bool,
+    },
     /// A pointer or a reference. It has no target if that is `void`.
     Pointer(Option<TypeId>),
     /// A typedef or a qualifier.
@@ -102,7 +104,16 @@ impl PointerTypes {
                 continue;
             }
             for &target in &unit.pointed_to {
-                types.add_offsets(target, &mut found.in_tables)?;
+                if !types.is_like_constructor(target) {
+                    types.add_offsets(target, &mut found.in_tables)?;
+                }
+            }
+            for &stored in &unit.stored {
+                if let Some(&Type::Pointer(Some(target))) = types.bare(stored)
+                    && types.is_like_constructor(target)
+                {
+                    types.add_offsets(target, &mut found.in_tables)?;
+                }
             }
             // A unit of `-g1` has no types. One that GCC made at link time has them in other units.
             if unit.has_pointers || unit.refers_to_others {
@@ -120,6 +131,8 @@ struct UnitSummary {
     has_pointers: bool,
     refers_to_others: bool,
     pointed_to: Vec<TypeId>,
+    /// The types of members and of global variables.
+    stored: Vec<TypeId>,
     code: Vec<Range<u64>>,
 }
 
@@ -187,6 +200,12 @@ impl Types {
                 self.by_id.insert(this.id, found);
             } else if let (Some(parent), Some(of_type)) = (parent, of_type) {
                 self.add_child(parent.id, entry, of_type);
+                let is_global = entry.depth() == 1 || entry.has_attr(gimli::DW_AT_external);
+                match entry.tag() {
+                    gimli::DW_TAG_member => summary.stored.push(of_type),
+                    gimli::DW_TAG_variable if is_global => summary.stored.push(of_type),
+                    _ => {}
+                }
             }
         }
         Some(summary)
@@ -208,7 +227,9 @@ impl Types {
             | gimli::DW_TAG_reference_type
             | gimli::DW_TAG_rvalue_reference_type
             | gimli::DW_TAG_ptr_to_member_type => Some(Type::Pointer(of_type)),
-            gimli::DW_TAG_subroutine_type => Some(Type::Function(Vec::new())),
+            gimli::DW_TAG_subroutine_type => Some(Type::Function {
+                has_parameters: false,
+            }),
             gimli::DW_TAG_typedef
             | gimli::DW_TAG_const_type
             | gimli::DW_TAG_volatile_type
@@ -230,10 +251,8 @@ impl Types {
 
     fn add_child(&mut self, parent: TypeId, entry: &Entry, of_type: TypeId) {
         match (self.by_id.get_mut(&parent), entry.tag()) {
-            (Some(Type::Function(parameters)), gimli::DW_TAG_formal_parameter)
-                if parameters.len() < 2 =>
-            {
-                parameters.push(of_type);
+            (Some(Type::Function { has_parameters }), gimli::DW_TAG_formal_parameter) => {
+                *has_parameters = true;
             }
             (
                 Some(Type::Struct { members, .. }),
@@ -260,17 +279,22 @@ impl Types {
         None
     }
 
-    /// Whether a type is that of a function which can be passed an object.
-    fn takes_object(&self, id: TypeId) -> bool {
-        let Some(Type::Function(parameters)) = self.bare(id) else {
+    /// Whether a type is a pointer to a function without parameters.
+    ///
+    /// Most start-up code has a local pointer to these, to run the constructors. No call through an object uses that.
+    fn is_like_constructor(&self, id: TypeId) -> bool {
+        let Some(&Type::Pointer(Some(function))) = self.bare(id) else {
             return false;
         };
-        let is_pointer =
-            |&id: &TypeId| matches!(self.bare(id), Some(Type::Pointer(_) | Type::Struct { .. }));
-        parameters.iter().any(is_pointer)
+        matches!(
+            self.bare(function),
+            Some(Type::Function {
+                has_parameters: false
+            })
+        )
     }
 
-    /// Adds where pointers to such functions lie from a pointer to `target`, which may be the start of an array.
+    /// Adds where pointers to functions lie from a pointer to `target`, which may be the start of an array.
     fn add_offsets(&self, target: TypeId, found: &mut FxHashSet<Offsets>) -> Option<()> {
         let period = match self.bare(target) {
             Some(Type::Struct { bytes, .. }) => (*bytes).max(1),
@@ -282,7 +306,9 @@ impl Types {
                 return Some(());
             };
             match self.bare(id) {
-                Some(&Type::Pointer(Some(function))) if self.takes_object(function) => {
+                Some(&Type::Pointer(Some(to)))
+                    if matches!(self.bare(to), Some(Type::Function { .. })) =>
+                {
                     found.insert(offsets);
                 }
                 Some(&Type::Array(element)) => pending.push((

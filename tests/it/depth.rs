@@ -355,6 +355,14 @@ fn a_virtual_call_is_a_gap_where_a_table_may_be_filled_at_run_time() {
     let in_ram = format!("{DEVICE} Ops ops;");
     let with_table = virtual_caller(&in_ram, "ops.write = deep; device->ops = &ops", "-g");
     assert_eq!(with_table["bounded"], false);
+    // Such a call looks virtual if the device is left in the first argument's register by chance.
+    let without_object = in_ram.replace("(Device *)", "()");
+    let with_table = virtual_caller(
+        &without_object,
+        "ops.write = deep; device->ops = &ops",
+        "-g",
+    );
+    assert_eq!(with_table["bounded"], false);
 }
 
 #[test]

@@ -48,7 +48,9 @@ impl Values<'_> {
     ) -> Option<Value> {
         let bits = 8 * u64::from(self.image.machine.word);
         match operator {
-            Operator::Add if value == Value::Unknown => self.index_switch_table(constant),
+            Operator::Add if constant != 0 && value.is_opaque() => {
+                self.index_switch_table(constant)
+            }
             Operator::Add => self.add(value, constant),
             Operator::Subtract => self.add(value, constant.wrapping_neg()),
             Operator::Multiply => self.multiply(value, constant),
@@ -82,15 +84,26 @@ impl Values<'_> {
         Some(Value::StackFrom(self.moved(offset, index.first)?))
     }
 
-    /// The sum of an address and a switch's offset, of which nothing is known after it was spilled.
+    /// The sum of an address and a switch's offset, of which nothing is known.
     fn index_switch_table(&self, first: u64) -> Option<Value> {
-        if first < LOWEST_TABLE || !self.image.is_switch_table(first) {
+        /// On Thumb-1, clang adds the program counter to the index, and the table starts this much further on.
+        const AFTER_PROGRAM_COUNTER: u64 = 4;
+        let image = self.image;
+        let table = first.wrapping_add(AFTER_PROGRAM_COUNTER);
+        let stride = if first >= LOWEST_TABLE && image.is_switch_table(first) {
+            image.machine.word.into()
+        } else if image
+            .data_in_code(table)
+            .is_some_and(|data| data.start == table)
+        {
+            1
+        } else {
             return None;
-        }
+        };
         Some(Value::Series(Series {
             first,
-            stride: self.image.machine.word.into(),
-            last: Series::ANY,
+            stride,
+            ..Series::UNKNOWN
         }))
     }
 
@@ -141,6 +154,7 @@ impl Values<'_> {
             first: machine.wrap(series.first.wrapping_mul(factor)),
             stride,
             last: series.last,
+            is_scattered: false,
         }))
     }
 
@@ -178,7 +192,7 @@ impl Values<'_> {
         }))
     }
 
-    fn mask(&self, value: Value, mask: u64, base: StackBase) -> Option<Value> {
+    fn mask(&mut self, value: Value, mask: u64, base: StackBase) -> Option<Value> {
         let alignment = self.image.machine.wrap(mask.wrapping_neg());
         let largest = match value {
             Value::Constant(constant) => return Some(Value::Constant(constant & mask)),
@@ -186,7 +200,10 @@ impl Values<'_> {
                 return self.align(place.offset, alignment, base);
             }
             _ if value.may_be_stack() || mask == 0 || mask > LARGEST_MASK => return None,
-            Value::LowAtMost { bytes, largest } if low_bytes(mask, bytes) == mask => largest.into(),
+            Value::Series(_) | Value::Low(_) if mask == u64::from(u8::MAX) => {
+                return self.extend(value, 1, false);
+            }
+            Value::Low(low) if low_bytes(mask, low.bytes) == mask => low.largest.into(),
             _ => value.largest().unwrap_or(mask),
         };
         let zeros = mask.trailing_zeros();
@@ -201,6 +218,10 @@ impl Values<'_> {
         match value {
             _ if bits == 0 => Some(value),
             Value::Constant(constant) => Some(Value::Constant(constant | bits)),
+            Value::Series(series) if marks_thumb && series.stride.is_multiple_of(2) => {
+                let first = series.first | bits;
+                Some(Value::Series(Series { first, ..series }))
+            }
             Value::ReturnAddress if marks_thumb => Some(value),
             Value::Choice(id) if marks_thumb => {
                 let mut marked = self.choices[id].clone();
@@ -248,11 +269,9 @@ impl Values<'_> {
             }
             Value::Constant(constant) => Some(Value::Constant(low_bytes(constant, bytes))),
             Value::Series(series) if stays(series) => Some(value),
-            Value::LowAtMost {
-                bytes: known,
-                largest,
-            } if known >= bytes && u64::from(largest) <= limit => {
-                Some(Value::Series(Series::up_to(largest.into())))
+            Value::Low(low) if low.bytes >= bytes && u64::from(low.largest) <= limit => {
+                let series = Series::between(low.smallest.into(), low.largest.into());
+                Some(Value::Series(series))
             }
             _ if is_signed => None,
             _ => Some(Value::Series(Series::up_to(limit))),

@@ -211,7 +211,7 @@ impl<'a> Walk<'_, 'a> {
                 (Value::Constant(pointer), Target::Function(callee)) => {
                     self.machine.location(pointer) == self.image.extents[callee].entry
                 }
-                (Value::Constant(_), _) => false,
+                (Value::Constant(_) | Value::Choice(_), _) => false,
                 _ => continue,
             };
             if !is_target {
@@ -231,6 +231,16 @@ impl<'a> Walk<'_, 'a> {
                 }
                 Value::Entry(from) if self.machine.arguments.contains(&from) => {
                     Passed::Forwarded(from)
+                }
+                Value::Choice(id) if let Some(pointers) = self.stepper.values.pointers(id) => {
+                    for pointer in pointers {
+                        self.findings.arguments.push(Argument {
+                            callee,
+                            register,
+                            passed: Passed::Constant(pointer),
+                        });
+                    }
+                    continue;
                 }
                 _ => {
                     registers = registers.and(register.into());
@@ -282,10 +292,20 @@ impl<'a> Walk<'_, 'a> {
             match self.padding_at(next) {
                 Padding::Until(after) => next = after,
                 Padding::None => return true,
-                Padding::NoCode => return false,
+                Padding::NoCode => return self.runs_into_data(next.address, summary),
             }
         }
         true
+    }
+
+    /// Whether data after a call is run, as an instruction written with `.word` is. Literals that end a function are not.
+    fn runs_into_data(&mut self, address: u64, summary: Summary) -> bool {
+        let Some(data) = self.image.data_in_code(address) else {
+            return false;
+        };
+        let has_code_behind = self.part_at(data.end).is_some();
+        self.findings.hangs_on_return |= has_code_behind;
+        has_code_behind && summary.returns == Returns::Yes
     }
 
     fn padding_at(&self, location: Location) -> Padding {

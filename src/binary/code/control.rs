@@ -71,7 +71,7 @@ impl<'a> Walk<'_, 'a> {
             (_, limit) => {
                 let mut taken = state.clone();
                 if let Some(limit) = limit {
-                    taken.assume(limit);
+                    self.stepper.assume(&mut taken, limit);
                 }
                 match target {
                     Some(target) => self.branch_to(target, &taken),
@@ -80,7 +80,7 @@ impl<'a> Walk<'_, 'a> {
             }
         }
         if let Some(limit) = state.limit(condition.negated()) {
-            state.assume(limit);
+            self.stepper.assume(state, limit);
         }
     }
 

@@ -86,6 +86,8 @@ pub struct Image<'l, 'a> {
     pub objects: Vec<Range<u64>>,
     /// In order of address.
     pub vtables: Vec<Range<u64>>,
+    /// The addresses of the symbols with no size, such as `__start_commands`, in order.
+    linker_marks: Vec<u64>,
     /// The arrays of constructors and destructors.
     pub init_arrays: Vec<Range<u64>>,
     /// The data within code, in order of address.
@@ -118,6 +120,7 @@ impl<'l, 'a> Image<'l, 'a> {
             span_of_starts: Range::default(),
             objects: Vec::new(),
             vtables: Vec::new(),
+            linker_marks: Vec::new(),
             init_arrays: Vec::new(),
             data_ranges: Vec::new(),
             global_pointer: None,
@@ -242,6 +245,8 @@ impl<'l, 'a> Image<'l, 'a> {
                 self.objects.push(range);
             } else if name.contains("_array_") {
                 bounds.insert(name, start);
+            } else if symbol.size() == 0 && !name.is_empty() && !name.starts_with(['$', '.']) {
+                self.linker_marks.push(start);
             }
         }
         for array in ["preinit", "init", "fini"] {
@@ -265,6 +270,7 @@ impl<'l, 'a> Image<'l, 'a> {
         self.objects
             .sort_by_key(|object| (object.start, object.end));
         self.vtables.sort_by_key(|vtable| vtable.start);
+        self.linker_marks.sort_unstable();
     }
 
     fn add_data_marks(&mut self) {
@@ -380,6 +386,15 @@ impl<'l, 'a> Image<'l, 'a> {
         self.objects[..after]
             .last()
             .filter(|object| address < object.end)
+    }
+
+    /// From a mark of the linker at `start` to the end of its section, or to the next mark there.
+    pub fn linker_set(&self, start: u64) -> Option<Range<u64>> {
+        let marks = &self.linker_marks;
+        marks.binary_search(&start).ok()?;
+        let next = marks.get(marks.partition_point(|&mark| mark <= start));
+        let section_end = self.region(start)?.end();
+        Some(start..next.map_or(section_end, |&next| next.min(section_end)))
     }
 
     pub fn function_starting_at(&self, address: u64) -> Option<ElfFunctionId> {

@@ -1,6 +1,6 @@
 //! Merges the values that reach one point by different paths.
 
-use super::tables::{self, Series};
+use super::tables::Series;
 use super::value::{Choice, Value, Values, gcd};
 
 /// The most functions that a value is known to be one of.
@@ -44,10 +44,7 @@ impl Values<'_> {
         for value in [old, new] {
             match value {
                 Value::Constant(pointer) => pointers.push(pointer),
-                Value::Choice(id) => match &self.choices[id] {
-                    Choice::List(list) => pointers.extend(list),
-                    Choice::Table(table) => pointers.extend(tables::functions(self.image, table)?),
-                },
+                Value::Choice(id) => pointers.extend(self.pointers(id)?),
                 _ => return None,
             }
         }
@@ -63,30 +60,36 @@ impl Values<'_> {
         let strides = gcd(old.stride.into(), new.stride.into());
         let step = gcd(strides, old.first.abs_diff(new.first));
         let stride = u32::try_from(step).ok().filter(|&stride| stride > 0)?;
+        let was_scattered = old.is_scattered || new.is_scattered;
         if let (Some(old_largest), Some(new_largest)) = (old.largest(), new.largest()) {
             let hull = Series {
                 first,
                 stride,
+                is_scattered: was_scattered
+                    || self.image.object(old.first) != self.image.object(new.first),
                 ..Series::up_to((old_largest.max(new_largest) - first) / step)
             };
-            if hull.is_bounded() && (hull == old || !widens) {
+            let is_covered =
+                (hull.first, hull.stride, hull.last) == (old.first, old.stride, old.last);
+            if hull.is_bounded() && (is_covered || !widens) {
                 return Some(hull);
             }
         }
-        if widens && first != old.first {
+        if was_scattered || (widens && first != old.first) {
             return None;
         }
         // A pointer that rises stays in its object. One that goes to another object is no such pointer.
         let highest_seen = |series: Series| series.largest().unwrap_or(series.first);
         let highest = highest_seen(old).max(highest_seen(new));
         let stays = match self.image.object(first) {
-            Some(object) => highest <= object.end,
+            Some(object) => highest < object.end || (widens && highest == object.end),
             None => self.image.object(highest).is_none(),
         };
         stays.then_some(Series {
             first,
             stride,
             last: old.last.max(new.last).max(Series::RISING),
+            is_scattered: false,
         })
     }
 }

@@ -31,6 +31,12 @@ impl<'a> Walk<'_, 'a> {
             let found = Found::Table;
             return self.jump_to_each(Targets { pointers, found }, state);
         }
+        if let Value::Series(series) = value
+            && let Some(pointers) = self.own_instructions(series)
+        {
+            let found = Found::Constant;
+            return self.jump_to_each(Targets { pointers, found }, state);
+        }
         match self.targets(operand, state) {
             Some(targets) => self.jump_to_each(targets, state),
             None => self.jump_to_unknown(operand, state, is_return),

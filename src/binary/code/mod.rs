@@ -14,7 +14,7 @@
 //! | --- | --- |
 //! | `image`, `memory`, `relocate`, `stubs`, `tables` | The program's memory, and what is constant in it. |
 //! | `ops`, `decode/` | Instructions as a few operations that all architectures share. |
-//! | `value`, `arithmetic`, `join`, `state`, `step` | What is known at one point, and what an operation does to it. |
+//! | `value`, `arithmetic`, `join`, `limits`, `state`, `step` | What is known at one point, and what an operation does to it. |
 //! | `body`, `worklist`, `walk` | The walk of one function, until nothing changes. |
 //! | `control`, `calling`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
@@ -30,6 +30,7 @@ mod findings;
 mod image;
 mod join;
 mod jumping;
+mod limits;
 mod memory;
 mod open_calls;
 mod ops;

@@ -121,7 +121,9 @@ pub struct Access {
     pub bytes: u16,
 }
 
-/// How the inputs of the latest [`Op::Compare`] relate, as unsigned numbers, when a branch is taken.
+/// How the inputs of the latest [`Op::Compare`] relate when a branch is taken.
+///
+/// As on x86, below and above are of unsigned numbers, and less and greater of signed ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Condition {
     Equal,
@@ -130,6 +132,10 @@ pub enum Condition {
     BelowOrEqual,
     Above,
     AboveOrEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
     Other,
 }
 
@@ -142,7 +148,26 @@ impl Condition {
             Condition::BelowOrEqual => Condition::Above,
             Condition::Above => Condition::BelowOrEqual,
             Condition::AboveOrEqual => Condition::Below,
+            Condition::Less => Condition::GreaterOrEqual,
+            Condition::LessOrEqual => Condition::Greater,
+            Condition::Greater => Condition::LessOrEqual,
+            Condition::GreaterOrEqual => Condition::Less,
             Condition::Other => Condition::Other,
+        }
+    }
+
+    /// The same condition, with the inputs swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Condition::Below => Condition::Above,
+            Condition::BelowOrEqual => Condition::AboveOrEqual,
+            Condition::Above => Condition::Below,
+            Condition::AboveOrEqual => Condition::BelowOrEqual,
+            Condition::Less => Condition::Greater,
+            Condition::LessOrEqual => Condition::GreaterOrEqual,
+            Condition::Greater => Condition::Less,
+            Condition::GreaterOrEqual => Condition::LessOrEqual,
+            Condition::Equal | Condition::NotEqual | Condition::Other => self,
         }
     }
 }

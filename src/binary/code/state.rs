@@ -1,7 +1,7 @@
 //! What is known of the registers, the frame and the flags at one point of a function.
 
-use super::ops::{Condition, Machine, REGISTERS, Register, low_bytes};
-use super::tables::Series;
+use super::limits::Limit;
+use super::ops::{Condition, Machine, REGISTERS, Register};
 use super::value::{StackPlace, Value, Values};
 
 /// The most slots that are tracked. Beyond it only saved registers are added.
@@ -74,14 +74,6 @@ pub struct Comparison {
     pub bytes: u8,
 }
 
-/// What a branch shows: the low `bytes` of the copies of a value are at most `largest`.
-#[derive(Clone, Copy)]
-pub struct Limit {
-    identity: Identity,
-    bytes: u8,
-    largest: u64,
-}
-
 /// All that is known at one point.
 #[derive(Clone)]
 pub struct State {
@@ -94,7 +86,7 @@ pub struct State {
 }
 
 /// Whether a value is one that a function saves in order to return. No pointer is taken to reach its slot.
-fn is_saved(value: Value, machine: &Machine) -> bool {
+pub fn is_saved(value: Value, machine: &Machine) -> bool {
     match value {
         Value::ReturnAddress => true,
         Value::Entry(register) => machine.callee_saved.contains(register),
@@ -260,65 +252,18 @@ impl State {
         has_changed
     }
 
-    /// What is learnt where the flags meet a condition. No path is ever ruled out.
+    /// What is learnt where the flags meet a condition.
     pub fn limit(&self, condition: Condition) -> Option<Limit> {
-        let Comparison { left, right, bytes } = self.flags.as_ref()?;
-        let (subject, bound, is_strict) = match condition {
-            Condition::Below => (left, right, true),
-            Condition::BelowOrEqual => (left, right, false),
-            Condition::Above => (right, left, true),
-            Condition::AboveOrEqual => (right, left, false),
-            Condition::Equal | Condition::NotEqual | Condition::Other => return None,
-        };
-        let Value::Constant(bound) = bound.value else {
-            return None;
-        };
-        let largest = low_bytes(bound, *bytes).checked_sub(is_strict.into())?;
-        if subject.identity == NO_IDENTITY || largest >= Series::RISING.into() {
-            return None;
-        }
-        Some(Limit {
-            identity: subject.identity,
-            bytes: subject.shared_bytes.min(*bytes),
-            largest,
-        })
+        Limit::new(self.flags.as_ref()?, condition)
     }
 
     pub fn assume(&mut self, limit: Limit) {
         let machine = self.machine;
-        let registers = self.registers[..usize::from(machine.registers)].iter_mut();
-        let slots = self.slots.iter_mut().map(|slot| &mut slot.cell);
-        for cell in registers.chain(slots) {
-            let bytes = limit.bytes.min(cell.shared_bytes);
-            if cell.identity == limit.identity && bytes > 0 {
-                cell.value = limited(cell.value, bytes, limit.largest, machine);
-            }
+        for cell in &mut self.registers[..usize::from(machine.registers)] {
+            limit.apply(cell, machine);
         }
-    }
-}
-
-/// A value of which the low `bytes` are known to be at most `largest`.
-fn limited(value: Value, bytes: u8, largest: u64, machine: &Machine) -> Value {
-    let fits = |series: Series| match series.largest() {
-        Some(old) => old <= low_bytes(u64::MAX, bytes),
-        None => series.last == Series::RISING && bytes >= 4,
-    };
-    match value {
-        Value::Constant(constant) if low_bytes(constant, bytes) <= largest => value,
-        Value::Series(series) if series.first <= largest && fits(series) => {
-            let last = ((largest - series.first) / u64::from(series.stride)) as u32;
-            Value::Series(Series {
-                last: last.min(series.last),
-                ..series
-            })
+        for slot in &mut self.slots {
+            limit.apply(&mut slot.cell, machine);
         }
-        _ if value.may_be_stack() || is_saved(value, machine) => value,
-        _ if bytes >= machine.word => Value::Series(Series::up_to(largest)),
-        // Code that uses the whole register after comparing half of it knows that the other half is clear.
-        Value::Series(_) if bytes == 4 => Value::Series(Series::up_to(largest)),
-        _ => Value::LowAtMost {
-            bytes,
-            largest: largest as u32,
-        },
     }
 }

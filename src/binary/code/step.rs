@@ -1,6 +1,7 @@
 //! Runs the operations of one instruction on a [`State`].
 
 use super::image::Image;
+use super::limits::{Difference, LARGEST_FIRST_INDEX, Limit};
 use super::ops::{Access, Machine, Op, Operand, Operator};
 use super::results::GapKind;
 use super::state::{Cell, Comparison, Identity, NO_IDENTITY, Slot, State};
@@ -25,6 +26,8 @@ pub struct Stepper<'i> {
     pub pointers: PointerUses,
     /// They are only kept in a program whose virtual calls can be resolved.
     pub origins: Option<Origins>,
+    /// In order of their results.
+    differences: Vec<Difference>,
     last_identity: Identity,
 }
 
@@ -39,6 +42,7 @@ impl<'i> Stepper<'i> {
             gap: None,
             pointers: PointerUses::default(),
             origins: has_all_vtables.then(Origins::default),
+            differences: Vec::new(),
             last_identity: NO_IDENTITY,
         }
     }
@@ -131,6 +135,17 @@ impl<'i> Stepper<'i> {
         state.set_stack_pointer(new);
     }
 
+    /// Narrows the copies of a value, and those of the value that it was subtracted from.
+    pub fn assume(&self, state: &mut State, limit: Limit) {
+        state.assume(limit);
+        let differences = &self.differences;
+        if let Ok(index) = differences.binary_search_by_key(&limit.identity, |known| known.result)
+            && let Some(limit) = limit.before(&differences[index])
+        {
+            state.assume(limit);
+        }
+    }
+
     fn compare(&mut self, state: &mut State, left: Operand, right: Operand, bytes: u8) {
         let left = self.identify(state, left);
         let right = self.identify(state, right);
@@ -175,14 +190,15 @@ impl<'i> Stepper<'i> {
         };
         match operator {
             Operator::Add | Operator::Subtract if amount == 0 => self.identify(state, left),
-            Operator::ZeroExtend | Operator::SignExtend => {
-                let from = self.identify(state, left);
-                Cell {
-                    value,
-                    identity: from.identity,
-                    shared_bytes: from.shared_bytes.min(amount as u8),
-                }
+            Operator::Add => self.sum(state, left, self.machine.signed(amount), value),
+            Operator::Subtract => {
+                let amount = self.machine.signed(amount).wrapping_neg();
+                self.sum(state, left, amount, value)
             }
+            Operator::ZeroExtend | Operator::SignExtend => {
+                self.extended(state, left, amount as u8, value)
+            }
+            Operator::And if amount == u64::from(u8::MAX) => self.extended(state, left, 1, value),
             Operator::ShiftLeft if matches!(value, Value::Series(_)) => Cell {
                 value,
                 identity: match identity {
@@ -191,16 +207,42 @@ impl<'i> Stepper<'i> {
                 },
                 shared_bytes: 0,
             },
-            Operator::Add
-                if self
-                    .origins
-                    .as_ref()
-                    .is_some_and(|known| known.has(identity)) =>
-            {
-                self.with_origin(value, Origin::Sum(identity, self.machine.signed(amount)))
-            }
             _ => value.into(),
         }
+    }
+
+    /// The cell of a value whose low `bytes` are those of an operand.
+    fn extended(&mut self, state: &mut State, from: Operand, bytes: u8, value: Value) -> Cell {
+        let from = self.identify(state, from);
+        Cell {
+            value,
+            identity: from.identity,
+            shared_bytes: from.shared_bytes.min(bytes),
+        }
+    }
+
+    /// The cell of a value that is an operand plus `amount`.
+    fn sum(&mut self, state: &mut State, from: Operand, amount: i64, value: Value) -> Cell {
+        let mut cell = Cell::from(value);
+        let Operand::Register(register) = from else {
+            return cell;
+        };
+        let old = state.cell(register);
+        if let Some(origins) = &self.origins
+            && origins.has(old.identity)
+        {
+            cell = self.with_origin(value, Origin::Sum(old.identity, amount));
+        }
+        let is_multiple = old.identity != NO_IDENTITY && old.shared_bytes == 0;
+        let is_index =
+            !(value.may_be_stack() || matches!(value, Value::Constant(_)) || is_multiple);
+        if is_index && amount < 0 && amount.unsigned_abs() <= LARGEST_FIRST_INDEX {
+            let result = self.name(&mut cell).identity;
+            let of = self.identify(state, from);
+            let amount = amount.unsigned_abs();
+            self.differences.push(Difference { result, of, amount });
+        }
+        cell
     }
 
     fn with_origin(&mut self, value: Value, origin: Origin) -> Cell {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::image::Image;
 use super::ops::{Instruction, Op, Operand};
 use super::state::State;
-use super::tables::{self, Table};
+use super::tables::{self, Series, Table};
 use super::walk::Walk;
 
 /// The addresses of a function's instructions, and the constants in them, both in order.
@@ -62,7 +62,7 @@ impl Surroundings<'_> {
         let holder = image.data_in_code(first).or(image.object(first));
         let mut cases = Vec::new();
         for index in 0..tables::MOST_ENTRIES.min(table.addresses.last.saturating_add(1)) {
-            let address = tables::address(table, index);
+            let address = table.addresses.at(index);
             let is_other_data = match holder {
                 Some(holder) => !holder.contains(&address),
                 None => image.object(address).is_some(),
@@ -117,6 +117,25 @@ impl Walk<'_, '_> {
         // A case that this misses is walked last, with all other code that nothing leads to.
         self.add_loose_end(state);
         Some(cases)
+    }
+
+    /// The pointers of a series, if each leads to an instruction of the function. A table of branches is entered so.
+    pub fn own_instructions(&mut self, series: Series) -> Option<Vec<u64>> {
+        if series.last >= tables::MOST_ENTRIES {
+            return None;
+        }
+        if self.swept.is_none() {
+            self.swept = Some(self.sweep());
+        }
+        let instructions = &self.swept.as_ref()?.instructions;
+        let mut pointers = Vec::new();
+        for index in 0..=series.last {
+            let pointer = series.at(index);
+            let address = self.machine.location(pointer).address;
+            instructions.binary_search(&address).ok()?;
+            pointers.push(pointer);
+        }
+        Some(pointers)
     }
 
     /// Reads the function from start to end.

@@ -14,6 +14,8 @@ pub struct Series {
     pub first: u64,
     pub stride: u32,
     pub last: u32,
+    /// They cover addresses in several objects, so no one array stands for them.
+    pub is_scattered: bool,
 }
 
 impl Series {
@@ -29,6 +31,7 @@ impl Series {
         first: 0,
         stride: 1,
         last: Series::ANY,
+        is_scattered: false,
     };
 
     pub fn up_to(last: u64) -> Series {
@@ -38,10 +41,21 @@ impl Series {
             Self::NATURAL
         };
         Series {
-            first: 0,
-            stride: 1,
             last,
+            ..Series::UNKNOWN
         }
+    }
+
+    pub fn between(smallest: u64, largest: u64) -> Series {
+        Series {
+            first: smallest,
+            ..Series::up_to(largest - smallest)
+        }
+    }
+
+    pub fn at(self, index: u32) -> u64 {
+        self.first
+            .wrapping_add(u64::from(index) * u64::from(self.stride))
     }
 
     pub fn is_bounded(self) -> bool {
@@ -81,13 +95,6 @@ impl Table {
     }
 }
 
-pub fn address(table: &Table, index: u32) -> u64 {
-    table
-        .addresses
-        .first
-        .wrapping_add(u64::from(index) * u64::from(table.addresses.stride))
-}
-
 pub fn entry(image: &Image, table: &Table, address: u64) -> Option<u64> {
     let mut stored = image.constant(address, table.bytes)?;
     if table.is_signed {
@@ -107,14 +114,14 @@ pub fn bounded(image: &Image, table: &Table, is_valid: impl Fn(u64) -> bool) -> 
         return None;
     }
     let valid_entry =
-        |index| entry(image, table, address(table, index)).filter(|&entry| is_valid(entry));
+        |index| entry(image, table, table.addresses.at(index)).filter(|&entry| is_valid(entry));
     (0..=table.addresses.last).map(valid_entry).collect()
 }
 
 /// The functions in a table of functions or of structs, without its null entries.
 ///
 /// An index with no known limit is taken to stay within the array. Compilers fold `table[i - 1]` into an address
-/// before the array, so the address must lie in the first element, unless a pointer was seen to start there.
+/// before the array, so the lowest address must lie in the first element, unless a pointer was seen to start there.
 pub fn functions(image: &Image, table: &Table) -> Option<Vec<u64>> {
     let is_valid = |pointer| pointer == 0 || image.is_function(pointer);
     let mut entries = match bounded(image, table, is_valid) {
@@ -136,16 +143,30 @@ pub fn functions(image: &Image, table: &Table) -> Option<Vec<u64>> {
 }
 
 /// The same member of every element of the array in which some addresses start.
+///
+/// An array that the linker has marked may be the first of a set, which code walks from mark to mark.
 fn whole_array(image: &Image, addresses: Series) -> Option<Series> {
     let array = image.object(addresses.first)?;
     let stride = u64::from(addresses.stride);
     let skipped = (addresses.first - array.start) / stride;
-    if skipped > 0 && addresses.last != Series::RISING {
+    if addresses.is_scattered || (skipped > 0 && addresses.last != Series::RISING) {
         return None;
     }
     let first = addresses.first - skipped * stride;
-    let last = u32::try_from((array.end - 1 - first) / stride).ok()?;
-    (last > 0).then_some(Series {
+    let mut last = u32::try_from((array.end - 1 - first) / stride).ok()?;
+    if let Some(set) = image.linker_set(array.start) {
+        let is_entry = |address| {
+            let pointer = image.constant(address, image.machine.word);
+            pointer.is_some_and(|pointer| pointer == 0 || image.is_function(pointer))
+        };
+        let mut next = first + (u64::from(last) + 1) * stride;
+        while set.contains(&next) && is_entry(next) && last < MOST_ENTRIES {
+            last += 1;
+            next += stride;
+        }
+    }
+    // Addresses that start in the last element are rather those of the next array, less one.
+    (u64::from(last) > skipped).then_some(Series {
         first,
         last,
         ..addresses

@@ -3,8 +3,9 @@
 //! `arithmetic.rs` computes with such values, and `join.rs` merges them where paths meet.
 
 use super::image::Image;
+use super::limits::LowBytes;
 use super::ops::Register;
-use super::tables::{Series, Table};
+use super::tables::{self, Series, Table};
 use crate::id::{IdVec, define_id};
 
 /// What an offset in the frame counts from. Only places of one base compare.
@@ -68,11 +69,7 @@ pub enum Value {
     Unknown,
     Constant(u64),
     Series(Series),
-    /// Only so many low bytes are known, to be at most `largest`.
-    LowAtMost {
-        bytes: u8,
-        largest: u32,
-    },
+    Low(LowBytes),
     Choice(ChoiceId),
     ReturnAddress,
     /// What the register held when the function was entered.
@@ -99,6 +96,11 @@ impl Value {
         )
     }
 
+    /// Whether nothing is known of it as a number.
+    pub fn is_opaque(self) -> bool {
+        matches!(self, Value::Unknown | Value::Entry(_) | Value::Member(..))
+    }
+
     /// The lowest offset that a pointer into the frame may have.
     pub fn lowest_offset(self) -> Option<i32> {
         match self {
@@ -113,6 +115,7 @@ impl Value {
                 first,
                 stride: 0,
                 last: 0,
+                is_scattered: false,
             }),
             Value::Series(series) => Some(series),
             _ => None,
@@ -165,6 +168,14 @@ impl<'i> Values<'i> {
         match self.choices[id] {
             Choice::Table(table) => Some(table),
             Choice::List(_) => None,
+        }
+    }
+
+    /// The pointers to code that a choice is among.
+    pub fn pointers(&self, id: ChoiceId) -> Option<Vec<u64>> {
+        match &self.choices[id] {
+            Choice::List(list) => Some(list.clone()),
+            Choice::Table(table) => tables::functions(self.image, table),
         }
     }
 

@@ -6,7 +6,19 @@ use crate::support::{Folder, Random, row};
 
 const LEVELS: [&str; 4] = ["-O0", "-O1 -g", "-O2 -g", "-Os"];
 const PROBES: &str = "-fstack-clash-protection";
-const ROOTS_OF_OBJECTS: usize = 5;
+
+/// How many roots a program has, and how many of the first must have a bound.
+struct Roots {
+    all: usize,
+    bounded: usize,
+}
+
+const GENERATED: Roots = Roots {
+    all: program::FUNCTIONS,
+    bounded: program::FUNCTIONS,
+};
+const OBJECTS: Roots = Roots { all: 5, bounded: 5 };
+const TABLES: Roots = Roots { all: 9, bounded: 5 };
 
 /// An architecture, with the commands that build and run programs for it.
 struct Machine {
@@ -43,7 +55,7 @@ impl Machine {
     }
 }
 
-/// Builds a generated program and `objects.cpp` at each level with each compiler. `seed` chooses the programs.
+/// Builds a generated program, `objects.cpp` and `tables.c` at each level with each compiler. `seed` chooses the programs.
 fn hold_bounds_against_runs(machine: &Machine, seed: u64) {
     let mut random = Random(seed);
     let mut faults = Vec::new();
@@ -51,28 +63,31 @@ fn hold_bounds_against_runs(machine: &Machine, seed: u64) {
         for script in machine.scripts("program.c", level) {
             let folder = Folder::new();
             folder.write("program.c", program::generate(&mut random));
-            faults.extend(faults_of_bounds(&folder, &script, program::FUNCTIONS));
+            faults.extend(faults_of_bounds(&folder, &script, &GENERATED));
         }
         let flags = format!(
             "{level} -g -fno-rtti -fno-exceptions {}",
             machine.probe_flag
         );
         for script in machine.scripts("$DATA/frames/painted/objects.cpp", &flags) {
-            faults.extend(faults_of_bounds(&Folder::new(), &script, ROOTS_OF_OBJECTS));
+            faults.extend(faults_of_bounds(&Folder::new(), &script, &OBJECTS));
+        }
+        for script in machine.scripts("$DATA/frames/painted/tables.c", level) {
+            faults.extend(faults_of_bounds(&Folder::new(), &script, &TABLES));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
 
-/// A message for each root that has no bound, or one below what it touched.
-fn faults_of_bounds(folder: &Folder, script: &str, roots: usize) -> Vec<String> {
+/// A message for each root that lacks a bound that it must have, or has one below what it touched.
+fn faults_of_bounds(folder: &Folder, script: &str, roots: &Roots) -> Vec<String> {
     let run = folder.shell(script);
     let measured: Vec<u64> = run
         .stdout
         .lines()
         .map(|line| line.parse().unwrap())
         .collect();
-    assert_eq!(measured.len(), roots);
+    assert_eq!(measured.len(), roots.all);
     let options: Vec<String> = (0..measured.len())
         .map(|number| format!("--root f{number}"))
         .collect();
@@ -81,12 +96,13 @@ fn faults_of_bounds(folder: &Folder, script: &str, roots: usize) -> Vec<String> 
     for (number, touched) in measured.into_iter().enumerate() {
         let root = row(&report["roots"], "symbol", &format!("f{number}"));
         let bound = root["bytes"].as_u64().unwrap();
-        if root["bounded"] != true {
+        let is_bounded = root["bounded"] == true;
+        if !is_bounded && number < roots.bounded {
             faults.push(format!(
                 "{script}\nf{number} has no bound: {}",
                 root["reasons"][0]["message"]
             ));
-        } else if bound < touched {
+        } else if is_bounded && bound < touched {
             faults.push(format!(
                 "{script}\nf{number} touched {touched} bytes, and its bound is {bound}"
             ));

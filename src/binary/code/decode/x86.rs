@@ -394,6 +394,10 @@ fn condition(code: ConditionCode) -> Condition {
         ConditionCode::be => Condition::BelowOrEqual,
         ConditionCode::a => Condition::Above,
         ConditionCode::ae => Condition::AboveOrEqual,
+        ConditionCode::l => Condition::Less,
+        ConditionCode::le => Condition::LessOrEqual,
+        ConditionCode::g => Condition::Greater,
+        ConditionCode::ge => Condition::GreaterOrEqual,
         _ => Condition::Other,
     }
 }

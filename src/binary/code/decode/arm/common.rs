@@ -19,6 +19,10 @@ pub fn condition(code: u32) -> Condition {
         0b0011 => Condition::Below,
         0b1000 => Condition::Above,
         0b1001 => Condition::BelowOrEqual,
+        0b1010 => Condition::GreaterOrEqual,
+        0b1011 => Condition::Less,
+        0b1100 => Condition::Greater,
+        0b1101 => Condition::LessOrEqual,
         _ => Condition::Other,
     }
 }

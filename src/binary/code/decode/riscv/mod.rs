@@ -263,7 +263,8 @@ fn branch(bits: Bits, pc: u64, word: u16, out: &mut Instruction) -> Option<()> {
     let condition = match bits.field(14, 12) {
         0 => Condition::Equal,
         1 => Condition::NotEqual,
-        4 | 5 => Condition::Other,
+        4 => Condition::Less,
+        5 => Condition::GreaterOrEqual,
         6 => Condition::Below,
         7 => Condition::AboveOrEqual,
         _ => return None,
