@@ -9,7 +9,7 @@ use super::older_builds::OlderBuildOptions;
 use super::output::OutputOptions;
 use crate::error::{Error, Result};
 use crate::input::{Limits, Origin, parse_size};
-use crate::workspace::{Request, SubjectOptions};
+use crate::workspace::{Request, SubjectOptions, ThemeChoice};
 
 /// The options that say what to load and how to print it. The doc comments within it are the help texts.
 #[derive(Args)]
@@ -29,6 +29,9 @@ pub struct CommonOptions {
     /// Load again whenever a rebuild changes the inputs
     #[arg(long)]
     watch: bool,
+    /// The explorer's colours
+    #[arg(long, value_enum, default_value_t)]
+    theme: ThemeChoice,
     #[command(flatten)]
     older: OlderBuildOptions,
     #[command(flatten)]
@@ -72,6 +75,7 @@ impl CommonOptions {
             source_roots: self.source_root,
             only: topic.only_pane(),
             options,
+            theme: self.theme,
         };
 
         if request.older.is_empty() && !self.output.max_growth.is_empty() {

@@ -24,6 +24,7 @@ mod tree;
 mod unit;
 mod view_names;
 mod views;
+mod work;
 mod write_folded;
 
 pub use loader::{FORMATS, loader};

@@ -32,6 +32,8 @@ impl App {
             Action::Help => self.mode = Mode::Help { scroll: 0 },
             Action::Reload => self.load(),
             Action::Pane(index) => self.show_numbered_pane(index),
+            Action::NextPane(step) => self.show_next_pane(step),
+            Action::NextView(step) => self.show_next_view(step),
             Action::Move(motion) => self.move_by(motion),
             Action::Back => self.go_back(),
             Action::Find => {
@@ -55,8 +57,7 @@ impl App {
     fn act_in_view(&mut self, open: &OpenView, action: Action) {
         let refolded = |folding| Navigation::within(open).folded(folding);
         match action {
-            Action::NextPane(step) => self.show_next_pane(open, step),
-            Action::NextView(step) => self.show_next_view(open, step),
+            Action::HideLibrary => self.switch_library(open),
             Action::OpenSubtree => self.navigate(refolded(Folding::OpenSubtree)),
             Action::OpenAll => self.navigate(refolded(Folding::OpenAll)),
             Action::CloseAll => self.navigate(refolded(Folding::CloseAll)),
@@ -106,20 +107,33 @@ impl App {
         }
     }
 
-    fn show_next_pane(&mut self, open: &OpenView, step: isize) {
+    fn show_next_pane(&mut self, step: isize) {
+        let Some(from) = self.destination() else { return };
         let panes = numbered_panes();
         // The function page has no number, and stands after the last.
-        let current = panes.iter().position(|&pane| pane == open.tab.id());
+        let current = panes.iter().position(|&pane| pane == from.pane);
         let current = current.unwrap_or(panes.len());
         self.show_numbered_pane(around(current, step, panes.len()));
     }
 
-    fn show_next_view(&mut self, open: &OpenView, step: isize) {
-        let views = open.tab.pane.views();
+    fn show_next_view(&mut self, step: isize) {
+        let Some(from) = self.destination() else { return };
+        let Some(tab) = self.tabs.get(from.pane) else { return };
+        let views = tab.pane.views();
         let next = (1..=views.len() as isize)
-            .map(|distance| around(open.view, distance * step, views.len()))
+            .map(|distance| around(from.view, distance * step, views.len()))
             .find(|&index| views[index].offered);
-        self.show(open.tab.id(), next);
+        self.show(from.pane, next);
+    }
+
+    fn switch_library(&mut self, open: &OpenView) {
+        self.hides_library = !self.hides_library;
+        self.say(if self.hides_library {
+            "System and library code is hidden in every pane. Totals still include it."
+        } else {
+            "System and library code is shown."
+        });
+        self.navigate(Navigation::within(open));
     }
 
     fn switch_focus(&mut self) {
@@ -262,7 +276,7 @@ impl App {
             let near = line.position.as_ref().map(|at| at.file.clone());
             self.open_function(name.symbol().into(), near);
         } else if let Some(row) = outline.selected()
-            && let Some(name) = view.function(row)
+            && let Some(name) = view.subject_function(row)
         {
             let near = view.rows.position(row).map(|at| at.file);
             self.open_function(name.symbol().into(), near);
@@ -314,7 +328,7 @@ impl App {
                 row.and_then(|row| view.rows.command(row, index))
             }
             CommandSource::Prompt { question, parse } => {
-                self.ask(Question::Argument(parse.clone()), *question, "");
+                self.ask(Question::Argument(parse.clone()), question.clone(), "");
                 return;
             }
         };

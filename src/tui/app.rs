@@ -12,11 +12,12 @@ use super::bookmark::{HistoryEntry, Visit};
 use super::effects::Effect;
 use super::message::{Done, Message};
 use super::mode::{Mode, Prompt, Question};
-use super::navigation::OpenView;
+use super::navigation::{Destination, OpenView};
 use super::tab::Tabs;
-use super::tasks::Tasks;
+use super::tasks::{TaskKind, Tasks};
+use super::theme::{ColourDepth, Theme};
 use crate::symbols::Position;
-use crate::view::{Binding, Details, RowId, Tone};
+use crate::view::{Binding, Details, RowId, Spelling, Tone};
 use crate::workspace::{Rebuilt, Request, Workspace};
 
 /// All that the explorer knows. One thread owns it; that thread reads no file and builds no view.
@@ -44,6 +45,11 @@ pub struct App {
     /// What the footer says in place of the keys, until the next key.
     pub notice: Option<Notice>,
     pub area: Rect,
+    pub theme: Theme,
+    /// Whether the rows about system and library code are hidden, in every pane.
+    pub hides_library: bool,
+    /// The view that a running task is building, if the user merely stepped to it. Another step need not wait for it.
+    pub heading_to: Option<Destination>,
     /// What is yet to be done to the terminal.
     pub effects: Vec<Effect>,
     pub tasks: Tasks,
@@ -66,8 +72,12 @@ pub struct Notice {
 
 impl App {
     /// Starts loading. The results of tasks come back through `sender`, and must be given to `receive`.
-    pub fn new(request: Request, sender: Sender<Message>, area: Rect) -> Self {
+    pub fn new(request: Request, sender: Sender<Message>, area: Rect, depth: ColourDepth) -> Self {
         let mut app = App {
+            theme: Theme {
+                background: request.theme.into(),
+                depth,
+            },
             request: Arc::new(request),
             workspace: None,
             tabs: Tabs::default(),
@@ -82,6 +92,8 @@ impl App {
             mode: Mode::Browse,
             notice: None,
             area,
+            hides_library: false,
+            heading_to: None,
             effects: Vec::new(),
             tasks: Tasks::new(sender),
             typed_ahead: VecDeque::new(),
@@ -95,6 +107,20 @@ impl App {
     /// Whether any task is running.
     pub fn is_busy(&self) -> bool {
         !self.tasks.is_idle()
+    }
+
+    pub fn spelling(&self) -> Spelling<'_> {
+        self.workspace.as_deref().map(Workspace::spelling).unwrap_or_default()
+    }
+
+    /// The view that the bars show as open: the one being built, or else the one on the screen.
+    pub fn destination(&self) -> Option<Destination> {
+        let on_screen = self.open.as_ref().map(|open| Destination {
+            pane: open.tab.id(),
+            view: open.view,
+        });
+        let is_under_way = self.tasks.is_running(TaskKind::Key);
+        self.heading_to.filter(|_| is_under_way).or(on_screen)
     }
 
     /// The keys that the open view adds.

@@ -10,6 +10,7 @@ use ratatui::layout::Rect;
 
 use super::app::App;
 use super::message::Message;
+use super::theme::ColourDepth;
 use crate::workspace::Request;
 
 /// An explorer that is given its keys by a program, and draws into memory.
@@ -22,8 +23,9 @@ impl Explorer {
     /// Returns once everything is loaded.
     pub(crate) fn new(request: Request, width: u16, height: u16) -> Self {
         let (sender, messages) = mpsc::channel();
+        let area = Rect::new(0, 0, width, height);
         let mut explorer = Explorer {
-            app: App::new(request, sender, Rect::new(0, 0, width, height)),
+            app: App::new(request, sender, area, ColourDepth::TrueColour),
             messages,
         };
         explorer.send(Vec::new());

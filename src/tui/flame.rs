@@ -2,7 +2,7 @@
 
 use super::keys::{Action, Motion};
 use super::outline::Outline;
-use crate::view::{RowId, View};
+use crate::view::{Arrangement, RowId};
 
 /// Up and down change the level, left and right the sibling. Returns whether the action was one of these.
 pub fn walk(outline: &mut Outline, action: Action) -> bool {
@@ -13,10 +13,11 @@ pub fn walk(outline: &mut Outline, action: Action) -> bool {
     let next = match action {
         Action::Move(Motion::Rows(..=0) | Motion::HalfPages(..=0)) => view.rows.parent(row),
         Action::Move(Motion::Rows(1..) | Motion::HalfPages(1..)) => {
-            view.rows.children(Some(row)).first().copied()
+            let mut children = view.rows.children(Some(row)).iter().copied();
+            children.find(|&child| !outline.arrangement.hides(child))
         }
-        Action::Close => sibling(&view, row, -1),
-        Action::Open => sibling(&view, row, 1),
+        Action::Close => sibling(&outline.arrangement, row, -1),
+        Action::Open => sibling(&outline.arrangement, row, 1),
         _ => return false,
     };
     if let Some(next) = next {
@@ -29,8 +30,10 @@ pub fn walk(outline: &mut Outline, action: Action) -> bool {
     true
 }
 
-fn sibling(view: &View, row: RowId, step: isize) -> Option<RowId> {
-    let siblings = view.rows.children(view.rows.parent(row));
+fn sibling(arrangement: &Arrangement, row: RowId, step: isize) -> Option<RowId> {
+    let rows = &arrangement.view.rows;
+    let mut siblings = rows.children(rows.parent(row)).to_vec();
+    siblings.retain(|&sibling| !arrangement.hides(sibling));
     let index = siblings.iter().position(|&other| other == row)?;
     siblings.get(index.checked_add_signed(step)?).copied()
 }

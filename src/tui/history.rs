@@ -14,13 +14,22 @@ use crate::view::{Command, Details, Link, PaneId, ViewLink};
 
 impl App {
     pub fn navigate(&mut self, navigation: Navigation) {
-        self.start_navigating(move |cancel| navigation.run(cancel));
+        let hides_library = self.hides_library;
+        self.start_navigating(move |cancel| navigation.run(hides_library, cancel));
+    }
+
+    /// Navigates to a view that the user may only be passing through.
+    fn step(&mut self, navigation: Navigation) {
+        let destination = navigation.destination();
+        self.navigate(navigation);
+        self.heading_to = Some(destination);
     }
 
     fn start_navigating(
         &mut self,
         work: impl FnOnce(&Cancel) -> Result<Navigated> + Send + 'static,
     ) {
+        self.heading_to = None;
         self.tasks
             .start(TaskKind::Key, |task| match work(&task.cancel) {
                 Ok(navigated) => Done::Navigated(navigated),
@@ -79,11 +88,15 @@ impl App {
             |visit: &&Visit| visit.pane() == pane && view.is_none_or(|view| view == visit.view());
         let latest = self.visited.iter().chain(&on_screen).rfind(is_wanted);
         match latest.cloned() {
-            Some(Visit::Live(open)) if open.tab.is_same(&tab) => self.put_on_screen(open),
-            Some(visit) => self.navigate(visit.navigation(tab)),
+            Some(Visit::Live(open)) if open.tab.is_same(&tab) && open.agrees_with(self.hides_library) => {
+                self.tasks.cancel(TaskKind::Key);
+                self.heading_to = None;
+                self.put_on_screen(open);
+            }
+            Some(visit) => self.step(visit.navigation(tab)),
             None => {
                 let view = view.unwrap_or(tab.pane.first_view());
-                self.navigate(Navigation::to(tab, view));
+                self.step(Navigation::to(tab, view));
             }
         }
     }
@@ -111,9 +124,10 @@ impl App {
     /// Opens a function's page. Of several statics, the one in the file `near` is taken.
     pub fn open_function(&mut self, name: String, near: Option<Arc<str>>) {
         let tabs = self.tabs.clone();
+        let hides_library = self.hides_library;
         self.start_navigating(move |cancel| {
             let tab = Tab::of_function(&tabs, &name, near.as_deref())?;
-            Navigation::to(tab, 0).as_move().run(cancel)
+            Navigation::to(tab, 0).as_move().run(hides_library, cancel)
         });
     }
 
@@ -133,7 +147,7 @@ impl App {
             Some(HistoryEntry {
                 visit: Visit::Live(open),
                 later_settings,
-            }) if later_settings.is_empty() => self.put_on_screen(open),
+            }) if later_settings.is_empty() && open.agrees_with(self.hides_library) => self.put_on_screen(open),
             Some(entry) => self.return_to(entry),
             None if self.tasks.is_running(TaskKind::Load) => {
                 self.stop_reloading();
@@ -149,6 +163,7 @@ impl App {
             return;
         };
         let tabs = self.tabs.clone();
+        let hides_library = self.hides_library;
         self.returning_to = Some(entry.clone());
         self.start_navigating(move |cancel| {
             let RemadeTab {
@@ -162,7 +177,7 @@ impl App {
                 Visit::Saved(bookmark) => Tab::remake(&bookmark.recipe, &workspace, &tabs)?,
             };
             dropped.extend(tab.apply_all(&entry.later_settings));
-            let navigated = entry.visit.navigation(tab).run(cancel)?;
+            let navigated = entry.visit.navigation(tab).run(hides_library, cancel)?;
             Ok(Navigated {
                 dropped,
                 ..navigated

@@ -28,6 +28,8 @@ pub enum Action {
     NextHit(isize),
     Find,
     Function,
+    /// Hides system and library code, or shows it again.
+    HideLibrary,
     Sort,
     Reverse,
     Copy,
@@ -172,6 +174,9 @@ fn common_keys() -> Vec<KeyGroup> {
         KeyGroup::new("the selected function's page")
             .bind(letter('f'), Action::Function)
             .in_footer("function"),
+        KeyGroup::new("hide or show system and library code")
+            .bind(letter('.'), Action::HideLibrary)
+            .in_footer("library"),
         KeyGroup::new("next sort column, reverse")
             .bind(letter('s'), Action::Sort)
             .bind(letter('S'), Action::Reverse)

@@ -8,6 +8,7 @@ use crossterm::event::Event;
 use super::bookmark::{HistoryEntry, Visit};
 use super::navigation::Navigated;
 use super::tab::{Tab, Tabs};
+use super::theme::Background;
 use crate::error::{Error, Result};
 use crate::symbols::Position;
 use crate::view::Details;
@@ -17,6 +18,8 @@ use crate::workspace::{Hits, Rebuilt, Workspace};
 pub enum Message {
     /// Keys, clicks and changes of size, as many as had arrived.
     Events(Vec<Event>),
+    /// The terminal has said what its background is.
+    Background(Background),
     Signal(i32),
     /// `--watch` has loaded a rebuild, or cannot watch.
     Rebuilt(Result<Rebuilt>),

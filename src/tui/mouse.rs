@@ -69,7 +69,7 @@ impl App {
             if pane != FUNCTION {
                 self.show(pane, None);
             }
-        } else if let Some(view) = target_at(view_labels(open, areas.views), at) {
+        } else if let Some(view) = target_at(view_labels(self, areas.views), at) {
             self.show(open.tab.id(), Some(view));
         } else if areas.details_text().contains(at) {
             self.click_details(areas.details_text(), at);

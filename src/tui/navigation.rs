@@ -8,7 +8,8 @@ use super::saved_outline::{RestoredRows, SavedOutline};
 use super::tab::Tab;
 use crate::error::{Error, Result};
 use crate::task::Cancel;
-use crate::view::{Arrangement, Command, RowId, Sort, View, ViewLink, walk};
+use crate::view::{Arrangement, Command, PaneId, RowId, Sort, View, ViewLink, walk};
+use crate::workspace::FUNCTION;
 
 /// A view as it stands on the screen: all that `Esc` restores.
 #[derive(Clone)]
@@ -18,6 +19,27 @@ pub struct OpenView {
     pub view: usize,
     pub filter: String,
     pub outline: Outline,
+}
+
+impl OpenView {
+    /// Whether it can be shown as it is, given the user's choice about library code.
+    pub fn agrees_with(&self, hides_library: bool) -> bool {
+        let is_hidden = self.outline.arrangement.hidden.is_some();
+        is_hidden == (hides_library && can_hide_library(&self.tab, self.outline.view()))
+    }
+}
+
+/// The page of a library's function would be left empty.
+fn can_hide_library(tab: &Tab, view: &View) -> bool {
+    tab.id() != FUNCTION && !view.is_dashboard()
+}
+
+/// A view of a pane.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Destination {
+    pub pane: PaneId,
+    /// The index among the pane's views.
+    pub view: usize,
 }
 
 /// Which rows are open after a navigation.
@@ -146,7 +168,14 @@ impl Navigation {
         self
     }
 
-    pub fn run(mut self, cancel: &Cancel) -> Result<Navigated> {
+    pub fn destination(&self) -> Destination {
+        Destination {
+            pane: self.tab.id(),
+            view: self.view,
+        }
+    }
+
+    pub fn run(mut self, hides_library: bool, cancel: &Cancel) -> Result<Navigated> {
         let mut message = None;
         let mut setting = None;
         if let Some(command) = self.command.take() {
@@ -172,10 +201,14 @@ impl Navigation {
                 ..Navigation::to(self.tab, first_view)
             };
         }
-        let mut outline = self.outline(cancel);
+        let mut outline = self.outline(hides_library, cancel);
         if let Some(key) = &self.row {
             match self.find_row(key, cancel) {
                 Some(row) => {
+                    if outline.arrangement.hides_way_to(row) {
+                        outline = self.outline(false, cancel);
+                        message = Some("That is library code, so this view shows it.".into());
+                    }
                     outline.reveal(row);
                 }
                 None => message = Some("This view has no row for that.".into()),
@@ -217,7 +250,7 @@ impl Navigation {
         on_top.or_else(|| walk(&view, cancel).rows.into_iter().find(has_key))
     }
 
-    fn outline(&self, cancel: &Cancel) -> Outline {
+    fn outline(&self, hides_library: bool, cancel: &Cancel) -> Outline {
         if self.folding == Folding::OpenSubtree
             && let Some(PreviousOutline::Live(previous)) = &self.previous
         {
@@ -227,7 +260,11 @@ impl Navigation {
         }
         let view = self.tab.pane.view(self.view);
         let sort = self.sort.filter(|sort| sort.column < view.columns.len());
-        let arrangement = Arrangement::new(view.clone(), sort, &self.filter, cancel);
+        let mut arrangement = Arrangement::whole(view.clone(), sort);
+        if hides_library && can_hide_library(&self.tab, &view) {
+            arrangement = arrangement.without_library_code();
+        }
+        let arrangement = arrangement.filtered_by(&self.filter, cancel);
         let restored = self.restored_rows(&view);
         let is_open = |entry: OutlineRow| self.is_open(entry, &arrangement, restored.as_ref());
         let mut outline = Outline::new(arrangement.clone(), is_open, cancel);

@@ -26,6 +26,8 @@ pub struct Outline {
     pub entries: Arc<Vec<OutlineRow>>,
     pub cursor: usize,
     pub scroll: usize,
+    /// Whether the selected row has just been opened, and its children are yet to be scrolled into view.
+    has_just_opened: bool,
     /// The row that fills a flame chart's width.
     pub zoom: Option<RowId>,
     /// For each column, the value that fills its bar.
@@ -52,6 +54,7 @@ impl Outline {
             entries,
             cursor: 0,
             scroll: 0,
+            has_just_opened: false,
             zoom: None,
             full_bars,
         }
@@ -106,6 +109,7 @@ impl Outline {
     fn list_below(&mut self, is_open: impl Fn(OutlineRow) -> bool, cancel: &Cancel) {
         if let Some(&entry) = self.entries.get(self.cursor) {
             self.replace_below(list(&self.arrangement, Some(entry), is_open, cancel));
+            self.has_just_opened = true;
         }
     }
 
@@ -113,15 +117,17 @@ impl Outline {
         self.replace_below(Vec::new());
     }
 
-    fn replace_below(&mut self, below: Vec<OutlineRow>) {
-        let Some(entry) = self.entries.get(self.cursor) else {
-            return;
+    /// How many rows are listed below the selected one.
+    fn count_below(&self) -> usize {
+        let Some((entry, after)) = self.entries.get(self.cursor..).and_then(<[_]>::split_first) else {
+            return 0;
         };
+        after.iter().take_while(|other| other.depth > entry.depth).count()
+    }
+
+    fn replace_below(&mut self, below: Vec<OutlineRow>) {
         let start = self.cursor + 1;
-        let length = self.entries[start..]
-            .iter()
-            .take_while(|other| other.depth > entry.depth)
-            .count();
+        let length = self.count_below();
         if length + below.len() > 0 {
             Arc::make_mut(&mut self.entries).splice(start..start + length, below);
         }
@@ -152,6 +158,7 @@ impl Outline {
             from = self.cursor;
             if step != row && !self.is_open(self.cursor) {
                 self.open();
+                self.has_just_opened = false;
             }
         }
         true
@@ -173,8 +180,8 @@ impl Outline {
         false
     }
 
-    /// Scrolls as little as keeps the cursor, and a little around it, within `height` rows. Ends a zoom that the
-    /// cursor has left.
+    /// Scrolls as little as keeps the cursor, and a little around it, within `height` rows. The children of a
+    /// row that was just opened are kept there too. Ends a zoom that the cursor has left.
     pub fn follow_cursor(&mut self, height: usize) {
         if let Some(zoom) = self.zoom
             && !self.selected_path().contains(&zoom)
@@ -182,7 +189,11 @@ impl Outline {
             self.zoom = None;
         }
         let margin = (height / 4).min(SCROLL_MARGIN);
-        let lowest = (self.cursor + margin + 1).saturating_sub(height.max(1));
+        let mut wanted_below = margin;
+        if std::mem::take(&mut self.has_just_opened) {
+            wanted_below = self.count_below().max(margin);
+        }
+        let lowest = (self.cursor + wanted_below + 1).saturating_sub(height.max(1));
         let scroll = self
             .scroll
             .max(lowest)

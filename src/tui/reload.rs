@@ -111,6 +111,7 @@ impl App {
         };
         let mut visited = self.visited.clone();
         let mut history = self.history.clone();
+        let hides_library = self.hides_library;
         self.tasks.start(TaskKind::Switch, move |task| {
             for visit in &mut visited {
                 visit.save();
@@ -118,7 +119,7 @@ impl App {
             for entry in &mut history {
                 entry.visit.save();
             }
-            match navigation.run(&task.cancel) {
+            match navigation.run(hides_library, &task.cancel) {
                 Ok(navigated) => Done::Switched(Switched {
                     loaded,
                     navigated,

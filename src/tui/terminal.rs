@@ -1,10 +1,9 @@
 //! The terminal, which is taken for the explorer and given back whatever happens.
 
 use std::io::{self, BufWriter, Stdout};
-use std::sync::mpsc::{self, Sender};
-use std::time::Duration;
+use std::sync::mpsc::Sender;
 
-use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste};
+use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste};
 use crossterm::style::Print;
 use crossterm::terminal::{
     EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
@@ -15,6 +14,7 @@ use ratatui::layout::Rect;
 use ratatui::{Frame, Terminal};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
+use super::keyboard::BACKGROUND_QUESTION;
 use super::message::Message;
 use crate::view::write;
 
@@ -25,10 +25,6 @@ const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
 const OUTPUT_BUFFER: usize = 64 << 10;
 /// The status that Rust itself gives a panic.
 const PANIC_STATUS: i32 = 101;
-/// A flood of events is handed over in batches of this size, so that frames are drawn in between.
-const LARGEST_BATCH: usize = 256;
-/// With no time at all, crossterm does not look at what it has already parsed.
-const SHORTEST_POLL: Duration = Duration::from_micros(100);
 
 /// The terminal, in raw mode and on its alternate screen until this is dropped.
 pub struct Screen {
@@ -58,6 +54,11 @@ impl Screen {
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
         self.terminal.draw(draw)?;
         Ok(())
+    }
+
+    /// The answer, if the terminal gives one, arrives among the keys. Nothing waits for it.
+    pub fn ask_for_background(&self) -> io::Result<()> {
+        execute!(io::stdout(), Print(BACKGROUND_QUESTION))
     }
 
     /// Lends the terminal to the shell or an editor.
@@ -121,47 +122,4 @@ pub fn forward_signals(messages: Sender<Message>) -> io::Result<()> {
             .try_for_each(|signal| messages.send(Message::Signal(signal)))
     });
     Ok(())
-}
-
-/// The thread that reads keys. It pauses after each batch, so that it never steals input from an editor.
-pub struct Keyboard {
-    resume: Sender<()>,
-}
-
-impl Keyboard {
-    pub fn resume(&self) {
-        // The reader is gone only once the terminal is.
-        let _ = self.resume.send(());
-    }
-}
-
-/// Makes the reader deliver a batch, and so pause: it takes the signal for a change of size.
-pub fn interrupt_keyboard() -> io::Result<()> {
-    signal_hook::low_level::raise(signal_hook::consts::SIGWINCH)
-}
-
-pub fn forward_events(messages: Sender<Message>) -> Keyboard {
-    let (resume, resumed) = mpsc::channel();
-    std::thread::spawn(move || {
-        loop {
-            let message = match read_batch() {
-                Ok(events) => Message::Events(events),
-                // The terminal is gone.
-                Err(_) => Message::Signal(SIGHUP),
-            };
-            if messages.send(message).is_err() || resumed.recv().is_err() {
-                return;
-            }
-        }
-    });
-    Keyboard { resume }
-}
-
-/// Waits for an event, and returns it with those that have arrived behind it.
-fn read_batch() -> io::Result<Vec<event::Event>> {
-    let mut events = vec![event::read()?];
-    while events.len() < LARGEST_BATCH && event::poll(SHORTEST_POLL)? {
-        events.push(event::read()?);
-    }
-    Ok(events)
 }

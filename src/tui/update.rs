@@ -33,6 +33,7 @@ impl App {
             }
             Message::Rebuilt(Ok(rebuilt)) => self.rebuilt = Some(rebuilt),
             Message::Rebuilt(Err(error)) => self.complain(error),
+            Message::Background(background) => self.theme.background = background,
             Message::Signal(_) => {}
         }
         self.take_waiting_results();
@@ -49,6 +50,7 @@ impl App {
             (TaskKind::Load | TaskKind::Export, done) => self.waiting_results.push_back(done),
             (TaskKind::Key, done) => {
                 self.returning_to = None;
+                self.heading_to = None;
                 self.take_result(done);
             }
             (TaskKind::Switch | TaskKind::Quote, done) => self.take_result(done),
@@ -123,6 +125,7 @@ impl App {
         if let Some(entry) = self.returning_to.take() {
             self.history.push(entry);
         }
+        self.heading_to = None;
         self.tasks.cancel(TaskKind::Key)
     }
 
@@ -165,12 +168,21 @@ impl App {
             return self.is_busy();
         }
         if self.tasks.is_running(TaskKind::Key) {
-            return !self.edits_query(event);
+            return !self.edits_query(event) && !self.steps_on(event);
         }
         // Leaving, or exporting again, would cut the running export short.
         self.tasks.is_running(TaskKind::Export)
             && matches!(self.mode, Mode::Browse)
             && matches!(self.action_of(event), Some(Action::Quit | Action::Export))
+    }
+
+    /// Whether the event leads on from the view that is being built, and so has no need of it.
+    fn steps_on(&self, event: &Event) -> bool {
+        let is_step = matches!(
+            self.action_of(event),
+            Some(Action::Pane(_) | Action::NextPane(_) | Action::NextView(_))
+        );
+        is_step && self.heading_to.is_some() && matches!(self.mode, Mode::Browse)
     }
 
     fn take_waiting_results(&mut self) {
@@ -217,9 +229,10 @@ impl App {
         if self.described_row == selected {
             return;
         }
-        let view = open.outline.view();
+        let view = open.outline.view().clone();
         self.described_row = selected;
-        self.details = selected.map(|row| view.details(row)).unwrap_or_default();
+        let details = selected.map(|row| view.details(row)).unwrap_or_default();
+        self.details = self.spelling().details(details);
         self.unquoted = selected.and_then(|row| view.rows.position(row));
     }
 

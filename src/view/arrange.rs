@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::library::HiddenRows;
 use super::{Query, RowId, Value, View};
 use crate::task::Cancel;
 
@@ -94,29 +95,55 @@ pub struct Filtered {
     marks: Vec<FilterMark>,
 }
 
-/// A view, with the user's sort order and filter.
+/// A view, with the user's sort order and filter, and perhaps without library code.
 #[derive(Clone)]
 pub struct Arrangement {
     pub view: Arc<View>,
     /// `None` keeps the view's own order.
     pub sort: Option<Sort>,
     pub filtered: Option<Arc<Filtered>>,
+    /// Set while library code is hidden.
+    pub hidden: Option<Arc<HiddenRows>>,
 }
 
 impl Arrangement {
     /// Filters the view at once, which may be slow, unless `query` is empty. A level is sorted when it is asked for.
     pub fn new(view: Arc<View>, sort: Option<Sort>, query: &str, cancel: &Cancel) -> Self {
-        let query = Query::parse(query);
-        let filtered = if query.is_empty() {
-            None
-        } else {
-            Some(Arc::new(filter(&view, query, cancel)))
-        };
+        Arrangement::whole(view, sort).filtered_by(query, cancel)
+    }
+
+    /// All rows of the view.
+    pub fn whole(view: Arc<View>, sort: Option<Sort>) -> Self {
         Arrangement {
             view,
             sort,
-            filtered,
+            filtered: None,
+            hidden: None,
         }
+    }
+
+    /// Hides the rows about library code, which may be slow. A filter comes after this.
+    pub fn without_library_code(mut self) -> Self {
+        self.hidden = Some(Arc::new(HiddenRows::new(&self.view)));
+        self
+    }
+
+    pub fn filtered_by(mut self, query: &str, cancel: &Cancel) -> Self {
+        let query = Query::parse(query);
+        if !query.is_empty() {
+            self.filtered = Some(Arc::new(filter(&self, query, cancel)));
+        }
+        self
+    }
+
+    /// Whether the row is hidden as library code.
+    pub fn hides(&self, row: RowId) -> bool {
+        self.hidden.as_ref().is_some_and(|hidden| hidden.contains(&self.view, row))
+    }
+
+    /// Whether the row or one above it is hidden as library code.
+    pub fn hides_way_to(&self, row: RowId) -> bool {
+        self.hidden.is_some() && self.view.path(row).into_iter().any(|step| self.hides(step))
     }
 
     fn mark(&self, row: RowId) -> FilterMark {
@@ -152,6 +179,9 @@ impl Arrangement {
     /// A filter keeps those that lead to hits, or all of them where none does, so that a hit can be explored.
     pub fn children(&self, parent: Option<RowId>) -> Vec<RowId> {
         let mut rows = self.view.rows.children(parent).to_vec();
+        if self.hidden.is_some() {
+            rows.retain(|&row| !self.hides(row));
+        }
         // A flame chart keeps its shape, and only marks the hits.
         let drops_rows = self.filtered.is_some() && !self.view.is_flame();
         if drops_rows && parent.is_none_or(|row| self.leads_to_hit(row)) {
@@ -193,16 +223,18 @@ fn sorted(view: &View, rows: &[RowId], sort: Sort) -> Vec<RowId> {
     with_cells.into_iter().map(|(_, row)| row).collect()
 }
 
-fn filter(view: &View, query: Query, cancel: &Cancel) -> Filtered {
+fn filter(arrangement: &Arrangement, query: Query, cancel: &Cancel) -> Filtered {
+    let view = &arrangement.view;
     let walked = walk(view, cancel);
-    let mut hits = matching_rows(view, &walked.rows, cancel, |cells| {
-        query.matches(cells, false)
-    });
+    let shown_hits = |fuzzy| {
+        let mut hits = matching_rows(view, &walked.rows, cancel, |cells| query.matches(cells, fuzzy));
+        hits.retain(|&hit| !arrangement.hides_way_to(hit));
+        hits
+    };
+    let mut hits = shown_hits(false);
     let fuzzy = hits.is_empty() && query.can_be_fuzzy();
     if fuzzy {
-        hits = matching_rows(view, &walked.rows, cancel, |cells| {
-            query.matches(cells, true)
-        });
+        hits = shown_hits(true);
     }
     Filtered {
         query,

@@ -145,7 +145,7 @@ pub enum CommandSource {
     Row,
     /// It is made from the answer to a question.
     Prompt {
-        question: &'static str,
+        question: String,
         parse: CommandParser,
     },
 }

@@ -1,5 +1,6 @@
 //! The text that stands beside the selected row.
 
+use super::syntax::Token;
 use super::{Link, Tone};
 use crate::symbols::{Name, Position};
 
@@ -24,6 +25,8 @@ pub struct Line {
     pub function: Option<Name>,
     /// The place in the source that the line is about.
     pub position: Option<Position>,
+    /// Set if the text is a line of source code, which is coloured by these and cut instead of wrapped.
+    pub tokens: Option<Vec<Token>>,
 }
 
 impl Line {

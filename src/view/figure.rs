@@ -37,3 +37,53 @@ pub struct Point {
     pub glyph: char,
     pub tone: Tone,
 }
+
+/// The kinds of work that a compiler's time goes to. Each has a colour of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Work {
+    Headers,
+    Parsing,
+    Templates,
+    /// Turning the syntax tree into IR.
+    Lowering,
+    Optimizing,
+    /// Turning IR into machine code.
+    Emitting,
+    Linking,
+    Other,
+}
+
+impl Work {
+    pub const ALL: [Work; 8] = [
+        Work::Headers,
+        Work::Parsing,
+        Work::Templates,
+        Work::Lowering,
+        Work::Optimizing,
+        Work::Emitting,
+        Work::Linking,
+        Work::Other,
+    ];
+
+    /// Its word in a legend.
+    pub fn title(self) -> &'static str {
+        match self {
+            Work::Headers => "headers",
+            Work::Parsing => "parsing",
+            Work::Templates => "templates",
+            Work::Lowering => "lowering",
+            Work::Optimizing => "optimizer",
+            Work::Emitting => "codegen",
+            Work::Linking => "linking",
+            Work::Other => "other",
+        }
+    }
+}
+
+/// What a row says of itself as a tile of a flame chart.
+#[derive(Clone)]
+pub struct TileFace {
+    pub work: Work,
+    /// What a narrow tile keeps of its label: `vector` for `Source /usr/include/c++/12/vector`.
+    pub gist: String,
+}

@@ -1,7 +1,7 @@
 //! The one tree-table, as presenters see it.
 
 use super::compare::{Comparing, RowStatus};
-use super::figure::Figure;
+use super::figure::{Figure, TileFace};
 use super::{Binding, Column, Command, Compared, Details, Kind, Line, Link, Value, format};
 use crate::symbols::{Name, PairingKey, Position};
 
@@ -52,6 +52,7 @@ pub trait Rows: Send + Sync {
     fn function(&self, row: RowId) -> Option<Name>;
     fn position(&self, row: RowId) -> Option<Position>;
     fn emphasis(&self, row: RowId) -> Emphasis;
+    fn tile(&self, row: RowId) -> Option<TileFace>;
     /// The command of the view's binding with this index, if it applies to this row.
     fn command(&self, row: RowId, binding: usize) -> Option<Command>;
 }
@@ -75,6 +76,8 @@ pub struct View {
     pub empty: String,
     /// Data formats list children beside their parents: the nesting only tidies the screen.
     pub flat: bool,
+    /// Its top rows are the way to those below them, and no mere list.
+    pub is_call_tree: bool,
     /// The number of levels that start open.
     pub open_levels: usize,
     pub figure: Option<Figure>,
@@ -94,6 +97,10 @@ impl View {
 
     pub fn is_flame(&self) -> bool {
         matches!(self.figure, Some(Figure::Flame))
+    }
+
+    pub fn is_dashboard(&self) -> bool {
+        false
     }
 
     /// The column that is drawn with a bar, and that gives a flame chart its widths.
@@ -209,6 +216,21 @@ impl View {
             Value::Name(name) => Some(name),
             _ => None,
         }
+    }
+
+    /// The function that the user would say the row is about: as [`View::function`], or else the only function
+    /// among its cells.
+    pub fn subject_function(&self, row: RowId) -> Option<Name> {
+        if let Some(name) = self.function(row) {
+            return Some(name);
+        }
+        let cells = self.visible_columns().map(|(index, _)| self.rows.cell(row, index));
+        let mut names = cells.filter_map(|cell| match cell {
+            Value::Name(name) => Some(name),
+            _ => None,
+        });
+        let first = names.next()?;
+        names.all(|other| other == first).then_some(first)
     }
 
     /// The row and its ancestors, outermost first.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::compare::{Comparing, Coverage, RowStatus};
-use super::figure::Figure;
+use super::figure::{Figure, TileFace};
 use super::rows::Rows;
 use super::{
     Binding, Column, Command, CommandSource, Details, Emphasis, Line, Link, RowId, Shortcut,
@@ -27,6 +27,7 @@ pub struct Table<M, R> {
     notes: Vec<Line>,
     empty: String,
     flat: bool,
+    is_call_tree: bool,
     open_levels: usize,
     figure: Option<Figure>,
     comparing: Comparing,
@@ -66,6 +67,7 @@ struct TypedRows<M, R> {
     function: Option<Getter<M, R, Option<Name>>>,
     position: Option<Getter<M, R, Option<Position>>>,
     emphasis: Option<Getter<M, R, Emphasis>>,
+    tile: Option<Getter<M, R, Option<TileFace>>>,
 }
 
 /// Declares, for each name, a method of `Table` that stores the closure of that name.
@@ -103,6 +105,7 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
             function: None,
             position: None,
             emphasis: None,
+            tile: None,
         };
         rows.roots = rows.add(None, roots);
         Table {
@@ -113,6 +116,7 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
             notes: Vec::new(),
             empty: "Nothing to show in this view.".into(),
             flat: false,
+            is_call_tree: false,
             open_levels: 0,
             figure: None,
             comparing: Comparing::default(),
@@ -149,14 +153,16 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         })
     }
 
-    /// Adds a key that asks a question, and whose command `parse` makes from the answer.
+    /// Adds a key that asks a question, and whose command `parse` makes from the answer. A question that
+    /// asks for a new value says what the present one is.
     pub fn prompted_command<C: SubjectCommand<Subject = M>>(
         self,
         shortcut: Shortcut,
-        question: &'static str,
+        question: impl Into<String>,
         parse: fn(&str) -> Result<C>,
     ) -> Self {
         let parse = Arc::new(move |answer: &str| parse(answer).map(Command::new));
+        let question = question.into();
         let source = CommandSource::Prompt { question, parse };
         self.bind(Binding { shortcut, source }, |_, _| None)
     }
@@ -189,6 +195,7 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         function -> Option<Name>;
         position -> Option<Position>;
         emphasis -> Emphasis;
+        tile -> Option<TileFace>;
     }
 
     pub fn summary(mut self, summary: impl Into<String>) -> Self {
@@ -217,6 +224,12 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
     /// Has JSON and CSV list children beside their parents.
     pub fn flat_in_data(mut self) -> Self {
         self.flat = true;
+        self
+    }
+
+    /// Says that the top rows are the way to those below, so that hiding library code must not cut that way off.
+    pub fn call_tree(mut self) -> Self {
+        self.is_call_tree = true;
         self
     }
 
@@ -256,6 +269,7 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
             notes: self.notes,
             empty: self.empty,
             flat: self.flat,
+            is_call_tree: self.is_call_tree,
             open_levels: self.open_levels,
             figure: self.figure,
             comparing: self.comparing,
@@ -361,6 +375,10 @@ impl<M: Send + Sync, R: Send + Sync> Rows for TypedRows<M, R> {
 
     fn emphasis(&self, row: RowId) -> Emphasis {
         self.get(&self.emphasis, row).unwrap_or_default()
+    }
+
+    fn tile(&self, row: RowId) -> Option<TileFace> {
+        self.get(&self.tile, row).flatten()
     }
 
     fn command(&self, row: RowId, binding: usize) -> Option<Command> {

@@ -8,6 +8,7 @@ use super::builds::{self, Build};
 use super::comparison;
 use super::finder::{Hits, SearchIndex};
 use super::overview::OVERVIEW;
+use super::project;
 use super::request::Request;
 use super::source::Source;
 use super::subjects::SUBJECTS;
@@ -15,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::lazy::Lazy;
 use crate::loading::Purpose;
 use crate::task::{Cancel, Task};
-use crate::view::{FileWriter, NamedPane, Pane, PaneId, ViewLink, format, write};
+use crate::view::{FileWriter, NamedPane, Pane, PaneId, Spelling, ViewLink, format, write};
 
 /// The panes that have a number key, in its order. They are known before anything is loaded.
 pub fn numbered_panes() -> Vec<PaneId> {
@@ -39,6 +40,7 @@ pub struct Workspace {
     /// Why no check can pass: something is missing that might have failed it.
     pub doubts: Vec<String>,
     index: Lazy<SearchIndex>,
+    project_folder: Option<String>,
 }
 
 impl Workspace {
@@ -52,7 +54,16 @@ impl Workspace {
             refusal: shown.refusal,
             doubts: shown.doubts,
             index: Lazy::new(),
+            project_folder: project::folder(request),
         })
+    }
+
+    /// How its names and paths are written for people.
+    pub fn spelling(&self) -> Spelling<'_> {
+        Spelling {
+            raw_names: self.request.options.raw_names,
+            project_folder: self.project_folder.as_deref(),
+        }
     }
 
     pub(super) fn all_sources(&self) -> impl Iterator<Item = &Source> {

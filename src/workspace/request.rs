@@ -35,6 +35,18 @@ fn label_of(origins: &[Origin]) -> String {
     }
 }
 
+/// The colours that the explorer is to use. The doc comments within it are the help texts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum ThemeChoice {
+    /// Ask the terminal for its background
+    #[default]
+    Auto,
+    /// For a dark background
+    Dark,
+    /// For a light background
+    Light,
+}
+
 /// What to load, and the settings that each pane starts with.
 #[derive(Clone, Default)]
 pub struct Request {
@@ -50,6 +62,7 @@ pub struct Request {
     /// The one pane that is wanted, if not all are. Files that only feed other panes are recognised but not read.
     pub only: Option<PaneId>,
     pub options: SubjectOptions,
+    pub theme: ThemeChoice,
 }
 
 /// The origins of files below `assets/`, which are compiled into the program.

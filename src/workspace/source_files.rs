@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use super::request::Request;
 use crate::input::{self, Limits, Origin};
 use crate::symbols::Position;
+use crate::view::format::inert;
+use crate::view::syntax::Highlighter;
 use crate::view::{Details, Line, Tone};
 
 /// A task reads the whole file again for each quote, so a larger one is not quoted.
@@ -83,29 +85,43 @@ fn lines_around(request: &Request, at: &Position) -> Option<Vec<Line>> {
     let code = input::open_source_code(&origin(request, &at.file)?, limits).ok()?;
     let first = at.line.saturating_sub(LINES_AROUND);
     let last = at.line.saturating_add(LINES_AROUND);
-    let mut lines = Vec::new();
-    let mut has_the_line = false;
+    let mut highlighter = Highlighter::for_file(at.file_name());
+    let mut quoted = Vec::new();
     for (number, text) in (1..=last).zip(code.lines()) {
-        if number >= first {
-            lines.push(quoted_line(text, number, at));
-            has_the_line |= number == at.line;
+        if number < first {
+            highlighter.skip(text);
+        } else {
+            let shortened = &text[..text.floor_char_boundary(LONGEST_LINE)];
+            quoted.push((number, inert(&shortened.replace('\t', "    ")).into_owned()));
         }
     }
-    has_the_line.then_some(lines)
+    if quoted.iter().all(|(number, _)| *number != at.line) {
+        return None;
+    }
+    // The details are narrow, so the indentation that all the lines share is left out.
+    let filled = quoted.iter().filter(|(_, text)| !text.trim().is_empty());
+    let indents = filled.map(|(_, text)| text.len() - text.trim_start_matches(' ').len());
+    let shared_indent = indents.min().unwrap_or(0);
+    let mut lines = Vec::new();
+    for (number, text) in &quoted {
+        let text = text.get(shared_indent..).unwrap_or_default();
+        lines.push(Line {
+            tokens: Some(highlighter.line(text)),
+            ..quoted_line(text, *number, at)
+        });
+    }
+    Some(lines)
 }
 
 fn quoted_line(text: &str, number: u32, at: &Position) -> Line {
-    let (mark, tone) = if number == at.line {
-        ('>', Tone::Strong)
-    } else {
-        (' ', Tone::Faint)
-    };
-    let shortened = &text[..text.floor_char_boundary(LONGEST_LINE)];
     let position = Position {
         line: number,
         ..at.clone()
     };
-    Line::new(shortened.replace('\t', "    "), tone)
-        .lead(format!("{mark}{number:>5} "), tone)
-        .at(Some(position))
+    let line = if number == at.line {
+        Line::new(text, Tone::Strong).lead(format!(">{number:>5} "), Tone::Strong)
+    } else {
+        Line::new(text, Tone::Plain).lead(format!(" {number:>5} "), Tone::Faint)
+    };
+    line.at(Some(position))
 }

@@ -78,21 +78,27 @@ pub fn with_option_keys<R: Send + Sync + 'static>(
     table: Table<Matches, R>,
     matches: &Matches,
 ) -> Table<Matches, R> {
+    let options = &matches.options;
+    let hot = if options.use_hot_hints {
+        options.hot_density.to_string()
+    } else {
+        "off".to_owned()
+    };
     table
         .command(SALVAGE, MatchesCommand::Salvage(!matches.options.salvage))
         .prompted_command(
             LIFETIME,
-            "Cold needs a mean lifetime of at least (seconds):",
+            format!("Cold needs a mean lifetime of at least (now {} seconds):", options.cold_lifetime),
             parse_lifetime,
         )
         .prompted_command(
             DENSITY,
-            "Cold needs fewer accesses per byte and second than:",
+            format!("Cold needs fewer accesses per byte and second than (now {}):", options.cold_density),
             parse_cold_density,
         )
         .prompted_command(
             HOT,
-            "Hot needs more accesses per byte and second than (or off):",
+            format!("Hot needs more accesses per byte and second than, or off (now {hot}):"),
             parse_hot_density,
         )
 }

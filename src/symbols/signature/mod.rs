@@ -5,9 +5,11 @@
 
 mod brackets;
 mod parts;
+mod quiet;
 mod shorten;
 
 pub use parts::{
     Signature, brief, is_followed_by_annotation, last_part, split_list, tidy, without_arguments,
 };
+pub use quiet::{distinguishing_word, quiet_parts, quiet_parts_of_function};
 pub use shorten::{keep_end, keep_start, shorten, shorten_sentence};

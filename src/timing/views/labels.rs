@@ -1,6 +1,8 @@
 //! What a timer is called, and what it is about.
 
+use crate::symbols::signature::brief;
 use crate::symbols::{Name, PairingKey, Position};
+use crate::timing::scope::last_component;
 use crate::timing::timer_names;
 use crate::timing::tree::{TimerId, TimerKey, TimerTree};
 use crate::view::Value;
@@ -24,6 +26,29 @@ pub fn timer_label(tree: &TimerTree, timer: TimerId, key: TimerKey) -> Value {
         }
         _ => raw.into(),
     }
+}
+
+/// The part of a timer's label that tells it from its neighbours: a header's name, a template, a function or a pass.
+pub fn gist(tree: &TimerTree, timer: TimerId, key: TimerKey) -> String {
+    let name = tree.name(timer);
+    let detail = tree.detail(timer);
+    if key == TimerKey::Name || detail.is_empty() {
+        return Name::new(name).brief();
+    }
+    if timer_names::is_working_pass(name) {
+        return tree.pass_name(timer).to_owned();
+    }
+    if let Some(position) = position_of(tree, timer) {
+        return position.brief();
+    }
+    if let Some(function) = function_of(tree, timer) {
+        return function.brief();
+    }
+    // The detail of a timer for the whole unit is its path, or no name at all.
+    if detail.starts_with(['[', '(']) || last_component(detail) != detail && !detail.contains('<') {
+        return name.to_owned();
+    }
+    brief(detail)
 }
 
 /// What a comparison pairs a row by. `timer` is the row's own, unless the row stands for several.

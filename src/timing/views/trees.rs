@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::amounts::{amount, amount_and_share_text, count_column, share, time_column};
-use super::labels::{function_of, pairing_key, position_of, timer_label};
+use super::labels::{function_of, gist, pairing_key, position_of, timer_label};
 use super::shared::{describe_started, describe_sum, with_heading_and_keys};
 use super::tree_rows::{
     RowsBelow, TimerRowTitle, TimerTreeRow, TracedNode, children, has_children, upward_rows,
@@ -14,7 +14,8 @@ use crate::timing::focus::TimerFocus;
 use crate::timing::subject::{RootId, Timing};
 use crate::timing::timer_sums::outermost_nodes;
 use crate::timing::tree::{TimerId, TimerKey, TimerNodeId};
-use crate::view::figure::Figure;
+use crate::timing::work::work_of;
+use crate::view::figure::{Figure, TileFace};
 use crate::view::{Column, Details, Line, Table, Tone, Value, View};
 
 /// A tree with fewer nodes than this is short enough to start with [`SMALL_TREE_LEVELS`] open.
@@ -44,6 +45,7 @@ pub fn top_down(timing: &Arc<Timing>) -> View {
     let rows = top_rows(timing, || RowsBelow::Root);
     table(timing, rows, TreeColumns::All)
         .open_levels(open_levels)
+        .call_tree()
         .finish()
 }
 
@@ -51,7 +53,20 @@ pub fn flame(timing: &Arc<Timing>) -> View {
     let rows = top_rows(timing, || RowsBelow::Callees(vec![TimerNodeId::ROOT]));
     table(timing, rows, TreeColumns::All)
         .figure(Figure::Flame)
+        .tile(tile)
+        .call_tree()
         .finish()
+}
+
+fn tile(timing: &Timing, row: &TimerTreeRow) -> Option<TileFace> {
+    let RowsBelow::Callees(nodes) = &row.below else {
+        return None;
+    };
+    let timer = row.timer()?;
+    Some(TileFace {
+        work: work_of(&timing.roots[row.root], *nodes.first()?),
+        gist: gist(timing.tree(row.root), timer, timing.trees_by),
+    })
 }
 
 /// A heading for each root or, if there is only one, the rows below that heading.

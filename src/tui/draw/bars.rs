@@ -3,16 +3,13 @@
 use std::time::Duration;
 
 use ratatui::Frame;
-use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::theme;
 use crate::symbols::signature::keep_end;
 use crate::tui::app::App;
 use crate::tui::layout::areas::Areas;
-use crate::tui::layout::bars::{pane_labels, view_labels};
+use crate::tui::layout::bars::{BarLabel, pane_labels, view_labels};
 use crate::tui::tasks::NOTICED_AFTER;
-use crate::view::format::inert;
 use crate::view::{PaneId, Tone};
 use crate::workspace::OVERVIEW;
 
@@ -24,49 +21,51 @@ const AROUND_CORNER: u16 = 2;
 const NARROWEST_CORNER: u16 = 7;
 
 pub fn draw(frame: &mut Frame, app: &App, areas: &Areas) {
+    let theme = app.theme;
     let mut room = 0;
     for label in pane_labels(app, areas.tabs) {
-        let style = pane_style(app, label.target);
-        frame.render_widget(Span::styled(label.text, style), label.area);
+        frame.render_widget(pane_tab(app, &label), label.area);
         let taken = label.area.right() + AROUND_CORNER;
         room = areas.tabs.right().saturating_sub(taken);
     }
-    if room >= NARROWEST_CORNER {
-        let text = format!("{} ", keep_end(&inert(&corner(app)), room.into()));
-        let text = Span::styled(text, theme::tone(Tone::Faint));
+    if let Some(spinner) = spinner(app) {
+        let spinner = Span::styled(spinner, theme.tone(Tone::Warning));
+        let bar = if usize::from(room) < spinner.width() { areas.footer } else { areas.tabs };
+        frame.render_widget(Line::from(spinner).right_aligned(), bar);
+    } else if room >= NARROWEST_CORNER
+        && let Some(workspace) = &app.workspace
+    {
+        let title = app.spelling().text(&workspace.title());
+        let text = Span::styled(format!("{} ", keep_end(&title, room.into())), theme.faint());
         frame.render_widget(Line::from(text).right_aligned(), areas.tabs);
     }
-    let Some(open) = &app.open else { return };
-    for label in view_labels(open, areas.views) {
-        let style = if label.target == open.view {
-            theme::KEY
+    let open_view = app.destination().map(|to| to.view);
+    for label in view_labels(app, areas.views) {
+        let style = if Some(label.target) == open_view {
+            theme.key()
         } else {
-            Style::new()
+            theme.faint()
         };
         frame.render_widget(Span::styled(label.text, style), label.area);
     }
 }
 
-fn pane_style(app: &App, pane: PaneId) -> Style {
-    let current = app.open.as_ref().map_or(OVERVIEW, |open| open.tab.id());
-    if pane == current {
-        theme::SELECTED.bold()
-    } else if app.tabs.get(pane).is_some_and(|tab| !tab.pane.is_empty()) {
-        theme::tone(Tone::Plain)
-    } else {
-        theme::tone(Tone::Faint)
+/// A pane's number and title. A pane with nothing in it is faint.
+fn pane_tab<'a>(app: &App, label: &'a BarLabel<PaneId>) -> Line<'a> {
+    let theme = app.theme;
+    if label.target == app.destination().map_or(OVERVIEW, |to| to.pane) {
+        return Line::styled(&label.text, theme.open_tab());
     }
+    if app.tabs.get(label.target).is_none_or(|tab| tab.pane.is_empty()) {
+        return Line::styled(&label.text, theme.faint());
+    }
+    let (number, title) = label.text.split_at(" 1".len());
+    Line::from(vec![Span::styled(number, theme.key()), Span::raw(title)])
 }
 
-/// What is loaded, or a spinner while keys wait for a task.
-fn corner(app: &App) -> String {
+/// A sign of life, while keys wait for a task.
+fn spinner(app: &App) -> Option<String> {
     let waited = app.tasks.keys_have_waited();
-    if waited > NOTICED_AFTER {
-        let steps = (waited.as_millis() / SPINNER_STEP.as_millis()) as usize;
-        return format!("{} working", SPINNER[steps % SPINNER.len()]);
-    }
-    match &app.workspace {
-        Some(workspace) => workspace.title(),
-        None => String::new(),
-    }
+    let steps = (waited.as_millis() / SPINNER_STEP.as_millis()) as usize;
+    (waited > NOTICED_AFTER).then(|| format!(" {} working ", SPINNER[steps % SPINNER.len()]))
 }

@@ -2,19 +2,23 @@
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType};
+use unicode_width::UnicodeWidthStr;
 
-use super::theme;
 use crate::symbols::signature::keep_start;
+use crate::tui::theme::Theme;
 use crate::view::{Tone, format};
 
 /// The two corners of the box, and a blank on each side of a caption.
-const AROUND_CAPTION: u16 = 4;
+const AROUND_CAPTION: usize = 4;
 
-/// The line around a box. The focused box has the heavier line, so that focus shows without colour.
+/// The line around a box.
+#[derive(Default)]
 pub struct Border<'a> {
     pub title: &'a str,
+    /// A warning at the top right. The title gives way to it.
+    pub badge: &'a str,
     /// The caption at the bottom right.
     pub corner: &'a str,
     pub is_focused: bool,
@@ -25,29 +29,38 @@ impl<'a> Border<'a> {
     pub fn titled(title: &'a str) -> Self {
         Border {
             title,
-            corner: "",
             is_focused: true,
+            ..Border::default()
         }
     }
 
-    pub fn draw(&self, frame: &mut Frame, area: Rect) {
-        let block = if self.is_focused {
-            let block = Block::bordered().border_type(BorderType::Thick);
-            block.border_style(theme::ACCENT)
-        } else {
-            Block::bordered().border_style(theme::tone(Tone::Faint))
-        };
-        let block = block
-            .title(Line::styled(caption(self.title, area), theme::TITLE))
-            .title_bottom(Line::from(caption(self.corner, area)).right_aligned());
+    pub fn draw(&self, frame: &mut Frame, theme: Theme, area: Rect) {
+        let room = usize::from(area.width).saturating_sub(AROUND_CAPTION);
+        let badge = caption(self.badge, room);
+        let title = caption(self.title, room.saturating_sub(badge.width()));
+        let corner = caption(self.corner, room);
+        let block = block(theme, self.is_focused)
+            .title(Span::styled(title, theme.title()))
+            .title(Line::from(Span::styled(badge, theme.tone(Tone::Warning))).right_aligned())
+            .title_bottom(Line::from(Span::styled(corner, theme.faint())).right_aligned());
         frame.render_widget(block, area);
     }
 }
 
-fn caption(text: &str, area: Rect) -> String {
+/// A box without captions. Where there are no colours to show the focus, a heavier line does.
+pub fn block(theme: Theme, is_focused: bool) -> Block<'static> {
+    let line = if is_focused && !theme.has_colours() {
+        BorderType::Thick
+    } else {
+        BorderType::Rounded
+    };
+    let style = if is_focused { theme.accent() } else { theme.line() };
+    Block::bordered().border_type(line).border_style(style)
+}
+
+fn caption(text: &str, room: usize) -> String {
     if text.is_empty() {
         return String::new();
     }
-    let room = area.width.saturating_sub(AROUND_CAPTION);
-    format!(" {} ", keep_start(&format::inert(text), room.into()))
+    format!(" {} ", keep_start(&format::inert(text), room))
 }

@@ -6,11 +6,12 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::border::Border;
-use super::theme;
+use super::styled::StyledText;
 use crate::symbols::signature::{keep_start, shorten};
 use crate::tui::app::App;
-use crate::tui::layout::areas::Areas;
+use crate::tui::layout::areas::{Areas, PADDING};
 use crate::tui::layout::details::{self, DetailsRow, link_mark};
+use crate::tui::theme::Theme;
 use crate::view::format::inert;
 use crate::view::{self, Tone};
 
@@ -31,22 +32,22 @@ pub fn draw(frame: &mut Frame, app: &App, areas: &Areas) {
         below => format!("Tab: {below} more"),
     };
     let border = Border {
-        title: "",
         corner: &corner,
         is_focused,
+        ..Border::default()
     };
-    border.draw(frame, areas.details);
+    border.draw(frame, app.theme, areas.details);
     for (area, (index, row)) in inside.rows().zip(rows.iter().enumerate().skip(first)) {
-        draw_row(frame, &app.details.lines[row.line], row, area);
+        draw_row(frame, app.theme, &app.details.lines[row.line], row, area);
         if app.details_cursor == Some(index) {
-            frame.buffer_mut().set_style(area, theme::SELECTED);
-            let x = area.x - 1;
-            frame.render_widget(Span::raw("›"), Rect { x, ..area });
+            let whole_row = area.outer(PADDING);
+            frame.render_widget(Span::styled("›", app.theme.key()), whole_row);
+            app.theme.select(frame.buffer_mut(), whole_row);
         }
     }
 }
 
-fn draw_row(frame: &mut Frame, line: &view::Line, row: &DetailsRow, area: Rect) {
+fn draw_row(frame: &mut Frame, theme: Theme, line: &view::Line, row: &DetailsRow, area: Rect) {
     let lead = inert(&line.lead);
     let indent = lead.width() + link_mark(line).width();
     let room = usize::from(area.width).saturating_sub(indent);
@@ -58,24 +59,43 @@ fn draw_row(frame: &mut Frame, line: &view::Line, row: &DetailsRow, area: Rect) 
     let trail = keep_start(&trail, left_by_text.max(room * 3 / 5));
     let shown = match &row.piece {
         Some(piece) => piece.into(),
+        None if line.tokens.is_some() => keep_start(&text, room),
         None if trail.is_empty() => shorten(&text, room),
         None => shorten(&text, room.saturating_sub(trail.width() + TRAIL_GAP)),
     };
 
     let mut spans = Vec::new();
     if row.starts_line {
-        spans.push(Span::styled(lead, theme::tone(line.lead_tone)));
-        spans.push(Span::styled(link_mark(line), theme::ACCENT));
+        spans.push(Span::styled(lead, theme.tone(line.lead_tone)));
+        spans.push(Span::styled(link_mark(line), theme.accent()));
     } else {
         spans.push(Span::raw(" ".repeat(indent)));
     }
-    spans.push(Span::styled(shown, theme::tone(line.tone)));
+    spans.extend(styled(theme, line, row, &shown).spans());
     frame.render_widget(Line::from(spans), area);
 
     let trail_tone = match line.lead_tone {
         Tone::Bad | Tone::Warning => line.lead_tone,
         _ => Tone::Faint,
     };
-    let trail = Span::styled(trail, theme::tone(trail_tone));
+    let trail = Span::styled(trail, theme.tone(trail_tone));
     frame.render_widget(Line::from(trail).right_aligned(), area);
+}
+
+fn styled<'a>(theme: Theme, line: &view::Line, row: &DetailsRow, shown: &'a str) -> StyledText<'a> {
+    let style = theme.tone(line.tone);
+    if let Some(tokens) = &line.tokens {
+        let mut code = StyledText::new(shown, style);
+        for token in tokens {
+            code = code.with([token.bytes.clone()], theme.token(token.kind));
+        }
+        return code;
+    }
+    if row.piece.is_some() {
+        StyledText::new(shown, style).with(row.quiet.iter().cloned(), theme.faint())
+    } else if line.function.is_some() {
+        StyledText::function(shown, style, theme)
+    } else {
+        StyledText::label(shown, style, theme)
+    }
 }

@@ -1,48 +1,35 @@
 //! The flame chart.
 
+use std::collections::BTreeSet;
+
 use ratatui::Frame;
+use ratatui::layout::Rect;
 use ratatui::style::Style;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
 
 use super::border::Border;
-use super::{text, theme};
-use crate::symbols::signature::{keep_start, shorten};
+use super::text;
+use crate::symbols::signature::{keep_start, last_part};
 use crate::tui::app::App;
-use crate::tui::layout::areas::Areas;
+use crate::tui::layout::areas::{Areas, PADDING};
 use crate::tui::layout::tiles::{Tile, tiles};
 use crate::tui::navigation::OpenView;
 use crate::tui::outline::Outline;
+use crate::tui::theme::{CHANGE_STEPS, TILE_SHADES, Theme, TileFill};
 use crate::view::compare::RowStatus;
-use crate::view::format::inert;
-use crate::view::{RowId, Tone, View};
+use crate::view::figure::Work;
+use crate::view::{RowId, View};
 
-/// Below this fraction of its own time, a tile's change is drawn lightly.
-const SLIGHT_CHANGE: f64 = 0.1;
-/// With less room than this a name is merely cut off, and its change is left out.
-const NARROWEST_NAME: usize = 12;
-const PLAIN_EDGE: char = '▏';
-
-/// How a tile is drawn. Each state has its own edge, so that none rests on colour.
-struct TileLook {
-    /// The first character of the tile.
-    edge: char,
-    style: Style,
-}
-
-impl TileLook {
-    fn new(edge: char, style: Style) -> Self {
-        TileLook { edge, style }
-    }
-
-    fn faint() -> Self {
-        TileLook::new(PLAIN_EDGE, Style::new().dim().underlined())
-    }
-}
+/// The fractions of its time by which a tile must have changed for each strength above the weakest.
+const CHANGE_THRESHOLDS: [f64; CHANGE_STEPS as usize - 1] = [0.05, 0.2, 0.5];
+/// In fewer columns than this, the start of a name says nothing.
+const NARROWEST_LABEL: usize = 3;
 
 /// How a tile's time differs from the baseline's.
 struct TileChange {
     text: String,
-    /// The difference as a fraction of the present time.
+    /// The difference as a fraction of the larger of the two times.
     fraction: f64,
 }
 
@@ -54,69 +41,95 @@ pub fn draw(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     };
     let border = Border {
         title: &outline.view().summary,
+        badge: &text::library_badge(outline),
         corner: &text::after_hits(open, advice),
         is_focused: app.details_cursor.is_none(),
     };
-    border.draw(frame, areas.list);
+    border.draw(frame, app.theme, areas.list);
+    let mut works = BTreeSet::new();
     for tile in tiles(outline, areas.flame_chart()) {
-        let TileLook { edge, style } = look(outline, &tile);
+        let fill = fill(outline, &tile);
+        if let TileFill::Work(work, _) = fill {
+            works.insert(work);
+        }
+        let style = Style::reset().patch(app.theme.tile(fill));
         let label = label(app, outline.view(), &tile);
-        let style = Style::reset().patch(style);
         frame.buffer_mut().set_style(tile.area, style);
-        frame.render_widget(Span::raw(format!("{edge}{label}")), tile.area);
+        frame.render_widget(Span::raw(format!("{}{label}", edge(fill))), tile.area);
+    }
+    let legend = areas.flame_legend().inner(PADDING);
+    if outline.view().difference_column().is_some() {
+        draw_change_legend(frame, app.theme, legend);
+    } else if app.theme.has_colours() && works.len() > 1 {
+        draw_work_legend(frame, app.theme, &works, legend);
     }
 }
 
+/// The first character of a tile. Each state has its own, so that none rests on colour.
+fn edge(fill: TileFill) -> char {
+    match fill {
+        TileFill::Selected => '▶',
+        TileFill::Matched => '*',
+        TileFill::Grown(2..) => '▲',
+        TileFill::Shrunk(2..) => '▼',
+        _ => '▏',
+    }
+}
+
+/// The fullest label that fits. A tile's colour tells its kind, so the kind's name is the first to go.
 fn label(app: &App, view: &View, tile: &Tile) -> String {
     let room = usize::from(tile.area.width.saturating_sub(1));
-    if room <= 1 {
+    if room < NARROWEST_LABEL {
         return String::new();
     }
-    let name = view.text(tile.row, view.label_column(), app.request.options.raw_names);
-    let name = inert(&name);
-    if room < NARROWEST_NAME {
-        return keep_start(&name, room).into_owned();
-    }
-    if let Some(change) = change(view, tile.row) {
-        let name_room = room.saturating_sub(change.text.len() + 1);
-        if name_room > NARROWEST_NAME {
-            return format!("{} {}", shorten(&name, name_room), change.text);
-        }
-    }
-    shorten(&name, room).into_owned()
+    let whole = app.spelling().cell(view, tile.row, view.label_column());
+    let gist = match view.rows.tile(tile.row) {
+        Some(face) => app.spelling().text(&face.gist),
+        None => whole.clone(),
+    };
+    let own_name = last_part(&gist).trim_end_matches("<>");
+    let figure = match change(view, tile.row) {
+        Some(change) => change.text,
+        None => view.measure_column().map(|column| view.text(tile.row, column, false)).unwrap_or_default(),
+    };
+    let fullest_first = [
+        format!("{whole}  {figure}"),
+        format!("{gist}  {figure}"),
+        gist.clone(),
+    ];
+    let fitting = fullest_first.into_iter().find(|label| label.width() <= room);
+    fitting.unwrap_or_else(|| keep_start(own_name, room).into_owned())
 }
 
-fn look(outline: &Outline, tile: &Tile) -> TileLook {
+fn fill(outline: &Outline, tile: &Tile) -> TileFill {
     let arrangement = &outline.arrangement;
+    let view = outline.view();
     let is_filtered = arrangement.filtered.is_some();
     if outline.selected() == Some(tile.row) {
-        TileLook::new('▶', theme::SELECTED.bold())
+        TileFill::Selected
     } else if arrangement.is_hit(tile.row) {
-        TileLook::new('*', theme::MARKED.reversed())
+        TileFill::Matched
     } else if is_filtered && arrangement.leads_to_hit(tile.row) {
-        TileLook::new(PLAIN_EDGE, Style::new().magenta().underlined())
+        TileFill::LeadsToMatch
     } else if is_filtered {
-        TileLook::faint()
-    } else if outline.view().rows.status(tile.row).is_some() {
-        compared_look(outline.view(), tile.row)
-    } else if tile.is_odd {
-        TileLook::new(PLAIN_EDGE, Style::new().cyan().reversed())
+        TileFill::Idle
+    } else if view.rows.status(tile.row).is_some() {
+        change(view, tile.row).map_or(TileFill::Idle, |change| change_fill(change.fraction))
     } else {
-        TileLook::new(PLAIN_EDGE, theme::ACCENT.reversed())
+        let work = view.rows.tile(tile.row).map_or(Work::Other, |face| face.work);
+        // Each line starts with another shade, so that a tile also differs from the one above it.
+        TileFill::Work(work, (tile.place_in_line + tile.area.y) % TILE_SHADES)
     }
 }
 
-/// A tile of the differential chart: red grew, and cyan shrank.
-fn compared_look(view: &View, row: RowId) -> TileLook {
-    let Some(change) = change(view, row) else {
-        return TileLook::faint();
-    };
-    let has_grown = change.fraction > 0.0;
-    let style = theme::tone(if has_grown { Tone::Hot } else { Tone::Cold });
-    if change.fraction.abs() < SLIGHT_CHANGE {
-        return TileLook::new(PLAIN_EDGE, style.underlined());
+fn change_fill(fraction: f64) -> TileFill {
+    let passed = CHANGE_THRESHOLDS.iter().filter(|&&threshold| fraction.abs() >= threshold);
+    let strength = 1 + passed.count() as u16;
+    if fraction > 0.0 {
+        TileFill::Grown(strength)
+    } else {
+        TileFill::Shrunk(strength)
     }
-    TileLook::new(if has_grown { '▲' } else { '▼' }, style.reversed())
 }
 
 fn change(view: &View, row: RowId) -> Option<TileChange> {
@@ -128,6 +141,41 @@ fn change(view: &View, row: RowId) -> Option<TileChange> {
     }
     Some(TileChange {
         text: view.text(row, column, false),
-        fraction: difference / present,
+        fraction: difference / present.max(present - difference),
     })
+}
+
+fn draw_work_legend(frame: &mut Frame, theme: Theme, works: &BTreeSet<Work>, area: Rect) {
+    let mut spans = Vec::new();
+    for &work in works {
+        spans.push(Span::styled("■ ", theme.work_bar(work)));
+        spans.push(Span::styled(format!("{} ", work.title()), theme.faint()));
+    }
+    frame.render_widget(Line::from(spans), area);
+}
+
+/// A scale from what shrank most to what grew most, with the least change of each step.
+fn draw_change_legend(frame: &mut Frame, theme: Theme, area: Rect) {
+    let step = |fraction: f64| {
+        let text = format!(" {:+.0}% ", fraction * 100.0);
+        Span::styled(text, theme.tile(change_fill(fraction)))
+    };
+    let mut spans = vec![Span::styled("▼ shrank ", theme.faint())];
+    spans.extend(CHANGE_THRESHOLDS.iter().rev().map(|fraction| step(-fraction)));
+    spans.push(Span::styled(" same ", theme.tile(TileFill::Idle)));
+    spans.extend(CHANGE_THRESHOLDS.map(step));
+    spans.push(Span::styled(" ▲ grew", theme.faint()));
+    frame.render_widget(Line::from(spans), area);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_larger_change_has_a_stronger_shade() {
+        let fills = [0.01, 0.1, 0.3, 1.0, -0.3].map(change_fill);
+        use TileFill::{Grown, Shrunk};
+        assert_eq!(fills, [Grown(1), Grown(2), Grown(3), Grown(4), Shrunk(3)]);
+    }
 }

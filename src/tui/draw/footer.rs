@@ -6,40 +6,42 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Clear;
 use unicode_width::UnicodeWidthStr;
 
-use super::{text, theme};
+use super::text;
 use crate::tui::app::App;
 use crate::tui::keys::{self, KeyHint};
 use crate::tui::layout::areas::PADDING;
 use crate::tui::mode::Mode;
 use crate::tui::tasks::{NOTICED_AFTER, TaskKind};
+use crate::tui::theme::Theme;
 use crate::view::format::{counted, inert};
 
 /// The blanks before, between and after a key and its word.
 const BLANKS_IN_HINT: usize = 3;
 
 pub fn draw(frame: &mut Frame, app: &App, area: Rect) {
+    let theme = app.theme;
     frame.render_widget(Clear, area);
     if let Mode::Filter(input) = &app.mode {
-        text::input(frame, area, "/", input);
+        text::input(frame, theme, area, "/", input);
     } else if let Mode::Prompt(prompt) = &app.mode {
-        text::input(frame, area, &prompt.text, &prompt.input);
+        text::input(frame, theme, area, &prompt.text, &prompt.input);
     } else if let Some(notice) = &app.notice {
-        let style = theme::tone(notice.tone);
+        let style = theme.tone(notice.tone);
         text::paragraph(frame, area.inner(PADDING), &inert(&notice.text), style);
     } else if let Some(progress) = background_progress(app) {
         let mut spans = vec![Span::raw(format!(" {progress} "))];
-        spans.extend(hint_spans(KeyHint::new("^G", "stop")));
+        spans.extend(hint_spans(theme, KeyHint::new("^G", "stop")));
         frame.render_widget(Line::from(spans), area);
     } else {
         let hints = fitting_hints(app, area.width).into_iter();
-        frame.render_widget(Line::from_iter(hints.flat_map(hint_spans)), area);
+        frame.render_widget(Line::from_iter(hints.flat_map(|hint| hint_spans(theme, hint))), area);
     }
 }
 
-fn hint_spans(hint: KeyHint) -> [Span<'static>; 2] {
+fn hint_spans(theme: Theme, hint: KeyHint) -> [Span<'static>; 2] {
     [
-        Span::styled(format!(" {}", hint.keys), theme::KEY),
-        Span::raw(format!(" {} ", hint.meaning)),
+        Span::styled(format!(" {}", hint.keys), theme.key()),
+        Span::styled(format!(" {} ", hint.meaning), theme.faint()),
     ]
 }
 

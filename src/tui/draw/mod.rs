@@ -5,11 +5,12 @@ mod border;
 mod details;
 mod flame;
 mod footer;
+mod labels;
 mod overlay;
 mod plot;
+mod styled;
 mod table;
 mod text;
-mod theme;
 
 use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
@@ -30,17 +31,22 @@ const WIDEST_PROGRESS_BAR: u16 = 40;
 
 pub fn draw(frame: &mut Frame, app: &App) {
     let areas = Areas::of(app);
-    bars::draw(frame, app, &areas);
     match &app.open {
         None => draw_first_load(frame, app, areas.list),
-        Some(open) if open.tab.pane.is_empty() => draw_empty_pane(frame, open, areas.list),
+        Some(open) if open.tab.pane.is_empty() => draw_empty_pane(frame, app, open, areas.list),
         Some(open) => draw_view(frame, app, open, &areas),
     }
     footer::draw(frame, app, areas.footer);
+    bars::draw(frame, app, &areas);
     match &app.mode {
         Mode::Find(finder) => overlay::draw_finder(frame, app, finder, &areas),
         Mode::Help { scroll } => overlay::draw_help(frame, app, *scroll, areas.overlay),
         Mode::Browse | Mode::Filter(_) | Mode::Prompt(_) => {}
+    }
+    if app.open.is_some() {
+        app.theme.finish(frame.buffer_mut());
+    } else {
+        app.theme.finish_early_frame(frame.buffer_mut());
     }
 }
 
@@ -53,18 +59,18 @@ fn draw_view(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     }
     details::draw(frame, app, areas);
     if let Some(Figure::Plot(figure)) = &view.figure {
-        plot::draw(frame, figure, &open.outline, areas.figure);
+        plot::draw(frame, app.theme, figure, &open.outline, areas.figure);
     }
 }
 
-fn draw_empty_pane(frame: &mut Frame, open: &OpenView, area: Rect) {
-    Border::titled("Nothing loaded for this pane").draw(frame, area);
+fn draw_empty_pane(frame: &mut Frame, app: &App, open: &OpenView, area: Rect) {
+    Border::titled("Nothing loaded for this pane").draw(frame, app.theme, area);
     let advice = open.tab.pane.how_to_fill();
     text::paragraph(frame, area.inner(PADDED_BORDER), advice, Style::new());
 }
 
 fn draw_first_load(frame: &mut Frame, app: &App, area: Rect) {
-    Border::titled("Loading").draw(frame, area);
+    Border::titled("Loading").draw(frame, app.theme, area);
     let Some(loading) = app.tasks.get(TaskKind::Load) else {
         return;
     };

@@ -8,7 +8,8 @@ use ratatui::widgets::Clear;
 use unicode_width::UnicodeWidthStr;
 
 use super::border::Border;
-use super::{text, theme};
+use super::styled::StyledText;
+use super::text;
 use crate::symbols::signature::shorten;
 use crate::tui::app::App;
 use crate::tui::keys;
@@ -32,8 +33,8 @@ pub fn draw_finder(frame: &mut Frame, app: &App, finder: &Finder, areas: &Areas)
         corner: &format!("{hits} · Enter go · Esc close"),
         ..Border::titled("Find a name, file or id")
     };
-    border.draw(frame, areas.overlay);
-    text::input(frame, areas.finder_input(), ">", &finder.input);
+    border.draw(frame, app.theme, areas.overlay);
+    text::input(frame, app.theme, areas.finder_input(), ">", &finder.input);
     let rows = areas.finder_rows();
     let shown = first_shown(finder.cursor, rows.height)..finder.hits.best.len();
     for (area, index) in rows.rows().zip(shown) {
@@ -55,12 +56,12 @@ fn draw_hit(frame: &mut Frame, app: &App, finder: &Finder, index: usize, area: R
     let name = shorten(&name, room);
     let marks = finder.hits.query.marks(&name, true);
     let mut spans = vec![Span::raw(if is_selected { "› " } else { "  " })];
-    spans.extend(text::marked(&name, &marks, Style::new()));
+    spans.extend(StyledText::function(&name, Style::new(), app.theme).marked(&marks, app.theme).spans());
     frame.render_widget(Line::from(spans), area);
-    let trail = Span::styled(trail, theme::tone(Tone::Faint));
+    let trail = Span::styled(trail, app.theme.tone(Tone::Faint));
     frame.render_widget(Line::from(trail).right_aligned(), area);
     if is_selected {
-        frame.buffer_mut().set_style(area, theme::SELECTED);
+        app.theme.select(frame.buffer_mut(), area);
     }
 }
 
@@ -78,9 +79,9 @@ pub fn draw_help(frame: &mut Frame, app: &App, scroll: usize, mut area: Rect) {
         corner,
         ..Border::titled("Keys")
     };
-    border.draw(frame, area);
+    border.draw(frame, app.theme, area);
     for (row, hint) in inside.rows().zip(help.into_iter().skip(scroll)) {
-        let keys = Span::styled(format!("{:<HELP_KEYS_WIDTH$}", hint.keys), theme::KEY);
+        let keys = Span::styled(format!("{:<HELP_KEYS_WIDTH$}", hint.keys), app.theme.key());
         frame.render_widget(Line::from(vec![keys, Span::raw(hint.meaning)]), row);
     }
 }

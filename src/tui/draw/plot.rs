@@ -11,10 +11,9 @@ use ratatui::widgets::Widget;
 use unicode_width::UnicodeWidthStr;
 
 use super::border::Border;
-use super::theme;
 use crate::tui::layout::areas::BORDER;
 use crate::tui::outline::Outline;
-use crate::view::Tone;
+use crate::tui::theme::Theme;
 use crate::view::figure::{Axis, Plot, Point};
 
 const Y_LABEL_WIDTH: usize = 6;
@@ -84,12 +83,12 @@ impl LogScale {
     }
 }
 
-pub fn draw(frame: &mut Frame, plot: &Plot, outline: &Outline, area: Rect) {
+pub fn draw(frame: &mut Frame, theme: Theme, plot: &Plot, outline: &Outline, area: Rect) {
     let border = Border {
         is_focused: false,
         ..Border::titled(&plot.title)
     };
-    border.draw(frame, area);
+    border.draw(frame, theme, area);
     let area = area.inner(BORDER);
     if area.width < NARROWEST_PLOT || area.height < LOWEST_PLOT {
         return;
@@ -98,6 +97,7 @@ pub fn draw(frame: &mut Frame, plot: &Plot, outline: &Outline, area: Rect) {
     let y_values = plot.points.iter().map(|point| point.y);
     let mut canvas = Canvas {
         buffer: frame.buffer_mut(),
+        theme,
         area,
         across: LogScale::of(&plot.x, x_values, area.width - GUTTER - 1),
         up: LogScale::of(&plot.y, y_values, area.height - 1),
@@ -112,12 +112,12 @@ pub fn draw(frame: &mut Frame, plot: &Plot, outline: &Outline, area: Rect) {
     }
     for point in cells.into_iter().flatten() {
         let glyph = point.glyph.to_string();
-        canvas.mark(point.x, point.y, &glyph, theme::tone(point.tone));
+        canvas.mark(point.x, point.y, &glyph, theme.tone(point.tone));
     }
     if let Some(x) = selected_value(outline, &plot.x)
         && let Some(y) = selected_value(outline, &plot.y)
     {
-        canvas.mark(x, y, "◉", theme::SELECTED.bold());
+        canvas.mark(x, y, "◉", theme.open_tab());
     }
 }
 
@@ -130,6 +130,7 @@ fn selected_value(outline: &Outline, axis: &Axis) -> Option<f64> {
 /// The inside of the plot's box, with its two scales.
 struct Canvas<'a> {
     buffer: &'a mut Buffer,
+    theme: Theme,
     area: Rect,
     across: LogScale,
     up: LogScale,
@@ -157,7 +158,7 @@ impl Canvas<'_> {
     }
 
     fn draw_ticks(&mut self, x_unit: &str) {
-        let faint = theme::tone(Tone::Faint);
+        let faint = self.theme.faint();
         for tick in self.up.ticks() {
             let label = format!("{:>Y_LABEL_WIDTH$}", tick.label);
             self.put(self.area.x, self.bottom() - tick.cell, &label, faint);
@@ -191,16 +192,16 @@ impl Canvas<'_> {
     fn draw_horizontal_rule(&mut self, value: f64, caption: &str) {
         let y = self.bottom() - self.up.cell(value);
         let rule = "┄".repeat(self.across.cells.into());
-        self.put(self.left(), y, &rule, theme::ACCENT);
+        self.put(self.left(), y, &rule, self.theme.line());
         let x = self.left() + self.across.cells / 3;
-        self.put(x, y, &format!(" {caption} "), theme::ACCENT);
+        self.put(x, y, &format!(" {caption} "), self.theme.faint());
     }
 
     /// The caption goes to the left of the rule, in the highest row where no point would cover it.
     fn draw_vertical_rule(&mut self, value: f64, caption: &str, cells: &[Option<&Point>]) {
         let x = self.left() + self.across.cell(value);
         for y in self.area.y..=self.bottom() {
-            self.put(x, y, "┊", theme::ACCENT);
+            self.put(x, y, "┊", self.theme.line());
         }
         let start = x.saturating_sub(caption.width() as u16 + 1);
         let start = start.max(self.left());
@@ -210,6 +211,6 @@ impl Canvas<'_> {
         };
         let mut from_top = cells.chunks(self.across.cells.into()).rev();
         let below_top = from_top.position(is_free).unwrap_or(0) as u16;
-        self.put(start, self.area.y + below_top, caption, theme::ACCENT);
+        self.put(start, self.area.y + below_top, caption, self.theme.faint());
     }
 }

@@ -1,5 +1,7 @@
 //! The tree-table.
 
+use std::ops::Range;
+
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -7,7 +9,9 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::border::Border;
-use super::{text, theme};
+use super::labels::{self, FittedLabel, WholeLabel};
+use super::styled::StyledText;
+use super::text;
 use crate::symbols::signature::{shorten, shorten_sentence};
 use crate::tui::app::App;
 use crate::tui::layout::areas::{Areas, PADDING};
@@ -15,8 +19,9 @@ use crate::tui::layout::grid::{BAR_WIDTH, Grid, PlacedColumn};
 use crate::tui::layout::lines::wrap;
 use crate::tui::navigation::OpenView;
 use crate::tui::outline::Outline;
-use crate::view::format::{self, inert};
-use crate::view::{Column, RowId, Tone, Value, View};
+use crate::tui::theme::Theme;
+use crate::view::format;
+use crate::view::{Column, RowId, Spelling, Tone, Value, View};
 
 pub fn draw(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     let outline = &open.outline;
@@ -29,17 +34,20 @@ pub fn draw(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
         format::count(rows as u64)
     );
     let border = Border {
-        title: &view.summary,
+        title: &app.spelling().text(&view.summary),
+        badge: &text::library_badge(outline),
         corner: &text::after_hits(open, &position),
         is_focused,
     };
-    border.draw(frame, areas.list);
-    draw_notes(frame, view, areas.notes.inner(PADDING));
+    border.draw(frame, app.theme, areas.list);
+    draw_notes(frame, app.theme, view, areas.notes.inner(PADDING));
     if outline.entries.is_empty() {
-        let message = if open.filter.trim().is_empty() {
+        let message = if !open.filter.trim().is_empty() {
+            "No row matches. Esc clears the filter; ^P looks in every pane."
+        } else if view.rows.children(None).is_empty() {
             &view.empty
         } else {
-            "No row matches. Esc clears the filter; ^P looks in every pane."
+            "Every row is about system or library code. The key . shows them."
         };
         text::paragraph(frame, areas.rows.inner(PADDING), message, Style::new());
         return;
@@ -47,21 +55,24 @@ pub fn draw(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     let painter = TablePainter {
         outline,
         grid: Grid::of(app, outline, areas.rows),
-        raw_names: app.request.options.raw_names,
+        spelling: app.spelling(),
+        theme: app.theme,
         is_focused,
     };
     painter.draw_header(frame, areas.header);
-    for (area, index) in areas.rows.rows().zip(outline.scroll..rows) {
-        painter.draw_row(frame, index, area);
+    let in_sight = outline.scroll..rows.min(outline.scroll + usize::from(areas.rows.height));
+    let labels = painter.fitted_labels(in_sight.clone());
+    for ((area, index), label) in areas.rows.rows().zip(in_sight).zip(&labels) {
+        painter.draw_row(frame, index, label, area);
     }
 }
 
-fn draw_notes(frame: &mut Frame, view: &View, area: Rect) {
+fn draw_notes(frame: &mut Frame, theme: Theme, view: &View, area: Rect) {
     let mut rows = area.rows();
     for note in &view.notes {
         for line in wrap(&note.text, area.width.into()) {
             let Some(row) = rows.next() else { return };
-            frame.render_widget(Span::styled(line, theme::tone(note.tone)), row);
+            frame.render_widget(Span::styled(line, theme.tone(note.tone)), row);
         }
     }
 }
@@ -78,7 +89,8 @@ fn aligned<'a>(line: Line<'a>, column: &Column) -> Line<'a> {
 struct TablePainter<'a> {
     outline: &'a Outline,
     grid: Grid,
-    raw_names: bool,
+    spelling: Spelling<'a>,
+    theme: Theme,
     is_focused: bool,
 }
 
@@ -90,85 +102,117 @@ impl TablePainter<'_> {
                 Some(sort) if sort.column == placed.index => {
                     let arrow = if sort.descending { "▼" } else { "▲" };
                     let title = format!("{}{arrow}", column.title);
-                    Line::styled(title, theme::tone(Tone::Strong))
+                    Line::styled(title, self.theme.key())
                 }
-                _ => Line::styled(column.title.to_string(), theme::tone(Tone::Faint)),
+                _ => Line::styled(column.title.to_string(), self.theme.faint()),
             };
             frame.render_widget(aligned(title, column), placed.text_area(area));
         }
     }
 
-    fn draw_row(&self, frame: &mut Frame, index: usize, area: Rect) {
+    fn fitted_labels(&self, indices: Range<usize>) -> Vec<FittedLabel> {
+        let view = self.outline.view();
+        let mut labels = Vec::new();
+        for index in indices {
+            let row = self.outline.entries[index].row;
+            let text = self.spelling.cell(view, row, self.grid.label);
+            let room = usize::from(self.grid.label_width()).saturating_sub(self.indented_marker(index).width());
+            let identity = match view.rows.function(row) {
+                Some(function) => format!("{text} {}", self.spelling.text(function.readable())),
+                None => text.clone(),
+            };
+            labels.push(WholeLabel { text, identity, room });
+        }
+        if !view.is_prose() {
+            return labels::fit(&labels);
+        }
+        let sentence = |label: &WholeLabel| FittedLabel {
+            text: shorten_sentence(&label.text, label.room).into_owned(),
+            difference: String::new(),
+        };
+        labels.iter().map(sentence).collect()
+    }
+
+    fn draw_row(&self, frame: &mut Frame, index: usize, label: &FittedLabel, area: Rect) {
         let row = self.outline.entries[index].row;
-        let emphasis = theme::emphasis(self.outline.view().rows.emphasis(row));
+        let emphasis = self.theme.emphasis(self.outline.view().rows.emphasis(row));
         frame.buffer_mut().set_style(area, emphasis);
         for placed in &self.grid.columns {
-            self.draw_cell(frame, index, placed, area);
+            if placed.index == self.grid.label {
+                self.draw_label(frame, index, label, placed.text_area(area));
+            } else {
+                self.draw_cell(frame, row, placed, area);
+            }
         }
         if index == self.outline.cursor {
-            self.draw_cursor(frame, area);
+            frame.render_widget(Span::styled("›", self.theme.key()), area);
+            if self.is_focused {
+                self.theme.select(frame.buffer_mut(), area);
+            }
         }
-    }
-
-    fn draw_cursor(&self, frame: &mut Frame, area: Rect) {
-        frame.render_widget(Span::raw("›"), area);
-        let style = if self.is_focused {
-            theme::SELECTED
-        } else {
-            theme::TITLE
-        };
-        let buffer = frame.buffer_mut();
-        buffer.set_style(area, style);
-        // Reversed, a bar would show what it is not.
         for placed in self.grid.columns.iter().filter(|placed| placed.has_bar) {
-            buffer.set_style(placed.bar_area(area), theme::ACCENT.not_reversed());
+            self.draw_bar(frame, row, placed, area);
         }
     }
 
-    fn draw_cell(&self, frame: &mut Frame, index: usize, placed: &PlacedColumn, area: Rect) {
-        let view = self.outline.view();
+    fn draw_label(&self, frame: &mut Frame, index: usize, label: &FittedLabel, area: Rect) {
         let row = self.outline.entries[index].row;
-        let column = &view.columns[placed.index];
-        let value = view.rows.cell(row, placed.index);
-        let is_label = placed.index == self.grid.label;
-        let lead = if is_label && view.rows.is_tree() {
-            self.indented_marker(index, placed)
-        } else {
-            String::new()
-        };
-        let room = usize::from(placed.width).saturating_sub(lead.width());
-        let full = format::cell(&value, column.kind, self.raw_names);
-        let full = inert(&full);
-        let shown = if (is_label && !view.is_prose()) || matches!(value, Value::Name(_)) {
-            shorten(&full, room)
-        } else {
-            shorten_sentence(&full, room)
-        };
-        let marks = self.filter_marks(row, column, &shown);
-        let mut spans = vec![Span::styled(lead, theme::tone(Tone::Faint))];
-        spans.extend(text::marked(&shown, &marks, theme::tone(value.tone())));
-        frame.render_widget(aligned(Line::from(spans), column), placed.text_area(area));
+        let mut spans = vec![Span::styled(self.indented_marker(index), self.theme.faint())];
+        spans.extend(self.cell_spans(row, self.grid.label, &label.text));
+        spans.push(Span::styled(&label.difference, self.theme.tone(Tone::Strong)));
+        frame.render_widget(Line::from(spans), area);
+    }
 
+    fn draw_cell(&self, frame: &mut Frame, row: RowId, placed: &PlacedColumn, area: Rect) {
+        let view = self.outline.view();
+        let whole = self.spelling.cell(view, row, placed.index);
+        let shown = match view.rows.cell(row, placed.index) {
+            Value::Name(_) => shorten(&whole, placed.width.into()),
+            _ => shorten_sentence(&whole, placed.width.into()),
+        };
+        let line = Line::from(self.cell_spans(row, placed.index, &shown));
+        frame.render_widget(aligned(line, &view.columns[placed.index]), placed.text_area(area));
+    }
+
+    /// Styles `shown`, which is as much of a cell as fits.
+    fn cell_spans(&self, row: RowId, column: usize, shown: &str) -> Vec<Span<'static>> {
+        let view = self.outline.view();
+        let value = view.rows.cell(row, column);
+        let style = self.theme.tone(value.tone());
+        let styled = match value {
+            Value::Name(_) => StyledText::function(shown, style, self.theme),
+            _ if column == self.grid.label && !view.is_prose() => StyledText::label(shown, style, self.theme),
+            _ => StyledText::new(shown, style),
+        };
+        let marks = self.filter_marks(row, &view.columns[column], shown);
+        styled.marked(&marks, self.theme).spans()
+    }
+
+    fn draw_bar(&self, frame: &mut Frame, row: RowId, placed: &PlacedColumn, area: Rect) {
+        let value = self.outline.view().rows.cell(row, placed.index);
         let full_bar = self.outline.full_bars[placed.index];
-        if placed.has_bar
-            && full_bar > 0.0
+        if full_bar > 0.0
             && let Some(number) = value.number()
         {
             let bar = format::bar(number.abs() / full_bar, BAR_WIDTH.into());
-            frame.render_widget(Span::styled(bar, theme::ACCENT), placed.bar_area(area));
+            let style = self.theme.bar(value.tone());
+            frame.render_widget(Span::styled(bar, style), placed.bar_area(area));
         }
     }
 
-    fn indented_marker(&self, index: usize, placed: &PlacedColumn) -> String {
+    fn indented_marker(&self, index: usize) -> String {
+        let rows = &self.outline.view().rows;
         let entry = self.outline.entries[index];
-        let marker = if self.outline.is_open(index) {
+        let marker = if !rows.is_tree() {
+            ""
+        } else if self.outline.is_open(index) {
             "▾ "
-        } else if self.outline.view().rows.has_children(entry.row) {
+        } else if rows.has_children(entry.row) {
             "▸ "
         } else {
             "  "
         };
-        " ".repeat(self.grid.indent(entry, placed).into()) + marker
+        " ".repeat(self.grid.indent(entry).into()) + marker
     }
 
     /// The indices of the characters in a cell's text that the filter matched.

@@ -7,9 +7,10 @@ use ratatui::text::{Line, Span};
 use tui_input::Input;
 use unicode_width::UnicodeWidthStr;
 
-use super::theme;
 use crate::tui::layout::lines::wrap;
 use crate::tui::navigation::OpenView;
+use crate::tui::outline::Outline;
+use crate::tui::theme::Theme;
 use crate::view::format::{counted, inert};
 
 /// A caption that starts with the filter, if there is one: `/parse · 3 hits · rest`.
@@ -31,25 +32,17 @@ pub fn paragraph(frame: &mut Frame, area: Rect, text: &str, style: Style) {
     }
 }
 
-/// Styles `text`, and highlights the characters whose indices are in `marks`.
-pub fn marked(text: &str, marks: &[usize], style: Style) -> Vec<Span<'static>> {
-    let mut spans: Vec<Span> = Vec::new();
-    for (index, character) in text.chars().enumerate() {
-        let style = if marks.contains(&index) {
-            style.patch(theme::MARKED)
-        } else {
-            style
-        };
-        match spans.last_mut() {
-            Some(last) if last.style == style => last.content.to_mut().push(character),
-            _ => spans.push(Span::styled(character.to_string(), style)),
-        }
+/// What the title of a view says while library code is hidden in it.
+pub fn library_badge(outline: &Outline) -> String {
+    match outline.arrangement.hidden.as_ref().map(|hidden| hidden.count_on_top()) {
+        None => String::new(),
+        Some(0) => "library code hidden".to_owned(),
+        Some(rows) => format!("{} hidden", counted(rows, "library row")),
     }
-    spans
 }
 
 /// A line being typed, with the terminal's cursor in it.
-pub fn input(frame: &mut Frame, area: Rect, prompt: &str, input: &Input) {
+pub fn input(frame: &mut Frame, theme: Theme, area: Rect, prompt: &str, input: &Input) {
     let prompt = format!(" {} ", inert(prompt));
     let room = usize::from(area.width).saturating_sub(prompt.width() + 1);
     let scroll = input.visual_scroll(room);
@@ -57,7 +50,7 @@ pub fn input(frame: &mut Frame, area: Rect, prompt: &str, input: &Input) {
         .min(area.width.into()) as u16;
     let shown: String = inert(input.value()).chars().skip(scroll).collect();
     frame.render_widget(
-        Line::from(vec![Span::styled(prompt, theme::KEY), Span::raw(shown)]),
+        Line::from(vec![Span::styled(prompt, theme.key()), Span::raw(shown)]),
         area,
     );
     frame.set_cursor_position((area.x + cursor, area.y));

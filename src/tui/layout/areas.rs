@@ -16,6 +16,8 @@ pub const PADDING: Margin = Margin::new(1, 0);
 
 /// From this width the details stand beside the list.
 const WIDE_SCREEN: u16 = 120;
+/// A short list keeps room for this many rows, so that opening one does not always move the details.
+const FEWEST_LIST_ROWS: usize = 5;
 const MOST_FOOTER_LINES: usize = 4;
 /// A flame chart needs the whole width, so its details are a strip below it.
 const FLAME_DETAILS_HEIGHT: u16 = 6;
@@ -84,7 +86,14 @@ impl Areas {
     }
 
     pub fn flame_chart(&self) -> Rect {
-        self.list.inner(BORDER)
+        let mut chart = self.list.inner(BORDER);
+        chart.height = chart.height.saturating_sub(1);
+        chart
+    }
+
+    /// The line below the flame chart.
+    pub fn flame_legend(&self) -> Rect {
+        self.list.inner(BORDER).rows().next_back().unwrap_or_default()
     }
 
     pub fn finder_input(&self) -> Rect {
@@ -112,7 +121,8 @@ impl Body {
             // A narrow screen has room for a figure or for the details; Tab swaps them.
             [area, Rect::default()]
         } else {
-            Layout::vertical([Fill(3), Fill(2)]).areas(area)
+            let list_height = (area.height * 3).div_ceil(5).min(height_of_list(app, view, area));
+            Layout::vertical([Length(list_height), Fill(1)]).areas(area)
         };
         let [figure, list] = if has_plot && (is_wide || !details_have_focus) {
             Layout::vertical([Fill(3), Fill(2)]).areas(list)
@@ -127,6 +137,17 @@ impl Body {
     }
 }
 
+/// The height that a list would fill, so that a short one leaves its room to the details. A filter changes the number
+/// of rows with every key, so then the list keeps all its room.
+fn height_of_list(app: &App, view: &View, area: Rect) -> u16 {
+    let Some(open) = app.open.as_ref().filter(|open| open.filter.is_empty()) else {
+        return area.height;
+    };
+    let rows = open.outline.entries.len().clamp(FEWEST_LIST_ROWS, usize::from(u8::MAX)) as u16;
+    let header = 1;
+    rows + header + notes_lines(view, area.inner(BORDER)).min(usize::from(area.height)) as u16 + 2 * BORDER.vertical
+}
+
 /// A long message takes more lines, since its end is usually the remedy.
 fn footer_height(app: &App) -> u16 {
     let Some(notice) = &app.notice else { return 1 };
@@ -136,11 +157,12 @@ fn footer_height(app: &App) -> u16 {
 
 /// The notes get at most two fifths of the list's box, so that rows stay in sight.
 fn notes_height(view: &View, inside: Rect) -> u16 {
+    notes_lines(view, inside).min(usize::from(inside.height * 2 / 5)) as u16
+}
+
+fn notes_lines(view: &View, inside: Rect) -> usize {
     let notes = view.notes.iter();
-    let lines: usize = notes
-        .map(|note| wrap(&note.text, padded_width(inside)).len())
-        .sum();
-    lines.min(usize::from(inside.height * 2 / 5)) as u16
+    notes.map(|note| wrap(&note.text, padded_width(inside)).len()).sum()
 }
 
 fn padded_width(area: Rect) -> usize {

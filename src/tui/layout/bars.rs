@@ -5,9 +5,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::areas::part_of;
 use crate::tui::app::App;
-use crate::tui::navigation::OpenView;
+use crate::tui::navigation::Destination;
 use crate::view::PaneId;
-use crate::workspace::{FUNCTION, numbered_panes};
+use crate::workspace::{FUNCTION, OVERVIEW, numbered_panes};
 
 /// The room for `‹` and `›`, which stand for the views that are out of sight.
 const ARROWS_WIDTH: usize = 2;
@@ -37,25 +37,32 @@ fn place_in_a_row<T>(labels: &mut [BarLabel<T>], bar: Rect) {
     }
 }
 
-/// The numbered panes, and the function page while it is open.
+/// The numbered panes, and the function page while it is open. On a narrow screen they move closer together.
 pub fn pane_labels(app: &App, bar: Rect) -> Vec<BarLabel<PaneId>> {
     let mut labels = Vec::new();
     for (number, id) in (1..).zip(numbered_panes()) {
         labels.push(BarLabel::unplaced(id, format!(" {number} {} ", id.title)));
     }
-    if let Some(open) = &app.open
-        && open.tab.id() == FUNCTION
-    {
+    let current = app.destination().map_or(OVERVIEW, |to| to.pane);
+    if current == FUNCTION {
         let text = format!(" f {} ", FUNCTION.title);
         labels.push(BarLabel::unplaced(FUNCTION, text));
+    }
+    if labels.iter().map(|label| label.text.width()).sum::<usize>() > bar.width.into() {
+        for label in labels.iter_mut().filter(|label| label.target != current) {
+            label.text.pop();
+        }
     }
     place_in_a_row(&mut labels, bar);
     labels
 }
 
 /// The offered views, each with its index. They slide so that the open view and the next stay in sight.
-pub fn view_labels(open: &OpenView, bar: Rect) -> Vec<BarLabel<usize>> {
-    let mut labels = offered_views(open);
+pub fn view_labels(app: &App, bar: Rect) -> Vec<BarLabel<usize>> {
+    let Some(open) = app.destination() else {
+        return Vec::new();
+    };
+    let mut labels = offered_views(app, open);
     let room = usize::from(bar.width).saturating_sub(ARROWS_WIDTH);
     let fit = |labels: &[BarLabel<usize>]| {
         labels.iter().map(|label| label.text.width()).sum::<usize>() <= room
@@ -79,12 +86,12 @@ pub fn view_labels(open: &OpenView, bar: Rect) -> Vec<BarLabel<usize>> {
     labels
 }
 
-fn offered_views(open: &OpenView) -> Vec<BarLabel<usize>> {
+fn offered_views(app: &App, open: Destination) -> Vec<BarLabel<usize>> {
     let mut labels = Vec::new();
-    if open.tab.pane.is_empty() {
+    let Some(tab) = app.tabs.get(open.pane).filter(|tab| !tab.pane.is_empty()) else {
         return labels;
-    }
-    for (index, info) in open.tab.pane.views().iter().enumerate() {
+    };
+    for (index, info) in tab.pane.views().iter().enumerate() {
         if !info.offered {
             continue;
         }

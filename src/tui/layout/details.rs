@@ -1,12 +1,15 @@
 //! The lines of the details, broken into rows of the screen.
 
+use std::ops::Range;
+
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
 use super::lines;
-use crate::symbols::signature::shorten;
+use crate::symbols::signature::{quiet_parts, shorten};
 use crate::tui::app::App;
 use crate::view::Line;
+use crate::view::format::inert;
 
 /// Until the details have the focus, a long name may take this many rows, so that what follows stays in sight.
 const NAME_ROWS: usize = 3;
@@ -17,18 +20,21 @@ const NARROWEST_TEXT: usize = 8;
 pub struct DetailsRow {
     /// The index of the line that it shows, or shows part of.
     pub line: usize,
-    /// `None` for a list item, which is shortened only when drawn.
+    /// `None` for a list item or source code, which are cut only when drawn.
     pub piece: Option<String>,
+    /// The bytes of the piece that may be skipped in reading. Only a title has any.
+    pub quiet: Vec<Range<usize>>,
     pub starts_line: bool,
 }
 
 pub fn rows(app: &App, width: u16) -> Vec<DetailsRow> {
     let mut rows = Vec::new();
     for (index, line) in app.details.lines.iter().enumerate() {
-        if line.trail.is_some() {
+        if line.trail.is_some() || line.tokens.is_some() {
             rows.push(DetailsRow {
                 line: index,
                 piece: None,
+                quiet: Vec::new(),
                 starts_line: true,
             });
             continue;
@@ -36,17 +42,25 @@ pub fn rows(app: &App, width: u16) -> Vec<DetailsRow> {
         let indent = line.lead.width() + link_mark(line).width();
         let room = usize::from(width).saturating_sub(indent);
         let room = room.max(NARROWEST_TEXT);
-        let text = if index == 0 && app.details_cursor.is_none() {
-            shorten(&line.text, room * NAME_ROWS)
+        let is_title = index == 0;
+        let whole = inert(&line.text);
+        let text = if is_title && app.details_cursor.is_none() {
+            shorten(&whole, room * NAME_ROWS)
         } else {
-            line.text.as_str().into()
+            whole.as_ref().into()
         };
-        for (number, piece) in lines::wrap(&text, room).into_iter().enumerate() {
+        let quiet = if is_title { quiet_parts(&text) } else { Vec::new() };
+        let mut start = 0;
+        for piece in lines::wrap(&text, room) {
+            let in_piece = |part: &Range<usize>| part.start.saturating_sub(start)..part.end.saturating_sub(start);
+            let length = piece.len();
             rows.push(DetailsRow {
                 line: index,
                 piece: Some(piece),
-                starts_line: number == 0,
+                quiet: quiet.iter().map(in_piece).collect(),
+                starts_line: start == 0,
             });
+            start += length;
         }
     }
     rows

@@ -6,8 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::areas::part_of;
 use crate::tui::app::App;
 use crate::tui::outline::{Outline, OutlineRow};
-use crate::view::format::inert;
-use crate::view::{Compared, Kind, Need};
+use crate::view::{Compared, Kind, Need, Spelling};
 
 pub const BAR_WIDTH: u16 = 6;
 const COLUMN_GAP: u16 = 2;
@@ -68,7 +67,7 @@ impl Grid {
         let sample = RowSample {
             outline,
             area,
-            raw_names: app.request.options.raw_names,
+            spelling: app.spelling(),
         };
         let mut grid = Grid {
             columns: sample.filled_columns(),
@@ -151,19 +150,24 @@ impl Grid {
         Some(column.index)
     }
 
+    fn label_column(&self) -> Option<&PlacedColumn> {
+        self.columns.iter().find(|column| column.index == self.label)
+    }
+
+    pub fn label_width(&self) -> u16 {
+        self.label_column().map_or(0, |label| label.width)
+    }
+
     /// The blanks before a row's marker. They take at most two thirds of the column.
-    pub fn indent(&self, entry: OutlineRow, column: &PlacedColumn) -> u16 {
+    pub fn indent(&self, entry: OutlineRow) -> u16 {
         let levels = entry.depth.saturating_sub(self.hidden_levels);
-        (INDENT_PER_LEVEL * levels).min(u32::from(column.width) * 2 / 3) as u16
+        (INDENT_PER_LEVEL * levels).min(u32::from(self.label_width()) * 2 / 3) as u16
     }
 
     /// Whether `x` is on or beside the marker that folds this row.
     pub fn is_on_marker(&self, entry: OutlineRow, x: u16) -> bool {
-        let label = self
-            .columns
-            .iter()
-            .find(|column| column.index == self.label);
-        label.is_some_and(|label| x.abs_diff(label.x + self.indent(entry, label)) <= 1)
+        let label = self.label_column();
+        label.is_some_and(|label| x.abs_diff(label.x + self.indent(entry)) <= 1)
     }
 }
 
@@ -180,7 +184,7 @@ fn hidden_levels(outline: &Outline, label_width: u16) -> u32 {
 struct RowSample<'a> {
     outline: &'a Outline,
     area: Rect,
-    raw_names: bool,
+    spelling: Spelling<'a>,
 }
 
 impl RowSample<'_> {
@@ -194,7 +198,7 @@ impl RowSample<'_> {
     fn text_width(&self, column: usize) -> usize {
         let view = self.outline.view();
         let width =
-            |entry: &OutlineRow| inert(&view.text(entry.row, column, self.raw_names)).width();
+            |entry: &OutlineRow| self.spelling.cell(view, entry.row, column).width();
         self.entries().map(width).max().unwrap_or(0)
     }
 

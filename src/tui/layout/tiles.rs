@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use crate::tui::outline::Outline;
-use crate::view::{RowId, View};
+use crate::view::{Arrangement, RowId, View};
 
 /// Siblings come heaviest first, so those after this many add little to their sum.
 const MOST_SIBLINGS_SUMMED: usize = 1000;
@@ -14,8 +14,8 @@ const LEVELS_BELOW_SELECTION: usize = 2;
 pub struct Tile {
     pub row: RowId,
     pub area: Rect,
-    /// Its place among its siblings, by which neighbours are told apart.
-    pub is_odd: bool,
+    /// How many tiles stand to its left. Neighbours get different shades by this.
+    pub place_in_line: u16,
 }
 
 /// A horizontal extent, in columns from the chart's left edge. It is rounded only for drawing.
@@ -37,6 +37,7 @@ struct SiblingGroup<'a> {
 /// A chart while it is laid out.
 struct Tiling<'a> {
     view: &'a View,
+    arrangement: &'a Arrangement,
     area: Rect,
     /// The row of each level that leads to the selected one.
     selected_path: &'a [RowId],
@@ -67,6 +68,7 @@ pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
     let levels_wanted = selected_path.len() + LEVELS_BELOW_SELECTION;
     let mut tiling = Tiling {
         view,
+        arrangement: &outline.arrangement,
         area,
         selected_path,
         hidden_levels: levels_wanted.saturating_sub(area.height.into()),
@@ -76,7 +78,14 @@ pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
     while let Some(group) = tiling.pending.pop() {
         tiling.place_group(&group);
     }
-    tiling.tiles
+    let mut tiles = tiling.tiles;
+    tiles.sort_by_key(|tile| (tile.area.y, tile.area.x));
+    for line in tiles.chunk_by_mut(|left, right| left.area.y == right.area.y) {
+        for (place, tile) in (0..).zip(line) {
+            tile.place_in_line = place;
+        }
+    }
+    tiles
 }
 
 impl Tiling<'_> {
@@ -101,12 +110,15 @@ impl Tiling<'_> {
         let whole = sum.max(group.parent_weight);
         let mut unplaced_on_path = self.row_on_path(group);
         let mut x = group.extent.x;
-        for (index, &row) in group.rows.iter().enumerate() {
+        for &row in group.rows {
             let width = group.extent.width * self.weight(row) / whole;
             if width < 1.0 || width.is_nan() {
                 break;
             }
-            self.place(row, TileExtent { x, width }, group.level, index);
+            if self.arrangement.hides(row) {
+                continue;
+            }
+            self.place(row, TileExtent { x, width }, group.level);
             x += width;
             if unplaced_on_path == Some(row) {
                 unplaced_on_path = None;
@@ -115,11 +127,11 @@ impl Tiling<'_> {
         if let Some(row) = unplaced_on_path {
             let last_column = group.extent.x + group.extent.width - 1.0;
             let x = x.min(last_column).max(0.0);
-            self.place(row, TileExtent { x, width: 1.0 }, group.level, 0);
+            self.place(row, TileExtent { x, width: 1.0 }, group.level);
         }
     }
 
-    fn place(&mut self, row: RowId, extent: TileExtent, level: usize, sibling_index: usize) {
+    fn place(&mut self, row: RowId, extent: TileExtent, level: usize) {
         if let Some(line) = level.checked_sub(self.hidden_levels) {
             let left = extent.x.round() as u16;
             let right = (extent.x + extent.width).round() as u16;
@@ -128,7 +140,7 @@ impl Tiling<'_> {
             self.tiles.push(Tile {
                 row,
                 area: area.intersection(self.area),
-                is_odd: sibling_index % 2 == 1,
+                place_in_line: 0,
             });
         }
         if level + 1 < self.hidden_levels + usize::from(self.area.height) {

@@ -42,12 +42,14 @@ pub fn view(comparison: &Arc<Comparison>, caveats: &[String]) -> View {
             comparison.of_shown_row(pair, |view, row| view.rows.position(row))?
         })
         .emphasis(emphasis)
+        .tile(|comparison, pair| comparison.of_shown_row(pair, |view, row| view.rows.tile(row))?)
         .details(details::of)
         .finish();
     view.notes.extend_from_slice(&present.notes);
     View {
         empty: present.empty.clone(),
         flat: present.flat,
+        is_call_tree: present.is_call_tree,
         open_levels: present.open_levels,
         figure: present.figure.clone(),
         comparing: present.comparing,

@@ -1,0 +1,62 @@
+//! The labels of the rows in sight. Rows that would look equal once shortened show what tells them apart.
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::symbols::signature::{distinguishing_word, keep_start, shorten, tidy};
+
+/// A label with the room that it has.
+pub struct WholeLabel {
+    pub text: String,
+    /// The label, and whatever else is known of its row that might differ from another's.
+    pub identity: String,
+    pub room: usize,
+}
+
+/// A label that fits its room.
+#[derive(Debug, PartialEq)]
+pub struct FittedLabel {
+    pub text: String,
+    /// It follows the text, as in ` ‹Posting›`. It is empty unless another row has the same text.
+    pub difference: String,
+}
+
+pub fn fit(labels: &[WholeLabel]) -> Vec<FittedLabel> {
+    let shortened: Vec<_> = labels.iter().map(|label| shorten(&label.text, label.room)).collect();
+    let identities: Vec<String> = labels.iter().map(|label| tidy(&label.identity)).collect();
+    let mut fitted = Vec::new();
+    for (index, label) in labels.iter().enumerate() {
+        let twins = (0..labels.len()).filter(|&other| shortened[other] == shortened[index]);
+        let twins: Vec<&str> = twins.map(|other| identities[other].as_str()).collect();
+        let difference = match distinguishing_word(&identities[index], &twins) {
+            Some(word) => format!(" ‹{}›", keep_start(word, label.room / 3)),
+            None => String::new(),
+        };
+        let room = label.room.saturating_sub(difference.width());
+        fitted.push(FittedLabel {
+            text: shorten(&label.text, room).into_owned(),
+            difference,
+        });
+    }
+    fitted
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_rows_that_would_look_equal_get_a_difference() {
+        let label = |text: &str| WholeLabel {
+            text: text.into(),
+            identity: text.into(),
+            room: 32,
+        };
+        let labels = [
+            label("std::vector<Posting, std::allocator<Posting>, Extra>::grow_by(long)"),
+            label("std::vector<Snapshot, std::allocator<Snapshot>, Extra>::grow_by(long)"),
+            label("main"),
+        ];
+        let shown: Vec<String> = fit(&labels).into_iter().map(|it| it.text + &it.difference).collect();
+        assert_eq!(shown, ["…vector<…>::grow_by(…) ‹Posting›", "…ector<…>::grow_by(…) ‹Snapshot›", "main"]);
+    }
+}
