@@ -49,9 +49,9 @@ pub enum CliCommand {
     },
     /// Every function, with a figure from each pane
     Functions(WithCommon<SubjectOptions>),
-    /// Find a name, file or id in every pane
+    /// Find a function, file, timer or id in every pane
     Search {
-        /// Letters in order, 'exact, ^start, end$, !not; or an id in decimal, signed or hex
+        /// Words in any order, initials, FILE:LINE, 'exact, ^start, end$, !not; or an id in decimal, signed or hex
         #[arg(allow_negative_numbers = true)]
         query: String,
         #[command(flatten)]

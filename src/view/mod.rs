@@ -30,7 +30,7 @@ pub use details::{Details, Line};
 pub use link::{Link, PaneId, ViewLink};
 pub use page_section::{IndexColumn, PageSection, RowPosition};
 pub use pane::{NamedPane, Pane, pane};
-pub use query::{Query, searched_text};
+pub use query::{Query, Term, searched_text};
 pub use rows::{Emphasis, RowId, View};
 pub use subject::{Aligned, Export, Fact, FileWriter, Finding, Role, Subject, ViewDef, ViewInfo};
 pub use table::Table;

@@ -48,29 +48,6 @@ impl Query {
         self.terms.iter().all(|term| term.holds_for(values, fuzzy))
     }
 
-    /// What [`matches`](Self::matches) would say of a row, if that follows from its text without a look at its cells.
-    ///
-    /// `label` is the row's label, and `row_text` the [`searched_text`] of all its cells.
-    pub fn decides(&self, label: &str, row_text: &str, fuzzy: bool) -> Option<bool> {
-        let holds_in_label = |term: &Term| !term.is_negated && term.is_in(label, fuzzy);
-        if self.terms.iter().all(holds_in_label) {
-            return Some(true);
-        }
-        for term in &self.terms {
-            if term.must_be_in_row_text() && !term.is_in(row_text, fuzzy) {
-                return Some(false);
-            }
-        }
-        None
-    }
-
-    /// How well `text` matches, for ranking. Higher is better, and it is 0 if no term hits this text.
-    pub fn score(&self, matcher: &SkimMatcherV2, text: &str) -> i64 {
-        self.positive_terms()
-            .filter_map(|term| matcher.fuzzy_match(text, &term.text))
-            .sum()
-    }
-
     /// The characters of `text` to highlight as hits. The numbers count characters, not bytes.
     pub fn marks(&self, text: &str, fuzzy: bool) -> Vec<usize> {
         let mut marks = Vec::new();
@@ -118,22 +95,22 @@ pub fn searched_text(value: &Value, out: &mut String) {
 
 /// One word of a query.
 #[derive(Clone, Debug)]
-struct Term {
+pub struct Term {
     /// The word without its operators. It is never empty.
-    text: String,
+    pub text: String,
     minds_case: bool,
     /// Whether the word had no operator. Only then may it match as a subsequence.
-    can_be_fuzzy: bool,
+    pub can_be_fuzzy: bool,
     at_start: bool,
     at_end: bool,
-    is_negated: bool,
+    pub is_negated: bool,
     /// The value of `text`, if that is a number.
-    id: Option<u64>,
+    pub id: Option<u64>,
 }
 
 impl Term {
     /// Reads one word of a query. Operators alone, as while the user is still typing, make no term.
-    fn parse(word: &str) -> Option<Self> {
+    pub fn parse(word: &str) -> Option<Self> {
         let mut text = word;
         let is_negated = take_prefix(&mut text, '!');
         let is_quoted = take_prefix(&mut text, '\'');
@@ -151,13 +128,6 @@ impl Term {
             is_negated,
             id: parse_id(text),
         })
-    }
-
-    /// Whether a row can pass only if the term is in the joined text of its cells.
-    ///
-    /// That text has no ids, and does not show where a cell starts or ends.
-    fn must_be_in_row_text(&self) -> bool {
-        !self.is_negated && !self.at_start && !self.at_end && self.id.is_none()
     }
 
     /// Whether a row with these cells passes this term.
@@ -193,7 +163,7 @@ impl Term {
         is_mangled && self.find(name.symbol()).is_some()
     }
 
-    fn hits_id(&self, id: u64) -> bool {
+    pub fn hits_id(&self, id: u64) -> bool {
         let Some(wanted) = self.id else {
             return false;
         };
@@ -210,7 +180,7 @@ impl Term {
     }
 
     /// The byte offset at which the term is a substring of `text`, as far as `^` and `$` allow.
-    fn find(&self, text: &str) -> Option<usize> {
+    pub fn find(&self, text: &str) -> Option<usize> {
         if self.at_end {
             if let Some(start) = self.find_ending_at(text, text.len()) {
                 return Some(start);
@@ -250,7 +220,7 @@ impl Term {
     }
 
     /// Whether `text` has the term's bytes in order, with anything between them.
-    fn is_subsequence_of(&self, text: &str) -> bool {
+    pub fn is_subsequence_of(&self, text: &str) -> bool {
         let mut rest = text.as_bytes();
         for byte in self.text.bytes() {
             let Some(offset) = memchr::memchr2(byte, self.other_case(byte), rest) else {
@@ -299,16 +269,7 @@ mod tests {
             Name::new("_ZN5State7GetNodeEi").into(),
             Value::Id(u64::MAX - 1),
         ];
-        let is_hit = query.matches(&values, fuzzy);
-        let mut row_text = String::new();
-        for value in &values {
-            searched_text(value, &mut row_text);
-        }
-        assert_ne!(
-            query.decides(values[0].words(), &row_text, fuzzy),
-            Some(!is_hit)
-        );
-        is_hit
+        query.matches(&values, fuzzy)
     }
 
     #[test]

@@ -121,7 +121,7 @@ impl Workspace {
             .collect()
     }
 
-    /// The rows of all panes that match `query`, the best first. The first search builds the index.
+    /// The things of all panes that match `query`, the best first. The first search builds the index.
     pub fn search(&self, query: &str, most: Option<usize>, cancel: &Cancel) -> Hits {
         let index = self.index.get_or_init(|| SearchIndex::new(&self.panes));
         index.search(query, most, cancel)

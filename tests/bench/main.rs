@@ -122,6 +122,13 @@ const KEYS: &[KeyBenchmark] = &[
         timed: &["w", "d", "g", "t", "4", "2"],
     },
     KeyBenchmark {
+        name: "finder-typo-200000-names",
+        generate: inputs::stack_usage,
+        size: 200_000,
+        setup: "\x10e\x15wigd",
+        timed: &["e", "t", " ", "m", "a", "e", "s", "u", "r", "e"],
+    },
+    KeyBenchmark {
         name: "graph-scope",
         generate: inputs::module,
         size: 500,

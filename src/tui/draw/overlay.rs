@@ -44,7 +44,7 @@ pub fn draw_finder(frame: &mut Frame, app: &App, finder: &Finder, areas: &Areas)
 fn draw_hit(frame: &mut Frame, app: &App, finder: &Finder, index: usize, area: Rect) {
     let hit = &finder.hits.best[index];
     let is_selected = index == finder.cursor;
-    let view = format!("{} › {}", hit.pane().title, hit.view().title);
+    let view = hit.known_to();
     let trail = format!(
         "{:>MEASURE_WIDTH$}  {view:<VIEW_TITLE_WIDTH$}",
         inert(&hit.measure())
@@ -53,7 +53,7 @@ fn draw_hit(frame: &mut Frame, app: &App, finder: &Finder, index: usize, area: R
     let name = format::cell(hit.name(), Kind::Label, app.request.options.raw_names);
     let name = inert(&name);
     let name = shorten(&name, room);
-    let marks = finder.hits.query.marks(&name, true);
+    let marks = finder.hits.query.marks(&name);
     let mut spans = vec![Span::raw(if is_selected { "› " } else { "  " })];
     spans.extend(text::marked(&name, &marks, Style::new()));
     frame.render_widget(Line::from(spans), area);

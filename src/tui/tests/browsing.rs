@@ -82,7 +82,10 @@ fn the_finder_marks_letters_and_escape_comes_back() {
         marked.map(|cell| cell.symbol()).collect::<String>(),
         "rsrvjrnl"
     );
-    assert_eq!(explorer.keys("\n").selected().1, "reserve_journal()");
+    explorer
+        .keys("\n")
+        .shows("f Function")
+        .shows("reserve_journal()");
     assert_eq!(
         explorer.keys("\x1b").screen().replace("Esc back", ""),
         before

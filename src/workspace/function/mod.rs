@@ -3,6 +3,7 @@
 //! `mentions` gathers the rows that name a function. `join` and `statics` decide which names are of one function.
 //! `lookup` finds the function that the user means, `page` holds its rows, and `index` lists several functions.
 
+mod catalog;
 mod index;
 mod join;
 mod joined;
@@ -15,6 +16,8 @@ mod statics;
 #[cfg(test)]
 mod tests;
 
+pub use catalog::Catalog;
 pub use index::view as index;
+pub use joined::JoinedFunction;
 pub use lookup::{FunctionMatch, find};
 pub use page_view::FUNCTION;
