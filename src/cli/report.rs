@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::task::Cancel;
 use crate::view::{Arrangement, FileWriter, Pane, Role, write};
 use crate::workspace::{
-    FUNCTIONS_VIEW, FunctionMatch, OVERVIEW, SOURCES_VIEW, Workspace, find_function,
+    FINDINGS_VIEW, FUNCTIONS_VIEW, FunctionMatch, OVERVIEW, SOURCES_VIEW, Workspace, find_function,
 };
 
 /// So many of the functions that an ambiguous name may mean are named in the error.
@@ -45,7 +45,7 @@ impl PreparedReport {
             None => Err(Error::new("there is no such pane")),
         };
         let mut report = match topic {
-            ReportTopic::Overview => of_pane(OVERVIEW, None)?,
+            ReportTopic::Overview => of_pane(OVERVIEW, Some(FINDINGS_VIEW))?,
             ReportTopic::Sources => of_pane(OVERVIEW, Some(SOURCES_VIEW))?,
             ReportTopic::Functions => of_pane(OVERVIEW, Some(FUNCTIONS_VIEW))?,
             ReportTopic::Subject { pane, view } => of_pane(*pane, *view)?,
@@ -153,7 +153,7 @@ impl PreparedReport {
         }
         let mut options = write::Options {
             top: output.top,
-            raw_names: workspace.request.options.raw_names,
+            spelling: workspace.spelling(),
             width: None,
         };
         if let Some(path) = output.file() {

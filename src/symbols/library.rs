@@ -55,6 +55,9 @@ const LIBRARY_FOLDERS: [&str; 16] = [
 
 /// Whether a source file is the system's or a dependency's.
 pub fn is_library_path(path: &str) -> bool {
+    if !path.contains(['/', '\\']) {
+        return false;
+    }
     let path = path.replace('\\', "/");
     let is_within = |folder: &&str| path.contains(folder) || path.starts_with(&folder[1..]);
     SYSTEM_ROOTS.iter().any(|root| path.starts_with(root)) || LIBRARY_FOLDERS.iter().any(is_within)
@@ -69,13 +72,20 @@ pub fn is_library_name(name: &str) -> bool {
 pub fn is_library_function(name: &Name) -> bool {
     let symbol = name.symbol();
     // Most are known by their symbols, which saves demangling them.
-    if ["_ZSt", "_ZNSt", "_ZNKSt"].iter().any(|start| symbol.starts_with(start)) {
+    if ["_ZSt", "_ZNSt", "_ZNKSt"]
+        .iter()
+        .any(|start| symbol.starts_with(start))
+    {
         return true;
     }
     let brief = name.brief_text().trim_start_matches('<');
     let is_in_rust_scope = RUST_SCOPES.iter().any(|scope| brief.starts_with(scope));
     // Only C++ puts the parameters into a function's name.
-    let is_rust = || symbol.starts_with('_') && !name.readable().ends_with(')') && !name.readable().contains(") const");
+    let is_rust = || {
+        symbol.starts_with('_')
+            && !name.readable().ends_with(')')
+            && !name.readable().contains(") const")
+    };
     is_library_name(brief) || is_library_name(name.readable()) || (is_in_rust_scope && is_rust())
 }
 
@@ -93,15 +103,21 @@ mod tests {
         let is_library = |symbol| is_library_function(&Name::new(symbol));
         assert!(is_library("_ZNSt6vectorIiSaIiEE9push_backEOi"));
         assert!(is_library("void std::sort<Edge*>(Edge*, Edge*)"));
-        assert!(is_library("_ZN4core3ptr13drop_in_place17h0123456789abcdefE"));
+        assert!(is_library(
+            "_ZN4core3ptr13drop_in_place17h0123456789abcdefE"
+        ));
         assert!(!is_library("std::string describe(std::vector<int>)"));
         assert!(!is_library("_ZN4core5parseEi"));
     }
 
     #[test]
     fn paths_are_known_by_their_folders() {
-        assert!(is_library_path("/usr/bin/../lib/gcc/x86_64-linux-gnu/12/../../../../include/c++/12/map"));
-        assert!(is_library_path(r"C:\Program Files (x86)\Windows Kits\10\stdio.h"));
+        assert!(is_library_path(
+            "/usr/bin/../lib/gcc/x86_64-linux-gnu/12/../../../../include/c++/12/map"
+        ));
+        assert!(is_library_path(
+            r"C:\Program Files (x86)\Windows Kits\10\stdio.h"
+        ));
         assert!(is_library_path("third_party/zlib/inflate.c"));
         assert!(!is_library_path("/home/me/usr/include/app.h"));
         assert!(!is_library_path("/usr/src/app/vendors.c"));

@@ -11,7 +11,9 @@ use super::read::trace;
 use super::report::TimeReport;
 use super::report_kind::ReportKind;
 use super::spread::TimedUnitId;
-use super::timer_names::{FRONT_END, HEADER, INSTANTIATE_CLASS, INSTANTIATE_FUNCTION};
+use super::timer_names::{
+    FRONT_END, GENERATE_MODULE, HEADER, INSTANTIATE_CLASS, INSTANTIATE_FUNCTION,
+};
 use super::tree::{HeaderPaths, TimerId, TimerTree};
 use super::unit::{ReportFile, StoredReport, TimedUnit, UnitName};
 use crate::error::{Error, Result};
@@ -136,7 +138,21 @@ fn unit_name(input: &InputReports, report: &TimeReport, number: usize) -> UnitNa
     UnitName {
         label,
         source: report.source.clone(),
+        traced_source: traced_source(&report.tree),
     }
+}
+
+/// The source file of the one module that a trace generates code for.
+fn traced_source(tree: &TimerTree) -> Option<String> {
+    let name = tree.strings.find(GENERATE_MODULE)?;
+    let mut modules = tree
+        .timers
+        .entries()
+        .filter(|(_, timer)| timer.name == name);
+    let (only, _) = modules.next().filter(|_| modules.next().is_none())?;
+    let path = tree.detail(only);
+    // The module of a link is `ld-temp.o`, and that of standard input `-`.
+    (path.contains('.') && !path.ends_with(".o")).then(|| path.to_owned())
 }
 
 /// For each timer, the times of all its nodes added up.

@@ -27,7 +27,7 @@ impl Narrowing {
     /// A short name of what is left, for a heading.
     pub fn brief(&self) -> String {
         match self {
-            Narrowing::Unit(name) => last_component(&name.label).into(),
+            Narrowing::Unit(name) => last_component(name.shown()).into(),
             Narrowing::Function(name) => name.brief(),
         }
     }
@@ -116,9 +116,14 @@ impl TimingScope {
         }
     }
 
-    /// Narrows to the unit whose label is `wanted`, or else to the only one whose label contains it.
+    /// Narrows to the unit whose label is `wanted`, or else to the only one whose label or source file contains it.
     pub fn only_unit_containing(&self, wanted: &str) -> Result<TimingScope> {
         let names = self.unit_names(|name| name.label.contains(wanted));
+        let names = if names.is_empty() {
+            self.unit_names(|name| name.shown().contains(wanted))
+        } else {
+            names
+        };
         if let Some(exact) = names.iter().find(|name| name.label == wanted) {
             return self.only_unit(exact);
         }

@@ -15,6 +15,9 @@ pub const INSTANTIATE_FUNCTION: &str = "InstantiateFunction";
 /// LLVM's timer around the code generator's passes for one function. Its detail is the symbol.
 pub const GENERATE_FUNCTION: &str = "OptFunction";
 
+/// LLVM's timer around the code generator's passes for a whole module. Its detail is the source file.
+pub const GENERATE_MODULE: &str = "OptModule";
+
 /// GCC's timer for whatever has none of its own.
 pub const GCC_REMAINDER: &str = "rest of compilation";
 

@@ -20,13 +20,20 @@ pub struct TimedUnit {
 /// What a unit is called.
 #[derive(Clone)]
 pub struct UnitName {
-    /// As it is shown and as `--unit` takes it: `a.json`, `build.log#3` or `a.c in build.log#3`.
+    /// As programs get it and as `--unit` takes it: `a.json`, `build.log#3` or `a.c in build.log#3`.
     pub label: String,
     /// The source file or crate, where the log names it.
     pub source: Option<String>,
+    /// The source file that a trace mentions. A short trace may not, so this never decides which unit it is.
+    pub traced_source: Option<String>,
 }
 
 impl UnitName {
+    /// What people know the unit by: its source file rather than its trace.
+    pub fn shown(&self) -> &str {
+        self.traced_source.as_deref().unwrap_or(&self.label)
+    }
+
     /// The path by which the unit is recognised in another build: its source file, or else its label.
     pub fn path(&self) -> &str {
         self.source.as_deref().unwrap_or(&self.label)

@@ -10,3 +10,4 @@ pub const HEADERS: &str = "headers";
 pub const PASSES: &str = "passes";
 pub const FUNCTIONS: &str = "functions";
 pub const CALLERS: &str = "callers";
+pub const UNITS: &str = "units";

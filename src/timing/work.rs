@@ -68,7 +68,9 @@ fn named_work(report: &TimeReport, timer: TimerId) -> Option<Work> {
         return Some(Work::Linking);
     }
     let mut pieces = NAME_PIECES.iter();
-    pieces.find(|(piece, _)| name.contains(piece)).map(|&(_, work)| work)
+    pieces
+        .find(|(piece, _)| name.contains(piece))
+        .map(|&(_, work)| work)
 }
 
 pub fn work_of(report: &TimeReport, node: TimerNodeId) -> Work {

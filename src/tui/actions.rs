@@ -5,15 +5,17 @@ use tui_input::Input;
 use super::app::App;
 use super::bookmark::HistoryEntry;
 use super::effects::Effect;
-use super::flame;
+use super::finder::Finder;
 use super::keys::{Action, Motion};
 use super::layout::areas::Areas;
 use super::layout::details;
 use super::message::Done;
-use super::mode::{Finder, Mode, Question};
+use super::mode::{Mode, Question};
 use super::navigation::{Folding, Navigation, OpenView};
 use super::outline::Outline;
+use super::palette::Palette;
 use super::tasks::TaskKind;
+use super::{dashboard, flame};
 use crate::error::Error;
 use crate::symbols::Position;
 use crate::view::{CommandSource, Line, Sort, format};
@@ -21,7 +23,7 @@ use crate::workspace::{numbered_panes, source_files};
 
 impl App {
     pub fn act(&mut self, action: Action) {
-        if self.act_in_flame_chart(action) {
+        if self.act_in_flame_chart(action) || self.act_in_dashboard(action) {
             return;
         }
         match action {
@@ -40,6 +42,7 @@ impl App {
                 self.mode = Mode::Find(Finder::default());
                 self.find("");
             }
+            Action::Palette => self.mode = Mode::Palette(Palette::new(self)),
             Action::Focus => self.switch_focus(),
             Action::Close => self.close_row(),
             Action::Open => self.open_row(),
@@ -92,6 +95,17 @@ impl App {
         flame::walk(&mut open.outline, action)
     }
 
+    /// On the dashboard the arrows walk the cards. Returns whether the action was one of those.
+    fn act_in_dashboard(&mut self, action: Action) -> bool {
+        let area = Areas::of(self).list;
+        match &mut self.open {
+            Some(open) if self.details_cursor.is_none() => {
+                dashboard::walk(&mut open.outline, action, area)
+            }
+            _ => false,
+        }
+    }
+
     fn quit(&mut self) {
         if self.tabs.iter().any(|tab| tab.pane.has_unsaved_work()) {
             let text = "The flips have not been exported (x does that). Quit anyway? (y/n)";
@@ -108,7 +122,9 @@ impl App {
     }
 
     fn show_next_pane(&mut self, step: isize) {
-        let Some(from) = self.destination() else { return };
+        let Some(from) = self.destination() else {
+            return;
+        };
         let panes = numbered_panes();
         // The function page has no number, and stands after the last.
         let current = panes.iter().position(|&pane| pane == from.pane);
@@ -117,8 +133,12 @@ impl App {
     }
 
     fn show_next_view(&mut self, step: isize) {
-        let Some(from) = self.destination() else { return };
-        let Some(tab) = self.tabs.get(from.pane) else { return };
+        let Some(from) = self.destination() else {
+            return;
+        };
+        let Some(tab) = self.tabs.get(from.pane) else {
+            return;
+        };
         let views = tab.pane.views();
         let next = (1..=views.len() as isize)
             .map(|distance| around(from.view, distance * step, views.len()))

@@ -110,7 +110,10 @@ impl App {
     }
 
     pub fn spelling(&self) -> Spelling<'_> {
-        self.workspace.as_deref().map(Workspace::spelling).unwrap_or_default()
+        self.workspace
+            .as_deref()
+            .map(Workspace::spelling)
+            .unwrap_or_default()
     }
 
     /// The view that the bars show as open: the one being built, or else the one on the screen.

@@ -10,7 +10,7 @@ use super::navigation::{Navigation, OpenView};
 use super::tasks::TaskKind;
 use crate::error::Result;
 use crate::task::Task;
-use crate::view::{FileWriter, format, write};
+use crate::view::{FileWriter, Spelling, format, write};
 use crate::workspace::Workspace;
 
 /// The extensions that every view can be written with. Any other gives a text table too.
@@ -99,14 +99,13 @@ fn expand_home(typed: &str) -> PathBuf {
 fn export(workspace: &Workspace, open: &OpenView, path: &Path, task: &Task) -> Result<Exported> {
     let extension = path.extension().and_then(|extension| extension.to_str());
     let extension = extension.unwrap_or_default();
-    let raw_names = workspace.request.options.raw_names;
     workspace.write_file(path, &|file| {
         let mut out = io::BufWriter::new(WatchedWriter {
             file,
             task,
             written: 0,
         });
-        write_view(&mut out, open, extension, raw_names)?;
+        write_view(&mut out, open, extension, workspace.spelling())?;
         out.flush()
     })?;
 
@@ -131,7 +130,7 @@ fn write_view(
     out: &mut dyn Write,
     open: &OpenView,
     extension: &str,
-    raw_names: bool,
+    spelling: Spelling,
 ) -> io::Result<()> {
     let pane = &open.tab.pane;
     if pane.exports().contains(&extension) {
@@ -139,7 +138,7 @@ fn write_view(
     }
     let arrangement = &open.outline.arrangement;
     let mut options = write::Options {
-        raw_names,
+        spelling,
         ..write::Options::default()
     };
     match extension {

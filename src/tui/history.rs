@@ -88,7 +88,9 @@ impl App {
             |visit: &&Visit| visit.pane() == pane && view.is_none_or(|view| view == visit.view());
         let latest = self.visited.iter().chain(&on_screen).rfind(is_wanted);
         match latest.cloned() {
-            Some(Visit::Live(open)) if open.tab.is_same(&tab) && open.agrees_with(self.hides_library) => {
+            Some(Visit::Live(open))
+                if open.tab.is_same(&tab) && open.agrees_with(self.hides_library) =>
+            {
                 self.tasks.cancel(TaskKind::Key);
                 self.heading_to = None;
                 self.put_on_screen(open);
@@ -147,7 +149,9 @@ impl App {
             Some(HistoryEntry {
                 visit: Visit::Live(open),
                 later_settings,
-            }) if later_settings.is_empty() && open.agrees_with(self.hides_library) => self.put_on_screen(open),
+            }) if later_settings.is_empty() && open.agrees_with(self.hides_library) => {
+                self.put_on_screen(open)
+            }
             Some(entry) => self.return_to(entry),
             None if self.tasks.is_running(TaskKind::Load) => {
                 self.stop_reloading();

@@ -27,6 +27,7 @@ pub enum Action {
     Filter,
     NextHit(isize),
     Find,
+    Palette,
     Function,
     /// Hides system and library code, or shows it again.
     HideLibrary,
@@ -116,6 +117,8 @@ impl Keystroke {
 struct BoundKey {
     keystroke: Keystroke,
     action: Action,
+    /// What the palette calls it. A key that only moves the cursor is not listed there.
+    title: Option<&'static str>,
 }
 
 /// The keys that share a line of the help.
@@ -136,7 +139,22 @@ impl KeyGroup {
     }
 
     fn bind(mut self, keystroke: Keystroke, action: Action) -> Self {
-        self.keys.push(BoundKey { keystroke, action });
+        self.keys.push(BoundKey {
+            keystroke,
+            action,
+            title: None,
+        });
+        self
+    }
+
+    /// Binds a key, and lists it in the palette.
+    fn command(mut self, keystroke: Keystroke, action: Action, title: &'static str) -> Self {
+        let title = Some(title);
+        self.keys.push(BoundKey {
+            keystroke,
+            action,
+            title,
+        });
         self
     }
 
@@ -159,38 +177,49 @@ fn common_keys() -> Vec<KeyGroup> {
     use Motion::{First, HalfPages, Last, Rows};
     vec![
         KeyGroup::new("filter: word 'exact ^start end$ !not")
-            .bind(letter('/'), Action::Filter)
+            .command(letter('/'), Action::Filter, "filter the rows")
             .in_footer("filter"),
         KeyGroup::new("next, previous hit")
             .bind(letter('n'), Action::NextHit(1))
             .bind(letter('N'), Action::NextHit(-1)),
         KeyGroup::new("find a name, file or id in any pane")
-            .bind(Ctrl('p'), Action::Find)
+            .command(Ctrl('p'), Action::Find, "find a function, file or id")
             .in_footer("find"),
+        KeyGroup::new("go to any view, or give any command, by its name")
+            .bind(letter(':'), Action::Palette)
+            .in_footer("go"),
         KeyGroup::new("next, previous view")
             .bind(letter('v'), Action::NextView(1))
             .bind(letter('V'), Action::NextView(-1))
             .in_footer("view"),
         KeyGroup::new("the selected function's page")
-            .bind(letter('f'), Action::Function)
+            .command(
+                letter('f'),
+                Action::Function,
+                "open the selected function's page",
+            )
             .in_footer("function"),
         KeyGroup::new("hide or show system and library code")
-            .bind(letter('.'), Action::HideLibrary)
+            .command(
+                letter('.'),
+                Action::HideLibrary,
+                "hide or show system and library code",
+            )
             .in_footer("library"),
         KeyGroup::new("next sort column, reverse")
-            .bind(letter('s'), Action::Sort)
-            .bind(letter('S'), Action::Reverse)
+            .command(letter('s'), Action::Sort, "sort by the next column")
+            .command(letter('S'), Action::Reverse, "reverse the order")
             .in_footer("sort"),
         KeyGroup::new("go to a pane").bind_pane_numbers(),
         KeyGroup::new("previous, next pane")
             .bind(letter('['), Action::NextPane(-1))
             .bind(letter(']'), Action::NextPane(1)),
         KeyGroup::new("focus the list or the details")
-            .bind(Plain(Tab), Action::Focus)
+            .command(Plain(Tab), Action::Focus, "focus the list or the details")
             .bind(Plain(BackTab), Action::Focus)
             .in_footer("details"),
         KeyGroup::new("follow a link, fold or zoom").bind(Plain(Enter), Action::Follow),
-        KeyGroup::new("clear the filter, or go back").bind(Plain(Esc), Action::Back),
+        KeyGroup::new("clear the filter, or go back").command(Plain(Esc), Action::Back, "go back"),
         KeyGroup::new("move")
             .bind(Plain(Up), Action::Move(Rows(-1)))
             .bind(Plain(Down), Action::Move(Rows(1)))
@@ -212,29 +241,37 @@ fn common_keys() -> Vec<KeyGroup> {
             .bind(Ctrl('u'), Action::Move(HalfPages(-1)))
             .bind(Ctrl('d'), Action::Move(HalfPages(1))),
         KeyGroup::new("open the subtree, open all, close all")
-            .bind(letter('*'), Action::OpenSubtree)
-            .bind(letter('E'), Action::OpenAll)
-            .bind(letter('C'), Action::CloseAll),
+            .command(
+                letter('*'),
+                Action::OpenSubtree,
+                "open all below the selected row",
+            )
+            .command(letter('E'), Action::OpenAll, "open all rows")
+            .command(letter('C'), Action::CloseAll, "close all rows"),
         KeyGroup::new("copy the name, or the line in the details")
-            .bind(letter('y'), Action::Copy)
+            .command(letter('y'), Action::Copy, "copy the name")
             .in_footer("copy"),
-        KeyGroup::new("open the source in $EDITOR").bind(letter('e'), Action::Edit),
+        KeyGroup::new("open the source in $EDITOR").command(
+            letter('e'),
+            Action::Edit,
+            "edit the source",
+        ),
         KeyGroup::new("export this view to a file")
-            .bind(letter('x'), Action::Export)
+            .command(letter('x'), Action::Export, "export this view to a file")
             .in_footer("export"),
         KeyGroup::new("reload the inputs, stop a reload or an export")
-            .bind(letter('r'), Action::Reload)
-            .bind(Ctrl('g'), Action::Stop),
-        KeyGroup::new("this help").bind(letter('?'), Action::Help),
+            .command(letter('r'), Action::Reload, "reload the inputs")
+            .command(Ctrl('g'), Action::Stop, "stop a reload or an export"),
+        KeyGroup::new("this help").command(letter('?'), Action::Help, "help: list the keys"),
         KeyGroup::new("quit, quit at once, suspend")
-            .bind(letter('q'), Action::Quit)
+            .command(letter('q'), Action::Quit, "quit")
             .bind(Ctrl('c'), Action::Abort)
-            .bind(Ctrl('z'), Action::Suspend),
+            .command(Ctrl('z'), Action::Suspend, "suspend"),
     ]
 }
 
 /// In the footer, a view's own keys come after this many of the common ones.
-const LEADING_FOOTER_KEYS: usize = 3;
+const LEADING_FOOTER_KEYS: usize = 4;
 
 /// The names of one or more keys, and what they do.
 pub struct KeyHint {
@@ -273,6 +310,34 @@ pub fn help(bindings: &[Binding]) -> Vec<KeyHint> {
         hints.push(KeyHint::new(names.join(" "), group.help));
     }
     hints
+}
+
+/// An action with its key and its name.
+pub struct NamedCommand {
+    pub hint: KeyHint,
+    pub action: Action,
+}
+
+/// The commands for the palette. The view's own come first.
+pub fn commands(bindings: &[Binding]) -> Vec<NamedCommand> {
+    let mut commands = Vec::new();
+    for (index, Binding { shortcut, .. }) in bindings.iter().enumerate() {
+        let hint = KeyHint::new(letter(shortcut.key).name(), shortcut.help);
+        commands.push(NamedCommand {
+            hint,
+            action: Action::Command(index),
+        });
+    }
+    for key in common_keys().into_iter().flat_map(|group| group.keys) {
+        if let Some(title) = key.title {
+            let hint = KeyHint::new(key.keystroke.name(), title);
+            commands.push(NamedCommand {
+                hint,
+                action: key.action,
+            });
+        }
+    }
+    commands
 }
 
 /// The keys for the footer, in order of importance, since a narrow footer drops the last.

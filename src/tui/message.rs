@@ -40,6 +40,7 @@ impl TaskId {
 pub enum Done {
     Navigated(Navigated),
     Found(Hits),
+    Previewed(Details),
     /// The source file to open in an editor is there.
     SourceFound {
         path: PathBuf,

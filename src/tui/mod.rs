@@ -3,11 +3,13 @@
 mod actions;
 mod app;
 mod bookmark;
+mod dashboard;
 mod draw;
 #[cfg(any(test, feature = "bench"))]
 pub mod driver;
 mod effects;
 mod export;
+mod finder;
 mod flame;
 mod history;
 mod keyboard;
@@ -18,6 +20,7 @@ mod mode;
 mod mouse;
 mod navigation;
 mod outline;
+mod palette;
 mod reload;
 mod saved_outline;
 mod tab;
@@ -55,7 +58,12 @@ pub fn explore(request: Request) -> io::Result<Option<Arc<Workspace>>> {
     terminal::forward_signals(sender.clone())?;
     let mut screen = Screen::enter()?;
     let keyboard = Keyboard::start(sender.clone())?;
-    let mut app = App::new(request, sender, screen.area()?, ColourDepth::of_environment());
+    let mut app = App::new(
+        request,
+        sender,
+        screen.area()?,
+        ColourDepth::of_environment(),
+    );
     let mut answer_due = None;
     if app.theme.has_colours() && app.theme.background == Background::Unknown {
         screen.ask_for_background()?;

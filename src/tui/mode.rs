@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use tui_input::Input;
 
+use super::finder::Finder;
+use super::palette::Palette;
 use crate::view::CommandParser;
-use crate::workspace::Hits;
 
 /// What has the keyboard.
 pub enum Mode {
@@ -13,18 +14,11 @@ pub enum Mode {
     Browse,
     Filter(Input),
     Find(Finder),
+    Palette(Palette),
     Prompt(Prompt),
     Help {
         scroll: usize,
     },
-}
-
-/// The state of the finder.
-#[derive(Default)]
-pub struct Finder {
-    pub input: Input,
-    pub hits: Hits,
-    pub cursor: usize,
 }
 
 /// A question in the footer, and the answer so far.

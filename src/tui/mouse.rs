@@ -4,14 +4,16 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
 use super::app::App;
+use super::dashboard;
 use super::keys::{Action, Motion};
 use super::layout::areas::Areas;
 use super::layout::bars::{BarLabel, pane_labels, view_labels};
 use super::layout::grid::Grid;
+use super::layout::picker::PickerAreas;
 use super::layout::tiles::tiles;
 use super::layout::{details, lines};
 use super::mode::Mode;
-use crate::view::Sort;
+use crate::view::{RowId, Sort};
 use crate::workspace::FUNCTION;
 
 const ROWS_PER_NOTCH: isize = 3;
@@ -30,7 +32,10 @@ impl App {
     fn turn_wheel(&mut self, motion: Motion, at: Position) {
         match &mut self.mode {
             Mode::Find(finder) => {
-                finder.cursor = motion.target(finder.cursor, finder.hits.best.len(), 0);
+                finder.cursor = motion.target(finder.cursor, finder.listed().len(), 0);
+            }
+            Mode::Palette(palette) => {
+                palette.cursor = motion.target(palette.cursor, palette.count(), 0);
             }
             Mode::Browse | Mode::Filter(_) => {
                 if Areas::of(self).details.contains(at) {
@@ -46,18 +51,26 @@ impl App {
 
     fn click(&mut self, at: Position) {
         let areas = Areas::of(self);
-        let hits = areas.finder_rows();
+        let hits = PickerAreas::of_finder(self.area).rows;
+        let entries = PickerAreas::of_palette(self.area).rows;
         match &mut self.mode {
             Mode::Find(finder) if hits.contains(at) => {
                 let first = lines::first_shown(finder.cursor, hits.height);
                 finder.cursor = first + usize::from(at.y - hits.y);
                 self.accept();
             }
+            Mode::Palette(palette) if entries.contains(at) => {
+                let first = lines::first_shown(palette.cursor, entries.height);
+                palette.cursor = first + usize::from(at.y - entries.y);
+                self.accept();
+            }
             Mode::Browse | Mode::Filter(_) => {
                 self.mode = Mode::Browse;
                 self.click_view(&areas, at);
             }
-            Mode::Find(_) | Mode::Prompt(_) | Mode::Help { .. } => self.mode = Mode::Browse,
+            Mode::Find(_) | Mode::Palette(_) | Mode::Prompt(_) | Mode::Help { .. } => {
+                self.mode = Mode::Browse
+            }
         }
     }
 
@@ -73,8 +86,12 @@ impl App {
             self.show(open.tab.id(), Some(view));
         } else if areas.details_text().contains(at) {
             self.click_details(areas.details_text(), at);
+        } else if open.outline.dashboard().is_some() {
+            self.click_picture(dashboard::row_at(&open.outline, areas.list, at));
         } else if open.outline.view().is_flame() {
-            self.click_tile(areas.flame_chart(), at);
+            let tiles = tiles(&open.outline, areas.flame_chart());
+            let tile = tiles.iter().rfind(|tile| tile.area.contains(at));
+            self.click_picture(tile.map(|tile| tile.row));
         } else if areas.header.contains(at) {
             self.click_header(areas.rows, at);
         } else if areas.rows.contains(at) {
@@ -91,15 +108,14 @@ impl App {
         self.move_by(Motion::Rows(0));
     }
 
-    fn click_tile(&mut self, area: Rect, at: Position) {
-        let Some(open) = &mut self.open else { return };
-        let tiles = tiles(&open.outline, area);
-        let Some(tile) = tiles.iter().rfind(|tile| tile.area.contains(at)) else {
+    /// Takes a click on the row that a card or a tile stands for, or on none.
+    fn click_picture(&mut self, row: Option<RowId>) {
+        let (Some(open), Some(row)) = (&mut self.open, row) else {
             return;
         };
-        let was_selected = open.outline.selected() == Some(tile.row);
+        let was_selected = open.outline.selected() == Some(row);
         self.details_cursor = None;
-        if open.outline.reveal(tile.row) && was_selected {
+        if open.outline.reveal(row) && was_selected {
             self.act(Action::Follow);
         }
     }

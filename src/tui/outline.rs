@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use crate::task::Cancel;
+use crate::view::dashboard::Dashboard;
+use crate::view::figure::Figure;
 use crate::view::{Arrangement, RowId, View};
 
 /// "Open all" stops here.
@@ -64,6 +66,16 @@ impl Outline {
         &self.arrangement.view
     }
 
+    /// The cards, if they are shown in place of the rows. A filter needs the rows.
+    pub fn dashboard(&self) -> Option<Arc<Dashboard>> {
+        match &self.view().figure {
+            Some(Figure::Dashboard(cards)) if self.arrangement.filtered.is_none() => {
+                Some(cards.clone())
+            }
+            _ => None,
+        }
+    }
+
     pub fn selected(&self) -> Option<RowId> {
         self.entries.get(self.cursor).map(|entry| entry.row)
     }
@@ -119,10 +131,14 @@ impl Outline {
 
     /// How many rows are listed below the selected one.
     fn count_below(&self) -> usize {
-        let Some((entry, after)) = self.entries.get(self.cursor..).and_then(<[_]>::split_first) else {
+        let Some((entry, after)) = self.entries.get(self.cursor..).and_then(<[_]>::split_first)
+        else {
             return 0;
         };
-        after.iter().take_while(|other| other.depth > entry.depth).count()
+        after
+            .iter()
+            .take_while(|other| other.depth > entry.depth)
+            .count()
     }
 
     fn replace_below(&mut self, below: Vec<OutlineRow>) {

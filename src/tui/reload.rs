@@ -17,7 +17,7 @@ use super::tab::{Tab, Tabs};
 use super::tasks::TaskKind;
 use crate::error::{Error, Result};
 use crate::task::Task;
-use crate::workspace::{FUNCTION, Hits, OVERVIEW, Watcher, Workspace};
+use crate::workspace::{FUNCTION, OVERVIEW, Watcher, Workspace};
 
 impl App {
     /// Reads the inputs as they are now, in place of any load that is under way.
@@ -167,8 +167,7 @@ impl App {
         self.put_on_screen(switched.navigated.open);
         // The finder's hits are rows of the old build.
         if let Mode::Find(finder) = &mut self.mode {
-            finder.hits = Hits::default();
-            finder.cursor = 0;
+            finder.replace_hits(None);
             let query = finder.input.value().to_owned();
             self.find(&query);
         }

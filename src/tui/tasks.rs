@@ -23,6 +23,8 @@ pub enum TaskKind {
     Export,
     /// Reading the source lines of the selected row.
     Quote,
+    /// Making the preview of the finder's selected hit.
+    Preview,
 }
 
 /// A task that has not ended.

@@ -1,4 +1,4 @@
-//! Keys while a filter, the finder, a prompt or the help is open.
+//! Keys while a filter, the finder, the palette, a prompt or the help is open.
 
 use crossterm::event::{Event, KeyCode, KeyModifiers};
 use tui_input::backend::crossterm::to_input_request;
@@ -7,14 +7,11 @@ use tui_input::{Input, InputRequest};
 use super::app::App;
 use super::keys::{self, Action, Motion};
 use super::layout::areas::Areas;
-use super::message::Done;
+use super::layout::picker::PickerAreas;
 use super::mode::{Mode, Question};
 use super::navigation::Navigation;
-use super::tasks::TaskKind;
+use super::palette::PaletteChoice;
 use crate::view::CommandParser;
-
-/// Nobody scrolls further than this; they type more instead.
-const MOST_HITS_LISTED: usize = 500;
 
 /// What a key means in a text field.
 enum FieldKey {
@@ -70,7 +67,8 @@ impl App {
     }
 
     pub fn type_in(&mut self, event: &Event) {
-        let finder_height = Areas::of(self).finder_rows().height.into();
+        let finder_height = PickerAreas::of_finder(self.area).rows.height.into();
+        let palette_height = PickerAreas::of_palette(self.area).rows.height.into();
         match (&mut self.mode, FieldKey::of(event)) {
             (Mode::Help { .. }, _) => self.scroll_or_close_help(event),
             (Mode::Filter(input), FieldKey::Edit(requests)) => {
@@ -89,7 +87,15 @@ impl App {
                 }
             }
             (Mode::Find(finder), FieldKey::Move(motion)) => {
-                finder.cursor = motion.target(finder.cursor, finder.hits.best.len(), finder_height);
+                finder.cursor = motion.target(finder.cursor, finder.listed().len(), finder_height);
+            }
+            (Mode::Palette(palette), FieldKey::Edit(requests)) => {
+                if edit(&mut palette.input, requests).is_some() {
+                    palette.search();
+                }
+            }
+            (Mode::Palette(palette), FieldKey::Move(motion)) => {
+                palette.cursor = motion.target(palette.cursor, palette.count(), palette_height);
             }
             (Mode::Prompt(prompt), FieldKey::Edit(requests)) => {
                 let has_changed = edit(&mut prompt.input, requests).is_some();
@@ -119,23 +125,19 @@ impl App {
     pub fn accept(&mut self) {
         match std::mem::replace(&mut self.mode, Mode::Browse) {
             Mode::Find(finder) => {
-                if let Some(hit) = finder.hits.best.get(finder.cursor) {
+                if let Some(hit) = finder.listed().get(finder.cursor) {
                     self.follow(hit.link());
                 }
             }
+            Mode::Palette(palette) => match palette.entry(palette.cursor).map(|entry| entry.choice)
+            {
+                Some(PaletteChoice::Show(to)) => self.show(to.pane, Some(to.view)),
+                Some(PaletteChoice::Act(action)) => self.act(action),
+                None => {}
+            },
             Mode::Prompt(prompt) => self.take_answer(prompt.question, prompt.input.value().trim()),
             Mode::Browse | Mode::Filter(_) | Mode::Help { .. } => {}
         }
-    }
-
-    pub fn find(&mut self, query: &str) {
-        let Some(workspace) = self.workspace.clone() else {
-            return;
-        };
-        let query = query.to_owned();
-        self.tasks.start(TaskKind::Key, move |task| {
-            Done::Found(workspace.search(&query, Some(MOST_HITS_LISTED), &task.cancel))
-        });
     }
 
     fn take_answer(&mut self, question: Question, answer: &str) {

@@ -41,6 +41,7 @@ impl App {
         self.work_off_keys();
         self.take_rebuilt();
         self.start_quoting();
+        self.start_previewing();
     }
 
     /// Takes the result of a task, or queues it if it must not overtake a key's task.
@@ -53,7 +54,9 @@ impl App {
                 self.heading_to = None;
                 self.take_result(done);
             }
-            (TaskKind::Switch | TaskKind::Quote, done) => self.take_result(done),
+            (TaskKind::Switch | TaskKind::Quote | TaskKind::Preview, done) => {
+                self.take_result(done)
+            }
         }
     }
 
@@ -116,7 +119,13 @@ impl App {
     fn may_open_a_field(&self, event: &Event) -> bool {
         matches!(
             self.action_of(event),
-            Some(Action::Filter | Action::Find | Action::Export | Action::Command(_))
+            Some(
+                Action::Filter
+                    | Action::Find
+                    | Action::Palette
+                    | Action::Export
+                    | Action::Command(_)
+            )
         )
     }
 
@@ -198,8 +207,13 @@ impl App {
             Done::Navigated(navigated) => self.arrive(navigated),
             Done::Found(hits) => {
                 if let Mode::Find(finder) = &mut self.mode {
-                    finder.hits = hits;
-                    finder.cursor = 0;
+                    finder.replace_hits(Some(hits));
+                }
+            }
+            Done::Previewed(preview) => {
+                let preview = self.spelling().details(preview);
+                if let Mode::Find(finder) = &mut self.mode {
+                    finder.preview = preview;
                 }
             }
             Done::SourceFound { path, line } => self.effects.push(Effect::Edit { path, line }),

@@ -138,7 +138,9 @@ impl Arrangement {
 
     /// Whether the row is hidden as library code.
     pub fn hides(&self, row: RowId) -> bool {
-        self.hidden.as_ref().is_some_and(|hidden| hidden.contains(&self.view, row))
+        self.hidden
+            .as_ref()
+            .is_some_and(|hidden| hidden.contains(&self.view, row))
     }
 
     /// Whether the row or one above it is hidden as library code.
@@ -227,7 +229,9 @@ fn filter(arrangement: &Arrangement, query: Query, cancel: &Cancel) -> Filtered 
     let view = &arrangement.view;
     let walked = walk(view, cancel);
     let shown_hits = |fuzzy| {
-        let mut hits = matching_rows(view, &walked.rows, cancel, |cells| query.matches(cells, fuzzy));
+        let mut hits = matching_rows(view, &walked.rows, cancel, |cells| {
+            query.matches(cells, fuzzy)
+        });
         hits.retain(|&hit| !arrangement.hides_way_to(hit));
         hits
     };

@@ -1,6 +1,9 @@
 //! Pictures that go with a table. They say what to show; a presenter decides how.
 
+use std::sync::Arc;
+
 use super::Tone;
+use super::dashboard::Dashboard;
 
 /// A picture of a view's rows.
 #[derive(Clone)]
@@ -8,6 +11,8 @@ pub enum Figure {
     Plot(Plot),
     /// The tree itself, with each row as wide as its measure. It takes the place of the table.
     Flame,
+    /// Cards, which take the place of the table unless it is filtered.
+    Dashboard(Arc<Dashboard>),
 }
 
 /// A scatter plot on logarithmic axes. The selected row is marked in it.
@@ -54,6 +59,7 @@ pub enum Work {
 }
 
 impl Work {
+    #[cfg(test)]
     pub const ALL: [Work; 8] = [
         Work::Headers,
         Work::Parsing,

@@ -49,7 +49,9 @@ impl CodeOwner {
 fn names_library_type(label: &str) -> bool {
     let before_arguments = label.split('<').next().unwrap_or_default();
     let mut words = before_arguments.split(' ');
-    words.find(|word| word.contains("::")).is_some_and(is_library_name)
+    words
+        .find(|word| word.contains("::"))
+        .is_some_and(is_library_name)
 }
 
 /// The rows of one view that are hidden as library code.

@@ -8,9 +8,11 @@ mod arrange;
 mod column;
 mod command;
 pub mod compare;
+pub mod dashboard;
 mod details;
 pub mod figure;
 pub mod format;
+mod headline;
 mod library;
 mod link;
 mod page_section;
@@ -30,6 +32,7 @@ pub use command::{
     Binding, Command, CommandParser, CommandSource, Outcome, Shortcut, SubjectCommand,
 };
 pub use details::{Details, Line};
+pub use headline::{Headline, Share, ShareMeaning};
 pub use library::CodeOwner;
 pub use link::{Link, PaneId, ViewLink};
 pub use page_section::{IndexColumn, PageSection, RowPosition};

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{
-    Aligned, Command, Fact, FileWriter, Finding, Outcome, PaneId, Role, Subject, View, ViewInfo,
-    ViewLink,
+    Aligned, Command, Fact, FileWriter, Finding, Headline, Outcome, PaneId, Role, Subject, View,
+    ViewInfo, ViewLink,
 };
 use crate::error::{Error, Result};
 use crate::lazy::Lazy;
@@ -16,7 +16,7 @@ use crate::lazy::Lazy;
 ///
 /// It exists so that presenters can hold all subjects in one list. Most methods are the subject's own, and are
 /// described there. A pane never changes: a command makes a new one, and the explorer's history keeps the old.
-/// `view`, `apply`, `facts`, `findings` and `changes` may be slow, so the explorer calls them only from a task.
+/// `view`, `apply`, `facts`, `findings`, `headline` and `changes` may be slow, so the explorer calls them only from a task.
 pub trait Pane: Send + Sync {
     fn views(&self) -> &[ViewInfo];
     /// The view at this index of `views`. It is built on first use.
@@ -28,6 +28,7 @@ pub trait Pane: Send + Sync {
     fn facts(&self) -> Vec<Fact>;
     fn noisy_facts(&self) -> &'static [&'static str];
     fn findings(&self) -> Vec<Finding>;
+    fn headline(&self) -> Headline;
     fn has_unsaved_work(&self) -> bool;
     fn refusal(&self) -> Option<Error>;
     fn failed_checks(&self) -> Vec<String>;
@@ -46,6 +47,11 @@ pub trait Pane: Send + Sync {
     /// The Overview's lines on what changed most. Only a pane beside its baseline has any.
     fn changes(&self) -> Vec<Finding> {
         Vec::new()
+    }
+
+    /// The headline of the baseline, if the pane is beside one that holds anything.
+    fn baseline_headline(&self) -> Option<Headline> {
+        None
     }
 
     fn view_index(&self, name: &str) -> Option<usize> {
@@ -137,6 +143,13 @@ impl<S: Subject> Pane for SubjectPane<S> {
             return Vec::new();
         }
         self.subject.findings()
+    }
+
+    fn headline(&self) -> Headline {
+        self.subject.headline().unwrap_or_else(|| {
+            let first = self.first_view();
+            Headline::counting_rows(&self.view(first), self.infos[first].title)
+        })
     }
 
     fn has_unsaved_work(&self) -> bool {

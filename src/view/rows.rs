@@ -100,7 +100,7 @@ impl View {
     }
 
     pub fn is_dashboard(&self) -> bool {
-        false
+        matches!(self.figure, Some(Figure::Dashboard(_)))
     }
 
     /// The column that is drawn with a bar, and that gives a flame chart its widths.
@@ -224,7 +224,9 @@ impl View {
         if let Some(name) = self.function(row) {
             return Some(name);
         }
-        let cells = self.visible_columns().map(|(index, _)| self.rows.cell(row, index));
+        let cells = self
+            .visible_columns()
+            .map(|(index, _)| self.rows.cell(row, index));
         let mut names = cells.filter_map(|cell| match cell {
             Value::Name(name) => Some(name),
             _ => None,

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Command, Link, PageSection, Tone, Value, View, ViewLink};
+use super::{Command, Headline, Link, PageSection, Tone, Value, View, ViewLink};
 use crate::error::{Error, Result};
 
 /// One thing that a compiler did, such as laying out stack frames or inlining, as one build's inputs tell it.
@@ -36,6 +36,11 @@ pub trait Subject: Send + Sync + Sized + 'static {
     /// The top-level keys of the subcommand's JSON.
     fn facts(&self) -> Vec<Fact> {
         Vec::new()
+    }
+
+    /// The figure and the chart on its card of the dashboard.
+    fn headline(&self) -> Option<Headline> {
+        None
     }
 
     /// Its lines on the Overview.

@@ -16,7 +16,8 @@ const RUST_KEYWORDS: &str = "as async await break const continue crate dyn else 
 const RUST_TYPES: &str =
     "bool char f32 f64 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize";
 /// The extensions of C and its relatives. The C++ library's headers have none.
-const C_EXTENSIONS: &str = "c c++ cc cpp cppm cs cu cuh cxx def h h++ hh hpp hxx inc inl ipp ixx m mm tcc tpp";
+const C_EXTENSIONS: &str =
+    "c c++ cc cpp cppm cs cu cuh cxx def h h++ hh hpp hxx inc inl ipp ixx m mm tcc tpp";
 
 /// What a piece of source code is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,8 +103,12 @@ impl Highlighter {
             '/' if rest.starts_with("//") => (rest.len(), Some(TokenKind::Comment)),
             '"' => (quoted_length(rest, '"'), Some(TokenKind::String)),
             '\'' if !self.is_lifetime(rest) => (quoted_length(rest, '\''), Some(TokenKind::String)),
-            '<' if before.trim() == "#include" => (quoted_length(rest, '>'), Some(TokenKind::String)),
-            '#' if before.trim().is_empty() => (1 + word_length(&rest[1..]), Some(TokenKind::Keyword)),
+            '<' if before.trim() == "#include" => {
+                (quoted_length(rest, '>'), Some(TokenKind::String))
+            }
+            '#' if before.trim().is_empty() => {
+                (1 + word_length(&rest[1..]), Some(TokenKind::Keyword))
+            }
             '0'..='9' => (number_length(rest), Some(TokenKind::Number)),
             _ if is_in_word(first) => {
                 let (word, after) = rest.split_at(word_length(rest));
@@ -128,7 +133,8 @@ impl Highlighter {
             return Some(TokenKind::Keyword);
         }
         // By custom `Postings` is a type, unless it is called; `POSTINGS` is a macro.
-        let is_capitalised = word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+        let is_capitalised =
+            word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
         let looks_like_type = word.ends_with("_t") || (is_capitalised && !after.starts_with('('));
         (looks_like_type || lists(types, word)).then_some(TokenKind::Type)
     }
@@ -143,7 +149,8 @@ fn is_in_word(character: char) -> bool {
 }
 
 fn word_length(text: &str) -> usize {
-    text.find(|character| !is_in_word(character)).unwrap_or(text.len())
+    text.find(|character| !is_in_word(character))
+        .unwrap_or(text.len())
 }
 
 /// The length of a number such as `0x1f`, `2.5f` or `1'000`. The dots of `0..n` are no part of it.
@@ -187,7 +194,8 @@ mod tests {
 
     #[test]
     fn a_comment_spans_lines_and_does_not_start_in_a_string() {
-        let code = "#include <map>\nNode größe = Make(\"/*\\\"\", 1'000); /* if\nint */ return x2; // 3";
+        let code =
+            "#include <map>\nNode größe = Make(\"/*\\\"\", 1'000); /* if\nint */ return x2; // 3";
         let expected = [
             (Keyword, "#include"),
             (String, "<map>"),
@@ -204,7 +212,12 @@ mod tests {
 
     #[test]
     fn rust_has_lifetimes_and_ranges() {
-        let expected = [(Keyword, "fn"), (Type, "u8"), (Number, "0"), (String, "'a'")];
+        let expected = [
+            (Keyword, "fn"),
+            (Type, "u8"),
+            (Number, "0"),
+            (String, "'a'"),
+        ];
         assert_eq!(tokens("a.rs", "fn f(x: &'a u8) { g(0..n, 'a') }"), expected);
     }
 

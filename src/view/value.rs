@@ -17,6 +17,20 @@ pub enum Tone {
     Bad,
     Cold,
     Hot,
+    /// A bar of a plain amount.
+    Amount,
+}
+
+impl Tone {
+    /// The sign in front of a sentence in this tone, or nothing.
+    pub fn mark(self) -> &'static str {
+        match self {
+            Tone::Bad => "✗",
+            Tone::Warning => "!",
+            Tone::Good => "✓",
+            _ => "",
+        }
+    }
 }
 
 /// One cell.

@@ -1,20 +1,26 @@
 //! The first pane: what was found, what was loaded, and what was not.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::function;
-use super::source::{LoadState, Source};
+use rayon::prelude::*;
+
+use super::source::Source;
+use super::sources_view::{self, is_skipped};
+use super::{dashboard, function};
 use crate::error::Error;
-use crate::input::FileLocation;
-use crate::symbols::{PairingKey, Position};
-use crate::view::format::counted;
+use crate::lazy::Lazy;
+use crate::view::dashboard::{Card, CardTopic};
+use crate::view::format::{count, counted};
 use crate::view::{
-    self, Column, Compared, Details, Finding, Kind, Line, Link, NamedPane, Pane, PaneId, Role,
-    Subject, Table, Tone, Value, View, ViewDef,
+    self, Column, Details, Finding, Kind, Line, Link, NamedPane, Pane, PaneId, Role, Subject,
+    Table, Tone, Value, View, ViewDef,
 };
 
 pub const OVERVIEW: PaneId = PaneId::new("overview", "Overview");
+
+/// The name of the Overview's list of findings.
+pub const FINDINGS_VIEW: &str = "findings";
 
 /// The name of the Overview's list of functions.
 pub const FUNCTIONS_VIEW: &str = "functions";
@@ -39,6 +45,8 @@ struct Overview {
     /// The same panes beside their baselines.
     compared: Vec<NamedPane>,
     uncompared: Vec<Uncompared>,
+    /// The findings of each of `panes`.
+    findings: Lazy<Vec<Vec<Finding>>>,
 }
 
 pub fn pane(
@@ -52,16 +60,33 @@ pub fn pane(
         panes: panes.to_vec(),
         compared: compared.to_vec(),
         uncompared,
+        findings: Lazy::new(),
     })
+}
+
+impl Overview {
+    fn findings_of_panes(&self) -> &[Vec<Finding>] {
+        let of_all = || {
+            self.panes
+                .par_iter()
+                .map(|named| named.pane.findings())
+                .collect()
+        };
+        self.findings.get_or_init(of_all)
+    }
 }
 
 impl Subject for Overview {
     const VIEWS: &'static [ViewDef<Self>] = &[
-        ViewDef::new("findings", "Findings", findings_view).roles(&[Role::Uncompared]),
+        ViewDef::new("dashboard", "Dashboard", dashboard_view).roles(&[Role::Uncompared]),
+        ViewDef::new(FINDINGS_VIEW, "Findings", findings_view).roles(&[Role::Uncompared]),
         ViewDef::new(FUNCTIONS_VIEW, "Functions", |overview| {
             function::index(&overview.panes)
         }),
-        ViewDef::new(SOURCES_VIEW, "Sources", sources_view).roles(&[Role::Indexed]),
+        ViewDef::new(SOURCES_VIEW, "Sources", |overview: &Arc<Self>| {
+            sources_view::view(&overview.sources)
+        })
+        .roles(&[Role::Indexed]),
     ];
 }
 
@@ -86,13 +111,7 @@ impl FindingRow {
     }
 
     fn mark(&self) -> Value {
-        let mark = match self.finding.tone {
-            Tone::Bad => "✗",
-            Tone::Warning => "!",
-            Tone::Good => "✓",
-            _ => "",
-        };
-        Value::toned(mark, self.finding.tone)
+        Value::toned(self.finding.tone.mark(), self.finding.tone)
     }
 
     fn details(&self) -> Details {
@@ -104,18 +123,87 @@ impl FindingRow {
     }
 }
 
+fn dashboard_view(overview: &Arc<Overview>) -> View {
+    let mut cards = Vec::from_iter(problems_card(overview));
+    let panes = overview.panes.par_iter().zip(overview.findings_of_panes());
+    cards.par_extend(panes.filter_map(|(NamedPane { id, pane }, findings)| {
+        let shown = NamedPane::find(&overview.compared, *id).unwrap_or(pane);
+        let findings = findings
+            .iter()
+            .filter(|finding| !is_problem(finding))
+            .cloned();
+        (!shown.is_empty())
+            .then(|| dashboard::pane_card(*id, &**pane, &**shown, findings.collect()))
+    }));
+    cards.push(inputs_card(&overview.sources));
+    dashboard::view(cards)
+}
+
+fn is_problem(finding: &Finding) -> bool {
+    matches!(finding.tone, Tone::Bad | Tone::Warning)
+}
+
+/// All errors and warnings of the Findings view, errors first. `None` if there are none.
+fn problems_card(overview: &Overview) -> Option<Card> {
+    let mut rows: Vec<FindingRow> = overview.sources.iter().filter_map(problem_row).collect();
+    rows.extend(uncompared_rows(overview));
+    rows.extend(
+        pane_rows(overview)
+            .into_iter()
+            .filter(|row| is_problem(&row.finding)),
+    );
+    rows.sort_by_key(|row| row.finding.tone != Tone::Bad);
+    let lines = rows
+        .into_iter()
+        .map(|row| dashboard::finding_line(row.pane, row.finding));
+    (lines.len() > 0).then(|| Card {
+        title: counted(lines.len(), "problem"),
+        link: Link::to_view(OVERVIEW, FINDINGS_VIEW),
+        topic: CardTopic::Problems,
+        lines: lines.collect(),
+    })
+}
+
+/// One line on all inputs: `Loaded 10 files, skipped 2: elf, time-trace`.
+fn inputs_card(sources: &[Source]) -> Card {
+    let loaded: Vec<&Source> = sources.iter().filter(|source| source.is_loaded()).collect();
+    let mut title = format!("Loaded {}", counted(loaded.len(), "file"));
+    let skipped = sources.iter().filter(|source| is_skipped(source)).count();
+    if skipped > 0 {
+        title += &format!(", skipped {}", count(skipped as u64));
+    }
+    let formats: BTreeSet<&str> = loaded
+        .iter()
+        .flat_map(|source| source.format_names())
+        .collect();
+    if !formats.is_empty() {
+        title += &format!(": {}", Vec::from_iter(formats).join(", "));
+    }
+    Card {
+        title,
+        link: Link::to_view(OVERVIEW, SOURCES_VIEW),
+        topic: CardTopic::Inputs,
+        lines: Vec::new(),
+    }
+}
+
+fn pane_rows(overview: &Overview) -> Vec<FindingRow> {
+    let mut rows = Vec::new();
+    for (named, findings) in overview.panes.iter().zip(overview.findings_of_panes()) {
+        rows.extend(findings.iter().map(|finding| FindingRow {
+            about: named.id.title,
+            pane: named.id,
+            finding: finding.clone(),
+        }));
+    }
+    rows
+}
+
 fn findings_view(overview: &Arc<Overview>) -> View {
     let mut rows = problem_rows(&overview.sources);
-    rows.extend(comparison_rows(overview));
-    for NamedPane { id, pane } in &overview.panes {
-        for finding in pane.findings() {
-            rows.push(FindingRow {
-                about: id.title,
-                pane: *id,
-                finding,
-            });
-        }
-    }
+    rows.extend(change_rows(overview));
+    rows.extend(uncompared_rows(overview));
+    rows.extend(pane_rows(overview));
     rows.extend(loaded_rows(&overview.sources));
     rows.extend(skipped_row(&overview.sources));
     let sentence = Column::new(Kind::Sentence, "finding", "Finding");
@@ -161,8 +249,8 @@ fn last_part(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
 }
 
-/// What changed most in each pane, and why some panes were not compared.
-fn comparison_rows(overview: &Overview) -> Vec<FindingRow> {
+/// What changed most in each pane.
+fn change_rows(overview: &Overview) -> Vec<FindingRow> {
     let mut rows = Vec::new();
     for NamedPane { id, pane } in &overview.compared {
         for finding in pane.changes() {
@@ -173,6 +261,12 @@ fn comparison_rows(overview: &Overview) -> Vec<FindingRow> {
             });
         }
     }
+    rows
+}
+
+/// Why some panes were not compared.
+fn uncompared_rows(overview: &Overview) -> Vec<FindingRow> {
+    let mut rows = Vec::new();
     for Uncompared { pane, reason } in &overview.uncompared {
         let text = format!("Not compared: {reason}");
         let finding = Finding::new(Tone::Warning, text, Link::to_pane(*pane));
@@ -223,96 +317,4 @@ fn skipped_row(sources: &[Source]) -> Option<FindingRow> {
         format!("{files} with no compiler output, such as {}", first.path)
     };
     Some(FindingRow::of_source("Skipped", Tone::Faint, text, first))
-}
-
-/// Whether the input merely lay in a directory, and is not for us.
-fn is_skipped(source: &Source) -> bool {
-    source.is_passed_over() && !source.named
-}
-
-fn sources_view(overview: &Arc<Overview>) -> View {
-    let all = &overview.sources;
-    let mut order: Vec<usize> = (0..all.len()).collect();
-    order.sort_by_key(|&index| is_skipped(&all[index]));
-    let loaded = all.iter().filter(|source| source.is_loaded()).count();
-    let state = Column::text("state", "State").compared(Compared::AsVerdict);
-    let skipped = Column::count("skipped", "Skipped").optional();
-    let formats = Column::text("formats", "Formats").searched();
-    let message = Column::text("message", "Why not").optional();
-    Table::new(all, order)
-        .summary(format!("{loaded} of {} loaded", counted(all.len(), "file")))
-        .column(state, |all, &index| state_cell(&all[index]))
-        .column(Column::count("records", "Records"), |all, &index| {
-            all[index].log.records
-        })
-        .column(skipped, |all, &index| all[index].log.skipped)
-        .column(Column::label("path", "Path"), |all, &index| {
-            all[index].path.clone()
-        })
-        .column(formats, |all, &index| {
-            Value::from_iter(all[index].format_names())
-        })
-        .column(message, |all, &index| why_not_loaded(&all[index]))
-        .column(Column::data("warnings"), |all, &index| {
-            Value::from_iter(all[index].warnings())
-        })
-        .pairing_key(|all, &index| PairingKey::of_path(&all[index].path))
-        .link(|all, &index| link_to_its_pane(&all[index]))
-        .position(|all, &index| source_position(&all[index]))
-        .details(|all, &index| source_details(&all[index]))
-        .finish()
-}
-
-fn state_cell(source: &Source) -> Value {
-    match source.state {
-        LoadState::Loaded if source.log.warnings.is_empty() => Value::toned("loaded", Tone::Good),
-        LoadState::Loaded => Value::toned("loaded", Tone::Warning),
-        LoadState::PassedOver(_) => Value::toned("passed-over", Tone::Faint),
-        LoadState::Failed(_) => Value::toned("failed", Tone::Bad),
-    }
-}
-
-fn why_not_loaded(source: &Source) -> Option<String> {
-    match &source.state {
-        LoadState::Loaded => None,
-        LoadState::PassedOver(reason) => Some(reason.to_string()),
-        LoadState::Failed(fault) => Some(fault.note.message.clone()),
-    }
-}
-
-fn link_to_its_pane(source: &Source) -> Option<Link> {
-    if !source.is_loaded() {
-        return None;
-    }
-    source.pane.map(Link::to_pane)
-}
-
-/// The input's own file, at the first line with a warning.
-fn source_position(source: &Source) -> Option<Position> {
-    let file = source.file.as_ref()?.to_str()?;
-    for note in &source.log.warnings {
-        if let FileLocation::Line(line) = note.location {
-            return Some(Position::new(file, line as u32, 0));
-        }
-    }
-    Some(Position::new(file, 0, 0))
-}
-
-fn source_details(source: &Source) -> Details {
-    let mut details = Details::titled(&source.path);
-    if !source.formats.is_empty() {
-        details.field("Formats", source.format_names().join(", "));
-    }
-    let log = &source.log;
-    details.field(
-        "Records",
-        format!("{} read, {} skipped", log.records, log.skipped),
-    );
-    details.field_if("Not loaded", why_not_loaded(source));
-    let warnings = source.warnings().into_iter();
-    details.list(
-        "Warnings",
-        warnings.map(|warning| Line::new(warning, Tone::Warning)),
-    );
-    details
 }

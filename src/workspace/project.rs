@@ -27,7 +27,9 @@ fn project_of(folder: &Path) -> Option<PathBuf> {
     let cache = folder.join("CMakeCache.txt");
     if cache.is_file()
         && let Ok(entries) = std::fs::read_to_string(cache)
-        && let Some(source) = entries.lines().find_map(|line| line.strip_prefix(CMAKE_SOURCE_ENTRY))
+        && let Some(source) = entries
+            .lines()
+            .find_map(|line| line.strip_prefix(CMAKE_SOURCE_ENTRY))
     {
         return Some(source.into());
     }

@@ -4,6 +4,7 @@ use super::links::link_to;
 use crate::frames::budgets::{describe_depth, failures};
 use crate::frames::program::{FunctionId, Gap};
 use crate::frames::subject::{Frames, PANE};
+use crate::symbols::is_library_code;
 use crate::view::format::{count, counted};
 use crate::view::{Finding, Link, Tone};
 
@@ -25,6 +26,7 @@ pub fn findings(frames: &Frames) -> Vec<Finding> {
     }
     let by_size = frames.functions_by_size();
     findings.extend(largest_frame(frames, &by_size));
+    findings.extend(largest_own_frame(frames, &by_size));
     findings.extend(deepest_stack(frames));
     findings.extend(dynamic_frames(frames, &by_size));
     findings
@@ -37,6 +39,26 @@ fn largest_frame(frames: &Frames, by_size: &[FunctionId]) -> Option<Finding> {
         "Largest of {}: {} bytes in {}",
         counted(frames.function_count(), "frame"),
         count(function.bytes?),
+        function.name.brief()
+    );
+    Some(Finding::new(
+        Tone::Plain,
+        text,
+        link_to(frames, "frames", id),
+    ))
+}
+
+/// The largest frame in the project's own code, if a library has a larger one.
+fn largest_own_frame(frames: &Frames, by_size: &[FunctionId]) -> Option<Finding> {
+    let place = by_size.iter().position(|&id| {
+        let function = frames.function(id);
+        !is_library_code(&function.name, frames.program.position(id))
+    });
+    let id = by_size[place.filter(|&place| place > 0)?];
+    let function = frames.function(id);
+    let bytes = count(function.bytes?);
+    let text = format!(
+        "Largest frame of the project: {bytes} bytes in {}",
         function.name.brief()
     );
     Some(Finding::new(

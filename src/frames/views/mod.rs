@@ -6,6 +6,7 @@ mod comparing;
 mod details;
 mod findings;
 mod gaps;
+mod headline;
 mod histogram;
 mod links;
 mod programs;
@@ -22,7 +23,7 @@ use super::budgets;
 use super::subject::Frames;
 use crate::error::{Error, Result};
 use crate::view::{
-    Aligned, Fact, Finding, IndexColumn, PageSection, Role, RowPosition, Subject, ViewDef,
+    Aligned, Fact, Finding, Headline, IndexColumn, PageSection, Role, RowPosition, Subject, ViewDef,
 };
 
 impl Subject for Frames {
@@ -101,6 +102,10 @@ Frames shows how much stack each function takes, and how deep the stack can get.
             subject: None,
             caveat,
         })
+    }
+
+    fn headline(&self) -> Option<Headline> {
+        headline::headline(self)
     }
 
     fn findings(&self) -> Vec<Finding> {

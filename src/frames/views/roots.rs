@@ -286,12 +286,12 @@ fn gauge_cell(frames: &Frames, row: &RootRow, has_budgets: bool, deepest: u64) -
             let tone = BudgetVerdict::of(frames, row.root).map_or(Tone::Plain, BudgetVerdict::tone);
             Value::toned(to_scale(0, depth, whole), tone)
         }
-        RootRowKind::Step(step) => Value::toned(step.drawing(whole), Tone::Cold),
+        RootRowKind::Step(step) => Value::toned(step.drawing(whole), Tone::Amount),
         RootRowKind::Overhead => {
             let offset = frames.depth(row.root.function);
             Value::toned(
                 to_scale(offset, frames.interrupt_overhead, whole),
-                Tone::Cold,
+                Tone::Amount,
             )
         }
         RootRowKind::GapReason(_) | RootRowKind::MoreReasons(_) => Value::Blank,

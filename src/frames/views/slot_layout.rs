@@ -96,6 +96,6 @@ pub fn lines(frames: &Frames, function: FunctionId) -> Vec<Line> {
 
 fn line(region: FrameRegion) -> Line {
     Line::item(region.label, count(region.bytes))
-        .lead(region.drawing + " ", Tone::Cold)
+        .lead(region.drawing + " ", Tone::Amount)
         .at(region.position)
 }

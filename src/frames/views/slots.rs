@@ -39,7 +39,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
         .column(
             Column::new(Kind::Drawing, "drawing", "").for_people(),
             |_, row| match &row.region {
-                Some(region) => Value::toned(region.drawing.clone(), Tone::Cold),
+                Some(region) => Value::toned(region.drawing.clone(), Tone::Amount),
                 None => Value::Blank,
             },
         )

@@ -90,7 +90,7 @@ pub fn overhead_line(frames: &Frames, root: FunctionId) -> Option<Line> {
         frames.depth_with_interrupts(root),
     );
     let line = Line::function(&Name::new(OVERHEAD_LABEL), count(overhead));
-    (overhead > 0).then(|| line.lead(drawing + " ", Tone::Cold))
+    (overhead > 0).then(|| line.lead(drawing + " ", Tone::Amount))
 }
 
 fn line(frames: &Frames, step: PathStep, depth: u64) -> Line {
@@ -99,7 +99,7 @@ fn line(frames: &Frames, step: PathStep, depth: u64) -> Line {
         figure = format!("{remark}  {figure}");
     }
     Line::function(frames.program.name(step.function), figure)
-        .lead(step.drawing(depth) + " ", Tone::Cold)
+        .lead(step.drawing(depth) + " ", Tone::Amount)
         .at(frames.position(step.function))
         .link(link_to(frames, "calls", step.function))
 }

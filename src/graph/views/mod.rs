@@ -4,6 +4,7 @@ mod allocations;
 mod causes;
 mod contexts;
 mod diagram;
+mod headline;
 mod links;
 mod missed;
 mod neighbours;
@@ -21,8 +22,8 @@ use super::subject::Graphs;
 use super::write_dot;
 use crate::error::{Error, Result};
 use crate::view::{
-    Aligned, Export, Fact, Finding, IndexColumn, PageSection, Role, RowPosition, Subject, ViewDef,
-    ViewLink,
+    Aligned, Export, Fact, Finding, Headline, IndexColumn, PageSection, Role, RowPosition, Subject,
+    ViewDef, ViewLink,
 };
 
 impl Subject for Graphs {
@@ -98,6 +99,10 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
             ("scope", self.scope.describe().into()),
             ("notes", graph.notes.iter().cloned().collect()),
         ]
+    }
+
+    fn headline(&self) -> Option<Headline> {
+        headline::headline(self)
     }
 
     fn findings(&self) -> Vec<Finding> {

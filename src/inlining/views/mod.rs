@@ -6,6 +6,7 @@ mod caveats;
 mod cells;
 mod details;
 mod groups;
+mod headline;
 mod replay;
 mod shortcuts;
 mod trees;
@@ -19,7 +20,7 @@ use super::series::{stepped_method, write_series};
 use crate::error::{Error, Result};
 use crate::view::format::counted;
 use crate::view::{
-    Aligned, Command, Export, Fact, FileWriter, Finding, IndexColumn, PageSection, Role,
+    Aligned, Command, Export, Fact, FileWriter, Finding, Headline, IndexColumn, PageSection, Role,
     RowPosition, Subject, ViewDef,
 };
 pub use cells::PANE;
@@ -96,6 +97,10 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
         } else {
             writer.write_file(path, &|out| self.write_replay(out))
         }
+    }
+
+    fn headline(&self) -> Option<Headline> {
+        headline::headline(self)
     }
 
     fn has_unsaved_work(&self) -> bool {

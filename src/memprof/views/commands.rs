@@ -88,12 +88,18 @@ pub fn with_option_keys<R: Send + Sync + 'static>(
         .command(SALVAGE, MatchesCommand::Salvage(!matches.options.salvage))
         .prompted_command(
             LIFETIME,
-            format!("Cold needs a mean lifetime of at least (now {} seconds):", options.cold_lifetime),
+            format!(
+                "Cold needs a mean lifetime of at least (now {} seconds):",
+                options.cold_lifetime
+            ),
             parse_lifetime,
         )
         .prompted_command(
             DENSITY,
-            format!("Cold needs fewer accesses per byte and second than (now {}):", options.cold_density),
+            format!(
+                "Cold needs fewer accesses per byte and second than (now {}):",
+                options.cold_density
+            ),
             parse_cold_density,
         )
         .prompted_command(

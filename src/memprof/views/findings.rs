@@ -1,17 +1,51 @@
-//! The lines of Matches on the Overview.
+//! The figure and the lines of Matches on the Overview.
 
 use super::cause_groups::{self, CauseGroup};
 use super::totals::ProfileTotals;
-use super::{context_text, links, summary};
+use super::{context_text, links, sites, summary};
 use crate::memprof::explain::Cause;
 use crate::memprof::matches::{Matches, PANE};
 use crate::view::format::{counted, size};
-use crate::view::{Finding, Link, Tone};
+use crate::view::{Finding, Headline, Kind, Link, Tone, Value};
+
+/// The share of the profile's bytes that is matched or, without IR, the bytes themselves.
+pub fn headline(matches: &Matches) -> Headline {
+    let totals = ProfileTotals::of(matches);
+    let all = totals.all.bytes;
+    if !matches.has_ir() {
+        let (cold, hot) = (totals.cold.bytes, totals.hot.bytes);
+        return Headline::new("bytes", Kind::Size, all, "allocated")
+            .share("cold", cold, Tone::Cold)
+            .share(
+                "not cold",
+                all.saturating_sub(cold).saturating_sub(hot),
+                Tone::Plain,
+            )
+            .share("hot", hot, Tone::Hot);
+    }
+    let (matched, stale) = (totals.matched.bytes, totals.stale.bytes);
+    let hintable = totals.hintable.bytes;
+    Headline::new(
+        "matched",
+        Kind::Percent,
+        Value::share(matched, all),
+        "of bytes matched",
+    )
+    .share("sound", matched.saturating_sub(stale), Tone::Good)
+    .share("stale", stale, Tone::Warning)
+    .share("missed", hintable.saturating_sub(matched), Tone::Bad)
+    .share(
+        "cannot be hinted",
+        all.saturating_sub(hintable),
+        Tone::Faint,
+    )
+}
 
 pub fn all(matches: &Matches) -> Vec<Finding> {
     let totals = ProfileTotals::of(matches);
     let groups = cause_groups::by_cause(matches);
-    let mut findings = vec![headline(matches, &totals)];
+    let mut findings = vec![matched_contexts(matches, &totals)];
+    findings.extend(sites::finding(matches));
     if let Some(finding) = largest_miss(&groups) {
         findings.push(finding);
     }
@@ -32,7 +66,7 @@ pub fn all(matches: &Matches) -> Vec<Finding> {
     findings
 }
 
-fn headline(matches: &Matches, totals: &ProfileTotals) -> Finding {
+fn matched_contexts(matches: &Matches, totals: &ProfileTotals) -> Finding {
     let tone = if !matches.has_ir() {
         Tone::Plain
     } else if totals.matched.bytes == totals.hintable.bytes {

@@ -7,6 +7,7 @@ use crate::view::Link;
 pub const CONTEXTS: &str = "contexts";
 pub const CAUSES: &str = "causes";
 pub const ALLOCATIONS: &str = "allocations";
+pub const SITES: &str = "sites";
 pub const PLOT: &str = "plot";
 
 /// The link to a context's row, whose key is the context's id in the profile.

@@ -23,13 +23,14 @@ mod trees;
 
 use std::io::{self, Write};
 
-use self::links::{ALLOCATIONS, CAUSES, CONTEXTS, PLOT};
+use self::links::{ALLOCATIONS, CAUSES, CONTEXTS, PLOT, SITES};
 use self::totals::ProfileTotals;
 use super::llvm_output;
 use super::matches::Matches;
 use crate::error::Result;
 use crate::view::{
-    Aligned, Export, Fact, Finding, IndexColumn, PageSection, Role, RowPosition, Subject, ViewDef,
+    Aligned, Export, Fact, Finding, Headline, IndexColumn, PageSection, Role, RowPosition, Subject,
+    ViewDef,
 };
 
 impl Subject for Matches {
@@ -46,7 +47,7 @@ impl Subject for Matches {
         ViewDef::new(ALLOCATIONS, "Hints", allocations::view)
             .on_function_page(PageSection::new("matches", "Hints", RowPosition::InItsFile))
             .when(Matches::has_ir),
-        ViewDef::new("sites", "Call sites", sites::view)
+        ViewDef::new(SITES, "Call sites", sites::view)
             .roles(&[Role::IdsIndexed])
             .on_function_page(
                 PageSection::new("matches", "Call sites", RowPosition::Unrelated).open(),
@@ -90,6 +91,10 @@ match it against. With G = -gmlt -fdebug-info-for-profiling:
 
     fn facts(&self) -> Vec<Fact> {
         ProfileTotals::of(self).facts()
+    }
+
+    fn headline(&self) -> Option<Headline> {
+        Some(findings::headline(self))
     }
 
     fn findings(&self) -> Vec<Finding> {

@@ -6,13 +6,15 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::commands::with_option_keys;
-use super::{call_text, context_text, frame_text};
-use crate::memprof::matches::Matches;
+use super::{call_text, context_text, frame_text, links};
+use crate::memprof::matches::{Matches, PANE};
 use crate::memprof::matching::AnnotatedCallId;
 use crate::memprof::profile::{FunctionRecord, Profile, Site, StackId, full_stack_id};
 use crate::symbols::{Name, PairingKey, Position, md5_id};
-use crate::view::format::counted;
-use crate::view::{Column, Compared, Details, InSentence, Kind, Table, Tone, Value, View};
+use crate::view::format::{count, counted};
+use crate::view::{
+    Column, Compared, Details, Finding, InSentence, Kind, Link, Table, Tone, Value, View,
+};
 
 /// A row of the Call sites view.
 enum SiteRow {
@@ -60,8 +62,20 @@ pub fn view(matches: &Arc<Matches>) -> View {
     with_option_keys(table, matches).finish()
 }
 
-/// The functions that have anything to list, those with the most matched calls first.
-fn function_rows(matches: &Matches) -> Vec<SiteRow> {
+/// The Overview's line on how many of the view's calls and entries are matched.
+pub fn finding(matches: &Matches) -> Option<Finding> {
+    if !matches.has_ir() {
+        return None;
+    }
+    let functions = sites_by_function(matches);
+    let all: usize = functions.values().map(FunctionSites::count).sum();
+    let matched = count(matches.matching().calls.len() as u64);
+    let text = format!("{matched} of {} matched", counted(all, "call site"));
+    (all > 0).then(|| Finding::new(Tone::Plain, text, Link::to_view(PANE, links::SITES)))
+}
+
+/// What is listed below each function, by its GUID.
+fn sites_by_function(matches: &Matches) -> FxHashMap<u64, FunctionSites> {
     let profile = &matches.inputs.profile;
     let mut by_guid: FxHashMap<u64, FunctionSites> = FxHashMap::default();
     let mut matched_entries = FxHashSet::default();
@@ -74,7 +88,12 @@ fn function_rows(matches: &Matches) -> Vec<SiteRow> {
         by_guid.entry(guid).or_default().unmatched =
             unmatched_entries(profile, guid, record, &matched_entries);
     }
-    let mut functions: Vec<(Name, FunctionSites)> = by_guid
+    by_guid
+}
+
+/// The functions that have anything to list, those with the most matched calls first.
+fn function_rows(matches: &Matches) -> Vec<SiteRow> {
+    let mut functions: Vec<(Name, FunctionSites)> = sites_by_function(matches)
         .into_iter()
         .filter(|(_, sites)| sites.count() > 0)
         .map(|(guid, sites)| (matches.inputs.name_or_guid(guid), sites))

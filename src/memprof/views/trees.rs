@@ -33,12 +33,14 @@ pub fn top_down(matches: &Arc<Matches>) -> View {
     tree(matches, StackEnd::Outermost)
         .summary("Bytes allocated, from the outermost caller down")
         .open_levels(2)
+        .call_tree()
         .finish()
 }
 
 pub fn bottom_up(matches: &Arc<Matches>) -> View {
     tree(matches, StackEnd::Innermost)
         .summary("Bytes allocated, from each allocating function up through its callers")
+        .call_tree()
         .finish()
 }
 

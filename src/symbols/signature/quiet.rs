@@ -41,7 +41,10 @@ pub fn quiet_parts_of_function(name: &str) -> Vec<Range<usize>> {
     }
     parts.push(0..name.find(signature.path).unwrap_or(0));
     // Without `[clone .cold]` a clone would look like its original.
-    let qualifiers = signature.suffix.find("[clone").unwrap_or(signature.suffix.len());
+    let qualifiers = signature
+        .suffix
+        .find("[clone")
+        .unwrap_or(signature.suffix.len());
     let suffix_start = name.len() - signature.suffix.len();
     parts.push(suffix_start..suffix_start + qualifiers);
     parts
@@ -87,7 +90,10 @@ mod tests {
     fn a_label_is_known_by_its_last_part() {
         for (label, known_by) in [
             ("Source /usr/include/c++/12/vector", "Source vector"),
-            ("InstantiateClass std::map<int, a::B>", "InstantiateClass map"),
+            (
+                "InstantiateClass std::map<int, a::B>",
+                "InstantiateClass map",
+            ),
             ("Heap::get(int) → (indirect call)", "get → (indirect call)"),
             ("std::map<…>::operator[](…)", "operator[]"),
             ("src/main.cpp:33:1", "main.cpp:33:1"),
@@ -109,7 +115,11 @@ mod tests {
 
     #[test]
     fn instances_are_told_apart_where_they_part() {
-        let names = ["v<db::Edge*>::add(int)", "v<std::pair<int, int>>::add(int)", "v<db::Edge*>::add(long)"];
+        let names = [
+            "v<db::Edge*>::add(int)",
+            "v<std::pair<int, int>>::add(int)",
+            "v<db::Edge*>::add(long)",
+        ];
         let words = names.map(|name| distinguishing_word(name, &names));
         assert_eq!(words, [Some("int"), Some("pair"), Some("long")]);
         assert_eq!(distinguishing_word("f(int)", &["f(int)"]), None);

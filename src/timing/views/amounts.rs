@@ -57,7 +57,7 @@ pub fn time_column(timing: &Timing, key: &'static str, title: &'static str) -> C
     Column::new(time_kind(timing), key, title)
 }
 
-fn time_kind(timing: &Timing) -> Kind {
+pub fn time_kind(timing: &Timing) -> Kind {
     if timing.roots.iter().all(|root| root.kind.is_samples) {
         Kind::Real
     } else {

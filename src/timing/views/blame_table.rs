@@ -98,7 +98,7 @@ pub fn blame_details(timing: &Timing, row: &BlameRow) -> Details {
     let lines = units.costliest.into_iter().map(|(id, time)| {
         let unit = &timing.scope.units[id];
         let time = amount_text(timing, row.root, Some(time));
-        Line::item(&unit.name.label, time).link(link_to_unit(timing, unit))
+        Line::item(unit.name.shown(), time).link(link_to_unit(timing, unit))
     });
     details.list(title, lines);
     details

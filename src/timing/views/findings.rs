@@ -1,11 +1,12 @@
-//! The lines of Timing on the Overview.
+//! The figure and the lines of Timing on the Overview.
 
 use std::cmp::Reverse;
 
-use super::amounts::{amount_and_share_text, amount_text};
+use super::amounts::{amount, amount_and_share_text, amount_text, time_kind};
 use super::blame_rows::BlameRow;
 use super::list_rows::{TimeMeasure, row_key};
 use super::passes::pass_rows;
+use crate::symbols::{is_library_function, is_library_path};
 use crate::timing::functions::function_times;
 use crate::timing::options::TimerGrouping;
 use crate::timing::scope::last_component;
@@ -14,7 +15,41 @@ use crate::timing::timer_names::{GCC_REMAINDER, is_header};
 use crate::timing::timer_sums::timer_sums;
 use crate::timing::tree::TimerKey;
 use crate::timing::view_names::{self, PANE};
-use crate::view::{Finding, Link, Tone};
+use crate::timing::work::time_by_work;
+use crate::view::{Finding, Headline, Link, Tone};
+
+/// The total of the first root, by the kinds of work. Roots are never added to one another.
+pub fn headline(timing: &Timing) -> Option<Headline> {
+    let (root, report) = timing.roots.entries().next()?;
+    let mut caption = match report.kind.clock_of_times() {
+        Some(clock) => format!("{} time", clock.name()),
+        None => "samples".to_owned(),
+    };
+    if timing.roots.len() > 1 {
+        caption += &format!(" ({})", report.kind.producer);
+    }
+    let total = amount(timing, root, report.total);
+    let rows = if timing.has_several_units() {
+        view_names::UNITS
+    } else {
+        view_names::FLAT
+    };
+    let mut headline = Headline::new(
+        report.kind.producer.name(),
+        time_kind(timing),
+        total,
+        caption,
+    )
+    .with_rows_of(rows);
+    let mut works = Vec::from_iter(time_by_work(report));
+    works.sort_by_key(|&(_, time)| Reverse(time));
+    if report.has_flat && works.len() > 1 {
+        for (work, time) in works {
+            headline = headline.share_of_work(work, time);
+        }
+    }
+    Some(headline)
+}
 
 pub fn findings(timing: &Timing) -> Vec<Finding> {
     let passes = pass_rows(timing);
@@ -74,20 +109,32 @@ fn costliest_header(timing: &Timing, root: RootId) -> Option<Finding> {
     let (timer, sum) = timer_sums(report, TimerKey::NameAndDetail)
         .into_iter()
         .filter(|&(timer, _)| is_header(tree.name(timer)))
-        .min_by_key(|&(timer, sum)| (Reverse(sum.cumulative), tree.detail(timer)))?;
+        .min_by_key(|&(timer, sum)| {
+            let path = tree.detail(timer);
+            (is_library_path(path), Reverse(sum.cumulative), path)
+        })?;
     let path = tree.detail(timer);
+    let whose = if is_library_path(path) {
+        ""
+    } else {
+        " of the project"
+    };
     let time = amount_and_share_text(timing, root, sum.cumulative);
-    let text = format!("Costliest header: {}, {time}", last_component(path));
+    let text = format!("Costliest header{whose}: {}, {time}", last_component(path));
     let link = Link::to_row(PANE, view_names::HEADERS, path);
     Some(Finding::new(Tone::Plain, text, link))
 }
 
 fn slowest_function(timing: &Timing, root: RootId) -> Option<Finding> {
     let functions = function_times(&timing.roots[root]);
-    let slowest = functions.first()?;
+    let own = functions
+        .iter()
+        .position(|function| !is_library_function(&function.name));
+    let slowest = functions.get(own.unwrap_or(0))?;
+    let whose = if own > Some(0) { " of the project" } else { "" };
     let name = slowest.name.brief();
     let time = amount_text(timing, root, slowest.sum.flat);
-    let text = format!("Slowest function to compile: {name}, {time}");
+    let text = format!("Slowest function{whose} to compile: {name}, {time}");
     let link = Link::to_row(PANE, view_names::FUNCTIONS, slowest.name.symbol());
     Some(Finding::new(Tone::Plain, text, link))
 }

@@ -27,7 +27,8 @@ use super::subject::Timing;
 use super::{timer_names, view_names};
 use crate::error::{Error, Result};
 use crate::view::{
-    Aligned, Export, Fact, Finding, IndexColumn, PageSection, Role, RowPosition, Subject, ViewDef,
+    Aligned, Export, Fact, Finding, Headline, IndexColumn, PageSection, Role, RowPosition, Subject,
+    ViewDef,
 };
 
 impl Subject for Timing {
@@ -36,7 +37,7 @@ impl Subject for Timing {
         ViewDef::new("flame", "Flame", trees::flame).when(Timing::has_tree),
         ViewDef::new(view_names::FLAT, "Flat", lists::flat).tracked("Timers"),
         ViewDef::new("cumulative", "Cumulative", lists::cumulative).roles(&[Role::Indexed]),
-        ViewDef::new("units", "Units", units::view)
+        ViewDef::new(view_names::UNITS, "Units", units::view)
             .roles(&[Role::Indexed])
             .when(Timing::has_several_units),
         ViewDef::new(view_names::HEADERS, "Headers", headers::view)
@@ -114,6 +115,10 @@ Folded stacks are read too.";
 
     fn facts(&self) -> Vec<Fact> {
         facts::facts(self)
+    }
+
+    fn headline(&self) -> Option<Headline> {
+        findings::headline(self)
     }
 
     fn findings(&self) -> Vec<Finding> {

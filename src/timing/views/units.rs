@@ -3,14 +3,16 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::amounts::{amount, share, time_column};
 use super::shared::{link_to_unit, only_unit, with_heading_and_keys};
-use crate::symbols::PairingKey;
+use crate::symbols::{PairingKey, Position};
 use crate::timing::commands::ONLY_UNIT;
 use crate::timing::spread::TimedUnitId;
 use crate::timing::subject::{RootId, Timing};
 use crate::timing::unit::TimedUnit;
-use crate::view::{Column, Table, View};
+use crate::view::{Column, Table, Tone, Value, View};
 
 /// A unit, with its root: the sum of all units of its kind, of which its share is a fraction.
 struct UnitRow {
@@ -29,6 +31,12 @@ pub fn view(timing: &Arc<Timing>) -> View {
     let front_end_column = time_column(timing, "front_end", "Front end")
         .optional()
         .hidden_if(units.iter().all(|unit| unit.front_end.is_none()));
+    // Only its trace tells apart the units of a file that was compiled twice.
+    let sources: FxHashSet<&str> = units.iter().map(|unit| unit.name.shown()).collect();
+    let labels: FxHashSet<&str> = units.iter().map(|unit| unit.name.label.as_str()).collect();
+    let trace_column = Column::text("trace", "Trace")
+        .for_people()
+        .hidden_if(sources.len() == labels.len());
     let table = Table::new(timing, rows(timing))
         .column(time_column(timing, "time", "Time").bar(), |timing, row| {
             amount(timing, row.root, row.unit(timing).total)
@@ -39,8 +47,25 @@ pub fn view(timing: &Arc<Timing>) -> View {
         .column(front_end_column, |timing, row| {
             amount(timing, row.root, row.unit(timing).front_end)
         })
-        .column(Column::label("name", "Unit"), |timing, row| {
+        .column(Column::label("unit", "Unit").for_people(), |timing, row| {
+            Value::text(row.unit(timing).name.shown())
+        })
+        .column(Column::data("name").filtered(), |timing, row| {
             row.unit(timing).name.label.clone()
+        })
+        .column(trace_column, |timing, row| {
+            let name = &row.unit(timing).name;
+            name.traced_source
+                .as_ref()
+                .map(|_| Value::toned(name.label.clone(), Tone::Faint))
+        })
+        .key(|timing, row| row.unit(timing).name.label.clone())
+        .position(|timing, row| {
+            Some(Position::new(
+                row.unit(timing).name.traced_source.as_ref()?,
+                0,
+                0,
+            ))
         })
         .row_command(ONLY_UNIT, |timing, row| {
             Some(only_unit(timing, row.unit(timing)))

@@ -30,7 +30,11 @@ pub fn draw(frame: &mut Frame, app: &App, areas: &Areas) {
     }
     if let Some(spinner) = spinner(app) {
         let spinner = Span::styled(spinner, theme.tone(Tone::Warning));
-        let bar = if usize::from(room) < spinner.width() { areas.footer } else { areas.tabs };
+        let bar = if usize::from(room) < spinner.width() {
+            areas.footer
+        } else {
+            areas.tabs
+        };
         frame.render_widget(Line::from(spinner).right_aligned(), bar);
     } else if room >= NARROWEST_CORNER
         && let Some(workspace) = &app.workspace
@@ -56,7 +60,11 @@ fn pane_tab<'a>(app: &App, label: &'a BarLabel<PaneId>) -> Line<'a> {
     if label.target == app.destination().map_or(OVERVIEW, |to| to.pane) {
         return Line::styled(&label.text, theme.open_tab());
     }
-    if app.tabs.get(label.target).is_none_or(|tab| tab.pane.is_empty()) {
+    if app
+        .tabs
+        .get(label.target)
+        .is_none_or(|tab| tab.pane.is_empty())
+    {
         return Line::styled(&label.text, theme.faint());
     }
     let (number, title) = label.text.split_at(" 1".len());

@@ -54,7 +54,11 @@ pub fn block(theme: Theme, is_focused: bool) -> Block<'static> {
     } else {
         BorderType::Rounded
     };
-    let style = if is_focused { theme.accent() } else { theme.line() };
+    let style = if is_focused {
+        theme.accent()
+    } else {
+        theme.line()
+    };
     Block::bordered().border_type(line).border_style(style)
 }
 

@@ -9,11 +9,11 @@ use super::border::Border;
 use super::styled::StyledText;
 use crate::symbols::signature::{keep_start, shorten};
 use crate::tui::app::App;
-use crate::tui::layout::areas::{Areas, PADDING};
+use crate::tui::layout::areas::{Areas, PADDED_BORDER, PADDING};
 use crate::tui::layout::details::{self, DetailsRow, link_mark};
 use crate::tui::theme::Theme;
 use crate::view::format::inert;
-use crate::view::{self, Tone};
+use crate::view::{self, Details, Tone};
 
 /// The blanks between a list item and the trail at its right.
 const TRAIL_GAP: usize = 2;
@@ -44,6 +44,18 @@ pub fn draw(frame: &mut Frame, app: &App, areas: &Areas) {
             frame.render_widget(Span::styled("›", app.theme.key()), whole_row);
             app.theme.select(frame.buffer_mut(), whole_row);
         }
+    }
+}
+
+/// Draws as much of any details as fits, in a box that cannot have the focus.
+pub fn draw_preview(frame: &mut Frame, theme: Theme, preview: &Details, area: Rect) {
+    Border::default().draw(frame, theme, area);
+    let inside = area.inner(PADDED_BORDER);
+    for (area, row) in inside
+        .rows()
+        .zip(details::rows_of(preview, inside.width, false))
+    {
+        draw_row(frame, theme, &preview.lines[row.line], &row, area);
     }
 }
 

@@ -90,14 +90,19 @@ fn label(app: &App, view: &View, tile: &Tile) -> String {
     let own_name = last_part(&gist).trim_end_matches("<>");
     let figure = match change(view, tile.row) {
         Some(change) => change.text,
-        None => view.measure_column().map(|column| view.text(tile.row, column, false)).unwrap_or_default(),
+        None => view
+            .measure_column()
+            .map(|column| view.text(tile.row, column, false))
+            .unwrap_or_default(),
     };
     let fullest_first = [
         format!("{whole}  {figure}"),
         format!("{gist}  {figure}"),
         gist.clone(),
     ];
-    let fitting = fullest_first.into_iter().find(|label| label.width() <= room);
+    let fitting = fullest_first
+        .into_iter()
+        .find(|label| label.width() <= room);
     fitting.unwrap_or_else(|| keep_start(own_name, room).into_owned())
 }
 
@@ -116,14 +121,19 @@ fn fill(outline: &Outline, tile: &Tile) -> TileFill {
     } else if view.rows.status(tile.row).is_some() {
         change(view, tile.row).map_or(TileFill::Idle, |change| change_fill(change.fraction))
     } else {
-        let work = view.rows.tile(tile.row).map_or(Work::Other, |face| face.work);
+        let work = view
+            .rows
+            .tile(tile.row)
+            .map_or(Work::Other, |face| face.work);
         // Each line starts with another shade, so that a tile also differs from the one above it.
         TileFill::Work(work, (tile.place_in_line + tile.area.y) % TILE_SHADES)
     }
 }
 
 fn change_fill(fraction: f64) -> TileFill {
-    let passed = CHANGE_THRESHOLDS.iter().filter(|&&threshold| fraction.abs() >= threshold);
+    let passed = CHANGE_THRESHOLDS
+        .iter()
+        .filter(|&&threshold| fraction.abs() >= threshold);
     let strength = 1 + passed.count() as u16;
     if fraction > 0.0 {
         TileFill::Grown(strength)
@@ -161,7 +171,12 @@ fn draw_change_legend(frame: &mut Frame, theme: Theme, area: Rect) {
         Span::styled(text, theme.tile(change_fill(fraction)))
     };
     let mut spans = vec![Span::styled("▼ shrank ", theme.faint())];
-    spans.extend(CHANGE_THRESHOLDS.iter().rev().map(|fraction| step(-fraction)));
+    spans.extend(
+        CHANGE_THRESHOLDS
+            .iter()
+            .rev()
+            .map(|fraction| step(-fraction)),
+    );
     spans.push(Span::styled(" same ", theme.tile(TileFill::Idle)));
     spans.extend(CHANGE_THRESHOLDS.map(step));
     spans.push(Span::styled(" ▲ grew", theme.faint()));

@@ -25,6 +25,10 @@ pub fn draw(frame: &mut Frame, app: &App, area: Rect) {
         text::input(frame, theme, area, "/", input);
     } else if let Mode::Prompt(prompt) = &app.mode {
         text::input(frame, theme, area, &prompt.text, &prompt.input);
+    } else if let Mode::Find(_) | Mode::Palette(_) = app.mode {
+        let hints = [("↑↓", "choose"), ("Enter", "open"), ("Esc", "close")];
+        let hints = hints.map(|(keys, meaning)| hint_spans(theme, KeyHint::new(keys, meaning)));
+        frame.render_widget(Line::from_iter(hints.into_iter().flatten()), area);
     } else if let Some(notice) = &app.notice {
         let style = theme.tone(notice.tone);
         text::paragraph(frame, area.inner(PADDING), &inert(&notice.text), style);
@@ -34,7 +38,10 @@ pub fn draw(frame: &mut Frame, app: &App, area: Rect) {
         frame.render_widget(Line::from(spans), area);
     } else {
         let hints = fitting_hints(app, area.width).into_iter();
-        frame.render_widget(Line::from_iter(hints.flat_map(|hint| hint_spans(theme, hint))), area);
+        frame.render_widget(
+            Line::from_iter(hints.flat_map(|hint| hint_spans(theme, hint))),
+            area,
+        );
     }
 }
 

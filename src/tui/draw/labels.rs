@@ -3,13 +3,33 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::symbols::signature::{distinguishing_word, keep_start, shorten, tidy};
+use crate::view::{RowId, Spelling, View};
 
 /// A label with the room that it has.
 pub struct WholeLabel {
     pub text: String,
     /// The label, and whatever else is known of its row that might differ from another's.
     pub identity: String,
+    /// The words that stand beside it in its row. Where these differ, the rows do not look equal.
+    pub beside: String,
     pub room: usize,
+}
+
+impl WholeLabel {
+    /// The label of a row, with nothing beside it.
+    pub fn of(spelling: Spelling, view: &View, row: RowId, room: usize) -> Self {
+        let text = spelling.cell(view, row, view.label_column());
+        let identity = match view.rows.function(row) {
+            Some(function) => format!("{text} {}", spelling.text(function.readable())),
+            None => text.clone(),
+        };
+        WholeLabel {
+            text,
+            identity,
+            beside: String::new(),
+            room,
+        }
+    }
 }
 
 /// A label that fits its room.
@@ -21,11 +41,16 @@ pub struct FittedLabel {
 }
 
 pub fn fit(labels: &[WholeLabel]) -> Vec<FittedLabel> {
-    let shortened: Vec<_> = labels.iter().map(|label| shorten(&label.text, label.room)).collect();
+    let shortened: Vec<_> = labels
+        .iter()
+        .map(|label| shorten(&label.text, label.room))
+        .collect();
     let identities: Vec<String> = labels.iter().map(|label| tidy(&label.identity)).collect();
     let mut fitted = Vec::new();
     for (index, label) in labels.iter().enumerate() {
-        let twins = (0..labels.len()).filter(|&other| shortened[other] == shortened[index]);
+        let twins = (0..labels.len()).filter(|&other| {
+            shortened[other] == shortened[index] && labels[other].beside == label.beside
+        });
         let twins: Vec<&str> = twins.map(|other| identities[other].as_str()).collect();
         let difference = match distinguishing_word(&identities[index], &twins) {
             Some(word) => format!(" ‹{}›", keep_start(word, label.room / 3)),
@@ -49,6 +74,7 @@ mod tests {
         let label = |text: &str| WholeLabel {
             text: text.into(),
             identity: text.into(),
+            beside: String::new(),
             room: 32,
         };
         let labels = [
@@ -56,7 +82,17 @@ mod tests {
             label("std::vector<Snapshot, std::allocator<Snapshot>, Extra>::grow_by(long)"),
             label("main"),
         ];
-        let shown: Vec<String> = fit(&labels).into_iter().map(|it| it.text + &it.difference).collect();
-        assert_eq!(shown, ["…vector<…>::grow_by(…) ‹Posting›", "…ector<…>::grow_by(…) ‹Snapshot›", "main"]);
+        let shown: Vec<String> = fit(&labels)
+            .into_iter()
+            .map(|it| it.text + &it.difference)
+            .collect();
+        assert_eq!(
+            shown,
+            [
+                "…vector<…>::grow_by(…) ‹Posting›",
+                "…ector<…>::grow_by(…) ‹Snapshot›",
+                "main"
+            ]
+        );
     }
 }

@@ -2,6 +2,8 @@
 
 mod bars;
 mod border;
+mod charts;
+mod dashboard;
 mod details;
 mod flame;
 mod footer;
@@ -39,7 +41,8 @@ pub fn draw(frame: &mut Frame, app: &App) {
     footer::draw(frame, app, areas.footer);
     bars::draw(frame, app, &areas);
     match &app.mode {
-        Mode::Find(finder) => overlay::draw_finder(frame, app, finder, &areas),
+        Mode::Find(finder) => overlay::draw_finder(frame, app, finder),
+        Mode::Palette(palette) => overlay::draw_palette(frame, app, palette),
         Mode::Help { scroll } => overlay::draw_help(frame, app, *scroll, areas.overlay),
         Mode::Browse | Mode::Filter(_) | Mode::Prompt(_) => {}
     }
@@ -52,7 +55,9 @@ pub fn draw(frame: &mut Frame, app: &App) {
 
 fn draw_view(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     let view = open.outline.view();
-    if view.is_flame() {
+    if let Some(cards) = open.outline.dashboard() {
+        dashboard::draw(frame, app, &open.outline, &cards, areas.list);
+    } else if view.is_flame() {
         flame::draw(frame, app, open, areas);
     } else {
         table::draw(frame, app, open, areas);

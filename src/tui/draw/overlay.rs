@@ -1,67 +1,179 @@
-//! The boxes that cover the view: the finder and the help.
+//! The boxes that cover the view: the finder, the palette and the help.
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Clear;
+use tui_input::Input;
 use unicode_width::UnicodeWidthStr;
 
 use super::border::Border;
+use super::labels::{self, FittedLabel, WholeLabel};
 use super::styled::StyledText;
-use super::text;
-use crate::symbols::signature::shorten;
+use super::{details, text};
 use crate::tui::app::App;
+use crate::tui::finder::Finder;
 use crate::tui::keys;
-use crate::tui::layout::areas::{Areas, BORDER, PADDED_BORDER};
+use crate::tui::layout::areas::{BORDER, PADDED_BORDER, PADDING};
 use crate::tui::layout::lines::first_shown;
-use crate::tui::mode::Finder;
-use crate::view::format::{self, counted, inert};
-use crate::view::{Kind, Tone};
+use crate::tui::layout::picker::PickerAreas;
+use crate::tui::palette::Palette;
+use crate::tui::theme::Theme;
+use crate::view::Kind;
+use crate::view::format::{self, counted};
+use crate::workspace::{Hit, numbered_panes};
 
-const MEASURE_WIDTH: usize = 9;
-/// Room for a pane's title and a view's.
-const VIEW_TITLE_WIDTH: usize = 22;
-/// The cursor's mark before a hit's name, and a blank after it.
-const AROUND_NAME: usize = 3;
+/// The cursor's mark before an entry, and a blank.
+const CURSOR_WIDTH: usize = 2;
 const HELP_KEYS_WIDTH: usize = 17;
+/// Room for the title of a pane, or for the word that stands in its place.
+const PLACE_WIDTH: usize = 10;
 
-pub fn draw_finder(frame: &mut Frame, app: &App, finder: &Finder, areas: &Areas) {
-    frame.render_widget(Clear, areas.overlay);
-    let hits = counted(finder.hits.count, "hit");
-    let border = Border {
-        corner: &format!("{hits} · Enter go · Esc close"),
-        ..Border::titled("Find a name, file or id")
-    };
-    border.draw(frame, app.theme, areas.overlay);
-    text::input(frame, app.theme, areas.finder_input(), ">", &finder.input);
-    let rows = areas.finder_rows();
-    let shown = first_shown(finder.cursor, rows.height)..finder.hits.best.len();
-    for (area, index) in rows.rows().zip(shown) {
-        draw_hit(frame, app, finder, index, area);
+/// Draws the box of a list to pick from, with its text field.
+fn draw_picker(
+    frame: &mut Frame,
+    theme: Theme,
+    areas: &PickerAreas,
+    border: &Border,
+    prompt: &str,
+    input: &Input,
+) {
+    frame.render_widget(Clear, areas.list);
+    border.draw(frame, theme, areas.list);
+    text::input(frame, theme, areas.input, prompt, input);
+    let rule = "─".repeat(areas.rule.width.into());
+    frame.render_widget(Span::styled(rule, theme.line()), areas.rule);
+}
+
+/// Draws an entry of such a list, with `trail` at its right.
+fn draw_entry(
+    frame: &mut Frame,
+    theme: Theme,
+    mut spans: Vec<Span>,
+    trail: Line,
+    is_selected: bool,
+    area: Rect,
+) {
+    spans.insert(
+        0,
+        Span::styled(if is_selected { "› " } else { "  " }, theme.key()),
+    );
+    frame.render_widget(Line::from(spans), area);
+    frame.render_widget(trail.right_aligned(), area.inner(PADDING));
+    if is_selected {
+        theme.select(frame.buffer_mut(), area);
     }
 }
 
-fn draw_hit(frame: &mut Frame, app: &App, finder: &Finder, index: usize, area: Rect) {
-    let hit = &finder.hits.best[index];
-    let is_selected = index == finder.cursor;
-    let view = hit.known_to();
-    let trail = format!(
-        "{:>MEASURE_WIDTH$}  {view:<VIEW_TITLE_WIDTH$}",
-        inert(&hit.measure())
-    );
-    let room = usize::from(area.width).saturating_sub(trail.width() + AROUND_NAME);
-    let name = format::cell(hit.name(), Kind::Label, app.request.options.raw_names);
-    let name = inert(&name);
-    let name = shorten(&name, room);
-    let marks = finder.hits.query.marks(&name);
-    let mut spans = vec![Span::raw(if is_selected { "› " } else { "  " })];
-    spans.extend(StyledText::function(&name, Style::new(), app.theme).marked(&marks, app.theme).spans());
-    frame.render_widget(Line::from(spans), area);
-    let trail = Span::styled(trail, app.theme.tone(Tone::Faint));
-    frame.render_widget(Line::from(trail).right_aligned(), area);
-    if is_selected {
-        app.theme.select(frame.buffer_mut(), area);
+pub fn draw_finder(frame: &mut Frame, app: &App, finder: &Finder) {
+    let theme = app.theme;
+    let areas = PickerAreas::of_finder(app.area);
+    let count = finder.hits.as_ref().map(|hits| counted(hits.count, "hit"));
+    let border = Border {
+        corner: &count.unwrap_or_default(),
+        ..Border::titled("Find a function, file, FILE:LINE, timer or id")
+    };
+    draw_picker(frame, theme, &areas, &border, ">", &finder.input);
+    frame.render_widget(Clear, areas.preview);
+    details::draw_preview(frame, theme, &finder.preview, areas.preview);
+    let Some(hits) = &finder.hits else {
+        text::paragraph(
+            frame,
+            areas.rows.inner(PADDING),
+            "Gathering the names…",
+            theme.faint(),
+        );
+        return;
+    };
+    if hits.best.is_empty() {
+        text::paragraph(
+            frame,
+            areas.rows.inner(PADDING),
+            "Nothing matches.",
+            theme.faint(),
+        );
+    }
+
+    let first = first_shown(finder.cursor, areas.rows.height);
+    let shown: Vec<&Hit> = hits
+        .best
+        .iter()
+        .skip(first)
+        .take(areas.rows.height.into())
+        .collect();
+    let trails: Vec<Line> = shown.iter().map(|hit| trail(app, hit)).collect();
+    let mut whole_labels = Vec::new();
+    for (hit, trail) in shown.iter().zip(&trails) {
+        let name = app.spelling().text(&format::cell(
+            hit.name(),
+            Kind::Label,
+            app.request.options.raw_names,
+        ));
+        let file = hit.position().map(|at| at.file_name().replace('.', "_"));
+        whole_labels.push(WholeLabel {
+            identity: format!("{name} {}", file.unwrap_or_default()),
+            text: name,
+            beside: trail.to_string(),
+            room: usize::from(areas.rows.width).saturating_sub(CURSOR_WIDTH + trail.width() + 2),
+        });
+    }
+    let entries = labels::fit(&whole_labels).into_iter().zip(trails);
+    for ((index, area), (label, trail)) in (first..).zip(areas.rows.rows()).zip(entries) {
+        let FittedLabel { text, difference } = label;
+        let styled = if hits.best[index].is_function() {
+            StyledText::function(&text, Style::new(), theme)
+        } else {
+            StyledText::label(&text, Style::new(), theme)
+        };
+        let mut spans = styled.marked(&hits.query.marks(&text), theme).spans();
+        spans.push(Span::raw(difference));
+        draw_entry(frame, theme, spans, trail, index == finder.cursor, area);
+    }
+}
+
+/// For a function, a mark for each pane: its initial if it knows the function. For anything else, its view.
+fn trail(app: &App, hit: &Hit) -> Line<'static> {
+    if !hit.is_function() {
+        return Line::styled(hit.known_to(), app.theme.faint());
+    }
+    let mut line = Line::default();
+    let subjects = numbered_panes().into_iter().skip(1);
+    for pane in subjects.filter(|&pane| app.tabs.get(pane).is_some_and(|tab| !tab.pane.is_empty()))
+    {
+        line.push_span(if hit.panes().contains(&pane) {
+            Span::styled(format!(" {:.2}", pane.title), app.theme.accent())
+        } else {
+            Span::styled(" ··", app.theme.line())
+        });
+    }
+    line
+}
+
+pub fn draw_palette(frame: &mut Frame, app: &App, palette: &Palette) {
+    let theme = app.theme;
+    let areas = PickerAreas::of_palette(app.area);
+    let border = Border {
+        corner: &counted(palette.count(), "hit"),
+        ..Border::titled("Go to a view, or give a command")
+    };
+    draw_picker(frame, theme, &areas, &border, ":", &palette.input);
+    let first = first_shown(palette.cursor, areas.rows.height);
+    for (index, area) in (first..).zip(areas.rows.rows()) {
+        let Some(entry) = palette.entry(index) else {
+            break;
+        };
+        let place = format!("{:<PLACE_WIDTH$}", entry.place);
+        let mut spans = Vec::new();
+        for (text, style) in [(place.as_str(), theme.faint()), (entry.title, Style::new())] {
+            spans.extend(
+                StyledText::new(text, style)
+                    .marked(&palette.query.marks(text), theme)
+                    .spans(),
+            );
+        }
+        let key = Line::styled(entry.key.clone(), theme.key());
+        draw_entry(frame, theme, spans, key, index == palette.cursor, area);
     }
 }
 
@@ -81,7 +193,8 @@ pub fn draw_help(frame: &mut Frame, app: &App, scroll: usize, mut area: Rect) {
     };
     border.draw(frame, app.theme, area);
     for (row, hint) in inside.rows().zip(help.into_iter().skip(scroll)) {
-        let keys = Span::styled(format!("{:<HELP_KEYS_WIDTH$}", hint.keys), app.theme.key());
+        let padding = " ".repeat(HELP_KEYS_WIDTH.saturating_sub(hint.keys.width()));
+        let keys = Span::styled(hint.keys + &padding, app.theme.key());
         frame.render_widget(Line::from(vec![keys, Span::raw(hint.meaning)]), row);
     }
 }

@@ -37,7 +37,8 @@ impl<'a> StyledText<'a> {
     }
 
     pub fn with(mut self, parts: impl IntoIterator<Item = Range<usize>>, style: Style) -> Self {
-        self.layers.extend(parts.into_iter().map(|bytes| Layer { bytes, style }));
+        self.layers
+            .extend(parts.into_iter().map(|bytes| Layer { bytes, style }));
         self
     }
 
@@ -45,13 +46,19 @@ impl<'a> StyledText<'a> {
     pub fn marked(self, marks: &[usize], theme: Theme) -> Self {
         let characters = self.text.char_indices().enumerate();
         let marked = characters.filter(|(index, _)| marks.contains(index));
-        self.with(marked.map(|(_, (offset, _))| offset..offset + 1), theme.matched())
+        self.with(
+            marked.map(|(_, (offset, _))| offset..offset + 1),
+            theme.matched(),
+        )
     }
 
     pub fn spans(&self) -> Vec<Span<'static>> {
         let mut spans: Vec<Span> = Vec::new();
         for (offset, character) in self.text.char_indices() {
-            let layers = self.layers.iter().filter(|layer| layer.bytes.contains(&offset));
+            let layers = self
+                .layers
+                .iter()
+                .filter(|layer| layer.bytes.contains(&offset));
             let style = layers.fold(Style::new(), |style, layer| style.patch(layer.style));
             match spans.last_mut() {
                 Some(last) if last.style == style => last.content.to_mut().push(character),

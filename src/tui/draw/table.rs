@@ -11,11 +11,11 @@ use unicode_width::UnicodeWidthStr;
 use super::border::Border;
 use super::labels::{self, FittedLabel, WholeLabel};
 use super::styled::StyledText;
-use super::text;
+use super::{charts, text};
 use crate::symbols::signature::{shorten, shorten_sentence};
 use crate::tui::app::App;
 use crate::tui::layout::areas::{Areas, PADDING};
-use crate::tui::layout::grid::{BAR_WIDTH, Grid, PlacedColumn};
+use crate::tui::layout::grid::{Grid, PlacedColumn};
 use crate::tui::layout::lines::wrap;
 use crate::tui::navigation::OpenView;
 use crate::tui::outline::Outline;
@@ -115,13 +115,15 @@ impl TablePainter<'_> {
         let mut labels = Vec::new();
         for index in indices {
             let row = self.outline.entries[index].row;
-            let text = self.spelling.cell(view, row, self.grid.label);
-            let room = usize::from(self.grid.label_width()).saturating_sub(self.indented_marker(index).width());
-            let identity = match view.rows.function(row) {
-                Some(function) => format!("{text} {}", self.spelling.text(function.readable())),
-                None => text.clone(),
-            };
-            labels.push(WholeLabel { text, identity, room });
+            let room = usize::from(self.grid.label_width())
+                .saturating_sub(self.indented_marker(index).width());
+            let mut label = WholeLabel::of(self.spelling, view, row, room);
+            for PlacedColumn { index, .. } in &self.grid.columns {
+                if *index != self.grid.label && !view.columns[*index].is_numeric() {
+                    label.beside += &view.text(row, *index, false);
+                }
+            }
+            labels.push(label);
         }
         if !view.is_prose() {
             return labels::fit(&labels);
@@ -157,9 +159,15 @@ impl TablePainter<'_> {
 
     fn draw_label(&self, frame: &mut Frame, index: usize, label: &FittedLabel, area: Rect) {
         let row = self.outline.entries[index].row;
-        let mut spans = vec![Span::styled(self.indented_marker(index), self.theme.faint())];
+        let mut spans = vec![Span::styled(
+            self.indented_marker(index),
+            self.theme.faint(),
+        )];
         spans.extend(self.cell_spans(row, self.grid.label, &label.text));
-        spans.push(Span::styled(&label.difference, self.theme.tone(Tone::Strong)));
+        spans.push(Span::styled(
+            &label.difference,
+            self.theme.tone(Tone::Strong),
+        ));
         frame.render_widget(Line::from(spans), area);
     }
 
@@ -171,7 +179,10 @@ impl TablePainter<'_> {
             _ => shorten_sentence(&whole, placed.width.into()),
         };
         let line = Line::from(self.cell_spans(row, placed.index, &shown));
-        frame.render_widget(aligned(line, &view.columns[placed.index]), placed.text_area(area));
+        frame.render_widget(
+            aligned(line, &view.columns[placed.index]),
+            placed.text_area(area),
+        );
     }
 
     /// Styles `shown`, which is as much of a cell as fits.
@@ -181,7 +192,9 @@ impl TablePainter<'_> {
         let style = self.theme.tone(value.tone());
         let styled = match value {
             Value::Name(_) => StyledText::function(shown, style, self.theme),
-            _ if column == self.grid.label && !view.is_prose() => StyledText::label(shown, style, self.theme),
+            _ if column == self.grid.label && !view.is_prose() => {
+                StyledText::label(shown, style, self.theme)
+            }
             _ => StyledText::new(shown, style),
         };
         let marks = self.filter_marks(row, &view.columns[column], shown);
@@ -194,9 +207,12 @@ impl TablePainter<'_> {
         if full_bar > 0.0
             && let Some(number) = value.number()
         {
-            let bar = format::bar(number.abs() / full_bar, BAR_WIDTH.into());
+            let area = placed.bar_area(area);
             let style = self.theme.bar(value.tone());
-            frame.render_widget(Span::styled(bar, style), placed.bar_area(area));
+            frame.render_widget(
+                charts::bar(number.abs() / full_bar, area.width, style),
+                area,
+            );
         }
     }
 

@@ -96,7 +96,11 @@ fn control_sequence_length(bytes: &[u8]) -> Option<usize> {
 
 /// The length of the terminal's answer, or 1 if the `ESC` is a key of its own.
 fn answer_length(bytes: &[u8]) -> Option<usize> {
-    if !bytes.iter().zip(ANSWER_START).all(|(byte, wanted)| byte == wanted) {
+    if !bytes
+        .iter()
+        .zip(ANSWER_START)
+        .all(|(byte, wanted)| byte == wanted)
+    {
         return Some(1);
     }
     for (offset, &byte) in bytes.iter().enumerate() {
@@ -109,7 +113,9 @@ fn answer_length(bytes: &[u8]) -> Option<usize> {
 
 fn parse(sequence: &[u8]) -> Option<Received> {
     if let Some(colour) = sequence.strip_prefix(ANSWER_START) {
-        return Some(Received::Background(background(colour).unwrap_or(Background::Unknown)));
+        return Some(Received::Background(
+            background(colour).unwrap_or(Background::Unknown),
+        ));
     }
     let event = terminput::Event::parse_from(sequence).ok()??;
     let event = terminput_crossterm::to_crossterm(event).ok()?;
@@ -162,7 +168,10 @@ mod tests {
         assert_eq!(decode(&[b"\x1b\x1b"]), [key(Esc), key(Esc)]);
         assert_eq!(decode(&[b"\x1b\x1b[B"]), [key(Esc), key(Down)]);
         assert_eq!(decode(&[b"\x1b["]), [key(Esc), key(Char('['))]);
-        assert_eq!(decode(&[b"\x1b]2"]), [key(Esc), key(Char(']')), key(Char('2'))]);
+        assert_eq!(
+            decode(&[b"\x1b]2"]),
+            [key(Esc), key(Char(']')), key(Char('2'))]
+        );
     }
 
     #[test]
@@ -183,8 +192,14 @@ mod tests {
     #[test]
     fn an_answer_may_be_short_or_of_no_use() {
         let answered = |background| [Received::Background(background)];
-        assert_eq!(decode(&[b"\x1b]11;rgb:00/2b/36\x07"]), answered(Background::Dark));
-        assert_eq!(decode(&[b"\x1b]11;rgb:f/f/f\x07"]), answered(Background::Light));
+        assert_eq!(
+            decode(&[b"\x1b]11;rgb:00/2b/36\x07"]),
+            answered(Background::Dark)
+        );
+        assert_eq!(
+            decode(&[b"\x1b]11;rgb:f/f/f\x07"]),
+            answered(Background::Light)
+        );
         assert_eq!(decode(&[b"\x1b]11;?\x07"]), answered(Background::Unknown));
     }
 }

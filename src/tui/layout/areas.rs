@@ -6,6 +6,7 @@ use ratatui::layout::{Layout, Margin, Rect};
 use super::lines::wrap;
 use crate::tui::app::App;
 use crate::view::View;
+use crate::view::figure::Figure;
 
 /// The line around a box.
 pub const BORDER: Margin = Margin::new(1, 1);
@@ -15,14 +16,13 @@ pub const PADDED_BORDER: Margin = Margin::new(2, 1);
 pub const PADDING: Margin = Margin::new(1, 0);
 
 /// From this width the details stand beside the list.
-const WIDE_SCREEN: u16 = 120;
+pub const WIDE_SCREEN: u16 = 120;
 /// A short list keeps room for this many rows, so that opening one does not always move the details.
 const FEWEST_LIST_ROWS: usize = 5;
 const MOST_FOOTER_LINES: usize = 4;
 /// A flame chart needs the whole width, so its details are a strip below it.
 const FLAME_DETAILS_HEIGHT: u16 = 6;
-/// Up to this width an overlay takes all of it.
-const WIDEST_FULL_OVERLAY: u16 = 100;
+const WIDEST_OVERLAY: u16 = 80;
 const TALLEST_OVERLAY: u16 = 34;
 
 /// Where each part of the screen lies. A part that is not shown is empty.
@@ -37,7 +37,7 @@ pub struct Areas {
     pub rows: Rect,
     pub details: Rect,
     pub footer: Rect,
-    /// The box of the finder or the help.
+    /// The box of the help.
     pub overlay: Rect,
 }
 
@@ -93,16 +93,11 @@ impl Areas {
 
     /// The line below the flame chart.
     pub fn flame_legend(&self) -> Rect {
-        self.list.inner(BORDER).rows().next_back().unwrap_or_default()
-    }
-
-    pub fn finder_input(&self) -> Rect {
-        self.overlay.inner(BORDER).rows().next().unwrap_or_default()
-    }
-
-    pub fn finder_rows(&self) -> Rect {
-        let [_, rows] = Layout::vertical([Length(1), Fill(1)]).areas(self.overlay.inner(BORDER));
-        rows
+        self.list
+            .inner(BORDER)
+            .rows()
+            .next_back()
+            .unwrap_or_default()
     }
 }
 
@@ -110,18 +105,28 @@ impl Body {
     fn of(app: &App, view: &View, area: Rect) -> Self {
         let is_wide = app.area.width >= WIDE_SCREEN;
         let details_have_focus = app.details_cursor.is_some();
-        let has_plot = view.figure.is_some() && !view.is_flame();
-        let [list, details] = if view.is_flame() && !details_have_focus {
+        let has_plot = matches!(view.figure, Some(Figure::Plot(_)));
+        let has_cards = app
+            .open
+            .as_ref()
+            .is_some_and(|open| open.outline.dashboard().is_some());
+        let [list, details] = if has_cards && !details_have_focus {
+            [area, Rect::default()]
+        } else if has_cards {
+            Layout::vertical([Fill(3), Fill(2)]).areas(area)
+        } else if view.is_flame() && !details_have_focus {
             Layout::vertical([Fill(1), Length(FLAME_DETAILS_HEIGHT)]).areas(area)
         } else if is_wide {
-            Layout::horizontal([Fill(3), Fill(2)]).areas(area)
+            Layout::horizontal([Fill(5), Fill(3)]).areas(area)
         } else if details_have_focus {
             Layout::vertical([Fill(1), Fill(2)]).areas(area)
         } else if has_plot {
             // A narrow screen has room for a figure or for the details; Tab swaps them.
             [area, Rect::default()]
         } else {
-            let list_height = (area.height * 3).div_ceil(5).min(height_of_list(app, view, area));
+            let list_height = (area.height * 3)
+                .div_ceil(5)
+                .min(height_of_list(app, view, area));
             Layout::vertical([Length(list_height), Fill(1)]).areas(area)
         };
         let [figure, list] = if has_plot && (is_wide || !details_have_focus) {
@@ -143,9 +148,15 @@ fn height_of_list(app: &App, view: &View, area: Rect) -> u16 {
     let Some(open) = app.open.as_ref().filter(|open| open.filter.is_empty()) else {
         return area.height;
     };
-    let rows = open.outline.entries.len().clamp(FEWEST_LIST_ROWS, usize::from(u8::MAX)) as u16;
+    let rows = open
+        .outline
+        .entries
+        .len()
+        .clamp(FEWEST_LIST_ROWS, usize::from(u8::MAX)) as u16;
     let header = 1;
-    rows + header + notes_lines(view, area.inner(BORDER)).min(usize::from(area.height)) as u16 + 2 * BORDER.vertical
+    rows + header
+        + notes_lines(view, area.inner(BORDER)).min(usize::from(area.height)) as u16
+        + 2 * BORDER.vertical
 }
 
 /// A long message takes more lines, since its end is usually the remedy.
@@ -162,7 +173,9 @@ fn notes_height(view: &View, inside: Rect) -> u16 {
 
 fn notes_lines(view: &View, inside: Rect) -> usize {
     let notes = view.notes.iter();
-    notes.map(|note| wrap(&note.text, padded_width(inside)).len()).sum()
+    notes
+        .map(|note| wrap(&note.text, padded_width(inside)).len())
+        .sum()
 }
 
 fn padded_width(area: Rect) -> usize {
@@ -170,12 +183,7 @@ fn padded_width(area: Rect) -> usize {
 }
 
 fn overlay(screen: Rect) -> Rect {
-    let width = if screen.width > WIDEST_FULL_OVERLAY {
-        screen.width * 4 / 5
-    } else {
-        screen.width
-    };
-    screen.centered(Length(width), Length(screen.height.min(TALLEST_OVERLAY)))
+    screen.centered(Length(WIDEST_OVERLAY), Length(TALLEST_OVERLAY))
 }
 
 /// The part of `row` that starts at the screen's column `x` and is at most `width` wide.

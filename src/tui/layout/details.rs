@@ -8,8 +8,8 @@ use unicode_width::UnicodeWidthStr;
 use super::lines;
 use crate::symbols::signature::{quiet_parts, shorten};
 use crate::tui::app::App;
-use crate::view::Line;
 use crate::view::format::inert;
+use crate::view::{Details, Line};
 
 /// Until the details have the focus, a long name may take this many rows, so that what follows stays in sight.
 const NAME_ROWS: usize = 3;
@@ -27,9 +27,14 @@ pub struct DetailsRow {
     pub starts_line: bool,
 }
 
+/// The rows of the selected row's details.
 pub fn rows(app: &App, width: u16) -> Vec<DetailsRow> {
+    rows_of(&app.details, width, app.details_cursor.is_some())
+}
+
+pub fn rows_of(details: &Details, width: u16, is_focused: bool) -> Vec<DetailsRow> {
     let mut rows = Vec::new();
-    for (index, line) in app.details.lines.iter().enumerate() {
+    for (index, line) in details.lines.iter().enumerate() {
         if line.trail.is_some() || line.tokens.is_some() {
             rows.push(DetailsRow {
                 line: index,
@@ -44,15 +49,21 @@ pub fn rows(app: &App, width: u16) -> Vec<DetailsRow> {
         let room = room.max(NARROWEST_TEXT);
         let is_title = index == 0;
         let whole = inert(&line.text);
-        let text = if is_title && app.details_cursor.is_none() {
+        let text = if is_title && !is_focused {
             shorten(&whole, room * NAME_ROWS)
         } else {
             whole.as_ref().into()
         };
-        let quiet = if is_title { quiet_parts(&text) } else { Vec::new() };
+        let quiet = if is_title {
+            quiet_parts(&text)
+        } else {
+            Vec::new()
+        };
         let mut start = 0;
         for piece in lines::wrap(&text, room) {
-            let in_piece = |part: &Range<usize>| part.start.saturating_sub(start)..part.end.saturating_sub(start);
+            let in_piece = |part: &Range<usize>| {
+                part.start.saturating_sub(start)..part.end.saturating_sub(start)
+            };
             let length = piece.len();
             rows.push(DetailsRow {
                 line: index,

@@ -8,10 +8,10 @@ use crate::tui::app::App;
 use crate::tui::outline::{Outline, OutlineRow};
 use crate::view::{Compared, Kind, Need, Spelling};
 
-pub const BAR_WIDTH: u16 = 6;
+const BAR_WIDTH: u16 = 6;
 const COLUMN_GAP: u16 = 2;
-/// The column at the left for the `›` of the selected row.
-const CURSOR_WIDTH: u16 = 1;
+/// The column at the left for the `›` of the selected row, and a blank.
+const CURSOR_WIDTH: u16 = 2;
 const WIDEST_CELL: usize = 36;
 /// Optional columns give way until the label has this much room.
 const AMPLE_LABEL: usize = 38;
@@ -151,7 +151,9 @@ impl Grid {
     }
 
     fn label_column(&self) -> Option<&PlacedColumn> {
-        self.columns.iter().find(|column| column.index == self.label)
+        self.columns
+            .iter()
+            .find(|column| column.index == self.label)
     }
 
     pub fn label_width(&self) -> u16 {
@@ -197,8 +199,7 @@ impl RowSample<'_> {
 
     fn text_width(&self, column: usize) -> usize {
         let view = self.outline.view();
-        let width =
-            |entry: &OutlineRow| self.spelling.cell(view, entry.row, column).width();
+        let width = |entry: &OutlineRow| self.spelling.cell(view, entry.row, column).width();
         self.entries().map(width).max().unwrap_or(0)
     }
 

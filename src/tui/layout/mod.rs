@@ -2,7 +2,9 @@
 
 pub mod areas;
 pub mod bars;
+pub mod cards;
 pub mod details;
 pub mod grid;
 pub mod lines;
+pub mod picker;
 pub mod tiles;

@@ -20,7 +20,7 @@ use crate::workspace::ThemeChoice;
 /// How many shades a kind of work has, by which neighbouring tiles are told apart.
 pub const TILE_SHADES: u16 = 3;
 /// How much whiter each shade is than the one before, in percent.
-const SHADE_STEP: u16 = 22;
+const SHADE_STEP: u16 = 18;
 /// How many strengths a change has in the differential flame chart.
 pub const CHANGE_STEPS: u16 = 4;
 const WHITE: RgbColor = RgbColor(0xff, 0xff, 0xff);
@@ -122,6 +122,7 @@ impl Theme {
             Tone::Bad => self.ink(palette.bad),
             Tone::Hot => self.ink(palette.hot),
             Tone::Cold => self.ink(palette.cold),
+            Tone::Amount => self.ink(palette.amount),
         }
     }
 
@@ -174,7 +175,7 @@ impl Theme {
     /// A bar or a chart of amounts with this meaning.
     pub fn bar(self, tone: Tone) -> Style {
         let style = match tone {
-            Tone::Plain | Tone::Strong => self.ink(self.palette().amount),
+            Tone::Plain | Tone::Strong => self.tone(Tone::Amount),
             Tone::Faint => self.line(),
             _ => self.tone(tone),
         };
@@ -212,7 +213,8 @@ impl Theme {
             return colourless_tile(fill);
         }
         let palette = self.palette();
-        let towards = |full, strength| blend(palette.idle_tile, full, strength * 100 / CHANGE_STEPS);
+        let towards =
+            |full, strength| blend(palette.idle_tile, full, strength * 100 / CHANGE_STEPS);
         let paper = match fill {
             TileFill::Work(work, shade) => blend(work_colour(work), WHITE, shade * SHADE_STEP),
             TileFill::Grown(strength) => towards(palette.grown_tile, strength),

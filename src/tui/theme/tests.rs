@@ -88,7 +88,14 @@ fn all_text_has_enough_contrast() {
 fn meanings_keep_their_own_colours_among_256() {
     for theme in themes() {
         let works = Work::ALL.map(|work| theme.work_bar(work));
-        let tones = [Tone::Faint, Tone::Good, Tone::Warning, Tone::Bad, Tone::Cold, Tone::Hot];
+        let tones = [
+            Tone::Faint,
+            Tone::Good,
+            Tone::Warning,
+            Tone::Bad,
+            Tone::Cold,
+            Tone::Hot,
+        ];
         let mut meanings = vec![theme.accent(), theme.matched()];
         meanings.extend(tones.map(|tone| theme.tone(tone)));
         for styles in [&works[..], &meanings] {
@@ -108,5 +115,8 @@ fn an_unknown_background_is_painted_and_a_known_one_is_left() {
     };
     let (ink, paper) = corner_after_drawing(Background::Unknown);
     assert!(contrast(ink, paper) > LEAST_CONTRAST);
-    assert_eq!(corner_after_drawing(Background::Light), (Color::Reset, Color::Reset));
+    assert_eq!(
+        corner_after_drawing(Background::Light),
+        (Color::Reset, Color::Reset)
+    );
 }

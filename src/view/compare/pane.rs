@@ -12,8 +12,8 @@ use super::{finding, presentation, series};
 use crate::error::{Error, Result};
 use crate::lazy::Lazy;
 use crate::view::{
-    Aligned, Command, Fact, FileWriter, Finding, Link, Outcome, Pane, PaneId, Role, Value, View,
-    ViewInfo, ViewLink,
+    Aligned, Command, Fact, FileWriter, Finding, Headline, Link, Outcome, Pane, PaneId, Role,
+    Value, View, ViewInfo, ViewLink,
 };
 
 /// One build's pane, with the name that the user knows the build by.
@@ -151,6 +151,15 @@ impl Pane for ComparedPane {
 
     fn findings(&self) -> Vec<Finding> {
         self.present.pane.findings()
+    }
+
+    fn headline(&self) -> Headline {
+        self.present.pane.headline()
+    }
+
+    fn baseline_headline(&self) -> Option<Headline> {
+        let baseline = &self.aligned.last()?.pane;
+        (!baseline.is_empty()).then(|| baseline.headline())
     }
 
     fn changes(&self) -> Vec<Finding> {

@@ -10,7 +10,7 @@ use crate::view::{Arrangement, Value, View};
 /// Writes a view as CSV with a line of headings. A tree is listed parents first, with a `level` column.
 pub fn csv(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -> Result<()> {
     let view = &arrangement.view;
-    let columns = csv_columns(view, options.raw_names);
+    let columns = csv_columns(view, options.spelling.raw_names);
     let mut writer = ::csv::Writer::from_writer(out);
     let headings = columns.iter().map(|column| match column {
         CsvColumn::Field(field) => view.columns[field.column].full_key(field.key),

@@ -1,7 +1,12 @@
 //! The rows that people are shown in print, where they cannot scroll.
 
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashSet;
+
 use super::MOST_PRINTED;
-use crate::view::{Arrangement, RowId};
+use crate::view::{Arrangement, RowId, View};
 
 /// How many rows of each level are shown unless `--top` is given.
 const DEFAULT_TOP: usize = 50;
@@ -34,7 +39,7 @@ impl ExcerptLine {
     }
 }
 
-/// The lines to print, parents first, with at most `top` rows of each level.
+/// The lines to print, parents first, with `top` rows in all, or else a number of rows of each level.
 ///
 /// If the user has chosen rows with neither `--top` nor a filter, minor and negligible rows are left out too.
 pub fn excerpt(arrangement: &Arrangement, top: Option<usize>) -> Vec<ExcerptLine> {
@@ -82,6 +87,8 @@ struct RowChooser<'a> {
     omits_minor_rows: bool,
     /// It is `None` if no row counts as negligible.
     floor: Option<MeasureFloor>,
+    /// The rows that `--top` leaves, if it was given.
+    top_rows: Option<FxHashSet<RowId>>,
 }
 
 /// The least magnitude that a row must have in the view's measure to be worth a line.
@@ -103,9 +110,14 @@ impl<'a> RowChooser<'a> {
         }
         RowChooser {
             arrangement,
-            most_rows: top.unwrap_or(DEFAULT_TOP),
+            most_rows: if top.is_some() {
+                usize::MAX
+            } else {
+                DEFAULT_TOP
+            },
             omits_minor_rows: !user_chose_rows,
             floor,
+            top_rows: top.map(|top| top_rows(arrangement, top)),
         }
     }
 
@@ -130,6 +142,9 @@ impl<'a> RowChooser<'a> {
     }
 
     fn is_worth_a_line(&self, row: RowId, depth: usize) -> bool {
+        if let Some(top_rows) = &self.top_rows {
+            return top_rows.contains(&row);
+        }
         if depth > 0 && !self.reaches_floor(row) {
             return false;
         }
@@ -147,3 +162,82 @@ impl<'a> RowChooser<'a> {
         }
     }
 }
+
+/// The first `top` rows of the top level. If there are fewer, the heaviest rows below them make up the number.
+///
+/// A row is taken only after its parent and its siblings before it, so each level keeps its order and has no holes.
+/// A sentence that explains its parent is not counted.
+fn top_rows(arrangement: &Arrangement, top: usize) -> FxHashSet<RowId> {
+    let view = &arrangement.view;
+    let mut taken = FxHashSet::default();
+    let mut candidates = BinaryHeap::new();
+    candidates.extend(NextSibling::of(
+        view,
+        arrangement.children(None).into_iter(),
+        0,
+    ));
+    let mut count = 0;
+    while let Some(NextSibling {
+        mut rest, depth, ..
+    }) = candidates.pop()
+    {
+        let Some(row) = rest.next() else { continue };
+        let is_counted = depth == 0 || !view.rows.is_explanation(row);
+        if is_counted && count == top {
+            continue;
+        }
+        count += usize::from(is_counted);
+        taken.insert(row);
+        candidates.extend(NextSibling::of(view, rest, depth));
+        if view.rows.is_walked(row) {
+            let children = arrangement.children(Some(row));
+            candidates.extend(NextSibling::of(view, children.into_iter(), depth + 1));
+        }
+    }
+    taken
+}
+
+/// The rows of one level that are not taken yet. The greatest is the one whose first row is to be taken next.
+struct NextSibling {
+    rest: std::vec::IntoIter<RowId>,
+    depth: usize,
+    /// The measure of the first of them. A row without one goes before all others.
+    weight: f64,
+}
+
+impl NextSibling {
+    fn of(view: &View, rest: std::vec::IntoIter<RowId>, depth: usize) -> Option<Self> {
+        let &first = rest.as_slice().first()?;
+        let column = view.difference_column().or(view.measure_column());
+        let measure = column.and_then(|column| view.rows.cell(first, column).number());
+        let weight = measure
+            .filter(|_| depth > 0)
+            .map_or(f64::INFINITY, f64::abs);
+        Some(NextSibling {
+            rest,
+            depth,
+            weight,
+        })
+    }
+}
+
+impl Ord for NextSibling {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let by_weight = self.weight.total_cmp(&other.weight);
+        by_weight.then(other.depth.cmp(&self.depth))
+    }
+}
+
+impl PartialOrd for NextSibling {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for NextSibling {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for NextSibling {}

@@ -21,7 +21,7 @@ pub fn json(
     let mut separator = "{\n";
     for (key, fact) in facts {
         write!(out, "{separator}\"{key}\": ")?;
-        write_value(out, fact, options.raw_names)?;
+        write_value(out, fact, options.spelling.raw_names)?;
         separator = ",\n";
     }
     for same_key in views.chunk_by(|(key, _), (next_key, _)| key == next_key) {
@@ -51,7 +51,7 @@ fn write_row_list<'a>(
         separator = ",";
 
         let view = &arrangement.view;
-        let fields = data_fields(view, options.raw_names);
+        let fields = data_fields(view, options.spelling.raw_names);
         if is_nested(view) {
             write_nested_rows(out, view, &rows, &fields)?;
         } else {

@@ -67,14 +67,14 @@ fn preamble(view: &View, failures: &[String]) -> String {
 /// The layout of a view's table, which turns the lines of an excerpt into lines of Markdown.
 struct MarkdownTable<'a> {
     view: &'a View,
-    options: Options,
+    options: Options<'a>,
     /// The view's visible columns that have text in at least one of the printed rows.
     columns: Vec<usize>,
     label_column: usize,
 }
 
 impl<'a> MarkdownTable<'a> {
-    fn new(view: &'a View, lines: &[ExcerptLine], options: Options) -> Self {
+    fn new(view: &'a View, lines: &[ExcerptLine], options: Options<'a>) -> Self {
         let raw_names = false;
         let mut columns = Vec::new();
         for (column, _) in view.visible_columns() {
@@ -127,7 +127,8 @@ impl<'a> MarkdownTable<'a> {
 
     /// One cell as Markdown. Text that may come from an input is set as code.
     fn cell(&self, row: RowId, column: usize) -> String {
-        let text = self.view.text(row, column, self.options.raw_names);
+        let text = self.view.text(row, column, self.options.spelling.raw_names);
+        let text = self.options.spelling.with_short_paths(&text).into_owned();
         if text.trim().is_empty() {
             return String::new();
         }

@@ -11,6 +11,8 @@ mod markdown;
 mod streams;
 mod table;
 
+use super::Spelling;
+
 pub use self::csv::csv;
 pub use atomic::{atomically, is_temporary};
 pub use json::json;
@@ -26,11 +28,11 @@ const MOST_PRINTED: usize = 5_000_000;
 
 /// The user's choices about how a view is written.
 #[derive(Clone, Copy, Default)]
-pub struct Options {
-    /// How many rows to keep: of the top level in JSON and CSV, and of each level in a table for people.
+pub struct Options<'a> {
+    /// How many rows to keep: of the top level in JSON and CSV, and in all in a table for people.
     pub top: Option<usize>,
-    /// Whether functions are shown by their symbols, without demangling.
-    pub raw_names: bool,
+    /// Programs get names as it says, but paths always as the inputs have them.
+    pub spelling: Spelling<'a>,
     /// The terminal's columns, if a text table goes to one. Only then are its names shortened and its bars drawn.
     pub width: Option<usize>,
 }

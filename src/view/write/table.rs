@@ -53,7 +53,7 @@ fn write_preamble(out: &mut dyn Write, view: &View) -> Result<()> {
 struct TextTable<'a> {
     arrangement: &'a Arrangement,
     lines: &'a [ExcerptLine],
-    options: Options,
+    options: Options<'a>,
     label_column: usize,
     /// The titles of the columns so far.
     heading: String,
@@ -62,7 +62,7 @@ struct TextTable<'a> {
 }
 
 impl<'a> TextTable<'a> {
-    fn new(arrangement: &'a Arrangement, lines: &'a [ExcerptLine], options: Options) -> Self {
+    fn new(arrangement: &'a Arrangement, lines: &'a [ExcerptLine], options: Options<'a>) -> Self {
         TextTable {
             arrangement,
             lines,
@@ -144,11 +144,9 @@ impl<'a> TextTable<'a> {
     }
 
     fn cell_text(&self, row: RowId, column: usize) -> String {
-        let text = self
-            .arrangement
-            .view
-            .text(row, column, self.options.raw_names);
-        inert(&text).into_owned()
+        self.options
+            .spelling
+            .cell(&self.arrangement.view, row, column)
     }
 }
 

@@ -76,14 +76,12 @@ impl Hit {
     }
 
     /// The page of a function, for a preview. It is made from views that are built already.
-    #[cfg_attr(not(test), expect(dead_code, reason = "the explorer draws no preview"))]
     pub fn page(&self) -> Option<Arc<dyn Pane>> {
         let function = self.things.function(self.id)?;
         Some(self.things.catalog.page(function))
     }
 
     /// The details of its main row, for a preview of what has no page.
-    #[cfg_attr(not(test), expect(dead_code, reason = "the explorer draws no preview"))]
     pub fn details(&self) -> Details {
         let PaneRow { source, row } = &self.thing().main_row;
         source.view.details(*row)

@@ -18,7 +18,7 @@ mod typo;
 
 use std::sync::Arc;
 
-pub use self::candidates::{Candidate, Candidates};
+pub use self::candidates::{Candidate, Candidates, Standing};
 pub use self::hits::{Hit, Hits};
 use self::lines::LineIndex;
 pub use self::pattern::Pattern;

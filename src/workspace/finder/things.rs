@@ -10,18 +10,13 @@ use super::candidates::Standing;
 use super::{Candidate, Candidates};
 use crate::id::{Id, IdVec, define_id};
 use crate::symbols::signature::without_arguments;
-use crate::symbols::{Name, Position};
+use crate::symbols::{Name, Position, is_library_function, is_library_name, is_library_path};
 use crate::task::Cancel;
 use crate::view::{NamedPane, PaneId, Role, RowId, Value, View, ViewInfo, searched_text, walk};
 use crate::workspace::function::{Catalog, JoinedFunction};
 
 /// The weight of the row with the largest figure of its view. Figures of different views compare only as such shares.
 const FULL_WEIGHT: f64 = 1_000_000.0;
-
-/// The qualified names of the standard libraries start so.
-const LIBRARY_PREFIXES: [&str; 7] = [
-    "std::", "__", "core::", "alloc::", "<core::", "<alloc::", "System.",
-];
 
 /// The choice among namesakes only moves a weight, which is not worth quadratic time.
 const MOST_NAMESAKES_TRIED: usize = 64;
@@ -142,8 +137,12 @@ impl Things {
                 candidate.symbols.push(' ');
             }
         }
+        let is_library = match &thing.name {
+            Value::Name(name) => is_library_function(name),
+            _ => is_library_name(&path) || is_library_path(&path),
+        };
         candidate.standing = Standing {
-            is_library: LIBRARY_PREFIXES.iter().any(|start| path.starts_with(start)),
+            is_library: is_library || is_library_path(&candidate.also),
             weight: Reverse(thing.weight),
         };
         candidate.path = Some(path.replace("<>", ""));

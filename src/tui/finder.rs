@@ -1,0 +1,110 @@
+//! The finder's hits, and the preview of the selected one. Both come from tasks.
+
+use tui_input::Input;
+
+use super::app::App;
+use super::message::Done;
+use super::mode::Mode;
+use super::tasks::TaskKind;
+use crate::view::{Details, Line, Tone, View};
+use crate::workspace::{Hit, Hits, Request, source_files};
+
+/// Nobody scrolls further than this; they type more instead.
+const MOST_HITS_LISTED: usize = 500;
+
+/// The state of the finder.
+#[derive(Default)]
+pub struct Finder {
+    pub input: Input,
+    /// `None` until the first search has ended, which builds the index.
+    pub hits: Option<Hits>,
+    pub cursor: usize,
+    /// It stays until the next is ready, so that the box does not flicker.
+    pub preview: Details,
+    /// The place of the hit that the preview is of, or is being made of.
+    previewed: Option<usize>,
+}
+
+impl Finder {
+    pub fn listed(&self) -> &[Hit] {
+        self.hits.as_ref().map_or(&[], |hits| &hits.best)
+    }
+
+    /// Lists other hits, or none.
+    pub fn replace_hits(&mut self, hits: Option<Hits>) {
+        self.hits = hits;
+        self.cursor = 0;
+        self.previewed = None;
+    }
+}
+
+impl App {
+    pub fn find(&mut self, query: &str) {
+        let Some(workspace) = self.workspace.clone() else {
+            return;
+        };
+        let query = query.to_owned();
+        self.tasks.start(TaskKind::Key, move |task| {
+            Done::Found(workspace.search(&query, Some(MOST_HITS_LISTED), &task.cancel))
+        });
+    }
+
+    /// Makes one preview at a time, so that a key that is held down does not pile up threads.
+    pub fn start_previewing(&mut self) {
+        let Mode::Find(finder) = &mut self.mode else {
+            return;
+        };
+        if finder.previewed == Some(finder.cursor) || self.tasks.is_running(TaskKind::Preview) {
+            return;
+        }
+        let Some(hit) = finder.listed().get(finder.cursor).cloned() else {
+            finder.preview = Details::default();
+            return;
+        };
+        finder.previewed = Some(finder.cursor);
+        let request = self.request.clone();
+        self.tasks.start(TaskKind::Preview, move |_| {
+            Done::Previewed(preview(&request, &hit))
+        });
+    }
+}
+
+/// A function's page, or the details of anything else, and then its source lines.
+fn preview(request: &Request, hit: &Hit) -> Details {
+    let mut preview = match hit.page() {
+        Some(page) => page_as_details(&page.view(0)),
+        None => hit.details(),
+    };
+    if let Some(position) = hit.position() {
+        preview.append(source_files::quote(request, &position));
+    }
+    preview
+}
+
+/// A line for each top row of the page, led by its first cell.
+fn page_as_details(page: &View) -> Details {
+    let mut details = Details::titled(&page.summary);
+    let mut lines = Vec::new();
+    for &row in page.rows.children(None) {
+        let mut cells = page
+            .visible_columns()
+            .map(|(column, _)| page.text(row, column, false));
+        let section = cells.next().unwrap_or_default();
+        let rest: Vec<String> = cells.filter(|cell| !cell.is_empty()).collect();
+        lines.push((section, rest.join(" ")));
+    }
+    let width = lines
+        .iter()
+        .map(|(section, _)| section.len())
+        .max()
+        .unwrap_or(0);
+    for (section, text) in lines {
+        let line = Line::new(text, Tone::Plain).lead(format!("{section:<width$}  "), Tone::Faint);
+        // Without any tokens it has no colours, but is cut like source code. So every section is in sight.
+        details.push(Line {
+            tokens: Some(Vec::new()),
+            ..line
+        });
+    }
+    details
+}

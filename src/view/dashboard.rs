@@ -1,0 +1,134 @@
+//! The contents of the dashboard. They say what to show; a presenter decides how much of it fits.
+
+use std::sync::Arc;
+
+use super::{Headline, Link, PaneId, RowId, Tone, Value, View, format};
+
+/// A histogram of more powers of two than this is cut at its low end.
+const MOST_BUCKETS: usize = 16;
+
+/// Cards, in the order of the top rows of their view. A card's lines are the children of its row.
+pub struct Dashboard {
+    pub cards: Vec<Card>,
+}
+
+/// One box of the dashboard.
+pub struct Card {
+    pub title: String,
+    pub link: Link,
+    pub topic: CardTopic,
+    /// Top rows come before findings.
+    pub lines: Vec<CardLine>,
+}
+
+/// What a card is about.
+pub enum CardTopic {
+    Problems,
+    Pane(Box<PaneSummary>),
+    /// What was loaded. The title says it all.
+    Inputs,
+}
+
+/// The figures on a pane's card.
+pub struct PaneSummary {
+    pub pane: PaneId,
+    pub headline: Headline,
+    /// The baseline's headline.
+    pub before: Option<Headline>,
+    /// The chart, if the headline has no shares.
+    pub histogram: Option<Histogram>,
+    /// What the top rows are, as in `By size, without library code`.
+    pub rows_caption: String,
+}
+
+/// A line of a card, which is a link.
+pub struct CardLine {
+    pub text: String,
+    pub tone: Tone,
+    pub link: Link,
+    pub source: LineSource,
+}
+
+/// Where a line is from.
+pub enum LineSource {
+    /// It is a sentence by this pane.
+    Finding(PaneId),
+    TopRow(TopRow),
+}
+
+/// One of the first rows of a pane.
+pub struct TopRow {
+    pub view: Arc<View>,
+    pub row: RowId,
+    /// The column of the one figure that is shown.
+    pub column: Option<usize>,
+}
+
+impl CardLine {
+    pub fn top_row(&self) -> Option<&TopRow> {
+        match &self.source {
+            LineSource::TopRow(top) => Some(top),
+            LineSource::Finding(_) => None,
+        }
+    }
+}
+
+impl TopRow {
+    pub fn figure(&self) -> Value {
+        match self.column {
+            Some(column) => self.view.rows.cell(self.row, column),
+            None => Value::Blank,
+        }
+    }
+
+    pub fn figure_text(&self) -> String {
+        let Some(column) = self.column else {
+            return String::new();
+        };
+        let is_difference = Some(column) == self.view.difference_column();
+        let is_minimum = !is_difference && self.view.is_minimum(self.row, column);
+        let sign = if is_minimum { "≥ " } else { "" };
+        format!("{sign}{}", self.view.text(self.row, column, false))
+    }
+}
+
+/// How many rows have a measure within each power of two.
+pub struct Histogram {
+    /// From the least measure up. The first also counts all that is below it.
+    pub counts: Vec<usize>,
+    /// The range, as in `40 from 8 to 4,152`.
+    pub caption: String,
+}
+
+impl Histogram {
+    /// Of the top rows of a view that have a measure above zero. `None` if there are none.
+    pub fn of(view: &View) -> Option<Self> {
+        let column = view.measure_column()?;
+        let cells = view
+            .rows
+            .children(None)
+            .iter()
+            .map(|&row| view.rows.cell(row, column));
+        let cells: Vec<Value> = cells.filter(|cell| cell.number() > Some(0.0)).collect();
+        let least = cells.iter().min_by(|a, b| a.compare(b))?;
+        let most = cells.iter().max_by(|a, b| a.compare(b))?;
+        let power = |cell: &Value| {
+            cell.number()
+                .map_or(0, |number| number.log2().floor() as i64)
+        };
+        let lowest = power(least).max(power(most) + 1 - MOST_BUCKETS as i64);
+        let mut counts = vec![0; (power(most) - lowest) as usize + 1];
+        for cell in &cells {
+            counts[(power(cell) - lowest).max(0) as usize] += 1;
+        }
+        let kind = view.columns[column].kind;
+        let text = |cell| format::cell(cell, kind, false);
+        let caption = format!(
+            "{} from {} to {}",
+            format::count(cells.len() as u64),
+            text(least),
+            text(most)
+        );
+        Some(Histogram { counts, caption })
+    }
+}
