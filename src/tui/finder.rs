@@ -3,10 +3,12 @@
 use tui_input::Input;
 
 use super::app::App;
+use super::layout::areas::{PADDED_BORDER, WIDE_SCREEN};
 use super::message::Done;
 use super::mode::Mode;
 use super::tasks::TaskKind;
-use crate::view::{Details, Line, Tone, View};
+use crate::symbols::signature::shorten_sentence;
+use crate::view::{Details, Line, RowId, Tone, View};
 use crate::workspace::{Hit, Hits, Request, source_files};
 
 /// Nobody scrolls further than this; they type more instead.
@@ -63,18 +65,30 @@ impl App {
         };
         finder.previewed = Some(finder.cursor);
         let request = self.request.clone();
+        // Below the list the preview has room for one line of each section, and beside it for two or three.
+        let longest = if self.area.width < WIDE_SCREEN {
+            self.area.width.saturating_sub(2 * PADDED_BORDER.horizontal)
+        } else {
+            self.area.width * 3 / 4
+        };
         self.tasks.start(TaskKind::Preview, move |_| {
-            Done::Previewed(preview(&request, &hit))
+            Done::Previewed(preview(&request, &hit, longest.into()))
         });
     }
 }
 
 /// A function's page, or the details of anything else, and then its source lines.
-fn preview(request: &Request, hit: &Hit) -> Details {
+fn preview(request: &Request, hit: &Hit, longest_line: usize) -> Details {
     let mut preview = match hit.page() {
-        Some(page) => page_as_details(&page.view(0)),
+        Some(page) => page_as_details(&page.view(0), longest_line),
         None => hit.details(),
     };
+    preview.append(Details {
+        lines: vec![Line::new(
+            format!("Known to {}", hit.known_to()),
+            Tone::Faint,
+        )],
+    });
     if let Some(position) = hit.position() {
         preview.append(source_files::quote(request, &position));
     }
@@ -82,29 +96,21 @@ fn preview(request: &Request, hit: &Hit) -> Details {
 }
 
 /// A line for each top row of the page, led by its first cell.
-fn page_as_details(page: &View) -> Details {
+fn page_as_details(page: &View, longest_line: usize) -> Details {
+    let columns: Vec<usize> = page.visible_columns().map(|(index, _)| index).collect();
     let mut details = Details::titled(&page.summary);
-    let mut lines = Vec::new();
-    for &row in page.rows.children(None) {
-        let mut cells = page
-            .visible_columns()
-            .map(|(column, _)| page.text(row, column, false));
-        let section = cells.next().unwrap_or_default();
-        let rest: Vec<String> = cells.filter(|cell| !cell.is_empty()).collect();
-        lines.push((section, rest.join(" ")));
-    }
-    let width = lines
-        .iter()
-        .map(|(section, _)| section.len())
-        .max()
-        .unwrap_or(0);
-    for (section, text) in lines {
-        let line = Line::new(text, Tone::Plain).lead(format!("{section:<width$}  "), Tone::Faint);
-        // Without any tokens it has no colours, but is cut like source code. So every section is in sight.
-        details.push(Line {
-            tokens: Some(Vec::new()),
-            ..line
-        });
+    let Some((&first, others)) = columns.split_first() else {
+        return details;
+    };
+    let rows = page.rows.children(None);
+    let section = |&row: &RowId| page.text(row, first, false);
+    let width = rows.iter().map(|row| section(row).len()).max().unwrap_or(0);
+    for row in rows {
+        let lead = format!("{:<width$}  ", section(row));
+        let cells = others.iter().map(|&column| page.text(*row, column, false));
+        let text = cells.collect::<Vec<_>>().join(" ");
+        let text = shorten_sentence(text.trim_start(), longest_line.saturating_sub(lead.len()));
+        details.push(Line::new(text, Tone::Plain).lead(lead, Tone::Faint));
     }
     details
 }

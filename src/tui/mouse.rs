@@ -52,7 +52,10 @@ impl App {
     fn click(&mut self, at: Position) {
         let areas = Areas::of(self);
         let hits = PickerAreas::of_finder(self.area).rows;
-        let entries = PickerAreas::of_palette(self.area).rows;
+        let entries = match &self.mode {
+            Mode::Palette(palette) => PickerAreas::of_palette(self.area, palette.count()).rows,
+            _ => Rect::default(),
+        };
         match &mut self.mode {
             Mode::Find(finder) if hits.contains(at) => {
                 let first = lines::first_shown(finder.cursor, hits.height);

@@ -68,7 +68,6 @@ impl App {
 
     pub fn type_in(&mut self, event: &Event) {
         let finder_height = PickerAreas::of_finder(self.area).rows.height.into();
-        let palette_height = PickerAreas::of_palette(self.area).rows.height.into();
         match (&mut self.mode, FieldKey::of(event)) {
             (Mode::Help { .. }, _) => self.scroll_or_close_help(event),
             (Mode::Filter(input), FieldKey::Edit(requests)) => {
@@ -95,7 +94,8 @@ impl App {
                 }
             }
             (Mode::Palette(palette), FieldKey::Move(motion)) => {
-                palette.cursor = motion.target(palette.cursor, palette.count(), palette_height);
+                let rows = PickerAreas::of_palette(self.area, palette.count()).rows;
+                palette.cursor = motion.target(palette.cursor, palette.count(), rows.height.into());
             }
             (Mode::Prompt(prompt), FieldKey::Edit(requests)) => {
                 let has_changed = edit(&mut prompt.input, requests).is_some();

@@ -96,12 +96,12 @@ impl TopRow {
 pub struct Histogram {
     /// From the least measure up. The first also counts all that is below it.
     pub counts: Vec<usize>,
-    /// The range, as in `40 from 8 to 4,152`.
+    /// The range, as in `40 rows, 0 to 4,152`.
     pub caption: String,
 }
 
 impl Histogram {
-    /// Of the top rows of a view that have a measure above zero. `None` if there are none.
+    /// Of the top rows of a view whose measure is known. `None` if none is above zero.
     pub fn of(view: &View) -> Option<Self> {
         let column = view.measure_column()?;
         let cells = view
@@ -109,26 +109,26 @@ impl Histogram {
             .children(None)
             .iter()
             .map(|&row| view.rows.cell(row, column));
-        let cells: Vec<Value> = cells.filter(|cell| cell.number() > Some(0.0)).collect();
-        let least = cells.iter().min_by(|a, b| a.compare(b))?;
-        let most = cells.iter().max_by(|a, b| a.compare(b))?;
+        let cells: Vec<Value> = cells.filter(|cell| cell.number().is_some()).collect();
         let power = |cell: &Value| {
-            cell.number()
-                .map_or(0, |number| number.log2().floor() as i64)
+            let number = cell.number().filter(|&number| number > 0.0)?;
+            Some(number.log2().floor() as i64)
         };
-        let lowest = power(least).max(power(most) + 1 - MOST_BUCKETS as i64);
-        let mut counts = vec![0; (power(most) - lowest) as usize + 1];
+        let highest = cells.iter().filter_map(power).max()?;
+        let lowest = cells
+            .iter()
+            .filter_map(power)
+            .min()?
+            .max(highest + 1 - MOST_BUCKETS as i64);
+        let mut counts = vec![0; (highest - lowest) as usize + 1];
         for cell in &cells {
-            counts[(power(cell) - lowest).max(0) as usize] += 1;
+            let bucket = power(cell).map_or(0, |power| (power - lowest).max(0));
+            counts[bucket as usize] += 1;
         }
-        let kind = view.columns[column].kind;
-        let text = |cell| format::cell(cell, kind, false);
-        let caption = format!(
-            "{} from {} to {}",
-            format::count(cells.len() as u64),
-            text(least),
-            text(most)
-        );
+        let text = |cell| format::cell(cell, view.columns[column].kind, false);
+        let least = text(cells.iter().min_by(|a, b| a.compare(b))?);
+        let most = text(cells.iter().max_by(|a, b| a.compare(b))?);
+        let caption = format!("{}, {least} to {most}", format::counted(cells.len(), "row"));
         Some(Histogram { counts, caption })
     }
 }

@@ -12,8 +12,10 @@ use crate::view::{Details, Line, Tone};
 /// A task reads the whole file again for each quote, so a larger one is not quoted.
 const LARGEST_FILE: u64 = 16 << 20;
 
-/// So many lines are quoted before the position, and as many after it.
-const LINES_AROUND: u32 = 3;
+/// So many lines are quoted before the position.
+const LINES_BEFORE: u32 = 3;
+/// More are quoted after it, since it is often the start of a function.
+const LINES_AFTER: u32 = 12;
 
 /// A line is cut after so many bytes, since generated code can have a whole table on one.
 const LONGEST_LINE: usize = 300;
@@ -83,8 +85,8 @@ fn lines_around(request: &Request, at: &Position) -> Option<Vec<Line>> {
         ..request.limits
     };
     let code = input::open_source_code(&origin(request, &at.file)?, limits).ok()?;
-    let first = at.line.saturating_sub(LINES_AROUND);
-    let last = at.line.saturating_add(LINES_AROUND);
+    let first = at.line.saturating_sub(LINES_BEFORE);
+    let last = at.line.saturating_add(LINES_AFTER);
     let mut highlighter = Highlighter::for_file(at.file_name());
     let mut quoted = Vec::new();
     for (number, text) in (1..=last).zip(code.lines()) {

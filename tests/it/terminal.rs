@@ -109,18 +109,18 @@ impl Terminal {
 fn start_search_resize_quit() {
     let mut terminal = Terminal::run("$P --demo");
     terminal
-        .wait_for("What stands out")
+        .wait_for("[Dashboard]")
         .keys("\x10rank_notes\r")
         .wait_for("4,152 bytes")
         .wait_for("[By size]");
     terminal.resize(40, 140);
-    terminal.wait_for("┓┌").keys("q").ends_with(0);
+    terminal.wait_for("╮╭").keys("q").ends_with(0);
 }
 
 #[test]
 fn keys_work_when_input_is_piped() {
     Terminal::run("cat frames/gcc.su | $P -")
-        .wait_for("What stands out")
+        .wait_for("[Dashboard]")
         .keys("2/größe")
         .wait_for("1 hit")
         .keys("\x03")
@@ -151,7 +151,7 @@ fn a_rebuild_is_loaded_in_place_unless_it_is_half_written() {
         folder.path("").display()
     ));
     terminal
-        .wait_for("What stands out")
+        .wait_for("[Dashboard]")
         .keys("2/parse\rj")
         .wait_for("500 bytes");
     folder.write("build/a.su", frames(1234));
@@ -210,7 +210,7 @@ fn a_signal_restores_the_terminal() {
         "sh -c 'echo $$ > {}; exec $P --demo'",
         folder.path("pid").display()
     ));
-    terminal.wait_for("What stands out");
+    terminal.wait_for("[Dashboard]");
     folder.shell("kill -TERM $(cat pid)");
     terminal.ends_with(143);
 }
@@ -227,7 +227,7 @@ fn the_editor_gets_the_terminal_and_gives_it_back() {
     let editor = r#"VISUAL= EDITOR='sh -c "echo editing \$0 \$1; read line"'"#;
     let mut terminal = Terminal::run(&format!("cd memprof; {editor} $P profile.yaml module.ll"));
     terminal
-        .wait_for("What stands out")
+        .wait_for("[Dashboard]")
         .keys("3e")
         .wait_for("editing +")
         .wait_for("./tiny.cpp")
@@ -246,7 +246,7 @@ fn a_closed_terminal_ends_the_program_although_its_wrapper_traps_the_signal() {
     let mut wrapper = pair.slave.spawn_command(command).unwrap();
     let mut reader = pair.master.try_clone_reader().unwrap();
     let mut parser = vt100::Parser::new(cells(ROWS), cells(COLUMNS), 0);
-    while !parser.screen().contents().contains("What stands out") {
+    while !parser.screen().contents().contains("[Dashboard]") {
         let mut buffer = [0; 4096];
         let length = reader.read(&mut buffer).unwrap();
         parser.process(&buffer[..length]);

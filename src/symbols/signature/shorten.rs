@@ -6,13 +6,15 @@ use std::borrow::Cow;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::brackets::collapse;
+use super::brackets::{collapse, nested_chars};
 use super::parts::{Signature, tidy};
 
 /// What stands between the two names in the label of a call.
 const CALL_ARROW: &str = " → ";
 /// In fewer columns than this, too little is left of each name of a call to show both.
 const NARROWEST_CALL: usize = 9;
+/// With fewer columns than this, the word in front of a name is not worth keeping.
+const SHORTEST_KIND: usize = 6;
 
 /// How much of a list of template arguments or parameters is shown.
 #[derive(Clone, Copy)]
@@ -148,13 +150,31 @@ fn shorten_signature(text: &str, width: usize) -> String {
             return abbreviated;
         }
     }
-    // The slash is for labels that are the paths of files. One column must be left for the ellipsis.
-    let own_name = abbreviated.rsplit([':', '/']).next().unwrap_or_default();
-    if own_name.width() < width {
-        keep_end(&abbreviated, width).into_owned()
-    } else {
-        keep_start(own_name, width).into_owned()
+    keep_last_parts(&abbreviated, width)
+}
+
+/// Fits a name or a path by dropping whole scopes or folders from its start, and then the end of what is left.
+fn keep_last_parts(text: &str, width: usize) -> String {
+    // In `InstantiateClass std::vector<…>`, the start of the first word is enough to tell the kind.
+    if let Some(blank) = nested_chars(text).find(|nested| nested.is_top_level(' '))
+        && let (kind, rest) = text.split_at(blank.offset)
+        && kind.chars().all(char::is_alphabetic)
+        && rest.width() + SHORTEST_KIND <= width
+    {
+        return format!("{}{rest}", keep_start(kind, width - rest.width()));
     }
+    let mut own_name = text;
+    for nested in nested_chars(text) {
+        let rest = &text[nested.offset..];
+        let is_scope = nested.is_top_level(':') && rest.starts_with("::");
+        if is_scope || nested.is_top_level('/') || nested.is_top_level('\\') {
+            if rest.width() < width {
+                return format!("…{rest}");
+            }
+            own_name = rest.trim_start_matches([':', '/', '\\']);
+        }
+    }
+    keep_start(own_name, width).into_owned()
 }
 
 /// Fits a sentence into `width` columns. The names in it give up their outer scopes before its end is cut.
@@ -230,6 +250,12 @@ mod tests {
         );
         assert_eq!(shorten(name, 40), "std::vector<…>::_M_realloc_insert<…>(…)");
         assert_eq!(shorten(name, 26), "…::_M_realloc_insert<…>(…)");
+        assert_eq!(shorten(name, 30), "…::_M_realloc_insert<…>(…)");
+        assert_eq!(shorten("/usr/include/c++/12/map", 14), "…/c++/12/map");
+        assert_eq!(
+            shorten("ParseFunctionDefinition a.c:3:1", 16),
+            "ParseFu… a.c:3:1"
+        );
         assert_eq!(shorten(name, 10), "_M_reallo…");
         assert_eq!(
             shorten("strchr is in none of the inputs (called by f).", 18),
@@ -237,7 +263,7 @@ mod tests {
         );
         assert_eq!(
             shorten("Heap::through_virtual → (indirect call)", 34),
-            "…through_virtual → (indirect call)"
+            "through_virtual → (indirect call)"
         );
         assert_eq!(
             shorten_sentence("xml::Pair::get in xml::Node::value", 30),

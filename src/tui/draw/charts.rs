@@ -87,26 +87,27 @@ pub fn columns(histogram: &Histogram, width: u16, style: Style) -> Span<'static>
     Span::styled(text, style)
 }
 
-/// The lines of a number in large digits.
+/// The lines of a figure in large digits. Its unit is left out.
 pub fn large_digits(number: &str) -> [String; DIGITS_HEIGHT as usize] {
     let mut lines: [String; DIGITS_HEIGHT as usize] = Default::default();
     for character in number.chars() {
         let glyph = match character {
-            '0' => ["┏━┓", "┃ ┃", "┗━┛"],
-            '1' => ["╺┓ ", " ┃ ", "╺┻╸"],
-            '2' => ["╺━┓", "┏━┛", "┗━╸"],
-            '3' => ["╺━┓", " ━┫", "╺━┛"],
-            '4' => ["╻ ╻", "┗━┫", "  ╹"],
-            '5' => ["┏━╸", "┗━┓", "╺━┛"],
-            '6' => ["┏━╸", "┣━┓", "┗━┛"],
-            '7' => ["╺━┓", "  ┃", "  ╹"],
-            '8' => ["┏━┓", "┣━┫", "┗━┛"],
-            '9' => ["┏━┓", "┗━┫", "╺━┛"],
-            '.' => [" ", " ", "."],
-            ',' => [" ", " ", ","],
-            '≥' => [" ", "≥", " "],
-            '<' => [" ", "<", " "],
-            _ => [" ", " ", " "],
+            '0' => ["█▀█ ", "█ █ ", "▀▀▀ "],
+            '1' => ["▀█  ", " █  ", "▀▀▀ "],
+            '2' => ["▀▀█ ", "█▀▀ ", "▀▀▀ "],
+            '3' => ["▀▀█ ", " ▀█ ", "▀▀▀ "],
+            '4' => ["█ █ ", "▀▀█ ", "  ▀ "],
+            '5' => ["█▀▀ ", "▀▀█ ", "▀▀▀ "],
+            '6' => ["█▀▀ ", "█▀█ ", "▀▀▀ "],
+            '7' => ["▀▀█ ", "  █ ", "  ▀ "],
+            '8' => ["█▀█ ", "█▀█ ", "▀▀▀ "],
+            '9' => ["█▀█ ", "▀▀█ ", "▀▀▀ "],
+            '.' => ["  ", "  ", "▀ "],
+            // A comma this large would look like a decimal point.
+            ',' => [" ", " ", " "],
+            '≥' => ["  ", "≥ ", "  "],
+            '<' => ["  ", "< ", "  "],
+            _ => ["", "", ""],
         };
         for (line, part) in lines.iter_mut().zip(glyph) {
             line.push_str(part);

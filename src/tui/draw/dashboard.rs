@@ -192,10 +192,6 @@ impl CardPainter<'_> {
     fn draw_digits(&self, frame: &mut Frame, summary: &PaneSummary, area: Rect) {
         let headline = &summary.headline;
         let text = headline.text();
-        let number_end = text
-            .rfind(|character: char| character.is_ascii_digit())
-            .map_or(0, |last| last + 1);
-        let (number, unit) = text.split_at(number_end);
         let mut change = Line::default();
         if let Some(before) = &summary.before {
             change.push_span(Span::styled(
@@ -207,17 +203,11 @@ impl CardPainter<'_> {
             let style = self.theme.tone(difference.tone()).bold();
             change.push_span(Span::styled(difference_text(headline, &difference), style));
         }
-        let mut caption = Line::from(headline.caption.clone());
-        if !unit.is_empty() {
-            caption.spans.insert(
-                0,
-                Span::styled(format!("{} ", unit.trim()), self.theme.title()),
-            );
-        }
-        let beside = [Line::default(), change, caption];
-        for ((row, digits), mut line) in area.rows().zip(charts::large_digits(number)).zip(beside) {
-            line.spans
-                .insert(0, Span::styled(digits + " ", self.theme.title()));
+        let figure = Span::styled(format!("{text} "), self.theme.title());
+        let caption = Span::styled(headline.caption.clone(), self.theme.faint());
+        let beside = [Line::from(figure), Line::from(caption), change];
+        for ((row, digits), mut line) in area.rows().zip(charts::large_digits(&text)).zip(beside) {
+            line.spans.insert(0, Span::raw(digits + " "));
             frame.render_widget(line, row);
         }
     }

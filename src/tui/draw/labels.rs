@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::symbols::signature::{distinguishing_word, keep_start, shorten, tidy};
-use crate::view::{RowId, Spelling, View};
+use crate::view::{RowId, Spelling, Value, View};
 
 /// A label with the room that it has.
 pub struct WholeLabel {
@@ -19,10 +19,16 @@ impl WholeLabel {
     /// The label of a row, with nothing beside it.
     pub fn of(spelling: Spelling, view: &View, row: RowId, room: usize) -> Self {
         let text = spelling.cell(view, row, view.label_column());
-        let identity = match view.rows.function(row) {
-            Some(function) => format!("{text} {}", spelling.text(function.readable())),
-            None => text.clone(),
-        };
+        let mut identity = text.clone();
+        if let Some(function) = view.rows.function(row) {
+            identity += &format!(" {}", spelling.text(function.readable()));
+        }
+        // A caller or a place may be in a column for which there is no room.
+        for (column, _) in view.visible_columns() {
+            if let Value::Name(_) | Value::Position(_) = view.rows.cell(row, column) {
+                identity += &format!(" {}", spelling.cell(view, row, column));
+            }
+        }
         WholeLabel {
             text,
             identity,
@@ -86,13 +92,11 @@ mod tests {
             .into_iter()
             .map(|it| it.text + &it.difference)
             .collect();
-        assert_eq!(
-            shown,
-            [
-                "…vector<…>::grow_by(…) ‹Posting›",
-                "…ector<…>::grow_by(…) ‹Snapshot›",
-                "main"
-            ]
-        );
+        let expected = [
+            "…::grow_by(…) ‹Posting›",
+            "…::grow_by(…) ‹Snapshot›",
+            "main",
+        ];
+        assert_eq!(shown, expected);
     }
 }

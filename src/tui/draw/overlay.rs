@@ -132,10 +132,10 @@ pub fn draw_finder(frame: &mut Frame, app: &App, finder: &Finder) {
     }
 }
 
-/// For a function, a mark for each pane: its initial if it knows the function. For anything else, its view.
+/// For a function, a mark for each pane: the start of its title if it knows the function. For anything else, its view.
 fn trail(app: &App, hit: &Hit) -> Line<'static> {
     if !hit.is_function() {
-        return Line::styled(hit.known_to(), app.theme.faint());
+        return Span::styled(hit.known_to(), app.theme.faint()).into();
     }
     let mut line = Line::default();
     let subjects = numbered_panes().into_iter().skip(1);
@@ -152,7 +152,7 @@ fn trail(app: &App, hit: &Hit) -> Line<'static> {
 
 pub fn draw_palette(frame: &mut Frame, app: &App, palette: &Palette) {
     let theme = app.theme;
-    let areas = PickerAreas::of_palette(app.area);
+    let areas = PickerAreas::of_palette(app.area, palette.count());
     let border = Border {
         corner: &counted(palette.count(), "hit"),
         ..Border::titled("Go to a view, or give a command")
@@ -172,7 +172,7 @@ pub fn draw_palette(frame: &mut Frame, app: &App, palette: &Palette) {
                     .spans(),
             );
         }
-        let key = Line::styled(entry.key.clone(), theme.key());
+        let key = Span::styled(entry.key.clone(), theme.key()).into();
         draw_entry(frame, theme, spans, key, index == palette.cursor, area);
     }
 }

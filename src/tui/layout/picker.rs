@@ -5,8 +5,10 @@ use ratatui::layout::{Layout, Rect};
 
 use super::areas::{BORDER, WIDE_SCREEN};
 
-const WIDEST_PALETTE: u16 = 72;
-const TALLEST_PALETTE: u16 = 26;
+const WIDEST_PALETTE: u16 = 80;
+const MOST_PALETTE_ROWS: usize = 24;
+/// The border, the field and the rule.
+const AROUND_ROWS: u16 = 4;
 
 /// Where the parts of the finder or the palette lie.
 pub struct PickerAreas {
@@ -32,8 +34,12 @@ impl PickerAreas {
         PickerAreas::new(list, preview)
     }
 
-    pub fn of_palette(screen: Rect) -> Self {
-        let list = between_bars(screen).centered(Length(WIDEST_PALETTE), Length(TALLEST_PALETTE));
+    /// The palette hangs from the bar of panes, and is as tall as its entries need.
+    pub fn of_palette(screen: Rect, entries: usize) -> Self {
+        let mut list = between_bars(screen).centered_horizontally(Length(WIDEST_PALETTE));
+        list.height = list
+            .height
+            .min(entries.clamp(1, MOST_PALETTE_ROWS) as u16 + AROUND_ROWS);
         PickerAreas::new(list, Rect::default())
     }
 

@@ -111,18 +111,25 @@ impl Theme {
         Style::new().fg(self.colour(rgb))
     }
 
-    pub fn tone(self, tone: Tone) -> Style {
+    fn rgb_of(self, tone: Tone) -> Option<RgbColor> {
         let palette = self.palette();
         match tone {
-            Tone::Plain => Style::new(),
-            Tone::Strong => Style::new().bold(),
-            Tone::Faint => self.faint(),
-            Tone::Good => self.ink(palette.good),
-            Tone::Warning => self.ink(palette.warning),
-            Tone::Bad => self.ink(palette.bad),
-            Tone::Hot => self.ink(palette.hot),
-            Tone::Cold => self.ink(palette.cold),
-            Tone::Amount => self.ink(palette.amount),
+            Tone::Plain | Tone::Strong | Tone::Faint => None,
+            Tone::Good => Some(palette.good),
+            Tone::Warning => Some(palette.warning),
+            Tone::Bad => Some(palette.bad),
+            Tone::Hot => Some(palette.hot),
+            Tone::Cold => Some(palette.cold),
+            Tone::Amount => Some(palette.amount),
+        }
+    }
+
+    pub fn tone(self, tone: Tone) -> Style {
+        match (tone, self.rgb_of(tone)) {
+            (_, Some(rgb)) => self.ink(rgb),
+            (Tone::Strong, None) => Style::new().bold(),
+            (Tone::Faint, None) => self.faint(),
+            (_, None) => Style::new(),
         }
     }
 
@@ -175,12 +182,20 @@ impl Theme {
     /// A bar or a chart of amounts with this meaning.
     pub fn bar(self, tone: Tone) -> Style {
         let style = match tone {
-            Tone::Plain | Tone::Strong => self.tone(Tone::Amount),
+            Tone::Plain | Tone::Strong | Tone::Amount => self.tone(Tone::Amount),
             Tone::Faint => self.line(),
-            _ => self.tone(tone),
+            _ => self.fill(tone),
         };
         // Reversed, a bar would show what it is not.
         style.not_reversed()
+    }
+
+    /// What is dark enough for text on white would be too heavy for a bar there.
+    fn fill(self, tone: Tone) -> Style {
+        match self.rgb_of(tone) {
+            Some(rgb) if self.background == Background::Light => self.ink(blend(rgb, WHITE, 35)),
+            _ => self.tone(tone),
+        }
     }
 
     pub fn work_bar(self, work: Work) -> Style {
