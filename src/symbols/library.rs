@@ -15,8 +15,8 @@ const LIBRARY_SCOPES: [&str; 12] = [
     "__clang_",
     "__rust_",
     "System.",
-    "operator new(",
-    "operator delete(",
+    "operator new",
+    "operator delete",
 ];
 /// Rust's libraries. In C++ these are names like any other, and many a project has a `core`.
 const RUST_SCOPES: [&str; 3] = ["core::", "alloc::", "hashbrown::"];
@@ -86,7 +86,7 @@ pub fn is_library_function(name: &Name) -> bool {
             && !name.readable().ends_with(')')
             && !name.readable().contains(") const")
     };
-    is_library_name(brief) || is_library_name(name.readable()) || (is_in_rust_scope && is_rust())
+    is_library_name(brief) || (is_in_rust_scope && is_rust())
 }
 
 /// Whether a function, with its definition if that is known, is not the project's own.

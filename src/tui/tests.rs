@@ -1,7 +1,11 @@
 //! Tests that drive the explorer with keys, and read its screen. Those here compare whole screens with snapshots.
 
 mod browsing;
+mod dashboard;
 mod exporting;
+mod finding;
+mod noise;
+mod picture;
 mod reloading;
 mod support;
 
@@ -59,7 +63,7 @@ fn a_comparison_follows_settings_and_narrowing() {
         .shows("will be inlined");
     explorer
         .keys("6vvvv/query\n\n")
-        .shows("only query.json")
+        .shows("only query.cpp")
         .shows("1 changed")
         .keys("v")
         .shows("▲");

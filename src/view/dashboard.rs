@@ -81,12 +81,21 @@ impl TopRow {
         }
     }
 
+    /// The length of its bar. In a comparison only differences have one, since other figures are not to their scale.
+    pub fn amount(&self) -> f64 {
+        let is_compared = self.view.rows.status(self.row).is_some();
+        if is_compared && self.column != self.view.difference_column() {
+            return 0.0;
+        }
+        self.figure().number().map_or(0.0, f64::abs)
+    }
+
     pub fn figure_text(&self) -> String {
         let Some(column) = self.column else {
             return String::new();
         };
-        let is_difference = Some(column) == self.view.difference_column();
-        let is_minimum = !is_difference && self.view.is_minimum(self.row, column);
+        let is_change = matches!(self.figure(), Value::Delta(_) | Value::Change(_));
+        let is_minimum = !is_change && self.view.is_minimum(self.row, column);
         let sign = if is_minimum { "≥ " } else { "" };
         format!("{sign}{}", self.view.text(self.row, column, false))
     }

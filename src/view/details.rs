@@ -25,7 +25,7 @@ pub struct Line {
     pub function: Option<Name>,
     /// The place in the source that the line is about.
     pub position: Option<Position>,
-    /// Set if the text is a line of source code, which is coloured by these and cut instead of wrapped.
+    /// Set if the text is a line of source code, which is coloured by these.
     pub tokens: Option<Vec<Token>>,
 }
 

@@ -10,7 +10,7 @@ use crate::view::dashboard::{
 use crate::view::figure::Figure;
 use crate::view::{
     CodeOwner, Column, Details, Finding, Kind, Line, Link, Pane, PaneId, RowId, Table, Tone, View,
-    compare::RowStatus,
+    compare::{RowStatus, most_telling_column},
 };
 
 /// No screen has room for more top rows in a card.
@@ -44,12 +44,9 @@ pub fn pane_card(id: PaneId, alone: &dyn Pane, shown: &dyn Pane, findings: Vec<F
     if top.leaves_out_library {
         rows_caption += ", without library code";
     }
-    let column = view
-        .difference_column()
-        .or(view.measure_column())
-        .or(view.figure_column());
     let mut lines = Vec::new();
     for row in top.rows {
+        let column = figure_column(&view, row);
         lines.push(CardLine {
             text: view.label(row),
             tone: Tone::Plain,
@@ -81,6 +78,15 @@ pub fn pane_card(id: PaneId, alone: &dyn Pane, shown: &dyn Pane, findings: Vec<F
         })),
         lines,
     }
+}
+
+/// The column of the one figure that a card shows of a row: its change, or else its measure.
+fn figure_column(view: &View, row: RowId) -> Option<usize> {
+    let is_compared = view.rows.status(row).is_some();
+    let change = is_compared
+        .then(|| most_telling_column(view, row))
+        .flatten();
+    change.or(view.measure_column()).or(view.figure_column())
 }
 
 /// The rows of a view that its card lists.

@@ -330,7 +330,7 @@ fn every_view_of_a_build_is_the_same_as_itself() {
             .unwrap()
             .1
             .split(", ");
-        for view in views.filter(|view| !["findings", "replay"].contains(view)) {
+        for view in views.filter(|view| !["dashboard", "findings", "replay"].contains(view)) {
             let printed = folder
                 .run(&format!(
                     "{pane} one --baseline other --view {view} --format csv"

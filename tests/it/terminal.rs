@@ -112,9 +112,44 @@ fn start_search_resize_quit() {
         .wait_for("[Dashboard]")
         .keys("\x10rank_notes\r")
         .wait_for("4,152 bytes")
-        .wait_for("[By size]");
+        .wait_for("What is known");
     terminal.resize(40, 140);
     terminal.wait_for("╮╭").keys("q").ends_with(0);
+}
+
+#[test]
+fn the_first_frame_comes_without_an_answer_and_a_late_one_changes_the_theme() {
+    let mut terminal = Terminal::run("NO_COLOR= COLORTERM=truecolor $P --demo");
+    let paper = |terminal: &Terminal| terminal.parser.screen().cell(0, 79).unwrap().bgcolor();
+    assert!(matches!(
+        paper(terminal.wait_for("? help")),
+        vt100::Color::Rgb(..)
+    ));
+    terminal
+        .keys("\x1b]11;rgb:ffff/ffff/ffff\x1b\\2")
+        .wait_for("[By size]");
+    assert_eq!(paper(&terminal), vt100::Color::Default);
+    terminal.keys("q").ends_with(0);
+}
+
+#[test]
+fn an_escape_and_the_key_behind_it_both_count() {
+    let mut terminal = Terminal::run("$P --demo");
+    terminal
+        .wait_for("[Dashboard]")
+        .keys("2/rank")
+        .wait_for("1 hit");
+    terminal.keys("\x1bj").wait_for("2/40");
+    terminal
+        .keys("f")
+        .wait_for("What is known")
+        .keys("\t")
+        .wait_for("│›import_notes");
+    terminal
+        .keys("\x1b\x1b\x1b[B")
+        .wait_for("3/40")
+        .keys("q")
+        .ends_with(0);
 }
 
 #[test]

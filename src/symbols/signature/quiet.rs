@@ -22,7 +22,7 @@ pub fn quiet_parts(label: &str) -> Vec<Range<usize>> {
             list_start = follows_name.then_some(offset);
         } else if nested.is_top_level('>') || nested.is_top_level(')') {
             parts.extend(list_start.take().map(|start| start..offset + 1));
-        } else if nested.is_top_level('/')
+        } else if (nested.is_top_level('/') && is_path(&label[word_start..]))
             || (nested.is_top_level(':') && label[..offset].ends_with(':'))
         {
             parts.push(word_start..offset + 1);
@@ -30,6 +30,12 @@ pub fn quiet_parts(label: &str) -> Vec<Range<usize>> {
     }
     parts.extend(list_start.map(|start| start..label.len()));
     parts
+}
+
+/// Whether the first word of `text` is a path, unlike `Prologue/Epilogue`.
+fn is_path(text: &str) -> bool {
+    let word = text.split(' ').next().unwrap_or_default();
+    word.starts_with('/') || word.contains('.')
 }
 
 /// As [`quiet_parts`], for what is known to be one function. Its return type and its qualifiers are quiet too.

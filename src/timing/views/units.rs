@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::amounts::{amount, share, time_column};
+use super::amounts::{amount, amount_and_share_text, amount_text, share, time_column};
 use super::shared::{link_to_unit, only_unit, with_heading_and_keys};
 use crate::symbols::{PairingKey, Position};
 use crate::timing::commands::ONLY_UNIT;
 use crate::timing::spread::TimedUnitId;
 use crate::timing::subject::{RootId, Timing};
 use crate::timing::unit::TimedUnit;
-use crate::view::{Column, Table, Tone, Value, View};
+use crate::view::{Column, Details, Line, Table, Tone, Value, View};
 
 /// A unit, with its root: the sum of all units of its kind, of which its share is a fraction.
 struct UnitRow {
@@ -67,12 +67,28 @@ pub fn view(timing: &Arc<Timing>) -> View {
                 0,
             ))
         })
+        .details(details)
         .row_command(ONLY_UNIT, |timing, row| {
             Some(only_unit(timing, row.unit(timing)))
         })
         .pairing_key(|timing, row| PairingKey::of_path(row.unit(timing).name.path()))
         .link(|timing, row| Some(link_to_unit(timing, row.unit(timing))));
     with_heading_and_keys(timing, table, |row| row.root).finish()
+}
+
+fn details(timing: &Timing, row: &UnitRow) -> Details {
+    let unit = row.unit(timing);
+    let mut details = Details::titled(unit.name.shown());
+    details.field("Time", amount_and_share_text(timing, row.root, unit.total));
+    if unit.front_end.is_some() {
+        details.field("Front end", amount_text(timing, row.root, unit.front_end));
+    }
+    if unit.name.traced_source.is_some() {
+        details.field("Trace", &unit.name.label);
+    }
+    let hint = Line::new("Enter narrows every view to this unit.", Tone::Faint);
+    details.push(hint.link(link_to_unit(timing, unit)));
+    details
 }
 
 /// The units of each root, the longest first. A report with both wall time and CPU time gives a unit for each,

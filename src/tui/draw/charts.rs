@@ -11,7 +11,7 @@ use crate::view::{Share, ShareMeaning, format};
 /// Without colours, each share of a whole has a texture of its own.
 const TEXTURES: [&str; 7] = ["█", "▒", "▓", "░", "▚", "═", "┄"];
 const COLUMN_HEIGHTS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-const WIDEST_BUCKET: usize = 3;
+const WIDEST_BUCKET: usize = 6;
 
 /// A thin bar that fills `fraction` of `width` columns. Unlike blocks, those of adjacent rows do not run together.
 ///
@@ -53,8 +53,9 @@ pub fn stacked(theme: Theme, shares: &[Share], width: u16) -> Vec<Span<'static>>
     spans
 }
 
-/// The names and percentages of as many of the first shares as fit into `width` columns.
-pub fn legend(theme: Theme, shares: &[Share], width: u16) -> Vec<Span<'static>> {
+/// The names and percentages of the shares, in lines of `width` columns.
+pub fn legend(theme: Theme, shares: &[Share], width: u16) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
     let mut line = Line::default();
     for (index, share) in shares.iter().enumerate() {
         let percent = match share.amount * 100.0 / total(shares) {
@@ -64,11 +65,12 @@ pub fn legend(theme: Theme, shares: &[Share], width: u16) -> Vec<Span<'static>> 
         };
         let words = Span::styled(format!(" {} {percent} ", share.title), theme.faint());
         if line.width() + words.width() > width.into() {
-            break;
+            lines.push(std::mem::take(&mut line));
         }
         line.spans.extend([swatch(theme, index, share, 1), words]);
     }
-    line.spans
+    lines.push(line);
+    lines
 }
 
 /// A column for each bucket, in at most `width` columns. Only an empty bucket is blank.

@@ -221,16 +221,13 @@ impl CardPainter<'_> {
             lines.extend(self.before_and_after(before, &summary.headline, area.width));
         } else if !shares.is_empty() && has_two_lines {
             lines.push(Line::from(charts::stacked(theme, shares, area.width)));
-            lines.push(Line::from(charts::legend(theme, shares, area.width)));
+            lines.extend(charts::legend(theme, shares, area.width));
         } else if !shares.is_empty() {
             let bar_width = area.width / 2;
             let mut spans = charts::stacked(theme, shares, bar_width);
             spans.push(Span::raw("  "));
-            spans.extend(charts::legend(
-                theme,
-                shares,
-                (area.width - bar_width).saturating_sub(2),
-            ));
+            let legend = charts::legend(theme, shares, (area.width - bar_width).saturating_sub(2));
+            spans.extend(legend.into_iter().take(1).flat_map(|line| line.spans));
             lines.push(Line::from(spans));
         } else if let Some(histogram) = &summary.histogram {
             let caption = Span::styled(histogram.caption.clone(), theme.faint());
@@ -283,8 +280,7 @@ impl CardPainter<'_> {
         let of_line =
             |line: &PlacedLine| Some((placed.card.lines[line.index].top_row()?, line.area));
         let rows: Vec<(&TopRow, Rect)> = placed.lines.iter().filter_map(of_line).collect();
-        let amount = |top: &TopRow| top.figure().number().unwrap_or(0.0).abs();
-        let largest = rows.iter().map(|(top, _)| amount(top)).fold(0.0, f64::max);
+        let largest = rows.iter().map(|(top, _)| top.amount()).fold(0.0, f64::max);
         let figure_width = rows
             .iter()
             .map(|(top, _)| top.figure_text().width())
@@ -308,7 +304,7 @@ impl CardPainter<'_> {
                     format!("{:>figure_width$} ", top.figure_text()),
                     self.theme.tone(tone),
                 ),
-                charts::bar(amount(top) / largest, bar_width, self.theme.bar(tone)),
+                charts::bar(top.amount() / largest, bar_width, self.theme.bar(tone)),
                 Span::raw(" "),
             ];
             spans.extend(StyledText::label(&text, Style::new(), self.theme).spans());
@@ -329,7 +325,11 @@ impl CardPainter<'_> {
             } else {
                 pieces[number].clone()
             };
-            frame.render_widget(Span::raw(keep_start(piece.trim_end(), width)), row);
+            let piece = keep_start(piece.trim_end(), width);
+            frame.render_widget(
+                Line::from(StyledText::label(&piece, Style::new(), self.theme).spans()),
+                row,
+            );
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The details of the selected row.
 
+use std::ops::Range;
+
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
@@ -77,7 +79,7 @@ fn draw_row(frame: &mut Frame, theme: Theme, line: &view::Line, row: &DetailsRow
     };
 
     let mut spans = Vec::new();
-    if row.starts_line {
+    if row.start == 0 {
         spans.push(Span::styled(lead, theme.tone(line.lead_tone)));
         spans.push(Span::styled(link_mark(line), theme.accent()));
     } else {
@@ -96,15 +98,18 @@ fn draw_row(frame: &mut Frame, theme: Theme, line: &view::Line, row: &DetailsRow
 
 fn styled<'a>(theme: Theme, line: &view::Line, row: &DetailsRow, shown: &'a str) -> StyledText<'a> {
     let style = theme.tone(line.tone);
+    let in_piece = |bytes: &Range<usize>| {
+        bytes.start.saturating_sub(row.start)..bytes.end.saturating_sub(row.start)
+    };
     if let Some(tokens) = &line.tokens {
         let mut code = StyledText::new(shown, style);
         for token in tokens {
-            code = code.with([token.bytes.clone()], theme.token(token.kind));
+            code = code.with([in_piece(&token.bytes)], theme.token(token.kind));
         }
         return code;
     }
     if row.piece.is_some() {
-        StyledText::new(shown, style).with(row.quiet.iter().cloned(), theme.faint())
+        StyledText::new(shown, style).with(row.quiet.iter().map(in_piece), theme.faint())
     } else if line.function.is_some() {
         StyledText::function(shown, style, theme)
     } else {

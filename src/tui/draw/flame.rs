@@ -19,12 +19,13 @@ use crate::tui::outline::Outline;
 use crate::tui::theme::{CHANGE_STEPS, TILE_SHADES, Theme, TileFill};
 use crate::view::compare::RowStatus;
 use crate::view::figure::Work;
-use crate::view::{RowId, View};
+use crate::view::{RowId, View, format};
 
 /// The fractions of its time by which a tile must have changed for each strength above the weakest.
 const CHANGE_THRESHOLDS: [f64; CHANGE_STEPS as usize - 1] = [0.05, 0.2, 0.5];
 /// In fewer columns than this, the start of a name says nothing.
 const NARROWEST_LABEL: usize = 3;
+const PLAIN_EDGE: char = '▏';
 
 /// How a tile's time differs from the baseline's.
 struct TileChange {
@@ -53,9 +54,17 @@ pub fn draw(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
             works.insert(work);
         }
         let style = Style::reset().patch(app.theme.tile(fill));
-        let label = label(app, outline.view(), &tile);
         frame.buffer_mut().set_style(tile.area, style);
-        frame.render_widget(Span::raw(format!("{}{label}", edge(fill))), tile.area);
+        let edge = edge(app.theme, fill);
+        for (number, (line, text)) in tile
+            .area
+            .rows()
+            .zip(texts(app, outline.view(), &tile))
+            .enumerate()
+        {
+            let edge = if number == 0 { edge } else { PLAIN_EDGE };
+            frame.render_widget(Span::raw(format!("{edge}{text}")), line);
+        }
     }
     let legend = areas.flame_legend().inner(PADDING);
     if outline.view().difference_column().is_some() {
@@ -66,51 +75,70 @@ pub fn draw(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
 }
 
 /// The first character of a tile. Each state has its own, so that none rests on colour.
-fn edge(fill: TileFill) -> char {
+fn edge(theme: Theme, fill: TileFill) -> char {
     match fill {
         TileFill::Selected => '▶',
         TileFill::Matched => '*',
-        TileFill::Grown(2..) => '▲',
-        TileFill::Shrunk(2..) => '▼',
-        _ => '▏',
+        TileFill::Grown(2..) if !theme.has_colours() => '▲',
+        TileFill::Shrunk(2..) if !theme.has_colours() => '▼',
+        _ => PLAIN_EDGE,
     }
 }
 
-/// The fullest label that fits. A tile's colour tells its kind, so the kind's name is the first to go.
-fn label(app: &App, view: &View, tile: &Tile) -> String {
+/// The text of a tile's first line, and of its second if it has one.
+fn texts(app: &App, view: &View, tile: &Tile) -> [String; 2] {
     let room = usize::from(tile.area.width.saturating_sub(1));
-    if room < NARROWEST_LABEL {
-        return String::new();
+    let first_fitting = |texts: &[&str]| {
+        let fitting = texts.iter().find(|text| text.width() <= room);
+        fitting.map(|text| text.to_string())
+    };
+    if tile.rows > 1 {
+        let more = format!("{} more", format::count(tile.rows as u64));
+        return [
+            first_fitting(&[&more, "…"]).unwrap_or_default(),
+            String::new(),
+        ];
     }
+    if room < NARROWEST_LABEL {
+        return Default::default();
+    }
+    // A tile's colour tells its kind, so the name of the kind is the first to go.
     let whole = app.spelling().cell(view, tile.row, view.label_column());
     let gist = match view.rows.tile(tile.row) {
         Some(face) => app.spelling().text(&face.gist),
         None => whole.clone(),
     };
-    let own_name = last_part(&gist).trim_end_matches("<>");
-    let figure = match change(view, tile.row) {
-        Some(change) => change.text,
-        None => view
-            .measure_column()
-            .map(|column| view.text(tile.row, column, false))
-            .unwrap_or_default(),
+    let own_name = keep_start(last_part(&gist).trim_end_matches("<>"), room);
+    let figure = figure(view, tile.row);
+    let label = if tile.area.height > 1 {
+        first_fitting(&[&whole, &gist, &own_name])
+    } else {
+        first_fitting(&[
+            &format!("{whole}  {figure}"),
+            &format!("{gist}  {figure}"),
+            &gist,
+            &own_name,
+        ])
     };
-    let fullest_first = [
-        format!("{whole}  {figure}"),
-        format!("{gist}  {figure}"),
-        gist.clone(),
-    ];
-    let fitting = fullest_first
-        .into_iter()
-        .find(|label| label.width() <= room);
-    fitting.unwrap_or_else(|| keep_start(own_name, room).into_owned())
+    [label, first_fitting(&[&figure])].map(Option::unwrap_or_default)
+}
+
+/// A row's change, or else its time.
+fn figure(view: &View, row: RowId) -> String {
+    match (change(view, row), view.measure_column()) {
+        (Some(change), _) => change.text,
+        (None, Some(column)) => view.text(row, column, false),
+        (None, None) => String::new(),
+    }
 }
 
 fn fill(outline: &Outline, tile: &Tile) -> TileFill {
     let arrangement = &outline.arrangement;
     let view = outline.view();
     let is_filtered = arrangement.filtered.is_some();
-    if outline.selected() == Some(tile.row) {
+    if tile.rows > 1 {
+        TileFill::Rest
+    } else if outline.selected() == Some(tile.row) {
         TileFill::Selected
     } else if arrangement.is_hit(tile.row) {
         TileFill::Matched
@@ -126,7 +154,10 @@ fn fill(outline: &Outline, tile: &Tile) -> TileFill {
             .tile(tile.row)
             .map_or(Work::Other, |face| face.work);
         // Each line starts with another shade, so that a tile also differs from the one above it.
-        TileFill::Work(work, (tile.place_in_line + tile.area.y) % TILE_SHADES)
+        TileFill::Work(
+            work,
+            (tile.place_in_line + tile.area.y / tile.area.height.max(1)) % TILE_SHADES,
+        )
     }
 }
 

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::symbols::signature::{distinguishing_word, keep_start, shorten, tidy};
-use crate::view::{RowId, Spelling, Value, View};
+use crate::view::{Need, RowId, Spelling, View};
 
 /// A label with the room that it has.
 pub struct WholeLabel {
@@ -18,14 +18,14 @@ pub struct WholeLabel {
 impl WholeLabel {
     /// The label of a row, with nothing beside it.
     pub fn of(spelling: Spelling, view: &View, row: RowId, room: usize) -> Self {
-        let text = spelling.cell(view, row, view.label_column());
+        let text = tidy(&spelling.cell(view, row, view.label_column()));
         let mut identity = text.clone();
         if let Some(function) = view.rows.function(row) {
             identity += &format!(" {}", spelling.text(function.readable()));
         }
         // A caller or a place may be in a column for which there is no room.
-        for (column, _) in view.visible_columns() {
-            if let Value::Name(_) | Value::Position(_) = view.rows.cell(row, column) {
+        for (column, spec) in view.visible_columns() {
+            if spec.need != Need::Always && !spec.is_numeric() {
                 identity += &format!(" {}", spelling.cell(view, row, column));
             }
         }
@@ -59,6 +59,11 @@ pub fn fit(labels: &[WholeLabel]) -> Vec<FittedLabel> {
         });
         let twins: Vec<&str> = twins.map(|other| identities[other].as_str()).collect();
         let difference = match distinguishing_word(&identities[index], &twins) {
+            Some(line)
+                if line.parse::<u32>().is_ok() && label.identity.contains(&format!(":{line}")) =>
+            {
+                format!(" ‹:{line}›")
+            }
             Some(word) => format!(" ‹{}›", keep_start(word, label.room / 3)),
             None => String::new(),
         };

@@ -12,7 +12,7 @@ use super::border::Border;
 use super::labels::{self, FittedLabel, WholeLabel};
 use super::styled::StyledText;
 use super::{charts, text};
-use crate::symbols::signature::{shorten, shorten_sentence};
+use crate::symbols::signature::{keep_start, shorten, shorten_sentence};
 use crate::tui::app::App;
 use crate::tui::layout::areas::{Areas, PADDING};
 use crate::tui::layout::grid::{Grid, PlacedColumn};
@@ -21,7 +21,7 @@ use crate::tui::navigation::OpenView;
 use crate::tui::outline::Outline;
 use crate::tui::theme::Theme;
 use crate::view::format;
-use crate::view::{Column, RowId, Spelling, Tone, Value, View};
+use crate::view::{Column, Kind, RowId, Spelling, Tone, Value, View};
 
 pub fn draw(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     let outline = &open.outline;
@@ -104,7 +104,10 @@ impl TablePainter<'_> {
                     let title = format!("{}{arrow}", column.title);
                     Line::styled(title, self.theme.key())
                 }
-                _ => Line::styled(column.title.to_string(), self.theme.faint()),
+                _ => Line::styled(
+                    keep_start(column.title, placed.width.into()),
+                    self.theme.faint(),
+                ),
             };
             frame.render_widget(aligned(title, column), placed.text_area(area));
         }
@@ -152,7 +155,12 @@ impl TablePainter<'_> {
                 self.theme.select(frame.buffer_mut(), area);
             }
         }
-        for placed in self.grid.columns.iter().filter(|placed| placed.has_bar) {
+        for placed in self
+            .grid
+            .columns
+            .iter()
+            .filter(|placed| placed.bar_width > 0)
+        {
             self.draw_bar(frame, row, placed, area);
         }
     }
@@ -189,10 +197,14 @@ impl TablePainter<'_> {
     fn cell_spans(&self, row: RowId, column: usize, shown: &str) -> Vec<Span<'static>> {
         let view = self.outline.view();
         let value = view.rows.cell(row, column);
-        let style = self.theme.tone(value.tone());
+        let style = if view.columns[column].kind == Kind::Drawing {
+            self.theme.bar(value.tone())
+        } else {
+            self.theme.tone(value.tone())
+        };
         let styled = match value {
             Value::Name(_) => StyledText::function(shown, style, self.theme),
-            _ if column == self.grid.label && !view.is_prose() => {
+            Value::Text(..) if column == self.grid.label || shown.contains("::") => {
                 StyledText::label(shown, style, self.theme)
             }
             _ => StyledText::new(shown, style),

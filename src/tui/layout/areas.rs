@@ -110,7 +110,8 @@ impl Body {
             .open
             .as_ref()
             .is_some_and(|open| open.outline.dashboard().is_some());
-        let [list, details] = if has_cards && !details_have_focus {
+        let has_no_rows = view.rows.children(None).is_empty();
+        let [list, details] = if has_no_rows || (has_cards && !details_have_focus) {
             [area, Rect::default()]
         } else if has_cards {
             Layout::vertical([Fill(3), Fill(2)]).areas(area)

@@ -16,6 +16,8 @@ const THREE_ABREAST: u16 = 150;
 const LOWEST_CARD: u16 = 5;
 /// From this height, a card has its figure in large digits.
 const TALL_CARD: u16 = 12;
+/// From this height, a card can afford blank lines between its parts.
+const ROOMY_CARD: u16 = 22;
 /// The height of those digits.
 pub const DIGITS_HEIGHT: u16 = 3;
 /// From this height, a chart has a second line.
@@ -153,15 +155,21 @@ fn place_pane<'a>(
     } else {
         0
     };
-    let chart_height = if form_height >= TWO_LINE_CHART { 2 } else { 1 };
-    let gap = u16::from(form_height >= TALL_CARD);
+    let chart_height = match form_height {
+        // The third line is for a long legend, and else parts the chart from the rows.
+        TALL_CARD.. => 3,
+        TWO_LINE_CHART.. => 2,
+        _ => 1,
+    };
+    let gap = Length(u16::from(form_height >= ROOMY_CARD));
     let parts = [
+        gap,
         Length(digits_height),
         Length(chart_height),
-        Length(gap),
+        gap,
         Fill(1),
     ];
-    let [digits, chart, _, list] = Layout::vertical(parts).areas(area.inner(PADDED_BORDER));
+    let [_, digits, chart, _, list] = Layout::vertical(parts).areas(area.inner(PADDED_BORDER));
 
     let top_rows = card
         .lines
@@ -188,7 +196,8 @@ fn place_pane<'a>(
         finding_heights.push(height);
     }
 
-    let shown_rows = rows_needed.min(list.height - findings_height);
+    let blank_line = u16::from(form_height >= ROOMY_CARD && findings_height > 0);
+    let shown_rows = rows_needed.min((list.height - findings_height).saturating_sub(blank_line));
     let row_heights = (0..usize::from(shown_rows)).map(|index| (index, 1));
     let rows = view.rows.children(Some(row));
     let mut lines = Vec::new();

@@ -6,10 +6,10 @@ use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
 use super::lines;
-use crate::symbols::signature::{quiet_parts, shorten};
+use crate::symbols::signature::{quiet_parts, shorten, tidy};
 use crate::tui::app::App;
 use crate::view::format::inert;
-use crate::view::{Details, Line};
+use crate::view::{Details, Line, Tone};
 
 /// Until the details have the focus, a long name may take this many rows, so that what follows stays in sight.
 const NAME_ROWS: usize = 3;
@@ -20,11 +20,12 @@ const NARROWEST_TEXT: usize = 8;
 pub struct DetailsRow {
     /// The index of the line that it shows, or shows part of.
     pub line: usize,
-    /// `None` for a list item or source code, which are cut only when drawn.
+    /// `None` for a list item or nearby source code, which are cut only when drawn.
     pub piece: Option<String>,
-    /// The bytes of the piece that may be skipped in reading. Only a title has any.
+    /// The bytes of the line that may be skipped in reading. Only a title has any.
     pub quiet: Vec<Range<usize>>,
-    pub starts_line: bool,
+    /// The offset of the piece in its line.
+    pub start: usize,
 }
 
 /// The rows of the selected row's details.
@@ -35,12 +36,14 @@ pub fn rows(app: &App, width: u16) -> Vec<DetailsRow> {
 pub fn rows_of(details: &Details, width: u16, is_focused: bool) -> Vec<DetailsRow> {
     let mut rows = Vec::new();
     for (index, line) in details.lines.iter().enumerate() {
-        if line.trail.is_some() || line.tokens.is_some() {
+        // Of source code, only the line that the row is about is worth several rows.
+        let is_nearby_code = line.tokens.is_some() && line.tone != Tone::Strong;
+        if line.trail.is_some() || is_nearby_code {
             rows.push(DetailsRow {
                 line: index,
                 piece: None,
                 quiet: Vec::new(),
-                starts_line: true,
+                start: 0,
             });
             continue;
         }
@@ -50,9 +53,9 @@ pub fn rows_of(details: &Details, width: u16, is_focused: bool) -> Vec<DetailsRo
         let is_title = index == 0;
         let whole = inert(&line.text);
         let text = if is_title && !is_focused {
-            shorten(&whole, room * NAME_ROWS)
+            shorten(&tidy(&whole), room * NAME_ROWS).into_owned()
         } else {
-            whole.as_ref().into()
+            whole.into_owned()
         };
         let quiet = if is_title {
             quiet_parts(&text)
@@ -61,15 +64,12 @@ pub fn rows_of(details: &Details, width: u16, is_focused: bool) -> Vec<DetailsRo
         };
         let mut start = 0;
         for piece in lines::wrap(&text, room) {
-            let in_piece = |part: &Range<usize>| {
-                part.start.saturating_sub(start)..part.end.saturating_sub(start)
-            };
             let length = piece.len();
             rows.push(DetailsRow {
                 line: index,
                 piece: Some(piece),
-                quiet: quiet.iter().map(in_piece).collect(),
-                starts_line: start == 0,
+                quiet: quiet.clone(),
+                start,
             });
             start += length;
         }

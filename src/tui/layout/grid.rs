@@ -9,6 +9,7 @@ use crate::tui::outline::{Outline, OutlineRow};
 use crate::view::{Compared, Kind, Need, Spelling};
 
 const BAR_WIDTH: u16 = 6;
+const WIDEST_BAR: u16 = 24;
 const COLUMN_GAP: u16 = 2;
 /// The column at the left for the `›` of the selected row, and a blank.
 const CURSOR_WIDTH: u16 = 2;
@@ -33,7 +34,8 @@ pub struct PlacedColumn {
     pub index: usize,
     x: u16,
     pub width: u16,
-    pub has_bar: bool,
+    /// It is 0 for a column without a bar.
+    pub bar_width: u16,
 }
 
 impl PlacedColumn {
@@ -42,13 +44,12 @@ impl PlacedColumn {
     }
 
     pub fn bar_area(&self, row: Rect) -> Rect {
-        part_of(row, self.x + self.width + 1, BAR_WIDTH)
+        part_of(row, self.x + self.width + 1, self.bar_width)
     }
 
     /// The distance to the next column.
     fn span(&self) -> u16 {
-        let bar = if self.has_bar { BAR_WIDTH } else { 0 };
-        self.width + bar + COLUMN_GAP
+        self.width + self.bar_width + COLUMN_GAP
     }
 }
 
@@ -77,6 +78,10 @@ impl Grid {
         };
         let wanted = sample.text_width(grid.label) + sample.deepest_indent();
         grid.make_room_for_label(outline, wanted.min(AMPLE_LABEL));
+        // In a longer list the widest label changes with scrolling, and the columns would shift.
+        if outline.entries.len() <= TOP_ROWS_MEASURED {
+            grid.widen_bar(wanted.max(AMPLE_LABEL));
+        }
         grid.place_columns();
         grid.hidden_levels = hidden_levels(outline, grid.label_room());
         grid
@@ -99,9 +104,10 @@ impl Grid {
             }
             if let Some(position) = self.first_to_give_way(outline, Need::Optional) {
                 self.columns.remove(position);
-            } else if room < NARROW_LABEL && self.columns.iter().any(|column| column.has_bar) {
+            } else if room < NARROW_LABEL && self.columns.iter().any(|column| column.bar_width > 0)
+            {
                 for column in &mut self.columns {
-                    column.has_bar = false;
+                    column.bar_width = 0;
                 }
             } else if room < NARROWEST_LABEL
                 && let Some(position) = self.first_to_give_way(outline, Need::IfRoom)
@@ -110,6 +116,14 @@ impl Grid {
             } else {
                 return;
             }
+        }
+    }
+
+    /// Gives the first bar the room that the label can spare.
+    fn widen_bar(&mut self, label_width: usize) {
+        let spare = usize::from(self.label_room()).saturating_sub(label_width + 1) as u16;
+        if let Some(column) = self.columns.iter_mut().find(|column| column.bar_width > 0) {
+            column.bar_width = (column.bar_width + spare).min(WIDEST_BAR);
         }
     }
 
@@ -231,7 +245,7 @@ impl RowSample<'_> {
                 index,
                 x: 0,
                 width: width.max(spec.title.width() + arrow_width) as u16,
-                has_bar: spec.bar,
+                bar_width: if spec.bar { BAR_WIDTH } else { 0 },
             });
         }
         columns

@@ -4,12 +4,15 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::view::format::inert;
 
-/// Makes `text` inert, and breaks it at blanks where it can, and within a long name where it must.
+/// Makes `text` inert, and breaks it at blanks where it can, then at the slashes of a long path, and else anywhere.
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines = Vec::new();
     let mut line = String::new();
     let mut used = 0;
-    for word in inert(text).split_inclusive(' ') {
+    let text = inert(text);
+    let in_pieces =
+        |word| str::split_inclusive(word, move |it| it == '/' && str::width(word) > width);
+    for word in text.split_inclusive(' ').flat_map(in_pieces) {
         let length = word.trim_end().width();
         let starts_next_line = used + length > width && length <= width;
         for (index, character) in word.chars().enumerate() {

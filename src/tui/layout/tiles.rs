@@ -16,6 +16,8 @@ pub struct Tile {
     pub area: Rect,
     /// How many tiles stand to its left. Neighbours get different shades by this.
     pub place_in_line: u16,
+    /// How many rows it stands for: its own and, if that is too narrow for a tile, all siblings after it.
+    pub rows: usize,
 }
 
 /// A horizontal extent, in columns from the chart's left edge. It is rounded only for drawing.
@@ -47,7 +49,9 @@ struct Tiling<'a> {
     tiles: Vec<Tile>,
 }
 
-/// Only rows of a column or more get a tile, and those on the way to the selected one.
+/// Rows of a column or more get a tile, and those on the way to the selected one. The others share one.
+///
+/// Where the chart has room for it, each tile is two lines high.
 pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
     let view = outline.view();
     let path = outline.selected_path();
@@ -85,6 +89,15 @@ pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
             tile.place_in_line = place;
         }
     }
+    if tiles
+        .iter()
+        .all(|tile| 2 * (tile.area.bottom() - area.y) <= area.height)
+    {
+        for tile in &mut tiles {
+            tile.area.y += tile.area.y - area.y;
+            tile.area.height *= 2;
+        }
+    }
     tiles
 }
 
@@ -110,9 +123,10 @@ impl Tiling<'_> {
         let whole = sum.max(group.parent_weight);
         let mut unplaced_on_path = self.row_on_path(group);
         let mut x = group.extent.x;
-        for &row in group.rows {
+        for (index, &row) in group.rows.iter().enumerate() {
             let width = group.extent.width * self.weight(row) / whole;
             if width < 1.0 || width.is_nan() {
+                self.place_rest(group, index, x, whole);
                 break;
             }
             if self.arrangement.hides(row) {
@@ -131,7 +145,27 @@ impl Tiling<'_> {
         }
     }
 
-    fn place(&mut self, row: RowId, extent: TileExtent, level: usize) {
+    /// Gives one tile to the rows of a group from `first` on, so that their time does not look like their parent's own.
+    fn place_rest(&mut self, group: &SiblingGroup, first: usize, x: f64, whole: f64) {
+        let rest = group.rows[first..]
+            .iter()
+            .copied()
+            .take(MOST_SIBLINGS_SUMMED);
+        let shown: Vec<RowId> = rest.filter(|&row| !self.arrangement.hides(row)).collect();
+        let width =
+            group.extent.width * shown.iter().map(|&row| self.weight(row)).sum::<f64>() / whole;
+        if width >= 1.0 {
+            let beyond = (group.rows.len() - first).saturating_sub(MOST_SIBLINGS_SUMMED);
+            self.push_tile(
+                shown[0],
+                shown.len() + beyond,
+                TileExtent { x, width },
+                group.level,
+            );
+        }
+    }
+
+    fn push_tile(&mut self, row: RowId, rows: usize, extent: TileExtent, level: usize) {
         if let Some(line) = level.checked_sub(self.hidden_levels) {
             let left = extent.x.round() as u16;
             let right = (extent.x + extent.width).round() as u16;
@@ -141,8 +175,13 @@ impl Tiling<'_> {
                 row,
                 area: area.intersection(self.area),
                 place_in_line: 0,
+                rows,
             });
         }
+    }
+
+    fn place(&mut self, row: RowId, extent: TileExtent, level: usize) {
+        self.push_tile(row, 1, extent, level);
         if level + 1 < self.hidden_levels + usize::from(self.area.height) {
             self.pending.push(SiblingGroup {
                 rows: self.view.rows.children(Some(row)),

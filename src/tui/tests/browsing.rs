@@ -36,6 +36,9 @@ fn press_every_key(mut explorer: Explorer) {
                 "\x1b",
                 "\x10a",
                 "\x1b",
+                ":o",
+                "\x1b.",
+                ".",
             ] {
                 for (width, height) in [(200, 60), (20, 6), (1, 1), (0, 0), (80, 24)] {
                     explorer.send(vec![Event::Resize(width, height)]).buffer();
@@ -75,7 +78,7 @@ fn the_finder_marks_letters_and_escape_comes_back() {
     let before = explorer.keys("2\x04\x04\x04jk").screen();
     explorer.keys("\x10rsrvjrnl");
     let buffer = explorer.buffer();
-    let marked = buffer.content[160..240]
+    let marked = buffer.content[320..400]
         .iter()
         .filter(|cell| cell.modifier.contains(Modifier::UNDERLINED));
     assert_eq!(
@@ -123,7 +126,7 @@ fn the_page_and_its_links_see_past_a_scope() {
 fn the_index_sorts_by_each_subject_and_opens_a_page() {
     let mut explorer = Explorer::open(&["--demo"], 140, 40);
     assert_eq!(
-        explorer.keys("v").selected().1,
+        explorer.keys("vv").selected().1,
         "rank_notes(Postings const&)"
     );
     assert_eq!(explorer.click_on("Heap").selected().1, "main");
@@ -180,7 +183,7 @@ fn quitting_with_unexported_flips_asks_first() {
 fn timing_narrows_to_a_unit_and_a_function_and_widens_again() {
     let mut explorer = Explorer::demo();
     let whole = explorer.keys("6").screen();
-    explorer.keys("vvvv/query\n\n").shows("only query.json");
+    explorer.keys("vvvv/query\n\n").shows("only query.cpp");
     explorer
         .keys("/OptFunction edit_distance\no")
         .shows("only edit_distance")
@@ -307,7 +310,7 @@ fn details_quote_the_source_found_below_a_root() {
     );
     Explorer::open(&["--demo"], 140, 40)
         .keys("4")
-        .shows("new char[");
+        .shows("char[size]");
 }
 
 #[test]

@@ -14,18 +14,25 @@ impl Explorer {
         Explorer::open(&["--demo"], 80, 24)
     }
 
-    pub(super) fn click_on(&mut self, text: &str) -> &mut Self {
+    /// The column and the row of the first place where `text` is on the screen.
+    #[track_caller]
+    pub(super) fn place_of(&self, text: &str) -> (u16, u16) {
         let screen = self.screen();
-        let (row, column) = screen
-            .lines()
-            .enumerate()
-            .find_map(|(row, line)| Some((row, line[..line.find(text)?].chars().count())))
-            .unwrap();
+        for (row, line) in (0..).zip(screen.lines()) {
+            if let Some(offset) = line.find(text) {
+                return (line[..offset].chars().count() as u16, row);
+            }
+        }
+        panic!("`{text}` is not on the screen:\n{screen}");
+    }
+
+    pub(super) fn click_on(&mut self, text: &str) -> &mut Self {
+        let (column, row) = self.place_of(text);
         let kind = MouseEventKind::Down(MouseButton::Left);
         self.send(vec![Event::Mouse(MouseEvent {
             kind,
-            column: column as u16,
-            row: row as u16,
+            column,
+            row,
             modifiers: KeyModifiers::NONE,
         })])
     }

@@ -11,7 +11,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
 
-use self::palette::{DARK, LIGHT, Palette, blend, work_colour};
+use self::palette::{DARK, LIGHT, LIGHT_INDEXED, Palette, blend, work_colour};
 use crate::view::figure::Work;
 use crate::view::syntax::TokenKind;
 use crate::view::{Emphasis, Tone};
@@ -74,6 +74,8 @@ pub enum TileFill {
     Grown(u16),
     Shrunk(u16),
     Idle,
+    /// It stands for several rows that are too narrow for tiles of their own.
+    Rest,
     Matched,
     /// It has a hit of the filter below it.
     LeadsToMatch,
@@ -90,6 +92,7 @@ pub struct Theme {
 impl Theme {
     fn palette(self) -> &'static Palette {
         match self.background {
+            Background::Light if self.depth == ColourDepth::Indexed => &LIGHT_INDEXED,
             Background::Light => &LIGHT,
             Background::Dark | Background::Unknown => &DARK,
         }
@@ -237,6 +240,7 @@ impl Theme {
             TileFill::Idle => palette.idle_tile,
             TileFill::Matched => palette.matched_tile,
             TileFill::LeadsToMatch => blend(palette.idle_tile, palette.matched_tile, 45),
+            TileFill::Rest => return self.faint().bg(self.colour(palette.selection)),
             TileFill::Selected => {
                 return self.ink(palette.paper).bg(self.colour(palette.ink)).bold();
             }
@@ -288,7 +292,7 @@ fn colourless_tile(fill: TileFill) -> Style {
     match fill {
         TileFill::Selected | TileFill::Matched => Style::new().reversed().bold(),
         TileFill::Grown(2..) | TileFill::Shrunk(2..) => Style::new().reversed(),
-        TileFill::Idle => Style::new().dim().underlined(),
+        TileFill::Idle | TileFill::Rest => Style::new().dim().underlined(),
         _ => Style::new().underlined(),
     }
 }

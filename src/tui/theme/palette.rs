@@ -106,6 +106,17 @@ pub const LIGHT: Palette = Palette {
     matched_tile: rgb(0xf5a3e4),
 };
 
+/// Among 256 colours, the nearest to some of `LIGHT`'s are too pale to read.
+pub const LIGHT_INDEXED: Palette = Palette {
+    faint: rgb(0x585858),
+    accent: rgb(0x005faf),
+    bad: rgb(0xd70000),
+    hot: rgb(0xaf0000),
+    keyword: rgb(0x5f00af),
+    selection: rgb(0xd7ffff),
+    ..LIGHT
+};
+
 /// The colour of a kind of work. It fills tiles and bars, under dark text, so both palettes share it.
 pub fn work_colour(work: Work) -> RgbColor {
     match work {

@@ -46,8 +46,8 @@ fn text_styles(theme: Theme) -> Vec<Style> {
 }
 
 fn tile_fills() -> Vec<TileFill> {
-    use TileFill::{Grown, Idle, LeadsToMatch, Matched, Selected, Shrunk};
-    let mut fills = vec![Idle, Matched, LeadsToMatch, Selected];
+    use TileFill::{Grown, Idle, LeadsToMatch, Matched, Rest, Selected, Shrunk};
+    let mut fills = vec![Idle, Matched, LeadsToMatch, Rest, Selected];
     for work in Work::ALL {
         fills.extend((0..TILE_SHADES).map(|shade| TileFill::Work(work, shade)));
     }

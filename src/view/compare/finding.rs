@@ -65,7 +65,8 @@ enum Telling {
     TwoFigures,
 }
 
-fn most_telling_column(view: &View, row: RowId) -> Option<usize> {
+/// The column that best shows how a row has changed.
+pub fn most_telling_column(view: &View, row: RowId) -> Option<usize> {
     let mut candidates = Vec::new();
     for (index, column) in view.visible_columns() {
         let telling = match view.rows.cell(row, index) {

@@ -27,6 +27,7 @@ mod tallies;
 mod tests;
 
 pub use compare_views::paired_top_rows;
+pub use finding::most_telling_column;
 pub use growth::Growth;
 pub use keys::BASELINE;
 pub use pane::{ComparedPane, Run};
