@@ -12,6 +12,7 @@ use super::model::{
 };
 use super::text_trees::join_text_trees;
 use super::unit_index::{Ancestry, Siblings, UnitIndex};
+use super::unit_name::source_file;
 use crate::error::{Error, Result};
 use crate::id::{Id, IdVec, define_id};
 use crate::lazy::Lazy;
@@ -45,6 +46,7 @@ pub struct Forest {
     /// The index in `own` of each decision.
     origins: Lazy<FxHashMap<(UnitId, DecisionId), usize>>,
     indexes: IdVec<UnitId, Lazy<UnitIndex>>,
+    source_files: IdVec<UnitId, Lazy<Option<Arc<str>>>>,
     /// The successful inlines of all units, by `inline_hash`.
     alike: Lazy<FxHashMap<u64, Vec<(UnitId, DecisionId)>>>,
     /// The long lists of calls that flips have looked into, by their parents.
@@ -142,6 +144,7 @@ impl Forest {
         Forest {
             has_link: units.iter().any(|unit| unit.stage == Stage::Link),
             indexes: units.iter().map(|_| Lazy::new()).collect(),
+            source_files: units.iter().map(|_| Lazy::new()).collect(),
             alike: Lazy::new(),
             siblings: Mutex::default(),
             units,
@@ -213,6 +216,19 @@ impl Forest {
 
     pub fn unit(&self, path: &CallPath) -> &InlineUnit {
         &self.units[self.roots[path.root].unit]
+    }
+
+    /// The source file of a path's unit, if its calls show which that is.
+    pub fn source_file(&self, path: &CallPath) -> Option<&Arc<str>> {
+        let known = &self.source_files[self.roots[path.root].unit];
+        known
+            .get_or_init_serially(|| source_file(self.unit(path)))
+            .as_ref()
+    }
+
+    /// What people know a path's unit by: its source file, or else its dump.
+    pub fn unit_name(&self, path: &CallPath) -> &Arc<str> {
+        self.source_file(path).unwrap_or(&self.unit(path).path)
     }
 
     pub fn caller(&self, path: &CallPath) -> &InlineFunction {

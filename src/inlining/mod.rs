@@ -19,6 +19,7 @@ mod tests;
 mod text_trees;
 mod tree_builder;
 mod unit_index;
+mod unit_name;
 mod views;
 
 pub use loader::{FORMATS, loader};

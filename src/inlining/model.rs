@@ -116,6 +116,16 @@ pub struct InlineCost {
     pub threshold: i64,
 }
 
+impl InlineCost {
+    /// A cost below this comes only from the bonus of 15,000 that LLVM gives the last call to a static function.
+    const LAST_CALL_LIMIT: i64 = -10_000;
+
+    /// Whether the callee could be deleted once this call was inlined, which outweighs nearly any size.
+    pub fn is_of_last_call(self) -> bool {
+        self.cost < Self::LAST_CALL_LIMIT
+    }
+}
+
 impl Decision {
     /// A decision of which nothing else is known yet.
     pub fn new(

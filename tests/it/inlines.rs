@@ -486,3 +486,52 @@ fn costs_that_end_at_the_threshold_are_not_ranked_as_near() {
         .run("log")
         .prints("over its threshold by 675");
 }
+
+#[test]
+fn the_bonus_of_a_last_call_is_put_in_words_and_stays_a_number_for_programs() {
+    let folder = Folder::new();
+    let remark = "a.c:9:3: remark: 'once' inlined into 'top' with (cost=-14955, threshold=337) \
+                  at callsite top:1:3; [-Rpass=inline]\n";
+    folder.write("a.log", remark);
+    let run = folder.run("inlines a.log");
+    assert!(!run.stdout.contains("14955"));
+    run.prints("last call to a static function");
+    let report = folder.json("inlines a.log");
+    assert_eq!(report["functions"][0]["children"][0]["cost"], -14955);
+}
+
+#[test]
+fn a_unit_is_named_for_its_source_file() {
+    let report = Folder::new().json("inlines --demo --function run_query");
+    assert_eq!(cells(&report["functions"], "source"), ["src/query.cpp"]);
+}
+
+#[test]
+fn findings_prefer_the_projects_code_to_the_librarys() {
+    let inline = |file: &str, callee: &str, caller: &str| {
+        format!(
+            "{file}:9:3: remark: '{callee}' inlined into '{caller}' with (cost=5, threshold=337) \
+             at callsite {caller}:1:3; [-Rpass=inline]\n"
+        )
+    };
+    let miss = |file: &str, caller: &str, cost: u32| {
+        format!(
+            "{file}:12:3: remark: 'big' not inlined into '{caller}' because too costly to inline \
+             (cost={cost}, threshold=225) [-Rpass-missed=inline]\n"
+        )
+    };
+    let header = "/usr/include/c++/12/vector";
+    let log = [
+        inline(header, "begin", "grow"),
+        inline(header, "end", "grow"),
+        miss(header, "grow", 230),
+        inline("a.c", "small", "top"),
+        miss("a.c", "top", 325),
+    ];
+    let folder = Folder::new();
+    folder
+        .write("a.log", log.concat())
+        .run("a.log")
+        .prints("Most inlined into: top, 1 call")
+        .prints("Nearest miss: big in top, over its threshold by 100");
+}

@@ -9,13 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::id::{IdVec, define_id};
 use crate::inlining::model::{Decision, InlineFunctionId, Producer, Stage};
 use crate::inlining::reasons::ReasonTable;
+use crate::inlining::unit_name::is_main_file;
 use crate::input::scan;
 use crate::symbols::{Name, Position};
-
-/// The extensions of files that are compiled on their own, unlike headers.
-const SOURCE_EXTENSIONS: [&str; 12] = [
-    "c", "cc", "cpp", "cxx", "c++", "C", "m", "mm", "cu", "f", "f90", "F90",
-];
 
 /// What a line holds if it announces the next compile.
 const COMMAND_MARKS: [&str; 3] = [" -c ", "] Building ", "   Compiling "];
@@ -162,8 +158,7 @@ impl DecisionLog {
     }
 
     fn main_file(&mut self, path: &str) -> Option<MainFileId> {
-        let (_, extension) = path.rsplit_once('.')?;
-        if !SOURCE_EXTENSIONS.contains(&extension) {
+        if !is_main_file(path) {
             return None;
         }
         let known = self.by_path.entry(path.into());

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::shortcuts::with_shortcuts;
-use super::{cells, details};
+use super::{cells, details, lookalikes};
 use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
 use crate::symbols::PairingKey;
@@ -64,6 +64,7 @@ pub fn view_of(inlines: &Arc<Inlines>, paths: Vec<CallPath>) -> View {
                 .filtered(),
             |inlines, path| inlines.forest.caller(path).name.brief(),
         )
+        .column(lookalikes::column(), cells::call_distinctions())
         .column(Column::data("caller"), |inlines, path| {
             Value::text(inlines.forest.caller(path).name.symbol())
         })
@@ -82,15 +83,7 @@ pub fn view_of(inlines: &Arc<Inlines>, paths: Vec<CallPath>) -> View {
             Column::renumbered_id().hidden_if(!inlines.options.is_report),
             |inlines, path| inlines.forest.id(path),
         )
-        .column(
-            Column::data("inlined").compared(Compared::AsVerdict),
-            |inlines, path| {
-                inlines
-                    .forest
-                    .decision(path)
-                    .map(|decision| decision.is_inlined)
-            },
-        )
+        .column(cells::verdict_column("inlined"), cells::verdict)
         .key(|inlines, path| inlines.forest.id(path))
         .pairing_key(pairing_key)
         .counts_flips()

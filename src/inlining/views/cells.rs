@@ -1,10 +1,12 @@
 //! The links, cells and columns that several views share.
 
 use super::caveats;
+use super::lookalikes::{Appearance, Lookalikes};
 use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
 use crate::inlining::model::{DECIMAL, Decision, InlineCost, Producer, Stage};
 use crate::inlining::replay::coreclr::InlineOrder;
+use crate::lazy::Lazy;
 use crate::symbols::{PairingKey, Position};
 use crate::view::format::{count, counted};
 use crate::view::{Column, Compared, Link, PaneId, Table, Tone, Value};
@@ -103,6 +105,48 @@ pub fn mark_column() -> Column {
     Column::sign().compared(Compared::Alongside)
 }
 
+/// The column that tells programs whether a call was inlined.
+pub fn verdict_column(key: &'static str) -> Column {
+    Column::data(key).compared(Compared::AsVerdict)
+}
+
+/// Whether a call was inlined. A root is no call, and has no verdict.
+pub fn verdict(inlines: &Inlines, path: &CallPath) -> Option<bool> {
+    let decision = inlines.forest.decision(path)?;
+    Some(decision.is_inlined)
+}
+
+/// How a function or a call looks in a tree.
+pub fn appearance(inlines: &Inlines, path: &CallPath) -> Appearance {
+    Appearance {
+        name: inlines.forest.function(path).name.clone(),
+        caller: None,
+        position: position(inlines, path),
+        origin: Some(inlines.forest.unit_name(path).clone()),
+    }
+}
+
+/// How a call looks in a list that names both callee and caller.
+pub fn appearance_with_caller(inlines: &Inlines, path: &CallPath) -> Appearance {
+    Appearance {
+        caller: Some(inlines.forest.caller(path).name.clone()),
+        ..appearance(inlines, path)
+    }
+}
+
+/// Makes the cells that tell a call from the others of the build that look like it.
+pub fn call_distinctions() -> impl Fn(&Inlines, &CallPath) -> Option<Value> + Send + Sync {
+    let lookalikes = Lazy::new();
+    move |inlines, path| {
+        let all = || {
+            let listed = inlines.decisions().filter(|path| inlines.is_listed(path));
+            Lookalikes::of(listed.map(|path| appearance_with_caller(inlines, path)))
+        };
+        let own = appearance_with_caller(inlines, path);
+        lookalikes.get_or_init_serially(all).distinction(&own)
+    }
+}
+
 /// Adds what every view says of a call: why it was decided so, on which side of an LTO link, and the caveats.
 pub fn with_reasons<R: Send + Sync + 'static>(
     inlines: &Inlines,
@@ -135,9 +179,13 @@ pub fn with_reasons<R: Send + Sync + 'static>(
 /// Why a call was decided as it was: `495 ≥ 337` where cost decided, and otherwise the reason.
 pub fn why(inlines: &Inlines, path: &CallPath) -> Option<String> {
     let decision = inlines.forest.decision(path)?;
-    let Some(InlineCost { cost, threshold }) = decision.cost else {
+    let Some(estimate) = decision.cost else {
         return Some(decision.reason.text().trim_end_matches(" attribute").into());
     };
+    if estimate.is_of_last_call() {
+        return Some("last call to a static function".into());
+    }
+    let InlineCost { cost, threshold } = estimate;
     let relation = if cost < threshold { '<' } else { '≥' };
     Some(format!("{cost} {relation} {threshold}"))
 }

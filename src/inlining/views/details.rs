@@ -8,8 +8,6 @@ use crate::inlining::reasons;
 use crate::view::format::{bar, counted, real};
 use crate::view::{Details, Line, Tone};
 
-/// A cost below this comes only from the bonus for the last call of a local function.
-const LAST_CALL_COST: i64 = -10_000;
 const GAUGE_WIDTH: usize = 10;
 
 /// One value of the `Data` that CoreCLR collected for an inline.
@@ -98,11 +96,12 @@ fn add_verdict(details: &mut Details, decision: &Decision) {
     } else {
         Line::new(format!("Not inlined: {why}"), Tone::Plain).lead("✗ ", Tone::Bad)
     });
-    if let Some(InlineCost { cost, threshold }) = decision.cost {
+    if let Some(estimate) = decision.cost {
+        let InlineCost { cost, threshold } = estimate;
         let gauge = bar(cost as f64 / threshold.max(1) as f64, GAUGE_WIDTH).replace(' ', "·");
         let mut text = format!("{gauge} {cost} against a threshold of {threshold}");
-        if cost < LAST_CALL_COST {
-            text += "; the last call of a local function gets a large bonus";
+        if estimate.is_of_last_call() {
+            text += "; the last call to a static function gets a bonus of 15,000";
         }
         details.field("Cost", text);
     }
@@ -112,11 +111,17 @@ fn add_verdict(details: &mut Details, decision: &Decision) {
 fn add_site(details: &mut Details, inlines: &Inlines, path: &CallPath, decision: &Decision) {
     let forest = &inlines.forest;
     if forest.is_inherited(path) {
-        let caller = forest.unit(path).functions[decision.caller].name.brief();
+        let caller = &forest.unit(path).functions[decision.caller];
         let link = forest
             .origin(path)
             .map(|origin| cells::link(inlines, origin));
-        details.push(Line::new(format!("Inherited: decided in {caller}"), Tone::Plain).link(link));
+        let text = format!("Inherited: decided in {}", caller.name.brief());
+        details.push(Line {
+            function: Some(caller.name.clone()),
+            ..Line::new(text, Tone::Plain)
+                .link(link)
+                .at(caller.position.clone())
+        });
     }
     if let Some(mut site) = forest.site(path).or_else(|| cells::site(inlines, path)) {
         if decision.is_site_inferred {
@@ -154,10 +159,10 @@ pub fn of(inlines: &Inlines, path: &CallPath) -> Details {
     } else {
         let calls = counted(forest.size(path), "call");
         details.field("Inlines", format!("{calls}, inherited ones too"));
-        let unit = forest.unit(path);
-        let inferred = if unit.is_inferred { " (inferred)" } else { "" };
-        details.field("Unit", format!("{}{inferred}", unit.path));
     }
+    let unit = forest.unit(path);
+    let inferred = if unit.is_inferred { " (inferred)" } else { "" };
+    details.field("Unit", format!("{}{inferred}", forest.unit_name(path)));
     details.field_if("LTO", cells::lto_stage(inlines, path));
     if forest.unit(path).is_coreclr() {
         warn_of_target(&mut details, inlines, path.root);

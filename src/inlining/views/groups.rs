@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::cells::PANE;
+use super::lookalikes::{self, Appearance, Lookalikes};
 use super::shortcuts::with_shortcuts;
 use super::{cells, details};
 use crate::inlining::forest::CallPath;
@@ -13,7 +13,7 @@ use crate::inlining::inlines::Inlines;
 use crate::inlining::model::Decision;
 use crate::inlining::reasons;
 use crate::view::format::{count, counted};
-use crate::view::{Column, Compared, Details, Finding, Kind, Line, Link, Table, Tone, Value, View};
+use crate::view::{Column, Details, Kind, Line, Table, Tone, Value, View};
 
 /// Several calls under a heading, or one call.
 struct CallGroup {
@@ -40,6 +40,17 @@ impl CallGroup {
 
     fn decision<'a>(&self, inlines: &'a Inlines) -> Option<&'a Decision> {
         inlines.forest.decision(self.call()?)
+    }
+
+    /// How the callee of its first call looks as a heading.
+    fn callee(&self, inlines: &Inlines) -> Appearance {
+        let callee = inlines.forest.function(&self.paths[0]);
+        Appearance {
+            name: callee.name.clone(),
+            caller: None,
+            position: callee.position.clone(),
+            origin: None,
+        }
     }
 
     fn count(&self, inlines: &Inlines, is_inlined: bool) -> usize {
@@ -83,7 +94,7 @@ fn group<'a>(
 }
 
 /// By how much the cost of a call exceeds its threshold.
-fn excess(inlines: &Inlines, path: &CallPath) -> Option<i64> {
+pub fn excess(inlines: &Inlines, path: &CallPath) -> Option<i64> {
     inlines
         .forest
         .decision(path)?
@@ -98,9 +109,19 @@ enum GroupedBy {
     Reason,
 }
 
-/// Adds the columns and keys that both views have.
-fn finish(inlines: &Inlines, table: Table<Inlines, CallGroup>, grouped_by: GroupedBy) -> View {
+/// Adds the columns and keys that both views have. `headings` are those that name functions.
+fn finish(
+    inlines: &Inlines,
+    table: Table<Inlines, CallGroup>,
+    grouped_by: GroupedBy,
+    headings: Lookalikes,
+) -> View {
+    let of_call = cells::call_distinctions();
     let table = table
+        .column(lookalikes::column(), move |inlines, row| match row.call() {
+            Some(path) => of_call(inlines, path),
+            None => headings.distinction(&row.callee(inlines)),
+        })
         .column(
             Column::text("why", "Cost or reason")
                 .for_people()
@@ -122,14 +143,16 @@ fn finish(inlines: &Inlines, table: Table<Inlines, CallGroup>, grouped_by: Group
             Column::renumbered_id().hidden_if(!inlines.options.is_report),
             |inlines, row| row.call().map(|path| inlines.forest.id(path)),
         )
-        .column(
-            Column::data("is_inlined").compared(Compared::AsVerdict),
-            |inlines, row| row.decision(inlines).map(|decision| decision.is_inlined),
-        )
+        .column(cells::verdict_column("is_inlined"), |inlines, row| {
+            cells::verdict(inlines, row.call()?)
+        })
         .children(|_, row| row.children())
         .is_indexed(|_, row| row.heading.is_some())
         .link(|inlines, row| row.call().map(|path| cells::link(inlines, path)))
-        .position(|inlines, row| cells::position(inlines, row.call()?));
+        .position(move |inlines, row| match grouped_by {
+            GroupedBy::Callee if row.heading.is_some() => row.callee(inlines).position,
+            _ => cells::position(inlines, row.call()?),
+        });
     let table = cells::with_reasons(inlines, table, CallGroup::call);
     with_shortcuts(inlines, table, CallGroup::call).finish()
 }
@@ -143,6 +166,7 @@ pub fn callees(inlines: &Arc<Inlines>) -> View {
             (name.symbol().into(), name.clone().into())
         },
     );
+    let headings = Lookalikes::of(rows.iter().map(|row| row.callee(inlines)));
     let table = Table::new(inlines, rows)
         .summary("Each callee, and the functions that it was or was not inlined into")
         .column(Column::count("inlined", "Inlined").bar(), |inlines, row| {
@@ -160,7 +184,7 @@ pub fn callees(inlines: &Arc<Inlines>) -> View {
                 .unwrap_or_else(|| inlines.forest.caller(&row.paths[0]).name.clone().into())
         })
         .details(callee_details);
-    finish(inlines, table, GroupedBy::Callee)
+    finish(inlines, table, GroupedBy::Callee, headings)
 }
 
 fn callee_details(inlines: &Inlines, row: &CallGroup) -> Details {
@@ -176,6 +200,7 @@ fn callee_details(inlines: &Inlines, row: &CallGroup) -> Details {
         )
         .lead(mark + " ", Tone::Plain)
         .link(cells::link(inlines, path))
+        .at(cells::position(inlines, path))
     };
     details.list(
         format!(
@@ -188,9 +213,14 @@ fn callee_details(inlines: &Inlines, row: &CallGroup) -> Details {
     details
 }
 
-fn by_reason(inlines: &Inlines) -> Vec<CallGroup> {
+/// The calls that the views show as missed.
+pub fn listed_misses(inlines: &Inlines) -> impl Iterator<Item = &CallPath> {
     let is_miss = |path: &&CallPath| inlines.is_listed(path) && !inlines.forest.is_inlined(path);
-    let mut rows = group(inlines.decisions().filter(is_miss), |path| {
+    inlines.decisions().filter(is_miss)
+}
+
+fn by_reason(inlines: &Inlines) -> Vec<CallGroup> {
+    let mut rows = group(listed_misses(inlines), |path| {
         let reason = inlines
             .forest
             .decision(path)
@@ -206,7 +236,7 @@ fn by_reason(inlines: &Inlines) -> Vec<CallGroup> {
     rows
 }
 
-fn title(inlines: &Inlines, path: &CallPath) -> String {
+pub fn title(inlines: &Inlines, path: &CallPath) -> String {
     format!(
         "{} in {}",
         inlines.forest.function(path).name.brief(),
@@ -224,22 +254,20 @@ const COST_OF_A_CALL: i64 = 40;
 ///
 /// Unless it is asked for messages or for the full cost, LLVM stops counting at the first instruction past the threshold.
 /// No remark says so, but most costs then end within one call's cost of it.
-fn are_costs_cut_short(inlines: &Inlines, rows: &[CallGroup]) -> bool {
-    let excesses: Vec<i64> = rows
-        .iter()
-        .flat_map(|row| &row.paths)
+pub fn are_costs_cut_short(inlines: &Inlines) -> bool {
+    let excesses: Vec<i64> = listed_misses(inlines)
         .filter_map(|path| excess(inlines, path))
         .collect();
     let near = excesses.iter().filter(|&&excess| excess < COST_OF_A_CALL);
     excesses.len() >= FEWEST_COSTS_JUDGED && near.count() > excesses.len() / 2
 }
 
-const CUT_SHORT: &str =
+pub const CUT_SHORT: &str =
     "Costs of misses seem cut off at the threshold: add -mllvm -inline-cost-full";
 
 pub fn misses(inlines: &Arc<Inlines>) -> View {
     let rows = by_reason(inlines);
-    let is_cut_short = are_costs_cut_short(inlines, &rows);
+    let is_cut_short = are_costs_cut_short(inlines);
     let table = Table::new(inlines, rows)
         .summary(if is_cut_short {
             CUT_SHORT
@@ -280,48 +308,5 @@ pub fn misses(inlines: &Arc<Inlines>) -> View {
                 ],
             },
         });
-    finish(inlines, table, GroupedBy::Reason)
-}
-
-pub fn findings(inlines: &Inlines) -> Vec<Finding> {
-    let forest = &inlines.forest;
-    let mut findings = Vec::new();
-    let roots = inlines.roots.iter().map(|&root| CallPath::of_root(root));
-    if let Some(root) = roots.max_by_key(|root| (forest.size(root), Reverse(root.root))) {
-        let name = forest.caller(&root).name.brief();
-        let text = format!(
-            "Most inlined into: {name}, {}",
-            counted(forest.size(&root), "call")
-        );
-        findings.push(Finding::new(Tone::Plain, text, cells::link(inlines, &root)));
-    }
-    if let Some(text) = nearest_miss(inlines) {
-        findings.push(Finding::new(
-            Tone::Plain,
-            text,
-            Link::to_view(PANE, "misses"),
-        ));
-    }
-    for warning in &inlines.warnings {
-        findings.push(Finding::new(
-            Tone::Warning,
-            warning,
-            Link::to_view(PANE, "replay"),
-        ));
-    }
-    findings
-}
-
-/// The Overview's line on the miss that is nearest to its threshold.
-fn nearest_miss(inlines: &Inlines) -> Option<String> {
-    let misses = by_reason(inlines);
-    let path = &misses.first()?.paths[0];
-    if are_costs_cut_short(inlines, &misses) {
-        return Some(CUT_SHORT.into());
-    }
-    Some(format!(
-        "Nearest miss: {}, over its threshold by {}",
-        title(inlines, path),
-        excess(inlines, path)?
-    ))
+    finish(inlines, table, GroupedBy::Reason, Lookalikes::default())
 }

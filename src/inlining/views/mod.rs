@@ -5,7 +5,9 @@ mod calls;
 mod caveats;
 mod cells;
 mod details;
+mod findings;
 mod groups;
+mod lookalikes;
 mod replay;
 mod shortcuts;
 mod trees;
@@ -143,7 +145,7 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
     }
 
     fn findings(&self) -> Vec<Finding> {
-        groups::findings(self)
+        findings::of(self)
     }
 
     fn align(&self, present: &Self, label: &str) -> Result<Aligned<Self>> {

@@ -144,6 +144,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
             row.site.clone()
         })
         .link(|inlines, row| Some(cells::link(inlines, row.path.as_ref()?)))
+        .position(|inlines, row| cells::position(inlines, row.path.as_ref()?))
         .row_command(FLIP, flip_row);
     with_compiler_shortcuts(inlines, table, |row| row.path.as_ref()).finish()
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::cells::{self, mark, mark_column, site, size, summary, why, with_reasons};
 use super::details;
+use super::lookalikes::{self, Lookalikes};
 use super::shortcuts::with_shortcuts;
 use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
@@ -12,6 +13,9 @@ use crate::inlining::model::{InlineUnit, Producer};
 use crate::symbols::PairingKey;
 use crate::view::format::count;
 use crate::view::{Column, Compared, Emphasis, Table, Tone, Value, View};
+
+/// A call is compared with its siblings each time that it is drawn, so more than this many go without distinctions.
+const MOST_SIBLINGS_COMPARED: usize = 300;
 
 /// The rows below a row. A report leaves out inherited subtrees, unless it is asked for them.
 fn children(inlines: &Inlines, path: &CallPath) -> Vec<CallPath> {
@@ -34,6 +38,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     roots.sort_by_cached_key(|root| Reverse(size(inlines, root)));
     let is_single = roots.len() == 1;
     let lacks_coreclr = !inlines.has_unit(InlineUnit::is_coreclr);
+    let top = Lookalikes::of(roots.iter().map(|root| cells::appearance(inlines, root)));
     let table = Table::new(inlines, roots)
         .summary(summary(inlines))
         .notes(
@@ -50,6 +55,9 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .column(mark_column(), mark)
         .column(Column::symbol("Function"), |inlines, path| {
             inlines.forest.function(path).name.clone()
+        })
+        .column(lookalikes::column(), move |inlines, path| {
+            distinction(inlines, &top, path)
         })
         .column(
             Column::text("why", "Cost or reason")
@@ -112,7 +120,25 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
                 .then(|| inlines.forest.unit(path).is_inferred)
         },
     );
+    let table = table.column(Column::data("source").appended(), |inlines, path| {
+        let source = inlines.forest.source_file(path)?;
+        path.steps.is_empty().then(|| Value::text(source))
+    });
     with_shortcuts(inlines, table, |path| Some(path)).finish()
+}
+
+/// What tells a row from its siblings. `top` are the rows of the top level.
+fn distinction(inlines: &Inlines, top: &Lookalikes, path: &CallPath) -> Option<Value> {
+    let own = cells::appearance(inlines, path);
+    if path.steps.is_empty() {
+        return top.distinction(&own);
+    }
+    let parent = path.parent();
+    if inlines.forest.child_nodes(&parent).len() > MOST_SIBLINGS_COMPARED {
+        return None;
+    }
+    let siblings = children(inlines, &parent);
+    Lookalikes::of(siblings.iter().map(|it| cells::appearance(inlines, it))).distinction(&own)
 }
 
 /// Adds the columns that only JSON and CSV have.
@@ -143,15 +169,7 @@ fn with_data_columns(table: Table<Inlines, CallPath>) -> Table<Inlines, CallPath
         .column(Column::data("hash"), move |inlines, path| {
             hex(inlines.forest.function(path).method.hash)
         })
-        .column(
-            Column::data("inlined").compared(Compared::AsVerdict),
-            |inlines, path| {
-                inlines
-                    .forest
-                    .decision(path)
-                    .map(|decision| decision.is_inlined)
-            },
-        )
+        .column(cells::verdict_column("inlined"), cells::verdict)
         .column(Column::data("inherited"), |inlines, path| {
             path.node().map(|_| inlines.forest.is_inherited(path))
         })
