@@ -88,6 +88,7 @@ fn preview(request: &Request, hit: &Hit, longest_line: usize) -> Details {
             format!("Known to {}", hit.known_to()),
             Tone::Faint,
         )],
+        ..Details::default()
     });
     if let Some(position) = hit.position() {
         preview.append(source_files::quote(request, &position));
