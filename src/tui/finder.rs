@@ -34,6 +34,9 @@ impl Finder {
 
     /// Lists other hits, or none.
     pub fn replace_hits(&mut self, hits: Option<Hits>) {
+        if hits.is_none() {
+            self.preview = Details::default();
+        }
         self.hits = hits;
         self.cursor = 0;
         self.previewed = None;

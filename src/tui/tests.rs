@@ -81,11 +81,11 @@ fn the_flame_chart_is_walked_zoomed_and_searched() {
     );
     insta::assert_snapshot!("flame", explorer.keys("6vjl").screen());
     explorer.keys("h\n").shows("zoomed");
-    assert!(!explorer.screen().contains("OptFunction"));
+    assert!(!explorer.screen().contains("InstCo"));
     explorer
         .keys("\x1b/Greedy\nk")
-        .shows("*RunPass")
-        .shows("▶OptFunction")
+        .shows("*Greedy")
+        .shows("▶fib")
         .shows("Frontend");
     assert_eq!(explorer.click_on("Frontend").selected().1, "Frontend");
 }

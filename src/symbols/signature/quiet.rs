@@ -71,6 +71,7 @@ pub fn distinguishing_word<'a>(name: &'a str, others: &[&str]) -> Option<&'a str
     let mut rest = name[start..].trim_start_matches([' ', ',', '<', '(']);
     // The scopes in front of a type say less than its own name.
     loop {
+        rest = rest.trim_start_matches("{anon}::");
         let length = rest.len() - rest.trim_start_matches(is_in_word).len();
         match rest[length..].strip_prefix("::") {
             Some(inner) => rest = inner,

@@ -64,7 +64,7 @@ pub fn fit(labels: &[WholeLabel]) -> Vec<FittedLabel> {
             {
                 format!(" ‹:{line}›")
             }
-            Some(word) => format!(" ‹{}›", keep_start(word, label.room / 3)),
+            Some(word) => format!(" ‹{}›", keep_start(word, label.room / 2)),
             None => String::new(),
         };
         let room = label.room.saturating_sub(difference.width());

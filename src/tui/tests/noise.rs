@@ -18,19 +18,19 @@ fn one_key_hides_library_code_in_every_pane_and_the_title_says_so() {
     let mut explorer = Explorer::open(&["--demo"], 140, 40);
     explorer
         .keys("5")
-        .shows("stl_tree.h")
+        .shows("std::_Rb_tree")
         .keys("2")
-        .shows("stl_tree.h");
+        .shows("_Rb_tree<");
     explorer
         .keys(".")
         .shows("library rows hidden")
         .shows("rank_notes")
-        .lacks("stl_tree.h");
+        .lacks("_Rb_tree<");
     explorer
         .keys("5")
         .shows("library rows hidden")
         .shows("add_note")
-        .lacks("stl_tree.h");
+        .lacks("std::_Rb_tree");
     explorer
         .keys("6")
         .shows("library code hidden")
@@ -38,7 +38,7 @@ fn one_key_hides_library_code_in_every_pane_and_the_title_says_so() {
         .lacks("/usr/include");
     explorer.keys("v").shows("index.h").lacks("iostream");
     explorer.keys("r2/_Rb_tree\n").shows("0 hits");
-    explorer.keys(".").lacks("hidden").shows("stl_tree.h");
+    explorer.keys(".").lacks("hidden").shows("_Rb_tree<");
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn contexts_of_one_function_show_their_callers() {
     Explorer::demo()
         .keys("3")
         .shows("‹archive_note›")
-        .shows("‹run_query›");
+        .shows("‹render›");
 }
 
 #[test]
@@ -149,59 +149,4 @@ fn without_colours_the_selection_and_the_focus_still_show() {
             .modifier
             .contains(Modifier::REVERSED)
     );
-}
-
-#[test]
-fn audit() {
-    let explorer = Explorer::demo();
-    for tab in explorer.app.tabs.iter() {
-        for (i, info) in tab
-            .pane
-            .views()
-            .iter()
-            .enumerate()
-            .filter(|(_, i)| i.offered)
-        {
-            let view = tab.pane.view(i);
-            let mut rows = view.rows.children(None).to_vec();
-            for r in rows.clone().into_iter().take(30) {
-                rows.extend(view.rows.children(Some(r)).iter().take(8));
-            }
-            if tab.id().key == "timing" {
-                rows.extend(crate::view::walk(&view, &Default::default()).rows);
-            }
-            let mut seen = std::collections::BTreeMap::new();
-            for r in rows {
-                let l = view.label(r);
-                let k = match view.subject_function(r) {
-                    None => "NONE",
-                    Some(_)
-                        if view.rows.function(r).is_none()
-                            && l.contains(' ')
-                            && !l.contains('(') =>
-                    {
-                        "ODD"
-                    }
-                    _ => continue,
-                };
-                let key = if info.name == "tree" {
-                    l.split(' ').next().unwrap().to_owned()
-                } else {
-                    String::new()
-                };
-                let e: &mut Vec<String> =
-                    seen.entry((k, view.path(r).len().min(2), key)).or_default();
-                e.push(l.chars().take(45).collect());
-            }
-            for (k, v) in seen {
-                println!(
-                    "AUDIT {} {} {k:?} {} {:?}",
-                    tab.id().key,
-                    info.name,
-                    v.len(),
-                    &v[..v.len().min(2)]
-                );
-            }
-        }
-    }
 }

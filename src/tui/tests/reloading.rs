@@ -144,6 +144,7 @@ fn the_finder_holds_no_hit_of_the_old_build() {
     explorer
         .press("r\x10parse_body")
         .finish(TaskKind::Key)
+        .finish(TaskKind::Preview)
         .shows("500");
     explorer
         .finish(TaskKind::Load)
