@@ -89,7 +89,8 @@ impl App {
                 finder.cursor = motion.target(finder.cursor, finder.listed().len(), finder_height);
             }
             (Mode::Palette(palette), FieldKey::Edit(requests)) => {
-                if edit(&mut palette.input, requests).is_some() {
+                let has_changed = edit(&mut palette.input, requests).is_some();
+                if has_changed {
                     palette.search();
                 }
             }

@@ -99,6 +99,16 @@ fn should_hide(view: &View, row: RowId) -> bool {
 }
 
 fn leads_to_project(view: &View, row: RowId) -> bool {
+    // What a system header defines is the system's, though a bare name such as `atexit` does not show it.
+    let is_file = view.rows.position(row).is_some() && view.subject_function(row).is_none();
+    let is_own = |child: RowId| {
+        if is_file {
+            let position = view.rows.position(child);
+            position.is_some_and(|at| !is_library_path(&at.file))
+        } else {
+            CodeOwner::of(view, child) == CodeOwner::Project
+        }
+    };
     let mut pending = VecDeque::from([row]);
     let mut searched = 0;
     while let Some(parent) = pending.pop_front()
@@ -108,7 +118,7 @@ fn leads_to_project(view: &View, row: RowId) -> bool {
             continue;
         }
         for &child in view.rows.children(Some(parent)) {
-            if CodeOwner::of(view, child) == CodeOwner::Project {
+            if is_own(child) {
                 return true;
             }
             searched += 1;

@@ -23,7 +23,7 @@ struct Layer {
 impl<'a> StyledText<'a> {
     pub fn new(text: &'a str, style: Style) -> Self {
         let layers = Vec::new();
-        StyledText { text, layers }.with([0..text.len()], style)
+        StyledText { text, layers }.with(std::iter::once(0..text.len()), style)
     }
 
     /// A label in which scopes, folders and arguments are quiet.
