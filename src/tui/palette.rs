@@ -61,7 +61,7 @@ impl Palette {
             label: entry.title.to_owned(),
             also: entry.place.to_owned(),
             standing: Standing {
-                is_library: false,
+                is_secondary: false,
                 weight: Reverse((entries.len() - index) as u32),
             },
             ..Candidate::default()

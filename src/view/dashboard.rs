@@ -91,13 +91,10 @@ impl TopRow {
     }
 
     pub fn figure_text(&self) -> String {
-        let Some(column) = self.column else {
-            return String::new();
-        };
-        let is_change = matches!(self.figure(), Value::Delta(_) | Value::Change(_));
-        let is_minimum = !is_change && self.view.is_minimum(self.row, column);
-        let sign = if is_minimum { "≥ " } else { "" };
-        format!("{sign}{}", self.view.text(self.row, column, false))
+        match self.column {
+            Some(column) => self.view.text_with_minimum_sign(self.row, column),
+            None => String::new(),
+        }
     }
 }
 
@@ -105,7 +102,7 @@ impl TopRow {
 pub struct Histogram {
     /// From the least measure up. The first also counts all that is below it.
     pub counts: Vec<usize>,
-    /// The range, as in `40 rows, 0 to 4,152`.
+    /// The range, as in `Bytes of 40 rows: 0 to 4,152`.
     pub caption: String,
 }
 
@@ -137,7 +134,9 @@ impl Histogram {
         let text = |cell| format::cell(cell, view.columns[column].kind, false);
         let least = text(cells.iter().min_by(|a, b| a.compare(b))?);
         let most = text(cells.iter().max_by(|a, b| a.compare(b))?);
-        let caption = format!("{}, {least} to {most}", format::counted(cells.len(), "row"));
+        let title = view.columns[column].title;
+        let rows = format::counted(cells.len(), "row");
+        let caption = format!("{title} of {rows}: {least} to {most}");
         Some(Histogram { counts, caption })
     }
 }

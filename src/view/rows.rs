@@ -1,5 +1,6 @@
 //! The one tree-table, as presenters see it.
 
+use super::compare::BASELINE;
 use super::compare::{Comparing, RowStatus};
 use super::figure::{Figure, TileFace};
 use super::{Binding, Column, Command, Compared, Details, Kind, Line, Link, Value, format};
@@ -167,6 +168,35 @@ impl View {
         false
     }
 
+    /// A figure as people read it, with `≥` where it is only a minimum. It is for where no column says so in words.
+    pub fn text_with_minimum_sign(&self, row: RowId, column: usize) -> String {
+        let spec = &self.columns[column];
+        let signed = |figure: &Value, is_minimum: bool| {
+            let text = format::cell(figure, spec.kind, false);
+            if is_minimum && figure.number().is_some() {
+                format!("≥ {text}")
+            } else {
+                text
+            }
+        };
+        let old_flag = spec
+            .exact_if
+            .and_then(|key| self.column_within(Some(BASELINE), key));
+        let was_minimum = old_flag.is_some_and(|flag| self.rows.cell(row, flag) == false.into());
+        let is_minimum = self.is_minimum(row, column);
+        match self.rows.cell(row, column) {
+            Value::Change(sides) if was_minimum || is_minimum => {
+                let [before, after] = &*sides;
+                let before = signed(before, was_minimum);
+                format!("{before} → {}", signed(after, is_minimum))
+            }
+            figure if self.rows.status(row) == Some(RowStatus::Removed) => {
+                signed(&figure, was_minimum)
+            }
+            figure => signed(&figure, is_minimum),
+        }
+    }
+
     pub fn label(&self, row: RowId) -> String {
         self.text(row, self.label_column(), false)
     }
@@ -253,7 +283,7 @@ impl View {
             if column.is_label() || column.title.is_empty() {
                 continue;
             }
-            let text = self.text(row, index, false);
+            let text = self.text_with_minimum_sign(row, index);
             if !text.is_empty() {
                 details.field(column.title, text);
             }

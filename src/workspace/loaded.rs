@@ -40,7 +40,7 @@ pub struct Workspace {
     /// Why no check can pass: something is missing that might have failed it.
     pub doubts: Vec<String>,
     index: Lazy<SearchIndex>,
-    project_folder: Option<String>,
+    project_folders: Vec<String>,
 }
 
 impl Workspace {
@@ -54,7 +54,7 @@ impl Workspace {
             refusal: shown.refusal,
             doubts: shown.doubts,
             index: Lazy::new(),
-            project_folder: project::folder(request),
+            project_folders: project::spellings(request),
         })
     }
 
@@ -62,7 +62,7 @@ impl Workspace {
     pub fn spelling(&self) -> Spelling<'_> {
         Spelling {
             raw_names: self.request.options.raw_names,
-            project_folder: self.project_folder.as_deref(),
+            project_folders: &self.project_folders,
         }
     }
 

@@ -164,13 +164,14 @@ fn problems_card(overview: &Overview) -> Option<Card> {
     })
 }
 
-/// One line on all inputs: `Loaded 10 files, skipped 2: elf, time-trace`.
+/// One line on all inputs: `Skipped 2, loaded 10 files: elf, time-trace`.
 fn inputs_card(sources: &[Source]) -> Card {
     let loaded: Vec<&Source> = sources.iter().filter(|source| source.is_loaded()).collect();
-    let mut title = format!("Loaded {}", counted(loaded.len(), "file"));
+    let files = counted(loaded.len(), "file");
+    let mut title = format!("Loaded {files}");
     let skipped = sources.iter().filter(|source| is_skipped(source)).count();
     if skipped > 0 {
-        title += &format!(", skipped {}", count(skipped as u64));
+        title = format!("Skipped {}, loaded {files}", count(skipped as u64));
     }
     let formats: BTreeSet<&str> = loaded
         .iter()

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::amounts::{amount, amount_and_share_text, count_column, share, time_column};
+use super::amounts::{
+    amount, amount_and_share_text, amount_text, count_column, share, time_column,
+};
 use super::labels::{function_of, gist, pairing_key, position_of, timer_label};
 use super::shared::{describe_started, describe_sum, with_heading_and_keys};
 use super::tree_rows::{
@@ -22,6 +24,8 @@ use crate::view::{Column, Details, Line, Table, Tone, Value, View};
 const SMALL_TREE_NODES: usize = 100;
 const SMALL_TREE_LEVELS: usize = 9;
 const LARGE_TREE_LEVELS: usize = 2;
+/// Details are made at every move of the cursor, so they group no more nodes than this.
+const MOST_NODES_PREVIEWED: usize = 5000;
 
 /// Which figures the rows of a tree have.
 #[derive(Clone, Copy, PartialEq)]
@@ -250,6 +254,7 @@ fn details(timing: &Timing, row: &TimerTreeRow) -> Details {
         RowsBelow::Callers(_) => {
             let time = amount_and_share_text(timing, row.root, row.sum.cumulative);
             details.field("By this way", time);
+            describe_children(&mut details, timing, row, "Ran within");
         }
         RowsBelow::Aside(_) => details.say(
             Tone::Plain,
@@ -264,9 +269,28 @@ fn details(timing: &Timing, row: &TimerTreeRow) -> Details {
             if let Some(&node) = nodes.first() {
                 describe_ancestors(&mut details, timing, row.root, node);
             }
+            describe_children(&mut details, timing, row, "Costliest within it");
         }
     }
     details
+}
+
+/// Lists what the row would show if it were opened, unless that takes long to work out.
+fn describe_children(details: &mut Details, timing: &Timing, row: &TimerTreeRow, heading: &str) {
+    let tree = timing.tree(row.root);
+    let nodes_to_group = match &row.below {
+        RowsBelow::Callees(nodes) => nodes.iter().map(|&node| tree.children(node).len()).sum(),
+        RowsBelow::Callers(nodes) => nodes.len(),
+        RowsBelow::Root | RowsBelow::Aside(_) => 0,
+    };
+    if nodes_to_group > MOST_NODES_PREVIEWED {
+        return;
+    }
+    let lines = children(timing, row).into_iter().map(|child| {
+        let time = amount_text(timing, row.root, child.sum.cumulative);
+        Line::item(title(timing, &child).words(), time)
+    });
+    details.list(heading, lines);
 }
 
 fn describe_ancestors(details: &mut Details, timing: &Timing, root: RootId, node: TimerNodeId) {

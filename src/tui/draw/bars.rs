@@ -1,5 +1,6 @@
 //! The two lines at the top: the panes, and the views of the open one.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use ratatui::Frame;
@@ -40,7 +41,7 @@ pub fn draw(frame: &mut Frame, app: &App, areas: &Areas) {
         && let Some(workspace) = &app.workspace
     {
         let title = app.spelling().text(&workspace.title());
-        let text = Span::styled(format!("{} ", keep_end(&title, room.into())), theme.faint());
+        let text = Span::styled(format!("{} ", corner(&title, room.into())), theme.faint());
         frame.render_widget(Line::from(text).right_aligned(), areas.tabs);
     }
     let open_view = app.destination().map(|to| to.view);
@@ -51,6 +52,15 @@ pub fn draw(frame: &mut Frame, app: &App, areas: &Areas) {
             theme.faint()
         };
         frame.render_widget(Span::styled(label.text, style), label.area);
+    }
+}
+
+/// As much of the title as fits. The stump of a path says nothing, so it goes altogether.
+fn corner(title: &str, room: usize) -> Cow<'_, str> {
+    let shown = keep_end(title, room);
+    match shown.split_once(" · ") {
+        Some((stump, rest)) if shown != title && !stump.contains('/') => rest.to_owned().into(),
+        _ => shown,
     }
 }
 

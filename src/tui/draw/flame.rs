@@ -13,18 +13,21 @@ use super::text;
 use crate::symbols::signature::{keep_start, last_part};
 use crate::tui::app::App;
 use crate::tui::layout::areas::{Areas, PADDING};
+use crate::tui::layout::lines::wrap;
 use crate::tui::layout::tiles::{Tile, tiles};
 use crate::tui::navigation::OpenView;
 use crate::tui::outline::Outline;
-use crate::tui::theme::{CHANGE_STEPS, TILE_SHADES, Theme, TileFill};
+use crate::tui::theme::{CHANGE_STEPS, Theme, TileFill};
 use crate::view::compare::RowStatus;
 use crate::view::figure::Work;
 use crate::view::{RowId, View, format};
 
 /// The fractions of its time by which a tile must have changed for each strength above the weakest.
 const CHANGE_THRESHOLDS: [f64; CHANGE_STEPS as usize - 1] = [0.05, 0.2, 0.5];
-/// In fewer columns than this, the start of a name says nothing.
+/// A tile with less room than this has no text.
 const NARROWEST_LABEL: usize = 3;
+/// In fewer columns than this, the start of a name says nothing.
+const NARROWEST_CUT_LABEL: usize = 4;
 const PLAIN_EDGE: char = '▏';
 
 /// How a tile's time differs from the baseline's.
@@ -108,19 +111,32 @@ fn texts(app: &App, view: &View, tile: &Tile) -> [String; 2] {
         Some(face) => app.spelling().text(&face.gist),
         None => whole.clone(),
     };
-    let own_name = keep_start(last_part(&gist).trim_end_matches("<>"), room);
+    let own_name = last_part(&gist).trim_end_matches("<>");
     let figure = figure(view, tile.row);
     let label = if tile.area.height > 1 {
-        first_fitting(&[&whole, &gist, &own_name])
+        first_fitting(&[&whole, &gist, own_name])
     } else {
         first_fitting(&[
             &format!("{whole}  {figure}"),
             &format!("{gist}  {figure}"),
             &gist,
-            &own_name,
+            own_name,
         ])
     };
-    [label, first_fitting(&[&figure])].map(Option::unwrap_or_default)
+    let figure = first_fitting(&[&figure]).unwrap_or_default();
+    if let Some(label) = label {
+        return [label, figure];
+    }
+    // The tile's width tells its time, so the name has the better claim to the second line.
+    if tile.area.height > 1
+        && let Ok(both_lines) = wrap(own_name, room).try_into()
+    {
+        return both_lines;
+    }
+    if room < NARROWEST_CUT_LABEL {
+        return Default::default();
+    }
+    [keep_start(own_name, room).into_owned(), figure]
 }
 
 /// A row's change, or else its time.
@@ -153,11 +169,7 @@ fn fill(outline: &Outline, tile: &Tile) -> TileFill {
             .rows
             .tile(tile.row)
             .map_or(Work::Other, |face| face.work);
-        // Each line starts with another shade, so that a tile also differs from the one above it.
-        TileFill::Work(
-            work,
-            (tile.place_in_line + tile.area.y / tile.area.height.max(1)) % TILE_SHADES,
-        )
+        TileFill::Work(work, tile.shade)
     }
 }
 

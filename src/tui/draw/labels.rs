@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::symbols::signature::{distinguishing_word, keep_start, shorten, tidy};
-use crate::view::{Need, RowId, Spelling, View};
+use crate::view::{Need, RowId, Spelling, Value, View};
 
 /// A label with the room that it has.
 pub struct WholeLabel {
@@ -27,6 +27,14 @@ impl WholeLabel {
         for (column, spec) in view.visible_columns() {
             if spec.need != Need::Always && !spec.is_numeric() {
                 identity += &format!(" {}", spelling.cell(view, row, column));
+            }
+        }
+        // Copies of one inline function differ only in the file that they were read from.
+        for (column, _) in view.data_columns() {
+            if let Value::Text(text, _) = view.rows.cell(row, column)
+                && text.contains('/')
+            {
+                identity += &format!(" {}", spelling.text(&text));
             }
         }
         WholeLabel {

@@ -12,6 +12,7 @@ use super::border::Border;
 use super::labels::{self, FittedLabel, WholeLabel};
 use super::styled::StyledText;
 use super::{details, text};
+use crate::symbols::signature::tidy;
 use crate::tui::app::App;
 use crate::tui::finder::Finder;
 use crate::tui::keys;
@@ -113,7 +114,7 @@ pub fn draw_finder(frame: &mut Frame, app: &App, finder: &Finder) {
         let file = hit.position().map(|at| at.file_name().replace('.', "_"));
         whole_labels.push(WholeLabel {
             identity: format!("{name} {}", file.unwrap_or_default()),
-            text: name,
+            text: tidy(&name),
             beside: trail.to_string(),
             room: usize::from(areas.rows.width).saturating_sub(CURSOR_WIDTH + trail.width() + 2),
         });

@@ -61,7 +61,7 @@ pub fn draw(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     };
     painter.draw_header(frame, areas.header);
     let in_sight = outline.scroll..rows.min(outline.scroll + usize::from(areas.rows.height));
-    let labels = painter.fitted_labels(in_sight.clone());
+    let labels = painter.fitted_labels(in_sight.clone(), areas.rows);
     for ((area, index), label) in areas.rows.rows().zip(in_sight).zip(&labels) {
         painter.draw_row(frame, index, label, area);
     }
@@ -113,12 +113,12 @@ impl TablePainter<'_> {
         }
     }
 
-    fn fitted_labels(&self, indices: Range<usize>) -> Vec<FittedLabel> {
+    fn fitted_labels(&self, indices: Range<usize>, area: Rect) -> Vec<FittedLabel> {
         let view = self.outline.view();
         let mut labels = Vec::new();
         for index in indices {
             let row = self.outline.entries[index].row;
-            let room = usize::from(self.grid.label_width())
+            let room = usize::from(self.grid.label_area(view, row, area).width)
                 .saturating_sub(self.indented_marker(index).width());
             let mut label = WholeLabel::of(self.spelling, view, row, room);
             for PlacedColumn { index, .. } in &self.grid.columns {
@@ -144,7 +144,8 @@ impl TablePainter<'_> {
         frame.buffer_mut().set_style(area, emphasis);
         for placed in &self.grid.columns {
             if placed.index == self.grid.label {
-                self.draw_label(frame, index, label, placed.text_area(area));
+                let area = self.grid.label_area(self.outline.view(), row, area);
+                self.draw_label(frame, index, label, area);
             } else {
                 self.draw_cell(frame, row, placed, area);
             }
@@ -181,7 +182,11 @@ impl TablePainter<'_> {
 
     fn draw_cell(&self, frame: &mut Frame, row: RowId, placed: &PlacedColumn, area: Rect) {
         let view = self.outline.view();
-        let whole = self.spelling.cell(view, row, placed.index);
+        let whole = if placed.signs_minimums {
+            view.text_with_minimum_sign(row, placed.index)
+        } else {
+            self.spelling.cell(view, row, placed.index)
+        };
         let shown = match view.rows.cell(row, placed.index) {
             Value::Name(_) => shorten(&whole, placed.width.into()),
             _ => shorten_sentence(&whole, placed.width.into()),

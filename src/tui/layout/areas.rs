@@ -103,14 +103,17 @@ impl Areas {
 
 impl Body {
     fn of(app: &App, view: &View, area: Rect) -> Self {
-        let is_wide = app.area.width >= WIDE_SCREEN;
+        // A few sentences need the whole width, and leave much room below.
+        let top_rows = view.rows.children(None).len();
+        let is_short_prose = view.is_prose() && top_rows < usize::from(area.height / 2);
+        let is_wide = app.area.width >= WIDE_SCREEN && !is_short_prose;
         let details_have_focus = app.details_cursor.is_some();
         let has_plot = matches!(view.figure, Some(Figure::Plot(_)));
         let has_cards = app
             .open
             .as_ref()
             .is_some_and(|open| open.outline.dashboard().is_some());
-        let has_no_rows = view.rows.children(None).is_empty();
+        let has_no_rows = top_rows == 0;
         let [list, details] = if has_no_rows || (has_cards && !details_have_focus) {
             [area, Rect::default()]
         } else if has_cards {

@@ -24,7 +24,6 @@ pub const DIGITS_HEIGHT: u16 = 3;
 const TWO_LINE_CHART: u16 = 8;
 /// The mark before a finding, and a blank.
 pub const MARK_WIDTH: u16 = 2;
-const MOST_LINES_OF_A_FINDING: usize = 2;
 
 /// A card with its place on the screen.
 pub struct PlacedCard<'a> {
@@ -184,11 +183,12 @@ fn place_pane<'a>(
     } else {
         findings_room
     };
+    let most_lines = if form_height >= ROOMY_CARD { 4 } else { 2 };
     let mut finding_heights = Vec::new();
     let mut findings_height = 0;
     for line in &card.lines[top_rows..] {
         let pieces = wrap(&line.text, list.width.saturating_sub(MARK_WIDTH).into()).len();
-        let height = pieces.min(MOST_LINES_OF_A_FINDING) as u16;
+        let height = pieces.min(most_lines) as u16;
         if findings_height + height > findings_room {
             break;
         }

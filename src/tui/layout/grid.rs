@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::areas::part_of;
 use crate::tui::app::App;
 use crate::tui::outline::{Outline, OutlineRow};
-use crate::view::{Compared, Kind, Need, Spelling};
+use crate::view::{Compared, InSentence, Kind, Need, RowId, Spelling, View};
 
 const BAR_WIDTH: u16 = 6;
 const WIDEST_BAR: u16 = 24;
@@ -36,6 +36,8 @@ pub struct PlacedColumn {
     pub width: u16,
     /// It is 0 for a column without a bar.
     pub bar_width: u16,
+    /// The column that says "or more" beside it did not fit, so its figures carry a sign instead.
+    pub signs_minimums: bool,
 }
 
 impl PlacedColumn {
@@ -77,7 +79,7 @@ impl Grid {
             hidden_levels: 0,
         };
         let wanted = sample.text_width(grid.label) + sample.deepest_indent();
-        grid.make_room_for_label(outline, wanted.min(AMPLE_LABEL));
+        grid.make_room_for_label(&sample, wanted.min(AMPLE_LABEL));
         // In a longer list the widest label changes with scrolling, and the columns would shift.
         if outline.entries.len() <= TOP_ROWS_MEASURED {
             grid.widen_bar(wanted.max(AMPLE_LABEL));
@@ -96,14 +98,15 @@ impl Grid {
         self.area.width.saturating_sub(taken + CURSOR_WIDTH)
     }
 
-    fn make_room_for_label(&mut self, outline: &Outline, wanted: usize) {
+    fn make_room_for_label(&mut self, sample: &RowSample, wanted: usize) {
+        let outline = sample.outline;
         loop {
             let room = usize::from(self.label_room());
             if room >= wanted {
                 return;
             }
             if let Some(position) = self.first_to_give_way(outline, Need::Optional) {
-                self.columns.remove(position);
+                self.leave_out(sample, position);
             } else if room < NARROW_LABEL && self.columns.iter().any(|column| column.bar_width > 0)
             {
                 for column in &mut self.columns {
@@ -112,9 +115,25 @@ impl Grid {
             } else if room < NARROWEST_LABEL
                 && let Some(position) = self.first_to_give_way(outline, Need::IfRoom)
             {
-                self.columns.remove(position);
+                self.leave_out(sample, position);
             } else {
                 return;
+            }
+        }
+    }
+
+    /// Takes a column away. A minimum must not look exact for that.
+    fn leave_out(&mut self, sample: &RowSample, position: usize) {
+        let specs = &sample.outline.view().columns;
+        let gone = self.columns.remove(position);
+        if specs[gone.index].in_sentence != InSentence::MinimumMark {
+            return;
+        }
+        let neighbours = self.columns.iter_mut().skip(position.saturating_sub(1));
+        for column in neighbours.take(2) {
+            if specs[column.index].exact_if.is_some() {
+                column.signs_minimums = true;
+                column.width = column.width.max(sample.signed_width(column.index) as u16);
             }
         }
     }
@@ -170,8 +189,25 @@ impl Grid {
             .find(|column| column.index == self.label)
     }
 
-    pub fn label_width(&self) -> u16 {
+    fn label_width(&self) -> u16 {
         self.label_column().map_or(0, |label| label.width)
+    }
+
+    /// The part of `area` for this row's label. As in a spreadsheet, it runs on into blank cells of text to its right.
+    pub fn label_area(&self, view: &View, row: RowId, area: Rect) -> Rect {
+        let mut columns = self
+            .columns
+            .iter()
+            .skip_while(|column| column.index != self.label);
+        let mut room = columns.next().map_or(area, |label| label.text_area(area));
+        for column in columns {
+            let is_text = !view.columns[column.index].is_numeric();
+            if !is_text || !view.text(row, column.index, false).is_empty() {
+                break;
+            }
+            room = room.union(column.text_area(area));
+        }
+        room
     }
 
     /// The blanks before a row's marker. They take at most two thirds of the column.
@@ -217,6 +253,12 @@ impl RowSample<'_> {
         self.entries().map(width).max().unwrap_or(0)
     }
 
+    fn signed_width(&self, column: usize) -> usize {
+        let view = self.outline.view();
+        let width = |entry: &OutlineRow| view.text_with_minimum_sign(entry.row, column).width();
+        self.entries().map(width).max().unwrap_or(0)
+    }
+
     fn deepest_indent(&self) -> usize {
         let indent = |entry: &OutlineRow| {
             (INDENT_PER_LEVEL * entry.depth.min(MOST_LEVELS_MEASURED)) as usize + MARKER_WIDTH
@@ -246,6 +288,7 @@ impl RowSample<'_> {
                 x: 0,
                 width: width.max(spec.title.width() + arrow_width) as u16,
                 bar_width: if spec.bar { BAR_WIDTH } else { 0 },
+                signs_minimums: false,
             });
         }
         columns

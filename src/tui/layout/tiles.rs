@@ -1,8 +1,10 @@
 //! The tiles of a flame chart. It is the same tree as any other, laid out with its root on top.
 
 use ratatui::layout::Rect;
+use rustc_hash::FxHashMap;
 
 use crate::tui::outline::Outline;
+use crate::tui::theme::TILE_SHADES;
 use crate::view::{Arrangement, RowId, View};
 
 /// Siblings come heaviest first, so those after this many add little to their sum.
@@ -14,8 +16,8 @@ const LEVELS_BELOW_SELECTION: usize = 2;
 pub struct Tile {
     pub row: RowId,
     pub area: Rect,
-    /// How many tiles stand to its left. Neighbours get different shades by this.
-    pub place_in_line: u16,
+    /// It differs from that of the tile to its left, and from that of the tile above it.
+    pub shade: u16,
     /// How many rows it stands for: its own and, if that is too narrow for a tile, all siblings after it.
     pub rows: usize,
 }
@@ -84,11 +86,7 @@ pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
     }
     let mut tiles = tiling.tiles;
     tiles.sort_by_key(|tile| (tile.area.y, tile.area.x));
-    for line in tiles.chunk_by_mut(|left, right| left.area.y == right.area.y) {
-        for (place, tile) in (0..).zip(line) {
-            tile.place_in_line = place;
-        }
-    }
+    choose_shades(view, &mut tiles);
     if tiles
         .iter()
         .all(|tile| 2 * (tile.area.bottom() - area.y) <= area.height)
@@ -99,6 +97,20 @@ pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
         }
     }
     tiles
+}
+
+/// `tiles` are in reading order.
+fn choose_shades(view: &View, tiles: &mut [Tile]) {
+    let mut shades = FxHashMap::default();
+    let mut left = None;
+    for tile in tiles {
+        let parent = view.rows.parent(tile.row);
+        let above = parent.and_then(|parent| shades.get(&parent).copied());
+        let is_free = |&shade: &u16| Some(shade) != left && Some(shade) != above;
+        tile.shade = (0..TILE_SHADES).find(is_free).unwrap_or(0);
+        left = Some(tile.shade);
+        shades.insert(tile.row, tile.shade);
+    }
 }
 
 impl Tiling<'_> {
@@ -174,7 +186,7 @@ impl Tiling<'_> {
             self.tiles.push(Tile {
                 row,
                 area: area.intersection(self.area),
-                place_in_line: 0,
+                shade: 0,
                 rows,
             });
         }

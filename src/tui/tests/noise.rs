@@ -89,6 +89,54 @@ fn paths_are_relative_to_the_repository() {
 }
 
 #[test]
+fn paths_are_relative_to_the_project_in_a_build_beside_it() {
+    let top = tempfile::tempdir().unwrap();
+    let top = top.path().canonicalize().unwrap();
+    let (project, build) = (top.join("app"), top.join("build"));
+    std::fs::create_dir(&project).unwrap();
+    std::fs::create_dir(&build).unwrap();
+    let cache = format!("CMAKE_HOME_DIRECTORY:INTERNAL={}\n", project.display());
+    std::fs::write(build.join("CMakeCache.txt"), cache).unwrap();
+    std::fs::write(build.join("a.su"), "app/./db/a.c:2:1:parse\t8\tstatic\n").unwrap();
+    let open = || Explorer::open(&[build.to_str().unwrap()], 200, 40);
+    open().keys("2").shows("Defined at  db/a.c:2");
+    std::fs::create_dir(project.join("app")).unwrap();
+    open().keys("2").shows("Defined at  app/db/a.c:2");
+}
+
+#[test]
+fn a_minimum_never_looks_exact_for_lack_of_room() {
+    for width in (60..=140).step_by(8) {
+        for (demo, keys) in [("--demo", "2"), ("--demo", "vv"), ("--demo-baseline", "2")] {
+            let screen = Explorer::open(&[demo], width, 24).keys(keys).screen();
+            let row = screen.lines().find(|line| line.starts_with("│›")).unwrap();
+            let is_marked = row.contains("≥ 4,224") || row.contains("4,224  or more");
+            assert!(is_marked || !row.contains("4,224"), "{screen}");
+        }
+    }
+    Explorer::demo().keys("vv").shows("Depth       ≥ 4,224");
+}
+
+#[test]
+fn a_label_runs_on_into_blank_cells() {
+    let screen = Explorer::demo().keys("3").screen();
+    let list = screen.split('╰').next().unwrap();
+    assert!(
+        list.contains("Index::add_note(int, char const*)"),
+        "{screen}"
+    );
+}
+
+#[test]
+fn the_details_of_a_timer_list_what_is_within_it() {
+    let mut explorer = Explorer::open(&["--demo"], 160, 45);
+    explorer
+        .keys("6C")
+        .shows("Costliest within it")
+        .shows("Backend");
+}
+
+#[test]
 fn contexts_of_one_function_show_their_callers() {
     Explorer::demo()
         .keys("3")

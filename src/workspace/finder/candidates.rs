@@ -29,7 +29,8 @@ pub struct Candidate {
 /// What decides among names that match equally well. The least is the first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Standing {
-    pub is_library: bool,
+    /// It is a library's, or one of the input files, and so seldom what is meant.
+    pub is_secondary: bool,
     pub weight: Reverse<u32>,
 }
 

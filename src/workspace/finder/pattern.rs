@@ -290,7 +290,14 @@ impl Word {
             within.map(|(index, _)| index).collect()
         };
         let mut terms = std::iter::once(&self.term).chain(&self.caseless);
-        if let Some(start) = terms.find_map(|term| term.find(text)) {
+        // The thing's own name counts most in the ranking, so a match there is the one to show.
+        let before_parameters = text.split('(').next().unwrap_or(text);
+        let own_start = before_parameters.rfind("::").map_or(0, |at| at + 2);
+        let find = |term: &Term| match term.find(&before_parameters[own_start..]) {
+            Some(start) => Some(own_start + start),
+            None => term.find(text),
+        };
+        if let Some(start) = terms.find_map(find) {
             return characters_in(start, start + self.term.text.len());
         }
         let Some(term) = &self.caseless else {

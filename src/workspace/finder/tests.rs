@@ -17,7 +17,7 @@ fn ranked<'a>(query: &str, names: &[&'a str]) -> Vec<&'a str> {
         label: (*name).to_owned(),
         path: Some(brief(name).replace("<>", "")),
         standing: Standing {
-            is_library: false,
+            is_secondary: false,
             weight: Reverse(index as u32),
         },
         ..Candidate::default()

@@ -13,6 +13,7 @@ use crate::symbols::signature::without_arguments;
 use crate::symbols::{Name, Position, is_library_function, is_library_name, is_library_path};
 use crate::task::Cancel;
 use crate::view::{NamedPane, PaneId, Role, RowId, Value, View, ViewInfo, searched_text, walk};
+use crate::workspace::OVERVIEW;
 use crate::workspace::function::{Catalog, JoinedFunction};
 
 /// The weight of the row with the largest figure of its view. Figures of different views compare only as such shares.
@@ -141,8 +142,9 @@ impl Things {
             Value::Name(name) => is_library_function(name),
             _ => is_library_name(&path) || is_library_path(&path),
         };
+        let is_input = thing.panes == [OVERVIEW];
         candidate.standing = Standing {
-            is_library: is_library || is_library_path(&candidate.also),
+            is_secondary: is_input || is_library || is_library_path(&candidate.also),
             weight: Reverse(thing.weight),
         };
         candidate.path = Some(path.replace("<>", ""));
