@@ -114,7 +114,7 @@ fn start_search_resize_quit() {
         .wait_for("4,152 bytes")
         .wait_for("What is known");
     terminal.resize(40, 140);
-    terminal.wait_for("╮╭").keys("q").ends_with(0);
+    terminal.keys("2").wait_for("╮╭").keys("q").ends_with(0);
 }
 
 #[test]
