@@ -5,7 +5,10 @@ mod calls;
 mod caveats;
 mod cells;
 mod details;
+mod findings;
 mod groups;
+mod headline;
+mod lookalikes;
 mod replay;
 mod shortcuts;
 mod trees;
@@ -19,7 +22,7 @@ use super::series::{stepped_method, write_series};
 use crate::error::{Error, Result};
 use crate::view::format::counted;
 use crate::view::{
-    Aligned, Command, Export, Fact, FileWriter, Finding, IndexColumn, PageSection, Role,
+    Aligned, Command, Export, Fact, FileWriter, Finding, Headline, IndexColumn, PageSection, Role,
     RowPosition, Subject, ViewDef,
 };
 pub use cells::PANE;
@@ -98,6 +101,10 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
         }
     }
 
+    fn headline(&self) -> Option<Headline> {
+        headline::headline(self)
+    }
+
     fn has_unsaved_work(&self) -> bool {
         self.has_unexported_flips
     }
@@ -143,7 +150,7 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
     }
 
     fn findings(&self) -> Vec<Finding> {
-        groups::findings(self)
+        findings::of(self)
     }
 
     fn align(&self, present: &Self, label: &str) -> Result<Aligned<Self>> {

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use super::amounts::{amount, amount_and_share_text, count_column, share, time_column};
-use super::labels::{function_of, pairing_key, position_of, timer_label};
+use super::amounts::{
+    amount, amount_and_share_text, amount_text, count_column, share, time_column,
+};
+use super::labels::{function_of, gist, pairing_key, position_of, timer_label};
 use super::shared::{describe_started, describe_sum, with_heading_and_keys};
 use super::tree_rows::{
     RowsBelow, TimerRowTitle, TimerTreeRow, TracedNode, children, has_children, upward_rows,
@@ -14,13 +16,16 @@ use crate::timing::focus::TimerFocus;
 use crate::timing::subject::{RootId, Timing};
 use crate::timing::timer_sums::outermost_nodes;
 use crate::timing::tree::{TimerId, TimerKey, TimerNodeId};
-use crate::view::figure::Figure;
+use crate::timing::work::work_of;
+use crate::view::figure::{Figure, TileFace};
 use crate::view::{Column, Details, Line, Table, Tone, Value, View};
 
 /// A tree with fewer nodes than this is short enough to start with [`SMALL_TREE_LEVELS`] open.
 const SMALL_TREE_NODES: usize = 100;
 const SMALL_TREE_LEVELS: usize = 9;
 const LARGE_TREE_LEVELS: usize = 2;
+/// Details are made at every move of the cursor, so they group no more nodes than this.
+const MOST_NODES_PREVIEWED: usize = 5000;
 
 /// Which figures the rows of a tree have.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +49,7 @@ pub fn top_down(timing: &Arc<Timing>) -> View {
     let rows = top_rows(timing, || RowsBelow::Root);
     table(timing, rows, TreeColumns::All)
         .open_levels(open_levels)
+        .call_tree()
         .finish()
 }
 
@@ -51,7 +57,20 @@ pub fn flame(timing: &Arc<Timing>) -> View {
     let rows = top_rows(timing, || RowsBelow::Callees(vec![TimerNodeId::ROOT]));
     table(timing, rows, TreeColumns::All)
         .figure(Figure::Flame)
+        .tile(tile)
+        .call_tree()
         .finish()
+}
+
+fn tile(timing: &Timing, row: &TimerTreeRow) -> Option<TileFace> {
+    let RowsBelow::Callees(nodes) = &row.below else {
+        return None;
+    };
+    let timer = row.timer()?;
+    Some(TileFace {
+        work: work_of(&timing.roots[row.root], *nodes.first()?),
+        gist: gist(timing.tree(row.root), timer, timing.trees_by),
+    })
 }
 
 /// A heading for each root or, if there is only one, the rows below that heading.
@@ -235,6 +254,7 @@ fn details(timing: &Timing, row: &TimerTreeRow) -> Details {
         RowsBelow::Callers(_) => {
             let time = amount_and_share_text(timing, row.root, row.sum.cumulative);
             details.field("By this way", time);
+            describe_children(&mut details, timing, row, "Ran within");
         }
         RowsBelow::Aside(_) => details.say(
             Tone::Plain,
@@ -249,9 +269,28 @@ fn details(timing: &Timing, row: &TimerTreeRow) -> Details {
             if let Some(&node) = nodes.first() {
                 describe_ancestors(&mut details, timing, row.root, node);
             }
+            describe_children(&mut details, timing, row, "Costliest within it");
         }
     }
     details
+}
+
+/// Lists what the row would show if it were opened, unless that takes long to work out.
+fn describe_children(details: &mut Details, timing: &Timing, row: &TimerTreeRow, heading: &str) {
+    let tree = timing.tree(row.root);
+    let nodes_to_group = match &row.below {
+        RowsBelow::Callees(nodes) => nodes.iter().map(|&node| tree.children(node).len()).sum(),
+        RowsBelow::Callers(nodes) => nodes.len(),
+        RowsBelow::Root | RowsBelow::Aside(_) => 0,
+    };
+    if nodes_to_group > MOST_NODES_PREVIEWED {
+        return;
+    }
+    let lines = children(timing, row).into_iter().map(|child| {
+        let time = amount_text(timing, row.root, child.sum.cumulative);
+        Line::item(title(timing, &child).words(), time)
+    });
+    details.list(heading, lines);
 }
 
 fn describe_ancestors(details: &mut Details, timing: &Timing, root: RootId, node: TimerNodeId) {

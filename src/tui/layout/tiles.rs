@@ -1,9 +1,11 @@
 //! The tiles of a flame chart. It is the same tree as any other, laid out with its root on top.
 
 use ratatui::layout::Rect;
+use rustc_hash::FxHashMap;
 
 use crate::tui::outline::Outline;
-use crate::view::{RowId, View};
+use crate::tui::theme::TILE_SHADES;
+use crate::view::{Arrangement, RowId, View};
 
 /// Siblings come heaviest first, so those after this many add little to their sum.
 const MOST_SIBLINGS_SUMMED: usize = 1000;
@@ -14,8 +16,10 @@ const LEVELS_BELOW_SELECTION: usize = 2;
 pub struct Tile {
     pub row: RowId,
     pub area: Rect,
-    /// Its place among its siblings, by which neighbours are told apart.
-    pub is_odd: bool,
+    /// It differs from that of the tile to its left, and from that of the tile above it.
+    pub shade: u16,
+    /// How many rows it stands for: its own and, if that is too narrow for a tile, all siblings after it.
+    pub rows: usize,
 }
 
 /// A horizontal extent, in columns from the chart's left edge. It is rounded only for drawing.
@@ -37,6 +41,7 @@ struct SiblingGroup<'a> {
 /// A chart while it is laid out.
 struct Tiling<'a> {
     view: &'a View,
+    arrangement: &'a Arrangement,
     area: Rect,
     /// The row of each level that leads to the selected one.
     selected_path: &'a [RowId],
@@ -46,7 +51,9 @@ struct Tiling<'a> {
     tiles: Vec<Tile>,
 }
 
-/// Only rows of a column or more get a tile, and those on the way to the selected one.
+/// Rows of a column or more get a tile, and those on the way to the selected one. The others share one.
+///
+/// Where the chart has room for it, each tile is two lines high.
 pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
     let view = outline.view();
     let path = outline.selected_path();
@@ -67,6 +74,7 @@ pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
     let levels_wanted = selected_path.len() + LEVELS_BELOW_SELECTION;
     let mut tiling = Tiling {
         view,
+        arrangement: &outline.arrangement,
         area,
         selected_path,
         hidden_levels: levels_wanted.saturating_sub(area.height.into()),
@@ -76,7 +84,33 @@ pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
     while let Some(group) = tiling.pending.pop() {
         tiling.place_group(&group);
     }
-    tiling.tiles
+    let mut tiles = tiling.tiles;
+    tiles.sort_by_key(|tile| (tile.area.y, tile.area.x));
+    choose_shades(view, &mut tiles);
+    if tiles
+        .iter()
+        .all(|tile| 2 * (tile.area.bottom() - area.y) <= area.height)
+    {
+        for tile in &mut tiles {
+            tile.area.y += tile.area.y - area.y;
+            tile.area.height *= 2;
+        }
+    }
+    tiles
+}
+
+/// `tiles` are in reading order.
+fn choose_shades(view: &View, tiles: &mut [Tile]) {
+    let mut shades = FxHashMap::default();
+    let mut left = None;
+    for tile in tiles {
+        let parent = view.rows.parent(tile.row);
+        let above = parent.and_then(|parent| shades.get(&parent).copied());
+        let is_free = |&shade: &u16| Some(shade) != left && Some(shade) != above;
+        tile.shade = (0..TILE_SHADES).find(is_free).unwrap_or(0);
+        left = Some(tile.shade);
+        shades.insert(tile.row, tile.shade);
+    }
 }
 
 impl Tiling<'_> {
@@ -104,9 +138,13 @@ impl Tiling<'_> {
         for (index, &row) in group.rows.iter().enumerate() {
             let width = group.extent.width * self.weight(row) / whole;
             if width < 1.0 || width.is_nan() {
+                self.place_rest(group, index, x, whole);
                 break;
             }
-            self.place(row, TileExtent { x, width }, group.level, index);
+            if self.arrangement.hides(row) {
+                continue;
+            }
+            self.place(row, TileExtent { x, width }, group.level);
             x += width;
             if unplaced_on_path == Some(row) {
                 unplaced_on_path = None;
@@ -115,11 +153,31 @@ impl Tiling<'_> {
         if let Some(row) = unplaced_on_path {
             let last_column = group.extent.x + group.extent.width - 1.0;
             let x = x.min(last_column).max(0.0);
-            self.place(row, TileExtent { x, width: 1.0 }, group.level, 0);
+            self.place(row, TileExtent { x, width: 1.0 }, group.level);
         }
     }
 
-    fn place(&mut self, row: RowId, extent: TileExtent, level: usize, sibling_index: usize) {
+    /// Gives one tile to the rows of a group from `first` on, so that their time does not look like their parent's own.
+    fn place_rest(&mut self, group: &SiblingGroup, first: usize, x: f64, whole: f64) {
+        let rest = group.rows[first..]
+            .iter()
+            .copied()
+            .take(MOST_SIBLINGS_SUMMED);
+        let shown: Vec<RowId> = rest.filter(|&row| !self.arrangement.hides(row)).collect();
+        let width =
+            group.extent.width * shown.iter().map(|&row| self.weight(row)).sum::<f64>() / whole;
+        if width >= 1.0 {
+            let beyond = (group.rows.len() - first).saturating_sub(MOST_SIBLINGS_SUMMED);
+            self.push_tile(
+                shown[0],
+                shown.len() + beyond,
+                TileExtent { x, width },
+                group.level,
+            );
+        }
+    }
+
+    fn push_tile(&mut self, row: RowId, rows: usize, extent: TileExtent, level: usize) {
         if let Some(line) = level.checked_sub(self.hidden_levels) {
             let left = extent.x.round() as u16;
             let right = (extent.x + extent.width).round() as u16;
@@ -128,9 +186,14 @@ impl Tiling<'_> {
             self.tiles.push(Tile {
                 row,
                 area: area.intersection(self.area),
-                is_odd: sibling_index % 2 == 1,
+                shade: 0,
+                rows,
             });
         }
+    }
+
+    fn place(&mut self, row: RowId, extent: TileExtent, level: usize) {
+        self.push_tile(row, 1, extent, level);
         if level + 1 < self.hidden_levels + usize::from(self.area.height) {
             self.pending.push(SiblingGroup {
                 rows: self.view.rows.children(Some(row)),
