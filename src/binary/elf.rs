@@ -6,8 +6,11 @@ use object::{Object as _, ObjectKind, ObjectSection, ObjectSymbol};
 
 use crate::input::{Fault, FileLocation, Input, Limits, Log};
 
+/// What an ELF file starts with.
+pub const MAGIC: &[u8] = b"\x7fELF";
+
 pub fn probe(input: &Input) -> bool {
-    input.bytes.starts_with(b"\x7fELF")
+    input.bytes.starts_with(MAGIC)
 }
 
 pub fn parse(bytes: &[u8]) -> Result<object::File<'_>, Fault> {

@@ -1,9 +1,11 @@
 //! The reading of object files and programs: symbols, code, unwind tables and debug information.
 
 pub mod code;
+mod debug_file;
 pub mod dwarf;
 pub mod elf;
 pub mod functions;
+pub mod inlined;
 pub mod layout;
 pub mod source;
 mod split_dwarf;

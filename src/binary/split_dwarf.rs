@@ -8,7 +8,7 @@ use addr2line::SplitDwarfLoad;
 use gimli::{
     Dwarf, DwarfPackageSections, DwarfSections, EndianSlice, RunTimeEndian, Section, SectionId,
 };
-use object::Object as _;
+use object::{Object as _, ObjectSection};
 
 use super::elf::{self, Object};
 use crate::input::{self, Fault, Limits, Origin};
@@ -154,15 +154,15 @@ impl SplitFiles {
     }
 }
 
-/// A section of a split file. One that the file lacks is empty.
+/// A section of a split file. One that the file lacks is empty, and GCC writes one `.debug_info.dwo` for each type unit.
 fn section(object: &Object, id: SectionId) -> Result<Vec<u8>, DwarfError> {
-    match id
-        .dwo_name()
-        .and_then(|name| object.file.section_by_name(name))
-    {
-        Some(section) => Ok(object.section_data(&section)?.into_owned()),
-        None => Ok(Vec::new()),
+    let mut bytes = Vec::new();
+    for section in object.file.sections() {
+        if id.dwo_name().is_some_and(|name| section.name() == Ok(name)) {
+            bytes.extend_from_slice(&object.section_data(&section)?);
+        }
     }
+    Ok(bytes)
 }
 
 fn path_of(bytes: Option<DwarfBytes>) -> PathBuf {

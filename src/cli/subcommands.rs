@@ -25,7 +25,7 @@ pub enum CliCommand {
     Matches(WithCommon<memprof::Options>),
     /// The MemProf call-site context graph
     Graph(WithCommon<GraphCommandOptions>),
-    /// Inline trees, with the id of each call
+    /// Inline trees with the id of each call, and the bytes of code that they became
     Inlines(WithCommon<inlining::Options>),
     /// Write or check an inline replay file
     Replay {
@@ -128,13 +128,22 @@ impl CliCommand {
             }
             CliCommand::Function { name, mut rest } => {
                 rest.options.inlining.is_report = true;
+                rest.options.inlining.eliminated = true;
                 rest.common
                     .resolve(ReportTopic::Function(name), rest.options)
             }
-            CliCommand::Functions(WithCommon { common, options }) => {
+            CliCommand::Functions(WithCommon {
+                common,
+                mut options,
+            }) => {
+                options.inlining.shows_no_tree = true;
+                options.inlining.eliminated = true;
                 common.resolve(ReportTopic::Functions, options)
             }
-            CliCommand::Sources(common) => common.resolve(ReportTopic::Sources, subjects),
+            CliCommand::Sources(common) => {
+                subjects.inlining.shows_no_tree = true;
+                common.resolve(ReportTopic::Sources, subjects)
+            }
             CliCommand::Search { query, common } => {
                 common.resolve(ReportTopic::Search(query), subjects)
             }

@@ -19,6 +19,8 @@ pub enum InlinesCommand {
     Step(CallKey),
     /// Show or hide the calls whose callee has no definition.
     ShowUnavailable(bool),
+    /// Show or hide the trees of functions that are in no output.
+    ShowEliminated(bool),
     /// Note that the plan has been written to this file.
     Exported(PathBuf),
 }
@@ -47,6 +49,11 @@ impl SubjectCommand for InlinesCommand {
                 let state = if *is_shown { "shown" } else { "hidden" };
                 format!("Calls without a definition are {state}.")
             }
+            InlinesCommand::ShowEliminated(is_shown) => {
+                next.options.eliminated = *is_shown;
+                let state = if *is_shown { "shown" } else { "hidden" };
+                format!("The trees of functions that are in no output are {state}.")
+            }
             InlinesCommand::Exported(path) => {
                 next.has_unexported_flips = false;
                 let file = path.display().to_string();
@@ -60,14 +67,16 @@ impl SubjectCommand for InlinesCommand {
     }
 
     fn supersedes(&self, older: &Self) -> bool {
-        use InlinesCommand::{Exported, Set, ShowUnavailable, Step, Target};
+        use InlinesCommand::{Exported, Set, ShowEliminated, ShowUnavailable, Step, Target};
         match (self, older) {
             (Set(flip), Set(older)) => flip.call == older.call,
             (Target(call), Target(older)) | (Step(call), Step(older) | Target(older)) => {
                 call.has_caller_of(older)
             }
             (Step(call), Set(older)) => call.has_caller_of(&older.call),
-            (ShowUnavailable(_), ShowUnavailable(_)) | (Exported(_), Exported(_)) => true,
+            (ShowUnavailable(_), ShowUnavailable(_))
+            | (ShowEliminated(_), ShowEliminated(_))
+            | (Exported(_), Exported(_)) => true,
             _ => false,
         }
     }

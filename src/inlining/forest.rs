@@ -16,7 +16,7 @@ use super::unit_name::source_file;
 use crate::error::{Error, Result};
 use crate::id::{Id, IdVec, define_id};
 use crate::lazy::Lazy;
-use crate::symbols::{Naming, md5_id, most_exactly_named};
+use crate::symbols::{Name, md5_id};
 
 /// The bits of a hash that a root's id shows, as six hex digits.
 const ID_MASK: u64 = 0xff_ffff;
@@ -54,6 +54,24 @@ pub struct Forest {
     /// The roots of each CoreCLR method.
     methods: FxHashMap<MethodId, Vec<RootId>>,
     has_link: bool,
+    ids: RootIds,
+}
+
+/// The ids that have been given out: how often each hash has come up.
+#[derive(Clone, Default)]
+struct RootIds(FxHashMap<u64, usize>);
+
+impl RootIds {
+    fn next(&mut self, hash: u64) -> String {
+        let hash = hash & ID_MASK;
+        let count = self.0.entry(hash).or_default();
+        *count += 1;
+        if *count == 1 {
+            format!("{hash:06x}")
+        } else {
+            format!("{hash:06x}-{count}")
+        }
+    }
 }
 
 /// A function, or a call somewhere in its tree.
@@ -113,7 +131,7 @@ impl Forest {
         let units = IdVec::from(units);
         let mut methods = FxHashMap::<MethodId, Vec<RootId>>::default();
         let mut roots = IdVec::default();
-        let mut uses = FxHashMap::<u64, usize>::default();
+        let mut ids = RootIds::default();
         for (unit_index, unit) in units.entries() {
             for (function_index, function) in unit.functions.entries() {
                 if !function.is_root && function.children.is_empty() {
@@ -123,18 +141,10 @@ impl Forest {
                     Some(hash) => u64::from(hash),
                     None => md5_id(function.name.symbol()),
                 };
-                let hash = hash & ID_MASK;
-                let count = uses.entry(hash).or_default();
-                *count += 1;
-                let id = if *count == 1 {
-                    format!("{hash:06x}")
-                } else {
-                    format!("{hash:06x}-{count}")
-                };
                 let root = roots.push(InlineRoot {
                     unit: unit_index,
                     function: function_index,
-                    id,
+                    id: ids.next(hash),
                 });
                 if unit.is_coreclr() {
                     methods.entry(function.method).or_default().push(root);
@@ -152,7 +162,14 @@ impl Forest {
             own: Lazy::new(),
             origins: Lazy::new(),
             methods,
+            ids,
         }
+    }
+
+    /// Ids like those of the roots, for further functions. None of them is that of a root.
+    pub fn further_ids<'a>(&self, names: impl Iterator<Item = &'a Name>) -> Vec<String> {
+        let mut ids = self.ids.clone();
+        names.map(|name| ids.next(md5_id(name.symbol()))).collect()
     }
 
     pub fn root_paths(&self) -> impl Iterator<Item = CallPath> + use<> {
@@ -224,11 +241,6 @@ impl Forest {
         known
             .get_or_init_serially(|| source_file(self.unit(path)))
             .as_ref()
-    }
-
-    /// What people know a path's unit by: its source file, or else its dump.
-    pub fn unit_name(&self, path: &CallPath) -> &Arc<str> {
-        self.source_file(path).unwrap_or(&self.unit(path).path)
     }
 
     pub fn caller(&self, path: &CallPath) -> &InlineFunction {
@@ -403,6 +415,11 @@ impl Forest {
     }
 
     pub fn find(&self, id: &str) -> Result<CallPath> {
+        if id.contains('/') {
+            return Err(Error::new(format!(
+                "{id} is known only from debug information, and a replay file needs the call's remark"
+            )));
+        }
         self.path_of_id(id).ok_or_else(|| {
             Error::new(format!(
                 "no call has the id {id}; `passlens inlines --expand` lists them"
@@ -434,19 +451,6 @@ impl Forest {
             .map(|step| self.unit(path).decision(step.node).site.as_deref())
             .collect();
         Some(frames?.join(" @ "))
-    }
-
-    /// The roots that a name given by the user stands for: those that it names most exactly.
-    pub fn roots_named(&self, wanted: &str) -> Vec<RootId> {
-        if let Some(root) = self.root_with_id(wanted) {
-            return vec![root];
-        }
-        let names = self
-            .roots
-            .ids()
-            .map(|root| (root.index(), [&self.caller(&CallPath::of_root(root)).name]));
-        let indices = most_exactly_named(names, wanted, Naming::Bare);
-        indices.into_iter().map(RootId::from_index).collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! The state of the Inlines pane: a build's trees, and the replay plan made for them.
+//! The state of the Inlines pane: a build's trees and code, and the replay plan made for them.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -6,14 +6,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::forest::{CallPath, Forest, RootId};
+use super::inlined_functions::{self, InlinedFunction};
+use super::joined::{Presence, TreeId, TreeNode, Trees};
 use super::model::{Decision, InlineUnit};
 use super::options::{Options, ReplayOptions};
+use super::outputs::{OutputFunctionId, Outputs};
 use super::replay::coreclr::MethodPlan;
 use super::replay::file::ReplayFile;
 use super::replay::lint::lint;
 use super::replay::plan::{ReplayInvocation, ReplayPlan};
 use super::replay::problem::LintProblem;
 use super::series::{last_step, numbered, stepped_method};
+use super::source_calls::SourceCalls;
 use crate::error::{Error, Result};
 use crate::id::IdVec;
 use crate::lazy::Lazy;
@@ -22,8 +26,12 @@ use crate::lazy::Lazy;
 #[derive(Clone)]
 pub struct Inlines {
     pub forest: Arc<Forest>,
+    pub outputs: Arc<Outputs>,
+    pub trees: Arc<Trees>,
     pub options: Options,
-    /// The roots to show, in ascending order.
+    /// The trees that `--function` leaves, in ascending order.
+    pub chosen: Arc<Vec<TreeId>>,
+    /// The roots of the remarks on those, in ascending order.
     pub roots: Arc<Vec<RootId>>,
     pub plan: ReplayPlan,
     /// What the flips made from the command line, or an opened file, gave cause to say.
@@ -32,39 +40,88 @@ pub struct Inlines {
     /// Set if `--lint` was given.
     pub problems: Option<Vec<LintProblem>>,
     pub has_unexported_flips: bool,
+    /// Some of what is known of its code is left out, since the build that it is compared with lacks that.
+    pub is_reduced: bool,
     /// The inlines that the JIT made in each method.
     dumped_methods: Arc<Lazy<IdVec<RootId, Lazy<MethodPlan>>>>,
+    inlined_functions: Arc<Lazy<Vec<InlinedFunction>>>,
+    source_calls: Arc<Lazy<SourceCalls>>,
 }
 
 impl Inlines {
-    pub fn new(units: Vec<InlineUnit>, files: Vec<ReplayFile>, options: &Options) -> Self {
-        let forest = Forest::new(units);
-        let roots = match &options.function {
-            Some(name) => forest.roots_named(name),
-            None => forest.roots.ids().collect(),
+    pub fn new(
+        units: Vec<InlineUnit>,
+        outputs: Outputs,
+        files: Vec<ReplayFile>,
+        options: &Options,
+    ) -> Self {
+        let mut inlines = Inlines::of(Arc::new(Forest::new(units)), outputs, options);
+        inlines.refusal = inlines.apply_options(files, options).err();
+        inlines
+    }
+
+    fn of(forest: Arc<Forest>, outputs: Outputs, options: &Options) -> Self {
+        let outputs = Arc::new(outputs);
+        let trees = Trees::new(&forest, &outputs);
+        let chosen = match &options.function {
+            Some(name) => trees.named(name),
+            None => trees.ids().collect(),
         };
-        let mut inlines = Inlines {
-            forest: Arc::new(forest),
+        let roots: BTreeSet<RootId> = chosen
+            .iter()
+            .filter_map(|&tree| Some(trees.root(tree).call?.root))
+            .collect();
+        Inlines {
+            forest,
+            outputs,
+            trees: Arc::new(trees),
             options: options.clone(),
-            roots: Arc::new(roots),
+            chosen: Arc::new(chosen),
+            roots: Arc::new(roots.into_iter().collect()),
             plan: ReplayPlan::default(),
             warnings: Vec::new(),
             refusal: None,
             problems: None,
             has_unexported_flips: false,
+            is_reduced: false,
             dumped_methods: Arc::default(),
+            inlined_functions: Arc::default(),
+            source_calls: Arc::default(),
+        }
+    }
+
+    /// The same build, knowing no more of its code than `other` does, if it knows more. Only then are the two alike
+    /// enough to be compared.
+    pub fn reduced_to(&self, other: &Inlines) -> Option<Self> {
+        let outputs = if other.outputs.is_empty() && !self.outputs.is_empty() && self.has_remarks()
+        {
+            Outputs::default()
+        } else if self.outputs.has_debug_info && !other.outputs.has_debug_info {
+            self.outputs.without_trees()
+        } else {
+            return None;
         };
-        inlines.refusal = inlines.apply_options(files, options).err();
-        inlines
+        Some(Inlines {
+            plan: self.plan.clone(),
+            warnings: self.warnings.clone(),
+            refusal: self.refusal.clone(),
+            is_reduced: true,
+            ..Inlines::of(self.forest.clone(), outputs, &self.options)
+        })
     }
 
     fn apply_options(&mut self, files: Vec<ReplayFile>, options: &Options) -> Result<()> {
         if let Some(name) = &options.function
-            && self.roots.is_empty()
+            && self.chosen.is_empty()
         {
-            return Err(Error::new(format!(
+            let mut message = format!(
                 "no function named `{name}` has inlining decisions; `passlens search` finds names"
-            )));
+            );
+            if self.outputs.has_debug_info {
+                message +=
+                    ", and `--view size --filter NAME --expand` the copies of an inlined one";
+            }
+            return Err(Error::new(message));
         }
         for file in files {
             self.warnings.extend(self.plan.adopt(&self.forest, file)?);
@@ -126,25 +183,73 @@ impl Inlines {
         self.forest.units.iter().any(test)
     }
 
-    pub fn has_trees(&self) -> bool {
-        self.options.replay.is_none() && !self.forest.roots.is_empty()
+    pub fn has_remarks(&self) -> bool {
+        !self.forest.roots.is_empty()
+    }
+
+    /// Whether there are decisions to look at. `passlens replay` shows only its file.
+    pub fn has_decisions(&self) -> bool {
+        self.options.replay.is_none() && self.has_remarks()
     }
 
     /// Whether the views show this call. Those without a definition are hidden unless asked for.
-    pub fn is_listed(&self, path: &CallPath) -> bool {
-        self.options.unavailable
-            || !self
-                .forest
-                .decision(path)
-                .is_some_and(Decision::is_unavailable)
+    pub fn is_listed(&self, node: &TreeNode) -> bool {
+        let is_unavailable = self
+            .trees
+            .decision(node)
+            .is_some_and(Decision::is_unavailable);
+        self.options.unavailable || !is_unavailable || node.is_copy()
+    }
+
+    /// Whether Trees leaves out a tree, because its function is in no output. One that `--function` names is left out
+    /// only beside a copy that is in one.
+    pub fn hides(&self, tree: TreeId) -> bool {
+        let is_eliminated = |&tree: &TreeId| self.trees.presence(tree) == Presence::Eliminated;
+        if self.options.eliminated || !is_eliminated(&tree) {
+            return false;
+        }
+        let name = |tree| self.trees.caller(&self.trees.root(tree));
+        let mut in_output = self.chosen.iter().filter(|other| !is_eliminated(other));
+        self.options.function.is_none() || in_output.any(|&other| name(other) == name(tree))
+    }
+
+    pub fn shows_root(&self, root: RootId) -> bool {
+        self.roots.binary_search(&root).is_ok()
     }
 
     /// Every decision made for the roots that are shown.
     pub fn decisions(&self) -> impl Iterator<Item = &CallPath> {
-        self.forest
-            .decisions()
+        let decisions = self.forest.decisions().iter();
+        decisions.filter(|path| self.shows_root(path.root))
+    }
+
+    /// The nodes of those decisions that the views list.
+    pub fn listed_calls(&self) -> impl Iterator<Item = TreeNode> {
+        let nodes = self.decisions().map(|path| self.trees.of_call(path));
+        nodes.filter(|node| self.is_listed(node))
+    }
+
+    /// The functions of the outputs that `--function` leaves, in ascending order.
+    pub fn output_functions(&self) -> Vec<OutputFunctionId> {
+        let mut functions: Vec<_> = self
+            .chosen
             .iter()
-            .filter(|path| self.roots.binary_search(&path.root).is_ok())
+            .filter_map(|&tree| self.trees.function(tree))
+            .collect();
+        functions.sort_unstable();
+        functions
+    }
+
+    /// What is inlined into those, the function with the most bytes first.
+    pub fn inlined_functions(&self) -> &[InlinedFunction] {
+        self.inlined_functions
+            .get_or_init_serially(|| inlined_functions::collect(self))
+    }
+
+    /// The calls that stand in each source file.
+    pub fn source_calls(&self) -> &SourceCalls {
+        self.source_calls
+            .get_or_init_serially(|| SourceCalls::of(self))
     }
 
     /// A CoreCLR method's inlines as planned, or else as they were.

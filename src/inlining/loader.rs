@@ -4,9 +4,13 @@ use std::sync::Arc;
 
 use super::inlines::Inlines;
 use super::options::Options;
+use super::outputs::Outputs;
 use super::read;
 use super::replay::file::ReplayFile;
-use crate::loading::{BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild};
+use crate::binary::elf::Object;
+use crate::binary::inlined::{self, CodeFile, Detail};
+use crate::input::{Fault, Input, Origin};
+use crate::loading::{BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild, SourceFault};
 use crate::view::{Pane, pane};
 
 pub const FORMATS: &[Format] = &[
@@ -37,7 +41,11 @@ pub const FORMATS: &[Format] = &[
         |input, log| read::coreclr_replay::read(input, log).map(Part::new),
     )
     .purpose(Purpose::Export),
+    Format::object(|_, _| Ok(Part::new(UnreadObject))).supplementary(),
 ];
+
+/// An object file or a program. The loader reads it, since the options say how much of it is needed.
+struct UnreadObject;
 
 /// Starts the loader of one build.
 pub fn loader(options: &Options, role: BuildRole) -> Box<dyn Loader> {
@@ -58,11 +66,43 @@ struct InlinesLoader {
 }
 
 impl Loader for InlinesLoader {
-    fn finish(self: Box<Self>, parts: &mut Parts, _build: &mut ReadBuild) -> Arc<dyn Pane> {
+    fn receive(&self, part: Part, input: &Input, _origin: Option<&Origin>) -> Option<Part> {
+        if let Err(other) = part.downcast::<UnreadObject>() {
+            return Some(other);
+        }
+        // A replay file is made from the remarks alone.
+        if self.options.replay.is_some() {
+            return None;
+        }
+        let detail = if self.options.shows_no_tree {
+            Detail::Symbols
+        } else {
+            Detail::Trees
+        };
+        let object = Object::parse(input).ok()?;
+        Some(Part::new(inlined::read(&object, detail)))
+    }
+
+    fn finish(self: Box<Self>, parts: &mut Parts, build: &mut ReadBuild) -> Arc<dyn Pane> {
         let mut replay_files = parts.take_sourced::<ReplayFile>();
         // One that merely lies in a directory is an old export, not a wish.
         replay_files.retain(|file| file.is_named);
         let opened = replay_files.into_iter().map(|file| file.value).collect();
-        pane::<Inlines>(Inlines::new(parts.take_flattened(), opened, &self.options))
+        let code_files = parts.take_sourced::<CodeFile>();
+        for file in &code_files {
+            build
+                .warnings
+                .extend(file.value.problems.iter().map(|problem| SourceFault {
+                    source: file.source,
+                    fault: Fault::file(problem),
+                }));
+        }
+        let outputs = Outputs::new(code_files);
+        pane::<Inlines>(Inlines::new(
+            parts.take_flattened(),
+            outputs,
+            opened,
+            &self.options,
+        ))
     }
 }

@@ -1,12 +1,15 @@
-//! Inline trees, and replay files that change them.
+//! Inline trees, the bytes of code that they became, and replay files that change them.
 
 mod call_key;
 mod command;
 mod forest;
+mod inlined_functions;
 mod inlines;
+mod joined;
 mod loader;
 mod model;
 mod options;
+mod outputs;
 mod placement;
 mod read;
 mod reasons;
@@ -14,6 +17,8 @@ mod replay;
 mod series;
 mod site;
 mod site_inference;
+mod source_calls;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod text_trees;

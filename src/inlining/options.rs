@@ -9,12 +9,18 @@ pub struct Options {
     /// Only this function: its symbol, its readable name, or that without scope and parameters
     #[arg(long, value_name = "NAME", help_heading = "Inlines")]
     pub function: Option<String>,
-    /// List inherited subtrees too, which are otherwise only counted
+    /// List inherited subtrees too, which are otherwise only counted; in the views of code size, what lies below each row
     #[arg(long, help_heading = "Inlines")]
     pub expand: bool,
     /// Also list calls whose callee's definition is unavailable
     #[arg(long, help_heading = "Inlines")]
     pub unavailable: bool,
+    /// Also list the trees of functions that are in no loaded program or object
+    #[arg(long, help_heading = "Inlines")]
+    pub eliminated: bool,
+    /// Set by a subcommand that shows no inline tree, so that no debug information is read for one.
+    #[arg(skip)]
+    pub shows_no_tree: bool,
     /// Set for reports. The explorer lists inherited subtrees as they are opened.
     #[arg(skip)]
     pub is_report: bool,

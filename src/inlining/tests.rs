@@ -6,6 +6,7 @@ use super::forest::CallPath;
 use super::inlines::Inlines;
 use super::model::{DECIMAL, Decision, InlineUnit, Producer};
 use super::options::Options;
+use super::outputs::Outputs;
 use super::reasons::Reason;
 use super::tree_builder::InlineTreeBuilder;
 use crate::symbols::{Name, Position};
@@ -52,13 +53,22 @@ fn build(remarks: &[TestRemark]) -> Inlines {
         let site = format!("{}:{}:3", remark.caller, remark.line_offset);
         builder.add(decision, remark.is_inlined.then_some(site.as_str()));
     }
-    Inlines::new(vec![builder.finish()], Vec::new(), &Options::default())
+    Inlines::new(
+        vec![builder.finish()],
+        Outputs::default(),
+        Vec::new(),
+        &Options::default(),
+    )
 }
 
 /// The first call along these names, starting with the function's.
 fn path(inlines: &Inlines, names: &[&str]) -> CallPath {
     let forest = &inlines.forest;
-    let mut path = CallPath::of_root(forest.roots_named(names[0])[0]);
+    let mut path = inlines
+        .trees
+        .root(inlines.trees.named(names[0])[0])
+        .call
+        .unwrap();
     for name in &names[1..] {
         let mut children = forest.children(&path).into_iter();
         path = children
@@ -182,7 +192,12 @@ fn coreclr_build(calls: &[(&str, u32)]) -> Inlines {
         unit.add_leaf(None, decision);
     }
     unit.count_sizes();
-    Inlines::new(vec![unit], Vec::new(), &Options::default())
+    Inlines::new(
+        vec![unit],
+        Outputs::default(),
+        Vec::new(),
+        &Options::default(),
+    )
 }
 
 #[test]

@@ -43,9 +43,11 @@ pub struct ReadBuild {
     pub settings_warnings: Vec<String>,
     /// Inputs that were read, and only then turned out to be of no use.
     pub faults: Vec<SourceFault>,
+    /// What turned out to be wrong with a part of an input.
+    pub warnings: Vec<SourceFault>,
 }
 
-/// Why one input is of no use.
+/// Why one input, or a part of it, is of no use.
 pub struct SourceFault {
     pub source: SourceId,
     pub fault: Fault,

@@ -213,8 +213,15 @@ impl Navigation {
     fn find_row(&self, key: &str, cancel: &Cancel) -> Option<RowId> {
         let view = self.tab.pane.view(self.view);
         let has_key = |row: &RowId| view.key(*row) == key;
-        let on_top = view.rows.children(None).iter().copied().find(has_key);
-        on_top.or_else(|| walk(&view, cancel).rows.into_iter().find(has_key))
+        // A key such as `a/1/4` shows the way down, also through rows that no walk enters.
+        let mut found = None;
+        for (end, _) in key.match_indices('/').chain([(key.len(), "")]) {
+            let mut rows = view.rows.children(found).iter().copied();
+            found = rows.find(|&row| view.key(row) == key[..end]).or(found);
+        }
+        found
+            .filter(has_key)
+            .or_else(|| walk(&view, cancel).rows.into_iter().find(has_key))
     }
 
     fn outline(&self, cancel: &Cancel) -> Outline {

@@ -22,6 +22,10 @@ pub struct IndexColumn {
     pub is_added: bool,
     /// A subject's second figure, which gives way on a narrow screen.
     pub is_optional: bool,
+    /// The key of a column within whose values alone figures are added up. The largest of those sums is taken.
+    pub added_within: Option<&'static str>,
+    /// See [`Column::appended`](super::Column::appended).
+    pub is_appended: bool,
 }
 
 impl IndexColumn {
@@ -32,6 +36,8 @@ impl IndexColumn {
             from: Some(from),
             is_added: false,
             is_optional: false,
+            added_within: None,
+            is_appended: false,
         }
     }
 
@@ -42,6 +48,22 @@ impl IndexColumn {
             from,
             is_added: true,
             is_optional: false,
+            added_within: None,
+            is_appended: false,
+        }
+    }
+
+    pub const fn added_within(self, key: &'static str) -> Self {
+        IndexColumn {
+            added_within: Some(key),
+            ..self
+        }
+    }
+
+    pub const fn appended(self) -> Self {
+        IndexColumn {
+            is_appended: true,
+            ..self
         }
     }
 

@@ -236,6 +236,12 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         self
     }
 
+    /// See [`Comparing::is_incomplete`].
+    pub fn incomplete_if(mut self, is_incomplete: bool) -> Self {
+        self.comparing.is_incomplete = is_incomplete;
+        self
+    }
+
     pub fn coverage(mut self, coverage: Coverage) -> Self {
         self.comparing.coverage = coverage;
         self

@@ -54,12 +54,25 @@ pub fn load(request: &Request, files: &[InputFile], role: BuildRole, task: &Task
         panes: Vec::new(),
         settings_warnings: Vec::new(),
         faults: Vec::new(),
+        warnings: Vec::new(),
     };
     for ((subject, loader), mut parts) in SUBJECTS.iter().zip(loaders).zip(parts) {
         let id = subject.pane;
         let pane = loader.finish(&mut parts, &mut build);
         debug_assert!(parts.is_empty(), "{} left a part untaken", id.title);
         build.panes.push(NamedPane { id, pane });
+    }
+    for found in build.warnings {
+        let note = found.fault.note;
+        let log = &mut sources[found.source].log;
+        // Another subject may have come upon the same.
+        if !log
+            .warnings
+            .iter()
+            .any(|known| note.message.starts_with(&known.message))
+        {
+            log.warn(note.location, note.message);
+        }
     }
     for found in build.faults {
         sources[found.source].state = LoadState::Failed(found.fault);

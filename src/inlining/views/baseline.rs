@@ -17,9 +17,11 @@ pub fn restore(present: &Arc<Inlines>, baseline: &Arc<Inlines>) -> Inlines {
     let mut restored = Inlines::clone(present);
     for pair in paired_top_rows(&present_view, &baseline_view) {
         // A table numbers its top rows in the order in which it was given them.
-        let path = &present_calls[pair.present.index()];
+        let Some(path) = &present_calls[pair.present.index()].call else {
+            continue;
+        };
         let was_inlined = baseline
-            .forest
+            .trees
             .is_inlined(&baseline_calls[pair.baseline.index()]);
         if forest.is_inlined(path) == was_inlined {
             continue;

@@ -14,11 +14,36 @@ pub fn of(inlines: &Inlines) -> Vec<&'static str> {
     {
         caveats.push("There are trees from before and after an LTO link. A miss before it may be inlined by it.");
     }
+    // Debug information shows which of the misses were inlined after all.
+    if inlines.outputs.has_whole_trees() {
+        return caveats;
+    }
     if inlines.has_unit(|unit| unit.lacks_some_inlines && has_misses(unit)) {
         caveats.push("A function that is called once may be inlined although it is listed as missed; -fopt-info-inline-all-internals shows that.");
     }
     if inlines.has_unit(|unit| unit.is_rust() && has_misses(unit)) {
         caveats.push("With several codegen units, rustc may inline a missed call later. With -Ccodegen-units=1 a miss is final.");
+    }
+    caveats
+}
+
+/// What to know before trusting the bytes of inlined code.
+pub fn on_code(inlines: &Inlines) -> Vec<String> {
+    let outputs = &inlines.outputs;
+    let mut caveats = Vec::new();
+    if outputs.has_losses {
+        caveats.push("Some debug information is damaged or missing, so inlined code is left out. The Overview says which.".into());
+    }
+    if let Some(name) = outputs.missing_files.first() {
+        caveats.push(format!(
+            "The debug file {name} was not found. Name it too, or put it beside its program."
+        ));
+    }
+    if outputs.programs > 1 {
+        caveats.push(format!(
+            "{} programs and libraries are counted together. Name one to see it alone.",
+            outputs.programs
+        ));
     }
     caveats
 }

@@ -1,36 +1,41 @@
 //! The links, cells and columns that several views share.
 
+use std::sync::Arc;
+
 use super::caveats;
 use super::lookalikes::{Appearance, Lookalikes};
+use crate::inlining::command::InlinesCommand;
 use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
-use crate::inlining::model::{DECIMAL, Decision, InlineCost, Producer, Stage};
+use crate::inlining::joined::TreeNode;
+use crate::inlining::model::{DECIMAL, InlineCost, Producer, Stage};
 use crate::inlining::replay::coreclr::InlineOrder;
-use crate::lazy::Lazy;
-use crate::symbols::{PairingKey, Position};
+use crate::symbols::PairingKey;
 use crate::view::format::{count, counted};
-use crate::view::{Column, Compared, Link, PaneId, Table, Tone, Value};
+use crate::view::{Column, Compared, Link, PaneId, Table, Tone, Value, ViewLink};
 
 pub const PANE: PaneId = PaneId::new("inlines", "Inlines");
 
-/// The link to a call's row in the trees.
-pub fn link(inlines: &Inlines, path: &CallPath) -> Link {
-    Link::to_row(PANE, "functions", inlines.forest.id(path))
-}
+pub const NO_REMARKS: &str = "No inlining remarks are loaded, and only they have the compiler's decisions. The views size and code show what is in the code.";
+pub const NO_DEBUG_INFO: &str = "No program or object with debug information is loaded. Build with -g, and name it or its folder.";
+pub const NO_CODE: &str = "No program or object is loaded. Name one, or the folder that holds it.";
 
-/// Where the call is, or for a root where the function is.
-pub fn position(inlines: &Inlines, path: &CallPath) -> Option<Position> {
-    match inlines.forest.decision(path) {
-        Some(decision) => decision.position.clone(),
-        None => inlines.forest.caller(path).position.clone(),
+/// The reason of a call that its last remark calls a miss, and that is inlined in the code.
+const INLINED_LATER: &str = "inlined later";
+
+/// The link to a node's row in the trees.
+pub fn link(inlines: &Inlines, node: &TreeNode) -> Link {
+    let link = ViewLink::new(PANE, "functions").row(inlines.trees.key(node));
+    if inlines.hides(node.tree) {
+        return Link::View(link.after(InlinesCommand::ShowEliminated(true)));
     }
+    Link::View(link)
 }
 
 /// How many calls have a callee without a definition. For a named function, those in inlined bodies count too.
 pub fn unavailable_count(inlines: &Inlines) -> u64 {
-    let own = own_count(inlines, Decision::is_unavailable);
     if inlines.options.function.is_none() {
-        return own;
+        return VerdictCounts::of(inlines).unavailable;
     }
     let mut count: u64 = 0;
     for &root in inlines.roots.iter() {
@@ -41,60 +46,93 @@ pub fn unavailable_count(inlines: &Inlines) -> u64 {
     count
 }
 
-/// How many of the decisions made for the shown roots pass a test.
-fn own_count(inlines: &Inlines, test: impl Fn(&Decision) -> bool) -> u64 {
-    let decisions = inlines
-        .decisions()
-        .filter_map(|path| inlines.forest.decision(path));
-    decisions.filter(|decision| test(decision)).count() as u64
+/// What became of the decisions that were made for the shown roots.
+#[derive(Default)]
+struct VerdictCounts {
+    inlined: u64,
+    missed: u64,
+    unavailable: u64,
 }
 
-/// The side of an LTO link that a path's tree is from, in a build that has one.
-pub fn lto_stage(inlines: &Inlines, path: &CallPath) -> Option<&'static str> {
-    let unit = inlines.forest.unit(path);
+impl VerdictCounts {
+    fn of(inlines: &Inlines) -> Self {
+        let mut counts = VerdictCounts::default();
+        for path in inlines.decisions() {
+            if inlines.trees.is_call_inlined(path) {
+                counts.inlined += 1;
+            } else if inlines
+                .forest
+                .decision(path)
+                .is_some_and(|call| call.is_unavailable())
+            {
+                counts.unavailable += 1;
+            } else {
+                counts.missed += 1;
+            }
+        }
+        counts
+    }
+}
+
+/// The side of an LTO link that a node's remark is from, in a build that has one.
+pub fn lto_stage(inlines: &Inlines, node: &TreeNode) -> Option<&'static str> {
+    let unit = inlines.forest.unit(node.call.as_ref()?);
     if unit.stage == Stage::Link {
         return Some("after link");
     }
     (inlines.forest.has_link() && unit.awaits_link()).then_some("before link")
 }
 
-/// The key of the function at the end of a path, for a comparison.
-pub fn function_key(inlines: &Inlines, path: &CallPath) -> PairingKey {
-    let function = inlines.forest.function(path);
+/// The source file that a node's unit was compiled from.
+pub fn source_file<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a Arc<str>> {
+    let remarked = node
+        .call
+        .as_ref()
+        .and_then(|path| inlines.forest.source_file(path));
+    remarked.or_else(|| inlines.trees.code_tree(node.tree)?.unit.name.as_ref())
+}
+
+/// What people know a node's unit by: its source file, or else its dump.
+pub fn unit_name<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a Arc<str>> {
+    source_file(inlines, node).or_else(|| Some(&inlines.forest.unit(node.call.as_ref()?).path))
+}
+
+/// The key of a node's function, for a comparison.
+pub fn function_key(inlines: &Inlines, node: &TreeNode) -> PairingKey {
+    let mut key = PairingKey::of_name(inlines.trees.name(node));
+    let Some(path) = &node.call else {
+        return key;
+    };
     // The decimal XML names a callee only if that was also compiled on its own, which a flip changes.
     if inlines.forest.unit(path).producer == Producer::CoreClrXml(DECIMAL)
         && path.node().is_some()
-        && let Some(hash) = function.method.hash
+        && let Some(hash) = inlines.forest.function(path).method.hash
     {
         return PairingKey::of_text(&format!("{hash:08x}"));
     }
-    let mut key = PairingKey::of_name(&function.name);
     if path.node().is_none() && inlines.forest.unit(path).stage == Stage::Link {
         key.exact.push_str(" linked");
     }
     key
 }
 
-/// The successful inlines below a call or a root.
-pub fn size(inlines: &Inlines, path: &CallPath) -> u64 {
-    inlines.forest.size(path)
-}
-
 /// What happened to the call, or what the replay plan makes of it.
-pub fn mark(inlines: &Inlines, path: &CallPath) -> Value {
-    let forest = &inlines.forest;
-    let Some(decision) = forest.decision(path) else {
+pub fn mark(inlines: &Inlines, node: &TreeNode) -> Value {
+    if node.is_root() {
         return "".into();
-    };
-    if let Some(method) = inlines.plan.coreclr.methods.get(&path.root)
-        && method.under_study() == Some(path)
-    {
-        return Value::toned("target", Tone::Warning);
     }
-    match (decision.is_inlined, inlines.plan.verdict(forest, path)) {
+    let mut planned = None;
+    if let Some(path) = &node.call {
+        let method = inlines.plan.coreclr.methods.get(&path.root);
+        if method.is_some_and(|method| method.under_study() == Some(path)) {
+            return Value::toned("target", Tone::Warning);
+        }
+        planned = inlines.plan.verdict(&inlines.forest, path);
+    }
+    match (inlines.trees.is_inlined(node), planned) {
         (true, Some(false)) => Value::toned("block", Tone::Warning),
         (false, Some(true)) => Value::toned("force", Tone::Warning),
-        (true, _) if forest.is_inherited(path) => Value::toned("↳", Tone::Faint),
+        (true, _) if inlines.trees.is_inherited(node) => Value::toned("↳", Tone::Faint),
         (true, _) => Value::toned("✓", Tone::Good),
         (false, _) => Value::toned("✗", Tone::Bad),
     }
@@ -111,59 +149,69 @@ pub fn verdict_column(key: &'static str) -> Column {
 }
 
 /// Whether a call was inlined. A root is no call, and has no verdict.
-pub fn verdict(inlines: &Inlines, path: &CallPath) -> Option<bool> {
-    let decision = inlines.forest.decision(path)?;
-    Some(decision.is_inlined)
+pub fn verdict(inlines: &Inlines, node: &TreeNode) -> Option<bool> {
+    (!node.is_root()).then(|| inlines.trees.is_inlined(node))
+}
+
+/// A column of bytes that is added to a view of decisions. Unless they `are_known`, no limit can be put on them.
+pub fn bytes_column(key: &'static str, title: &'static str, are_known: bool) -> Column {
+    let column = Column::size(key, title).appended().hidden_if(!are_known);
+    if are_known {
+        column
+    } else {
+        column.compared(Compared::Not)
+    }
 }
 
 /// How a function or a call looks in a tree.
-pub fn appearance(inlines: &Inlines, path: &CallPath) -> Appearance {
+pub fn appearance(inlines: &Inlines, node: &TreeNode) -> Appearance {
+    let function = inlines
+        .trees
+        .function(node.tree)
+        .filter(|_| inlines.outputs.programs > 1);
+    let program = function.map(|function| &inlines.outputs.functions[function].output);
     Appearance {
-        name: inlines.forest.function(path).name.clone(),
+        name: inlines.trees.name(node).clone(),
         caller: None,
-        position: position(inlines, path),
-        origin: Some(inlines.forest.unit_name(path).clone()),
+        position: inlines.trees.position(node),
+        origin: program.or(unit_name(inlines, node)).cloned(),
     }
 }
 
 /// How a call looks in a list that names both callee and caller.
-pub fn appearance_with_caller(inlines: &Inlines, path: &CallPath) -> Appearance {
+fn appearance_with_caller(inlines: &Inlines, node: &TreeNode) -> Appearance {
     Appearance {
-        caller: Some(inlines.forest.caller(path).name.clone()),
-        ..appearance(inlines, path)
+        caller: Some(inlines.trees.caller(node).clone()),
+        ..appearance(inlines, node)
     }
 }
 
 /// Makes the cells that tell a call from the others of the build that look like it.
-pub fn call_distinctions() -> impl Fn(&Inlines, &CallPath) -> Option<Value> + Send + Sync {
-    let lookalikes = Lazy::new();
-    move |inlines, path| {
-        let all = || {
-            let listed = inlines.decisions().filter(|path| inlines.is_listed(path));
-            Lookalikes::of(listed.map(|path| appearance_with_caller(inlines, path)))
-        };
-        let own = appearance_with_caller(inlines, path);
-        lookalikes.get_or_init_serially(all).distinction(&own)
-    }
+pub fn call_distinctions() -> impl Fn(&Inlines, &TreeNode) -> Option<Value> + Send + Sync {
+    let distinctions = Lookalikes::lazily(|inlines: &Inlines| {
+        let calls = inlines.listed_calls();
+        calls
+            .map(|node| appearance_with_caller(inlines, &node))
+            .collect()
+    });
+    move |inlines, node| distinctions(inlines, appearance_with_caller(inlines, node))
 }
 
 /// Adds what every view says of a call: why it was decided so, on which side of an LTO link, and the caveats.
 pub fn with_reasons<R: Send + Sync + 'static>(
     inlines: &Inlines,
     table: Table<Inlines, R>,
-    call_of: fn(&R) -> Option<&CallPath>,
+    node_of: fn(&R) -> Option<&TreeNode>,
 ) -> Table<Inlines, R> {
-    let cost = move |inlines: &Inlines, row: &R| inlines.forest.decision(call_of(row)?)?.cost;
     table
         .column(Column::data("reason"), move |inlines, row| {
-            let decision: &Decision = inlines.forest.decision(call_of(row)?)?;
-            Some(Value::text(decision.reason.text()))
+            reason(inlines, node_of(row)?).map(Value::text)
         })
         .column(Column::data("cost"), move |inlines, row| {
-            Some(cost(inlines, row)?.cost)
+            Some(cost(inlines, node_of(row)?)?.cost)
         })
         .column(Column::data("threshold"), move |inlines, row| {
-            Some(cost(inlines, row)?.threshold)
+            Some(cost(inlines, node_of(row)?)?.threshold)
         })
         .column(
             Column::text("lto", "LTO")
@@ -171,16 +219,28 @@ pub fn with_reasons<R: Send + Sync + 'static>(
                 .compared(Compared::Not)
                 .filtered()
                 .hidden_if(!inlines.forest.has_link()),
-            move |inlines, row| lto_stage(inlines, call_of(row)?),
+            move |inlines, row| lto_stage(inlines, node_of(row)?),
         )
         .notes(Tone::Warning, caveats::of(inlines))
 }
 
+fn reason<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a str> {
+    if inlines.trees.is_late(node) {
+        return Some(INLINED_LATER);
+    }
+    Some(inlines.trees.decision(node)?.reason.text())
+}
+
+/// The estimate that decided a call. That of a miss which was inlined later decided nothing.
+fn cost(inlines: &Inlines, node: &TreeNode) -> Option<InlineCost> {
+    let estimate = inlines.trees.decision(node)?.cost;
+    estimate.filter(|_| !inlines.trees.is_late(node))
+}
+
 /// Why a call was decided as it was: `495 ≥ 337` where cost decided, and otherwise the reason.
-pub fn why(inlines: &Inlines, path: &CallPath) -> Option<String> {
-    let decision = inlines.forest.decision(path)?;
-    let Some(estimate) = decision.cost else {
-        return Some(decision.reason.text().trim_end_matches(" attribute").into());
+pub fn why(inlines: &Inlines, node: &TreeNode) -> Option<String> {
+    let Some(estimate) = cost(inlines, node) else {
+        return Some(reason(inlines, node)?.trim_end_matches(" attribute").into());
     };
     if estimate.is_of_last_call() {
         return Some("last call to a static function".into());
@@ -206,19 +266,28 @@ pub fn order(inlines: &Inlines, path: &CallPath) -> Option<InlineOrder> {
     inlines.method_plan(path.root).order(path)
 }
 
-pub fn summary(inlines: &Inlines) -> String {
-    let inlined = own_count(inlines, |decision| decision.is_inlined);
-    let mut missed = own_count(inlines, |decision| {
-        !decision.is_inlined && !decision.is_unavailable()
-    });
-    let mut hidden = unavailable_count(inlines);
+/// How many calls were inlined and missed, and what is hidden: those without a definition, and `eliminated` trees.
+pub fn summary(inlines: &Inlines, eliminated: usize) -> String {
+    let VerdictCounts {
+        inlined,
+        mut missed,
+        mut unavailable,
+    } = VerdictCounts::of(inlines);
+    if inlines.options.function.is_some() {
+        unavailable = unavailable_count(inlines);
+    }
+    let mut hidden = Vec::new();
     if inlines.options.unavailable {
-        missed = missed.saturating_add(hidden);
-        hidden = 0;
+        missed = missed.saturating_add(unavailable);
+    } else if unavailable > 0 {
+        hidden.push(format!("{} with no definition", count(unavailable)));
+    }
+    if eliminated > 0 {
+        hidden.push(format!("{} in no output", counted(eliminated, "tree")));
     }
     let mut summary = format!("{}, {} missed", counted(inlined, "inline"), count(missed));
-    if hidden > 0 {
-        summary += &format!("; hidden: {} with no definition", count(hidden));
+    if !hidden.is_empty() {
+        summary += &format!("; hidden: {}", hidden.join(", "));
     }
     summary
 }

@@ -1,11 +1,12 @@
 //! All that is known of one call.
 
-use super::cells::{self, position};
+use super::cells;
 use crate::inlining::forest::{CallPath, RootId};
 use crate::inlining::inlines::Inlines;
+use crate::inlining::joined::{Presence, TreeNode};
 use crate::inlining::model::{Decision, InlineCost, InlineFunction};
 use crate::inlining::reasons;
-use crate::view::format::{bar, counted, real};
+use crate::view::format::{bar, count, counted, real};
 use crate::view::{Details, Line, Tone};
 
 const GAUGE_WIDTH: usize = 10;
@@ -108,13 +109,19 @@ fn add_verdict(details: &mut Details, decision: &Decision) {
 }
 
 /// Adds where the call was decided, its site, and its order.
-fn add_site(details: &mut Details, inlines: &Inlines, path: &CallPath, decision: &Decision) {
+fn add_site(
+    details: &mut Details,
+    inlines: &Inlines,
+    node: &TreeNode,
+    path: &CallPath,
+    decision: &Decision,
+) {
     let forest = &inlines.forest;
-    if forest.is_inherited(path) {
+    if inlines.trees.is_inherited(node) {
         let caller = &forest.unit(path).functions[decision.caller];
         let link = forest
             .origin(path)
-            .map(|origin| cells::link(inlines, origin));
+            .map(|origin| cells::link(inlines, &inlines.trees.of_call(origin)));
         let text = format!("Inherited: decided in {}", caller.name.brief());
         details.push(Line {
             function: Some(caller.name.clone()),
@@ -149,26 +156,110 @@ fn datum_line(datum: Datum) -> Line {
     Line::item(datum.name, text)
 }
 
-pub fn of(inlines: &Inlines, path: &CallPath) -> Details {
-    let forest = &inlines.forest;
-    let function = forest.function(path);
-    let mut details = Details::titled(function.name.readable());
-    if let Some(decision) = forest.decision(path) {
-        add_verdict(&mut details, decision);
-        add_site(&mut details, inlines, path, decision);
-    } else {
-        let calls = counted(forest.size(path), "call");
-        details.field("Inlines", format!("{calls}, inherited ones too"));
+/// Adds the verdict on a call, with its reason where a remark gives one.
+fn add_call(details: &mut Details, inlines: &Inlines, node: &TreeNode) {
+    let inlined = |text: String| Line::new(text, Tone::Plain).lead("✓ ", Tone::Good);
+    let Some((path, decision)) = node.call.as_ref().zip(inlines.trees.decision(node)) else {
+        let remedy = if inlines.has_remarks() {
+            "No remark says why, as none does for rustc's own inliner."
+        } else {
+            "Load the build's remarks to see why, and to flip it."
+        };
+        details.push(inlined(format!(
+            "Inlined, by the debug information. {remedy}"
+        )));
+        return;
+    };
+    if inlines.trees.is_late(node) {
+        let reason = decision.reason.text();
+        details.push(inlined(format!(
+            "Inlined later, by the debug information. Its last remark is of a miss: {reason}."
+        )));
+        return;
     }
-    let unit = forest.unit(path);
-    let inferred = if unit.is_inferred { " (inferred)" } else { "" };
-    details.field("Unit", format!("{}{inferred}", forest.unit_name(path)));
-    details.field_if("LTO", cells::lto_stage(inlines, path));
-    if forest.unit(path).is_coreclr() {
+    add_verdict(details, decision);
+    add_site(details, inlines, node, path, decision);
+}
+
+/// Adds the bytes that a node became, or says why there are none.
+fn add_code(details: &mut Details, inlines: &Inlines, node: &TreeNode) {
+    let trees = &inlines.trees;
+    match (trees.bytes(node), trees.self_bytes(node)) {
+        (Some(0), _) => details.field("Code", "none; no instruction is attributed to it"),
+        (Some(all), Some(own)) if own < all => {
+            details.field("Code", format!("{}, of which {} its own", bytes(all), count(own)));
+        }
+        (Some(all), _) => details.field("Code", bytes(all)),
+        (None, _) if node.is_root() && trees.presence(node.tree) == Presence::Eliminated => details.say(
+            Tone::Faint,
+            "In no output: it was inlined wherever it is called, or the linker dropped it or kept another unit's copy.",
+        ),
+        (None, _) => {}
+    }
+    if let Some(all) = trees.bytes_of_decision(node)
+        && Some(all) != trees.bytes(node)
+    {
+        details.field(
+            "All copies",
+            format!("{}, wherever this decision was inherited", bytes(all)),
+        );
+    }
+    if let Some(function) = trees.function(node.tree).filter(|_| node.is_root()) {
+        let function = &inlines.outputs.functions[function];
+        let cold = function.code.cold_bytes;
+        details.field_if("Cold part", (cold > 0).then(|| bytes(cold)));
+        details.field("Output", &function.output);
+    }
+}
+
+/// An exact number of bytes, where a column has it rounded.
+pub fn bytes(number: u64) -> String {
+    counted(number, "byte")
+}
+
+pub fn of(inlines: &Inlines, node: &TreeNode) -> Details {
+    let trees = &inlines.trees;
+    let mut details = Details::titled(trees.name(node).readable());
+    if node.is_root() {
+        let inherited = if node.call.is_some() {
+            ", inherited ones too"
+        } else {
+            ""
+        };
+        details.field("Inlines", counted(trees.size(node), "call") + inherited);
+    } else {
+        add_call(&mut details, inlines, node);
+    }
+    add_code(&mut details, inlines, node);
+    if let Some(unit) = cells::unit_name(inlines, node) {
+        let is_inferred = node
+            .call
+            .as_ref()
+            .is_some_and(|path| inlines.forest.unit(path).is_inferred);
+        details.field(
+            "Unit",
+            format!("{unit}{}", if is_inferred { " (inferred)" } else { "" }),
+        );
+    }
+    details.field_if("LTO", cells::lto_stage(inlines, node));
+    if let Some(path) = node
+        .call
+        .as_ref()
+        .filter(|path| inlines.forest.unit(path).is_coreclr())
+    {
         warn_of_target(&mut details, inlines, path.root);
     }
-    details.field_if("At", position(inlines, path));
-    details.field("Id", forest.id(path));
+    details.field_if("At", trees.position(node));
+    details.field("Id", trees.id(node));
+    if let Some(path) = &node.call {
+        add_method(&mut details, inlines, path);
+    }
+    details
+}
+
+/// Adds what only CoreCLR says of a method.
+fn add_method(details: &mut Details, inlines: &Inlines, path: &CallPath) {
+    let function = inlines.forest.function(path);
     details.field_if(
         "Token",
         function.method.token.map(|token| format!("{token:08x}")),
@@ -186,5 +277,4 @@ pub fn of(inlines: &Inlines, path: &CallPath) -> Details {
     );
     let data = data(inlines, path).unwrap_or_default();
     details.list("Data", data.into_iter().map(datum_line));
-    details
 }

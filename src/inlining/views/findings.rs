@@ -3,11 +3,16 @@
 use std::cmp::Reverse;
 
 use super::cells::{self, PANE};
+use super::code::{self, Totals};
 use super::groups::{CUT_SHORT, are_costs_cut_short, excess, listed_misses, title};
-use crate::inlining::forest::CallPath;
+use super::size;
+use crate::inlining::inlined_functions::InlinedFunction;
 use crate::inlining::inlines::Inlines;
+use crate::inlining::joined::TreeNode;
 use crate::inlining::model::InlineFunction;
-use crate::view::format::counted;
+use crate::inlining::outputs::{CodePlace, OutputFunctionId};
+use crate::symbols::{Name, Position};
+use crate::view::format::{count, counted, size};
 use crate::view::{Finding, Link, Tone};
 
 /// What the paths of the standard libraries' files hold.
@@ -26,6 +31,8 @@ pub fn of(inlines: &Inlines) -> Vec<Finding> {
     let mut findings = Vec::new();
     findings.extend(most_inlined_into(inlines));
     findings.extend(nearest_miss(inlines));
+    findings.extend(largest_function(inlines));
+    findings.extend(most_copied(inlines));
     for warning in &inlines.warnings {
         let link = Link::to_view(PANE, "replay");
         findings.push(Finding::new(Tone::Warning, warning, link));
@@ -33,28 +40,84 @@ pub fn of(inlines: &Inlines) -> Vec<Finding> {
     findings
 }
 
-fn is_library(function: &InlineFunction) -> bool {
-    if let Some(position) = &function.position {
+fn is_library(name: &Name, definition: Option<&Position>) -> bool {
+    if let Some(position) = definition {
         return LIBRARY_FOLDERS
             .iter()
             .any(|folder| position.file.contains(folder));
     }
-    let name = function.name.brief();
+    let name = name.brief();
     LIBRARY_SCOPES.iter().any(|scope| name.starts_with(scope))
 }
 
+/// The first of `ranked` that is the project's own, or else the first.
+fn preferred<T>(ranked: &[T], is_library: impl Fn(&T) -> bool) -> Option<&T> {
+    ranked
+        .iter()
+        .find(|item| !is_library(item))
+        .or(ranked.first())
+}
+
+fn is_library_root(inlines: &Inlines, root: &TreeNode) -> bool {
+    is_library(
+        inlines.trees.name(root),
+        inlines.trees.position(root).as_ref(),
+    )
+}
+
 fn most_inlined_into(inlines: &Inlines) -> Option<Finding> {
-    let forest = &inlines.forest;
-    let roots = inlines.roots.iter().map(|&root| CallPath::of_root(root));
-    let root = roots.max_by_key(|root| {
-        let size = forest.size(root);
-        let is_preferred = size > 0 && !is_library(forest.caller(root));
-        (is_preferred, size, Reverse(root.root))
-    })?;
-    let name = forest.caller(&root).name.brief();
-    let calls = counted(forest.size(&root), "call");
+    let trees = &inlines.trees;
+    trees.prepare(&inlines.chosen);
+    let shown = inlines.chosen.iter().filter(|&&tree| !inlines.hides(tree));
+    let mut roots: Vec<TreeNode> = shown.map(|&tree| trees.root(tree)).collect();
+    roots.retain(|root| trees.size(root) > 0);
+    roots.sort_by_cached_key(|root| Reverse(trees.size(root)));
+    let root = preferred(&roots, |root| is_library_root(inlines, root))?;
+    let name = trees.name(root).brief();
+    let calls = counted(trees.size(root), "call");
     let text = format!("Most inlined into: {name}, {calls}");
-    Some(Finding::new(Tone::Plain, text, cells::link(inlines, &root)))
+    Some(Finding::new(Tone::Plain, text, cells::link(inlines, root)))
+}
+
+fn largest_function(inlines: &Inlines) -> Option<Finding> {
+    let bytes = |&id: &OutputFunctionId| inlines.outputs.bytes(CodePlace::root(id));
+    let mut functions = inlines.output_functions();
+    functions.sort_by_key(|id| Reverse(bytes(id)));
+    let root = |&id: &OutputFunctionId| inlines.trees.at(CodePlace::root(id));
+    let id = preferred(&functions, |id| is_library_root(inlines, &root(id)))?;
+    let text = format!(
+        "Most code: {}, {} of {}",
+        inlines.trees.name(&root(id)).brief(),
+        size(bytes(id)?),
+        size(Totals::of(inlines).bytes?)
+    );
+    Some(Finding::new(
+        Tone::Plain,
+        text,
+        Link::to_row(PANE, "code", code::key(inlines, id)),
+    ))
+}
+
+/// The function whose copies take most. One with a single copy costs no more inlined than it would on its own.
+fn most_copied(inlines: &Inlines) -> Option<Finding> {
+    let mut functions: Vec<&InlinedFunction> = inlines.inlined_functions().iter().collect();
+    functions.retain(|function| {
+        function.copies.len() > 1 && !(function.is_ambiguous && function.definitions.is_empty())
+    });
+    let function = preferred(&functions, |function| {
+        is_library(&function.name, function.definitions.first())
+    })?;
+    let text = format!(
+        "Costliest to inline: {}, {} in {} copies",
+        function.name.brief(),
+        size(function.bytes),
+        count(function.copies.len() as u64)
+    );
+    Some(Finding::new(
+        Tone::Plain,
+        text,
+        Link::to_row(PANE, "size", size::key(function)),
+    ))
 }
 
 /// The miss that is nearest to its threshold.
@@ -67,16 +130,20 @@ fn nearest_miss(inlines: &Inlines) -> Option<Finding> {
             Link::to_view(PANE, "misses"),
         ));
     }
-    let with_costs = listed_misses(inlines).filter(|path| excess(inlines, path).is_some());
-    let path = with_costs.min_by_key(|path| {
-        let is_library_caller = is_library(forest.caller(path));
-        let is_library_callee = is_library(forest.function(path));
-        (is_library_caller, is_library_callee, excess(inlines, path))
+    let with_costs = listed_misses(inlines).filter(|node| excess(inlines, node).is_some());
+    let node = with_costs.min_by_key(|node| {
+        let is_library =
+            |function: &InlineFunction| is_library(&function.name, function.position.as_ref());
+        let libraries = node
+            .call
+            .as_ref()
+            .map(|path| [forest.caller(path), forest.function(path)].map(is_library));
+        (libraries, excess(inlines, node))
     })?;
     let text = format!(
         "Nearest miss: {}, over its threshold by {}",
-        title(inlines, path),
-        excess(inlines, path)?
+        title(inlines, &node),
+        excess(inlines, &node)?
     );
-    Some(Finding::new(Tone::Plain, text, cells::link(inlines, path)))
+    Some(Finding::new(Tone::Plain, text, cells::link(inlines, &node)))
 }

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::lookalikes::{self, Appearance, Lookalikes};
 use super::shortcuts::with_shortcuts;
 use super::{cells, details};
-use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
+use crate::inlining::joined::TreeNode;
 use crate::inlining::model::Decision;
 use crate::inlining::reasons;
 use crate::view::format::{count, counted};
@@ -18,7 +18,7 @@ use crate::view::{Column, Details, Kind, Line, Table, Tone, Value, View};
 /// Several calls under a heading, or one call.
 struct CallGroup {
     heading: Option<Value>,
-    paths: Vec<CallPath>,
+    nodes: Vec<TreeNode>,
 }
 
 impl CallGroup {
@@ -26,37 +26,41 @@ impl CallGroup {
         if self.heading.is_none() {
             return Vec::new();
         }
-        let single = |path: &CallPath| CallGroup {
+        let single = |node: &TreeNode| CallGroup {
             heading: None,
-            paths: vec![path.clone()],
+            nodes: vec![node.clone()],
         };
-        self.paths.iter().map(single).collect()
+        self.nodes.iter().map(single).collect()
     }
 
     /// The call, unless this is a heading.
-    fn call(&self) -> Option<&CallPath> {
-        self.paths.first().filter(|_| self.heading.is_none())
+    fn call(&self) -> Option<&TreeNode> {
+        self.nodes.first().filter(|_| self.heading.is_none())
     }
 
     fn decision<'a>(&self, inlines: &'a Inlines) -> Option<&'a Decision> {
-        inlines.forest.decision(self.call()?)
+        inlines.trees.decision(self.call()?)
     }
 
     /// How the callee of its first call looks as a heading.
     fn callee(&self, inlines: &Inlines) -> Appearance {
-        let callee = inlines.forest.function(&self.paths[0]);
+        let first = &self.nodes[0];
+        let callee = first
+            .call
+            .as_ref()
+            .map(|call| inlines.forest.function(call));
         Appearance {
-            name: callee.name.clone(),
+            name: inlines.trees.name(first).clone(),
             caller: None,
-            position: callee.position.clone(),
+            position: callee.and_then(|callee| callee.position.clone()),
             origin: None,
         }
     }
 
     fn count(&self, inlines: &Inlines, is_inlined: bool) -> usize {
-        self.paths
+        self.nodes
             .iter()
-            .filter(|path| inlines.forest.is_inlined(path) == is_inlined)
+            .filter(|node| inlines.trees.is_inlined(node) == is_inlined)
             .count()
     }
 
@@ -71,33 +75,33 @@ impl CallGroup {
 }
 
 /// Groups calls by the key that `heading` gives beside each heading, the largest group first.
-fn group<'a>(
-    paths: impl Iterator<Item = &'a CallPath>,
-    heading: impl Fn(&CallPath) -> (String, Value),
+fn group(
+    nodes: impl Iterator<Item = TreeNode>,
+    heading: impl Fn(&TreeNode) -> (String, Value),
 ) -> Vec<CallGroup> {
     let mut rows = FxHashMap::<String, CallGroup>::default();
-    for path in paths {
-        let (key, heading) = heading(path);
+    for node in nodes {
+        let (key, heading) = heading(&node);
         rows.entry(key)
             .or_insert(CallGroup {
                 heading: Some(heading),
-                paths: Vec::new(),
+                nodes: Vec::new(),
             })
-            .paths
-            .push(path.clone());
+            .nodes
+            .push(node);
     }
     let mut rows: Vec<CallGroup> = rows.into_values().collect();
     rows.sort_by(|a, b| {
-        (Reverse(a.paths.len()), &a.paths[0]).cmp(&(Reverse(b.paths.len()), &b.paths[0]))
+        (Reverse(a.nodes.len()), &a.nodes[0].call).cmp(&(Reverse(b.nodes.len()), &b.nodes[0].call))
     });
     rows
 }
 
 /// By how much the cost of a call exceeds its threshold.
-pub fn excess(inlines: &Inlines, path: &CallPath) -> Option<i64> {
+pub fn excess(inlines: &Inlines, node: &TreeNode) -> Option<i64> {
     inlines
-        .forest
-        .decision(path)?
+        .trees
+        .decision(node)?
         .cost
         .map(|cost| cost.cost.saturating_sub(cost.threshold))
 }
@@ -119,7 +123,7 @@ fn finish(
     let of_call = cells::call_distinctions();
     let table = table
         .column(lookalikes::column(), move |inlines, row| match row.call() {
-            Some(path) => of_call(inlines, path),
+            Some(node) => of_call(inlines, node),
             None => headings.distinction(&row.callee(inlines)),
         })
         .column(
@@ -137,37 +141,35 @@ fn finish(
         )
         .column(
             Column::text("location", "Where").optional(),
-            |inlines, row| cells::position(inlines, row.call()?),
+            |inlines, row| inlines.trees.position(row.call()?),
         )
         .column(
             Column::renumbered_id().hidden_if(!inlines.options.is_report),
-            |inlines, row| row.call().map(|path| inlines.forest.id(path)),
+            |inlines, row| row.call().map(|node| inlines.trees.id(node)),
         )
         .column(cells::verdict_column("is_inlined"), |inlines, row| {
             cells::verdict(inlines, row.call()?)
         })
         .children(|_, row| row.children())
         .is_indexed(|_, row| row.heading.is_some())
-        .link(|inlines, row| row.call().map(|path| cells::link(inlines, path)))
+        .link(|inlines, row| row.call().map(|node| cells::link(inlines, node)))
         .position(move |inlines, row| match grouped_by {
             GroupedBy::Callee if row.heading.is_some() => row.callee(inlines).position,
-            _ => cells::position(inlines, row.call()?),
+            _ => inlines.trees.position(row.call()?),
         });
     let table = cells::with_reasons(inlines, table, CallGroup::call);
     with_shortcuts(inlines, table, CallGroup::call).finish()
 }
 
 pub fn callees(inlines: &Arc<Inlines>) -> View {
-    let forest = &inlines.forest;
-    let rows = group(
-        inlines.decisions().filter(|path| inlines.is_listed(path)),
-        |path| {
-            let name = &forest.function(path).name;
-            (name.symbol().into(), name.clone().into())
-        },
-    );
+    let rows = group(inlines.listed_calls(), |node| {
+        let name = inlines.trees.name(node);
+        (name.symbol().into(), name.clone().into())
+    });
     let headings = Lookalikes::of(rows.iter().map(|row| row.callee(inlines)));
     let table = Table::new(inlines, rows)
+        .when_empty(cells::NO_REMARKS)
+        .incomplete_if(!inlines.has_remarks())
         .summary("Each callee, and the functions that it was or was not inlined into")
         .column(Column::count("inlined", "Inlined").bar(), |inlines, row| {
             row.count_cell(inlines, true)
@@ -176,71 +178,72 @@ pub fn callees(inlines: &Arc<Inlines>) -> View {
             row.count_cell(inlines, false)
         })
         .column(cells::mark_column(), |inlines, row| {
-            row.call().map(|path| cells::mark(inlines, path))
+            row.call().map(|node| cells::mark(inlines, node))
         })
         .column(Column::symbol("Callee, and its callers"), |inlines, row| {
             row.heading
                 .clone()
-                .unwrap_or_else(|| inlines.forest.caller(&row.paths[0]).name.clone().into())
+                .unwrap_or_else(|| inlines.trees.caller(&row.nodes[0]).clone().into())
         })
         .details(callee_details);
     finish(inlines, table, GroupedBy::Callee, headings)
 }
 
 fn callee_details(inlines: &Inlines, row: &CallGroup) -> Details {
-    if let Some(path) = row.call() {
-        return details::of(inlines, path);
+    if let Some(node) = row.call() {
+        return details::of(inlines, node);
     }
-    let mut details = Details::of(&inlines.forest.function(&row.paths[0]).name);
-    let line = |path: &CallPath| {
-        let mark = cells::mark(inlines, path).words().to_owned();
+    let mut details = Details::of(inlines.trees.name(&row.nodes[0]));
+    let line = |node: &TreeNode| {
+        let mark = cells::mark(inlines, node).words().to_owned();
         Line::function(
-            &inlines.forest.caller(path).name,
-            cells::why(inlines, path).unwrap_or_default(),
+            inlines.trees.caller(node),
+            cells::why(inlines, node).unwrap_or_default(),
         )
         .lead(mark + " ", Tone::Plain)
-        .link(cells::link(inlines, path))
-        .at(cells::position(inlines, path))
+        .link(cells::link(inlines, node))
+        .at(inlines.trees.position(node))
     };
     details.list(
         format!(
             "Inlined at {} of {}",
             count(row.count(inlines, true) as u64),
-            counted(row.paths.len(), "call")
+            counted(row.nodes.len(), "call")
         ),
-        row.paths.iter().map(line),
+        row.nodes.iter().map(line),
     );
     details
 }
 
 /// The calls that the views show as missed.
-pub fn listed_misses(inlines: &Inlines) -> impl Iterator<Item = &CallPath> {
-    let is_miss = |path: &&CallPath| inlines.is_listed(path) && !inlines.forest.is_inlined(path);
-    inlines.decisions().filter(is_miss)
+pub fn listed_misses(inlines: &Inlines) -> impl Iterator<Item = TreeNode> {
+    inlines
+        .listed_calls()
+        .filter(|node| !inlines.trees.is_inlined(node))
 }
 
 fn by_reason(inlines: &Inlines) -> Vec<CallGroup> {
-    let mut rows = group(listed_misses(inlines), |path| {
+    let mut rows = group(listed_misses(inlines), |node| {
         let reason = inlines
-            .forest
-            .decision(path)
+            .trees
+            .decision(node)
             .map(|decision| reasons::without_numbers(decision.reason.text()))
             .unwrap_or_default();
         (reason.clone(), Value::toned(reason, Tone::Strong))
     });
     for row in &mut rows {
-        row.paths.sort_by_key(|path| excess(inlines, path));
+        row.nodes.sort_by_key(|node| excess(inlines, node));
     }
     // Those that cost decided are the ones that a small change can win.
-    rows.sort_by_key(|row| excess(inlines, &row.paths[0]).is_none());
+    rows.sort_by_key(|row| excess(inlines, &row.nodes[0]).is_none());
     rows
 }
 
-pub fn title(inlines: &Inlines, path: &CallPath) -> String {
+pub fn title(inlines: &Inlines, node: &TreeNode) -> String {
     format!(
         "{} in {}",
-        inlines.forest.function(path).name.brief(),
-        inlines.forest.caller(path).name.brief()
+        inlines.trees.name(node).brief(),
+        inlines.trees.caller(node).brief()
     )
 }
 
@@ -256,7 +259,7 @@ const COST_OF_A_CALL: i64 = 40;
 /// No remark says so, but most costs then end within one call's cost of it.
 pub fn are_costs_cut_short(inlines: &Inlines) -> bool {
     let excesses: Vec<i64> = listed_misses(inlines)
-        .filter_map(|path| excess(inlines, path))
+        .filter_map(|node| excess(inlines, &node))
         .collect();
     let near = excesses.iter().filter(|&&excess| excess < COST_OF_A_CALL);
     excesses.len() >= FEWEST_COSTS_JUDGED && near.count() > excesses.len() / 2
@@ -274,33 +277,35 @@ pub fn misses(inlines: &Arc<Inlines>) -> View {
         } else {
             "Misses by reason, the nearest to their threshold first"
         })
-        .when_empty("No attempt failed. With text remarks, add -Rpass-missed=inline.")
+        .when_empty(if inlines.has_remarks() {
+            "No attempt failed. With text remarks, add -Rpass-missed=inline."
+        } else {
+            cells::NO_REMARKS
+        })
+        .incomplete_if(!inlines.has_remarks())
         .open_levels(1)
         .column(Column::count("count", "Calls").bar(), |inlines, row| {
             row.count_cell(inlines, false)
         })
         .column(Column::count("excess", "Over by"), |inlines, row| {
             row.call()
-                .and_then(|path| excess(inlines, path))
+                .and_then(|node| excess(inlines, node))
                 .map_or(Value::Blank, Value::from)
         })
         .column(cells::mark_column(), |inlines, row| {
-            row.call().map(|path| cells::mark(inlines, path))
+            row.call().map(|node| cells::mark(inlines, node))
         })
         .column(
             Column::new(Kind::Sentence, "name", "Reason, and its calls"),
             |inlines, row| {
                 row.heading
                     .clone()
-                    .unwrap_or_else(|| title(inlines, &row.paths[0]).into())
+                    .unwrap_or_else(|| title(inlines, &row.nodes[0]).into())
             },
         )
-        .function(|inlines, row| {
-            row.call()
-                .map(|path| inlines.forest.function(path).name.clone())
-        })
+        .function(|inlines, row| row.call().map(|node| inlines.trees.name(node).clone()))
         .details(|inlines, row| match &row.heading {
-            None => details::of(inlines, &row.paths[0]),
+            None => details::of(inlines, &row.nodes[0]),
             Some(reason) => Details {
                 lines: vec![
                     Line::new(reason.words(), Tone::Strong),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::lazy::Lazy;
 use crate::symbols::signature::{keep_start, last_part};
 use crate::symbols::{Name, Position};
 use crate::view::{Column, InSentence, Need, Tone, Value};
@@ -72,6 +73,29 @@ impl Appearance {
     fn column(&self) -> u32 {
         self.position.as_ref().map_or(0, |at| at.column)
     }
+
+    /// What tells it from `rivals`: its template arguments, its column or its unit, as far as those are needed.
+    pub fn distinction(&self, mut rivals: Vec<&Appearance>) -> Value {
+        let mut parts = differences(&self.name, rivals.iter().map(|rival| &rival.name));
+        rivals.retain(|rival| rival.name == self.name);
+        if let Some(caller) = &self.caller {
+            let callers = rivals.iter().filter_map(|rival| rival.caller.as_ref());
+            parts.extend(differences(caller, callers));
+            rivals.retain(|rival| rival.caller == self.caller);
+        }
+        if rivals.iter().any(|rival| rival.column() != self.column()) {
+            parts.push(format!("column {}", self.column()));
+            rivals.retain(|rival| rival.column() == self.column());
+        }
+        if let Some(origin) = &self.origin
+            && rivals.iter().any(|rival| rival.origin != self.origin)
+        {
+            parts.push(Position::new(origin, 0, 0).brief());
+        }
+        parts.dedup();
+        let text = keep_start(&parts.join(", "), WIDEST_DISTINCTION).into_owned();
+        Value::toned(text, Tone::Faint)
+    }
 }
 
 impl Lookalikes {
@@ -84,30 +108,20 @@ impl Lookalikes {
         Lookalikes { groups }
     }
 
-    /// The cell of one of the rows: its template arguments, its column or its unit, as far as those are needed.
+    /// Makes the cells of a view's rows. `all` lists those, and is called only once a cell is shown.
+    pub fn lazily<M>(all: fn(&M) -> Vec<Appearance>) -> impl Fn(&M, Appearance) -> Option<Value> {
+        let lookalikes = Lazy::new();
+        move |model, row| {
+            let lookalikes = lookalikes.get_or_init_serially(|| Lookalikes::of(all(model)));
+            lookalikes.distinction(&row)
+        }
+    }
+
+    /// The cell of one of the rows.
     pub fn distinction(&self, row: &Appearance) -> Option<Value> {
         let group = self.groups.get(&row.likeness())?;
-        let mut rivals: Vec<&Appearance> = group.iter().filter(|it| row.looks_like(it)).collect();
-
-        let mut parts = differences(&row.name, rivals.iter().map(|rival| &rival.name));
-        rivals.retain(|rival| rival.name == row.name);
-        if let Some(caller) = &row.caller {
-            let callers = rivals.iter().filter_map(|rival| rival.caller.as_ref());
-            parts.extend(differences(caller, callers));
-            rivals.retain(|rival| rival.caller == row.caller);
-        }
-        if rivals.iter().any(|rival| rival.column() != row.column()) {
-            parts.push(format!("column {}", row.column()));
-            rivals.retain(|rival| rival.column() == row.column());
-        }
-        if let Some(origin) = &row.origin
-            && rivals.iter().any(|rival| rival.origin != row.origin)
-        {
-            parts.push(Position::new(origin, 0, 0).brief());
-        }
-        parts.dedup();
-        let text = keep_start(&parts.join(", "), WIDEST_DISTINCTION).into_owned();
-        Some(Value::toned(text, Tone::Faint))
+        let rivals = group.iter().filter(|other| row.looks_like(other));
+        Some(row.distinction(rivals.collect()))
     }
 }
 

@@ -4,12 +4,16 @@ mod baseline;
 mod calls;
 mod caveats;
 mod cells;
+mod code;
 mod details;
+mod files;
 mod findings;
 mod groups;
 mod lookalikes;
 mod replay;
 mod shortcuts;
+mod size;
+mod templates;
 mod trees;
 
 use std::path::Path;
@@ -26,20 +30,21 @@ use crate::view::{
 };
 pub use cells::PANE;
 
+const TREES_SECTION: PageSection =
+    PageSection::new("inlines", "Inlined here", RowPosition::Definition)
+        .open()
+        .index_columns(&[IndexColumn::largest("inlines", "Inlines", "inlines")]);
+
 impl Subject for Inlines {
     const VIEWS: &'static [ViewDef<Self>] = &[
         ViewDef::new("functions", "Trees", trees::view)
             .roles(&[Role::Indexed])
-            .on_function_page(
-                PageSection::new("inlines", "Inlined here", RowPosition::Definition)
-                    .open()
-                    .index_columns(&[IndexColumn::largest("inlines", "Inlines", "inlines")]),
-            )
-            .when(Inlines::has_trees),
+            .on_function_page(TREES_SECTION)
+            .when(|inlines| inlines.has_decisions() || inlines.outputs.has_debug_info),
         ViewDef::new("callees", "Inlined into", groups::callees)
             .roles(&[Role::Indexed])
-            .when(Inlines::has_trees),
-        ViewDef::new("misses", "Misses", groups::misses).when(Inlines::has_trees),
+            .when(Inlines::has_decisions),
+        ViewDef::new("misses", "Misses", groups::misses).when(Inlines::has_decisions),
         ViewDef::new("calls", "Calls", calls::view)
             .tracked("Calls")
             .on_function_page(
@@ -47,16 +52,47 @@ impl Subject for Inlines {
                     &[IndexColumn::sum("inlined_into", "Inlined", Some("inlined")).optional()],
                 ),
             )
-            .when(Inlines::has_trees),
+            .when(Inlines::has_decisions),
+        ViewDef::new("size", "Size", size::view)
+            .on_function_page(PageSection::new(
+                "size",
+                "Inlined copies",
+                RowPosition::InItsFile,
+            ))
+            .when(|inlines| inlines.outputs.has_debug_info),
+        ViewDef::new("code", "Code", code::view)
+            .tracked("Code")
+            .on_function_page(
+                PageSection::new("code", "Code", RowPosition::InItsFile).index_columns(&[
+                    IndexColumn::sum("code_bytes", "Code", Some("code_bytes"))
+                        .added_within("output")
+                        .appended(),
+                ]),
+            )
+            .when(|inlines| !inlines.outputs.is_empty()),
+        ViewDef::new("templates", "Templates", templates::view).when(templates::may_have_rows),
+        ViewDef::new("files", "Files", files::view).when(|inlines| inlines.outputs.has_debug_info),
+        // It has no tab, and puts the trees that Trees hides on their functions' pages.
+        ViewDef::new("eliminated", "In no output", trees::eliminated)
+            .on_function_page(PageSection {
+                title: "In no output",
+                ..TREES_SECTION
+            })
+            .when(|_| false),
         ViewDef::new("findings", "Lint", replay::problems)
             .roles(&[Role::Uncompared])
             .when(|inlines| inlines.problems.is_some()),
-        ViewDef::new("replay", "Replay file", replay::view).roles(&[Role::Uncompared]),
+        ViewDef::new("replay", "Replay file", replay::view)
+            .roles(&[Role::Uncompared])
+            .when(|inlines| {
+                inlines.has_remarks() || inlines.outputs.is_empty() || !inlines.plan.is_empty()
+            }),
     ];
 
     const HOW_TO_FILL: &'static str = "\
-Inlines shows what was inlined and why not, and writes replay files. To fill it:
+Inlines shows what was inlined, its bytes and why, and writes replay files. To fill it:
 
+  any       a program or an object that was built with -g
   clang     -gline-tables-only -fsave-optimization-record
               -mllvm -inline-cost-full
             or the messages of -Rpass=inline -Rpass-missed=inline
@@ -70,7 +106,15 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
     }];
 
     fn is_empty(&self) -> bool {
-        self.forest.roots.is_empty() && self.problems.is_none() && self.plan.llvm.lines.is_empty()
+        let has_inputs = self.has_remarks() || !self.outputs.is_empty();
+        !has_inputs && self.problems.is_none() && self.plan.llvm.lines.is_empty()
+    }
+
+    /// A script gets the trees under their key, whatever was loaded.
+    fn opening_view(&self) -> Option<&'static str> {
+        let lists_trees =
+            self.options.is_report && self.options.replay.is_none() && !self.outputs.is_empty();
+        lists_trees.then_some("functions")
     }
 
     fn after_export(&self, path: &Path) -> Option<Command> {
@@ -79,10 +123,13 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
 
     /// With a baseline, the replay file also puts back each decision that has flipped since.
     fn beside(self: &Arc<Self>, older: &[Arc<Self>]) -> Option<Self> {
-        if !self.options.replay.as_ref()?.restores_baseline {
-            return None;
+        let baseline = older.last()?;
+        match &self.options.replay {
+            Some(replay) => replay
+                .restores_baseline
+                .then(|| baseline::restore(self, baseline)),
+            None => self.reduced_to(baseline),
         }
-        Some(baseline::restore(self, older.last()?))
     }
 
     fn write_files(&self, writer: &dyn FileWriter) -> Result<()> {
@@ -120,13 +167,27 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
 
     fn facts(&self) -> Vec<Fact> {
         if self.options.replay.is_none() {
+            let totals = code::Totals::of(self);
             return vec![
                 ("unavailable", cells::unavailable_count(self).into()),
                 (
                     "units_inferred",
                     self.has_unit(|unit| unit.is_inferred).into(),
                 ),
-                ("caveats", caveats::of(self).into_iter().collect()),
+                (
+                    "caveats",
+                    caveats::of(self)
+                        .into_iter()
+                        .map(String::from)
+                        .chain(caveats::on_code(self))
+                        .collect(),
+                ),
+                ("eliminated", trees::hidden_count(self).into()),
+                ("total_bytes", totals.bytes.into()),
+                (
+                    "total_inlined_bytes",
+                    totals.inlined.filter(|_| !self.outputs.has_losses).into(),
+                ),
             ];
         }
         let invocation = self.invocation();
@@ -159,11 +220,22 @@ Inlines shows what was inlined and why not, and writes replay files. To fill it:
                 other.producer.compiler()
             )));
         }
-        let mut aligned = self.clone();
+        // An empty build is refused, or accepted, as for any other pane.
+        if self.has_remarks() != present.has_remarks() && !self.is_empty() && !present.is_empty() {
+            return Err(Error::new(format!(
+                "only one of {label} and this build has inlining remarks; name their programs alone to compare their code"
+            )));
+        }
+        let reduced = self.reduced_to(present);
+        let is_uneven = reduced.is_some() || present.is_reduced;
+        let mut aligned = reduced.unwrap_or_else(|| self.clone());
         aligned.options.unavailable = present.options.unavailable;
+        aligned.options.eliminated = present.options.eliminated;
         Ok(Aligned {
             subject: Some(aligned),
-            caveat: None,
+            caveat: is_uneven.then(|| {
+                format!("{label} and this build differ in having a program or its debug information, so what only one has is left out.")
+            }),
         })
     }
 }

@@ -143,8 +143,19 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .column(Column::text("site", "Site").optional(), |_, row| {
             row.site.clone()
         })
-        .link(|inlines, row| Some(cells::link(inlines, row.path.as_ref()?)))
-        .position(|inlines, row| cells::position(inlines, row.path.as_ref()?))
+        .link(|inlines, row| {
+            Some(cells::link(
+                inlines,
+                &inlines.trees.of_call(row.path.as_ref()?),
+            ))
+        })
+        .position(|inlines, row| {
+            inlines
+                .forest
+                .decision(row.path.as_ref()?)?
+                .position
+                .clone()
+        })
         .row_command(FLIP, flip_row);
     with_compiler_shortcuts(inlines, table, |row| row.path.as_ref()).finish()
 }

@@ -4,6 +4,7 @@ use crate::inlining::call_key::CallKey;
 use crate::inlining::command::InlinesCommand;
 use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
+use crate::inlining::joined::TreeNode;
 use crate::inlining::model::Producer;
 use crate::view::{Shortcut, Table};
 
@@ -15,17 +16,27 @@ const UNAVAILABLE: Shortcut = Shortcut::new(
     "unavailable",
     "show or hide calls without a definition",
 );
+pub const ELIMINATED: Shortcut = Shortcut::new(
+    'o',
+    "no output",
+    "show or hide the trees of functions that are in no output",
+);
 
 /// Adds the keys to a table whose rows may stand for calls.
 pub fn with_shortcuts<R: Send + Sync + 'static>(
     inlines: &Inlines,
     table: Table<Inlines, R>,
-    call_of: fn(&R) -> Option<&CallPath>,
+    node_of: fn(&R) -> Option<&TreeNode>,
 ) -> Table<Inlines, R> {
+    if !inlines.has_remarks() {
+        return table;
+    }
     let table = table.row_command(FLIP, move |inlines, row| {
-        Some(flip_command(inlines, call_of(row)?))
+        // What inlined a call after its last remark reads no replay file.
+        let node = node_of(row).filter(|node| !inlines.trees.is_late(node))?;
+        Some(flip_command(inlines, node.call.as_ref()?))
     });
-    with_compiler_shortcuts(inlines, table, call_of)
+    with_compiler_shortcuts(inlines, table, move |row| node_of(row)?.call.as_ref())
 }
 
 pub fn flip_command(inlines: &Inlines, path: &CallPath) -> InlinesCommand {
@@ -36,7 +47,7 @@ pub fn flip_command(inlines: &Inlines, path: &CallPath) -> InlinesCommand {
 pub fn with_compiler_shortcuts<R: Send + Sync + 'static>(
     inlines: &Inlines,
     mut table: Table<Inlines, R>,
-    call_of: fn(&R) -> Option<&CallPath>,
+    call_of: impl Fn(&R) -> Option<&CallPath> + Copy + Send + Sync + 'static,
 ) -> Table<Inlines, R> {
     let key = move |inlines: &Inlines, row: &R| Some(CallKey::of(&inlines.forest, call_of(row)?));
     if inlines.has_unit(|unit| matches!(unit.producer, Producer::CoreClrXml(_))) {

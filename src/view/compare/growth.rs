@@ -107,6 +107,11 @@ impl Growth {
         if rows.is_empty() && arrangement.filtered.is_some() {
             failures.push("--filter leaves no row for --max-growth to check".to_owned());
         }
+        if view.comparing.is_incomplete {
+            failures.push(format!(
+                "an input that `{key}` comes from is damaged or missing, so the check cannot pass"
+            ));
+        }
         for row in rows {
             // A figure that stayed the same may still have lost its bound.
             let is_same = view.rows.status(row) == Some(RowStatus::Same);

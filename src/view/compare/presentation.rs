@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::comparison::{Comparison, Pair};
+use super::rules::Comparing;
 use super::status::{self, RowStatus};
 use super::{change, columns, details, noise, ranking};
 use crate::view::{Compared, Emphasis, Table, Tone, View};
@@ -50,7 +51,13 @@ pub fn view(comparison: &Arc<Comparison>, caveats: &[String]) -> View {
         flat: present.flat,
         open_levels: present.open_levels,
         figure: present.figure.clone(),
-        comparing: present.comparing,
+        comparing: Comparing {
+            is_incomplete: comparison
+                .sides
+                .iter()
+                .any(|side| side.view.comparing.is_incomplete),
+            ..present.comparing
+        },
         ..view
     }
 }

@@ -20,4 +20,6 @@ pub struct Comparing {
     /// Rows are ranked by the verdicts that flipped at and below them. A row has then changed if one below it has, even
     /// where its own figures come out equal.
     pub counts_flips: bool,
+    /// An input that its figures come from is damaged or missing, so no check of their growth can pass.
+    pub is_incomplete: bool,
 }

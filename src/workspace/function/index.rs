@@ -1,6 +1,7 @@
 //! Functions with a figure from each subject: all of them, or those that an ambiguous name may mean.
 
 use std::cmp::{self, Reverse};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -127,18 +128,28 @@ fn add_figure(mut table: FunctionTable, view: &View, source: FigureSource) -> Fu
 #[derive(Clone, Copy)]
 struct FigureSource {
     section: SectionId,
+    /// A second section that declares the same column, and whose view has the same columns as the first's.
+    twin: Option<SectionId>,
     declared: IndexColumn,
     /// The column of the section's view that holds them. `None` counts the rows.
     column: Option<usize>,
 }
 
 fn figure_sources(sections: &SectionViews) -> Vec<FigureSource> {
-    let mut sources = Vec::new();
+    let mut sources = Vec::<FigureSource>::new();
     for (id, section) in sections.entries() {
         for &declared in section.page_section.index_columns {
+            if let Some(first) = sources
+                .iter_mut()
+                .find(|first| first.declared.key == declared.key)
+            {
+                first.twin = Some(id);
+                continue;
+            }
             let column = declared.from.and_then(|key| section.view.column(key));
             sources.push(FigureSource {
                 section: id,
+                twin: None,
                 declared,
                 column,
             });
@@ -168,7 +179,10 @@ impl FigureSource {
         } else {
             Need::IfRoom
         };
+        column.is_appended = self.declared.is_appended;
         column.compared = match kind {
+            // With nothing to compare, a limit on its growth is refused and does not pass.
+            _ if view.comparing.is_incomplete && has_no_rows => Compared::Not,
             // Every function's time differs a little, which would bury those that did change.
             Kind::Seconds => Compared::Alongside,
             _ => Compared::Exactly,
@@ -178,11 +192,37 @@ impl FigureSource {
 
     /// A function's figure. It is blank where the section has no row of the function.
     fn figure(&self, list: &FunctionList, id: ListedFunctionId) -> Value {
-        let view = &list.sections[self.section].view;
-        list.functions[id]
-            .mentions_in(self.section)
-            .map(|mention| self.figure_of_row(view, mention.row))
+        if let Some(key) = self.declared.added_within {
+            return self.largest_sum(list, id, key);
+        }
+        let mentions = list.functions[id].mentions.iter();
+        mentions
+            .filter(|mention| mention.section == self.section || Some(mention.section) == self.twin)
+            .map(|mention| self.figure_of_row(&list.sections[mention.section].view, mention.row))
             .reduce(|a, b| self.combine(a, b))
+            .unwrap_or(Value::Blank)
+    }
+
+    /// Adds up a function's rows that agree in the column `key`, and takes the largest of the sums.
+    fn largest_sum(&self, list: &FunctionList, id: ListedFunctionId, key: &str) -> Value {
+        let view = &list.sections[self.section].view;
+        let mut sums = BTreeMap::<String, Value>::new();
+        for mention in list.functions[id].mentions_in(self.section) {
+            // A row that may be a namesake's would make the sum too large.
+            if mention.is_shared {
+                return Value::Unknown;
+            }
+            let group = view
+                .column(key)
+                .map(|column| view.text(mention.row, column, true));
+            let sum = sums
+                .entry(group.unwrap_or_default())
+                .or_insert(Value::Blank);
+            let figure = self.figure_of_row(view, mention.row);
+            *sum = self.combine(std::mem::replace(sum, Value::Blank), figure);
+        }
+        sums.into_values()
+            .max_by(Value::compare)
             .unwrap_or(Value::Blank)
     }
 

@@ -158,7 +158,7 @@ fn named_rows(view: &View) -> Vec<NamedRow> {
         .collect()
 }
 
-/// The row if it is about a function. If not, it is a heading, and its children may be.
+/// The row if it is about a function, and does not just repeat another. If it is about none, it is a heading, and its children may be.
 fn row_or_its_children(view: &View, row: RowId) -> Vec<NamedRow> {
     let named = |row: RowId| {
         Some(NamedRow {
@@ -167,7 +167,7 @@ fn row_or_its_children(view: &View, row: RowId) -> Vec<NamedRow> {
         })
     };
     if let Some(own) = named(row) {
-        return vec![own];
+        return Vec::from_iter(view.rows.is_indexed(row).then_some(own));
     }
     let children = view.rows.children(Some(row));
     children.iter().copied().filter_map(named).collect()

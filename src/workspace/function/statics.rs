@@ -1,12 +1,14 @@
 //! Tells functions of one symbol apart by the files that define them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::joined::JoinedFunction;
 use super::mentions::{Mention, SectionViews};
 use crate::id::Id;
-use crate::symbols::path_from_end;
+use crate::symbols::{Name, path_from_end, without_clone_suffix};
 use crate::view::RowPosition;
 
 /// Makes one function for each file that defines the name. Copies of an inline function have one file, their header.
@@ -19,7 +21,7 @@ pub fn split(mut function: JoinedFunction, sections: &SectionViews) -> Vec<Joine
             .collect();
         let defining = defining_files(&function.mentions, &files, sections);
         if defining.len() > 1 {
-            return split_among(function, &files, &defining);
+            return split_among(function, &files, &defining, sections);
         }
     }
     function.file = first_defining_file(&function, sections);
@@ -80,11 +82,13 @@ fn defining_files<'a>(
         .unwrap_or_default()
 }
 
-/// Gives each mention to the functions of its file, or to all of them if that is none of the defining files.
+/// Gives each mention to the functions of its file. One in none of the defining files goes to those that are defined
+/// under its very symbol, as LTO's renamed statics are, or else to all.
 fn split_among(
     mut function: JoinedFunction,
     files: &[Option<Arc<str>>],
     defining: &DefiningFiles,
+    sections: &SectionViews,
 ) -> Vec<JoinedFunction> {
     let mentions = std::mem::take(&mut function.mentions);
     function.has_namesakes = true;
@@ -92,11 +96,30 @@ fn split_among(
     for file in defining.by_ending.values() {
         statics[file.index].file = Some(file.path.into());
     }
+    let name = |mention: &Mention| sections[mention.section].view.function(mention.row);
+    let mut by_name = FxHashMap::<Option<Name>, BTreeSet<usize>>::default();
+    for (mention, file) in mentions.iter().zip(files) {
+        if let Some(file) = file
+            && mention.is_definition(sections)
+        {
+            by_name
+                .entry(name(mention))
+                .or_default()
+                .extend(defining.find(file));
+        }
+    }
     for (mut mention, file) in mentions.into_iter().zip(files) {
         let mut owners = match file {
             Some(file) => defining.find(file).collect(),
             None => Vec::new(),
         };
+        // A symbol without a suffix may be any of them before it was renamed.
+        if owners.is_empty()
+            && let Some(own) = name(&mention)
+            && without_clone_suffix(own.symbol()) != own.symbol()
+        {
+            owners.extend(by_name.get(&Some(own)).into_iter().flatten());
+        }
         if owners.is_empty() {
             owners.extend(0..statics.len());
         }

@@ -1,0 +1,128 @@
+//! The files that hold a program's debug information in its place, found where GDB looks for them.
+//!
+//! `objcopy --only-keep-debug` makes a separate debug file, which is known by the program's build id or by the name and
+//! checksum in its `.gnu_debuglink`. `dwz` moves what several such files share to a supplement.
+
+use std::path::{Path, PathBuf};
+
+use object::Object as _;
+
+use super::elf::{self, Object};
+use crate::input::{self, Fault, Opened, Origin};
+
+/// Where distributions install debug files.
+const SYSTEM_FOLDER: &str = "/usr/lib/debug";
+
+/// The name of the debug file that the program's debug link gives.
+pub fn linked_name(program: &Object) -> Option<String> {
+    let (name, _checksum) = program.file.gnu_debuglink().ok()??;
+    Some(String::from_utf8_lossy(name).into_owned())
+}
+
+/// Opens the program's separate debug file. If only files of no use are found, `problems` says why.
+pub fn separate(program: &Object, problems: &mut Vec<String>) -> Option<Opened> {
+    let folder = folder_of(program);
+    let build_id = program.file.build_id().ok().flatten();
+    let mut places = places_by_build_id(&folder, build_id);
+    if let Some(name) = linked_name(program) {
+        let absolute = folder.canonicalize().unwrap_or_default();
+        let mirror = Path::new(SYSTEM_FOLDER).join(absolute.strip_prefix("/").unwrap_or(&absolute));
+        places.extend([&folder, &folder.join(".debug"), &mirror].map(|place| place.join(&name)));
+    }
+    let checksum = program
+        .file
+        .gnu_debuglink()
+        .ok()
+        .flatten()
+        .map(|(_, checksum)| checksum);
+    let fits = |file: &Object| match build_id {
+        Some(_) => file.file.build_id().ok().flatten() == build_id,
+        None => Some(crc32(file.bytes)) == checksum,
+    };
+    open_first(program, &places, fits).unwrap_or_else(|fault| {
+        problems.push(fault.note.message);
+        None
+    })
+}
+
+/// Opens the supplement that the file's debug information refers to, if it refers to one.
+pub fn supplement(object: &Object) -> Result<Option<Opened>, Fault> {
+    let Ok(Some((name, build_id))) = object.file.gnu_debugaltlink() else {
+        return Ok(None);
+    };
+    let name = String::from_utf8_lossy(name);
+    let folder = folder_of(object);
+    let mut places = vec![folder.join(&*name)];
+    places.extend(places_by_build_id(&folder, Some(build_id)));
+    let fits = |file: &Object| file.file.build_id().ok().flatten() == Some(build_id);
+    match open_first(object, &places, fits)? {
+        Some(opened) => Ok(Some(opened)),
+        None => Err(Fault::file(format!(
+            "a part of its debug information is in {name}, which is missing"
+        ))),
+    }
+}
+
+fn folder_of(object: &Object) -> PathBuf {
+    let mut path = PathBuf::from(object.path);
+    // The debug file lies beside the program itself, not beside a link to it.
+    if path.is_symlink() {
+        path = path.canonicalize().unwrap_or(path);
+    }
+    match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder.into(),
+        _ => ".".into(),
+    }
+}
+
+/// `.build-id/ab/cdef.debug`, beside the program and in the system's folder.
+fn places_by_build_id(folder: &Path, build_id: Option<&[u8]>) -> Vec<PathBuf> {
+    let Some([first, rest @ ..]) = build_id else {
+        return Vec::new();
+    };
+    let rest: String = rest.iter().map(|byte| format!("{byte:02x}")).collect();
+    let name = format!(".build-id/{first:02x}/{rest}.debug");
+    vec![folder.join(&name), Path::new(SYSTEM_FOLDER).join(&name)]
+}
+
+/// The first of `places` that fits. It is an error if there are files, and none does.
+fn open_first(
+    owner: &Object,
+    places: &[PathBuf],
+    fits: impl Fn(&Object) -> bool,
+) -> Result<Option<Opened>, Fault> {
+    let own_path = Path::new(owner.path).canonicalize().ok();
+    let mut problem = None;
+    for path in places {
+        // A debug link may give the program's own name, for a file in another folder.
+        if !path.is_file() || path.canonicalize().ok() == own_path {
+            continue;
+        }
+        let open = || {
+            let opened = input::open(&Origin::File(path.clone()), owner.limits, |head| {
+                head.starts_with(elf::MAGIC)
+            })?;
+            if !fits(&Object::parse(&opened.whole())?) {
+                return Err(Fault::file("it is of another build"));
+            }
+            Ok(opened)
+        };
+        match open() {
+            Ok(opened) => return Ok(Some(opened)),
+            Err(fault) => {
+                let cause = fault.note.message;
+                problem = Some(format!(
+                    "its debug file {} cannot be used: {cause}",
+                    path.display()
+                ));
+            }
+        }
+    }
+    problem.map_or(Ok(None), |problem| Err(Fault::file(problem)))
+}
+
+fn crc32(bytes: &[u8]) -> u32 {
+    let mut checksum = flate2::Crc::new();
+    checksum.update(bytes);
+    checksum.sum()
+}

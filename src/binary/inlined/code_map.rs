@@ -1,0 +1,246 @@
+//! Where a file's code lies, in the addresses that its debug information uses.
+//!
+//! The sections of an object file all start at 0, so each is given an address of its own, as a linker would.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use object::{File, Object, ObjectKind, ObjectSection, SectionFlags, SectionIndex, elf};
+use rustc_hash::FxHashMap;
+
+use super::model::CodeFunction;
+use crate::binary::functions::{CodeSymbols, ElfFunction};
+use crate::symbols::{Name, without_clone_suffix};
+
+/// Linkers put 0 or 1 in place of the address of code that they dropped.
+const LAST_DROPPED_ADDRESS: u64 = 1;
+
+/// The room before each section of an object file. It keeps them apart, and off the addresses of dropped code.
+const SECTION_GAP: u64 = 16;
+
+/// What the symbol of a function's rarely run part ends in.
+const COLD_SUFFIX: &str = ".cold";
+
+/// The code under one symbol.
+struct SymbolExtent {
+    start: u64,
+    size: u64,
+    /// The index of its function, which for a cold part is the one that it was split off.
+    function: usize,
+}
+
+/// The function symbols and the code sections of one file.
+pub struct CodeMap {
+    /// In order of address.
+    extents: Vec<SymbolExtent>,
+    /// In order of address.
+    sections: Vec<Range<u64>>,
+    /// The addresses given to the code sections of an object file.
+    section_starts: FxHashMap<SectionIndex, u64>,
+}
+
+/// What has become of the code that an entry of the debug information describes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fate {
+    /// It is the function with this index.
+    Function(usize),
+    /// It is in the file, and no symbol covers it.
+    Unnamed,
+    Dropped,
+}
+
+/// The functions of a file, and where they lie.
+pub struct MappedCode {
+    pub map: CodeMap,
+    pub functions: Vec<CodeFunction>,
+}
+
+impl MappedCode {
+    pub fn of(file: &File) -> Self {
+        let mut map = CodeMap::of_sections(file);
+        let symbols = CodeSymbols::of(file).functions;
+        let mut functions = Vec::new();
+        let mut cold_parts = Vec::new();
+        for symbol in &symbols {
+            if symbol.names[0].ends_with(COLD_SUFFIX) {
+                cold_parts.push(symbol);
+            } else {
+                map.add(symbol, functions.len());
+                functions.push(function_of(symbol));
+            }
+        }
+        let owners = owners_of(&cold_parts, &functions);
+        for (part, owner) in cold_parts.into_iter().zip(owners) {
+            map.add(part, owner.unwrap_or(functions.len()));
+            match owner {
+                Some(owner) => add_cold_part(&mut functions[owner], part.size),
+                None => functions.push(function_of(part)),
+            }
+        }
+        map.extents.sort_by_key(|extent| extent.start);
+        MappedCode { map, functions }
+    }
+}
+
+fn function_of(symbol: &ElfFunction) -> CodeFunction {
+    CodeFunction {
+        name: Name::new(symbol.names[0]),
+        aliases: symbol.names[1..]
+            .iter()
+            .map(|name| Name::new(name))
+            .collect(),
+        bytes: (symbol.size > 0).then_some(symbol.size),
+        cold_bytes: 0,
+        is_local: symbol.is_local,
+        is_weak: symbol.is_weak,
+        file: symbol
+            .file
+            .filter(|file| is_source_file(file))
+            .map(Arc::from),
+        tree: None,
+    }
+}
+
+/// rustc and LTO give their file symbols names of their own, such as `app.6d81b68c-cgu.0` and `ld-temp.o`.
+fn is_source_file(file: &str) -> bool {
+    file.rsplit_once('.').is_some_and(|(_, extension)| {
+        extension != "o" && extension.starts_with(char::is_alphabetic)
+    })
+}
+
+fn add_cold_part(function: &mut CodeFunction, size: u64) {
+    function.cold_bytes = function.cold_bytes.saturating_add(size);
+    function.bytes = function.bytes.map(|bytes| bytes.saturating_add(size));
+}
+
+/// For each cold part, the index of the function that it was split off, unless that is in doubt.
+fn owners_of(parts: &[&ElfFunction], functions: &[CodeFunction]) -> Vec<Option<usize>> {
+    if parts.is_empty() {
+        return Vec::new();
+    }
+    let mut by_name = FxHashMap::<&str, Vec<usize>>::default();
+    for (index, function) in functions.iter().enumerate() {
+        for name in function.names() {
+            by_name.entry(name.symbol()).or_default().push(index);
+        }
+    }
+    let owner = |part: &&ElfFunction| {
+        let mut namesakes = by_name
+            .get(part.names[0].strip_suffix(COLD_SUFFIX)?)?
+            .clone();
+        let is_of_its_file = |&index: &usize| functions[index].file.as_deref() == part.file;
+        if namesakes.iter().any(is_of_its_file) {
+            namesakes.retain(is_of_its_file);
+        } else if namesakes.len() > 1 {
+            namesakes.retain(|&index| !functions[index].is_local);
+        }
+        (namesakes.len() == 1).then(|| namesakes[0])
+    };
+    parts.iter().map(owner).collect()
+}
+
+impl CodeMap {
+    fn of_sections(file: &File) -> Self {
+        let mut map = CodeMap {
+            extents: Vec::new(),
+            sections: Vec::new(),
+            section_starts: FxHashMap::default(),
+        };
+        let mut next_start = SECTION_GAP;
+        for section in file.sections().filter(holds_code) {
+            let mut start = section.address();
+            if file.kind() == ObjectKind::Relocatable {
+                start = next_start;
+                next_start = start
+                    .saturating_add(section.size())
+                    .saturating_add(SECTION_GAP);
+                map.section_starts.insert(section.index(), start);
+            }
+            map.sections
+                .push(start..start.saturating_add(section.size()));
+        }
+        map.sections.retain(|section| !section.is_empty());
+        map.sections.sort_by_key(|section| section.start);
+        map
+    }
+
+    fn add(&mut self, symbol: &ElfFunction, function: usize) {
+        let section_start = self.section_start(SectionIndex(symbol.start.space));
+        self.extents.push(SymbolExtent {
+            start: symbol.start.offset.wrapping_add(section_start.unwrap_or(0)),
+            size: symbol.size,
+            function,
+        });
+    }
+
+    /// The address that a code section of an object file was given.
+    pub fn section_start(&self, section: SectionIndex) -> Option<u64> {
+        self.section_starts.get(&section).copied()
+    }
+
+    /// The index of the function that starts at `address`, unless dropped code might seem to start there too.
+    pub fn function_starting_at(&self, address: u64) -> Option<usize> {
+        let extent = self.extent_at(address)?;
+        (extent.start == address && address > LAST_DROPPED_ADDRESS).then_some(extent.function)
+    }
+
+    /// What became of the code in `range`, which the debug information says is of a function called `name`.
+    pub fn fate(&self, range: &Range<u64>, name: &str, functions: &[CodeFunction]) -> Fate {
+        let may_be_dropped = range.start <= LAST_DROPPED_ADDRESS;
+        if !self.holds(range) {
+            return Fate::Dropped;
+        }
+        let Some(extent) = self.extent_at(range.start) else {
+            return if may_be_dropped {
+                Fate::Dropped
+            } else {
+                Fate::Unnamed
+            };
+        };
+        let is_at_start = extent.start == range.start;
+        let has_name = || {
+            functions[extent.function]
+                .names()
+                .any(|symbol| may_name(symbol, name))
+        };
+        let is_its_code = if may_be_dropped {
+            // Firmware may have a real function at address 0.
+            is_at_start && extent.size == range.end - range.start && has_name()
+        } else {
+            is_at_start || has_name()
+        };
+        if is_its_code {
+            Fate::Function(extent.function)
+        } else {
+            Fate::Dropped
+        }
+    }
+
+    /// Whether all of `range` lies in one section of code.
+    pub fn holds(&self, range: &Range<u64>) -> bool {
+        let after = self
+            .sections
+            .partition_point(|section| section.start <= range.start);
+        after > 0 && range.end <= self.sections[after - 1].end
+    }
+
+    fn extent_at(&self, address: u64) -> Option<&SymbolExtent> {
+        let after = self
+            .extents
+            .partition_point(|extent| extent.start <= address);
+        let extent = &self.extents[after.checked_sub(1)?];
+        (address - extent.start < extent.size.max(1)).then_some(extent)
+    }
+}
+
+/// The sections of a separate debug file have no contents, so only their flags tell.
+fn holds_code(section: &object::Section) -> bool {
+    matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(elf::SHF_EXECINSTR))
+}
+
+/// Whether `symbol` may be that of a function whose linkage name or plain name is `name`.
+fn may_name(symbol: &Name, name: &str) -> bool {
+    let original = without_clone_suffix(symbol.symbol());
+    let stem = name.split('<').next().unwrap_or(name);
+    original == name || (original.starts_with('_') && !stem.is_empty() && original.contains(stem))
+}

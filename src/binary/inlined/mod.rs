@@ -1,0 +1,18 @@
+//! The functions of an ELF file with their bytes, and from DWARF what was inlined into each.
+//!
+//! `code_map` says where the symbols' code lies, and `sections` loads the debug sections to fit it. `units` finds the
+//! units that are whole. `walk` reads the trees of one, with names from `sources`, and `attribution` gives each byte to
+//! one node. `read` puts all that together as a [`CodeFile`].
+
+mod attribution;
+mod code_map;
+mod model;
+mod read;
+mod relocation;
+mod sections;
+mod sources;
+mod units;
+mod walk;
+
+pub use model::{CodeFile, CodeFunction, CodeNodeId, CodeTree, DebugInfo, SourceFunction};
+pub use read::{Detail, read};
