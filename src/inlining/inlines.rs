@@ -229,8 +229,17 @@ impl Inlines {
         nodes.filter(|node| self.is_listed(node))
     }
 
-    /// The functions of the outputs that `--function` leaves, in ascending order.
+    /// The functions that sums are made of: those that are listed, but for spare ones that were not asked for.
     pub fn output_functions(&self) -> Vec<OutputFunctionId> {
+        let mut functions = self.listed_functions();
+        if self.options.function.is_none() {
+            functions.retain(|&id| !self.outputs.functions[id].is_spare);
+        }
+        functions
+    }
+
+    /// The functions of the outputs that `--function` leaves, in ascending order.
+    pub fn listed_functions(&self) -> Vec<OutputFunctionId> {
         let mut functions: Vec<_> = self
             .chosen
             .iter()
@@ -240,7 +249,7 @@ impl Inlines {
         functions
     }
 
-    /// What is inlined into those, the function with the most bytes first.
+    /// What is inlined into the functions that count, the function with the most bytes first.
     pub fn inlined_functions(&self) -> &[InlinedFunction] {
         self.inlined_functions
             .get_or_init_serially(|| inlined_functions::collect(self))

@@ -20,6 +20,9 @@ define_id! {
 /// A function, and the output that holds it.
 pub struct OutputFunction {
     pub output: Arc<str>,
+    /// Its object lies beside a program that has nothing of it. The linker may have dropped it, or it may be a part of
+    /// a library. So it is listed, and counts in no sum.
+    pub is_spare: bool,
     pub code: CodeFunction,
 }
 
@@ -34,10 +37,8 @@ pub struct CodePlace {
 #[derive(Default)]
 pub struct Outputs {
     pub functions: IdVec<OutputFunctionId, OutputFunction>,
-    pub files: usize,
     pub programs: usize,
-    /// The object files that do not count, since a program does.
-    pub objects_left_out: usize,
+    pub spare_objects: usize,
     /// An output is stripped of its static functions, so one that is not listed may still be there.
     pub lacks_symbols: bool,
     pub has_debug_info: bool,
@@ -55,59 +56,61 @@ impl Outputs {
             .partition(|file| file.value.is_linked);
         let mut programs = without_copies(programs.into_iter().map(|file| file.value));
 
-        let linked: FxHashSet<&Name> = programs
+        let mut defined: FxHashSet<Name> = programs
             .iter()
             .flat_map(|program| program.functions.iter().flat_map(CodeFunction::names))
+            .cloned()
             .collect();
-        // An object that lies beside a program and is not in it may have been dropped, unless the user asked for it.
-        let counts = |object: &Sourced<CodeFile>| {
-            let mut functions = object.value.functions.iter();
-            let is_linked = functions.any(|function| linked.contains(&function.name));
-            programs.is_empty() || (object.is_named && !is_linked)
-        };
-        let (unlinked, left_out): (Vec<_>, Vec<_>) = objects.into_iter().partition(counts);
+        let (linked, mut unlinked): (Vec<_>, Vec<_>) = objects
+            .into_iter()
+            .partition(|object| is_linked(&object.value, &defined));
 
         let mut outputs = Outputs {
             programs: programs.len(),
-            objects_left_out: left_out.len(),
             ..Outputs::default()
         };
-        outputs.lend_trees(left_out.into_iter().map(|file| file.value), &mut programs);
+        outputs.lend_trees(linked.into_iter().map(|file| file.value), &mut programs);
         for program in programs {
-            outputs.add(program);
+            outputs.add(program, false);
         }
-        outputs.add_objects(unlinked.into_iter().map(|file| file.value));
+        let has_programs = outputs.programs > 0;
+        let is_spare = |object: &Sourced<CodeFile>| has_programs && !object.is_named;
+        unlinked.sort_by_key(is_spare);
+        // Of a weak function a linker keeps a strong definition, or else the first.
+        for object in &unlinked {
+            let strong = object
+                .value
+                .functions
+                .iter()
+                .filter(|function| is_strong(function));
+            defined.extend(strong.map(|function| function.name.clone()));
+        }
+        for mut object in unlinked {
+            object.value.functions.retain(|function| {
+                !function.is_weak || function.is_local || defined.insert(function.name.clone())
+            });
+            let is_spare = is_spare(&object);
+            outputs.add(object.value, is_spare);
+        }
         outputs
     }
 
-    fn add(&mut self, file: CodeFile) {
-        self.files += 1;
+    fn add(&mut self, file: CodeFile, is_spare: bool) {
+        self.spare_objects += usize::from(is_spare);
         self.lacks_symbols |= !file.has_all_symbols;
-        self.has_losses |= !file.problems.is_empty();
+        self.has_losses |= !file.problems.is_empty() && !is_spare;
         match file.debug_info {
             DebugInfo::Absent => {}
             DebugInfo::Elsewhere(name) => self.missing_files.push(name),
-            DebugInfo::Read => self.has_debug_info = true,
+            DebugInfo::Read => self.has_debug_info |= !is_spare,
         }
         for code in file.functions {
             let output = file.path.clone();
-            self.functions.push(OutputFunction { output, code });
-        }
-    }
-
-    /// Adds objects as a linker would: of a weak function it keeps a strong definition, or else the first.
-    fn add_objects(&mut self, objects: impl Iterator<Item = CodeFile>) {
-        let mut objects: Vec<CodeFile> = objects.collect();
-        let all = objects.iter().flat_map(|object| &object.functions);
-        let strong = all.filter(|function| !function.is_weak && !function.is_local);
-        let mut defined: FxHashSet<Name> = strong.map(|function| function.name.clone()).collect();
-        for object in &mut objects {
-            object.functions.retain(|function| {
-                function.is_local || !function.is_weak || defined.insert(function.name.clone())
+            self.functions.push(OutputFunction {
+                output,
+                is_spare,
+                code,
             });
-        }
-        for object in objects {
-            self.add(object);
         }
     }
 
@@ -152,6 +155,7 @@ impl Outputs {
     pub fn without_trees(&self) -> Self {
         let bare = |function: &OutputFunction| OutputFunction {
             output: function.output.clone(),
+            is_spare: function.is_spare,
             code: CodeFunction {
                 tree: None,
                 ..function.code.clone()
@@ -217,6 +221,20 @@ impl CodePlace {
             node: CodeNodeId::ROOT,
         }
     }
+}
+
+fn is_strong(function: &CodeFunction) -> bool {
+    !function.is_weak && !function.is_local
+}
+
+/// Whether a program was linked from an object. A weak or a static function shows that only where there is no other.
+fn is_linked(object: &CodeFile, in_programs: &FxHashSet<Name>) -> bool {
+    let has_strong = object.functions.iter().any(is_strong);
+    let mut telling = object
+        .functions
+        .iter()
+        .filter(|function| is_strong(function) || !has_strong);
+    telling.any(|function| in_programs.contains(&function.name))
 }
 
 /// Keeps one of each set of copies: the first that has debug information, or else the first.

@@ -84,7 +84,7 @@ pub fn trees<'a>(
     walk.read_entries()?;
     let mut functions = walk.tables.unit.functions.iter();
     walk.tables.unit.has_declarations = functions.any(|function| function.position.is_some());
-    if !walk.tables.unit.has_declarations {
+    if !walk.tables.unit.has_declarations && is_compile_unit(unit)? {
         walk.read_first_lines()?;
     }
     let unit = Arc::new(walk.tables.unit);
@@ -96,6 +96,12 @@ pub fn trees<'a>(
         },
     };
     Ok(walk.grown.into_iter().map(finish).collect())
+}
+
+/// The unit of a type, or of what `dwz` found in several units, points to a line table whose code it knows nothing of.
+fn is_compile_unit(unit: OpenUnit) -> gimli::Result<bool> {
+    let root = unit.entries.entry(unit.entries.header.root_offset())?;
+    Ok(root.tag() == gimli::DW_TAG_compile_unit)
 }
 
 impl<'a> UnitWalk<'a> {

@@ -25,7 +25,12 @@ pub fn agreement(one: &Name, other: &Name) -> Agreement {
         return Agreement::Different;
     }
     let [own_stem, other_stem] = [one, other].map(stem);
-    if own_stem == other_stem || is_unnamed_by_gcc(&own_stem) || is_unnamed_by_gcc(&other_stem) {
+    if own_stem == other_stem
+        || may_hide(one, &other_stem)
+        || may_hide(other, &own_stem)
+        || is_unnamed_by_gcc(&own_stem)
+        || is_unnamed_by_gcc(&other_stem)
+    {
         Agreement::SameStem
     } else {
         Agreement::Different
@@ -49,7 +54,7 @@ pub fn stem(name: &Name) -> String {
         return "operator".into();
     }
     // No operator ends in `>` after a letter or a blank, as template arguments do.
-    let symbol_length = operator.find(|c: char| c.is_alphanumeric() || c == ' ');
+    let symbol_length = operator.find(|c: char| c.is_alphanumeric() || matches!(c, '_' | ' '));
     match symbol_length {
         Some(length) if length > 0 && operator.ends_with('>') => {
             let symbol = &operator[..length];
@@ -63,6 +68,15 @@ pub fn stem(name: &Name) -> String {
         }
         _ => last.split("<>").next().unwrap_or(last).into(),
     }
+}
+
+/// Whether a symbol that cannot be demangled may be of a function with this stem.
+pub fn may_hide(name: &Name, stem: &str) -> bool {
+    is_opaque(name) && name.symbol().contains(stem)
+}
+
+pub fn is_opaque(name: &Name) -> bool {
+    is_mangled(name.symbol()) && name.readable() == name.symbol()
 }
 
 /// GCC's clones of constructors and destructors are called `__ct_base ` and the like.
@@ -92,7 +106,7 @@ mod tests {
                     "_ZZ4mainENKUliE_clEi",
                     "main()::<lambda(int)>",
                     "operator()",
-                    "operator()<int>",
+                    "operator()<__a::B>",
                 ],
                 "operator()",
             ),

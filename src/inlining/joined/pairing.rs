@@ -12,6 +12,7 @@ use super::pool::{Pool, WantedCopy};
 use crate::binary::inlined::{CodeNodeId, CodeTree};
 use crate::id::IdVec;
 use crate::inlining::forest::{CallPath, Forest, RootId};
+use crate::inlining::model::Producer;
 use crate::symbols::{Name, Position};
 
 /// A copy looks for its call so many levels up. Real chains are far shorter.
@@ -91,18 +92,39 @@ impl PairingSearch<'_> {
         self.nodes[node].call = Some(call);
     }
 
+    /// A miss comes last, since it may be of another call at the same place, as those of a destructor are.
     fn find_call(&mut self, node: CodeNodeId) -> Option<CallPath> {
         let (forest, tree) = (self.forest, self.tree);
-        let copy = |holder| WantedCopy { tree, node, holder };
+        let copy = |holder| WantedCopy {
+            tree,
+            node,
+            holder,
+            wants_inline: true,
+        };
         let holders = || tree.ancestors(node).take(MOST_LEVELS_SEARCHED);
         for holder in holders() {
             if let Some(pool) = self.listed.get_mut(&holder)
                 && let Some(call) = pool.take(forest, copy(holder))
             {
+                // GCC may have missed the call in its own function, and have inlined it once that was inlined.
+                let parent = tree.nodes[node].parent;
+                if holder != parent && forest.unit(&call).producer == Producer::Gcc {
+                    self.take_miss(copy(parent));
+                }
                 return Some(call);
             }
         }
-        holders().find_map(|holder| self.body_of(holder)?.take(forest, copy(holder)))
+        holders()
+            .find_map(|holder| self.body_of(holder)?.take(forest, copy(holder)))
+            .or_else(|| holders().find_map(|holder| self.take_miss(copy(holder))))
+    }
+
+    fn take_miss(&mut self, copy: WantedCopy) -> Option<CallPath> {
+        let wanted = WantedCopy {
+            wants_inline: false,
+            ..copy
+        };
+        self.listed.get_mut(&copy.holder)?.take(self.forest, wanted)
     }
 
     fn body_of(&mut self, node: CodeNodeId) -> Option<&mut Pool> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::names::{Agreement, agreement, stem};
 use crate::binary::inlined::{CodeNodeId, CodeTree};
 use crate::inlining::forest::{CallPath, Forest};
-use crate::inlining::model::Decision;
+use crate::inlining::model::{Decision, InlineUnit, Producer};
 use crate::inlining::site::{split_site, without_discriminator};
 
 /// So many calls of one line are compared with a copy. A macro may put thousands there.
@@ -45,13 +45,14 @@ pub struct WantedCopy<'a> {
     pub tree: &'a CodeTree,
     pub node: CodeNodeId,
     pub holder: CodeNodeId,
+    /// Whether to look among the inlines, or among the misses that a later step may have overruled.
+    pub wants_inline: bool,
 }
 
 /// What speaks for a call as the one that a copy came from, the weightiest first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Fit {
-    /// Where one call at a place was inlined and another was not, any further copy is a duplicate of the first.
-    is_inlined: bool,
+    /// A call that is taken already still explains a duplicate of its copy.
     is_free: bool,
     names: Agreement,
     index: Reverse<usize>,
@@ -107,12 +108,19 @@ impl Pool {
             let decision = forest
                 .decision(call)
                 .filter(|decision| copy.may_stand_at(decision))?;
+            let is_wanted = if copy.wants_inline {
+                decision.is_inlined
+            } else {
+                may_be_overruled(forest.unit(call), decision)
+            };
+            if !is_wanted {
+                return None;
+            }
             let names = agreement(
                 &forest.function(call).name,
                 &copy.tree.function(copy.node).name,
             );
             (names != Agreement::Different).then_some(Fit {
-                is_inlined: decision.is_inlined,
                 is_free: !self.is_taken[index],
                 names,
                 index: Reverse(index),
@@ -182,6 +190,14 @@ impl WantedCopy<'_> {
         may_be_equal(column, call.column)
             && start.is_none_or(|start| start.line.wrapping_add(offset) == call.line)
     }
+}
+
+/// Whether a decision is a miss that something may have inlined after all, and that has a position to know it by.
+///
+/// GCC does not report all its inlines, and rustc goes on after its remarks. Otherwise only a link can follow LLVM.
+fn may_be_overruled(unit: &InlineUnit, decision: &Decision) -> bool {
+    let may_go_on = unit.producer == Producer::Gcc || unit.awaits_link() || unit.is_rust();
+    !decision.is_inlined && decision.position.is_some() && may_go_on
 }
 
 /// A column of 0 is one that the producer did not give.

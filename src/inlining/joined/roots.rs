@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::stem;
+use super::names::{is_opaque, may_hide, stem};
 use crate::binary::inlined::{CodeFunction, CodeNodeId};
 use crate::id::{Id, IdVec, define_id};
 use crate::inlining::forest::{CallPath, Forest, RootId};
@@ -52,6 +52,28 @@ struct Fit {
     order: Reverse<RootId>,
 }
 
+/// The names of the functions that no root was found for.
+#[derive(Default)]
+struct UnexplainedNames {
+    stems: FxHashSet<String>,
+    opaque: Vec<Name>,
+}
+
+impl UnexplainedNames {
+    fn add(&mut self, name: &Name) {
+        if is_opaque(name) {
+            self.opaque.push(name.clone());
+        } else {
+            self.stems.insert(stem(name));
+        }
+    }
+
+    fn may_hold(&self, name: &Name) -> bool {
+        let stem = stem(name);
+        self.stems.contains(&stem) || self.opaque.iter().any(|other| may_hide(other, &stem))
+    }
+}
+
 impl From<RootId> for TreeId {
     fn from(root: RootId) -> Self {
         TreeId::from_index(root.index())
@@ -79,7 +101,7 @@ pub fn join(forest: &Forest, outputs: &Outputs) -> IdVec<TreeId, Tree> {
     }
     let index = RootIndex::of(forest);
     let mut loaded_units = units_named_by(forest, outputs);
-    let mut unexplained_stems = FxHashSet::default();
+    let mut unexplained = UnexplainedNames::default();
     // A function's remarks go to itself rather than to one of its clones.
     let mut functions: Vec<OutputFunctionId> = outputs.functions.ids().collect();
     functions
@@ -92,7 +114,7 @@ pub fn join(forest: &Forest, outputs: &Outputs) -> IdVec<TreeId, Tree> {
             .into_iter()
             .max_by_key(|&root| index.fit(root, function));
         if root.is_none() && !index.by_stem.is_empty() {
-            unexplained_stems.insert(stem(&function.name));
+            unexplained.add(&function.name);
         }
         let presence = Presence::InOutput(id);
         match root.map(TreeId::from) {
@@ -108,7 +130,7 @@ pub fn join(forest: &Forest, outputs: &Outputs) -> IdVec<TreeId, Tree> {
         let tree = &mut trees[TreeId::from(root.root)];
         // GCC's spelling of a name may just not have been recognised.
         let may_be_misread = forest.unit(&root).producer == Producer::Gcc
-            && unexplained_stems.contains(&stem(&forest.caller(&root).name));
+            && unexplained.may_hold(&forest.caller(&root).name);
         if tree.presence == Presence::Unknown
             && loaded_units.contains(&forest.roots[root.root].unit)
             && !outputs.lacks_symbols

@@ -105,6 +105,12 @@ impl Trees {
         self.all[tree].function()
     }
 
+    /// Whether its function is in an object that no loaded program was linked from.
+    pub fn is_spare(&self, tree: TreeId) -> bool {
+        self.function(tree)
+            .is_some_and(|id| self.outputs.functions[id].is_spare)
+    }
+
     pub fn code_tree(&self, tree: TreeId) -> Option<&CodeTree> {
         self.outputs.tree(self.function(tree)?)
     }
@@ -292,6 +298,17 @@ impl Trees {
                 .is_some_and(|decision| !decision.is_inlined)
     }
 
+    /// Whether it is code that several calls share. LLVM gives that no line, when it merges their instructions.
+    pub fn is_merged(&self, node: &TreeNode) -> bool {
+        let copy = self
+            .code_tree(node.tree)
+            .zip(node.code)
+            .filter(|_| node.is_copy() && node.call.is_none());
+        copy.is_some_and(|(tree, code)| {
+            tree.nodes[code].line == 0 && tree.nodes[code].file.is_some()
+        })
+    }
+
     pub fn is_inherited(&self, node: &TreeNode) -> bool {
         match self.explanation(node) {
             Some(explanation) => explanation.is_inherited,
@@ -390,9 +407,10 @@ impl Trees {
 
     /// The id that reports print. That of a remark is the one that `replay` takes.
     pub fn id(&self, node: &TreeNode) -> String {
-        match &node.call {
-            Some(call) if !node.is_root() => self.forest.id(call),
-            _ => self.key(node),
+        match (&node.call, node.code) {
+            _ if node.is_root() => self.tree_id(node.tree),
+            (Some(call), _) => self.forest.id(call),
+            (None, code) => format!("{}/{}", self.tree_id(node.tree), code.map_or(0, Id::index)),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::inlining::inlines::Inlines;
 use crate::inlining::model::{InlineUnit, Stage};
+use crate::view::format::counted;
 
 pub fn of(inlines: &Inlines) -> Vec<&'static str> {
     let has_misses = |unit: &InlineUnit| unit.decisions.iter().any(|decision| !decision.is_inlined);
@@ -14,8 +15,8 @@ pub fn of(inlines: &Inlines) -> Vec<&'static str> {
     {
         caveats.push("There are trees from before and after an LTO link. A miss before it may be inlined by it.");
     }
-    // Debug information shows which of the misses were inlined after all.
-    if inlines.outputs.has_whole_trees() {
+    // Debug information shows which of the misses were inlined after all, but for those of a link, which have no position.
+    if inlines.outputs.has_whole_trees() && !inlines.forest.has_link() {
         return caveats;
     }
     if inlines.has_unit(|unit| unit.lacks_some_inlines && has_misses(unit)) {
@@ -46,4 +47,15 @@ pub fn on_code(inlines: &Inlines) -> Vec<String> {
         ));
     }
     caveats
+}
+
+/// Says that objects lie beside the programs and count in no sum, if any do.
+pub fn on_spare_objects(inlines: &Inlines) -> Option<String> {
+    let spare = inlines.outputs.spare_objects;
+    (spare > 0 && inlines.options.function.is_none()).then(|| {
+        format!(
+            "Not counted: {} in no loaded program. Name objects to count them.",
+            counted(spare, "object")
+        )
+    })
 }

@@ -23,6 +23,9 @@ pub const NO_CODE: &str = "No program or object is loaded. Name one, or the fold
 /// The reason of a call that its last remark calls a miss, and that is inlined in the code.
 const INLINED_LATER: &str = "inlined later";
 
+/// The reason of a copy that several calls share.
+const MERGED: &str = "shared by several calls";
+
 /// The link to a node's row in the trees.
 pub fn link(inlines: &Inlines, node: &TreeNode) -> Link {
     let link = ViewLink::new(PANE, "functions").row(inlines.trees.key(node));
@@ -227,6 +230,9 @@ pub fn with_reasons<R: Send + Sync + 'static>(
 fn reason<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a str> {
     if inlines.trees.is_late(node) {
         return Some(INLINED_LATER);
+    }
+    if inlines.trees.is_merged(node) {
+        return Some(MERGED);
     }
     Some(inlines.trees.decision(node)?.reason.text())
 }

@@ -10,7 +10,7 @@ use crate::inlining::inlines::Inlines;
 use crate::inlining::joined::TreeNode;
 use crate::inlining::outputs::{CodePlace, OutputFunctionId};
 use crate::view::format::{counted, share, size};
-use crate::view::{Column, Compared, Details, Line, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Details, Emphasis, Line, Table, Tone, Value, View};
 
 /// Code without debug information is not mentioned below this part of the whole. Start-up code never has any.
 const NEGLIGIBLE_PART: u64 = 20;
@@ -90,12 +90,11 @@ pub fn key(inlines: &Inlines, id: &OutputFunctionId) -> String {
 
 pub fn view(inlines: &Arc<Inlines>) -> View {
     let outputs = &inlines.outputs;
-    let mut functions = inlines.output_functions();
-    functions.sort_by_key(|&id| Reverse(outputs.bytes(CodePlace::root(id))));
-    let left_out = (outputs.objects_left_out > 0).then(|| {
-        format!(
-            "What was linked is counted, and not the {} beside it.",
-            counted(outputs.objects_left_out, "object file")
+    let mut functions = inlines.listed_functions();
+    functions.sort_by_key(|&id| {
+        (
+            outputs.functions[id].is_spare,
+            Reverse(outputs.bytes(CodePlace::root(id))),
         )
     });
     let mut inlined = Column::size("inlined_bytes", "Inlined")
@@ -105,7 +104,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         inlined = inlined.compared(Compared::Not);
     }
     let distinctions = Lookalikes::lazily(|inlines: &Inlines| {
-        let functions = inlines.output_functions();
+        let functions = inlines.listed_functions();
         functions.iter().map(|id| appearance(inlines, id)).collect()
     });
     Table::new(inlines, functions)
@@ -113,7 +112,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .when_empty(cells::NO_CODE)
         .incomplete_if(outputs.is_empty())
         .notes(Tone::Warning, caveats::on_code(inlines))
-        .notes(Tone::Faint, left_out)
+        .notes(Tone::Faint, caveats::on_spare_objects(inlines))
         .column(Column::size("code_bytes", "Code").bar(), |inlines, &id| {
             inlines.outputs.bytes(CodePlace::root(id))
         })
@@ -136,7 +135,17 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .column(Column::data("output").filtered(), |inlines, &id| {
             Value::text(&inlines.outputs.functions[id].output)
         })
+        .column(Column::data("is_counted"), |inlines, &id| {
+            !inlines.outputs.functions[id].is_spare
+        })
         .key(key)
+        .emphasis(|inlines, &id| {
+            if inlines.outputs.functions[id].is_spare {
+                Emphasis::Dim
+            } else {
+                Emphasis::Normal
+            }
+        })
         .link(|inlines, id| {
             let root = root(inlines, id);
             (inlines.trees.size(&root) > 0).then(|| cells::link(inlines, &root))

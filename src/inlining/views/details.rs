@@ -160,7 +160,9 @@ fn datum_line(datum: Datum) -> Line {
 fn add_call(details: &mut Details, inlines: &Inlines, node: &TreeNode) {
     let inlined = |text: String| Line::new(text, Tone::Plain).lead("✓ ", Tone::Good);
     let Some((path, decision)) = node.call.as_ref().zip(inlines.trees.decision(node)) else {
-        let remedy = if inlines.has_remarks() {
+        let remedy = if inlines.trees.is_merged(node) {
+            "The compiler merged this code of several calls, so it has no line and no remark of its own."
+        } else if inlines.has_remarks() {
             "No remark says why, as none does for rustc's own inliner."
         } else {
             "Load the build's remarks to see why, and to flip it."
@@ -208,7 +210,12 @@ fn add_code(details: &mut Details, inlines: &Inlines, node: &TreeNode) {
         let function = &inlines.outputs.functions[function];
         let cold = function.code.cold_bytes;
         details.field_if("Cold part", (cold > 0).then(|| bytes(cold)));
-        details.field("Output", &function.output);
+        let spare = if function.is_spare {
+            ", which is in no loaded program"
+        } else {
+            ""
+        };
+        details.field("Output", format!("{}{spare}", function.output));
     }
 }
 

@@ -71,6 +71,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         })
         .incomplete_if(!outputs.has_whole_trees())
         .notes(Tone::Warning, caveats::on_code(inlines))
+        .notes(Tone::Faint, caveats::on_spare_objects(inlines))
         .column(
             Column::size("bytes", "Bytes")
                 .bar()

@@ -68,7 +68,10 @@ fn is_library_root(inlines: &Inlines, root: &TreeNode) -> bool {
 fn most_inlined_into(inlines: &Inlines) -> Option<Finding> {
     let trees = &inlines.trees;
     trees.prepare(&inlines.chosen);
-    let shown = inlines.chosen.iter().filter(|&&tree| !inlines.hides(tree));
+    let shown = inlines
+        .chosen
+        .iter()
+        .filter(|&&tree| !inlines.hides(tree) && !trees.is_spare(tree));
     let mut roots: Vec<TreeNode> = shown.map(|&tree| trees.root(tree)).collect();
     roots.retain(|root| trees.size(root) > 0);
     roots.sort_by_cached_key(|root| Reverse(trees.size(root)));

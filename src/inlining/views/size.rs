@@ -110,6 +110,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         })
         .incomplete_if(!inlines.outputs.has_whole_trees())
         .notes(Tone::Warning, caveats::on_code(inlines))
+        .notes(Tone::Faint, caveats::on_spare_objects(inlines))
         .notes(Tone::Faint, has_plain_names.then_some(PLAIN_NAMES))
         .column(Column::size("bytes", "Bytes").bar(), |inlines, row| {
             row.either(

@@ -93,6 +93,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         })
         .incomplete_if(outputs.is_empty() || outputs.has_losses)
         .notes(Tone::Warning, caveats::on_code(inlines))
+        .notes(Tone::Faint, caveats::on_spare_objects(inlines))
         .column(Column::size("bytes", "Bytes").bar(), |_, row| {
             row.bytes().all
         })

@@ -58,7 +58,12 @@ fn roots(inlines: &Inlines, are_hidden: bool) -> Vec<TreeNode> {
             || inlines.trees.size(root) > 0
             || !children(inlines, root).is_empty()
     });
-    roots.sort_by_cached_key(|root| Reverse(inlines.trees.size(root)));
+    roots.sort_by_cached_key(|root| {
+        (
+            inlines.trees.is_spare(root.tree),
+            Reverse(inlines.trees.size(root)),
+        )
+    });
     roots
 }
 
@@ -150,7 +155,7 @@ fn table(inlines: &Arc<Inlines>, roots: Vec<TreeNode>) -> TreeTable {
             Column::renumbered_id()
                 .optional()
                 .filtered()
-                .hidden_if(!inlines.options.is_report),
+                .hidden_if(!inlines.options.is_report || !inlines.has_remarks()),
             |inlines, node| inlines.trees.id(node),
         )
         .column(
@@ -331,8 +336,10 @@ fn is_minor(inlines: &Inlines, node: &TreeNode) -> bool {
 }
 
 fn emphasis(inlines: &Inlines, node: &TreeNode) -> Emphasis {
-    let is_eliminated = inlines.trees.presence(node.tree) == Presence::Eliminated;
-    if inlines.trees.is_inherited(node) || (is_eliminated && node.is_root()) {
+    let trees = &inlines.trees;
+    let is_unused = trees.presence(node.tree) == Presence::Eliminated || trees.is_spare(node.tree);
+    let is_empty = node.call.is_none() && trees.bytes(node) == Some(0);
+    if trees.is_inherited(node) || (is_unused && node.is_root()) || is_empty {
         Emphasis::Dim
     } else {
         Emphasis::Normal
