@@ -7,6 +7,7 @@ pub mod elf;
 pub mod functions;
 pub mod inlined;
 pub mod layout;
+mod pointer_types;
 pub mod source;
 mod split_dwarf;
 pub mod unwind;

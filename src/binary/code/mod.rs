@@ -9,25 +9,47 @@
 //! ```
 //!
 //! That holds for every [`CallKind`]. The files and lines of the results come from [`super::source`].
+//!
+//! | Files | Their job |
+//! | --- | --- |
+//! | `image`, `memory`, `relocate`, `stubs`, `tables` | The program's memory, and what is constant in it. |
+//! | `ops`, `decode/` | Instructions as a few operations that all architectures share. |
+//! | `value`, `arithmetic`, `join`, `state`, `step` | What is known at one point, and what an operation does to it. |
+//! | `body`, `worklist`, `walk` | The walk of one function, until nothing changes. |
+//! | `control`, `calling`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
+//! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
+//! | `open_calls`, `arguments`, `vtables`, `taken` | The targets that only the whole program shows. |
 
 mod arguments;
+mod arithmetic;
+mod body;
 mod calling;
 mod control;
 mod decode;
+mod findings;
 mod image;
+mod join;
 mod jumping;
+mod memory;
+mod open_calls;
 mod ops;
+mod order;
 mod relocate;
 mod results;
 mod rounds;
 mod state;
 mod step;
+mod stubs;
 mod switch;
 mod tables;
+mod taken;
 #[cfg(test)]
 mod tests;
+mod unreached;
 mod value;
+mod vtables;
 mod walk;
+mod worklist;
 
 pub use self::results::{Call, CallKind, Found, FunctionCode, Gap, GapKind, Site, Target};
 use super::functions::ElfFunctionId;
@@ -38,5 +60,6 @@ use crate::id::IdVec;
 pub fn analyse<'a>(layout: &Layout<'a>) -> Option<IdVec<ElfFunctionId, FunctionCode<'a>>> {
     let mut image = image::Image::new(layout, decode::machine(layout.file)?);
     relocate::apply(&mut image);
+    image.stubs = stubs::find(&image);
     Some(rounds::analyse(&image))
 }
