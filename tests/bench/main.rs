@@ -5,6 +5,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod code_size;
 mod inputs;
 
 use std::path::Path;
@@ -153,6 +154,9 @@ fn main() {
         && let Some(program) = std::env::var_os("PASSLENS_BENCH_PROGRAM")
     {
         time_program(&std::fs::canonicalize(program).unwrap());
+    }
+    if is_chosen("code-size") {
+        code_size::race();
     }
     for benchmark in KEYS {
         if is_chosen(benchmark.name) {
