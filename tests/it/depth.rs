@@ -45,8 +45,7 @@ fn every_source_of_calls_finds_the_recursion_and_the_indirect_call() {
 #[test]
 fn a_root_without_a_budget_has_no_verdict_and_no_question_mark() {
     let folder = with_settings("version: 1\nroots: {log_task: null, tick_handler: 128}\n");
-    let run = folder.run(LOGGER);
-    run.prints("fits").prints("log_task");
+    let run = folder.run(LOGGER).prints("fits").prints("log_task");
     assert!(!run.stdout.contains('?'), "{}", run.stdout);
 }
 
