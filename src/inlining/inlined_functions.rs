@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::inlines::Inlines;
-use super::outputs::CodePlace;
+use super::joined::Trees;
+use super::outputs::{CodePlace, OutputFunctionId};
 use super::site::is_mangled;
 use crate::binary::inlined::SourceFunction;
 use crate::symbols::{Name, Position};
@@ -39,20 +39,20 @@ struct Collector {
     by_key: FxHashMap<FunctionKey, usize>,
 }
 
-/// The functions that are inlined into those that are shown, the one with the most bytes first.
-pub fn collect(inlines: &Inlines) -> Vec<InlinedFunction> {
-    let outputs = &inlines.outputs;
+/// The functions that are inlined into `holders`, the one with the most bytes first.
+pub fn collect(trees: &Trees, holders: Vec<OutputFunctionId>) -> Vec<InlinedFunction> {
+    let outputs = &trees.outputs;
     let mut collector = Collector::default();
     // By the address of each unit's own record of a function, which spares hashing its name for every copy.
     let mut known = FxHashMap::<*const SourceFunction, usize>::default();
-    for function in inlines.output_functions() {
+    for function in holders {
         let Some(tree) = outputs.tree(function) else {
             continue;
         };
         for node in tree.calls().filter(|&node| tree.nodes[node].bytes > 0) {
             let place = CodePlace { function, node };
             let source = tree.function(node);
-            let index = match named_by_remark(inlines, source, place) {
+            let index = match named_by_remark(trees, source, place) {
                 Some(named) => collector.index_of(&named),
                 None => *known
                     .entry(source)
@@ -73,14 +73,14 @@ pub fn collect(inlines: &Inlines) -> Vec<InlinedFunction> {
 
 /// A copy's function by the symbol in its remark, where the debug information has only a plain name.
 fn named_by_remark(
-    inlines: &Inlines,
+    trees: &Trees,
     source: &SourceFunction,
     place: CodePlace,
 ) -> Option<SourceFunction> {
     if !source.is_ambiguous {
         return None;
     }
-    let callee = inlines.forest.function(&inlines.trees.at(place).call?);
+    let callee = trees.forest.function(&trees.at(place).call?);
     let start = callee.position.clone();
     is_mangled(callee.name.symbol()).then(|| SourceFunction {
         name: callee.name.clone(),

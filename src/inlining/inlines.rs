@@ -251,14 +251,16 @@ impl Inlines {
 
     /// What is inlined into the functions that count, the function with the most bytes first.
     pub fn inlined_functions(&self) -> &[InlinedFunction] {
-        self.inlined_functions
-            .get_or_init_serially(|| inlined_functions::collect(self))
+        self.inlined_functions.get_or_init_serially(|| {
+            inlined_functions::collect(&self.trees, self.output_functions())
+        })
     }
 
     /// The calls that stand in each source file.
     pub fn source_calls(&self) -> &SourceCalls {
-        self.source_calls
-            .get_or_init_serially(|| SourceCalls::of(self))
+        self.source_calls.get_or_init_serially(|| {
+            SourceCalls::of(&self.trees, self.output_functions(), &self.roots)
+        })
     }
 
     /// A CoreCLR method's inlines as planned, or else as they were.

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::inlines::Inlines;
-use super::joined::{TreeNode, stem};
-use super::outputs::CodePlace;
+use super::forest::RootId;
+use super::joined::{TreeNode, Trees, stem};
+use super::outputs::{CodePlace, OutputFunctionId};
 use crate::symbols::{Name, Position, is_same_file, normalise_path};
 
 /// The copies and the decisions of a build, by the file that holds their calls.
@@ -59,10 +59,11 @@ struct FileIndex {
 }
 
 impl SourceCalls {
-    pub fn of(inlines: &Inlines) -> Self {
+    /// The copies in `holders`, and the decisions made for `roots`. Both are in ascending order.
+    pub fn of(trees: &Trees, holders: Vec<OutputFunctionId>, roots: &[RootId]) -> Self {
         let mut index = FileIndex::default();
-        for function in inlines.output_functions() {
-            let Some(tree) = inlines.outputs.tree(function) else {
+        for function in holders {
+            let Some(tree) = trees.outputs.tree(function) else {
                 continue;
             };
             for node in tree.calls().filter(|&node| tree.nodes[node].bytes > 0) {
@@ -74,10 +75,10 @@ impl SourceCalls {
                 }
             }
         }
-        for (number, path) in inlines.forest.decisions().iter().enumerate() {
-            if let Some(decision) = inlines.forest.decision(path)
+        for (number, path) in trees.forest.decisions().iter().enumerate() {
+            if let Some(decision) = trees.forest.decision(path)
                 && let Some(position) = &decision.position
-                && inlines.shows_root(path.root)
+                && roots.binary_search(&path.root).is_ok()
             {
                 index.file(position, true).decisions.push(number);
             }
@@ -119,8 +120,7 @@ impl FileIndex {
 
 impl SourceFile {
     /// Its calls in the order of their lines.
-    pub fn calls(&self, inlines: &Inlines) -> Vec<SourceCall> {
-        let trees = &inlines.trees;
+    pub fn calls(&self, trees: &Trees, is_listed: impl Fn(&TreeNode) -> bool) -> Vec<SourceCall> {
         // The instances of a template have callees of their own, which share a stem.
         let mut stems = FxHashMap::<Name, Arc<str>>::default();
         let mut by_call = BTreeMap::<(Position, Arc<str>), Findings>::new();
@@ -143,22 +143,22 @@ impl SourceFile {
         let decided = self
             .decisions
             .iter()
-            .map(|&number| trees.of_call(&inlines.forest.decisions()[number]));
-        for node in decided.filter(|node| inlines.is_listed(node)) {
+            .map(|&number| trees.of_call(&trees.forest.decisions()[number]));
+        for node in decided.filter(is_listed) {
             if let Some(key) = key(&node) {
                 by_call.entry(key).or_default().decisions.push(node);
             }
         }
         let calls = by_call.into_iter();
         calls
-            .filter_map(|((position, _), found)| found.into_call(position, inlines))
+            .filter_map(|((position, _), found)| found.into_call(position, trees))
             .collect()
     }
 }
 
 impl Findings {
-    fn into_call(self, position: Position, inlines: &Inlines) -> Option<SourceCall> {
-        let (trees, outputs) = (&inlines.trees, &inlines.outputs);
+    fn into_call(self, position: Position, trees: &Trees) -> Option<SourceCall> {
+        let outputs = &trees.outputs;
         let largest = self
             .copies
             .iter()

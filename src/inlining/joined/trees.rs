@@ -26,8 +26,8 @@ pub struct TreeNode {
 
 /// The tree of every function that the remarks or the outputs know.
 pub struct Trees {
-    forest: Arc<Forest>,
-    outputs: Arc<Outputs>,
+    pub forest: Arc<Forest>,
+    pub outputs: Arc<Outputs>,
     all: IdVec<TreeId, Tree>,
     of_function: IdVec<OutputFunctionId, TreeId>,
     /// The ids of the trees that follow those of the forest.

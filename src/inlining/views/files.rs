@@ -110,9 +110,9 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
             row.position(inlines)
         })
         .children(|inlines, row| {
-            let calls = row
-                .file(inlines)
-                .map_or(Vec::new(), |file| file.calls(inlines));
+            let calls = row.file(inlines).map_or(Vec::new(), |file| {
+                file.calls(&inlines.trees, |node| inlines.is_listed(node))
+            });
             calls
                 .into_iter()
                 .map(|call| FileRow::Call(Box::new(call)))
