@@ -5,7 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
-use object::Object as _;
+use gimli::{EndianSlice, Reader};
+use object::{Object as _, ObjectSection};
 
 use super::elf::{self, Object};
 use crate::input::{self, Fault, Opened, Origin};
@@ -45,22 +46,51 @@ pub fn separate(program: &Object, problems: &mut Vec<String>) -> Option<Opened> 
     })
 }
 
+/// What a file says of a supplement: of the one that it refers to, or of itself.
+struct SupplementLink<'a> {
+    name: &'a [u8],
+    /// The supplement's build id or checksum.
+    id: &'a [u8],
+}
+
 /// Opens the supplement that the file's debug information refers to, if it refers to one.
 pub fn supplement(object: &Object) -> Result<Option<Opened>, Fault> {
-    let Ok(Some((name, build_id))) = object.file.gnu_debugaltlink() else {
+    let link = match object.file.gnu_debugaltlink() {
+        Ok(Some((name, id))) => Some(SupplementLink { name, id }),
+        _ => standard_link(object),
+    };
+    let Some(SupplementLink { name, id }) = link else {
         return Ok(None);
     };
     let name = String::from_utf8_lossy(name);
     let folder = folder_of(object);
     let mut places = vec![folder.join(&*name)];
-    places.extend(places_by_build_id(&folder, Some(build_id)));
-    let fits = |file: &Object| file.file.build_id().ok().flatten() == Some(build_id);
+    places.extend(places_by_build_id(&folder, Some(id)));
+    let fits = |file: &Object| {
+        file.file.build_id().ok().flatten() == Some(id)
+            || standard_link(file).is_some_and(|own| own.id == id)
+    };
     match open_first(object, &places, fits)? {
         Some(opened) => Ok(Some(opened)),
         None => Err(Fault::file(format!(
             "a part of its debug information is in {name}, which is missing"
         ))),
     }
+}
+
+/// Reads `.debug_sup`, which DWARF 5 has in place of GNU's `.gnu_debugaltlink`.
+fn standard_link<'a>(object: &Object<'a>) -> Option<SupplementLink<'a>> {
+    let section = object.file.section_by_name(".debug_sup")?;
+    let mut bytes = EndianSlice::new(section.data().ok()?, elf::endian(&object.file));
+    let _version = bytes.read_u16().ok()?;
+    let _is_supplement = bytes.read_u8().ok()?;
+    let name = bytes.read_null_terminated_slice().ok()?;
+    let length = bytes.read_uleb128().ok()?;
+    let id = bytes.split(usize::try_from(length).ok()?).ok()?;
+    Some(SupplementLink {
+        name: name.slice(),
+        id: id.slice(),
+    })
 }
 
 fn folder_of(object: &Object) -> PathBuf {

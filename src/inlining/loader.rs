@@ -1,5 +1,6 @@
 //! The formats that Inlines reads, and how its pane is made of them.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::inlines::Inlines;
@@ -8,9 +9,11 @@ use super::outputs::Outputs;
 use super::read;
 use super::replay::file::ReplayFile;
 use crate::binary::elf::Object;
-use crate::binary::inlined::{self, CodeFile, Detail};
+use crate::binary::inlined::{self, CodeFile, DebugInfo, Detail};
 use crate::input::{Fault, Input, Origin};
-use crate::loading::{BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild, SourceFault};
+use crate::loading::{
+    BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild, SourceFault, Sourced,
+};
 use crate::view::{Pane, pane};
 
 pub const FORMATS: &[Format] = &[
@@ -90,12 +93,13 @@ impl Loader for InlinesLoader {
         let opened = replay_files.into_iter().map(|file| file.value).collect();
         let code_files = parts.take_sourced::<CodeFile>();
         for file in &code_files {
-            build
-                .warnings
-                .extend(file.value.problems.iter().map(|problem| SourceFault {
+            let lost = lost_debug_file(&file.value, &code_files);
+            for problem in file.value.problems.iter().chain(&lost) {
+                build.warnings.push(SourceFault {
                     source: file.source,
                     fault: Fault::file(problem),
-                }));
+                });
+            }
         }
         let outputs = Outputs::new(code_files);
         pane::<Inlines>(Inlines::new(
@@ -105,4 +109,20 @@ impl Loader for InlinesLoader {
             &self.options,
         ))
     }
+}
+
+/// The warning for a program that is stripped of all functions, and so has no row that could name its debug file.
+fn lost_debug_file(program: &CodeFile, all: &[Sourced<CodeFile>]) -> Option<String> {
+    let DebugInfo::Elsewhere(name) = &program.debug_info else {
+        return None;
+    };
+    let is_loaded = all
+        .iter()
+        .any(|file| Path::new(&*file.value.path).ends_with(name));
+    if is_loaded || !program.functions.is_empty() || !program.problems.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "it is stripped, and its debug file {name} was not found; name that too, or put it beside the program"
+    ))
 }

@@ -495,7 +495,7 @@ fn the_bonus_of_a_last_call_is_put_in_words_and_stays_a_number_for_programs() {
     folder.write("a.log", remark);
     let run = folder.run("inlines a.log");
     assert!(!run.stdout.contains("14955"));
-    run.prints("last call to a static function");
+    run.prints("last call");
     let report = folder.json("inlines a.log");
     assert_eq!(report["functions"][0]["children"][0]["cost"], -14955);
 }

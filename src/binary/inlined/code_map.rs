@@ -9,6 +9,7 @@ use object::{File, Object, ObjectKind, ObjectSection, SectionFlags, SectionIndex
 use rustc_hash::FxHashMap;
 
 use super::model::CodeFunction;
+use super::parts;
 use crate::binary::functions::{CodeSymbols, ElfFunction};
 use crate::symbols::{Name, without_clone_suffix};
 
@@ -18,14 +19,11 @@ const LAST_DROPPED_ADDRESS: u64 = 1;
 /// The room before each section of an object file. It keeps them apart, and off the addresses of dropped code.
 const SECTION_GAP: u64 = 16;
 
-/// What the symbol of a function's rarely run part ends in.
-const COLD_SUFFIX: &str = ".cold";
-
 /// The code under one symbol.
 struct SymbolExtent {
     start: u64,
     size: u64,
-    /// The index of its function, which for a cold part is the one that it was split off.
+    /// The index of its function, which for a part is the one that it was split off.
     function: usize,
 }
 
@@ -60,20 +58,21 @@ impl MappedCode {
         let mut map = CodeMap::of_sections(file);
         let symbols = CodeSymbols::of(file).functions;
         let mut functions = Vec::new();
-        let mut cold_parts = Vec::new();
+        let untyped_parts = parts::untyped(file);
+        let mut all_parts: Vec<&ElfFunction> = untyped_parts.iter().collect();
         for symbol in &symbols {
-            if symbol.names[0].ends_with(COLD_SUFFIX) {
-                cold_parts.push(symbol);
+            if parts::owner_symbol(symbol.names[0]).is_some() {
+                all_parts.push(symbol);
             } else {
                 map.add(symbol, functions.len());
                 functions.push(function_of(symbol));
             }
         }
-        let owners = owners_of(&cold_parts, &functions);
-        for (part, owner) in cold_parts.into_iter().zip(owners) {
+        let owners = parts::owners_of(&all_parts, &functions);
+        for (part, owner) in all_parts.into_iter().zip(owners) {
             map.add(part, owner.unwrap_or(functions.len()));
             match owner {
-                Some(owner) => add_cold_part(&mut functions[owner], part.size),
+                Some(owner) => parts::add_to(&mut functions[owner], part),
                 None => functions.push(function_of(part)),
             }
         }
@@ -106,37 +105,6 @@ fn is_source_file(file: &str) -> bool {
     file.rsplit_once('.').is_some_and(|(_, extension)| {
         extension != "o" && extension.starts_with(char::is_alphabetic)
     })
-}
-
-fn add_cold_part(function: &mut CodeFunction, size: u64) {
-    function.cold_bytes = function.cold_bytes.saturating_add(size);
-    function.bytes = function.bytes.map(|bytes| bytes.saturating_add(size));
-}
-
-/// For each cold part, the index of the function that it was split off, unless that is in doubt.
-fn owners_of(parts: &[&ElfFunction], functions: &[CodeFunction]) -> Vec<Option<usize>> {
-    if parts.is_empty() {
-        return Vec::new();
-    }
-    let mut by_name = FxHashMap::<&str, Vec<usize>>::default();
-    for (index, function) in functions.iter().enumerate() {
-        for name in function.names() {
-            by_name.entry(name.symbol()).or_default().push(index);
-        }
-    }
-    let owner = |part: &&ElfFunction| {
-        let mut namesakes = by_name
-            .get(part.names[0].strip_suffix(COLD_SUFFIX)?)?
-            .clone();
-        let is_of_its_file = |&index: &usize| functions[index].file.as_deref() == part.file;
-        if namesakes.iter().any(is_of_its_file) {
-            namesakes.retain(is_of_its_file);
-        } else if namesakes.len() > 1 {
-            namesakes.retain(|&index| !functions[index].is_local);
-        }
-        (namesakes.len() == 1).then(|| namesakes[0])
-    };
-    parts.iter().map(owner).collect()
 }
 
 impl CodeMap {

@@ -1,12 +1,13 @@
 //! The functions of an ELF file with their bytes, and from DWARF what was inlined into each.
 //!
-//! `code_map` says where the symbols' code lies, and `sections` loads the debug sections to fit it. `units` finds the
+//! `code_map` says where the symbols' code and its `parts` lie, and `sections` loads the debug sections to fit it. `units` finds the
 //! units that are whole. `walk` reads the trees of one, with names from `sources`, and `attribution` gives each byte to
 //! one node. `read` puts all that together as a [`CodeFile`].
 
 mod attribution;
 mod code_map;
 mod model;
+mod parts;
 mod read;
 mod relocation;
 mod sections;

@@ -44,13 +44,13 @@ pub enum DebugInfo {
     Read,
 }
 
-/// The code under one symbol, with the `.cold` part that the compiler split off it.
+/// The code under one symbol, with the parts such as `.cold` that the compiler split off it.
 #[derive(Clone)]
 pub struct CodeFunction {
     pub name: Name,
     /// The other symbols at its address.
     pub aliases: Vec<Name>,
-    /// Both parts together. Assembly may give a symbol no size.
+    /// All parts together. Assembly may give a symbol no size.
     pub bytes: Option<u64>,
     pub cold_bytes: u64,
     /// Only its own file can refer to it, so another may have a namesake.

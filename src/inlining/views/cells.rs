@@ -17,7 +17,7 @@ use crate::view::{Column, Compared, Link, PaneId, Table, Tone, Value, ViewLink};
 pub const PANE: PaneId = PaneId::new("inlines", "Inlines");
 
 pub const NO_REMARKS: &str = "No inlining remarks are loaded, and only they have the compiler's decisions. The views size and code show what is in the code.";
-pub const NO_DEBUG_INFO: &str = "No program or object with debug information is loaded. Build with -g, and name it or its folder.";
+const NO_DEBUG_INFO: &str = "No program or object with debug information is loaded. Build with -g, and name it or its folder.";
 pub const NO_CODE: &str = "No program or object is loaded. Name one, or the folder that holds it.";
 
 /// The reason of a call that its last remark calls a miss, and that is inlined in the code.
@@ -25,6 +25,19 @@ const INLINED_LATER: &str = "inlined later";
 
 /// The reason of a copy that several calls share.
 const MERGED: &str = "shared by several calls";
+
+/// Why a view of inlined code has no row.
+pub fn why_nothing_is_inlined(inlines: &Inlines) -> &'static str {
+    let outputs = &inlines.outputs;
+    let mut functions = outputs.functions.iter();
+    if !outputs.has_debug_info {
+        NO_DEBUG_INFO
+    } else if outputs.has_losses || functions.all(|function| function.code.tree.is_none()) {
+        "No usable debug information covers the code, so what is inlined is unknown."
+    } else {
+        "Nothing is inlined."
+    }
+}
 
 /// The link to a node's row in the trees.
 pub fn link(inlines: &Inlines, node: &TreeNode) -> Link {
@@ -249,7 +262,7 @@ pub fn why(inlines: &Inlines, node: &TreeNode) -> Option<String> {
         return Some(reason(inlines, node)?.trim_end_matches(" attribute").into());
     };
     if estimate.is_of_last_call() {
-        return Some("last call to a static function".into());
+        return Some("last call".into());
     }
     let InlineCost { cost, threshold } = estimate;
     let relation = if cost < threshold { '<' } else { '≥' };
@@ -286,10 +299,16 @@ pub fn summary(inlines: &Inlines, eliminated: usize) -> String {
     if inlines.options.unavailable {
         missed = missed.saturating_add(unavailable);
     } else if unavailable > 0 {
-        hidden.push(format!("{} with no definition", count(unavailable)));
+        // The longer words would push the second count off a narrow screen.
+        let words = if eliminated > 0 {
+            "unavailable"
+        } else {
+            "with no definition"
+        };
+        hidden.push(format!("{} {words}", count(unavailable)));
     }
     if eliminated > 0 {
-        hidden.push(format!("{} in no output", counted(eliminated, "tree")));
+        hidden.push(format!("{} in no output", count(eliminated as u64)));
     }
     let mut summary = format!("{}, {} missed", counted(inlined, "inline"), count(missed));
     if !hidden.is_empty() {

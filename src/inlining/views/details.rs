@@ -11,6 +11,8 @@ use crate::view::{Details, Line, Tone};
 
 const GAUGE_WIDTH: usize = 10;
 
+pub const NO_INSTRUCTION: &str = "none; no instruction is attributed to it";
+
 /// One value of the `Data` that CoreCLR collected for an inline.
 pub struct Datum {
     pub name: String,
@@ -187,7 +189,7 @@ fn add_call(details: &mut Details, inlines: &Inlines, node: &TreeNode) {
 fn add_code(details: &mut Details, inlines: &Inlines, node: &TreeNode) {
     let trees = &inlines.trees;
     match (trees.bytes(node), trees.self_bytes(node)) {
-        (Some(0), _) => details.field("Code", "none; no instruction is attributed to it"),
+        (Some(0), _) => details.field("Code", NO_INSTRUCTION),
         (Some(all), Some(own)) if own < all => {
             details.field("Code", format!("{}, of which {} its own", bytes(all), count(own)));
         }

@@ -64,11 +64,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     let has_debug_info = outputs.has_debug_info;
     Table::new(inlines, rows)
         .summary("The code that is inlined at the calls of each source file")
-        .when_empty(if has_debug_info {
-            "Nothing is inlined."
-        } else {
-            cells::NO_DEBUG_INFO
-        })
+        .when_empty(cells::why_nothing_is_inlined(inlines))
         .incomplete_if(!outputs.has_whole_trees())
         .notes(Tone::Warning, caveats::on_code(inlines))
         .notes(Tone::Faint, caveats::on_spare_objects(inlines))
@@ -146,7 +142,9 @@ fn row_details(inlines: &Inlines, row: &FileRow) -> Details {
         return details;
     };
     let mut details = Details::titled(call.callee.readable());
-    if let Some(bytes) = call.bytes {
+    if call.bytes == Some(0) {
+        details.field("Code", details::NO_INSTRUCTION);
+    } else if let Some(bytes) = call.bytes {
         details.field(
             "Code",
             format!(

@@ -21,6 +21,9 @@ use crate::view::{Column, Details, Line, Table, Tone, Value, View};
 
 const PLAIN_NAMES: &str = "Some functions have neither a symbol nor a line here, so those of one name share a row. Add -fdebug-info-for-profiling, or use -g.";
 
+/// Overloads look alike and share no line. Finding them takes names demangled, so only these top rows are searched.
+const ROWS_COMPARED_BY_NAME: usize = 1000;
+
 /// A row of the view.
 enum SizeRow {
     /// An inlined function, by its index.
@@ -74,11 +77,23 @@ fn definition(function: &InlinedFunction) -> Option<Position> {
     function.definitions.first().cloned()
 }
 
-fn appearance(function: &InlinedFunction) -> Appearance {
+/// Whether a row may hold several functions for want of a flag. Those that a compiler makes up never have a line.
+fn may_be_several(inlines: &Inlines, function: &InlinedFunction) -> bool {
+    let lacks_declarations = |place: &CodePlace| {
+        let tree = inlines.outputs.tree(place.function);
+        tree.is_some_and(|tree| !tree.unit.has_declarations)
+    };
+    function.is_ambiguous
+        && function.definitions.is_empty()
+        && function.copies.iter().any(lacks_declarations)
+}
+
+fn appearance(inlines: &Inlines, index: usize) -> Appearance {
+    let function = &inlines.inlined_functions()[index];
     Appearance {
         name: function.name.clone(),
         caller: None,
-        position: definition(function),
+        position: definition(function).filter(|_| index >= ROWS_COMPARED_BY_NAME),
         origin: None,
     }
 }
@@ -96,18 +111,15 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     let functions = inlines.inlined_functions();
     let has_plain_names = functions
         .iter()
-        .any(|function| function.is_ambiguous && function.definitions.is_empty());
+        .any(|function| may_be_several(inlines, function));
     let distinctions = Lookalikes::lazily(|inlines: &Inlines| {
-        inlines.inlined_functions().iter().map(appearance).collect()
+        let indices = 0..inlines.inlined_functions().len();
+        indices.map(|index| appearance(inlines, index)).collect()
     });
     let stems = Lazy::new();
     let table = Table::new(inlines, (0..functions.len()).map(SizeRow::Function))
         .summary(Totals::of(inlines).summary())
-        .when_empty(if inlines.outputs.has_debug_info {
-            "Nothing is inlined."
-        } else {
-            cells::NO_DEBUG_INFO
-        })
+        .when_empty(cells::why_nothing_is_inlined(inlines))
         .incomplete_if(!inlines.outputs.has_whole_trees())
         .notes(Tone::Warning, caveats::on_code(inlines))
         .notes(Tone::Faint, caveats::on_spare_objects(inlines))
@@ -140,12 +152,9 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
             Column::symbol("Inlined function, and where"),
             |inlines, row| row.name(inlines),
         )
-        .column(lookalikes::column(), move |inlines, row| {
-            row.either(
-                inlines,
-                |function| distinctions(inlines, appearance(function)),
-                |node| way_in(inlines, node),
-            )
+        .column(lookalikes::column(), move |inlines, row| match row {
+            SizeRow::Function(index) => distinctions(inlines, appearance(inlines, *index)),
+            SizeRow::Copy(node) => way_in(inlines, node),
         })
         .column(
             Column::text("location", "Where").optional(),

@@ -115,8 +115,10 @@ pub fn eliminated(inlines: &Arc<Inlines>) -> View {
 }
 
 fn why_empty(inlines: &Inlines) -> &'static str {
-    if inlines.has_remarks() || inlines.outputs.has_debug_info {
+    if inlines.has_remarks() {
         "Nothing is inlined."
+    } else if inlines.outputs.has_debug_info {
+        cells::why_nothing_is_inlined(inlines)
     } else {
         "No remarks and no debug information are loaded. Build with -g for the trees; the view code has each function's bytes."
     }

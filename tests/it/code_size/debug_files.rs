@@ -54,6 +54,18 @@ fn a_debug_file_is_found_by_the_build_id() {
 }
 
 #[test]
+fn what_dwz_moved_to_a_supplement_is_read_from_there() {
+    let folder = folder_with("gcc.elf shrunk.elf common.dwz");
+    let of = |program: &str| sizes(&folder.json(&format!("inlines {program} --view size")));
+    assert_eq!(of("shrunk.elf").len(), 5);
+    assert_eq!(of("shrunk.elf"), of("gcc.elf"));
+
+    let run = folder_with("shrunk.elf").run("inlines . --view size");
+    run.says("common.dwz, which is missing")
+        .prints("what is inlined is unknown");
+}
+
+#[test]
 fn a_debug_file_that_is_missing_or_of_another_build_is_named() {
     let folder = folder_with("linked.elf");
     let command = "inlines linked.elf --view size";

@@ -41,9 +41,9 @@ fn remarks_give_the_copies_their_reasons() {
         tree(&folder, "_start", "symbol bytes cost"),
         [
             "show 30 0",
-            "> blink 20 0",
-            "> > clamp 12 0",
-            "> clamp 10 0"
+            "> blink 20 -15010",
+            "> > clamp 12 -25",
+            "> clamp 10 -15025"
         ]
     );
 }

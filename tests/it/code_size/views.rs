@@ -55,6 +55,24 @@ fn an_object_has_the_functions_that_a_linker_would_drop() {
 }
 
 #[test]
+fn dropped_code_is_not_taken_for_a_function_at_address_zero() {
+    // llvm-symbolizer mixes the two up, so these are its figures for the same program linked at 0x8000.
+    let report = folder_with("at-zero.elf").json("inlines . --view size");
+    assert_eq!(report["total_inlined_bytes"], 80);
+    assert_eq!(row(&report["size"], "symbol", "settle")["bytes"], 34);
+    assert!(!cells(&report["size"], "symbol").contains(&"zero".into()));
+}
+
+#[test]
+fn parts_that_llvm_splits_off_count_for_their_function() {
+    let report = folder_with("parts.o").json("functions .");
+    assert_eq!(
+        row(&report["functions"], "symbol", "sample")["code_bytes"],
+        136
+    );
+}
+
+#[test]
 fn a_function_has_its_bytes_in_the_index_on_its_page_and_in_inlines() {
     let folder = folder_with("clang.elf");
     let wanted = ["sample 114", "_start 67"];

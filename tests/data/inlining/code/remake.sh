@@ -1,5 +1,5 @@
 #!/bin/sh
-# Remakes the programs in this folder. Needs clang 22, lld, the LLVM tools, gcc, gcc-riscv64-unknown-elf and rustc.
+# Remakes the programs in this folder. Needs clang 22, lld, the LLVM tools, dwz, rustc, and GCC for the host, Arm and RISC-V.
 set -eu
 cd "$(dirname "$0")"
 rm -rf built
@@ -16,6 +16,8 @@ $clang -o built/clang.elf
 $clang -DBEFORE -o built/before.elf
 gcc $flags $link -Wl,--no-warn-rwx-segments sample.c show.c -o built/gcc.elf -fopt-info-inline-all 2> built/gcc.log
 riscv64-unknown-elf-gcc $flags -c sample.c -o built/riscv.o
+clang-22 $flags -fbasic-block-sections=all -c sample.c -o built/parts.o
+arm-none-eabi-gcc $flags $link -mthumb -mcpu=cortex-m4 -Wl,-Ttext=0,--no-warn-rwx-segments sample.c show.c -o built/at-zero.elf
 clang++-22 $flags -c largest.cpp -o built/largest.o
 rustc -O --crate-type=lib --emit=obj generic.rs -o built/generic.o
 
@@ -29,4 +31,8 @@ llvm-objcopy-22 --only-keep-debug clang.elf linked.debug
 llvm-objcopy-22 --strip-all --add-gnu-debuglink=linked.debug clang.elf linked.elf
 llvm-objcopy-22 --only-keep-debug with-id.elf with-id.debug
 llvm-objcopy-22 --strip-all with-id.elf
+cp gcc.elf shrunk.elf
+cp gcc.elf twin.elf
+dwz -5 -m common.dwz shrunk.elf twin.elf
+rm twin.elf
 chmod a-x ./*
