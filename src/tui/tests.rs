@@ -1,7 +1,11 @@
 //! Tests that drive the explorer with keys, and read its screen. Those here compare whole screens with snapshots.
 
 mod browsing;
+mod dashboard;
 mod exporting;
+mod finding;
+mod noise;
+mod picture;
 mod reloading;
 mod support;
 
@@ -59,7 +63,7 @@ fn a_comparison_follows_settings_and_narrowing() {
         .shows("will be inlined");
     explorer
         .keys("6vvvv/query\n\n")
-        .shows("only query.json")
+        .shows("only query.cpp")
         .shows("1 changed")
         .keys("v")
         .shows("▲");
@@ -77,11 +81,11 @@ fn the_flame_chart_is_walked_zoomed_and_searched() {
     );
     insta::assert_snapshot!("flame", explorer.keys("6vjl").screen());
     explorer.keys("h\n").shows("zoomed");
-    assert!(!explorer.screen().contains("OptFunction"));
+    assert!(!explorer.screen().contains("InstCo"));
     explorer
         .keys("\x1b/Greedy\nk")
-        .shows("*RunPass")
-        .shows("▶OptFunction")
+        .shows("*Greedy")
+        .shows("▶fib")
         .shows("Frontend");
     assert_eq!(explorer.click_on("Frontend").selected().1, "Frontend");
 }

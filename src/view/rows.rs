@@ -1,7 +1,8 @@
 //! The one tree-table, as presenters see it.
 
+use super::compare::BASELINE;
 use super::compare::{Comparing, RowStatus};
-use super::figure::Figure;
+use super::figure::{Figure, TileFace};
 use super::{Binding, Column, Command, Compared, Details, Kind, Line, Link, Value, format};
 use crate::symbols::{Name, PairingKey, Position};
 
@@ -52,6 +53,7 @@ pub trait Rows: Send + Sync {
     fn function(&self, row: RowId) -> Option<Name>;
     fn position(&self, row: RowId) -> Option<Position>;
     fn emphasis(&self, row: RowId) -> Emphasis;
+    fn tile(&self, row: RowId) -> Option<TileFace>;
     /// The command of the view's binding with this index, if it applies to this row.
     fn command(&self, row: RowId, binding: usize) -> Option<Command>;
 }
@@ -75,6 +77,8 @@ pub struct View {
     pub empty: String,
     /// Data formats list children beside their parents: the nesting only tidies the screen.
     pub flat: bool,
+    /// Its top rows are the way to those below them, and no mere list.
+    pub is_call_tree: bool,
     /// The number of levels that start open.
     pub open_levels: usize,
     pub figure: Option<Figure>,
@@ -94,6 +98,10 @@ impl View {
 
     pub fn is_flame(&self) -> bool {
         matches!(self.figure, Some(Figure::Flame))
+    }
+
+    pub fn is_dashboard(&self) -> bool {
+        matches!(self.figure, Some(Figure::Dashboard(_)))
     }
 
     /// The column that is drawn with a bar, and that gives a flame chart its widths.
@@ -160,6 +168,35 @@ impl View {
         false
     }
 
+    /// A figure as people read it, with `≥` where it is only a minimum. It is for where no column says so in words.
+    pub fn text_with_minimum_sign(&self, row: RowId, column: usize) -> String {
+        let spec = &self.columns[column];
+        let signed = |figure: &Value, is_minimum: bool| {
+            let text = format::cell(figure, spec.kind, false);
+            if is_minimum && figure.number().is_some() {
+                format!("≥ {text}")
+            } else {
+                text
+            }
+        };
+        let old_flag = spec
+            .exact_if
+            .and_then(|key| self.column_within(Some(BASELINE), key));
+        let was_minimum = old_flag.is_some_and(|flag| self.rows.cell(row, flag) == false.into());
+        let is_minimum = self.is_minimum(row, column);
+        match self.rows.cell(row, column) {
+            Value::Change(sides) if was_minimum || is_minimum => {
+                let [before, after] = &*sides;
+                let before = signed(before, was_minimum);
+                format!("{before} → {}", signed(after, is_minimum))
+            }
+            figure if self.rows.status(row) == Some(RowStatus::Removed) => {
+                signed(&figure, was_minimum)
+            }
+            figure => signed(&figure, is_minimum),
+        }
+    }
+
     pub fn label(&self, row: RowId) -> String {
         self.text(row, self.label_column(), false)
     }
@@ -211,6 +248,23 @@ impl View {
         }
     }
 
+    /// The function that the user would say the row is about: as [`View::function`], or else the only function
+    /// among its cells.
+    pub fn subject_function(&self, row: RowId) -> Option<Name> {
+        if let Some(name) = self.function(row) {
+            return Some(name);
+        }
+        let cells = self
+            .visible_columns()
+            .map(|(index, _)| self.rows.cell(row, index));
+        let mut names = cells.filter_map(|cell| match cell {
+            Value::Name(name) => Some(name),
+            _ => None,
+        });
+        let first = names.next()?;
+        names.all(|other| other == first).then_some(first)
+    }
+
     /// The row and its ancestors, outermost first.
     pub fn path(&self, row: RowId) -> Vec<RowId> {
         let upwards = std::iter::successors(Some(row), |&row| self.rows.parent(row));
@@ -229,7 +283,7 @@ impl View {
             if column.is_label() || column.title.is_empty() {
                 continue;
             }
-            let text = self.text(row, index, false);
+            let text = self.text_with_minimum_sign(row, index);
             if !text.is_empty() {
                 details.field(column.title, text);
             }

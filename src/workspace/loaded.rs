@@ -8,6 +8,7 @@ use super::builds::{self, Build};
 use super::comparison;
 use super::finder::{Hits, SearchIndex};
 use super::overview::OVERVIEW;
+use super::project;
 use super::request::Request;
 use super::source::Source;
 use super::subjects::SUBJECTS;
@@ -15,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::lazy::Lazy;
 use crate::loading::Purpose;
 use crate::task::{Cancel, Task};
-use crate::view::{FileWriter, NamedPane, Pane, PaneId, ViewLink, format, write};
+use crate::view::{FileWriter, NamedPane, Pane, PaneId, Spelling, ViewLink, format, write};
 
 /// The panes that have a number key, in its order. They are known before anything is loaded.
 pub fn numbered_panes() -> Vec<PaneId> {
@@ -39,6 +40,7 @@ pub struct Workspace {
     /// Why no check can pass: something is missing that might have failed it.
     pub doubts: Vec<String>,
     index: Lazy<SearchIndex>,
+    project_folders: Vec<String>,
 }
 
 impl Workspace {
@@ -52,7 +54,16 @@ impl Workspace {
             refusal: shown.refusal,
             doubts: shown.doubts,
             index: Lazy::new(),
+            project_folders: project::spellings(request),
         })
+    }
+
+    /// How its names and paths are written for people.
+    pub fn spelling(&self) -> Spelling<'_> {
+        Spelling {
+            raw_names: self.request.options.raw_names,
+            project_folders: &self.project_folders,
+        }
     }
 
     pub(super) fn all_sources(&self) -> impl Iterator<Item = &Source> {
@@ -121,7 +132,7 @@ impl Workspace {
             .collect()
     }
 
-    /// The rows of all panes that match `query`, the best first. The first search builds the index.
+    /// The things of all panes that match `query`, the best first. The first search builds the index.
     pub fn search(&self, query: &str, most: Option<usize>, cancel: &Cancel) -> Hits {
         let index = self.index.get_or_init(|| SearchIndex::new(&self.panes));
         index.search(query, most, cancel)

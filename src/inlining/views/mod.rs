@@ -9,6 +9,7 @@ mod details;
 mod files;
 mod findings;
 mod groups;
+mod headline;
 mod lookalikes;
 mod replay;
 mod shortcuts;
@@ -25,7 +26,7 @@ use super::series::{stepped_method, write_series};
 use crate::error::{Error, Result};
 use crate::view::format::counted;
 use crate::view::{
-    Aligned, Command, Export, Fact, FileWriter, Finding, IndexColumn, PageSection, Role,
+    Aligned, Command, Export, Fact, FileWriter, Finding, Headline, IndexColumn, PageSection, Role,
     RowPosition, Subject, ViewDef,
 };
 pub use cells::PANE;
@@ -145,6 +146,10 @@ Inlines shows what was inlined, its bytes and why, and writes replay files. To f
         } else {
             writer.write_file(path, &|out| self.write_replay(out))
         }
+    }
+
+    fn headline(&self) -> Option<Headline> {
+        headline::headline(self)
     }
 
     fn has_unsaved_work(&self) -> bool {

@@ -6,13 +6,13 @@ use unicode_width::UnicodeWidthStr;
 use super::areas::part_of;
 use crate::tui::app::App;
 use crate::tui::outline::{Outline, OutlineRow};
-use crate::view::format::inert;
-use crate::view::{Compared, Kind, Need};
+use crate::view::{Compared, InSentence, Kind, Need, RowId, Spelling, View};
 
-pub const BAR_WIDTH: u16 = 6;
+const BAR_WIDTH: u16 = 6;
+const WIDEST_BAR: u16 = 24;
 const COLUMN_GAP: u16 = 2;
-/// The column at the left for the `›` of the selected row.
-const CURSOR_WIDTH: u16 = 1;
+/// The column at the left for the `›` of the selected row, and a blank.
+const CURSOR_WIDTH: u16 = 2;
 const WIDEST_CELL: usize = 36;
 /// Optional columns give way until the label has this much room.
 const AMPLE_LABEL: usize = 38;
@@ -34,7 +34,10 @@ pub struct PlacedColumn {
     pub index: usize,
     x: u16,
     pub width: u16,
-    pub has_bar: bool,
+    /// It is 0 for a column without a bar.
+    pub bar_width: u16,
+    /// The column that says "or more" beside it did not fit, so its figures carry a sign instead.
+    pub signs_minimums: bool,
 }
 
 impl PlacedColumn {
@@ -43,13 +46,12 @@ impl PlacedColumn {
     }
 
     pub fn bar_area(&self, row: Rect) -> Rect {
-        part_of(row, self.x + self.width + 1, BAR_WIDTH)
+        part_of(row, self.x + self.width + 1, self.bar_width)
     }
 
     /// The distance to the next column.
     fn span(&self) -> u16 {
-        let bar = if self.has_bar { BAR_WIDTH } else { 0 };
-        self.width + bar + COLUMN_GAP
+        self.width + self.bar_width + COLUMN_GAP
     }
 }
 
@@ -68,7 +70,7 @@ impl Grid {
         let sample = RowSample {
             outline,
             area,
-            raw_names: app.request.options.raw_names,
+            spelling: app.spelling(),
         };
         let mut grid = Grid {
             columns: sample.filled_columns(),
@@ -77,7 +79,11 @@ impl Grid {
             hidden_levels: 0,
         };
         let wanted = sample.text_width(grid.label) + sample.deepest_indent();
-        grid.make_room_for_label(outline, wanted.min(AMPLE_LABEL));
+        grid.make_room_for_label(&sample, wanted.min(AMPLE_LABEL));
+        // In a longer list the widest label changes with scrolling, and the columns would shift.
+        if outline.entries.len() <= TOP_ROWS_MEASURED {
+            grid.widen_bar(wanted.max(AMPLE_LABEL));
+        }
         grid.place_columns();
         grid.hidden_levels = hidden_levels(outline, grid.label_room());
         grid
@@ -92,25 +98,51 @@ impl Grid {
         self.area.width.saturating_sub(taken + CURSOR_WIDTH)
     }
 
-    fn make_room_for_label(&mut self, outline: &Outline, wanted: usize) {
+    fn make_room_for_label(&mut self, sample: &RowSample, wanted: usize) {
+        let outline = sample.outline;
         loop {
             let room = usize::from(self.label_room());
             if room >= wanted {
                 return;
             }
             if let Some(position) = self.first_to_give_way(outline, Need::Optional) {
-                self.columns.remove(position);
-            } else if room < NARROW_LABEL && self.columns.iter().any(|column| column.has_bar) {
+                self.leave_out(sample, position);
+            } else if room < NARROW_LABEL && self.columns.iter().any(|column| column.bar_width > 0)
+            {
                 for column in &mut self.columns {
-                    column.has_bar = false;
+                    column.bar_width = 0;
                 }
             } else if room < NARROWEST_LABEL
                 && let Some(position) = self.first_to_give_way(outline, Need::IfRoom)
             {
-                self.columns.remove(position);
+                self.leave_out(sample, position);
             } else {
                 return;
             }
+        }
+    }
+
+    /// Takes a column away. A minimum must not look exact for that.
+    fn leave_out(&mut self, sample: &RowSample, position: usize) {
+        let specs = &sample.outline.view().columns;
+        let gone = self.columns.remove(position);
+        if specs[gone.index].in_sentence != InSentence::MinimumMark {
+            return;
+        }
+        let neighbours = self.columns.iter_mut().skip(position.saturating_sub(1));
+        for column in neighbours.take(2) {
+            if specs[column.index].exact_if.is_some() {
+                column.signs_minimums = true;
+                column.width = column.width.max(sample.signed_width(column.index) as u16);
+            }
+        }
+    }
+
+    /// Gives the first bar the room that the label can spare.
+    fn widen_bar(&mut self, label_width: usize) {
+        let spare = usize::from(self.label_room()).saturating_sub(label_width + 1) as u16;
+        if let Some(column) = self.columns.iter_mut().find(|column| column.bar_width > 0) {
+            column.bar_width = (column.bar_width + spare).min(WIDEST_BAR);
         }
     }
 
@@ -151,19 +183,43 @@ impl Grid {
         Some(column.index)
     }
 
+    fn label_column(&self) -> Option<&PlacedColumn> {
+        self.columns
+            .iter()
+            .find(|column| column.index == self.label)
+    }
+
+    fn label_width(&self) -> u16 {
+        self.label_column().map_or(0, |label| label.width)
+    }
+
+    /// The part of `area` for this row's label. As in a spreadsheet, it runs on into blank cells of text to its right.
+    pub fn label_area(&self, view: &View, row: RowId, area: Rect) -> Rect {
+        let mut columns = self
+            .columns
+            .iter()
+            .skip_while(|column| column.index != self.label);
+        let mut room = columns.next().map_or(area, |label| label.text_area(area));
+        for column in columns {
+            let is_text = !view.columns[column.index].is_numeric();
+            if !is_text || !view.text(row, column.index, false).is_empty() {
+                break;
+            }
+            room = room.union(column.text_area(area));
+        }
+        room
+    }
+
     /// The blanks before a row's marker. They take at most two thirds of the column.
-    pub fn indent(&self, entry: OutlineRow, column: &PlacedColumn) -> u16 {
+    pub fn indent(&self, entry: OutlineRow) -> u16 {
         let levels = entry.depth.saturating_sub(self.hidden_levels);
-        (INDENT_PER_LEVEL * levels).min(u32::from(column.width) * 2 / 3) as u16
+        (INDENT_PER_LEVEL * levels).min(u32::from(self.label_width()) * 2 / 3) as u16
     }
 
     /// Whether `x` is on or beside the marker that folds this row.
     pub fn is_on_marker(&self, entry: OutlineRow, x: u16) -> bool {
-        let label = self
-            .columns
-            .iter()
-            .find(|column| column.index == self.label);
-        label.is_some_and(|label| x.abs_diff(label.x + self.indent(entry, label)) <= 1)
+        let label = self.label_column();
+        label.is_some_and(|label| x.abs_diff(label.x + self.indent(entry)) <= 1)
     }
 }
 
@@ -180,7 +236,7 @@ fn hidden_levels(outline: &Outline, label_width: u16) -> u32 {
 struct RowSample<'a> {
     outline: &'a Outline,
     area: Rect,
-    raw_names: bool,
+    spelling: Spelling<'a>,
 }
 
 impl RowSample<'_> {
@@ -193,8 +249,13 @@ impl RowSample<'_> {
 
     fn text_width(&self, column: usize) -> usize {
         let view = self.outline.view();
-        let width =
-            |entry: &OutlineRow| inert(&view.text(entry.row, column, self.raw_names)).width();
+        let width = |entry: &OutlineRow| self.spelling.cell(view, entry.row, column).width();
+        self.entries().map(width).max().unwrap_or(0)
+    }
+
+    fn signed_width(&self, column: usize) -> usize {
+        let view = self.outline.view();
+        let width = |entry: &OutlineRow| view.text_with_minimum_sign(entry.row, column).width();
         self.entries().map(width).max().unwrap_or(0)
     }
 
@@ -226,7 +287,8 @@ impl RowSample<'_> {
                 index,
                 x: 0,
                 width: width.max(spec.title.width() + arrow_width) as u16,
-                has_bar: spec.bar,
+                bar_width: if spec.bar { BAR_WIDTH } else { 0 },
+                signs_minimums: false,
             });
         }
         columns
