@@ -268,28 +268,30 @@ fn stated_targets_follow_a_function_that_is_inlined_everywhere() {
          static inline void dispatch(void) { second(); }
          void task(void) { for (;;) { first(); dispatch(); } }",
     );
-    let listed = folder.json("depth program --root task");
-    assert_eq!(
-        listed["roots"][0]["reasons"][0]["places"]
-            .as_array()
-            .unwrap()
-            .len(),
-        2
+    folder.shell(
+        "build='arm-none-eabi-gcc -mthumb -mcpu=cortex-m3 -O2 -g a.c'
+         $build -c -ffunction-sections -o object.o
+         $build -gsplit-dwarf -nostdlib -e task -o split
+         arm-none-eabi-objcopy --only-keep-debug program program.debug
+         arm-none-eabi-objcopy --strip-debug --add-gnu-debuglink=program.debug program stripped",
     );
-    folder
-        .run("depth program --root task")
-        .prints("a.c:4 in dispatch");
-
     folder.write(
-        "passlens.yaml",
+        "stated.yaml",
         "version: 1\nindirect_calls: {task: [small], dispatch: [large]}\n",
     );
-    let task = &folder.json("depth program --root task")["roots"][0];
-    assert_eq!(task["bounded"], true);
-    assert_eq!(
-        cells(&task["path"], "symbol found"),
-        ["task null", "large settings"]
-    );
+    for file in ["program", "object.o", "split", "stripped"] {
+        let command = format!("depth {file} --root task");
+        let places = &folder.json(&command)["roots"][0]["reasons"][0]["places"];
+        assert_eq!(places.as_array().unwrap().len(), 2, "{file}");
+        folder.run(&command).prints("a.c:4 in dispatch");
+
+        let task = &folder.json(&format!("{command} --config stated.yaml"))["roots"][0];
+        assert_eq!(task["bounded"], true, "{file}");
+        assert_eq!(
+            cells(&task["path"], "symbol found"),
+            ["task null", "large settings"]
+        );
+    }
 }
 
 #[test]

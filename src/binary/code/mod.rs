@@ -55,12 +55,16 @@ mod worklist;
 pub use self::results::{Call, CallKind, Found, FunctionCode, Gap, GapKind, Site, Target};
 use super::functions::ElfFunctionId;
 use super::layout::Layout;
+use super::source::SourceLines;
 use crate::id::IdVec;
 
 /// Analyses every function of a linked or relocatable file. `None` if there is no decoder for its architecture.
-pub fn analyse<'a>(layout: &Layout<'a>) -> Option<IdVec<ElfFunctionId, FunctionCode<'a>>> {
+pub fn analyse<'a>(
+    layout: &Layout<'a>,
+    lines: Option<&SourceLines>,
+) -> Option<IdVec<ElfFunctionId, FunctionCode<'a>>> {
     let mut image = image::Image::new(layout, decode::machine(layout.file)?);
     relocate::apply(&mut image);
     image.stubs = stubs::find(&image);
-    Some(rounds::analyse(&image))
+    Some(rounds::analyse(&image, lines))
 }

@@ -9,6 +9,7 @@ use super::results::{Call, Found, GapKind, Site, Target};
 use super::taken::Taken;
 use super::vtables::Vtables;
 use crate::binary::functions::ElfFunctionId;
+use crate::binary::source::SourceLines;
 use crate::id::IdVec;
 
 /// A call with more targets stays open.
@@ -28,7 +29,7 @@ struct Program<'f> {
 /// The calls that take the place of the open ones at each site of a function.
 type Resolved = FxHashMap<Site, Vec<Call<'static>>>;
 
-pub fn resolve(image: &Image, all: &mut AllFindings) {
+pub fn resolve(image: &Image, all: &mut AllFindings, lines: Option<&SourceLines>) {
     let mut open_calls = all.iter().flat_map(|findings| &findings.open_calls);
     if open_calls.all(|open| open.source == PointerSource::Unknown) {
         return;
@@ -38,7 +39,7 @@ pub fn resolve(image: &Image, all: &mut AllFindings) {
         image,
         findings: all,
         arguments: Arguments::new(image, all, &taken),
-        vtables: Vtables::new(image, all, &taken),
+        vtables: Vtables::new(image, all, &taken, lines),
     };
     let resolved: Vec<Resolved> = all.ids().map(|id| program.resolve_within(id)).collect();
     for (findings, sites) in all.iter_mut().zip(resolved) {

@@ -10,6 +10,7 @@ use super::results::{FunctionCode, Gap, GapKind, Site, Target};
 use super::walk::{Buffers, walk};
 use super::{open_calls, order};
 use crate::binary::functions::ElfFunctionId;
+use crate::binary::source::SourceLines;
 use crate::id::IdVec;
 
 /// After this many walks, a function that is a helper stays one.
@@ -31,7 +32,10 @@ struct Rounds<'i, 'a> {
     walks: IdVec<ElfFunctionId, u8>,
 }
 
-pub fn analyse<'a>(image: &Image<'_, 'a>) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
+pub fn analyse<'a>(
+    image: &Image<'_, 'a>,
+    lines: Option<&SourceLines>,
+) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
     let mut rounds = Rounds::new(image);
     let waves = order::waves(image);
     for _ in 0..MOST_ROUNDS {
@@ -46,7 +50,7 @@ pub fn analyse<'a>(image: &Image<'_, 'a>) -> IdVec<ElfFunctionId, FunctionCode<'
             rounds.walk(&due);
         }
         if !has_walked {
-            return rounds.finish();
+            return rounds.finish(lines);
         }
     }
     for &id in waves.iter().flatten() {
@@ -58,7 +62,7 @@ pub fn analyse<'a>(image: &Image<'_, 'a>) -> IdVec<ElfFunctionId, FunctionCode<'
             rounds.findings[id].code.gaps.insert(0, gap);
         }
     }
-    rounds.finish()
+    rounds.finish(lines)
 }
 
 impl<'i, 'a> Rounds<'i, 'a> {
@@ -104,7 +108,7 @@ impl<'i, 'a> Rounds<'i, 'a> {
         }
     }
 
-    fn finish(mut self) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
+    fn finish(mut self, lines: Option<&SourceLines>) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
         // A cold part that is called after all is a function of its own.
         loop {
             let is_called = self.called();
@@ -115,7 +119,7 @@ impl<'i, 'a> Rounds<'i, 'a> {
             }
             self.walk(&cold_parts);
         }
-        open_calls::resolve(self.image, &mut self.findings);
+        open_calls::resolve(self.image, &mut self.findings, lines);
         let is_called = self.called();
         let mut functions: IdVec<ElfFunctionId, FunctionCode> = self
             .findings

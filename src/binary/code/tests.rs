@@ -107,7 +107,7 @@ fn depth(machine: u16, functions: &[&str]) -> Result<u64, GapKind> {
     }
     let bytes = program(machine, functions);
     let file = object::File::parse(&*bytes).expect("an ELF file");
-    depth_of(&analyse(&Layout::new(&file)).expect("a decoder"), 0)
+    depth_of(&analyse(&Layout::new(&file), None).expect("a decoder"), 0)
 }
 
 /// `sub sp, #64; add sp, #64; bx lr`.
@@ -219,6 +219,6 @@ fn random_bytes_never_panic() {
             &functions.iter().map(String::as_str).collect::<Vec<_>>(),
         );
         let file = object::File::parse(&*bytes).expect("an ELF file");
-        assert!(analyse(&Layout::new(&file)).is_some());
+        assert!(analyse(&Layout::new(&file), None).is_some());
     }
 }

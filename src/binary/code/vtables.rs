@@ -13,7 +13,7 @@ use super::state::{Identity, NO_IDENTITY, State};
 use super::taken::Taken;
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::pointer_types::PointerTypes;
-use crate::binary::source;
+use crate::binary::source::SourceLines;
 
 /// Where a value with an identity came from, as far as a virtual call needs it.
 #[derive(Clone, Copy)]
@@ -70,15 +70,21 @@ pub struct Vtables<'f> {
 }
 
 impl<'f> Vtables<'f> {
-    pub fn new(image: &'f Image<'f, 'f>, all: &AllFindings, taken: &'f Taken) -> Self {
-        let mut callers = Vec::new();
+    pub fn new(
+        image: &'f Image<'f, 'f>,
+        all: &AllFindings,
+        taken: &'f Taken,
+        lines: Option<&SourceLines>,
+    ) -> Self {
+        let mut in_cpp = FxHashSet::default();
         for (id, findings) in all.entries() {
             let mut calls = findings.open_calls.iter();
-            if calls.any(|open| matches!(open.source, PointerSource::Vtable(_))) {
-                callers.push(id);
+            if calls.any(|open| matches!(open.source, PointerSource::Vtable(_)))
+                && is_cpp(image, id, lines)
+            {
+                in_cpp.insert(id);
             }
         }
-        let in_cpp = source::written_in_cpp(image.layout, &callers);
         let has_other_pointers = !taken.movable.is_empty() || !taken.in_tables.is_empty();
         let types = if has_other_pointers && !in_cpp.is_empty() {
             PointerTypes::read(image.layout)
@@ -115,6 +121,14 @@ impl<'f> Vtables<'f> {
         }
         Some(targets)
     }
+}
+
+/// Whether a function has a C++ name, or its unit is written in C++.
+fn is_cpp(image: &Image, function: ElfFunctionId, lines: Option<&SourceLines>) -> bool {
+    let name = image.layout.functions[function].names[0];
+    // Rust's older names look the same, but end in a hash.
+    let is_mangled = name.starts_with("_Z") && !name.contains("17h");
+    is_mangled || lines.is_some_and(|lines| lines.is_cpp(function))
 }
 
 /// The functions at an offset of every vtable.

@@ -108,7 +108,8 @@ fn is_source_file(file: &str) -> bool {
 }
 
 impl CodeMap {
-    fn of_sections(file: &File) -> Self {
+    /// A map of the sections alone, with no functions.
+    pub fn of_sections(file: &File) -> Self {
         let mut map = CodeMap {
             extents: Vec::new(),
             sections: Vec::new(),

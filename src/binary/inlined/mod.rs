@@ -10,10 +10,11 @@ mod model;
 mod parts;
 mod read;
 mod relocation;
-mod sections;
+pub mod sections;
 mod sources;
 mod units;
 mod walk;
 
+pub use code_map::CodeMap;
 pub use model::{CodeFile, CodeFunction, CodeNodeId, CodeTree, DebugInfo, SourceFunction};
 pub use read::{Detail, read};

@@ -1,4 +1,4 @@
-//! The debug sections that inline trees are read from, uncompressed and relocated.
+//! The debug sections that inline trees and lines are read from, uncompressed and relocated.
 
 use std::borrow::Cow;
 

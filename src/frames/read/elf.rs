@@ -9,7 +9,7 @@ use object::{Architecture, Object, ObjectKind, ObjectSection};
 use super::elf_code;
 use crate::binary::functions::{ElfFunction, ElfFunctionId};
 use crate::binary::layout::Layout;
-use crate::binary::{elf, unwind};
+use crate::binary::{elf, source, unwind};
 use crate::frames::model::{Evidence, FrameRecord, SymbolBinding};
 use crate::id::IdVec;
 use crate::input::{Cursor, Fault, FileLocation, Log};
@@ -36,7 +36,9 @@ pub fn read(object: &elf::Object, log: &mut Log) -> Result<Vec<FrameRecord>, Fau
             record.is_in_executable = true;
         }
     }
-    elf_code::add(&layout, &mut records);
+    source::with_lines(object, &layout, |lines| {
+        elf_code::add(&layout, lines, &mut records);
+    });
     for (id, frame) in unwind::frames(&layout) {
         records[id].unwound = Some(frame);
     }

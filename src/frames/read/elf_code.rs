@@ -8,26 +8,31 @@ use rustc_hash::FxHashMap;
 use crate::binary::code::{self, Call, FunctionCode, Gap, GapKind, Site, Target};
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::layout::Layout;
-use crate::binary::source::{self, SourceFrame};
+use crate::binary::source::{SourceFrame, SourceLines};
 use crate::frames::model::{
     CallInCode, CallSite, CallTarget, CodeFrame, CodeGap, FrameRecord, RecordedCall,
 };
 use crate::id::{Id, IdVec};
 use crate::symbols::Name;
 
-pub fn add(layout: &Layout, records: &mut IdVec<ElfFunctionId, FrameRecord>) {
-    let ids: Vec<ElfFunctionId> = layout.functions.ids().collect();
-    for (record, position) in records.iter_mut().zip(source::positions(layout, &ids)) {
-        record.defined_at = position;
+pub fn add(
+    layout: &Layout,
+    lines: Option<&SourceLines>,
+    records: &mut IdVec<ElfFunctionId, FrameRecord>,
+) {
+    for id in layout.functions.ids() {
+        records[id].defined_at = lines.and_then(|lines| lines.position(id));
     }
-    let Some(functions) = code::analyse(layout) else {
+    let Some(functions) = code::analyse(layout, lines) else {
         return;
     };
     let mut reader = CodeReader {
-        chains: chains(layout, &functions),
+        chains: lines
+            .map(|lines| chains(lines, &functions))
+            .unwrap_or_default(),
         names: FxHashMap::default(),
     };
-    for (id, function) in ids.into_iter().zip(functions) {
+    for (id, function) in layout.functions.ids().zip(functions) {
         records[id].code = Some(reader.frame(id, &function));
         let calls = distinct_calls(function.calls).into_iter();
         records[id].calls = Some(calls.map(|call| reader.call(id, call)).collect());
@@ -38,7 +43,7 @@ pub fn add(layout: &Layout, records: &mut IdVec<ElfFunctionId, FrameRecord>) {
 type Chains = FxHashMap<Site, Arc<[SourceFrame]>>;
 
 /// The chains at every gap and every call through a pointer. Other calls are too many, and their lines are not shown.
-fn chains(layout: &Layout, functions: &[FunctionCode]) -> Chains {
+fn chains(lines: &SourceLines, functions: &[FunctionCode]) -> Chains {
     let mut sites = Vec::new();
     for function in functions {
         sites.extend(function.gaps.iter().map(|gap| gap.site));
@@ -50,13 +55,14 @@ fn chains(layout: &Layout, functions: &[FunctionCode]) -> Chains {
     }
     sites.sort_unstable();
     sites.dedup();
-    let chains = source::chains(layout, &sites);
-    sites
-        .into_iter()
-        .zip(chains)
-        .filter(|(_, chain)| !chain.is_empty())
-        .map(|(site, chain)| (site, chain.into()))
-        .collect()
+    let mut chains = Chains::default();
+    for site in sites {
+        let chain = lines.chain(site);
+        if !chain.is_empty() {
+            chains.insert(site, chain.into());
+        }
+    }
+    chains
 }
 
 /// Of the calls that reach one target in one way, keeps the deepest. Those without a target are all kept.
