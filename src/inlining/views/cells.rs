@@ -64,14 +64,14 @@ pub fn unavailable_count(inlines: &Inlines) -> u64 {
 
 /// What became of the decisions that were made for the shown roots.
 #[derive(Default)]
-struct VerdictCounts {
-    inlined: u64,
-    missed: u64,
-    unavailable: u64,
+pub struct VerdictCounts {
+    pub inlined: u64,
+    pub missed: u64,
+    pub unavailable: u64,
 }
 
 impl VerdictCounts {
-    fn of(inlines: &Inlines) -> Self {
+    pub fn of(inlines: &Inlines) -> Self {
         let mut counts = VerdictCounts::default();
         for path in inlines.decisions() {
             if inlines.trees.is_call_inlined(path) {

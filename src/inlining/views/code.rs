@@ -23,7 +23,7 @@ pub struct Totals {
     /// `None` without debug information.
     pub inlined: Option<u64>,
     /// The bytes that no debug information covers.
-    uncovered: u64,
+    pub uncovered: u64,
 }
 
 impl Totals {

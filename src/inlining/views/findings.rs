@@ -11,21 +11,9 @@ use crate::inlining::inlines::Inlines;
 use crate::inlining::joined::TreeNode;
 use crate::inlining::model::InlineFunction;
 use crate::inlining::outputs::{CodePlace, OutputFunctionId};
-use crate::symbols::{Name, Position};
+use crate::symbols::is_library_code;
 use crate::view::format::{count, counted, size};
 use crate::view::{Finding, Link, Tone};
-
-/// What the paths of the standard libraries' files hold.
-const LIBRARY_FOLDERS: [&str; 5] = [
-    "/usr/include/",
-    "/usr/lib/",
-    "/include/c++/",
-    "/rustc/",
-    "/.cargo/",
-];
-
-/// How the names of their functions start.
-const LIBRARY_SCOPES: [&str; 5] = ["std::", "__gnu_cxx::", "core::", "alloc::", "System."];
 
 pub fn of(inlines: &Inlines) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -40,16 +28,6 @@ pub fn of(inlines: &Inlines) -> Vec<Finding> {
     findings
 }
 
-fn is_library(name: &Name, definition: Option<&Position>) -> bool {
-    if let Some(position) = definition {
-        return LIBRARY_FOLDERS
-            .iter()
-            .any(|folder| position.file.contains(folder));
-    }
-    let name = name.brief();
-    LIBRARY_SCOPES.iter().any(|scope| name.starts_with(scope))
-}
-
 /// The first of `ranked` that is the project's own, or else the first.
 fn preferred<T>(ranked: &[T], is_library: impl Fn(&T) -> bool) -> Option<&T> {
     ranked
@@ -59,7 +37,7 @@ fn preferred<T>(ranked: &[T], is_library: impl Fn(&T) -> bool) -> Option<&T> {
 }
 
 fn is_library_root(inlines: &Inlines, root: &TreeNode) -> bool {
-    is_library(
+    is_library_code(
         inlines.trees.name(root),
         inlines.trees.position(root).as_ref(),
     )
@@ -108,7 +86,7 @@ fn most_copied(inlines: &Inlines) -> Option<Finding> {
         function.copies.len() > 1 && !(function.is_ambiguous && function.definitions.is_empty())
     });
     let function = preferred(&functions, |function| {
-        is_library(&function.name, function.definitions.first())
+        is_library_code(&function.name, function.definitions.first())
     })?;
     let text = format!(
         "Costliest to inline: {}, {} in {} copies",
@@ -136,7 +114,7 @@ fn nearest_miss(inlines: &Inlines) -> Option<Finding> {
     let with_costs = listed_misses(inlines).filter(|node| excess(inlines, node).is_some());
     let node = with_costs.min_by_key(|node| {
         let is_library =
-            |function: &InlineFunction| is_library(&function.name, function.position.as_ref());
+            |function: &InlineFunction| is_library_code(&function.name, function.position.as_ref());
         let libraries = node
             .call
             .as_ref()

@@ -1,31 +1,41 @@
 //! The figure of Inlines on the dashboard.
 
+use super::cells::VerdictCounts;
+use super::code::Totals;
 use crate::inlining::inlines::Inlines;
 use crate::view::{Headline, Kind, Tone};
 
-/// How many calls were inlined, beside those that were not.
 pub fn headline(inlines: &Inlines) -> Option<Headline> {
-    if !inlines.has_trees() {
-        return None;
+    if inlines.has_decisions() {
+        Some(of_decisions(inlines))
+    } else {
+        of_code(inlines)
     }
-    let mut inlined = 0;
-    let mut missed = 0;
-    let mut unavailable = 0;
-    for decision in inlines
-        .decisions()
-        .filter_map(|path| inlines.forest.decision(path))
-    {
-        if decision.is_inlined {
-            inlined += 1;
-        } else if decision.is_unavailable() {
-            unavailable += 1;
-        } else {
-            missed += 1;
-        }
-    }
-    let headline = Headline::new("inlined", Kind::Count, inlined, "inlined")
+}
+
+/// How many calls were inlined, beside those that were not.
+fn of_decisions(inlines: &Inlines) -> Headline {
+    let counts = VerdictCounts::of(inlines);
+    Headline::new("inlined", Kind::Count, counts.inlined, "inlined")
+        .share("inlined", counts.inlined, Tone::Good)
+        .share("missed", counts.missed, Tone::Bad)
+        .share("no definition", counts.unavailable, Tone::Faint)
+}
+
+/// The bytes of code, and how many of them are inlined.
+fn of_code(inlines: &Inlines) -> Option<Headline> {
+    let totals = Totals::of(inlines);
+    let bytes = totals.bytes?;
+    let headline = Headline::new("code", Kind::Size, bytes, "of code").with_rows_of("code");
+    let Some(inlined) = totals.inlined else {
+        return Some(headline);
+    };
+    let own = bytes
+        .saturating_sub(inlined)
+        .saturating_sub(totals.uncovered);
+    let with_shares = headline
         .share("inlined", inlined, Tone::Good)
-        .share("missed", missed, Tone::Bad)
-        .share("no definition", unavailable, Tone::Faint);
-    Some(headline)
+        .share("own", own, Tone::Plain)
+        .share("unknown", totals.uncovered, Tone::Faint);
+    Some(with_shares)
 }
