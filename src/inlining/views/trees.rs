@@ -267,9 +267,7 @@ fn with_appended_columns(inlines: &Inlines, table: TreeTable) -> TreeTable {
             Some(Value::text(source))
         })
         .column(bytes.hidden_if(true), bytes_cell)
-        .column(self_bytes.hidden_if(true), |inlines, node| {
-            inlines.trees.self_bytes(node)
-        })
+        .column(self_bytes.hidden_if(true), self_bytes_cell)
         .column(Column::data("in_output").appended(), |inlines, node| {
             let presence = inlines.trees.presence(node.tree);
             (node.is_root() && presence != Presence::Unknown)
@@ -326,6 +324,13 @@ fn bytes_cell(inlines: &Inlines, node: &TreeNode) -> Value {
         Value::Unknown
     } else {
         Value::Blank
+    }
+}
+
+fn self_bytes_cell(inlines: &Inlines, node: &TreeNode) -> Value {
+    match bytes_cell(inlines, node) {
+        Value::Blank => Value::Blank,
+        _ => inlines.trees.self_bytes(node).into(),
     }
 }
 

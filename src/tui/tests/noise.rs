@@ -163,7 +163,7 @@ fn a_name_stands_out_from_its_scope_and_source_code_has_colours() {
     let ink = |text| explorer.cell_of(text).fg;
     assert_eq!(ink("Index::add_note"), ink("(int, char const*)"));
     assert_ne!(ink("Index::add_note"), ink("add_note"));
-    explorer.keys("5");
+    explorer.keys("5j");
     let inks = ["void Index", "256]", "word[256]"].map(|text| explorer.cell_of(text).fg);
     assert!(inks[0] != inks[1] && inks[1] != inks[2] && inks[0] != inks[2]);
 }

@@ -4,7 +4,7 @@ use super::comparison::{Comparison, Pair};
 use super::keys::{BASELINE, FLIPS, NOISE};
 use super::status::RowStatus;
 use super::{change, noise, series};
-use crate::view::{Column, Compared, Kind, Need, Shown, Table, Value};
+use crate::view::{Column, Compared, InSentence, Kind, Need, Shown, Table, Value};
 
 /// The builder of a compared view.
 type ComparedTable = Table<Comparison, Pair>;
@@ -169,7 +169,8 @@ fn add_compared(mut table: ComparedTable, comparison: &Comparison, index: usize)
 fn need_of_compared(comparison: &Comparison, index: usize) -> Need {
     let column = comparison.column(index);
     let is_measure = comparison.measure == Some(index);
-    if is_measure && !comparison.has_runs() {
+    // A sign such as `✓ → ✗` is narrow, and often is the change itself.
+    if (is_measure && !comparison.has_runs()) || column.in_sentence == InSentence::Sign {
         Need::Always
     } else if is_time(column) && !is_measure {
         Need::Optional
