@@ -23,7 +23,10 @@ use crate::workspace::{numbered_panes, source_files};
 
 impl App {
     pub fn act(&mut self, action: Action) {
-        if self.act_in_flame_chart(action) || self.act_in_dashboard(action) {
+        if self.act_in_flame_chart(action)
+            || self.act_in_dashboard(action)
+            || self.act_in_source(action)
+        {
             return;
         }
         match action {
@@ -71,6 +74,7 @@ impl App {
             Action::Sort => self.sort(next_sort(&open.outline)),
             Action::Reverse => self.sort(Some(reversed_sort(&open.outline))),
             Action::Function => self.open_selected_function(&open.outline),
+            Action::Source => self.open_source(&open.outline),
             Action::Copy => self.copy(&open.outline),
             Action::Edit => self.edit_source(&open.outline),
             Action::Export => self.ask_for_export_path(open),
@@ -162,7 +166,7 @@ impl App {
     }
 
     /// The line of the details that has the cursor, while they have the focus.
-    fn selected_line(&self) -> Option<&Line> {
+    pub fn selected_line(&self) -> Option<&Line> {
         let cursor = self.details_cursor?;
         let rows = details::rows(self, Areas::of(self).details_text().width);
         self.details.lines.get(rows.get(cursor)?.line)

@@ -25,7 +25,7 @@ impl App {
         self.heading_to = Some(destination);
     }
 
-    fn start_navigating(
+    pub fn start_navigating(
         &mut self,
         work: impl FnOnce(&Cancel) -> Result<Navigated> + Send + 'static,
     ) {

@@ -29,6 +29,7 @@ pub enum Action {
     Find,
     Palette,
     Function,
+    Source,
     /// Hides system and library code, or shows it again.
     HideLibrary,
     Sort,
@@ -179,7 +180,7 @@ fn common_keys() -> Vec<KeyGroup> {
         KeyGroup::new("filter: word 'exact ^start end$ !not")
             .command(letter('/'), Action::Filter, "filter the rows")
             .in_footer("filter"),
-        KeyGroup::new("next, previous hit")
+        KeyGroup::new("next, previous hit; in the source, mark")
             .bind(letter('n'), Action::NextHit(1))
             .bind(letter('N'), Action::NextHit(-1)),
         KeyGroup::new("find a name, file or id in any pane")
@@ -199,6 +200,9 @@ fn common_keys() -> Vec<KeyGroup> {
                 "open the selected function's page",
             )
             .in_footer("function"),
+        KeyGroup::new("peek at the source, with every pane's marks")
+            .command(letter('p'), Action::Source, "peek at the source")
+            .in_footer("source"),
         KeyGroup::new("hide or show system and library code")
             .command(
                 letter('.'),
@@ -338,6 +342,21 @@ pub fn commands(bindings: &[Binding]) -> Vec<NamedCommand> {
         }
     }
     commands
+}
+
+/// The keys for the footer of the source view.
+pub fn source_footer(is_filtered: bool) -> Vec<KeyHint> {
+    vec![
+        KeyHint::new("n N", if is_filtered { "hit" } else { "mark" }),
+        KeyHint::new("Enter", "its pane"),
+        KeyHint::new("l", "unfold"),
+        KeyHint::new("/", "search"),
+        KeyHint::new("e", "edit"),
+        KeyHint::new("f", "function"),
+        KeyHint::new("p", "callee"),
+        KeyHint::new("Tab", "details"),
+        KeyHint::new("E", "unfold all"),
+    ]
 }
 
 /// The keys for the footer, in order of importance, since a narrow footer drops the last.

@@ -23,6 +23,7 @@ mod outline;
 mod palette;
 mod reload;
 mod saved_outline;
+mod source;
 mod tab;
 mod tasks;
 mod terminal;
@@ -118,8 +119,11 @@ fn await_answer(messages: &Receiver<Message>, keyboard: &Keyboard, due: Instant)
 
 fn perform_effects(app: &mut App, screen: &mut Screen) {
     for effect in std::mem::take(&mut app.effects) {
-        if let Err(error) = effects::perform(effect, screen) {
-            app.complain(error);
+        let is_edit = matches!(effect, Effect::Edit { .. });
+        match effects::perform(effect, screen) {
+            Ok(()) if is_edit => app.reread_source(),
+            Ok(()) => {}
+            Err(error) => app.complain(error),
         }
     }
 }

@@ -9,12 +9,13 @@ use super::keys::{Action, Motion};
 use super::layout::areas::Areas;
 use super::layout::bars::{BarLabel, pane_labels, view_labels};
 use super::layout::grid::Grid;
+use super::layout::gutter::Gutter;
 use super::layout::picker::PickerAreas;
 use super::layout::tiles::tiles;
 use super::layout::{details, lines};
 use super::mode::Mode;
 use crate::view::{RowId, Sort};
-use crate::workspace::FUNCTION;
+use crate::workspace::numbered_panes;
 
 const ROWS_PER_NOTCH: isize = 3;
 
@@ -81,8 +82,8 @@ impl App {
     fn click_view(&mut self, areas: &Areas, at: Position) {
         let Some(open) = &self.open else { return };
         if let Some(pane) = target_at(pane_labels(self, areas.tabs), at) {
-            // The function page has a label only while it is open.
-            if pane != FUNCTION {
+            // The function page and the source view have a label only while they are open.
+            if numbered_panes().contains(&pane) {
                 self.show(pane, None);
             }
         } else if let Some(view) = target_at(view_labels(self, areas.views), at) {
@@ -146,7 +147,10 @@ impl App {
         let Some(&entry) = outline.entries.get(index) else {
             return;
         };
-        let is_on_marker = Grid::of(self, outline, rows).is_on_marker(entry, at.x);
+        let is_on_marker = match outline.view().listing() {
+            Some(listing) => usize::from(at.x - rows.x) < Gutter::of(listing, rows).width(),
+            None => Grid::of(self, outline, rows).is_on_marker(entry, at.x),
+        };
         let was_selected = index == outline.cursor && self.details_cursor.is_none();
         let step = index as isize - outline.cursor as isize;
         self.details_cursor = None;

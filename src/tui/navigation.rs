@@ -29,9 +29,9 @@ impl OpenView {
     }
 }
 
-/// The page of a library's function would be left empty.
+/// The page of a library's function, and a library's source file, would be left empty.
 fn can_hide_library(tab: &Tab, view: &View) -> bool {
-    tab.id() != FUNCTION && !view.is_dashboard()
+    tab.id() != FUNCTION && !view.is_dashboard() && view.listing().is_none()
 }
 
 /// A view of a pane.
@@ -276,6 +276,10 @@ impl Navigation {
         let is_open = |entry: OutlineRow| self.is_open(entry, &arrangement, restored.as_ref());
         let mut outline = Outline::new(arrangement.clone(), is_open, cancel);
         if self.folding == Folding::Reset && arrangement.filtered.is_some() {
+            // A search in a source file goes on from the cursor, as in an editor.
+            if let Some(restored) = restored.filter(|_| view.listing().is_some()) {
+                self.restore_selection(&mut outline, &restored);
+            }
             outline.select_hit(0);
         } else if let Some(restored) = restored {
             self.restore_selection(&mut outline, &restored);

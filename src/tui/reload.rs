@@ -17,7 +17,7 @@ use super::tab::{Tab, Tabs};
 use super::tasks::TaskKind;
 use crate::error::{Error, Result};
 use crate::task::Task;
-use crate::workspace::{FUNCTION, OVERVIEW, Watcher, Workspace};
+use crate::workspace::{OVERVIEW, Watcher, Workspace, numbered_panes};
 
 impl App {
     /// Reads the inputs as they are now, in place of any load that is under way.
@@ -87,12 +87,12 @@ impl App {
         });
     }
 
-    /// The function page is made again only if it is on the screen.
+    /// The function page and the source view are made again only if they are on the screen.
     fn tabs_to_carry_over(&self) -> Tabs {
         let shown = self.open.as_ref().map(|open| open.tab.id());
         let mut tabs = Tabs::default();
         for tab in self.tabs.iter() {
-            if tab.id() != FUNCTION || shown == Some(FUNCTION) {
+            if numbered_panes().contains(&tab.id()) || shown == Some(tab.id()) {
                 tabs.set(tab.clone());
             }
         }
@@ -194,7 +194,7 @@ fn carry_over(old_tabs: Tabs, workspace: Arc<Workspace>) -> LoadedTabs {
         tabs.set(Tab::new(named.id, named.pane.clone()));
     }
     let mut dropped = Vec::new();
-    // The function page is the last, and so is made from panes that have their settings.
+    // The function page and the source view are the last, and so are made from panes that have their settings.
     for old in old_tabs.iter() {
         match Tab::remake(&old.recipe, &workspace, &tabs) {
             Ok(remade) => {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
+use crate::symbols::{Name, Position};
 use crate::view::{Command, NamedPane, Outcome, Pane, PaneId};
-use crate::workspace::{self, FUNCTION, Workspace};
+use crate::workspace::{self, FUNCTION, NamedFile, SOURCE, Workspace};
 
 /// How to make a tab from any workspace. It holds nothing of a build, so it can outlive one.
 #[derive(Clone)]
@@ -12,6 +13,8 @@ pub struct Recipe {
     pub id: PaneId,
     /// For the function page, a name that finds its function and no other.
     function: Option<String>,
+    /// For the source view, its file.
+    file: Option<NamedFile>,
     commands: Vec<Command>,
 }
 
@@ -38,6 +41,7 @@ impl Tab {
             recipe: Recipe {
                 id,
                 function: None,
+                file: None,
                 commands: Vec::new(),
             },
             unnarrowed: None,
@@ -55,12 +59,31 @@ impl Tab {
         Ok(tab)
     }
 
-    /// Follows `recipe` in `workspace`. The function page is made from `tabs`, which must be that workspace's.
+    /// The source view of the file of a row that is at `at`, and about `function`.
+    pub fn of_source(
+        workspace: &Workspace,
+        tabs: &Tabs,
+        at: &Position,
+        function: Option<&Name>,
+    ) -> Self {
+        let opened = workspace::open_source(workspace, &tabs.unnarrowed_panes(), at, function);
+        let mut tab = Tab::new(SOURCE, opened.pane);
+        tab.recipe.file = Some(opened.name);
+        tab
+    }
+
+    /// Follows `recipe` in `workspace`. The function page and the source view are made from `tabs`, which must be that
+    /// workspace's.
     pub fn remake(recipe: &Recipe, workspace: &Workspace, tabs: &Tabs) -> Result<RemadeTab> {
-        let mut tab = match (&recipe.function, workspace.pane(recipe.id)) {
-            (Some(name), _) => Tab::of_function(tabs, name, None)?,
-            (None, Some(pane)) => Tab::new(recipe.id, pane.clone()),
-            (None, None) => return Err(Error::new("there is no such pane")),
+        let mut tab = match (&recipe.function, &recipe.file, workspace.pane(recipe.id)) {
+            (Some(name), ..) => Tab::of_function(tabs, name, None)?,
+            (None, Some(file), _) => {
+                let mut tab = Tab::new(SOURCE, file.reopen(workspace, &tabs.unnarrowed_panes()));
+                tab.recipe.file = Some(file.clone());
+                tab
+            }
+            (None, None, Some(pane)) => Tab::new(recipe.id, pane.clone()),
+            (None, None, None) => return Err(Error::new("there is no such pane")),
         };
         let dropped = tab.apply_all(&recipe.commands);
         Ok(RemadeTab { tab, dropped })
@@ -117,7 +140,8 @@ impl Tab {
     }
 }
 
-/// The latest tab of each pane: the workspace's panes in their order, and then perhaps the function page.
+/// The latest tab of each pane: the workspace's panes in their order, and then perhaps the function page and the
+/// source view.
 #[derive(Clone, Default)]
 pub struct Tabs(Vec<Tab>);
 
@@ -144,7 +168,7 @@ impl Tabs {
     }
 
     /// The panes with the user's settings. The function page must see all of each, so none is narrowed.
-    fn unnarrowed_panes(&self) -> Vec<NamedPane> {
+    pub fn unnarrowed_panes(&self) -> Vec<NamedPane> {
         let named = |tab: &Tab| NamedPane {
             id: tab.id(),
             pane: tab.unnarrowed().unwrap_or(tab).pane.clone(),

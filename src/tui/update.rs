@@ -247,7 +247,8 @@ impl App {
         self.described_row = selected;
         let details = selected.map(|row| view.details(row)).unwrap_or_default();
         self.details = self.spelling().details(details);
-        self.unquoted = selected.and_then(|row| view.rows.position(row));
+        let quoted = selected.filter(|_| view.listing().is_none());
+        self.unquoted = quoted.and_then(|row| view.rows.position(row));
     }
 
     /// Reads one source file at a time, so that a key that is held down does not pile up threads.

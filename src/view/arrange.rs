@@ -184,8 +184,9 @@ impl Arrangement {
         if self.hidden.is_some() {
             rows.retain(|&row| !self.hides(row));
         }
-        // A flame chart keeps its shape, and only marks the hits.
-        let drops_rows = self.filtered.is_some() && !self.view.is_flame();
+        // A flame chart and a source file keep their shape, and only mark the hits.
+        let keeps_shape = self.view.is_flame() || self.view.listing().is_some();
+        let drops_rows = self.filtered.is_some() && !keeps_shape;
         if drops_rows && parent.is_none_or(|row| self.leads_to_hit(row)) {
             rows.retain(|&row| self.is_kept(row));
         }

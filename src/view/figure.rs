@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Tone;
 use super::dashboard::Dashboard;
+use super::listing::Listing;
 
 /// A picture of a view's rows.
 #[derive(Clone)]
@@ -13,6 +14,8 @@ pub enum Figure {
     Flame,
     /// Cards, which take the place of the table unless it is filtered.
     Dashboard(Arc<Dashboard>),
+    /// The lines of a source file, which take the place of the table.
+    Listing(Arc<Listing>),
 }
 
 /// A scatter plot on logarithmic axes. The selected row is marked in it.

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{
-    Aligned, Command, Fact, FileWriter, Finding, Headline, Outcome, PaneId, Role, Subject, View,
-    ViewInfo, ViewLink,
+    Aligned, Command, Fact, FileName, FileWriter, Finding, Headline, Mark, Outcome, PaneId, Role,
+    Subject, View, ViewInfo, ViewLink,
 };
 use crate::error::{Error, Result};
 use crate::lazy::Lazy;
@@ -16,7 +16,7 @@ use crate::lazy::Lazy;
 ///
 /// It exists so that presenters can hold all subjects in one list. Most methods are the subject's own, and are
 /// described there. A pane never changes: a command makes a new one, and the explorer's history keeps the old.
-/// `view`, `apply`, `facts`, `findings`, `headline` and `changes` may be slow, so the explorer calls them only from a task.
+/// `view`, `apply`, `facts`, `findings`, `headline`, `marks` and `changes` may be slow, so the explorer calls them only from a task.
 pub trait Pane: Send + Sync {
     fn views(&self) -> &[ViewInfo];
     /// The view at this index of `views`. It is built on first use.
@@ -29,6 +29,7 @@ pub trait Pane: Send + Sync {
     fn noisy_facts(&self) -> &'static [&'static str];
     fn findings(&self) -> Vec<Finding>;
     fn headline(&self) -> Headline;
+    fn marks(&self, file: &FileName) -> Vec<Mark>;
     fn has_unsaved_work(&self) -> bool;
     fn refusal(&self) -> Option<Error>;
     fn failed_checks(&self) -> Vec<String>;
@@ -150,6 +151,10 @@ impl<S: Subject> Pane for SubjectPane<S> {
             let first = self.first_view();
             Headline::counting_rows(&self.view(first), self.infos[first].title)
         })
+    }
+
+    fn marks(&self, file: &FileName) -> Vec<Mark> {
+        self.subject.marks(file)
     }
 
     fn has_unsaved_work(&self) -> bool {

@@ -1,8 +1,11 @@
 //! The one tree-table, as presenters see it.
 
+use std::sync::Arc;
+
 use super::compare::BASELINE;
 use super::compare::{Comparing, RowStatus};
 use super::figure::{Figure, TileFace};
+use super::listing::Listing;
 use super::{Binding, Column, Command, Compared, Details, Kind, Line, Link, Value, format};
 use crate::symbols::{Name, PairingKey, Position};
 
@@ -102,6 +105,14 @@ impl View {
 
     pub fn is_dashboard(&self) -> bool {
         matches!(self.figure, Some(Figure::Dashboard(_)))
+    }
+
+    /// The source file, if this is the source view.
+    pub fn listing(&self) -> Option<&Arc<Listing>> {
+        match &self.figure {
+            Some(Figure::Listing(listing)) => Some(listing),
+            _ => None,
+        }
     }
 
     /// The column that is drawn with a bar, and that gives a flame chart its widths.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Command, Headline, Link, PageSection, Tone, Value, View, ViewLink};
+use super::{Command, FileName, Headline, Link, Mark, PageSection, Tone, Value, View, ViewLink};
 use crate::error::{Error, Result};
 
 /// One thing that a compiler did, such as laying out stack frames or inlining, as one build's inputs tell it.
@@ -45,6 +45,11 @@ pub trait Subject: Send + Sync + Sized + 'static {
 
     /// Its lines on the Overview.
     fn findings(&self) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// What it knows of the lines of every source file with this name, for the margin of the source view.
+    fn marks(self: &Arc<Self>, _file: &FileName) -> Vec<Mark> {
         Vec::new()
     }
 

@@ -46,6 +46,7 @@ enum Language {
 }
 
 /// Finds the tokens of a file, whose lines it must be given in order since a comment may span several.
+#[derive(Clone)]
 pub struct Highlighter {
     language: Language,
     is_in_comment: bool,

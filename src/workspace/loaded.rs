@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::builds::{self, Build};
 use super::comparison;
@@ -39,6 +40,8 @@ pub struct Workspace {
     refusal: Option<Error>,
     /// Why no check can pass: something is missing that might have failed it.
     pub doubts: Vec<String>,
+    /// When its inputs had been read.
+    pub(super) loaded_at: SystemTime,
     index: Lazy<SearchIndex>,
     project_folders: Vec<String>,
 }
@@ -53,6 +56,7 @@ impl Workspace {
             panes: shown.panes,
             refusal: shown.refusal,
             doubts: shown.doubts,
+            loaded_at: SystemTime::now(),
             index: Lazy::new(),
             project_folders: project::spellings(request),
         })
@@ -68,6 +72,10 @@ impl Workspace {
 
     pub(super) fn all_sources(&self) -> impl Iterator<Item = &Source> {
         self.builds.iter().flat_map(|build| build.sources.iter())
+    }
+
+    pub(super) fn present_sources(&self) -> &[Source] {
+        self.builds.last().map_or(&[], |build| &build.sources)
     }
 
     pub fn panes(&self) -> &[NamedPane] {

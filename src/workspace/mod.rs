@@ -1,5 +1,6 @@
-//! From paths to panes, and what spans the panes: the Overview, the finder, the function page and comparison.
+//! From paths to panes, and what spans the panes: the Overview, the finder, the function page, the source view and comparison.
 
+mod annotated;
 mod artifacts;
 mod builds;
 mod comparison;
@@ -25,6 +26,7 @@ mod unread;
 mod watch;
 mod watched_paths;
 
+pub use annotated::{NamedFile, SOURCE, open as open_source};
 pub use finder::{Candidate, Candidates, Hit, Hits, Pattern, Standing};
 pub use function::{FUNCTION, FunctionMatch, find as find_function};
 pub use loaded::{Workspace, numbered_panes};

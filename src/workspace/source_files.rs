@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::request::Request;
-use crate::input::{self, Limits, Origin};
-use crate::symbols::Position;
+use crate::input::{self, Fault, Limits, Origin};
+use crate::symbols::{Position, normalise_path};
 use crate::view::format::inert;
 use crate::view::syntax::Highlighter;
 use crate::view::{Details, Line, Tone};
@@ -42,7 +42,7 @@ pub fn find(request: &Request, file: &str) -> Option<PathBuf> {
 ///
 /// A path from another machine starts with folders that are not here. Only a root that the user gave may replace
 /// them: elsewhere, a file of the same name could be any other.
-fn find_below_roots(roots: &[PathBuf], file: &str) -> Option<PathBuf> {
+pub(super) fn find_below_roots(roots: &[PathBuf], file: &str) -> Option<PathBuf> {
     let mut ending = file;
     loop {
         for root in roots {
@@ -57,7 +57,7 @@ fn find_below_roots(roots: &[PathBuf], file: &str) -> Option<PathBuf> {
 }
 
 /// Where to read a source file from. The sample's are built in.
-fn origin(request: &Request, file: &str) -> Option<Origin> {
+pub(super) fn origin(request: &Request, file: &str) -> Option<Origin> {
     let is_demo = request
         .origins
         .iter()
@@ -66,7 +66,17 @@ fn origin(request: &Request, file: &str) -> Option<Origin> {
         return find(request, file).map(Origin::File);
     }
     let mut sources = Request::demo_sources().into_iter();
-    sources.find(|source| Path::new(&source.label()).ends_with(file))
+    sources.find(|source| Path::new(&source.label()).ends_with(&*normalise_path(file)))
+}
+
+/// The text of a source file. It is empty if the file is not text.
+pub(super) fn read(request: &Request, file: &str) -> Result<String, Fault> {
+    let limits = Limits {
+        size: LARGEST_FILE,
+        ..request.limits
+    };
+    let origin = origin(request, file).ok_or_else(|| Fault::file("it is not there"))?;
+    input::open_source_code(&origin, limits)
 }
 
 /// The lines around a position, under their file's name. It is empty where the file or the line is not there.
@@ -80,11 +90,7 @@ pub fn quote(request: &Request, at: &Position) -> Details {
 }
 
 fn lines_around(request: &Request, at: &Position) -> Option<Vec<Line>> {
-    let limits = Limits {
-        size: LARGEST_FILE,
-        ..request.limits
-    };
-    let code = input::open_source_code(&origin(request, &at.file)?, limits).ok()?;
+    let code = read(request, &at.file).ok()?;
     let first = at.line.saturating_sub(LINES_BEFORE);
     let last = at.line.saturating_add(LINES_AFTER);
     let mut highlighter = Highlighter::for_file(at.file_name());

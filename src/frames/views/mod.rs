@@ -9,6 +9,7 @@ mod gaps;
 mod headline;
 mod histogram;
 mod links;
+mod marks;
 mod programs;
 mod reasons;
 mod root_data;
@@ -19,12 +20,15 @@ mod slot_layout;
 mod slots;
 mod worst_path;
 
+use std::sync::Arc;
+
 use super::allowances::allowances;
 use super::budgets;
 use super::subject::Frames;
 use crate::error::{Error, Result};
 use crate::view::{
-    Aligned, Fact, Finding, Headline, IndexColumn, PageSection, Role, RowPosition, Subject, ViewDef,
+    Aligned, Fact, FileName, Finding, Headline, IndexColumn, Mark, PageSection, Role, RowPosition,
+    Subject, ViewDef,
 };
 
 impl Subject for Frames {
@@ -103,6 +107,10 @@ Frames shows how much stack each function takes, and how deep the stack can get.
             subject: None,
             caveat,
         })
+    }
+
+    fn marks(self: &Arc<Self>, file: &FileName) -> Vec<Mark> {
+        marks::of(self, file)
     }
 
     fn headline(&self) -> Option<Headline> {

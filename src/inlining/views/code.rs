@@ -155,7 +155,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .finish()
 }
 
-fn function_details(inlines: &Inlines, id: &OutputFunctionId) -> Details {
+pub fn function_details(inlines: &Inlines, id: &OutputFunctionId) -> Details {
     let trees = &inlines.trees;
     let root = root(inlines, id);
     let mut details = details::of(inlines, &root);

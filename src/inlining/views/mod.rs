@@ -11,6 +11,7 @@ mod findings;
 mod groups;
 mod headline;
 mod lookalikes;
+mod marks;
 mod replay;
 mod shortcuts;
 mod size;
@@ -26,8 +27,8 @@ use super::series::{stepped_method, write_series};
 use crate::error::{Error, Result};
 use crate::view::format::counted;
 use crate::view::{
-    Aligned, Command, Export, Fact, FileWriter, Finding, Headline, IndexColumn, PageSection, Role,
-    RowPosition, Subject, ViewDef,
+    Aligned, Command, Export, Fact, FileName, FileWriter, Finding, Headline, IndexColumn, Mark,
+    PageSection, Role, RowPosition, Subject, ViewDef,
 };
 pub use cells::PANE;
 
@@ -146,6 +147,10 @@ Inlines shows what was inlined, its bytes and why, and writes replay files. To f
         } else {
             writer.write_file(path, &|out| self.write_replay(out))
         }
+    }
+
+    fn marks(self: &Arc<Self>, file: &FileName) -> Vec<Mark> {
+        marks::of(self, file)
     }
 
     fn headline(&self) -> Option<Headline> {

@@ -15,6 +15,12 @@ fn likely_site(matches: &Matches, frame: FrameId) -> Site {
     whereabouts.site(profiled).unwrap_or(profiled)
 }
 
+/// Whether the loaded code has the frame's call, so that its position is that of the call.
+pub fn has_call(matches: &Matches, frame: FrameId) -> bool {
+    let code = &matches.explanation().code;
+    !code.calls_at(likely_site(matches, frame)).is_empty()
+}
+
 /// Where the frame's call is in the source, or else its function.
 pub fn position(matches: &Matches, frame: FrameId) -> Option<Position> {
     let code = &matches.explanation().code;

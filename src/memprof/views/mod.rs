@@ -14,6 +14,7 @@ mod findings;
 mod frame_text;
 mod functions;
 pub(super) mod links;
+mod marks;
 mod plot;
 mod sites;
 mod stacks;
@@ -22,6 +23,7 @@ mod totals;
 mod trees;
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use self::links::{ALLOCATIONS, CAUSES, CONTEXTS, PLOT, SITES};
 use self::totals::ProfileTotals;
@@ -29,8 +31,8 @@ use super::llvm_output;
 use super::matches::Matches;
 use crate::error::Result;
 use crate::view::{
-    Aligned, Export, Fact, Finding, Headline, IndexColumn, PageSection, Role, RowPosition, Subject,
-    ViewDef,
+    Aligned, Export, Fact, FileName, Finding, Headline, IndexColumn, Mark, PageSection, Role,
+    RowPosition, Subject, ViewDef,
 };
 
 impl Subject for Matches {
@@ -91,6 +93,10 @@ match it against. With G = -gmlt -fdebug-info-for-profiling:
 
     fn facts(&self) -> Vec<Fact> {
         ProfileTotals::of(self).facts()
+    }
+
+    fn marks(self: &Arc<Self>, file: &FileName) -> Vec<Mark> {
+        marks::of(self, file)
     }
 
     fn headline(&self) -> Option<Headline> {

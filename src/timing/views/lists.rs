@@ -211,7 +211,7 @@ fn key(timing: &Timing, row: &TimerListRow) -> String {
     }
 }
 
-fn details(timing: &Timing, row: &TimerListRow) -> Details {
+pub fn details(timing: &Timing, row: &TimerListRow) -> Details {
     let mut details = Details::titled(title(timing, row).words());
     describe_sum(&mut details, timing, row.root, row.sum);
     if let Some(timer) = row.timer() {

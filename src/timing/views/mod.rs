@@ -12,6 +12,7 @@ mod headers;
 mod labels;
 mod list_rows;
 mod lists;
+mod marks;
 mod passes;
 mod shared;
 mod templates;
@@ -27,8 +28,8 @@ use super::subject::Timing;
 use super::{timer_names, view_names};
 use crate::error::{Error, Result};
 use crate::view::{
-    Aligned, Export, Fact, Finding, Headline, IndexColumn, PageSection, Role, RowPosition, Subject,
-    ViewDef,
+    Aligned, Export, Fact, FileName, Finding, Headline, IndexColumn, Mark, PageSection, Role,
+    RowPosition, Subject, ViewDef,
 };
 
 impl Subject for Timing {
@@ -115,6 +116,10 @@ Folded stacks are read too.";
 
     fn facts(&self) -> Vec<Fact> {
         facts::facts(self)
+    }
+
+    fn marks(self: &Arc<Self>, file: &FileName) -> Vec<Mark> {
+        marks::of(self, file)
     }
 
     fn headline(&self) -> Option<Headline> {

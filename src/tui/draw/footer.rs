@@ -57,7 +57,10 @@ fn fitting_hints(app: &App, width: u16) -> Vec<KeyHint> {
     let Some(open) = &app.open else {
         return vec![KeyHint::new("q", "quit")];
     };
-    let mut wanted = keys::footer(app.bindings());
+    let mut wanted = match open.outline.view().listing() {
+        Some(_) => keys::source_footer(!open.filter.is_empty()),
+        None => keys::footer(app.bindings()),
+    };
     if !app.history.is_empty() || !open.filter.is_empty() {
         wanted.insert(0, KeyHint::new("Esc", "back"));
     }

@@ -10,6 +10,7 @@ mod footer;
 mod labels;
 mod overlay;
 mod plot;
+mod source;
 mod styled;
 mod table;
 mod text;
@@ -57,6 +58,8 @@ fn draw_view(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     let view = open.outline.view();
     if let Some(cards) = open.outline.dashboard() {
         dashboard::draw(frame, app, &open.outline, &cards, areas.list);
+    } else if let Some(listing) = view.listing() {
+        source::draw(frame, app, open, listing, areas);
     } else if view.is_flame() {
         flame::draw(frame, app, open, areas);
     } else {

@@ -67,7 +67,7 @@ pub fn draw(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     }
 }
 
-fn draw_notes(frame: &mut Frame, theme: Theme, view: &View, area: Rect) {
+pub fn draw_notes(frame: &mut Frame, theme: Theme, view: &View, area: Rect) {
     let mut rows = area.rows();
     for note in &view.notes {
         for line in wrap(&note.text, area.width.into()) {

@@ -65,8 +65,9 @@ impl Areas {
         };
         let inside = body.list.inner(BORDER);
         let notes_height = view.map_or(0, |view| notes_height(view, inside));
+        let header_height = u16::from(view.is_none_or(|view| view.listing().is_none()));
         let [notes, header, rows] =
-            Layout::vertical([Length(notes_height), Length(1), Fill(1)]).areas(inside);
+            Layout::vertical([Length(notes_height), Length(header_height), Fill(1)]).areas(inside);
         Areas {
             tabs,
             views,
@@ -120,6 +121,9 @@ impl Body {
             Layout::vertical([Fill(3), Fill(2)]).areas(area)
         } else if view.is_flame() && !details_have_focus {
             Layout::vertical([Fill(1), Length(FLAME_DETAILS_HEIGHT)]).areas(area)
+        } else if view.listing().is_some() {
+            let share = if details_have_focus { 2 } else { 4 };
+            Layout::vertical([Fill(1), Length(area.height / share)]).areas(area)
         } else if is_wide {
             Layout::horizontal([Fill(5), Fill(3)]).areas(area)
         } else if details_have_focus {

@@ -7,7 +7,7 @@ use super::areas::part_of;
 use crate::tui::app::App;
 use crate::tui::navigation::Destination;
 use crate::view::PaneId;
-use crate::workspace::{FUNCTION, OVERVIEW, numbered_panes};
+use crate::workspace::{FUNCTION, OVERVIEW, SOURCE, numbered_panes};
 
 /// The room for `‹` and `›`, which stand for the views that are out of sight.
 const ARROWS_WIDTH: usize = 2;
@@ -37,16 +37,17 @@ fn place_in_a_row<T>(labels: &mut [BarLabel<T>], bar: Rect) {
     }
 }
 
-/// The numbered panes, and the function page while it is open. On a narrow screen they move closer together.
+/// The numbered panes, and the function page or the source view while it is open. On a narrow screen they move closer together.
 pub fn pane_labels(app: &App, bar: Rect) -> Vec<BarLabel<PaneId>> {
     let mut labels = Vec::new();
     for (number, id) in (1..).zip(numbered_panes()) {
         labels.push(BarLabel::unplaced(id, format!(" {number} {} ", id.title)));
     }
     let current = app.destination().map_or(OVERVIEW, |to| to.pane);
-    if current == FUNCTION {
-        let text = format!(" f {} ", FUNCTION.title);
-        labels.push(BarLabel::unplaced(FUNCTION, text));
+    for (key, page) in [('f', FUNCTION), ('p', SOURCE)] {
+        if current == page {
+            labels.push(BarLabel::unplaced(page, format!(" {key} {} ", page.title)));
+        }
     }
     if labels.iter().map(|label| label.text.width()).sum::<usize>() > bar.width.into() {
         for label in labels.iter_mut().filter(|label| label.target != current) {

@@ -5,6 +5,7 @@ pub mod bars;
 pub mod cards;
 pub mod details;
 pub mod grid;
+pub mod gutter;
 pub mod lines;
 pub mod picker;
 pub mod tiles;

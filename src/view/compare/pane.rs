@@ -12,8 +12,8 @@ use super::{finding, presentation, series};
 use crate::error::{Error, Result};
 use crate::lazy::Lazy;
 use crate::view::{
-    Aligned, Command, Fact, FileWriter, Finding, Headline, Link, Outcome, Pane, PaneId, Role,
-    Value, View, ViewInfo, ViewLink,
+    Aligned, Command, Fact, FileName, FileWriter, Finding, Headline, Link, Mark, Outcome, Pane,
+    PaneId, Role, Value, View, ViewInfo, ViewLink,
 };
 
 /// One build's pane, with the name that the user knows the build by.
@@ -179,6 +179,11 @@ impl Pane for ComparedPane {
             }
         }
         changes
+    }
+
+    /// The source on disk is that of the present build.
+    fn marks(&self, file: &FileName) -> Vec<Mark> {
+        self.present.pane.marks(file)
     }
 
     fn has_unsaved_work(&self) -> bool {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::joined::JoinedFunction;
 use super::mentions::{Mention, SectionView, SectionViews};
-use crate::view::{Column, NamedPane, PaneId, RowId, Table, View};
+use crate::symbols::Position;
+use crate::view::{Column, NamedPane, PaneId, RowId, RowPosition, Table, View};
 
 /// All that the panes know of one function.
 pub struct Page {
@@ -83,6 +84,18 @@ impl Page {
             sections,
             declared: declared_sections(panes),
         }
+    }
+
+    /// Where the function is defined, if any row says on which line.
+    pub fn definition(&self) -> Option<Position> {
+        let mut positions = Vec::new();
+        for FilledSection { source, mentions } in &self.sections {
+            if source.page_section.row_position == RowPosition::Definition {
+                let own = mentions.iter().filter(|mention| !mention.is_shared);
+                positions.extend(own.filter_map(|mention| source.view.rows.position(mention.row)));
+            }
+        }
+        positions.into_iter().min_by_key(|at| at.line == 0)
     }
 
     /// The JSON keys that have no rows: first those that are named for their panes, and then the others.
