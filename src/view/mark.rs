@@ -8,7 +8,7 @@ use crate::symbols::{Name, Position, path_from_end};
 /// How much a kind of mark asks for attention, the most first. A narrow margin shows only the first of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Prominence {
-    Problem,
+    Foremost,
     Notable,
     Usual,
     /// There are so many that stepping from mark to mark passes over them.

@@ -56,13 +56,14 @@ pub(super) fn find_below_roots(roots: &[PathBuf], file: &str) -> Option<PathBuf>
     }
 }
 
+pub(super) fn is_demo(request: &Request) -> bool {
+    let mut origins = request.origins.iter();
+    origins.all(|origin| matches!(origin, Origin::BuiltIn(..)))
+}
+
 /// Where to read a source file from. The sample's are built in.
 pub(super) fn origin(request: &Request, file: &str) -> Option<Origin> {
-    let is_demo = request
-        .origins
-        .iter()
-        .all(|origin| matches!(origin, Origin::BuiltIn(..)));
-    if !is_demo {
+    if !is_demo(request) {
         return find(request, file).map(Origin::File);
     }
     let mut sources = Request::demo_sources().into_iter();

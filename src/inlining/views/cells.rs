@@ -251,7 +251,7 @@ fn reason<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a str> {
 }
 
 /// The estimate that decided a call. That of a miss which was inlined later decided nothing.
-fn cost(inlines: &Inlines, node: &TreeNode) -> Option<InlineCost> {
+pub fn cost(inlines: &Inlines, node: &TreeNode) -> Option<InlineCost> {
     let estimate = inlines.trees.decision(node)?.cost;
     estimate.filter(|_| !inlines.trees.is_late(node))
 }

@@ -16,7 +16,7 @@ use crate::view::{Details, FileName, Link, Mark, MarkKind, MarkedRow, Prominence
 
 const CODE: MarkKind = MarkKind::new("code", Tone::Amount, Prominence::Usual).several("copies");
 const INLINED: MarkKind = MarkKind::new("inlined", Tone::Good, Prominence::Usual).sign("✓");
-const MISSED: MarkKind = MarkKind::new("missed", Tone::Bad, Prominence::Problem).sign("✗");
+const MISSED: MarkKind = MarkKind::new("missed", Tone::Bad, Prominence::Foremost).sign("✗");
 
 /// A function's row in Code.
 struct CodeRow {
@@ -216,12 +216,15 @@ impl MarkedRow for CallRow {
         let callee = self.inlines.trees.name(&node);
         let mut text = callee.brief();
         if let Some(why) = cells::why(&self.inlines, &node) {
-            text += &format!(": {why}");
+            let estimate = cells::cost(&self.inlines, &node);
+            let is_by_cost = estimate.is_some_and(|estimate| !estimate.is_of_last_call());
+            text += if is_by_cost { ": cost " } else { ": " };
+            text += &why;
         }
         if !self.inlines.trees.is_inlined(&node)
             && let Some(bytes) = self.callee_bytes(callee)
         {
-            text += &format!(" · it has {} of code", size(bytes));
+            text += &format!(" · its code has {}", size(bytes));
         }
         text
     }

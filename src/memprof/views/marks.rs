@@ -13,8 +13,8 @@ use crate::memprof::profile::FrameId;
 use crate::symbols::Position;
 use crate::view::{Details, FileName, Link, Mark, MarkKind, MarkedRow, Prominence, Tone};
 
-const COLD: MarkKind = heap("cold", Tone::Cold, Prominence::Problem);
-const HOT: MarkKind = heap("hot", Tone::Hot, Prominence::Problem);
+const COLD: MarkKind = heap("cold", Tone::Cold, Prominence::Foremost);
+const HOT: MarkKind = heap("hot", Tone::Hot, Prominence::Foremost);
 const NOT_COLD: MarkKind = heap("notcold", Tone::Plain, Prominence::Notable);
 const COLD_BELOW: MarkKind = heap("↳cold", Tone::Cold, Prominence::Notable);
 const HOT_BELOW: MarkKind = heap("↳hot", Tone::Hot, Prominence::Notable);

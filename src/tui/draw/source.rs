@@ -12,7 +12,7 @@ use super::{table, text};
 use crate::symbols::signature::{keep_end, keep_start, shorten_sentence};
 use crate::tui::app::App;
 use crate::tui::layout::areas::{Areas, PADDING, part_of};
-use crate::tui::layout::gutter::Gutter;
+use crate::tui::layout::gutter::{Gutter, TAG_GAP};
 use crate::tui::navigation::OpenView;
 use crate::tui::outline::Outline;
 use crate::tui::theme::Theme;
@@ -85,9 +85,9 @@ impl SourcePainter<'_> {
     fn draw_row(&self, frame: &mut Frame, index: usize, area: Rect) {
         let entry = self.outline.entries[index];
         let row = self.listing.row(self.outline.view(), entry.row);
-        frame.render_widget(self.gutter_line(index, row), area);
-        let start = area.x.saturating_add(self.gutter.width() as u16);
-        let area = part_of(area, start, area.width);
+        let gutter = part_of(area, area.x, self.gutter.width() as u16);
+        frame.render_widget(self.gutter_line(index, row), gutter);
+        let area = part_of(area, gutter.right(), area.width);
         let room = usize::from(area.width);
         let spans = match row.mark {
             Some(mark) => self.mark_spans(index, row.line, mark, room),
@@ -110,11 +110,12 @@ impl SourcePainter<'_> {
             None if is_open => Vec::new(),
             None => row.line.tags(),
         };
-        let unused = room.saturating_sub(tags.len()) * self.gutter.tag_width();
-        let mut spans = vec![Span::raw(" ".repeat(1 + unused))];
+        let mut spans = Vec::new();
         for tag in tags.iter().take(room).rev() {
-            let text = format!("{:>figure$} {:<word$} ", tag.figure, tag.kind.word);
-            spans.push(Span::styled(text, self.theme.tone(tag.kind.tone)));
+            let text = format!("{:>figure$} {:<word$}", tag.figure, tag.kind.word);
+            let gap = if spans.is_empty() { "" } else { TAG_GAP };
+            let style = self.theme.tone(tag.kind.tone);
+            spans.push(Span::styled(format!("{gap}{text}"), style));
         }
         let marker = if is_open {
             '▾'
@@ -127,10 +128,10 @@ impl SourcePainter<'_> {
             Some(_) => String::new(),
             None => row.line.number.to_string(),
         };
-        let numbered = format!("{marker} {numbered:>number$}");
+        let numbered = format!(" {marker} {numbered:>number$}");
         spans.push(Span::styled(numbered, self.theme.faint()));
         spans.push(Span::styled(" │ ", self.theme.line()));
-        Line::from(spans)
+        Line::from(spans).right_aligned()
     }
 
     fn code_spans(&self, index: usize, line: &ListedLine, room: usize) -> Vec<Span<'static>> {

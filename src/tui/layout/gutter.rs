@@ -10,6 +10,8 @@ const NARROWEST_CODE: usize = 90;
 /// The columns of the cursor's `›`.
 const CURSOR_WIDTH: usize = 1;
 
+pub const TAG_GAP: &str = "  ";
+
 /// The widths of the parts of a row, in columns.
 pub struct Gutter {
     /// How many tags have room.
@@ -34,13 +36,13 @@ impl Gutter {
         gutter
     }
 
-    /// A figure and a word, with a blank after each.
-    pub fn tag_width(&self) -> usize {
-        self.figure + self.word + 2
+    fn margin(&self) -> usize {
+        let tag = self.figure + " ".len() + self.word;
+        self.tags * tag + self.tags.saturating_sub(1) * TAG_GAP.len()
     }
 
-    /// All that stands before the code. The number has a fold marker and a blank on one side, and a rule on the other.
+    /// All that stands before the code. The number has a fold marker on one side, and a rule on the other.
     pub fn width(&self) -> usize {
-        CURSOR_WIDTH + self.tags * self.tag_width() + "> ".len() + self.number + " | ".len()
+        CURSOR_WIDTH + self.margin() + " > ".len() + self.number + " | ".len()
     }
 }

@@ -123,6 +123,9 @@ impl SourcePage {
 fn read(workspace: &Workspace, whereabouts: &Whereabouts) -> Result<String, String> {
     let path = match whereabouts {
         Whereabouts::Found(path) | Whereabouts::Guessed(path) => path,
+        Whereabouts::Missing(_) if source_files::is_demo(&workspace.request) => {
+            return Err("The demo has only its own source files, and this is none of them.".into());
+        }
         Whereabouts::Missing(_) => {
             return Err("This file was not found; --source-root says where to look.".into());
         }
@@ -244,6 +247,9 @@ fn details(ListedRow { line, mark }: ListedRow) -> Details {
                 .lead(format!("{tag:>width$} "), mark.kind.tone)
                 .link(mark.row.link())
         });
+    }
+    if line.marks.is_empty() {
+        details.say(Tone::Faint, "No pane has a mark on this line.");
     }
     details.append(code_details(line));
     if let [only] = &line.marks[..] {
