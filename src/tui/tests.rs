@@ -7,6 +7,8 @@ mod finding;
 mod noise;
 mod picture;
 mod reloading;
+mod source;
+mod source_files;
 mod support;
 
 use super::driver::Explorer;

@@ -9,7 +9,7 @@ use crate::binary::inlined::{CodeNodeId, CodeTree};
 use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
 use crate::inlining::joined::{TreeNode, stem};
-use crate::inlining::outputs::{CodePlace, OutputFunctionId};
+use crate::inlining::outputs::{CodePlace, OutputFunction, OutputFunctionId};
 use crate::symbols::Name;
 use crate::view::format::{count, size};
 use crate::view::{Details, FileName, Link, Mark, MarkKind, MarkedRow, Prominence, Tone};
@@ -28,6 +28,8 @@ struct CodeRow {
 struct CallRow {
     inlines: Arc<Inlines>,
     call: Call,
+    /// For a missed call, the size of the function that it calls.
+    callee_bytes: Option<u64>,
 }
 
 /// A call as one side knows it. Finding its node in the joined trees is slow, and waits until the mark is shown.
@@ -42,6 +44,8 @@ struct Marks<'a> {
     file: &'a FileName,
     /// The instances of a template have callees of their own, which share a stem, and so a mark.
     stems: FxHashMap<Name, Arc<str>>,
+    /// The bytes of each function of the outputs, unless its namesakes have other sizes.
+    sizes: FxHashMap<&'a Name, Option<u64>>,
     marks: Vec<Mark>,
 }
 
@@ -50,6 +54,7 @@ pub fn of(inlines: &Arc<Inlines>, file: &FileName) -> Vec<Mark> {
         inlines,
         file,
         stems: FxHashMap::default(),
+        sizes: sizes_by_name(inlines),
         marks: Vec::new(),
     };
     marks.add_code(&inlines.output_functions());
@@ -61,6 +66,17 @@ pub fn of(inlines: &Arc<Inlines>, file: &FileName) -> Vec<Mark> {
         marks.add_decision(path);
     }
     marks.marks
+}
+
+fn sizes_by_name(inlines: &Inlines) -> FxHashMap<&Name, Option<u64>> {
+    let mut sizes = FxHashMap::default();
+    for OutputFunction { code, .. } in inlines.outputs.functions.iter() {
+        let known = sizes.entry(&code.name).or_insert(code.bytes);
+        if *known != code.bytes {
+            *known = None;
+        }
+    }
+    sizes
 }
 
 impl Marks<'_> {
@@ -104,6 +120,7 @@ impl Marks<'_> {
         let row = CallRow {
             inlines: self.inlines.clone(),
             call: Call::Copy(place),
+            callee_bytes: None,
         };
         let mut mark = Mark {
             input: Some(
@@ -152,6 +169,12 @@ impl Marks<'_> {
         let row = CallRow {
             inlines: inlines.clone(),
             call: Call::Decision(path.clone()),
+            callee_bytes: self
+                .sizes
+                .get(callee)
+                .copied()
+                .flatten()
+                .filter(|_| *kind == MISSED),
         };
         let about = self.stem(callee);
         self.marks.push(Mark {
@@ -200,14 +223,6 @@ impl CallRow {
             Call::Decision(path) => self.inlines.trees.of_call(path),
         }
     }
-
-    /// The bytes of the callee's own code, if exactly one function of the outputs has its name.
-    fn callee_bytes(&self, callee: &Name) -> Option<u64> {
-        let functions = self.inlines.outputs.functions.iter();
-        let mut named = functions.filter(|function| function.code.name == *callee);
-        let only = named.next().filter(|_| named.next().is_none())?;
-        only.code.bytes
-    }
 }
 
 impl MarkedRow for CallRow {
@@ -221,9 +236,7 @@ impl MarkedRow for CallRow {
             text += if is_by_cost { ": cost " } else { ": " };
             text += &why;
         }
-        if !self.inlines.trees.is_inlined(&node)
-            && let Some(bytes) = self.callee_bytes(callee)
-        {
+        if let Some(bytes) = self.callee_bytes {
             text += &format!(" · its code has {}", size(bytes));
         }
         text

@@ -35,10 +35,11 @@ pub fn warning(workspace: &Workspace, path: &Path, marks: &[Mark]) -> Option<Str
         return Some(format!("This file is newer than the build, {consequence}."));
     }
     // What is on the screen is the build as it was loaded, whatever has been written since.
-    if changed > workspace.loaded_at && newest.written > workspace.loaded_at {
-        return Some(format!(
-            "This file is newer than the loaded build, {consequence}. r reloads."
-        ));
+    let own_or_newest = oldest_own.unwrap_or(newest);
+    if own_or_newest.written > workspace.loaded_at {
+        return Some(
+            "The build has changed since it was loaded, so lines may have moved. r reloads.".into(),
+        );
     }
     let outdated = oldest_own.filter(|input| changed > input.written)?;
     Some(format!(

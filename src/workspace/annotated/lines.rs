@@ -10,7 +10,10 @@ use crate::view::syntax::Highlighter;
 /// A line is cut after so many bytes, since generated code can have a whole table on one.
 const LONGEST_LINE: usize = 1000;
 
-const TAB_WIDTH: usize = 4;
+/// A tab in a file that is indented with tabs alone. Any width will do there, and a small one saves room.
+const NARROW_TAB: usize = 4;
+/// A tab in a file that is also indented with blanks, as GNU's are. Only the terminal's own width lines those up.
+const WIDE_TAB: usize = 8;
 
 /// Every line of `text`, and after those the lines that only the marks know of.
 pub fn listed(file_name: &str, text: &str, marks: Vec<Mark>) -> Vec<ListedLine> {
@@ -19,11 +22,16 @@ pub fn listed(file_name: &str, text: &str, marks: Vec<Mark>) -> Vec<ListedLine> 
         by_line.entry(mark.position.line).or_default().push(mark);
     }
     let mut highlighter = Highlighter::for_file(file_name);
+    let tab = if text.contains("\n    ") {
+        WIDE_TAB
+    } else {
+        NARROW_TAB
+    };
     let mut lines = Vec::new();
     for (number, code) in (1..).zip(text.lines()) {
         lines.push(ListedLine {
             number,
-            code: harmless(code),
+            code: harmless(code, tab),
             highlighter: highlighter.clone(),
             marks: merged(by_line.remove(&number).unwrap_or_default()),
         });
@@ -40,13 +48,13 @@ pub fn listed(file_name: &str, text: &str, marks: Vec<Mark>) -> Vec<ListedLine> 
     lines
 }
 
-fn harmless(code: &str) -> String {
+fn harmless(code: &str, tab: usize) -> String {
     let kept = &code[..code.floor_char_boundary(LONGEST_LINE)];
     let mut expanded = String::new();
     let mut column = 0;
     for character in kept.trim_end().chars() {
         if character == '\t' {
-            let blanks = TAB_WIDTH - column % TAB_WIDTH;
+            let blanks = tab - column % tab;
             expanded.push_str(&" ".repeat(blanks));
             column += blanks;
         } else {
