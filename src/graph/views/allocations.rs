@@ -145,7 +145,7 @@ fn table(graphs: &Arc<Graphs>, rows: Vec<AllocationRow>) -> Table<Graphs, Alloca
             missed_bytes,
         )
         .column(Column::data("hashes").filtered(), hashes)
-        .key(|_, row| format!("{} {:?}", row.allocation, row.context.map(|id| id.0)))
+        .key(|_, row| key(row.allocation, row.context))
         .pairing_key(pairing_key)
         .emphasis(|graphs, row| graphs.selection().emphasis(&row.ids))
         .function(|graphs, row| graphs.node(row.node).function().cloned())
@@ -156,6 +156,11 @@ fn table(graphs: &Arc<Graphs>, rows: Vec<AllocationRow>) -> Table<Graphs, Alloca
         allocation: Some(row.allocation),
         context: row.context,
     })
+}
+
+/// The key of an allocation's row, or of that of one of its contexts.
+pub fn key(allocation: AllocId, context: Option<ContextId>) -> String {
+    format!("{allocation} {:?}", context.map(|id| id.0))
 }
 
 fn id_label(row: &AllocationRow) -> String {

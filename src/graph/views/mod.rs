@@ -6,12 +6,15 @@ mod contexts;
 mod diagram;
 mod headline;
 mod links;
+mod marks;
 mod missed;
 mod neighbours;
 mod node_columns;
 mod node_details;
 mod report;
 mod shared;
+
+use std::sync::Arc;
 
 use super::command::GraphCommand;
 use super::pane::{
@@ -22,8 +25,8 @@ use super::subject::Graphs;
 use super::write_dot;
 use crate::error::{Error, Result};
 use crate::view::{
-    Aligned, Export, Fact, Finding, Headline, IndexColumn, PageSection, Role, RowPosition, Subject,
-    ViewDef, ViewLink,
+    Aligned, Export, Fact, FileName, Finding, Headline, IndexColumn, Mark, PageSection, Role,
+    RowPosition, Subject, ViewDef, ViewLink,
 };
 
 impl Subject for Graphs {
@@ -99,6 +102,10 @@ IR without !memprof has no graph: no profile was used, or none matched, or no al
             ("scope", self.scope.describe().into()),
             ("notes", graph.notes.iter().cloned().collect()),
         ]
+    }
+
+    fn marks(self: &Arc<Self>, file: &FileName) -> Vec<Mark> {
+        marks::of(self, file)
     }
 
     fn headline(&self) -> Option<Headline> {

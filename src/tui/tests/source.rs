@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use crossterm::event::Event;
+
 use super::support::SmallBuild;
 use crate::tui::driver::Explorer;
 use crate::tui::effects::Effect;
@@ -79,6 +81,26 @@ fn every_mark_leads_to_its_row_and_back() {
         }
         let expected = HashSet::from(["Frames", "Matches", "Inlines", "Timing"]);
         assert_eq!(reached, expected);
+    }
+}
+
+#[test]
+fn an_allocation_leads_to_the_graph_too() {
+    let mut explorer = Explorer::demo();
+    explorer
+        .keys("4p/alloc graph\n")
+        .shows("1.7 MiB of 1.9 MiB cold");
+    explorer.keys("\n").shows("[Allocations]").lacks("no row");
+}
+
+#[test]
+fn it_takes_every_key_at_any_size() {
+    let mut explorer = at_rank_notes();
+    for keys in ["jl", "G\t\x04\x1b", "*N", "Eg", "C/e\nn\x1b", "vy", "?\x1b"] {
+        for (width, height) in [(200, 60), (20, 6), (1, 1), (0, 0)] {
+            explorer.send(vec![Event::Resize(width, height)]).buffer();
+            assert_eq!(explorer.keys(keys).selected().0, SOURCE);
+        }
     }
 }
 

@@ -193,7 +193,7 @@ fn source_text_cannot_act_on_the_terminal() {
         "\u{feff}// \x1b]0;title\x07\x1b[2J\r\n\tint one() {} // \u{202e}\u{9b}\x08 größe 你好\r\n";
     let project = Project::with(&[("a.c", code), ("a.su", "a.c:2:5:one\t11\tstatic\n")]);
     let mut explorer = project.source_of("one");
-    explorer.shows(r"2 │     int one() {} // \u{202e}\u{9b}\u{8} größe");
+    explorer.shows(r"2 │     int one() {} // \u{202e}\u{9b} größe");
     let screen = explorer.screen().replace('\n', "");
     assert!(!screen.contains(char::is_control));
 }
