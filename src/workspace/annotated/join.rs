@@ -2,7 +2,8 @@
 //!
 //! Inputs spell one file differently: `a.c`, `../src/a.c`, `/ci/src/a.c`. They also spell different files alike. The
 //! file system decides wherever it can. Where it cannot, two paths that may be of one file count as one only if both
-//! have the same function on the same line. Marks that are left in doubt are counted, and not shown.
+//! have the same function on the same line. Where one path means several files, each mark goes by its function. Marks
+//! that are left in doubt are counted, and not shown.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -29,29 +30,36 @@ impl NamedFile {
         }
     }
 
-    /// The file of a row. A row does not say which input it is from, but the marks at its position do.
+    /// The file of a row. A row does not say which input it is from, but the marks of its function may.
     pub(super) fn of_row(
         at: &Position,
         function: Option<&Name>,
         marks: &[Mark],
         locator: &mut Locator,
     ) -> Self {
-        let is_there =
-            |mark: &&Mark| mark.position.line == at.line && mark.position.file == at.file;
-        let is_of_function =
-            |mark: &&Mark| function.is_some() && mark.function.as_ref() == function;
-        let mut there: Vec<&Mark> = marks.iter().filter(is_there).collect();
-        there.retain(|mark| mark.input.is_some());
-        if there.iter().any(is_of_function) {
-            there.retain(is_of_function);
+        let mut witnesses: Vec<&Mark> = marks.iter().collect();
+        witnesses.retain(|mark| mark.input.is_some() && mark.position.file == at.file);
+        let is_of_row = |mark: &&Mark| {
+            let is_near = mark.is_definition || mark.position.line == at.line;
+            is_near && function.is_some() && mark.function.as_ref() == function
+        };
+        let is_on_line = |mark: &&Mark| mark.position.line == at.line;
+        if witnesses.iter().any(is_of_row) {
+            witnesses.retain(is_of_row);
+            // Static functions of one name differ at least in their lines.
+            if witnesses.iter().any(is_on_line) {
+                witnesses.retain(is_on_line);
+            }
+        } else if let Whereabouts::Several(_) = locator.locate(&at.file, None) {
+            witnesses.clear();
         }
-        let inputs: FxHashSet<_> = there.iter().map(|mark| mark.input.as_deref()).collect();
+        let inputs: FxHashSet<_> = witnesses.iter().map(|mark| mark.input.as_deref()).collect();
         let mut places = Vec::new();
         for input in inputs {
             places.push(locator.locate(&at.file, input));
         }
         places.dedup();
-        match there.first() {
+        match witnesses.first() {
             Some(mark) if places.len() == 1 => NamedFile::of(mark),
             _ => NamedFile {
                 file: at.file.clone(),
@@ -69,10 +77,12 @@ pub struct JoinedFile {
     pub in_doubt: BTreeMap<Arc<str>, usize>,
 }
 
-/// The marks that one input gives under one path.
+/// The marks under one path that leads to one place.
 struct Group {
     file: Arc<str>,
     whereabouts: Whereabouts,
+    /// The path means several files, and the inputs of these marks do not say which.
+    is_mixed: bool,
     marks: Vec<Mark>,
 }
 
@@ -91,30 +101,58 @@ pub fn join(wanted: &NamedFile, marks: Vec<Mark>, locator: &mut Locator) -> Join
         in_doubt: BTreeMap::new(),
     };
     let mut doubtful = Vec::new();
+    let mut mixed = Vec::new();
+    let mut defined_elsewhere = FxHashSet::default();
     for group in groups(marks, locator) {
         match kinship(&wanted.file, &joined.whereabouts, &group) {
+            Kinship::Different => defined_elsewhere.extend(definitions(&group.marks)),
+            _ if group.is_mixed => mixed.push(group),
             Kinship::Same => joined.marks.extend(group.marks),
             Kinship::Perhaps => doubtful.push(group),
-            Kinship::Different => {}
         }
     }
-    if doubtful.is_empty() {
+    if doubtful.is_empty() && mixed.is_empty() {
         return joined;
     }
+
     let landmarks: FxHashSet<_> = joined.marks.iter().filter_map(landmark).collect();
     for group in doubtful {
+        // An earlier group may have shown where the file is.
+        let is_other = kinship(&wanted.file, &joined.whereabouts, &group) == Kinship::Different;
         let mut own = group.marks.iter().filter_map(landmark);
-        let may_be_same = kinship(&wanted.file, &joined.whereabouts, &group) != Kinship::Different;
-        if may_be_same && own.any(|landmark| landmarks.contains(&landmark)) {
+        if !is_other && own.any(|landmark| landmarks.contains(&landmark)) {
             if joined.whereabouts.path().is_none() && group.whereabouts.path().is_some() {
                 joined.whereabouts = group.whereabouts;
             }
             joined.marks.extend(group.marks);
-        } else if may_be_same {
+            continue;
+        }
+        defined_elsewhere.extend(definitions(&group.marks));
+        if !is_other {
             *joined.in_doubt.entry(group.file).or_default() += group.marks.len();
         }
     }
+    for group in mixed {
+        joined.take_from_mixed(group, &defined_elsewhere);
+    }
     joined
+}
+
+impl JoinedFile {
+    /// Takes the marks that lie in a function which this file defines, and none of its namesakes does.
+    fn take_from_mixed(&mut self, group: Group, defined_elsewhere: &FxHashSet<Name>) {
+        let defined_here: FxHashSet<Name> = definitions(&self.marks).collect();
+        for mark in group.marks {
+            let holder = mark.function.as_ref().filter(|_| !mark.is_call);
+            let is_here = holder.is_some_and(|name| defined_here.contains(name));
+            let is_elsewhere = holder.is_some_and(|name| defined_elsewhere.contains(name));
+            if is_here == is_elsewhere {
+                *self.in_doubt.entry(group.file.clone()).or_default() += 1;
+            } else if is_here {
+                self.marks.push(mark);
+            }
+        }
+    }
 }
 
 /// A function on a line, which two different files are most unlikely to share.
@@ -122,26 +160,39 @@ fn landmark(mark: &Mark) -> Option<(u32, Name)> {
     Some((mark.position.line, mark.function.clone()?))
 }
 
+fn definitions(marks: &[Mark]) -> impl Iterator<Item = Name> {
+    let defining = marks.iter().filter(|mark| mark.is_definition);
+    defining.filter_map(|mark| mark.function.clone())
+}
+
 fn groups(marks: Vec<Mark>, locator: &mut Locator) -> Vec<Group> {
     let mut by_name = BTreeMap::<NamedFile, Vec<Mark>>::new();
     for mark in marks {
         by_name.entry(NamedFile::of(&mark)).or_default().push(mark);
     }
-    let mut groups: Vec<Group> = Vec::new();
+    let mut by_place = BTreeMap::<(Arc<str>, Whereabouts), Vec<Mark>>::new();
     for (NamedFile { file, input }, marks) in by_name {
         let whereabouts = locator.locate(&file, input.as_deref());
-        // Where each input may mean another file, each must show for itself which one it means.
-        let is_ambiguous = matches!(whereabouts, Whereabouts::Several(_));
-        match groups.last_mut() {
-            Some(last) if last.file == file && last.whereabouts == whereabouts && !is_ambiguous => {
-                last.marks.extend(marks);
-            }
-            _ => groups.push(Group {
-                file,
-                whereabouts,
-                marks,
-            }),
-        }
+        by_place
+            .entry((file, whereabouts))
+            .or_default()
+            .extend(marks);
+    }
+    let files: Vec<Arc<str>> = by_place.keys().map(|(file, _)| file.clone()).collect();
+    let mut groups = Vec::new();
+    for ((file, whereabouts), marks) in by_place {
+        let other_places = files.iter().filter(|&other| *other == file).count() - 1;
+        let is_mixed = match whereabouts {
+            Whereabouts::Several(_) => true,
+            Whereabouts::Missing(None) => other_places > 1,
+            _ => false,
+        };
+        groups.push(Group {
+            file,
+            whereabouts,
+            is_mixed,
+            marks,
+        });
     }
     groups
 }

@@ -12,7 +12,7 @@ use crate::workspace::source::Source;
 use crate::workspace::source_files;
 
 /// Where a path leads. Two paths are of one file if both are `Found` at one place.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Whereabouts {
     Found(PathBuf),
     /// It was found below a source root only once its leading folders were dropped, as any namesake could be.
