@@ -14,7 +14,7 @@ use crate::symbols::Name;
 use crate::view::format::{count, size};
 use crate::view::{Details, FileName, Link, Mark, MarkKind, MarkedRow, Prominence, Tone};
 
-const CODE: MarkKind = MarkKind::new("code", Tone::Amount, Prominence::Usual).several("copies");
+const CODE: MarkKind = MarkKind::new("code", Tone::Plain, Prominence::Usual).several("copies");
 const INLINED: MarkKind = MarkKind::new("inlined", Tone::Good, Prominence::Usual).sign("✓");
 const MISSED: MarkKind = MarkKind::new("missed", Tone::Bad, Prominence::Foremost).sign("✗");
 

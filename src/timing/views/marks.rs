@@ -17,7 +17,7 @@ use crate::view::{
 };
 
 /// One timer may lie within another of its line, so their times are not added.
-const TIME: MarkKind = MarkKind::new("time", Tone::Amount, Prominence::Usual)
+const TIME: MarkKind = MarkKind::new("time", Tone::Plain, Prominence::Usual)
     .unit(Kind::Seconds)
     .largest();
 
