@@ -95,6 +95,13 @@ impl SourcePage {
                 ));
             }
         }
+        for warning in &mut warnings {
+            *warning = format!(
+                "{} {}",
+                Tone::Warning.mark(),
+                workspace.spelling().text(warning)
+            );
+        }
         let path = path.map(Path::to_owned);
         let file_name = Position::new(&name.file, 0, 0).file_name().to_owned();
         let lines = lines::listed(&file_name, &text, joined.marks);
