@@ -187,6 +187,11 @@ impl Inlines {
         !self.forest.roots.is_empty()
     }
 
+    /// Debug information alone has no misses, so there a call that flipped cannot be told from one that came or went.
+    pub fn can_show_flips(&self) -> bool {
+        self.has_remarks() || self.outputs.is_empty()
+    }
+
     /// Whether there are decisions to look at. `passlens replay` shows only its file.
     pub fn has_decisions(&self) -> bool {
         self.options.replay.is_none() && self.has_remarks()

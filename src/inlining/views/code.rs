@@ -126,7 +126,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
             distinctions(inlines, appearance(inlines, id))
         })
         .column(
-            Column::text("location", "Where").optional(),
+            Column::text("location", "Where").optional().filtered(),
             |inlines, id| code(inlines, id).position(),
         )
         .column(Column::data("cold_bytes"), |inlines, id| {

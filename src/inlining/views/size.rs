@@ -157,7 +157,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
             SizeRow::Copy(node) => way_in(inlines, node),
         })
         .column(
-            Column::text("location", "Where").optional(),
+            Column::text("location", "Where").optional().filtered(),
             |inlines, row| row.position(inlines),
         )
         .column(Column::renumbered_id().hidden_if(true), |inlines, row| {

@@ -121,9 +121,10 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .column(Column::data("symbol"), |_, row| {
             Some(Value::text(row.instance()?.name.symbol()))
         })
-        .column(Column::text("location", "Where").optional(), |_, row| {
-            row.position()
-        })
+        .column(
+            Column::text("location", "Where").optional().filtered(),
+            |_, row| row.position(),
+        )
         .children(|_, row| row.children())
         .has_children(|_, row| row.instance.is_none())
         .is_walked(|inlines, _| inlines.options.expand)

@@ -173,12 +173,14 @@ fn table(inlines: &Arc<Inlines>, roots: Vec<TreeNode>) -> TreeTable {
         .is_indexed(|_, node| node.is_root())
         .is_minor(is_minor)
         .key(|inlines, node| inlines.trees.key(node))
-        .counts_flips()
         .pairing_key(pairing_key)
         .emphasis(emphasis)
         .position(|inlines, node| inlines.trees.position(node))
         .details(details::of);
-    let table = with_reasons(inlines, table, |node| Some(node));
+    let mut table = with_reasons(inlines, table, |node| Some(node));
+    if inlines.can_show_flips() {
+        table = table.counts_flips();
+    }
     with_shortcuts(inlines, with_appended_columns(inlines, table), |node| {
         Some(node)
     })

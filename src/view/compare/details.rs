@@ -56,16 +56,17 @@ fn changed_cell_lines(comparison: &Comparison, pair: &Pair) -> Vec<Line> {
     let columns = &comparison.view().columns;
     let is_same = pair.status == RowStatus::Same;
     let tone = if is_same { Tone::Faint } else { Tone::Warning };
-    let mut lines = Vec::new();
+    let mut changes = Vec::new();
     for (index, column) in columns.iter().enumerate() {
         if !gets_a_line(column, columns) || (is_same && !column.is_numeric()) {
             continue;
         }
-        if let Some(text) = describe_change(comparison, pair, index) {
-            lines.push(Line::field(&label(column), text).tone(tone));
-        }
+        let change = describe_change(comparison, pair, index).map(|text| (label(column), text));
+        // A figure may have one column for people and one for programs.
+        changes.extend(change.filter(|change| !changes.contains(change)));
     }
-    lines
+    let line = |(label, text): (String, String)| Line::field(&label, text).tone(tone);
+    changes.into_iter().map(line).collect()
 }
 
 fn gets_a_line(column: &Column, all: &[Column]) -> bool {

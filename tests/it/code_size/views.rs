@@ -113,6 +113,23 @@ fn growth_of_code_fails_a_check() {
 }
 
 #[test]
+fn a_limit_on_flips_does_not_pass_without_remarks() {
+    let folder = folder_with("clang.elf before.elf");
+    for view in ["functions", "calls"] {
+        let run = folder.run(&format!(
+            "inlines clang.elf --baseline before.elf --view {view} --max-growth flips=0"
+        ));
+        assert_ne!(run.status, 0, "{view}");
+    }
+}
+
+#[test]
+fn the_filter_knows_a_functions_file() {
+    let report = folder_with("clang.elf").json("inlines . --view code --filter show.c");
+    assert_eq!(cells(&report["code"], "symbol"), ["_start"]);
+}
+
+#[test]
 fn instances_of_a_template_or_a_generic_are_one_row() {
     let templates = |name: &str| {
         let report = folder_with(name).json("inlines . --view templates");
