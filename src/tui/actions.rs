@@ -6,6 +6,7 @@ use super::app::App;
 use super::bookmark::HistoryEntry;
 use super::effects::Effect;
 use super::finder::Finder;
+use super::history::NO_FUNCTION;
 use super::keys::{Action, Motion};
 use super::layout::areas::Areas;
 use super::layout::details;
@@ -18,7 +19,7 @@ use super::tasks::TaskKind;
 use super::{dashboard, flame};
 use crate::error::Error;
 use crate::symbols::Position;
-use crate::view::{CommandSource, Line, Sort, format};
+use crate::view::{CommandSource, Line, Link, Sort, format};
 use crate::workspace::{numbered_panes, source_files};
 
 impl App {
@@ -295,13 +296,16 @@ impl App {
         {
             let near = line.position.as_ref().map(|at| at.file.clone());
             self.open_function(name.symbol().into(), near);
+        } else if let Some(function) = outline.selected_function() {
+            self.open_function(function.name.symbol().into(), function.near);
         } else if let Some(row) = outline.selected()
-            && let Some(name) = view.subject_function(row)
+            && let Some(Link::View(link)) = view.rows.link(row)
+            && link.row.is_some()
         {
-            let near = view.rows.position(row).map(|at| at.file);
-            self.open_function(name.symbol().into(), near);
+            // A finding is about whatever its row is about.
+            self.open_linked_function(link);
         } else {
-            self.complain("This row is not about one function.");
+            self.complain(NO_FUNCTION);
         }
     }
 

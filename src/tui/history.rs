@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 use crate::task::Cancel;
 use crate::view::{Command, Details, Link, PaneId, ViewLink};
 
+pub const NO_FUNCTION: &str = "This row is not about one function.";
+
 impl App {
     pub fn navigate(&mut self, navigation: Navigation) {
         let hides_library = self.hides_library;
@@ -129,6 +131,24 @@ impl App {
         let hides_library = self.hides_library;
         self.start_navigating(move |cancel| {
             let tab = Tab::of_function(&tabs, &name, near.as_deref())?;
+            Navigation::to(tab, 0).as_move().run(hides_library, cancel)
+        });
+    }
+
+    /// Opens the page of the function that the row at the end of `link` is about.
+    pub fn open_linked_function(&mut self, link: ViewLink) {
+        let tabs = self.tabs.clone();
+        let Some(tab) = tabs.get(link.pane).cloned() else {
+            return;
+        };
+        let hides_library = self.hides_library;
+        self.start_navigating(move |cancel| {
+            let there = Navigation::following(tab, link).run(false, cancel)?;
+            // A message says that the row was not found.
+            let is_found = there.message.is_none();
+            let function = there.open.outline.selected_function().filter(|_| is_found);
+            let function = function.ok_or_else(|| Error::new(NO_FUNCTION))?;
+            let tab = Tab::of_function(&tabs, function.name.symbol(), function.near.as_deref())?;
             Navigation::to(tab, 0).as_move().run(hides_library, cancel)
         });
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::symbols::Name;
 use crate::task::Cancel;
 use crate::view::dashboard::Dashboard;
 use crate::view::figure::Figure;
@@ -34,6 +35,13 @@ pub struct Outline {
     pub zoom: Option<RowId>,
     /// For each column, the value that fills its bar.
     pub full_bars: Vec<f64>,
+}
+
+/// The function that the selected row is about.
+pub struct SelectedFunction {
+    pub name: Name,
+    /// The row's source file, which decides among namesakes.
+    pub near: Option<Arc<str>>,
 }
 
 impl Outline {
@@ -78,6 +86,17 @@ impl Outline {
 
     pub fn selected(&self) -> Option<RowId> {
         self.entries.get(self.cursor).map(|entry| entry.row)
+    }
+
+    /// A row that names no function, such as a slot of a frame, is about that of the nearest row above it in the tree.
+    pub fn selected_function(&self) -> Option<SelectedFunction> {
+        let view = self.view();
+        self.selected_path().into_iter().rev().find_map(|row| {
+            Some(SelectedFunction {
+                name: view.subject_function(row)?,
+                near: view.rows.position(row).map(|at| at.file),
+            })
+        })
     }
 
     /// The selected row and its ancestors, outermost first.

@@ -269,7 +269,7 @@ fn details(timing: &Timing, row: &TimerTreeRow) -> Details {
             if let Some(&node) = nodes.first() {
                 describe_ancestors(&mut details, timing, row.root, node);
             }
-            describe_children(&mut details, timing, row, "Costliest within it");
+            describe_children(&mut details, timing, row, "Its costliest parts");
         }
     }
     details

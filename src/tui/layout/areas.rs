@@ -20,8 +20,10 @@ pub const WIDE_SCREEN: u16 = 120;
 /// A short list keeps room for this many rows, so that opening one does not always move the details.
 const FEWEST_LIST_ROWS: usize = 5;
 const MOST_FOOTER_LINES: usize = 4;
-/// A flame chart needs the whole width, so its details are a strip below it.
+/// A flame chart needs the whole width, so its details are a strip below it, of at least this height.
 const FLAME_DETAILS_HEIGHT: u16 = 6;
+/// In wider details, the eye would lose its way from an item to the figure at its right.
+const WIDEST_DETAILS: u16 = 110;
 const WIDEST_OVERLAY: u16 = 80;
 const TALLEST_OVERLAY: u16 = 34;
 
@@ -82,7 +84,9 @@ impl Areas {
     }
 
     pub fn details_text(&self) -> Rect {
-        self.details.inner(PADDED_BORDER)
+        let mut text = self.details.inner(PADDED_BORDER);
+        text.width = text.width.min(WIDEST_DETAILS);
+        text
     }
 
     pub fn flame_chart(&self) -> Rect {
@@ -119,7 +123,8 @@ impl Body {
         } else if has_cards {
             Layout::vertical([Fill(3), Fill(2)]).areas(area)
         } else if view.is_flame() && !details_have_focus {
-            Layout::vertical([Fill(1), Length(FLAME_DETAILS_HEIGHT)]).areas(area)
+            let height = FLAME_DETAILS_HEIGHT.max(area.height * 2 / 7);
+            Layout::vertical([Fill(1), Length(height)]).areas(area)
         } else if is_wide {
             Layout::horizontal([Fill(5), Fill(3)]).areas(area)
         } else if details_have_focus {

@@ -59,3 +59,14 @@ fn stepping_past_a_view_does_not_wait_for_it() {
         .shows("2/");
     explorer.press("vV").settle().shows("[Flat]").shows("2/");
 }
+
+#[test]
+fn the_function_page_opens_from_a_finding_and_from_a_part_of_a_function() {
+    let page = "╭ rank_notes(Postings const&) ─";
+    let mut explorer = Explorer::demo();
+    explorer.keys("v/Largest of 40\nf").shows(page);
+    explorer.keys("\x1b").shows("[Findings]");
+    explorer.keys(":slots\njf").shows(page);
+    explorer.keys(":findings\n/Costliest pass\nf");
+    explorer.shows("not about one function");
+}

@@ -132,7 +132,7 @@ fn the_details_of_a_timer_list_what_is_within_it() {
     let mut explorer = Explorer::open(&["--demo"], 160, 45);
     explorer
         .keys("6C")
-        .shows("Costliest within it")
+        .shows("Its costliest parts")
         .shows("Backend");
 }
 
