@@ -14,7 +14,7 @@
 //! | --- | --- |
 //! | `image`, `memory`, `relocate`, `stubs`, `tables` | The program's memory, and what is constant in it. |
 //! | `ops`, `decode/` | Instructions as a few operations that all architectures share. |
-//! | `value`, `arithmetic`, `join`, `state`, `step` | What is known at one point, and what an operation does to it. |
+//! | `value`, `arithmetic`, `join`, `limits`, `state`, `step` | What is known at one point, and what an operation does to it. |
 //! | `body`, `worklist`, `walk` | The walk of one function, until nothing changes. |
 //! | `control`, `calling`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
@@ -30,6 +30,7 @@ mod findings;
 mod image;
 mod join;
 mod jumping;
+mod limits;
 mod memory;
 mod open_calls;
 mod ops;
@@ -54,12 +55,16 @@ mod worklist;
 pub use self::results::{Call, CallKind, Found, FunctionCode, Gap, GapKind, Site, Target};
 use super::functions::ElfFunctionId;
 use super::layout::Layout;
+use super::source::SourceLines;
 use crate::id::IdVec;
 
 /// Analyses every function of a linked or relocatable file. `None` if there is no decoder for its architecture.
-pub fn analyse<'a>(layout: &Layout<'a>) -> Option<IdVec<ElfFunctionId, FunctionCode<'a>>> {
+pub fn analyse<'a>(
+    layout: &Layout<'a>,
+    lines: Option<&SourceLines>,
+) -> Option<IdVec<ElfFunctionId, FunctionCode<'a>>> {
     let mut image = image::Image::new(layout, decode::machine(layout.file)?);
     relocate::apply(&mut image);
     image.stubs = stubs::find(&image);
-    Some(rounds::analyse(&image))
+    Some(rounds::analyse(&image, lines))
 }
