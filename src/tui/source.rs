@@ -136,11 +136,14 @@ impl App {
         let Some(listing) = outline.view().listing().cloned() else {
             return false;
         };
+        let is_elsewhere = self
+            .selected_line()
+            .is_some_and(|line| line.position.is_some());
         match (action, &listing.path, outline.selected()) {
             (Action::NextHit(step), ..) => self.step_in_source(&listing, step),
             (Action::Sort | Action::Reverse, ..) => self.complain("Lines keep their order."),
             // The file on the screen may not be the one that its name alone would find.
-            (Action::Edit, Some(path), Some(row)) if self.details_cursor.is_none() => {
+            (Action::Edit, Some(path), Some(row)) if !is_elsewhere => {
                 self.effects.push(Effect::Edit {
                     path: path.clone(),
                     line: listing.row(outline.view(), row).line.number,
