@@ -118,7 +118,8 @@ pub struct InlineCost {
 
 impl InlineCost {
     /// A cost below this comes only from the bonus of 15,000 that LLVM gives the last call to a static function.
-    const LAST_CALL_LIMIT: i64 = -10_000;
+    /// Its other bonuses are at most about 100 each.
+    const LAST_CALL_LIMIT: i64 = -2_000;
 
     /// Whether the callee could be deleted once this call was inlined, which outweighs nearly any size.
     pub fn is_of_last_call(self) -> bool {

@@ -12,6 +12,7 @@ use crate::inlining::inlines::Inlines;
 use crate::inlining::joined::TreeNode;
 use crate::inlining::model::Decision;
 use crate::inlining::reasons;
+use crate::symbols::Position;
 use crate::view::format::{count, counted};
 use crate::view::{Column, Details, Kind, Line, Table, Tone, Value, View};
 
@@ -196,13 +197,14 @@ fn callee_details(inlines: &Inlines, row: &CallGroup) -> Details {
     let mut details = Details::of(inlines.trees.name(&row.nodes[0]));
     let line = |node: &TreeNode| {
         let mark = cells::mark(inlines, node).words().to_owned();
-        Line::function(
-            inlines.trees.caller(node),
-            cells::why(inlines, node).unwrap_or_default(),
-        )
-        .lead(mark + " ", Tone::Plain)
-        .link(cells::link(inlines, node))
-        .at(inlines.trees.position(node))
+        let position = inlines.trees.position(node);
+        let mut trail = Vec::new();
+        trail.extend(position.as_ref().map(Position::brief));
+        trail.extend(cells::why(inlines, node));
+        Line::function(inlines.trees.caller(node), trail.join("  "))
+            .lead(mark + " ", Tone::Plain)
+            .link(cells::link(inlines, node))
+            .at(position)
     };
     details.list(
         format!(

@@ -76,10 +76,11 @@ fn draw_empty_pane(frame: &mut Frame, app: &App, open: &OpenView, area: Rect) {
 
 fn draw_first_load(frame: &mut Frame, app: &App, area: Rect) {
     Border::titled("Loading").draw(frame, app.theme, area);
-    let Some(loading) = app.tasks.get(TaskKind::Load) else {
-        return;
-    };
     let inside = area.inner(PROGRESS_MARGIN);
+    let Some(loading) = app.tasks.get(TaskKind::Load) else {
+        let message = "All files are read. Working out the first view…";
+        return text::paragraph(frame, inside, message, Style::new());
+    };
     let progress = loading.task.progress.now();
     let fraction = progress.done as f64 / progress.total.max(1) as f64;
     let bar = format::bar(fraction, inside.width.min(WIDEST_PROGRESS_BAR).into());
