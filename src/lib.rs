@@ -15,6 +15,7 @@ mod lazy;
 mod llvm;
 mod loading;
 mod memprof;
+mod remarks;
 mod settings;
 mod symbols;
 mod task;

@@ -38,13 +38,13 @@ build() {
   to=$2
   compile="$cxx -DRANKED_NOTES=$3"
   for unit in $units; do
-    $compile -g -fstack-usage -ftime-trace -fsave-optimization-record -foptimization-record-passes="inline|prologepilog|stack-frame-layout" -mllvm -inline-cost-full -Rpass-analysis=stack-frame-layout -c "src/$unit.cpp" 2> /dev/null
+    $compile -g -fstack-usage -ftime-trace -fsave-optimization-record -mllvm -inline-cost-full -Rpass-analysis=stack-frame-layout -c "src/$unit.cpp" 2> /dev/null
     $compile -Xclang -disable-llvm-passes -c -emit-llvm "src/$unit.cpp"
     keep "$unit.json" "$to/$unit.json"
   done
   cat ./*.opt.yaml > ../remarks.opt.yaml
   keep ../remarks.opt.yaml "$to/remarks.opt.yaml"
-  $compile -fuse-ld=lld -Wl,--strip-debug ./*.o -o notes.elf
+  $compile -fuse-ld=lld ./*.o -o notes.elf
   keep notes.elf "$to/notes.elf"
   cat ./*.su > "$demo/$to/stack-usage.su"
   llvm-link-22 ./*.bc -o ../linked.bc

@@ -26,7 +26,8 @@ impl Compiler {
     /// The flags that fill the panes. None holds a character that a shell or make would act on.
     fn flags(self) -> &'static str {
         match self {
-            // The remarks hold inlining decisions and frame layouts; MemProf needs the second flag in both builds.
+            // The remarks are of every pass, and hold the frames' layouts too.
+            // MemProf needs the second flag in both builds.
             // A bare `-mllvm` would be an unused argument when linking, which `-Werror` refuses.
             Compiler::Clang => {
                 "-g -fdebug-info-for-profiling -fstack-usage -fsave-optimization-record -ftime-trace \
@@ -34,11 +35,13 @@ impl Compiler {
             }
             // Only `-internals` reports the inlining of a function that is called once.
             Compiler::Gcc => {
-                "-g -fstack-usage -fcallgraph-info=su -fopt-info-inline-all-internals -ftime-report"
+                "-g -fstack-usage -fcallgraph-info=su -fopt-info-inline-all-internals -fopt-info-vec-all \
+                 -ftime-report"
             }
             // LLVM 23 renamed the pass that reports frames, and rustc ignores a name that it does not know.
             Compiler::Rustc => {
-                "-Cdebuginfo=1 -Cremark=inline -Cremark=prologepilog -Cremark=prolog-epilog"
+                "-Cdebuginfo=1 -Cremark=inline -Cremark=prologepilog -Cremark=prolog-epilog \
+                 -Cremark=loop-vectorize -Cremark=slp-vectorizer -Cremark=loop-unroll"
             }
         }
     }

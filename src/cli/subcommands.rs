@@ -10,7 +10,7 @@ use super::invocation::{Invocation, ReportTopic};
 use super::reference::ReferenceCommand;
 use crate::error::Result;
 use crate::workspace::SubjectOptions;
-use crate::{frames, graph, inlining, memprof, timing};
+use crate::{frames, graph, inlining, memprof, remarks, timing};
 
 /// A subcommand with its options. The doc comments within it are the help texts.
 #[derive(Subcommand)]
@@ -39,7 +39,9 @@ pub enum CliCommand {
     },
     /// Where the compile time went
     Timing(WithCommon<timing::Options>),
-    /// One function's frame, sites, nodes, inlines and compile time
+    /// The remarks of every pass, and why a loop is not vectorized
+    Remarks(WithCommon<remarks::Options>),
+    /// One function's frame, sites, nodes, inlines, compile time and remarks
     Function {
         /// Its symbol, its readable name whole or in part, or its GUID; FILE:NAME picks one of several statics
         #[arg(allow_negative_numbers = true)]
@@ -126,12 +128,20 @@ impl CliCommand {
                 subjects.timing = options;
                 common.resolve(ReportTopic::subject(timing::PANE), subjects)
             }
+            CliCommand::Remarks(WithCommon { common, options }) => {
+                subjects.remarks = options;
+                common.resolve(ReportTopic::subject(remarks::PANE), subjects)
+            }
             CliCommand::Function { name, mut rest } => {
                 rest.options.inlining.is_report = true;
                 rest.common
                     .resolve(ReportTopic::Function(name), rest.options)
             }
-            CliCommand::Functions(WithCommon { common, options }) => {
+            CliCommand::Functions(WithCommon {
+                common,
+                mut options,
+            }) => {
+                options.remarks.is_left_out = true;
                 common.resolve(ReportTopic::Functions, options)
             }
             CliCommand::Sources(common) => common.resolve(ReportTopic::Sources, subjects),

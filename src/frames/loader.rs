@@ -37,6 +37,7 @@ pub const FORMATS: &[Format] = &[
     }),
     Format::modules().supplementary(),
     Format::yaml_remarks(read::remarks_yaml::PASSES, read::remarks_yaml::start).supplementary(),
+    Format::bitstream_remarks(read::remarks_yaml::start).supplementary(),
 ];
 
 pub fn loader(options: &Options) -> Box<dyn Loader> {

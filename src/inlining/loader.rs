@@ -11,6 +11,7 @@ use crate::view::{Pane, pane};
 
 pub const FORMATS: &[Format] = &[
     Format::yaml_remarks(read::llvm_yaml::PASSES, read::llvm_yaml::start),
+    Format::bitstream_remarks(read::llvm_yaml::start),
     Format::text_remarks(
         "llvm-inline-remarks",
         read::llvm_text::probe,

@@ -91,15 +91,17 @@ impl Log {
 
     /// Counts the record at `line` as left out, and warns of it with `message` as the reason.
     pub fn skip(&mut self, line: usize, message: impl Display) {
+        self.skip_at(FileLocation::Line(line), message);
+    }
+
+    /// As [`Log::skip`], for a record of any kind of file.
+    pub fn skip_at(&mut self, location: FileLocation, message: impl Display) {
         self.skipped += 1;
         self.first_skip.get_or_insert_with(|| Note {
-            location: FileLocation::Line(line),
+            location,
             message: message.to_string(),
         });
-        self.warn(
-            FileLocation::Line(line),
-            format!("record skipped: {message}"),
-        );
+        self.warn(location, format!("record skipped: {message}"));
     }
 
     /// Adds a warning, unless there are many already.

@@ -61,6 +61,10 @@ pub enum Reader {
         passes: &'static [&'static str],
         start: StartReading,
     },
+    /// It gets each remark of a YAML file whole, which takes several times as long to parse.
+    AllYamlRemarks { start: StartReading },
+    /// It gets each remark of a bitstream whole.
+    BitstreamRemarks { start: StartReading },
     /// It gets each remark of a log, and the lines between them.
     TextRemarks { start: StartReading },
 }
@@ -122,11 +126,28 @@ impl Format {
     }
 
     pub const fn yaml_remarks(passes: &'static [&'static str], start: StartReading) -> Self {
-        let reader = Reader::YamlRemarks { passes, start };
+        Format::yaml_with(Reader::YamlRemarks { passes, start })
+    }
+
+    pub const fn all_yaml_remarks(start: StartReading) -> Self {
+        Format::yaml_with(Reader::AllYamlRemarks { start })
+    }
+
+    const fn yaml_with(reader: Reader) -> Self {
         Format::new(
             "llvm-remarks-yaml",
             Shape::Document,
             remarks::yaml::probe,
+            reader,
+        )
+    }
+
+    pub const fn bitstream_remarks(start: StartReading) -> Self {
+        let reader = Reader::BitstreamRemarks { start };
+        Format::new(
+            "llvm-remarks-bitstream",
+            Shape::Document,
+            remarks::bitstream::probe,
             reader,
         )
     }

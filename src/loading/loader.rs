@@ -10,6 +10,11 @@ use crate::view::{NamedPane, Pane, Subject};
 
 /// A subject's constructor, with the options that it was given. There is one for each build.
 pub trait Loader: Sync {
+    /// Whether its formats are to be read. If not, they are only recognised, and its pane stays empty.
+    fn wants_parts(&self) -> bool {
+        true
+    }
+
     /// Sees each of the subject's parts as soon as it is read, on any thread, and returns it to have it kept until
     /// `finish`. A loader that sums its parts up at once keeps none, so that memory does not grow with their number.
     /// `origin` is given where the input is a whole file. A log's parts come only once it is known to be no copy of

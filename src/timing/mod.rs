@@ -14,6 +14,7 @@ mod options;
 mod read;
 mod report;
 mod report_kind;
+mod sampled;
 mod scope;
 mod spread;
 mod subject;
@@ -28,4 +29,5 @@ mod write_folded;
 
 pub use loader::{FORMATS, loader};
 pub use options::Options;
+pub use sampled::{SampledFunction, sampled_functions};
 pub use view_names::PANE;

@@ -2,7 +2,7 @@
 
 use super::formats::Recognised;
 use crate::binary::elf::Object;
-use crate::input::{Fault, Input, Log, scan};
+use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::llvm::ir::{self, Module};
 use crate::llvm::remarks::{self, Remark};
 use crate::loading::{Part, Reader, RemarkReader, UnknownForm};
@@ -36,7 +36,8 @@ pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
     let mut object = None;
     let mut wants_modules = false;
     let mut yaml_listeners = Vec::new();
-    let mut yaml_passes = Vec::new();
+    let mut wanted = remarks::yaml::Wanted::default();
+    let mut bitstream_listeners = Vec::new();
     let mut text_listeners = Vec::new();
     for &Recognised { subject, format } in formats {
         match format.reader {
@@ -50,7 +51,16 @@ pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
             Reader::YamlRemarks { passes, start } => {
                 let reader = start(input.path);
                 yaml_listeners.push(RemarkListener { subject, reader });
-                yaml_passes.extend(passes);
+                wanted.passes.extend(passes);
+            }
+            Reader::AllYamlRemarks { start } => {
+                let reader = start(input.path);
+                yaml_listeners.push(RemarkListener { subject, reader });
+                wanted.is_every_pass = true;
+            }
+            Reader::BitstreamRemarks { start } => {
+                let reader = start(input.path);
+                bitstream_listeners.push(RemarkListener { subject, reader });
             }
             Reader::TextRemarks { start } => {
                 let reader = start(input.path);
@@ -68,12 +78,21 @@ pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
         }
     }
     if !yaml_listeners.is_empty() {
-        stream_yaml_remarks(input, &yaml_passes, &mut yaml_listeners, log);
+        stream_yaml_remarks(input, &wanted, &mut yaml_listeners, log);
+    }
+    if !bitstream_listeners.is_empty()
+        && let Err(fault) = stream_bitstream_remarks(input, &mut bitstream_listeners, log)
+    {
+        contents.faults.push(fault);
+        bitstream_listeners.clear();
     }
     if !text_listeners.is_empty() {
         stream_text_remarks(input, &mut text_listeners, log);
     }
-    for listener in yaml_listeners.into_iter().chain(text_listeners) {
+    for listener in [yaml_listeners, bitstream_listeners, text_listeners]
+        .into_iter()
+        .flatten()
+    {
         contents.add(listener.subject, Ok(listener.reader.finish(log)));
     }
     contents
@@ -95,20 +114,36 @@ impl Contents {
 
 fn stream_yaml_remarks(
     input: &Input,
-    passes: &[&str],
+    wanted: &remarks::yaml::Wanted,
     listeners: &mut [RemarkListener],
     log: &mut Log,
 ) {
     let mut lines = scan::LineCounter::default();
-    remarks::yaml::read(input.text, passes, |offset, remark| {
-        let outcome = match remark {
-            Some(remark) => hand_out(remark, listeners),
-            None => Err(UnknownForm("the remark is cut off or damaged")),
-        };
-        if let Err(UnknownForm(problem)) = outcome {
+    remarks::yaml::read(input.text, wanted, |offset, remark| {
+        if let Err(UnknownForm(problem)) = hand_out_if_whole(remark, listeners) {
             log.skip(lines.line_at(input.text, offset), problem);
         }
     });
+}
+
+fn stream_bitstream_remarks(
+    input: &Input,
+    listeners: &mut [RemarkListener],
+    log: &mut Log,
+) -> Result<(), Fault> {
+    remarks::bitstream::read(input, |offset, remark| {
+        if let Err(UnknownForm(problem)) = hand_out_if_whole(remark, listeners) {
+            log.skip_at(FileLocation::Offset(offset), problem);
+        }
+    })
+}
+
+fn hand_out_if_whole(
+    remark: Option<&Remark>,
+    listeners: &mut [RemarkListener],
+) -> Result<(), UnknownForm> {
+    let remark = remark.ok_or(UnknownForm("the remark is cut off or damaged"))?;
+    hand_out(remark, listeners)
 }
 
 fn stream_text_remarks(input: &Input, listeners: &mut [RemarkListener], log: &mut Log) {

@@ -3,10 +3,11 @@
 use rayon::prelude::*;
 
 use super::source::PassedOver;
-use super::subjects::SUBJECTS;
+use super::subjects::{Registration, SUBJECTS};
 use super::telltales::{self, Telltale};
 use crate::input::{Input, scan};
 use crate::loading::{Format, Shape};
+use crate::view::PaneId;
 
 /// A document is known from this much of its start.
 const HEAD: usize = 1 << 16;
@@ -27,6 +28,14 @@ pub struct Recognised {
 }
 
 impl Recognised {
+    /// Whether it must be read when only the pane `only` is asked for. `None` asks for all.
+    pub fn is_needed_for(&self, only: Option<PaneId>) -> bool {
+        let borrows_it = |asked: &Registration| {
+            Some(asked.pane) == only && asked.borrowed_formats.contains(&self.format.name)
+        };
+        SUBJECTS[self.subject].is_needed_for(only) || SUBJECTS.iter().any(borrows_it)
+    }
+
     /// Whether the format is one that reads such lines.
     pub fn reads(&self, telltale: &Telltale) -> bool {
         telltale.formats.contains(&self.format.name)
@@ -140,10 +149,6 @@ const CONVERTIBLE: &[Convertible] = &[
     Convertible {
         magic: b"MZ",
         advice: "a Windows program, and only ELF is read; -fstack-usage gives frame sizes on any platform",
-    },
-    Convertible {
-        magic: b"RMRK",
-        advice: "bitstream remarks; turn them into text with: llvm-remarkutil bitstream2yaml FILE -o FILE.yaml",
     },
     Convertible {
         magic: b"\xfflprofi\x81",

@@ -144,7 +144,9 @@ impl FileReader<'_> {
         }
         note_formats(&mut source, found);
         let mut needed = found.clone();
-        needed.retain(|found| SUBJECTS[found.subject].is_needed_for(self.only));
+        needed.retain(|found| {
+            found.is_needed_for(self.only) && self.loaders[found.subject].wants_parts()
+        });
 
         let mut contents = artifacts::read(input, &needed, &mut source.log);
         if !recognition.is_pure_document {

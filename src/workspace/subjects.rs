@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::loading::{BuildRole, Format, Loader};
 use crate::view::PaneId;
-use crate::{frames, graph, inlining, memprof, timing};
+use crate::{frames, graph, inlining, memprof, remarks, timing};
 
 /// Every subject, in the order of their tabs. One that builds on another stands after it.
 pub const SUBJECTS: &[Registration] = &[
@@ -25,6 +25,10 @@ pub const SUBJECTS: &[Registration] = &[
     Registration::new(timing::PANE, timing::FORMATS, |options, role| {
         timing::loader(&options.timing, options.raw_names, role)
     }),
+    Registration::new(remarks::PANE, remarks::FORMATS, |options, role| {
+        remarks::loader(options.remarks, options.raw_names, role)
+    })
+    .borrowing(remarks::BORROWED_FORMATS),
 ];
 
 /// The command-line options that the subjects start with.
@@ -40,6 +44,8 @@ pub struct SubjectOptions {
     pub graph: graph::Options,
     #[command(flatten)]
     pub matching: memprof::Options,
+    #[command(flatten)]
+    pub remarks: remarks::Options,
     /// Names are not demangled, nor paths normalised.
     #[arg(skip)]
     pub raw_names: bool,
@@ -50,7 +56,7 @@ impl SubjectOptions {
     pub fn has_checks(&self, has_settings: bool) -> bool {
         let has_budgets =
             !self.frames.budget.is_empty() || (self.frames.checks_budgets && has_settings);
-        has_budgets || self.matching.min_matched.is_some()
+        has_budgets || self.matching.min_matched.is_some() || self.remarks.keep_vectorized
     }
 
     /// The settings file that the user named.
@@ -69,6 +75,8 @@ pub struct Registration {
     pub make_loader: MakeLoader,
     /// The subject whose model it uses, and whose files it therefore needs too.
     pub builds_on: Option<PaneId>,
+    /// The formats of earlier subjects that are read for its sake, while the rest of their files are not.
+    pub borrowed_formats: &'static [&'static str],
     pub reads_settings: bool,
 }
 
@@ -79,12 +87,18 @@ impl Registration {
             formats,
             make_loader,
             builds_on: None,
+            borrowed_formats: &[],
             reads_settings: false,
         }
     }
 
     const fn building_on(mut self, other: PaneId) -> Self {
         self.builds_on = Some(other);
+        self
+    }
+
+    const fn borrowing(mut self, formats: &'static [&'static str]) -> Self {
+        self.borrowed_formats = formats;
         self
     }
 

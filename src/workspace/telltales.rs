@@ -65,6 +65,8 @@ const INLINE_REMARK: LineKind = kind(
 );
 const YAML_REMARK: LineKind = kind("a remark in YAML", &["llvm-remarks-yaml"]);
 const GCC_INLINING: LineKind = kind("GCC's note on inlining", &["gcc-opt-info"]);
+const LOOP_REMARK: LineKind = kind("a remark on a loop", &["llvm-remarks"]);
+const GCC_LOOP: LineKind = kind("GCC's note on a loop", &["gcc-remarks"]);
 const CORECLR: LineKind = kind(
     "an inline tree of CoreCLR",
     &["coreclr-text", "coreclr-xml", "coreclr-replay"],
@@ -106,6 +108,18 @@ pub const TELLTALES: &[Telltale] = &[
     Telltale::new("--- !Analysis", YAML_REMARK, ends_line),
     Telltale::new("optimized:  Inlin", GCC_INLINING, follows_position),
     Telltale::new("missed:   not inlinable", GCC_INLINING, follows_position),
+    Telltale::new("=loop-vectorize]", LOOP_REMARK, |before, after| {
+        before.contains(" [-Rpass") && ends_line(before, after)
+    }),
+    Telltale::new(" loop-vectorize (", LOOP_REMARK, |before, _| {
+        before.contains("note: ")
+    }),
+    Telltale::new("optimized: loop vectorized", GCC_LOOP, follows_position),
+    Telltale::new(
+        "missed: couldn't vectorize loop",
+        GCC_LOOP,
+        follows_position,
+    ),
     Telltale::new("Inlines into ", CORECLR, precedes_number),
     Telltale::new("<InlineForest", CORECLR, starts_line),
     Telltale::new("MemProf hinting: ", HINT, |_, after| has_digit(after)),

@@ -126,6 +126,24 @@ pub fn remarks(folder: &Path, count: usize) {
     write(folder, "log", &text);
 }
 
+/// A record of `count` remarks: for each function, a clobbered load and a loop with the analysis of it.
+pub fn loop_remarks(folder: &Path, count: usize) {
+    let remarks = [
+        ("Missed", "gvn", "load of type i32 not eliminated"),
+        ("Analysis", "loop-vectorize", "loop not vectorized: cannot identify array bounds"),
+        ("Missed", "loop-vectorize", "loop not vectorized"),
+    ];
+    let mut text = String::new();
+    for (number, (kind, pass, message)) in remarks.iter().cycle().take(count).enumerate() {
+        let function = number / remarks.len();
+        let file = function % SOURCE_FILES;
+        text += &format!("--- !{kind}\nPass: {pass}\nName: Reason\n");
+        text += &format!("DebugLoc: {{ File: f{file}.c, Line: {}, Column: 3 }}\n", number + 1);
+        text += &format!("Function: f{function}\nArgs:\n  - String: '{message}'\n...\n");
+    }
+    write(folder, "a.opt.yaml", &text);
+}
+
 /// Copies of one build's time traces.
 pub fn traces(folder: &Path, copies: usize) {
     for copy in 0..copies {

@@ -83,6 +83,12 @@ const COMMANDS: &[CommandBenchmark] = &[
         arguments: "inlines --top 20",
     },
     CommandBenchmark {
+        name: "remarks",
+        generate: inputs::loop_remarks,
+        usual_size: 20_000,
+        arguments: "remarks --view functions --top 20",
+    },
+    CommandBenchmark {
         name: "traces",
         generate: inputs::traces,
         usual_size: 1,

@@ -11,12 +11,14 @@ const LAYERS: &[&[&str]] = &[
     &["view"],
     &["loading"],
     &["frames", "memprof", "inlining", "timing"],
-    &["graph"],
+    &["graph", "remarks"],
     &["workspace"],
     &["cli", "tui"],
 ];
 
-const SUBJECTS: &[&str] = &["frames", "memprof", "graph", "inlining", "timing"];
+const SUBJECTS: &[&str] = &[
+    "frames", "memprof", "graph", "inlining", "timing", "remarks",
+];
 
 /// A module's path, such as `["frames", "views", "roots"]`.
 type Module = Vec<String>;

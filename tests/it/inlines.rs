@@ -153,7 +153,7 @@ fn gcc_is_read_and_marked_approximate() {
         .write("r.bitstream", b"RMRK\0\0")
         .run("inlines r.bitstream")
         .exits(2)
-        .says("llvm-remarkutil bitstream2yaml r.bitstream");
+        .says("r.bitstream: at offset 4: the bitstream remarks are cut off or damaged");
 }
 
 #[test]

@@ -111,8 +111,8 @@ fn start_search_resize_quit() {
     terminal
         .wait_for("What stands out")
         .keys("\x10rank_notes\r")
-        .wait_for("4,152 bytes")
-        .wait_for("[By size]");
+        .wait_for("4,152")
+        .wait_for("[Everything about it]");
     terminal.resize(40, 140);
     terminal.wait_for("┓┌").keys("q").ends_with(0);
 }

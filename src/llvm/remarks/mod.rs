@@ -1,5 +1,6 @@
-//! Optimization remarks, as YAML from `-fsave-optimization-record` and as text from clang, opt, llc and rustc.
+//! Optimization remarks, as YAML or a bitstream from `-fsave-optimization-record` and as text from clang, opt, llc and rustc.
 
+pub mod bitstream;
 pub mod text;
 pub mod yaml;
 
@@ -8,7 +9,7 @@ use std::borrow::Cow;
 use crate::symbols::Position;
 
 /// What a remark reports. These are the types of `llvm/Remarks/Remark.h`, with the kinds of analysis taken as one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum RemarkKind {
     /// The pass did something.
     Passed,
@@ -27,20 +28,20 @@ pub struct Remark<'a> {
     pub kind: Option<RemarkKind>,
     /// Such as `inline`. Empty where the text form does not say.
     pub pass: &'a str,
-    /// The pass's own name for this sort of remark, such as `TooCostly`. Only YAML has it.
+    /// The pass's own name for this sort of remark, such as `TooCostly`. The text form lacks it.
     pub name: &'a str,
-    /// The symbol of the function that it is about. Only YAML has it.
+    /// The symbol of the function that it is about. The text form lacks it.
     pub function: Cow<'a, str>,
     pub position: Option<Position>,
     /// How often its block ran, where the compile used a profile.
     pub hotness: Option<u64>,
-    /// The words for people. In YAML they are the values of the arguments, joined.
+    /// The words for people. In a record they are the values of the arguments, joined.
     pub message: &'a str,
-    /// Only YAML has them.
+    /// The text form lacks them.
     pub arguments: &'a [Argument<'a>],
     /// Whether it is in the text form of a linker, which optimizes with LTO.
     pub is_from_linker: bool,
-    /// The line or the YAML document that it was read from.
+    /// The line or the YAML document that it was read from. It is empty for a bitstream.
     pub source: &'a str,
 }
 

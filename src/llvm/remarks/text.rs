@@ -13,9 +13,11 @@ use crate::symbols::Position;
 
 /// The remark on this line of a log, if there is one.
 pub fn parse(line: &str) -> Option<Remark<'_>> {
-    let mut remark = match line.trim().split_once("remark: ") {
+    // A message that starts on the next line, as a frame's layout does, leaves nothing after the word.
+    let without_message = || Some((line.trim().strip_suffix(" remark:")?, ""));
+    let mut remark = match line.trim().split_once("remark: ").or_else(without_message) {
         Some((before, after)) => from_llvm(before, after),
-        None => from_rustc(line.trim()).or_else(|| from_linker(line.trim()))?,
+        None => from_rustc(line.trim()).or_else(|| parse_linker_line(line, &LINKER_WORDS))?,
     };
     take_clang_flag(&mut remark);
     remark.hotness = hotness(remark.message);
@@ -66,10 +68,10 @@ const LINKER_WORDS: [&str; 3] = [
     " increases the cost of inlining ",
 ];
 
-fn from_linker(line: &str) -> Option<Remark<'_>> {
-    let (start, _) = LINKER_WORDS
-        .iter()
-        .find_map(|words| scan::split(line, words))?;
+/// The remark on a linker's line, if its message has any of `words`.
+pub fn parse_linker_line<'a>(line: &'a str, words: &[&str]) -> Option<Remark<'a>> {
+    let line = line.trim();
+    let (start, _) = words.iter().find_map(|words| scan::split(line, words))?;
     let (before, _) = start.rsplit_once(": ")?;
     // The linker may put its own name first.
     let place = before.rsplit(": ").next()?;
@@ -81,8 +83,48 @@ fn from_linker(line: &str) -> Option<Remark<'_>> {
         position: known_position(place),
         message: &line[before.len() + ": ".len()..],
         is_from_linker: true,
+        hotness: hotness(line),
+        source: line,
         ..Remark::default()
     })
+}
+
+/// The remark in clang's warning that a pragma could not be obeyed.
+pub fn parse_failure(line: &str) -> Option<Remark<'_>> {
+    let (rest, flag) = line.trim().strip_suffix(']')?.rsplit_once(" [-W")?;
+    // With `-Werror`, that flag stands in front.
+    let (_, pass) = flag.split_once("pass-failed")?;
+    let (place, message) = rest
+        .split_once("warning: ")
+        .or(rest.split_once("error: "))?;
+    Some(Remark {
+        kind: Some(RemarkKind::Failure),
+        pass: pass.trim_start_matches('='),
+        position: known_position(place.trim_end_matches([':', ' '])),
+        message,
+        hotness: hotness(message),
+        source: line,
+        ..Remark::default()
+    })
+}
+
+/// A further line of one of clang's messages. If it is the last, it has the remark's kind, pass and hotness.
+pub fn parse_last_line(line: &str) -> Remark<'_> {
+    let mut remark = Remark {
+        message: line.trim_end(),
+        ..Remark::default()
+    };
+    take_clang_flag(&mut remark);
+    remark.hotness = hotness(remark.message);
+    remark
+}
+
+/// A message without its closing `(hotness: 300)`.
+pub fn without_hotness(message: &str) -> &str {
+    match message.rsplit_once(" (hotness: ") {
+        Some((words, _)) if hotness(message).is_some() => words,
+        _ => message,
+    }
 }
 
 /// Takes the kind and the pass from the flag that clang names at the end, such as `[-Rpass-missed=inline]`.
@@ -112,6 +154,18 @@ fn hotness(message: &str) -> Option<u64> {
 }
 
 fn known_position(place: &str) -> Option<Position> {
+    // clang-cl writes `a.c(6,40)`.
+    if let Some((file, numbers)) = place
+        .strip_suffix(')')
+        .and_then(|rest| rest.rsplit_once('('))
+    {
+        let (line, column) = numbers.split_once(',').unwrap_or((numbers, "0"));
+        return Some(Position::new(
+            file,
+            line.parse().ok()?,
+            column.parse().ok()?,
+        ));
+    }
     Some(Position::parse(place)).filter(|position| position.line > 0)
 }
 

@@ -35,18 +35,12 @@ const BATCH_SIZE: usize = 256;
 const BATCHES_AHEAD: usize = 8;
 
 pub fn probe(input: &Input) -> bool {
-    input.has_line(DOCUMENT_START, |line| {
-        matches!(
-            line.trim(),
-            "--- !Passed" | "--- !Missed" | "--- !Analysis" | "--- !Failure"
-        )
-    })
+    input.has_line(DOCUMENT_START, |line| kind_of(line.trim()).is_some())
 }
 
 /// Calls `visit` for every document in order, with its offset in `text` and its remark, or `None` if it is cut off or
-/// damaged. Only a remark of a `wanted` pass, or a verdict that names a callee, is parsed; of the others just the pass
-/// is given.
-pub fn read(text: &str, wanted: &[&str], mut visit: impl FnMut(usize, Option<&Remark>)) {
+/// damaged. Only a `wanted` remark is parsed; of the others just the pass is given.
+pub fn read(text: &str, wanted: &Wanted, mut visit: impl FnMut(usize, Option<&Remark>)) {
     let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
     // Remarks must be taken in order, but the next can be parsed meanwhile.
     std::thread::scope(|scope| {
@@ -54,7 +48,7 @@ pub fn read(text: &str, wanted: &[&str], mut visit: impl FnMut(usize, Option<&Re
             let mut files = FileNames::default();
             let mut batch = Batch::default();
             let selection = Selection {
-                passes: wanted,
+                wanted,
                 callee_key: memmem::Finder::new("Callee:"),
             };
             for document in documents(text) {
@@ -80,15 +74,24 @@ pub fn read(text: &str, wanted: &[&str], mut visit: impl FnMut(usize, Option<&Re
 }
 
 /// The remarks that are worth parsing.
+#[derive(Default)]
+pub struct Wanted {
+    pub is_every_pass: bool,
+    /// Besides those of these passes, every verdict that names a callee is wanted.
+    pub passes: Vec<&'static str>,
+}
+
+/// The test of whether a remark is wanted.
 struct Selection<'a> {
-    passes: &'a [&'a str],
+    wanted: &'a Wanted,
     callee_key: memmem::Finder<'static>,
 }
 
 impl Selection<'_> {
     /// Inliners go by many names, so a remark of any pass may be one's.
     fn holds(&self, pass: &str, document: &str) -> bool {
-        self.passes.contains(&pass)
+        self.wanted.is_every_pass
+            || self.wanted.passes.contains(&pass)
             || (!document.starts_with("--- !Analysis")
                 && self.callee_key.find(document.as_bytes()).is_some())
     }
@@ -196,7 +199,7 @@ impl<'a> Batch<'a> {
             }
             let rest_of_line = scan::next_line(&mut rest);
             if key == "Name" {
-                remark.name = rest_of_line?.trim_ascii_end();
+                remark.name = unquoted(rest_of_line?);
             }
         }
     }
@@ -214,7 +217,12 @@ impl<'a> Batch<'a> {
 fn pass_of(document: &str) -> Option<&str> {
     let mut lines = scan::lines(document).take(LINES_SEARCHED_FOR_PASS);
     let pass = lines.find_map(|line| line.strip_prefix("Pass:"))?;
-    Some(pass.trim_ascii())
+    Some(unquoted(pass))
+}
+
+/// The name of a pass or a remark, which is in quotes if it is empty or has a blank.
+fn unquoted(name: &str) -> &str {
+    name.trim_ascii().trim_matches('\'')
 }
 
 fn kind_of(first_line: &str) -> Option<RemarkKind> {
@@ -353,10 +361,17 @@ Args:
 ...
 ";
 
+    fn inliner() -> Wanted {
+        Wanted {
+            is_every_pass: false,
+            passes: vec!["inline"],
+        }
+    }
+
     #[test]
     fn a_remark_keeps_its_kind_name_hotness_and_arguments() {
         let mut count = 0;
-        read(INLINED, &["inline"], |_, remark| {
+        read(INLINED, &inliner(), |_, remark| {
             let remark = remark.unwrap();
             assert_eq!(remark.kind, Some(RemarkKind::Passed));
             assert_eq!((remark.pass, remark.name), ("inline", "Inlined"));
@@ -382,7 +397,7 @@ Args:
         let other = other.replace("Callee:", "Inst:");
         let text = [INLINED, cut, &other].concat().repeat(BATCH_SIZE);
         let mut seen = Vec::new();
-        read(&text, &["inline"], |_, remark| {
+        read(&text, &inliner(), |_, remark| {
             seen.push(remark.map(|remark| (remark.pass == "inline", remark.arguments.len())));
         });
         assert_eq!(

@@ -49,6 +49,11 @@ pub fn pane_labels(app: &App, bar: Rect) -> Vec<BarLabel<PaneId>> {
         let text = format!(" f {} ", FUNCTION.title);
         labels.push(BarLabel::unplaced(FUNCTION, text));
     }
+    if labels.iter().map(|label| label.text.width()).sum::<usize>() > bar.width.into() {
+        for label in &mut labels {
+            label.text.pop();
+        }
+    }
     place_in_a_row(&mut labels, bar);
     labels
 }

@@ -153,7 +153,9 @@ fn the_demo_has_one_hit_for_a_function_by_name_and_by_line() {
     assert!(is_add_note(&search("index.cpp:add_note")[0]));
 
     let header = &search("index.h")[0];
-    assert_eq!(header.known_to(), "Timing › Headers");
+    assert_eq!(header.known_to(), "Timing, Remarks");
+    assert_eq!(search("iostream")[0].view().name, "headers");
+    assert_eq!(search("instcombine")[0].known_to(), "Timing › Cumulative");
     assert!(header.page().is_none());
     assert!(header.details().lines[0].text.ends_with("index.h"));
 }

@@ -113,9 +113,15 @@ fn line(page: &Page, row: &PageRow) -> RowLine {
     }
 }
 
-/// A row below a mention is minor, unless it is the mention's own child in an open section.
+/// A row below a mention is minor, unless it is the mention's own child in an open section. So is one of several
+/// mentions that its own view calls minor, except in a comparison, where that only means unchanged.
 fn is_minor(page: &Page, row: &PageRow) -> bool {
     let source = &page.section(row).source;
+    if let RowContent::Mention(mention) = row.content {
+        let rows = &source.view.rows;
+        let has_heading = page.section(row).mentions.len() > 1;
+        return has_heading && rows.is_minor(mention.row) && rows.status(mention.row).is_none();
+    }
     let RowContent::Below { mention, row } = row.content else {
         return false;
     };

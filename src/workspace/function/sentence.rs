@@ -59,7 +59,7 @@ impl Sentence<'_> {
         }
         let value = self.view.rows.cell(self.row, index);
         let text = self.view.text(self.row, index, false);
-        if !self.is_worth_saying(&value, &text) {
+        if !self.is_worth_saying(column, &value, &text) {
             return;
         }
         let figure_column = self.view.figure_column();
@@ -82,13 +82,14 @@ impl Sentence<'_> {
         }
     }
 
-    fn is_worth_saying(&self, value: &Value, text: &str) -> bool {
+    fn is_worth_saying(&self, column: &Column, value: &Value, text: &str) -> bool {
         let is_in_both_builds = matches!(
             self.view.rows.status(self.row),
             Some(RowStatus::Changed | RowStatus::Same)
         );
         match value {
-            Value::Unknown | Value::Position(_) => false,
+            Value::Unknown => false,
+            Value::Position(_) => column.in_sentence == InSentence::Titled,
             // The figures show such a status already.
             Value::Code(..) if is_in_both_builds => false,
             _ => !text.is_empty() && self.about.is_none_or(|name| name.readable() != text),

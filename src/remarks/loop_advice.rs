@@ -1,0 +1,222 @@
+//! The reasons why LLVM and GCC leave a loop scalar.
+
+use super::advice::Advice;
+
+/// For a loop that has a verdict and no analysis.
+pub const NO_REASON: Advice = Advice {
+    title: "no reason given",
+    phrases: &[],
+    meaning: "The inputs have the verdict on this loop, but no analysis of it.",
+    remedy: "With a log, add -Rpass-analysis=loop-vectorize or -fopt-info-vec-missed. At -O1 and -Oz, and with \
+             -fno-vectorize, clang only tries the loops that a pragma asks for.",
+};
+
+/// One obstacle draws many analyses, so these are in the order of their causes: a loop's reason is the first it has.
+pub const LOOP_ADVICE: &[Advice] = &[
+    Advice {
+        title: "turned off",
+        phrases: &["explicitly disabled", "NoImplicitFloat"],
+        meaning: "A pragma or an attribute forbids vectorizing this loop, or an earlier run has done it already.",
+        remedy: "Look for #pragma clang loop vectorize(disable), and for -mno-implicit-float.",
+    },
+    Advice {
+        title: "sets errno",
+        phrases: &["library call cannot be vectorized"],
+        meaning: "The loop calls a function of the math library, which must set errno for each element.",
+        remedy: "Compile with -fno-math-errno. Functions such as sin also need a vector library: -fveclib=libmvec.",
+    },
+    Advice {
+        title: "call in the loop",
+        phrases: &[
+            "call instruction cannot be vectorized",
+            "statement clobbers memory",
+            "contains function calls",
+        ],
+        meaning: "The loop holds a call that was not inlined and has no vector form, or another opaque statement. \
+                  It may come from inlined code, such as a container that grows or a check that throws.",
+        remedy: "Move the call out of the loop or let it be inlined; Inlines says why it was not. Reserve a \
+                 container's room first. For a math function, try -ffast-math with a vector library.",
+    },
+    Advice {
+        title: "volatile or atomic access",
+        phrases: &["atomic ordering or volatile", "volatile type"],
+        meaning: "Volatile and atomic accesses must happen one at a time, in order.",
+        remedy: "Work on a plain copy within the loop, and make the volatile or atomic access once outside it.",
+    },
+    Advice {
+        title: "outer loop",
+        phrases: &[
+            "not the innermost loop",
+            "multiple nested loops",
+            "two or more consecutive inner loops",
+            "outer-loop",
+        ],
+        meaning: "This loop holds other loops, and vectorizers seldom take any but the innermost.",
+        remedy: "Look at the inner loop instead. If that is short, exchange the two, or give it a constant length.",
+    },
+    Advice {
+        title: "switch or exception",
+        phrases: &[
+            "unsupported switch",
+            "contains a switch",
+            "unsupported terminator",
+            "can throw an exception",
+        ],
+        meaning: "The loop holds a switch, a computed jump, or a call that may throw into a handler or a destructor.",
+        remedy: "Use a table or conditional expressions in place of the switch. Mark what cannot throw noexcept.",
+    },
+    Advice {
+        title: "early exit",
+        phrases: &[
+            "early exit",
+            "Early exit",
+            "early exiting",
+            "potentially faulting",
+            "multiple exits",
+        ],
+        meaning: "The loop can end in the middle, by a break, a return or a failed bounds check. A vector would read \
+                  or write elements that the scalar loop never reaches.",
+        remedy: "Check bounds once before the loop; in Rust, slice first or use iterators. For a search, test a \
+                 whole block of elements without a break, and leave only between blocks.",
+    },
+    Advice {
+        title: "trip count unknown",
+        phrases: &[
+            "number of loop iterations",
+            "uncountable loop",
+            "number of iterations cannot be computed",
+            "induction variable could not be identified",
+        ],
+        meaning: "The number of iterations cannot be worked out before the loop starts. It follows pointers, ends on \
+                  a value that it reads, or has a bound that a store in the loop might change.",
+        remedy: "Count from a start to an end that are both in local variables, with an index as wide as a pointer.",
+    },
+    Advice {
+        title: "floating-point order",
+        phrases: &[
+            "reorder floating-point operations",
+            "unsafe fp math",
+            "unsafe FP",
+            "IEEE 754",
+        ],
+        meaning: "Vectors would add the numbers in another order, which can change the rounding of the result.",
+        remedy: "If that is acceptable, put #pragma clang loop vectorize(enable) or #pragma omp simd reduction on the \
+                 loop, or compile with -ffast-math. Otherwise keep several partial sums yourself.",
+    },
+    Advice {
+        title: "dependence through memory",
+        phrases: &[
+            "unsafe dependent memory",
+            "dependence between",
+            "bad data dependence",
+            "dependence distance",
+        ],
+        meaning: "One iteration may read or write what another writes, so they cannot run side by side.",
+        remedy: "Write to another array than the one that is read, or split the loop so that the dependent part \
+                 stands alone. If the accesses never overlap, say so with restrict.",
+    },
+    Advice {
+        title: "unknown array bounds",
+        phrases: &[
+            "cannot identify array bounds",
+            "possible alias involving gather/scatter",
+            "evolution of ",
+        ],
+        meaning: "An address is no linear function of the loop's counter, as in a[b[i]]. The compiler cannot check \
+                  at run time that no two iterations touch the same element.",
+        remedy: "If the arrays are distinct, mark the pointers restrict. If the indices never repeat, use #pragma \
+                 clang loop vectorize(assume_safety) or #pragma GCC ivdep. A histogram's do repeat, so it stays scalar.",
+    },
+    Advice {
+        title: "pointers may overlap",
+        phrases: &[
+            "reorder memory operations",
+            "check memory dependencies at runtime",
+            "versioning for alias",
+            "run-time tests exceeds",
+        ],
+        meaning: "Too many checks would be needed at run time to show that the arrays do not overlap.",
+        remedy: "Mark the pointers restrict, or split the loop so that each part uses fewer arrays.",
+    },
+    Advice {
+        title: "optimizing for size",
+        phrases: &["-Os/-Oz", "optimize for size", "optimizing for size"],
+        meaning: "The vector loop would need checks at run time or a scalar remainder, which cost code.",
+        remedy: "Compile this function with -O2, or ask for it with #pragma clang loop vectorize(enable).",
+    },
+    Advice {
+        title: "branches in the loop",
+        phrases: &[
+            "control flow",
+            "Control flow",
+            "conditionally executed prevents",
+        ],
+        meaning: "The body branches, and running both sides and choosing afterwards is not safe.",
+        remedy: "Load and store unconditionally, and choose with a conditional expression. Targets with masks, such \
+                 as -mavx2 and SVE, can do more.",
+    },
+    Advice {
+        title: "value carried along",
+        phrases: &[
+            "could not be identified as reduction",
+            "Value cannot be used outside",
+            "unsupported use in stmt",
+            "Unknown def-use cycle",
+            "value used after loop",
+            "unsupported phi",
+        ],
+        meaning: "An iteration needs a value from the one before, or leaves one for later, and that is no simple sum, \
+                  product, minimum or maximum.",
+        remedy: "Compute the value from the counter alone, or move the part that carries it into a loop of its own. \
+                 With GCC, a floating-point reduction also needs -ffast-math.",
+    },
+    Advice {
+        title: "irregular accesses",
+        phrases: &[
+            "complicated access pattern",
+            "not suitable for gather",
+            "not suitable for strided",
+            "data ref analysis failed",
+            "unsupported unaligned",
+        ],
+        meaning: "The elements are not next to each other in memory, and the target cannot gather them cheaply. GCC \
+                  also says this of a loop around one that it does vectorize.",
+        remedy: "Let the innermost loop run along the last index, and keep each field in an array of its own.",
+    },
+    Advice {
+        title: "no vector instruction",
+        phrases: &[
+            "cannot be vectorized",
+            "no vectype",
+            "stmt not supported",
+            "unsupported data-type",
+            "not supported by target",
+        ],
+        meaning: "An operation or a type in the loop has no vector form on this target. LLVM also says this of a \
+                  volatile store.",
+        remedy: "Look at the line that the analysis names. A newer -march may have the instruction.",
+    },
+    Advice {
+        title: "too few iterations",
+        phrases: &[
+            "trip count is below",
+            "iteration count smaller",
+            "iteration count too small",
+            "Single iteration",
+        ],
+        meaning: "The loop is known or expected to end before it has filled a vector.",
+        remedy: "Process more elements in one loop. If it is short by nature, there is nothing to gain.",
+    },
+    Advice {
+        title: "not worth it",
+        phrases: &[
+            "vectorization is not beneficial",
+            "not profitable",
+            "cost model",
+            "Loop costings",
+        ],
+        meaning: "The loop can be vectorized, but the compiler expects that to be no faster on this target.",
+        remedy: "Name the real processor with -march, and use narrower types. To measure it, force it with #pragma \
+                 clang loop vectorize_width(4), or with GCC's -fvect-cost-model=unlimited.",
+    },
+];

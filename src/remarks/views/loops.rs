@@ -1,0 +1,123 @@
+//! The Loops view: each loop that the vectorizer looked at, with the reason why it stays scalar.
+
+use std::sync::Arc;
+
+use super::{cells, details};
+use crate::remarks::loops::Verdict;
+use crate::remarks::set::RemarkId;
+use crate::remarks::subject::{Baseline, Item, LoopId, Remarks};
+use crate::view::format::{count, counted};
+use crate::view::{Column, Compared, InSentence, Need, Table, Tone, Value, View};
+
+const NO_LOOPS: &str =
+    "The vectorizer said nothing of any loop. It needs -O2 or -O3, and rustc -Ccodegen-units=1.";
+
+pub fn view(remarks: &Arc<Remarks>) -> View {
+    // As the first amount, this ranks a comparison, and is what `--max-growth` checks.
+    let lost = Column::count("lost", "Lost").hidden_if(true);
+    let table = Table::new(remarks, remarks.loops.ids())
+        .column(lost, |remarks, &id| u32::from(remarks.loops[id].is_lost));
+    let table = cells::with_heat(
+        remarks,
+        table,
+        |remarks, &id| remarks.loops[id].hotness,
+        |remarks, &id| remarks.samples_in(remarks.loops[id].function),
+    );
+    let verdict = Column::text("verdict", "Verdict")
+        .compared(Compared::AsVerdict)
+        .optional()
+        .filtered();
+    let outcome = Column::text("outcome", "Why not, or how")
+        .compared(Compared::Exactly)
+        .filtered();
+    let copies = Column::count("count", "Copies")
+        .optional()
+        .in_sentence(InSentence::Omitted);
+    let location = Column {
+        need: Need::IfRoom,
+        ..cells::location_column()
+    };
+    table
+        .column(Column::sign(), |remarks, &id| {
+            cells::sign(remarks, Item::Loop(id))
+        })
+        .column(verdict, |remarks, &id| {
+            cells::verdict(remarks.loops[id].verdict)
+        })
+        .column(Column::label("function", "Loop in").for_people(), label)
+        .column(cells::symbol_column(), |remarks, &id| {
+            remarks.loops[id].name.clone()
+        })
+        .column(outcome, |remarks, &id| {
+            remarks.loops[id].outcome(&remarks.set)
+        })
+        .column(copies, |remarks, &id| remarks.loops[id].copy_count())
+        .column(location, |remarks, &id| remarks.loops[id].position.clone())
+        .column(Column::data("message").filtered(), |remarks, &id| {
+            let main = remarks.loops[id].main_remark?;
+            Some(Value::text(remarks.set.message(main)))
+        })
+        .column(Column::data("meaning"), |remarks, &id| {
+            Some(remarks.loops[id].advice?.meaning)
+        })
+        .column(Column::data("advice"), |remarks, &id| {
+            Some(remarks.loops[id].advice?.remedy)
+        })
+        .column(Column::data("remarks"), |remarks, &id| {
+            let ids = remarks.loops[id].remarks.iter();
+            Value::from_iter(ids.map(|&id| remark_record(remarks, id)))
+        })
+        .key(|remarks, &id| cells::key(remarks, Item::Loop(id)))
+        .pairing_key(|remarks, &id| cells::pairing_key(remarks, Item::Loop(id)))
+        .function(|remarks, &id| remarks.loops[id].name.clone())
+        .position(|remarks, &id| remarks.loops[id].position.clone())
+        .details(|remarks, &id| details::of_item(remarks, Item::Loop(id)))
+        .summary(summary(remarks))
+        .notes(Tone::Faint, cells::notes(remarks))
+        .when_empty(NO_LOOPS)
+        .finish()
+}
+
+fn label(remarks: &Remarks, &id: &LoopId) -> Value {
+    let one = &remarks.loops[id];
+    if let Some(name) = &one.name {
+        return name.clone().into();
+    }
+    if let Some(function) = one.function {
+        return cells::function_words(remarks, function).into();
+    }
+    // The reason's line may be the program's own where the loop's is a library's.
+    let of_reason = one.main_remark.and_then(|id| remarks.set.position_of(id));
+    match of_reason.as_ref().or(one.position.as_ref()) {
+        Some(position) => format!("the code at {}", position.brief()).into(),
+        None => "unknown code".into(),
+    }
+}
+
+fn remark_record(remarks: &Remarks, id: RemarkId) -> Value {
+    let set = &remarks.set;
+    Value::Record(vec![
+        ("kind", cells::kind(set.remarks[id].key.kind)),
+        ("location", set.position_of(id).into()),
+        ("message", Value::text(set.message(id))),
+    ])
+}
+
+fn summary(remarks: &Remarks) -> String {
+    let loops = remarks.loops.iter();
+    let reported = loops
+        .clone()
+        .filter(|one| one.verdict != Verdict::Unreported)
+        .count();
+    let vectorized = loops.clone().filter(|one| !one.is_missed()).count();
+    let mut summary = format!(
+        "{} of {} vectorized",
+        count(vectorized as u64),
+        counted(reported, "loop")
+    );
+    if remarks.baseline == Baseline::WithLoops {
+        let lost = loops.filter(|one| one.is_lost).count();
+        summary += &format!(", {} lost", count(lost as u64));
+    }
+    summary + cells::order_words(remarks)
+}
