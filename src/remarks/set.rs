@@ -1,8 +1,10 @@
 //! The remarks of one file or of a whole build, with equal ones counted once.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::id::{IdVec, define_id};
 use crate::llvm::remarks::RemarkKind;
@@ -137,7 +139,8 @@ pub struct RemarkSet {
     /// It has every spelling of a file, and the normalised one.
     file_ids: FxHashMap<Arc<str>, FileId>,
     function_ids: FxHashMap<Function, FunctionId>,
-    remark_ids: FxHashMap<RemarkKey, RemarkId>,
+    /// It holds the ids alone, since a second copy of each key would double the memory.
+    remark_ids: HashTable<RemarkId>,
     loop_ids: FxHashMap<LoopKey, LoopRemarksId>,
 }
 
@@ -167,14 +170,22 @@ impl RemarkSet {
 
     /// Counts `count` more of a remark.
     pub fn add(&mut self, key: RemarkKey, count: u64, hotness: Option<u64>) -> RemarkId {
-        let id = *self.remark_ids.entry(key).or_insert_with(|| {
+        let hash_of = |key: &RemarkKey| FxBuildHasher.hash_one(key);
+        let known = &self.remarks;
+        let entry = self.remark_ids.entry(
+            hash_of(&key),
+            |&id| known[id].key == key,
+            |&id| hash_of(&known[id].key),
+        );
+        let new = || {
             self.remarks.push(CountedRemark {
                 key,
                 count: 0,
                 hotness: None,
                 is_of_loop: false,
             })
-        });
+        };
+        let id = *entry.or_insert_with(new).get();
         let remark = &mut self.remarks[id];
         remark.count += count;
         remark.hotness = remark.hotness.max(hotness);

@@ -10,7 +10,7 @@ use super::set::{FileId, FunctionId, RelatedPlace, RemarkId, RemarkSet};
 use crate::id::{IdVec, define_id};
 use crate::lazy::Lazy;
 use crate::llvm::remarks::RemarkKind;
-use crate::symbols::{Name, Position};
+use crate::symbols::{Name, Position, normalise_path};
 
 define_id! {
     /// A [`Loop`] of the subject. Their order is that of the Loops view.
@@ -125,7 +125,10 @@ impl Remarks {
     pub fn with_loops(mut self, mut loops: Vec<Loop>) -> Self {
         loops.sort_by_cached_key(|one| {
             let heat = self.heat_of(one.hotness, one.function);
-            let place = (one.position.is_none(), one.position.clone());
+            let place = one
+                .position
+                .as_ref()
+                .map(|at| Position::new(&normalise_path(&at.file), at.line, at.column));
             (
                 !one.is_lost,
                 Reverse(heat),
@@ -311,9 +314,17 @@ enum Owner {
 }
 
 fn owner_of_loop(one: &Loop) -> Owner {
-    if one.position.as_ref().is_some_and(|at| !is_library_path(&at.file)) {
+    if one
+        .position
+        .as_ref()
+        .is_some_and(|at| !is_library_path(&at.file))
+    {
         Owner::Project
-    } else if one.name.as_ref().is_some_and(|name| !is_library_function(name)) {
+    } else if one
+        .name
+        .as_ref()
+        .is_some_and(|name| !is_library_function(name))
+    {
         Owner::InlinedLibrary
     } else {
         Owner::Library

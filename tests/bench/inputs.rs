@@ -130,7 +130,11 @@ pub fn remarks(folder: &Path, count: usize) {
 pub fn loop_remarks(folder: &Path, count: usize) {
     let remarks = [
         ("Missed", "gvn", "load of type i32 not eliminated"),
-        ("Analysis", "loop-vectorize", "loop not vectorized: cannot identify array bounds"),
+        (
+            "Analysis",
+            "loop-vectorize",
+            "loop not vectorized: cannot identify array bounds",
+        ),
         ("Missed", "loop-vectorize", "loop not vectorized"),
     ];
     let mut text = String::new();
@@ -138,7 +142,10 @@ pub fn loop_remarks(folder: &Path, count: usize) {
         let function = number / remarks.len();
         let file = function % SOURCE_FILES;
         text += &format!("--- !{kind}\nPass: {pass}\nName: Reason\n");
-        text += &format!("DebugLoc: {{ File: f{file}.c, Line: {}, Column: 3 }}\n", number + 1);
+        text += &format!(
+            "DebugLoc: {{ File: f{file}.c, Line: {}, Column: 3 }}\n",
+            number + 1
+        );
         text += &format!("Function: f{function}\nArgs:\n  - String: '{message}'\n...\n");
     }
     write(folder, "a.opt.yaml", &text);

@@ -25,7 +25,11 @@ const LOOPS_OF_CLANG: [&str; 6] = [
 #[test]
 fn a_loop_is_one_row_with_its_reason_in_every_form_of_llvms() {
     for file in ["kernels.opt.yaml", "kernels.opt.bitstream", "clang.log"] {
-        let rows = loops(&Folder::new(), &format!("@remarks/{file}"), "location verdict outcome");
+        let rows = loops(
+            &Folder::new(),
+            &format!("@remarks/{file}"),
+            "location verdict outcome",
+        );
         assert_eq!(rows, LOOPS_OF_CLANG, "{file}");
     }
 }
@@ -39,23 +43,37 @@ fn every_remark_is_listed_and_equal_ones_are_counted() {
     let counted: u64 = rows.iter().map(|row| row["count"].as_u64().unwrap()).sum();
     assert_eq!(counted, 2 * yaml.matches("--- !").count() as u64);
     assert_eq!(report["total"], counted);
-    let bounds = Value::from(vec![row(&report["remarks"], "reason", "CantIdentifyArrayBounds").clone()]);
+    let bounds = Value::from(vec![
+        row(&report["remarks"], "reason", "CantIdentifyArrayBounds").clone(),
+    ]);
     assert_eq!(
         cells(&bounds, "pass kind symbol location count"),
         ["loop-vectorize analysis histogram kernels.c:35:5 2"]
     );
-    assert_eq!(row(&report["remarks"], "kind", "failure")["pass"], "transform-warning");
+    assert_eq!(
+        row(&report["remarks"], "kind", "failure")["pass"],
+        "transform-warning"
+    );
 }
 
 #[test]
 fn a_bitstream_gives_every_pane_what_yaml_gives() {
     let folder = Folder::new();
     for (subcommand, key, keys) in [
-        ("remarks", "remarks", "pass kind reason symbol location message count"),
+        (
+            "remarks",
+            "remarks",
+            "pass kind reason symbol location message count",
+        ),
         ("inlines --view calls", "calls", "symbol location"),
         ("frames", "frames", "symbol bytes"),
     ] {
-        let rows = |file| cells(&folder.json(&format!("{subcommand} @remarks/{file}"))[key], keys);
+        let rows = |file| {
+            cells(
+                &folder.json(&format!("{subcommand} @remarks/{file}"))[key],
+                keys,
+            )
+        };
         assert!(!rows("kernels.opt.yaml").is_empty());
         assert_eq!(rows("kernels.opt.bitstream"), rows("kernels.opt.yaml"));
     }
@@ -65,9 +83,15 @@ fn a_bitstream_gives_every_pane_what_yaml_gives() {
 fn an_older_bitstream_takes_its_strings_from_its_object() {
     let folder = Folder::new();
     let report = folder.json("remarks @remarks/old.opt.bitstream");
-    assert_eq!(cells(&report["remarks"], "symbol pass")[0], "next prologepilog");
+    assert_eq!(
+        cells(&report["remarks"], "symbol pass")[0],
+        "next prologepilog"
+    );
     folder
-        .write("old.opt.bitstream", std::fs::read(data("remarks/old.opt.bitstream")).unwrap())
+        .write(
+            "old.opt.bitstream",
+            std::fs::read(data("remarks/old.opt.bitstream")).unwrap(),
+        )
         .run("remarks old.opt.bitstream")
         .exits(2)
         .says("keep their strings in the Mach-O object");
@@ -87,23 +111,38 @@ fn a_bitstream_that_is_cut_off_says_so() {
 fn a_message_of_several_lines_is_one_remark() {
     let report = Folder::new().json("remarks @remarks/clang.log");
     let rows = report["remarks"].as_array().unwrap();
-    let has_line = |row: &&Value| row["message"].as_str().unwrap().contains("\nBackward loop carried");
+    let has_line = |row: &&Value| {
+        row["message"]
+            .as_str()
+            .unwrap()
+            .contains("\nBackward loop carried")
+    };
     assert_eq!(rows.iter().find(has_line).unwrap()["kind"], "analysis");
     let log = text("clang.log");
-    assert_eq!(report["total"], log.matches(": remark:").count() + log.matches("[-Wpass-failed").count());
+    assert_eq!(
+        report["total"],
+        log.matches(": remark:").count() + log.matches("[-Wpass-failed").count()
+    );
 }
 
 #[test]
 fn a_log_beside_its_record_adds_no_loop() {
     let both = "@remarks/kernels.opt.yaml @remarks/clang.log";
-    assert_eq!(loops(&Folder::new(), both, "location verdict outcome"), LOOPS_OF_CLANG);
+    assert_eq!(
+        loops(&Folder::new(), both, "location verdict outcome"),
+        LOOPS_OF_CLANG
+    );
 }
 
 #[test]
 fn gccs_loops_get_their_functions_from_stack_usage() {
     let folder = Folder::new();
     assert_eq!(
-        loops(&folder, "@remarks/gcc.log @remarks/kernels.su", "symbol verdict count outcome"),
+        loops(
+            &folder,
+            "@remarks/gcc.log @remarks/kernels.su",
+            "symbol verdict count outcome"
+        ),
         [
             "shift not-vectorized 1 dependence through memory",
             "apply not-vectorized 1 call in the loop",
@@ -125,14 +164,21 @@ fn the_note_of_a_warning_is_no_remark() {
          b.c:2:1: warning: unused variable 'x' [-Wunused-variable]\n\
          b.c:1:9: note: in expansion of macro 'DECLARE'\n",
     );
-    assert_eq!(cells(&folder.json("remarks log")["remarks"], "kind pass"), ["passed vec"]);
+    assert_eq!(
+        cells(&folder.json("remarks log")["remarks"], "kind pass"),
+        ["passed vec"]
+    );
 }
 
 #[test]
 fn rustcs_loops_are_read() {
     assert_eq!(
         loops(&Folder::new(), "@remarks/rustc.log", "outcome"),
-        ["early exit", "floating-point order", "width 4, interleaved 2"]
+        [
+            "early exit",
+            "floating-point order",
+            "width 4, interleaved 2"
+        ]
     );
 }
 
@@ -165,18 +211,30 @@ fn routine_passes_come_last_under_one_heading() {
     assert_eq!(passes[0]["label"], "loop-vectorize");
     let routine = passes.last().unwrap();
     assert_eq!(routine["label"], "Routine remarks");
-    assert_eq!(row(&routine["children"], "label", "prologepilog")["count"], 6);
+    assert_eq!(
+        row(&routine["children"], "label", "prologepilog")["count"],
+        6
+    );
 }
 
 #[test]
 fn samples_rank_loops_and_hotness_goes_before_them() {
     let folder = Folder::new();
     folder
-        .write("cpu.folded", "main;scale 30\nmain;histogram;tally_[i] 50\nmain;app`histogram+0x1c 5\nmain 9\n")
+        .write(
+            "cpu.folded",
+            "main;scale 30\nmain;histogram;tally_[i] 50\nmain;app`histogram+0x1c 5\nmain 9\n",
+        )
         .write("a.opt.yaml", text("kernels.opt.yaml"));
-    assert_eq!(loops(&folder, ".", "symbol samples")[..3], ["histogram 55", "scale 30", "total 0"]);
+    assert_eq!(
+        loops(&folder, ".", "symbol samples")[..3],
+        ["histogram 55", "scale 30", "total 0"]
+    );
 
-    let hot = text("kernels.opt.yaml").replace("Function:        divide\n", "Function: divide\nHotness: 7\n");
+    let hot = text("kernels.opt.yaml").replace(
+        "Function:        divide\n",
+        "Function: divide\nHotness: 7\n",
+    );
     folder.write("a.opt.yaml", hot);
     assert_eq!(loops(&folder, ".", "symbol hotness")[0], "divide 7");
 }
@@ -194,7 +252,10 @@ fn a_profile_of_another_program_ranks_nothing() {
 fn a_lost_loop_comes_first_and_fails_the_gate() {
     let folder = Folder::new();
     let worse = "@remarks/kernels.opt.yaml --baseline @remarks/before.opt.yaml";
-    assert_eq!(loops(&folder, worse, "symbol lost status")[0], "shift 1 changed");
+    assert_eq!(
+        loops(&folder, worse, "symbol lost status")[0],
+        "shift 1 changed"
+    );
     folder
         .run(&format!("remarks {worse} --keep-vectorized"))
         .exits(1)
@@ -210,7 +271,8 @@ fn a_lost_loop_comes_first_and_fails_the_gate() {
 
 #[test]
 fn the_gate_follows_moved_lines_and_never_passes_on_silence() {
-    let vectorized = |line: u32| format!("a.c:{line}:3: optimized: loop vectorized using 16 byte vectors\n");
+    let vectorized =
+        |line: u32| format!("a.c:{line}:3: optimized: loop vectorized using 16 byte vectors\n");
     let missed = |line: u32| format!("a.c:{line}:3: missed: couldn't vectorize loop\n");
     let inlined = "a.c:1:1: optimized:  Inlining f/1 into g/2.\n".to_owned();
     for (before, now, status) in [
@@ -244,7 +306,12 @@ fn other_subcommands_do_not_parse_the_other_passes() {
     let damaged = "--- !Missed\nPass: gvn\nName: LoadClobbered\nDebugLoc: { File\n";
     folder.write("a.opt.yaml", text("kernels.opt.yaml") + damaged);
     for subcommand in ["inlines", "frames", "functions"] {
-        folder.run(&format!("{subcommand} a.opt.yaml --strict")).exits(0);
+        folder
+            .run(&format!("{subcommand} a.opt.yaml --strict"))
+            .exits(0);
     }
-    folder.run("remarks a.opt.yaml --strict").exits(1).says("cut off or damaged");
+    folder
+        .run("remarks a.opt.yaml --strict")
+        .exits(1)
+        .says("cut off or damaged");
 }

@@ -45,5 +45,7 @@ const WORDINGS: &[Wording] = &[
 ];
 
 pub fn of(message: &str) -> Option<&'static Wording> {
-    WORDINGS.iter().find(|wording| message.contains(wording.phrase))
+    WORDINGS
+        .iter()
+        .find(|wording| message.contains(wording.phrase))
 }

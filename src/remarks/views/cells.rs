@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::llvm::remarks::RemarkKind;
-use crate::remarks::loops::{Verdict, without_verdict};
+use crate::remarks::loops::Verdict;
 use crate::remarks::set::{Function, FunctionId, RemarkId};
 use crate::remarks::subject::{Item, Ranking, Remarks};
 use crate::symbols::{Name, PairingKey};
@@ -55,14 +55,9 @@ pub fn sentence(remarks: &Remarks, item: Item) -> String {
         Item::Remark(id) => return message_line(remarks, id),
         Item::Loop(id) => &remarks.loops[id],
     };
-    let verdict = one.verdict.words();
-    match one.main_remark {
-        Some(id) if one.is_missed() => format!(
-            "loop {verdict}: {}",
-            without_verdict(&message_line(remarks, id))
-        ),
-        Some(_) => format!("loop {verdict}: {}", one.outcome(&remarks.set)),
-        None => format!("loop {verdict}"),
+    match one.verdict {
+        Verdict::Unreported => "not reported".to_owned(),
+        verdict => format!("{}: {}", verdict.words(), one.outcome(&remarks.set)),
     }
 }
 
@@ -115,7 +110,9 @@ pub fn function_column() -> Column {
 }
 
 pub fn location_column() -> Column {
-    Column::text("location", "At").filtered().in_sentence(InSentence::Titled)
+    Column::text("location", "At")
+        .filtered()
+        .in_sentence(InSentence::Titled)
 }
 
 /// The column that gives programs the function as `symbol` and `name`.

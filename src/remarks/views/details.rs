@@ -47,7 +47,20 @@ pub fn add_advice(details: &mut Details, advice: Option<&Advice>) {
 }
 
 fn of_loop(remarks: &Remarks, one: &Loop, item: Item) -> Details {
-    let mut details = Details::titled(&cells::sentence(remarks, item));
+    let reason = one.main_remark.filter(|_| one.is_missed());
+    let title = match reason {
+        Some(id) => {
+            let message = cells::message_line(remarks, id);
+            format!("{}: {}", one.verdict.words(), without_verdict(&message))
+        }
+        None => cells::sentence(remarks, item),
+    };
+    let mut details = Details::titled(&title);
+    if let Some(position) = reason.and_then(|id| remarks.set.position_of(id))
+        && one.position.as_ref() != Some(&position)
+    {
+        details.push(Line::field("Obstacle at", position.brief()).at(Some(position)));
+    }
     if one.verdict == Verdict::Unreported {
         details.say(Tone::Bad, UNREPORTED);
     } else if one.is_lost {

@@ -79,15 +79,19 @@ fn table(
                 GroupRow::Item(_) => Value::Blank,
             },
         )
-        .column(Column::count("routine", "Routine").optional(), |_, row| match row {
-            GroupRow::Group(group) if group.counts_routine_apart() => group.routine.into(),
-            _ => Value::Blank,
-        })
+        .column(
+            Column::count("routine", "Routine").optional(),
+            |_, row| match row {
+                GroupRow::Group(group) if group.counts_routine_apart() => group.routine.into(),
+                _ => Value::Blank,
+            },
+        )
         .column(Column::sign(), |remarks, row| {
             Some(cells::sign(remarks, item(row)?))
         })
         .column(Column::new(Kind::Sentence, "label", title), label)
         .column(cells::symbol_column(), name)
+        .column(Column::data("message").filtered(), message)
         .children(|remarks, row| match row {
             GroupRow::Group(group) => group.children(remarks),
             GroupRow::Item(_) => Vec::new(),
@@ -155,6 +159,15 @@ fn label(remarks: &Remarks, row: &GroupRow) -> String {
         Heading::File(Some(position)) => position.file.to_string(),
         Heading::File(None) => "(no position)".to_owned(),
     }
+}
+
+/// The compiler's own words for a remark, or for the reason of a loop.
+fn message(remarks: &Remarks, row: &GroupRow) -> Option<Value> {
+    let id = match item(row)? {
+        Item::Remark(id) => id,
+        Item::Loop(id) => remarks.loops[id].main_remark?,
+    };
+    Some(Value::text(remarks.set.message(id)))
 }
 
 fn name(remarks: &Remarks, row: &GroupRow) -> Option<Name> {

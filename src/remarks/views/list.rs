@@ -51,10 +51,9 @@ pub fn view(remarks: &Arc<Remarks>) -> View {
         .column(cells::symbol_column(), |remarks, &id| {
             remarks.name(Item::Remark(id)).cloned()
         })
-        .column(
-            cells::location_column(),
-            |remarks, &id| remarks.set.position_of(id),
-        )
+        .column(cells::location_column(), |remarks, &id| {
+            remarks.set.position_of(id)
+        })
         .column(Column::data("message").filtered(), |remarks, &id| {
             Value::text(remarks.set.message(id))
         })
