@@ -59,17 +59,18 @@ const SHARED_START: usize = 40;
 /// What a remark in a log shares with the same one in a record.
 #[derive(PartialEq, Eq, Hash)]
 struct Gist {
-    place: Option<Place>,
+    /// The column is left out, since clang prints 0 as 1. So is the file, which the two may spell differently.
+    line: Option<u32>,
     start: Box<str>,
 }
 
 impl Gist {
     fn new(place: Option<Place>, message: &str) -> Self {
         let message = message.trim();
-        let start = message[..message.floor_char_boundary(SHARED_START)].into();
-        // clang prints a column of 0 as 1.
-        let place = place.map(|place| Place { column: 0, ..place });
-        Gist { place, start }
+        Gist {
+            line: place.map(|place| place.line),
+            start: message[..message.floor_char_boundary(SHARED_START)].into(),
+        }
     }
 }
 
@@ -120,13 +121,26 @@ impl Joiner<'_> {
         let is_recorded_at = |place| {
             let alike = self.recorded.get(&Gist::new(place, message));
             let mut alike = alike.into_iter().flatten();
-            alike.any(|&id| message.trim().starts_with(self.set.message(id).trim()))
+            alike.any(|&id| {
+                message.trim().starts_with(self.set.message(id).trim())
+                    && self.are_in_one_file(place, self.set.remarks[id].key.place)
+            })
         };
         // clang prints a remark that has no position at its function's.
         is_recorded_at(place) || (!remark.is_of_loop && is_recorded_at(None))
     }
 
+    /// A log has a path as the command line gave it, and a record without the folders that it shares with the build's.
+    fn are_in_one_file(&self, one: Option<Place>, other: Option<Place>) -> bool {
+        let (Some(one), Some(other)) = (one, other) else {
+            return one == other;
+        };
+        one.file == other.file
+            || is_same_file(&self.set.files[one.file], &self.set.files[other.file])
+    }
+
     fn absorb(&mut self, other: &RemarkSet) {
+        self.set.has_mixed_units |= other.has_mixed_units;
         let ids = self.renumber(other);
         let mut remark_ids: IdVec<RemarkId, Option<RemarkId>> = IdVec::default();
         for remark in &other.remarks {

@@ -11,6 +11,18 @@ pub const NO_REASON: Advice = Advice {
              -fno-vectorize, clang only tries the loops that a pragma asks for.",
 };
 
+pub const CALL_IN_LOOP: Advice = Advice {
+    title: "call in the loop",
+    phrases: &[
+        "call instruction cannot be vectorized",
+        "statement clobbers memory",
+        "contains function calls",
+    ],
+    meaning: "A call, or another opaque statement, has no vector form.",
+    remedy: "Move it out of the loop, or let it be inlined. If a container grows, size it first. For a math \
+             function, try -ffast-math with a vector library.",
+};
+
 /// One obstacle draws many analyses, so these are in the order of their causes: a loop's reason is the first it has.
 pub const LOOP_ADVICE: &[Advice] = &[
     Advice {
@@ -25,18 +37,7 @@ pub const LOOP_ADVICE: &[Advice] = &[
         meaning: "The loop calls a function of the math library, which must set errno for each element.",
         remedy: "Compile with -fno-math-errno. Functions such as sin also need a vector library: -fveclib=libmvec.",
     },
-    Advice {
-        title: "call in the loop",
-        phrases: &[
-            "call instruction cannot be vectorized",
-            "statement clobbers memory",
-            "contains function calls",
-        ],
-        meaning: "The loop holds a call that was not inlined and has no vector form, or another opaque statement. \
-                  It may come from inlined code, such as a container that grows or a check that throws.",
-        remedy: "Move the call out of the loop or let it be inlined; Inlines says why it was not. Reserve a \
-                 container's room first. For a math function, try -ffast-math with a vector library.",
-    },
+    CALL_IN_LOOP,
     Advice {
         title: "volatile or atomic access",
         phrases: &["atomic ordering or volatile", "volatile type"],
@@ -150,8 +151,10 @@ pub const LOOP_ADVICE: &[Advice] = &[
             "control flow",
             "Control flow",
             "conditionally executed prevents",
+            "latch block not empty",
         ],
-        meaning: "The body branches, and running both sides and choosing afterwards is not safe.",
+        meaning: "The body branches, and running both sides and choosing afterwards is not safe. GCC also says this \
+                  of a break, and of a call on one side.",
         remedy: "Load and store unconditionally, and choose with a conditional expression. Targets with masks, such \
                  as -mavx2 and SVE, can do more.",
     },
@@ -191,9 +194,10 @@ pub const LOOP_ADVICE: &[Advice] = &[
             "stmt not supported",
             "unsupported data-type",
             "not supported by target",
+            "more than one data ref in stmt",
         ],
         meaning: "An operation or a type in the loop has no vector form on this target. LLVM also says this of a \
-                  volatile store.",
+                  volatile store, and GCC of floating-point arithmetic that it may not reorder.",
         remedy: "Look at the line that the analysis names. A newer -march may have the instruction.",
     },
     Advice {

@@ -4,6 +4,7 @@
 //! loop, since only their order in the file says which belong together.
 
 mod advice;
+mod calls;
 mod join;
 mod loader;
 mod loop_advice;

@@ -136,6 +136,8 @@ pub struct RemarkSet {
     pub remarks: IdVec<RemarkId, CountedRemark>,
     pub related: FxHashSet<RelatedPlace>,
     pub loops: IdVec<LoopRemarksId, LoopRemarks>,
+    /// In some log, the remarks on one loop are not all from one source file, so their order is in doubt.
+    pub has_mixed_units: bool,
     /// It has every spelling of a file, and the normalised one.
     file_ids: FxHashMap<Arc<str>, FileId>,
     function_ids: FxHashMap<Function, FunctionId>,

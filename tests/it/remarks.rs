@@ -135,6 +135,55 @@ fn a_log_beside_its_record_adds_no_loop() {
 }
 
 #[test]
+fn a_log_and_its_record_may_spell_a_path_differently() {
+    let folder = Folder::new();
+    let log = text("clang.log");
+    folder
+        .write("a.opt.yaml", text("kernels.opt.yaml"))
+        .write("same.log", log.replace("kernels.c:", "/src/kernels.c:"))
+        .write("other.log", log.replace("kernels.c:", "/src/kernels2.c:"));
+    assert_eq!(loops(&folder, "a.opt.yaml same.log", "outcome").len(), 6);
+    assert_eq!(loops(&folder, "a.opt.yaml other.log", "outcome").len(), 12);
+}
+
+#[test]
+fn a_message_of_several_lines_needs_no_position() {
+    let folder = Folder::new();
+    folder.write(
+        "log",
+        "a.c:1:1: remark: 5 instructions in function [-Rpass-analysis=asm-printer]\n\
+         remark: BasicBlock: \nRET64: 1\n [-Rpass-analysis=asm-printer]\n\
+         a last remark: all went well\n",
+    );
+    assert_eq!(folder.json("remarks log")["total"], 2);
+}
+
+#[test]
+fn a_reason_may_be_in_another_source_file_than_its_loop() {
+    let call = "loop not vectorized: call instruction cannot be vectorized";
+    let count = "loop not vectorized: could not determine number of loop iterations";
+    let unity_build = format!(
+        "b.c:2:5: remark: {call} [-Rpass-analysis=loop-vectorize]\n\
+         a.c:7:3: remark: loop not vectorized [-Rpass-missed=loop-vectorize]\n\
+         b.c:9:3: remark: {count} [-Rpass-analysis=loop-vectorize]\n\
+         b.c:9:3: remark: loop not vectorized [-Rpass-missed=loop-vectorize]\n"
+    );
+    let link = format!(
+        "b.c:2:5: {call}\na.c:7:3: {count}\na.c:7:3: loop not vectorized\n\
+         b.c:9:3: {count}\nb.c:9:3: loop not vectorized\n"
+    );
+    for log in [unity_build, link] {
+        let folder = Folder::new();
+        folder.write("log", log);
+        assert_eq!(
+            loops(&folder, "log", "location outcome"),
+            ["a.c:7:3 call in the loop", "b.c:9:3 trip count unknown"]
+        );
+        folder.run("remarks log").prints("may be missing or another");
+    }
+}
+
+#[test]
 fn gccs_loops_get_their_functions_from_stack_usage() {
     let folder = Folder::new();
     assert_eq!(

@@ -128,9 +128,11 @@ pub fn read(input: &Input, log: &mut Log) -> Result<LoggedRemarks, Fault> {
             Step::Detail => Copies::NONE,
         };
         if message.step != Step::Detail {
-            let has_detail = messages
-                .get(index + 1)
-                .is_some_and(|next| next.step == Step::Detail);
+            let next = messages.get(index + 1);
+            if message.step == Step::NotVectorized {
+                set.has_mixed_units |= next.is_some_and(|next| is_of_other_compile(next, message));
+            }
+            let has_detail = next.is_some_and(|next| next.step == Step::Detail);
             let details = &ids[index + 1..][..usize::from(has_detail)];
             latest_loop = Some(set.loop_key(ids[index], details));
         }

@@ -33,6 +33,8 @@ enum Step {
 /// The state of reading one file's remarks in order.
 #[derive(Default)]
 pub struct LoopCollector {
+    /// The remarks are a linker's, where one loop may hold code of any source file.
+    pub is_of_link: bool,
     /// The analyses that have had no verdict yet.
     waiting: Vec<RemarkId>,
     /// The latest loop at each place of each function, under its key without an analysis.
@@ -91,13 +93,20 @@ impl LoopCollector {
     }
 
     fn end_loop(&mut self, set: &mut RemarkSet, verdict: RemarkId, copies: Copies) {
+        let is_foreign = |&id: &RemarkId| is_of_other_compile(set, id, verdict);
+        let has_foreign = self.waiting.iter().any(is_foreign);
+        // A miss has some analysis, so in a unity build that one may be in another source file.
+        let lacks_own = copies.scalar > 0 && self.waiting.iter().all(is_foreign);
+        let takes_foreign = self.is_of_link || lacks_own;
+        set.has_mixed_units |= has_foreign;
+
         let mut remarks = Vec::new();
         for id in std::mem::take(&mut self.waiting) {
             // What says "not vectorized" before "vectorized" is of a loop whose verdict was not asked for.
             let is_of_earlier_loop = copies.vectorized > 0
                 && is_refusal(set.message(id))
                 && set.remarks[id].key.place != set.remarks[verdict].key.place;
-            if is_of_other_compile(set, id, verdict) {
+            if !takes_foreign && is_of_other_compile(set, id, verdict) {
                 self.waiting.push(id);
             } else if is_of_earlier_loop {
                 add_without_verdict(set, id);

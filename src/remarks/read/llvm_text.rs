@@ -57,16 +57,18 @@ pub fn probe(input: &Input) -> bool {
 
 /// Whether the line is surely a compiler's. The word `remark` is in prose and source code too.
 fn is_compilers(remark: &Remark) -> bool {
-    let is_quoted = remark
-        .source
-        .trim_start()
-        .starts_with(['/', ';', '#', '*', '"'])
-        && remark
-            .position
-            .as_ref()
-            .is_none_or(|at| at.file.contains(' '));
-    let is_placed = remark.position.is_some() || remark.source.contains("<unknown>:0:0");
-    (is_placed || remark.kind.is_some()) && !is_quoted
+    (is_placed(remark) || remark.kind.is_some()) && !is_quoted(remark)
+}
+
+fn is_placed(remark: &Remark) -> bool {
+    remark.position.is_some() || remark.source.contains("<unknown>:0:0")
+}
+
+/// Whether the line is a comment or a string of source code.
+fn is_quoted(remark: &Remark) -> bool {
+    let line = remark.source.trim_start();
+    let position = remark.position.as_ref();
+    line.starts_with(['/', ';', '#', '*', '"']) && position.is_none_or(|at| at.file.contains(' '))
 }
 
 /// A remark that only this subject wants, on a line that the shared parser passes over.
@@ -97,23 +99,28 @@ struct OpenRemark {
     message: String,
     /// The lines since, which are part of it only if clang's flag ends them.
     further_lines: String,
+    /// If not, only a kind on its first or last line shows that it is a compiler's.
+    is_placed: bool,
     is_from_rustc: bool,
 }
 
 impl RemarkReader for TextReader {
     fn read_remark(&mut self, remark: &Remark) -> Result<(), UnknownForm> {
         self.close();
-        if is_compilers(remark) {
-            self.open = Some(OpenRemark {
-                kind: remark.kind,
-                pass: remark.pass.to_owned(),
-                position: remark.position.clone(),
-                hotness: remark.hotness,
-                message: remark.message.to_owned(),
-                further_lines: String::new(),
-                is_from_rustc: remark.kind.is_some() && !remark.source.trim_end().ends_with(']'),
-            });
+        if is_quoted(remark) {
+            return Ok(());
         }
+        self.loops.is_of_link = remark.is_from_linker;
+        self.open = Some(OpenRemark {
+            kind: remark.kind,
+            pass: remark.pass.to_owned(),
+            position: remark.position.clone(),
+            hotness: remark.hotness,
+            message: remark.message.to_owned(),
+            further_lines: String::new(),
+            is_placed: is_placed(remark),
+            is_from_rustc: remark.kind.is_some() && !remark.source.trim_end().ends_with(']'),
+        });
         Ok(())
     }
 
@@ -169,6 +176,9 @@ impl OpenRemark {
 impl TextReader {
     fn close(&mut self) {
         let Some(open) = self.open.take() else { return };
+        if !open.is_placed && open.kind.is_none() {
+            return;
+        }
         let message = text::without_hotness(&open.message);
         let mut kind = open.kind;
         let mut pass = Some(open.pass.as_str());

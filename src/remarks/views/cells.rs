@@ -3,12 +3,17 @@
 use std::fmt::Write;
 
 use crate::llvm::remarks::RemarkKind;
-use crate::remarks::loops::Verdict;
+use crate::remarks::loops::{Loop, Verdict};
 use crate::remarks::set::{Function, FunctionId, RemarkId};
 use crate::remarks::subject::{Item, Ranking, Remarks};
 use crate::symbols::{Name, PairingKey};
 use crate::view::format::counted;
 use crate::view::{Column, Compared, InSentence, Table, Tone, Value};
+
+pub const NO_LOOPS: &str =
+    "No remark is on vectorizing a loop. That takes -O2, and with rustc -Ccodegen-units=1.";
+const MIXED_UNITS: &str =
+    "A log mixes the loops of several source files, so a reason may be missing or another loop's.";
 
 pub fn kind(kind: Option<RemarkKind>) -> Value {
     let (word, tone) = match kind {
@@ -58,6 +63,22 @@ pub fn sentence(remarks: &Remarks, item: Item) -> String {
     match one.verdict {
         Verdict::Unreported => "not reported".to_owned(),
         verdict => format!("{}: {}", verdict.words(), one.outcome(&remarks.set)),
+    }
+}
+
+/// The function that a loop is in, or else what is known of its place.
+pub fn loop_owner(remarks: &Remarks, one: &Loop) -> String {
+    if let Some(function) = one.function {
+        return function_words(remarks, function);
+    }
+    if let Some(name) = &one.name {
+        return name.brief();
+    }
+    // The reason's line may be the program's own where the loop's is a library's.
+    let of_reason = one.main_remark.and_then(|id| remarks.set.position_of(id));
+    match of_reason.as_ref().or(one.position.as_ref()) {
+        Some(position) => format!("the code at {}", position.brief()),
+        None => "unknown code".to_owned(),
     }
 }
 
@@ -198,6 +219,9 @@ pub fn notes(remarks: &Remarks) -> Vec<String> {
     let mut notes = Vec::new();
     if remarks.set.files.is_empty() {
         notes.push("No remark has a position; compile with -g or -gline-tables-only.".to_owned());
+    }
+    if remarks.set.has_mixed_units {
+        notes.push(MIXED_UNITS.to_owned());
     }
     if remarks.repeated_in_logs > 0 {
         let repeated = counted(remarks.repeated_in_logs, "remark");

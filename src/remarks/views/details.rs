@@ -3,11 +3,13 @@
 use super::cells;
 use crate::llvm::remarks::RemarkKind;
 use crate::remarks::advice::{self, Advice};
-use crate::remarks::loop_advice::LOOP_ADVICE;
+use crate::remarks::calls::{self, MissedCall};
+use crate::remarks::loop_advice::{CALL_IN_LOOP, LOOP_ADVICE};
 use crate::remarks::loops::{Loop, Verdict, gives_reason, without_verdict};
 use crate::remarks::pass_advice::PASS_ADVICE;
 use crate::remarks::set::{RelatedPlace, RemarkId};
 use crate::remarks::subject::{Item, Remarks};
+use crate::symbols::Name;
 use crate::view::format::{count, counted};
 use crate::view::{Details, Line, Tone};
 
@@ -61,6 +63,13 @@ fn of_loop(remarks: &Remarks, one: &Loop, item: Item) -> Details {
     {
         details.push(Line::field("Obstacle at", position.brief()).at(Some(position)));
     }
+    if let Some(id) = reason
+        && one.advice == Some(&CALL_IN_LOOP)
+    {
+        for call in calls::not_inlined_at(&remarks.set, id) {
+            details.push(call_line(remarks, call));
+        }
+    }
     if one.verdict == Verdict::Unreported {
         details.say(Tone::Bad, UNREPORTED);
     } else if one.is_lost {
@@ -90,6 +99,17 @@ fn of_loop(remarks: &Remarks, one: &Loop, item: Item) -> Details {
     };
     details.list("All that the compiler said", said.into_iter().map(line_of));
     details
+}
+
+fn call_line(remarks: &Remarks, call: MissedCall) -> Line {
+    let mut text = cells::readable(remarks, call.callee);
+    if let Some(advice) = advice_on(remarks, Item::Remark(call.remark)) {
+        text += &format!(" ({})", advice.title);
+    }
+    Line {
+        function: Some(Name::new(call.callee)),
+        ..Line::field("Not inlined", text)
+    }
 }
 
 fn of_remark(remarks: &Remarks, id: RemarkId) -> Details {

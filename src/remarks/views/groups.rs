@@ -22,9 +22,15 @@ type GroupTable = Table<Remarks, GroupRow>;
 pub fn by_pass(remarks: &Arc<Remarks>) -> View {
     let passes = grouping::by_pass(remarks);
     let summary = counted(remarks.set.total(), "remark");
-    table(remarks, passes, "Pass, reason and remark", summary)
-        .column(cells::function_column(), function_words)
+    let title = "Pass, reason and remark";
+    let lacks_loops = remarks.loops.is_empty();
+    table(remarks, passes, title, summary, label_below_reason)
+        .column(cells::function_column(), |remarks, row| match row {
+            GroupRow::Item(Item::Loop(_)) => None,
+            _ => function_words(remarks, row),
+        })
         .column(cells::location_column(), location)
+        .notes(Tone::Faint, lacks_loops.then_some(cells::NO_LOOPS))
         .is_minor(|_, row| matches!(row, GroupRow::Item(_)))
         .open_levels(1)
         .finish()
@@ -41,7 +47,7 @@ pub fn by_function(remarks: &Arc<Remarks>) -> View {
         .remarks
         .iter()
         .any(|remark| remark.key.function.is_none());
-    table(remarks, functions, "Function and remark", summary)
+    table(remarks, functions, "Function and remark", summary, label)
         .column(cells::location_column(), location)
         .notes(Tone::Faint, lacks_functions.then_some(NO_FUNCTION_NOTE))
         .is_minor(is_routine_pass)
@@ -50,11 +56,12 @@ pub fn by_function(remarks: &Arc<Remarks>) -> View {
 
 pub fn by_file(remarks: &Arc<Remarks>) -> View {
     let files = grouping::by_file(remarks);
-    let summary = format!("Remarks in {}", counted(remarks.set.files.len(), "file"));
-    table(remarks, files, "File and remark", summary)
+    let file_count = files.iter().filter(|row| is_file(row)).count();
+    let summary = format!("Remarks in {}", counted(file_count, "file"));
+    table(remarks, files, "File and remark", summary, label)
         .column(cells::function_column(), function_words)
         .column(cells::location_column(), location)
-        .is_indexed(|_, row| matches!(heading(row), Some(Heading::File(Some(_)))))
+        .is_indexed(|_, row| is_file(row))
         .is_minor(is_routine_pass)
         .finish()
 }
@@ -65,6 +72,7 @@ fn table(
     top: Vec<GroupRow>,
     title: &'static str,
     summary: String,
+    label: fn(&Remarks, &GroupRow) -> String,
 ) -> GroupTable {
     let table = cells::with_heat(remarks, Table::new(remarks, top), hotness, samples);
     table
@@ -128,6 +136,10 @@ fn heading(row: &GroupRow) -> Option<&Heading> {
     }
 }
 
+fn is_file(row: &GroupRow) -> bool {
+    matches!(heading(row), Some(Heading::File(Some(_))))
+}
+
 fn is_routine_pass(_: &Remarks, row: &GroupRow) -> bool {
     matches!(row, GroupRow::Group(group) if group.is_routine && matches!(group.heading, Heading::Pass(_)))
 }
@@ -158,6 +170,14 @@ fn label(remarks: &Remarks, row: &GroupRow) -> String {
         Heading::Function(None) => "(function not named)".to_owned(),
         Heading::File(Some(position)) => position.file.to_string(),
         Heading::File(None) => "(no position)".to_owned(),
+    }
+}
+
+/// The heading has said why a loop stays scalar, so its row says where it is.
+fn label_below_reason(remarks: &Remarks, row: &GroupRow) -> String {
+    match item(row) {
+        Some(Item::Loop(id)) => format!("in {}", cells::loop_owner(remarks, &remarks.loops[id])),
+        _ => label(remarks, row),
     }
 }
 

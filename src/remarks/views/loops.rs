@@ -9,9 +9,6 @@ use crate::remarks::subject::{Baseline, Item, LoopId, Remarks};
 use crate::view::format::{count, counted};
 use crate::view::{Column, Compared, InSentence, Need, Table, Tone, Value, View};
 
-const NO_LOOPS: &str =
-    "The vectorizer said nothing of any loop. It needs -O2 or -O3, and rustc -Ccodegen-units=1.";
-
 pub fn view(remarks: &Arc<Remarks>) -> View {
     // As the first amount, this ranks a comparison, and is what `--max-growth` checks.
     let lost = Column::count("lost", "Lost").hidden_if(true);
@@ -74,23 +71,15 @@ pub fn view(remarks: &Arc<Remarks>) -> View {
         .details(|remarks, &id| details::of_item(remarks, Item::Loop(id)))
         .summary(summary(remarks))
         .notes(Tone::Faint, cells::notes(remarks))
-        .when_empty(NO_LOOPS)
+        .when_empty(cells::NO_LOOPS)
         .finish()
 }
 
 fn label(remarks: &Remarks, &id: &LoopId) -> Value {
     let one = &remarks.loops[id];
-    if let Some(name) = &one.name {
-        return name.clone().into();
-    }
-    if let Some(function) = one.function {
-        return cells::function_words(remarks, function).into();
-    }
-    // The reason's line may be the program's own where the loop's is a library's.
-    let of_reason = one.main_remark.and_then(|id| remarks.set.position_of(id));
-    match of_reason.as_ref().or(one.position.as_ref()) {
-        Some(position) => format!("the code at {}", position.brief()).into(),
-        None => "unknown code".into(),
+    match &one.name {
+        Some(name) => name.clone().into(),
+        None => cells::loop_owner(remarks, one).into(),
     }
 }
 
