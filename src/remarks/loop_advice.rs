@@ -32,6 +32,12 @@ pub const LOOP_ADVICE: &[Advice] = &[
         remedy: "Look for #pragma clang loop vectorize(disable), and for -mno-implicit-float.",
     },
     Advice {
+        title: "vectorizer is off",
+        phrases: &["only vectorizing loops that explicitly request it"],
+        meaning: "At -O1 and -Oz, and with -fno-vectorize, clang only tries the loops that a pragma asks for.",
+        remedy: "Compile with -O2 or -fvectorize, or put #pragma clang loop vectorize(enable) on the loop.",
+    },
+    Advice {
         title: "sets errno",
         phrases: &["library call cannot be vectorized"],
         meaning: "The loop calls a function of the math library, which must set errno for each element.",
@@ -190,15 +196,21 @@ pub const LOOP_ADVICE: &[Advice] = &[
         title: "no vector instruction",
         phrases: &[
             "cannot be vectorized",
-            "no vectype",
             "stmt not supported",
-            "unsupported data-type",
             "not supported by target",
             "more than one data ref in stmt",
         ],
         meaning: "An operation or a type in the loop has no vector form on this target. LLVM also says this of a \
-                  volatile store, and GCC of floating-point arithmetic that it may not reorder.",
+                  volatile store.",
         remedy: "Look at the line that the analysis names. A newer -march may have the instruction.",
+    },
+    Advice {
+        title: "every vector size failed",
+        phrases: &["no vectype", "unsupported data-type"],
+        meaning: "GCC tries several sizes and reports the failure of only one, which may be too small for the type. \
+                  At -O2 the real cause is often that the loop would need a scalar remainder.",
+        remedy: "Try -O3 or -fvect-cost-model=dynamic, and for floating-point numbers -ffast-math. With \
+                 -fopt-info-vec-all-internals, GCC says why each size failed.",
     },
     Advice {
         title: "too few iterations",

@@ -21,11 +21,16 @@ pub fn beside(
     baseline: &Arc<Remarks>,
     loops_view: fn(&Arc<Remarks>) -> View,
 ) -> Remarks {
+    let (now, before) = (&*present.loops, &*baseline.loops);
+    if are_named_unlike(now, before) {
+        let mut next = Remarks::clone(present);
+        next.baseline = Baseline::NamedUnlike;
+        return next;
+    }
     let pairs = paired_top_rows(
         &Arc::new(loops_view(present)),
         &Arc::new(loops_view(baseline)),
     );
-    let (now, before) = (&*present.loops, &*baseline.loops);
     let mut loops = now.to_vec();
     let mut is_new = vec![true; now.len()];
     let mut is_gone = vec![true; before.len()];
@@ -54,6 +59,11 @@ pub fn beside(
         Baseline::WithLoops
     };
     next
+}
+
+fn are_named_unlike(now: &[Loop], before: &[Loop]) -> bool {
+    let has_names = |loops: &[Loop]| loops.iter().any(|one| one.name.is_some());
+    !now.is_empty() && !before.is_empty() && has_names(now) != has_names(before)
 }
 
 /// The scalar copies of the loops without a function, by position. Such a loop has a row for each reason.
@@ -139,10 +149,15 @@ pub fn failed_checks(remarks: &Remarks) -> Vec<String> {
     if remarks.gate != Gate::On {
         return Vec::new();
     }
-    if remarks.baseline != Baseline::WithLoops {
-        return vec![
-            "the baseline says nothing of any loop, so --keep-vectorized cannot pass".into(),
-        ];
+    let obstacle = match remarks.baseline {
+        Baseline::WithLoops => None,
+        Baseline::None | Baseline::WithoutLoops => Some("the baseline says nothing of any loop"),
+        Baseline::NamedUnlike => {
+            Some("only one build names its loops' functions, as records and .su files do")
+        }
+    };
+    if let Some(obstacle) = obstacle {
+        return vec![format!("{obstacle}, so --keep-vectorized cannot pass")];
     }
     let lost: Vec<&Loop> = remarks.loops.iter().filter(|one| one.is_lost).collect();
     let named = lost.iter().take(MOST_NAMED);

@@ -67,6 +67,8 @@ pub enum Baseline {
     None,
     /// A build that says nothing of any loop.
     WithoutLoops,
+    /// One of the two builds names the functions of its loops and the other does not, so they cannot be paired.
+    NamedUnlike,
     WithLoops,
 }
 

@@ -179,7 +179,9 @@ fn a_reason_may_be_in_another_source_file_than_its_loop() {
             loops(&folder, "log", "location outcome"),
             ["a.c:7:3 call in the loop", "b.c:9:3 trip count unknown"]
         );
-        folder.run("remarks log").prints("may be missing or another");
+        folder
+            .run("remarks log")
+            .prints("may be missing or another");
     }
 }
 
@@ -196,7 +198,7 @@ fn gccs_loops_get_their_functions_from_stack_usage() {
             "shift not-vectorized 1 dependence through memory",
             "apply not-vectorized 1 call in the loop",
             "histogram not-vectorized 1 unknown array bounds",
-            "divide not-vectorized 1 no vector instruction",
+            "divide not-vectorized 1 every vector size failed",
             "scale vectorized 1 16 byte vectors",
             "total vectorized 1 16 byte vectors",
         ]
@@ -316,6 +318,31 @@ fn a_lost_loop_comes_first_and_fails_the_gate() {
         .run("remarks @remarks/before.opt.yaml --keep-vectorized")
         .exits(2)
         .says("needs an earlier build");
+}
+
+#[test]
+fn a_log_and_a_record_are_not_compared_by_guessing() {
+    let run = Folder::new()
+        .run("remarks @remarks/clang.log --baseline @remarks/kernels.opt.yaml --keep-vectorized")
+        .exits(1)
+        .says("only one build names its loops' functions");
+    assert!(!run.stdout.contains("lost"), "{}", run.stdout);
+}
+
+#[test]
+fn a_low_level_of_optimization_is_not_blamed_on_the_loop() {
+    let folder = Folder::new();
+    folder.write(
+        "log",
+        "a.c:5:3: remark: loop not vectorized: only vectorizing loops that explicitly request it \
+           [-Rpass-missed=loop-vectorize]\n\
+         b.c:5:23: missed: couldn't vectorize loop\n\
+         b.c:6:17: missed: not vectorized: no vectype for stmt: _4 = *_3;\n",
+    );
+    assert_eq!(
+        loops(&folder, "log", "count outcome"),
+        ["1 vectorizer is off", "1 every vector size failed"]
+    );
 }
 
 #[test]

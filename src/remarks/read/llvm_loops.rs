@@ -141,6 +141,7 @@ pub fn is_missed_verdict(message: &str) -> bool {
     rest.is_empty()
         || rest.starts_with(" (")
         || rest.starts_with(": vectorization is explicitly disabled")
+        || rest.starts_with(": only vectorizing loops that explicitly request it")
         || rest.starts_with(": Auto-vectorization of loops with")
 }
 

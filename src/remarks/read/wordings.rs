@@ -22,6 +22,7 @@ const fn wording(phrase: &'static str, pass: &'static str, kind: Option<RemarkKi
 /// The first that fits holds.
 const WORDINGS: &[Wording] = &[
     wording(": vectorization is explicitly disabled", VECTORIZER, MISSED),
+    wording(": only vectorizing loops that", VECTORIZER, MISSED),
     wording("loop not vectorized: ", VECTORIZER, ANALYSIS),
     wording("loop not vectorized", VECTORIZER, MISSED),
     wording("vectorized loop (", VECTORIZER, PASSED),

@@ -5,15 +5,17 @@ use std::fmt::Write;
 use crate::llvm::remarks::RemarkKind;
 use crate::remarks::loops::{Loop, Verdict};
 use crate::remarks::set::{Function, FunctionId, RemarkId};
-use crate::remarks::subject::{Item, Ranking, Remarks};
+use crate::remarks::subject::{Baseline, Item, Ranking, Remarks};
 use crate::symbols::{Name, PairingKey};
 use crate::view::format::counted;
 use crate::view::{Column, Compared, InSentence, Table, Tone, Value};
 
 pub const NO_LOOPS: &str =
-    "No remark is on vectorizing a loop. That takes -O2, and with rustc -Ccodegen-units=1.";
+    "No loop was reported. That takes -O2, and with rustc -Ccodegen-units=1.";
 const MIXED_UNITS: &str =
-    "A log mixes the loops of several source files, so a reason may be missing or another loop's.";
+    "A log mixes source files, so a loop's reason may be missing or another's.";
+const NAMED_UNLIKE: &str =
+    "Only one build names its loops' functions, so the loops cannot be paired.";
 
 pub fn kind(kind: Option<RemarkKind>) -> Value {
     let (word, tone) = match kind {
@@ -222,6 +224,9 @@ pub fn notes(remarks: &Remarks) -> Vec<String> {
     }
     if remarks.set.has_mixed_units {
         notes.push(MIXED_UNITS.to_owned());
+    }
+    if remarks.baseline == Baseline::NamedUnlike {
+        notes.push(NAMED_UNLIKE.to_owned());
     }
     if remarks.repeated_in_logs > 0 {
         let repeated = counted(remarks.repeated_in_logs, "remark");

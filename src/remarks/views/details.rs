@@ -53,7 +53,8 @@ fn of_loop(remarks: &Remarks, one: &Loop, item: Item) -> Details {
     let title = match reason {
         Some(id) => {
             let message = cells::message_line(remarks, id);
-            format!("{}: {}", one.verdict.words(), without_verdict(&message))
+            let reason = first_sentence(without_verdict(&message));
+            format!("{}: {reason}", one.verdict.words())
         }
         None => cells::sentence(remarks, item),
     };
@@ -99,6 +100,10 @@ fn of_loop(remarks: &Remarks, one: &Loop, item: Item) -> Details {
     };
     details.list("All that the compiler said", said.into_iter().map(line_of));
     details
+}
+
+fn first_sentence(text: &str) -> &str {
+    text.split_once(". ").map_or(text, |(first, _)| first)
 }
 
 fn call_line(remarks: &Remarks, call: MissedCall) -> Line {

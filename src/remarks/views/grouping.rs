@@ -31,7 +31,7 @@ pub struct Group {
     pub items: Vec<Item>,
     pub count: u64,
     pub missed: u64,
-    /// The routine remarks of a function or a file, which are in neither figure.
+    /// The routine remarks that are in neither figure, so that they rank nothing.
     pub routine: u64,
     /// That of the hottest item.
     pub hotness: Option<u64>,
@@ -87,7 +87,7 @@ impl Group {
     }
 
     pub fn counts_routine_apart(&self) -> bool {
-        matches!(self.heading, Heading::Function(_) | Heading::File(_))
+        !matches!(self.heading, Heading::Pass(_) | Heading::Reason(..))
     }
 
     fn heat(&self, remarks: &Remarks) -> Option<u64> {

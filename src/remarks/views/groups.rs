@@ -77,13 +77,13 @@ fn table(
     let table = cells::with_heat(remarks, Table::new(remarks, top), hotness, samples);
     table
         .column(Column::count("count", "Count"), |remarks, row| match row {
-            GroupRow::Group(group) => group.count,
-            GroupRow::Item(item) => remarks.count(*item),
+            GroupRow::Group(group) => notable_figure(group, group.count),
+            GroupRow::Item(item) => remarks.count(*item).into(),
         })
         .column(
             Column::count("missed", "Missed").optional(),
             |_, row| match row {
-                GroupRow::Group(group) => group.missed.into(),
+                GroupRow::Group(group) => notable_figure(group, group.missed),
                 GroupRow::Item(_) => Value::Blank,
             },
         )
@@ -133,6 +133,14 @@ fn heading(row: &GroupRow) -> Option<&Heading> {
     match row {
         GroupRow::Group(group) => Some(&group.heading),
         GroupRow::Item(_) => None,
+    }
+}
+
+/// The heading of the routine passes has only the figure of its own column.
+fn notable_figure(group: &Group, figure: u64) -> Value {
+    match group.heading {
+        Heading::Routine => Value::Blank,
+        _ => figure.into(),
     }
 }
 
@@ -255,14 +263,10 @@ fn group_details(remarks: &Remarks, group: &Group, row: &GroupRow) -> Details {
         Heading::Reason(_, advice) => details::add_advice(&mut details, *advice),
         _ => {}
     }
-    details.field(
-        "Count",
-        format!(
-            "{}, of which {} missed",
-            count(group.count),
-            count(group.missed)
-        ),
-    );
+    if group.count > 0 {
+        let (all, missed) = (count(group.count), count(group.missed));
+        details.field("Count", format!("{all}, of which {missed} missed"));
+    }
     if group.counts_routine_apart() {
         details.field("Routine", count(group.routine));
     }
