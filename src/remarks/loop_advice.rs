@@ -146,6 +146,12 @@ pub const LOOP_ADVICE: &[Advice] = &[
         remedy: "Mark the pointers restrict, or split the loop so that each part uses fewer arrays.",
     },
     Advice {
+        title: "needs -O3",
+        phrases: &["would need a runtime ali", "would need to be peeled"],
+        meaning: "At -O2, GCC takes no loop that needs a check at run time, and few that need a scalar remainder.",
+        remedy: "Compile with -O3 or -fvect-cost-model=dynamic, or mark the pointers restrict.",
+    },
+    Advice {
         title: "optimizing for size",
         phrases: &["-Os/-Oz", "optimize for size", "optimizing for size"],
         meaning: "The vector loop would need checks at run time or a scalar remainder, which cost code.",
@@ -160,9 +166,9 @@ pub const LOOP_ADVICE: &[Advice] = &[
             "latch block not empty",
         ],
         meaning: "The body branches, and running both sides and choosing afterwards is not safe. GCC also says this \
-                  of a break, and of a call on one side.",
+                  of a break, and of a sqrt that may set errno.",
         remedy: "Load and store unconditionally, and choose with a conditional expression. Targets with masks, such \
-                 as -mavx2 and SVE, can do more.",
+                 as -mavx2 and SVE, can do more. For sqrt, add -fno-math-errno.",
     },
     Advice {
         title: "value carried along",

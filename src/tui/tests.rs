@@ -42,6 +42,14 @@ fn the_function_page_joins_the_panes() {
 }
 
 #[test]
+fn a_loop_names_the_call_that_keeps_it_scalar() {
+    Explorer::demo()
+        .keys("7/answer_queries\n")
+        .shows("call in the loop")
+        .shows("Not inlined run_query (definition unavailable)");
+}
+
+#[test]
 fn a_comparison_follows_settings_and_narrowing() {
     let mut explorer = Explorer::open(&["--demo-baseline"], 80, 24);
     insta::assert_snapshot!("compared-80x24", explorer.keys("2").screen());

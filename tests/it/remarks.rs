@@ -222,6 +222,21 @@ fn the_note_of_a_warning_is_no_remark() {
 }
 
 #[test]
+fn a_log_of_one_kind_says_that_loops_may_be_missing() {
+    Folder::new()
+        .write(
+            "good",
+            "a.c:3:3: optimized: loop vectorized using 16 byte vectors\n",
+        )
+        .run("remarks good")
+        .prints("scalar loops may be missing");
+    Folder::new()
+        .write("bad", "a.c:3:3: missed: couldn't vectorize loop\n")
+        .run("remarks bad")
+        .prints("vectorized loops may be missing");
+}
+
+#[test]
 fn rustcs_loops_are_read() {
     assert_eq!(
         loops(&Folder::new(), "@remarks/rustc.log", "outcome"),

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{cells, details};
-use crate::remarks::loops::Verdict;
+use crate::llvm::remarks::RemarkKind;
+use crate::remarks::loops::{Loop, Verdict};
 use crate::remarks::set::RemarkId;
 use crate::remarks::subject::{Baseline, Item, LoopId, Remarks};
 use crate::view::format::{count, counted};
@@ -71,8 +72,26 @@ pub fn view(remarks: &Arc<Remarks>) -> View {
         .details(|remarks, &id| details::of_item(remarks, Item::Loop(id)))
         .summary(summary(remarks))
         .notes(Tone::Faint, cells::notes(remarks))
+        .notes(Tone::Faint, one_sided_note(remarks))
         .when_empty(cells::NO_LOOPS)
         .finish()
+}
+
+/// A log may have been asked for successes alone, or for misses alone.
+fn one_sided_note(remarks: &Remarks) -> Option<&'static str> {
+    let has_kind = |kind| {
+        let mut all = remarks.set.remarks.iter();
+        all.any(|remark| remark.key.kind == Some(kind))
+    };
+    let has_vectorized = remarks.loops.iter().any(|one| !one.is_missed());
+    let has_scalar = remarks.loops.iter().any(Loop::is_missed);
+    if !has_vectorized && !has_kind(RemarkKind::Passed) {
+        Some("The inputs report no success at all, so vectorized loops may be missing.")
+    } else if !has_scalar && !has_kind(RemarkKind::Missed) {
+        Some("The inputs report no miss at all, so scalar loops may be missing.")
+    } else {
+        None
+    }
 }
 
 fn label(remarks: &Remarks, &id: &LoopId) -> Value {
