@@ -30,9 +30,9 @@ const DOCUMENT_START: &str = "--- !";
 /// `Pass` is the first key. This leaves room for blank lines before it.
 const LINES_SEARCHED_FOR_PASS: usize = 8;
 /// Enough remarks that passing them between threads costs little, and few enough to stay in the cache.
-const BATCH_SIZE: usize = 256;
+const BATCH_SIZE: usize = 128;
 /// How many batches the parser may be ahead, which bounds the memory.
-const BATCHES_AHEAD: usize = 8;
+const BATCHES_AHEAD: usize = 3;
 
 pub fn probe(input: &Input) -> bool {
     input.has_line(DOCUMENT_START, |line| kind_of(line.trim()).is_some())
@@ -255,16 +255,23 @@ fn take_position(rest: &mut &str, files: &mut FileNames) -> Option<Position> {
     let inside = rest.strip_prefix('{')?.trim_ascii_start();
     *rest = inside.strip_prefix("File:")?.trim_ascii_start();
     let file = take_scalar(rest, b',')?;
-    let (fields, after) = rest.split_once('}')?;
-    *rest = after;
-    let mut values = fields.split(':').skip(1);
-    let (line, _) = scan::number(values.next()?.trim_ascii_start())?;
-    let (column, _) = scan::number(values.next()?.trim_ascii_start())?;
+    let line = take_number(rest, "Line:")?;
+    let column = take_number(rest, "Column:")?;
+    *rest = rest.trim_ascii_start().strip_prefix('}')?;
     Some(Position {
         file: files.intern(&file),
         line,
         column,
     })
+}
+
+/// Takes a comma, `key` and its number off the start of `rest`.
+fn take_number(rest: &mut &str, key: &str) -> Option<u32> {
+    let field = rest.trim_ascii_start().strip_prefix(',')?;
+    let value = field.trim_ascii_start().strip_prefix(key)?;
+    let (number, after) = scan::number(value.trim_ascii_start())?;
+    *rest = after;
+    Some(number)
 }
 
 /// Takes a YAML scalar off the start of `rest`. One without quotes ends before the byte `end`.
@@ -332,6 +339,10 @@ fn take_double_quoted<'a>(rest: &mut &'a str) -> Option<Cow<'a, str>> {
     }
     let (quoted, after) = rest.split_at(end + 1);
     *rest = after;
+    // `asm-printer` writes this for every opcode of every block, and the parser would take a tenth of the time.
+    if quoted == r#""\n""# {
+        return Some("\n".into());
+    }
     if quoted.contains('\\') {
         return input::yaml::parse::<String>(quoted).ok().map(Into::into);
     }
