@@ -199,7 +199,7 @@ pub const LOOP_ADVICE: &[Advice] = &[
         remedy: "Let the innermost loop run along the last index, and keep each field in an array of its own.",
     },
     Advice {
-        title: "no vector instruction",
+        title: "unsupported operation",
         phrases: &[
             "cannot be vectorized",
             "stmt not supported",

@@ -254,6 +254,7 @@ fn an_analysis_stays_with_its_own_compile() {
     folder.write(
         "log",
         "remark: a.c:4:9: loop not vectorized: cannot identify array bounds\n\
+         remark: b.c:7:3: loop not vectorized: could not determine number of loop iterations\n\
          remark: b.c:7:3: loop not vectorized\n\
          remark: a.c:3:3: loop not vectorized\n\
          remark: a.c:9:5: loop not vectorized: call instruction cannot be vectorized\n\
@@ -264,7 +265,7 @@ fn an_analysis_stays_with_its_own_compile() {
         [
             "a.c:3:3 1 unknown array bounds",
             "a.c:9:5 null call in the loop",
-            "b.c:7:3 1 no reason given",
+            "b.c:7:3 1 trip count unknown",
             "a.c:12:3 1 width 2, interleaved 1",
         ]
     );
