@@ -1,7 +1,8 @@
 //! Joins the remarks of all files of a build.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::repeats::Recorded;
 use super::set::{
     CountedRemark, FileId, Function, FunctionId, LoopKey, Place, RelatedPlace, RemarkId, RemarkKey,
     RemarkSet,
@@ -34,18 +35,18 @@ pub fn join(
     let mut joiner = Joiner {
         set: records.next().unwrap_or_default(),
         repeated_in_logs: 0,
-        recorded: FxHashMap::default(),
         panes,
         definitions: Lazy::new(),
     };
     for set in records {
-        joiner.absorb(&set);
+        joiner.absorb(&set, &FxHashSet::default());
     }
     if !logs.is_empty() {
-        joiner.note_recorded();
-    }
-    for LoggedRemarks(set) in logs {
-        joiner.absorb(&set);
+        let recorded = Recorded::new(&joiner.set);
+        for LoggedRemarks(log) in logs {
+            let repeats = recorded.repeats_in(&joiner.set, &log);
+            joiner.absorb(&log, &repeats);
+        }
     }
     Joined {
         set: joiner.set,
@@ -53,33 +54,10 @@ pub fn join(
     }
 }
 
-/// A message in a log may go on after the words that a record has, but both start with this many bytes.
-const SHARED_START: usize = 40;
-
-/// What a remark in a log shares with the same one in a record.
-#[derive(PartialEq, Eq, Hash)]
-struct Gist {
-    /// The column is left out, since clang prints 0 as 1. So is the file, which the two may spell differently.
-    line: Option<u32>,
-    start: Box<str>,
-}
-
-impl Gist {
-    fn new(place: Option<Place>, message: &str) -> Self {
-        let message = message.trim();
-        Gist {
-            line: place.map(|place| place.line),
-            start: message[..message.floor_char_boundary(SHARED_START)].into(),
-        }
-    }
-}
-
 /// The remarks so far, while more files are added.
 struct Joiner<'a> {
     set: RemarkSet,
     repeated_in_logs: u64,
-    /// It is empty until the logs are added.
-    recorded: FxHashMap<Gist, Vec<RemarkId>>,
     panes: &'a [NamedPane],
     definitions: Lazy<Definitions>,
 }
@@ -106,45 +84,18 @@ impl Renumbering {
 }
 
 impl Joiner<'_> {
-    fn note_recorded(&mut self) {
-        for (id, remark) in self.set.remarks.entries() {
-            let gist = Gist::new(remark.key.place, self.set.message(id));
-            self.recorded.entry(gist).or_default().push(id);
-        }
-    }
-
-    /// Whether a record has this remark of a log. `place` is its own, in the joined set.
-    fn is_recorded(&self, remark: &CountedRemark, place: Option<Place>, message: &str) -> bool {
-        if self.recorded.is_empty() {
-            return false;
-        }
-        let is_recorded_at = |place| {
-            let alike = self.recorded.get(&Gist::new(place, message));
-            let mut alike = alike.into_iter().flatten();
-            alike.any(|&id| {
-                message.trim().starts_with(self.set.message(id).trim())
-                    && self.are_in_one_file(place, self.set.remarks[id].key.place)
-            })
-        };
-        // clang prints a remark that has no position at its function's.
-        is_recorded_at(place) || (!remark.is_of_loop && is_recorded_at(None))
-    }
-
-    /// A log has a path as the command line gave it, and a record without the folders that it shares with the build's.
-    fn are_in_one_file(&self, one: Option<Place>, other: Option<Place>) -> bool {
-        let (Some(one), Some(other)) = (one, other) else {
-            return one == other;
-        };
-        one.file == other.file
-            || is_same_file(&self.set.files[one.file], &self.set.files[other.file])
-    }
-
-    fn absorb(&mut self, other: &RemarkSet) {
+    /// Adds the remarks of `other`, and only counts its `repeats`.
+    fn absorb(&mut self, other: &RemarkSet, repeats: &FxHashSet<RemarkId>) {
         self.set.has_mixed_units |= other.has_mixed_units;
         let ids = self.renumber(other);
         let mut remark_ids: IdVec<RemarkId, Option<RemarkId>> = IdVec::default();
-        for remark in &other.remarks {
-            remark_ids.push(self.add_remark(other, remark, &ids));
+        for (id, remark) in other.remarks.entries() {
+            if repeats.contains(&id) {
+                self.repeated_in_logs += remark.count;
+                remark_ids.push(None);
+            } else {
+                remark_ids.push(Some(self.add_remark(other, remark, &ids)));
+            }
         }
         for related in &other.related {
             if let Some(remark) = remark_ids[related.remark] {
@@ -184,19 +135,14 @@ impl Joiner<'_> {
         ids
     }
 
-    /// Adds a remark of `other`, unless it only repeats a recorded one.
     fn add_remark(
         &mut self,
         other: &RemarkSet,
         remark: &CountedRemark,
         ids: &Renumbering,
-    ) -> Option<RemarkId> {
+    ) -> RemarkId {
         let key = remark.key;
         let place = key.place.map(|place| ids.place(place));
-        if self.is_recorded(remark, place, other.strings.get(key.message)) {
-            self.repeated_in_logs += remark.count;
-            return None;
-        }
         let mut intern = |id| self.set.strings.intern(other.strings.get(id));
         let key = RemarkKey {
             kind: key.kind,
@@ -206,7 +152,7 @@ impl Joiner<'_> {
             place,
             message: intern(key.message),
         };
-        Some(self.set.add(key, remark.count, remark.hotness))
+        self.set.add(key, remark.count, remark.hotness)
     }
 
     /// The one function that another pane has defined at this very position. A template's instances share theirs.

@@ -14,6 +14,7 @@ mod pane;
 mod pass_advice;
 mod read;
 mod regression;
+mod repeats;
 mod samples;
 mod set;
 mod subject;

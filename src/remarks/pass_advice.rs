@@ -6,7 +6,7 @@ use super::advice::Advice;
 pub const PASS_ADVICE: &[Advice] = &[
     Advice {
         title: "load clobbered",
-        phrases: &["because it is clobbered by"],
+        phrases: &[" not eliminated"],
         meaning: "A value is loaded again, because a store or a call in between may have changed it.",
         remedy: "In hot code, keep the value in a local variable, or mark the pointers restrict. A store through a \
                  char pointer may change anything.",

@@ -147,6 +147,27 @@ fn a_log_and_its_record_may_spell_a_path_differently() {
 }
 
 #[test]
+fn a_record_may_say_more_of_a_remark_than_its_log() {
+    let folder = Folder::new();
+    folder
+        .write(
+            "a.opt.yaml",
+            "--- !Missed\nPass: gvn\nName: LoadClobbered\nDebugLoc: { File: a.c, Line: 4, Column: 9 }\n\
+             Function: f\nArgs:\n  - String: load of type i8 not eliminated because it is clobbered by store\n...\n",
+        )
+        .write(
+            "log",
+            "a.c:4:9: remark: load of type i8 not eliminated [-Rpass-missed=gvn]\n\
+             a.c:5:9: remark: load of type i8 not eliminated [-Rpass-missed=gvn]\n",
+        );
+    let report = folder.json("remarks .");
+    assert_eq!(
+        cells(&report["remarks"], "location count"),
+        ["a.c:4:9 1", "a.c:5:9 1"]
+    );
+}
+
+#[test]
 fn a_message_of_several_lines_needs_no_position() {
     let folder = Folder::new();
     folder.write(

@@ -272,6 +272,6 @@ fn group_details(remarks: &Remarks, group: &Group, row: &GroupRow) -> Details {
     }
     details.field_if("Hotness", group.hotness.map(count));
     details.field_if("Samples", group.samples.map(count));
-    details.field("First", cells::sentence(remarks, group.items[0]));
+    details.field("For example", cells::sentence(remarks, group.items[0]));
     details
 }
