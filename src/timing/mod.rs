@@ -25,6 +25,7 @@ mod tree;
 mod unit;
 mod view_names;
 mod views;
+mod work;
 mod write_folded;
 
 pub use loader::{FORMATS, loader};

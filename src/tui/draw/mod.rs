@@ -2,14 +2,17 @@
 
 mod bars;
 mod border;
+mod charts;
+mod dashboard;
 mod details;
 mod flame;
 mod footer;
+mod labels;
 mod overlay;
 mod plot;
+mod styled;
 mod table;
 mod text;
-mod theme;
 
 use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
@@ -30,41 +33,49 @@ const WIDEST_PROGRESS_BAR: u16 = 40;
 
 pub fn draw(frame: &mut Frame, app: &App) {
     let areas = Areas::of(app);
-    bars::draw(frame, app, &areas);
     match &app.open {
         None => draw_first_load(frame, app, areas.list),
-        Some(open) if open.tab.pane.is_empty() => draw_empty_pane(frame, open, areas.list),
+        Some(open) if open.tab.pane.is_empty() => draw_empty_pane(frame, app, open, areas.list),
         Some(open) => draw_view(frame, app, open, &areas),
     }
     footer::draw(frame, app, areas.footer);
+    bars::draw(frame, app, &areas);
     match &app.mode {
-        Mode::Find(finder) => overlay::draw_finder(frame, app, finder, &areas),
+        Mode::Find(finder) => overlay::draw_finder(frame, app, finder),
+        Mode::Palette(palette) => overlay::draw_palette(frame, app, palette),
         Mode::Help { scroll } => overlay::draw_help(frame, app, *scroll, areas.overlay),
         Mode::Browse | Mode::Filter(_) | Mode::Prompt(_) => {}
+    }
+    if app.open.is_some() {
+        app.theme.finish(frame.buffer_mut());
+    } else {
+        app.theme.finish_early_frame(frame.buffer_mut());
     }
 }
 
 fn draw_view(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     let view = open.outline.view();
-    if view.is_flame() {
+    if let Some(cards) = open.outline.dashboard() {
+        dashboard::draw(frame, app, &open.outline, &cards, areas.list);
+    } else if view.is_flame() {
         flame::draw(frame, app, open, areas);
     } else {
         table::draw(frame, app, open, areas);
     }
     details::draw(frame, app, areas);
     if let Some(Figure::Plot(figure)) = &view.figure {
-        plot::draw(frame, figure, &open.outline, areas.figure);
+        plot::draw(frame, app.theme, figure, &open.outline, areas.figure);
     }
 }
 
-fn draw_empty_pane(frame: &mut Frame, open: &OpenView, area: Rect) {
-    Border::titled("Nothing loaded for this pane").draw(frame, area);
+fn draw_empty_pane(frame: &mut Frame, app: &App, open: &OpenView, area: Rect) {
+    Border::titled("Nothing loaded for this pane").draw(frame, app.theme, area);
     let advice = open.tab.pane.how_to_fill();
     text::paragraph(frame, area.inner(PADDED_BORDER), advice, Style::new());
 }
 
 fn draw_first_load(frame: &mut Frame, app: &App, area: Rect) {
-    Border::titled("Loading").draw(frame, area);
+    Border::titled("Loading").draw(frame, app.theme, area);
     let Some(loading) = app.tasks.get(TaskKind::Load) else {
         return;
     };
