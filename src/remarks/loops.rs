@@ -6,7 +6,7 @@ use super::advice::{self, Advice};
 use super::loop_advice::{LOOP_ADVICE, NO_REASON};
 use super::set::{Copies, FunctionId, LoopRemarks, RemarkId, RemarkSet};
 use crate::llvm::remarks::RemarkKind;
-use crate::symbols::{Name, Position};
+use crate::symbols::{Name, Position, is_library_path};
 
 /// The words in front of a reason, which only repeat the verdict.
 const VERDICT_WORDS: [&str; 3] = [
@@ -76,6 +76,8 @@ pub struct Loop {
     pub function: Option<FunctionId>,
     pub name: Option<Name>,
     pub position: Option<Position>,
+    /// Its position or, if that is in a library and its reason is in the project's code, the reason's.
+    pub nearest_position: Option<Position>,
     pub verdict: Verdict,
     pub copies: Copies,
     /// Each once, in the order in which they were made.
@@ -97,6 +99,7 @@ impl Loop {
             function: read.key.function,
             name: set.name(read.key.function).cloned(),
             position: read.key.place.map(|place| set.position(place)),
+            nearest_position: None,
             verdict: Verdict::of(read.copies),
             copies: read.copies,
             hotness: remarks
@@ -109,6 +112,10 @@ impl Loop {
             is_lost: false,
         };
         one.choose_main_remark(set);
+        let of_reason = one.main_remark.and_then(|id| set.position_of(id));
+        let mut positions = one.position.iter().chain(&of_reason);
+        let in_project = positions.find(|at| !is_library_path(&at.file));
+        one.nearest_position = in_project.or(one.position.as_ref()).cloned();
         one
     }
 

@@ -134,6 +134,7 @@ fn unreported(old: &Loop) -> Loop {
         function: None,
         name: old.name.clone(),
         position: old.position.clone(),
+        nearest_position: old.nearest_position.clone(),
         verdict: Verdict::Unreported,
         copies: Copies::NONE,
         remarks: Vec::new(),

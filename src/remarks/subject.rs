@@ -10,7 +10,7 @@ use super::set::{FileId, FunctionId, RelatedPlace, RemarkId, RemarkSet};
 use crate::id::{IdVec, define_id};
 use crate::lazy::Lazy;
 use crate::llvm::remarks::RemarkKind;
-use crate::symbols::{Name, Position, normalise_path};
+use crate::symbols::{Name, Position, is_library_function, is_library_path, normalise_path};
 
 define_id! {
     /// A [`Loop`] of the subject. Their order is that of the Loops view.
@@ -317,7 +317,7 @@ enum Owner {
 
 fn owner_of_loop(one: &Loop) -> Owner {
     if one
-        .position
+        .nearest_position
         .as_ref()
         .is_some_and(|at| !is_library_path(&at.file))
     {
@@ -331,15 +331,4 @@ fn owner_of_loop(one: &Loop) -> Owner {
     } else {
         Owner::Library
     }
-}
-
-pub fn is_library_path(path: &str) -> bool {
-    path.starts_with("/usr/") || path.starts_with("/rustc/")
-}
-
-pub fn is_library_function(name: &Name) -> bool {
-    let brief = name.brief();
-    ["std::", "__gnu_cxx::", "core::", "alloc::"]
-        .iter()
-        .any(|scope| brief.trim_start_matches('<').starts_with(scope))
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::llvm::remarks::RemarkKind;
 use crate::remarks::loops::{Loop, Verdict};
 use crate::remarks::set::{Function, FunctionId, RemarkId};
-use crate::remarks::subject::{Baseline, Item, Ranking, Remarks, is_library_path};
+use crate::remarks::subject::{Baseline, Item, Ranking, Remarks};
 use crate::symbols::{Name, PairingKey};
 use crate::view::format::counted;
 use crate::view::{Column, Compared, InSentence, Table, Tone, Value};
@@ -76,10 +76,7 @@ pub fn loop_owner(remarks: &Remarks, one: &Loop) -> String {
     if let Some(name) = &one.name {
         return name.brief();
     }
-    // The reason's line may be the program's own where the loop's is a library's.
-    let of_reason = one.main_remark.and_then(|id| remarks.set.position_of(id));
-    let own = one.position.clone().filter(|at| !is_library_path(&at.file));
-    match own.or(of_reason).or(one.position.clone()) {
+    match &one.nearest_position {
         Some(position) => format!("the code at {}", position.brief()),
         None => "unknown code".to_owned(),
     }

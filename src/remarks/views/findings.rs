@@ -1,4 +1,4 @@
-//! The lines of Remarks on the Overview, and the totals of its JSON.
+//! The card and the lines of Remarks on the Overview, and the totals of its JSON.
 
 use super::cells;
 use crate::llvm::remarks::RemarkKind;
@@ -7,7 +7,7 @@ use crate::remarks::pane::{ALL_VIEW, LOOPS_VIEW, PANE, PASSES_VIEW};
 use crate::remarks::set::CountedRemark;
 use crate::remarks::subject::{Baseline, Item, LoopId, Ranking, Remarks};
 use crate::view::format::{count, counted};
-use crate::view::{Fact, Finding, Link, Tone, Value};
+use crate::view::{Fact, Finding, Headline, Kind, Link, Tone, Value};
 
 fn count_of_kind(remarks: &Remarks, kind: RemarkKind) -> u64 {
     let is_of_kind = |remark: &&CountedRemark| remark.key.kind == Some(kind);
@@ -45,6 +45,44 @@ pub fn facts(remarks: &Remarks) -> Vec<Fact> {
         ),
         ("ranked_by", ranked_by),
     ]
+}
+
+/// How many loops were vectorized or, where none is reported, how many remarks there are.
+pub fn headline(remarks: &Remarks) -> Headline {
+    if remarks.loops.is_empty() {
+        let of_kind = |kind| count_of_kind(remarks, kind);
+        return Headline::new("remarks", Kind::Count, remarks.set.total(), "remarks")
+            .share("passed", of_kind(RemarkKind::Passed), Tone::Good)
+            .share("missed", of_kind(RemarkKind::Missed), Tone::Warning)
+            .share("analysis", of_kind(RemarkKind::Analysis), Tone::Faint);
+    }
+    let mut vectorized = 0;
+    let mut lost = 0;
+    let mut scalar = 0;
+    for one in &remarks.loops {
+        if one.is_lost {
+            lost += 1;
+        } else if one.is_missed() {
+            scalar += 1;
+        } else {
+            vectorized += 1;
+        }
+    }
+    let noun = if vectorized == 1 { "loop" } else { "loops" };
+    let headline = Headline::new(
+        "vectorized",
+        Kind::Count,
+        vectorized,
+        format!("{noun} vectorized"),
+    )
+    .share("vectorized", vectorized, Tone::Good)
+    .share("lost", lost, Tone::Bad)
+    .share("scalar", scalar, Tone::Warning);
+    // Without a profile or a baseline, the first loops are merely those of the first file.
+    if remarks.ranking() == Ranking::Plain && remarks.baseline != Baseline::WithLoops {
+        return headline.with_rows_of(PASSES_VIEW);
+    }
+    headline
 }
 
 pub fn findings(remarks: &Remarks) -> Vec<Finding> {

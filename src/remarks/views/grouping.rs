@@ -9,10 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::details::advice_on;
 use crate::remarks::advice::Advice;
 use crate::remarks::set::FunctionId;
-use crate::remarks::subject::{
-    Item, Ranking, Remarks, Urgency, is_library_function, is_library_path,
-};
-use crate::symbols::{Position, normalise_path};
+use crate::remarks::subject::{Item, Ranking, Remarks, Urgency};
+use crate::symbols::{Position, is_library_function, is_library_path, normalise_path};
 
 const UNKNOWN_PASS: &str = "(pass not named)";
 /// A message that has no name of its own is known by so many of its first words.

@@ -220,7 +220,11 @@ fn location(remarks: &Remarks, row: &GroupRow) -> Option<Position> {
 fn position(remarks: &Remarks, row: &GroupRow) -> Option<Position> {
     match heading(row) {
         Some(Heading::File(position)) => position.clone(),
-        _ => location(remarks, row),
+        Some(_) => None,
+        None => match item(row)? {
+            Item::Loop(id) => remarks.loops[id].nearest_position.clone(),
+            Item::Remark(id) => remarks.set.position_of(id),
+        },
     }
 }
 

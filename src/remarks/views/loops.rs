@@ -68,7 +68,7 @@ pub fn view(remarks: &Arc<Remarks>) -> View {
         .key(|remarks, &id| cells::key(remarks, Item::Loop(id)))
         .pairing_key(|remarks, &id| cells::pairing_key(remarks, Item::Loop(id)))
         .function(|remarks, &id| remarks.loops[id].name.clone())
-        .position(|remarks, &id| remarks.loops[id].position.clone())
+        .position(|remarks, &id| remarks.loops[id].nearest_position.clone())
         .details(|remarks, &id| details::of_item(remarks, Item::Loop(id)))
         .summary(summary(remarks))
         .notes(Tone::Faint, cells::notes(remarks))

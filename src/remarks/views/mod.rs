@@ -14,7 +14,7 @@ use super::pane::{ALL_VIEW, LOOPS_VIEW, PASSES_VIEW};
 use super::regression;
 use super::subject::{Gate, Remarks};
 use crate::error::Error;
-use crate::view::{Fact, Finding, PageSection, Role, RowPosition, Subject, ViewDef};
+use crate::view::{Fact, Finding, Headline, PageSection, Role, RowPosition, Subject, ViewDef};
 
 impl Subject for Remarks {
     const VIEWS: &'static [ViewDef<Self>] = &[
@@ -50,6 +50,10 @@ A CPU profile in folded stacks puts the hottest functions first.";
 
     fn facts(&self) -> Vec<Fact> {
         findings::facts(self)
+    }
+
+    fn headline(&self) -> Option<Headline> {
+        Some(findings::headline(self))
     }
 
     fn findings(&self) -> Vec<Finding> {
