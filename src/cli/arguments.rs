@@ -19,6 +19,7 @@ Examples:
   passlens depth fw.elf --budget main=4K      will the stack overflow?
   passlens matches profile.yaml app.ll        did the memory profile reach the code?
   passlens timing build/ --view flat          where the compile time went
+  passlens remarks build/                     why each loop is not vectorized
   passlens function parse build/              all that is known of one function
   passlens new/ --baseline old/               explore what changed
   passlens frames new/ --baseline old/ --max-growth 64 --format markdown

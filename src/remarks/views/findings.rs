@@ -68,16 +68,11 @@ pub fn headline(remarks: &Remarks) -> Headline {
             vectorized += 1;
         }
     }
-    let noun = if vectorized == 1 { "loop" } else { "loops" };
-    let headline = Headline::new(
-        "vectorized",
-        Kind::Count,
-        vectorized,
-        format!("{noun} vectorized"),
-    )
-    .share("vectorized", vectorized, Tone::Good)
-    .share("lost", lost, Tone::Bad)
-    .share("scalar", scalar, Tone::Warning);
+    let caption = format!("of {} vectorized", counted(remarks.loops.len(), "loop"));
+    let headline = Headline::new("vectorized", Kind::Count, vectorized, caption)
+        .share("vectorized", vectorized, Tone::Good)
+        .share("lost", lost, Tone::Bad)
+        .share("scalar", scalar, Tone::Warning);
     // Without a profile or a baseline, the first loops are merely those of the first file.
     if remarks.ranking() == Ranking::Plain && remarks.baseline != Baseline::WithLoops {
         return headline.with_rows_of(PASSES_VIEW);
