@@ -25,7 +25,7 @@ pub enum CliCommand {
     Matches(WithCommon<memprof::Options>),
     /// The MemProf call-site context graph
     Graph(WithCommon<GraphCommandOptions>),
-    /// Inline trees, with the id of each call
+    /// Inline trees with the id of each call, and the bytes of code that they became
     Inlines(WithCommon<inlining::Options>),
     /// Write or check an inline replay file
     Replay {
@@ -134,6 +134,7 @@ impl CliCommand {
             }
             CliCommand::Function { name, mut rest } => {
                 rest.options.inlining.is_report = true;
+                rest.options.inlining.eliminated = true;
                 rest.common
                     .resolve(ReportTopic::Function(name), rest.options)
             }
@@ -142,9 +143,14 @@ impl CliCommand {
                 mut options,
             }) => {
                 options.remarks.is_left_out = true;
+                options.inlining.shows_no_tree = true;
+                options.inlining.eliminated = true;
                 common.resolve(ReportTopic::Functions, options)
             }
-            CliCommand::Sources(common) => common.resolve(ReportTopic::Sources, subjects),
+            CliCommand::Sources(common) => {
+                subjects.inlining.shows_no_tree = true;
+                common.resolve(ReportTopic::Sources, subjects)
+            }
             CliCommand::Search { query, common } => {
                 common.resolve(ReportTopic::Search(query), subjects)
             }

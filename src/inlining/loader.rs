@@ -1,12 +1,19 @@
 //! The formats that Inlines reads, and how its pane is made of them.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::inlines::Inlines;
 use super::options::Options;
+use super::outputs::Outputs;
 use super::read;
 use super::replay::file::ReplayFile;
-use crate::loading::{BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild};
+use crate::binary::elf::Object;
+use crate::binary::inlined::{self, CodeFile, DebugInfo, Detail};
+use crate::input::{Fault, Input, Origin};
+use crate::loading::{
+    BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild, SourceFault, Sourced,
+};
 use crate::view::{Pane, pane};
 
 pub const FORMATS: &[Format] = &[
@@ -38,7 +45,11 @@ pub const FORMATS: &[Format] = &[
         |input, log| read::coreclr_replay::read(input, log).map(Part::new),
     )
     .purpose(Purpose::Export),
+    Format::object(|_, _| Ok(Part::new(UnreadObject))).supplementary(),
 ];
+
+/// An object file or a program. The loader reads it, since the options say how much of it is needed.
+struct UnreadObject;
 
 /// Starts the loader of one build.
 pub fn loader(options: &Options, role: BuildRole) -> Box<dyn Loader> {
@@ -59,11 +70,60 @@ struct InlinesLoader {
 }
 
 impl Loader for InlinesLoader {
-    fn finish(self: Box<Self>, parts: &mut Parts, _build: &mut ReadBuild) -> Arc<dyn Pane> {
+    fn receive(&self, part: Part, input: &Input, _origin: Option<&Origin>) -> Option<Part> {
+        if let Err(other) = part.downcast::<UnreadObject>() {
+            return Some(other);
+        }
+        // A replay file is made from the remarks alone.
+        if self.options.replay.is_some() {
+            return None;
+        }
+        let detail = if self.options.shows_no_tree {
+            Detail::Symbols
+        } else {
+            Detail::Trees
+        };
+        let object = Object::parse(input).ok()?;
+        Some(Part::new(inlined::read(&object, detail)))
+    }
+
+    fn finish(self: Box<Self>, parts: &mut Parts, build: &mut ReadBuild) -> Arc<dyn Pane> {
         let mut replay_files = parts.take_sourced::<ReplayFile>();
         // One that merely lies in a directory is an old export, not a wish.
         replay_files.retain(|file| file.is_named);
         let opened = replay_files.into_iter().map(|file| file.value).collect();
-        pane::<Inlines>(Inlines::new(parts.take_flattened(), opened, &self.options))
+        let code_files = parts.take_sourced::<CodeFile>();
+        for file in &code_files {
+            let lost = lost_debug_file(&file.value, &code_files);
+            for problem in file.value.problems.iter().chain(&lost) {
+                build.warnings.push(SourceFault {
+                    source: file.source,
+                    fault: Fault::file(problem),
+                });
+            }
+        }
+        let outputs = Outputs::new(code_files);
+        pane::<Inlines>(Inlines::new(
+            parts.take_flattened(),
+            outputs,
+            opened,
+            &self.options,
+        ))
     }
+}
+
+/// The warning for a program that is stripped of all functions, and so has no row that could name its debug file.
+fn lost_debug_file(program: &CodeFile, all: &[Sourced<CodeFile>]) -> Option<String> {
+    let DebugInfo::Elsewhere(name) = &program.debug_info else {
+        return None;
+    };
+    let is_loaded = all
+        .iter()
+        .any(|file| Path::new(&*file.value.path).ends_with(name));
+    if is_loaded || !program.functions.is_empty() || !program.problems.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "it is stripped, and its debug file {name} was not found; name that too, or put it beside the program"
+    ))
 }

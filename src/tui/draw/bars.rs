@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use ratatui::Frame;
+use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use crate::symbols::signature::keep_end;
@@ -23,36 +24,46 @@ const NARROWEST_CORNER: u16 = 7;
 
 pub fn draw(frame: &mut Frame, app: &App, areas: &Areas) {
     let theme = app.theme;
-    let mut room = 0;
-    for label in pane_labels(app, areas.tabs) {
-        frame.render_widget(pane_tab(app, &label), label.area);
-        let taken = label.area.right() + AROUND_CORNER;
-        room = areas.tabs.right().saturating_sub(taken);
+    let panes = pane_labels(app, areas.tabs);
+    for label in &panes {
+        frame.render_widget(pane_tab(app, label), label.area);
+    }
+    let views = view_labels(app, areas.views);
+    let open_view = app.destination().map(|to| to.view);
+    for label in &views {
+        let style = if Some(label.target) == open_view {
+            theme.key()
+        } else {
+            theme.faint()
+        };
+        frame.render_widget(Span::styled(&label.text, style), label.area);
+    }
+
+    // The tabs of all panes fill a narrow screen, so there the corner is one line down.
+    let mut bar = areas.tabs;
+    let mut room = room_after(&panes, bar);
+    if room < NARROWEST_CORNER {
+        bar = areas.views;
+        room = room_after(&views, bar);
     }
     if let Some(spinner) = spinner(app) {
         let spinner = Span::styled(spinner, theme.tone(Tone::Warning));
-        let bar = if usize::from(room) < spinner.width() {
-            areas.footer
-        } else {
-            areas.tabs
-        };
+        if usize::from(room) < spinner.width() {
+            bar = areas.footer;
+        }
         frame.render_widget(Line::from(spinner).right_aligned(), bar);
     } else if room >= NARROWEST_CORNER
         && let Some(workspace) = &app.workspace
     {
         let title = app.spelling().text(&workspace.title());
         let text = Span::styled(format!("{} ", corner(&title, room.into())), theme.faint());
-        frame.render_widget(Line::from(text).right_aligned(), areas.tabs);
+        frame.render_widget(Line::from(text).right_aligned(), bar);
     }
-    let open_view = app.destination().map(|to| to.view);
-    for label in view_labels(app, areas.views) {
-        let style = if Some(label.target) == open_view {
-            theme.key()
-        } else {
-            theme.faint()
-        };
-        frame.render_widget(Span::styled(label.text, style), label.area);
-    }
+}
+
+fn room_after<T>(labels: &[BarLabel<T>], bar: Rect) -> u16 {
+    let taken = labels.last().map_or(bar.x, |label| label.area.right());
+    bar.right().saturating_sub(taken + AROUND_CORNER)
 }
 
 /// As much of the title as fits. The stump of a path says nothing, so it goes altogether.
