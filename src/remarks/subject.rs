@@ -310,23 +310,21 @@ impl Remarks {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Owner {
     Project,
-    /// A library's code within one of the project's functions.
+    /// A library's loop within one of the project's functions, or around some of its code.
     InlinedLibrary,
     Library,
 }
 
 fn owner_of_loop(one: &Loop) -> Owner {
-    if one
-        .nearest_position
-        .as_ref()
-        .is_some_and(|at| !is_library_path(&at.file))
-    {
+    let is_own = |at: &Option<Position>| at.as_ref().is_some_and(|at| !is_library_path(&at.file));
+    let is_in_own_function = || {
+        one.name
+            .as_ref()
+            .is_some_and(|name| !is_library_function(name))
+    };
+    if is_own(&one.position) {
         Owner::Project
-    } else if one
-        .name
-        .as_ref()
-        .is_some_and(|name| !is_library_function(name))
-    {
+    } else if is_own(&one.nearest_position) || is_in_own_function() {
         Owner::InlinedLibrary
     } else {
         Owner::Library

@@ -54,6 +54,15 @@ fn a_loop_names_the_call_that_keeps_it_scalar() {
 }
 
 #[test]
+fn the_loops_of_libraries_can_be_hidden() {
+    let mut explorer = Explorer::demo();
+    explorer.shows("1 of 18 vectorized");
+    explorer.keys("7").shows("stl_algo.h");
+    explorer.keys(".").shows("query.cpp:32").shows(" 1/9 ");
+    assert!(!explorer.screen().contains("stl_algo.h"));
+}
+
+#[test]
 fn a_comparison_follows_settings_and_narrowing() {
     let mut explorer = Explorer::open(&["--demo-baseline"], 80, 24);
     insta::assert_snapshot!("compared-80x24", explorer.keys("2").screen());

@@ -68,7 +68,7 @@ pub fn headline(remarks: &Remarks) -> Headline {
             vectorized += 1;
         }
     }
-    let caption = format!("of {} vectorized", counted(remarks.loops.len(), "loop"));
+    let caption = format!("of {} vectorized", count(remarks.loops.len() as u64));
     let headline = Headline::new("vectorized", Kind::Count, vectorized, caption)
         .share("vectorized", vectorized, Tone::Good)
         .share("lost", lost, Tone::Bad)
