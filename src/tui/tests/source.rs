@@ -79,9 +79,20 @@ fn every_mark_leads_to_its_row_and_back() {
                 break;
             }
         }
-        let expected = HashSet::from(["Frames", "Matches", "Inlines", "Timing"]);
+        let expected = HashSet::from(["Frames", "Matches", "Inlines", "Timing", "Remarks"]);
         assert_eq!(reached, expected);
     }
+}
+
+#[test]
+fn a_loop_has_its_verdict_and_leads_to_its_row() {
+    let mut explorer = Explorer::demo();
+    explorer
+        .keys("7/answer_queries\np")
+        .shows("call in the loop");
+    assert!(explorer.tags().contains("✗ scalar"));
+    explorer.keys("/scalar\n\n").shows("[Loops]");
+    assert!(explorer.selected().1.contains("answer_queries"));
 }
 
 #[test]
@@ -137,7 +148,7 @@ fn a_line_is_of_the_function_around_it_and_a_call_of_its_callee() {
     explorer.shows("╭ rank_notes(Postings const&) ─");
     explorer.keys(ESC).keys("ljf").shows("╭ capped(int, int) ─");
     assert_eq!(explorer.keys(ESC).keys("p").line(), 8);
-    explorer.keys(ESC).keys("jjf");
+    explorer.keys(ESC).keys("hhjjf");
     assert_eq!(explorer.line(), 37);
     explorer.shows("not about one function");
 }

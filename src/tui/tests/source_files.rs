@@ -98,6 +98,31 @@ fn a_bare_name_means_the_file_beside_its_dump() {
 }
 
 #[test]
+fn a_remark_under_a_bare_name_goes_to_the_file_of_its_function() {
+    let remark = |function: &str| {
+        format!(
+            "--- !Passed\nPass: loop-unroll\nName: FullyUnrolled\n\
+             DebugLoc: {{ File: util.c, Line: 2, Column: 3 }}\nFunction: {function}\n\
+             Args:\n  - String: 'unrolled in {function}'\n...\n"
+        )
+    };
+    let project = Project::with(&[
+        ("net/util.c", "int send_all() {\n  for (;;) send();\n}\n"),
+        ("net/util.su", "util.c:1:5:send_all\t11\tstatic\n"),
+        ("net/util.opt.yaml", &remark("send_all")),
+        ("fs/util.c", "int write_all() {\n  for (;;) write();\n}\n"),
+        ("fs/util.su", "util.c:1:5:write_all\t22\tstatic\n"),
+        ("fs/util.opt.yaml", &remark("write_all")),
+    ]);
+    let mut explorer = project.source_of("send_all");
+    explorer.shows("unrolled in send_all").lacks("write_all");
+    explorer
+        .keys(":remarks all\n/write_all\np")
+        .shows("write();");
+    explorer.shows("unrolled in write_all").lacks("send_all");
+}
+
+#[test]
 fn a_bare_name_in_a_dump_of_several_folders_is_not_guessed() {
     let project = Project::with(&[
         ("util.c", "int top() {}\n"),

@@ -18,6 +18,9 @@ use crate::workspace::{Workspace, source_files};
 
 pub const SOURCE: PaneId = PaneId::new("source", "Source");
 
+/// The details are made with every move of the cursor, and a line of a header can have thousands of marks.
+const MOST_LISTED_MARKS: usize = 50;
+
 /// A source file with all that the panes know of its lines.
 struct SourcePage {
     /// The file as it was asked for.
@@ -240,14 +243,14 @@ fn details(ListedRow { line, mark }: ListedRow) -> Details {
         return mark.row.details();
     }
     let mut details = Details::default();
-    let tags: Vec<String> = line
-        .marks
+    let listed = &line.marks[..line.marks.len().min(MOST_LISTED_MARKS)];
+    let tags: Vec<String> = listed
         .iter()
         .map(|mark| Tag::of_one(mark).to_string())
         .collect();
     let width = tags.iter().map(|tag| tag.chars().count()).max();
     let width = width.unwrap_or(0);
-    for (mark, tag) in line.marks.iter().zip(tags) {
+    for (mark, tag) in listed.iter().zip(tags) {
         details.push(Line {
             function: mark.function.clone(),
             ..Line::new(sentence(mark), Tone::Plain)
@@ -257,6 +260,9 @@ fn details(ListedRow { line, mark }: ListedRow) -> Details {
     }
     if line.marks.is_empty() {
         details.say(Tone::Faint, "No pane has a mark on this line.");
+    } else if listed.len() < line.marks.len() {
+        let rest = line.marks.len() - listed.len();
+        details.say(Tone::Faint, format!("and {rest} more; l unfolds them"));
     }
     details.append(code_details(line));
     if let [only] = &line.marks[..] {
