@@ -152,6 +152,7 @@ impl CliCommand {
                 common.resolve(ReportTopic::Sources, subjects)
             }
             CliCommand::Search { query, common } => {
+                subjects.inlining.shows_no_tree = true;
                 common.resolve(ReportTopic::Search(query), subjects)
             }
             CliCommand::Reference(command) => Ok(Invocation::Reference(command)),

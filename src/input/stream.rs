@@ -21,7 +21,7 @@ const HEAD_LENGTH: u64 = 4096;
 /// How many bytes of a large file one thread reads at a time.
 pub const PIECE_LENGTH: usize = 4 << 20;
 /// The size above which a file is worth reading in parallel.
-const LARGE_FILE_SIZE: u64 = 2 * PIECE_LENGTH as u64;
+pub const LARGE_FILE_SIZE: u64 = 2 * PIECE_LENGTH as u64;
 
 /// An input whose head has been read, so that the caller can decide whether to read the rest.
 pub struct InputStream<'a> {

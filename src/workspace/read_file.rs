@@ -74,11 +74,12 @@ impl FileReader<'_> {
             read.source
                 .renumber_lines(|line| opened.added_lines.line_in_file(line));
         }
-        if let Some(damage) = opened.damage
+        if let Some(damage) = &opened.damage
             && let Some(last) = inputs.last_mut()
         {
             last.source.log.warn(FileLocation::File, damage);
         }
+        opened.close();
         inputs
     }
 

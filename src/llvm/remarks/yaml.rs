@@ -29,10 +29,12 @@ use crate::symbols::Position;
 const DOCUMENT_START: &str = "--- !";
 /// `Pass` is the first key. This leaves room for blank lines before it.
 const LINES_SEARCHED_FOR_PASS: usize = 8;
-/// Enough remarks that passing them between threads costs little, and few enough to stay in the cache.
-const BATCH_SIZE: usize = 128;
-/// How many batches the parser may be ahead, which bounds the memory.
-const BATCHES_AHEAD: usize = 3;
+/// The bytes whose remarks make a batch: enough that passing it between threads costs little, and few enough to stay in the cache.
+const PIECE_LENGTH: usize = 96 << 10;
+/// More would only wait for the one thread that takes their remarks.
+const MOST_PARSERS: usize = 3;
+/// How many batches a parser may be ahead, which bounds the memory.
+const BATCHES_AHEAD: usize = 2;
 
 pub fn probe(input: &Input) -> bool {
     input.has_line(DOCUMENT_START, |line| kind_of(line.trim()).is_some())
@@ -41,26 +43,22 @@ pub fn probe(input: &Input) -> bool {
 /// Calls `visit` for every document in order, with its offset in `text` and its remark, or `None` if it is cut off or
 /// damaged. Only a `wanted` remark is parsed; of the others just the pass is given.
 pub fn read(text: &str, wanted: &Wanted, mut visit: impl FnMut(usize, Option<&Remark>)) {
-    let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
-    // Remarks must be taken in order, but the next can be parsed meanwhile.
+    let pieces = text.len().div_ceil(PIECE_LENGTH);
+    let parsers = rayon::current_num_threads().min(MOST_PARSERS).min(pieces);
+    // Remarks must be taken in order, but the next can be parsed meanwhile. The parsers take the pieces in turn.
     std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let mut files = FileNames::default();
-            let mut batch = Batch::default();
-            let selection = Selection {
-                wanted,
-                callee_key: memmem::Finder::new("Callee:"),
-            };
-            for document in documents(text) {
-                batch.add(document, &selection, &mut files);
-                if batch.documents.len() == BATCH_SIZE {
-                    let next = batch.empty_of_same_size();
-                    sender.send(std::mem::replace(&mut batch, next)).ok()?;
-                }
-            }
-            sender.send(batch).ok()
-        });
-        for batch in batches {
+        let mut receivers = Vec::new();
+        for first in 0..parsers {
+            let (sender, receiver) = mpsc::sync_channel(BATCHES_AHEAD);
+            let own_pieces = (first..pieces).step_by(parsers);
+            scope.spawn(move || parse_pieces(text, own_pieces, wanted, &sender));
+            receivers.push(receiver);
+        }
+        for batch in receivers
+            .iter()
+            .cycle()
+            .map_while(|batches| batches.recv().ok())
+        {
             for document in batch.documents {
                 let remark = document.remark.map(|remark| Remark {
                     message: &batch.messages[document.message],
@@ -97,17 +95,49 @@ impl Selection<'_> {
     }
 }
 
-/// Each document, from its `--- !` up to the next one's.
-fn documents(text: &str) -> impl Iterator<Item = &str> {
-    let starts_a_line = |&at: &usize| at == 0 || text.as_bytes()[at - 1] == b'\n';
-    let mut starts = memmem::find_iter(text.as_bytes(), DOCUMENT_START)
-        .filter(starts_a_line)
-        .peekable();
+/// Sends a batch for each of some pieces of `text`.
+fn parse_pieces<'a>(
+    text: &'a str,
+    pieces: impl Iterator<Item = usize>,
+    wanted: &Wanted,
+    sender: &mpsc::SyncSender<Batch<'a>>,
+) {
+    let mut files = FileNames::default();
+    let mut batch = Batch::default();
+    let selection = Selection {
+        wanted,
+        callee_key: memmem::Finder::new("Callee:"),
+    };
+    for piece in pieces {
+        for document in documents(text, piece * PIECE_LENGTH..(piece + 1) * PIECE_LENGTH) {
+            batch.add(document, &selection, &mut files);
+        }
+        let next = batch.empty_of_same_size();
+        if sender.send(std::mem::replace(&mut batch, next)).is_err() {
+            return;
+        }
+    }
+}
+
+/// Each document that starts in `piece`, from its `--- !` up to the next one's.
+fn documents(text: &str, piece: Range<usize>) -> impl Iterator<Item = &str> {
+    let searched_end = text.len().min(piece.end + DOCUMENT_START.len() - 1);
+    let mut starts = document_starts(text, piece.start..searched_end).peekable();
     std::iter::from_fn(move || {
         let start = starts.next()?;
-        let end = starts.peek().copied().unwrap_or(text.len());
-        Some(&text[start..end])
+        let end = match starts.peek() {
+            Some(&next) => Some(next),
+            None => document_starts(text, start + 1..text.len()).next(),
+        };
+        Some(&text[start..end.unwrap_or(text.len())])
     })
+}
+
+fn document_starts(text: &str, within: Range<usize>) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    memmem::find_iter(&bytes[within.clone()], DOCUMENT_START)
+        .map(move |offset| within.start + offset)
+        .filter(|&at| at == 0 || bytes[at - 1] == b'\n')
 }
 
 /// Some parsed documents. Their messages and arguments lie end to end, which saves two allocations for each.
@@ -183,7 +213,7 @@ impl<'a> Batch<'a> {
                 continue;
             };
             // A value may run over several lines, so it is taken from the rest of the document.
-            rest = &value[value.bytes().position(|byte| byte != b' ')?..];
+            rest = after_padding(value)?;
             if let Some(key) = key.strip_prefix("- ") {
                 self.add_argument(key, take_scalar(&mut rest, b'\n')?);
             } else if key == "DebugLoc" {
@@ -212,6 +242,16 @@ impl<'a> Batch<'a> {
             position: None,
         });
     }
+}
+
+/// The text after the blanks that align a value. They are a fifth of a file, so the first 16 are tested at once.
+fn after_padding(mut text: &str) -> Option<&str> {
+    const BLANKS: u128 = u128::from_le_bytes([b' '; 16]);
+    if let Some(&head) = text.as_bytes().first_chunk() {
+        let blanks = (u128::from_le_bytes(head) ^ BLANKS).trailing_zeros() / u8::BITS;
+        text = &text[blanks as usize..];
+    }
+    Some(&text[text.bytes().position(|byte| byte != b' ')?..])
 }
 
 fn pass_of(document: &str) -> Option<&str> {
@@ -406,14 +446,26 @@ Args:
         let cut = &INLINED[..INLINED.find("  - Caller").unwrap()];
         let other = INLINED.replace("Pass:            inline", "Pass: licm");
         let other = other.replace("Callee:", "Inst:");
-        let text = [INLINED, cut, &other].concat().repeat(BATCH_SIZE);
+        // So many that each parser gets several pieces.
+        let times = 3 * MOST_PARSERS * PIECE_LENGTH / INLINED.len();
+        let text = [INLINED, cut, &other].concat().repeat(times);
         let mut seen = Vec::new();
         read(&text, &inliner(), |_, remark| {
             seen.push(remark.map(|remark| (remark.pass == "inline", remark.arguments.len())));
         });
         assert_eq!(
             seen,
-            [Some((true, 6)), None, Some((false, 0))].repeat(BATCH_SIZE)
+            [Some((true, 6)), None, Some((false, 0))].repeat(times)
         );
+    }
+
+    #[test]
+    fn a_document_belongs_to_one_piece_wherever_that_ends() {
+        let text = INLINED.repeat(2);
+        for end in 0..=text.len() {
+            let before = documents(&text, 0..end);
+            let all: Vec<_> = before.chain(documents(&text, end..text.len())).collect();
+            assert_eq!(all, [INLINED, INLINED], "at {end}");
+        }
     }
 }

@@ -133,6 +133,8 @@ fn a_subcommand_that_shows_no_inline_tree_builds_none() {
         "matches",
         "graph",
         "replay",
+        "remarks",
+        "search main",
     ] {
         let run = folder.run(&format!("{command} ."));
         assert!(!(run.stdout + &run.stderr).contains(warning), "{command}");
