@@ -41,6 +41,8 @@ pub struct TemplateBytes {
 /// Code that may be of an instance: a function of the outputs, or all inlined copies of one.
 struct Code<'a> {
     name: &'a Name,
+    /// The name lacks its scope, so only the position tells its template from others.
+    is_ambiguous: bool,
     position: Option<Position>,
     places: Vec<CodePlace>,
 }
@@ -50,19 +52,18 @@ pub fn collect(inlines: &Inlines) -> Vec<Template> {
     let outputs = &inlines.outputs;
     let out_of_line = inlines.output_functions().into_iter().map(|id| Code {
         name: &outputs.functions[id].code.name,
+        is_ambiguous: false,
         position: outputs.functions[id].code.position(),
         places: vec![CodePlace::root(id)],
     });
     let inlined = inlines.inlined_functions().iter().map(|function| Code {
         name: &function.name,
+        is_ambiguous: function.is_ambiguous,
         position: function.definitions.first().cloned(),
         places: function.copies.clone(),
     });
     let all: Vec<Code> = out_of_line.chain(inlined).collect();
-    let names: Vec<String> = all
-        .par_iter()
-        .map(|code| template_name(code.name))
-        .collect();
+    let names: Vec<String> = all.par_iter().map(template_name).collect();
     let mut by_name = FxHashMap::<String, Vec<Code>>::default();
     for (name, code) in names.into_iter().zip(all) {
         by_name.entry(name).or_default().push(code);
@@ -77,7 +78,13 @@ pub fn collect(inlines: &Inlines) -> Vec<Template> {
     templates
 }
 
-fn template_name(name: &Name) -> String {
+fn template_name(code: &Code) -> String {
+    let name = code.name;
+    if code.is_ambiguous
+        && let Some(position) = &code.position
+    {
+        return format!("{} at {}", name.brief(), position.brief());
+    }
     if name.symbol().starts_with("_R") {
         return brief(&name.readable().replace("::<", "<"));
     }

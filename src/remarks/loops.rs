@@ -8,6 +8,8 @@ use super::set::{Copies, FunctionId, LoopRemarks, RemarkId, RemarkSet};
 use crate::llvm::remarks::RemarkKind;
 use crate::symbols::{Name, Position, is_library_path};
 
+/// The second run of the vectorizer, as at a link, says this of the loops that the first made.
+pub const MAYBE_VECTORIZED: &str = "or the loop has already been vectorized";
 /// The words in front of a reason, which only repeat the verdict.
 const VERDICT_WORDS: [&str; 3] = [
     "loop not vectorized: ",
@@ -88,10 +90,38 @@ pub struct Loop {
     pub hotness: Option<u64>,
     /// The baseline vectorized it, and the present build does not.
     pub is_lost: bool,
+    /// It is scalar and seems new, but nothing tells it from a loop that the baseline vectorized.
+    pub may_be_lost: bool,
 }
 
 impl Loop {
-    pub fn new(set: &RemarkSet, read: &LoopRemarks) -> Self {
+    /// The loops of the source. What vectorizing left of one, such as its scalar remainder, is none.
+    pub fn all_of(set: &RemarkSet) -> Vec<Loop> {
+        let line_of = |read: &LoopRemarks| {
+            let place = read.key.place?;
+            Some((read.key.function, place.file, place.line))
+        };
+        let mut transformed = FxHashSet::default();
+        for read in &set.loops {
+            if read.copies.vectorized + read.copies.interleaved > 0 {
+                transformed.extend(line_of(read));
+            }
+        }
+        let mut loops = Vec::new();
+        for read in &set.loops {
+            let is_leftover = line_of(read).is_some_and(|line| transformed.contains(&line))
+                && read
+                    .remarks
+                    .iter()
+                    .all(|&id| set.message(id).contains(MAYBE_VECTORIZED));
+            if !is_leftover {
+                loops.push(Loop::new(set, read));
+            }
+        }
+        loops
+    }
+
+    fn new(set: &RemarkSet, read: &LoopRemarks) -> Self {
         let mut seen = FxHashSet::default();
         let mut remarks = read.remarks.clone();
         remarks.retain(|&id| seen.insert(id));
@@ -110,6 +140,7 @@ impl Loop {
             main_remark: None,
             advice: None,
             is_lost: false,
+            may_be_lost: false,
         };
         one.choose_main_remark(set);
         let of_reason = one.main_remark.and_then(|id| set.position_of(id));

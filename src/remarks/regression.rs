@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::loops::{Loop, Verdict};
 use super::set::Copies;
 use super::subject::{Baseline, Gate, Remarks};
-use crate::symbols::{Name, Position};
+use crate::symbols::{Name, Position, is_library_path};
 use crate::view::View;
 use crate::view::compare::paired_top_rows;
 use crate::view::format::counted;
@@ -44,6 +44,11 @@ pub fn beside(
         // Fewer copies alone only mean that less was inlined.
         one.is_lost =
             has_lost_copies && (one.copies.vectorized == 0 || has_more_scalar_copies(one, old));
+    }
+
+    let vectorized = Vectorized::among(before);
+    for (one, &is_new) in loops.iter_mut().zip(&is_new) {
+        one.may_be_lost = is_new && one.is_missed() && vectorized.may_have_been(one);
     }
 
     let witness = Witness::new(now, &is_new);
@@ -89,6 +94,42 @@ impl<'a> ScalarCopies<'a> {
     fn exceed(self, older: Self) -> impl Fn(&Loop, &Loop) -> bool {
         move |now, before| self.at(now) > older.at(before)
     }
+}
+
+/// Where the baseline has vectorized loops that a new row may be mistaken for.
+struct Vectorized<'a> {
+    /// Loops are paired by their order within these, which one more loop upsets.
+    groups: FxHashSet<(Option<&'a Name>, &'a str)>,
+    /// rustc prints equal notes once, so one row in its library stands for any number of loops over iterators.
+    has_rust_iterators: bool,
+}
+
+impl<'a> Vectorized<'a> {
+    fn among(loops: &'a [Loop]) -> Self {
+        let mut found = Vectorized {
+            groups: FxHashSet::default(),
+            has_rust_iterators: false,
+        };
+        for one in loops.iter().filter(|one| one.copies.vectorized > 0) {
+            let Some(at) = &one.position else { continue };
+            found.groups.insert((one.name.as_ref(), at.file_name()));
+            found.has_rust_iterators |= is_rust(at) && is_library_path(&at.file);
+        }
+        found
+    }
+
+    fn may_have_been(&self, one: &Loop) -> bool {
+        let Some(at) = &one.position else {
+            return false;
+        };
+        let lacks_verdict = one.copy_count().is_none();
+        self.groups.contains(&(one.name.as_ref(), at.file_name()))
+            || (self.has_rust_iterators && is_rust(at) && lacks_verdict)
+    }
+}
+
+fn is_rust(position: &Position) -> bool {
+    position.file.ends_with(".rs")
 }
 
 /// What the present build shows of the loops that it has no row for.
@@ -142,6 +183,7 @@ fn unreported(old: &Loop) -> Loop {
         advice: None,
         hotness: None,
         is_lost: true,
+        may_be_lost: false,
     }
 }
 
@@ -160,7 +202,8 @@ pub fn failed_checks(remarks: &Remarks) -> Vec<String> {
     if let Some(obstacle) = obstacle {
         return vec![format!("{obstacle}, so --keep-vectorized cannot pass")];
     }
-    let lost: Vec<&Loop> = remarks.loops.iter().filter(|one| one.is_lost).collect();
+    let mut lost: Vec<&Loop> = remarks.loops.iter().filter(|one| one.is_lost).collect();
+    lost.extend(remarks.loops.iter().filter(|one| one.may_be_lost));
     let named = lost.iter().take(MOST_NAMED);
     let mut failures: Vec<String> = named.map(|one| describe_loss(remarks, one)).collect();
     if lost.len() > MOST_NAMED {
@@ -184,6 +227,10 @@ fn describe_loss(remarks: &Remarks, lost: &Loop) -> String {
         Verdict::Unreported => {
             format!("{text} was vectorized, and this build does not say that it still is")
         }
+        _ if lost.may_be_lost => format!(
+            "{text} is scalar, and may be one that the baseline vectorized: {}",
+            lost.outcome(&remarks.set)
+        ),
         _ => format!(
             "{text} is no longer vectorized: {}",
             lost.outcome(&remarks.set)

@@ -107,7 +107,7 @@ impl Remarks {
         raw_names: bool,
     ) -> Self {
         let set = joined.set;
-        let loops = set.loops.iter().map(|read| Loop::new(&set, read)).collect();
+        let loops = Loop::all_of(&set);
         let remarks = Remarks {
             loops: IdVec::default(),
             samples,

@@ -7,6 +7,8 @@ pub enum RowPosition {
     Unrelated,
     /// It is most likely in the function's file.
     InItsFile,
+    /// It is where the function starts. One function's rows may still differ in their files.
+    Start,
     /// It is the definition. Two such rows in different files are of different functions.
     Definition,
 }

@@ -392,6 +392,9 @@ fn the_gate_follows_moved_lines_and_never_passes_on_silence() {
         (vectorized(3) + &missed(9), vectorized(9) + &missed(15), 0),
         (vectorized(3) + &missed(9), missed(9), 0),
         (vectorized(3) + &missed(9), missed(5) + &missed(11), 1),
+        // Either a scalar loop was added, or a vectorized one in front of one that is lost.
+        (vectorized(3), vectorized(3) + &missed(4), 1),
+        (missed(3), missed(3) + &missed(4), 0),
         // A log of successes alone does not show whether the loop is gone or scalar.
         (vectorized(3) + &vectorized(9), vectorized(3), 1),
         (vectorized(3), inlined.clone(), 1),
@@ -403,6 +406,40 @@ fn the_gate_follows_moved_lines_and_never_passes_on_silence() {
         let run = folder.run("remarks now --baseline before --keep-vectorized");
         assert_eq!(run.status, status, "{before}→\n{now}{}", run.stderr);
     }
+}
+
+#[test]
+fn the_gate_knows_that_rustc_prints_equal_notes_once() {
+    let before = "note: /rustc/59807616/library/core/src/slice/iter/macros.rs:180:28 loop-vectorize (success): \
+                  vectorized loop (vectorization width: 4, interleaved count: 2)\n";
+    let reason = "note: src/lib.rs:21:70 loop-vectorize (analysis): loop not vectorized: \
+                  cannot prove it is safe to reorder floating-point operations\n";
+    let folder = Folder::new();
+    folder
+        .write("before", before)
+        .write("now", format!("{before}{reason}"));
+    folder
+        .run("remarks now --baseline before --keep-vectorized")
+        .exits(1)
+        .says("lib.rs:21:70 is scalar, and may be one that the baseline vectorized");
+}
+
+#[test]
+fn the_remainder_of_a_vectorized_loop_is_no_loop_of_its_own_at_the_link() {
+    let again = |place: &str| {
+        format!(
+            "a.c:{place}: remark: loop not vectorized: vectorization and interleaving are explicitly disabled, \
+             or the loop has already been vectorized [-Rpass-analysis=loop-vectorize]\n"
+        )
+    };
+    let first = "a.c:10:3: remark: vectorized loop (vectorization width: 4, interleaved count: 2) \
+                 [-Rpass=loop-vectorize]\n";
+    let folder = Folder::new();
+    folder.write("log", [first, &again("10:13"), &again("20:3")].concat());
+    assert_eq!(
+        loops(&folder, "log", "location verdict"),
+        ["a.c:20:3 not-vectorized", "a.c:10:3 vectorized"]
+    );
 }
 
 #[test]

@@ -59,7 +59,7 @@ impl Subject for Inlines {
             .on_function_page(PageSection::new(
                 "size",
                 "Inlined copies",
-                RowPosition::InItsFile,
+                RowPosition::Start,
             ))
             .when(|inlines| inlines.outputs.has_debug_info),
         ViewDef::new("code", "Code", code::view)

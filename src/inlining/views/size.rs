@@ -73,8 +73,22 @@ impl SizeRow {
     }
 }
 
+/// Where the function is defined, unless its row adds up several.
 fn definition(function: &InlinedFunction) -> Option<Position> {
-    function.definitions.first().cloned()
+    match function.definitions.as_slice() {
+        [only] => Some(only.clone()),
+        _ => None,
+    }
+}
+
+/// The warning on a row that adds up several functions, or that may.
+fn namesakes(function: &InlinedFunction) -> Option<Value> {
+    let text = match function.definitions.len() {
+        0 if function.is_ambiguous && function.copies.len() > 1 => "may be several".into(),
+        0 | 1 => return None,
+        count => format!("{count} statics"),
+    };
+    Some(Value::toned(text, Tone::Warning))
 }
 
 /// Whether a row may hold several functions for want of a flag. Those that a compiler makes up never have a line.
@@ -153,7 +167,8 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
             |inlines, row| row.name(inlines),
         )
         .column(lookalikes::column(), move |inlines, row| match row {
-            SizeRow::Function(index) => distinctions(inlines, appearance(inlines, *index)),
+            SizeRow::Function(index) => namesakes(&inlines.inlined_functions()[*index])
+                .or_else(|| distinctions(inlines, appearance(inlines, *index))),
             SizeRow::Copy(node) => way_in(inlines, node),
         })
         .column(

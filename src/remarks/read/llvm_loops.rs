@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::units::are_other_units;
 use crate::llvm::remarks::RemarkKind;
+use crate::remarks::loops::MAYBE_VECTORIZED;
 use crate::remarks::set::{Copies, LoopKey, RemarkId, RemarkSet};
 
 pub const PASS: &str = "loop-vectorize";
@@ -70,7 +71,7 @@ impl LoopCollector {
         if set.remarks[id].key.kind == Some(RemarkKind::Failure) {
             return Some(Step::Afterword(Copies::SCALAR));
         }
-        if message.contains("or the loop has already been vectorized") {
+        if message.contains(MAYBE_VECTORIZED) {
             return Some(Step::Afterword(Copies::NONE));
         }
         if message.starts_with("vectorized ") {

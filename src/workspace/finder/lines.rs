@@ -60,7 +60,7 @@ impl LineIndex {
             let path = &function.identity.base;
             let is_nested = NESTED_MARKS.iter().any(|mark| path.contains(mark));
             for mention in &function.mentions {
-                let role = if !mention.is_definition(sections) {
+                let role = if !mention.is_at_start(sections) {
                     OccurrenceRole::Mention
                 } else if is_nested {
                     OccurrenceRole::NestedDefinition

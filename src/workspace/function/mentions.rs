@@ -44,6 +44,12 @@ impl Mention {
             && sections[self.section].page_section.row_position == RowPosition::Definition
     }
 
+    /// Whether the row's position is where its function starts.
+    pub fn is_at_start(&self, sections: &SectionViews) -> bool {
+        let row_position = sections[self.section].page_section.row_position;
+        self.is_definition(sections) || row_position == RowPosition::Start
+    }
+
     pub fn position(&self, sections: &SectionViews) -> Option<Position> {
         sections[self.section].view.rows.position(self.row)
     }

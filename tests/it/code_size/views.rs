@@ -147,3 +147,29 @@ fn a_file_has_the_bytes_that_are_inlined_at_its_calls() {
         ["sample.c 107", "meter.h 32", "show.c 30"]
     );
 }
+
+#[test]
+#[ignore = "needs g++"]
+fn functions_that_share_a_name_are_told_apart_or_marked() {
+    let folder = crate::support::Folder::new();
+    folder
+        .write("a.c", "static int mix(int x) { return x * x / 7; }\nint one(int x) { return mix(x) + 1; }")
+        .write("b.c", "static int mix(int x) { return x * x / 9; }\nint two(int x) { return mix(x) + 1; }")
+        .write(
+            "c.cpp",
+            "namespace { struct Hash { template <class T> T operator()(T x) { return x * x / 7; } };
+             struct Parse { template <class T> T operator()(T x) { return x * x / 9; } }; }
+             long three(int x) { return Hash()(x) + Parse()(long(x)); }",
+        )
+        .shell("gcc -O2 -g -c a.c b.c c.cpp");
+    folder
+        .run("inlines a.o b.o --view size")
+        .prints("2 statics");
+    let report = folder.json("inlines c.o --view templates");
+    let mut names = cells(&report["templates"], "name");
+    names.sort();
+    assert_eq!(
+        names,
+        ["operator()<> at c.cpp:1", "operator()<> at c.cpp:2"]
+    );
+}
