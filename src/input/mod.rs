@@ -14,6 +14,7 @@ mod phrases;
 mod prefix_pattern;
 mod prefixes;
 mod rendered;
+mod runs;
 mod scaffolding;
 pub mod scan;
 mod sections;
@@ -29,6 +30,7 @@ pub use log::{Fault, FileLocation, Log};
 pub use open::{Opened, open, open_source_code};
 pub use origin::Origin;
 pub use phrases::Phrases;
+pub use runs::{DocumentRuns, NotPlain};
 pub use scaffolding::is_cached_by_cargo;
 
 /// One thing to recognise and read: a whole file, or one `;--- NAME` section of it.

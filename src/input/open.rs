@@ -6,7 +6,7 @@ use super::log::Fault;
 use super::origin::Origin;
 use super::rendered::AddedLines;
 use super::sections::{Section, split_sections, text_above_sections};
-use super::stream::{InputBytes, InputStream, LARGE_FILE_SIZE};
+use super::stream::{InputBytes, InputStream};
 use super::text;
 
 /// Text may have stray NULs, as long as there are more than this many bytes for each.
@@ -96,13 +96,6 @@ impl Opened {
             text: &self.text,
             bytes: &self.bytes,
             limits: self.limits,
-        }
-    }
-
-    /// Frees the contents. A large text is left to another thread, since giving back its pages takes milliseconds.
-    pub fn close(self) {
-        if self.text.len() as u64 > LARGE_FILE_SIZE {
-            std::thread::spawn(move || drop(self));
         }
     }
 

@@ -43,6 +43,13 @@ pub fn clean(bytes: Vec<u8>, limits: Limits) -> Result<String, Fault> {
     Ok(text)
 }
 
+/// Whether [`clean`] would accept a text and leave it as it is. This runs on the calling thread alone.
+pub fn is_clean(text: &str, limits: Limits) -> bool {
+    !has_display_byte(text.as_bytes())
+        && !has_timestamps(text)
+        && check_line_lengths(text, limits.line).is_ok()
+}
+
 /// Takes off what build tools wrap a compiler's lines in: prefixes, and JSON.
 pub fn unwrap_log(mut text: String, added: &mut AddedLines) -> String {
     // This spares the largest inputs two passes.
@@ -76,7 +83,11 @@ fn decode_to_copy(bytes: &[u8]) -> String {
 fn may_have_display_characters(text: &str) -> bool {
     text.as_bytes()
         .par_chunks(SEARCH_CHUNK_LENGTH)
-        .any(|chunk| memchr::memchr3(ESCAPE, b'\r', NO_BREAK_SPACE_START, chunk).is_some())
+        .any(has_display_byte)
+}
+
+fn has_display_byte(bytes: &[u8]) -> bool {
+    memchr::memchr3(ESCAPE, b'\r', NO_BREAK_SPACE_START, bytes).is_some()
 }
 
 /// A copy of `text` in which each line is replaced by what `push_line` appends for it.

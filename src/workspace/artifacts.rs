@@ -29,18 +29,25 @@ struct RemarkListener {
     reader: Box<dyn RemarkReader>,
 }
 
+/// The readers of one file's YAML remarks, and what they want parsed.
+#[derive(Default)]
+pub struct YamlListeners {
+    listeners: Vec<RemarkListener>,
+    wanted: remarks::yaml::Wanted,
+}
+
 /// Reads `input` as each of `formats`.
 pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
     let mut contents = Contents::default();
     // An object file is parsed when the first subject asks for it.
     let mut object = None;
     let mut wants_modules = false;
-    let mut yaml_listeners = Vec::new();
-    let mut wanted = remarks::yaml::Wanted::default();
+    let mut yaml_listeners = YamlListeners::default();
     let mut bitstream_listeners = Vec::new();
     let mut text_listeners = Vec::new();
-    for &Recognised { subject, format } in formats {
-        match format.reader {
+    for found in formats {
+        let subject = found.subject;
+        match found.format.reader {
             Reader::Own(read) => contents.add(subject, read(input, log)),
             Reader::Object(read) => {
                 if let Ok(object) = object.get_or_insert_with(|| Object::parse(input)) {
@@ -48,15 +55,8 @@ pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
                 }
             }
             Reader::Modules => wants_modules = true,
-            Reader::YamlRemarks { passes, start } => {
-                let reader = start(input.path);
-                yaml_listeners.push(RemarkListener { subject, reader });
-                wanted.passes.extend(passes);
-            }
-            Reader::AllYamlRemarks { start } => {
-                let reader = start(input.path);
-                yaml_listeners.push(RemarkListener { subject, reader });
-                wanted.is_every_pass = true;
+            Reader::YamlRemarks { .. } | Reader::AllYamlRemarks { .. } => {
+                yaml_listeners.add(found, input.path);
             }
             Reader::BitstreamRemarks { start } => {
                 let reader = start(input.path);
@@ -77,9 +77,7 @@ pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
             Err(fault) => contents.faults.push(fault),
         }
     }
-    if !yaml_listeners.is_empty() {
-        stream_yaml_remarks(input, &wanted, &mut yaml_listeners, log);
-    }
+    yaml_listeners.read(input.text, log);
     if !bitstream_listeners.is_empty()
         && let Err(fault) = stream_bitstream_remarks(input, &mut bitstream_listeners, log)
     {
@@ -89,10 +87,8 @@ pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
     if !text_listeners.is_empty() {
         stream_text_remarks(input, &mut text_listeners, log);
     }
-    for listener in [yaml_listeners, bitstream_listeners, text_listeners]
-        .into_iter()
-        .flatten()
-    {
+    yaml_listeners.finish(&mut contents, log);
+    for listener in bitstream_listeners.into_iter().chain(text_listeners) {
         contents.add(listener.subject, Ok(listener.reader.finish(log)));
     }
     contents
@@ -112,18 +108,44 @@ impl Contents {
     }
 }
 
-fn stream_yaml_remarks(
-    input: &Input,
-    wanted: &remarks::yaml::Wanted,
-    listeners: &mut [RemarkListener],
-    log: &mut Log,
-) {
-    let mut lines = scan::LineCounter::default();
-    remarks::yaml::read(input.text, wanted, |offset, remark| {
-        if let Err(UnknownForm(problem)) = hand_out_if_whole(remark, listeners) {
-            log.skip(lines.line_at(input.text, offset), problem);
+impl YamlListeners {
+    /// Starts the reader of a format, and returns whether it is one of YAML remarks.
+    pub fn add(&mut self, found: &Recognised, path: &str) -> bool {
+        let start = match found.format.reader {
+            Reader::YamlRemarks { passes, start } => {
+                self.wanted.passes.extend(passes);
+                start
+            }
+            Reader::AllYamlRemarks { start } => {
+                self.wanted.is_every_pass = true;
+                start
+            }
+            _ => return false,
+        };
+        self.listeners.push(RemarkListener {
+            subject: found.subject,
+            reader: start(path),
+        });
+        true
+    }
+
+    pub fn read(&mut self, text: &str, log: &mut Log) {
+        if self.listeners.is_empty() {
+            return;
         }
-    });
+        let mut lines = scan::LineCounter::default();
+        remarks::yaml::read(text, &self.wanted, |offset, remark| {
+            if let Err(UnknownForm(problem)) = hand_out_if_whole(remark, &mut self.listeners) {
+                log.skip(lines.line_at(text, offset), problem);
+            }
+        });
+    }
+
+    pub fn finish(self, contents: &mut Contents, log: &mut Log) {
+        for listener in self.listeners {
+            contents.add(listener.subject, Ok(listener.reader.finish(log)));
+        }
+    }
 }
 
 fn stream_bitstream_remarks(

@@ -10,6 +10,7 @@ mod doubts;
 mod finder;
 mod formats;
 mod function;
+mod large_remarks;
 mod load;
 mod loaded;
 mod overview;

@@ -3,12 +3,15 @@
 use super::artifacts::{self, Contents, SubjectPart};
 use super::copies::{CopySearch, LogDigest};
 use super::formats::{self, Recognised};
+use super::large_remarks::LargeRemarks;
 use super::source::{LoadState, PassedOver, Source, SourceFormat};
 use super::subjects::SUBJECTS;
 use super::unread::count_unread;
 use crate::input::{
-    self, Fault, FileLocation, Input, InputFile, Limits, Log, Obstacle, Opened, Origin,
+    self, DocumentRuns, Fault, FileLocation, Input, InputFile, Limits, Log, Obstacle, Opened,
+    Origin,
 };
+use crate::llvm::remarks::yaml::DOCUMENT_START;
 use crate::loading::Loader;
 use crate::view::PaneId;
 
@@ -61,6 +64,9 @@ impl FileReader<'_> {
         if let Some(obstacle) = &file.obstacle {
             return vec![ReadSource::not_loaded(source, state_behind(obstacle))];
         }
+        if let Some(read) = self.read_large_remarks(&source, &file.origin) {
+            return vec![read];
+        }
         let is_known_binary = |head: &[u8]| self.is_known_binary(&source.path, head);
         let opened = match input::open(&file.origin, self.limits, is_known_binary) {
             Ok(opened) => opened,
@@ -79,8 +85,41 @@ impl FileReader<'_> {
         {
             last.source.log.warn(FileLocation::File, damage);
         }
-        opened.close();
         inputs
+    }
+
+    fn read_large_remarks(&self, file: &Source, origin: &Origin) -> Option<ReadSource> {
+        let runs = DocumentRuns::open(origin, self.limits, DOCUMENT_START)?;
+        let input = self.without_text(&file.path);
+        let remarks = LargeRemarks::recognise(&input, runs)?;
+        let mut source = file.clone();
+        note_formats(&mut source, &remarks.formats);
+        let needed = self.needed(&remarks.formats);
+        let mut contents = remarks.read(&file.path, &needed, &mut source.log)?;
+        self.hand_over(&mut contents, &input, Some(origin));
+        Some(ReadSource {
+            source,
+            contents,
+            held_back: None,
+        })
+    }
+
+    fn without_text<'p>(&self, path: &'p str) -> Input<'p> {
+        Input {
+            path,
+            text: "",
+            bytes: &[],
+            limits: self.limits,
+        }
+    }
+
+    /// Those of an input's formats that must be read.
+    fn needed(&self, found: &[Recognised]) -> Vec<Recognised> {
+        let mut needed = found.to_vec();
+        needed.retain(|found| {
+            found.is_needed_for(self.only) && self.loaders[found.subject].wants_parts()
+        });
+        needed
     }
 
     /// Reads each section, and the text above the first if that holds anything.
@@ -144,12 +183,7 @@ impl FileReader<'_> {
             return ReadSource::not_loaded(source, state);
         }
         note_formats(&mut source, found);
-        let mut needed = found.clone();
-        needed.retain(|found| {
-            found.is_needed_for(self.only) && self.loaders[found.subject].wants_parts()
-        });
-
-        let mut contents = artifacts::read(input, &needed, &mut source.log);
+        let mut contents = artifacts::read(input, &self.needed(found), &mut source.log);
         if !recognition.is_pure_document {
             count_unread(input, found, self.only, &mut source.log);
         }
@@ -180,12 +214,7 @@ impl FileReader<'_> {
     /// Shows the loaders the parts of a log that has turned out to be no copy.
     pub fn release(&self, read: &mut ReadSource) {
         if let Some(HeldBack { origin, .. }) = read.held_back.take() {
-            let input = Input {
-                path: &read.source.path,
-                text: "",
-                bytes: &[],
-                limits: self.limits,
-            };
+            let input = self.without_text(&read.source.path);
             self.hand_over(&mut read.contents, &input, Some(&origin));
         }
     }

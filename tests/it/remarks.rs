@@ -442,6 +442,39 @@ fn the_remainder_of_a_vectorized_loop_is_no_loop_of_its_own_at_the_link() {
     );
 }
 
+/// A large file is read in runs if it is plain, and else whole.
+#[test]
+fn a_large_file_gives_the_same_whether_it_is_plain_or_not() {
+    let yaml = text("kernels.opt.yaml");
+    let copies = (9 << 20) / yaml.len() + 1;
+    let large = yaml.repeat(copies);
+    let folder = Folder::new();
+    folder
+        .write("plain", &large)
+        .write("late-crlf", large.clone() + &yaml.replace('\n', "\r\n"))
+        .write("late-log", large.clone() + "a.c:3:5:parse\t48\tstatic\n")
+        .write(
+            "cut",
+            large.clone() + "--- !Missed\nPass: gvn\nDebugLoc: { File",
+        );
+    let count = |file: &str| {
+        let report = folder.json(&format!("remarks {file}"));
+        let counts = report["remarks"].as_array().unwrap().iter();
+        counts
+            .map(|remark| remark["count"].as_u64().unwrap() as usize)
+            .sum::<usize>()
+    };
+    let per_copy = yaml.matches("--- !").count();
+    assert_eq!(count("plain"), copies * per_copy);
+    assert_eq!(count("late-crlf"), (copies + 1) * per_copy);
+    folder.run("frames late-log --filter parse").prints("48");
+    let line = large.lines().count() + 1;
+    folder
+        .run("remarks cut --strict")
+        .exits(1)
+        .says(&format!("cut:{line}:"));
+}
+
 #[test]
 fn a_functions_page_has_its_loops_and_remarks() {
     let page = Folder::new().json("function histogram @remarks/kernels.opt.yaml");

@@ -26,7 +26,7 @@ use super::{Argument, Remark, RemarkKind};
 use crate::input::{self, Input, scan};
 use crate::symbols::Position;
 
-const DOCUMENT_START: &str = "--- !";
+pub const DOCUMENT_START: &str = "--- !";
 /// `Pass` is the first key. This leaves room for blank lines before it.
 const LINES_SEARCHED_FOR_PASS: usize = 8;
 /// The bytes whose remarks make a batch: enough that passing it between threads costs little, and few enough to stay in the cache.

@@ -1,0 +1,72 @@
+//! The reading of a large file a few documents at a time, so that it is never in memory as a whole.
+
+use std::fs::File;
+use std::io::Read;
+
+use memchr::memmem;
+
+use super::limits::Limits;
+use super::origin::Origin;
+use super::sections::split_sections;
+use super::stream::LARGE_FILE_SIZE;
+use super::text;
+
+/// How many bytes are read for a run. So few stay in the cache until they are parsed.
+const RUN_LENGTH: u64 = 2 << 20;
+
+/// The file needs cleaning, holds something else, or cannot be read. Opening it whole deals with each of those.
+pub struct NotPlain;
+
+/// The text of a file in runs of whole documents.
+pub struct DocumentRuns {
+    file: File,
+    limits: Limits,
+    /// What the first line of each document starts with.
+    start: &'static str,
+    /// The start of the next run, which has been read already. It is empty after the last.
+    rest: Vec<u8>,
+}
+
+impl DocumentRuns {
+    /// `None` unless the input is a large file that begins with `start`.
+    pub fn open(origin: &Origin, limits: Limits, start: &'static str) -> Option<Self> {
+        let path = origin.file()?;
+        let size = std::fs::metadata(path).ok()?.len();
+        if size <= LARGE_FILE_SIZE || size > limits.size {
+            return None;
+        }
+        let mut file = File::open(path).ok()?;
+        let mut rest = vec![0; start.len()];
+        file.read_exact(&mut rest).ok()?;
+        (rest == start.as_bytes()).then_some(DocumentRuns {
+            file,
+            limits,
+            start,
+            rest,
+        })
+    }
+
+    fn read_run(&mut self) -> Option<String> {
+        let mut bytes = std::mem::take(&mut self.rest);
+        bytes.reserve_exact(RUN_LENGTH as usize);
+        let count = (&self.file).take(RUN_LENGTH).read_to_end(&mut bytes).ok()?;
+        let is_last = (count as u64) < RUN_LENGTH;
+        if !is_last {
+            let line_end = memmem::rfind(&bytes, format!("\n{}", self.start).as_bytes())?;
+            self.rest = bytes.split_off(line_end + 1);
+        }
+        let run = String::from_utf8(bytes).ok()?;
+        (text::is_clean(&run, self.limits) && split_sections(&run).is_empty()).then_some(run)
+    }
+}
+
+impl Iterator for DocumentRuns {
+    type Item = Result<String, NotPlain>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        Some(self.read_run().ok_or(NotPlain))
+    }
+}

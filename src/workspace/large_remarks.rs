@@ -1,0 +1,75 @@
+//! Reads a large file of YAML remarks without holding it in memory. Such files reach gigabytes.
+//!
+//! This serves only a file that is just as the compiler wrote it. At the first sign of anything else it gives up, and
+//! the file is opened whole, which cleans it and reports its faults with their lines.
+
+use std::sync::mpsc;
+
+use super::artifacts::{Contents, YamlListeners};
+use super::formats::{self, Recognised};
+use crate::input::{DocumentRuns, Input, Log, NotPlain};
+
+/// A file whose first run has shown it to be remarks.
+pub struct LargeRemarks {
+    pub formats: Vec<Recognised>,
+    first: String,
+    others: DocumentRuns,
+}
+
+impl LargeRemarks {
+    /// `file` gives the path and the limits, and has no text.
+    pub fn recognise(file: &Input, mut runs: DocumentRuns) -> Option<Self> {
+        let first = runs.next()?.ok()?;
+        let recognition = formats::recognise(&Input {
+            text: &first,
+            ..*file
+        });
+        recognition.is_pure_document.then_some(LargeRemarks {
+            formats: recognition.formats,
+            first,
+            others: runs,
+        })
+    }
+
+    /// Reads the file as each of `needed`, which are among its formats.
+    pub fn read(self, path: &str, needed: &[Recognised], log: &mut Log) -> Option<Contents> {
+        let mut listeners = YamlListeners::default();
+        for found in needed {
+            if !listeners.add(found, path) {
+                return None;
+            }
+        }
+        let LargeRemarks {
+            formats,
+            first,
+            others,
+        } = self;
+        let (sender, receiver) = mpsc::sync_channel(0);
+        // The next run is read and checked while this one is parsed. That thread must not use rayon, whose threads may
+        // all be waiting here.
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                for mut run in others {
+                    if run
+                        .as_ref()
+                        .is_ok_and(|run| formats::has_foreign_line(run, &formats))
+                    {
+                        run = Err(NotPlain);
+                    }
+                    sender.send(run).ok()?;
+                }
+                Some(())
+            });
+            for run in std::iter::once(Ok(first)).chain(receiver) {
+                listeners.read(&run.ok()?, log);
+                if log.skipped > 0 {
+                    return None;
+                }
+            }
+            Some(())
+        })?;
+        let mut contents = Contents::default();
+        listeners.finish(&mut contents, log);
+        Some(contents)
+    }
+}
