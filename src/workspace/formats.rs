@@ -97,19 +97,15 @@ fn has_other_output(mut text: &str, formats: &[Recognised]) -> bool {
     {
         text = &text[first.len()..];
     }
-    let pieces = pieces(text).into_par_iter();
-    pieces.any(|piece| has_foreign_line(piece, formats))
-}
-
-/// The same for some whole lines, on the calling thread alone.
-pub fn has_foreign_line(lines: &str, formats: &[Recognised]) -> bool {
     let is_own = |telltale: &Telltale| {
         let mut documents = formats
             .iter()
             .filter(|found| found.format.shape == Shape::Document);
         documents.any(|document| document.reads(telltale))
     };
-    telltales::lines(lines).any(|found| found.is_output && !is_own(found.telltale))
+    pieces(text).into_par_iter().any(|piece| {
+        telltales::lines(piece).any(|found| found.is_output && !is_own(found.telltale))
+    })
 }
 
 /// Cuts a text into runs of whole lines.

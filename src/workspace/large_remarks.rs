@@ -7,7 +7,9 @@ use std::sync::mpsc;
 
 use super::artifacts::{Contents, YamlListeners};
 use super::formats::{self, Recognised};
+use super::telltales::TelltaleSearch;
 use crate::input::{DocumentRuns, Input, Log, NotPlain};
+use crate::view::PaneId;
 
 /// A file whose first run has shown it to be remarks.
 pub struct LargeRemarks {
@@ -31,8 +33,14 @@ impl LargeRemarks {
         })
     }
 
-    /// Reads the file as each of `needed`, which are among its formats.
-    pub fn read(self, path: &str, needed: &[Recognised], log: &mut Log) -> Option<Contents> {
+    /// Reads the file as each of `needed`, which are among its formats. `only` is the one pane in use, if there is one.
+    pub fn read(
+        self,
+        path: &str,
+        needed: &[Recognised],
+        only: Option<PaneId>,
+        log: &mut Log,
+    ) -> Option<Contents> {
         let mut listeners = YamlListeners::default();
         for found in needed {
             if !listeners.add(found, path) {
@@ -44,6 +52,11 @@ impl LargeRemarks {
             first,
             others,
         } = self;
+        let foreign = TelltaleSearch::among(|telltale| {
+            let is_own = formats.iter().any(|own| own.reads(telltale));
+            let mut readers = formats::all().filter(|other| other.reads(telltale));
+            !is_own && readers.any(|other| other.is_needed_for(only))
+        });
         let (sender, receiver) = mpsc::sync_channel(0);
         // The next run is read and checked while this one is parsed. That thread must not use rayon, whose threads may
         // all be waiting here.
@@ -52,7 +65,7 @@ impl LargeRemarks {
                 for mut run in others {
                     if run
                         .as_ref()
-                        .is_ok_and(|run| formats::has_foreign_line(run, &formats))
+                        .is_ok_and(|run| foreign.lines(run).any(|line| line.is_output))
                     {
                         run = Err(NotPlain);
                     }

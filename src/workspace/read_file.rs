@@ -95,7 +95,7 @@ impl FileReader<'_> {
         let mut source = file.clone();
         note_formats(&mut source, &remarks.formats);
         let needed = self.needed(&remarks.formats);
-        let mut contents = remarks.read(&file.path, &needed, &mut source.log)?;
+        let mut contents = remarks.read(&file.path, &needed, self.only, &mut source.log)?;
         self.hand_over(&mut contents, &input, Some(origin));
         Some(ReadSource {
             source,

@@ -147,19 +147,36 @@ const COMMENT_STARTS: [&str; 5] = ["//", "/*", "* ", ";", "# "];
 
 /// The lines of `text` that hold a telltale phrase.
 pub fn lines(text: &str) -> impl Iterator<Item = TelltaleLine<'_>> {
-    static PHRASES: Lazy<Phrases> = Lazy::new();
-    let phrases = PHRASES
-        .get_or_init_serially(|| Phrases::new(TELLTALES.iter().map(|telltale| telltale.phrase)));
-    phrases.in_lines(text).map(|hit| {
-        let telltale = &TELLTALES[hit.phrase];
-        let before = &hit.line[..hit.start];
-        let after = &hit.line[hit.start + telltale.phrase.len()..];
-        TelltaleLine {
-            telltale,
-            line: hit.line,
-            is_output: (telltale.fits)(before, after) && !is_code(before),
-        }
-    })
+    static ALL: Lazy<TelltaleSearch> = Lazy::new();
+    ALL.get_or_init_serially(|| TelltaleSearch::among(|_| true))
+        .lines(text)
+}
+
+/// A search for some of the telltales. One for a few is several times as fast as that for all.
+pub struct TelltaleSearch {
+    telltales: Vec<&'static Telltale>,
+    phrases: Phrases,
+}
+
+impl TelltaleSearch {
+    pub fn among(is_wanted: impl Fn(&Telltale) -> bool) -> Self {
+        let telltales: Vec<_> = TELLTALES.iter().filter(|one| is_wanted(one)).collect();
+        let phrases = Phrases::new(telltales.iter().map(|telltale| telltale.phrase));
+        TelltaleSearch { telltales, phrases }
+    }
+
+    pub fn lines<'a>(&'a self, text: &'a str) -> impl Iterator<Item = TelltaleLine<'a>> {
+        self.phrases.in_lines(text).map(|hit| {
+            let telltale = self.telltales[hit.phrase];
+            let before = &hit.line[..hit.start];
+            let after = &hit.line[hit.start + telltale.phrase.len()..];
+            TelltaleLine {
+                telltale,
+                line: hit.line,
+                is_output: (telltale.fits)(before, after) && !is_code(before),
+            }
+        })
+    }
 }
 
 /// Whether what follows `before` is in a comment or a string.

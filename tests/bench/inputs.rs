@@ -51,6 +51,12 @@ pub fn stack_usage(folder: &Path, count: usize) {
     write(folder, "a.su", &text);
 }
 
+/// `a.su`, and a copy that is its baseline when the folder is named as that.
+pub fn two_builds(folder: &Path, count: usize) {
+    stack_usage(folder, count);
+    std::fs::copy(folder.join("a.su"), folder.join("before.su")).unwrap();
+}
+
 /// A MemProf profile in YAML.
 pub fn profile(folder: &Path, contexts: usize) {
     let mut text = "HeapProfileRecords:\n".to_owned();

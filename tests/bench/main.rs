@@ -43,7 +43,7 @@ const COMMANDS: &[CommandBenchmark] = &[
     },
     CommandBenchmark {
         name: "baseline",
-        generate: inputs::stack_usage,
+        generate: inputs::two_builds,
         usual_size: 20_000,
         arguments: "frames --top 20 a.su --baseline",
     },
