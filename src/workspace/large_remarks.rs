@@ -11,6 +11,9 @@ use super::telltales::TelltaleSearch;
 use crate::input::{DocumentRuns, Input, Log, NotPlain};
 use crate::view::PaneId;
 
+/// How many checked runs may wait for the parser.
+const RUNS_AHEAD: usize = 2;
+
 /// A file whose first run has shown it to be remarks.
 pub struct LargeRemarks {
     pub formats: Vec<Recognised>,
@@ -57,7 +60,7 @@ impl LargeRemarks {
             let mut readers = formats::all().filter(|other| other.reads(telltale));
             !is_own && readers.any(|other| other.is_needed_for(only))
         });
-        let (sender, receiver) = mpsc::sync_channel(0);
+        let (sender, receiver) = mpsc::sync_channel(RUNS_AHEAD);
         // The next run is read and checked while this one is parsed. That thread must not use rayon, whose threads may
         // all be waiting here.
         std::thread::scope(|scope| {

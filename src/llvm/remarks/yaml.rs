@@ -34,7 +34,7 @@ const PIECE_LENGTH: usize = 96 << 10;
 /// More would only wait for the one thread that takes their remarks.
 const MOST_PARSERS: usize = 3;
 /// How many batches a parser may be ahead, which bounds the memory.
-const BATCHES_AHEAD: usize = 2;
+const BATCHES_AHEAD: usize = 8;
 
 pub fn probe(input: &Input) -> bool {
     input.has_line(DOCUMENT_START, |line| kind_of(line.trim()).is_some())
