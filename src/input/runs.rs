@@ -25,6 +25,8 @@ pub struct DocumentRuns {
     start: &'static str,
     /// The start of the next run, which has been read already. It is empty after the last.
     rest: Vec<u8>,
+    /// The memory of an earlier run, whose pages are mapped already.
+    spare: Vec<u8>,
 }
 
 impl DocumentRuns {
@@ -43,12 +45,20 @@ impl DocumentRuns {
             limits,
             start,
             rest,
+            spare: Vec::new(),
         })
     }
 
+    /// Gives back a run that is no longer needed, to hold the next.
+    pub fn reuse(&mut self, run: String) {
+        self.spare = run.into_bytes();
+    }
+
     fn read_run(&mut self) -> Option<String> {
-        let mut bytes = std::mem::take(&mut self.rest);
-        bytes.reserve_exact(RUN_LENGTH as usize);
+        let mut bytes = std::mem::take(&mut self.spare);
+        bytes.clear();
+        bytes.reserve(self.rest.len() + RUN_LENGTH as usize);
+        bytes.append(&mut self.rest);
         let count = (&self.file).take(RUN_LENGTH).read_to_end(&mut bytes).ok()?;
         let is_last = (count as u64) < RUN_LENGTH;
         if !is_last {

@@ -53,7 +53,7 @@ impl LargeRemarks {
         let LargeRemarks {
             formats,
             first,
-            others,
+            mut others,
         } = self;
         let foreign = TelltaleSearch::among(|telltale| {
             let is_own = formats.iter().any(|own| own.reads(telltale));
@@ -61,11 +61,12 @@ impl LargeRemarks {
             !is_own && readers.any(|other| other.is_needed_for(only))
         });
         let (sender, receiver) = mpsc::sync_channel(RUNS_AHEAD);
+        let (give_back, parsed_runs) = mpsc::channel();
         // The next run is read and checked while this one is parsed. That thread must not use rayon, whose threads may
         // all be waiting here.
         std::thread::scope(|scope| {
             scope.spawn(move || {
-                for mut run in others {
+                while let Some(mut run) = others.next() {
                     if run
                         .as_ref()
                         .is_ok_and(|run| foreign.lines(run).any(|line| line.is_output))
@@ -73,11 +74,17 @@ impl LargeRemarks {
                         run = Err(NotPlain);
                     }
                     sender.send(run).ok()?;
+                    if let Ok(parsed) = parsed_runs.try_recv() {
+                        others.reuse(parsed);
+                    }
                 }
                 Some(())
             });
             for run in std::iter::once(Ok(first)).chain(receiver) {
-                listeners.read(&run.ok()?, log);
+                let run = run.ok()?;
+                listeners.read(&run, log);
+                // After the last run, nobody takes it.
+                give_back.send(run).ok();
                 if log.skipped > 0 {
                     return None;
                 }
