@@ -72,6 +72,15 @@ pub struct ElfFunction<'a> {
 }
 
 impl<'a> ElfFunction<'a> {
+    /// Its `file`, if that is a source. rustc and LTO name a unit of their own, such as `app.6d81b68c-cgu.0` or
+    /// `ld-temp.o`.
+    pub fn source_file(&self) -> Option<&'a str> {
+        let file = self.file?;
+        let (_, extension) = file.rsplit_once('.')?;
+        let is_source = extension != "o" && extension.starts_with(char::is_alphabetic);
+        is_source.then_some(file)
+    }
+
     fn add_symbol(&mut self, name: &'a str, symbol: &object::Symbol) {
         let index = self.names.partition_point(|known| *known < name);
         self.names.insert(index, name);

@@ -53,7 +53,7 @@ impl LargeRemarks {
         let LargeRemarks {
             formats,
             first,
-            mut others,
+            others,
         } = self;
         let foreign = TelltaleSearch::among(|telltale| {
             let is_own = formats.iter().any(|own| own.reads(telltale));
@@ -62,24 +62,8 @@ impl LargeRemarks {
         });
         let (sender, receiver) = mpsc::sync_channel(RUNS_AHEAD);
         let (give_back, parsed_runs) = mpsc::channel();
-        // The next run is read and checked while this one is parsed. That thread must not use rayon, whose threads may
-        // all be waiting here.
         std::thread::scope(|scope| {
-            scope.spawn(move || {
-                while let Some(mut run) = others.next() {
-                    if run
-                        .as_ref()
-                        .is_ok_and(|run| foreign.lines(run).any(|line| line.is_output))
-                    {
-                        run = Err(NotPlain);
-                    }
-                    sender.send(run).ok()?;
-                    if let Ok(parsed) = parsed_runs.try_recv() {
-                        others.reuse(parsed);
-                    }
-                }
-                Some(())
-            });
+            scope.spawn(move || send_runs(others, &foreign, &sender, &parsed_runs));
             for run in std::iter::once(Ok(first)).chain(receiver) {
                 let run = run.ok()?;
                 listeners.read(&run, log);
@@ -94,5 +78,29 @@ impl LargeRemarks {
         let mut contents = Contents::default();
         listeners.finish(&mut contents, log);
         Some(contents)
+    }
+}
+
+/// Reads and checks each run while the one before is parsed.
+///
+/// This must not use rayon, whose threads may all be waiting for runs.
+fn send_runs(
+    mut runs: DocumentRuns,
+    foreign: &TelltaleSearch,
+    sender: &mpsc::SyncSender<Result<String, NotPlain>>,
+    parsed_runs: &mpsc::Receiver<String>,
+) {
+    while let Some(mut run) = runs.next() {
+        if let Ok(text) = &run
+            && foreign.lines(text).any(|line| line.is_output)
+        {
+            run = Err(NotPlain);
+        }
+        if sender.send(run).is_err() {
+            return;
+        }
+        if let Ok(parsed) = parsed_runs.try_recv() {
+            runs.reuse(parsed);
+        }
     }
 }

@@ -92,19 +92,9 @@ fn function_of(symbol: &ElfFunction) -> CodeFunction {
         cold_bytes: 0,
         is_local: symbol.is_local,
         is_weak: symbol.is_weak,
-        file: symbol
-            .file
-            .filter(|file| is_source_file(file))
-            .map(Arc::from),
+        file: symbol.source_file().map(Arc::from),
         tree: None,
     }
-}
-
-/// rustc and LTO give their file symbols names of their own, such as `app.6d81b68c-cgu.0` and `ld-temp.o`.
-fn is_source_file(file: &str) -> bool {
-    file.rsplit_once('.').is_some_and(|(_, extension)| {
-        extension != "o" && extension.starts_with(char::is_alphabetic)
-    })
 }
 
 impl CodeMap {

@@ -113,10 +113,7 @@ fn record(layout: &Layout, id: ElfFunctionId, source: &Arc<str>) -> FrameRecord 
             .map(|name| Name::new(name))
             .collect(),
         binding: binding(function),
-        position: function
-            .file
-            .filter(|file| is_source_file(file))
-            .map(|file| Position::new(file, 0, 0)),
+        position: function.source_file().map(|file| Position::new(file, 0, 0)),
         code_bytes: Some(function.size),
         return_address: Some(return_address),
         ..FrameRecord::new(Name::new(function.names[0]), None, evidence, source)
@@ -131,14 +128,6 @@ fn binding(function: &ElfFunction) -> SymbolBinding {
     } else {
         SymbolBinding::Strong
     }
-}
-
-/// Whether a file symbol names a source. rustc and LTO name a unit of their own, such as `app.6d81b68c-cgu.0` or
-/// `ld-temp.o`.
-fn is_source_file(file: &str) -> bool {
-    file.rsplit_once('.').is_some_and(|(_, extension)| {
-        extension != "o" && extension.starts_with(char::is_alphabetic)
-    })
 }
 
 fn read_stack_sizes(
