@@ -15,6 +15,8 @@ mod lazy;
 mod llvm;
 mod loading;
 mod memprof;
+mod record;
+mod recording;
 mod remarks;
 mod settings;
 mod symbols;
@@ -42,8 +44,14 @@ impl tui::driver::Explorer {
 
 /// Runs passlens with these command-line arguments, the program's name first.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let arguments = Vec::from_iter(arguments);
+    if let Some(status) = record::stand_in_if_called_so(&arguments) {
+        return status;
+    }
     let status = match cli::run(arguments) {
-        cli::AfterCli::Explore(request) => cli::finish_exploring(tui::explore(*request)),
+        cli::AfterCli::Explore(request, so_far) => {
+            cli::finish_exploring(tui::explore(*request)).max(so_far)
+        }
         cli::AfterCli::Exit(status) => status,
     };
     status.into()

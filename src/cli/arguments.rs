@@ -13,6 +13,7 @@ use crate::workspace::SubjectOptions;
 const EXAMPLES: &str = "\
 Examples:
   passlens --demo                             look around, with nothing to set up
+  passlens record build/                      compile a build again with all that fills the panes, and explore it
   passlens build/                             explore whatever the compiler left there
   make 2>&1 | passlens -                      explore a build log
   passlens frames build/ --top 10             the ten largest stack frames

@@ -10,19 +10,33 @@ use crate::view::format::inert;
 /// Standard output is written in pieces of this size, which is what a pipe holds on Linux.
 const BUFFER_SIZE: usize = 1 << 16;
 
-/// How a run ended. The numbers are part of the command-line contract.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How a run ended, the best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ExitStatus {
-    Done = 0,
+    Done,
     /// A check that was asked for did not pass.
-    CheckFailed = 1,
+    CheckFailed,
     /// The usage was wrong, or a named input cannot be used.
-    Unusable = 2,
+    Unusable,
+    /// The build that `record` ran has failed with this status.
+    OfBuild(u8),
+}
+
+impl ExitStatus {
+    /// The numbers are part of the command-line contract.
+    pub fn code(self) -> u8 {
+        match self {
+            ExitStatus::Done => 0,
+            ExitStatus::CheckFailed => 1,
+            ExitStatus::Unusable => 2,
+            ExitStatus::OfBuild(code) => code,
+        }
+    }
 }
 
 impl From<ExitStatus> for ExitCode {
     fn from(status: ExitStatus) -> Self {
-        (status as u8).into()
+        status.code().into()
     }
 }
 

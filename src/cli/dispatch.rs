@@ -11,16 +11,18 @@ use super::console::{ExitStatus, conclude, print_message, write_to_stdout};
 use super::invocation::{Invocation, LoadCommand, ReportTopic};
 use super::output::OutputOptions;
 use super::progress;
+use super::recording::AfterRecording;
 use super::reference::ReferenceCommand;
-use super::report::PreparedReport;
-use crate::error::{Error, Result};
+use super::report::{PreparedReport, print_report};
+use crate::error::Error;
 use crate::input::Origin;
 use crate::view::write;
 use crate::workspace::{Request, Watcher, Workspace};
 
 /// What is left for the caller to do, so that the command line need not know the explorer.
 pub enum AfterCli {
-    Explore(Box<Request>),
+    /// The status is that of what was done before, and counts unless the explorer's is worse.
+    Explore(Box<Request>, ExitStatus),
     Exit(ExitStatus),
 }
 
@@ -28,10 +30,18 @@ pub enum AfterCli {
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> AfterCli {
     match arguments::parse(arguments) {
         Ok(Invocation::Load(command)) if opens_explorer(&command) => {
-            AfterCli::Explore(Box::new(command.request))
+            AfterCli::Explore(Box::new(command.request), ExitStatus::Done)
         }
         Ok(Invocation::Load(command)) => AfterCli::Exit(report(*command)),
         Ok(Invocation::Reference(command)) => AfterCli::Exit(print_reference(&command)),
+        Ok(Invocation::Record(command)) => {
+            let AfterRecording { status, request } = command.run();
+            match request {
+                Some(request) => AfterCli::Explore(Box::new(request), status),
+                None => AfterCli::Exit(status),
+            }
+        }
+        Ok(Invocation::Try(command)) => AfterCli::Exit(command.run()),
         Err(error) => AfterCli::Exit(print_usage(&error)),
     }
 }
@@ -121,7 +131,7 @@ fn report_each_rebuild(
     };
     if output.file().is_none() || io::stdout().is_terminal() {
         // With nobody left to read the reports, there is nothing to wait for.
-        write::when_output_closes(|| std::process::exit(ExitStatus::Done as i32));
+        write::when_output_closes(|| std::process::exit(ExitStatus::Done.code().into()));
     }
     let print = |workspace: &Workspace| {
         let report = PreparedReport::new(workspace, topic, output);
@@ -142,33 +152,4 @@ fn report_each_rebuild(
         shown = rebuilt.workspace;
     }
     status
-}
-
-/// Prints the warnings, the report if there is one, and then what failed.
-fn print_report(
-    workspace: &Workspace,
-    report: Result<Option<PreparedReport>>,
-    output: &OutputOptions,
-) -> ExitStatus {
-    let warnings = workspace.warnings();
-    for warning in &warnings {
-        print_message("warning", warning);
-    }
-    let mut errors = workspace.errors();
-    let mut failed_checks = Vec::new();
-    match report {
-        Ok(Some(report)) => {
-            if let Err(error) = report.print(workspace, output) {
-                errors.push(error);
-            }
-            errors.extend(report.error);
-            failed_checks = report.failed_checks;
-        }
-        Ok(None) => {}
-        Err(error) => errors.push(error),
-    }
-    if output.strict && !warnings.is_empty() {
-        failed_checks.push("there were warnings, and --strict was given".into());
-    }
-    conclude(&errors, &failed_checks)
 }

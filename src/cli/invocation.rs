@@ -1,7 +1,9 @@
 //! What a command line asks for, once it has been parsed and checked.
 
 use super::output::OutputOptions;
+use super::recording::RecordCommand;
 use super::reference::ReferenceCommand;
+use super::trying::TryCommand;
 use crate::view::PaneId;
 use crate::workspace::Request;
 
@@ -9,6 +11,8 @@ use crate::workspace::Request;
 pub enum Invocation {
     Load(Box<LoadCommand>),
     Reference(ReferenceCommand),
+    Record(RecordCommand),
+    Try(Box<TryCommand>),
 }
 
 /// A command that loads inputs, to report on them or to explore them.

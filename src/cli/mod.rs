@@ -7,13 +7,16 @@ mod arguments;
 mod common;
 mod console;
 mod dispatch;
+mod interrupts;
 mod invocation;
 mod older_builds;
 mod output;
 mod progress;
+mod recording;
 mod reference;
 mod report;
 mod subcommands;
+mod trying;
 
 #[cfg(any(test, feature = "bench"))]
 pub use dispatch::request;

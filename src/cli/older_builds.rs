@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::input::Origin;
+use crate::recording::{PREVIOUS, holds_recordings};
 use crate::workspace::{BuildInputs, Request};
 
 /// The builds to compare with, as the user named them. The doc comments within it are the help texts.
@@ -15,6 +16,9 @@ pub struct OlderBuildOptions {
     /// Show what changed since this build; repeats form one build
     #[arg(long, value_name = "PATH", help_heading = "Comparing")]
     baseline: Vec<PathBuf>,
+    /// Show what changed since the recording before this one
+    #[arg(long, conflicts_with = "baseline", help_heading = "Comparing")]
+    previous: bool,
     /// An earlier run, the oldest first; several give a trend and a noise floor. Without PATH the last is the present one
     #[arg(long, value_name = "PATH", help_heading = "Comparing")]
     run: Vec<PathBuf>,
@@ -33,12 +37,17 @@ impl OlderBuildOptions {
             Some(folder) => runs_in(folder)?,
             None => Vec::new(),
         };
+        let previous = self
+            .previous
+            .then(|| previous_recording(present))
+            .transpose()?;
         // The present build may lie among the runs, and is no baseline for itself.
         let present: Vec<PathBuf> = present.iter().filter_map(Origin::real_path).collect();
         runs.retain(|run| !run.canonicalize().is_ok_and(|run| present.contains(&run)));
         runs.extend(self.run);
         let mut builds: Vec<BuildInputs> =
             runs.into_iter().map(|path| build_of(vec![path])).collect();
+        builds.extend(previous);
         if !self.baseline.is_empty() {
             builds.push(build_of(self.baseline));
         }
@@ -47,6 +56,23 @@ impl OlderBuildOptions {
         }
         Ok(builds)
     }
+}
+
+fn previous_recording(present: &[Origin]) -> Result<BuildInputs> {
+    let mut folders = present.iter().filter_map(Origin::file);
+    let Some(folder) = folders.find(|folder| holds_recordings(folder)) else {
+        return Err(Error::new(
+            "--previous needs the folder of a recording; name any other earlier build with --baseline",
+        ));
+    };
+    let previous = folder.join(PREVIOUS);
+    if !previous.is_dir() {
+        return Err(Error::new(format!(
+            "{} has no earlier recording; record again after an edit",
+            folder.display()
+        )));
+    }
+    Ok(build_of(vec![previous]))
 }
 
 fn build_of(paths: Vec<PathBuf>) -> BuildInputs {

@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::record::{CLANG_FLAGS, GCC_FLAGS, RUSTC_FLAGS};
+
 /// A subcommand that needs no input. The doc comments within it are the help texts.
 #[derive(clap::Subcommand)]
 pub enum ReferenceCommand {
@@ -23,26 +25,11 @@ pub enum Compiler {
 }
 
 impl Compiler {
-    /// The flags that fill the panes. None holds a character that a shell or make would act on.
-    fn flags(self) -> &'static str {
+    fn flags(self) -> &'static [&'static str] {
         match self {
-            // The remarks are of every pass, and hold the frames' layouts too.
-            // MemProf needs the second flag in both builds.
-            // A bare `-mllvm` would be an unused argument when linking, which `-Werror` refuses.
-            Compiler::Clang => {
-                "-g -fdebug-info-for-profiling -fstack-usage -fsave-optimization-record -ftime-trace \
-                 -Xclang -mllvm -Xclang -inline-cost-full"
-            }
-            // Only `-internals` reports the inlining of a function that is called once.
-            Compiler::Gcc => {
-                "-g -fstack-usage -fcallgraph-info=su -fopt-info-inline-all-internals -fopt-info-vec-all \
-                 -ftime-report"
-            }
-            // LLVM 23 renamed the pass that reports frames, and rustc ignores a name that it does not know.
-            Compiler::Rustc => {
-                "-Cdebuginfo=1 -Cremark=inline -Cremark=prologepilog -Cremark=prolog-epilog \
-                 -Cremark=loop-vectorize -Cremark=slp-vectorizer -Cremark=loop-unroll"
-            }
+            Compiler::Clang => CLANG_FLAGS,
+            Compiler::Gcc => GCC_FLAGS,
+            Compiler::Rustc => RUSTC_FLAGS,
         }
     }
 }
@@ -51,7 +38,7 @@ impl ReferenceCommand {
     /// Writes what was asked for. `command` describes the whole command line.
     pub fn write(&self, mut command: clap::Command, out: &mut dyn Write) -> io::Result<()> {
         match self {
-            Self::Flags { compiler } => writeln!(out, "{}", compiler.flags()),
+            Self::Flags { compiler } => writeln!(out, "{}", compiler.flags().join(" ")),
             Self::Completions { shell } => {
                 // The generator would panic on a closed pipe.
                 let mut script = Vec::new();

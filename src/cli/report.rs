@@ -3,12 +3,12 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
-use super::console::write_to_stdout;
+use super::console::{ExitStatus, conclude, print_message, write_to_stdout};
 use super::invocation::ReportTopic;
 use super::output::{OutputFormat, OutputOptions};
 use crate::error::{Error, Result};
 use crate::task::Cancel;
-use crate::view::{Arrangement, FileWriter, Pane, Role, write};
+use crate::view::{Arrangement, FileWriter, Pane, Role, View, write};
 use crate::workspace::{
     FINDINGS_VIEW, FUNCTIONS_VIEW, FunctionMatch, OVERVIEW, SOURCES_VIEW, Workspace, find_function,
 };
@@ -24,7 +24,10 @@ pub struct PreparedReport {
     pane: Option<Arc<dyn Pane>>,
     /// The views under their JSON keys: any number for JSON, none for a subject's own format, and else one.
     views: Vec<(&'static str, Arrangement)>,
+    /// A short table that stands above the main one, under its JSON key. CSV has no room for it.
+    lead: Option<(&'static str, Arrangement)>,
     format: OutputFormat,
+    pub warnings: Vec<String>,
     pub failed_checks: Vec<String>,
     /// Why this is not what was asked for, although there is something to print.
     pub error: Option<Error>,
@@ -70,7 +73,9 @@ impl PreparedReport {
         PreparedReport {
             pane,
             views: Vec::new(),
+            lead: None,
             format,
+            warnings: Vec::new(),
             failed_checks: Vec::new(),
             error: None,
         }
@@ -146,6 +151,11 @@ impl PreparedReport {
         }
     }
 
+    pub fn lead_with(&mut self, key: &'static str, view: View) {
+        let arranged = Arrangement::new(Arc::new(view), None, "", &Cancel::default());
+        self.lead = Some((key, arranged));
+    }
+
     /// Writes the files that the subject's options ask for, and then the report.
     pub fn print(&self, workspace: &Workspace, output: &OutputOptions) -> Result<()> {
         if let Some(pane) = &self.pane {
@@ -167,13 +177,28 @@ impl PreparedReport {
         write_to_stdout(|out| self.write(out, options))
     }
 
+    fn write_lead(&self, out: &mut dyn Write, options: write::Options) -> io::Result<()> {
+        let Some((_, lead)) = &self.lead else {
+            return Ok(());
+        };
+        match self.format {
+            _ if lead.view.rows.children(None).is_empty() => return Ok(()),
+            OutputFormat::Table => write::table(out, lead, options)?,
+            OutputFormat::Markdown => write::markdown(out, lead, &[], options)?,
+            OutputFormat::Json | OutputFormat::Csv | OutputFormat::Export(_) => return Ok(()),
+        }
+        writeln!(out)
+    }
+
     fn write(&self, out: &mut dyn Write, options: write::Options) -> io::Result<()> {
         let pane = self.pane.as_deref();
         let empty_pane = pane.filter(|pane| pane.is_empty());
+        self.write_lead(out, options)?;
         match (self.format, &self.views[..]) {
             (OutputFormat::Json, views) => {
+                let views: Vec<_> = self.lead.iter().chain(views).cloned().collect();
                 let facts = pane.map(Pane::facts).unwrap_or_default();
-                write::json(out, &facts, views, options)
+                write::json(out, &facts, &views, options)
             }
             (OutputFormat::Export(name), _) => pane.map_or(Ok(()), |pane| pane.export(name, out)),
             (_, []) => Ok(()),
@@ -188,6 +213,38 @@ impl PreparedReport {
             },
         }
     }
+}
+
+/// Prints the warnings, the report if there is one, and then what failed.
+pub fn print_report(
+    workspace: &Workspace,
+    report: Result<Option<PreparedReport>>,
+    output: &OutputOptions,
+) -> ExitStatus {
+    let mut warnings = workspace.warnings();
+    if let Ok(Some(report)) = &report {
+        warnings.extend(report.warnings.iter().cloned());
+    }
+    for warning in &warnings {
+        print_message("warning", warning);
+    }
+    let mut errors = workspace.errors();
+    let mut failed_checks = Vec::new();
+    match report {
+        Ok(Some(report)) => {
+            if let Err(error) = report.print(workspace, output) {
+                errors.push(error);
+            }
+            errors.extend(report.error);
+            failed_checks = report.failed_checks;
+        }
+        Ok(None) => {}
+        Err(error) => errors.push(error),
+    }
+    if output.strict && !warnings.is_empty() {
+        failed_checks.push("there were warnings, and --strict was given".into());
+    }
+    conclude(&errors, &failed_checks)
 }
 
 fn find_view(pane: &dyn Pane, name: &str) -> Result<usize> {

@@ -1,13 +1,15 @@
 //! The subcommands, and the report that each asks for.
 //!
-//! This is the only file of the command line that names a subject. A new one needs a variant of [`CliCommand`], and
+//! Apart from the flips of `try`, only this file of the command line names a subject. A new one needs a variant of [`CliCommand`], and
 //! an arm in its `resolve`.
 
 use clap::{Args, Subcommand};
 
 use super::common::CommonOptions;
 use super::invocation::{Invocation, ReportTopic};
+use super::recording::{self, RecordCommand};
 use super::reference::ReferenceCommand;
+use super::trying::{self, TryCommand};
 use crate::error::Result;
 use crate::workspace::SubjectOptions;
 use crate::{frames, graph, inlining, memprof, remarks, timing};
@@ -15,6 +17,12 @@ use crate::{frames, graph, inlining, memprof, remarks, timing};
 /// A subcommand with its options. The doc comments within it are the help texts.
 #[derive(Subcommand)]
 pub enum CliCommand {
+    /// Compile a build's units again with the flags that fill the panes, into a folder of their own
+    #[command(after_help = recording::EXAMPLES)]
+    Record(RecordCommand),
+    /// Compile a recording's units with flipped inlines or other flags, and show what that changes
+    #[command(after_help = trying::EXAMPLES)]
+    Try(Box<TryCommand>),
     /// List what was loaded, and what was skipped and why
     Sources(CommonOptions),
     /// Stack frame sizes
@@ -142,9 +150,7 @@ impl CliCommand {
                 common,
                 mut options,
             }) => {
-                options.remarks.is_left_out = true;
-                options.inlining.shows_no_tree = true;
-                options.inlining.eliminated = true;
+                options.only_for_functions();
                 common.resolve(ReportTopic::Functions, options)
             }
             CliCommand::Sources(common) => {
@@ -155,6 +161,8 @@ impl CliCommand {
                 subjects.inlining.shows_no_tree = true;
                 common.resolve(ReportTopic::Search(query), subjects)
             }
+            CliCommand::Record(command) => Ok(Invocation::Record(command)),
+            CliCommand::Try(command) => Ok(Invocation::Try(command)),
             CliCommand::Reference(command) => Ok(Invocation::Reference(command)),
         }
     }

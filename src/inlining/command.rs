@@ -113,7 +113,7 @@ fn finish_edit(inlines: &mut Inlines, done: String, warnings: Vec<String>) -> St
     inlines.has_unexported_flips = !inlines.plan.is_empty();
     let mut sentences = vec![done];
     if warnings.is_empty() && inlines.has_unexported_flips {
-        sentences.push("x exports the replay file.".into());
+        sentences.push("T tries it, and x exports the replay file.".into());
     }
     sentences.extend(warnings);
     sentences.join(" ")

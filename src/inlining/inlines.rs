@@ -14,6 +14,7 @@ use super::outputs::{OutputFunctionId, Outputs};
 use super::replay::coreclr::MethodPlan;
 use super::replay::file::ReplayFile;
 use super::replay::lint::lint;
+use super::replay::llvm::LlvmPlan;
 use super::replay::plan::{ReplayInvocation, ReplayPlan};
 use super::replay::problem::LintProblem;
 use super::series::{last_step, numbered, stepped_method};
@@ -34,6 +35,8 @@ pub struct Inlines {
     /// The roots of the remarks on those, in ascending order.
     pub roots: Arc<Vec<RootId>>,
     pub plan: ReplayPlan,
+    /// The replay file that the build was compiled with, if it is a recording that has one.
+    pub followed: Option<Arc<LlvmPlan>>,
     /// What the flips made from the command line, or an opened file, gave cause to say.
     pub warnings: Vec<String>,
     pub refusal: Option<Error>,
@@ -79,6 +82,7 @@ impl Inlines {
             chosen: Arc::new(chosen),
             roots: Arc::new(roots.into_iter().collect()),
             plan: ReplayPlan::default(),
+            followed: None,
             warnings: Vec::new(),
             refusal: None,
             problems: None,
@@ -103,6 +107,7 @@ impl Inlines {
         };
         Some(Inlines {
             plan: self.plan.clone(),
+            followed: self.followed.clone(),
             warnings: self.warnings.clone(),
             refusal: self.refusal.clone(),
             is_reduced: true,
@@ -124,6 +129,9 @@ impl Inlines {
             return Err(Error::new(message));
         }
         for file in files {
+            if let ReplayFile::Followed(plan) = &file {
+                self.followed = Some(Arc::new(plan.clone()));
+            }
             self.warnings.extend(self.plan.adopt(&self.forest, file)?);
         }
         let Some(replay) = &options.replay else {

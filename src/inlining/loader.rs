@@ -14,6 +14,7 @@ use crate::input::{Fault, Input, Origin};
 use crate::loading::{
     BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild, SourceFault, Sourced,
 };
+use crate::recording::is_followed_replay;
 use crate::view::{Pane, pane};
 
 pub const FORMATS: &[Format] = &[
@@ -70,9 +71,9 @@ struct InlinesLoader {
 }
 
 impl Loader for InlinesLoader {
-    fn receive(&self, part: Part, input: &Input, _origin: Option<&Origin>) -> Option<Part> {
+    fn receive(&self, part: Part, input: &Input, origin: Option<&Origin>) -> Option<Part> {
         if let Err(other) = part.downcast::<UnreadObject>() {
-            return Some(other);
+            return Some(marked_if_followed(other, origin));
         }
         // A replay file is made from the remarks alone.
         if self.options.replay.is_some() {
@@ -90,7 +91,7 @@ impl Loader for InlinesLoader {
     fn finish(self: Box<Self>, parts: &mut Parts, build: &mut ReadBuild) -> Arc<dyn Pane> {
         let mut replay_files = parts.take_sourced::<ReplayFile>();
         // One that merely lies in a directory is an old export, not a wish.
-        replay_files.retain(|file| file.is_named);
+        replay_files.retain(|file| file.is_named || matches!(file.value, ReplayFile::Followed(_)));
         let opened = replay_files.into_iter().map(|file| file.value).collect();
         let code_files = parts.take_sourced::<CodeFile>();
         for file in &code_files {
@@ -109,6 +110,21 @@ impl Loader for InlinesLoader {
             opened,
             &self.options,
         ))
+    }
+}
+
+/// Tells the replay file of a recording from any other.
+fn marked_if_followed(part: Part, origin: Option<&Origin>) -> Part {
+    if !origin
+        .and_then(Origin::file)
+        .is_some_and(is_followed_replay)
+    {
+        return part;
+    }
+    match part.downcast::<ReplayFile>() {
+        Ok(ReplayFile::Llvm(plan)) => Part::new(ReplayFile::Followed(plan)),
+        Ok(other) => Part::new(other),
+        Err(other) => other,
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod call_key;
 mod command;
+mod flips;
 mod forest;
 mod inlined_functions;
 mod inlines;
@@ -27,6 +28,7 @@ mod unit_index;
 mod unit_name;
 mod views;
 
+pub use flips::{FlipOutcomes, Flips, code_bytes, dumps_with, replay_options};
 pub use loader::{FORMATS, loader};
 pub use options::{Options, ReplayOptions};
 pub use views::PANE;

@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::origin::Origin;
 use super::scaffolding;
+use crate::recording::{CURRENT, USUAL_FOLDER, holds_recordings};
 
 /// The folders of version control systems and of the file system itself, which hold no dumps.
 const FOREIGN_FOLDERS: [&str; 5] = [".git", ".hg", ".svn", ".jj", "lost+found"];
@@ -146,11 +147,12 @@ struct Scaffolding {
 
 /// Every file in the directory `root` and below it, also those that cannot be opened.
 fn files_below(root: &Path) -> Vec<InputFile> {
+    let mut recordings = RecordingFolders::default();
     let entries = WalkDir::new(root)
         .follow_links(true)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(|entry| !is_foreign_folder(entry));
+        .filter_entry(|entry| !is_foreign_folder(entry) && recordings.admit(entry));
     let mut files = Vec::new();
     let mut within: Option<Scaffolding> = None;
     for entry in entries {
@@ -177,6 +179,24 @@ fn files_below(root: &Path) -> Vec<InputFile> {
         files.push(InputFile::in_directory(entry.into_path(), obstacle));
     }
     files
+}
+
+/// The folders of recordings that a walk has come upon.
+#[derive(Default)]
+struct RecordingFolders(Vec<PathBuf>);
+
+impl RecordingFolders {
+    /// Of such a folder only the latest recording is read. `.passlens` is read only if it is named, since the build
+    /// that it repeats lies beside it.
+    fn admit(&mut self, entry: &DirEntry) -> bool {
+        let path = entry.path();
+        if entry.file_type().is_dir() && holds_recordings(path) {
+            self.0.push(path.to_owned());
+            return entry.depth() == 0 || entry.file_name() != USUAL_FOLDER;
+        }
+        let is_in_one = self.0.iter().any(|folder| path.parent() == Some(folder));
+        !is_in_one || entry.file_name() == CURRENT
+    }
 }
 
 fn unreachable_file(root: &Path, error: &walkdir::Error) -> InputFile {

@@ -31,7 +31,7 @@ pub use open::{Opened, open, open_source_code};
 pub use origin::Origin;
 pub use phrases::Phrases;
 pub use runs::{DocumentRuns, NotPlain};
-pub use scaffolding::is_cached_by_cargo;
+pub use scaffolding::{is_cached_by_cargo, is_scaffolding};
 
 /// One thing to recognise and read: a whole file, or one `;--- NAME` section of it.
 #[derive(Clone, Copy)]

@@ -50,6 +50,12 @@ pub fn reason_to_pass_over(path: &Path) -> Option<&'static str> {
     None
 }
 
+/// Whether the file, or a folder that it lies in, is no part of the program.
+pub fn is_scaffolding(path: &Path) -> bool {
+    path.ancestors()
+        .any(|above| reason_to_pass_over(above).is_some())
+}
+
 fn is_cmake_probe(name: &str) -> bool {
     // The compilers are identified in a folder that is named for CMake's version.
     let is_version = name.starts_with(|first: char| first.is_ascii_digit()) && name.contains('.');

@@ -44,6 +44,15 @@ pub enum Purpose {
     Export,
     /// `passlens.yaml`, which alone is no build.
     Settings,
+    /// The list of a recording's commands, which alone is no build either.
+    Recording,
+}
+
+impl Purpose {
+    /// Whether a file with this purpose tells of a build, and not of how to read one.
+    pub fn tells_of_build(self) -> bool {
+        !matches!(self, Purpose::Settings | Purpose::Recording)
+    }
 }
 
 /// How the contents of a file reach a subject. All but `Own` are artifacts that subjects share: the workspace parses

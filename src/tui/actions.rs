@@ -36,6 +36,8 @@ impl App {
             Action::Suspend => self.effects.push(Effect::Suspend),
             Action::Stop => self.stop_all_tasks(),
             Action::Help => self.mode = Mode::Help { scroll: 0 },
+            Action::TryFlips => self.try_flips(),
+            Action::EndTrial(verdict) => self.end_trial(verdict),
             Action::Reload => self.load(),
             Action::Pane(index) => self.show_numbered_pane(index),
             Action::NextPane(step) => self.show_next_pane(step),
@@ -78,6 +80,7 @@ impl App {
             Action::Source => self.open_source(&open.outline),
             Action::Copy => self.copy(&open.outline),
             Action::Edit => self.edit_source(&open.outline),
+            Action::TryFlags => self.ask_for_trial_flags(&open.outline),
             Action::Export => self.ask_for_export_path(open),
             Action::Command(binding) => self.run_binding(open, binding),
             _ => {}

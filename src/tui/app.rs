@@ -16,6 +16,7 @@ use super::navigation::{Destination, OpenView};
 use super::tab::Tabs;
 use super::tasks::{TaskKind, Tasks};
 use super::theme::{ColourDepth, Theme};
+use super::trial::Trials;
 use crate::symbols::Position;
 use crate::view::{Binding, Details, RowId, Spelling, Tone};
 use crate::workspace::{Rebuilt, Request, Workspace};
@@ -59,6 +60,7 @@ pub struct App {
     pub waiting_results: VecDeque<Done>,
     /// The latest rebuild from `--watch`, while it waits for a running load to end.
     pub rebuilt: Option<Rebuilt>,
+    pub trials: Trials,
 }
 
 /// A message in the footer.
@@ -99,6 +101,7 @@ impl App {
             typed_ahead: VecDeque::new(),
             waiting_results: VecDeque::new(),
             rebuilt: None,
+            trials: Trials::default(),
         };
         app.load();
         app

@@ -5,6 +5,7 @@ use crossterm::event::KeyCode::{
 };
 use crossterm::event::{KeyEvent, KeyModifiers};
 
+use super::trial::Verdict;
 use crate::view::Binding;
 use crate::workspace::numbered_panes;
 
@@ -38,7 +39,10 @@ pub enum Action {
     Edit,
     Export,
     Reload,
-    /// Stops a reload, an export, or whatever keys are waiting for.
+    TryFlips,
+    TryFlags,
+    EndTrial(Verdict),
+    /// Stops a reload, an export, a trial, or whatever keys are waiting for.
     Stop,
     Help,
     Quit,
@@ -263,9 +267,31 @@ fn common_keys() -> Vec<KeyGroup> {
         KeyGroup::new("export this view to a file")
             .command(letter('x'), Action::Export, "export this view to a file")
             .in_footer("export"),
-        KeyGroup::new("reload the inputs, stop a reload or an export")
+        KeyGroup::new("in a recording, try the flips, or flags on this unit")
+            .command(letter('T'), Action::TryFlips, "try the flips")
+            .command(
+                letter('F'),
+                Action::TryFlags,
+                "try flags on the selected unit",
+            ),
+        KeyGroup::new("keep, discard the trial")
+            .command(
+                letter('K'),
+                Action::EndTrial(Verdict::Keep),
+                "keep the trial",
+            )
+            .command(
+                letter('X'),
+                Action::EndTrial(Verdict::Discard),
+                "discard the trial",
+            ),
+        KeyGroup::new("reload the inputs, stop a reload, an export or a trial")
             .command(letter('r'), Action::Reload, "reload the inputs")
-            .command(Ctrl('g'), Action::Stop, "stop a reload or an export"),
+            .command(
+                Ctrl('g'),
+                Action::Stop,
+                "stop a reload, an export or a trial",
+            ),
         KeyGroup::new("this help").command(letter('?'), Action::Help, "help: list the keys"),
         KeyGroup::new("quit, quit at once, suspend")
             .command(letter('q'), Action::Quit, "quit")
@@ -357,6 +383,19 @@ pub fn source_footer(is_filtered: bool) -> Vec<KeyHint> {
         KeyHint::new("Tab", "details"),
         KeyHint::new("E", "unfold all"),
     ]
+}
+
+/// The keys that lead the footer in a recording.
+pub fn recording_footer(has_flips: bool, shows_trial: bool) -> Vec<KeyHint> {
+    let mut hints = Vec::new();
+    if shows_trial {
+        hints.extend([KeyHint::new("K", "keep"), KeyHint::new("X", "discard")]);
+    }
+    if has_flips {
+        hints.push(KeyHint::new("T", "try"));
+    }
+    hints.push(KeyHint::new("F", "flags"));
+    hints
 }
 
 /// The keys for the footer, in order of importance, since a narrow footer drops the last.

@@ -9,6 +9,7 @@ use super::bookmark::{HistoryEntry, Visit};
 use super::navigation::Navigated;
 use super::tab::{Tab, Tabs};
 use super::theme::Background;
+use super::trial::TrialStep;
 use crate::error::{Error, Result};
 use crate::symbols::Position;
 use crate::view::Details;
@@ -59,6 +60,7 @@ pub enum Done {
     Exported(Exported),
     Loaded(LoadedTabs),
     Switched(Switched),
+    Trial(TrialStep),
     Failed(Error),
 }
 

@@ -30,6 +30,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod trial;
 mod typing;
 mod update;
 
@@ -65,24 +66,44 @@ pub fn explore(request: Request) -> io::Result<Option<Arc<Workspace>>> {
         screen.area()?,
         ColourDepth::of_environment(),
     );
+    let ending = run(&mut app, &mut screen, &keyboard, &messages);
+    drop(screen);
+    app.stop_compilers();
+    if let Ending::Signal(signal) = ending? {
+        signal_hook::low_level::emulate_default_handler(signal)?;
+        return Ok(None);
+    }
+    Ok(app.workspace)
+}
+
+/// Why the explorer ends.
+enum Ending {
+    Quit,
+    Signal(i32),
+}
+
+fn run(
+    app: &mut App,
+    screen: &mut Screen,
+    keyboard: &Keyboard,
+    messages: &Receiver<Message>,
+) -> io::Result<Ending> {
     let mut answer_due = None;
     if app.theme.has_colours() && app.theme.background == Background::Unknown {
         screen.ask_for_background()?;
         answer_due = Some(Instant::now() + ANSWER_TIME);
     }
     loop {
-        screen.draw(|frame| draw::draw(frame, &app))?;
+        screen.draw(|frame| draw::draw(frame, app))?;
         let until_redraw = if app.is_busy() { TICK } else { Duration::MAX };
         let mut next = match messages.recv_timeout(until_redraw) {
-            Err(RecvTimeoutError::Disconnected) => return Ok(app.workspace),
+            Err(RecvTimeoutError::Disconnected) => return Ok(Ending::Quit),
             received => received.ok(),
         };
         while let Some(message) = next {
             let from_keyboard = matches!(message, Message::Events(_));
             if let Message::Signal(signal) = message {
-                drop(screen);
-                signal_hook::low_level::emulate_default_handler(signal)?;
-                return Ok(None);
+                return Ok(Ending::Signal(signal));
             }
             if let Message::Background(_) = message {
                 answer_due = None;
@@ -90,13 +111,13 @@ pub fn explore(request: Request) -> io::Result<Option<Arc<Workspace>>> {
             app.receive(message);
             if app.effects.contains(&Effect::Quit) {
                 if let Some(due) = answer_due {
-                    await_answer(&messages, &keyboard, due);
+                    await_answer(messages, keyboard, due);
                 }
-                return Ok(app.workspace);
+                return Ok(Ending::Quit);
             }
             // An effect may lend the terminal out, so it must wait until the reader of keys has paused.
             if from_keyboard {
-                perform_effects(&mut app, &mut screen);
+                perform_effects(app, screen);
                 keyboard.resume();
             } else if !app.effects.is_empty() {
                 keyboard.interrupt()?;

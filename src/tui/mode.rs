@@ -6,6 +6,7 @@ use tui_input::Input;
 
 use super::finder::Finder;
 use super::palette::Palette;
+use super::trial::Consent;
 use crate::view::CommandParser;
 
 /// What has the keyboard.
@@ -16,6 +17,7 @@ pub enum Mode {
     Find(Finder),
     Palette(Palette),
     Prompt(Prompt),
+    Consent(Consent),
     Help {
         scroll: usize,
     },
@@ -33,6 +35,8 @@ pub enum Question {
     /// The argument of a view's command.
     Argument(CommandParser),
     ExportPath,
+    /// The flags to try on the units with these names.
+    TrialFlags(Vec<String>),
     MayOverwrite(PathBuf),
     MayQuit,
 }

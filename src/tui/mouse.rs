@@ -46,7 +46,7 @@ impl App {
                 }
                 self.act(Action::Move(motion));
             }
-            Mode::Prompt(_) | Mode::Help { .. } => {}
+            Mode::Prompt(_) | Mode::Consent(_) | Mode::Help { .. } => {}
         }
     }
 
@@ -72,9 +72,11 @@ impl App {
                 self.mode = Mode::Browse;
                 self.click_view(&areas, at);
             }
-            Mode::Find(_) | Mode::Palette(_) | Mode::Prompt(_) | Mode::Help { .. } => {
-                self.mode = Mode::Browse
-            }
+            Mode::Find(_)
+            | Mode::Palette(_)
+            | Mode::Prompt(_)
+            | Mode::Consent(_)
+            | Mode::Help { .. } => self.mode = Mode::Browse,
         }
     }
 

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use super::app::App;
+use super::app::{App, Notice};
 use super::effects::Effect;
 use super::history::not_carried_over;
 use super::message::{Done, LoadedTabs, Message, Switched};
@@ -15,6 +15,7 @@ use super::mode::Mode;
 use super::navigation::{Navigation, OpenView};
 use super::tab::{Tab, Tabs};
 use super::tasks::TaskKind;
+use super::trial::Announcement;
 use crate::error::{Error, Result};
 use crate::task::Task;
 use crate::workspace::{OVERVIEW, Watcher, Workspace, numbered_panes};
@@ -60,7 +61,8 @@ impl App {
         let Some(rebuilt) = self.rebuilt.take() else {
             return;
         };
-        if !rebuilt.is_news(&shown) {
+        // The watcher goes on loading what was first opened, which is not the trial.
+        if !rebuilt.is_news(&shown) || self.shows_trial() {
             return;
         }
         match rebuilt.unfinished(&shown) {
@@ -73,7 +75,7 @@ impl App {
         }
     }
 
-    fn start_loading(&mut self, load: impl FnOnce(&Task) -> Arc<Workspace> + Send + 'static) {
+    pub fn start_loading(&mut self, load: impl FnOnce(&Task) -> Arc<Workspace> + Send + 'static) {
         let old_tabs = self.tabs_to_carry_over();
         let open = self.open.clone();
         self.tasks.start(TaskKind::Load, move |task| {
@@ -152,7 +154,14 @@ impl App {
             // The errors are printed once the screen is gone.
             self.effects.push(Effect::Quit);
         }
-        if !dropped.is_empty() {
+        if let Some(Announcement { tone, text, .. }) = self.trials.announcement_of(&workspace) {
+            let lost = (!dropped.is_empty()).then(|| not_carried_over(&dropped));
+            self.notice = Some(Notice {
+                tone,
+                text: [text].into_iter().chain(lost).collect::<Vec<_>>().join(" "),
+                outlasts_typed_ahead: true,
+            });
+        } else if !dropped.is_empty() {
             self.report_loss(format!("Reloaded. {}", not_carried_over(&dropped)));
         } else if self.workspace.is_some() {
             self.say("Reloaded.");

@@ -21,6 +21,8 @@ pub enum TaskKind {
     /// Putting a finished load on the screen. Keys wait for it, and cannot replace it.
     Switch,
     Export,
+    /// Compiling a trial, and loading it.
+    Trial,
     /// Reading the source lines of the selected row.
     Quote,
     /// Making the preview of the finder's selected hit.

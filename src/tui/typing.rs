@@ -7,6 +7,7 @@ use tui_input::{Input, InputRequest};
 use super::app::App;
 use super::keys::{self, Action, Motion};
 use super::layout::areas::Areas;
+use super::layout::consent::{consent_rows, consent_text};
 use super::layout::picker::PickerAreas;
 use super::mode::{Mode, Question};
 use super::navigation::Navigation;
@@ -70,6 +71,23 @@ impl App {
         let finder_height = PickerAreas::of_finder(self.area).rows.height.into();
         match (&mut self.mode, FieldKey::of(event)) {
             (Mode::Help { .. }, _) => self.scroll_or_close_help(event),
+            (Mode::Consent(consent), FieldKey::Move(motion)) => {
+                let area = self.area;
+                let rows = consent_rows(consent, area).count();
+                let height = consent_text(area).height.into();
+                consent.scroll =
+                    motion.target(consent.scroll, rows.saturating_sub(height) + 1, height);
+            }
+            (Mode::Consent(consent), _) => {
+                let plan = consent.plan.clone();
+                self.mode = Mode::Browse;
+                let key = event.as_key_event().and_then(|key| key.code.as_char());
+                if matches!(key, Some('y' | 'Y')) {
+                    self.run_trial(plan);
+                } else {
+                    self.say("Nothing was run.");
+                }
+            }
             (Mode::Filter(input), FieldKey::Edit(requests)) => {
                 if let Some(text) = edit(input, requests) {
                     self.filter(&text);
@@ -137,17 +155,19 @@ impl App {
                 None => {}
             },
             Mode::Prompt(prompt) => self.take_answer(prompt.question, prompt.input.value().trim()),
-            Mode::Browse | Mode::Filter(_) | Mode::Help { .. } => {}
+            Mode::Browse | Mode::Filter(_) | Mode::Consent(_) | Mode::Help { .. } => {}
         }
     }
 
     fn take_answer(&mut self, question: Question, answer: &str) {
-        if answer.is_empty() {
+        // No flags at all take back those of an earlier trial.
+        if answer.is_empty() && !matches!(question, Question::TrialFlags(_)) {
             return;
         }
         let is_yes = answer.starts_with(['y', 'Y']);
         match question {
             Question::Argument(parse) => self.run_typed_command(&parse, answer),
+            Question::TrialFlags(names) => self.try_flags(names, answer),
             Question::ExportPath => self.check_export_path(answer),
             Question::MayOverwrite(path) if is_yes => self.export(path),
             Question::MayQuit if is_yes => self.act(Action::Abort),

@@ -48,7 +48,10 @@ impl App {
     fn admit_result(&mut self, kind: TaskKind, done: Done) {
         match (kind, done) {
             (TaskKind::Export, Done::Failed(error)) => self.fail_export(error),
-            (TaskKind::Load | TaskKind::Export, done) => self.waiting_results.push_back(done),
+            (TaskKind::Trial, Done::Failed(error)) => self.report_loss(error),
+            (TaskKind::Load | TaskKind::Export | TaskKind::Trial, done) => {
+                self.waiting_results.push_back(done)
+            }
             (TaskKind::Key, done) => {
                 self.returning_to = None;
                 self.heading_to = None;
@@ -124,6 +127,8 @@ impl App {
                     | Action::Find
                     | Action::Palette
                     | Action::Export
+                    | Action::TryFlips
+                    | Action::TryFlags
                     | Action::Command(_)
             )
         )
@@ -143,6 +148,7 @@ impl App {
         let mut has_stopped = self.stop_key_task();
         has_stopped |= self.stop_reloading();
         has_stopped |= self.tasks.cancel(TaskKind::Export);
+        has_stopped |= self.tasks.cancel(TaskKind::Trial);
         if has_stopped {
             // These keys were meant for a result that will not come.
             self.typed_ahead.clear();
@@ -230,6 +236,7 @@ impl App {
             Done::Exported(exported) => self.finish_export(exported),
             Done::Loaded(loaded) => self.start_switching(loaded),
             Done::Switched(switched) => self.switch(switched),
+            Done::Trial(step) => self.take_trial_step(step),
             Done::Failed(error) => self.complain(error),
         }
     }

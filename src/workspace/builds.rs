@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::load::load;
+use super::recordings::Recordings;
 use super::request::{BuildInputs, Request};
 use super::source::Source;
 use crate::error::Error;
 use crate::input::{self, InputFile, Origin};
-use crate::loading::{BuildRole, Purpose};
+use crate::loading::BuildRole;
+use crate::recording::Recording;
 use crate::task::Task;
 use crate::view::NamedPane;
 use crate::view::format::counted;
@@ -22,12 +24,16 @@ pub struct Build {
     pub sources: Arc<Vec<Source>>,
     /// One for each subject, not compared with anything.
     pub panes: Vec<NamedPane>,
+    pub recordings: Vec<Recording>,
 }
 
 impl Build {
     /// Whether paths were named, and no compiler output could be loaded from them.
     pub fn is_empty(&self) -> bool {
-        let is_output = |source: &Source| source.is_loaded() && !source.serves(Purpose::Settings);
+        let is_output = |source: &Source| {
+            let mut formats = source.formats.iter();
+            source.is_loaded() && formats.all(|format| format.purpose.tells_of_build())
+        };
         self.has_origins && !self.sources.iter().any(is_output)
     }
 
@@ -56,11 +62,12 @@ pub fn load_all(request: &Request, task: &Task) -> Vec<Build> {
     task.progress.set_activity("Listing files");
     let mut all = request.older.clone();
     all.push(BuildInputs::new(request.origins.clone()));
-    let files: Vec<_> = all.iter().map(|build| discover(build, request)).collect();
+    let mut files: Vec<_> = all.iter().map(|build| discover(build, request)).collect();
+    let recordings: Vec<_> = files.iter_mut().map(Recordings::take_from).collect();
     task.progress.set_total(files.iter().map(Vec::len).sum());
 
     let mut builds = Vec::new();
-    for (inputs, files) in all.into_iter().zip(files) {
+    for ((inputs, files), recordings) in all.into_iter().zip(files).zip(recordings) {
         let role = if request.older.is_empty() {
             BuildRole::Alone
         } else if builds.len() < request.older.len() {
@@ -68,12 +75,14 @@ pub fn load_all(request: &Request, task: &Task) -> Vec<Build> {
         } else {
             BuildRole::Present
         };
-        let loaded = load(request, &files, role, task);
+        let mut loaded = load(request, &files, role, task);
+        loaded.sources.splice(..0, recordings.sources);
         builds.push(Build {
             label: inputs.label,
             has_origins: !inputs.origins.is_empty(),
             sources: Arc::new(loaded.sources),
             panes: loaded.panes,
+            recordings: recordings.all,
         });
     }
     builds

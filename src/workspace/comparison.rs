@@ -190,7 +190,7 @@ fn run(build: &Build, pane: Arc<dyn Pane>) -> Run {
 fn output_formats(build: &Build) -> Vec<SourceFormat> {
     let all = build.sources.iter().flat_map(|source| &source.formats);
     let mut formats: Vec<SourceFormat> = all.copied().collect();
-    formats.retain(|format| format.purpose != Purpose::Settings);
+    formats.retain(|format| format.purpose.tells_of_build());
     formats.sort_unstable_by_key(|format| format.name);
     formats.dedup();
     formats

@@ -1,6 +1,7 @@
 //! The reasons why a check that found nothing wrong has still not passed.
 
 use super::builds::Build;
+use super::recordings;
 use super::request::Request;
 use super::source::{LoadState, Source};
 use crate::input::Origin;
@@ -14,6 +15,9 @@ pub fn of(request: &Request, builds: &[Build], offenders_pane: Option<PaneId>) -
     let sources = builds.iter().flat_map(|build| build.sources.iter());
     for source in sources.filter(|source| is_lost(source)) {
         doubts.push(format!("{} could not be read", source.path));
+    }
+    for recording in builds.iter().flat_map(|build| &build.recordings) {
+        doubts.extend(recordings::doubts(recording));
     }
     let Some((present, older)) = builds.split_last() else {
         return doubts;

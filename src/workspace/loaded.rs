@@ -16,6 +16,7 @@ use super::subjects::SUBJECTS;
 use crate::error::{Error, Result};
 use crate::lazy::Lazy;
 use crate::loading::Purpose;
+use crate::recording::Recording;
 use crate::task::{Cancel, Task};
 use crate::view::{FileWriter, NamedPane, Pane, PaneId, Spelling, ViewLink, format, write};
 
@@ -50,6 +51,8 @@ impl Workspace {
     pub fn load(request: &Arc<Request>, task: &Task) -> Arc<Self> {
         let mut builds = builds::load_all(request, task);
         let shown = comparison::compare(request, &mut builds);
+        let recording = builds.last().and_then(|build| build.recordings.first());
+        let project_folders = project::spellings(request, recording);
         Arc::new(Workspace {
             request: request.clone(),
             builds,
@@ -58,7 +61,7 @@ impl Workspace {
             doubts: shown.doubts,
             loaded_at: SystemTime::now(),
             index: Lazy::new(),
-            project_folders: project::spellings(request),
+            project_folders,
         })
     }
 
@@ -78,8 +81,24 @@ impl Workspace {
         self.builds.last().map_or(&[], |build| &build.sources)
     }
 
+    /// The recording that the present build is, if it is one.
+    pub fn recording(&self) -> Option<&Recording> {
+        match &self.builds.last()?.recordings[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
     pub fn panes(&self) -> &[NamedPane] {
         &self.panes
+    }
+
+    /// The subjects' panes of the baseline. There are none without one.
+    pub fn baseline_panes(&self) -> &[NamedPane] {
+        match &self.builds[..] {
+            [.., baseline, _present] => &baseline.panes,
+            _ => &[],
+        }
     }
 
     pub fn pane(&self, id: PaneId) -> Option<&Arc<dyn Pane>> {
@@ -89,6 +108,9 @@ impl Workspace {
     /// A few words on what is loaded: `build/ · 34 files`, or `vs old/`.
     pub fn title(&self) -> String {
         if let [.., baseline, _present] = &self.builds[..] {
+            if self.recording().is_some_and(Recording::is_trial) {
+                return format!("trial vs {}", baseline.label);
+            }
             return format!("vs {}", baseline.label);
         }
         let loaded = self.all_sources().filter(|source| source.is_loaded());

@@ -16,6 +16,7 @@ mod loaded;
 mod overview;
 mod project;
 mod read_file;
+mod recordings;
 mod request;
 mod settings;
 mod source;

@@ -4,13 +4,17 @@ use std::path::{Path, PathBuf};
 
 use super::request::Request;
 use crate::input::Origin;
+use crate::recording::Recording;
 
 /// The entry of `CMakeCache.txt` that names the top of the source tree.
 const CMAKE_SOURCE_ENTRY: &str = "CMAKE_HOME_DIRECTORY:INTERNAL=";
 
 /// The ways in which compilers spell the folder, each with a slash at its end. The first is the absolute one.
-pub fn spellings(request: &Request) -> Vec<String> {
-    let first_input = request.origins.iter().find_map(Origin::file);
+pub fn spellings(request: &Request, recording: Option<&Recording>) -> Vec<String> {
+    // A recording stands for its build, wherever it is kept.
+    let build = recording.map(|recording| recording.manifest.build_directory());
+    let build = build.filter(|build| build.is_dir());
+    let first_input = build.or(request.origins.iter().find_map(Origin::file));
     let first_input = first_input.and_then(|path| path.canonicalize().ok());
     let Some(folder) = folder(request, first_input.as_deref()) else {
         return Vec::new();

@@ -7,6 +7,7 @@ use super::source::{LoadState, Source, SourceFormat};
 use super::subjects::SUBJECTS;
 use crate::input::{self, Fault, Limits, Log, Origin};
 use crate::loading::Purpose;
+use crate::recording::holds_recordings;
 use crate::settings::{self, FILE_NAME, Settings};
 
 /// The settings of a build, which are empty if there is no file or it cannot be read.
@@ -68,6 +69,10 @@ pub fn candidates(request: &Request) -> Vec<PathBuf> {
             candidates.push(path.to_owned());
         } else {
             candidates.push(path.join(FILE_NAME));
+        }
+        // A trial has the settings of its recording.
+        if let Some(folder) = path.parent().filter(|folder| holds_recordings(folder)) {
+            candidates.push(folder.join(FILE_NAME));
         }
     }
     candidates.push(FILE_NAME.into());

@@ -1,7 +1,9 @@
 //! Finds the program's own source files, and quotes the lines around a position.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::recordings;
 use super::request::Request;
 use crate::input::{self, Fault, Limits, Origin};
 use crate::symbols::{Position, normalise_path};
@@ -36,6 +38,22 @@ pub fn find(request: &Request, file: &str) -> Option<PathBuf> {
         .flat_map(|path| path.ancestors().take(1 + FOLDERS_ABOVE))
         .map(|folder| folder.join(file))
         .find(|path| path.is_file())
+        .or_else(|| find_near_recorded_build(request, file))
+}
+
+/// A recording may lie anywhere, but knows where its compilers ran. clang also spells paths from a folder above that.
+fn find_near_recorded_build(request: &Request, file: &str) -> Option<PathBuf> {
+    let recording = recordings::named(request)?;
+    let units = recording.manifest.units.iter();
+    let folders: BTreeSet<&Path> = units
+        .flat_map(|unit| unit.command.directory.ancestors())
+        .collect();
+    let found = folders
+        .iter()
+        .filter_map(|folder| folder.join(file).canonicalize().ok());
+    let mut found: BTreeSet<PathBuf> = found.filter(|path| path.is_file()).collect();
+    // Of several namesakes, any could be meant.
+    found.pop_first().filter(|_| found.is_empty())
 }
 
 /// Tries ever shorter ends of `file` below each root.

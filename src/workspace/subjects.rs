@@ -59,6 +59,13 @@ impl SubjectOptions {
         has_budgets || self.matching.min_matched.is_some() || self.remarks.keep_vectorized
     }
 
+    /// Leaves out what the list of functions has no use for.
+    pub fn only_for_functions(&mut self) {
+        self.remarks.is_left_out = true;
+        self.inlining.shows_no_tree = true;
+        self.inlining.eliminated = true;
+    }
+
     /// The settings file that the user named.
     pub fn settings_file(&self) -> Option<&Path> {
         self.frames.config.as_deref()

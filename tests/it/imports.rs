@@ -6,6 +6,7 @@ use std::path::Path;
 /// The top-level modules, lowest first. A module may import only from those before it.
 const LAYERS: &[&[&str]] = &[
     &["error", "id", "lazy", "task"],
+    &["recording"],
     &["input", "symbols"],
     &["settings", "llvm", "binary"],
     &["view"],
@@ -13,6 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["frames", "memprof", "inlining", "timing"],
     &["graph", "remarks"],
     &["workspace"],
+    &["record"],
     &["cli", "tui"],
 ];
 

@@ -6,5 +6,7 @@ use crate::inlining::model::InlineUnit;
 /// A replay file among the inputs.
 pub enum ReplayFile {
     Llvm(LlvmPlan),
+    /// The one that a recording was compiled with.
+    Followed(LlvmPlan),
     CoreClr(Vec<InlineUnit>),
 }

@@ -53,7 +53,9 @@ impl LlvmPlan {
             return Err(Error::new("that is a function; choose one of its calls"));
         };
         if forest.unit(path).producer != Producer::Llvm {
-            return Err(Error::new("GCC has no inline replay"));
+            return Err(Error::new(
+                "GCC has no inline replay, so its calls cannot be flipped; a recording can still try flags, such as -finline-limit=600",
+            ));
         }
         let Some(lines) = lines_for(forest, path, should_inline) else {
             return Err(Error::new(
@@ -108,13 +110,9 @@ impl LlvmPlan {
 
     /// The arguments that make clang or rustc follow the file.
     pub fn flags(&self, forest: &Forest, path: &str) -> Vec<String> {
-        let mut options = vec![format!("-cgscc-inline-replay={path}")];
-        if self.ignores_discriminators {
-            options.push("-cgscc-inline-replay-format=LineColumn".into());
-        }
         let is_for_rustc = self.is_for_rustc(forest);
         let mut flags = Vec::new();
-        for option in options {
+        for option in llvm_options(path, self.ignores_discriminators) {
             if is_for_rustc {
                 flags.push(format!("-Cllvm-args={option}"));
             } else {
@@ -135,6 +133,15 @@ impl LlvmPlan {
             None => forest.units.first().is_some_and(InlineUnit::is_rust),
         }
     }
+}
+
+/// LLVM's own options for following the file at `path`.
+pub fn llvm_options(path: &str, ignores_discriminators: bool) -> Vec<String> {
+    let mut options = vec![format!("-cgscc-inline-replay={path}")];
+    if ignores_discriminators {
+        options.push("-cgscc-inline-replay-format=LineColumn".into());
+    }
+    options
 }
 
 /// The lines that decide a call wherever it comes up, or `None` if a site is not known.

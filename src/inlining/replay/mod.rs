@@ -11,5 +11,6 @@ mod lint_coreclr;
 mod lint_llvm;
 pub mod llvm;
 pub mod llvm_lines;
+pub mod obedience;
 pub mod plan;
 pub mod problem;

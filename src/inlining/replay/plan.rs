@@ -34,11 +34,16 @@ impl ReplayPlan {
         self.llvm.lines.is_empty() && self.coreclr.methods.is_empty()
     }
 
+    /// The flips made in the explorer that are in force.
+    pub fn flips(&self) -> impl Iterator<Item = &Flip> {
+        self.flips.iter().map(|applied| &applied.flip)
+    }
+
     /// Takes over the contents of an existing file.
     pub fn adopt(&mut self, forest: &Forest, file: ReplayFile) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
         match file {
-            ReplayFile::Llvm(plan) => {
+            ReplayFile::Llvm(plan) | ReplayFile::Followed(plan) => {
                 self.llvm.ignores_discriminators |= plan.ignores_discriminators;
                 self.llvm.lines.extend(plan.lines.iter().cloned());
             }

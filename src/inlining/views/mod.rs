@@ -31,6 +31,7 @@ use crate::view::{
     PageSection, Role, RowPosition, Subject, ViewDef,
 };
 pub use cells::PANE;
+pub use code::Totals;
 
 const TREES_SECTION: PageSection =
     PageSection::new("inlines", "Inlined here", RowPosition::Definition)

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use super::cells;
 use super::shortcuts::{FLIP, flip_command, with_compiler_shortcuts};
 use crate::inlining::command::InlinesCommand;
+use crate::inlining::flips::obeyed_cell;
 use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
 use crate::inlining::replay::llvm_lines::ReplayLine;
+use crate::inlining::replay::obedience::is_obeyed;
 use crate::symbols::Name;
 use crate::view::format::counted;
 use crate::view::{Column, Kind, Table, Tone, Value, View};
@@ -110,6 +112,20 @@ fn flip_row(inlines: &Inlines, row: &ReplayRow) -> Option<InlinesCommand> {
     Some(InlinesCommand::Set(flip.reversed()))
 }
 
+/// Whether the compiler did as the line says.
+fn obeyed(inlines: &Inlines, row: &ReplayRow) -> Value {
+    let (Some(followed), Some(line)) = (&inlines.followed, &row.line) else {
+        return Value::Blank;
+    };
+    let ignores_discriminators = followed.ignores_discriminators;
+    let given = followed.lines.last_like(line, ignores_discriminators);
+    if given.is_none_or(|given| given.should_inline != line.should_inline) {
+        return Value::toned("untried", Tone::Faint);
+    }
+    let lines = std::slice::from_ref(line);
+    obeyed_cell(is_obeyed(&inlines.forest, lines, ignores_discriminators))
+}
+
 fn summary(inlines: &Inlines) -> String {
     let instruction = inlines.invocation().instruction();
     let files = inlines.series_files();
@@ -129,13 +145,17 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     } else {
         "Nothing is flipped yet. Space forces or blocks the selected call, and x writes the file."
     };
-    let table = Table::new(inlines, rows(inlines))
+    let mut table = Table::new(inlines, rows(inlines))
         .summary(summary(inlines))
         .notes(Tone::Warning, inlines.all_warnings())
         .when_empty(when_empty)
         .column(Column::text("action", "Action").filtered(), |_, row| {
             row.action.cell()
-        })
+        });
+    if inlines.followed.is_some() {
+        table = table.column(Column::text("obeyed", "Obeyed").appended(), obeyed);
+    }
+    let table = table
         .column(Column::symbol("Callee"), |_, row| row.callee.clone())
         .column(Column::text("caller", "Into").filtered(), |_, row| {
             row.caller.clone()

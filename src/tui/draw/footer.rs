@@ -27,8 +27,14 @@ pub fn draw(frame: &mut Frame, app: &App, area: Rect) {
         text::input(frame, theme, area, &prompt.text, &prompt.input);
     } else if let Mode::Find(_) | Mode::Palette(_) = app.mode {
         let hints = [("↑↓", "choose"), ("Enter", "open"), ("Esc", "close")];
-        let hints = hints.map(|(keys, meaning)| hint_spans(theme, KeyHint::new(keys, meaning)));
-        frame.render_widget(Line::from_iter(hints.into_iter().flatten()), area);
+        draw_hints(frame, theme, hints, area);
+    } else if let Mode::Consent(_) = app.mode {
+        let hints = [
+            ("y", "run, now and for later trials"),
+            ("n", "do not"),
+            ("↑↓", "scroll"),
+        ];
+        draw_hints(frame, theme, hints, area);
     } else if let Some(notice) = &app.notice {
         let style = theme.tone(notice.tone);
         text::paragraph(frame, area.inner(PADDING), &inert(&notice.text), style);
@@ -43,6 +49,11 @@ pub fn draw(frame: &mut Frame, app: &App, area: Rect) {
             area,
         );
     }
+}
+
+fn draw_hints(frame: &mut Frame, theme: Theme, hints: [(&str, &'static str); 3], area: Rect) {
+    let hints = hints.map(|(keys, meaning)| hint_spans(theme, KeyHint::new(keys, meaning)));
+    frame.render_widget(Line::from_iter(hints.into_iter().flatten()), area);
 }
 
 fn hint_spans(theme: Theme, hint: KeyHint) -> [Span<'static>; 2] {
@@ -61,6 +72,10 @@ fn fitting_hints(app: &App, width: u16) -> Vec<KeyHint> {
         Some(_) => keys::source_footer(!open.filter.is_empty()),
         None => keys::footer(app.bindings()),
     };
+    if app.recording().is_some() {
+        let has_flips = app.tabs.iter().any(|tab| tab.pane.has_unsaved_work());
+        wanted.splice(..0, keys::recording_footer(has_flips, app.shows_trial()));
+    }
     if !app.history.is_empty() || !open.filter.is_empty() {
         wanted.insert(0, KeyHint::new("Esc", "back"));
     }
@@ -77,13 +92,25 @@ fn fitting_hints(app: &App, width: u16) -> Vec<KeyHint> {
     hints
 }
 
-/// How far a reload or an export has come, while it runs beside the view on the screen.
+/// How far a trial, a reload or an export has come, while it runs beside the view on the screen.
 fn background_progress(app: &App) -> Option<String> {
     app.open.as_ref()?;
     let noticed = |kind: TaskKind| {
         let running = app.tasks.get(kind)?;
         (running.elapsed() > NOTICED_AFTER).then(|| running.task.progress.now())
     };
+    if let Some(trial) = app.tasks.get(TaskKind::Trial) {
+        let progress = trial.task.progress.now();
+        let seconds = trial.elapsed().as_secs();
+        let activity = inert(&progress.activity);
+        return Some(match progress.total {
+            0 | 1 => format!("Trying… {seconds} s · {activity}"),
+            all => format!(
+                "Trying… {seconds} s · {} of {all} units · {activity}",
+                progress.done
+            ),
+        });
+    }
     if let Some(progress) = noticed(TaskKind::Export) {
         return Some(format!("Exporting… {}", progress.activity));
     }

@@ -44,6 +44,7 @@ pub fn draw(frame: &mut Frame, app: &App) {
     match &app.mode {
         Mode::Find(finder) => overlay::draw_finder(frame, app, finder),
         Mode::Palette(palette) => overlay::draw_palette(frame, app, palette),
+        Mode::Consent(consent) => overlay::draw_consent(frame, app, consent),
         Mode::Help { scroll } => overlay::draw_help(frame, app, *scroll, areas.overlay),
         Mode::Browse | Mode::Filter(_) | Mode::Prompt(_) => {}
     }

@@ -1,4 +1,4 @@
-//! The boxes that cover the view: the finder, the palette and the help.
+//! The boxes that cover the view: the finder, the palette, the help and a trial's commands.
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -17,10 +17,12 @@ use crate::tui::app::App;
 use crate::tui::finder::Finder;
 use crate::tui::keys;
 use crate::tui::layout::areas::{BORDER, PADDED_BORDER, PADDING};
+use crate::tui::layout::consent::{consent_box, consent_rows, consent_text};
 use crate::tui::layout::lines::first_shown;
 use crate::tui::layout::picker::PickerAreas;
 use crate::tui::palette::Palette;
 use crate::tui::theme::Theme;
+use crate::tui::trial::Consent;
 use crate::view::Kind;
 use crate::view::format::{self, counted};
 use crate::workspace::{Hit, numbered_panes};
@@ -176,6 +178,23 @@ pub fn draw_palette(frame: &mut Frame, app: &App, palette: &Palette) {
         let key = Span::styled(entry.key.clone(), theme.key()).into();
         draw_entry(frame, theme, spans, key, index == palette.cursor, area);
     }
+}
+
+pub fn draw_consent(frame: &mut Frame, app: &App, consent: &Consent) {
+    let (area, inside) = (consent_box(app.area), consent_text(app.area));
+    let mut rows = consent_rows(consent, app.area).skip(consent.scroll);
+    frame.render_widget(Clear, area);
+    for (row, text) in inside.rows().zip(&mut rows) {
+        frame.render_widget(Span::raw(text), row);
+    }
+    let commands = counted(consent.plan.commands.len(), "command");
+    let title = format!("The trial runs {commands} from the recording");
+    let has_more = rows.any(|text| !text.is_empty());
+    let border = Border {
+        corner: if has_more { "↓ for more" } else { "" },
+        ..Border::titled(&title)
+    };
+    border.draw(frame, app.theme, area);
 }
 
 pub fn draw_help(frame: &mut Frame, app: &App, scroll: usize, mut area: Rect) {

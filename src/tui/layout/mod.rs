@@ -3,6 +3,7 @@
 pub mod areas;
 pub mod bars;
 pub mod cards;
+pub mod consent;
 pub mod details;
 pub mod grid;
 pub mod gutter;

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use crate::input::Origin;
+use crate::recording::Recording;
 use crate::symbols::path_from_end;
+use crate::workspace::loaded::Workspace;
 use crate::workspace::request::Request;
-use crate::workspace::source::Source;
 use crate::workspace::source_files;
 
 /// Where a path leads. Two paths are of one file if both are `Found` at one place.
@@ -35,19 +36,28 @@ impl Whereabouts {
 /// Finds source files for one build. It asks the file system about each path once.
 pub struct Locator<'a> {
     request: &'a Request,
+    recording: Option<&'a Recording>,
     /// The folders that hold inputs. Recursive make runs the compiler in each, and there a bare name means another file.
     folders: BTreeSet<&'a Path>,
     known: FxHashMap<String, Whereabouts>,
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(request: &'a Request, sources: &'a [Source]) -> Self {
-        let loaded = sources.iter().filter(|source| source.is_loaded());
+    pub fn new(workspace: &'a Workspace) -> Self {
+        let sources = workspace.present_sources().iter();
+        let loaded = sources.filter(|source| source.is_loaded());
+        let mut folders: BTreeSet<&Path> = loaded
+            .filter_map(|source| source.file.as_deref()?.parent())
+            .collect();
+        let recording = workspace.recording();
+        let units = recording
+            .iter()
+            .flat_map(|recording| &recording.manifest.units);
+        folders.extend(units.map(|unit| unit.command.directory.as_path()));
         Locator {
-            request,
-            folders: loaded
-                .filter_map(|source| source.file.as_deref()?.parent())
-                .collect(),
+            request: &workspace.request,
+            recording,
+            folders,
             known: FxHashMap::default(),
         }
     }
@@ -60,7 +70,13 @@ impl<'a> Locator<'a> {
         let anywhere = &self.known[file];
         match (anywhere, input) {
             (Whereabouts::Several(candidates), Some(input)) => {
-                let own = beside(input, file, candidates);
+                let unit = self
+                    .recording
+                    .and_then(|recording| recording.unit_holding(Path::new(input)));
+                let own = match unit {
+                    Some(unit) => real_file(unit.resolve(file)),
+                    None => beside(input, file, candidates),
+                };
                 own.map_or_else(|| anywhere.clone(), Whereabouts::Found)
             }
             (Whereabouts::Missing(_), Some(input)) => match self.above(input, file) {

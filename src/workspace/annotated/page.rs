@@ -50,7 +50,7 @@ pub fn open(
     at: &Position,
     function: Option<&Name>,
 ) -> OpenedFile {
-    let mut locator = Locator::new(&workspace.request, workspace.present_sources());
+    let mut locator = Locator::new(workspace);
     let marks = marks_of_namesakes(panes, &at.file);
     let name = NamedFile::of_row(at, function, &marks, &mut locator);
     let joined = join::join(&name, marks, &mut locator);
@@ -63,7 +63,7 @@ pub fn open(
 impl NamedFile {
     /// Reads the file again, with the marks that `panes` have now.
     pub fn reopen(&self, workspace: &Workspace, panes: &[NamedPane]) -> Arc<dyn Pane> {
-        let mut locator = Locator::new(&workspace.request, workspace.present_sources());
+        let mut locator = Locator::new(workspace);
         let joined = join::join(self, marks_of_namesakes(panes, &self.file), &mut locator);
         view::pane(SourcePage::new(workspace, self, joined))
     }

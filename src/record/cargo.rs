@@ -1,0 +1,390 @@
+//! Runs cargo in a target folder of the recording's own, and gathers the crates that make up what it built.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{ChildStdout, Command, Stdio};
+use std::time::SystemTime;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::folder::{Folder, Recorded, Stage, cannot_write, link_files, write_json};
+use super::native::Options;
+use super::process::{self, Group, Running};
+use super::rustc::{CRATES_VARIABLE, CrateNote, EXTRA_FLAGS_FILE, ExtraFlags, WRAPPER};
+use super::stand_in::{cannot_run, command_of, group_of_build, link_to_us};
+use super::units::number_namesakes;
+use crate::error::{Error, Result};
+use crate::input::FileIdentity;
+use crate::recording::{BuildCommand, Manifest, RecordedBuild, Unit};
+use crate::task::Task;
+
+/// The subcommands that compile to code, with their aliases.
+const SUBCOMMANDS: [&str; 8] = ["build", "b", "rustc", "run", "r", "test", "t", "bench"];
+
+/// The name of cargo's report of how long each crate took.
+pub const TIMINGS: &str = "cargo-timing.html";
+
+/// One run of cargo.
+pub struct Cargo<'a> {
+    pub folder: &'a Folder,
+    pub build: &'a BuildCommand,
+    /// By the ids of the crates.
+    pub extra_flags: BTreeMap<String, ExtraFlags>,
+    /// Whether cargo may write to the terminal.
+    pub is_watched: bool,
+    pub task: &'a Task,
+}
+
+/// What came of one.
+pub struct Built {
+    pub status: u8,
+    /// The crates of the program, and those that failed. Their files are in the stage.
+    pub units: Vec<Unit>,
+    pub compiled: usize,
+}
+
+/// The fields that matter here of cargo's JSON messages.
+#[derive(Deserialize)]
+struct CargoMessage {
+    reason: String,
+    #[serde(default)]
+    filenames: Vec<PathBuf>,
+}
+
+/// A crate that this or an earlier run has compiled.
+struct Crate {
+    note: CrateNote,
+    folder: PathBuf,
+    is_new: bool,
+}
+
+/// Records a cargo command. Returns its exit status, and the recording if it built any crate.
+pub fn record(
+    folder: &Folder,
+    build: BuildCommand,
+    options: &Options,
+    task: &Task,
+) -> Result<(u8, Option<Recorded>)> {
+    if !options.unit.is_empty() || options.jobs.is_some() {
+        return Err(Error::new(
+            "--unit and --jobs do not apply to cargo; give it -p or -j itself",
+        ));
+    }
+    if options.fresh {
+        folder.empty_work("target")?;
+        folder.empty_work("crates")?;
+    } else {
+        folder.current()?;
+    }
+    let stage = folder.stage()?;
+    let cargo = Cargo {
+        folder,
+        build: &build,
+        extra_flags: BTreeMap::new(),
+        is_watched: true,
+        task,
+    };
+    let built = cargo.build(&stage)?;
+    if built.units.is_empty() {
+        return Ok((built.status, None));
+    }
+    // A run that compiled nothing has no times to tell.
+    let timings = match folder.current() {
+        Ok(Some(earlier)) if built.compiled == 0 => earlier.path.join(TIMINGS),
+        _ => folder.work("target")?.join("cargo-timings").join(TIMINGS),
+    };
+    stage.copy_if_there(&timings)?;
+    let mut manifest = Manifest::new(RecordedBuild::Cargo(build));
+    manifest.build_failed = built.status != 0;
+    manifest.units = built.units;
+    let recorded = Recorded {
+        recording: folder.put_current(stage, manifest)?,
+        compiled: built.compiled,
+        warnings: Vec::new(),
+    };
+    Ok((built.status, Some(recorded)))
+}
+
+/// The user's command, with the options by which cargo tells what it built and how long that took.
+fn with_own_options(build: &BuildCommand) -> Result<BuildCommand> {
+    let mut own = build.clone();
+    let words = &mut own.arguments;
+    let Some(subcommand) = words
+        .iter()
+        .position(|word| SUBCOMMANDS.contains(&word.as_str()))
+    else {
+        return Err(Error::new(
+            "that cargo command makes no code to record; give it build, rustc, run, test or bench",
+        ));
+    };
+    let position_of = |words: &[String], option: &str| {
+        let mut of_cargo = words.iter().take_while(|word| *word != "--");
+        of_cargo.position(|word| word.split('=').next() == Some(option))
+    };
+    for option in ["--target-dir", "--message-format"] {
+        while let Some(index) = position_of(words, option) {
+            let length = if words[index] == option { 2 } else { 1 };
+            words.drain(index..words.len().min(index + length));
+        }
+    }
+    let after = words.len().min(subcommand + 1);
+    if position_of(words, "--timings").is_none() {
+        words.insert(after, "--timings".into());
+    }
+    words.insert(after, "--message-format=json-render-diagnostics".into());
+    Ok(own)
+}
+
+impl Cargo<'_> {
+    /// Runs cargo, and gives the stage the files of the crates that it built.
+    pub fn build(&self, stage: &Stage) -> Result<Built> {
+        let mut command = command_of(&with_own_options(self.build)?)?;
+        let crates_folder = self.folder.work("crates")?;
+        self.forget_crates_with_other_flags(&crates_folder)?;
+        write_json(&crates_folder.join(EXTRA_FLAGS_FILE), &self.extra_flags)?;
+        let target = self.folder.work("target")?;
+        command
+            .env("CARGO_TARGET_DIR", &target)
+            .env("CARGO_BUILD_BUILD_DIR", &target)
+            // Code that is taken from the cache gives no remarks.
+            .env("CARGO_INCREMENTAL", "0")
+            .env(
+                "RUSTC_WRAPPER",
+                link_to_us(&self.folder.empty_work("wrapper")?, WRAPPER)?,
+            )
+            .env(CRATES_VARIABLE, &crates_folder);
+        let before = note_times(&crates_folder);
+        let (status, artifacts) = self.run(&mut command)?;
+
+        let mut crates = program_of(read_crates(&crates_folder, &before), &artifacts);
+        crates.sort_by_cached_key(|one| (one.note.unit.name.clone(), one.note.unit.source_path()));
+        let mut units: Vec<Unit> = crates.iter().map(Crate::unit).collect();
+        number_namesakes(&mut units);
+        for (unit, one) in units.iter_mut().zip(&crates) {
+            // The names of a unit's files start with the last part of its own.
+            if unit.file_name() != one.note.unit.name {
+                unit.name = format!("{}/{}", unit.name, one.note.unit.name);
+            }
+            let folder = stage.path.join(&unit.name);
+            link_files(&one.folder, &folder).map_err(cannot_write(&folder))?;
+        }
+        Ok(Built {
+            status,
+            units,
+            compiled: crates.iter().filter(|one| one.is_new).count(),
+        })
+    }
+
+    /// Returns the exit status, and the files that cargo said it has built or found up to date.
+    fn run(&self, command: &mut Command) -> Result<(u8, Vec<PathBuf>)> {
+        let mut group = group_of_build();
+        if !self.is_watched {
+            let log = self.log()?;
+            command
+                .stdin(Stdio::null())
+                .stderr(File::create(&log).map_err(cannot_write(&log))?);
+            group = Group::Own;
+        }
+        let cancel = &self.task.cancel;
+        let mut run = || -> io::Result<(u8, Vec<PathBuf>)> {
+            let mut cargo = Running::start(command.stdout(Stdio::piped()), group, cancel)?;
+            let messages = cargo.child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+            std::thread::scope(|scope| {
+                let reader = scope.spawn(|| self.read_artifacts(messages));
+                let status = process::shell_status(cargo.wait(cancel)?);
+                let artifacts = reader.join().map_err(|_| io::ErrorKind::BrokenPipe)?;
+                Ok((status, artifacts))
+            })
+        };
+        let ran = run();
+        process::stop_if_asked(cancel)?;
+        ran.map_err(cannot_run(self.build))
+    }
+
+    /// Where cargo's messages go when nobody watches.
+    pub fn log(&self) -> Result<PathBuf> {
+        Ok(self.folder.work("wrapper")?.join("cargo.log"))
+    }
+
+    fn read_artifacts(&self, messages: ChildStdout) -> Vec<PathBuf> {
+        let mut artifacts = Vec::new();
+        for line in BufReader::new(messages)
+            .split(b'\n')
+            .map_while(io::Result::ok)
+        {
+            match serde_json::from_slice::<CargoMessage>(&line) {
+                Ok(message) if message.reason == "compiler-artifact" => {
+                    artifacts.extend(message.filenames)
+                }
+                Ok(_) => {}
+                // It is the output of a program or a test that cargo runs. With the pipe closed, nobody wants it.
+                Err(_) if self.is_watched => {
+                    drop(io::stdout().write_all(&[&line[..], b"\n"].concat()))
+                }
+                Err(_) => {}
+            }
+        }
+        artifacts
+    }
+
+    /// cargo does not know of a trial's flags, but compiles a crate again if its outputs are gone.
+    fn forget_crates_with_other_flags(&self, folder: &Path) -> Result<()> {
+        for one in read_crates(folder, &NoteTimes::new()) {
+            let id = one.note.unit.output.clone().unwrap_or_default();
+            if self.extra_flags.get(&id).cloned().unwrap_or_default() == one.note.extra {
+                continue;
+            }
+            let target = self.folder.work("target")?;
+            // The folder may have been copied from elsewhere, with notes that name the files there.
+            let outputs = one.note.outputs.iter();
+            for output in outputs.filter(|output| output.starts_with(&target) && output.exists()) {
+                fs::remove_file(output).map_err(cannot_write(output))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Crate {
+    /// A package's library and its program often have one name.
+    fn unit(&self) -> Unit {
+        let mut unit = self.note.unit.clone();
+        if !self.note.is_library {
+            unit.name = format!("bin/{}", unit.name);
+        }
+        unit
+    }
+}
+
+/// When each note was written.
+type NoteTimes = BTreeMap<PathBuf, SystemTime>;
+
+fn note_times(folder: &Path) -> NoteTimes {
+    let mut times = NoteTimes::new();
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let file = entry.path();
+        if file
+            .extension()
+            .is_some_and(|extension| extension == "json")
+            && let Ok(time) = entry.metadata().and_then(|file| file.modified())
+        {
+            times.insert(file, time);
+        }
+    }
+    times
+}
+
+fn read_crates(folder: &Path, before: &NoteTimes) -> Vec<Crate> {
+    let mut crates = Vec::new();
+    for (file, time) in note_times(folder) {
+        // The note of a compile that was interrupted is empty, and cargo does that again.
+        if let Ok(note) = serde_json::from_slice(&fs::read(&file).unwrap_or_default()) {
+            crates.push(Crate {
+                note,
+                is_new: before.get(&file) != Some(&time),
+                folder: file.with_extension(""),
+            });
+        }
+    }
+    crates
+}
+
+/// The crates that `artifacts` are of, without those that only build scripts and procedural macros use.
+fn program_of(mut crates: Vec<Crate>, artifacts: &[PathBuf]) -> Vec<Crate> {
+    let has_failed = |one: &Crate| one.note.unit.error.is_some();
+    let artifacts = Artifacts::of(artifacts);
+    crates.retain(|one| {
+        let is_built = one
+            .note
+            .outputs
+            .iter()
+            .any(|output| artifacts.holds(output));
+        if has_failed(one) {
+            one.is_new
+        } else {
+            is_built
+        }
+    });
+    let mut by_output = FxHashMap::<&Path, usize>::default();
+    for (index, one) in crates.iter().enumerate() {
+        by_output.extend(
+            one.note
+                .outputs
+                .iter()
+                .map(|output| (output.as_path(), index)),
+        );
+    }
+    let used_by = |one: &Crate| -> Vec<usize> {
+        let externs = one.note.externs.iter();
+        externs
+            .filter_map(|file| by_output.get(file.as_path()).copied())
+            .collect()
+    };
+    let used: BTreeSet<usize> = crates.iter().flat_map(used_by).collect();
+    let mut pending: Vec<usize> = (0..crates.len())
+        .filter(|index| !used.contains(index))
+        .collect();
+    let mut kept = BTreeSet::new();
+    while let Some(index) = pending.pop() {
+        let one = &crates[index];
+        if !one.note.runs_in_build && kept.insert(index) {
+            pending.extend(used_by(one));
+        }
+    }
+    let numbered = crates.into_iter().enumerate();
+    numbered
+        .filter(|(index, one)| kept.contains(index) || has_failed(one))
+        .map(|(_, one)| one)
+        .collect()
+}
+
+/// The files that cargo has listed, by their sizes.
+///
+/// cargo lists a program under a name of its own making. That is a hard link to rustc's output, or on macOS a copy.
+struct Artifacts<'a>(FxHashMap<u64, Vec<&'a Path>>);
+
+impl<'a> Artifacts<'a> {
+    fn of(files: &'a [PathBuf]) -> Self {
+        let mut by_size = FxHashMap::<u64, Vec<&Path>>::default();
+        for path in files {
+            if let Ok(file) = path.metadata() {
+                by_size.entry(file.len()).or_default().push(path);
+            }
+        }
+        Artifacts(by_size)
+    }
+
+    fn holds(&self, output: &Path) -> bool {
+        let alike = output
+            .metadata()
+            .ok()
+            .and_then(|file| self.0.get(&file.len()));
+        let is_copy = |other: &Path| {
+            other.parent() != output.parent() && fs::read(other).ok() == fs::read(output).ok()
+        };
+        let mut alike = alike.into_iter().flatten();
+        alike.any(|other| FileIdentity::of(other) == FileIdentity::of(output) || is_copy(other))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cargo_gets_no_target_folder_of_the_users() {
+        let words = "cargo +stable run --target-dir t --message-format=short -q -- --target-dir x";
+        let build = BuildCommand {
+            directory: ".".into(),
+            arguments: shlex::split(words).unwrap(),
+            environment: BTreeMap::new(),
+        };
+        assert_eq!(
+            with_own_options(&build).unwrap().arguments.join(" "),
+            "cargo +stable run --message-format=json-render-diagnostics --timings -q -- --target-dir x"
+        );
+    }
+}

@@ -1,0 +1,253 @@
+//! Turns a build's command into the one that records its unit.
+//!
+//! The new command must make the same code, and must write nothing outside the recording.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::command_line::{CommandLine, CompilerOption, SourceFile, SourceKind};
+use crate::recording::{Caveat, Compiler, Family, Unit};
+
+/// Options that write files of their own, or that would give a dump twice or in another form. `*` stands for any end.
+const DROPPED: &str = "\
+    -c -MD -MMD -MP -MG -MV -MF* -MT* -MQ* -MJ* --write-dependencies --write-user-dependencies -fdeps-* -fpch-deps \
+    -save-temps* --save-temps* -save-stats* -aux-info* -dumpbase* -dumpdir* -fdump-* -fprofile-note=* -gsplit-dwarf* \
+    --serialize-diagnostics* -serialize-diagnostics* -index-store-path -index-unit-output-path -gen-cdb-fragment-path \
+    -fmodule-output* -fmodules-cache-path=* -fproc-stat-report* -fcrash-diagnostics-dir* \
+    -fopt-info* -Rpass* -fsave-optimization-record* -foptimization-record-* -ftime-trace -ftime-trace=* -ftime-report* \
+    -fcallgraph-info* -fdiagnostics-format=* -fdiagnostics-add-output=* -fdiagnostics-set-output=* \
+    -fdiagnostics-color* -fcolor-diagnostics -Werror -Werror=* -Winvalid-pch";
+
+/// Options that put off the making of code until the link.
+const LTO: &str = "-flto -flto=* -emit-llvm";
+
+/// Options that compilers refuse, or have no use for, without LTO.
+const ONLY_WITH_LTO: &str = "\
+    -flto-* -ffat-lto-objects -fno-fat-lto-objects -fwhole-program-vtables -fvirtual-function-elimination \
+    -fsplit-lto-unit -funified-lto -fthin-link-bitcode=* -fsanitize=cfi* -fsanitize-cfi-*";
+
+/// Options after `-Xclang` that name a file in the next one.
+const DROPPED_FRONTEND_OPTIONS: [&str; 3] = ["-include-pch", "-dependency-file", "-MT"];
+
+const PRECOMPILED_EXTENSIONS: [&str; 2] = ["pch", "gch"];
+
+/// The arguments that record a unit, without the program.
+pub struct Rewritten {
+    pub arguments: Vec<String>,
+    pub caveats: BTreeSet<Caveat>,
+}
+
+/// What a command is rewritten for.
+pub struct Rewriter<'a> {
+    pub unit: &'a Unit,
+    pub compiler: &'a Compiler,
+    /// Where its files go.
+    pub folder: &'a Path,
+}
+
+fn is_one_of(patterns: &str, name: &str) -> bool {
+    patterns
+        .split(' ')
+        .any(|pattern| match pattern.strip_suffix('*') {
+            Some(start) => name.starts_with(start),
+            None => name == pattern,
+        })
+}
+
+impl Rewriter<'_> {
+    pub fn rewrite(&self, line: &CommandLine, source: &SourceFile) -> Rewritten {
+        let mut arguments: Vec<String> = Vec::new();
+        match self.compiler.family {
+            // A command that also links has options that a compile does not use.
+            Family::Clang => arguments.push("-Qunused-arguments".into()),
+            // GCC takes a precompiled header only for the first include. It would not notice that one is out of date.
+            Family::Gcc => arguments.extend(["-include".into(), "/dev/null".into()]),
+        }
+        let mut options = line.options.iter();
+        while let Some(option) = options.next() {
+            let value = option.value.as_deref().unwrap_or_default();
+            if option.name == "-Xclang" && DROPPED_FRONTEND_OPTIONS.contains(&value) {
+                let file = options.next().and_then(|next| next.value.as_deref());
+                if value == "-include-pch" {
+                    arguments.extend(self.in_place_of_precompiled(line, file.unwrap_or_default()));
+                }
+            } else {
+                arguments.extend(self.in_place_of(line, option));
+            }
+        }
+
+        let in_folder = |name: String| self.folder.join(name).to_string_lossy().into_owned();
+        if source.kind == SourceKind::Code {
+            arguments.extend(self.compiler.flags.iter().cloned());
+        }
+        arguments.extend([
+            "-MD".into(),
+            "-MF".into(),
+            in_folder(self.unit.depfile_name()),
+        ]);
+        let object = in_folder(format!("{}.o", self.unit.file_name()));
+        arguments.extend(["-c".into(), "-o".into(), object]);
+        if let Some(language) = &source.language {
+            arguments.extend(["-x".into(), language.clone()]);
+        }
+        arguments.push(source.path.clone());
+        let caveats = match source.kind {
+            SourceKind::Code => self.caveats(line),
+            SourceKind::Assembly | SourceKind::Header => BTreeSet::new(),
+        };
+        Rewritten { arguments, caveats }
+    }
+
+    /// The arguments that an option of the build's becomes.
+    fn in_place_of(&self, line: &CommandLine, option: &CompilerOption) -> Vec<String> {
+        let name = option.name.as_str();
+        let value = option.value.as_deref().unwrap_or_default();
+        let is_dropped = [DROPPED, LTO, ONLY_WITH_LTO]
+            .iter()
+            .any(|patterns| is_one_of(patterns, name));
+        if is_dropped || option.output().is_some() || (name == "-Xassembler" && is_listing(value)) {
+            return Vec::new();
+        }
+        if name.starts_with("-Wp,") || name.starts_with("-Wa,") {
+            return Vec::from_iter(without_side_outputs(name));
+        }
+        if name == "-include-pch" {
+            return self.in_place_of_precompiled(line, value);
+        }
+        if name == "-include" && self.compiler.family == Family::Clang && self.is_precompiled(value)
+        {
+            return include_as_text(value);
+        }
+        let words = std::iter::once(&option.name).chain(&option.value);
+        words.cloned().collect()
+    }
+
+    /// A precompiled header fits only the flags that it was made with, and a build that is only configured has none.
+    fn in_place_of_precompiled(&self, line: &CommandLine, precompiled: &str) -> Vec<String> {
+        let header = Path::new(precompiled).with_extension("");
+        let header = header.to_string_lossy();
+        let mut options = line.options.iter();
+        if options.any(|option| option.value.as_deref() == Some(&header)) {
+            return Vec::new();
+        }
+        if self.unit.resolve(&header).is_file() {
+            return include_as_text(&header);
+        }
+        vec!["-include-pch".into(), precompiled.into()]
+    }
+
+    fn is_precompiled(&self, header: &str) -> bool {
+        let exists = |extension| self.unit.resolve(&format!("{header}.{extension}")).exists();
+        PRECOMPILED_EXTENSIONS.into_iter().any(exists)
+    }
+
+    fn caveats(&self, line: &CommandLine) -> BTreeSet<Caveat> {
+        let mut caveats = BTreeSet::new();
+        for CompilerOption { name, value } in &line.options {
+            let value = value.as_deref().unwrap_or_default();
+            if is_one_of(LTO, name) {
+                caveats.insert(Caveat::WithoutLto);
+            } else if name == "-fno-lto" {
+                caveats.remove(&Caveat::WithoutLto);
+            } else if is_one_of("-fprofile-use* -fbranch-probabilities", name) {
+                if self.compiler.family == Family::Gcc {
+                    caveats.insert(Caveat::WithoutProfile);
+                }
+            } else if is_one_of("-include-pch -Winvalid-pch", name)
+                || value == "-include-pch"
+                || (name == "-include" && self.is_precompiled(value))
+            {
+                caveats.insert(Caveat::WithoutPrecompiledHeader);
+            }
+        }
+        caveats
+    }
+}
+
+/// It is clang's driver that takes a precompiled header in place of a header, so this goes around it.
+fn include_as_text(header: &str) -> Vec<String> {
+    ["-Xclang", "-include", "-Xclang", header]
+        .map(String::from)
+        .into()
+}
+
+/// Whether the assembler writes a listing to a file for this option, as for `-alms=main.lst`.
+fn is_listing(option: &str) -> bool {
+    option.starts_with("-a") && option.contains('=')
+}
+
+/// Takes what writes a file out of `-Wp,-MMD,a.d` or `-Wa,-alms=a.lst`. `None` if nothing is left.
+fn without_side_outputs(option: &str) -> Option<String> {
+    let mut kept = Vec::new();
+    let mut pieces = option.split(',');
+    while let Some(piece) = pieces.next() {
+        if is_one_of("-MD -MMD -MF -MT -MQ --MD", piece) {
+            pieces.next();
+        } else if piece != "-MP" && !is_listing(piece) {
+            kept.push(piece);
+        }
+    }
+    (kept.len() > 1).then(|| kept.join(","))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::recording::BuildCommand;
+
+    fn rewrite(family: Family, text: &str) -> (String, Vec<Caveat>) {
+        let command = BuildCommand {
+            directory: "/nowhere".into(),
+            arguments: shlex::split(text).unwrap(),
+            environment: Default::default(),
+        };
+        let line = CommandLine::parse(&command.arguments).unwrap();
+        let mut unit = Unit::new(command, "a.c".into(), None);
+        unit.name = "a.c".into();
+        let compiler = Compiler {
+            program: "cc".into(),
+            stamp: String::new(),
+            family,
+            flags: vec!["-g".into()],
+        };
+        let rewriter = Rewriter {
+            unit: &unit,
+            compiler: &compiler,
+            folder: "R".as_ref(),
+        };
+        let rewritten = rewriter.rewrite(&line, &line.sources[0]);
+        (
+            rewritten.arguments.join(" "),
+            Vec::from_iter(rewritten.caveats),
+        )
+    }
+
+    #[test]
+    fn nothing_is_left_that_writes_into_the_build() {
+        let (arguments, caveats) = rewrite(
+            Family::Gcc,
+            "gcc -Wp,-MMD,.a.d,-DX -Wa,-ad,-alms=a.lst -Wa,-adhlns=a.lst -MD -MT a.o -MFa.d -save-temps=obj -Os -Werror -c -oa.o a.c",
+        );
+        assert_eq!(
+            arguments,
+            "-include /dev/null -Wp,-DX -Wa,-ad -Os -g -MD -MF R/a.c.d -c -o R/a.c.o a.c"
+        );
+        assert_eq!(caveats, []);
+    }
+
+    #[test]
+    fn lto_and_a_precompiled_header_are_left_out_and_named() {
+        let (arguments, caveats) = rewrite(
+            Family::Clang,
+            "clang -flto=thin -fwhole-program-vtables -Xclang -include-pch -Xclang p.h.pch -Xclang -include -Xclang p.h -c a.c",
+        );
+        assert_eq!(
+            arguments,
+            "-Qunused-arguments -Xclang -include -Xclang p.h -g -MD -MF R/a.c.d -c -o R/a.c.o a.c"
+        );
+        assert_eq!(
+            caveats,
+            [Caveat::WithoutLto, Caveat::WithoutPrecompiledHeader]
+        );
+    }
+}
