@@ -170,6 +170,15 @@ impl RecordCommand {
     fn print_summary(&self, recorded: &Recorded, has_units: bool) {
         let manifest = &recorded.recording.manifest;
         let failed = manifest.failed_units().count();
+        if recorded.left_alone > 0 {
+            let units = counted(recorded.left_alone, "unit");
+            print_message(
+                "note",
+                format!(
+                    "the build did not compile {units} of the earlier recording, whose commands are kept; --fresh forgets them"
+                ),
+            );
+        }
         let folder = self.into.to_string_lossy();
         let mut summary = format!(
             "{} in {folder}",

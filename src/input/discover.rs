@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::origin::Origin;
 use super::scaffolding;
-use crate::recording::{CURRENT, USUAL_FOLDER, holds_recordings};
+use crate::recording::{CURRENT, MARKER, USUAL_FOLDER, holds_recordings};
 
 /// The folders of version control systems and of the file system itself, which hold no dumps.
 const FOREIGN_FOLDERS: [&str; 5] = [".git", ".hg", ".svn", ".jj", "lost+found"];
@@ -181,21 +181,22 @@ fn files_below(root: &Path) -> Vec<InputFile> {
     files
 }
 
-/// The folders of recordings that a walk has come upon.
+/// For each folder of recordings that a walk has come upon, the one entry that is listed.
 #[derive(Default)]
 struct RecordingFolders(Vec<PathBuf>);
 
 impl RecordingFolders {
     /// Of such a folder only the latest recording is read. `.passlens` is read only if it is named, since the build
-    /// that it repeats lies beside it.
+    /// that it repeats lies beside it; its marker is listed, to say so.
     fn admit(&mut self, entry: &DirEntry) -> bool {
         let path = entry.path();
         if entry.file_type().is_dir() && holds_recordings(path) {
-            self.0.push(path.to_owned());
-            return entry.depth() == 0 || entry.file_name() != USUAL_FOLDER;
+            let is_read = entry.depth() == 0 || entry.file_name() != USUAL_FOLDER;
+            self.0
+                .push(path.join(if is_read { CURRENT } else { MARKER }));
         }
-        let is_in_one = self.0.iter().any(|folder| path.parent() == Some(folder));
-        !is_in_one || entry.file_name() == CURRENT
+        let mut listed = self.0.iter();
+        listed.all(|listed| listed.parent() != path.parent() || listed == path)
     }
 }
 

@@ -2,10 +2,13 @@
 
 use std::path::Path;
 
+use crate::recording::MARKER;
+
 const CMAKE_PROBE: &str = "one of CMake's compiler probes; name it to have it read";
 const MESON_PROBE: &str = "one of Meson's compiler checks; name it to have it read";
 const AUTOCONF_PROBE: &str = "one of configure's compiler checks; name it to have it read";
 const BUILD_SCRIPT: &str = "of a cargo build script; name it to have it read";
+const RECORDING: &str = "of a recording, which repeats a build; name its folder to have it read";
 
 /// How the names of probes start in a `CMakeFiles` folder. The targets' own folders there end in `.dir`.
 const CMAKE_PROBE_NAMES: [&str; 13] = [
@@ -30,6 +33,9 @@ pub fn reason_to_pass_over(path: &Path) -> Option<&'static str> {
     let folder = path.parent()?;
     if name_of(folder) == Some("CMakeFiles") && is_cmake_probe(name) {
         return Some(CMAKE_PROBE);
+    }
+    if name == MARKER {
+        return Some(RECORDING);
     }
     if name == "meson-private" || name == "meson-log.txt" {
         return Some(MESON_PROBE);

@@ -103,6 +103,7 @@ pub fn record(
     let recorded = Recorded {
         recording: folder.put_current(stage, manifest)?,
         compiled: built.compiled,
+        left_alone: 0,
         warnings: Vec::new(),
     };
     Ok((built.status, Some(recorded)))

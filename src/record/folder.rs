@@ -39,6 +39,8 @@ pub struct Recorded {
     pub recording: Recording,
     /// How many units were compiled. The others were taken from the earlier recording.
     pub compiled: usize,
+    /// How many units are only known from the earlier recording, since the build left them alone.
+    pub left_alone: usize,
     /// What else the user should hear, each in the style of an error.
     pub warnings: Vec<String>,
 }

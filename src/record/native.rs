@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::input::is_scaffolding;
 use crate::recording::{BuildCommand, Caveat, Manifest, RecordedBuild, Recording, Unit};
 use crate::task::Task;
-use crate::view::format::counted;
 
 /// Ninja's account of how long each step took.
 pub const NINJA_LOG: &str = ".ninja_log";
@@ -82,18 +81,14 @@ pub fn record_command(
     if let Some(earlier) = &earlier {
         manifest.units = units_left_alone(earlier, &manifest, &seen);
     }
-    if !manifest.units.is_empty() {
-        warnings.push(format!(
-            "the build did not compile {} of the earlier recording, which stay in it; --fresh forgets them",
-            counted(manifest.units.len(), "unit")
-        ));
-    }
+    let left_alone = manifest.units.len();
     manifest.units.extend(seen);
     if manifest.units.is_empty() {
         return Ok(None);
     }
     let mut recorded = record(folder, earlier.as_ref(), manifest, options, task)?;
     recorded.warnings.extend(warnings);
+    recorded.left_alone = left_alone;
     Ok(Some(recorded))
 }
 
@@ -204,6 +199,7 @@ fn record(
     Ok(Recorded {
         recording: folder.put_current(stage, manifest)?,
         compiled,
+        left_alone: 0,
         warnings,
     })
 }

@@ -107,10 +107,6 @@ impl TrialPlan {
         Ok(plan)
     }
 
-    pub fn unit_count(&self) -> usize {
-        self.changed.len()
-    }
-
     fn changed_units(&self) -> impl Iterator<Item = &Unit> {
         let units = self.manifest.units.iter();
         units.filter(|unit| self.changed.contains(&unit.name))

@@ -10,6 +10,7 @@ mod reloading;
 mod source;
 mod source_files;
 mod support;
+mod trials;
 
 use super::driver::Explorer;
 use crate::workspace::numbered_panes;

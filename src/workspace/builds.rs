@@ -1,6 +1,6 @@
 //! The present build and the older ones, each with its own files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::load::load;
@@ -10,7 +10,7 @@ use super::source::Source;
 use crate::error::Error;
 use crate::input::{self, InputFile, Origin};
 use crate::loading::BuildRole;
-use crate::recording::Recording;
+use crate::recording::{MARKER, Recording};
 use crate::task::Task;
 use crate::view::NamedPane;
 use crate::view::format::counted;
@@ -48,10 +48,21 @@ impl Build {
         }
         if errors.is_empty() && is_empty {
             let files = counted(self.sources.len(), "file");
-            errors.push(Error::new(format!(
+            let mut message = format!(
                 "{}: no compiler output recognised among {files}",
                 self.label
-            )));
+            );
+            let mut paths = self
+                .sources
+                .iter()
+                .filter_map(|source| source.file.as_deref());
+            if let Some(folder) = paths
+                .find(|path| path.ends_with(MARKER))
+                .and_then(Path::parent)
+            {
+                message += &format!("; `passlens {}` opens the recording", folder.display());
+            }
+            errors.push(Error::new(message));
         }
         errors
     }

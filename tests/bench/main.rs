@@ -7,6 +7,7 @@
 
 mod code_size;
 mod inputs;
+mod recording;
 
 use std::path::Path;
 use std::process::Command;
@@ -170,6 +171,9 @@ fn main() {
     }
     if is_chosen("code-size") {
         code_size::race();
+    }
+    if is_chosen("recording") {
+        recording::race();
     }
     for benchmark in KEYS {
         if is_chosen(benchmark.name) {

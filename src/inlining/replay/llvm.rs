@@ -157,8 +157,7 @@ pub fn lines_for(forest: &Forest, path: &CallPath, should_inline: bool) -> Optio
     for path in &paths {
         let line = ReplayLine::of(forest, path, should_inline)?;
         // Each copy of a function has the same site, and one line serves them all.
-        if !forest.unit(path).is_inferred || sites.insert((line.caller.clone(), line.site.clone()))
-        {
+        if sites.insert((line.caller.clone(), line.site.clone())) {
             lines.push(line);
         }
     }

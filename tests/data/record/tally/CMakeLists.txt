@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(tally CXX)
+add_executable(tally src/main.cpp src/tally.cpp)
+target_include_directories(tally PRIVATE include)
+target_precompile_headers(tally PRIVATE include/tally.h)
