@@ -8,11 +8,11 @@ use rustc_hash::FxHashSet;
 use super::inlines::Inlines;
 use super::replay::llvm::{LINE_COLUMN_MARK, lines_for, llvm_options};
 use super::replay::llvm_lines::ReplayLine;
-use super::replay::obedience::is_obeyed;
+use super::replay::obedience::{is_obeyed, obeyed_cell};
 use super::views::Totals;
 use crate::error::{Error, Result};
 use crate::symbols::Name;
-use crate::view::{Column, Pane, Table, Tone, Value, View};
+use crate::view::{Column, Pane, Table, View};
 
 /// All that the user has flipped.
 #[derive(Clone, Default)]
@@ -85,15 +85,6 @@ fn dumps_of_callers(inlines: &Inlines, is_wanted: impl Fn(&str) -> bool) -> Vec<
         .collect();
     dumps.dedup();
     dumps
-}
-
-/// The cell that says whether a flip was obeyed.
-pub fn obeyed_cell(is_obeyed: Option<bool>) -> Value {
-    match is_obeyed {
-        Some(true) => Value::toned("yes", Tone::Good),
-        Some(false) => Value::toned("no", Tone::Bad),
-        None => Value::Unknown,
-    }
 }
 
 impl Flips {

@@ -150,7 +150,9 @@ fn a_force_that_was_followed_stays_until_it_is_flipped_back() {
     let after = build(&[inline("f", "alpha", 1)]);
     let force = flip(&before, &["f", "alpha"]);
     let forced = apply(&force, &after);
-    assert_eq!(lines(&forced), ["force alpha f:1:3"]);
+    // No inline showed the line of the name, so there is one for each that it may be on.
+    let sites = (1..=5).map(|offset| format!("force alpha f:{offset}:3"));
+    assert_eq!(lines(&forced), Vec::from_iter(sites));
     let undo = flip(&forced, &["f", "alpha"]);
     assert!(undo.supersedes(&force));
     for next in [before, after, build(&[])] {

@@ -158,6 +158,29 @@ fn each_flip_says_whether_clang_obeyed_it() {
 }
 
 #[test]
+#[ignore = "needs clang 22"]
+fn a_call_is_forced_where_no_inline_shows_its_frame() {
+    let folder = Folder::new();
+    let source = "\
+[[gnu::noinline]] int weigh(volatile int *at) { return *at; }
+int tally(int *one,
+          int *other)
+{
+  return weigh(one) + *other;
+}
+";
+    folder
+        .write("a.cpp", source)
+        .shell("passlens record --into rec -- clang++-22 -O2 -c a.cpp");
+    let id = call_id(&folder, "tally", "weigh");
+    assert_eq!(
+        folder.json(&format!("try rec --force {id}"))["flips"][0]["obeyed"],
+        true
+    );
+    folder.run("replay rec --lint rec/trial/flips.txt").exits(0);
+}
+
+#[test]
 #[ignore = "runs cargo"]
 fn cargo_is_recorded_in_a_target_folder_of_its_own() {
     let folder = Folder::new();
@@ -203,19 +226,14 @@ pub fn tally(at: usize) -> u8 { weigh(at) + 1 }
     );
 
     // cargo still has the first build when a setting is changed back.
-    let optimized = tally(&folder.json("functions rec"))["code_bytes"].clone();
-    folder.write("Cargo.toml", manifest.clone() + "opt-level = 0\n");
-    record().exits(0);
-    assert_ne!(
-        tally(&folder.json("functions rec"))["code_bytes"],
-        optimized
-    );
-    folder.write("Cargo.toml", &manifest);
-    record().exits(0);
-    assert_eq!(
-        tally(&folder.json("functions rec"))["code_bytes"],
-        optimized
-    );
+    let bytes_with = |setting: &str| {
+        folder.write("Cargo.toml", manifest.clone() + setting);
+        record().exits(0);
+        folder.json("inlines rec --top 1")["total_bytes"].clone()
+    };
+    let optimized = bytes_with("");
+    assert_ne!(bytes_with("opt-level = 0"), optimized);
+    assert_eq!(bytes_with(""), optimized);
 
     folder.write("src/lib.rs", format!("#![feature(never_type)]\n{library}"));
     record().exits(101).says("app was not compiled");

@@ -1,13 +1,20 @@
 //! The other sites that a missed call may have.
 //!
 //! A miss gives only a source position. Instances of one generic function share their lines, as all of Rust's
-//! `drop_in_place` do, so any of them in the caller's tree may hold the call. LLVM ignores a line that names no call.
+//! `drop_in_place` do, so any of them in the caller's tree may hold the call. And where no inline shows the frame of
+//! the function that holds it, neither its spelling nor its first line is certain. LLVM ignores a line that names no call.
+
+use std::collections::BTreeSet;
 
 use crate::inlining::forest::{CallPath, Forest};
 use crate::inlining::model::{Decision, InlineFunction};
+use crate::inlining::site::{is_mangled, split_frame};
 
 /// No more paths than this are looked at, since shared subtrees can stand at billions.
 const MOST_SEARCHED: usize = 20_000;
+
+/// A function's brace is taken to stand at most so many lines below its name.
+const MOST_LINES_TO_BRACE: u32 = 4;
 
 /// The whole sites, besides its own, at which the miss at `path` may be.
 pub fn other_sites(forest: &Forest, path: &CallPath) -> Vec<String> {
@@ -17,6 +24,68 @@ pub fn other_sites(forest: &Forest, path: &CallPath) -> Vec<String> {
     else {
         return Vec::new();
     };
+    let mut sites = sites_in_twins(forest, path, miss);
+    if miss.is_site_inferred && path.steps.len() == 1 {
+        sites.extend(sites_in_unknown_frame(forest, path, miss).unwrap_or_default());
+    }
+    sites
+}
+
+/// The sites of a call in a function whose frame no remark shows.
+fn sites_in_unknown_frame(
+    forest: &Forest,
+    path: &CallPath,
+    miss: &Decision,
+) -> Option<Vec<String>> {
+    let unit = forest.unit(path);
+    let holder = forest.caller(path);
+    let (call, brace) = (miss.position.as_ref()?, holder.position.as_ref()?);
+    let own = miss.site.as_deref()?;
+    let mut names = vec![split_frame(own)?.0];
+    let shows_spelling = unit
+        .functions
+        .iter()
+        .any(|function| function.frame.is_some());
+    if !shows_spelling && is_mangled(holder.name.symbol()) {
+        names.push(holder.name.symbol());
+    }
+    // rustc places a function at its name, and clang at its brace.
+    let reach = if unit.is_rust() {
+        0
+    } else {
+        MOST_LINES_TO_BRACE
+    };
+    let offsets_of = |line: u32| {
+        let least = line.saturating_sub(brace.line);
+        least..=least.saturating_add(reach)
+    };
+    let mut offsets = Vec::from_iter(offsets_of(call.line));
+    // A guess must not force a call of the same function on a line nearby.
+    for &node in &holder.children {
+        let other = unit.decision(node);
+        if let Some(at) = &other.position
+            && other.callee == miss.callee
+            && at.column == call.column
+            && at.line != call.line
+        {
+            offsets.retain(|offset| !offsets_of(at.line).contains(offset));
+        }
+    }
+    offsets.push(split_frame(own)?.1);
+    let mut sites = BTreeSet::new();
+    for name in names {
+        sites.extend(
+            offsets
+                .iter()
+                .map(|offset| format!("{name}:{offset}:{}", call.column)),
+        );
+    }
+    sites.remove(own);
+    Some(Vec::from_iter(sites))
+}
+
+/// The sites that the call has if another instance of the generic function holds it.
+fn sites_in_twins(forest: &Forest, path: &CallPath, miss: &Decision) -> Vec<String> {
     let unit = forest.unit(path);
     let holder = forest.function(&path.parent());
     let is_twin =

@@ -2,6 +2,7 @@
 
 use super::llvm_lines::ReplayLine;
 use crate::inlining::forest::Forest;
+use crate::view::{Tone, Value};
 
 /// What became of the calls that some lines name.
 #[derive(Default)]
@@ -29,6 +30,15 @@ pub fn is_obeyed(
         Some(false)
     } else {
         (!fates.has_inlined_lookalike).then_some(true)
+    }
+}
+
+/// The cell that says whether a flip was obeyed.
+pub fn obeyed_cell(is_obeyed: Option<bool>) -> Value {
+    match is_obeyed {
+        Some(true) => Value::toned("yes", Tone::Good),
+        Some(false) => Value::toned("no", Tone::Bad),
+        None => Value::Unknown,
     }
 }
 
