@@ -12,7 +12,7 @@ use super::report::{PreparedReport, print_report};
 use crate::error::{Error, Result};
 use crate::inlining::{self, Flips};
 use crate::input::Origin;
-use crate::record::{self, Folder, Jobs, Trial, TrialPlan, Wish, requests};
+use crate::record::{self, Folder, Jobs, TrialPlan, Tried, Wish};
 use crate::recording::{CURRENT, FLIPS, Recording, USUAL_FOLDER};
 use crate::task::Task;
 use crate::workspace::{Request, Workspace};
@@ -99,11 +99,15 @@ impl TryCommand {
             print_message("warning", warning);
         }
         let plan = TrialPlan::new(&current, wish)?;
-        let trial =
-            until_interrupted(|task| progress::shown(task, "units", || plan.run(self.jobs, task)))?;
+        let request = self.request();
+        let run = |task: &Task| {
+            progress::shown(task, "units", || {
+                Tried::run(&plan, &request, self.jobs, task)
+            })
+        };
+        let tried = until_interrupted(run)?;
         end_on_signals();
-        let request = self.request(&plan.folder)?;
-        Ok(rayon::scope(|_| self.report(request, &plan, &trial)))
+        Ok(self.report(tried))
     }
 
     fn wish(&self, current: &Recording) -> Result<Wish> {
@@ -145,19 +149,22 @@ impl TryCommand {
         flips
     }
 
-    fn request(&self, folder: &Path) -> Result<Request> {
+    fn request(&self) -> Request {
         let mut request = Request {
-            origins: vec![Origin::File(folder.into())],
+            origins: vec![Origin::File(self.folder.clone())],
             ..Request::default()
         };
         request.options.raw_names = self.raw_names;
         request.options.only_for_functions();
-        requests::of_trial(&request, folder)
+        request
     }
 
-    fn report(&self, request: Request, plan: &TrialPlan, trial: &Trial) -> ExitStatus {
-        let workspace = progress::with_bar(|task| Workspace::load(&Arc::new(request), task));
-        let outcomes = record::outcomes_of(&plan.flips, workspace.panes());
+    fn report(&self, tried: Tried) -> ExitStatus {
+        let Tried {
+            trial,
+            workspace,
+            outcomes,
+        } = tried;
         let mut report = PreparedReport::new(&workspace, &ReportTopic::Functions, &self.output);
         if let Ok(Some(report)) = &mut report {
             report.lead_with("flips", outcomes.view());

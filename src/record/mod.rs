@@ -21,6 +21,7 @@ mod rustc;
 mod selection;
 mod stand_in;
 mod trial;
+mod tried;
 mod units;
 mod words;
 
@@ -33,9 +34,10 @@ pub use cargo::record as record_cargo;
 pub use flags::{CLANG_FLAGS, GCC_FLAGS, RUSTC_FLAGS};
 pub use folder::{Folder, Recorded};
 pub use native::{Options, record_command, record_database};
-pub use selection::{RowPlace, change_in_code, flips_of, outcomes_of, units_of};
+pub use selection::{RowPlace, change_in_code, flips_of, units_of};
 pub use stand_in::StandIns;
-pub use trial::{Trial, TrialPlan, Wish};
+pub use trial::{TrialPlan, Wish};
+pub use tried::Tried;
 pub use units::chosen as chosen_units;
 pub use words::{join_words, shell_line, split_flags};
 

@@ -12,7 +12,7 @@ use super::mode::{Mode, Question};
 use super::outline::Outline;
 use super::tasks::TaskKind;
 use crate::error::{Error, Result};
-use crate::record::{self, Folder, RowPlace, TrialPlan, Wish, requests};
+use crate::record::{self, Folder, RowPlace, TrialPlan, Tried, Wish, requests};
 use crate::recording::Recording;
 use crate::task::Task;
 use crate::view::format::counted;
@@ -272,18 +272,14 @@ fn run(
     compiling: &Mutex<()>,
     task: &Task,
 ) -> Result<TrialStep> {
-    let trial = {
+    let Tried {
+        trial,
+        workspace,
+        outcomes,
+    } = {
         let _compilers_run = compiling.lock().unwrap_or_else(PoisonError::into_inner);
-        plan.run(None, task)?
+        Tried::run(plan, request, None, task)?
     };
-    task.progress.set_activity("loading the result");
-    let request = Arc::new(requests::of_trial(request, &plan.folder)?);
-    let loading = Task {
-        cancel: task.cancel.clone(),
-        ..Task::default()
-    };
-    let workspace = Workspace::load(&request, &loading);
-    let outcomes = record::outcomes_of(&plan.flips, workspace.panes());
     let mut sentences = vec![format!(
         "Tried on {}.",
         counted(trial.changed.len(), "unit")
@@ -300,7 +296,7 @@ fn run(
     sentences.push("K keeps the trial, and X discards it.".into());
     let is_as_wished = failed == 0 && outcomes.complaints().is_empty();
     let announcement = Announcement {
-        request,
+        request: workspace.request.clone(),
         tone: if is_as_wished {
             Tone::Plain
         } else {

@@ -68,16 +68,35 @@ impl Build {
     }
 }
 
-/// Loads the older builds in order, and then the present one.
-pub fn load_all(request: &Request, task: &Task) -> Vec<Build> {
+/// The older builds of a request, loaded ahead of its present one.
+#[derive(Default)]
+pub struct OlderBuilds(Vec<Build>);
+
+impl OlderBuilds {
+    pub fn load(request: &Request, task: &Task) -> Self {
+        OlderBuilds(load_more(Vec::new(), request.older.clone(), request, task))
+    }
+}
+
+/// Loads the older builds that are not `ready` in order, and then the present one.
+pub fn load_all(ready: OlderBuilds, request: &Request, task: &Task) -> Vec<Build> {
+    let mut rest = request.older[ready.0.len()..].to_vec();
+    rest.push(BuildInputs::new(request.origins.clone()));
+    load_more(ready.0, rest, request, task)
+}
+
+/// Adds `all` to `builds`, which holds those that come before them.
+fn load_more(
+    mut builds: Vec<Build>,
+    all: Vec<BuildInputs>,
+    request: &Request,
+    task: &Task,
+) -> Vec<Build> {
     task.progress.set_activity("Listing files");
-    let mut all = request.older.clone();
-    all.push(BuildInputs::new(request.origins.clone()));
     let mut files: Vec<_> = all.iter().map(|build| discover(build, request)).collect();
     let recordings: Vec<_> = files.iter_mut().map(Recordings::take_from).collect();
     task.progress.set_total(files.iter().map(Vec::len).sum());
 
-    let mut builds = Vec::new();
     for ((inputs, files), recordings) in all.into_iter().zip(files).zip(recordings) {
         let role = if request.older.is_empty() {
             BuildRole::Alone

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::builds::{self, Build};
+use super::builds::{self, Build, OlderBuilds};
 use super::comparison;
 use super::finder::{Hits, SearchIndex};
 use super::overview::OVERVIEW;
@@ -49,7 +49,12 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn load(request: &Arc<Request>, task: &Task) -> Arc<Self> {
-        let mut builds = builds::load_all(request, task);
+        Workspace::load_beside(OlderBuilds::default(), request, task)
+    }
+
+    /// The same, with the older builds of `request` loaded already.
+    pub fn load_beside(older: OlderBuilds, request: &Arc<Request>, task: &Task) -> Arc<Self> {
+        let mut builds = builds::load_all(older, request, task);
         let shown = comparison::compare(request, &mut builds);
         let recording = builds.last().and_then(|build| build.recordings.first());
         let project_folders = project::spellings(request, recording);
@@ -109,7 +114,7 @@ impl Workspace {
     pub fn title(&self) -> String {
         if let [.., baseline, _present] = &self.builds[..] {
             if self.recording().is_some_and(Recording::is_trial) {
-                return format!("trial vs {}", baseline.label);
+                return "the trial".to_owned();
             }
             return format!("vs {}", baseline.label);
         }

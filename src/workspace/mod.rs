@@ -29,6 +29,7 @@ mod watch;
 mod watched_paths;
 
 pub use annotated::{NamedFile, SOURCE, open as open_source};
+pub use builds::OlderBuilds;
 pub use finder::{Candidate, Candidates, Hit, Hits, Pattern, Standing};
 pub use function::{FUNCTION, FunctionMatch, find as find_function};
 pub use loaded::{Workspace, numbered_panes};

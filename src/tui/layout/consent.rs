@@ -1,17 +1,19 @@
 //! The box that shows a trial's commands before they first run.
 
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::Constraint::{self, Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
 use super::areas::PADDED_BORDER;
 use super::lines::wrap;
 use crate::tui::trial::Consent;
 
-/// The bars above and the footer below stay in sight.
-const AROUND_BOX: Margin = Margin::new(0, 2);
+/// The two bars above the box, and the footer below it, stay in sight.
+const AROUND_BOX: [Constraint; 3] = [Length(2), Fill(1), Length(1)];
 
 /// Commands are long, so the box has the whole width.
 pub fn consent_box(screen: Rect) -> Rect {
-    screen.inner(AROUND_BOX)
+    let [_, body, _] = Layout::vertical(AROUND_BOX).areas(screen);
+    body
 }
 
 pub fn consent_text(screen: Rect) -> Rect {

@@ -119,5 +119,5 @@ fn a_flip_is_tried_with_one_key() {
         .shows("The flip was obeyed. The code grew by");
     explorer.keys(":replay\n").shows("Obeyed").shows("yes");
     explorer.keys(" T").shows("nothing to try");
-    explorer.keys("X2").lacks("trial vs");
+    explorer.keys("X2").lacks("keep");
 }
