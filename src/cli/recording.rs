@@ -108,16 +108,13 @@ impl RecordCommand {
                 recorded: recorded.ok_or_else(nothing),
             });
         }
-        let stand_ins = StandIns::new(&folder)?;
-        let status = stand_ins.run(&command, &task.cancel)?;
-        let nothing = StandIns::why_nothing_was_seen(&command, status != 0);
-        let seen = stand_ins.seen()?;
-        let record =
-            || record::record_command(&folder, command, seen, status != 0, &self.options, task);
+        let seen = StandIns::new(&folder)?.run(command, &task.cancel)?;
+        let record = || record::record_command(&folder, &seen, &self.options, task);
         let recorded = progress::shown(task, "units", record);
+        let nothing = || StandIns::why_nothing_was_seen(&seen);
         Ok(Outcome {
-            build_status: Some(status),
-            recorded: recorded.and_then(|recorded| recorded.ok_or(nothing)),
+            build_status: Some(seen.status),
+            recorded: recorded.and_then(|recorded| recorded.ok_or_else(nothing)),
         })
     }
 

@@ -10,7 +10,9 @@ use std::time::SystemTime;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use super::command_line::is_one_of;
 use super::folder::{Folder, Recorded, Stage, cannot_write, link_files, write_json};
+use super::inputs::variables_read;
 use super::native::Options;
 use super::process::{self, Group, Running};
 use super::rustc::{CRATES_VARIABLE, CrateNote, EXTRA_FLAGS_FILE, ExtraFlags, WRAPPER};
@@ -23,6 +25,14 @@ use crate::task::Task;
 
 /// The subcommands that compile to code, with their aliases.
 const SUBCOMMANDS: [&str; 8] = ["build", "b", "rustc", "run", "r", "test", "t", "bench"];
+
+/// The variables by which users steer cargo. A trial gets them as the recording had them.
+const BUILD_VARIABLES: &str = "\
+    RUSTFLAGS RUSTC RUSTUP_TOOLCHAIN CARGO_ENCODED_RUSTFLAGS CARGO_PROFILE_* CARGO_BUILD_* CARGO_TARGET_* \
+    CC CXX CFLAGS CXXFLAGS";
+
+/// rustc's options that depend on the terminal that cargo has.
+const TERMINAL_OPTIONS: &str = "--diagnostic-width=* --json=*";
 
 /// The name of cargo's report of how long each crate took.
 pub const TIMINGS: &str = "cargo-timing.html";
@@ -44,6 +54,7 @@ pub struct Built {
     /// The crates of the program, and those that failed. Their files are in the stage.
     pub units: Vec<Unit>,
     pub compiled: usize,
+    pub has_program: bool,
 }
 
 /// The fields that matter here of cargo's JSON messages.
@@ -64,7 +75,7 @@ struct Crate {
 /// Records a cargo command. Returns its exit status, and the recording if it built any crate.
 pub fn record(
     folder: &Folder,
-    build: BuildCommand,
+    mut build: BuildCommand,
     options: &Options,
     task: &Task,
 ) -> Result<(u8, Option<Recorded>)> {
@@ -79,6 +90,7 @@ pub fn record(
     } else {
         folder.current()?;
     }
+    build.environment = build_variables();
     let stage = folder.stage()?;
     let cargo = Cargo {
         folder,
@@ -97,6 +109,10 @@ pub fn record(
         _ => folder.work("target")?.join("cargo-timings").join(TIMINGS),
     };
     stage.copy_if_there(&timings)?;
+    let mut warnings = Vec::new();
+    if built.status == 0 && !built.has_program {
+        warnings.push("cargo linked no program, so there are no bytes of code; add --examples or --tests for them".to_owned());
+    }
     let mut manifest = Manifest::new(RecordedBuild::Cargo(build));
     manifest.build_failed = built.status != 0;
     manifest.units = built.units;
@@ -104,9 +120,53 @@ pub fn record(
         recording: folder.put_current(stage, manifest)?,
         compiled: built.compiled,
         left_alone: 0,
-        warnings: Vec::new(),
+        warnings,
     };
     Ok((built.status, Some(recorded)))
+}
+
+/// Those of `BUILD_VARIABLES` that are set.
+fn build_variables() -> BTreeMap<String, String> {
+    let mut variables = BTreeMap::new();
+    for (name, value) in std::env::vars_os() {
+        if let (Ok(name), Ok(value)) = (name.into_string(), value.into_string())
+            && is_one_of(BUILD_VARIABLES, &name)
+        {
+            variables.insert(name, value);
+        }
+    }
+    variables
+}
+
+/// Whether the command also runs what it builds.
+pub fn runs_program(build: &BuildCommand) -> bool {
+    let mut words = build.arguments.iter().map(String::as_str);
+    let subcommand = words.find(|word| SUBCOMMANDS.contains(word));
+    !matches!(subcommand, Some("build" | "b" | "rustc")) && !words.any(|word| word == "--no-run")
+}
+
+/// Why a crate of a trial is not the recorded one with other flags, if it is not.
+pub fn difference(
+    recorded: &Unit,
+    recorded_folder: &Path,
+    tried: &Unit,
+    tried_folder: &Path,
+) -> Option<String> {
+    let before = variables_read(recorded, recorded_folder);
+    let now = variables_read(tried, tried_folder);
+    if let Some(variable) = before.symmetric_difference(&now).next() {
+        let name = variable.split('=').next().unwrap_or_default();
+        return Some(format!("the variable {name} differs"));
+    }
+    let arguments = |unit: &Unit| -> BTreeSet<String> {
+        let words = unit.command.arguments.iter().cloned();
+        words
+            .filter(|word| !is_one_of(TERMINAL_OPTIONS, word))
+            .collect()
+    };
+    let (before, now) = (arguments(recorded), arguments(tried));
+    let argument = before.symmetric_difference(&now).next()?;
+    Some(format!("rustc's argument `{argument}` differs"))
 }
 
 /// The user's command, with the options by which cargo tells what it built and how long that took.
@@ -147,7 +207,11 @@ impl Cargo<'_> {
         self.forget_crates_with_other_flags(&crates_folder)?;
         write_json(&crates_folder.join(EXTRA_FLAGS_FILE), &self.extra_flags)?;
         let target = self.folder.work("target")?;
+        for name in build_variables().keys() {
+            command.env_remove(name);
+        }
         command
+            .envs(&self.build.environment)
             .env("CARGO_TARGET_DIR", &target)
             .env("CARGO_BUILD_BUILD_DIR", &target)
             // Code that is taken from the cache gives no remarks.
@@ -175,6 +239,7 @@ impl Cargo<'_> {
         Ok(Built {
             status,
             units,
+            has_program: crates.iter().any(|one| one.note.is_linked),
             compiled: crates.iter().filter(|one| one.is_new).count(),
         })
     }

@@ -44,7 +44,7 @@ const OTHER_ACTIONS: [&str; 8] = [
 const CODE_EXTENSIONS: &str = "c i cc cp cpp cxx c++ C CPP ii m mm M cppm ccm cxxm ixx";
 const ASSEMBLY_EXTENSIONS: &str = "s S sx";
 const HEADER_EXTENSIONS: &str = "h hh hp hpp hxx h++ H";
-const LINKED_EXTENSIONS: &str = "o obj lo a so dylib ld lds";
+const LINKED_EXTENSIONS: &str = "obj lo a so dylib ld lds";
 
 /// Response files may name each other, and even themselves.
 const MOST_RESPONSE_FILES: usize = 100;
@@ -57,6 +57,8 @@ pub struct CommandLine {
     /// All but the files to compile and to link.
     pub options: Vec<CompilerOption>,
     pub sources: Vec<SourceFile>,
+    /// The object files that it links.
+    pub objects: Vec<String>,
 }
 
 /// An option, with its value if that is an argument of its own.
@@ -95,13 +97,19 @@ pub fn is_compiler_name(name: &str) -> bool {
     last.is_some_and(|last| COMPILER_NAMES.contains(&last))
 }
 
-fn lists(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
+/// Whether `name` is one of the words of `patterns`, in which `*` stands for any end.
+pub fn is_one_of(patterns: &str, name: &str) -> bool {
+    patterns
+        .split(' ')
+        .any(|pattern| match pattern.strip_suffix('*') {
+            Some(start) => name.starts_with(start),
+            None => name == pattern,
+        })
 }
 
 fn has_extension(path: &str, extensions: &str) -> bool {
     let extension = file_name(path).rsplit_once('.');
-    extension.is_some_and(|(_, extension)| lists(extensions, extension))
+    extension.is_some_and(|(_, extension)| is_one_of(extensions, extension))
 }
 
 /// Puts the words of each `@FILE` in its place, since a build may delete the file.
@@ -171,6 +179,7 @@ impl CommandLine {
             environment,
             options: Vec::new(),
             sources: Vec::new(),
+            objects: Vec::new(),
         };
         line.add(words.as_slice());
         Some(line)
@@ -181,7 +190,7 @@ impl CommandLine {
         let mut language: Option<String> = None;
         let mut words = arguments.iter().cloned();
         while let Some(word) = words.next() {
-            let takes_value = lists(OPTIONS_WITH_VALUES, &word);
+            let takes_value = is_one_of(OPTIONS_WITH_VALUES, &word);
             let value = if takes_value { words.next() } else { None };
             if let Some(joined) = word.strip_prefix("-x") {
                 language = value.or(Some(joined.to_owned()));
@@ -194,6 +203,8 @@ impl CommandLine {
                     language: language.clone(),
                     kind,
                 });
+            } else if has_extension(&word, "o") {
+                self.objects.push(word);
             } else if !has_extension(&word, LINKED_EXTENSIONS) && !word.contains(".so.") {
                 // It may be the value of an option that is not known here.
                 self.options.push(CompilerOption { name: word, value });
@@ -203,6 +214,41 @@ impl CommandLine {
 
     pub fn has(&self, name: &str) -> bool {
         self.options.iter().any(|option| option.name == name)
+    }
+
+    /// The values of an option, also where both are passed on with `-Xclang`.
+    pub fn values_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.options
+            .iter()
+            .enumerate()
+            .filter_map(move |(index, option)| {
+                if option.name == "-Xclang" && option.value.as_deref() == Some(name) {
+                    return self.options.get(index + 1)?.value.as_deref();
+                }
+                option.value.as_deref().filter(|_| option.name == name)
+            })
+    }
+
+    pub fn include_folders(&self) -> impl Iterator<Item = &str> {
+        self.options.iter().filter_map(|option| {
+            let joined = option
+                .name
+                .strip_prefix("-I")
+                .or(option.name.strip_prefix("-iquote"))?;
+            Some(option.value.as_deref().unwrap_or(joined))
+        })
+    }
+
+    /// The file that the command makes of a source.
+    pub fn output_of(&self, source: &SourceFile) -> String {
+        match self.output() {
+            Some(output) => output.to_owned(),
+            None if self.has("-c") => Path::new(file_name(&source.path))
+                .with_extension("o")
+                .to_string_lossy()
+                .into_owned(),
+            None => "a.out".to_owned(),
+        }
     }
 
     /// Whether it compiles to objects, and perhaps links them.

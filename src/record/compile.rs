@@ -47,6 +47,7 @@ impl Compile {
             .iter()
             .find(|source| source.path == unit.source);
         let source = source.cloned().ok_or_else(unknown)?;
+        let options_of_build = line.options.len();
         line.add(&unit.changes.flags);
         let uses_modules = line.has("-fmodules-ts") || line.has("-fmodules");
         if compiler.family == Family::Gcc && uses_modules && provides_module(&unit.source_path()) {
@@ -60,6 +61,7 @@ impl Compile {
             unit,
             compiler,
             folder: &folder,
+            options_of_build,
         };
         let mut rewritten = rewriter.rewrite(&line, &source);
         if unit.changes.follows_flips {
@@ -85,6 +87,8 @@ impl Compile {
         digest.add(&compiler.stamp);
         digest.add(&unit.command.directory.to_string_lossy());
         digest.add(unit.file_name());
+        // The build may know of inputs that the compiler does not list, such as a file that the assembler includes.
+        digest.add(unit.output_digest.as_deref().unwrap_or_default());
         let variables = unit.command.environment.iter();
         let words = variables.flat_map(|(name, value)| [name, value]);
         for word in words

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::command_line::{CommandLine, file_name, is_compiler_name};
+use super::precompiled::PrecompiledHeaders;
 use super::units::compiled_by;
 use crate::error::{Error, Result};
 use crate::input::{self, Limits, Origin};
@@ -88,15 +89,21 @@ pub fn read(file: &Path) -> Result<Database> {
         ))
     })?;
     let mut database = Database::default();
+    let mut headers = PrecompiledHeaders::default();
     for (number, entry) in (1..).zip(entries) {
         match serde_json::from_value::<Entry>(entry) {
-            Ok(entry) => database
-                .units
-                .extend(entry.units(file.parent().unwrap_or(file))),
+            Ok(entry) => {
+                let command = entry.command(file.parent().unwrap_or(file));
+                headers.add(&command);
+                database.units.extend(entry.units(command));
+            }
             Err(error) => database
                 .warnings
                 .push(format!("{label}: entry {number} is left out: {error}")),
         }
+    }
+    for unit in &mut database.units {
+        unit.precompiled_header = headers.header_of(unit);
     }
     Ok(database)
 }
@@ -115,13 +122,28 @@ pub fn entries_of(units: &[Unit]) -> Vec<Entry> {
 
 impl Entry {
     /// `folder` holds the database.
-    fn units(self, folder: &Path) -> Vec<Unit> {
-        let words = self.arguments.or_else(|| shlex::split(&self.command?));
-        let command = BuildCommand {
-            directory: folder.join(self.directory),
-            arguments: without_shell_steps(words.unwrap_or_default()),
+    fn command(&self, folder: &Path) -> BuildCommand {
+        let words = self
+            .arguments
+            .clone()
+            .or_else(|| shlex::split(self.command.as_ref()?));
+        let mut words = words.unwrap_or_default();
+        let mut directory = folder.join(&self.directory);
+        if let [cd, into, and, rest @ ..] = &words[..]
+            && cd == "cd"
+            && and == "&&"
+        {
+            directory.push(into);
+            words = rest.to_vec();
+        }
+        BuildCommand {
+            directory,
+            arguments: without_shell_steps(words),
             environment: BTreeMap::new(),
-        };
+        }
+    }
+
+    fn units(self, command: BuildCommand) -> Vec<Unit> {
         let line = CommandLine::parse(&command.arguments);
         // Ninja lists every step, and those that generate or link must not be run.
         let compiles =

@@ -1,5 +1,7 @@
 //! Tells whether the files that a compiler read are still as they were, by their sizes and times as make does.
 
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -33,6 +35,22 @@ pub fn stamp_of(path: &Path) -> String {
         }
         _ => String::new(),
     }
+}
+
+pub fn digest_of_contents(path: &Path) -> Option<String> {
+    let mut digest = Digest::default();
+    let file = File::open(path).ok().filter(|_| path.is_file())?;
+    digest.0.update_reader(file).ok()?;
+    Some(digest.finish())
+}
+
+/// The lines in which rustc lists the variables that a crate read, such as `MODE=fast`.
+pub fn variables_read(unit: &Unit, folder: &Path) -> BTreeSet<String> {
+    let rules = std::fs::read_to_string(folder.join(unit.depfile_name())).unwrap_or_default();
+    let lines = rules
+        .lines()
+        .filter_map(|line| line.strip_prefix("# env-dep:"));
+    lines.map(String::from).collect()
 }
 
 /// The files that a unit's compiler read.

@@ -2,16 +2,14 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
-
 use super::batch::{Batch, Compilers, EarlierUnits, Jobs};
 use super::compile::Target;
 use super::folder::{Folder, Recorded, Stage};
+use super::seen::SeenBuild;
 use super::units::{self, UnitIdentity};
 use super::{database, inputs};
 use crate::error::{Error, Result};
-use crate::input::is_scaffolding;
-use crate::recording::{BuildCommand, Caveat, Manifest, RecordedBuild, Recording, Unit};
+use crate::recording::{Caveat, Manifest, RecordedBuild, Recording, Unit};
 use crate::task::Task;
 
 /// Ninja's account of how long each step took.
@@ -57,38 +55,29 @@ pub fn record_database(
     Ok(recorded)
 }
 
-/// Records the compiles that were `seen` while `command` ran. `None` if there were none, and none is known from before.
+/// Records the compiles of a build that has run. `None` if there were none, and none is known from before.
 pub fn record_command(
     folder: &Folder,
-    command: BuildCommand,
-    seen: Vec<BuildCommand>,
-    build_failed: bool,
+    build: &SeenBuild,
     options: &Options,
     task: &Task,
 ) -> Result<Option<Recorded>> {
-    let mut seen: Vec<Unit> = seen.into_iter().flat_map(units::compiled_by).collect();
-    let mut warnings = Vec::new();
-    if seen.iter().any(|unit| unit.source.contains("CompilerId")) {
-        warnings.push(format!(
-            "CMake was configured meanwhile, and may now call the compilers through {}; configure it without `passlens record`",
-            folder.path.display()
-        ));
-    }
-    seen.retain(is_part_of_build);
     let earlier = earlier_recording(folder, options)?;
-    let mut manifest = Manifest::new(RecordedBuild::Command(command));
-    manifest.build_failed = build_failed;
-    if let Some(earlier) = &earlier {
-        manifest.units = units_left_alone(earlier, &manifest, &seen);
-    }
-    let left_alone = manifest.units.len();
-    manifest.units.extend(seen);
-    if manifest.units.is_empty() {
+    let is_same_build = |earlier: &&Recording| match &earlier.manifest.build {
+        RecordedBuild::Command(command) => command.directory == build.command.directory,
+        RecordedBuild::Database { .. } | RecordedBuild::Cargo(_) => false,
+    };
+    let same = earlier.as_ref().filter(is_same_build);
+    let seen = build.units(same.map_or(&[], |same| &same.manifest.units));
+    if seen.units.is_empty() {
         return Ok(None);
     }
+    let mut manifest = Manifest::new(RecordedBuild::Command(build.command.clone()));
+    manifest.build_failed = build.status != 0;
+    manifest.units = seen.units;
     let mut recorded = record(folder, earlier.as_ref(), manifest, options, task)?;
-    recorded.warnings.extend(warnings);
-    recorded.left_alone = left_alone;
+    recorded.warnings.extend(seen.warnings);
+    recorded.left_alone = seen.left_alone;
     Ok(Some(recorded))
 }
 
@@ -99,45 +88,6 @@ fn earlier_recording(folder: &Folder, options: &Options) -> Result<Option<Record
     folder
         .current()
         .map_err(|error| Error::new(format!("{error}, or record with --fresh")))
-}
-
-/// A build also tries its compiler on files that it deletes again, or on none.
-fn is_part_of_build(unit: &Unit) -> bool {
-    let source = unit.source_path();
-    let is_output_kept = unit
-        .output
-        .as_ref()
-        .is_some_and(|output| unit.resolve(output).is_file());
-    let is_deleted = !source.exists();
-    !is_scaffolding(&source) && (source.is_file() || (is_deleted && is_output_kept))
-}
-
-/// make compiles only what has changed, so the units whose objects it has kept are still a part of the build.
-fn units_left_alone(earlier: &Recording, manifest: &Manifest, seen: &[Unit]) -> Vec<Unit> {
-    let is_same_build = matches!(earlier.manifest.build, RecordedBuild::Command(_))
-        && earlier.manifest.build_directory() == manifest.build_directory();
-    if !is_same_build {
-        return Vec::new();
-    }
-    let identities: FxHashSet<UnitIdentity> = seen.iter().map(UnitIdentity::of).collect();
-    let output_of = |unit: &Unit| unit.output.as_ref().map(|output| unit.resolve(output));
-    let outputs: FxHashSet<_> = seen.iter().filter_map(output_of).collect();
-    let mut units = Vec::new();
-    for unit in &earlier.manifest.units {
-        let is_output_kept =
-            output_of(unit).is_none_or(|output| output.exists() && !outputs.contains(&output));
-        if is_output_kept
-            && unit.source_path().is_file()
-            && !identities.contains(&UnitIdentity::of(unit))
-        {
-            units.push(Unit::new(
-                unit.command.clone(),
-                unit.source.clone(),
-                unit.output.clone(),
-            ));
-        }
-    }
-    units
 }
 
 /// Compiles the units of `manifest` into a new recording, and puts that in place.

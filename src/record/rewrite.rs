@@ -5,10 +5,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::command_line::{CommandLine, CompilerOption, SourceFile, SourceKind};
+use super::command_line::{
+    CommandLine, CompilerOption, SourceFile, SourceKind, file_name, is_one_of,
+};
 use crate::recording::{Caveat, Compiler, Family, Unit};
 
-/// Options that write files of their own, or that would give a dump twice or in another form. `*` stands for any end.
+/// Options that write files of their own, or that would give a dump twice or in another form.
 const DROPPED: &str = "\
     -c -MD -MMD -MP -MG -MV -MF* -MT* -MQ* -MJ* --write-dependencies --write-user-dependencies -fdeps-* -fpch-deps \
     -save-temps* --save-temps* -save-stats* -aux-info* -dumpbase* -dumpdir* -fdump-* -fprofile-note=* -gsplit-dwarf* \
@@ -26,10 +28,12 @@ const ONLY_WITH_LTO: &str = "\
     -flto-* -ffat-lto-objects -fno-fat-lto-objects -fwhole-program-vtables -fvirtual-function-elimination \
     -fsplit-lto-unit -funified-lto -fthin-link-bitcode=* -fsanitize=cfi* -fsanitize-cfi-*";
 
-/// Options after `-Xclang` that name a file in the next one.
-const DROPPED_FRONTEND_OPTIONS: [&str; 3] = ["-include-pch", "-dependency-file", "-MT"];
+/// The options that hand their value on to a part of the compiler.
+const FORWARDING: &str = "-Xclang -Xpreprocessor -Xassembler";
 
-const PRECOMPILED_EXTENSIONS: [&str; 2] = ["pch", "gch"];
+/// Options that are handed on so, and that name a file in the next one.
+const FORWARDED_WITH_FILE: &str =
+    "-dependency-file -stack-usage-file -opt-record-file -MD -MMD -MF -MT -MQ --MD";
 
 /// The arguments that record a unit, without the program.
 pub struct Rewritten {
@@ -43,15 +47,8 @@ pub struct Rewriter<'a> {
     pub compiler: &'a Compiler,
     /// Where its files go.
     pub folder: &'a Path,
-}
-
-fn is_one_of(patterns: &str, name: &str) -> bool {
-    patterns
-        .split(' ')
-        .any(|pattern| match pattern.strip_suffix('*') {
-            Some(start) => name.starts_with(start),
-            None => name == pattern,
-        })
+    /// How many of the command's options are the build's. The rest are a trial's, and have the last word.
+    pub options_of_build: usize,
 }
 
 impl Rewriter<'_> {
@@ -63,23 +60,14 @@ impl Rewriter<'_> {
             // GCC takes a precompiled header only for the first include. It would not notice that one is out of date.
             Family::Gcc => arguments.extend(["-include".into(), "/dev/null".into()]),
         }
-        let mut options = line.options.iter();
-        while let Some(option) = options.next() {
-            let value = option.value.as_deref().unwrap_or_default();
-            if option.name == "-Xclang" && DROPPED_FRONTEND_OPTIONS.contains(&value) {
-                let file = options.next().and_then(|next| next.value.as_deref());
-                if value == "-include-pch" {
-                    arguments.extend(self.in_place_of_precompiled(line, file.unwrap_or_default()));
-                }
-            } else {
-                arguments.extend(self.in_place_of(line, option));
-            }
-        }
-
-        let in_folder = |name: String| self.folder.join(name).to_string_lossy().into_owned();
+        let (of_build, of_trial) = line.options.split_at(self.options_of_build);
+        arguments.extend(self.in_place_of_all(of_build));
         if source.kind == SourceKind::Code {
             arguments.extend(self.compiler.flags.iter().cloned());
         }
+        arguments.extend(self.in_place_of_all(of_trial));
+
+        let in_folder = |name: String| self.folder.join(name).to_string_lossy().into_owned();
         arguments.extend([
             "-MD".into(),
             "-MF".into(),
@@ -98,77 +86,92 @@ impl Rewriter<'_> {
         Rewritten { arguments, caveats }
     }
 
-    /// The arguments that an option of the build's becomes.
-    fn in_place_of(&self, line: &CommandLine, option: &CompilerOption) -> Vec<String> {
-        let name = option.name.as_str();
-        let value = option.value.as_deref().unwrap_or_default();
-        let is_dropped = [DROPPED, LTO, ONLY_WITH_LTO]
-            .iter()
-            .any(|patterns| is_one_of(patterns, name));
-        if is_dropped || option.output().is_some() || (name == "-Xassembler" && is_listing(value)) {
-            return Vec::new();
+    /// The arguments that some options become.
+    fn in_place_of_all(&self, options: &[CompilerOption]) -> Vec<String> {
+        let mut arguments = Vec::new();
+        let mut has_included_header = false;
+        let mut index = 0;
+        while let Some(option) = options.get(index) {
+            let value = option.value.as_deref().unwrap_or_default();
+            let next_value = options
+                .get(index + 1)
+                .and_then(|next| next.value.as_deref());
+            let is_forwarded = is_one_of(FORWARDING, &option.name);
+            let (name, file, length) = if is_forwarded {
+                (value, next_value.unwrap_or_default(), 2)
+            } else {
+                (option.name.as_str(), value, 1)
+            };
+            if let Some(header) = self.precompiled_header_in(name, file) {
+                // CMake names both the header and what it has become.
+                if !has_included_header {
+                    arguments.extend(self.include_as_text(header));
+                }
+                has_included_header = true;
+                index += length;
+            } else if is_forwarded && is_one_of(FORWARDED_WITH_FILE, name) {
+                index += length;
+            } else {
+                arguments.extend(in_place_of(option));
+                index += 1;
+            }
         }
-        if name.starts_with("-Wp,") || name.starts_with("-Wa,") {
-            return Vec::from_iter(without_side_outputs(name));
-        }
-        if name == "-include-pch" {
-            return self.in_place_of_precompiled(line, value);
-        }
-        if name == "-include" && self.compiler.family == Family::Clang && self.is_precompiled(value)
-        {
-            return include_as_text(value);
-        }
-        let words = std::iter::once(&option.name).chain(&option.value);
-        words.cloned().collect()
+        arguments
     }
 
-    /// A precompiled header fits only the flags that it was made with, and a build that is only configured has none.
-    fn in_place_of_precompiled(&self, line: &CommandLine, precompiled: &str) -> Vec<String> {
-        let header = Path::new(precompiled).with_extension("");
-        let header = header.to_string_lossy();
-        let mut options = line.options.iter();
-        if options.any(|option| option.value.as_deref() == Some(&header)) {
-            return Vec::new();
-        }
-        if self.unit.resolve(&header).is_file() {
-            return include_as_text(&header);
-        }
-        vec!["-include-pch".into(), precompiled.into()]
+    /// The header, if this option brings in the unit's precompiled one.
+    fn precompiled_header_in(&self, name: &str, file: &str) -> Option<&Path> {
+        let header = self.unit.precompiled_header.as_deref()?;
+        let is_it =
+            name == "-include-pch" || (name == "-include" && header.ends_with(file_name(file)));
+        is_it.then_some(header)
     }
 
-    fn is_precompiled(&self, header: &str) -> bool {
-        let exists = |extension| self.unit.resolve(&format!("{header}.{extension}")).exists();
-        PRECOMPILED_EXTENSIONS.into_iter().any(exists)
+    fn include_as_text(&self, header: &Path) -> Vec<String> {
+        let header = &*header.to_string_lossy();
+        let words = match self.compiler.family {
+            // It is clang's driver that takes a precompiled header in place of a header, so this goes around it.
+            Family::Clang => &["-Xclang", "-include", "-Xclang", header][..],
+            Family::Gcc => &["-include", header],
+        };
+        words.iter().copied().map(String::from).collect()
     }
 
     fn caveats(&self, line: &CommandLine) -> BTreeSet<Caveat> {
         let mut caveats = BTreeSet::new();
-        for CompilerOption { name, value } in &line.options {
-            let value = value.as_deref().unwrap_or_default();
+        if self.unit.precompiled_header.is_some() {
+            caveats.insert(Caveat::WithoutPrecompiledHeader);
+        }
+        for CompilerOption { name, .. } in &line.options {
             if is_one_of(LTO, name) {
                 caveats.insert(Caveat::WithoutLto);
             } else if name == "-fno-lto" {
                 caveats.remove(&Caveat::WithoutLto);
-            } else if is_one_of("-fprofile-use* -fbranch-probabilities", name) {
-                if self.compiler.family == Family::Gcc {
-                    caveats.insert(Caveat::WithoutProfile);
-                }
-            } else if is_one_of("-include-pch -Winvalid-pch", name)
-                || value == "-include-pch"
-                || (name == "-include" && self.is_precompiled(value))
+            } else if is_one_of("-fprofile-use* -fbranch-probabilities", name)
+                && self.compiler.family == Family::Gcc
             {
-                caveats.insert(Caveat::WithoutPrecompiledHeader);
+                caveats.insert(Caveat::WithoutProfile);
             }
         }
         caveats
     }
 }
 
-/// It is clang's driver that takes a precompiled header in place of a header, so this goes around it.
-fn include_as_text(header: &str) -> Vec<String> {
-    ["-Xclang", "-include", "-Xclang", header]
-        .map(String::from)
-        .into()
+/// The arguments that one option becomes.
+fn in_place_of(option: &CompilerOption) -> Vec<String> {
+    let name = option.name.as_str();
+    let value = option.value.as_deref().unwrap_or_default();
+    let is_dropped = [DROPPED, LTO, ONLY_WITH_LTO]
+        .iter()
+        .any(|patterns| is_one_of(patterns, name));
+    if is_dropped || option.output().is_some() || (name == "-Xassembler" && is_listing(value)) {
+        return Vec::new();
+    }
+    if name.starts_with("-Wp,") || name.starts_with("-Wa,") {
+        return Vec::from_iter(without_side_outputs(name));
+    }
+    let words = std::iter::once(&option.name).chain(&option.value);
+    words.cloned().collect()
 }
 
 /// Whether the assembler writes a listing to a file for this option, as for `-alms=main.lst`.
@@ -204,6 +207,7 @@ mod tests {
         let line = CommandLine::parse(&command.arguments).unwrap();
         let mut unit = Unit::new(command, "a.c".into(), None);
         unit.name = "a.c".into();
+        unit.precompiled_header = text.contains("pch").then(|| "/src/p.h".into());
         let compiler = Compiler {
             program: "cc".into(),
             stamp: String::new(),
@@ -214,6 +218,7 @@ mod tests {
             unit: &unit,
             compiler: &compiler,
             folder: "R".as_ref(),
+            options_of_build: line.options.len(),
         };
         let rewritten = rewriter.rewrite(&line, &line.sources[0]);
         (
@@ -226,7 +231,7 @@ mod tests {
     fn nothing_is_left_that_writes_into_the_build() {
         let (arguments, caveats) = rewrite(
             Family::Gcc,
-            "gcc -Wp,-MMD,.a.d,-DX -Wa,-ad,-alms=a.lst -Wa,-adhlns=a.lst -MD -MT a.o -MFa.d -save-temps=obj -Os -Werror -c -oa.o a.c",
+            "gcc -Wp,-MMD,.a.d,-DX -Wa,-ad,-alms=a.lst -Wa,-adhlns=a.lst -MD -MT a.o -MFa.d -Xpreprocessor -MD -Xpreprocessor a.d -save-temps=obj -Os -Werror -c -oa.o a.c",
         );
         assert_eq!(
             arguments,
@@ -243,7 +248,7 @@ mod tests {
         );
         assert_eq!(
             arguments,
-            "-Qunused-arguments -Xclang -include -Xclang p.h -g -MD -MF R/a.c.d -c -o R/a.c.o a.c"
+            "-Qunused-arguments -Xclang -include -Xclang /src/p.h -g -MD -MF R/a.c.d -c -o R/a.c.o a.c"
         );
         assert_eq!(
             caveats,

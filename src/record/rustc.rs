@@ -47,6 +47,7 @@ pub struct CrateNote {
     /// It is a build script or a procedural macro, and so no part of the program.
     pub runs_in_build: bool,
     pub is_library: bool,
+    pub is_linked: bool,
     pub outputs: Vec<PathBuf>,
     /// The outputs of the crates that it uses.
     pub externs: Vec<PathBuf>,
@@ -260,6 +261,7 @@ impl Arguments {
             unit,
             runs_in_build: is_macro || name.starts_with("build_script_"),
             is_library: self.values("--crate-type").any(|kind| kind != "bin"),
+            is_linked: self.is_linked(),
             outputs: Vec::new(),
             externs: externs.map(|(_, file)| file.into()).collect(),
             extra,

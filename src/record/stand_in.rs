@@ -15,6 +15,7 @@ use super::command_line::{LAUNCHERS, expand_response_files, is_compiler_name};
 use super::compilers::{is_program, join_search_path, search_path};
 use super::folder::{Folder, cannot_write, write_json};
 use super::process::{self, Group};
+use super::seen::SeenBuild;
 use crate::error::{Error, Result};
 use crate::recording::BuildCommand;
 use crate::task::Cancel;
@@ -96,21 +97,27 @@ impl StandIns {
         Ok(StandIns { links, notes })
     }
 
-    /// Runs the build, and returns its exit status as a shell would.
-    pub fn run(&self, build: &BuildCommand, cancel: &Cancel) -> Result<u8> {
+    pub fn run(&self, build: BuildCommand, cancel: &Cancel) -> Result<SeenBuild> {
+        let started = SystemTime::now();
         let mut folders = search_path();
         folders.insert(0, self.links.clone());
-        let mut command = command_of(build)?;
+        let mut command = command_of(&build)?;
         command
             .env("PATH", join_search_path(&folders)?)
             .env(NOTES_VARIABLE, &self.notes);
         let status = process::run(&mut command, group_of_build(), cancel);
         process::stop_if_asked(cancel)?;
-        Ok(process::shell_status(status.map_err(cannot_run(build))?))
+        let status = process::shell_status(status.map_err(cannot_run(&build))?);
+        Ok(SeenBuild {
+            command: build,
+            started,
+            status,
+            compiles: self.seen()?,
+        })
     }
 
     /// The commands that the stand-ins were given, in order.
-    pub fn seen(&self) -> Result<Vec<BuildCommand>> {
+    fn seen(&self) -> Result<Vec<BuildCommand>> {
         let read = || -> io::Result<Vec<BuildCommand>> {
             let mut files = BTreeSet::new();
             for entry in self.notes.read_dir()? {
@@ -127,7 +134,8 @@ impl StandIns {
     }
 
     /// Why a build may have shown no compile, and what to do then.
-    pub fn why_nothing_was_seen(build: &BuildCommand, has_failed: bool) -> Error {
+    pub fn why_nothing_was_seen(seen: &SeenBuild) -> Error {
+        let build = &seen.command;
         let mut folders = build
             .arguments
             .iter()
@@ -139,8 +147,14 @@ impl StandIns {
         let configured = folders
             .find(is_configured)
             .or(Some(build.directory.clone()).filter(is_configured));
-        let reason = if has_failed {
+        let reason = if seen.status != 0 {
             "the build failed before it came to one".to_owned()
+        } else if build
+            .arguments
+            .iter()
+            .any(|word| word.contains("cargo ") || word.ends_with("cargo"))
+        {
+            "cargo must come first after --, with any variables set in front of passlens".to_owned()
         } else if let Some(folder) = configured {
             format!(
                 "CMake and Meson call the compilers by their whole paths. Run `passlens record {}`",

@@ -136,6 +136,11 @@ impl TrialPlan {
 
     fn find_commands(&mut self) -> Result<()> {
         if let Some(command) = self.cargo_command() {
+            if cargo::runs_program(command) {
+                return Err(Error::new(
+                    "a trial would run the program again; record `cargo build`, or add --no-run",
+                ));
+            }
             self.commands = vec![command.clone()];
             return Ok(());
         }
@@ -253,16 +258,6 @@ impl TrialPlan {
         };
         task.progress.set_activity("cargo");
         let mut built = cargo.build(stage)?;
-        for unit in &mut built.units {
-            let mut planned = self.manifest.units.iter();
-            let Some(planned) = planned.find(|planned| planned.output == unit.output) else {
-                return Err(Error::new(format!(
-                    "cargo now builds {} otherwise than it was recorded; record again first",
-                    unit.name
-                )));
-            };
-            unit.changes = planned.changes.clone();
-        }
         if let Some(failed) = built.units.iter().find(|unit| unit.error.is_some()) {
             return Err(failure_of(failed));
         }
@@ -272,6 +267,28 @@ impl TrialPlan {
                 "cargo failed; its messages are in {}",
                 log.display()
             )));
+        }
+        for unit in &mut built.units {
+            let mut planned = self.manifest.units.iter();
+            let planned = planned.find(|planned| planned.output == unit.output);
+            let difference = match planned {
+                Some(planned) => cargo::difference(
+                    planned,
+                    &self.current.folder_of(planned),
+                    unit,
+                    &stage.path.join(&unit.name),
+                ),
+                None => Some("its settings, features or dependencies differ".to_owned()),
+            };
+            if let Some(difference) = difference {
+                let name = &unit.name;
+                return Err(Error::new(format!(
+                    "{name} is not built as it was recorded, since {difference}; record again first"
+                )));
+            }
+            unit.changes = planned
+                .map(|planned| planned.changes.clone())
+                .unwrap_or_default();
         }
         Ok(built.units)
     }

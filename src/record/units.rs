@@ -33,7 +33,7 @@ pub fn compiled_by(mut command: BuildCommand) -> Vec<Unit> {
     let mut units = Vec::new();
     for source in &line.sources {
         if line.makes_code() && source.kind != SourceKind::Header {
-            let output = line.output().map(String::from);
+            let output = Some(line.output_of(source));
             units.push(Unit {
                 error: error.as_ref().map(Error::to_string),
                 ..Unit::new(command.clone(), source.path.clone(), output)

@@ -74,7 +74,13 @@ pub struct Unit {
     pub source: String,
     /// What the build itself makes of it. It tells apart two compiles of one source.
     pub output: Option<String>,
+    /// A digest of that output, where passlens has seen the build make it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output_digest: Option<String>,
     pub command: BuildCommand,
+    /// The header that the build has precompiled for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub precompiled_header: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Changes::is_none")]
     pub changes: Changes,
     /// A digest of the compiler and of all that it was told.
@@ -129,6 +135,21 @@ impl Caveat {
     }
 }
 
+impl BuildCommand {
+    /// The absolute path of a file as the command spells it, without `.` and `..`.
+    pub fn resolve(&self, file: &str) -> PathBuf {
+        let mut path = PathBuf::new();
+        for component in self.directory.join(file).components() {
+            if component == Component::ParentDir {
+                path.pop();
+            } else {
+                path.push(component);
+            }
+        }
+        path
+    }
+}
+
 impl Changes {
     pub fn is_none(&self) -> bool {
         *self == Changes::default()
@@ -142,7 +163,9 @@ impl Unit {
             name: String::new(),
             source,
             output,
+            output_digest: None,
             command,
+            precompiled_header: None,
             changes: Changes::default(),
             command_digest: None,
             inputs_digest: None,
@@ -157,17 +180,8 @@ impl Unit {
         self.resolve(&self.source)
     }
 
-    /// The absolute path of a file as the unit's compiler spells it, without `.` and `..`.
     pub fn resolve(&self, file: &str) -> PathBuf {
-        let mut path = PathBuf::new();
-        for component in self.command.directory.join(file).components() {
-            if component == Component::ParentDir {
-                path.pop();
-            } else {
-                path.push(component);
-            }
-        }
-        path
+        self.command.resolve(file)
     }
 
     /// The last part of its name, with which the names of its files start.

@@ -67,8 +67,9 @@ pub fn explore(request: Request) -> io::Result<Option<Arc<Workspace>>> {
         ColourDepth::of_environment(),
     );
     let ending = run(&mut app, &mut screen, &keyboard, &messages);
-    drop(screen);
+    // Giving back a terminal that has been closed may end the process, so this comes first.
     app.stop_compilers();
+    drop(screen);
     if let Ending::Signal(signal) = ending? {
         signal_hook::low_level::emulate_default_handler(signal)?;
         return Ok(None);

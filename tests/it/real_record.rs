@@ -73,6 +73,47 @@ fn a_cmake_build_with_ccache_lto_and_a_precompiled_header_stays_as_it_was() {
 }
 
 #[test]
+#[ignore = "needs clang 22, g++ and Meson"]
+fn a_meson_build_that_is_only_configured_has_its_precompiled_header_read() {
+    for compiler in ["clang++-22", "g++"] {
+        let folder = project();
+        let build =
+            "project('tally', 'cpp')\nexecutable('tally', 'tally.cpp', cpp_pch: 'pch/all.h')\n";
+        folder.write("meson.build", build).shell(&format!(
+            "mkdir pch; cp include/tally.h pch/all.h; sed 1d src/tally.cpp > tally.cpp
+             CXX={compiler} meson setup --buildtype=release build"
+        ));
+        folder
+            .run("record build --into rec")
+            .exits(0)
+            .says("precompiled header read as text");
+        assert_full_panes(&folder, "tally");
+    }
+}
+
+#[test]
+#[ignore = "needs gcc"]
+fn a_unit_is_compiled_again_if_the_build_makes_another_object_of_it() {
+    let folder = Folder::new();
+    let source =
+        "#include <size.h>\nvoid use(char *);\nvoid f(void) { char line[SIZE]; use(line); }\n";
+    folder
+        .write("a.c", source)
+        .write("late/size.h", "#define SIZE 8\n");
+    let frame = || {
+        folder
+            .run("record -- gcc -O2 -Iearly -Ilate -c a.c")
+            .exits(0);
+        folder.json("frames .passlens")["frames"][0]["bytes"]
+            .as_u64()
+            .unwrap()
+    };
+    assert!(frame() < 100);
+    folder.write("early/size.h", "#define SIZE 4000\n");
+    assert!(frame() > 4000);
+}
+
+#[test]
 #[ignore = "needs make, ccache and arm-none-eabi-gcc"]
 fn make_with_a_cross_compiler_makes_the_very_same_files() {
     let folder = Folder::new();
@@ -224,6 +265,29 @@ pub fn tally(at: usize) -> u8 { weigh(at) + 1 }
         tally(&folder.json("functions rec"))["frame"],
         tally(&tried)["baseline"]["frame"]
     );
+
+    // A trial has the recording's RUSTFLAGS, and is refused where it cannot have its environment.
+    folder.shell("RUSTFLAGS=-Cforce-frame-pointers passlens record --into rec -- cargo build --release --offline");
+    folder
+        .run("try rec --flags=-Cdebug-assertions=off")
+        .exits(0)
+        .prints("No change");
+    folder.write(
+        "src/main.rs",
+        "fn main() { println!(\"{:?} {}\", option_env!(\"MODE\"), app::tally(1)) }",
+    );
+    folder
+        .shell("MODE=fast passlens record --into rec -- cargo run --release --offline")
+        .prints("Some(\"fast\") 2");
+    folder
+        .run("try rec --flags=-Copt-level=s")
+        .exits(2)
+        .says("would run the program again");
+    folder.shell("MODE=fast passlens record --into rec -- cargo build --release --offline");
+    folder
+        .run("try rec --flags=-Copt-level=s")
+        .exits(2)
+        .says("the variable MODE differs");
 
     // cargo still has the first build when a setting is changed back.
     let bytes_with = |setting: &str| {

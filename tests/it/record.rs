@@ -136,6 +136,13 @@ fn a_build_makes_what_it_would_have_and_keeps_its_status() {
     );
     record("rm a.o");
     assert_eq!(frames(&folder, ".passlens"), ["beta 16"]);
+
+    // An object that is renamed is not one that was deleted.
+    record("cc -c a.c -o a.o.tmp; mv a.o.tmp a.o");
+    folder.write("old.o", "");
+    record("cc a.o b.o old.o -o app").says("lacks 1 object that the build linked");
+    assert_eq!(frames(&folder, ".passlens").len(), 2);
+    record("cp a.c made.c; cc -c made.c -o made.o; rm made.c").says("made.c is not there");
 }
 
 #[test]
