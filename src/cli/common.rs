@@ -67,6 +67,7 @@ impl CommonOptions {
             origins = last.origins;
         }
         options.raw_names = self.raw_names;
+        options.timing.source_roots = self.source_root.clone();
         let request = Request {
             origins,
             older,

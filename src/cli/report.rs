@@ -88,7 +88,10 @@ impl PreparedReport {
             None => None,
         };
         let main = named.unwrap_or(pane.first_view());
-        let reported = pane.views_with(Role::Reported);
+        let mut reported = pane.views_with(Role::Reported);
+        if pane.views_with(Role::ReportedIfFirst).contains(&main) {
+            reported.insert(0, main);
+        }
         let printed = match format {
             OutputFormat::Export(_) => Vec::new(),
             OutputFormat::Json if named.is_none() && !reported.is_empty() => reported,

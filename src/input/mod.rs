@@ -18,6 +18,7 @@ mod runs;
 mod scaffolding;
 pub mod scan;
 mod sections;
+mod source_roots;
 mod stream;
 mod text;
 mod timestamps;
@@ -32,6 +33,7 @@ pub use origin::Origin;
 pub use phrases::Phrases;
 pub use runs::{DocumentRuns, NotPlain};
 pub use scaffolding::is_cached_by_cargo;
+pub use source_roots::find_below_roots;
 
 /// One thing to recognise and read: a whole file, or one `;--- NAME` section of it.
 #[derive(Clone, Copy)]

@@ -164,7 +164,7 @@ fn time_by_timer(tree: &TimerTree) -> IdVec<TimerId, u64> {
     times
 }
 
-fn read_trace_again(file: &ReportFile) -> std::result::Result<Vec<TimeReport>, Fault> {
+pub fn read_trace_again(file: &ReportFile) -> std::result::Result<Vec<TimeReport>, Fault> {
     let opened = input::open(&file.origin, file.limits, |_| false)?;
     trace::read(&opened.whole(), &mut Log::default())
 }

@@ -7,6 +7,7 @@ use super::collector::ReportCollector;
 use super::options::Options;
 use super::read;
 use super::report::TimeReport;
+use super::steps::BuildSteps;
 use super::subject::Timing;
 use super::tree::HeaderPaths;
 use super::unit::ReportFile;
@@ -40,6 +41,12 @@ pub const FORMATS: &[Format] = &[
     }),
     Format::document("time-trace", read::trace::probe, |input, log| {
         read::trace::read(input, log).map(Part::new)
+    }),
+    Format::document("ninja-log", read::ninja_log::probe, |input, log| {
+        read::ninja_log::read(input, log).map(Part::new)
+    }),
+    Format::document("cargo-timings", read::cargo_timings::probe, |input, log| {
+        read::cargo_timings::read(input, log).map(Part::new)
     }),
 ];
 
@@ -87,8 +94,10 @@ impl Loader for TimingLoader {
         None
     }
 
-    fn finish(self: Box<Self>, _parts: &mut Parts, _build: &mut ReadBuild) -> Arc<dyn Pane> {
+    fn finish(self: Box<Self>, parts: &mut Parts, _build: &mut ReadBuild) -> Arc<dyn Pane> {
         let build = self.collector.finish();
-        pane::<Timing>(Timing::new(build, &self.options, self.raw_names))
+        let mut timing = Timing::new(build, &self.options, self.raw_names);
+        timing.steps = Arc::new(BuildSteps::new(parts.take()));
+        pane::<Timing>(timing)
     }
 }

@@ -1,5 +1,7 @@
 //! The command-line options of `passlens timing`.
 
+use std::path::PathBuf;
+
 use super::report_kind::Clock;
 use super::tree::TimerKey;
 
@@ -22,6 +24,9 @@ pub struct Options {
     /// Show the callers and callees of this timer: its name, and perhaps a space and its detail
     #[arg(long, value_name = "NAME", help_heading = "Timing")]
     pub timer: Option<String>,
+    /// Where to look for the source files that are not where the traces say.
+    #[arg(skip)]
+    pub source_roots: Vec<PathBuf>,
 }
 
 /// What counts as one row of a list.

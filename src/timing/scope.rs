@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::build_times::BuildTimes;
+use super::cuts::Cuts;
 use super::functions::part_for_functions;
 use super::report::TimeReport;
 use super::report_kind::{Clock, ReportKind, ReportProducer};
@@ -11,6 +12,7 @@ use super::tree::HeaderPaths;
 use super::unit::{TimedUnit, UnitChoice, UnitName};
 use crate::error::{Error, Result};
 use crate::id::IdVec;
+use crate::lazy::Lazy;
 use crate::symbols::{Identity, Name, path_from_end};
 
 /// How many units an error lists when a name fits several.
@@ -45,6 +47,8 @@ pub struct TimingScope {
     pub units: IdVec<TimedUnitId, TimedUnit>,
     /// How it was made from the whole build, outermost first.
     pub narrowings: Vec<Narrowing>,
+    /// They are worked out only when they are asked for, since that reads every trace again.
+    pub cuts: Lazy<Cuts>,
     header_paths: HeaderPaths,
 }
 
@@ -59,6 +63,7 @@ impl From<BuildTimes> for TimingScope {
             reports,
             units: build.units,
             narrowings: Vec::new(),
+            cuts: Lazy::new(),
             header_paths: build.header_paths,
         }
     }
@@ -181,6 +186,7 @@ impl TimingScope {
             reports,
             units: IdVec::default(),
             narrowings,
+            cuts: Lazy::new(),
             header_paths: self.header_paths,
         })
     }

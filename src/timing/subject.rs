@@ -1,5 +1,6 @@
 //! The state of the Timing pane: a build's times, and how the user has chosen to look at them.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::build_times::BuildTimes;
@@ -8,6 +9,7 @@ use super::options::{Options, TimerGrouping};
 use super::report::TimeReport;
 use super::report_kind::Clock;
 use super::scope::TimingScope;
+use super::steps::BuildSteps;
 use super::tree::{TimerId, TimerKey, TimerTree};
 use crate::error::{Error, Result};
 use crate::id::{IdVec, define_id};
@@ -35,6 +37,19 @@ pub struct Timing {
     pub raw_names: bool,
     /// Why `--unit` or `--within` could not be followed.
     pub refusal: Option<Error>,
+    /// The build system's account, which is always of the whole build.
+    pub steps: Arc<BuildSteps>,
+    pub source_roots: Arc<[PathBuf]>,
+    pub other_build: Option<OtherBuild>,
+}
+
+/// The build on the other side of a comparison.
+#[derive(Clone)]
+pub enum OtherBuild {
+    /// As it was loaded, and so not narrowed.
+    Baseline(Arc<Timing>),
+    /// The part of it that is shown.
+    Present(Arc<TimingScope>),
 }
 
 impl Timing {
@@ -55,6 +70,9 @@ impl Timing {
             focus: options.timer.clone().map(TimerFocus::Typed),
             raw_names,
             refusal: None,
+            steps: Arc::default(),
+            source_roots: options.source_roots.as_slice().into(),
+            other_build: None,
         };
         match narrow_by_options(&timing.whole_build, options) {
             Ok(scope) => timing.scope = scope,
@@ -121,6 +139,15 @@ impl Timing {
         self.roots
             .iter()
             .any(|root| root.has_flat && !root.tree.is_empty())
+    }
+
+    pub fn has_steps(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    /// Whether a build system's log is all that there is.
+    pub fn has_only_steps(&self) -> bool {
+        self.has_steps() && self.whole_build.reports.is_empty()
     }
 
     pub fn has_counts(&self) -> bool {

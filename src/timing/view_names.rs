@@ -10,4 +10,7 @@ pub const HEADERS: &str = "headers";
 pub const PASSES: &str = "passes";
 pub const FUNCTIONS: &str = "functions";
 pub const CALLERS: &str = "callers";
+pub const STEPS: &str = "steps";
+pub const IDLE: &str = "idle";
+pub const CUTS: &str = "cuts";
 pub const UNITS: &str = "units";

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use super::Tone;
 use super::dashboard::Dashboard;
 use super::listing::Listing;
+use super::timeline::Timeline;
 
 /// A picture of a view's rows.
 #[derive(Clone)]
 pub enum Figure {
     Plot(Plot),
+    Timeline(Arc<Timeline>),
     /// The tree itself, with each row as wide as its measure. It takes the place of the table.
     Flame,
     /// Cards, which take the place of the table unless it is filtered.

@@ -25,6 +25,7 @@ mod spelling;
 mod subject;
 pub mod syntax;
 mod table;
+pub mod timeline;
 mod value;
 pub mod write;
 

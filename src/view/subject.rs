@@ -121,6 +121,8 @@ impl Finding {
 pub enum Role {
     /// It is in the subcommand's JSON even when no view is asked for.
     Reported,
+    /// It is in that JSON only if the pane opens with it.
+    ReportedIfFirst,
     /// Its rows can be found with the finder.
     Indexed,
     /// The finder knows its rows by their ids only.

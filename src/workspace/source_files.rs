@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::request::Request;
-use crate::input::{self, Fault, Limits, Origin};
+use crate::input::{self, Fault, Limits, Origin, find_below_roots};
 use crate::symbols::{Position, normalise_path};
 use crate::view::format::inert;
 use crate::view::syntax::Highlighter;
@@ -36,24 +36,6 @@ pub fn find(request: &Request, file: &str) -> Option<PathBuf> {
         .flat_map(|path| path.ancestors().take(1 + FOLDERS_ABOVE))
         .map(|folder| folder.join(file))
         .find(|path| path.is_file())
-}
-
-/// Tries ever shorter ends of `file` below each root.
-///
-/// A path from another machine starts with folders that are not here. Only a root that the user gave may replace
-/// them: elsewhere, a file of the same name could be any other.
-pub(super) fn find_below_roots(roots: &[PathBuf], file: &str) -> Option<PathBuf> {
-    let mut ending = file;
-    loop {
-        for root in roots {
-            let path = root.join(ending);
-            if path.is_file() {
-                return Some(path);
-            }
-        }
-        let (_folder, rest) = ending.split_once(['/', '\\'])?;
-        ending = rest;
-    }
 }
 
 pub(super) fn is_demo(request: &Request) -> bool {

@@ -5,12 +5,19 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::timing::report::TimeReport;
 use crate::timing::report_kind::Clock;
-use crate::timing::subject::Timing;
-use crate::view::Aligned;
+use crate::timing::subject::{OtherBuild, Timing};
+use crate::view::{Aligned, Subject};
+
+/// The present build with its baseline, which is the last of `older`.
+pub fn beside(present: &Timing, older: &[Arc<Timing>]) -> Option<Timing> {
+    let mut timing = prefer_cpu_time(present, older).unwrap_or_else(|| present.clone());
+    timing.other_build = Some(OtherBuild::Baseline(older.last()?.clone()));
+    Some(timing)
+}
 
 /// The present build in CPU time, if every build has that and the user chose no clock. CPU time varies less with what
 /// else the machine was doing.
-pub fn prefer_cpu_time(present: &Timing, older: &[Arc<Timing>]) -> Option<Timing> {
+fn prefer_cpu_time(present: &Timing, older: &[Arc<Timing>]) -> Option<Timing> {
     let all_have_cpu_time = present.whole_build.has_cpu_time()
         && older.iter().all(|build| build.whole_build.has_cpu_time());
     if present.is_clock_chosen || !all_have_cpu_time {
@@ -23,6 +30,10 @@ pub fn prefer_cpu_time(present: &Timing, older: &[Arc<Timing>]) -> Option<Timing
 /// same places. `label` names the older build.
 pub fn align(older: &Timing, present: &Timing, label: &str) -> Result<Aligned<Timing>> {
     let older_build = &older.whole_build;
+    let are_both_filled = !older.is_empty() && !present.is_empty();
+    if are_both_filled && older.has_only_steps() != present.has_only_steps() {
+        return align_steps_alone(older, present, label);
+    }
     if older_build.reports.is_empty() || present.roots.is_empty() {
         return Ok(Aligned::unchanged());
     }
@@ -55,11 +66,36 @@ pub fn align(older: &Timing, present: &Timing, label: &str) -> Result<Aligned<Ti
         whole_build: older_build.clone(),
         roots: present.roots.iter().map(counterpart).collect(),
         scope,
+        steps: older.steps.clone(),
+        other_build: Some(OtherBuild::Present(present.scope.clone())),
         ..present.clone()
     };
     Ok(Aligned {
         subject: Some(aligned),
         caveat,
+    })
+}
+
+/// For two builds of which one has no compiler's timers.
+fn align_steps_alone(older: &Timing, present: &Timing, label: &str) -> Result<Aligned<Timing>> {
+    let contents = |timing: &Timing| {
+        if timing.has_only_steps() {
+            "only the steps of a build system".to_owned()
+        } else {
+            describe(timing.whole_build.roots(present.clock))
+        }
+    };
+    let difference = format!(
+        "{label} holds {}, and this build {}",
+        contents(older),
+        contents(present)
+    );
+    if !older.has_steps() || !present.has_steps() {
+        return Err(Error::new(difference));
+    }
+    Ok(Aligned {
+        subject: None,
+        caveat: Some(format!("{difference}, so only Steps can be compared.")),
     })
 }
 

@@ -4,6 +4,7 @@ use super::amounts::amount;
 use super::list_rows::list_total;
 use crate::id::IdVec;
 use crate::timing::report_kind::{Clock, ReportKind};
+use crate::timing::steps::{TimedLog, seconds};
 use crate::timing::subject::{RootId, Timing};
 use crate::timing::sum::add_if_known;
 use crate::view::{Fact, Value};
@@ -21,12 +22,27 @@ pub fn facts(timing: &Timing) -> Vec<Fact> {
             ("total", amount(timing, root, total)),
         ]));
     }
-    vec![
+    let mut facts = vec![
         ("unit", common_value(timing, unit)),
         ("clock", common_value(timing, clock)),
         ("total", grand_total(timing, &totals)),
         ("roots", Value::List(records)),
-    ]
+    ];
+    if timing.has_steps() {
+        facts.push(("logs", timing.steps.logs.iter().map(log_record).collect()));
+    }
+    facts
+}
+
+/// The last run of one build system.
+fn log_record(timed: &TimedLog) -> Value {
+    Value::Record(vec![
+        ("path", Value::text(&timed.log.path)),
+        ("system", timed.log.system.name().into()),
+        ("elapsed", seconds(timed.timeline.length).into()),
+        ("slots", timed.timeline.slots.into()),
+        ("idle", (timed.timeline.idle / 1000.0).into()),
+    ])
 }
 
 fn unit(kind: &ReportKind) -> Value {

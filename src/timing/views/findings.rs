@@ -6,21 +6,25 @@ use super::amounts::{amount, amount_and_share_text, amount_text, time_kind};
 use super::blame_rows::BlameRow;
 use super::list_rows::{TimeMeasure, row_key};
 use super::passes::pass_rows;
+use super::step_figure::time_text;
 use crate::symbols::{is_library_function, is_library_path};
 use crate::timing::functions::function_times;
 use crate::timing::options::TimerGrouping;
 use crate::timing::scope::last_component;
+use crate::timing::steps::{Step, seconds};
 use crate::timing::subject::{RootId, Timing};
 use crate::timing::timer_names::{GCC_REMAINDER, is_header};
 use crate::timing::timer_sums::timer_sums;
 use crate::timing::tree::TimerKey;
 use crate::timing::view_names::{self, PANE};
 use crate::timing::work::time_by_work;
-use crate::view::{Finding, Headline, Link, Tone};
+use crate::view::{Finding, Headline, Kind, Link, Tone};
 
 /// The total of the first root, by the kinds of work. Roots are never added to one another.
 pub fn headline(timing: &Timing) -> Option<Headline> {
-    let (root, report) = timing.roots.entries().next()?;
+    let Some((root, report)) = timing.roots.entries().next() else {
+        return steps_headline(timing);
+    };
     let mut caption = match report.kind.clock_of_times() {
         Some(clock) => format!("{} time", clock.name()),
         None => "samples".to_owned(),
@@ -51,6 +55,27 @@ pub fn headline(timing: &Timing) -> Option<Headline> {
     Some(headline)
 }
 
+/// The work of all steps. Unlike the length of the last run, it does not depend on how much that run had to do.
+fn steps_headline(timing: &Timing) -> Option<Headline> {
+    let log = &timing.steps.logs.first()?.log;
+    let work = seconds(log.steps.iter().map(Step::length).sum());
+    let system = log.system.name();
+    let headline = Headline::new(system, Kind::Seconds, work, format!("in {system}'s steps"));
+    Some(headline.with_rows_of(view_names::STEPS))
+}
+
+fn slowest_step(timing: &Timing) -> Option<Finding> {
+    let steps = timing.steps.logs.iter().flat_map(|timed| &timed.log.steps);
+    let step = steps.max_by_key(|step| step.length())?;
+    let name = last_component(&step.name);
+    let text = format!(
+        "Slowest step of the build: {name}, {}",
+        time_text(step.length())
+    );
+    let link = Link::to_row(PANE, view_names::STEPS, step.name.as_str());
+    Some(Finding::new(Tone::Plain, text, link))
+}
+
 pub fn findings(timing: &Timing) -> Vec<Finding> {
     let passes = pass_rows(timing);
     let mut findings = Vec::new();
@@ -62,6 +87,7 @@ pub fn findings(timing: &Timing) -> Vec<Finding> {
         findings.extend(costliest_header(timing, root));
         findings.extend(slowest_function(timing, root));
     }
+    findings.extend(slowest_step(timing));
     findings
 }
 

@@ -4,17 +4,22 @@ mod amounts;
 mod baseline;
 mod blame_rows;
 mod blame_table;
+mod cuts;
 mod export;
 mod facts;
 mod findings;
 mod functions;
 mod headers;
+mod idle;
 mod labels;
 mod list_rows;
 mod lists;
 mod marks;
 mod passes;
 mod shared;
+mod shifts;
+mod step_figure;
+mod steps;
 mod templates;
 mod totals;
 mod tree_rows;
@@ -36,8 +41,12 @@ impl Subject for Timing {
     const VIEWS: &'static [ViewDef<Self>] = &[
         ViewDef::new(view_names::TREE, "Tree", trees::top_down).when(Timing::has_tree),
         ViewDef::new("flame", "Flame", trees::flame).when(Timing::has_tree),
-        ViewDef::new(view_names::FLAT, "Flat", lists::flat).tracked("Timers"),
-        ViewDef::new("cumulative", "Cumulative", lists::cumulative).roles(&[Role::Indexed]),
+        ViewDef::new(view_names::FLAT, "Flat", lists::flat)
+            .tracked("Timers")
+            .when(|timing| !timing.has_only_steps()),
+        ViewDef::new("cumulative", "Cumulative", lists::cumulative)
+            .roles(&[Role::Indexed])
+            .when(|timing| !timing.has_only_steps()),
         ViewDef::new(view_names::UNITS, "Units", units::view)
             .roles(&[Role::Indexed])
             .when(Timing::has_several_units),
@@ -45,6 +54,10 @@ impl Subject for Timing {
             .tracked("Headers")
             .roles(&[Role::Indexed])
             .when(|timing| timing.has_traced_name(timer_names::is_header)),
+        // The sources on disk are those of the present build, so a baseline's cuts cannot be worked out.
+        ViewDef::new(view_names::CUTS, "Cuts", cuts::view)
+            .roles(&[Role::Uncompared])
+            .when(cuts::is_offered),
         ViewDef::new("templates", "Templates", templates::view)
             .roles(&[Role::Indexed])
             .on_function_page(PageSection::new(
@@ -64,6 +77,13 @@ impl Subject for Timing {
                     .index_columns(&[IndexColumn::sum("time", "Time", Some("time"))]),
             )
             .when(Timing::has_functions),
+        ViewDef::new(view_names::STEPS, "Steps", steps::view)
+            .tracked("Steps")
+            .roles(&[Role::Indexed, Role::ReportedIfFirst])
+            .when(Timing::has_steps),
+        ViewDef::new(view_names::IDLE, "Idle", idle::view)
+            .roles(&[Role::Uncompared])
+            .when(Timing::has_steps),
         ViewDef::new("bottom-up", "Bottom-up", trees::bottom_up)
             .when(Timing::has_tree_with_flat_times),
         ViewDef::new(view_names::CALLERS, "Callers", trees::callers)
@@ -86,6 +106,8 @@ Timing shows where the compiler spent its time. To fill it:
   rustc       -Z time-passes
   MLIR        -mlir-timing
   Subzero     -timing
+  Ninja       open the build directory, for its .ninja_log
+  cargo       --timings, and open target/cargo-timings
 
 Folded stacks are read too.";
 
@@ -97,7 +119,7 @@ Folded stacks are read too.";
     const NOISY_FACTS: &'static [&'static str] = &["total"];
 
     fn is_empty(&self) -> bool {
-        self.roots.is_empty()
+        self.roots.is_empty() && !self.has_steps()
     }
 
     fn opening_view(&self) -> Option<&'static str> {
@@ -131,7 +153,7 @@ Folded stacks are read too.";
     }
 
     fn beside(self: &Arc<Self>, older: &[Arc<Self>]) -> Option<Self> {
-        baseline::prefer_cpu_time(self, older)
+        baseline::beside(self, older)
     }
 
     fn align(&self, present: &Self, label: &str) -> Result<Aligned<Self>> {

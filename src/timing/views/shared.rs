@@ -27,10 +27,16 @@ pub fn with_heading_and_keys<R: Send + Sync + 'static>(
     let caveats = timing.roots.iter().filter_map(|root| root.caveat);
     let mut table = table
         .summary(summary(timing))
+        .incomplete_if(timing.has_only_steps())
         .notes(Tone::Faint, caveats)
         .column(producer_column, move |timing, row| {
             Value::text(timing.roots[root_of(row)].kind.producer.name())
         });
+    if timing.has_only_steps() {
+        table = table.when_empty(
+            "The inputs hold only the steps of a build system. This view needs a compiler's timers, such as -ftime-trace.",
+        );
+    }
     for root in &timing.roots {
         if timing.clock == Clock::Cpu && root.kind.clock != Clock::Cpu {
             let warning = format!("{} has no CPU time.", root.kind.producer);

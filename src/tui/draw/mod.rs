@@ -14,6 +14,7 @@ mod source;
 mod styled;
 mod table;
 mod text;
+mod timeline;
 
 use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
@@ -68,6 +69,9 @@ fn draw_view(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     details::draw(frame, app, areas);
     if let Some(Figure::Plot(figure)) = &view.figure {
         plot::draw(frame, app.theme, figure, &open.outline, areas.figure);
+    }
+    if let Some(Figure::Timeline(figure)) = &view.figure {
+        timeline::draw(frame, app.theme, figure, &open.outline, areas.figure);
     }
 }
 

@@ -113,7 +113,7 @@ impl Body {
         let is_short_prose = view.is_prose() && top_rows < usize::from(area.height / 2);
         let is_wide = app.area.width >= WIDE_SCREEN && !is_short_prose;
         let details_have_focus = app.details_cursor.is_some();
-        let has_plot = matches!(view.figure, Some(Figure::Plot(_)));
+        let has_plot = matches!(view.figure, Some(Figure::Plot(_) | Figure::Timeline(_)));
         let has_cards = app
             .open
             .as_ref()
@@ -143,7 +143,13 @@ impl Body {
             Layout::vertical([Length(list_height), Fill(1)]).areas(area)
         };
         let [figure, list] = if has_plot && (is_wide || !details_have_focus) {
-            Layout::vertical([Fill(3), Fill(2)]).areas(list)
+            match &view.figure {
+                Some(Figure::Timeline(timeline)) => {
+                    let height = timeline_height(timeline.lanes.len(), list);
+                    Layout::vertical([Length(height), Fill(1)]).areas(list)
+                }
+                _ => Layout::vertical([Fill(3), Fill(2)]).areas(list),
+            }
         } else {
             [Rect::default(), list]
         };
@@ -153,6 +159,12 @@ impl Body {
             details,
         }
     }
+}
+
+/// A timeline has a line for each lane and one for the selection, but leaves most of the room to the list.
+fn timeline_height(lanes: usize, area: Rect) -> u16 {
+    let wanted = lanes + 1 + usize::from(2 * BORDER.vertical);
+    wanted.min(usize::from(area.height) * 2 / 5) as u16
 }
 
 /// The height that a list would fill, so that a short one leaves its room to the details. A filter changes the number

@@ -7,11 +7,14 @@ use unicode_width::UnicodeWidthStr;
 use super::Options;
 use super::excerpt::{ExcerptLine, LineContent, excerpt, has_rows, why_empty};
 use crate::symbols::signature::shorten;
+use crate::view::figure::Figure;
 use crate::view::format::{bar, counted, inert};
 use crate::view::{Arrangement, Column, RowId, View};
 
 /// The columns that a full bar takes.
 const BAR_WIDTH: usize = 8;
+/// The columns that a timeline takes.
+const TIMELINE_WIDTH: usize = 60;
 /// What follows each cell but the label.
 const COLUMN_GAP: &str = "  ";
 /// The depth past which labels are indented no further, so that a very deep tree does not print mostly blanks.
@@ -40,6 +43,10 @@ pub fn table(out: &mut dyn Write, arrangement: &Arrangement, options: Options) -
 fn write_preamble(out: &mut dyn Write, view: &View) -> Result<()> {
     if !view.summary.is_empty() {
         writeln!(out, "{}", inert(&view.summary))?;
+    }
+    if let Some(Figure::Timeline(timeline)) = &view.figure {
+        writeln!(out, "{}", inert(&timeline.title))?;
+        writeln!(out, "{}", timeline.sparkline(TIMELINE_WIDTH))?;
     }
     for note in &view.notes {
         if !note.text.is_empty() {

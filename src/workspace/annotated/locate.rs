@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use crate::input::Origin;
+use crate::input::{Origin, find_below_roots};
 use crate::symbols::path_from_end;
 use crate::workspace::request::Request;
 use crate::workspace::source::Source;
@@ -80,7 +80,7 @@ impl<'a> Locator<'a> {
         let mut candidates: BTreeSet<PathBuf> = beside_inputs.filter_map(real_file).collect();
         let roots = &self.request.source_roots;
         let mut is_guess = false;
-        if source_files::find_below_roots(roots, file).is_some() {
+        if find_below_roots(roots, file).is_some() {
             // The user has said where the sources are, so a copy beside the build is none of them.
             let real_roots: Vec<_> = roots.iter().flat_map(|root| root.canonicalize()).collect();
             candidates.retain(|path| real_roots.iter().any(|root| path.starts_with(root)));

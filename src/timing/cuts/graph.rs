@@ -1,0 +1,307 @@
+//! One unit's graph of includes, and what would leave it with each of them.
+//!
+//! An include is a node between its two files, so that what it dominates can be asked.
+
+use std::collections::BTreeMap;
+
+use petgraph::Direction::Incoming;
+use petgraph::algo::dominators::{Dominators, simple_fast};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{DfsPostOrder, NodeFiltered};
+use rustc_hash::FxHashMap;
+
+use super::branches::{BranchEvidence, FileVerdicts, Verdict};
+use super::directives::IncludeForm;
+use super::files::{FileId, SourceFiles};
+use super::search::{HeaderSearch, ResolvedIncludes, Target};
+use super::unit_includes::UnitIncludes;
+
+/// Whether the files on disk can be trusted to be what the compiler read. The worst comes last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SourceState {
+    Read,
+    Newer,
+    /// Other ways to a header may be hidden, so a saving may be too high.
+    Missing,
+}
+
+/// What removing one include would do to one unit.
+pub struct UnitSaving {
+    pub includer: FileId,
+    pub header: FileId,
+    pub lines: Vec<u32>,
+    pub time: u64,
+    pub time_at_most: u64,
+    pub frees_header: bool,
+    pub other_includers: Vec<FileId>,
+}
+
+/// A file, an include, or the command line above them all.
+#[derive(Default)]
+struct IncludeNode {
+    /// The file, or for an include its includer.
+    file: Option<FileId>,
+    time: u64,
+    /// It is an include under an `#if` that the traces do not decide.
+    is_doubtful: bool,
+}
+
+/// All that one file says, or is seen to do, about one header.
+#[derive(Default)]
+struct Inclusion {
+    lines: Vec<u32>,
+    is_certain: bool,
+    time: u64,
+}
+
+/// An include in one of the project's files.
+struct Candidate {
+    node: NodeIndex,
+    includer: FileId,
+    header: FileId,
+    lines: Vec<u32>,
+}
+
+/// The includes of one unit.
+#[derive(Default)]
+pub struct IncludeGraph {
+    graph: DiGraph<IncludeNode, ()>,
+    root: NodeIndex,
+    nodes: FxHashMap<FileId, NodeIndex>,
+    /// The files whose includes have yet to be added.
+    waiting: Vec<FileId>,
+    candidates: Vec<Candidate>,
+    pub missing: Vec<String>,
+    pub newer: Vec<String>,
+}
+
+impl IncludeGraph {
+    pub fn new(unit: &UnitIncludes, search: &mut HeaderSearch, evidence: &BranchEvidence) -> Self {
+        let mut graph = IncludeGraph::default();
+        graph.root = graph.graph.add_node(IncludeNode::default());
+        for &file in unit.forced.iter().chain([&unit.source]) {
+            let node = graph.node_of(file);
+            graph.graph.add_edge(graph.root, node, ());
+        }
+        while let Some(file) = graph.waiting.pop() {
+            let includes = search.resolve(unit, file);
+            let unit_file = UnitFile::new(unit, file, search.files);
+            graph.note_doubts(&unit_file, includes.as_ref());
+            let may_hide_includes = includes
+                .as_ref()
+                .is_none_or(|known| known.directives.has_computed_include);
+            for (header, inclusion) in unit_file.inclusions(includes.as_ref(), evidence) {
+                // The trace may show an include that the file has since lost, or one from the command line.
+                let can_be_cut =
+                    unit_file.is_projects && (may_hide_includes || !inclusion.lines.is_empty());
+                graph.add_include(&unit_file, header, inclusion, can_be_cut);
+            }
+        }
+        graph
+    }
+
+    pub fn sources(&self) -> SourceState {
+        if !self.missing.is_empty() {
+            SourceState::Missing
+        } else if !self.newer.is_empty() {
+            SourceState::Newer
+        } else {
+            SourceState::Read
+        }
+    }
+
+    fn node_of(&mut self, file: FileId) -> NodeIndex {
+        *self.nodes.entry(file).or_insert_with(|| {
+            self.waiting.push(file);
+            self.graph.add_node(IncludeNode {
+                file: Some(file),
+                ..IncludeNode::default()
+            })
+        })
+    }
+
+    fn note_doubts(&mut self, own: &UnitFile, includes: Option<&ResolvedIncludes>) {
+        let file = &own.files[own.id];
+        let Some(includes) = includes else {
+            self.missing.push(file.path.clone());
+            return;
+        };
+        if !own.is_projects {
+            return;
+        }
+        if own.unit.written.is_some() && file.modified > own.unit.written {
+            self.newer.push(file.path.clone());
+        }
+        for (include, target) in includes.iter() {
+            if target == Target::NotFound
+                && include.form == IncludeForm::Quoted
+                && include.branch.is_none()
+            {
+                self.missing.push(include.name.clone());
+            }
+        }
+    }
+
+    fn add_include(
+        &mut self,
+        includer: &UnitFile,
+        header: FileId,
+        inclusion: Inclusion,
+        can_be_cut: bool,
+    ) {
+        let node = self.graph.add_node(IncludeNode {
+            file: Some(includer.id),
+            time: 0,
+            is_doubtful: !inclusion.is_certain,
+        });
+        let from = self.node_of(includer.id);
+        let to = self.node_of(header);
+        self.graph.add_edge(from, node, ());
+        self.graph.add_edge(node, to, ());
+        // The time of a header that is read several times goes with each include, whatever the others do.
+        let traced = includer.unit.traced.get(&header);
+        let is_read_again = traced.is_some_and(|traced| traced.readings > 1);
+        let bearer = &mut self.graph[if is_read_again { node } else { to }];
+        bearer.time = bearer.time.saturating_add(inclusion.time);
+        if can_be_cut {
+            self.candidates.push(Candidate {
+                node,
+                includer: includer.id,
+                header,
+                lines: inclusion.lines,
+            });
+        }
+    }
+
+    /// One for each include of the project that this unit is sure to meet.
+    pub fn savings(&self) -> Vec<UnitSaving> {
+        let least = self.dominance(|_| true);
+        let most = self.dominance(|node| !node.is_doubtful);
+        let mut savings = Vec::new();
+        for candidate in &self.candidates {
+            let node = candidate.node;
+            if most.dominators.immediate_dominator(node).is_none() {
+                continue;
+            }
+            let header = self.nodes[&candidate.header];
+            // Headers that include each other are no way into one another.
+            let ways = self.graph.neighbors_directed(header, Incoming);
+            let other_ways =
+                ways.filter(|&way| !least.dominates(node, way) && !least.dominates(header, way));
+            savings.push(UnitSaving {
+                includer: candidate.includer,
+                header: candidate.header,
+                lines: candidate.lines.clone(),
+                time: least.times[node.index()],
+                time_at_most: most.times[node.index()],
+                frees_header: least.dominators.immediate_dominator(header) == Some(node),
+                other_includers: other_ways.filter_map(|way| self.graph[way].file).collect(),
+            });
+        }
+        savings
+    }
+
+    fn dominance(&self, is_kept: fn(&IncludeNode) -> bool) -> Dominance {
+        let graph = NodeFiltered::from_fn(&self.graph, |node| is_kept(&self.graph[node]));
+        let dominators = simple_fast(&graph, self.root);
+        let mut times: Vec<u64> = self.graph.node_weights().map(|node| node.time).collect();
+        // A node's dominator is above it in any depth-first search, and so is finished after it.
+        let mut search = DfsPostOrder::new(&graph, self.root);
+        while let Some(node) = search.next(&graph) {
+            if let Some(above) = dominators.immediate_dominator(node) {
+                times[above.index()] = times[above.index()].saturating_add(times[node.index()]);
+            }
+        }
+        Dominance { dominators, times }
+    }
+}
+
+/// Which nodes can be reached only through which.
+struct Dominance {
+    dominators: Dominators<NodeIndex>,
+    /// For each node, the time of all that it dominates.
+    times: Vec<u64>,
+}
+
+impl Dominance {
+    fn dominates(&self, upper: NodeIndex, lower: NodeIndex) -> bool {
+        let dominators = self.dominators.dominators(lower);
+        dominators.is_some_and(|mut all| all.any(|node| node == upper))
+    }
+}
+
+/// A file as one unit reads it.
+struct UnitFile<'a> {
+    unit: &'a UnitIncludes,
+    files: &'a SourceFiles<'a>,
+    id: FileId,
+    is_projects: bool,
+}
+
+impl<'a> UnitFile<'a> {
+    fn new(unit: &'a UnitIncludes, id: FileId, files: &'a SourceFiles) -> Self {
+        let file = &files[id];
+        let is_below = |folder| file.reached_as.starts_with(folder);
+        // A project may well lie within one of its own system folders.
+        let holds_source = |folder| files[unit.source].reached_as.starts_with(folder);
+        let is_system = unit
+            .flags
+            .system
+            .iter()
+            .any(|folder| is_below(folder) && !holds_source(folder));
+        UnitFile {
+            unit,
+            files,
+            id,
+            is_projects: !file.is_library && !is_system,
+        }
+    }
+
+    fn inclusions(
+        &self,
+        includes: Option<&ResolvedIncludes>,
+        evidence: &BranchEvidence,
+    ) -> BTreeMap<FileId, Inclusion> {
+        let mut inclusions = BTreeMap::<FileId, Inclusion>::new();
+        for &(header, time) in self.unit.included_by(self.id) {
+            let inclusion = inclusions.entry(header).or_default();
+            inclusion.is_certain = true;
+            inclusion.time = inclusion.time.saturating_add(time);
+        }
+        let Some(includes) = includes else {
+            return inclusions;
+        };
+        let verdicts = FileVerdicts::of(self.unit, self.id, includes);
+        for (include, target) in includes.iter() {
+            let Some(header) = target.file() else {
+                continue;
+            };
+            let verdict = match include.branch {
+                None => Verdict::Taken,
+                Some(branch) => {
+                    self.verdict(header, verdicts.get(branch), evidence.get(self.id, branch))
+                }
+            };
+            if verdict != Verdict::Skipped {
+                let inclusion = inclusions.entry(header).or_default();
+                inclusion.lines.push(include.line);
+                inclusion.is_certain |= verdict == Verdict::Taken && target == Target::File(header);
+            }
+        }
+        inclusions
+    }
+
+    /// Whether a conditional include counts, from what this unit's trace shows of its branch and what all do.
+    fn verdict(&self, header: FileId, in_unit: Verdict, in_build: Verdict) -> Verdict {
+        if in_unit != Verdict::Unknown {
+            in_unit
+        } else if self.unit.traced.contains_key(&header) || in_build == Verdict::Skipped {
+            in_build
+        } else if self.files[header].is_library && !self.is_projects {
+            // Mostly it is for another platform or standard. Following those would lead through half the system.
+            Verdict::Skipped
+        } else {
+            Verdict::Unknown
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! The commands that a build system ran, and when. Their times hold the compilers' own, and are never added to those.
+
+mod log;
+mod timeline;
+
+pub use log::{BuildSystem, Step, StepId, StepKind, StepLog, seconds};
+pub use timeline::{IdleStretch, Timeline};
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+/// The logs of all build systems in one build.
+#[derive(Default)]
+pub struct BuildSteps {
+    /// The one with the longest last run comes first. The others may have run within one of its steps.
+    pub logs: Vec<TimedLog>,
+    /// How many of cargo's reports were left out for another in the same folder.
+    pub superseded: usize,
+}
+
+/// A log, with what was worked out of its last run.
+pub struct TimedLog {
+    pub log: StepLog,
+    pub timeline: Timeline,
+}
+
+impl BuildSteps {
+    pub fn new(mut logs: Vec<StepLog>) -> Self {
+        logs.retain(|log| !log.steps.is_empty());
+        logs.sort_by(|left, right| (&right.started, &left.path).cmp(&(&left.started, &right.path)));
+        let mut build = BuildSteps::default();
+        for log in logs {
+            let mut kept = build.logs.iter().map(|timed| &timed.log);
+            match kept.find(|newer| supersedes(newer, &log)) {
+                // Cargo saves its newest report under two names.
+                Some(newer) if newer.started == log.started => {}
+                Some(_) => build.superseded += 1,
+                None => build.logs.push(TimedLog {
+                    timeline: Timeline::of(&log),
+                    log,
+                }),
+            }
+        }
+        build
+            .logs
+            .sort_by_key(|timed| Reverse(timed.timeline.length));
+        build
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.logs.is_empty()
+    }
+}
+
+/// Cargo keeps a report of every run, of whatever profile and command, so they cannot be joined.
+fn supersedes(newer: &StepLog, older: &StepLog) -> bool {
+    newer.started.is_some()
+        && older.started.is_some()
+        && Path::new(&newer.path).parent() == Path::new(&older.path).parent()
+}
