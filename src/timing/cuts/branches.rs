@@ -1,27 +1,22 @@
-//! What the traces show of which branches of `#if` were taken.
+//! Which branches of `#if` were taken, as far as the traces and the known macros show.
 
 use rustc_hash::FxHashMap;
 
+use super::conditions::{KnownMacros, Truth};
+use super::directives::{BranchId, Directives};
 use super::files::FileId;
 use super::search::{HeaderSearch, ResolvedIncludes};
 use super::unit_includes::UnitIncludes;
+use crate::id::IdVec;
 
-/// What became of a branch.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Verdict {
-    Taken,
-    Skipped,
-    Unknown,
-}
-
-/// The verdicts on the branches of one file, by the lines that open them.
+/// Whether each branch of one file was taken.
 #[derive(Default)]
-pub struct FileVerdicts(FxHashMap<u32, Verdict>);
+pub struct TakenBranches(FxHashMap<BranchId, Truth>);
 
-impl FileVerdicts {
+impl TakenBranches {
     /// A branch was taken if one of its headers is traced within the file, and skipped if one was first read later.
-    pub fn of(unit: &UnitIncludes, file: FileId, includes: &ResolvedIncludes) -> Self {
-        let mut verdicts = FileVerdicts::default();
+    pub fn traced(unit: &UnitIncludes, file: FileId, includes: &ResolvedIncludes) -> Self {
+        let mut taken = TakenBranches::default();
         for (include, target) in includes.iter() {
             let (Some(branch), Some(header)) = (include.branch, target.file()) else {
                 continue;
@@ -38,49 +33,65 @@ impl FileVerdicts {
                     == 1
             };
             if is_traced && is_only_one() {
-                verdicts.add(branch, Verdict::Taken);
+                taken.add(branch, Truth::True);
             } else if !is_traced && unit.is_read_after(header, file) {
-                verdicts.add(branch, Verdict::Skipped);
+                taken.add(branch, Truth::False);
             }
         }
-        verdicts
+        taken
     }
 
-    fn add(&mut self, branch: u32, verdict: Verdict) {
-        let known = self.0.entry(branch).or_insert(verdict);
-        if *known != verdict {
-            *known = Verdict::Unknown;
+    /// Adds what follows from the branches' conditions, and from the branches around and before them.
+    pub fn decide_rest(&mut self, directives: &Directives, macros: &KnownMacros) {
+        // For each branch, whether its condition or that of an earlier one in the same conditional holds.
+        let mut holds_so_far = IdVec::<BranchId, Truth>::default();
+        for (id, branch) in directives.branches.entries() {
+            let earlier = branch
+                .previous
+                .map_or(Truth::False, |previous| holds_so_far[previous]);
+            let outer = branch.outer.map_or(Truth::True, |outer| self.get(outer));
+            let own = macros.decide(&branch.condition);
+            if self.get(id) == Truth::Unknown {
+                self.0.insert(id, outer.and(earlier.negated()).and(own));
+            }
+            holds_so_far.push(earlier.or(own).or((self.get(id) == Truth::True).into()));
         }
     }
 
-    pub fn get(&self, branch: u32) -> Verdict {
-        self.0.get(&branch).copied().unwrap_or(Verdict::Unknown)
+    fn add(&mut self, branch: BranchId, truth: Truth) {
+        let known = self.0.entry(branch).or_insert(truth);
+        if *known != truth {
+            *known = Truth::Unknown;
+        }
+    }
+
+    pub fn get(&self, branch: BranchId) -> Truth {
+        self.0.get(&branch).copied().unwrap_or(Truth::Unknown)
     }
 }
 
-/// The verdicts on which all units agree. They stand in where a unit's own trace shows nothing.
+/// What the traces of all units with the same macros agree on. It stands in where a unit's own shows nothing.
 #[derive(Default)]
-pub struct BranchEvidence(FxHashMap<FileId, FileVerdicts>);
+pub struct BranchEvidence(FxHashMap<KnownMacros, FxHashMap<FileId, TakenBranches>>);
 
 impl BranchEvidence {
     pub fn of_build(units: &[UnitIncludes], search: &mut HeaderSearch) -> Self {
         let mut evidence = BranchEvidence::default();
         for unit in units {
+            let by_file = evidence.0.entry(unit.macros.clone()).or_default();
             for &file in unit.traced.keys() {
                 let Some(includes) = search.resolve(unit, file) else {
                     continue;
                 };
-                for (branch, verdict) in FileVerdicts::of(unit, file, &includes).0 {
-                    evidence.0.entry(file).or_default().add(branch, verdict);
+                for (branch, truth) in TakenBranches::traced(unit, file, &includes).0 {
+                    by_file.entry(file).or_default().add(branch, truth);
                 }
             }
         }
         evidence
     }
 
-    pub fn get(&self, file: FileId, branch: u32) -> Verdict {
-        self.0
-            .get(&file)
-            .map_or(Verdict::Unknown, |verdicts| verdicts.get(branch))
+    pub fn of(&self, unit: &UnitIncludes, file: FileId) -> Option<&TakenBranches> {
+        self.0.get(&unit.macros)?.get(&file)
     }
 }

@@ -118,6 +118,26 @@ impl CompileCommand {
         }
     }
 
+    /// The names of `-D`, less those of `-U`.
+    pub fn defined_macros(&self) -> Vec<String> {
+        let mut defined = Vec::new();
+        let mut words = self.arguments.iter().map(String::as_str);
+        while let Some(word) = words.next() {
+            let Some((flag @ ("-D" | "-U"), mut value)) = word.split_at_checked(2) else {
+                continue;
+            };
+            if value.is_empty() {
+                value = words.next().unwrap_or_default();
+            }
+            let name = value.split('=').next().unwrap_or(value);
+            defined.retain(|known| known != name);
+            if flag == "-D" {
+                defined.push(name.to_owned());
+            }
+        }
+        defined
+    }
+
     pub fn search_flags(&self) -> SearchFlags {
         let mut flags = SearchFlags::default();
         let words = self.arguments.iter().map(String::as_str);

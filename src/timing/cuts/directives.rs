@@ -1,7 +1,6 @@
 //! The `#include` lines of a C or C++ file, and the conditionals that they stand in.
-//!
-//! Macros are not expanded, since the compiler's own are in no file. A condition is known only if it is a number or an
-//! include guard.
+
+use crate::id::{IdVec, define_id};
 
 /// The longest delimiter that a raw string may have.
 const LONGEST_DELIMITER: usize = 16;
@@ -10,6 +9,8 @@ const LONGEST_DELIMITER: usize = 16;
 #[derive(Default)]
 pub struct Directives {
     pub includes: Vec<Include>,
+    /// In the order of their lines. An include guard is none of them.
+    pub branches: IdVec<BranchId, Branch>,
     /// Whether it also includes a file that a macro names.
     pub has_computed_include: bool,
 }
@@ -19,8 +20,22 @@ pub struct Include {
     pub name: String,
     pub form: IncludeForm,
     pub line: u32,
-    /// The line that opens the innermost branch around it whose condition is not known.
-    pub branch: Option<u32>,
+    /// The innermost branch around it.
+    pub branch: Option<BranchId>,
+}
+
+define_id! {
+    /// A [`Branch`] of one file.
+    pub BranchId
+}
+
+/// The lines below one `#if`, `#elif` or `#else`.
+pub struct Branch {
+    /// As `#if` would spell it.
+    pub condition: String,
+    pub outer: Option<BranchId>,
+    /// The branch before it in the same conditional.
+    pub previous: Option<BranchId>,
 }
 
 /// What decides where a header is looked for.
@@ -38,86 +53,38 @@ struct Directive {
     argument: String,
 }
 
-/// What is known of a branch's condition.
-#[derive(Clone, Copy, PartialEq)]
-enum Condition {
-    True,
-    False,
-    Unknown,
-}
-
-/// An `#if` that is open.
-struct Conditional {
-    /// That of the present branch, with those of the conditionals around it.
-    is_dead: bool,
-    branch: Option<u32>,
-    /// Whether one of its earlier branches is taken.
-    was_taken: Condition,
-}
-
 pub fn scan(text: &str) -> Directives {
     let directives = directives(text);
     let guard = include_guard(&directives);
     let mut found = Directives::default();
-    let mut open: Vec<Conditional> = Vec::new();
+    let mut innermost: Option<BranchId> = None;
     for (index, directive) in directives.iter().enumerate() {
+        let outer = innermost.and_then(|branch| found.branches[branch].outer);
         match directive.keyword.as_str() {
-            "if" | "ifdef" | "ifndef" if guard == Some(index) => {
-                enter(&mut open, directive.line, Condition::True, Condition::False);
-            }
-            "if" | "ifdef" | "ifndef" => {
-                enter(
-                    &mut open,
-                    directive.line,
-                    directive.condition(),
-                    Condition::False,
-                );
+            "if" | "ifdef" | "ifndef" if guard != Some(index) => {
+                innermost = Some(found.branches.push(Branch {
+                    condition: directive.condition(),
+                    outer: innermost,
+                    previous: None,
+                }));
             }
             "elif" | "elifdef" | "elifndef" | "else" => {
-                if let Some(before) = open.pop() {
-                    enter(
-                        &mut open,
-                        directive.line,
-                        directive.condition(),
-                        before.was_taken,
-                    );
-                }
+                innermost = Some(found.branches.push(Branch {
+                    condition: directive.condition(),
+                    outer,
+                    previous: innermost,
+                }));
             }
-            "endif" => {
-                open.pop();
-            }
-            "include" | "include_next" | "import" => match open.last() {
-                Some(innermost) if innermost.is_dead => {}
-                innermost => found.add(directive, innermost.and_then(|open| open.branch)),
-            },
+            "endif" => innermost = outer,
+            "include" | "include_next" | "import" => found.add(directive, innermost),
             _ => {}
         }
     }
     found
 }
 
-/// Opens a branch. `earlier` says whether a branch before it in the same conditional is taken.
-fn enter(open: &mut Vec<Conditional>, line: u32, own: Condition, earlier: Condition) {
-    use Condition::{False, True, Unknown};
-    let outer = open.last();
-    let is_certain = own == True && earlier == False;
-    open.push(Conditional {
-        is_dead: own == False || earlier == True || outer.is_some_and(|outer| outer.is_dead),
-        branch: if is_certain {
-            outer.and_then(|outer| outer.branch)
-        } else {
-            Some(line)
-        },
-        was_taken: match (earlier, own) {
-            (True, _) | (_, True) => True,
-            (False, False) => False,
-            _ => Unknown,
-        },
-    });
-}
-
 impl Directives {
-    fn add(&mut self, directive: &Directive, branch: Option<u32>) {
+    fn add(&mut self, directive: &Directive, branch: Option<BranchId>) {
         let between = |open, close| directive.argument.strip_prefix(open)?.split_once(close);
         let (name, mut form) = if let Some((name, _)) = between('"', '"') {
             (name, IncludeForm::Quoted)
@@ -140,14 +107,12 @@ impl Directives {
 }
 
 impl Directive {
-    fn condition(&self) -> Condition {
-        match (
-            self.keyword.as_str(),
-            self.argument.trim_matches(['(', ')', ' ']),
-        ) {
-            ("else", _) | ("if" | "elif", "1") => Condition::True,
-            ("if" | "elif", "0") => Condition::False,
-            _ => Condition::Unknown,
+    fn condition(&self) -> String {
+        match self.keyword.as_str() {
+            "else" => "1".into(),
+            "ifdef" | "elifdef" => format!("defined({})", self.argument),
+            "ifndef" | "elifndef" => format!("!defined({})", self.argument),
+            _ => self.argument.clone(),
         }
     }
 
@@ -283,7 +248,7 @@ fn literal_length(before: &str, text: &str) -> usize {
 mod tests {
     use super::*;
 
-    /// Each include as `name:line`, with `?` if it stands under an unknown condition.
+    /// Each include as `name:line`, with `?` if it stands under a condition.
     fn includes(text: &str) -> String {
         let spell = |include: &Include| {
             let doubt = if include.branch.is_some() { "?" } else { "" };
@@ -307,12 +272,5 @@ mod tests {
             assert_eq!(includes(&format!("{opening}{body}")), "a:3 b:5?");
         }
         assert_eq!(includes(&format!("#ifndef B\n{body}")), "a:3? b:5?");
-    }
-
-    #[test]
-    fn numbers_decide_their_branches() {
-        let text = "#if 0\n#include <a>\n#if X\n#include <b>\n#endif\n#else\n#include <c>\n#endif\n\
-            #if X\n#elif 1\n#include <d>\n#else\n#include <e>\n#endif\n#endif\n#include <f>\n";
-        assert_eq!(includes(text), "c:7 d:11? f:16");
     }
 }

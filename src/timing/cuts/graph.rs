@@ -2,18 +2,17 @@
 //!
 //! An include is a node between its two files, so that what it dominates can be asked.
 
-use std::collections::BTreeMap;
-
 use petgraph::Direction::Incoming;
 use petgraph::algo::dominators::{Dominators, simple_fast};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, NodeFiltered};
 use rustc_hash::FxHashMap;
 
-use super::branches::{BranchEvidence, FileVerdicts, Verdict};
+use super::branches::BranchEvidence;
 use super::directives::IncludeForm;
-use super::files::{FileId, SourceFiles};
+use super::files::FileId;
 use super::search::{HeaderSearch, ResolvedIncludes, Target};
+use super::unit_file::{Inclusion, UnitFile};
 use super::unit_includes::UnitIncludes;
 
 /// Whether the files on disk can be trusted to be what the compiler read. The worst comes last.
@@ -33,6 +32,7 @@ pub struct UnitSaving {
     pub time: u64,
     pub time_at_most: u64,
     pub frees_header: bool,
+    pub may_free_header: bool,
     pub other_includers: Vec<FileId>,
 }
 
@@ -44,14 +44,6 @@ struct IncludeNode {
     time: u64,
     /// It is an include under an `#if` that the traces do not decide.
     is_doubtful: bool,
-}
-
-/// All that one file says, or is seen to do, about one header.
-#[derive(Default)]
-struct Inclusion {
-    lines: Vec<u32>,
-    is_certain: bool,
-    time: u64,
 }
 
 /// An include in one of the project's files.
@@ -71,6 +63,9 @@ pub struct IncludeGraph {
     /// The files whose includes have yet to be added.
     waiting: Vec<FileId>,
     candidates: Vec<Candidate>,
+    /// The files that could not be read or found, each with the node at which it was wanted.
+    wanted: Vec<(NodeIndex, String)>,
+    /// Those of them that the unit is sure to have read.
     pub missing: Vec<String>,
     pub newer: Vec<String>,
 }
@@ -96,6 +91,12 @@ impl IncludeGraph {
                     unit_file.is_projects && (may_hide_includes || !inclusion.lines.is_empty());
                 graph.add_include(&unit_file, header, inclusion, can_be_cut);
             }
+        }
+        if !graph.wanted.is_empty() {
+            let certain = graph.dominance(|node| !node.is_doubtful).dominators;
+            let wanted = std::mem::take(&mut graph.wanted).into_iter();
+            let read = wanted.filter(|&(node, _)| certain.immediate_dominator(node).is_some());
+            graph.missing = read.map(|(_, name)| name).collect();
         }
         graph
     }
@@ -123,7 +124,7 @@ impl IncludeGraph {
     fn note_doubts(&mut self, own: &UnitFile, includes: Option<&ResolvedIncludes>) {
         let file = &own.files[own.id];
         let Some(includes) = includes else {
-            self.missing.push(file.path.clone());
+            self.wanted.push((self.nodes[&own.id], file.path.clone()));
             return;
         };
         if !own.is_projects {
@@ -137,7 +138,8 @@ impl IncludeGraph {
                 && include.form == IncludeForm::Quoted
                 && include.branch.is_none()
             {
-                self.missing.push(include.name.clone());
+                self.wanted
+                    .push((self.nodes[&own.id], include.name.clone()));
             }
         }
     }
@@ -195,6 +197,7 @@ impl IncludeGraph {
                 time: least.times[node.index()],
                 time_at_most: most.times[node.index()],
                 frees_header: least.dominators.immediate_dominator(header) == Some(node),
+                may_free_header: most.dominators.immediate_dominator(header) == Some(node),
                 other_includers: other_ways.filter_map(|way| self.graph[way].file).collect(),
             });
         }
@@ -227,81 +230,5 @@ impl Dominance {
     fn dominates(&self, upper: NodeIndex, lower: NodeIndex) -> bool {
         let dominators = self.dominators.dominators(lower);
         dominators.is_some_and(|mut all| all.any(|node| node == upper))
-    }
-}
-
-/// A file as one unit reads it.
-struct UnitFile<'a> {
-    unit: &'a UnitIncludes,
-    files: &'a SourceFiles<'a>,
-    id: FileId,
-    is_projects: bool,
-}
-
-impl<'a> UnitFile<'a> {
-    fn new(unit: &'a UnitIncludes, id: FileId, files: &'a SourceFiles) -> Self {
-        let file = &files[id];
-        let is_below = |folder| file.reached_as.starts_with(folder);
-        // A project may well lie within one of its own system folders.
-        let holds_source = |folder| files[unit.source].reached_as.starts_with(folder);
-        let is_system = unit
-            .flags
-            .system
-            .iter()
-            .any(|folder| is_below(folder) && !holds_source(folder));
-        UnitFile {
-            unit,
-            files,
-            id,
-            is_projects: !file.is_library && !is_system,
-        }
-    }
-
-    fn inclusions(
-        &self,
-        includes: Option<&ResolvedIncludes>,
-        evidence: &BranchEvidence,
-    ) -> BTreeMap<FileId, Inclusion> {
-        let mut inclusions = BTreeMap::<FileId, Inclusion>::new();
-        for &(header, time) in self.unit.included_by(self.id) {
-            let inclusion = inclusions.entry(header).or_default();
-            inclusion.is_certain = true;
-            inclusion.time = inclusion.time.saturating_add(time);
-        }
-        let Some(includes) = includes else {
-            return inclusions;
-        };
-        let verdicts = FileVerdicts::of(self.unit, self.id, includes);
-        for (include, target) in includes.iter() {
-            let Some(header) = target.file() else {
-                continue;
-            };
-            let verdict = match include.branch {
-                None => Verdict::Taken,
-                Some(branch) => {
-                    self.verdict(header, verdicts.get(branch), evidence.get(self.id, branch))
-                }
-            };
-            if verdict != Verdict::Skipped {
-                let inclusion = inclusions.entry(header).or_default();
-                inclusion.lines.push(include.line);
-                inclusion.is_certain |= verdict == Verdict::Taken && target == Target::File(header);
-            }
-        }
-        inclusions
-    }
-
-    /// Whether a conditional include counts, from what this unit's trace shows of its branch and what all do.
-    fn verdict(&self, header: FileId, in_unit: Verdict, in_build: Verdict) -> Verdict {
-        if in_unit != Verdict::Unknown {
-            in_unit
-        } else if self.unit.traced.contains_key(&header) || in_build == Verdict::Skipped {
-            in_build
-        } else if self.files[header].is_library && !self.is_projects {
-            // Mostly it is for another platform or standard. Following those would lead through half the system.
-            Verdict::Skipped
-        } else {
-            Verdict::Unknown
-        }
     }
 }

@@ -17,6 +17,7 @@ pub struct UnitPlace {
     pub directory: PathBuf,
     pub source: Option<FileId>,
     pub flags: SearchFlags,
+    pub defined_macros: Vec<String>,
 }
 
 /// The finder of units' places. It keeps the databases that it has read.
@@ -42,6 +43,7 @@ impl UnitLocator {
                 source: Some(files.named(&directory, &command.file)),
                 directory,
                 flags: command.search_flags(),
+                defined_macros: command.defined_macros(),
             };
         }
         let directory = likeliest_directory(trace, files);
@@ -53,6 +55,7 @@ impl UnitLocator {
             directory,
             source,
             flags: SearchFlags::default(),
+            defined_macros: Vec::new(),
         }
     }
 

@@ -5,6 +5,7 @@
 //! it dominates: those to which the unit has no other way.
 
 mod branches;
+mod conditions;
 mod database;
 mod directives;
 mod files;
@@ -12,6 +13,7 @@ mod graph;
 mod locate;
 mod search;
 mod traced;
+mod unit_file;
 mod unit_includes;
 
 pub use graph::SourceState;
@@ -64,6 +66,8 @@ pub struct Cut {
     pub freed_units: Vec<(TimedUnitId, u64)>,
     /// How many units would read it all the same.
     pub kept_units: usize,
+    /// How many units would no longer read it if no undecided `#if` is true.
+    pub freed_at_most: usize,
     /// The files through which those would, each with its number of units.
     pub other_includers: BTreeMap<FileId, usize>,
     pub sources: SourceState,
@@ -143,6 +147,7 @@ impl Cut {
             saves_at_most: 0,
             freed_units: Vec::new(),
             kept_units: 0,
+            freed_at_most: 0,
             other_includers: BTreeMap::new(),
             sources: SourceState::Read,
         }
@@ -155,6 +160,7 @@ impl Cut {
         self.lines.extend(saving.lines);
         self.lines.sort_unstable();
         self.lines.dedup();
+        self.freed_at_most += usize::from(saving.may_free_header);
         if saving.frees_header {
             self.freed_units.push((unit, saving.time));
         } else {

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 
+use super::conditions::{KnownMacros, Platform};
 use super::database::SearchFlags;
 use super::files::{FileId, SourceFiles};
 use super::locate::UnitPlace;
@@ -17,6 +18,7 @@ pub struct UnitIncludes {
     pub source: FileId,
     pub written: Option<SystemTime>,
     pub flags: SearchFlags,
+    pub macros: KnownMacros,
     /// The headers of `-include`.
     pub forced: Vec<FileId>,
     /// The source file, and each header of the trace.
@@ -81,8 +83,16 @@ impl UnitIncludes {
                 .chain(&place.flags.user);
             forced.extend(folders.find_map(|folder| files.find(folder, name)));
         }
+        let mut paths = ids.iter().map(|&id| files[id].path.as_str());
+        let extension = files[source].path.rsplit('.').next();
+        let macros = KnownMacros {
+            platform: paths.find_map(Platform::of_header),
+            is_cpp: matches!(extension, Some("cc" | "cpp" | "cxx" | "mm")),
+            defined: place.defined_macros,
+        };
         UnitIncludes {
             id,
+            macros,
             source,
             written: trace.written,
             flags: place.flags,

@@ -89,6 +89,7 @@ pub fn view(timing: &Arc<Timing>) -> View {
         .column(sources_column, |timing, row| sources_cell(row.cut(timing).sources))
         .column(Column::label("include", "Include").for_people(), |timing, row| row.label(timing))
         .column(Column::data("includer"), |timing, row| Value::text(row.includer(timing)))
+        .column(Column::data("units_at_most"), |timing, row| row.cut(timing).freed_at_most)
         .column(Column::data("line"), |timing, row| row.cut(timing).lines.first().copied())
         .column(Column::data("header").filtered(), |timing, row| Value::text(row.header(timing)))
         .key(|timing, row| format!("{} {}", row.includer(timing), row.header(timing)))
@@ -156,13 +157,6 @@ fn details(timing: &Timing, row: &CutRow) -> Details {
         "Saves",
         format!("about {} of parsing, over all units", ticks_text(cut.saves)),
     );
-    if cut.saves_at_most > cut.saves {
-        let most = ticks_text(cut.saves_at_most);
-        details.field(
-            "At most",
-            format!("{most}, if each #if that the traces do not decide is false"),
-        );
-    }
     let freed = counted(cut.freed_units.len(), "unit");
     details.field(
         "Units",
@@ -171,6 +165,14 @@ fn details(timing: &Timing, row: &CutRow) -> Details {
             cut.kept_units
         ),
     );
+    if cut.saves_at_most > cut.saves || cut.freed_at_most > cut.freed_units.len() {
+        let most = ticks_text(cut.saves_at_most);
+        let units = counted(cut.freed_at_most, "unit");
+        details.field(
+            "At most",
+            format!("{most} and {units}, if the includes under an undecided #if are not read"),
+        );
+    }
     if cut.lines.len() > 1 {
         let lines = Vec::from_iter(cut.lines.iter().map(u32::to_string));
         details.field("Lines", format!("{}, which must all go", lines.join(", ")));

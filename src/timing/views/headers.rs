@@ -22,7 +22,7 @@ const CHAIN_IS_NO_SAVING: &str = "These units reach the header this way first. W
 
 pub fn view(timing: &Arc<Timing>) -> View {
     let titles = BlameTitles {
-        name: "Header, and the chains that reach it first",
+        name: "Header, and its first includers",
         count: "Included",
     };
     let mut table = blame_table(timing, grouped_rows(timing, header_path), titles)

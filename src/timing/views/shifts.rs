@@ -3,7 +3,8 @@
 use crate::timing::header_shifts::{HeaderShifts, Shift};
 use crate::timing::report_kind::seconds;
 use crate::timing::subject::{OtherBuild, Timing};
-use crate::timing::timer_names::HEADER;
+use crate::timing::timer_names::is_header;
+use crate::timing::tree::TimerTree;
 use crate::view::format;
 
 /// A part of a shift that is less than this fraction of the whole is left out of its brief form.
@@ -11,9 +12,11 @@ const LEAST_MENTIONED: f64 = 0.1;
 
 /// The shifts of a comparison in which both builds have traces of headers.
 pub fn shifts(timing: &Timing) -> Option<HeaderShifts> {
+    let other_build = timing.other_build.as_ref()?;
+    let has_headers = |tree: &TimerTree| tree.timers.ids().any(|timer| is_header(tree.name(timer)));
     let mut roots = timing.roots.iter();
-    let own = roots.find(|root| root.is_trace() && root.tree.strings.find(HEADER).is_some())?;
-    match timing.other_build.as_ref()? {
+    let own = roots.find(|root| root.is_trace() && has_headers(&root.tree))?;
+    match other_build {
         OtherBuild::Baseline(baseline) => {
             let scope = baseline.whole_build.narrowed_like(&timing.scope);
             Some(HeaderShifts::between(

@@ -31,12 +31,14 @@ pub fn figure(steps: &BuildSteps) -> Option<Figure> {
             StepKind::Other => Work::Other,
         },
     });
-    let title = format!(
-        "Last run: {} on {}, {} idle",
-        time_text(timeline.length),
-        counted(timeline.slots, "job slot"),
-        format::percent(timeline.idle_percent())
-    );
+    let length = time_text(timeline.length);
+    let slots = counted(timeline.slots, "job slot");
+    let idle = format::percent(timeline.idle_percent());
+    let title = match timed.log.jobs {
+        Some(_) => format!("Last run: {length} on {slots}, {idle} idle"),
+        None if timeline.slots == 1 => format!("Last run: {length}, one step at a time"),
+        None => format!("Last run: {length} on {slots} or more, at least {idle} idle"),
+    };
     let keys = [START_KEY, END_KEY];
     let timeline = Timeline::new(title, timeline.slots, jobs.collect(), keys);
     Some(Figure::Timeline(timeline.into()))
