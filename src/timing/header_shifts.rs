@@ -2,10 +2,11 @@
 //!
 //! A header is charged to the file that first includes it. If that include is removed and a later one takes over, one
 //! row shrinks and another grows, and nothing is saved. How often each header was read tells the two apart, since
-//! unlike times that does not vary between identical builds.
+//! that varies much less than times do between identical builds.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::report_kind::TICKS_PER_MICROSECOND;
 use super::scope::last_component;
 use super::timer_names::is_header;
 use super::tree::{TimerId, TimerNodeId, TimerTree};
@@ -21,6 +22,10 @@ define_id! {
     /// A chain of includes of either build.
     ChainId
 }
+
+/// A trace drops spans under 500 µs, so a header that is read in less than this comes and goes between identical
+/// builds. Its time counts as its includer's.
+const SHORTEST_HEADER: u64 = 2000 * TICKS_PER_MICROSECOND;
 
 /// What became of the time within one header, or within all. It is in ticks.
 #[derive(Clone, Copy, Default)]
@@ -42,14 +47,14 @@ pub struct HeaderShifts {
     by_path: FxHashMap<String, Shift>,
 }
 
-/// How often a header was read in the baseline and in the present build.
+/// The readings of a header that some chains lost since the baseline, and those that others gained.
 #[derive(Clone, Copy, Default)]
-struct Counts {
-    before: u64,
-    now: u64,
+struct Turnover {
+    lost: Readings,
+    gained: Readings,
 }
 
-/// A header's readings in one build, with their time less that of the headers within.
+/// How often a header was read in one build, and for how long.
 #[derive(Clone, Copy, Default)]
 struct Readings {
     count: u64,
@@ -66,54 +71,39 @@ struct Chain {
 
 impl HeaderShifts {
     pub fn between(baseline: &TimerTree, present: &TimerTree) -> Self {
-        let ids = pair_headers(baseline, present);
+        let mut ids = pair_headers(baseline, present);
+        drop_short_headers([baseline, present], &mut ids);
         let chains = chains([baseline, present], &ids);
-        let header_count = ids
-            .iter()
-            .flat_map(|ids| ids.values())
-            .map(|id| id.index() + 1)
-            .max();
-        let mut totals: IdVec<HeaderId, [Readings; 2]> =
-            vec![Default::default(); header_count.unwrap_or(0)].into();
+        let mut overall = FxHashMap::<HeaderId, Turnover>::default();
         // By the outer header and the inner one, which may be the same.
-        let mut within = FxHashMap::<(HeaderId, HeaderId), Counts>::default();
-        let mut dropped: IdVec<HeaderId, u64> = vec![0; totals.len()].into();
+        let mut within = FxHashMap::<(HeaderId, HeaderId), Turnover>::default();
         for (id, chain) in chains.entries() {
-            for (total, readings) in totals[chain.header].iter_mut().zip(chain.readings) {
-                total.count += readings.count;
-                total.time = total.time.saturating_add(readings.time);
-            }
-            let [before, now] = chain.readings.map(|readings| readings.count);
-            dropped[chain.header] += before.saturating_sub(now);
+            overall.entry(chain.header).or_default().add(chain);
             for outer in std::iter::successors(Some(id), |&id| chains[id].outer) {
-                let counts = within
+                within
                     .entry((chains[outer].header, chain.header))
-                    .or_default();
-                counts.before += before;
-                counts.now += now;
+                    .or_default()
+                    .add(chain);
             }
         }
 
         let mut total = Shift::default();
-        for (header, &[before, now]) in totals.entries() {
-            let went = before.count.saturating_sub(now.count);
-            let moved = before.time_of(dropped[header] - went);
-            total.went = total.went.saturating_add(before.time_of(went));
-            total.came = total
-                .came
-                .saturating_add(now.time_of(now.count.saturating_sub(before.count)));
-            total.moved_away = total.moved_away.saturating_add(moved);
+        for &turnover in overall.values() {
+            total.add(turnover, turnover);
         }
-        let mut shifts: IdVec<HeaderId, Shift> = vec![Shift::default(); totals.len()].into();
-        for ((outer, inner), counts) in within {
-            shifts[outer].add(counts, totals[inner]);
+        let mut shifts = FxHashMap::<HeaderId, Shift>::default();
+        for ((outer, inner), turnover) in within {
+            shifts
+                .entry(outer)
+                .or_default()
+                .add(turnover.net(), overall[&inner]);
         }
         let mut by_path = FxHashMap::default();
         for (tree, ids) in [baseline, present].into_iter().zip(ids) {
-            by_path.extend(
-                ids.into_iter()
-                    .map(|(timer, id)| (tree.detail(timer).to_owned(), shifts[id])),
-            );
+            for (timer, id) in ids {
+                let shift = shifts.get(&id).copied().unwrap_or_default();
+                by_path.insert(tree.detail(timer).to_owned(), shift);
+            }
         }
         HeaderShifts { total, by_path }
     }
@@ -124,20 +114,52 @@ impl HeaderShifts {
 }
 
 impl Shift {
-    /// Adds a header that was read so often within this one, and so often in all.
-    fn add(&mut self, within: Counts, [before, now]: [Readings; 2]) {
-        let lost = within.before.saturating_sub(within.now);
-        let went = lost.min(before.count.saturating_sub(now.count));
-        let gained = within.now.saturating_sub(within.before);
-        let came = gained.min(now.count.saturating_sub(before.count));
-        self.went = self.went.saturating_add(before.time_of(went));
-        self.moved_away = self.moved_away.saturating_add(before.time_of(lost - went));
-        self.came = self.came.saturating_add(now.time_of(came));
-        self.moved_here = self.moved_here.saturating_add(now.time_of(gained - came));
+    /// Adds what one header lost and gained here. As many of those readings went or came as did overall.
+    fn add(&mut self, here: Turnover, overall: Turnover) {
+        let Turnover { lost, gained } = here;
+        let went = lost.count.min(overall.net().lost.count);
+        let came = gained.count.min(overall.net().gained.count);
+        self.went = self.went.saturating_add(lost.time_of(went));
+        self.moved_away = self
+            .moved_away
+            .saturating_add(lost.time_of(lost.count - went));
+        self.came = self.came.saturating_add(gained.time_of(came));
+        self.moved_here = self
+            .moved_here
+            .saturating_add(gained.time_of(gained.count - came));
+    }
+}
+
+impl Turnover {
+    fn add(&mut self, chain: &Chain) {
+        let [lost, gained] = chain.readings;
+        let change = Turnover { lost, gained }.net();
+        self.lost.add(change.lost);
+        self.gained.add(change.gained);
+    }
+
+    /// What is left once losses and gains have cancelled each other.
+    fn net(self) -> Turnover {
+        let beyond = |own: Readings, other: Readings| {
+            let count = own.count.saturating_sub(other.count);
+            Readings {
+                count,
+                time: own.time_of(count),
+            }
+        };
+        Turnover {
+            lost: beyond(self.lost, self.gained),
+            gained: beyond(self.gained, self.lost),
+        }
     }
 }
 
 impl Readings {
+    fn add(&mut self, other: Readings) {
+        self.count += other.count;
+        self.time = self.time.saturating_add(other.time);
+    }
+
     /// The time of so many average readings.
     fn time_of(self, count: u64) -> u64 {
         (self.time as f64 * count as f64 / self.count.max(1) as f64) as u64
@@ -190,6 +212,27 @@ fn pair_headers(baseline: &TimerTree, present: &TimerTree) -> [FxHashMap<TimerId
             .or_insert(HeaderId::from_index(present_ids.len() + index));
     }
     [baseline_ids, present_ids]
+}
+
+/// Keeps the headers whose average reading is long enough in every build that has them.
+fn drop_short_headers(trees: [&TimerTree; 2], ids: &mut [FxHashMap<TimerId, HeaderId>; 2]) {
+    let mut short = FxHashSet::default();
+    for (tree, ids) in trees.into_iter().zip(ids.iter()) {
+        let mut sums = FxHashMap::<HeaderId, Readings>::default();
+        for node in tree.nodes.iter() {
+            if let Some(&header) = ids.get(&node.timer) {
+                sums.entry(header).or_default().add(Readings {
+                    count: node.count,
+                    time: node.time,
+                });
+            }
+        }
+        sums.retain(|_, sum| sum.time_of(1) < SHORTEST_HEADER);
+        short.extend(sums.into_keys());
+    }
+    for ids in ids {
+        ids.retain(|_, header| !short.contains(header));
+    }
 }
 
 fn chains(

@@ -28,6 +28,33 @@ fn each_pane_at_two_sizes() {
 }
 
 #[test]
+fn the_timeline_shows_idle_slots_and_the_selected_step() {
+    let mut explorer = Explorer::open(&["tests/data/timing/cargo-timing.html"], 80, 24);
+    insta::assert_snapshot!("steps-80x24", explorer.keys("6").screen());
+    explorer.keys("v").shows("with 0.1 of 2 slots busy");
+}
+
+#[test]
+fn a_timeline_with_more_slots_than_lines_has_columns_at_any_size() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut log = "# ninja log v7\n".to_owned();
+    for step in 1..=40 {
+        log += &format!("0\t{step}00\t0\t{step}.o\t{step}\n");
+    }
+    std::fs::write(folder.path().join(".ninja_log"), log).unwrap();
+    let path = folder.path().to_str().unwrap();
+    Explorer::open(&[path], 80, 24)
+        .keys("6")
+        .shows("██▇")
+        .shows("40 job slots");
+    for (width, height) in [(1, 1), (5, 12), (30, 6), (300, 120)] {
+        let mut explorer = Explorer::open(&[path], width, height);
+        assert_eq!(explorer.keys("6").selected().1, "40.o");
+        assert!(explorer.screen().lines().count() <= height.into());
+    }
+}
+
+#[test]
 fn the_function_page_joins_the_panes() {
     let mut explorer = Explorer::demo();
     explorer.keys("2/run_query\nf").shows("Worst path");

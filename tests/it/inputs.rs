@@ -45,6 +45,8 @@ pub const TEXT_SAMPLES: &[(&str, &str)] = &[
     ("timing/rustc.log", "timing input"),
     ("timing/mlir.txt", "timing input"),
     ("timing/mlir.json", "timing input"),
+    ("timing/ninja-v5.log", "timing input"),
+    ("timing/cargo-timing.html", "timing input"),
     ("timing/stacks.folded", "timing input"),
     ("timing/trace.json", "timing input --by detail"),
 ];

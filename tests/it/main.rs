@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod build_steps;
 mod code_size;
 mod command_line;
 mod comparing;
@@ -10,6 +11,7 @@ mod frames;
 mod function;
 mod graph;
 mod imports;
+mod include_cuts;
 mod inlines;
 mod inputs;
 mod manual;

@@ -2,7 +2,6 @@
 //!
 //! An include is a node between its two files, so that what it dominates can be asked.
 
-use petgraph::Direction::Incoming;
 use petgraph::algo::dominators::{Dominators, simple_fast};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, NodeFiltered};
@@ -33,14 +32,11 @@ pub struct UnitSaving {
     pub time_at_most: u64,
     pub frees_header: bool,
     pub may_free_header: bool,
-    pub other_includers: Vec<FileId>,
 }
 
 /// A file, an include, or the command line above them all.
 #[derive(Default)]
 struct IncludeNode {
-    /// The file, or for an include its includer.
-    file: Option<FileId>,
     time: u64,
     /// It is an include under an `#if` that the traces do not decide.
     is_doubtful: bool,
@@ -114,10 +110,7 @@ impl IncludeGraph {
     fn node_of(&mut self, file: FileId) -> NodeIndex {
         *self.nodes.entry(file).or_insert_with(|| {
             self.waiting.push(file);
-            self.graph.add_node(IncludeNode {
-                file: Some(file),
-                ..IncludeNode::default()
-            })
+            self.graph.add_node(IncludeNode::default())
         })
     }
 
@@ -152,7 +145,6 @@ impl IncludeGraph {
         can_be_cut: bool,
     ) {
         let node = self.graph.add_node(IncludeNode {
-            file: Some(includer.id),
             time: 0,
             is_doubtful: !inclusion.is_certain,
         });
@@ -186,10 +178,6 @@ impl IncludeGraph {
                 continue;
             }
             let header = self.nodes[&candidate.header];
-            // Headers that include each other are no way into one another.
-            let ways = self.graph.neighbors_directed(header, Incoming);
-            let other_ways =
-                ways.filter(|&way| !least.dominates(node, way) && !least.dominates(header, way));
             savings.push(UnitSaving {
                 includer: candidate.includer,
                 header: candidate.header,
@@ -198,7 +186,6 @@ impl IncludeGraph {
                 time_at_most: most.times[node.index()],
                 frees_header: least.dominators.immediate_dominator(header) == Some(node),
                 may_free_header: most.dominators.immediate_dominator(header) == Some(node),
-                other_includers: other_ways.filter_map(|way| self.graph[way].file).collect(),
             });
         }
         savings
@@ -224,11 +211,4 @@ struct Dominance {
     dominators: Dominators<NodeIndex>,
     /// For each node, the time of all that it dominates.
     times: Vec<u64>,
-}
-
-impl Dominance {
-    fn dominates(&self, upper: NodeIndex, lower: NodeIndex) -> bool {
-        let dominators = self.dominators.dominators(lower);
-        dominators.is_some_and(|mut all| all.any(|node| node == upper))
-    }
 }

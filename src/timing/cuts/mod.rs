@@ -68,8 +68,6 @@ pub struct Cut {
     pub kept_units: usize,
     /// How many units would no longer read it if no undecided `#if` is true.
     pub freed_at_most: usize,
-    /// The files through which those would, each with its number of units.
-    pub other_includers: BTreeMap<FileId, usize>,
     pub sources: SourceState,
 }
 
@@ -148,7 +146,6 @@ impl Cut {
             freed_units: Vec::new(),
             kept_units: 0,
             freed_at_most: 0,
-            other_includers: BTreeMap::new(),
             sources: SourceState::Read,
         }
     }
@@ -165,9 +162,6 @@ impl Cut {
             self.freed_units.push((unit, saving.time));
         } else {
             self.kept_units += 1;
-        }
-        for includer in saving.other_includers {
-            *self.other_includers.entry(includer).or_default() += 1;
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::branches::{BranchEvidence, TakenBranches};
 use super::conditions::Truth;
+use super::directives::{Include, IncludeForm};
 use super::files::{FileId, SourceFiles};
 use super::search::{ResolvedIncludes, Target};
 use super::unit_includes::UnitIncludes;
@@ -67,7 +68,7 @@ impl<'a> UnitFile<'a> {
             let mut is_met = Truth::True;
             if let Some(branch) = include.branch {
                 let in_build = in_build.map_or(Truth::Unknown, |taken| taken.get(branch));
-                is_met = self.is_met(header, in_unit.get(branch), in_build);
+                is_met = self.is_met(include, header, in_unit.get(branch), in_build);
             }
             if is_met != Truth::False {
                 let inclusion = inclusions.entry(header).or_default();
@@ -79,12 +80,16 @@ impl<'a> UnitFile<'a> {
     }
 
     /// Whether a conditional include counts, from what this unit shows of its branch and what its like do.
-    fn is_met(&self, header: FileId, in_unit: Truth, in_build: Truth) -> Truth {
+    fn is_met(&self, include: &Include, header: FileId, in_unit: Truth, in_build: Truth) -> Truth {
         if in_unit != Truth::Unknown {
             in_unit
         } else if self.unit.traced.contains_key(&header) || in_build == Truth::False {
             in_build
-        } else if self.files[header].is_library && !self.is_projects {
+        } else if in_build == Truth::Unknown
+            && include.form != IncludeForm::Next
+            && self.files[header].is_library
+            && !self.is_projects
+        {
             // Mostly it is for another platform or standard. Following those would lead through half the system.
             Truth::False
         } else {

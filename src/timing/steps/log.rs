@@ -35,6 +35,7 @@ impl BuildSystem {
 }
 
 /// One command of a build.
+#[derive(PartialEq)]
 pub struct Step {
     /// Its main output, or cargo's name for the unit.
     pub name: String,

@@ -31,9 +31,11 @@ impl BuildSteps {
         let mut build = BuildSteps::default();
         for log in logs {
             let mut kept = build.logs.iter().map(|timed| &timed.log);
+            // A recording holds a copy of its build's log, and cargo saves its newest report under two names.
+            if kept.clone().any(|other| other.steps == log.steps) {
+                continue;
+            }
             match kept.find(|newer| supersedes(newer, &log)) {
-                // Cargo saves its newest report under two names.
-                Some(newer) if newer.started == log.started => {}
                 Some(_) => build.superseded += 1,
                 None => build.logs.push(TimedLog {
                     timeline: Timeline::of(&log),

@@ -58,7 +58,7 @@ pub fn time_column(timing: &Timing, key: &'static str, title: &'static str) -> C
 }
 
 pub fn time_kind(timing: &Timing) -> Kind {
-    if timing.roots.iter().all(|root| root.kind.is_samples) {
+    if !timing.has_only_steps() && timing.roots.iter().all(|root| root.kind.is_samples) {
         Kind::Real
     } else {
         Kind::Seconds

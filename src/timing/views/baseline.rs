@@ -76,6 +76,14 @@ pub fn align(older: &Timing, present: &Timing, label: &str) -> Result<Aligned<Ti
     })
 }
 
+/// Whether the baseline has a compiler's timers, and the present build only steps.
+pub fn has_lost_timers(present: &Timing) -> bool {
+    let Some(OtherBuild::Baseline(baseline)) = &present.other_build else {
+        return false;
+    };
+    present.has_only_steps() && !baseline.whole_build.reports.is_empty()
+}
+
 /// For two builds of which one has no compiler's timers.
 fn align_steps_alone(older: &Timing, present: &Timing, label: &str) -> Result<Aligned<Timing>> {
     let contents = |timing: &Timing| {

@@ -52,11 +52,6 @@ impl CutRow {
         &estimate(timing).paths[self.cut(timing).header]
     }
 
-    fn position(&self, timing: &Timing) -> Position {
-        let line = self.cut(timing).lines.first().copied();
-        Position::new(self.includer(timing), line.unwrap_or(0), 0)
-    }
-
     /// Words such as `db/builder.h:8 → vector`.
     fn label(&self, timing: &Timing) -> String {
         let header = last_component(self.header(timing));
@@ -93,12 +88,17 @@ pub fn view(timing: &Arc<Timing>) -> View {
         .column(Column::data("line"), |timing, row| row.cut(timing).lines.first().copied())
         .column(Column::data("header").filtered(), |timing, row| Value::text(row.header(timing)))
         .key(|timing, row| format!("{} {}", row.includer(timing), row.header(timing)))
-        .position(|timing, row| Some(row.position(timing)))
+        .position(|timing, row| Some(position(estimate(timing), row.cut(timing))))
         .details(details);
     if !timing.scope.narrowings.is_empty() {
         table = table.command(WIDEN, TimingCommand::Widen);
     }
     table.finish()
+}
+
+fn position(cuts: &Cuts, cut: &Cut) -> Position {
+    let line = cut.lines.first().copied();
+    Position::new(&cuts.paths[cut.includer], line.unwrap_or(0), 0)
 }
 
 fn summary(timing: &Timing, cuts: &Cuts) -> String {
@@ -189,12 +189,15 @@ fn details(timing: &Timing, row: &CutRow) -> Details {
         ),
     }
 
-    let mut others = Vec::from_iter(&cut.other_includers);
-    others.sort_by_key(|&(&file, &units)| (Reverse(units), &paths[file]));
-    let lines = others.into_iter().map(|(&file, &units)| {
-        Line::item(&paths[file], counted(units, "unit")).at(Some(Position::new(&paths[file], 0, 0)))
+    let mut others = Vec::from_iter(&estimate(timing).cuts);
+    others.retain(|other| other.header == cut.header && other.includer != cut.includer);
+    let unit_count = |cut: &Cut| cut.freed_units.len() + cut.kept_units;
+    others.sort_by_key(|other| Reverse(unit_count(other)));
+    let lines = others.into_iter().map(|other| {
+        let at = position(estimate(timing), other);
+        Line::item(&paths[other.includer], counted(unit_count(other), "unit")).at(Some(at))
     });
-    details.list("Also included by", lines);
+    details.list("The project also includes it in", lines);
     let mut freed = cut.freed_units.clone();
     freed.sort_by_key(|&(_, time)| Reverse(time));
     let lines = freed.into_iter().map(|(id, time)| {

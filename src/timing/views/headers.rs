@@ -54,7 +54,7 @@ fn with_shifts(
     };
     table = add(
         table,
-        Column::text("shift", "Of which").for_people(),
+        Column::text("shift", "Moved or gone").for_people(),
         |shift| brief(shift).into(),
     );
     table = add(table, Column::data("went"), |shift| {

@@ -127,6 +127,9 @@ Folded stacks are read too.";
             Some(view_names::CALLERS)
         } else if self.lists_by != TimerGrouping::Timer {
             Some(view_names::FLAT)
+        } else if baseline::has_lost_timers(self) {
+            // A check of their growth must not pass by turning to the steps.
+            Some(view_names::FLAT)
         } else {
             None
         }

@@ -38,7 +38,7 @@ pub fn ticks_text(ticks: u64) -> String {
 /// A sentence on the whole build.
 pub fn total_text(total: Shift) -> String {
     format!(
-        "Of the baseline's time in headers, {} went and {} only moved to other includers; {} is new.",
+        "Of the baseline's time in headers, about {} went and {} only moved to other includers; {} is new.",
         ticks_text(total.went),
         ticks_text(total.moved_away),
         ticks_text(total.came)

@@ -98,6 +98,13 @@ pub fn view(timing: &Arc<Timing>) -> View {
             "The baseline has no log of its steps, so all count as added.",
         );
     }
+    let is_ninjas = |timed: &TimedLog| timed.log.system == BuildSystem::Ninja;
+    if timing.has_only_steps() && steps.logs.iter().any(is_ninjas) {
+        table = table.note(
+            Tone::Faint,
+            "To see within a compile, build with -ftime-trace or -ftime-report.",
+        );
+    }
     match figure(steps) {
         Some(figure) => table.figure(figure).finish(),
         None => table.finish(),
