@@ -80,6 +80,15 @@ fn an_undecided_condition_gives_a_range_unless_a_trace_decides_it() {
 }
 
 #[test]
+fn a_librarys_branch_with_a_header_that_was_not_read_is_no_way() {
+    let folder = project("#include \"vendor/lock.h\"\n");
+    let fallback = "#if OLD\n#include \"../heavy.h\"\n#include \"threads.h\"\n#endif\n";
+    folder.write("vendor/lock.h", fallback);
+    folder.write("vendor/threads.h", "");
+    assert_eq!(heavy_cut(&folder, "."), "8.0 8.0 2 2 read");
+}
+
+#[test]
 fn headers_that_include_each_other_go_together() {
     let folder = project("");
     folder.write("heavy.h", "#pragma once\n#include \"a.h\"\n");

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::branches::{BranchEvidence, TakenBranches};
 use super::conditions::Truth;
-use super::directives::{Include, IncludeForm};
+use super::directives::{BranchId, Include, IncludeForm};
 use super::files::{FileId, SourceFiles};
 use super::search::{ResolvedIncludes, Target};
 use super::unit_includes::UnitIncludes;
@@ -68,7 +68,11 @@ impl<'a> UnitFile<'a> {
             let mut is_met = Truth::True;
             if let Some(branch) = include.branch {
                 let in_build = in_build.map_or(Truth::Unknown, |taken| taken.get(branch));
-                is_met = self.is_met(include, header, in_unit.get(branch), in_build);
+                is_met = self.is_met(header, in_unit.get(branch), in_build);
+                let is_undecided = is_met == Truth::Unknown && in_build == Truth::Unknown;
+                if is_undecided && self.is_likely_skipped(includes, branch, include) {
+                    is_met = Truth::False;
+                }
             }
             if is_met != Truth::False {
                 let inclusion = inclusions.entry(header).or_default();
@@ -80,20 +84,37 @@ impl<'a> UnitFile<'a> {
     }
 
     /// Whether a conditional include counts, from what this unit shows of its branch and what its like do.
-    fn is_met(&self, include: &Include, header: FileId, in_unit: Truth, in_build: Truth) -> Truth {
+    fn is_met(&self, header: FileId, in_unit: Truth, in_build: Truth) -> Truth {
         if in_unit != Truth::Unknown {
             in_unit
         } else if self.unit.traced.contains_key(&header) || in_build == Truth::False {
             in_build
-        } else if in_build == Truth::Unknown
-            && include.form != IncludeForm::Next
-            && self.files[header].is_library
-            && !self.is_projects
-        {
-            // Mostly it is for another platform or standard. Following those would lead through half the system.
-            Truth::False
         } else {
             Truth::Unknown
         }
+    }
+
+    /// Whether an undecided include of a library is for another configuration, going by the headers that the trace
+    /// lacks. Following all of those would lead through half the system.
+    fn is_likely_skipped(
+        &self,
+        includes: &ResolvedIncludes,
+        id: BranchId,
+        include: &Include,
+    ) -> bool {
+        if self.is_projects {
+            return false;
+        }
+        // The whole body of a header often stands under `#else` or a test of the standard. There, one quick header
+        // says nothing of the others.
+        let branch = &includes.directives.branches[id];
+        let may_be_body = branch.previous.is_some() || branch.condition.contains("__cplusplus");
+        includes.iter().any(|(other, target)| {
+            let is_witness =
+                other.line == include.line || (other.branch == Some(id) && !may_be_body);
+            let is_untraced =
+                |header| !self.unit.traced.contains_key(&header) && self.files[header].is_library;
+            is_witness && other.form != IncludeForm::Next && target.file().is_some_and(is_untraced)
+        })
     }
 }
