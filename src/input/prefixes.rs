@@ -37,6 +37,8 @@ const LINE_STARTS: &[&str] = &[
     "Inlines into ",
     "<InlineForest",
     "{\"traceEvents\"",
+    "# ninja log v",
+    "const UNIT_DATA = [",
     "{\"reason\":\"compiler-",
     "{\"$message_type\"",
 ];

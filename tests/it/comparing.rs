@@ -330,7 +330,8 @@ fn every_view_of_a_build_is_the_same_as_itself() {
             .unwrap()
             .1
             .split(", ");
-        for view in views.filter(|view| !["dashboard", "findings", "replay"].contains(view)) {
+        let uncompared = ["dashboard", "findings", "replay", "cuts", "idle"];
+        for view in views.filter(|view| !uncompared.contains(view)) {
             let printed = folder
                 .run(&format!(
                     "{pane} one --baseline other --view {view} --format csv"

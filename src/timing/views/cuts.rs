@@ -157,11 +157,16 @@ fn details(timing: &Timing, row: &CutRow) -> Details {
         "Saves",
         format!("about {} of parsing, over all units", ticks_text(cut.saves)),
     );
+    let verb = if cut.freed_at_most > cut.freed_units.len() {
+        "might"
+    } else {
+        "would"
+    };
     let freed = counted(cut.freed_units.len(), "unit");
     details.field(
         "Units",
         format!(
-            "{freed} would no longer read it, and {} still would",
+            "{freed} would no longer read it, and {} still {verb}",
             cut.kept_units
         ),
     );
