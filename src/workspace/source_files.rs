@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::recordings;
 use super::request::Request;
-use crate::input::{self, Fault, Limits, Origin};
+use crate::input::{self, Fault, Limits, Origin, find_below_roots};
 use crate::symbols::{Position, normalise_path};
 use crate::view::format::inert;
 use crate::view::syntax::Highlighter;
@@ -54,24 +54,6 @@ fn find_near_recorded_build(request: &Request, file: &str) -> Option<PathBuf> {
     let mut found: BTreeSet<PathBuf> = found.filter(|path| path.is_file()).collect();
     // Of several namesakes, any could be meant.
     found.pop_first().filter(|_| found.is_empty())
-}
-
-/// Tries ever shorter ends of `file` below each root.
-///
-/// A path from another machine starts with folders that are not here. Only a root that the user gave may replace
-/// them: elsewhere, a file of the same name could be any other.
-pub(super) fn find_below_roots(roots: &[PathBuf], file: &str) -> Option<PathBuf> {
-    let mut ending = file;
-    loop {
-        for root in roots {
-            let path = root.join(ending);
-            if path.is_file() {
-                return Some(path);
-            }
-        }
-        let (_folder, rest) = ending.split_once(['/', '\\'])?;
-        ending = rest;
-    }
 }
 
 pub(super) fn is_demo(request: &Request) -> bool {
