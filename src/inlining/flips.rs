@@ -200,7 +200,10 @@ impl FlipOutcomes {
             .column(Column::symbol("Callee"), |_, flip| {
                 Name::new(&flip.line.callee)
             })
-            .column(Column::text("caller", "Into"), |_, flip| {
+            .column(Column::text("into", "Into").for_people(), |_, flip| {
+                Name::new(&flip.line.caller).brief()
+            })
+            .column(Column::data("caller"), |_, flip| {
                 Name::new(&flip.line.caller)
             })
             .finish()
