@@ -4,11 +4,13 @@ use std::hash::BuildHasher;
 
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
+use wildmatch::WildMatch;
 
 use super::program::{FunctionId, Gap, Program};
 use crate::error::Error;
 use crate::id::Id;
 use crate::lazy::Lazy;
+use crate::settings::Version;
 use crate::symbols::{
     Name, Naming, Position, most_exactly_named, near_names, path_from_end, split_file,
     without_clone_suffix,
@@ -23,6 +25,8 @@ pub struct NameIndex {
     /// This one demangles every name.
     by_readable_name: Lazy<Spellings>,
     sketches: Lazy<Vec<Sketch>>,
+    /// What globs are matched against.
+    glob_spellings: Lazy<Vec<(String, FunctionId)>>,
 }
 
 /// The hashes of some spellings of every function, sorted.
@@ -102,6 +106,7 @@ impl NameIndex {
             by_symbol: Lazy::new(),
             by_readable_name: Lazy::new(),
             sketches: Lazy::new(),
+            glob_spellings: Lazy::new(),
         }
     }
 
@@ -116,11 +121,10 @@ impl NameIndex {
                 .map(|id| (id.index(), names(program, id)));
             // A bound must not rest on a `free` of the settings file that was taken for some class's.
             let found = most_exactly_named(candidates, name, Naming::Qualified);
-            let mut found: Vec<_> = found.into_iter().map(FunctionId::from_index).collect();
-            if found.iter().any(|&id| !program.functions[id].is_dropped) {
-                found.retain(|&id| !program.functions[id].is_dropped);
-            }
-            found
+            prefer_linked(
+                program,
+                found.into_iter().map(FunctionId::from_index).collect(),
+            )
         };
         let by_symbol = || Spellings::new(program, |name| vec![hash(name.symbol())]);
         let found = search(self.by_symbol.get_or_init(by_symbol));
@@ -131,6 +135,37 @@ impl NameIndex {
             self.by_readable_name
                 .get_or_init(|| Spellings::new(program, readable_hashes)),
         )
+    }
+
+    /// The functions that a name in a settings file of `version` stands for.
+    ///
+    /// A name is a glob only if no function has it, since `operator*` and `f(char*)` are names too.
+    pub fn find_stated(
+        &self,
+        program: &Program,
+        wanted: &str,
+        version: Version,
+    ) -> Vec<FunctionId> {
+        let found = self.find(program, wanted);
+        if found.is_empty() && version.is_glob(wanted) {
+            return self.find_by_glob(program, wanted);
+        }
+        found
+    }
+
+    fn find_by_glob(&self, program: &Program, glob: &str) -> Vec<FunctionId> {
+        let (file, glob) = file_and_name(glob);
+        let glob = WildMatch::new(glob);
+        let spellings = self.glob_spellings.get_or_init(|| glob_spellings(program));
+        let mut found: Vec<_> = spellings
+            .iter()
+            .filter(|(spelling, _)| glob.matches(spelling))
+            .map(|&(_, id)| id)
+            .filter(|&id| can_be_named(program, id))
+            .filter(|&id| file.is_none_or(|file| is_in_file(program, id, file)))
+            .collect();
+        found.dedup();
+        prefer_linked(program, found)
     }
 
     /// The error for a name that [`NameIndex::find`] finds nothing for.
@@ -153,6 +188,32 @@ impl NameIndex {
             "no function is named `{wanted}`; near names: {near}"
         ))
     }
+}
+
+/// Leaves out the functions that the linker dropped, unless it dropped them all.
+fn prefer_linked(program: &Program, mut found: Vec<FunctionId>) -> Vec<FunctionId> {
+    if found.iter().any(|&id| !program.functions[id].is_dropped) {
+        found.retain(|&id| !program.functions[id].is_dropped);
+    }
+    found
+}
+
+/// Every name of every function as a glob sees it, in the order of the functions.
+fn glob_spellings(program: &Program) -> Vec<(String, FunctionId)> {
+    let of_function = |index| {
+        let id = FunctionId::from_index(index);
+        names(program, id).map(move |name| (glob_spelling(name), id))
+    };
+    (0..program.functions.len())
+        .into_par_iter()
+        .flat_map_iter(of_function)
+        .collect()
+}
+
+/// The readable name without parameters. A mangled symbol spells its parameters' types, so that `*Timer*` would
+/// match every function that takes a timer.
+pub fn glob_spelling(name: &Name) -> String {
+    name.brief()
 }
 
 /// The parts of `file.c:name`, or only the name.

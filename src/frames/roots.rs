@@ -64,10 +64,12 @@ impl ChosenRoots {
             }
         }
         if options.root.is_empty() {
-            chosen.has_lost_budget = settings
-                .roots
-                .iter()
-                .any(|(name, budget)| budget.is_some() && names.find(program, name).is_empty());
+            chosen.has_lost_budget = settings.roots.iter().any(|(name, budget)| {
+                budget.is_some()
+                    && names
+                        .find_stated(program, name, settings.version)
+                        .is_empty()
+            });
             for root in of_settings.list {
                 if chosen.get(root.function).is_none() {
                     chosen.entry(root.function).budget = root.budget;

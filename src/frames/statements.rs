@@ -33,6 +33,7 @@ pub fn apply(
     editor.set_sizes();
     editor.add_indirect_calls();
     editor.remove_calls();
+    editor.remove_never_called();
     editor.limit_recursion();
     editor.roots()
 }
@@ -44,6 +45,7 @@ fn add_outside_targets(program: &mut Program, names: &mut NameIndex, settings: &
     let outside: Vec<&String> = settings
         .sizes
         .keys()
+        .filter(|name| !settings.version.is_glob(name))
         .filter(|name| targets.contains(name) && names.find(program, name).is_empty())
         .collect();
     for name in outside {
@@ -83,7 +85,9 @@ struct ProgramEditor<'a> {
 impl ProgramEditor<'_> {
     /// The functions that `name` stands for. If there are none, it warns of the entry under `key`.
     fn find(&mut self, key: &str, name: &str) -> Vec<FunctionId> {
-        let found = self.names.find(self.program, name);
+        let found = self
+            .names
+            .find_stated(self.program, name, self.settings.version);
         if found.is_empty() && self.warnings.len() < MOST_WARNINGS {
             let error = self.names.no_such_function(self.program, name);
             self.warnings.push(format!("{key}: {error}"));
@@ -206,6 +210,23 @@ impl ProgramEditor<'_> {
                     .retain(|call| !callees.contains(&call.callee));
                 function.is_stated = true;
             }
+        }
+    }
+
+    fn remove_never_called(&mut self) {
+        let names = self.settings.never_called.iter();
+        let never_called: FxHashSet<_> = names
+            .flat_map(|name| self.find("never_called", name))
+            .collect();
+        if never_called.is_empty() {
+            return;
+        }
+        for function in self.program.functions.iter_mut() {
+            let count = function.calls.len();
+            function
+                .calls
+                .retain(|call| !never_called.contains(&call.callee));
+            function.is_stated |= function.calls.len() < count;
         }
     }
 

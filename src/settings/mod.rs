@@ -7,15 +7,32 @@ use std::num::NonZeroU32;
 
 use crate::input::{Fault, FileLocation, Input, Log, scan, yaml};
 pub use written::Size;
-use written::{Budget, ByFunction, Entries, Key, Section, Stated, Version};
+use written::{
+    Budget, ByFunction, Entries, Key, Section, SectionOfVersion1, Stated, StatedVersion,
+};
 
 pub const FILE_NAME: &str = "passlens.yaml";
-/// The version of the file's format that this passlens reads.
-const VERSION: u32 = 1;
+
+/// A version of the file's format.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Version {
+    One,
+    /// It adds keys, and its names may be globs.
+    #[default]
+    Two,
+}
+
+impl Version {
+    /// Whether `name` is a glob in a file of this version.
+    pub fn is_glob(self, name: &str) -> bool {
+        self != Version::One && name.contains(['*', '?'])
+    }
+}
 
 /// The contents of a settings file. The keys of its maps and the items of its lists are names of functions.
 #[derive(Clone, Default)]
 pub struct Settings {
+    pub version: Version,
     /// The functions at which stacks start, each with its budget if it has one.
     pub roots: BTreeMap<String, Option<Size>>,
     /// All that a function's indirect calls can reach.
@@ -26,24 +43,29 @@ pub struct Settings {
     pub sizes: BTreeMap<String, Size>,
     /// The callees that a function cannot really reach, although the call graph has them.
     pub never_calls: BTreeMap<String, Vec<String>>,
+    /// The functions that never run, whatever the call graph says.
+    pub never_called: Vec<String>,
     /// The bytes that are added to the depth of every root.
     pub interrupt_overhead: Option<Size>,
 }
 
-/// Reads a settings file, which must be of the version that this passlens knows.
+/// Reads a settings file, which must be of a version that this passlens knows.
 ///
 /// A repeated key adds to the first, and an unfilled one states nothing. Both are warned of in `log`.
 pub fn read(input: &Input, log: &mut Log) -> Result<Settings, Fault> {
     // The version is read first, so that a newer file is not blamed for its new keys.
-    check_version(input.text)?;
-    let Entries(sections) = yaml::parse(input.text)?;
+    let version = read_version(input.text)?;
+    let sections = read_sections(input.text, version)?;
     let mut merger = Merger {
         text: input.text,
         lines: scan::LineCounter::default(),
         last_offset: 0,
         log,
     };
-    let mut settings = Settings::default();
+    let mut settings = Settings {
+        version,
+        ..Settings::default()
+    };
     let mut seen = BTreeSet::new();
     for (key, section) in sections {
         if !seen.insert(key.text.clone()) {
@@ -58,18 +80,35 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Settings, Fault> {
     Ok(settings)
 }
 
-fn check_version(text: &str) -> Result<(), Fault> {
-    let Entries::<Version>(entries) = yaml::parse(text)?;
-    let versions: Vec<u32> = entries.iter().filter_map(|(_, value)| value.0).collect();
-    if versions.is_empty() {
-        let message = format!("the file must say `version: {VERSION}`");
-        return Err(Fault::line(1, message));
+fn read_version(text: &str) -> Result<Version, Fault> {
+    let Entries::<StatedVersion>(entries) = yaml::parse(text)?;
+    let mut found = None;
+    for number in entries.iter().filter_map(|(_, value)| value.0) {
+        let version = match number {
+            1 => Version::One,
+            2 => Version::Two,
+            _ => {
+                return Err(Fault::file(format!(
+                    "settings version {number} is unknown; this passlens reads versions 1 and 2"
+                )));
+            }
+        };
+        if found.is_some_and(|other| other != version) {
+            return Err(Fault::file("the file states two different versions"));
+        }
+        found = Some(version);
     }
-    match versions.iter().find(|&&version| version != VERSION) {
-        Some(version) => Err(Fault::file(format!(
-            "settings version {version} is unknown; this passlens reads version {VERSION}"
-        ))),
-        None => Ok(()),
+    found.ok_or_else(|| Fault::line(1, "the file must say `version: 1` or `version: 2`"))
+}
+
+fn read_sections(text: &str, version: Version) -> Result<Vec<(Key, Section)>, Fault> {
+    match version {
+        Version::One => {
+            let Entries::<SectionOfVersion1>(sections) = yaml::parse(text)?;
+            let sections = sections.into_iter();
+            Ok(sections.map(|(key, section)| (key, section.0)).collect())
+        }
+        Version::Two => Ok(yaml::parse::<Entries<Section>>(text)?.0),
     }
 }
 
@@ -93,6 +132,7 @@ impl Merger<'_> {
                 self.add_lists(&mut settings.indirect_calls, entries)
             }
             Section::NeverCalls(entries) => self.add_lists(&mut settings.never_calls, entries),
+            Section::NeverCalled(names) => settings.never_called.extend(names),
             Section::Recursion(entries) => self.add_numbers(&mut settings.recursion, entries),
             Section::Sizes(entries) => self.add_numbers(&mut settings.sizes, entries),
             Section::InterruptOverhead(size) => {

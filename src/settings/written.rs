@@ -144,21 +144,21 @@ impl<T: DeserializeOwned> EntryValue for Stated<T> {
 }
 
 /// A top-level value, if it is the version. That is the one key that every version of the file has.
-pub struct Version(pub Option<u32>);
+pub struct StatedVersion(pub Option<u32>);
 
-impl EntryValue for Version {
+impl EntryValue for StatedVersion {
     type Meaning = String;
 
     fn read<'de, A: MapAccess<'de>>(key: String, map: &mut A) -> Result<Self, A::Error> {
         if key == "version" {
-            return map.next_value().map(Version);
+            return map.next_value().map(StatedVersion);
         }
         map.next_value::<IgnoredAny>()?;
-        Ok(Version(None))
+        Ok(StatedVersion(None))
     }
 }
 
-/// The top-level keys of version 1.
+/// The top-level keys.
 #[derive(Deserialize)]
 #[serde(field_identifier, rename_all = "snake_case")]
 pub enum SectionName {
@@ -168,13 +168,32 @@ pub enum SectionName {
     Recursion,
     Sizes,
     NeverCalls,
+    NeverCalled,
     InterruptOverhead,
+}
+
+/// One of the top-level keys that version 1 has.
+#[derive(Deserialize)]
+#[serde(try_from = "SectionName")]
+pub struct SectionNameOfVersion1(SectionName);
+
+impl TryFrom<SectionName> for SectionNameOfVersion1 {
+    type Error = &'static str;
+
+    fn try_from(name: SectionName) -> Result<Self, Self::Error> {
+        use SectionName::*;
+        match name {
+            Version | Roots | IndirectCalls | Recursion | Sizes | NeverCalls
+            | InterruptOverhead => Ok(SectionNameOfVersion1(name)),
+            _ => Err("this key is unknown in version 1; it needs `version: 2`"),
+        }
+    }
 }
 
 /// A map from functions to values that may be unfilled.
 pub type ByFunction<T> = Entries<Stated<Option<T>>>;
 
-/// A top-level value of version 1.
+/// A top-level value.
 pub enum Section {
     Version,
     Roots(Entries<Stated<Budget>>),
@@ -182,6 +201,7 @@ pub enum Section {
     Recursion(ByFunction<NonZeroU32>),
     Sizes(ByFunction<Size>),
     NeverCalls(ByFunction<Vec<String>>),
+    NeverCalled(Vec<String>),
     InterruptOverhead(Size),
     Unfilled,
 }
@@ -197,8 +217,20 @@ impl EntryValue for Section {
             SectionName::Recursion => section(map, Section::Recursion),
             SectionName::Sizes => section(map, Section::Sizes),
             SectionName::NeverCalls => section(map, Section::NeverCalls),
+            SectionName::NeverCalled => section(map, Section::NeverCalled),
             SectionName::InterruptOverhead => section(map, Section::InterruptOverhead),
         }
+    }
+}
+
+/// A top-level value of a file of version 1.
+pub struct SectionOfVersion1(pub Section);
+
+impl EntryValue for SectionOfVersion1 {
+    type Meaning = SectionNameOfVersion1;
+
+    fn read<'de, A: MapAccess<'de>>(name: Self::Meaning, map: &mut A) -> Result<Self, A::Error> {
+        Section::read(name.0, map).map(SectionOfVersion1)
     }
 }
 

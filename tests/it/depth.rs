@@ -119,7 +119,7 @@ fn mistakes_in_the_settings_never_pass_a_check() {
         .exits(2)
         .says("passlens.yaml:7")
         .says("recursoin");
-    with_settings("version: 2\n")
+    with_settings("version: 3\n")
         .run(LOGGER)
         .exits(2)
         .says("version");
