@@ -11,4 +11,5 @@ mod pointer_types;
 pub mod source;
 mod split_dwarf;
 pub mod unwind;
+pub mod variables;
 pub mod wasm;

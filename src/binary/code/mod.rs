@@ -19,6 +19,7 @@
 //! | `control`, `calling`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
 //! | `open_calls`, `arguments`, `vtables`, `taken` | The targets that only the whole program shows. |
+//! | `flow/` | The candidates for the calls that stay open. It is a search of its own. |
 
 mod arguments;
 mod arithmetic;
@@ -27,6 +28,7 @@ mod calling;
 mod control;
 mod decode;
 mod findings;
+pub mod flow;
 mod image;
 mod join;
 mod jumping;

@@ -133,7 +133,7 @@ impl Taken {
 }
 
 /// The parts of a section that may hold the program's pointers. A function's literals count when it loads them.
-fn data_of(image: &Image, region: &Region) -> Vec<Range<u64>> {
+pub fn data_of(image: &Image, region: &Region) -> Vec<Range<u64>> {
     /// These are for the loader and the unwinder.
     const NOT_OF_THE_PROGRAM: [&str; 7] = [
         ".dyn",

@@ -24,6 +24,9 @@ const NEEDED: [SectionId; 9] = [
     SectionId::DebugStrOffsets,
 ];
 
+/// The sections that say where variables are.
+const LOCATIONS: [SectionId; 2] = [SectionId::DebugLoc, SectionId::DebugLocLists];
+
 /// The contents of a file's debug sections.
 pub type DebugSections<'a> = DwarfSections<Cow<'a, [u8]>>;
 
@@ -39,13 +42,29 @@ struct Piece<'a> {
 /// Whether the file has debug information of its own.
 pub fn has_debug_info(object: &Object) -> bool {
     let mut sections = object.file.sections();
-    sections.any(|section| id_of(&section) == Some(SectionId::DebugInfo) && section.size() > 0)
+    sections
+        .any(|section| id_of(&section, &NEEDED) == Some(SectionId::DebugInfo) && section.size() > 0)
 }
 
 pub fn load<'a>(object: &Object<'a>, map: &CodeMap) -> Result<DebugSections<'a>, Fault> {
+    load_some(object, map, &NEEDED)
+}
+
+pub fn load_with_locations<'a>(
+    object: &Object<'a>,
+    map: &CodeMap,
+) -> Result<DebugSections<'a>, Fault> {
+    load_some(object, map, &[&NEEDED[..], &LOCATIONS].concat())
+}
+
+fn load_some<'a>(
+    object: &Object<'a>,
+    map: &CodeMap,
+    wanted: &[SectionId],
+) -> Result<DebugSections<'a>, Fault> {
     let mut pieces = Vec::new();
     for section in object.file.sections() {
-        if let Some(id) = id_of(&section) {
+        if let Some(id) = id_of(&section, wanted) {
             pieces.push(Piece {
                 id,
                 index: section.index(),
@@ -67,11 +86,12 @@ pub fn load<'a>(object: &Object<'a>, map: &CodeMap) -> Result<DebugSections<'a>,
 }
 
 /// GNU's older compression renames `.debug_info` to `.zdebug_info`.
-fn id_of(section: &object::Section) -> Option<SectionId> {
+fn id_of(section: &object::Section, wanted: &[SectionId]) -> Option<SectionId> {
     let name = section.name().ok()?;
     let name = name.strip_prefix(".z").or(name.strip_prefix('.'))?;
-    NEEDED
-        .into_iter()
+    wanted
+        .iter()
+        .copied()
         .find(|id| id.name().strip_prefix('.') == Some(name))
 }
 

@@ -1,0 +1,466 @@
+//! Walks the paths of one function.
+//!
+//! Where paths meet, their states are not merged. A block is walked again when a state brings some register a value
+//! that it has not had there, so both sides of `cb = fast ? f : g` get to where `cb` is stored.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::results::Taker;
+use super::step::Stepper;
+use super::value::{Context, Facts, Node, State, Value};
+use crate::binary::code::image::never_returns;
+use crate::binary::code::ops::{
+    Flow, Instruction, Location, Machine, Op, Operand, REGISTERS, Register,
+};
+use crate::binary::code::relocate;
+use crate::binary::code::results::{Site, Target};
+use crate::binary::functions::ElfFunctionId;
+
+/// After a block has had this many states, a new number or pointer to data counts as unknown.
+const STATES_BEFORE_WIDENING: usize = 2;
+const MOST_STATES: usize = 32;
+/// The instructions that may be interpreted for each byte of a function. After that each block is walked once.
+const WORK_PER_BYTE: u64 = 8;
+/// The most instructions in a row that are followed in a helper.
+const LONGEST_HELPER: usize = 200;
+/// The most words above the stack pointer that are taken for arguments.
+const MOST_STACK_ARGUMENTS: i64 = 16;
+/// Instructions that count from their own address give other constants when moved this far.
+const PAGE: u64 = 0x1000;
+
+/// The walk of one function, with its cold parts.
+struct Walk<'c, 'a> {
+    context: &'c Context<'c, 'a>,
+    machine: &'static Machine,
+    home: ElfFunctionId,
+    parts: Vec<ElfFunctionId>,
+    stepper: Stepper<'c, 'a>,
+    /// The states that each block has had.
+    blocks: FxHashMap<Location, Vec<State>>,
+    /// The blocks that are still to be walked, each with the index of a state.
+    queue: BinaryHeap<Reverse<(Location, usize)>>,
+    /// The address after each instruction that was walked.
+    walked: FxHashMap<u64, u64>,
+    /// The state at each jump through a register, which the cases of a switch start with.
+    switches: BTreeMap<u64, State>,
+    /// The state after the latest call, which a landing pad starts with.
+    after_call: Option<State>,
+    work: u64,
+}
+
+pub fn walk<'a>(context: &Context<'_, 'a>, home: ElfFunctionId) -> Facts<'a> {
+    let described = context.described(home);
+    let mut walk = Walk {
+        context,
+        machine: context.image.machine,
+        home,
+        parts: vec![home],
+        stepper: Stepper {
+            context,
+            locals: described.map_or(&[], |function| &function.locals),
+            site: Site::start_of(home),
+            has_addresses: false,
+            facts: Facts::default(),
+            made: FxHashSet::default(),
+            used: FxHashSet::default(),
+        },
+        blocks: FxHashMap::default(),
+        queue: BinaryHeap::new(),
+        walked: FxHashMap::default(),
+        switches: BTreeMap::new(),
+        after_call: None,
+        work: WORK_PER_BYTE * context.image.size_in_file(home),
+    };
+    walk.arrive(context.image.extents[home].entry, walk.entry_state());
+    walk.drain();
+    walk.walk_unreached();
+    walk.finish()
+}
+
+impl<'a> Walk<'_, 'a> {
+    fn entry_state(&self) -> State {
+        let machine = self.machine;
+        let mut state = State {
+            registers: [Value::Unknown; REGISTERS],
+            slots: BTreeMap::new(),
+        };
+        let pushed = i64::from(machine.pushed_by_call());
+        state.set(machine.stack_pointer, Value::Stack(-pushed));
+        for &register in machine.arguments {
+            state.set(register, Value::held(Node::Parameter(self.home, register)));
+        }
+        if let Some((register, _)) = machine.global_pointer
+            && let Some(address) = self.context.image.global_pointer
+        {
+            state.set(register, Value::Constant(address));
+        }
+        state
+    }
+
+    /// The site at an address of the function. A cold part becomes the function's when control gets there.
+    fn own_site(&mut self, address: u64) -> Option<Site> {
+        let image = self.context.image;
+        let holds = |part: &&ElfFunctionId| image.extents[**part].range.contains(&address);
+        let part = match self.parts.iter().find(holds) {
+            Some(&part) => part,
+            None => {
+                let part = image.function_at(address)?;
+                image.extents[part].is_cold.then(|| self.parts.push(part))?;
+                part
+            }
+        };
+        let offset = (address - image.extents[part].range.start) as u32;
+        Some(Site { part, offset })
+    }
+
+    /// Has a block walked with a state, if that brings anything new.
+    fn arrive(&mut self, location: Location, mut state: State) {
+        let earlier = self.blocks.entry(location).or_default();
+        if !earlier.is_empty() && (self.work == 0 || earlier.len() >= MOST_STATES) {
+            return;
+        }
+        let widens = earlier.len() >= STATES_BEFORE_WIDENING;
+        let mut is_new = earlier.is_empty();
+        let mut compare = |value: &mut Value, get: &dyn Fn(&State) -> Option<Value>| {
+            let was_seen = |value| earlier.iter().any(|state| get(state) == Some(value));
+            if was_seen(*value) {
+                return;
+            }
+            let is_lasting = matches!(value, Value::Held { .. } | Value::Stack(_));
+            if widens && !is_lasting && self.stepper.function(*value).is_none() {
+                *value = Value::Unknown;
+            }
+            is_new |= !was_seen(*value);
+        };
+        for index in 0..usize::from(self.machine.registers) {
+            compare(&mut state.registers[index], &|other| {
+                Some(other.registers[index])
+            });
+        }
+        for (offset, value) in &mut state.slots {
+            compare(value, &|other| other.slots.get(offset).copied());
+        }
+        if is_new {
+            self.queue.push(Reverse((location, earlier.len())));
+            earlier.push(state);
+        }
+    }
+
+    fn drain(&mut self) {
+        while let Some(Reverse((location, index))) = self.queue.pop() {
+            let state = self.blocks[&location][index].clone();
+            self.walk_block(location, state);
+        }
+    }
+
+    /// Walks the cases of switches and the landing pads, which no branch leads to.
+    fn walk_unreached(&mut self) {
+        let image = self.context.image;
+        let mut index = 0;
+        while let Some(&part) = self.parts.get(index) {
+            index += 1;
+            let entry = image.extents[part].entry;
+            let mut address = entry.address;
+            while address < entry.address + image.size_in_file(part) {
+                if let Some(data) = image.data_in_code(address) {
+                    address = data.end;
+                    continue;
+                }
+                if !self.walked.contains_key(&address) {
+                    self.arrive(Location { address, ..entry }, self.guessed_state(address));
+                    self.drain();
+                }
+                let next = self.walked.get(&address).copied().unwrap_or(0);
+                address = next.max(address + u64::from(self.machine.alignment));
+            }
+        }
+    }
+
+    fn guessed_state(&self, address: u64) -> State {
+        let before = self.switches.range(..address).next_back();
+        let switch = before.or(self.switches.first_key_value());
+        let state = switch.map(|(_, state)| state).or(self.after_call.as_ref());
+        state.cloned().unwrap_or_else(|| self.entry_state())
+    }
+
+    fn walk_block(&mut self, mut location: Location, mut state: State) {
+        let image = self.context.image;
+        let mut instruction = Instruction::default();
+        let mut in_helper = 0;
+        let mut has_jumped = true;
+        loop {
+            let code = image.code(location.address);
+            if !relocate::decode(image, code, location, &mut instruction) {
+                return;
+            }
+            if let Some(site) = self.own_site(location.address) {
+                in_helper = 0;
+                self.stepper.site = site;
+                let end = self.walked.entry(location.address).or_default();
+                *end = instruction.next.address.max(*end);
+                self.type_registers(&mut state, has_jumped);
+            } else if in_helper < LONGEST_HELPER {
+                in_helper += 1;
+            } else {
+                return;
+            }
+            self.work = self.work.saturating_sub(1);
+            self.stepper.has_addresses = self.has_addresses(&instruction, code, location);
+            for &op in &instruction.ops {
+                self.stepper.run(&mut state, op);
+            }
+            let Some(next) = self.follow(&instruction, &mut state) else {
+                return;
+            };
+            has_jumped = instruction.flow != Flow::Next;
+            let is_own = self.own_site(next.address).is_some();
+            if is_own && (has_jumped || self.blocks.contains_key(&next)) {
+                return self.arrive(next, state);
+            }
+            // Code that runs off its end is not followed.
+            if !is_own && in_helper == 0 && next == instruction.next {
+                return;
+            }
+            location = next;
+        }
+    }
+
+    /// Within a block only the variables that have just come to life are news.
+    fn type_registers(&self, state: &mut State, starts_block: bool) {
+        let here = self.stepper.described_address();
+        let locals = self.stepper.locals;
+        let end = locals.partition_point(|local| local.code.start <= here);
+        let mut start = 0;
+        if !starts_block {
+            start = locals.partition_point(|local| local.code.start < here);
+        }
+        self.stepper.type_registers(state, &locals[start..end]);
+    }
+
+    /// Whether the constants of an instruction may be addresses. In firmware at address 0, many a number looks like one.
+    fn has_addresses(&self, instruction: &Instruction, code: &[u8], location: Location) -> bool {
+        let makes_constant = instruction.ops.iter().any(|op| {
+            matches!(
+                op,
+                Op::Copy(_, Operand::Constant(_))
+                    | Op::Store(_, Operand::Constant(_))
+                    | Op::Compute(_, _, Operand::Constant(_), _)
+            )
+        });
+        if !makes_constant || self.context.has_absolute_immediates {
+            return makes_constant;
+        }
+        let mut moved = Instruction::default();
+        (self.machine.decode)(code, location.moved(PAGE), &mut moved);
+        moved.ops != instruction.ops
+    }
+
+    /// Follows an instruction's flow, and returns where this path goes on.
+    fn follow(&mut self, instruction: &Instruction, state: &mut State) -> Option<Location> {
+        let next = instruction.next;
+        match instruction.flow {
+            Flow::Next => Some(next),
+            Flow::Stop => None,
+            Flow::Branch(_, target) => {
+                let pointer = Value::Constant(self.machine.pointer(target));
+                if self.own_site(target.address).is_some() {
+                    self.arrive(target, state.clone());
+                } else if self.stepper.function(pointer).is_some() {
+                    self.leave_for(pointer, &mut state.clone());
+                }
+                Some(next)
+            }
+            Flow::Call(target, link) => {
+                let target = self.target(state, target);
+                if let Some(link) = link
+                    && let Some(helper) = self.helper(target, link)
+                {
+                    state.set(link, Value::Number(self.machine.pointer(next)));
+                    return Some(helper);
+                }
+                self.call(target, 0, state)?;
+                if self.context.image.code(next.address).is_empty() {
+                    // The callee reads the table of a switch that follows the call.
+                    self.switches.insert(next.address, state.clone());
+                }
+                self.after_call = Some(state.clone());
+                Some(next)
+            }
+            Flow::Jump(target) | Flow::Return(target) => {
+                let is_return = matches!(instruction.flow, Flow::Return(_));
+                self.jump(self.target(state, target), is_return, next, state)
+            }
+        }
+    }
+
+    fn target(&self, state: &State, operand: Operand) -> Value {
+        match operand {
+            Operand::Constant(pointer) => Value::Constant(self.machine.wrap(pointer)),
+            _ => self.stepper.read(state, operand),
+        }
+    }
+
+    /// Where a call leads, if that is code which works on its caller's registers.
+    fn helper(&mut self, target: Value, link: Register) -> Option<Location> {
+        let image = self.context.image;
+        let location = self.machine.location(target.number()?);
+        let extent = &image.extents[image.function_at(location.address)?];
+        let is_helper = extent.is_outlined || Some(link) != self.machine.link;
+        is_helper.then(|| self.stepper.note_used(target))?;
+        Some(location)
+    }
+
+    fn jump(
+        &mut self,
+        target: Value,
+        is_return: bool,
+        next: Location,
+        state: &mut State,
+    ) -> Option<Location> {
+        if let Some(pointer) = target.number() {
+            let location = self.machine.location(pointer);
+            let is_function = self.stepper.function(target).is_some();
+            if self.own_site(location.address).is_some() || !is_function {
+                self.stepper.note_used(target);
+                return (pointer != 0).then_some(location);
+            }
+        } else if is_return {
+            let result = state.get(self.context.result);
+            self.stepper.note_move(result, Node::Result(self.home));
+            return None;
+        } else if !matches!(
+            target,
+            Value::Held {
+                of_type: Some(_),
+                ..
+            }
+        ) {
+            // It may be a switch, whose registers are no arguments.
+            self.switches
+                .insert(next.address.wrapping_sub(1), state.clone());
+            self.stepper
+                .note_move(target, Node::Call(self.stepper.site));
+            return None;
+        }
+        self.leave_for(target, state)
+    }
+
+    /// Makes a tail call. If a helper makes it, the path goes on where the helper was called.
+    fn leave_for(&mut self, target: Value, state: &mut State) -> Option<Location> {
+        let link = self.machine.link.map(|link| state.get(link));
+        self.call(target, self.machine.pushed_by_call().into(), state)?;
+        if let Some(Value::Number(pointer)) = link {
+            let location = self.machine.location(pointer);
+            return self.own_site(location.address).map(|_| location);
+        }
+        let result = state.get(self.context.result);
+        self.stepper.note_move(result, Node::Result(self.home));
+        None
+    }
+
+    /// Passes the arguments, which start `pushed` bytes above the stack pointer. `None` if the callee never returns.
+    fn call(&mut self, target: Value, pushed: i64, state: &mut State) -> Option<()> {
+        let context = self.context;
+        let callee = target
+            .number()
+            .and_then(|pointer| context.function(pointer));
+        self.stepper.note_used(target);
+        self.note_call(target, callee.is_some());
+        let mut result = Value::Unknown;
+        if let Some(Target::Function(callee)) = callee {
+            self.pass_arguments(callee, target, pushed, state);
+            result = Value::held(Node::Result(callee));
+            let types = &context.variables.types;
+            let described = context.described(callee);
+            if let Some(of_type) = described.and_then(|function| types.result(function.of_type)) {
+                result = self.stepper.typed(result, types.pointee(of_type));
+            }
+        } else {
+            self.lose_arguments(target, state);
+        }
+        let mut kept = self
+            .machine
+            .callee_saved
+            .and(self.machine.stack_pointer.into());
+        if let Some((register, _)) = self.machine.global_pointer {
+            kept = kept.and(register.into());
+        }
+        for register in self.machine.all_registers().without(kept).iter() {
+            state.set(register, Value::Unknown);
+        }
+        state.set(context.result, result);
+        match callee {
+            Some(Target::Function(id)) if context.image.extents[id].never_returns => None,
+            Some(Target::Symbol(name)) if never_returns(name) => None,
+            _ => Some(()),
+        }
+    }
+
+    fn note_call(&mut self, target: Value, is_known: bool) {
+        let site = self.stepper.site;
+        if let Value::Held {
+            of_type: Some(of_type),
+            ..
+        } = target
+        {
+            self.stepper.facts.call_types.push((site, of_type));
+        }
+        // Data that is called has a wrong type.
+        let is_followed = matches!(target, Value::Held { .. } | Value::Number(_)) || is_known;
+        let source = if is_followed { target } else { Value::Unknown };
+        self.stepper.note_move(source, Node::Call(site));
+    }
+
+    fn pass_arguments(&mut self, callee: ElfFunctionId, target: Value, pushed: i64, state: &State) {
+        for &register in self.machine.arguments {
+            // A long call may go through a register that could also pass an argument.
+            if state.get(register) != target {
+                let parameter = Node::Parameter(callee, register);
+                self.stepper.note_move(state.get(register), parameter);
+            }
+        }
+        let Value::Stack(top) = state.get(self.machine.stack_pointer) else {
+            return;
+        };
+        let start = top.saturating_add(pushed);
+        let end = start.saturating_add(MOST_STACK_ARGUMENTS * i64::from(self.machine.word));
+        for (offset, &value) in state.slots.range(start..end) {
+            let parameter = Node::StackParameter(callee, offset - start);
+            self.stepper.note_move(value, parameter);
+        }
+    }
+
+    fn lose_arguments(&mut self, target: Value, state: &State) {
+        for &register in self.machine.arguments {
+            if state.get(register) != target {
+                self.stepper.note_move(state.get(register), Node::Unknown);
+            }
+        }
+    }
+
+    fn finish(self) -> Facts<'a> {
+        let Stepper {
+            mut facts,
+            made,
+            used,
+            ..
+        } = self.stepper;
+        let mut taken = &made - &used;
+        for &(from, to) in &facts.moves {
+            if let Node::Function(pointer) = from
+                && !matches!(to, Node::Call(_))
+            {
+                taken.insert(pointer);
+            }
+        }
+        let taker = Taker::Code(self.home);
+        facts.taken = taken
+            .into_iter()
+            .map(|pointer| (pointer, taker.clone()))
+            .collect();
+        facts
+    }
+}
