@@ -32,6 +32,8 @@ pub enum ReportTopic {
         /// The view to print, if it is not the one that the pane opens with.
         view: Option<&'static str>,
     },
+    /// A file that a subject drafts for the user to edit, by its name.
+    Draft { pane: PaneId, name: &'static str },
     /// The rows that match this query.
     Search(String),
     /// The function with this name.
@@ -47,7 +49,7 @@ impl ReportTopic {
     /// The one pane that must be loaded. `None` if the report draws on them all.
     pub fn only_pane(&self) -> Option<PaneId> {
         match self {
-            ReportTopic::Subject { pane, .. } => Some(*pane),
+            ReportTopic::Subject { pane, .. } | ReportTopic::Draft { pane, .. } => Some(*pane),
             _ => None,
         }
     }

@@ -8,7 +8,7 @@ use super::invocation::ReportTopic;
 use super::output::{OutputFormat, OutputOptions};
 use crate::error::{Error, Result};
 use crate::task::Cancel;
-use crate::view::{Arrangement, FileWriter, Pane, Role, write};
+use crate::view::{Arrangement, FileWriter, Pane, PaneId, Role, write};
 use crate::workspace::{
     FINDINGS_VIEW, FUNCTIONS_VIEW, FunctionMatch, OVERVIEW, SOURCES_VIEW, Workspace, find_function,
 };
@@ -49,6 +49,10 @@ impl PreparedReport {
             ReportTopic::Sources => of_pane(OVERVIEW, Some(SOURCES_VIEW))?,
             ReportTopic::Functions => of_pane(OVERVIEW, Some(FUNCTIONS_VIEW))?,
             ReportTopic::Subject { pane, view } => of_pane(*pane, *view)?,
+            // A draft is about the gaps that fail the checks, so they do not count against it.
+            ReportTopic::Draft { pane, name } => {
+                return Self::of_draft(workspace, *pane, name, output).map(Some);
+            }
             ReportTopic::Search(query) => Self::of_search(workspace, query, output)?,
             ReportTopic::Function(name) => Self::of_function(workspace, name, output)?,
         };
@@ -112,6 +116,37 @@ impl PreparedReport {
                 .extend(growth.check(&checked, &pane.facts())?);
         }
         Ok(report)
+    }
+
+    fn of_draft(
+        workspace: &Workspace,
+        id: PaneId,
+        name: &'static str,
+        output: &OutputOptions,
+    ) -> Result<Self> {
+        if let Some(path) = output.file()
+            && path
+                .metadata()
+                .is_ok_and(|file| file.is_file() && file.len() > 0)
+        {
+            return Err(Error::new(format!(
+                "{} exists, and may hold what you wrote; name a new file with -o",
+                path.display()
+            )));
+        }
+        // A draft is made of the settings that were read, so it would lack those that could not be.
+        if !workspace.errors().is_empty() {
+            return Err(Error::new(
+                "nothing was written, since an input could not be read",
+            ));
+        }
+        match workspace.pane(id).filter(|pane| !pane.is_empty()) {
+            Some(pane) => Ok(Self::without_views(
+                Some(pane.clone()),
+                OutputFormat::Export(name),
+            )),
+            None => Err(Error::new("the inputs hold nothing for this report")),
+        }
     }
 
     fn of_search(workspace: &Workspace, query: &str, output: &OutputOptions) -> Result<Self> {

@@ -20,7 +20,13 @@ pub enum CliCommand {
     /// Stack frame sizes
     Frames(WithCommon<frames::Options>),
     /// Worst-case stack depth; exits 1 if a budget is over or unknown
-    Depth(WithCommon<frames::Options>),
+    Depth {
+        #[command(flatten)]
+        rest: WithCommon<frames::Options>,
+        /// Write a settings file with each gap as a commented entry, in place of the report
+        #[arg(long, help_heading = "Frames", conflicts_with_all = ["format", "view", "top", "filter", "sort", "max_growth", "watch"])]
+        suggest: bool,
+    },
     /// A MemProf profile against LLVM IR
     Matches(WithCommon<memprof::Options>),
     /// The MemProf call-site context graph
@@ -90,12 +96,23 @@ impl CliCommand {
                 subjects.frames = options;
                 common.resolve(ReportTopic::subject(frames::PANE), subjects)
             }
-            CliCommand::Depth(WithCommon { common, options }) => {
+            CliCommand::Depth {
+                rest: WithCommon { common, options },
+                suggest,
+            } => {
                 subjects.frames = options;
                 subjects.frames.checks_budgets = true;
-                let topic = ReportTopic::Subject {
-                    pane: frames::PANE,
-                    view: Some("roots"),
+                let pane = frames::PANE;
+                let topic = if suggest {
+                    ReportTopic::Draft {
+                        pane,
+                        name: frames::SUGGESTION,
+                    }
+                } else {
+                    ReportTopic::Subject {
+                        pane,
+                        view: Some("roots"),
+                    }
                 };
                 common.resolve(topic, subjects)
             }

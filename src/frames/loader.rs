@@ -1,13 +1,19 @@
 //! The formats that Frames reads, and how its pane is made of them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::build::{FrameInputs, build_program};
 use super::options::Options;
+use super::pointers::ElfFile;
 use super::read;
-use super::subject::Frames;
-use crate::binary::wasm;
-use crate::loading::{Format, Loader, Part, Parts, Purpose, ReadBuild};
+use super::subject::{Frames, Picks};
+use super::unreached;
+use super::unstated::Unstated;
+use crate::binary::{elf, wasm};
+use crate::input::{Input, Origin};
+use crate::lazy::Lazy;
+use crate::loading::{BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild};
 use crate::view::{Pane, pane};
 
 pub const FORMATS: &[Format] = &[
@@ -40,30 +46,59 @@ pub const FORMATS: &[Format] = &[
     Format::bitstream_remarks(read::remarks_yaml::start).supplementary(),
 ];
 
-pub fn loader(options: &Options) -> Box<dyn Loader> {
+pub fn loader(options: &Options, role: BuildRole) -> Box<dyn Loader> {
     Box::new(FramesLoader {
         options: options.clone(),
+        role,
+        files: boxcar::Vec::new(),
     })
 }
 
 /// The loader that joins the records of all files into one program.
 struct FramesLoader {
     options: Options,
+    role: BuildRole,
+    files: boxcar::Vec<ElfFile>,
 }
 
 impl Loader for FramesLoader {
+    fn receive(&self, part: Part, input: &Input, origin: Option<&Origin>) -> Option<Part> {
+        if let Some(origin) = origin
+            && elf::probe(input)
+        {
+            self.files.push(ElfFile {
+                path: input.path.into(),
+                origin: origin.clone(),
+                limits: input.limits,
+                bytes: input.bytes.len(),
+            });
+        }
+        Some(part)
+    }
+
     fn finish(self: Box<Self>, parts: &mut Parts, build: &mut ReadBuild) -> Arc<dyn Pane> {
         let inputs = FrameInputs {
             records: parts.take_flattened(),
             wasm_names: parts.take(),
         };
         let program = build_program(inputs, &build.modules, self.options.sizes);
-        let frames = Frames::new(
-            program,
-            &build.settings,
-            &self.options,
-            &mut build.settings_warnings,
-        );
+        let mut files = Vec::from_iter(self.files);
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        let unstated = Unstated {
+            functions: program.functions.clone(),
+            options: self.options,
+            files,
+            pointers: Lazy::new(),
+        };
+        let picks = Picks {
+            saved: Arc::new(build.settings.clone()),
+            changes: BTreeMap::new(),
+        };
+        let warnings = &mut build.settings_warnings;
+        let frames = Frames::new(program, Arc::new(unstated), picks, warnings);
+        if self.role != BuildRole::Older && frames.has_calls() {
+            warnings.extend(unreached::warnings(&frames));
+        }
         pane::<Frames>(frames)
     }
 }

@@ -6,6 +6,7 @@
 mod allowances;
 mod budgets;
 mod build;
+mod candidates;
 mod copies;
 mod depth;
 mod dropped;
@@ -18,15 +19,20 @@ mod lookup;
 mod measure;
 mod model;
 mod options;
+mod picking;
+mod pointers;
 mod program;
 mod reach;
 mod read;
 mod roots;
 mod statements;
 mod subject;
+mod unreached;
+mod unstated;
 mod views;
 mod wamr;
 
 pub use loader::{FORMATS, loader};
 pub use options::Options;
 pub use subject::PANE;
+pub use views::SUGGESTION;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::binary::code::{CallKind, Found, GapKind};
+use crate::binary::code::{CallKind, Found, GapKind, Site};
 use crate::binary::source::SourceFrame;
 use crate::binary::unwind::UnwindFrame;
 use crate::id::define_id;
@@ -203,6 +203,8 @@ pub struct CodeFrame {
     pub bytes: u64,
     /// All but the calls through pointers, which are among the record's calls.
     pub gaps: Vec<CodeGap>,
+    /// The instructions that call through pointers, each with the place that is reported for it.
+    pub pointer_calls: Vec<(Site, CallSite)>,
     /// The records whose code is counted as part of this one, by their distances from it.
     pub followed: Vec<isize>,
     /// It only runs as part of other functions.

@@ -130,7 +130,7 @@ pub enum CallDepths {
 }
 
 /// A function, with all that the inputs and the settings say of it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ProgramFunction {
     pub name: Name,
     /// The most exact comes first. A callee that no input defines has none.
@@ -152,6 +152,8 @@ pub struct ProgramFunction {
     pub is_dropped: bool,
     /// The settings file changed its size or its calls.
     pub is_stated: bool,
+    /// The settings file says that it never runs.
+    pub is_never_called: bool,
     /// How often it can be on the stack at once, by the settings file.
     pub recursion_limit: Option<u32>,
     /// The function that a WAMR stub or wrapper belongs to.
@@ -176,6 +178,7 @@ impl ProgramFunction {
             is_code_counted: false,
             is_dropped: false,
             is_stated: false,
+            is_never_called: false,
             recursion_limit: None,
             folded_under: None,
             is_wrapper: false,
@@ -239,6 +242,7 @@ impl ProgramFunction {
 }
 
 /// The records of all inputs, and the functions that they describe.
+#[derive(Clone)]
 pub struct Program {
     pub records: IdVec<RecordId, FrameRecord>,
     pub functions: IdVec<FunctionId, ProgramFunction>,
@@ -304,7 +308,12 @@ impl Program {
     /// Whether a stack can start at `function`.
     pub fn may_be_root(&self, function: FunctionId) -> bool {
         let is_fragment = self.code(function).is_some_and(|code| code.is_fragment);
-        self.is_defined(function) && !is_fragment && !self.functions[function].is_dropped
+        let ProgramFunction {
+            is_dropped,
+            is_never_called,
+            ..
+        } = self.functions[function];
+        self.is_defined(function) && !is_fragment && !is_dropped && !is_never_called
     }
 
     /// Where `function` is defined, from a record with a line if there is one.

@@ -127,7 +127,7 @@ impl ProgramEditor<'_> {
         if self.settings.indirect_calls.is_empty() {
             return;
         }
-        let inlined = InlinedCalls::of(self.program);
+        let inlined = InlinedCalls::of(&self.program.functions);
         let mut closed = FxHashSet::default();
         let mut doubted = FxHashSet::default();
         for (name, targets) in &self.settings.indirect_calls {
@@ -139,14 +139,27 @@ impl ProgramEditor<'_> {
             let is_complete = !found.iter().any(Vec::is_empty);
             let targets = found.concat();
             let mut calls = inlined.written_in(name);
+            let is_glob = self.settings.version.is_glob(name)
+                && calls.is_empty()
+                && self.names.find(self.program, name).is_empty();
+            if is_glob {
+                calls = inlined.written_in_any(name);
+            }
             // A function that is inlined everywhere has no symbol, and is no misspelling.
             let functions = if calls.is_empty() {
                 self.find("indirect_calls", name)
+            } else if is_glob {
+                self.names
+                    .find_stated(self.program, name, self.settings.version)
             } else {
                 self.names.find(self.program, name)
             };
             for function in functions {
                 let count = self.program.functions[function].indirect_calls.len();
+                // A glob also matches functions that have nothing to do with pointers.
+                if is_glob && count == 0 && self.shows_all_calls(function) {
+                    continue;
+                }
                 calls.extend((0..count).map(|index| IndirectCallId { function, index }));
                 self.add_targets_of_whole(function, &targets, is_complete);
             }
@@ -162,6 +175,12 @@ impl ProgramEditor<'_> {
             }
         }
         self.close_calls(&(&closed - &doubted));
+    }
+
+    fn shows_all_calls(&self, id: FunctionId) -> bool {
+        let mut gaps = self.program.functions[id].gaps.iter();
+        self.program.is_defined(id)
+            && !gaps.any(|&gap| gap.hides_code() || gap == Gap::UnknownCalls)
     }
 
     /// Adds `targets` to a function whose calls through pointers are not all in sight.
@@ -220,6 +239,9 @@ impl ProgramEditor<'_> {
             .collect();
         if never_called.is_empty() {
             return;
+        }
+        for &id in &never_called {
+            self.program.functions[id].is_never_called = true;
         }
         for function in self.program.functions.iter_mut() {
             let count = function.calls.len();

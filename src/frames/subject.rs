@@ -1,6 +1,8 @@
 //! The Frames subject: a program, its roots and its depths.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashSet;
@@ -8,14 +10,15 @@ use rustc_hash::FxHashSet;
 use super::copies::Copies;
 use super::depth::{Depths, PathFrame};
 use super::lookup::NameIndex;
-use super::options::Options;
+use super::pointers::Pointers;
 use super::program::{FunctionId, GapReason, Program, ProgramFunction};
 use super::reach::{self, Counts};
 use super::roots::{ChosenRoots, StackRoot};
 use super::statements;
+use super::unstated::Unstated;
 use crate::id::IdVec;
 use crate::lazy::Lazy;
-use crate::settings::Settings;
+use crate::settings::{ListChange, Settings};
 use crate::symbols::Position;
 use crate::view::PaneId;
 
@@ -29,9 +32,21 @@ const RUNTIME_SYMBOLS: [&str; 4] = [
     "__tsan_init",
 ];
 
+/// The settings as the file has them, and what the user has picked in the explorer since.
+#[derive(Clone)]
+pub struct Picks {
+    pub saved: Arc<Settings>,
+    /// By their keys under `indirect_calls`.
+    pub changes: BTreeMap<String, ListChange>,
+}
+
 /// The stack frames of one build.
 pub struct Frames {
     pub program: Program,
+    pub unstated: Arc<Unstated>,
+    pub picks: Picks,
+    /// The settings with the picks.
+    pub settings: Settings,
     pub roots: ChosenRoots,
     /// The bytes that the settings file adds to every root's depth.
     pub interrupt_overhead: u64,
@@ -46,10 +61,16 @@ impl Frames {
     /// Adds to `warnings` for each entry of the settings that matches nothing.
     pub fn new(
         mut program: Program,
-        settings: &Settings,
-        options: &Options,
+        unstated: Arc<Unstated>,
+        picks: Picks,
         warnings: &mut Vec<String>,
     ) -> Self {
+        let mut settings = Settings::clone(&picks.saved);
+        for (function, change) in &picks.changes {
+            settings.change_targets(function, change);
+        }
+        let settings = &settings;
+        let options = &unstated.options;
         let checks_budgets = options.checks_budgets || !options.budget.is_empty();
         let mut names = NameIndex::new();
         let stated = if program.has_calls || checks_budgets {
@@ -66,7 +87,30 @@ impl Frames {
             nearest_reasons: Lazy::new(),
             gap_counts: Lazy::new(),
             depths: Lazy::new(),
+            settings: settings.clone(),
+            picks,
+            unstated,
         }
+    }
+
+    /// The same build with other picks.
+    pub fn with_picks(&self, picks: Picks) -> Self {
+        let mut program = self.program.clone();
+        program.functions = self.unstated.functions.clone();
+        Frames::new(program, self.unstated.clone(), picks, &mut Vec::new())
+    }
+
+    /// This has the ELF files searched when it is first asked for.
+    pub fn pointers(&self) -> &Pointers {
+        let Unstated {
+            pointers, files, ..
+        } = &*self.unstated;
+        pointers.get_or_init(|| Pointers::find(&self.program, files))
+    }
+
+    /// Whether a function is run by the hardware, a kernel or the C library, and not by a call of the program.
+    pub fn is_started_by_system(&self, function: FunctionId) -> bool {
+        self.program.name(function).symbol() == "main"
     }
 
     pub fn function(&self, function: FunctionId) -> &ProgramFunction {
@@ -79,6 +123,16 @@ impl Frames {
 
     pub fn has_calls(&self) -> bool {
         self.program.has_calls
+    }
+
+    /// Whether any call through a pointer is left to the settings.
+    pub fn has_pointer_calls(&self) -> bool {
+        let mut functions = self.unstated.functions.iter();
+        functions.any(|function| !function.indirect_calls.is_empty())
+    }
+
+    pub fn has_machine_code(&self) -> bool {
+        self.has_calls() && !self.unstated.files.is_empty()
     }
 
     pub fn has_slots(&self) -> bool {

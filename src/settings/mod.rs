@@ -1,11 +1,15 @@
 //! The settings file `passlens.yaml`, in which the user states what the compiler does not know of a program's stack.
 
+mod edit;
+pub mod text;
 mod written;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 
 use crate::input::{Fault, FileLocation, Input, Log, scan, yaml};
+pub use edit::{Document, ListChange};
 pub use written::Size;
 use written::{
     Budget, ByFunction, Entries, Key, Section, SectionOfVersion1, Stated, StatedVersion,
@@ -30,8 +34,9 @@ impl Version {
 }
 
 /// The contents of a settings file. The keys of its maps and the items of its lists are names of functions.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Settings {
+    pub file: SettingsOrigin,
     pub version: Version,
     /// The functions at which stacks start, each with its budget if it has one.
     pub roots: BTreeMap<String, Option<Size>>,
@@ -49,15 +54,35 @@ pub struct Settings {
     pub interrupt_overhead: Option<Size>,
 }
 
+/// The file that some settings are from.
+#[derive(Clone, Default, PartialEq)]
+pub struct SettingsOrigin {
+    /// Where it is, or else where a new one would be found.
+    pub path: Option<PathBuf>,
+    pub text: String,
+}
+
+impl Settings {
+    /// Whether two files say the same, however they are written.
+    fn states_same_as(self, other: &Settings) -> bool {
+        let file = other.file.clone();
+        Settings { file, ..self } == *other
+    }
+}
+
 /// Reads a settings file, which must be of a version that this passlens knows.
 ///
 /// A repeated key adds to the first, and an unfilled one states nothing. Both are warned of in `log`.
 pub fn read(input: &Input, log: &mut Log) -> Result<Settings, Fault> {
+    read_text(input.text, log)
+}
+
+fn read_text(text: &str, log: &mut Log) -> Result<Settings, Fault> {
     // The version is read first, so that a newer file is not blamed for its new keys.
-    let version = read_version(input.text)?;
-    let sections = read_sections(input.text, version)?;
+    let version = read_version(text)?;
+    let sections = read_sections(text, version)?;
     let mut merger = Merger {
-        text: input.text,
+        text,
         lines: scan::LineCounter::default(),
         last_offset: 0,
         log,
@@ -66,6 +91,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Settings, Fault> {
         version,
         ..Settings::default()
     };
+    settings.file.text = text.to_owned();
     let mut seen = BTreeSet::new();
     for (key, section) in sections {
         if !seen.insert(key.text.clone()) {
@@ -138,7 +164,9 @@ impl Merger<'_> {
             Section::InterruptOverhead(size) => {
                 settings.interrupt_overhead = settings.interrupt_overhead.max(Some(size));
             }
-            Section::Unfilled => self.warn_unfilled(key),
+            // `--suggest` writes keys with only comments under them.
+            Section::Empty if settings.version != Version::One => {}
+            Section::Empty | Section::Unfilled => self.warn_unfilled(key),
         }
     }
 

@@ -203,6 +203,9 @@ pub enum Section {
     NeverCalls(ByFunction<Vec<String>>),
     NeverCalled(Vec<String>),
     InterruptOverhead(Size),
+    /// A map or a list with nothing in it.
+    Empty,
+    /// A number that is left out.
     Unfilled,
 }
 
@@ -211,14 +214,14 @@ impl EntryValue for Section {
 
     fn read<'de, A: MapAccess<'de>>(name: SectionName, map: &mut A) -> Result<Self, A::Error> {
         match name {
-            SectionName::Version => section(map, |_: u32| Section::Version),
+            SectionName::Version => number(map, |_: u32| Section::Version),
             SectionName::Roots => section(map, Section::Roots),
             SectionName::IndirectCalls => section(map, Section::IndirectCalls),
             SectionName::Recursion => section(map, Section::Recursion),
             SectionName::Sizes => section(map, Section::Sizes),
             SectionName::NeverCalls => section(map, Section::NeverCalls),
             SectionName::NeverCalled => section(map, Section::NeverCalled),
-            SectionName::InterruptOverhead => section(map, Section::InterruptOverhead),
+            SectionName::InterruptOverhead => number(map, Section::InterruptOverhead),
         }
     }
 }
@@ -235,6 +238,14 @@ impl EntryValue for SectionOfVersion1 {
 }
 
 fn section<'de, A: MapAccess<'de>, T: DeserializeOwned>(
+    map: &mut A,
+    filled: fn(T) -> Section,
+) -> Result<Section, A::Error> {
+    let value: Option<T> = map.next_value()?;
+    Ok(value.map_or(Section::Empty, filled))
+}
+
+fn number<'de, A: MapAccess<'de>, T: DeserializeOwned>(
     map: &mut A,
     filled: fn(T) -> Section,
 ) -> Result<Section, A::Error> {

@@ -112,8 +112,9 @@ impl App {
     }
 
     fn quit(&mut self) {
-        if self.tabs.iter().any(|tab| tab.pane.has_unsaved_work()) {
-            let text = "The flips have not been exported (x does that). Quit anyway? (y/n)";
+        let unsaved = self.tabs.iter().find_map(|tab| tab.pane.unsaved_work());
+        if let Some(unsaved) = unsaved {
+            let text = format!("{unsaved} Quit anyway? (y/n)");
             self.ask(Question::MayQuit, text, "");
         } else {
             self.effects.push(Effect::Quit);
@@ -358,6 +359,10 @@ impl App {
             CommandSource::Row => {
                 let row = open.outline.selected();
                 row.and_then(|row| view.rows.command(row, index))
+            }
+            CommandSource::Save => {
+                self.save(open);
+                return;
             }
             CommandSource::Prompt { question, parse } => {
                 self.ask(Question::Argument(parse.clone()), question.clone(), "");

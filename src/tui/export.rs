@@ -1,4 +1,4 @@
-//! Writes the open view, or its subject's own format, to a file.
+//! Writes the open view, or its subject's own format, to a file, and has a pane save the user's work.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -62,6 +62,16 @@ impl App {
                 Ok(exported) => Done::Exported(exported),
                 Err(error) => Done::Failed(error),
             }
+        });
+    }
+
+    /// Has the pane save the user's work. Keys wait for that, so that none changes what is being saved.
+    pub fn save(&mut self, open: &OpenView) {
+        let pane = open.tab.pane.clone();
+        let navigation = Navigation::within(open);
+        let hides_library = self.hides_library;
+        self.start_navigating(move |cancel| {
+            navigation.after(pane.save()?).run(hides_library, cancel)
         });
     }
 

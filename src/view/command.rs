@@ -143,6 +143,8 @@ pub enum CommandSource {
     Fixed(Command),
     /// The selected row gives it.
     Row,
+    /// The subject gives it once it has saved the user's work. See [`Subject::save`].
+    Save,
     /// It is made from the answer to a question.
     Prompt {
         question: String,

@@ -16,7 +16,7 @@ use crate::lazy::Lazy;
 ///
 /// It exists so that presenters can hold all subjects in one list. Most methods are the subject's own, and are
 /// described there. A pane never changes: a command makes a new one, and the explorer's history keeps the old.
-/// `view`, `apply`, `facts`, `findings`, `headline`, `marks` and `changes` may be slow, so the explorer calls them only from a task.
+/// `view`, `apply`, `facts`, `findings`, `headline`, `marks`, `save` and `changes` may be slow, so the explorer calls them only from a task.
 pub trait Pane: Send + Sync {
     fn views(&self) -> &[ViewInfo];
     /// The view at this index of `views`. It is built on first use.
@@ -30,7 +30,8 @@ pub trait Pane: Send + Sync {
     fn findings(&self) -> Vec<Finding>;
     fn headline(&self) -> Headline;
     fn marks(&self, file: &FileName) -> Vec<Mark>;
-    fn has_unsaved_work(&self) -> bool;
+    fn unsaved_work(&self) -> Option<&'static str>;
+    fn save(&self) -> Result<Command>;
     fn refusal(&self) -> Option<Error>;
     fn failed_checks(&self) -> Vec<String>;
     /// The names of the subject's own output formats.
@@ -157,8 +158,12 @@ impl<S: Subject> Pane for SubjectPane<S> {
         self.subject.marks(file)
     }
 
-    fn has_unsaved_work(&self) -> bool {
-        self.subject.has_unsaved_work()
+    fn unsaved_work(&self) -> Option<&'static str> {
+        self.subject.unsaved_work()
+    }
+
+    fn save(&self) -> Result<Command> {
+        self.subject.save()
     }
 
     fn refusal(&self) -> Option<Error> {
@@ -174,7 +179,11 @@ impl<S: Subject> Pane for SubjectPane<S> {
     }
 
     fn export(&self, name: &str, out: &mut dyn Write) -> io::Result<()> {
-        match S::EXPORTS.iter().find(|export| export.name == name) {
+        match S::EXPORTS
+            .iter()
+            .chain(S::DRAFTS)
+            .find(|export| export.name == name)
+        {
             Some(export) => (export.write)(&self.subject, out),
             None => Err(io::ErrorKind::Unsupported.into()),
         }

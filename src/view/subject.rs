@@ -20,6 +20,8 @@ pub trait Subject: Send + Sync + Sized + 'static {
     /// Shown in place of the views when nothing was loaded: the compiler flags that fill the pane.
     const HOW_TO_FILL: &'static str = "";
     const EXPORTS: &'static [Export<Self>] = &[];
+    /// The files that it drafts for the user to edit. Each is asked for by an option of its own, and is no `--format`.
+    const DRAFTS: &'static [Export<Self>] = &[];
     /// The keys of the facts that vary between identical builds. Several runs give each a noise floor.
     const NOISY_FACTS: &'static [&'static str] = &[];
 
@@ -53,9 +55,16 @@ pub trait Subject: Send + Sync + Sized + 'static {
         Vec::new()
     }
 
-    /// Whether leaving would lose what the user has done.
-    fn has_unsaved_work(&self) -> bool {
-        false
+    /// A sentence on what leaving would lose of the user's work, and on how to keep it.
+    fn unsaved_work(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Writes the user's work to where it belongs, and returns the command to apply then.
+    ///
+    /// It is no command itself, since those are applied again after a reload.
+    fn save(&self) -> Result<Command> {
+        Err(Error::new("there is nothing to save here"))
     }
 
     /// Why the options cannot be applied to these inputs, such as an id that does not exist.

@@ -167,6 +167,12 @@ impl<M: Send + Sync + 'static, R: Send + Sync + 'static> Table<M, R> {
         self.bind(Binding { shortcut, source }, |_, _| None)
     }
 
+    /// Adds a key that has the subject save the user's work.
+    pub fn saving(self, shortcut: Shortcut) -> Self {
+        let source = CommandSource::Save;
+        self.bind(Binding { shortcut, source }, |_, _| None)
+    }
+
     /// Adds a key of any kind. A comparison takes over another view's keys with this.
     pub(super) fn bind(
         mut self,

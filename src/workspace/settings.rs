@@ -8,6 +8,7 @@ use super::subjects::SUBJECTS;
 use crate::input::{self, Fault, Limits, Log, Origin};
 use crate::loading::Purpose;
 use crate::settings::{self, FILE_NAME, Settings};
+use crate::view::write;
 
 /// The settings of a build, which are empty if there is no file or it cannot be read.
 #[derive(Default)]
@@ -18,9 +19,16 @@ pub struct SettingsFile {
 }
 
 pub fn load(request: &Request) -> SettingsFile {
-    let Some(path) = find(request) else {
-        return SettingsFile::default();
-    };
+    let found = find(request);
+    let mut file = found
+        .clone()
+        .map(|path| load_from(path, request))
+        .unwrap_or_default();
+    file.settings.file.path = found.or_else(|| candidates(request).pop());
+    file
+}
+
+fn load_from(path: PathBuf, request: &Request) -> SettingsFile {
     let origin = Origin::File(path);
     let mut source = Source::new(&origin, true);
     source.formats.push(SourceFormat {
@@ -47,7 +55,13 @@ fn find(request: &Request) -> Option<PathBuf> {
     if let Some(path) = request.options.settings_file() {
         return Some(path.to_owned());
     }
-    candidates(request).into_iter().find(|path| path.is_file())
+    // The shell makes an empty file for `--suggest > passlens.yaml`.
+    let is_being_written = |path: &PathBuf| {
+        write::is_standard_output(path) && path.metadata().is_ok_and(|file| file.len() == 0)
+    };
+    candidates(request)
+        .into_iter()
+        .find(|path| path.is_file() && !is_being_written(path))
 }
 
 /// Where the settings may be: in the file of `--config`, or else among the named paths, in a named directory, or here.

@@ -8,8 +8,8 @@ use crate::{frames, graph, inlining, memprof, remarks, timing};
 
 /// Every subject, in the order of their tabs. One that builds on another stands after it.
 pub const SUBJECTS: &[Registration] = &[
-    Registration::new(frames::PANE, frames::FORMATS, |options, _| {
-        frames::loader(&options.frames)
+    Registration::new(frames::PANE, frames::FORMATS, |options, role| {
+        frames::loader(&options.frames, role)
     })
     .reading_settings(),
     Registration::new(memprof::PANE, memprof::FORMATS, |options, _| {

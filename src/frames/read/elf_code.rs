@@ -103,11 +103,19 @@ impl<'a> CodeReader<'a> {
                 });
             }
         }
+        let mut pointer_calls: Vec<(Site, CallSite)> = Vec::new();
+        for call in &function.calls {
+            let is_new = pointer_calls.last().is_none_or(|last| last.0 != call.site);
+            if is_new && in_code(call).is_through_pointer() {
+                pointer_calls.push((call.site, self.site(id, call.site)));
+            }
+        }
         let distance = |other: &ElfFunctionId| other.index() as isize - id.index() as isize;
         let depths = function.calls.iter().map(|call| call.depth);
         CodeFrame {
             bytes: depths.fold(function.bytes, u64::max),
             gaps,
+            pointer_calls,
             followed: function.followed.iter().map(distance).collect(),
             is_fragment: function.is_fragment,
         }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::links::link_to;
 use super::reasons;
+use super::targets::describe_fit;
 use crate::frames::budgets::describe_depth;
-use crate::frames::program::{FunctionId, GapReason};
+use crate::frames::candidates::{self, Candidate, Candidates};
+use crate::frames::program::{FunctionId, Gap, GapReason};
 use crate::frames::reach::{self, Counts};
 use crate::frames::subject::Frames;
-use crate::view::{Column, Compared, Details, Kind, Line, Table, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Table, Tone, View};
 
 /// A gap, and how many roots reach it.
 struct GapRow {
@@ -20,13 +22,26 @@ struct GapRow {
 }
 
 pub fn view(frames: &Arc<Frames>) -> View {
-    Table::new(frames, rows(frames))
+    let rows = rows(frames);
+    let has_calls = rows.iter().any(|row| row.reason.gap == Gap::IndirectCall);
+    let finder = has_calls.then(|| Arc::new(Candidates::new(frames)));
+    let has_candidates = has_calls && frames.pointers().are_known;
+    let finder_of_details = finder.clone();
+    Table::new(frames, rows)
         .summary("What keeps the most roots from being bounded")
         .when_empty("Every root is bounded.")
         .column(Column::count("roots", "Roots").bar(), |_, row| row.roots)
         .column(
             Column::count("only_gap_of", "Alone").optional(),
             |_, row| row.alone,
+        )
+        .column(
+            Column::count("candidates", "Offers")
+                .optional()
+                .appended()
+                .compared(Compared::Not)
+                .hidden_if(!has_candidates),
+            move |frames, row| Some(offered(frames, finder.as_deref()?, row.reason)?.len()),
         )
         .column(
             Column::new(Kind::Sentence, "message", "Gap"),
@@ -45,8 +60,26 @@ pub fn view(frames: &Arc<Frames>) -> View {
         .pairing_key(|frames, row| reasons::pairing_key(frames, row.reason))
         .function(|frames, row| Some(frames.program.name(row.reason.function).clone()))
         .position(|frames, row| reasons::position(frames, row.reason))
-        .details(details)
+        .link(|frames, row| {
+            let is_call = row.reason.gap == Gap::IndirectCall;
+            is_call.then(|| link_to(frames, "targets", row.reason.function))
+        })
+        .details(move |frames, row| details(frames, finder_of_details.as_deref(), row))
         .finish()
+}
+
+/// The gaps that some root reaches, in the order of the view.
+pub fn all(frames: &Frames) -> Vec<GapReason> {
+    rows(frames).into_iter().map(|row| row.reason).collect()
+}
+
+/// The candidates for a gap, if it is a call through a pointer and there is machine code to find them in.
+fn offered(frames: &Frames, finder: &Candidates, reason: GapReason) -> Option<Vec<Candidate>> {
+    if reason.gap != Gap::IndirectCall || !frames.pointers().are_known {
+        return None;
+    }
+    let calls = finder.calls_of(frames, reason.function);
+    Some(candidates::offered(frames, &calls))
 }
 
 fn rows(frames: &Frames) -> Vec<GapRow> {
@@ -75,9 +108,28 @@ fn rows(frames: &Frames) -> Vec<GapRow> {
     rows
 }
 
-fn details(frames: &Frames, row: &GapRow) -> Details {
+fn details(frames: &Frames, finder: Option<&Candidates>, row: &GapRow) -> Details {
     let mut details = reasons::details(frames, row.reason);
-    let callers = reach::callers_of(frames.depths(), row.reason.function);
+    if row.reason.gap == Gap::IndirectCall {
+        details.insert_below_title([Line::new(
+            "Enter leads to its targets, to pick them.",
+            Tone::Plain,
+        )]);
+    }
+    if let Some(offered) = finder.and_then(|finder| offered(frames, finder, row.reason)) {
+        let line = |candidate: Candidate| {
+            let name = &frames.pointers().taken[candidate.taken].name;
+            Line::function(name, describe_fit(candidate.fit))
+        };
+        details.list("Candidates", offered.into_iter().map(line));
+    }
+    add_roots(frames, row.reason.function, &mut details);
+    details
+}
+
+/// Lists the roots that reach a function, with their depths.
+pub fn add_roots(frames: &Frames, function: FunctionId, details: &mut Details) {
+    let callers = reach::callers_of(frames.depths(), function);
     let mut roots = frames.roots_by_depth();
     roots.retain(|root| callers.contains(&root.function));
     let lines = roots.iter().map(|root| {
@@ -86,5 +138,4 @@ fn details(frames: &Frames, row: &GapRow) -> Details {
             .link(link_to(frames, "roots", root))
     });
     details.list("Roots that reach it", lines);
-    details
 }

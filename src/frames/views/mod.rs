@@ -18,18 +18,24 @@ mod scale;
 mod sizes;
 mod slot_layout;
 mod slots;
+mod suggestion;
+mod taken;
+mod targets;
 mod worst_path;
 
 use std::sync::Arc;
 
 use super::allowances::allowances;
-use super::budgets;
 use super::subject::Frames;
+use super::{budgets, picking};
 use crate::error::{Error, Result};
 use crate::view::{
-    Aligned, Fact, FileName, Finding, Headline, IndexColumn, Mark, PageSection, Role, RowPosition,
-    Subject, ViewDef,
+    Aligned, Command, Export, Fact, FileName, Finding, Headline, IndexColumn, Mark, PageSection,
+    Role, RowPosition, Subject, ViewDef,
 };
+
+/// The name of the output that is a settings file with the gaps in it.
+pub const SUGGESTION: &str = "suggestion";
 
 impl Subject for Frames {
     const VIEWS: &'static [ViewDef<Self>] = &[
@@ -52,6 +58,10 @@ impl Subject for Frames {
             .when(Frames::has_calls),
         ViewDef::new("calls", "Callers and callees", calls::view).when(Frames::has_calls),
         ViewDef::new("gaps", "Gaps", gaps::view).when(Frames::has_calls),
+        ViewDef::new("targets", "Targets", targets::view)
+            .roles(&[Role::Uncompared])
+            .when(Frames::has_pointer_calls),
+        ViewDef::new("taken", "Address taken", taken::view).when(Frames::has_machine_code),
         ViewDef::new("slots", "Slots", slots::view)
             .on_function_page(PageSection::new("slots", "Slots", RowPosition::InItsFile))
             .when(Frames::has_slots),
@@ -67,6 +77,20 @@ Frames shows how much stack each function takes, and how deep the stack can get.
                 -g -Rpass-analysis=stack-frame-layout
   rustc         -Z emit-stack-sizes, or -C remark=prologepilog
   WAMR          wamrc --stack-usage=FILE, or the log of -v=5, and the .wasm";
+
+    const DRAFTS: &'static [Export<Self>] = &[Export {
+        name: SUGGESTION,
+        write: suggestion::write,
+    }];
+
+    fn unsaved_work(&self) -> Option<&'static str> {
+        let has_picks = !self.picks.changes.is_empty();
+        has_picks.then_some("The picks have not been saved (w in Targets).")
+    }
+
+    fn save(&self) -> Result<Command> {
+        picking::save(self)
+    }
 
     fn is_empty(&self) -> bool {
         self.program.records.is_empty()
@@ -103,10 +127,10 @@ Frames shows how much stack each function takes, and how deep the stack can get.
 
     fn align(&self, present: &Self, label: &str) -> Result<Aligned<Self>> {
         let caveat = comparing::caveat(self, present, label)?;
-        Ok(Aligned {
-            subject: None,
-            caveat,
-        })
+        // Every build has the present one's settings, and so its picks.
+        let has_other_settings = self.settings.indirect_calls != present.settings.indirect_calls;
+        let subject = has_other_settings.then(|| self.with_picks(present.picks.clone()));
+        Ok(Aligned { subject, caveat })
     }
 
     fn marks(self: &Arc<Self>, file: &FileName) -> Vec<Mark> {

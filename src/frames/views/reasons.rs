@@ -4,6 +4,7 @@ use super::links;
 use crate::frames::model::CallSite;
 use crate::frames::program::{Gap, GapReason};
 use crate::frames::subject::Frames;
+use crate::settings;
 use crate::symbols::{Name, PairingKey, Position};
 use crate::view::format::counted;
 use crate::view::{Details, Line, Tone, Value};
@@ -70,13 +71,7 @@ pub fn details(frames: &Frames, reason: GapReason) -> Details {
 
 /// The lines of the settings file that close a gap, with capitals for what the user must fill in.
 fn settings_lines(symbol: &str, gap: Gap) -> Vec<String> {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_.$".contains(c);
-    let key = if symbol.chars().all(is_plain) {
-        symbol.to_owned()
-    } else {
-        // A JSON string is a YAML string too.
-        serde_json::Value::from(symbol).to_string()
-    };
+    let key = settings::text::quoted(symbol);
     let size = format!("sizes: {{ {key}: BYTES }}");
     match gap {
         Gap::UnknownCalls => Vec::new(),

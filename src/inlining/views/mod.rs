@@ -157,8 +157,9 @@ Inlines shows what was inlined, its bytes and why, and writes replay files. To f
         headline::headline(self)
     }
 
-    fn has_unsaved_work(&self) -> bool {
+    fn unsaved_work(&self) -> Option<&'static str> {
         self.has_unexported_flips
+            .then_some("The flips have not been exported (x does that).")
     }
 
     fn refusal(&self) -> Option<Error> {

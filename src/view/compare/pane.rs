@@ -186,8 +186,12 @@ impl Pane for ComparedPane {
         self.present.pane.marks(file)
     }
 
-    fn has_unsaved_work(&self) -> bool {
-        self.present.pane.has_unsaved_work()
+    fn unsaved_work(&self) -> Option<&'static str> {
+        self.present.pane.unsaved_work()
+    }
+
+    fn save(&self) -> Result<Command> {
+        self.present.pane.save()
     }
 
     fn refusal(&self) -> Option<Error> {

@@ -302,7 +302,8 @@ impl<'c> Stepper<'c, '_> {
                 return self.made.extend(self.function(value));
             }
         }
-        if access.bytes < u16::from(self.context.image.machine.word) || word.pointee == Pointee::Nothing
+        if access.bytes < u16::from(self.context.image.machine.word)
+            || word.pointee == Pointee::Nothing
         {
             return self.note_used(value);
         }

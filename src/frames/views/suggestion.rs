@@ -1,0 +1,196 @@
+//! The settings file that `depth --suggest` writes.
+//!
+//! It is the file that was loaded, if there is one, and comments. So it claims nothing that the user has not stated.
+
+use std::io::{self, Write};
+
+use super::reasons::{self, describe_site};
+use super::targets::describe_fit;
+use super::{gaps, taken};
+use crate::frames::candidates::{self, Candidate, Candidates, Fit};
+use crate::frames::program::{FunctionId, Gap, GapReason};
+use crate::frames::subject::Frames;
+use crate::frames::unreached::{self, Reach};
+use crate::settings::{Document, text};
+use crate::view::format::counted;
+
+/// A longer list would be a guess that nobody checks.
+const MOST_CANDIDATES: usize = 100;
+
+const INTRODUCTION: [&str; 3] = [
+    "Each gap is a commented entry below, and states nothing until you take away its `#`.",
+    "The candidates in a list are offers. Check them against the source: a target that is",
+    "missing makes the bound too low. Words in capitals are for you to fill in.",
+];
+
+/// A settings file, while the comments for each key are collected.
+struct Suggestion<'f> {
+    frames: &'f Frames,
+    finder: Candidates,
+    document: Document,
+    indirect_calls: Vec<String>,
+    recursion: Vec<String>,
+    sizes: Vec<String>,
+    /// On the gaps that no setting closes.
+    remarks: Vec<String>,
+    /// Whether each function whose address is taken is offered for some call.
+    is_offered: Vec<bool>,
+}
+
+pub fn write(frames: &Frames, out: &mut dyn Write) -> io::Result<()> {
+    let mut suggestion = Suggestion {
+        frames,
+        finder: Candidates::new(frames),
+        document: Document::new(&frames.settings.file.text),
+        indirect_calls: Vec::new(),
+        recursion: Vec::new(),
+        sizes: Vec::new(),
+        remarks: taken::caveats(frames)
+            .iter()
+            .map(|caveat| comment(caveat))
+            .collect(),
+        is_offered: vec![false; frames.pointers().taken.len()],
+    };
+    for reason in gaps::all(frames) {
+        suggestion.add_gap(reason);
+    }
+    out.write_all(suggestion.finish().as_bytes())
+}
+
+fn comment(words: &str) -> String {
+    format!("# {}", text::printable(words))
+}
+
+impl Suggestion<'_> {
+    /// An entry below the words on it. There is nothing if an earlier `--suggest` has put it into the file.
+    fn entry(&self, words: &[String], function: FunctionId, value: &str) -> Vec<String> {
+        let entry = text::entry(&self.finder.key(self.frames, function), value);
+        let entry: Vec<String> = entry.iter().map(|line| format!("# {line}")).collect();
+        if entry.iter().all(|line| self.document.has_line(line)) {
+            return Vec::new();
+        }
+        // Two marks keep the words a comment when a whole block loses one.
+        let words = words.iter().map(|line| format!("#{}", comment(line)));
+        words.chain(entry).collect()
+    }
+
+    fn add_gap(&mut self, reason: GapReason) {
+        let words = [reasons::message(self.frames, reason)];
+        let function = reason.function;
+        match reason.gap {
+            Gap::IndirectCall => self.add_calls(function),
+            Gap::Recursion => self.recursion.extend(self.entry(&words, function, "TIMES")),
+            Gap::UnknownCalls => self.remarks.push(comment(&words[0])),
+            gap => {
+                self.sizes.extend(self.entry(&words, function, "BYTES"));
+                if gap.hides_code() {
+                    self.indirect_calls
+                        .extend(self.entry(&words, function, "[ALL CALLEES]"));
+                }
+            }
+        }
+    }
+
+    fn add_calls(&mut self, function: FunctionId) {
+        let frames = self.frames;
+        let calls = self.finder.calls_of(frames, function);
+        let mut words = Vec::new();
+        for &call in &calls {
+            let site = candidates::site(frames, call);
+            let place = site.map_or_else(|| frames.program.name(function).brief(), describe_site);
+            let line = match taken::list(candidates::holders(frames, &[call])) {
+                holders if holders.is_empty() => format!("{place} calls through a pointer"),
+                holders => format!("{place} calls {holders}"),
+            };
+            if !words.contains(&line) {
+                words.push(line);
+            }
+        }
+        let all = candidates::of_calls(frames, &calls);
+        let offered: Vec<Candidate> = all
+            .iter()
+            .copied()
+            .filter(|one| one.fit.is_offered())
+            .collect();
+        for candidate in &offered {
+            self.is_offered[candidate.taken] = true;
+        }
+        let value = if offered.len() > MOST_CANDIDATES {
+            words.push(format!(
+                "{}; --view targets lists them",
+                counted(offered.len(), "candidate")
+            ));
+            "[TARGETS]".into()
+        } else if offered.is_empty() {
+            if frames.pointers().are_known {
+                words.push("no candidate was found; write [] if the pointer is never set".into());
+            }
+            "[TARGETS]".into()
+        } else {
+            text::list(&self.names(offered.iter()))
+        };
+        for fit in [Fit::SameType, Fit::Untyped, Fit::StoredElsewhere] {
+            let fitting: Vec<_> = all
+                .iter()
+                .filter(|candidate| candidate.fit == fit)
+                .collect();
+            if (1..=MOST_CANDIDATES).contains(&fitting.len()) {
+                let lead = if fit.is_offered() {
+                    "only"
+                } else {
+                    "not listed, though"
+                };
+                let names = self.names(fitting.into_iter()).join(", ");
+                words.push(format!("{lead} {}: {names}", describe_fit(fit)));
+            }
+        }
+        self.indirect_calls
+            .extend(self.entry(&words, function, &value));
+    }
+
+    fn names<'c>(&self, candidates: impl Iterator<Item = &'c Candidate>) -> Vec<String> {
+        let taken = &self.frames.pointers().taken;
+        candidates
+            .map(|one| self.finder.target_name(self.frames, &taken[one.taken]))
+            .collect()
+    }
+
+    /// The functions that no call reaches, and that are offered for none.
+    fn never_called(&self) -> Vec<String> {
+        let frames = self.frames;
+        let reaches = unreached::reaches(frames, &self.finder);
+        let mut lines = Vec::new();
+        for (index, taken) in frames.pointers().taken.iter().enumerate() {
+            if reaches[index] == Reach::Unreached && !self.is_offered[index] {
+                let name = text::quoted(&self.finder.target_name(frames, taken));
+                let takers: Vec<_> = taken.takers.iter().map(|name| name.brief()).collect();
+                lines.push(format!(
+                    "# - {name}  {}",
+                    comment(&format!("taken by {}", takers.join(", ")))
+                ));
+            }
+        }
+        lines.retain(|line| !self.document.has_line(line));
+        if !lines.is_empty() {
+            let words = "Their addresses are taken, but no call reaches them. Each is a target, a root or dead code.";
+            lines.insert(0, format!("#{}", comment(words)));
+        }
+        lines
+    }
+
+    fn finish(mut self) -> String {
+        let never_called = self.never_called();
+        let mut opening: Vec<String> = INTRODUCTION.into_iter().map(comment).collect();
+        opening.append(&mut self.remarks);
+        opening.retain(|line| !self.document.has_line(line));
+        let mut document = self.document;
+        if !opening.is_empty() {
+            document.add_paragraph(&opening);
+        }
+        document.add_comments("indirect_calls", &self.indirect_calls);
+        document.add_comments("recursion", &self.recursion);
+        document.add_comments("sizes", &self.sizes);
+        document.add_comments("never_called", &never_called);
+        document.into_text()
+    }
+}

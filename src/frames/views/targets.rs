@@ -1,0 +1,384 @@
+//! The Targets view: each function that calls through a pointer, above the candidates that can be picked for it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::links::row_key;
+use super::reasons::describe_site;
+use super::taken;
+use crate::frames::candidates::{self, Candidate, Candidates, Fit};
+use crate::frames::inlined::IndirectCallId;
+use crate::frames::picking::{PickCommand, describe_bounds};
+use crate::frames::pointers::Taken;
+use crate::frames::program::FunctionId;
+use crate::frames::subject::Frames;
+use crate::symbols::Name;
+use crate::view::format::counted;
+use crate::view::{Column, Details, Line, Shortcut, Table, Tone, Value, View};
+
+const PICK: Shortcut = Shortcut::new(' ', "pick", "pick this target; again to drop it");
+const ALL: Shortcut = Shortcut::new('a', "all", "pick all candidates of this function");
+const NONE: Shortcut = Shortcut::new('o', "none", "state that this function has no targets");
+const UNDO: Shortcut = Shortcut::new('u', "undo", "return to this function's saved targets");
+const SAVE: Shortcut = Shortcut::new('w', "save", "save the picks to the settings file");
+
+/// With more functions whose addresses are taken, open rows would bury the callers.
+const MOST_TAKEN_TO_OPEN: usize = 200;
+
+/// A function that calls through pointers.
+struct Caller {
+    function: FunctionId,
+    /// Its key under `indirect_calls`.
+    key: String,
+    calls: Vec<IndirectCallId>,
+    /// The names in its list, each with the functions that it stands for.
+    stated: Vec<(String, Vec<FunctionId>)>,
+    finder: Arc<Candidates>,
+}
+
+/// A row, with the function whose targets it is about.
+struct Row {
+    caller: Arc<Caller>,
+    kind: RowKind,
+}
+
+#[derive(Clone, Copy)]
+enum RowKind {
+    Caller,
+    Candidate(Candidate),
+    /// A function whose address is not known to be taken.
+    Plain(FunctionId),
+    /// The parent of the functions that are not offered.
+    Others,
+}
+
+pub fn view(frames: &Arc<Frames>) -> View {
+    let unsaved = frames.picks.changes.len();
+    let mut summary = describe_bounds(frames);
+    if unsaved > 0 {
+        summary += &format!(" · {} to save", counted(unsaved, "list"));
+    }
+    Table::new(frames, rows(frames))
+        .summary(summary)
+        .note(Tone::Plain, "Candidates are offers, and may be incomplete. A bound rests only on those that are stated (✓).")
+        .notes(Tone::Warning, taken::caveats(frames))
+        .when_empty("No root reaches a call whose targets are unknown.")
+        .column(Column::sign(), sign)
+        .column(Column::count("depth", "Depth"), |frames, row| {
+            function(frames, row).map(|id| frames.depth(id))
+        })
+        .column(Column::label("name", "Function, and its candidates"), label)
+        .column(Column::text("why", "Why").filtered().for_people(), why)
+        .column(Column::data("symbol"), |frames, row| {
+            name(frames, row).map(|name| name.symbol().to_owned())
+        })
+        .column(Column::data("fit"), |_, row| match row.kind {
+            RowKind::Candidate(candidate) => Some(candidate.fit.code()),
+            _ => None,
+        })
+        .column(Column::data("stated"), is_stated)
+        .children(children)
+        .has_children(|_, row| matches!(row.kind, RowKind::Caller | RowKind::Others))
+        .is_walked(|_, row| !matches!(row.kind, RowKind::Others))
+        .open_levels(usize::from(frames.pointers().taken.len() <= MOST_TAKEN_TO_OPEN))
+        .key(key)
+        .function(|frames, row| name(frames, row).cloned())
+        .position(|frames, row| match row.kind {
+            RowKind::Caller => {
+                let site = candidates::site(frames, *row.caller.calls.first()?);
+                site?.position().cloned()
+            }
+            _ => frames.position(function(frames, row)?),
+        })
+        .details(details)
+        .row_command(PICK, pick)
+        .row_command(ALL, |frames, row| Some(pick_all(frames, &row.caller)))
+        .saving(SAVE)
+        .row_command(NONE, |_, row| {
+            let function = row.caller.key.clone();
+            Some(PickCommand::NoTargets { function })
+        })
+        .row_command(UNDO, |_, row| {
+            let function = row.caller.key.clone();
+            Some(PickCommand::Undo { function })
+        })
+        .finish()
+}
+
+/// The rows are in order of their names, which no pick changes.
+fn rows(frames: &Frames) -> Vec<Row> {
+    let finder = Arc::new(Candidates::new(frames));
+    let mut functions = reached_functions(frames);
+    functions.retain(|&id| frames.unstated.calls_of(id).next().is_some());
+    functions.sort_by_key(|&id| (frames.program.name(id).readable(), id));
+    let row = |function| {
+        let key = finder.key(frames, function);
+        let names = frames
+            .settings
+            .indirect_calls
+            .get(&key)
+            .into_iter()
+            .flatten();
+        let caller = Caller {
+            function,
+            calls: finder.calls_of(frames, function),
+            stated: names
+                .map(|name| (name.clone(), finder.find(frames, name)))
+                .collect(),
+            finder: finder.clone(),
+            key,
+        };
+        Row {
+            caller: Arc::new(caller),
+            kind: RowKind::Caller,
+        }
+    };
+    functions.into_iter().map(row).collect()
+}
+
+fn reached_functions(frames: &Frames) -> Vec<FunctionId> {
+    let mut reached: Vec<_> = frames
+        .roots_by_depth()
+        .iter()
+        .map(|root| root.function)
+        .collect();
+    let mut seen: FxHashSet<_> = reached.iter().copied().collect();
+    let mut index = 0;
+    while let Some(&caller) = reached.get(index) {
+        reached.extend(
+            frames
+                .function(caller)
+                .callees()
+                .filter(|&callee| seen.insert(callee)),
+        );
+        index += 1;
+    }
+    reached
+}
+
+/// What is offered or stated stands under the function, and the rest under [`RowKind::Others`].
+fn children(frames: &Frames, row: &Row) -> Vec<Row> {
+    let caller = &row.caller;
+    let child = |kind| Row {
+        caller: caller.clone(),
+        kind,
+    };
+    let all = candidates::of_calls(frames, &caller.calls).into_iter();
+    let mut rows: Vec<Row> = all
+        .map(|candidate| child(RowKind::Candidate(candidate)))
+        .collect();
+    let mut listed: FxHashSet<_> = rows
+        .iter()
+        .filter_map(|row| function(frames, row))
+        .collect();
+    let mut plain: Vec<_> = caller
+        .stated
+        .iter()
+        .flat_map(|(_, ids)| ids)
+        .copied()
+        .collect();
+    if !frames.pointers().are_known {
+        // Without machine code, the best sign of a callback is that the compiler saw no call of it.
+        let program = &frames.program;
+        let callers = &frames.depths().callers;
+        let is_uncalled = |&id: &FunctionId| {
+            let mut calls = callers[id]
+                .iter()
+                .filter_map(|&from| program.functions[from].call_to(id));
+            program.may_be_root(id) && calls.all(|call| call.is_stated)
+        };
+        plain.extend(program.functions.ids().filter(is_uncalled));
+    }
+    plain.sort_by_key(|&id| frames.program.name(id).readable());
+    plain.retain(|&id| listed.insert(id));
+    rows.extend(plain.into_iter().map(|id| child(RowKind::Plain(id))));
+
+    let is_prominent = |row: &Row| match row.kind {
+        RowKind::Candidate(candidate) => candidate.fit.is_offered() || is_stated(frames, row),
+        _ => true,
+    };
+    let (mut prominent, others): (Vec<_>, Vec<_>) = rows.into_iter().partition(is_prominent);
+    match row.kind {
+        RowKind::Caller => {
+            if !others.is_empty() {
+                prominent.push(child(RowKind::Others));
+            }
+            prominent
+        }
+        RowKind::Others => others,
+        RowKind::Candidate(_) | RowKind::Plain(_) => Vec::new(),
+    }
+}
+
+fn taken_of(frames: &Frames, candidate: Candidate) -> &Taken {
+    &frames.pointers().taken[candidate.taken]
+}
+
+fn function(frames: &Frames, row: &Row) -> Option<FunctionId> {
+    match row.kind {
+        RowKind::Caller => Some(row.caller.function),
+        RowKind::Candidate(candidate) => taken_of(frames, candidate).function,
+        RowKind::Plain(function) => Some(function),
+        RowKind::Others => None,
+    }
+}
+
+fn name<'f>(frames: &'f Frames, row: &Row) -> Option<&'f Name> {
+    match row.kind {
+        RowKind::Candidate(candidate) => Some(&taken_of(frames, candidate).name),
+        _ => Some(frames.program.name(function(frames, row)?)),
+    }
+}
+
+fn label(frames: &Frames, row: &Row) -> Value {
+    name(frames, row).map_or("(others)".into(), |name| name.clone().into())
+}
+
+fn key(frames: &Frames, row: &Row) -> String {
+    let caller = row_key(frames, row.caller.function);
+    match (row.kind, function(frames, row)) {
+        (RowKind::Caller, _) => caller,
+        (_, Some(function)) => format!("{caller}/{}", row_key(frames, function)),
+        (_, None) => format!("{caller}/{}", name(frames, row).map_or("", Name::symbol)),
+    }
+}
+
+/// The names in the caller's own list that stand for the row's function.
+fn stating_names<'r>(
+    frames: &Frames,
+    row: &'r Row,
+) -> impl Iterator<Item = &'r (String, Vec<FunctionId>)> {
+    let function = function(frames, row);
+    let symbol = name(frames, row).map(|name| name.symbol().to_owned());
+    row.caller
+        .stated
+        .iter()
+        .filter(move |(name, ids)| match function {
+            Some(function) => ids.contains(&function),
+            None => Some(name) == symbol.as_ref(),
+        })
+}
+
+fn is_stated(frames: &Frames, row: &Row) -> bool {
+    let caller = row.caller.function;
+    if let RowKind::Caller = row.kind {
+        return !candidates::has_open_calls(frames, caller);
+    }
+    let call = function(frames, row).and_then(|id| frames.function(caller).call_to(id));
+    stating_names(frames, row).next().is_some() || call.is_some_and(|call| call.is_stated)
+}
+
+fn sign(frames: &Frames, row: &Row) -> &'static str {
+    match (row.kind, is_stated(frames, row)) {
+        (_, true) => "✓",
+        (RowKind::Caller, false) => "?",
+        _ => "",
+    }
+}
+
+fn why(frames: &Frames, row: &Row) -> String {
+    let holders = candidates::holders(frames, &row.caller.calls);
+    match row.kind {
+        RowKind::Caller if holders.is_empty() => "calls an unknown pointer".into(),
+        RowKind::Caller => format!("calls {}", taken::list(holders)),
+        RowKind::Candidate(candidate) => {
+            let own = &taken_of(frames, candidate).holders;
+            match candidate.fit {
+                Fit::Stored => format!(
+                    "in {}",
+                    taken::list(own.iter().filter(|own| holders.contains(own)))
+                ),
+                fit => describe_fit(fit).into(),
+            }
+        }
+        RowKind::Plain(_) if is_stated(frames, row) => "stated".into(),
+        RowKind::Plain(_) => "nothing calls it".into(),
+        RowKind::Others => "taken, but not offered".into(),
+    }
+}
+
+pub fn describe_fit(fit: Fit) -> &'static str {
+    match fit {
+        Fit::Stored => "stored there",
+        Fit::SameType => "of that type",
+        Fit::Untyped => "not ruled out",
+        Fit::StoredElsewhere => "of that type, stored elsewhere",
+        Fit::None => "does not fit",
+    }
+}
+
+fn details(frames: &Frames, row: &Row) -> Details {
+    if let RowKind::Candidate(candidate) = row.kind {
+        return taken::details(frames, taken_of(frames, candidate));
+    }
+    let Some(name) = name(frames, row) else {
+        let mut details = Details::titled("The other functions whose addresses are taken");
+        details.say(Tone::Plain, "Their types, or the places where they are stored, do not fit. They can be picked all the same.");
+        return details;
+    };
+    let mut details = Details::of(name);
+    if let RowKind::Caller = row.kind {
+        let line = |&call: &IndirectCallId| {
+            let site = candidates::site(frames, call);
+            let place = site.map_or_else(|| "somewhere".into(), describe_site);
+            let holders = taken::list(candidates::holders(frames, &[call]));
+            Line::item(place, holders).at(site.and_then(|site| site.position().cloned()))
+        };
+        details.list("Calls", row.caller.calls.iter().map(line));
+    }
+    super::gaps::add_roots(frames, row.caller.function, &mut details);
+    details
+}
+
+fn pick(frames: &Frames, row: &Row) -> Option<PickCommand> {
+    let caller = &row.caller;
+    let target = match row.kind {
+        RowKind::Caller | RowKind::Others => return None,
+        RowKind::Candidate(candidate) => caller
+            .finder
+            .target_name(frames, taken_of(frames, candidate)),
+        RowKind::Plain(function) => caller.finder.key(frames, function),
+    };
+    let function = caller.key.clone();
+    if !is_stated(frames, row) {
+        let targets = vec![target];
+        return Some(PickCommand::Add { function, targets });
+    }
+    let names: Vec<_> = stating_names(frames, row).collect();
+    let is_glob =
+        |(name, ids): &&(String, Vec<_>)| ids.len() > 1 && frames.settings.version.is_glob(name);
+    if names.is_empty() || names.iter().any(is_glob) {
+        return Some(PickCommand::Refuse(format!(
+            "A glob or another function's entry states {target}, so it can be dropped only in the file."
+        )));
+    }
+    let targets = names.into_iter().map(|(name, _)| name.clone()).collect();
+    Some(PickCommand::Remove { function, targets })
+}
+
+fn pick_all(frames: &Frames, caller: &Caller) -> PickCommand {
+    let offered = candidates::offered(frames, &caller.calls);
+    if offered.is_empty() {
+        return PickCommand::Refuse(
+            "Nothing is offered here. If the pointer is never set, o states that.".into(),
+        );
+    }
+    let mut missing: Vec<&Taken> = offered
+        .into_iter()
+        .map(|candidate| taken_of(frames, candidate))
+        .collect();
+    missing.retain(|taken| {
+        !caller
+            .stated
+            .iter()
+            .any(|(_, ids)| taken.function.is_some_and(|id| ids.contains(&id)))
+    });
+    PickCommand::Add {
+        function: caller.key.clone(),
+        targets: missing
+            .into_iter()
+            .map(|taken| caller.finder.target_name(frames, taken))
+            .collect(),
+    }
+}
