@@ -61,7 +61,7 @@ impl Fit {
         ) {
             (Some(own), Some(wanted)) if !own.fits(wanted) => Fit::None,
             (Some(_), Some(_)) if may_meet => Fit::SameType,
-            (Some(_), Some(_)) => Fit::StoredElsewhere,
+            (Some(own), Some(wanted)) if own == wanted => Fit::StoredElsewhere,
             _ if may_meet => Fit::Untyped,
             _ => Fit::None,
         }

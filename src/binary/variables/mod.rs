@@ -55,6 +55,8 @@ pub struct Variables {
     /// The index in `functions`, by the start of each part of the code.
     function_starts: FxHashMap<u64, usize>,
     globals_by_address: FxHashMap<u64, TypeId>,
+    /// For the functions that are only declared, or whose code is shared with an equal one.
+    functions_by_name: FxHashMap<StringId, TypeId>,
     /// For an object file, whose data has no addresses yet.
     globals_by_name: FxHashMap<StringId, TypeId>,
 }
@@ -76,6 +78,7 @@ impl Variables {
             functions: Vec::new(),
             function_starts: FxHashMap::default(),
             globals_by_address: FxHashMap::default(),
+            functions_by_name: FxHashMap::default(),
             globals_by_name: FxHashMap::default(),
         };
         if let Ok(sections) = sections::load_with_locations(holder, &variables.map) {
@@ -103,6 +106,13 @@ impl Variables {
     /// The function that starts at an address of the debug information.
     pub fn function(&self, start: u64) -> Option<&DescribedFunction> {
         Some(&self.functions[*self.function_starts.get(&start)?])
+    }
+
+    /// The type of a function that has no code of its own here.
+    pub fn declared_function(&self, symbol: &str) -> Option<TypeId> {
+        self.functions_by_name
+            .get(&self.types.names.find(symbol)?)
+            .copied()
     }
 
     /// The type of the variable with this symbol.

@@ -247,6 +247,12 @@ impl<'a> UnitReader<'_, 'a> {
         this.code = self.ranges(entry);
         // What the linker dropped stays at address 0.
         if this.code.iter().all(|range| range.start <= 1) {
+            // Only in C is the name the symbol, and there functions are at the top.
+            if entry.depth() == 1
+                && let Some(name) = self.name(entry)
+            {
+                self.variables.functions_by_name.insert(name, this.id);
+            }
             return;
         }
         let index = self.variables.functions.len();
@@ -278,7 +284,10 @@ impl<'a> UnitReader<'_, 'a> {
             return Some(());
         };
         if let Some(address) = self.fixed_address(expression) {
-            self.variables.globals_by_address.insert(address, id);
+            // What the linker dropped stays at address 0.
+            if address != 0 {
+                self.variables.globals_by_address.insert(address, id);
+            }
             let name = self.name(entry)?;
             self.variables.globals_by_name.insert(name, id);
             return Some(());

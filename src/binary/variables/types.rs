@@ -75,6 +75,18 @@ pub enum Pointee {
     Nothing,
 }
 
+impl Pointee {
+    /// Of two types for the same memory, the one with the higher rank tells more of where pointers to functions go.
+    pub fn rank(self) -> u8 {
+        match self {
+            Pointee::Function(_) | Pointee::Vtable(_) => 3,
+            Pointee::Data(_) => 2,
+            Pointee::Anything => 1,
+            Pointee::Nothing => 0,
+        }
+    }
+}
+
 /// The innermost thing at some offset of a type.
 #[derive(Clone, Copy)]
 pub struct Leaf {
@@ -250,7 +262,7 @@ impl Types {
                 }
                 Some(_) if inside.offset == 0 => {
                     let pointee = self.pointee(inside.of_type);
-                    if best.is_none_or(|best| rank(pointee) > rank(best.pointee)) {
+                    if best.is_none_or(|best| pointee.rank() > best.pointee.rank()) {
                         let field = inside.field;
                         best = Some(Leaf { pointee, field });
                     }
@@ -360,15 +372,5 @@ fn add_members(found: &Struct, inside: &Inside, pending: &mut Vec<Inside>) {
                 }),
             });
         }
-    }
-}
-
-/// How much a member of a union tells of where pointers to functions go.
-fn rank(pointee: Pointee) -> u8 {
-    match pointee {
-        Pointee::Function(_) | Pointee::Vtable(_) => 3,
-        Pointee::Data(_) => 2,
-        Pointee::Anything => 1,
-        Pointee::Nothing => 0,
     }
 }

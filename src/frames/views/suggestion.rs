@@ -4,8 +4,9 @@
 
 use std::io::{self, Write};
 
+use rustc_hash::FxHashSet;
+
 use super::reasons::{self, describe_site};
-use super::targets::describe_fit;
 use super::{gaps, taken};
 use crate::frames::candidates::{self, Candidate, Candidates, Fit};
 use crate::frames::program::{FunctionId, Gap, GapReason};
@@ -23,6 +24,16 @@ const INTRODUCTION: [&str; 3] = [
     "missing makes the bound too low. Words in capitals are for you to fill in.",
 ];
 
+/// What is said of the functions that are not seen to be stored where a call reads.
+const DOUBTS: [(Fit, &str); 3] = [
+    (Fit::SameType, "offered only for their type"),
+    (Fit::Untyped, "offered only since nothing rules them out"),
+    (
+        Fit::StoredElsewhere,
+        "of that type too, but stored elsewhere",
+    ),
+];
+
 /// A settings file, while the comments for each key are collected.
 struct Suggestion<'f> {
     frames: &'f Frames,
@@ -31,6 +42,9 @@ struct Suggestion<'f> {
     indirect_calls: Vec<String>,
     recursion: Vec<String>,
     sizes: Vec<String>,
+    /// The functions that have an entry under `sizes`, and one for all their callees.
+    sized: FxHashSet<FunctionId>,
+    listed: FxHashSet<FunctionId>,
     /// On the gaps that no setting closes.
     remarks: Vec<String>,
     /// Whether each function whose address is taken is offered for some call.
@@ -45,6 +59,8 @@ pub fn write(frames: &Frames, out: &mut dyn Write) -> io::Result<()> {
         indirect_calls: Vec::new(),
         recursion: Vec::new(),
         sizes: Vec::new(),
+        sized: FxHashSet::default(),
+        listed: FxHashSet::default(),
         remarks: taken::caveats(frames)
             .iter()
             .map(|caveat| comment(caveat))
@@ -78,17 +94,26 @@ impl Suggestion<'_> {
         let words = [reasons::message(self.frames, reason)];
         let function = reason.function;
         match reason.gap {
+            // Its entry must list all callees, and not only the candidates.
+            Gap::IndirectCall if self.hides_code(function) => {}
             Gap::IndirectCall => self.add_calls(function),
             Gap::Recursion => self.recursion.extend(self.entry(&words, function, "TIMES")),
             Gap::UnknownCalls => self.remarks.push(comment(&words[0])),
             gap => {
-                self.sizes.extend(self.entry(&words, function, "BYTES"));
-                if gap.hides_code() {
+                if self.sized.insert(function) {
+                    self.sizes.extend(self.entry(&words, function, "BYTES"));
+                }
+                if gap.hides_code() && self.listed.insert(function) {
                     self.indirect_calls
                         .extend(self.entry(&words, function, "[ALL CALLEES]"));
                 }
             }
         }
+    }
+
+    fn hides_code(&self, function: FunctionId) -> bool {
+        let mut gaps = self.frames.function(function).gaps.iter();
+        gaps.any(|gap| gap.hides_code())
     }
 
     fn add_calls(&mut self, function: FunctionId) {
@@ -129,19 +154,21 @@ impl Suggestion<'_> {
         } else {
             text::list(&self.names(offered.iter()))
         };
-        for fit in [Fit::SameType, Fit::Untyped, Fit::StoredElsewhere] {
+        for (fit, doubt) in DOUBTS {
             let fitting: Vec<_> = all
                 .iter()
                 .filter(|candidate| candidate.fit == fit)
                 .collect();
-            if (1..=MOST_CANDIDATES).contains(&fitting.len()) {
-                let lead = if fit.is_offered() {
-                    "only"
-                } else {
-                    "not listed, though"
-                };
-                let names = self.names(fitting.into_iter()).join(", ");
-                words.push(format!("{lead} {}: {names}", describe_fit(fit)));
+            if !(1..=MOST_CANDIDATES).contains(&fitting.len()) {
+                continue;
+            }
+            if fit.is_offered() && fitting.len() == offered.len() {
+                words.push(format!("{doubt}: all below"));
+            } else {
+                words.push(format!(
+                    "{doubt}: {}",
+                    self.names(fitting.into_iter()).join(", ")
+                ));
             }
         }
         self.indirect_calls

@@ -10,7 +10,7 @@ use super::results::{Holder, PointerCall, PointerFlow, TakenFunction, Taker};
 use super::value::{Context, Facts, Node};
 use crate::binary::code::results::{Site, Target};
 use crate::binary::functions::ElfFunctionId;
-use crate::binary::variables::TypeId;
+use crate::binary::variables::{Signature, TypeId};
 use crate::symbols::Name;
 
 /// The moves of a whole file.
@@ -164,12 +164,7 @@ impl<'a> Graph<'_, 'a> {
                 holders.extend(self.holder(node));
             }
         }
-        let mut signature = None;
-        if let Target::Function(id) = target
-            && let Some(described) = self.context.described(id)
-        {
-            signature = self.context.variables.types.signature(described.of_type);
-        }
+        let signature = self.signature(target);
         taking.takers.dedup();
         let is_only_for_system = taking.takers == [Taker::System];
         TakenFunction {
@@ -180,6 +175,21 @@ impl<'a> Graph<'_, 'a> {
             holders: in_order(holders.into_iter()),
             takers: taking.takers,
         }
+    }
+
+    fn signature(&self, target: Target) -> Option<Signature> {
+        let Context {
+            image, variables, ..
+        } = self.context;
+        let of_type = match target {
+            Target::Function(id) => match self.context.described(id) {
+                Some(described) => described.of_type,
+                None => variables.declared_function(image.layout.functions[id].names[0])?,
+            },
+            Target::Symbol(symbol) => variables.declared_function(symbol)?,
+            Target::Address(_) | Target::Unknown => return None,
+        };
+        variables.types.signature(of_type)
     }
 
     fn holder(&self, node: Node) -> Option<Holder> {

@@ -181,8 +181,13 @@ impl<'c> Stepper<'c, '_> {
             Value::Stack(offset) | Value::StackIndexed(offset) => {
                 Value::StackIndexed(moved(offset))
             }
-            Value::Pointer { to, offset } => Value::Pointer {
+            Value::Pointer {
                 to,
+                cast_from,
+                offset,
+            } => Value::Pointer {
+                to,
+                cast_from,
                 offset: moved(offset),
             },
             Value::Vtable { class, offset } if amount.is_some() => Value::Vtable {
@@ -199,15 +204,17 @@ impl<'c> Stepper<'c, '_> {
         })
     }
 
-    fn address(&self, state: &State, access: Access) -> Value {
+    /// `None` on a path where the pointer is null, which no run takes.
+    fn address(&self, state: &State, access: Access) -> Option<Value> {
         let machine = self.context.image.machine;
         let base = self.read(state, access.base);
         if let Some(start) = base.number() {
-            return Value::Constant(machine.wrap(start.wrapping_add_signed(access.offset)));
+            let address = machine.wrap(start.wrapping_add_signed(access.offset));
+            return (start != 0 || address >= LOWEST_TABLE).then_some(Value::Constant(address));
         }
         let offset = Value::Number(machine.wrap(access.offset as u64));
         let sum = self.add(base, offset).or_else(|| self.add(offset, base));
-        sum.unwrap_or(Value::Unknown)
+        Some(sum.unwrap_or(Value::Unknown))
     }
 
     fn word_at(&self, state: &State, address: Value) -> Word {
@@ -223,7 +230,16 @@ impl<'c> Stepper<'c, '_> {
             Value::Stack(offset) | Value::StackIndexed(offset) => {
                 Word::of(self.leaf_in_frame(state, offset), Node::Unknown)
             }
-            Value::Pointer { to, offset } => Word::of(self.leaf_from(to, offset), Node::Unknown),
+            Value::Pointer {
+                to,
+                cast_from,
+                offset,
+            } => {
+                // Both variables may still be in use, so the type that has a pointer there is the one that is meant.
+                let types = cast_from.into_iter().chain([to]);
+                let leaves = types.filter_map(|of_type| self.leaf_from(of_type, offset));
+                Word::of(leaves.max_by_key(|leaf| leaf.pointee.rank()), Node::Unknown)
+            }
             Value::Vtable { class, offset } => Word {
                 node: Node::Vtable(offset, self.types().method(class, offset as u64)),
                 pointee: Pointee::Anything,
@@ -266,7 +282,9 @@ impl<'c> Stepper<'c, '_> {
 
     fn load(&mut self, state: &State, access: Access) -> Value {
         let image = self.context.image;
-        let address = self.address(state, access);
+        let Some(address) = self.address(state, access) else {
+            return Value::Number(0);
+        };
         if access.bytes != u16::from(image.machine.word) {
             return Value::Unknown;
         }
@@ -288,7 +306,9 @@ impl<'c> Stepper<'c, '_> {
     }
 
     fn store(&mut self, state: &mut State, access: Access, value: Operand) {
-        let address = self.address(state, access);
+        let Some(address) = self.address(state, access) else {
+            return;
+        };
         let is_word = access.bytes == u16::from(self.context.image.machine.word);
         let value = self.read(state, value);
         let word = self.word_at(state, address);
@@ -302,12 +322,14 @@ impl<'c> Stepper<'c, '_> {
                 return self.made.extend(self.function(value));
             }
         }
-        if access.bytes < u16::from(self.context.image.machine.word)
-            || word.pointee == Pointee::Nothing
-        {
+        if access.bytes < u16::from(self.context.image.machine.word) {
             return self.note_used(value);
         }
-        self.note_move(value, word.node);
+        match word.pointee {
+            // The memory may have another type than it seems to.
+            Pointee::Data(_) | Pointee::Nothing => self.note_move(value, Node::Unknown),
+            _ => self.note_move(value, word.node),
+        }
     }
 
     /// A value, with what its type says that it points to.
@@ -323,9 +345,22 @@ impl<'c> Stepper<'c, '_> {
                 of_type: Some(of_type),
             },
             (Pointee::Vtable(class), _) => Value::Vtable { class, offset: 0 },
-            (Pointee::Data(to), _) if !self.says_more(value, to) => {
-                Value::Pointer { to, offset: 0 }
-            }
+            (
+                Pointee::Data(to),
+                Value::Pointer {
+                    to: known,
+                    offset: 0,
+                    ..
+                },
+            ) if to == known => value,
+            (Pointee::Data(to), _) if !self.says_more(value, to) => Value::Pointer {
+                to,
+                cast_from: match value {
+                    Value::Pointer { to, offset: 0, .. } => Some(to),
+                    _ => None,
+                },
+                offset: 0,
+            },
             _ => value,
         }
     }
@@ -344,10 +379,13 @@ impl<'c> Stepper<'c, '_> {
                 // A pool of bytes is cast to the struct that it holds.
                 self.function(value).is_some() || of_type.is_some_and(|id| types.is_struct(id))
             }
-            Value::Pointer { to: known, offset } => {
+            Value::Pointer {
+                to: known, offset, ..
+            } => {
                 let bytes = types.bytes(known).zip(u64::try_from(offset).ok());
                 let rest = bytes.and_then(|(bytes, offset)| bytes.checked_sub(offset));
-                types.is_struct(known) && rest > types.bytes(to)
+                let is_whole = offset == 0 && types.is_struct(to);
+                types.is_struct(known) && !is_whole && rest >= types.bytes(to)
             }
             Value::Unknown | Value::Number(_) | Value::Held { .. } => false,
         }

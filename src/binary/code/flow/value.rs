@@ -55,6 +55,8 @@ pub enum Value {
     /// A pointer into data of a known type.
     Pointer {
         to: TypeId,
+        /// The type that it had before it was cast.
+        cast_from: Option<TypeId>,
         offset: i64,
     },
     /// A pointer into the vtable of a class.
@@ -74,6 +76,14 @@ impl Value {
         Value::Held {
             node,
             of_type: None,
+        }
+    }
+
+    /// Whether two values are the same, whatever types they have been given.
+    pub fn is_copy_of(self, other: Value) -> bool {
+        match (self, other) {
+            (Value::Held { node, .. }, Value::Held { node: other, .. }) => node == other,
+            _ => self == other,
         }
     }
 

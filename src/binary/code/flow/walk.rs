@@ -417,7 +417,7 @@ impl<'a> Walk<'_, 'a> {
     fn pass_arguments(&mut self, callee: ElfFunctionId, target: Value, pushed: i64, state: &State) {
         for &register in self.machine.arguments {
             // A long call may go through a register that could also pass an argument.
-            if state.get(register) != target {
+            if !state.get(register).is_copy_of(target) {
                 let parameter = Node::Parameter(callee, register);
                 self.stepper.note_move(state.get(register), parameter);
             }
@@ -435,7 +435,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn lose_arguments(&mut self, target: Value, state: &State) {
         for &register in self.machine.arguments {
-            if state.get(register) != target {
+            if !state.get(register).is_copy_of(target) {
                 self.stepper.note_move(state.get(register), Node::Unknown);
             }
         }
