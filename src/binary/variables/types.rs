@@ -306,6 +306,21 @@ impl Types {
         }
     }
 
+    /// The most words that a function's arguments take, if that is known.
+    pub fn argument_words(&self, function: TypeId) -> Option<usize> {
+        let Type::Function(function) = self.bare(function)?.1 else {
+            return None;
+        };
+        // The address for a struct that is returned is an argument too.
+        let mut words = u64::from(function.result.is_some_and(|id| self.is_struct(id)));
+        for &parameter in &function.parameters {
+            let own = self.bytes(parameter)?.div_ceil(self.word);
+            // One of several words may start at an even register.
+            words = words.saturating_add(own).saturating_add(u64::from(own > 1));
+        }
+        usize::try_from(words).ok().filter(|_| !function.takes_more)
+    }
+
     pub fn signature(&self, function: TypeId) -> Option<Signature> {
         let Type::Function(function) = self.bare(function)?.1 else {
             return None;

@@ -47,7 +47,7 @@ impl Scan<'_, '_> {
     fn add_data(&mut self, region: &Region, data: Range<u64>) {
         let image = self.context.image;
         let word = image.machine.word;
-        // The table of interrupt vectors has the entry point, and then only handlers and nulls.
+        // The table of interrupt vectors has the stack pointer and the entry point, and then only handlers and nulls.
         let mut is_in_vectors = false;
         for address in (data.start.next_multiple_of(word.into())..data.end).step_by(word.into()) {
             let pointer = image.initial_in(region, address, word).unwrap_or(0);
@@ -56,10 +56,13 @@ impl Scan<'_, '_> {
                 continue;
             }
             let symbol = self.context.symbol_at(address);
-            is_in_vectors &=
-                symbol.is_none_or(|index| self.context.symbols[index].addresses.start != address);
-            is_in_vectors |= pointer == image.layout.file.entry();
-            if is_in_vectors || image.is_in_init_array(address) {
+            let start = symbol.map_or(region.start, |index| {
+                self.context.symbols[index].addresses.start
+            });
+            is_in_vectors &= start != address;
+            is_in_vectors |=
+                pointer == image.layout.file.entry() && address - start == u64::from(word);
+            if is_in_vectors || image.is_in_init_array(address) || region.name == ".dynamic" {
                 self.facts.taken.push((pointer, Taker::System));
             } else if let Some(symbol) = symbol {
                 self.add_variable(symbol, address, pointer);

@@ -111,8 +111,18 @@ impl<'a> Graph<'_, 'a> {
         call_types: &FxHashMap<Site, TypeId>,
     ) -> Vec<PointerCall> {
         let image = self.context.image;
+        let symbols = image.layout.file.dynamic_symbols();
+        let exports: FxHashSet<u64> = symbols
+            .filter(|symbol| symbol.is_definition())
+            .map(|symbol| image.machine.location(symbol.address()).address)
+            .collect();
         let has_other_callers = |id: ElfFunctionId| {
-            let is_exported = image.is_open() && !image.layout.functions[id].is_local;
+            let function = &image.layout.functions[id];
+            let is_exported = if image.is_relocatable {
+                !function.is_local
+            } else {
+                exports.contains(&function.start.offset)
+            };
             is_exported || takings.contains_key(&Target::Function(id))
         };
         let mut unknown = vec![Node::Unknown];

@@ -137,18 +137,19 @@ impl<'c> Stepper<'c, '_> {
                 _ => Value::held(node),
             };
         }
-        let is_code = matches!(left, Value::Held { .. }) || self.function(left).is_some();
-        let keeps_pointer = match (operator, right.number()) {
-            (Operator::Add, Some(0)) => true,
-            (Operator::Or, Some(bits)) => bits == machine.mode_bits,
-            (Operator::And, Some(bits)) => bits == machine.wrap(!1),
-            _ => false,
-        };
-        if is_code && keeps_pointer {
-            return left;
+        if let Some(pointer) = self.kept_pointer(operator, left, right) {
+            return pointer;
         }
-        self.note_used(left);
-        self.note_used(right);
+        if operator != Operator::Subtract
+            && let Some(pointer) = self.kept_pointer(operator, right, left)
+        {
+            return pointer;
+        }
+        // The first half of a pc-relative address is the address of its instruction, which may start a function.
+        if right.number().is_some() {
+            self.note_used(left);
+            self.note_used(right);
+        }
         if let (Some(first), Some(second)) = (left.number(), right.number()) {
             let are_numbers = matches!((left, right), (Value::Number(_), Value::Number(_)));
             return match fold(operator, first, second).map(|number| machine.wrap(number)) {
@@ -168,6 +169,22 @@ impl<'c> Stepper<'c, '_> {
             _ => None,
         };
         sum.unwrap_or(Value::Unknown)
+    }
+
+    /// The pointer to a function that an operation leaves as it is, or makes null.
+    fn kept_pointer(&self, operator: Operator, pointer: Value, other: Value) -> Option<Value> {
+        let machine = self.context.image.machine;
+        let is_function = self.function(pointer).is_some();
+        let is_code = is_function || matches!(pointer, Value::Held { .. });
+        let is_kept = match (operator, other.number()) {
+            (Operator::Add, Some(0)) => pointer.number().is_none() || is_function,
+            (Operator::Or, Some(bits)) => is_code && bits == machine.mode_bits,
+            (Operator::And, Some(bits)) => is_code && bits == machine.wrap(!1),
+            // RISC-V selects with masks.
+            (Operator::And | Operator::Or, None) => is_function,
+            _ => false,
+        };
+        is_kept.then_some(pointer)
     }
 
     /// The sum, if `base` is a pointer. An unknown index counts as 0, since an array is one holder.

@@ -18,16 +18,17 @@ use crate::binary::code::ops::{
 use crate::binary::code::relocate;
 use crate::binary::code::results::{Site, Target};
 use crate::binary::functions::ElfFunctionId;
+use crate::binary::variables::TypeId;
 
 /// After a block has had this many states, a new number or pointer to data counts as unknown.
 const STATES_BEFORE_WIDENING: usize = 2;
 const MOST_STATES: usize = 32;
 /// The instructions that may be interpreted for each byte of a function. After that each block is walked once.
-const WORK_PER_BYTE: u64 = 8;
+const WORK_PER_BYTE: u64 = 40;
 /// The most instructions in a row that are followed in a helper.
 const LONGEST_HELPER: usize = 200;
 /// The most words above the stack pointer that are taken for arguments.
-const MOST_STACK_ARGUMENTS: i64 = 16;
+const MOST_STACK_ARGUMENTS: usize = 16;
 /// Instructions that count from their own address give other constants when moved this far.
 const PAGE: u64 = 0x1000;
 
@@ -129,8 +130,10 @@ impl<'a> Walk<'_, 'a> {
             if was_seen(*value) {
                 return;
             }
+            let is_counter =
+                !earlier.is_empty() && value.number().is_some_and(|number| number < PAGE);
             let is_lasting = matches!(value, Value::Held { .. } | Value::Stack(_));
-            if widens && !is_lasting && self.stepper.function(*value).is_none() {
+            if (widens || is_counter) && !is_lasting && self.stepper.function(*value).is_none() {
                 *value = Value::Unknown;
             }
             is_new |= !was_seen(*value);
@@ -414,8 +417,19 @@ impl<'a> Walk<'_, 'a> {
         self.stepper.note_move(source, Node::Call(site));
     }
 
+    /// How many words of arguments a function may take. The other registers hold only what was left in them.
+    fn argument_words(&self, of_type: Option<TypeId>) -> usize {
+        let types = &self.context.variables.types;
+        let words = of_type.and_then(|id| types.argument_words(id));
+        words.unwrap_or(self.machine.arguments.len() + MOST_STACK_ARGUMENTS)
+    }
+
     fn pass_arguments(&mut self, callee: ElfFunctionId, target: Value, pushed: i64, state: &State) {
-        for &register in self.machine.arguments {
+        // A clone may take the members of a struct in place of the pointer to it.
+        let is_clone = self.context.image.layout.functions[callee].names[0].contains('.');
+        let described = self.context.described(callee).filter(|_| !is_clone);
+        let words = self.argument_words(described.map(|function| function.of_type));
+        for &register in self.machine.arguments.iter().take(words) {
             // A long call may go through a register that could also pass an argument.
             if !state.get(register).is_copy_of(target) {
                 let parameter = Node::Parameter(callee, register);
@@ -425,8 +439,11 @@ impl<'a> Walk<'_, 'a> {
         let Value::Stack(top) = state.get(self.machine.stack_pointer) else {
             return;
         };
+        let on_stack = words
+            .saturating_sub(self.machine.arguments.len())
+            .min(MOST_STACK_ARGUMENTS);
         let start = top.saturating_add(pushed);
-        let end = start.saturating_add(MOST_STACK_ARGUMENTS * i64::from(self.machine.word));
+        let end = start.saturating_add(on_stack as i64 * i64::from(self.machine.word));
         for (offset, &value) in state.slots.range(start..end) {
             let parameter = Node::StackParameter(callee, offset - start);
             self.stepper.note_move(value, parameter);
@@ -434,7 +451,11 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn lose_arguments(&mut self, target: Value, state: &State) {
-        for &register in self.machine.arguments {
+        let words = match target {
+            Value::Held { of_type, .. } => self.argument_words(of_type),
+            _ => self.argument_words(None),
+        };
+        for &register in self.machine.arguments.iter().take(words) {
             if !state.get(register).is_copy_of(target) {
                 self.stepper.note_move(state.get(register), Node::Unknown);
             }
