@@ -10,6 +10,7 @@ use super::elf::{Object, endian};
 use super::functions::{ElfFunctionId, Site};
 use super::inlined::{CodeMap, sections};
 use super::layout::Layout;
+use super::parameters::{self, Instance};
 use super::split_dwarf::{DwarfBytes, SplitFiles};
 use crate::symbols::Position;
 
@@ -25,6 +26,7 @@ pub struct SourceFrame {
 pub struct SourceLines<'a> {
     layout: &'a Layout<'a>,
     map: &'a CodeMap,
+    dwarf: Arc<gimli::Dwarf<DwarfBytes<'a>>>,
     index: addr2line::Context<DwarfBytes<'a>>,
     split_files: &'a SplitFiles,
 }
@@ -51,13 +53,14 @@ pub fn with_lines<T>(
     let Ok(sections) = sections::load(holder, &map) else {
         return ask(None);
     };
-    let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, endian(&holder.file)));
-    let Ok(index) = addr2line::Context::from_dwarf(dwarf) else {
+    let dwarf = Arc::new(sections.borrow(|bytes| EndianSlice::new(bytes, endian(&holder.file))));
+    let Ok(index) = addr2line::Context::from_arc_dwarf(dwarf.clone()) else {
         return ask(None);
     };
     ask(Some(&SourceLines {
         layout,
         map: &map,
+        dwarf,
         index,
         split_files: &SplitFiles::of(object),
     }))
@@ -80,6 +83,17 @@ impl<'a> SourceLines<'a> {
     /// There are none if the debug information does not cover the site.
     pub fn chain(&self, site: Site) -> Vec<SourceFrame> {
         self.chain_and_line(site).unwrap_or_default().0
+    }
+
+    /// Whether a name is among the strings of the debug information, which is quicker to tell than what it names.
+    pub fn mentions(&self, name: &str) -> bool {
+        let strings = gimli::Section::reader(&self.dwarf.debug_str);
+        memchr::memmem::find(strings.slice(), format!("{name}\0").as_bytes()).is_some()
+    }
+
+    /// See [`parameters::instances`].
+    pub fn instances(&self, names: &[&str]) -> Vec<Instance> {
+        parameters::instances(&self.dwarf, names)
     }
 
     /// Whether the unit of a function is written in C++.

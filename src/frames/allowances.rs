@@ -2,6 +2,7 @@
 
 use super::model::{Evidence, FrameRecord};
 use super::program::Program;
+use super::roots::StackRoot;
 use super::subject::Frames;
 
 /// The allowances that apply to the inputs of `frames`, and to the targets that they may be for.
@@ -16,8 +17,9 @@ pub fn allowances(frames: &Frames) -> Vec<&'static str> {
     let lacks_unwind = records.iter().all(|record| record.unwound.is_none());
 
     let mut allowances = Vec::new();
-    if frames.interrupt_overhead == 0 {
-        allowances.push("interrupts (Cortex-M pushes 32 to 108 bytes)");
+    if leaves_out_interrupts(frames) {
+        allowances
+            .push("interrupts (on Cortex-M with FreeRTOS, 68 bytes a task, or 208 with the FPU)");
     }
     if records.is_empty() {
         return allowances;
@@ -45,6 +47,16 @@ pub fn allowances(frames: &Frames) -> Vec<&'static str> {
         allowances.push("what inline assembly pushes");
     }
     allowances
+}
+
+/// Whether some root that can have a verdict is without an allowance for interrupts. With none, all roots are.
+fn leaves_out_interrupts(frames: &Frames) -> bool {
+    let roots = frames.judged_roots();
+    let is_without = |root: &StackRoot| match frames.found.get(root.function) {
+        Some(_) => frames.lacks_context(root.function),
+        None => !frames.found.overheads.contains_key(&root.function),
+    };
+    frames.interrupt_overhead == 0 && (roots.is_empty() || roots.iter().any(is_without))
 }
 
 /// The records of the functions whose sizes rest on tables alone.

@@ -1,13 +1,57 @@
-//! The check of each root's depth against its budget.
+//! The check of each root's depth against its budget, or against the stack that the program gives it.
 
+use super::found::RootKind;
 use super::program::FunctionId;
 use super::roots::StackRoot;
 use super::subject::Frames;
 use crate::view::Tone;
 use crate::view::format::{count, counted};
 
-/// How a depth compares with a budget.
+/// The bytes that a root's depth is judged by.
 #[derive(Clone, Copy)]
+pub struct Limit {
+    pub bytes: u64,
+    /// Of those, the most that the kernel keeps from the task.
+    pub unused: u64,
+    /// It is the stack that the program gives the root, and no budget of the user's.
+    pub is_found: bool,
+}
+
+impl Limit {
+    /// A task cannot have more than it is created with. For a main stack the user knows better, since a linker
+    /// script often only reserves a minimum. A handler shares its stack, and so has no limit of its own.
+    pub fn of(frames: &Frames, root: StackRoot) -> Option<Self> {
+        let stated = root.budget.map(Limit::stated);
+        let Some(found) = frames.found.get(root.function) else {
+            return stated;
+        };
+        let (Some(bytes), false) = (found.stack_bytes, found.kind == RootKind::Interrupt) else {
+            return stated;
+        };
+        let unused = match found.kind {
+            RootKind::Task if root.budget.is_some_and(|budget| budget < bytes) => return stated,
+            RootKind::Task => frames.found.system(found).scheduler().unused,
+            _ if stated.is_some() => return stated,
+            _ => 0,
+        };
+        Some(Limit {
+            bytes,
+            unused,
+            is_found: true,
+        })
+    }
+
+    fn stated(bytes: u64) -> Self {
+        Limit {
+            bytes,
+            unused: 0,
+            is_found: false,
+        }
+    }
+}
+
+/// How a depth compares with a budget.
+#[derive(Clone, Copy, PartialEq)]
 pub enum BudgetVerdict {
     Fits,
     Over,
@@ -16,15 +60,31 @@ pub enum BudgetVerdict {
 }
 
 impl BudgetVerdict {
-    /// The verdict on `root`, if it has a budget.
+    /// The verdict on `root`, if it has a limit.
     pub fn of(frames: &Frames, root: StackRoot) -> Option<Self> {
-        let budget = root.budget?;
-        if frames.depth_with_interrupts(root.function) > budget {
-            Some(Self::Over)
-        } else if frames.is_bounded(root.function) {
-            Some(Self::Fits)
+        Some(Self::against(
+            frames,
+            root.function,
+            Limit::of(frames, root)?,
+        ))
+    }
+
+    fn against(frames: &Frames, root: FunctionId, limit: Limit) -> Self {
+        let depth = frames
+            .depth_with_interrupts(root)
+            .saturating_add(limit.unused);
+        let must_count_context = limit.is_found || frames.checks_stacks;
+        let is_whole = !(must_count_context && frames.lacks_context(root));
+        Self::new(depth, frames.is_root_bounded(root) && is_whole, limit.bytes)
+    }
+
+    fn new(depth: u64, is_bounded: bool, budget: u64) -> Self {
+        if depth > budget {
+            Self::Over
+        } else if is_bounded {
+            Self::Fits
         } else {
-            Some(Self::Unknown)
+            Self::Unknown
         }
     }
 
@@ -45,43 +105,102 @@ impl BudgetVerdict {
     }
 }
 
-/// A root that is not known to fit its budget.
+/// A root that is not known to fit.
 pub struct BudgetFailure {
     pub root: FunctionId,
     pub message: String,
 }
 
+/// The roots that fail the check which was asked for.
 pub fn failures(frames: &Frames) -> Vec<BudgetFailure> {
-    frames
-        .roots
-        .list
-        .iter()
-        .filter_map(|&root| failure(frames, root))
+    let mut failures = Vec::new();
+    for root in frames.judged_roots() {
+        if frames.checks_stacks {
+            failures.extend(stack_failure(frames, root));
+        } else {
+            failures.extend(budget_failure(frames, root));
+        }
+    }
+    failures
+}
+
+/// The roots that are over their limits, but fail only under `--check-stacks`.
+pub fn unchecked_overflows(frames: &Frames) -> Vec<BudgetFailure> {
+    let mut roots = frames.judged_roots();
+    roots.retain(|&root| {
+        !frames.checks_stacks
+            && BudgetVerdict::of(frames, root) == Some(BudgetVerdict::Over)
+            && budget_failure(frames, root).is_none()
+    });
+    roots
+        .into_iter()
+        .filter_map(|root| stack_failure(frames, root))
         .collect()
 }
 
-fn failure(frames: &Frames, root: StackRoot) -> Option<BudgetFailure> {
-    let relation = match BudgetVerdict::of(frames, root)? {
+fn stack_failure(frames: &Frames, root: StackRoot) -> Option<BudgetFailure> {
+    if let Some(limit) = Limit::of(frames, root) {
+        return failure(frames, root.function, limit);
+    }
+    let found = frames.found.get(root.function)?;
+    (found.kind != RootKind::Interrupt).then(|| BudgetFailure {
+        root: root.function,
+        message: format!(
+            "the size of the stack of {} is not known; give it a budget",
+            root_name(frames, root.function)
+        ),
+    })
+}
+
+/// Nothing that was found fails a budget which could be written before passlens found anything.
+fn budget_failure(frames: &Frames, root: StackRoot) -> Option<BudgetFailure> {
+    let function = root.function;
+    let budget = root.budget?;
+    if !frames.roots.counts_found(function) {
+        let depth = frames
+            .depth(function)
+            .saturating_add(frames.stated_overhead(function));
+        if BudgetVerdict::new(depth, frames.is_bounded(function), budget) == BudgetVerdict::Fits {
+            return None;
+        }
+    }
+    failure(frames, function, Limit::stated(budget))
+}
+
+fn failure(frames: &Frames, root: FunctionId, limit: Limit) -> Option<BudgetFailure> {
+    let verdict = BudgetVerdict::against(frames, root, limit);
+    let relation = match verdict {
         BudgetVerdict::Fits => return None,
         BudgetVerdict::Over => "is over",
         BudgetVerdict::Unknown => "is not known to fit",
     };
-    let mut name = frames.program.name(root.function).brief();
-    if let Some(program) = frames.distinguishing_program(root.function) {
-        name += &format!(" in {program}");
+    let name = root_name(frames, root);
+    let noun = if limit.is_found { "stack" } else { "budget" };
+    let depth = describe_depth(frames, root);
+    let mut message = format!(
+        "{name} {relation} its {noun} of {}: {depth}",
+        count(limit.bytes)
+    );
+    if verdict == BudgetVerdict::Over && frames.depth_with_interrupts(root) <= limit.bytes {
+        message += &format!(", and the kernel keeps up to {}", limit.unused);
+    } else if verdict == BudgetVerdict::Unknown && frames.is_root_bounded(root) {
+        message += ", without what interrupts put on it; state that under `overhead`";
     }
-    let budget = count(root.budget?);
-    let depth = describe_depth(frames, root.function);
-    Some(BudgetFailure {
-        root: root.function,
-        message: format!("{name} {relation} its budget of {budget}: {depth}"),
-    })
+    Some(BudgetFailure { root, message })
+}
+
+fn root_name(frames: &Frames, root: FunctionId) -> String {
+    let name = frames.program.name(root).brief();
+    match frames.distinguishing_program(root) {
+        Some(program) => format!("{name} in {program}"),
+        None => name,
+    }
 }
 
 /// The depth from `root` in words, such as `at least 520 bytes`.
 pub fn describe_depth(frames: &Frames, root: FunctionId) -> String {
     let mut text = counted(frames.depth_with_interrupts(root), "byte");
-    if !frames.is_bounded(root) {
+    if !frames.is_root_bounded(root) {
         text.insert_str(0, "at least ");
     }
     if frames.rests_on_settings(root) {

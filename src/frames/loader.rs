@@ -31,7 +31,7 @@ pub const FORMATS: &[Format] = &[
         read::remarks::probe,
         read::remarks::start,
     ),
-    Format::object(|object, log| read::elf::read(object, log).map(Part::new)),
+    Format::object(|object, settings, log| read::elf::read(object, settings, log).map(Part::new)),
     Format::document("wasm", wasm::probe, |input, log| {
         wasm::read(input, log).map(Part::new)
     }),

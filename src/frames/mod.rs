@@ -3,12 +3,14 @@
 //! Readers make records, `join` groups them into functions, `measure` sizes those, `link` resolves their calls, and
 //! `depth` finds the heaviest paths.
 
+mod additions;
 mod allowances;
 mod budgets;
 mod build;
 mod copies;
 mod depth;
 mod dropped;
+mod found;
 mod globals;
 mod inlined;
 mod join;
@@ -22,6 +24,7 @@ mod program;
 mod reach;
 mod read;
 mod roots;
+mod startup;
 mod statements;
 mod subject;
 mod views;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::startup::Startup;
 use crate::binary::code::{CallKind, Found, GapKind};
 use crate::binary::source::SourceFrame;
 use crate::binary::unwind::UnwindFrame;
@@ -285,6 +286,8 @@ pub struct FrameRecord {
     /// The WAMR thread that compiled the function.
     pub thread: Option<Box<str>>,
     pub estimates: Option<CallEstimates>,
+    /// The first record of a linked file has what was found of the file's stacks.
+    pub startup: Option<Arc<Startup>>,
 }
 
 /// What stays the same of a function, whichever program it is linked into.
@@ -347,6 +350,7 @@ impl FrameRecord {
             return_address: None,
             thread: None,
             estimates: None,
+            startup: None,
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::error::Error;
-use crate::input::parse_size;
+use crate::settings::StatedBudget;
 
 /// The options of `frames` and `depth`.
 #[derive(clap::Args, Clone, Default)]
@@ -15,9 +15,12 @@ pub struct Options {
     /// Show the depth from this function; may be repeated [default: every function that nothing calls]
     #[arg(long, value_name = "SYMBOL", help_heading = "Frames")]
     pub root: Vec<String>,
-    /// A root and the stack that it has, such as main=4K; may be repeated
+    /// A root and the stack that it has, such as main=4K or main=_Min_Stack_Size; may be repeated
     #[arg(long, value_name = "SYMBOL=BYTES", value_parser = parse_budget, help_heading = "Frames")]
     pub budget: Vec<NamedBudget>,
+    /// Exit 1 unless every task and main stack that is found fits the stack that the program gives it
+    #[arg(long, help_heading = "Frames")]
+    pub check_stacks: bool,
     /// The settings file [default: passlens.yaml, if there is one here or in a named directory]
     #[arg(long, value_name = "FILE", help_heading = "Frames")]
     pub config: Option<PathBuf>,
@@ -26,11 +29,18 @@ pub struct Options {
     pub checks_budgets: bool,
 }
 
+impl Options {
+    /// Whether they ask for a check, whichever subcommand they are given to.
+    pub fn has_checks(&self) -> bool {
+        self.check_stacks || !self.budget.is_empty()
+    }
+}
+
 /// The value of one `--budget`.
 #[derive(Clone)]
 pub struct NamedBudget {
     pub name: String,
-    pub bytes: u64,
+    pub budget: StatedBudget,
 }
 
 fn parse_budget(text: &str) -> Result<NamedBudget, Error> {
@@ -39,7 +49,7 @@ fn parse_budget(text: &str) -> Result<NamedBudget, Error> {
         .ok_or_else(|| Error::new("expected SYMBOL=BYTES"))?;
     Ok(NamedBudget {
         name: symbol.into(),
-        bytes: parse_size(size)?,
+        budget: size.parse()?,
     })
 }
 

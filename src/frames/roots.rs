@@ -1,12 +1,14 @@
 //! The roots that the user names, on the command line or in the settings file.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::found::FoundRoots;
 use super::lookup::NameIndex;
-use super::options::Options;
+use super::options::{NamedBudget, Options};
 use super::program::{FunctionId, Program};
+use super::statements::MOST_WARNINGS;
 use crate::error::Error;
-use crate::settings::Settings;
+use crate::settings::{Settings, StatedBudget, Version};
 
 /// A function that a stack starts at.
 #[derive(Clone, Copy)]
@@ -28,55 +30,111 @@ pub struct ChosenRoots {
     pub refusal: Option<Error>,
     /// A root of the settings file is not in the program, so its budget cannot be judged.
     pub has_lost_budget: bool,
+    /// A budget of the settings file is a symbol that gives no size.
+    pub has_lost_symbol: bool,
+    /// The roots whose budgets are symbols or are from version 2, so that no older script can depend on their verdicts.
+    counting_found: FxHashSet<FunctionId>,
+}
+
+/// What names and budgets are looked up in.
+#[derive(Clone, Copy)]
+pub struct RootLookup<'l> {
+    pub program: &'l Program,
+    pub names: &'l NameIndex,
+    pub found: &'l FoundRoots,
 }
 
 impl ChosenRoots {
-    /// `stated` are the roots of the settings file. `--root` replaces them, and `--budget` adds to them.
-    pub fn new(
-        program: &Program,
-        names: &NameIndex,
-        stated: &[StackRoot],
+    /// The roots of the settings file. An entry that matches nothing adds a warning.
+    pub fn of_settings(
+        lookup: RootLookup,
         settings: &Settings,
-        options: &Options,
+        warnings: &mut Vec<String>,
     ) -> Self {
-        let mut chosen = ChosenRoots {
-            are_named: !options.root.is_empty() || !options.budget.is_empty(),
-            ..ChosenRoots::default()
-        };
-        let mut of_settings = ChosenRoots::default();
-        for root in stated {
-            let known = of_settings.entry(root.function);
-            // Two names may stand for one function.
-            known.budget = known.budget.into_iter().chain(root.budget).min();
-        }
-        for name in &options.root {
-            for function in chosen.find(program, names, name) {
-                chosen.entry(function).budget =
-                    of_settings.get(function).and_then(|root| root.budget);
+        let RootLookup {
+            program,
+            names,
+            found,
+        } = lookup;
+        let mut chosen = ChosenRoots::default();
+        for (name, budgets) in &settings.roots {
+            let functions = names.find_stated(program, name, settings.version);
+            if functions.is_empty() {
+                chosen.has_lost_budget |= !budgets.is_empty();
+                if warnings.len() < MOST_WARNINGS {
+                    warnings.push(format!("roots: {}", names.no_such_function(program, name)));
+                }
             }
-        }
-        let mut of_options = FxHashMap::default();
-        for budget in &options.budget {
-            for function in chosen.find(program, names, &budget.name) {
-                let least = of_options.entry(function).or_insert(budget.bytes);
-                *least = budget.bytes.min(*least);
-                chosen.entry(function).budget = Some(*least);
-            }
-        }
-        if options.root.is_empty() {
-            chosen.has_lost_budget = settings.roots.iter().any(|(name, budget)| {
-                budget.is_some()
-                    && names
-                        .find_stated(program, name, settings.version)
-                        .is_empty()
-            });
-            for root in of_settings.list {
-                if chosen.get(root.function).is_none() {
-                    chosen.entry(root.function).budget = root.budget;
+            for function in functions {
+                chosen.entry(function);
+                for budget in budgets {
+                    match found.budget_bytes(program, function, budget) {
+                        Ok(bytes) => {
+                            chosen.limit(function, bytes, settings.version != Version::One)
+                        }
+                        Err(error) => {
+                            chosen.has_lost_symbol = true;
+                            warnings.push(format!("roots: {error}"));
+                        }
+                    }
                 }
             }
         }
         chosen
+    }
+
+    /// `--root` replaces the `stated` roots of the settings file, and `--budget` adds to them.
+    pub fn new(lookup: RootLookup, stated: ChosenRoots, options: &Options) -> Self {
+        let RootLookup {
+            program,
+            names,
+            found,
+        } = lookup;
+        let mut chosen = ChosenRoots {
+            are_named: !options.root.is_empty() || !options.budget.is_empty(),
+            has_lost_budget: stated.has_lost_budget && options.root.is_empty(),
+            has_lost_symbol: stated.has_lost_symbol,
+            ..ChosenRoots::default()
+        };
+        for name in &options.root {
+            for function in chosen.find(program, names, name) {
+                chosen.entry(function);
+            }
+        }
+        for NamedBudget { name, budget } in &options.budget {
+            for function in chosen.find(program, names, name) {
+                match found.budget_bytes(program, function, budget) {
+                    Ok(bytes) => {
+                        chosen.limit(function, bytes, !matches!(budget, StatedBudget::Bytes(_)))
+                    }
+                    Err(error) => chosen.refusal = chosen.refusal.or(Some(error)),
+                }
+            }
+        }
+        for root in &stated.list {
+            let is_listed = options.root.is_empty() || chosen.get(root.function).is_some();
+            if is_listed
+                && chosen.entry(root.function).budget.is_none()
+                && let Some(bytes) = root.budget
+            {
+                chosen.limit(root.function, bytes, stated.counts_found(root.function));
+            }
+        }
+        chosen
+    }
+
+    /// Whether the budget of a root is checked with the saved context and the handlers that were found.
+    pub fn counts_found(&self, function: FunctionId) -> bool {
+        self.counting_found.contains(&function)
+    }
+
+    /// Gives a root a budget, unless it has a smaller one. Two names may stand for one function.
+    fn limit(&mut self, function: FunctionId, bytes: u64, counts_found: bool) {
+        let budget = &mut self.entry(function).budget;
+        *budget = Some(budget.map_or(bytes, |known| known.min(bytes)));
+        if counts_found {
+            self.counting_found.insert(function);
+        }
     }
 
     pub fn get(&self, function: FunctionId) -> Option<&StackRoot> {

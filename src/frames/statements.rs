@@ -1,4 +1,4 @@
-//! What the settings file states about the program: sizes, calls, recursion limits and roots.
+//! What the settings file states about the program: sizes, calls and recursion limits.
 
 use rustc_hash::FxHashSet;
 
@@ -8,20 +8,19 @@ use super::model::CallInCode;
 use super::program::{
     CallDepths, FunctionId, Gap, Program, ProgramCall, ProgramFunction, SizeSource,
 };
-use super::roots::StackRoot;
 use crate::settings::Settings;
 use crate::symbols::Name;
 
 /// No more warnings than this are shown of one file, so no near names are sought for more.
-const MOST_WARNINGS: usize = 20;
+pub const MOST_WARNINGS: usize = 20;
 
-/// Applies `settings` to `program`, and returns the roots that they name. An entry that matches nothing adds a warning.
+/// Applies `settings` to `program`. An entry that matches nothing adds a warning.
 pub fn apply(
     program: &mut Program,
     names: &mut NameIndex,
     settings: &Settings,
     warnings: &mut Vec<String>,
-) -> Vec<StackRoot> {
+) {
     add_outside_targets(program, names, settings);
     let mut editor = ProgramEditor {
         program,
@@ -35,7 +34,6 @@ pub fn apply(
     editor.remove_calls();
     editor.remove_never_called();
     editor.limit_recursion();
-    editor.roots()
 }
 
 /// Adds the functions that are given both as a target and with a size. Such a name is no misspelling: a library's
@@ -238,16 +236,5 @@ impl ProgramEditor<'_> {
                 function.is_stated = true;
             }
         }
-    }
-
-    fn roots(&mut self) -> Vec<StackRoot> {
-        let mut roots = Vec::new();
-        for (name, size) in &self.settings.roots {
-            let budget = size.map(|size| size.0);
-            for function in self.find("roots", name) {
-                roots.push(StackRoot { function, budget });
-            }
-        }
-        roots
     }
 }

@@ -5,17 +5,19 @@ use std::cmp::Reverse;
 use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashSet;
 
+use super::additions::{self, Addition, AdditionKind};
 use super::copies::Copies;
 use super::depth::{Depths, PathFrame};
+use super::found::{FoundRoots, MainStack, RootKind};
 use super::lookup::NameIndex;
-use super::options::Options;
+use super::options::{Options, Sizes};
 use super::program::{FunctionId, GapReason, Program, ProgramFunction};
 use super::reach::{self, Counts};
-use super::roots::{ChosenRoots, StackRoot};
+use super::roots::{ChosenRoots, RootLookup, StackRoot};
 use super::statements;
 use crate::id::IdVec;
 use crate::lazy::Lazy;
-use crate::settings::Settings;
+use crate::settings::{Settings, Version};
 use crate::symbols::Position;
 use crate::view::PaneId;
 
@@ -33,6 +35,13 @@ const RUNTIME_SYMBOLS: [&str; 4] = [
 pub struct Frames {
     pub program: Program,
     pub roots: ChosenRoots,
+    pub found: FoundRoots,
+    /// The found roots are listed beside those that the user names.
+    lists_found: bool,
+    /// The found roots must fit their stacks.
+    pub checks_stacks: bool,
+    /// Saved context and handlers are added to depths. The sizes of one table are kept as that table has them.
+    pub counts_context: bool,
     /// The bytes that the settings file adds to every root's depth.
     pub interrupt_overhead: u64,
     pub checks_budgets: bool,
@@ -50,15 +59,33 @@ impl Frames {
         options: &Options,
         warnings: &mut Vec<String>,
     ) -> Self {
-        let checks_budgets = options.checks_budgets || !options.budget.is_empty();
+        let checks_budgets = options.checks_budgets || options.has_checks();
+        let applies_settings = program.has_calls || checks_budgets;
         let mut names = NameIndex::new();
-        let stated = if program.has_calls || checks_budgets {
-            statements::apply(&mut program, &mut names, settings, warnings)
-        } else {
-            Vec::new()
+        let mut found = FoundRoots::new(&program);
+        if applies_settings {
+            statements::apply(&mut program, &mut names, settings, warnings);
+            found.apply(&program, &names, settings, warnings);
+        }
+        let lookup = RootLookup {
+            program: &program,
+            names: &names,
+            found: &found,
         };
+        let mut stated = ChosenRoots::default();
+        if applies_settings {
+            stated = ChosenRoots::of_settings(lookup, settings, warnings);
+        }
+        let roots = ChosenRoots::new(lookup, stated, options);
+        // Roots that are named in the ways of the first release are the only ones, as they were.
+        let are_only_named =
+            roots.are_named || (settings.version == Version::One && !roots.list.is_empty());
         Frames {
-            roots: ChosenRoots::new(&program, &names, &stated, settings, options),
+            lists_found: options.root.is_empty() && (options.check_stacks || !are_only_named),
+            checks_stacks: options.check_stacks,
+            counts_context: options.sizes == Sizes::Best,
+            roots,
+            found,
             copies: Copies::of(&program),
             program,
             interrupt_overhead: settings.interrupt_overhead.map_or(0, |size| size.0),
@@ -110,7 +137,69 @@ impl Frames {
     }
 
     pub fn depth_with_interrupts(&self, root: FunctionId) -> u64 {
-        self.depth(root).saturating_add(self.interrupt_overhead)
+        let added = additions::sum(&self.additions(root));
+        self.depth(root).saturating_add(added)
+    }
+
+    /// What the stack of `root` holds besides its worst path.
+    pub fn additions(&self, root: FunctionId) -> Vec<Addition> {
+        additions::of(self, root)
+    }
+
+    /// What the settings alone add to the depth of `root`.
+    pub fn stated_overhead(&self, root: FunctionId) -> u64 {
+        let own = self.found.overheads.get(&root);
+        own.copied().unwrap_or(self.interrupt_overhead)
+    }
+
+    /// The main stack that starts at `root`, if its handlers count towards the depth.
+    pub fn main_stack(&self, root: FunctionId) -> Option<&MainStack> {
+        let found = self.found.get(root)?;
+        let main_stack = self.found.system(found).main_stack.as_ref();
+        main_stack.filter(|_| found.kind == RootKind::Entry && self.counts_context)
+    }
+
+    /// Whether `root` is a task or an entry whose depth leaves out what interrupts put on its stack.
+    pub fn lacks_context(&self, root: FunctionId) -> bool {
+        let Some(found) = self.found.get(root) else {
+            return false;
+        };
+        let is_counted = match found.kind {
+            RootKind::Task => {
+                self.counts_context && self.found.system(found).scheduler().context.is_some()
+            }
+            RootKind::Entry => self.counts_context,
+            _ => true,
+        };
+        !is_counted && self.interrupt_overhead == 0 && !self.found.overheads.contains_key(&root)
+    }
+
+    /// `root`, and the handlers that run on its stack.
+    pub fn sharers(&self, root: FunctionId) -> impl Iterator<Item = FunctionId> {
+        let handlers = self
+            .main_stack(root)
+            .into_iter()
+            .flat_map(|main| main.handlers.keys());
+        std::iter::once(root).chain(handlers.copied())
+    }
+
+    /// Whether [`Frames::depth_with_interrupts`] is a bound.
+    pub fn is_root_bounded(&self, root: FunctionId) -> bool {
+        self.main_stack(root)
+            .is_none_or(|main| !main.has_unknown_handler)
+            && self.sharers(root).all(|function| self.is_bounded(function))
+    }
+
+    pub fn kind(&self, function: FunctionId) -> RootKind {
+        if let Some(found) = self.found.get(function) {
+            found.kind
+        } else if self.found.is_plain_entry(function)
+            || self.program.name(function).symbol() == "main"
+        {
+            RootKind::Entry
+        } else {
+            RootKind::Other
+        }
     }
 
     pub fn is_bounded(&self, function: FunctionId) -> bool {
@@ -118,7 +207,20 @@ impl Frames {
     }
 
     pub fn rests_on_settings(&self, root: FunctionId) -> bool {
-        self.interrupt_overhead > 0 || self.depths().rests_on_settings(root)
+        let is_stated = |addition: &Addition| {
+            matches!(
+                addition.kind,
+                AdditionKind::Stated | AdditionKind::Handler { level: Some(_), .. }
+            )
+        };
+        let found = self.found.get(root);
+        self.stated_overhead(root) > 0
+            || self.found.overheads.contains_key(&root)
+            || found.is_some_and(|found| self.found.system(found).scheduler().is_stated)
+            || self.additions(root).iter().any(is_stated)
+            || self
+                .sharers(root)
+                .any(|function| self.depths().rests_on_settings(function))
     }
 
     pub fn worst_path(&self, root: FunctionId) -> Vec<PathFrame> {
@@ -128,6 +230,16 @@ impl Frames {
     /// Why the depth from `root` is no bound, the nearest reason first.
     pub fn reasons(&self, root: FunctionId) -> Vec<GapReason> {
         reach::reasons(&self.program, self.depths(), root)
+    }
+
+    /// The reasons of `root`, and then those of the handlers that run on its stack.
+    pub fn root_reasons(&self, root: FunctionId) -> Vec<GapReason> {
+        let mut named = FxHashSet::default();
+        let all = self
+            .sharers(root)
+            .flat_map(|function| self.reasons(function));
+        all.filter(|&reason| named.insert(self.depths().identify(reason)))
+            .collect()
     }
 
     /// The first of [`Frames::reasons`], for a caller that asks this of every root.
@@ -183,24 +295,50 @@ impl Frames {
         self.copies.has_several_programs.then_some(&**file)
     }
 
-    /// The roots that the user named, or else the functions that nothing calls, the deepest first.
-    pub fn roots_by_depth(&self) -> Vec<StackRoot> {
+    /// The roots that the user named, and those that were found. Only these can have a verdict.
+    pub fn judged_roots(&self) -> Vec<StackRoot> {
         let mut roots = self.roots.list.clone();
-        if roots.is_empty() && !self.roots.are_named {
-            for function in self.without_equal_copies(self.depths().uncalled(&self.program)) {
+        for found in self.found.iter() {
+            if self.lists_found && self.roots.get(found.function).is_none() {
+                roots.push(StackRoot {
+                    function: found.function,
+                    budget: None,
+                });
+            }
+        }
+        roots
+    }
+
+    /// The judged roots and, if the user named none, the functions that nothing calls.
+    ///
+    /// Those that were found come first, by their kinds. Then the deepest are first.
+    pub fn roots_by_depth(&self) -> Vec<StackRoot> {
+        let mut roots = self.judged_roots();
+        if self.roots.list.is_empty() && !self.roots.are_named {
+            let mut uncalled = self.depths().uncalled(&self.program);
+            uncalled.retain(|&function| self.found.get(function).is_none());
+            for function in self.without_equal_copies(uncalled) {
                 roots.push(StackRoot {
                     function,
                     budget: None,
                 });
             }
         }
-        roots.sort_by_key(|root| {
+        roots.sort_by_cached_key(|&StackRoot { function, .. }| {
             (
-                Reverse(self.depth(root.function)),
-                self.program.name(root.function).symbol(),
+                self.found
+                    .get(function)
+                    .map_or(RootKind::Other, |found| found.kind),
+                Reverse(self.depth_with_interrupts(function)),
+                self.program.name(function).symbol(),
             )
         });
         roots
+    }
+
+    pub fn deepest_root(&self) -> Option<FunctionId> {
+        let roots = self.roots_by_depth().into_iter().map(|root| root.function);
+        roots.min_by_key(|&root| Reverse(self.depth_with_interrupts(root)))
     }
 
     /// The defined functions that are not folded under another, the largest first. Copies are listed once.

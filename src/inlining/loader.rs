@@ -45,7 +45,7 @@ pub const FORMATS: &[Format] = &[
         |input, log| read::coreclr_replay::read(input, log).map(Part::new),
     )
     .purpose(Purpose::Export),
-    Format::object(|_, _| Ok(Part::new(UnreadObject))).supplementary(),
+    Format::object(|_, _, _| Ok(Part::new(UnreadObject))).supplementary(),
 ];
 
 /// An object file or a program. The loader reads it, since the options say how much of it is needed.

@@ -5,6 +5,7 @@ use crate::binary::elf::{self, Object};
 use crate::input::{Fault, Input, Log};
 use crate::llvm::ir;
 use crate::llvm::remarks::{self, Remark};
+use crate::settings::Settings;
 
 /// A cheap test of whether an input holds a format. It goes by the content, never by the file's name.
 type Probe = fn(&Input) -> bool;
@@ -52,8 +53,8 @@ pub enum Purpose {
 pub enum Reader {
     /// The subject parses the file itself.
     Own(fn(&Input, &mut Log) -> Result<Part, Fault>),
-    /// It gets the parsed object file, while that is in memory.
-    Object(fn(&Object, &mut Log) -> Result<Part, Fault>),
+    /// It gets the parsed object file, while that is in memory, and the settings.
+    Object(ReadObject),
     /// It gets the IR modules of the whole build at the end, in `ReadBuild::modules`.
     Modules,
     /// It gets each remark of a YAML file. Those of `passes` are whole; of the others it may learn only the pass.
@@ -68,6 +69,9 @@ pub enum Reader {
     /// It gets each remark of a log, and the lines between them.
     TextRemarks { start: StartReading },
 }
+
+/// Reads an object file.
+type ReadObject = fn(&Object, &Settings, &mut Log) -> Result<Part, Fault>;
 
 /// Makes the reader for the file with this path.
 type StartReading = fn(&str) -> Box<dyn RemarkReader>;
@@ -117,7 +121,7 @@ impl Format {
         Format::new(name, Shape::Log, probe, Reader::Own(read))
     }
 
-    pub const fn object(read: fn(&Object, &mut Log) -> Result<Part, Fault>) -> Self {
+    pub const fn object(read: ReadObject) -> Self {
         Format::new("elf", Shape::Document, elf::probe, Reader::Object(read))
     }
 

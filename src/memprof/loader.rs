@@ -29,7 +29,7 @@ pub const FORMATS: &[Format] = &[
     Format::document("memprof-raw", raw::probe, |input, log| {
         raw::read(input, log).map(Part::new)
     }),
-    Format::object(|object, log| Ok(Part::new(Image::of(object, log)))).supplementary(),
+    Format::object(|object, _, log| Ok(Part::new(Image::of(object, log)))).supplementary(),
 ];
 
 pub fn loader(options: Options) -> Box<dyn Loader> {

@@ -1,14 +1,18 @@
 //! The settings file `passlens.yaml`, in which the user states what the compiler does not know of a program's stack.
 
+mod budget;
+pub mod kernels;
 mod written;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 
 use crate::input::{Fault, FileLocation, Input, Log, scan, yaml};
+pub use budget::StatedBudget;
+use kernels::Kernel;
 pub use written::Size;
 use written::{
-    Budget, ByFunction, Entries, Key, Section, SectionOfVersion1, Stated, StatedVersion,
+    Budget, ByFunction, Entries, Key, Level, Section, SectionOfVersion1, Stated, StatedVersion,
 };
 
 pub const FILE_NAME: &str = "passlens.yaml";
@@ -33,8 +37,8 @@ impl Version {
 #[derive(Clone, Default)]
 pub struct Settings {
     pub version: Version,
-    /// The functions at which stacks start, each with its budget if it has one.
-    pub roots: BTreeMap<String, Option<Size>>,
+    /// The functions at which stacks start, each with its budgets. The least of several counts.
+    pub roots: BTreeMap<String, Vec<StatedBudget>>,
     /// All that a function's indirect calls can reach.
     pub indirect_calls: BTreeMap<String, Vec<String>>,
     /// How often a function can be on the stack at once.
@@ -47,6 +51,13 @@ pub struct Settings {
     pub never_called: Vec<String>,
     /// The bytes that are added to the depth of every root.
     pub interrupt_overhead: Option<Size>,
+    /// The bytes that are added to one root, in place of `interrupt_overhead` and of a task's saved context.
+    pub overhead: BTreeMap<String, Size>,
+    /// The handlers at each priority level. Those of one level do not interrupt each other.
+    pub priorities: BTreeMap<i32, Vec<String>>,
+    /// All tasks that a function creates by calls whose arguments are not constant.
+    pub creates: BTreeMap<String, Vec<String>>,
+    pub kernels: Vec<Kernel>,
 }
 
 /// Reads a settings file, which must be of a version that this passlens knows.
@@ -138,13 +149,25 @@ impl Merger<'_> {
             Section::InterruptOverhead(size) => {
                 settings.interrupt_overhead = settings.interrupt_overhead.max(Some(size));
             }
+            Section::Overhead(entries) => self.add_numbers(&mut settings.overhead, entries),
+            Section::Creates(entries) => self.add_lists(&mut settings.creates, entries),
+            Section::Priorities(levels) => {
+                for (_, Level(level, handlers)) in levels.0 {
+                    settings
+                        .priorities
+                        .entry(level)
+                        .or_default()
+                        .extend(handlers);
+                }
+            }
+            Section::Kernels(kernels) => settings.kernels.extend(kernels),
             Section::Unfilled => self.warn_unfilled(key),
         }
     }
 
     fn add_roots(
         &mut self,
-        roots: &mut BTreeMap<String, Option<Size>>,
+        roots: &mut BTreeMap<String, Vec<StatedBudget>>,
         entries: Entries<Stated<Budget>>,
     ) {
         for (key, Stated(budget)) in entries.0 {
@@ -153,7 +176,7 @@ impl Merger<'_> {
             }
             let known = roots.entry(key.text.clone()).or_default();
             match budget {
-                Budget::Of(size) => *known = Some(known.map_or(size, |known| known.min(size))),
+                Budget::Of(budget) => known.push(budget),
                 Budget::Null => {}
                 Budget::Unfilled => {
                     self.warn(

@@ -10,6 +10,8 @@ use serde::Deserialize;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
 
+use super::StatedBudget;
+use super::kernels::Kernel;
 use crate::error::Error;
 use crate::input::parse_size;
 
@@ -30,7 +32,7 @@ impl TryFrom<String> for Size {
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 pub enum Budget {
-    Of(Size),
+    Of(StatedBudget),
     Null,
     Unfilled,
 }
@@ -42,8 +44,25 @@ impl TryFrom<String> for Budget {
         match text.as_str() {
             "" => Ok(Budget::Unfilled),
             "null" | "Null" | "NULL" | "~" => Ok(Budget::Null),
-            _ => Size::try_from(text).map(Budget::Of),
+            _ => text.parse().map(Budget::Of),
         }
+    }
+}
+
+/// The value of a root in version 1, where a budget is a size.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct BudgetOfVersion1(Budget);
+
+impl TryFrom<String> for BudgetOfVersion1 {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        let budget = Budget::try_from(text.clone())?;
+        if let Budget::Of(_) = budget {
+            parse_size(&text)?;
+        }
+        Ok(BudgetOfVersion1(budget))
     }
 }
 
@@ -143,6 +162,31 @@ impl<T: DeserializeOwned> EntryValue for Stated<T> {
     }
 }
 
+/// A priority level, with its handlers.
+pub struct Level(pub i32, pub Vec<String>);
+
+/// The key of a [`Level`].
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct LevelNumber(i32);
+
+impl TryFrom<String> for LevelNumber {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let number = text.parse().map(LevelNumber);
+        number.map_err(|_| "a level is a whole number, as in `5: [UART_IRQHandler]`")
+    }
+}
+
+impl EntryValue for Level {
+    type Meaning = LevelNumber;
+
+    fn read<'de, A: MapAccess<'de>>(level: LevelNumber, map: &mut A) -> Result<Self, A::Error> {
+        Ok(Level(level.0, map.next_value()?))
+    }
+}
+
 /// A top-level value, if it is the version. That is the one key that every version of the file has.
 pub struct StatedVersion(pub Option<u32>);
 
@@ -170,6 +214,10 @@ pub enum SectionName {
     NeverCalls,
     NeverCalled,
     InterruptOverhead,
+    Overhead,
+    Priorities,
+    Creates,
+    Kernels,
 }
 
 /// One of the top-level keys that version 1 has.
@@ -203,6 +251,10 @@ pub enum Section {
     NeverCalls(ByFunction<Vec<String>>),
     NeverCalled(Vec<String>),
     InterruptOverhead(Size),
+    Overhead(ByFunction<Size>),
+    Priorities(Entries<Level>),
+    Creates(ByFunction<Vec<String>>),
+    Kernels(Vec<Kernel>),
     Unfilled,
 }
 
@@ -219,6 +271,10 @@ impl EntryValue for Section {
             SectionName::NeverCalls => section(map, Section::NeverCalls),
             SectionName::NeverCalled => section(map, Section::NeverCalled),
             SectionName::InterruptOverhead => section(map, Section::InterruptOverhead),
+            SectionName::Overhead => section(map, Section::Overhead),
+            SectionName::Priorities => section(map, Section::Priorities),
+            SectionName::Creates => section(map, Section::Creates),
+            SectionName::Kernels => section(map, Section::Kernels),
         }
     }
 }
@@ -230,8 +286,18 @@ impl EntryValue for SectionOfVersion1 {
     type Meaning = SectionNameOfVersion1;
 
     fn read<'de, A: MapAccess<'de>>(name: Self::Meaning, map: &mut A) -> Result<Self, A::Error> {
-        Section::read(name.0, map).map(SectionOfVersion1)
+        let section = match name.0 {
+            SectionName::Roots => section(map, roots_of_version_1),
+            name => Section::read(name, map),
+        };
+        section.map(SectionOfVersion1)
     }
+}
+
+fn roots_of_version_1(roots: Entries<Stated<BudgetOfVersion1>>) -> Section {
+    let entries = roots.0.into_iter();
+    let entries = entries.map(|(key, Stated(budget))| (key, Stated(budget.0)));
+    Section::Roots(Entries(entries.collect()))
 }
 
 fn section<'de, A: MapAccess<'de>, T: DeserializeOwned>(

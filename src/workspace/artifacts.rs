@@ -6,6 +6,7 @@ use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::llvm::ir::{self, Module};
 use crate::llvm::remarks::{self, Remark};
 use crate::loading::{Part, Reader, RemarkReader, UnknownForm};
+use crate::settings::Settings;
 
 /// All that the readers made of one input.
 #[derive(Default)]
@@ -37,7 +38,7 @@ pub struct YamlListeners {
 }
 
 /// Reads `input` as each of `formats`.
-pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
+pub fn read(input: &Input, formats: &[Recognised], settings: &Settings, log: &mut Log) -> Contents {
     let mut contents = Contents::default();
     // An object file is parsed when the first subject asks for it.
     let mut object = None;
@@ -51,7 +52,7 @@ pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
             Reader::Own(read) => contents.add(subject, read(input, log)),
             Reader::Object(read) => {
                 if let Ok(object) = object.get_or_insert_with(|| Object::parse(input)) {
-                    contents.add(subject, read(object, log));
+                    contents.add(subject, read(object, settings, log));
                 }
             }
             Reader::Modules => wants_modules = true,

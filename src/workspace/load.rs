@@ -29,10 +29,12 @@ pub fn load(request: &Request, files: &[InputFile], role: BuildRole, task: &Task
         .iter()
         .map(|subject| (subject.make_loader)(&request.options, role))
         .collect();
+    let settings_file = settings::load(request);
     let reader = FileReader {
         limits: request.limits,
         only: request.only,
         loaders: &loaders,
+        settings: &settings_file.settings,
         copy_search: CopySearch::among(files),
     };
     let mut read = read_files(&reader, files, task);
@@ -47,7 +49,6 @@ pub fn load(request: &Request, files: &[InputFile], role: BuildRole, task: &Task
         parts,
         modules,
     } = sort_by_subject(read);
-    let settings_file = settings::load(request);
     let mut build = ReadBuild {
         modules: Arc::from(modules),
         settings: settings_file.settings,

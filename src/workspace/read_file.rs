@@ -13,6 +13,7 @@ use crate::input::{
 };
 use crate::llvm::remarks::yaml::DOCUMENT_START;
 use crate::loading::Loader;
+use crate::settings::Settings;
 use crate::view::PaneId;
 
 /// What the files of one build are read with.
@@ -22,6 +23,7 @@ pub struct FileReader<'a> {
     pub only: Option<PaneId>,
     /// One for each of `SUBJECTS`.
     pub loaders: &'a [Box<dyn Loader>],
+    pub settings: &'a Settings,
     pub copy_search: CopySearch,
 }
 
@@ -183,7 +185,8 @@ impl FileReader<'_> {
             return ReadSource::not_loaded(source, state);
         }
         note_formats(&mut source, found);
-        let mut contents = artifacts::read(input, &self.needed(found), &mut source.log);
+        let mut contents =
+            artifacts::read(input, &self.needed(found), self.settings, &mut source.log);
         if !recognition.is_pure_document {
             count_unread(input, found, self.only, &mut source.log);
         }

@@ -54,8 +54,7 @@ pub struct SubjectOptions {
 impl SubjectOptions {
     /// Whether they ask for a check, on which the exit status depends.
     pub fn has_checks(&self, has_settings: bool) -> bool {
-        let has_budgets =
-            !self.frames.budget.is_empty() || (self.frames.checks_budgets && has_settings);
+        let has_budgets = self.frames.has_checks() || (self.frames.checks_budgets && has_settings);
         has_budgets || self.matching.min_matched.is_some() || self.remarks.keep_vectorized
     }
 

@@ -316,6 +316,10 @@ impl<'l, 'a> Image<'l, 'a> {
         (offset % EXTERNAL_SPACING == 0).then_some(name)
     }
 
+    pub fn externals(&self) -> &[&'a str] {
+        &self.externals
+    }
+
     /// Whether code of other files takes part in the program.
     pub fn is_open(&self) -> bool {
         self.layout.is_relocatable() || !self.externals.is_empty()

@@ -46,6 +46,9 @@ impl<'a> Walk<'_, 'a> {
     fn jump_to_each(&mut self, mut targets: Targets, state: &State) {
         targets.pointers.sort_unstable();
         targets.pointers.dedup();
+        if let Some(jumps) = &mut self.jumps {
+            jumps.extend(targets.pointers.iter().map(|&pointer| (self.site, pointer)));
+        }
         let mut copy = state.clone();
         for pointer in targets.pointers {
             let location = self.machine.location(pointer);

@@ -19,7 +19,9 @@
 //! | `control`, `calling`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
 //! | `open_calls`, `arguments`, `vtables`, `taken` | The targets that only the whole program shows. |
+//! | `analysis`, `trace/`, `vectors` | What can be asked afterwards: the constants that calls pass, and the handlers. |
 
+mod analysis;
 mod arguments;
 mod arithmetic;
 mod body;
@@ -46,25 +48,14 @@ mod tables;
 mod taken;
 #[cfg(test)]
 mod tests;
+pub mod trace;
 mod unreached;
 mod value;
+mod vectors;
 mod vtables;
 mod walk;
 mod worklist;
 
+pub use self::analysis::{Analysis, analyse};
 pub use self::results::{Call, CallKind, Found, FunctionCode, Gap, GapKind, Site, Target};
-use super::functions::ElfFunctionId;
-use super::layout::Layout;
-use super::source::SourceLines;
-use crate::id::IdVec;
-
-/// Analyses every function of a linked or relocatable file. `None` if there is no decoder for its architecture.
-pub fn analyse<'a>(
-    layout: &Layout<'a>,
-    lines: Option<&SourceLines>,
-) -> Option<IdVec<ElfFunctionId, FunctionCode<'a>>> {
-    let mut image = image::Image::new(layout, decode::machine(layout.file)?);
-    relocate::apply(&mut image);
-    image.stubs = stubs::find(&image);
-    Some(rounds::analyse(&image, lines))
-}
+pub use self::vectors::VectorTable;

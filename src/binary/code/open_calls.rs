@@ -34,7 +34,7 @@ pub fn resolve(image: &Image, all: &mut AllFindings, lines: Option<&SourceLines>
     if open_calls.all(|open| open.source == PointerSource::Unknown) {
         return;
     }
-    let taken = Taken::new(image, all);
+    let taken = Taken::new(image, all.iter().flat_map(|findings| &findings.taken));
     let mut program = Program {
         image,
         findings: all,

@@ -224,12 +224,35 @@ pub enum Flow {
     Stop,
 }
 
+/// A test for zero that the operations and the flow leave out, since it sets no limit to an index.
+///
+/// The number is how many low bytes of the register are tested.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ZeroTest {
+    /// The flags tell whether the register is zero once the operations have run.
+    SetsFlags(Register, u8),
+    /// The branch is taken if the register compares so with zero.
+    BranchesIf(Condition, Register, u8),
+}
+
+impl ZeroTest {
+    pub fn branch(if_not_zero: bool, register: Register, bytes: u8) -> Self {
+        let condition = if if_not_zero {
+            Condition::NotEqual
+        } else {
+            Condition::Equal
+        };
+        ZeroTest::BranchesIf(condition, register, bytes)
+    }
+}
+
 /// A decoded instruction. One is used again and again, so that decoding allocates nothing.
 #[derive(Debug)]
 pub struct Instruction {
     pub ops: Vec<Op>,
     pub flow: Flow,
     pub next: Location,
+    pub zero_test: Option<ZeroTest>,
 }
 
 impl Default for Instruction {
@@ -238,6 +261,7 @@ impl Default for Instruction {
             ops: Vec::new(),
             flow: Flow::Next,
             next: Location::at(0),
+            zero_test: None,
         }
     }
 }

@@ -50,6 +50,7 @@ pub fn apply(image: &mut Image) {
 pub fn decode(image: &Image, code: &[u8], location: Location, out: &mut Instruction) -> bool {
     out.ops.clear();
     out.flow = Flow::Next;
+    out.zero_test = None;
     if (image.machine.decode)(code, location, out).is_none() {
         return false;
     }

@@ -32,10 +32,15 @@ struct Rounds<'i, 'a> {
     walks: IdVec<ElfFunctionId, u8>,
 }
 
-pub fn analyse<'a>(
-    image: &Image<'_, 'a>,
-    lines: Option<&SourceLines>,
-) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
+/// What the walks of all functions have come to.
+pub struct Walked<'a> {
+    pub functions: IdVec<ElfFunctionId, FunctionCode<'a>>,
+    pub summaries: Summaries,
+    /// The pointers to functions that code does more with than call them.
+    pub taken_by_code: Vec<u64>,
+}
+
+pub fn analyse<'a>(image: &Image<'_, 'a>, lines: Option<&SourceLines>) -> Walked<'a> {
     let mut rounds = Rounds::new(image);
     let waves = order::waves(image);
     for _ in 0..MOST_ROUNDS {
@@ -108,7 +113,7 @@ impl<'i, 'a> Rounds<'i, 'a> {
         }
     }
 
-    fn finish(mut self, lines: Option<&SourceLines>) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
+    fn finish(mut self, lines: Option<&SourceLines>) -> Walked<'a> {
         // A cold part that is called after all is a function of its own.
         loop {
             let is_called = self.called();
@@ -121,6 +126,8 @@ impl<'i, 'a> Rounds<'i, 'a> {
         }
         open_calls::resolve(self.image, &mut self.findings, lines);
         let is_called = self.called();
+        let taken = self.findings.iter().flat_map(|findings| &findings.taken);
+        let taken_by_code = taken.copied().collect();
         let mut functions: IdVec<ElfFunctionId, FunctionCode> = self
             .findings
             .into_iter()
@@ -135,7 +142,11 @@ impl<'i, 'a> Rounds<'i, 'a> {
             let is_part = is_cold || (is_followed[id] && self.summaries[id].is_helper);
             functions[id].is_fragment = is_part && !is_called[id];
         }
-        functions
+        Walked {
+            functions,
+            summaries: self.summaries,
+            taken_by_code,
+        }
     }
 
     /// Whether each function is the target of some call.

@@ -6,7 +6,6 @@ use object::{Object, ObjectSymbol};
 use rustc_hash::FxHashSet;
 
 use super::image::{Image, Region};
-use super::open_calls::AllFindings;
 use super::value::{Choice, Value, Values};
 
 /// What one function does with the constant pointers to functions that it has.
@@ -75,11 +74,9 @@ pub struct Taken {
 }
 
 impl Taken {
-    pub fn new(image: &Image, all: &AllFindings) -> Self {
+    pub fn new<'p>(image: &Image, by_code: impl IntoIterator<Item = &'p u64>) -> Self {
         let mut taken = Taken::default();
-        for findings in all {
-            taken.movable.extend(&findings.taken);
-        }
+        taken.movable.extend(by_code);
         for symbol in image.layout.file.dynamic_symbols() {
             if symbol.is_definition() && image.is_function(symbol.address()) {
                 taken.movable.insert(symbol.address());

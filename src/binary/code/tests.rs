@@ -107,7 +107,11 @@ fn depth(machine: u16, functions: &[&str]) -> Result<u64, GapKind> {
     }
     let bytes = program(machine, functions);
     let file = object::File::parse(&*bytes).expect("an ELF file");
-    depth_of(&analyse(&Layout::new(&file), None).expect("a decoder"), 0)
+    let layout = Layout::new(&file);
+    depth_of(
+        &analyse(&layout, None, &[]).expect("a decoder").functions,
+        0,
+    )
 }
 
 /// `sub sp, #64; add sp, #64; bx lr`.
@@ -219,6 +223,6 @@ fn random_bytes_never_panic() {
             &functions.iter().map(String::as_str).collect::<Vec<_>>(),
         );
         let file = object::File::parse(&*bytes).expect("an ELF file");
-        assert!(analyse(&Layout::new(&file), None).is_some());
+        assert!(analyse(&Layout::new(&file), None, &[]).is_some());
     }
 }

@@ -4,7 +4,7 @@
 //! `unreached.rs` deals with the code that none leads to.
 
 use super::body::{Body, InstructionId, Search};
-use super::findings::{Findings, Returns, Summaries};
+use super::findings::{Findings, Returns, Summaries, sort_and_dedup};
 use super::image::Image;
 use super::ops::{Flow, Location, Machine, Registers};
 use super::results::{CallKind, Found, Gap, GapKind, Site};
@@ -82,6 +82,8 @@ pub struct Walk<'i, 'a> {
     /// The addresses of the calls that an earlier walk showed not to return.
     pub final_calls: Vec<u64>,
     pub swept: Option<Sweep>,
+    /// Each target of each jump through a register. They are only kept for [`switches`].
+    pub jumps: Option<Vec<(Site, u64)>>,
 }
 
 /// Analyses one function, given what is known of the others so far.
@@ -105,6 +107,17 @@ pub fn walk<'a>(
         return findings;
     }
     second.finish()
+}
+
+/// The targets of a function's jumps through registers, each with the site of its jump.
+pub fn switches(image: &Image, summaries: &Summaries, home: ElfFunctionId) -> Vec<(Site, u64)> {
+    let mut buffers = Buffers::default();
+    let mut walk = Walk::new(image, summaries, home, &mut buffers);
+    walk.jumps = Some(Vec::new());
+    walk.run();
+    let mut jumps = walk.jumps.unwrap_or_default();
+    sort_and_dedup(&mut jumps);
+    jumps
 }
 
 impl<'i, 'a> Walk<'i, 'a> {
@@ -139,6 +152,7 @@ impl<'i, 'a> Walk<'i, 'a> {
             doubtful_calls: Vec::new(),
             final_calls: Vec::new(),
             swept: None,
+            jumps: None,
         };
         walk.findings.summary.returns = Returns::Never;
         walk.add_part(home);

@@ -13,9 +13,14 @@ use crate::binary::{elf, source, unwind};
 use crate::frames::model::{Evidence, FrameRecord, SymbolBinding};
 use crate::id::IdVec;
 use crate::input::{Cursor, Fault, FileLocation, Log};
+use crate::settings::Settings;
 use crate::symbols::{Name, Position};
 
-pub fn read(object: &elf::Object, log: &mut Log) -> Result<Vec<FrameRecord>, Fault> {
+pub fn read(
+    object: &elf::Object,
+    settings: &Settings,
+    log: &mut Log,
+) -> Result<Vec<FrameRecord>, Fault> {
     let file = &object.file;
     let mut layout = Layout::new(file);
     layout.max_section_bytes = object.limits.size;
@@ -37,7 +42,7 @@ pub fn read(object: &elf::Object, log: &mut Log) -> Result<Vec<FrameRecord>, Fau
         }
     }
     source::with_lines(object, &layout, |lines| {
-        elf_code::add(&layout, lines, &mut records);
+        elf_code::add(&layout, lines, settings, &mut records);
     });
     for (id, frame) in unwind::frames(&layout) {
         records[id].unwound = Some(frame);

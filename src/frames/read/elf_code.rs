@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::startup::StartupReader;
 use crate::binary::code::{self, Call, FunctionCode, Gap, GapKind, Site, Target};
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::layout::Layout;
@@ -13,19 +14,31 @@ use crate::frames::model::{
     CallInCode, CallSite, CallTarget, CodeFrame, CodeGap, FrameRecord, RecordedCall,
 };
 use crate::id::{Id, IdVec};
+use crate::settings::Settings;
 use crate::symbols::Name;
 
 pub fn add(
     layout: &Layout,
     lines: Option<&SourceLines>,
+    settings: &Settings,
     records: &mut IdVec<ElfFunctionId, FrameRecord>,
 ) {
     for id in layout.functions.ids() {
         records[id].defined_at = lines.and_then(|lines| lines.position(id));
     }
-    let Some(functions) = code::analyse(layout, lines) else {
+    let is_linked = !layout.is_relocatable();
+    let startup = is_linked.then(|| StartupReader::new(layout, lines, settings));
+    let starters = startup
+        .as_ref()
+        .map(StartupReader::starters)
+        .unwrap_or_default();
+    let Some(mut analysis) = code::analyse(layout, lines, &starters) else {
         return;
     };
+    if let (Some(startup), Some(first)) = (startup, records.first_mut()) {
+        first.startup = Some(Arc::new(startup.read(&mut analysis)));
+    }
+    let functions = analysis.functions;
     let mut reader = CodeReader {
         chains: lines
             .map(|lines| chains(lines, &functions))

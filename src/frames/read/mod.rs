@@ -9,5 +9,6 @@ mod remark_records;
 pub mod remarks;
 pub mod remarks_yaml;
 pub mod stack_usage;
+mod startup;
 pub mod wamr;
 pub mod warnings;

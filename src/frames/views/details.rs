@@ -1,8 +1,8 @@
 //! The details of a function and of a root, which several views show.
 
-use super::{call_words, reasons, slot_layout, worst_path};
+use super::{added, call_words, reasons, slot_layout, worst_path};
 use crate::frames::allowances::allowances;
-use crate::frames::budgets::{BudgetVerdict, describe_depth};
+use crate::frames::budgets::{BudgetVerdict, Limit, describe_depth};
 use crate::frames::model::{CallEstimates, FrameRecord};
 use crate::frames::program::{FunctionId, Gap, GapReason, ProgramFunction};
 use crate::frames::roots::StackRoot;
@@ -62,9 +62,19 @@ pub fn function_details(frames: &Frames, id: FunctionId) -> Details {
     );
     details.list("Slots", slot_layout::lines(frames, id).into_iter());
     if frames.has_calls() {
-        details.list("Worst path", worst_path::lines(frames, id).into_iter());
+        details.list("Worst path", path_lines(frames, id).into_iter());
     }
     details
+}
+
+/// The worst path from a function, and what is added to it. The lines add up to the depth.
+fn path_lines(frames: &Frames, function: FunctionId) -> Vec<Line> {
+    let depth = frames.depth_with_interrupts(function);
+    let mut lines = worst_path::lines(frames, function, depth);
+    for step in added::steps(frames, function) {
+        lines.push(step.line(frames, depth));
+    }
+    lines
 }
 
 /// The callees that are not simply called by name.
@@ -135,18 +145,23 @@ pub fn root_details(frames: &Frames, root: StackRoot) -> Details {
     let function = root.function;
     let mut details = Details::titled(frames.program.name(function).readable());
     details.field("Depth", describe_depth(frames, function));
-    if let Some(budget) = root.budget
+    added::add_origin(&mut details, frames, function);
+    if let Some(Limit {
+        bytes: budget,
+        unused,
+        ..
+    }) = Limit::of(frames, root)
         && let Some(verdict) = BudgetVerdict::of(frames, root)
     {
         let used = share(frames.depth_with_interrupts(function), budget);
-        let text = format!("{}: {used} of {}", verdict.word(), counted(budget, "byte"));
+        let mut text = format!("{}: {used} of {}", verdict.word(), counted(budget, "byte"));
+        if unused > 0 {
+            text += &format!(", of which the kernel keeps up to {unused}");
+        }
         details.push(Line::new(text, verdict.tone()).lead("Budget      ", Tone::Faint));
     }
-    details.lines.extend(worst_path::lines(frames, function));
-    details
-        .lines
-        .extend(worst_path::overhead_line(frames, function));
-    let reasons = frames.reasons(function).into_iter().map(|reason| {
+    details.lines.extend(path_lines(frames, function));
+    let reasons = frames.root_reasons(function).into_iter().map(|reason| {
         Line::new(reasons::message(frames, reason), Tone::Warning)
             .at(reasons::position(frames, reason))
     });

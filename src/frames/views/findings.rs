@@ -1,7 +1,8 @@
 //! The lines of Frames on the Overview.
 
 use super::links::link_to;
-use crate::frames::budgets::{describe_depth, failures};
+use crate::frames::budgets::{describe_depth, failures, unchecked_overflows};
+use crate::frames::found::RootKind;
 use crate::frames::program::{FunctionId, Gap};
 use crate::frames::subject::{Frames, PANE};
 use crate::symbols::is_library_code;
@@ -13,10 +14,14 @@ const MOST_FAILURES: usize = 3;
 
 pub fn findings(frames: &Frames) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for failure in failures(frames).into_iter().take(MOST_FAILURES) {
+    let failures = failures(frames)
+        .into_iter()
+        .chain(unchecked_overflows(frames));
+    for failure in failures.take(MOST_FAILURES) {
         let link = link_to(frames, "roots", failure.root);
         findings.push(Finding::new(Tone::Bad, failure.message, link));
     }
+    findings.extend(found_roots(frames));
     if let Some(text) = frames.instrumentation_warning() {
         findings.push(Finding::new(
             Tone::Warning,
@@ -30,6 +35,25 @@ pub fn findings(frames: &Frames) -> Vec<Finding> {
     findings.extend(deepest_stack(frames));
     findings.extend(dynamic_frames(frames, &by_size));
     findings
+}
+
+fn found_roots(frames: &Frames) -> Option<Finding> {
+    let of_kind = |kind| frames.found.iter().filter(|root| root.kind == kind).count();
+    let doubts = frames.found.doubts.len();
+    if frames.found.is_empty() && doubts == 0 {
+        return None;
+    }
+    let mut text = format!(
+        "Found {} and {}",
+        counted(of_kind(RootKind::Task), "task"),
+        counted(of_kind(RootKind::Interrupt), "handler")
+    );
+    let mut tone = Tone::Plain;
+    if doubts > 0 {
+        text += "; there may be more";
+        tone = Tone::Warning;
+    }
+    Some(Finding::new(tone, text, Link::to_view(PANE, "roots")))
 }
 
 fn largest_frame(frames: &Frames, by_size: &[FunctionId]) -> Option<Finding> {
@@ -72,7 +96,7 @@ fn deepest_stack(frames: &Frames) -> Option<Finding> {
     if !frames.has_calls() {
         return None;
     }
-    let root = frames.roots_by_depth().first()?.function;
+    let root = frames.deepest_root()?;
     let text = format!(
         "Deepest stack: {} from {}",
         describe_depth(frames, root),

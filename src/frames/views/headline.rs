@@ -6,11 +6,11 @@ use crate::view::{Headline, Kind};
 /// The deepest stack or, where no input tells the calls, the largest frame.
 pub fn headline(frames: &Frames) -> Option<Headline> {
     if frames.has_calls()
-        && let Some(root) = frames.roots_by_depth().first().map(|root| root.function)
+        && let Some(root) = frames.deepest_root()
     {
         let bytes = frames.depth_with_interrupts(root);
         return Some(Headline {
-            is_minimum: !frames.is_bounded(root),
+            is_minimum: !frames.is_root_bounded(root),
             ..Headline::new("depth", Kind::Count, bytes, "bytes of stack")
         });
     }

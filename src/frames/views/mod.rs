@@ -1,5 +1,6 @@
 //! The views of Frames, and its implementation of [`Subject`].
 
+mod added;
 mod call_words;
 mod calls;
 mod comparing;
@@ -13,6 +14,7 @@ mod marks;
 mod programs;
 mod reasons;
 mod root_data;
+mod root_notes;
 mod roots;
 mod scale;
 mod sizes;
@@ -88,6 +90,17 @@ Frames shows how much stack each function takes, and how deep the stack can get.
         if self.roots.has_lost_budget {
             messages.push("a budget of the settings file names no function of the program".into());
         }
+        if self.roots.has_lost_symbol {
+            messages.push("a budget of the settings file names no symbol that gives a size".into());
+        }
+        if self.checks_stacks {
+            let doubts = self.found.doubts.iter();
+            messages.extend(doubts.map(|doubt| added::doubt_message(self, doubt)));
+            if self.found.is_empty() {
+                messages
+                    .push("no task and no vector table was found, so no stack is checked".into());
+            }
+        }
         messages
     }
 
@@ -98,6 +111,7 @@ Frames shows how much stack each function takes, and how deep the stack can get.
         vec![
             ("return_address", self.program.return_address.into()),
             ("allowances", allowances(self).into_iter().collect()),
+            ("unknown_roots", added::doubts_data(self)),
         ]
     }
 

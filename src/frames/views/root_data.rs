@@ -1,7 +1,7 @@
 //! What programs get of a root: its worst path and its reasons, as nested records.
 
-use super::worst_path::OVERHEAD_LABEL;
-use super::{call_words, reasons};
+use super::{added, call_words, reasons};
+use crate::frames::additions;
 use crate::frames::depth::PathFrame;
 use crate::frames::program::{FunctionId, GapReason, ProgramCall};
 use crate::frames::reach::MOST_REASONS;
@@ -17,15 +17,8 @@ pub fn path_data(frames: &Frames, root: FunctionId) -> Value {
         entries.push(frame_data(frames, frame, call));
         caller = Some(frame.function);
     }
-    if frames.interrupt_overhead > 0 {
-        entries.push(Value::Record(vec![
-            ("symbol", OVERHEAD_LABEL.into()),
-            ("name", OVERHEAD_LABEL.into()),
-            ("bytes", frames.interrupt_overhead.into()),
-            ("cost", frames.interrupt_overhead.into()),
-            ("reached_by", "interrupt".into()),
-            ("found", "settings".into()),
-        ]));
+    for step in added::steps(frames, root) {
+        entries.push(step.data(frames));
     }
     entries.into_iter().collect()
 }
@@ -42,11 +35,24 @@ fn frame_data(frames: &Frames, frame: PathFrame, call: Option<&ProgramCall>) -> 
     ])
 }
 
-/// All reasons of a root that the user named, and the nearest of any other.
+/// The saved context within the depth of a root. It is unknown for a task whose kernel's is.
+pub fn overhead_data(frames: &Frames, root: FunctionId) -> Option<u64> {
+    let mut overhead = frames.additions(root);
+    overhead.retain(|addition| addition.kind.function().is_none());
+    (!frames.lacks_context(root)).then(|| additions::sum(&overhead))
+}
+
+/// Whether all reasons of a root are listed, as they are if the user named it or it was found.
+pub fn lists_all_reasons(frames: &Frames, root: FunctionId) -> bool {
+    frames.roots.get(root).is_some() || frames.found.get(root).is_some()
+}
+
+/// All reasons of a root that the user named or that was found, and the nearest of any other.
 pub fn reasons_data(frames: &Frames, root: FunctionId) -> Value {
-    let reasons = match frames.roots.get(root) {
-        Some(_) => frames.reasons(root),
-        None => frames.nearest_reasons(root).to_vec(),
+    let reasons = if lists_all_reasons(frames, root) {
+        frames.root_reasons(root)
+    } else {
+        frames.nearest_reasons(root).to_vec()
     };
     reasons
         .into_iter()
@@ -56,7 +62,7 @@ pub fn reasons_data(frames: &Frames, root: FunctionId) -> Value {
 
 /// How many reasons [`reasons_data`] leaves out.
 pub fn unlisted_reasons(frames: &Frames, root: FunctionId) -> usize {
-    if frames.roots.get(root).is_some() || frames.nearest_reasons(root).len() < MOST_REASONS {
+    if lists_all_reasons(frames, root) || frames.nearest_reasons(root).len() < MOST_REASONS {
         return 0;
     }
     frames.reason_count(root) - MOST_REASONS

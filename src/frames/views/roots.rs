@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
+use super::added::{self, AddedStep};
 use super::comparing::coverage;
 use super::details::{function_details, root_details};
 use super::links::{link_to, pairing_key, row_key};
-use super::root_data::{path_data, reasons_data, unlisted_reasons};
+use super::root_data::{
+    lists_all_reasons, overhead_data, path_data, reasons_data, unlisted_reasons,
+};
+use super::root_notes::with_notes;
 use super::scale::to_scale;
-use super::worst_path::{self, OVERHEAD_LABEL, PathStep};
+use super::worst_path::{self, PathStep};
 use super::{programs, reasons};
-use crate::frames::allowances::allowances;
-use crate::frames::budgets::BudgetVerdict;
+use crate::frames::budgets::{BudgetVerdict, Limit};
+use crate::frames::found::RootKind;
 use crate::frames::program::{FunctionId, GapReason};
 use crate::frames::reach::MOST_REASONS;
 use crate::frames::roots::StackRoot;
@@ -35,8 +39,8 @@ struct RootRow {
 enum RootRowKind {
     Total,
     Step(PathStep),
-    /// What the settings add for interrupts.
-    Overhead,
+    /// Saved context, or a handler on the main stack.
+    Added(AddedStep),
     GapReason(GapReason),
     /// How many reasons are not listed.
     MoreReasons(usize),
@@ -48,9 +52,8 @@ type RootTable = Table<Frames, RootRow>;
 impl RootRow {
     fn function(&self) -> FunctionId {
         match self.kind {
-            RootRowKind::Total | RootRowKind::Overhead | RootRowKind::MoreReasons(_) => {
-                self.root.function
-            }
+            RootRowKind::Total | RootRowKind::MoreReasons(_) => self.root.function,
+            RootRowKind::Added(step) => step.function().unwrap_or(self.root.function),
             RootRowKind::Step(step) => step.function,
             RootRowKind::GapReason(reason) => reason.function,
         }
@@ -68,12 +71,7 @@ impl RootRow {
 pub fn view(frames: &Arc<Frames>) -> View {
     let roots = frames.roots_by_depth();
     let are_few = roots.len() <= FEW_ROOTS;
-    let most_reasons = if frames.roots.list.is_empty() {
-        MOST_REASONS
-    } else {
-        usize::MAX
-    };
-    table(frames, &roots, most_reasons)
+    table(frames, &roots, MOST_REASONS)
         .open_levels(usize::from(are_few))
         .is_walked(move |frames, _| are_few || !frames.roots.list.is_empty())
         .finish()
@@ -104,9 +102,9 @@ pub fn of_every_function(frames: &Arc<Frames>) -> View {
 fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> RootTable {
     let bounded = roots
         .iter()
-        .filter(|root| frames.is_bounded(root.function))
+        .filter(|root| frames.is_root_bounded(root.function))
         .count();
-    let has_budgets = roots.iter().any(|root| root.budget.is_some());
+    let has_budgets = roots.iter().any(|&root| scale(frames, root).is_some());
     let deepest = roots
         .iter()
         .map(|root| frames.depth_with_interrupts(root.function))
@@ -121,7 +119,7 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
         counted(roots.len(), "root")
     ));
     let table = with_notes(table, frames, has_budgets);
-    let table = with_visible_columns(table, has_budgets, deepest);
+    let table = with_visible_columns(table, frames, has_budgets, deepest);
     with_data_columns(table)
         .column(programs::column(frames), program_cell)
         .ordered_from(1)
@@ -139,13 +137,13 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
                 row_key(frames, reason.function) + reasons::code(reason.gap)
             }
             RootRowKind::MoreReasons(_) => row_key(frames, row.function()) + " more",
-            RootRowKind::Overhead => row_key(frames, row.function()) + " overhead",
+            RootRowKind::Added(step) => row_key(frames, row.function()) + &step.key(frames),
             _ => row_key(frames, row.function()),
         })
         .pairing_key(|frames, row| match row.kind {
             RootRowKind::GapReason(reason) => reasons::pairing_key(frames, reason),
             RootRowKind::MoreReasons(_) => PairingKey::of_text("more reasons"),
-            RootRowKind::Overhead => PairingKey::of_text(OVERHEAD_LABEL),
+            RootRowKind::Added(step) => PairingKey::of_text(&step.key(frames)),
             _ => pairing_key(frames, row.function()),
         })
         .function(|frames, row| Some(frames.program.name(row.function()).clone()))
@@ -154,53 +152,28 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
             _ => frames.position(row.function()),
         })
         .details(|frames, row| match row.kind {
-            RootRowKind::Total | RootRowKind::Overhead => root_details(frames, row.root),
+            RootRowKind::Total => root_details(frames, row.root),
+            RootRowKind::Added(step) if step.function().is_none() => root_details(frames, row.root),
             RootRowKind::GapReason(reason) => reasons::details(frames, reason),
             _ => function_details(frames, row.function()),
         })
 }
 
-fn with_notes(mut table: RootTable, frames: &Frames, has_budgets: bool) -> RootTable {
-    if !frames.has_calls() {
-        let note = "No calls are known. Load the ELF, .ci files (gcc -fcallgraph-info=su) or optimized IR.";
-        table = table.note(Tone::Warning, note);
-    }
-    if let Some(name) = frames.program.maybe_overridden.first() {
-        let note = format!(
-            "{} is defined twice; the deeper counts, since only the ELF tells if one is weak.",
-            name.brief()
-        );
-        table = table.note(Tone::Warning, note);
-    }
-    if let Some(name) = &frames.program.ambiguous_callee {
-        let note = format!(
-            "{} has several definitions, and the deepest counts; load one program's files, or its ELF.",
-            name.brief()
-        );
-        table = table.note(Tone::Warning, note);
-    }
-    let functions = frames.program.functions.iter();
-    let dropped = functions.filter(|function| function.is_dropped).count();
-    if dropped > 0 && frames.roots.list.is_empty() {
-        let note = format!(
-            "Left out: {} that no linked file holds.",
-            counted(dropped, "function")
-        );
-        table = table.note(Tone::Faint, note);
-    }
-    let allowances = allowances(frames);
-    if has_budgets && !allowances.is_empty() {
-        let note = format!("Not counted: {}.", allowances.join("; "));
-        table = table.note(Tone::Faint, note);
-    }
-    table
-}
-
-fn with_visible_columns(table: RootTable, has_budgets: bool, deepest: u64) -> RootTable {
+fn with_visible_columns(
+    table: RootTable,
+    frames: &Frames,
+    has_budgets: bool,
+    deepest: u64,
+) -> RootTable {
     let gauge_title = if has_budgets { "Of its budget" } else { "" };
     let verdict = Column::text("verdict", "Verdict")
         .compared(Compared::AsVerdict)
         .filtered();
+    let mut kind = Column::text("kind", "Kind");
+    if frames.found.is_empty() {
+        kind = Column::data("kind");
+    }
+    let kind = kind.appended().filtered().compared(Compared::Not);
     let budget = Column::count("budget", "Budget")
         .compared(Compared::Not)
         .optional()
@@ -208,7 +181,7 @@ fn with_visible_columns(table: RootTable, has_budgets: bool, deepest: u64) -> Ro
     table
         .column(Column::minimum_mark(), |frames, row| {
             row.of_root(|root| {
-                if frames.is_bounded(root) {
+                if frames.is_root_bounded(root) {
                     ""
                 } else {
                     "at least"
@@ -224,11 +197,16 @@ fn with_visible_columns(table: RootTable, has_budgets: bool, deepest: u64) -> Ro
             move |frames, row| gauge_cell(frames, row, has_budgets, deepest),
         )
         .column(Column::symbol("Root, and its worst path"), label_cell)
+        .column(kind, |frames, row| {
+            row.of_root(|root| frames.kind(root).code())
+        })
         .column(verdict, |frames, row| {
             row.of_root(|_| verdict_cell(frames, row.root))
         })
-        .column(budget, |_, row| {
-            row.of_root(|_| row.root.budget.map_or(Value::Blank, Value::from))
+        .column(budget, |frames, row| {
+            row.of_root(|_| {
+                Limit::of(frames, row.root).map_or(Value::Blank, |limit| limit.bytes.into())
+            })
         })
         .column(
             Column::text("given", "").for_people().optional(),
@@ -240,7 +218,7 @@ fn with_data_columns(table: RootTable) -> RootTable {
     table
         .column(
             Column::data("bounded").compared(Compared::Exactly),
-            |frames, row| row.of_root(|root| frames.is_bounded(root)),
+            |frames, row| row.of_root(|root| frames.is_root_bounded(root)),
         )
         .column(Column::data("rests_on_settings"), |frames, row| {
             row.of_root(|root| frames.rests_on_settings(root))
@@ -258,45 +236,66 @@ fn with_data_columns(table: RootTable) -> RootTable {
                 .compared(Compared::Not),
             |frames, row| row.of_root(|root| unlisted_reasons(frames, root)),
         )
+        .column(
+            Column::data("stack_bytes")
+                .appended()
+                .compared(Compared::Not),
+            |frames, row| {
+                row.of_root(|root| frames.found.get(root).and_then(|found| found.stack_bytes))
+            },
+        )
+        .column(
+            Column::data("overhead").appended().compared(Compared::Not),
+            |frames, row| row.of_root(|root| overhead_data(frames, root)),
+        )
 }
 
 fn program_cell(frames: &Frames, row: &RootRow) -> Value {
-    row.of_root(|root| match frames.roots.get(root) {
-        Some(_) => frames.programs_of([root]),
-        None => frames.programs_of(frames.equal_copies(root)),
+    row.of_root(|root| {
+        if frames.roots.get(root).is_some() || frames.found.get(root).is_some() {
+            frames.programs_of([root])
+        } else {
+            frames.programs_of(frames.equal_copies(root))
+        }
     })
 }
 
 fn bytes_cell(frames: &Frames, row: &RootRow) -> Value {
     match row.kind {
         RootRowKind::Step(step) => step.known_bytes(frames).into(),
-        RootRowKind::Overhead => frames.interrupt_overhead.into(),
+        RootRowKind::Added(step) => step.addition.bytes.into(),
         _ => row.of_root(|root| frames.depth_with_interrupts(root)),
+    }
+}
+
+/// The bytes that a root's gauge stands for. For a handler those are the main stack's.
+fn scale(frames: &Frames, root: StackRoot) -> Option<u64> {
+    match Limit::of(frames, root) {
+        Some(limit) => Some(limit.bytes),
+        None if frames.kind(root.function) == RootKind::Interrupt => {
+            frames.found.get(root.function)?.stack_bytes
+        }
+        None => None,
     }
 }
 
 /// A row's bytes to the scale of its root's budget, or of the `deepest` root if none has a budget.
 fn gauge_cell(frames: &Frames, row: &RootRow, has_budgets: bool, deepest: u64) -> Value {
     let depth = frames.depth_with_interrupts(row.root.function);
-    let whole = match row.root.budget {
+    let scale = scale(frames, row.root);
+    let whole = match scale {
         Some(budget) => budget.max(depth),
         None if has_budgets => depth,
         None => deepest,
     };
     match row.kind {
-        RootRowKind::Total if has_budgets && row.root.budget.is_none() => Value::Blank,
+        RootRowKind::Total if has_budgets && scale.is_none() => Value::Blank,
         RootRowKind::Total => {
             let tone = BudgetVerdict::of(frames, row.root).map_or(Tone::Plain, BudgetVerdict::tone);
             Value::toned(to_scale(0, depth, whole), tone)
         }
         RootRowKind::Step(step) => Value::toned(step.drawing(whole), Tone::Amount),
-        RootRowKind::Overhead => {
-            let offset = frames.depth(row.root.function);
-            Value::toned(
-                to_scale(offset, frames.interrupt_overhead, whole),
-                Tone::Amount,
-            )
-        }
+        RootRowKind::Added(step) => Value::toned(step.drawing(whole), Tone::Amount),
         RootRowKind::GapReason(_) | RootRowKind::MoreReasons(_) => Value::Blank,
     }
 }
@@ -313,7 +312,9 @@ fn label_cell(frames: &Frames, row: &RootRow) -> Value {
             );
             Value::toned(text, Tone::Warning)
         }
-        RootRowKind::Overhead => Value::toned(OVERHEAD_LABEL, Tone::Faint),
+        RootRowKind::Added(step) if step.function().is_none() => {
+            Value::toned(step.name(frames).symbol().to_owned(), Tone::Faint)
+        }
         _ => frames.program.name(row.function()).clone().into(),
     }
 }
@@ -328,11 +329,12 @@ fn verdict_cell(frames: &Frames, root: StackRoot) -> Value {
 fn given_cell(frames: &Frames, row: &RootRow) -> Value {
     match row.kind {
         RootRowKind::Step(step) => step.remark().into(),
+        RootRowKind::Added(step) => step.remark().map_or(Value::Blank, Value::from),
         _ => row.of_root(|root| frames.rests_on_settings(root).then_some("by settings")),
     }
 }
 
-fn children(frames: &Frames, row: &RootRow, most_reasons: usize) -> Vec<RootRow> {
+fn children(frames: &Frames, row: &RootRow, mut most_reasons: usize) -> Vec<RootRow> {
     let RootRow {
         root,
         kind: RootRowKind::Total,
@@ -342,10 +344,15 @@ fn children(frames: &Frames, row: &RootRow, most_reasons: usize) -> Vec<RootRow>
     };
     let steps = worst_path::steps(frames, root.function);
     let mut kinds: Vec<_> = steps.into_iter().map(RootRowKind::Step).collect();
-    if frames.interrupt_overhead > 0 {
-        kinds.push(RootRowKind::Overhead);
+    kinds.extend(
+        added::steps(frames, root.function)
+            .into_iter()
+            .map(RootRowKind::Added),
+    );
+    if most_reasons == MOST_REASONS && lists_all_reasons(frames, root.function) {
+        most_reasons = usize::MAX;
     }
-    let reasons = frames.reasons(root.function);
+    let reasons = frames.root_reasons(root.function);
     // The count comes first, since a report cuts long lists short. The function page shows only a sample.
     if most_reasons == MOST_REASONS && reasons.len() > most_reasons {
         kinds.push(RootRowKind::MoreReasons(reasons.len() - most_reasons));

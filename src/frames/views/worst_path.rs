@@ -5,15 +5,11 @@ use super::links::link_to;
 use super::scale::to_scale;
 use crate::frames::program::{FunctionId, ProgramCall};
 use crate::frames::subject::Frames;
-use crate::symbols::Name;
 use crate::view::format::count;
 use crate::view::{Line, Tone};
 
 /// The most steps that the details list. A cycle under a recursion limit can make a path far longer.
 const MOST_LINES: usize = 1000;
-
-/// The label of the last row of a root's path, if the settings add to every root.
-pub const OVERHEAD_LABEL: &str = "(interrupt overhead)";
 
 /// The frames of one function that follow each other on a path.
 #[derive(Clone, Copy)]
@@ -72,25 +68,13 @@ pub fn steps(frames: &Frames, root: FunctionId) -> Vec<PathStep> {
     steps
 }
 
-pub fn lines(frames: &Frames, root: FunctionId) -> Vec<Line> {
-    let depth = frames.depth(root);
+/// The steps as lines, drawn to the scale of `depth`.
+pub fn lines(frames: &Frames, root: FunctionId, depth: u64) -> Vec<Line> {
     steps(frames, root)
         .into_iter()
         .take(MOST_LINES)
         .map(|step| line(frames, step, depth))
         .collect()
-}
-
-/// The line that makes those of [`lines`] add up to the depth of a root.
-pub fn overhead_line(frames: &Frames, root: FunctionId) -> Option<Line> {
-    let overhead = frames.interrupt_overhead;
-    let drawing = to_scale(
-        frames.depth(root),
-        overhead,
-        frames.depth_with_interrupts(root),
-    );
-    let line = Line::function(&Name::new(OVERHEAD_LABEL), count(overhead));
-    (overhead > 0).then(|| line.lead(drawing + " ", Tone::Amount))
 }
 
 fn line(frames: &Frames, step: PathStep, depth: u64) -> Line {

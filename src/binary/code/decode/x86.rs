@@ -9,7 +9,7 @@ use iced_x86::{
 
 use crate::binary::code::ops::{
     Access, Condition, Flow, Instruction, Location, Machine, Operand, Operator, Register,
-    Registers, SCRATCH, SCRATCH_2, memory,
+    Registers, SCRATCH, SCRATCH_2, ZeroTest, memory,
 };
 
 const RAX: Register = Register(0);
@@ -66,8 +66,25 @@ fn decode(bytes: &[u8], at: Location, out: &mut Instruction) -> Option<()> {
     }
     if x86.rflags_modified() != 0 {
         out.forget_flags();
+        out.zero_test = zero_test(&x86);
     }
     Some(())
+}
+
+fn zero_test(x86: &iced_x86::Instruction) -> Option<ZeroTest> {
+    let register = x86.op0_register();
+    let tests_it = match x86.mnemonic() {
+        Mnemonic::Test => x86.op1_register() == register,
+        Mnemonic::Add | Mnemonic::Inc | Mnemonic::Dec => true,
+        _ => false,
+    };
+    if !tests_it || is_high_byte(register) {
+        return None;
+    }
+    Some(ZeroTest::SetsFlags(
+        general(register)?,
+        register.size() as u8,
+    ))
 }
 
 /// The whole register that a general one is part of.

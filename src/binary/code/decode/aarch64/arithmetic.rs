@@ -2,7 +2,9 @@
 
 use super::registers::{destination, source};
 use crate::binary::code::decode::bits::Bits;
-use crate::binary::code::ops::{Instruction, Operand, Operator, Register, SCRATCH, SCRATCH_2};
+use crate::binary::code::ops::{
+    Instruction, Operand, Operator, Register, SCRATCH, SCRATCH_2, ZeroTest,
+};
 
 /// The logical operations, by bits 30 and 29.
 const ORR: u32 = 1;
@@ -81,6 +83,7 @@ fn add_or_subtract(bits: Bits, to: Register, left: Operand, right: Operand, out:
         out.compare(left, right, (width(bits) / 8) as u8);
     } else if bits.has(29) {
         out.forget_flags();
+        out.zero_test = Some(ZeroTest::SetsFlags(to, (width(bits) / 8) as u8));
     }
     out.compute(to, operator, left, right);
     narrow(bits, to, out);

@@ -8,7 +8,7 @@ use self::registers::{LR, SP, destination, source};
 use super::bits::Bits;
 use crate::binary::code::ops::{
     Condition, Flow, Instruction, Location, Machine, Operand, Operator, Register, Registers,
-    SCRATCH, memory,
+    SCRATCH, ZeroTest, memory,
 };
 
 pub static AARCH64: Machine = Machine {
@@ -89,6 +89,10 @@ fn control(bits: Bits, pc: u64, out: &mut Instruction) -> Option<()> {
             Flow::Jump(target)
         };
     } else if bits.field(30, 25) == COMPARE_AND_BRANCH {
+        if let Operand::Register(register) = source(bits, 0) {
+            let bytes = if bits.has(31) { 8 } else { 4 };
+            out.zero_test = Some(ZeroTest::branch(bits.has(24), register, bytes));
+        }
         out.flow = Flow::Branch(Condition::Other, Location::at(relative(bits.signed(23, 5))));
     } else if bits.field(30, 25) == TEST_AND_BRANCH {
         out.flow = Flow::Branch(Condition::Other, Location::at(relative(bits.signed(18, 5))));

@@ -6,7 +6,8 @@ use super::common::{
 };
 use crate::binary::code::decode::bits::Bits;
 use crate::binary::code::ops::{
-    Access, Condition, Flow, Instruction, Operand, Operator, Register, Registers, SCRATCH, memory,
+    Access, Condition, Flow, Instruction, Operand, Operator, Register, Registers, SCRATCH,
+    ZeroTest, memory,
 };
 
 /// The classes, by bits 15 to 11.
@@ -51,7 +52,10 @@ pub fn decode(bits: Bits, pc: u64, is_in_block: bool, out: &mut Instruction) -> 
         match operator {
             _ if is_in_block => {}
             Operator::Subtract => out.compare(left, right, 4),
-            _ => out.forget_flags(),
+            _ => {
+                out.forget_flags();
+                out.zero_test = Some(ZeroTest::SetsFlags(to, 4));
+            }
         }
         out.compute(to, operator, left, right);
     };
@@ -232,6 +236,7 @@ fn miscellaneous(bits: Bits, pc: u64, out: &mut Instruction) -> Option<()> {
         IF_THEN => out.next.mode = THUMB | (bits.field(7, 0) as u16) << 8,
         // `cbz` and `cbnz`.
         _ if bits.has(8) && !bits.has(10) => {
+            out.zero_test = Some(ZeroTest::branch(bits.has(11), to, 4));
             out.flow = Flow::Branch(
                 Condition::Other,
                 relative(pc, 2 * bits.joined(&[(9, 9), (7, 3)])),

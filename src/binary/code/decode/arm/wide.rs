@@ -4,7 +4,7 @@ use super::common::{LR, PC, SP, condition, move_top, read, relative, thumb_point
 use super::{coprocessor, wide_memory};
 use crate::binary::code::decode::bits::Bits;
 use crate::binary::code::ops::{
-    Condition, Flow, Instruction, Operand, Operator, Register, SCRATCH,
+    Condition, Flow, Instruction, Operand, Operator, Register, SCRATCH, ZeroTest,
 };
 
 /// The classes, by bits 28 to 25.
@@ -107,6 +107,9 @@ fn arithmetic(bits: Bits, right: Operand, out: &mut Instruction) -> Option<()> {
         }
         if to == PC {
             return matches!(opcode, AND | EOR | ADD | SUB).then_some(());
+        }
+        if opcode != SUB {
+            out.zero_test = Some(ZeroTest::SetsFlags(to, 4));
         }
     }
     match opcode {

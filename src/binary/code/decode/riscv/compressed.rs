@@ -3,7 +3,7 @@
 use super::common::{A0, A1, RA, SP, ZERO, destination, jump_and_link, source, system_call};
 use crate::binary::code::decode::bits::Bits;
 use crate::binary::code::ops::{
-    Access, Condition, Flow, Instruction, Location, Operand, Operator, Register, memory,
+    Access, Condition, Flow, Instruction, Location, Operand, Operator, Register, ZeroTest, memory,
 };
 
 /// What the encodings of `c.fsdsp` mean. Zcmp reuses them, so only the file's attributes tell.
@@ -111,6 +111,8 @@ pub fn decode(
         LUI_OR_ADDI16SP => out.copy(to, immediate << 12),
         ARITHMETIC => arithmetic(bits, out),
         BEQZ | BNEZ => {
+            let register = Register(8 + bits.register(9, 7).0);
+            out.zero_test = Some(ZeroTest::branch(bits.has(13), register, word as u8));
             let offset = 2 * bits.joined_signed(&[(12, 12), (6, 5), (2, 2), (11, 10), (4, 3)]);
             out.flow = Flow::Branch(
                 Condition::Other,

@@ -107,6 +107,11 @@ fn decode(
     }
     out.next = Location::at(pc.wrapping_add(4));
     let bits = Bits::word(bytes)?;
+    if let Some(address) = stack_address(bits, bytes, pc) {
+        out.next = Location::at(pc.wrapping_add(8));
+        out.copy(SP, address);
+        return Some(());
+    }
     let to = destination(bits.register(11, 7));
     let left = source(bits.register(19, 15));
     let right = source(bits.register(24, 20));
@@ -162,6 +167,20 @@ fn decode(
         _ => return None,
     }
     Some(())
+}
+
+/// What `la sp, top` loads. Its two instructions are read as one, so that the second is not taken to make a frame.
+fn stack_address(first: Bits, bytes: &[u8], pc: u64) -> Option<u64> {
+    const ADDI_SP_SP: u32 = 0x1_0113;
+    let base = match first.field(6, 0) {
+        LUI => 0,
+        AUIPC => pc,
+        _ => return None,
+    };
+    let second = Bits::word(bytes.get(4..)?)?;
+    let offset = (first.signed(31, 12) << 12) + second.signed(31, 20);
+    (first.register(11, 7) == SP && second.field(19, 0) == ADDI_SP_SP)
+        .then(|| base.wrapping_add_signed(offset))
 }
 
 fn with_immediate(bits: Bits, word: u16, out: &mut Instruction) {

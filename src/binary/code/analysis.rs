@@ -1,0 +1,98 @@
+//! The analysis of a whole file, and what can still be asked of the program when it is done.
+
+use super::findings::{Returns, Summaries};
+use super::image::Image;
+use super::results::{FunctionCode, Site};
+use super::taken::Taken;
+use super::vectors::{self, VectorTable};
+use super::{decode, relocate, rounds, stubs};
+use crate::binary::functions::ElfFunctionId;
+use crate::binary::layout::Layout;
+use crate::binary::source::SourceLines;
+use crate::id::IdVec;
+use crate::lazy::Lazy;
+
+/// The results for each function of a file, with the memory that they were read from.
+pub struct Analysis<'l, 'a> {
+    pub functions: IdVec<ElfFunctionId, FunctionCode<'a>>,
+    pub(super) image: Image<'l, 'a>,
+    pub(super) summaries: Summaries,
+    taken_by_code: Vec<u64>,
+    taken: Lazy<Taken>,
+}
+
+/// Analyses every function of a linked or relocatable file. `None` if there is no decoder for its architecture.
+///
+/// The functions in `never_return` are taken not to, whatever their code seems to do.
+pub fn analyse<'l, 'a>(
+    layout: &'l Layout<'a>,
+    lines: Option<&SourceLines>,
+    never_return: &[ElfFunctionId],
+) -> Option<Analysis<'l, 'a>> {
+    let mut image = Image::new(layout, decode::machine(layout.file)?);
+    for &function in never_return {
+        image.extents[function].never_returns = true;
+    }
+    relocate::apply(&mut image);
+    image.stubs = stubs::find(&image);
+    let walked = rounds::analyse(&image, lines);
+    Some(Analysis {
+        functions: walked.functions,
+        image,
+        summaries: walked.summaries,
+        taken_by_code: walked.taken_by_code,
+        taken: Lazy::new(),
+    })
+}
+
+impl<'a> Analysis<'_, 'a> {
+    /// The bytes in a pointer.
+    pub fn word(&self) -> u8 {
+        self.image.machine.word
+    }
+
+    /// The names that are left to the loader.
+    pub fn imports(&self) -> &[&'a str] {
+        self.image.externals()
+    }
+
+    /// The number at an address when the program starts.
+    pub fn initial(&self, address: u64, bytes: u8) -> Option<u64> {
+        self.image.initial(address, bytes)
+    }
+
+    /// The function that a pointer to code leads to.
+    pub fn function_of(&self, pointer: u64) -> Option<ElfFunctionId> {
+        let address = self.image.machine.location(pointer).address;
+        self.image.function_starting_at(address)
+    }
+
+    pub fn never_returns(&self, function: ElfFunctionId) -> bool {
+        self.summaries[function].returns == Returns::Never
+    }
+
+    pub fn site_at(&self, address: u64) -> Option<Site> {
+        let part = self.image.function_at(address)?;
+        let offset = (address - self.image.extents[part].range.start) as u32;
+        Some(Site { part, offset })
+    }
+
+    /// Whether a function's address is taken or exported, so that the calls in sight may not be all.
+    pub fn is_entered_otherwise(&self, function: ElfFunctionId) -> bool {
+        let image = &self.image;
+        let taken = self
+            .taken
+            .get_or_init_serially(|| Taken::new(image, &self.taken_by_code));
+        taken.has(image.machine.pointer(image.extents[function].entry))
+    }
+
+    /// It is only to be asked of a Cortex-M program.
+    pub fn vector_table(&self) -> Option<VectorTable> {
+        vectors::table(&self.image)
+    }
+
+    /// It is only to be asked of a RISC-V program.
+    pub fn trap_handlers(&self) -> Vec<ElfFunctionId> {
+        vectors::trap_handlers(&self.image)
+    }
+}

@@ -1,0 +1,148 @@
+//! What a root's stack holds besides the root's own worst path: saved context, and on the main stack the handlers.
+
+use super::found::{FoundRoot, MainStack, RootKind};
+use super::program::FunctionId;
+use super::subject::Frames;
+
+/// Some bytes that are added to a root's depth.
+#[derive(Clone, Copy)]
+pub struct Addition {
+    pub kind: AdditionKind,
+    pub bytes: u64,
+}
+
+/// What an [`Addition`] is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AdditionKind {
+    /// What the settings add.
+    Stated,
+    /// What an interrupt and a switch save on a task's stack.
+    SavedContext,
+    /// The frame of the kernel's function that calls a task's.
+    Caller(FunctionId),
+    /// The worst handler of a level, or a handler of no stated level as often as it can nest.
+    Handler {
+        function: FunctionId,
+        level: Option<i32>,
+        times: u64,
+    },
+    /// What the processor pushes for this many handlers.
+    ExceptionFrames(u64),
+}
+
+impl AdditionKind {
+    /// The function whose bytes these are. The others are overhead.
+    pub fn function(self) -> Option<FunctionId> {
+        match self {
+            AdditionKind::Caller(function) | AdditionKind::Handler { function, .. } => {
+                Some(function)
+            }
+            _ => None,
+        }
+    }
+}
+
+pub fn sum(additions: &[Addition]) -> u64 {
+    let bytes = additions.iter().map(|addition| addition.bytes);
+    bytes.fold(0, u64::saturating_add)
+}
+
+/// All that is added to the depth of `root`, in the order in which it is shown.
+pub fn of(frames: &Frames, root: FunctionId) -> Vec<Addition> {
+    let mut additions = Vec::new();
+    let found = frames.found.get(root).filter(|_| frames.counts_context);
+    let own_overhead = frames.found.overheads.get(&root).copied();
+    match found {
+        Some(task) if task.kind == RootKind::Task => {
+            additions = of_task(frames, task);
+            if own_overhead.is_some() {
+                additions.retain(|addition| addition.kind != AdditionKind::SavedContext);
+            }
+        }
+        _ => additions.extend(
+            frames
+                .main_stack(root)
+                .into_iter()
+                .flat_map(|main| nested(frames, main)),
+        ),
+    }
+    // `interrupt_overhead` is the user's figure for the same thing, so only what it has more counts.
+    let for_interrupts = additions
+        .iter()
+        .filter(|addition| !matches!(addition.kind, AdditionKind::Caller(_)));
+    let covered = sum(&for_interrupts.copied().collect::<Vec<_>>());
+    let bytes = own_overhead.unwrap_or(frames.interrupt_overhead.saturating_sub(covered));
+    additions.push(Addition {
+        kind: AdditionKind::Stated,
+        bytes,
+    });
+    additions.retain(|addition| {
+        addition.bytes > 0 || matches!(addition.kind, AdditionKind::Handler { .. })
+    });
+    additions
+}
+
+fn of_task(frames: &Frames, task: &FoundRoot) -> Vec<Addition> {
+    let system = frames.found.system(task);
+    let mut additions = Vec::new();
+    if let Some(caller) = system.runs_under {
+        additions.push(Addition {
+            kind: AdditionKind::Caller(caller),
+            bytes: frames.function(caller).cost(),
+        });
+    }
+    if let Some(bytes) = system.scheduler().context {
+        let kind = AdditionKind::SavedContext;
+        additions.push(Addition { kind, bytes });
+    }
+    additions
+}
+
+/// The handlers that can be on the main stack at once, and the frames that the processor pushes for them.
+fn nested(frames: &Frames, main: &MainStack) -> Vec<Addition> {
+    let handler = |function: FunctionId, level: Option<i32>, times: u64| {
+        let overhead = frames.found.overheads.get(&function).copied().unwrap_or(0);
+        Addition {
+            kind: AdditionKind::Handler {
+                function,
+                level,
+                times,
+            },
+            bytes: frames
+                .depth(function)
+                .saturating_add(overhead)
+                .saturating_mul(times),
+        }
+    };
+    let mut additions = Vec::new();
+    let mut count = 0;
+    // On Cortex-M a higher number is a lower priority, which is interrupted by those that follow.
+    for (&level, functions) in frames.found.levels.iter().rev() {
+        let own = functions
+            .iter()
+            .filter(|function| main.handlers.contains_key(function));
+        let candidates = own.map(|&function| handler(function, Some(level), 1));
+        if let Some(worst) = candidates.max_by_key(|addition| addition.bytes) {
+            additions.push(worst);
+            count += 1;
+        }
+    }
+    for (&function, &times) in &main.handlers {
+        if !frames
+            .found
+            .levels
+            .values()
+            .any(|level| level.contains(&function))
+        {
+            additions.push(handler(function, None, times));
+            count += times;
+        }
+    }
+    if count > 0 {
+        additions.push(Addition {
+            kind: AdditionKind::ExceptionFrames(count),
+            bytes: count * main.frame_bytes,
+        });
+    }
+    additions
+}

@@ -1,0 +1,129 @@
+//! The handlers of a linked file, and the main stack that they share with its entry.
+
+use super::StartupReader;
+use crate::binary::code::{Analysis, CallKind, FunctionCode, GapKind, Target, VectorTable};
+use crate::binary::processor::Processor;
+use crate::frames::startup::{CodePlace, Doubt, DoubtKind, Handler, Interrupts, Startup};
+use crate::settings::StatedBudget;
+
+/// What a Cortex-M pushes, with the word that may align it.
+const BASIC_FRAME: u64 = 36;
+const FPU_FRAME: u64 = 108;
+/// The vectors in which kernels switch tasks.
+const SVCALL: u64 = 11;
+const PENDSV: u64 = 14;
+/// Start-up code is no longer than this, unless `main` is inlined into it.
+const LONGEST_START: u64 = 256;
+
+/// How linker scripts give the size of the main stack. The first that a file has counts.
+const MAIN_STACKS: [&str; 11] = [
+    "_Min_Stack_Size",
+    "__StackTop - __StackLimit",
+    "_estack - _sstack",
+    "_stack_start - _stack_end",
+    "__stack_size",
+    "__stack_size__",
+    "__STACK_SIZE",
+    "_stack_size",
+    "Stack_Size",
+    "STACK_SIZE",
+    "z_interrupt_stacks",
+];
+
+impl StartupReader<'_, '_, '_> {
+    pub(super) fn add_interrupts(&self, analysis: &mut Analysis, startup: &mut Startup) {
+        let found = match self.processor {
+            Processor::CortexM { has_fpu } => analysis.vector_table().map(|table| Interrupts {
+                handlers: read_vectors(analysis, &table, startup),
+                frame_bytes: if has_fpu { FPU_FRAME } else { BASIC_FRAME },
+                budget: None,
+            }),
+            Processor::Riscv { .. } => self.traps(analysis, startup),
+            Processor::Hosted | Processor::Other => None,
+        };
+        let Some(mut interrupts) = found else {
+            return;
+        };
+        let mut budgets = MAIN_STACKS
+            .iter()
+            .filter_map(|text| text.parse::<StatedBudget>().ok());
+        interrupts.budget = budgets.find(|budget| startup.symbols.bytes(budget).is_ok());
+        startup.interrupts = Some(interrupts);
+        for (id, function) in self.layout.functions.entries() {
+            // The C library's start-up code loads the stack pointer once more.
+            if Some(id) == startup.entry || function.names.contains(&"_start") {
+                allow_loading_stack_pointer(&mut analysis.functions[id], function.size);
+            }
+        }
+    }
+
+    /// A RISC-V handler saves what it needs in its own frame.
+    fn traps(&self, analysis: &Analysis, startup: &Startup) -> Option<Interrupts> {
+        let starters = self.starters();
+        let mut handlers = Vec::new();
+        for function in analysis.trap_handlers() {
+            let is_whole = !analysis.functions[function].is_fragment;
+            if is_whole && Some(function) != startup.entry && !starters.contains(&function) {
+                let halts = false;
+                handlers.push(Handler { function, halts });
+            }
+        }
+        (!handlers.is_empty() || startup.scheduler.is_some()).then_some(Interrupts {
+            handlers,
+            ..Interrupts::default()
+        })
+    }
+}
+
+fn read_vectors(
+    analysis: &mut Analysis,
+    table: &VectorTable,
+    startup: &mut Startup,
+) -> Vec<Handler> {
+    startup.entry = Some(table.reset);
+    let mut handlers = Vec::new();
+    for vector in &table.vectors {
+        match vector.handler {
+            // An unused vector may start the program afresh.
+            Some(function) if function == table.reset => {}
+            Some(function) => {
+                if startup.scheduler.is_some() {
+                    allow_switching(&mut analysis.functions[function], vector.number);
+                }
+                let halts = analysis.never_returns(function)
+                    && analysis.functions[function].gaps.is_empty();
+                handlers.push(Handler { function, halts });
+            }
+            None => startup.doubts.push(Doubt {
+                kind: DoubtKind::UnnamedHandler(vector.number),
+                place: CodePlace {
+                    function: table.reset,
+                    site: None,
+                },
+            }),
+        }
+    }
+    handlers
+}
+
+/// A kernel's switch returns from the exception by a value that it loads from the next task's stack.
+fn allow_switching(code: &mut FunctionCode, vector: u64) {
+    if vector == SVCALL || vector == PENDSV {
+        code.gaps.retain(|gap| gap.kind != GapKind::UnknownReturn);
+    }
+    // A handler of system calls may really jump through a table.
+    if vector == PENDSV {
+        code.gaps.retain(|gap| gap.kind != GapKind::IndirectJump);
+        code.calls
+            .retain(|call| call.target != Target::Unknown || call.kind == CallKind::Call);
+    }
+}
+
+/// Start-up code points the stack pointer at the top of the main stack, which is where its depth counts from.
+fn allow_loading_stack_pointer(code: &mut FunctionCode, size: u64) {
+    let first_call = code.calls.first().map(|call| call.site);
+    code.gaps.retain(|gap| {
+        let is_early = size <= LONGEST_START || first_call.is_none_or(|call| gap.site < call);
+        gap.kind != GapKind::StackPointer || !is_early
+    });
+}

@@ -1,0 +1,104 @@
+//! The notes above the Roots view.
+
+use super::added;
+use crate::frames::allowances::allowances;
+use crate::frames::budgets::{Limit, unchecked_overflows};
+use crate::frames::found::RootKind;
+use crate::frames::subject::Frames;
+use crate::view::format::counted;
+use crate::view::{Table, Tone};
+
+/// More notes of one kind than this would crowd out the table. JSON and `--check-stacks` have all.
+const MOST_NOTES: usize = 3;
+
+pub fn with_notes<R: Send + Sync + 'static>(
+    mut table: Table<Frames, R>,
+    frames: &Frames,
+    has_budgets: bool,
+) -> Table<Frames, R> {
+    if !frames.has_calls() {
+        let note = "No calls are known. Load the ELF, .ci files (gcc -fcallgraph-info=su) or optimized IR.";
+        table = table.note(Tone::Warning, note);
+    }
+    if let Some(name) = frames.program.maybe_overridden.first() {
+        let note = format!(
+            "{} is defined twice; the deeper counts, since only the ELF tells if one is weak.",
+            name.brief()
+        );
+        table = table.note(Tone::Warning, note);
+    }
+    if let Some(name) = &frames.program.ambiguous_callee {
+        let note = format!(
+            "{} has several definitions, and the deepest counts; load one program's files, or its ELF.",
+            name.brief()
+        );
+        table = table.note(Tone::Warning, note);
+    }
+    let functions = frames.program.functions.iter();
+    let dropped = functions.filter(|function| function.is_dropped).count();
+    if dropped > 0 && frames.roots.list.is_empty() {
+        let note = format!(
+            "Left out: {} that no linked file holds.",
+            counted(dropped, "function")
+        );
+        table = table.note(Tone::Faint, note);
+    }
+    table = table.notes(Tone::Warning, warnings_of_found(frames));
+    table = table.notes(Tone::Faint, nesting(frames));
+    let allowances = allowances(frames);
+    if has_budgets && !allowances.is_empty() {
+        let note = format!("Not counted: {}.", allowances.join("; "));
+        table = table.note(Tone::Faint, note);
+    }
+    table
+}
+
+fn warnings_of_found(frames: &Frames) -> Vec<String> {
+    let mut notes = Vec::new();
+    let doubts = &frames.found.doubts;
+    for doubt in doubts.iter().take(MOST_NOTES) {
+        notes.push(format!(
+            "Not found: {}.",
+            added::doubt_message(frames, doubt)
+        ));
+    }
+    if doubts.len() > MOST_NOTES {
+        notes.push(format!(
+            "Not found: {} more; --check-stacks lists all.",
+            doubts.len() - MOST_NOTES
+        ));
+    }
+    let mut unsized_roots = frames.judged_roots();
+    unsized_roots.retain(|&root| {
+        let kind = frames.found.get(root.function).map(|found| found.kind);
+        matches!(kind, Some(RootKind::Task | RootKind::Entry)) && Limit::of(frames, root).is_none()
+    });
+    if let [first, others @ ..] = &unsized_roots[..] {
+        let mut names = frames.program.name(first.function).brief();
+        if !others.is_empty() {
+            names += &format!(" and {}", counted(others.len(), "other"));
+        }
+        notes.push(format!(
+            "No constant gives the size of the stack of {names}; a budget can."
+        ));
+    }
+    let overflows = unchecked_overflows(frames).len();
+    if overflows > 0 && frames.checks_budgets {
+        notes.push(format!(
+            "Only --check-stacks fails for {} that can overflow.",
+            counted(overflows, "stack")
+        ));
+    }
+    notes
+}
+
+fn nesting(frames: &Frames) -> Option<String> {
+    let roots = frames.judged_roots();
+    let mut counts = roots
+        .iter()
+        .filter_map(|root| added::handlers_without_level(frames, root.function));
+    Some(format!(
+        "Assumed to nest on the main stack: {} with no level under `priorities`.",
+        counted(counts.next()?, "handler")
+    ))
+}
