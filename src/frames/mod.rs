@@ -3,6 +3,7 @@
 //! Readers make records, `join` groups them into functions, `measure` sizes those, `link` resolves their calls, and
 //! `depth` finds the heaviest paths.
 
+mod additions;
 mod allowances;
 mod budgets;
 mod build;
@@ -10,6 +11,7 @@ mod candidates;
 mod copies;
 mod depth;
 mod dropped;
+mod found;
 mod globals;
 mod inlined;
 mod join;
@@ -25,6 +27,7 @@ mod program;
 mod reach;
 mod read;
 mod roots;
+mod startup;
 mod statements;
 mod subject;
 mod unreached;

@@ -140,7 +140,7 @@ impl<'c> Stepper<'c, '_> {
         if let Some(pointer) = self.kept_pointer(operator, left, right) {
             return pointer;
         }
-        if operator != Operator::Subtract
+        if matches!(operator, Operator::Add | Operator::And | Operator::Or)
             && let Some(pointer) = self.kept_pointer(operator, right, left)
         {
             return pointer;
@@ -180,6 +180,9 @@ impl<'c> Stepper<'c, '_> {
             (Operator::Add, Some(0)) => pointer.number().is_none() || is_function,
             (Operator::Or, Some(bits)) => is_code && bits == machine.mode_bits,
             (Operator::And, Some(bits)) => is_code && bits == machine.wrap(!1),
+            (Operator::SignExtend | Operator::ZeroExtend, Some(bytes)) => {
+                bytes == u64::from(machine.word)
+            }
             // RISC-V selects with masks.
             (Operator::And | Operator::Or, None) => is_function,
             _ => false,
