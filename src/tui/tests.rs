@@ -5,6 +5,7 @@ mod dashboard;
 mod exporting;
 mod finding;
 mod noise;
+mod picking;
 mod picture;
 mod reloading;
 mod source;

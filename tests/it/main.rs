@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod callbacks;
 mod code_size;
 mod command_line;
 mod comparing;

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::links::link_to;
 use super::reasons;
 use super::targets::describe_fit;
@@ -90,6 +92,17 @@ fn rows(frames: &Frames) -> Vec<GapRow> {
         .iter()
         .map(|root| root.function)
         .collect();
+    // A main stack also has the gaps of its handlers, which it does not call.
+    let of_main_stacks: Vec<FxHashSet<_>> = roots
+        .extract_if(.., |root| frames.main_stack(*root).is_some())
+        .map(|root| {
+            frames
+                .root_reasons(root)
+                .into_iter()
+                .map(|reason| depths.identify(reason))
+                .collect()
+        })
+        .collect();
     roots.retain(|&root| !frames.is_bounded(root));
     let reaching = Counts::of_roots(program, depths, &roots);
     roots.retain(|&root| frames.reason_count(root) == 1);
@@ -97,11 +110,18 @@ fn rows(frames: &Frames) -> Vec<GapRow> {
 
     let mut rows = Vec::new();
     for reason in reach::all_reasons(program, depths) {
-        rows.push(GapRow {
+        let mut row = GapRow {
             reason,
             roots: reaching.get(depths, reason.function),
             alone: reaching_alone.get(depths, reason.function),
-        });
+        };
+        for gaps in &of_main_stacks {
+            if gaps.contains(&depths.identify(reason)) {
+                row.roots += 1;
+                row.alone += usize::from(gaps.len() == 1);
+            }
+        }
+        rows.push(row);
     }
     rows.retain(|row| row.roots > 0);
     rows.sort_by_key(|row| Reverse((row.roots, row.alone)));
@@ -131,7 +151,11 @@ fn details(frames: &Frames, finder: Option<&Candidates>, row: &GapRow) -> Detail
 pub fn add_roots(frames: &Frames, function: FunctionId, details: &mut Details) {
     let callers = reach::callers_of(frames.depths(), function);
     let mut roots = frames.roots_by_depth();
-    roots.retain(|root| callers.contains(&root.function));
+    roots.retain(|root| {
+        frames
+            .sharers(root.function)
+            .any(|sharer| callers.contains(&sharer))
+    });
     let lines = roots.iter().map(|root| {
         let root = root.function;
         Line::function(frames.program.name(root), describe_depth(frames, root))

@@ -3,13 +3,16 @@
 //! It is the file that was loaded, if there is one, and comments. So it claims nothing that the user has not stated.
 
 use std::io::{self, Write};
+use std::mem;
 
 use rustc_hash::FxHashSet;
 
 use super::reasons::{self, describe_site};
-use super::{gaps, taken};
+use super::{added, gaps, taken};
 use crate::frames::candidates::{self, Candidate, Candidates, Fit};
+use crate::frames::found::RootKind;
 use crate::frames::program::{FunctionId, Gap, GapReason};
+use crate::frames::startup::DoubtKind;
 use crate::frames::subject::Frames;
 use crate::frames::unreached::{self, Reach};
 use crate::settings::{Document, text};
@@ -182,6 +185,71 @@ impl Suggestion<'_> {
             .collect()
     }
 
+    /// The tasks and the main stacks. They count without an entry, which would only repeat the program's sizes.
+    fn roots(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        let mut found: Vec<_> = self.frames.found.iter().collect();
+        found.sort_by_key(|root| root.kind);
+        for root in found {
+            let key = self.finder.key(self.frames, root.function);
+            let mut words = root.kind.code().to_owned();
+            if let Some(bytes) = root
+                .stack_bytes
+                .filter(|_| root.kind != RootKind::Interrupt)
+            {
+                words += &format!(", with {} of stack", counted(bytes, "byte"));
+            }
+            if !self.frames.settings.roots.contains_key(&key) {
+                let entry = text::entry(&key, &format!("null  {}", comment(&words)));
+                lines.extend(entry.iter().map(|line| format!("# {line}")));
+            }
+        }
+        self.under(
+            "These were found, and need no entry. --check-stacks holds each to its stack.",
+            lines,
+        )
+    }
+
+    /// The functions that create tasks which could not be found.
+    fn creates(&mut self) -> Vec<String> {
+        let mut lines = Vec::new();
+        let mut creators = FxHashSet::default();
+        for doubt in &self.frames.found.doubts {
+            let words = added::doubt_message(self.frames, doubt);
+            if matches!(doubt.kind, DoubtKind::UnnamedHandler(_)) {
+                self.remarks.push(comment(&words));
+            } else if creators.insert(doubt.place.function) {
+                lines.extend(self.entry(&[words], doubt.place.function, "[TASKS]"));
+            }
+        }
+        lines
+    }
+
+    fn priorities(&self) -> Vec<String> {
+        let frames = self.frames;
+        let handlers = frames
+            .found
+            .iter()
+            .filter(|root| root.kind == RootKind::Interrupt);
+        let names: Vec<_> = handlers
+            .map(|root| self.finder.key(frames, root.function))
+            .collect();
+        if names.len() < 2 || !frames.settings.priorities.is_empty() {
+            return Vec::new();
+        }
+        let lines = vec![format!("# LEVEL: {}", text::list(&names))];
+        self.under("All handlers are taken to nest. Those of one level cannot, so list them by their levels.", lines)
+    }
+
+    /// Those of some commented entries that the file lacks, below the words on them all.
+    fn under(&self, words: &str, mut lines: Vec<String>) -> Vec<String> {
+        lines.retain(|line| !self.document.has_line(line));
+        if !lines.is_empty() {
+            lines.insert(0, format!("#{}", comment(words)));
+        }
+        lines
+    }
+
     /// The functions that no call reaches, and that are offered for none.
     fn never_called(&self) -> Vec<String> {
         let frames = self.frames;
@@ -197,16 +265,20 @@ impl Suggestion<'_> {
                 ));
             }
         }
-        lines.retain(|line| !self.document.has_line(line));
-        if !lines.is_empty() {
-            let words = "Their addresses are taken, but no call reaches them. Each is a target, a root or dead code.";
-            lines.insert(0, format!("#{}", comment(words)));
-        }
-        lines
+        self.under("Their addresses are taken, but no call reaches them. Each is a target, a root or dead code.", lines)
     }
 
     fn finish(mut self) -> String {
-        let never_called = self.never_called();
+        let creates = self.creates();
+        let sections = [
+            ("roots", self.roots()),
+            ("creates", creates),
+            ("priorities", self.priorities()),
+            ("indirect_calls", mem::take(&mut self.indirect_calls)),
+            ("recursion", mem::take(&mut self.recursion)),
+            ("sizes", mem::take(&mut self.sizes)),
+            ("never_called", self.never_called()),
+        ];
         let mut opening: Vec<String> = INTRODUCTION.into_iter().map(comment).collect();
         opening.append(&mut self.remarks);
         opening.retain(|line| !self.document.has_line(line));
@@ -214,10 +286,9 @@ impl Suggestion<'_> {
         if !opening.is_empty() {
             document.add_paragraph(&opening);
         }
-        document.add_comments("indirect_calls", &self.indirect_calls);
-        document.add_comments("recursion", &self.recursion);
-        document.add_comments("sizes", &self.sizes);
-        document.add_comments("never_called", &never_called);
+        for (key, lines) in sections {
+            document.add_comments(key, &lines);
+        }
         document.into_text()
     }
 }
