@@ -11,6 +11,10 @@
     xTaskCreateStatic: *counted
     xTaskCreateAffinitySet: *counted
     xTaskCreateStaticAffinitySet: *counted
+    # Where one of those is inlined, its call of one of these is left.
+    prvCreateTask: &inner { entry: 1, size: 3, unit: word, is_static: true }
+    prvCreateStaticTask: *inner
+    prvInitialiseNewTask: *inner
     # The depth has 16 bits or more, by the version.
     xTaskCreateRestricted: &restricted
       { entry: 1, entry_at: { word: 0 }, size: 1, size_at: { word: 2, bytes: 2 }, unit: word }
@@ -48,7 +52,7 @@
 - name: Zephyr
   creates:
     z_impl_k_thread_create: { entry: 4, size: 3 }
-    k_thread_create: { entry: 4, size: 3 }
+    k_thread_create: { entry: 4, size: 3, is_static: true }
     # The exceptions go through the table below.
     z_setup_new_thread: { entry: 4, size: 3, except_in: [z_init_static_threads, bg_thread_main] }
   tables:

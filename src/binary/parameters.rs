@@ -36,6 +36,7 @@ pub struct Instance {
     /// The index of its name among those that were asked for.
     pub name: usize,
     pub start: u64,
+    pub ranges: Vec<Range<u64>>,
     pub is_inlined: bool,
     /// LLVM has removed or changed arguments, and kept the name.
     pub breaks_convention: bool,
@@ -153,9 +154,18 @@ impl<'a> InstanceReader<'_, 'a> {
         }
         let no_call = Some(AttributeValue::CallingConvention(gimli::DW_CC_nocall));
         let mut entries = origins.iter().filter_map(|&origin| self.entry(origin));
+        let mut list = self
+            .dwarf
+            .die_ranges(&self.units[id.0], &self.entry(id)?)
+            .ok()?;
+        let mut ranges = Vec::new();
+        while let Ok(Some(range)) = list.next() {
+            ranges.push(range.begin..range.end);
+        }
         Some(Instance {
             name,
             start,
+            ranges,
             is_inlined,
             breaks_convention: entries
                 .any(|entry| entry.attr_value(gimli::DW_AT_calling_convention) == no_call),

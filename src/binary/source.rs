@@ -26,7 +26,9 @@ pub struct SourceFrame {
 pub struct SourceLines<'a> {
     layout: &'a Layout<'a>,
     map: &'a CodeMap,
-    dwarf: Arc<gimli::Dwarf<DwarfBytes<'a>>>,
+    /// The file that has the debug information.
+    holder: &'a Object<'a>,
+    strings: &'a [u8],
     index: addr2line::Context<DwarfBytes<'a>>,
     split_files: &'a SplitFiles,
 }
@@ -53,14 +55,16 @@ pub fn with_lines<T>(
     let Ok(sections) = sections::load(holder, &map) else {
         return ask(None);
     };
-    let dwarf = Arc::new(sections.borrow(|bytes| EndianSlice::new(bytes, endian(&holder.file))));
-    let Ok(index) = addr2line::Context::from_arc_dwarf(dwarf.clone()) else {
+    let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, endian(&holder.file)));
+    let strings = gimli::Section::reader(&dwarf.debug_str).slice();
+    let Ok(index) = addr2line::Context::from_dwarf(dwarf) else {
         return ask(None);
     };
     ask(Some(&SourceLines {
         layout,
         map: &map,
-        dwarf,
+        holder,
+        strings,
         index,
         split_files: &SplitFiles::of(object),
     }))
@@ -87,13 +91,16 @@ impl<'a> SourceLines<'a> {
 
     /// Whether a name is among the strings of the debug information, which is quicker to tell than what it names.
     pub fn mentions(&self, name: &str) -> bool {
-        let strings = gimli::Section::reader(&self.dwarf.debug_str);
-        memchr::memmem::find(strings.slice(), format!("{name}\0").as_bytes()).is_some()
+        memchr::memmem::find(self.strings, format!("{name}\0").as_bytes()).is_some()
     }
 
     /// See [`parameters::instances`].
     pub fn instances(&self, names: &[&str]) -> Vec<Instance> {
-        parameters::instances(&self.dwarf, names)
+        let Ok(sections) = sections::load_with_locations(self.holder, self.map) else {
+            return Vec::new();
+        };
+        let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, endian(&self.holder.file)));
+        parameters::instances(&dwarf, names)
     }
 
     /// Whether the unit of a function is written in C++.

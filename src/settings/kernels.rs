@@ -55,6 +55,9 @@ pub struct Creator {
     /// The functions whose calls of it do not count.
     #[serde(default)]
     pub except_in: Vec<String>,
+    /// It is declared `static`, so that its being local shows no link-time optimization.
+    #[serde(default)]
+    pub is_static: bool,
 }
 
 /// A struct that describes a task, or an array of them.

@@ -71,6 +71,10 @@ impl<'a> Analysis<'_, 'a> {
         self.summaries[function].returns == Returns::Never
     }
 
+    pub fn address_of(&self, site: Site) -> u64 {
+        self.image.extents[site.part].range.start + u64::from(site.offset)
+    }
+
     pub fn site_at(&self, address: u64) -> Option<Site> {
         let part = self.image.function_at(address)?;
         let offset = (address - self.image.extents[part].range.start) as u32;

@@ -39,13 +39,30 @@ struct Piece<'a> {
 /// Whether the file has debug information of its own.
 pub fn has_debug_info(object: &Object) -> bool {
     let mut sections = object.file.sections();
-    sections.any(|section| id_of(&section) == Some(SectionId::DebugInfo) && section.size() > 0)
+    sections.any(|section| id_of(&section, &[SectionId::DebugInfo]).is_some() && section.size() > 0)
 }
 
 pub fn load<'a>(object: &Object<'a>, map: &CodeMap) -> Result<DebugSections<'a>, Fault> {
+    load_some(object, map, &NEEDED)
+}
+
+/// The same with the lists of locations.
+pub fn load_with_locations<'a>(
+    object: &Object<'a>,
+    map: &CodeMap,
+) -> Result<DebugSections<'a>, Fault> {
+    let locations = [SectionId::DebugLoc, SectionId::DebugLocLists];
+    load_some(object, map, &[&NEEDED[..], &locations].concat())
+}
+
+fn load_some<'a>(
+    object: &Object<'a>,
+    map: &CodeMap,
+    wanted: &[SectionId],
+) -> Result<DebugSections<'a>, Fault> {
     let mut pieces = Vec::new();
     for section in object.file.sections() {
-        if let Some(id) = id_of(&section) {
+        if let Some(id) = id_of(&section, wanted) {
             pieces.push(Piece {
                 id,
                 index: section.index(),
@@ -67,11 +84,12 @@ pub fn load<'a>(object: &Object<'a>, map: &CodeMap) -> Result<DebugSections<'a>,
 }
 
 /// GNU's older compression renames `.debug_info` to `.zdebug_info`.
-fn id_of(section: &object::Section) -> Option<SectionId> {
+fn id_of(section: &object::Section, wanted: &[SectionId]) -> Option<SectionId> {
     let name = section.name().ok()?;
     let name = name.strip_prefix(".z").or(name.strip_prefix('.'))?;
-    NEEDED
-        .into_iter()
+    wanted
+        .iter()
+        .copied()
         .find(|id| id.name().strip_prefix('.') == Some(name))
 }
 

@@ -170,6 +170,11 @@ impl<'a> Search<'_, 'a> {
 
     fn add_jobs_of_callers(&mut self, job: &Job, routes: &[&Route]) {
         for (caller, sites) in self.calls_of(Target::Function(job.chain[0])) {
+            let mut routes = routes.to_vec();
+            routes.retain(|route| !self.request.probes[route.probe].except_in.contains(&caller));
+            if routes.is_empty() {
+                continue;
+            }
             let mut longer = Job {
                 chain: [&[caller], &job.chain[..]].concat(),
                 routes: Vec::new(),

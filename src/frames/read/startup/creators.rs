@@ -97,6 +97,18 @@ pub fn member(field: Field, word: u8, usual_bytes: u8) -> Member {
     }
 }
 
+/// Whether an inlined copy calls one of `functions`. A call shows its arguments better than debug information does.
+fn calls_any(analysis: &Analysis, copy: &Instance, functions: &[ElfFunctionId]) -> bool {
+    let Some(holder) = analysis.site_at(copy.start) else {
+        return false;
+    };
+    analysis.functions[holder.part].calls.iter().any(|call| {
+        let address = analysis.address_of(call.site);
+        matches!(call.target, Target::Function(callee) if functions.contains(&callee))
+            && copy.ranges.iter().any(|range| range.contains(&address))
+    })
+}
+
 impl<'r, 'a> StartupReader<'r, 'a, '_> {
     pub(super) fn probes(&self, analysis: &Analysis<'_, 'a>) -> Probes<'r, 'a> {
         let mut creators = Vec::new();
@@ -129,8 +141,10 @@ impl<'r, 'a> StartupReader<'r, 'a, '_> {
                 probes.request.effects.push((target, Effect::Nothing));
                 self.add_calls(analysis, &mut probes, of, target, &instances);
             }
-            for instance in instances.iter().filter(|instance| instance.is_inlined) {
-                probes.add_inlined(of, instance);
+        }
+        for instance in instances.iter().filter(|instance| instance.is_inlined) {
+            if !calls_any(analysis, instance, &probes.defined) {
+                probes.add_inlined(creators[instance.name], instance);
             }
         }
         // One creating function may call another, and then the outer call is the one that counts.
@@ -185,7 +199,7 @@ impl<'r, 'a> StartupReader<'r, 'a, '_> {
         // GCC renames a function whose arguments it changes. LLVM does not, but only changes one that is local.
         let is_clone = self.is_clone(id);
         let is_internal = function.is_local && self.processor != Processor::Hosted;
-        if is_internal && instance.is_none() {
+        if is_internal && !of.creator.is_static && instance.is_none() {
             probes.undescribed = Some(id);
         }
         match instance {
