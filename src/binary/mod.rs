@@ -13,4 +13,5 @@ pub mod processor;
 pub mod source;
 mod split_dwarf;
 pub mod unwind;
+pub mod variables;
 pub mod wasm;

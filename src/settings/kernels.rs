@@ -12,7 +12,7 @@ use crate::input::yaml;
 use crate::lazy::Lazy;
 
 /// A kernel, or a library of threads. Functions are named by their symbols.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct Kernel {
     pub name: String,
@@ -42,7 +42,7 @@ pub struct Kernel {
 }
 
 /// A function that creates a task.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct Creator {
     pub entry: Argument,
@@ -61,7 +61,7 @@ pub struct Creator {
 }
 
 /// A struct that describes a task, or an array of them.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct TaskTable {
     pub entry_at: Field,
@@ -73,7 +73,7 @@ pub struct TaskTable {
 }
 
 /// The functions that change an opaque object with a task's stack size, which is their first argument.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields, default)]
 pub struct Attributes {
     pub init: Vec<String>,
@@ -83,7 +83,7 @@ pub struct Attributes {
 }
 
 /// The position of an argument, counted from 1.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, PartialEq)]
 pub struct Argument(NonZeroU8);
 
 impl Argument {
@@ -93,7 +93,7 @@ impl Argument {
 }
 
 /// A member of a struct. It lies `word` pointers and `offset` bytes from the start.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields, default)]
 pub struct Field {
     word: u16,
@@ -109,7 +109,7 @@ impl Field {
 }
 
 /// The bytes in an integer.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, PartialEq)]
 #[serde(try_from = "u8")]
 pub struct Width(pub u8);
 
@@ -125,7 +125,7 @@ impl TryFrom<u8> for Width {
 }
 
 /// What a stack's size is counted in.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, PartialEq)]
 #[serde(try_from = "String")]
 pub enum Unit {
     Bytes(NonZeroU32),
@@ -160,7 +160,7 @@ impl Unit {
 }
 
 /// What a kernel does on one kind of processor.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct Port {
     pub core: Core,

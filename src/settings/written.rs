@@ -255,6 +255,9 @@ pub enum Section {
     Priorities(Entries<Level>),
     Creates(ByFunction<Vec<String>>),
     Kernels(Vec<Kernel>),
+    /// A map or a list with nothing in it.
+    Empty,
+    /// A number that is left out.
     Unfilled,
 }
 
@@ -263,14 +266,14 @@ impl EntryValue for Section {
 
     fn read<'de, A: MapAccess<'de>>(name: SectionName, map: &mut A) -> Result<Self, A::Error> {
         match name {
-            SectionName::Version => section(map, |_: u32| Section::Version),
+            SectionName::Version => number(map, |_: u32| Section::Version),
             SectionName::Roots => section(map, Section::Roots),
             SectionName::IndirectCalls => section(map, Section::IndirectCalls),
             SectionName::Recursion => section(map, Section::Recursion),
             SectionName::Sizes => section(map, Section::Sizes),
             SectionName::NeverCalls => section(map, Section::NeverCalls),
             SectionName::NeverCalled => section(map, Section::NeverCalled),
-            SectionName::InterruptOverhead => section(map, Section::InterruptOverhead),
+            SectionName::InterruptOverhead => number(map, Section::InterruptOverhead),
             SectionName::Overhead => section(map, Section::Overhead),
             SectionName::Priorities => section(map, Section::Priorities),
             SectionName::Creates => section(map, Section::Creates),
@@ -301,6 +304,14 @@ fn roots_of_version_1(roots: Entries<Stated<BudgetOfVersion1>>) -> Section {
 }
 
 fn section<'de, A: MapAccess<'de>, T: DeserializeOwned>(
+    map: &mut A,
+    filled: fn(T) -> Section,
+) -> Result<Section, A::Error> {
+    let value: Option<T> = map.next_value()?;
+    Ok(value.map_or(Section::Empty, filled))
+}
+
+fn number<'de, A: MapAccess<'de>, T: DeserializeOwned>(
     map: &mut A,
     filled: fn(T) -> Section,
 ) -> Result<Section, A::Error> {

@@ -20,6 +20,7 @@
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
 //! | `open_calls`, `arguments`, `vtables`, `taken` | The targets that only the whole program shows. |
 //! | `analysis`, `trace/`, `vectors` | What can be asked afterwards: the constants that calls pass, and the handlers. |
+//! | `flow/` | The candidates for the calls that stay open. It is a search of its own. |
 
 mod analysis;
 mod arguments;
@@ -29,6 +30,7 @@ mod calling;
 mod control;
 mod decode;
 mod findings;
+pub mod flow;
 mod image;
 mod join;
 mod jumping;

@@ -24,6 +24,9 @@ const NEEDED: [SectionId; 9] = [
     SectionId::DebugStrOffsets,
 ];
 
+/// The sections that say where variables are.
+const LOCATIONS: [SectionId; 2] = [SectionId::DebugLoc, SectionId::DebugLocLists];
+
 /// The contents of a file's debug sections.
 pub type DebugSections<'a> = DwarfSections<Cow<'a, [u8]>>;
 
@@ -39,20 +42,19 @@ struct Piece<'a> {
 /// Whether the file has debug information of its own.
 pub fn has_debug_info(object: &Object) -> bool {
     let mut sections = object.file.sections();
-    sections.any(|section| id_of(&section, &[SectionId::DebugInfo]).is_some() && section.size() > 0)
+    sections
+        .any(|section| id_of(&section, &NEEDED) == Some(SectionId::DebugInfo) && section.size() > 0)
 }
 
 pub fn load<'a>(object: &Object<'a>, map: &CodeMap) -> Result<DebugSections<'a>, Fault> {
     load_some(object, map, &NEEDED)
 }
 
-/// The same with the lists of locations.
 pub fn load_with_locations<'a>(
     object: &Object<'a>,
     map: &CodeMap,
 ) -> Result<DebugSections<'a>, Fault> {
-    let locations = [SectionId::DebugLoc, SectionId::DebugLocLists];
-    load_some(object, map, &[&NEEDED[..], &locations].concat())
+    load_some(object, map, &[&NEEDED[..], &LOCATIONS].concat())
 }
 
 fn load_some<'a>(
