@@ -210,6 +210,8 @@ pub struct CodeFrame {
     pub followed: Vec<isize>,
     /// It only runs as part of other functions.
     pub is_fragment: bool,
+    /// Its file takes its address.
+    pub is_taken: bool,
 }
 
 /// A place where the analysis of machine code cannot account for the stack.

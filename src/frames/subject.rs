@@ -252,6 +252,12 @@ impl Frames {
             || self.program.name(function).symbol() == "main"
         {
             RootKind::Entry
+        } else if self
+            .program
+            .code(function)
+            .is_some_and(|code| code.is_taken)
+        {
+            RootKind::Callback
         } else {
             RootKind::Other
         }

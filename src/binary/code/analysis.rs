@@ -10,15 +10,13 @@ use crate::binary::functions::ElfFunctionId;
 use crate::binary::layout::Layout;
 use crate::binary::source::SourceLines;
 use crate::id::IdVec;
-use crate::lazy::Lazy;
 
 /// The results for each function of a file, with the memory that they were read from.
 pub struct Analysis<'l, 'a> {
     pub functions: IdVec<ElfFunctionId, FunctionCode<'a>>,
     pub(super) image: Image<'l, 'a>,
     pub(super) summaries: Summaries,
-    taken_by_code: Vec<u64>,
-    taken: Lazy<Taken>,
+    taken: Taken,
 }
 
 /// Analyses every function of a linked or relocatable file. `None` if there is no decoder for its architecture.
@@ -40,8 +38,7 @@ pub fn analyse<'l, 'a>(
         functions: walked.functions,
         image,
         summaries: walked.summaries,
-        taken_by_code: walked.taken_by_code,
-        taken: Lazy::new(),
+        taken: walked.taken,
     })
 }
 
@@ -84,10 +81,8 @@ impl<'a> Analysis<'_, 'a> {
     /// Whether a function's address is taken or exported, so that the calls in sight may not be all.
     pub fn is_entered_otherwise(&self, function: ElfFunctionId) -> bool {
         let image = &self.image;
-        let taken = self
-            .taken
-            .get_or_init_serially(|| Taken::new(image, &self.taken_by_code));
-        taken.has(image.machine.pointer(image.extents[function].entry))
+        self.taken
+            .has(image.machine.pointer(image.extents[function].entry))
     }
 
     /// It is only to be asked of a Cortex-M program.

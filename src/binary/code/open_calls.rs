@@ -29,17 +29,16 @@ struct Program<'f> {
 /// The calls that take the place of the open ones at each site of a function.
 type Resolved = FxHashMap<Site, Vec<Call<'static>>>;
 
-pub fn resolve(image: &Image, all: &mut AllFindings, lines: Option<&SourceLines>) {
+pub fn resolve(image: &Image, all: &mut AllFindings, taken: &Taken, lines: Option<&SourceLines>) {
     let mut open_calls = all.iter().flat_map(|findings| &findings.open_calls);
     if open_calls.all(|open| open.source == PointerSource::Unknown) {
         return;
     }
-    let taken = Taken::new(image, all.iter().flat_map(|findings| &findings.taken));
     let mut program = Program {
         image,
         findings: all,
-        arguments: Arguments::new(image, all, &taken),
-        vtables: Vtables::new(image, all, &taken, lines),
+        arguments: Arguments::new(image, all, taken),
+        vtables: Vtables::new(image, all, taken, lines),
     };
     let resolved: Vec<Resolved> = all.ids().map(|id| program.resolve_within(id)).collect();
     for (findings, sites) in all.iter_mut().zip(resolved) {

@@ -21,6 +21,8 @@ pub struct FunctionCode<'a> {
     /// It is a `.cold` part, or a helper that others follow and that nothing calls. It is no root, and its own figures
     /// mean little.
     pub is_fragment: bool,
+    /// The file has its address in data, or does more with that than call it.
+    pub is_taken: bool,
 }
 
 /// One target of a call site.

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::findings::{Findings, Summaries, Summary};
 use super::image::Image;
 use super::results::{FunctionCode, Gap, GapKind, Site, Target};
+use super::taken::Taken;
 use super::walk::{Buffers, walk};
 use super::{open_calls, order};
 use crate::binary::functions::ElfFunctionId;
@@ -36,8 +37,7 @@ struct Rounds<'i, 'a> {
 pub struct Walked<'a> {
     pub functions: IdVec<ElfFunctionId, FunctionCode<'a>>,
     pub summaries: Summaries,
-    /// The pointers to functions that code does more with than call them.
-    pub taken_by_code: Vec<u64>,
+    pub taken: Taken,
 }
 
 pub fn analyse<'a>(image: &Image<'_, 'a>, lines: Option<&SourceLines>) -> Walked<'a> {
@@ -124,10 +124,9 @@ impl<'i, 'a> Rounds<'i, 'a> {
             }
             self.walk(&cold_parts);
         }
-        open_calls::resolve(self.image, &mut self.findings, lines);
+        let taken = Taken::new(self.image, &self.findings);
+        open_calls::resolve(self.image, &mut self.findings, &taken, lines);
         let is_called = self.called();
-        let taken = self.findings.iter().flat_map(|findings| &findings.taken);
-        let taken_by_code = taken.copied().collect();
         let mut functions: IdVec<ElfFunctionId, FunctionCode> = self
             .findings
             .into_iter()
@@ -140,12 +139,14 @@ impl<'i, 'a> Rounds<'i, 'a> {
         for id in functions.ids() {
             let is_cold = self.image.extents[id].is_cold;
             let is_part = is_cold || (is_followed[id] && self.summaries[id].is_helper);
+            let pointer = self.image.machine.pointer(self.image.extents[id].entry);
+            functions[id].is_taken = taken.has_within(pointer);
             functions[id].is_fragment = is_part && !is_called[id];
         }
         Walked {
             functions,
             summaries: self.summaries,
-            taken_by_code,
+            taken,
         }
     }
 

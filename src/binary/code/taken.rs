@@ -6,6 +6,7 @@ use object::{Object, ObjectSymbol};
 use rustc_hash::FxHashSet;
 
 use super::image::{Image, Region};
+use super::open_calls::AllFindings;
 use super::value::{Choice, Value, Values};
 
 /// What one function does with the constant pointers to functions that it has.
@@ -71,23 +72,35 @@ pub struct Taken {
     pub in_tables: FxHashSet<u64>,
     /// Those in vtables, the arrays of constructors, and the table of interrupt vectors.
     in_known_tables: FxHashSet<u64>,
+    only_exported: FxHashSet<u64>,
 }
 
 impl Taken {
-    pub fn new<'p>(image: &Image, by_code: impl IntoIterator<Item = &'p u64>) -> Self {
+    pub fn new(image: &Image, all: &AllFindings) -> Self {
         let mut taken = Taken::default();
-        taken.movable.extend(by_code);
-        for symbol in image.layout.file.dynamic_symbols() {
-            if symbol.is_definition() && image.is_function(symbol.address()) {
-                taken.movable.insert(symbol.address());
-            }
+        for findings in all {
+            taken.movable.extend(&findings.taken);
         }
         for region in &image.regions {
             for data in data_of(image, region) {
                 taken.add_data(image, region, data);
             }
         }
+        for symbol in image.layout.file.dynamic_symbols() {
+            let pointer = symbol.address();
+            if symbol.is_definition() && image.is_function(pointer) {
+                if !taken.has(pointer) {
+                    taken.only_exported.insert(pointer);
+                }
+                taken.movable.insert(pointer);
+            }
+        }
         taken
+    }
+
+    /// Whether the file itself takes a pointer, and does not merely export it.
+    pub fn has_within(&self, pointer: u64) -> bool {
+        self.has(pointer) && !self.only_exported.contains(&pointer)
     }
 
     pub fn has(&self, pointer: u64) -> bool {

@@ -131,6 +131,7 @@ impl<'a> CodeReader<'a> {
             pointer_calls,
             followed: function.followed.iter().map(distance).collect(),
             is_fragment: function.is_fragment,
+            is_taken: function.is_taken,
         }
     }
 
