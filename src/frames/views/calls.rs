@@ -1,4 +1,4 @@
-//! The Callers and callees view: every function by depth, with both under it.
+//! The Calls view: every function by depth, with its callers and callees under it.
 
 use std::cmp::Reverse;
 use std::sync::Arc;

@@ -58,12 +58,12 @@ impl Subject for Frames {
         ViewDef::new("roots", "Roots", roots::view)
             .tracked("Depths")
             .when(Frames::has_calls),
-        ViewDef::new("calls", "Callers and callees", calls::view).when(Frames::has_calls),
+        ViewDef::new("calls", "Calls", calls::view).when(Frames::has_calls),
         ViewDef::new("gaps", "Gaps", gaps::view).when(Frames::has_calls),
         ViewDef::new("targets", "Targets", targets::view)
             .roles(&[Role::Uncompared])
             .when(Frames::has_pointer_calls),
-        ViewDef::new("taken", "Address taken", taken::view).when(Frames::has_machine_code),
+        ViewDef::new("taken", "Taken", taken::view).when(Frames::has_machine_code),
         ViewDef::new("slots", "Slots", slots::view)
             .on_function_page(PageSection::new("slots", "Slots", RowPosition::InItsFile))
             .when(Frames::has_slots),
