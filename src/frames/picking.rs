@@ -87,7 +87,9 @@ impl SubjectCommand for PickCommand {
 /// How many roots are bounded, in words.
 pub fn describe_bounds(frames: &Frames) -> String {
     let roots = frames.roots_by_depth();
-    let bounded = roots.iter().filter(|root| frames.is_bounded(root.function));
+    let bounded = roots
+        .iter()
+        .filter(|root| frames.is_root_bounded(root.function));
     format!(
         "{} of {} bounded",
         bounded.count(),

@@ -138,7 +138,7 @@ impl Frames {
 
     /// Whether a function is run by the hardware, a kernel or the C library, and not by a call of the program.
     pub fn is_started_by_system(&self, function: FunctionId) -> bool {
-        self.program.name(function).symbol() == "main"
+        self.kind(function) < RootKind::Callback
     }
 
     pub fn function(&self, function: FunctionId) -> &ProgramFunction {

@@ -175,6 +175,9 @@ impl Merger<'_> {
             Section::InterruptOverhead(size) => {
                 settings.interrupt_overhead = settings.interrupt_overhead.max(Some(size));
             }
+            // `--suggest` writes keys with only comments under them.
+            Section::Empty if settings.version != Version::One => {}
+            Section::Empty | Section::Unfilled => self.warn_unfilled(key),
             Section::Overhead(entries) => self.add_numbers(&mut settings.overhead, entries),
             Section::Creates(entries) => self.add_lists(&mut settings.creates, entries),
             Section::Priorities(levels) => {
@@ -187,9 +190,6 @@ impl Merger<'_> {
                 }
             }
             Section::Kernels(kernels) => settings.kernels.extend(kernels),
-            // `--suggest` writes keys with only comments under them.
-            Section::Empty if settings.version != Version::One => {}
-            Section::Empty | Section::Unfilled => self.warn_unfilled(key),
         }
     }
 

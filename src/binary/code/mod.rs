@@ -19,8 +19,8 @@
 //! | `control`, `calling`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
 //! | `open_calls`, `arguments`, `vtables`, `taken` | The targets that only the whole program shows. |
-//! | `analysis`, `trace/`, `vectors` | What can be asked afterwards: the constants that calls pass, and the handlers. |
 //! | `flow/` | The candidates for the calls that stay open. It is a search of its own. |
+//! | `analysis`, `trace/`, `vectors` | What can be asked afterwards: the constants that calls pass, and the handlers. |
 
 mod analysis;
 mod arguments;

@@ -141,9 +141,10 @@ fn reached_functions(frames: &Frames) -> Vec<FunctionId> {
     let mut reached: Vec<_> = frames
         .roots_by_depth()
         .iter()
-        .map(|root| root.function)
+        .flat_map(|root| frames.sharers(root.function))
         .collect();
-    let mut seen: FxHashSet<_> = reached.iter().copied().collect();
+    let mut seen = FxHashSet::default();
+    reached.retain(|&root| seen.insert(root));
     let mut index = 0;
     while let Some(&caller) = reached.get(index) {
         reached.extend(

@@ -20,7 +20,7 @@ use crate::binary::code::results::{Site, Target};
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::variables::TypeId;
 
-/// After a block has had this many states, a new number or pointer to data counts as unknown.
+/// After a block has had this many states, a new number or offset counts as unknown.
 const STATES_BEFORE_WIDENING: usize = 2;
 const MOST_STATES: usize = 32;
 /// The instructions that may be interpreted for each byte of a function. After that each block is walked once.
@@ -132,7 +132,10 @@ impl<'a> Walk<'_, 'a> {
             }
             let is_counter =
                 !earlier.is_empty() && value.number().is_some_and(|number| number < PAGE);
-            let is_lasting = matches!(value, Value::Held { .. } | Value::Stack(_));
+            let is_lasting = matches!(
+                value,
+                Value::Held { .. } | Value::Stack(_) | Value::Pointer { offset: 0, .. }
+            );
             if (widens || is_counter) && !is_lasting && self.stepper.function(*value).is_none() {
                 *value = Value::Unknown;
             }
@@ -439,9 +442,8 @@ impl<'a> Walk<'_, 'a> {
         let Value::Stack(top) = state.get(self.machine.stack_pointer) else {
             return;
         };
-        let on_stack = words
-            .saturating_sub(self.machine.arguments.len())
-            .min(MOST_STACK_ARGUMENTS);
+        // Not every register that can pass something is used before the stack is.
+        let on_stack = words.min(MOST_STACK_ARGUMENTS);
         let start = top.saturating_add(pushed);
         let end = start.saturating_add(on_stack as i64 * i64::from(self.machine.word));
         for (offset, &value) in state.slots.range(start..end) {
