@@ -6,6 +6,7 @@ mod code_size;
 mod command_line;
 mod comparing;
 mod depth;
+mod firmware;
 mod frames;
 mod function;
 mod graph;
