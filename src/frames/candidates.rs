@@ -47,11 +47,10 @@ impl Fit {
             return Fit::Stored;
         }
         let is_open = call.is_none_or(|call| call.is_open) || holders.is_empty();
-        let is_virtual = !is_open
-            && holders
-                .iter()
-                .all(|holder| matches!(holder, Holder::Vtable { .. }));
-        if is_virtual || taken.is_only_for_system {
+        let is_virtual = !is_open && are_vtables(holders);
+        let is_plain = call.is_some_and(|call| call.signature.is_some());
+        let is_only_virtual = !taken.is_lost && are_vtables(&taken.holders);
+        if is_virtual || (is_plain && is_only_virtual) || taken.is_only_for_system {
             return Fit::None;
         }
         let may_meet = is_open || taken.is_lost;
@@ -66,6 +65,11 @@ impl Fit {
             _ => Fit::None,
         }
     }
+}
+
+fn are_vtables(holders: &[Holder]) -> bool {
+    let is_vtable = |holder: &Holder| matches!(holder, Holder::Vtable { .. });
+    !holders.is_empty() && holders.iter().all(is_vtable)
 }
 
 /// A function whose address is taken, with how it fits some calls.

@@ -32,6 +32,8 @@ pub enum Type {
 #[derive(Default)]
 pub struct Struct {
     pub name: Option<StringId>,
+    /// The hash of its name with all its scopes.
+    pub path: Option<u64>,
     /// `None` if it is only declared.
     pub bytes: Option<u64>,
     pub members: Vec<Member>,
@@ -145,8 +147,8 @@ impl Signature {
 pub struct Types {
     pub names: Strings,
     pub(super) by_id: FxHashMap<TypeId, Type>,
-    /// A unit may only declare a struct that another defines.
-    pub(super) definitions: FxHashMap<StringId, TypeId>,
+    /// A unit may only declare a struct that another defines. These are by their paths.
+    pub(super) definitions: FxHashMap<u64, TypeId>,
     word: u64,
 }
 
@@ -173,10 +175,10 @@ impl Types {
             match self.by_id.get(&id)? {
                 Type::Alias(next) => id = (*next)?,
                 Type::Struct(Struct {
-                    name: Some(name),
+                    path: Some(path),
                     bytes: None,
                     ..
-                }) if let Some(&definition) = self.definitions.get(name) => id = definition,
+                }) if let Some(&definition) = self.definitions.get(path) => id = definition,
                 bare => return Some((id, bare)),
             }
         }

@@ -13,7 +13,7 @@ use crate::frames::candidates::{self, Candidate, Candidates};
 use crate::frames::program::{FunctionId, Gap, GapReason};
 use crate::frames::reach::{self, Counts};
 use crate::frames::subject::Frames;
-use crate::view::{Column, Compared, Details, Kind, Line, Table, Tone, View};
+use crate::view::{Column, Compared, Details, Kind, Line, Table, Tone, Value, View};
 
 /// A gap, and how many roots reach it.
 struct GapRow {
@@ -43,7 +43,12 @@ pub fn view(frames: &Arc<Frames>) -> View {
                 .appended()
                 .compared(Compared::Not)
                 .hidden_if(!has_candidates),
-            move |frames, row| Some(offered(frames, finder.as_deref()?, row.reason)?.len()),
+            move |frames, row| {
+                let offered = finder
+                    .as_deref()
+                    .and_then(|finder| offered(frames, finder, row.reason));
+                offered.map_or(Value::Blank, |offered| offered.len().into())
+            },
         )
         .column(
             Column::new(Kind::Sentence, "message", "Gap"),

@@ -123,6 +123,10 @@ impl Suggestion<'_> {
         let frames = self.frames;
         let calls = self.finder.calls_of(frames, function);
         let mut words = Vec::new();
+        let name = frames.program.name(function);
+        if name.readable() != name.symbol() {
+            words.push(format!("in {}", name.brief()));
+        }
         for &call in &calls {
             let site = candidates::site(frames, call);
             let place = site.map_or_else(|| frames.program.name(function).brief(), describe_site);

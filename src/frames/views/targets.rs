@@ -61,14 +61,24 @@ pub fn view(frames: &Arc<Frames>) -> View {
     }
     Table::new(frames, rows(frames))
         .summary(summary)
-        .note(Tone::Plain, "Candidates are offers, and may be incomplete. A bound rests only on those that are stated (✓).")
+        .note(
+            Tone::Plain,
+            "These are offers, and may be incomplete. Bounds rest only on those with ✓.",
+        )
         .notes(Tone::Warning, taken::caveats(frames))
         .when_empty("No root reaches a call whose targets are unknown.")
         .column(Column::sign(), sign)
-        .column(Column::count("depth", "Depth"), |frames, row| {
-            function(frames, row).map(|id| frames.depth(id))
+        .column(Column::minimum_mark(), |frames, row| {
+            taken::minimum_mark(frames, function(frames, row))
         })
-        .column(Column::label("name", "Function, and its candidates"), label)
+        .column(
+            Column::count("depth", "Depth").exact_if("bounded"),
+            |frames, row| match row.kind {
+                RowKind::Others => Value::Blank,
+                _ => function(frames, row).map(|id| frames.depth(id)).into(),
+            },
+        )
+        .column(Column::label("name", "Caller and candidates"), label)
         .column(Column::text("why", "Why").filtered().for_people(), why)
         .column(Column::data("symbol"), |frames, row| {
             name(frames, row).map(|name| name.symbol().to_owned())
@@ -78,10 +88,15 @@ pub fn view(frames: &Arc<Frames>) -> View {
             _ => None,
         })
         .column(Column::data("stated"), is_stated)
+        .column(Column::data("bounded"), |frames, row| {
+            function(frames, row).map(|id| frames.is_bounded(id))
+        })
         .children(children)
         .has_children(|_, row| matches!(row.kind, RowKind::Caller | RowKind::Others))
         .is_walked(|_, row| !matches!(row.kind, RowKind::Others))
-        .open_levels(usize::from(frames.pointers().taken.len() <= MOST_TAKEN_TO_OPEN))
+        .open_levels(usize::from(
+            frames.pointers().taken.len() <= MOST_TAKEN_TO_OPEN,
+        ))
         .key(key)
         .function(|frames, row| name(frames, row).cloned())
         .position(|frames, row| match row.kind {
@@ -278,9 +293,27 @@ fn sign(frames: &Frames, row: &Row) -> &'static str {
     }
 }
 
+/// How many of a caller's candidates its stated targets lack.
+fn left_out(frames: &Frames, row: &Row) -> usize {
+    if !is_stated(frames, row) {
+        return 0;
+    }
+    let caller = frames.function(row.caller.function);
+    let mut offered = candidates::offered(frames, &row.caller.calls);
+    offered.retain(|&candidate| {
+        taken_of(frames, candidate)
+            .function
+            .is_none_or(|id| caller.call_to(id).is_none())
+    });
+    offered.len()
+}
+
 fn why(frames: &Frames, row: &Row) -> String {
     let holders = candidates::holders(frames, &row.caller.calls);
     match row.kind {
+        RowKind::Caller if let left @ 1.. = left_out(frames, row) => {
+            format!("leaves out {}", counted(left, "candidate"))
+        }
         RowKind::Caller if holders.is_empty() => "calls an unknown pointer".into(),
         RowKind::Caller => format!("calls {}", taken::list(holders)),
         RowKind::Candidate(candidate) => {

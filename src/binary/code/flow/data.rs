@@ -5,7 +5,7 @@ use std::ops::Range;
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget};
 
 use super::results::Taker;
-use super::value::{Context, Facts, Node};
+use super::value::{Context, Facts, Node, Value};
 use crate::binary::code::image::Region;
 use crate::binary::code::results::Target;
 use crate::binary::code::taken::data_of;
@@ -51,7 +51,8 @@ impl Scan<'_, '_> {
         let mut is_in_vectors = false;
         for address in (data.start.next_multiple_of(word.into())..data.end).step_by(word.into()) {
             let pointer = image.initial_in(region, address, word).unwrap_or(0);
-            if self.context.function(pointer).is_none() {
+            let is_address = matches!(self.context.word(address, pointer), Value::Constant(_));
+            if !is_address || self.context.function(pointer).is_none() {
                 is_in_vectors &= pointer == 0;
                 continue;
             }

@@ -64,7 +64,7 @@ impl<'c> Stepper<'c, '_> {
         match operand {
             Operand::Register(register) => state.get(register),
             Operand::Constant(number) if self.has_addresses => {
-                Value::Constant(machine.wrap(number))
+                self.context.constant(machine.wrap(number))
             }
             Operand::Constant(number) => Value::Number(machine.wrap(number)),
             Operand::Unknown => Value::Unknown,
@@ -156,7 +156,7 @@ impl<'c> Stepper<'c, '_> {
                 Some(number) if are_numbers && self.context.is_position_independent => {
                     Value::Number(number)
                 }
-                Some(number) => Value::Constant(number),
+                Some(number) => self.context.constant(number),
                 None => Value::Unknown,
             };
         }
@@ -313,7 +313,7 @@ impl<'c> Stepper<'c, '_> {
             _ if word.node != Node::Unknown => Value::held(word.node),
             Value::Constant(address) => {
                 let literal = image.constant(address, image.machine.word);
-                literal.map_or(Value::Unknown, Value::Constant)
+                literal.map_or(Value::Unknown, |number| self.context.word(address, number))
             }
             Value::Stack(offset) => match state.slots.get(&offset) {
                 Some(&value) => value,

@@ -203,6 +203,22 @@ impl<'c, 'a> Context<'c, 'a> {
         Some(Target::Symbol(name))
     }
 
+    /// A constant that the file itself holds. Only the loader gives the address of an import, which is made up here.
+    pub fn constant(&self, number: u64) -> Value {
+        if !self.image.is_relocatable && self.image.external(number).is_some() {
+            return Value::Number(number);
+        }
+        Value::Constant(number)
+    }
+
+    /// The word at an address, as a constant.
+    pub fn word(&self, address: u64, number: u64) -> Value {
+        if self.image.loaded_words.contains_key(&address) {
+            return Value::Constant(number);
+        }
+        self.constant(number)
+    }
+
     pub fn described(&self, function: ElfFunctionId) -> Option<&'c DescribedFunction> {
         let layout = self.image.layout;
         let start = self.variables.address(layout, Site::start_of(function));
