@@ -44,7 +44,7 @@ pub struct Stepper<'c, 'a> {
     pub facts: Facts<'a>,
     /// The pointers to functions that were put into a register.
     pub made: FxHashSet<u64>,
-    /// Those that were called, compared or computed with, which is reason enough to make them.
+    /// Those that were called, compared or added to, which is reason enough to make them.
     pub used: FxHashSet<u64>,
 }
 
@@ -145,10 +145,17 @@ impl<'c> Stepper<'c, '_> {
         {
             return pointer;
         }
+        if operator == Operator::Other {
+            // Two pointers that are stored side by side go through a vector register.
+            for value in [left, right] {
+                if !matches!(value, Value::Held { of_type: None, .. }) {
+                    self.note_move(value, Node::Unknown);
+                }
+            }
+        }
         // The first half of a pc-relative address is the address of its instruction, which may start a function.
-        if right.number().is_some() {
+        if operator == Operator::Add && right.number().is_some() {
             self.note_used(left);
-            self.note_used(right);
         }
         if let (Some(first), Some(second)) = (left.number(), right.number()) {
             let are_numbers = matches!((left, right), (Value::Number(_), Value::Number(_)));
