@@ -191,9 +191,15 @@ pub fn holders<'f>(frames: &'f Frames, calls: &[IndirectCallId]) -> Vec<&'f Hold
 pub fn of_calls(frames: &Frames, calls: &[IndirectCallId]) -> Vec<Candidate> {
     let Pointers { taken, .. } = frames.pointers();
     let mut fits = vec![Fit::None; taken.len()];
+    let mut seen = FxHashSet::default();
     for &call in calls {
         let program = frames.program.executable(call.function);
         for instruction in instructions(frames, call) {
+            // Many calls read the same member, and so have the same candidates.
+            let kind = instruction.map(|call| (&call.holders, &call.signature, call.is_open));
+            if !seen.insert((program, kind)) {
+                continue;
+            }
             for (taken, best) in taken.iter().zip(&mut fits) {
                 let fit = Fit::of(taken, instruction);
                 if fit >= *best {

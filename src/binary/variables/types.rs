@@ -97,14 +97,14 @@ pub struct Leaf {
 }
 
 /// A parameter's or a result's type, without typedefs and qualifiers. It is the same whichever compiler wrote it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Shape {
     pointer_levels: usize,
     base: BaseShape,
 }
 
 /// What is left of a type without its pointers.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum BaseShape {
     Void,
     Integer(u64),
@@ -125,7 +125,7 @@ impl Shape {
 }
 
 /// How a function is called.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Signature {
     result: Shape,
     parameters: Vec<Shape>,

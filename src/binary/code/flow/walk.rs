@@ -11,14 +11,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::results::Taker;
 use super::step::Stepper;
 use super::value::{Context, Facts, Node, State, Value};
-use crate::binary::code::image::never_returns;
 use crate::binary::code::ops::{
     Flow, Instruction, Location, Machine, Op, Operand, REGISTERS, Register,
 };
 use crate::binary::code::relocate;
-use crate::binary::code::results::{Site, Target};
+use crate::binary::code::results::Site;
 use crate::binary::functions::ElfFunctionId;
-use crate::binary::variables::TypeId;
 
 /// After a block has had this many states, a new number or offset counts as unknown.
 const STATES_BEFORE_WIDENING: usize = 2;
@@ -27,8 +25,6 @@ const MOST_STATES: usize = 32;
 const WORK_PER_BYTE: u64 = 40;
 /// The most instructions in a row that are followed in a helper.
 const LONGEST_HELPER: usize = 200;
-/// The most words above the stack pointer that are taken for arguments.
-const MOST_STACK_ARGUMENTS: usize = 16;
 /// Instructions that count from their own address give other constants when moved this far.
 const PAGE: u64 = 0x1000;
 
@@ -287,7 +283,7 @@ impl<'a> Walk<'_, 'a> {
                     state.set(link, Value::Number(self.machine.pointer(next)));
                     return Some(helper);
                 }
-                self.call(target, 0, state)?;
+                self.stepper.call(target, 0, state)?;
                 if self.context.image.code(next.address).is_empty() {
                     // The callee reads the table of a switch that follows the call.
                     self.switches.insert(next.address, state.clone());
@@ -357,7 +353,8 @@ impl<'a> Walk<'_, 'a> {
     /// Makes a tail call. If a helper makes it, the path goes on where the helper was called.
     fn leave_for(&mut self, target: Value, state: &mut State) -> Option<Location> {
         let link = self.machine.link.map(|link| state.get(link));
-        self.call(target, self.machine.pushed_by_call().into(), state)?;
+        self.stepper
+            .call(target, self.machine.pushed_by_call().into(), state)?;
         if let Some(Value::Number(pointer)) = link {
             let location = self.machine.location(pointer);
             return self.own_site(location.address).map(|_| location);
@@ -365,103 +362,6 @@ impl<'a> Walk<'_, 'a> {
         let result = state.get(self.context.result);
         self.stepper.note_move(result, Node::Result(self.home));
         None
-    }
-
-    /// Passes the arguments, which start `pushed` bytes above the stack pointer. `None` if the callee never returns.
-    fn call(&mut self, target: Value, pushed: i64, state: &mut State) -> Option<()> {
-        let context = self.context;
-        let callee = target
-            .number()
-            .and_then(|pointer| context.function(pointer));
-        self.stepper.note_used(target);
-        self.note_call(target, callee.is_some());
-        let mut result = Value::Unknown;
-        if let Some(Target::Function(callee)) = callee {
-            self.pass_arguments(callee, target, pushed, state);
-            result = Value::held(Node::Result(callee));
-            let types = &context.variables.types;
-            let described = context.described(callee);
-            if let Some(of_type) = described.and_then(|function| types.result(function.of_type)) {
-                result = self.stepper.typed(result, types.pointee(of_type));
-            }
-        } else {
-            self.lose_arguments(target, state);
-        }
-        let mut kept = self
-            .machine
-            .callee_saved
-            .and(self.machine.stack_pointer.into());
-        if let Some((register, _)) = self.machine.global_pointer {
-            kept = kept.and(register.into());
-        }
-        for register in self.machine.all_registers().without(kept).iter() {
-            state.set(register, Value::Unknown);
-        }
-        state.set(context.result, result);
-        match callee {
-            Some(Target::Function(id)) if context.image.extents[id].never_returns => None,
-            Some(Target::Symbol(name)) if never_returns(name) => None,
-            _ => Some(()),
-        }
-    }
-
-    fn note_call(&mut self, target: Value, is_known: bool) {
-        let site = self.stepper.site;
-        if let Value::Held {
-            of_type: Some(of_type),
-            ..
-        } = target
-        {
-            self.stepper.facts.call_types.push((site, of_type));
-        }
-        // Data that is called has a wrong type.
-        let is_followed = matches!(target, Value::Held { .. } | Value::Number(_)) || is_known;
-        let source = if is_followed { target } else { Value::Unknown };
-        self.stepper.note_move(source, Node::Call(site));
-    }
-
-    /// How many words of arguments a function may take. The other registers hold only what was left in them.
-    fn argument_words(&self, of_type: Option<TypeId>) -> usize {
-        let types = &self.context.variables.types;
-        let words = of_type.and_then(|id| types.argument_words(id));
-        words.unwrap_or(self.machine.arguments.len() + MOST_STACK_ARGUMENTS)
-    }
-
-    fn pass_arguments(&mut self, callee: ElfFunctionId, target: Value, pushed: i64, state: &State) {
-        // A clone may take the members of a struct in place of the pointer to it.
-        let is_clone = self.context.image.layout.functions[callee].names[0].contains('.');
-        let described = self.context.described(callee).filter(|_| !is_clone);
-        let words = self.argument_words(described.map(|function| function.of_type));
-        for &register in self.machine.arguments.iter().take(words) {
-            // A long call may go through a register that could also pass an argument.
-            if !state.get(register).is_copy_of(target) {
-                let parameter = Node::Parameter(callee, register);
-                self.stepper.note_move(state.get(register), parameter);
-            }
-        }
-        let Value::Stack(top) = state.get(self.machine.stack_pointer) else {
-            return;
-        };
-        // Not every register that can pass something is used before the stack is.
-        let on_stack = words.min(MOST_STACK_ARGUMENTS);
-        let start = top.saturating_add(pushed);
-        let end = start.saturating_add(on_stack as i64 * i64::from(self.machine.word));
-        for (offset, &value) in state.slots.range(start..end) {
-            let parameter = Node::StackParameter(callee, offset - start);
-            self.stepper.note_move(value, parameter);
-        }
-    }
-
-    fn lose_arguments(&mut self, target: Value, state: &State) {
-        let words = match target {
-            Value::Held { of_type, .. } => self.argument_words(of_type),
-            _ => self.argument_words(None),
-        };
-        for &register in self.machine.arguments.iter().take(words) {
-            if !state.get(register).is_copy_of(target) {
-                self.stepper.note_move(state.get(register), Node::Unknown);
-            }
-        }
     }
 
     fn finish(self) -> Facts<'a> {
