@@ -93,7 +93,7 @@ impl Candidates {
         frames.pointers();
         Candidates {
             names: NameIndex::new(),
-            inlined: InlinedCalls::of(&frames.unstated.functions),
+            inlined: InlinedCalls::of(frames.unstated_functions()),
         }
     }
 
@@ -135,7 +135,7 @@ impl Candidates {
         let key = self.key(frames, function);
         let mut calls = Vec::new();
         for function in self.find(frames, &key) {
-            calls.extend(frames.unstated.calls_of(function));
+            calls.extend(frames.unstated_calls(function));
         }
         let own: FxHashSet<_> = calls.iter().copied().collect();
         let mut copies = self.inlined.written_in(&key);
@@ -148,7 +148,7 @@ impl Candidates {
 
 /// Where a call is in the source, or in the code.
 pub fn site(frames: &Frames, call: IndirectCallId) -> Option<&CallSite> {
-    frames.unstated.functions[call.function].indirect_calls[call.index]
+    frames.unstated_functions()[call.function].indirect_calls[call.index]
         .site
         .as_ref()
 }

@@ -85,11 +85,14 @@ impl Loader for FramesLoader {
         let mut files = Vec::from_iter(self.files);
         files.sort_by(|a, b| a.path.cmp(&b.path));
         let unstated = Unstated {
-            functions: program.functions.clone(),
+            functions: Lazy::new(),
             options: self.options,
             files,
             pointers: Lazy::new(),
         };
+        if !build.settings.file.text.is_empty() {
+            unstated.functions.get_or_init(|| program.functions.clone());
+        }
         let picks = Picks {
             saved: Arc::new(build.settings.clone()),
             changes: BTreeMap::new(),

@@ -1,6 +1,6 @@
 //! The functions whose addresses are taken, and the calls through pointers, in all ELF files of a build.
 //!
-//! Finding them takes about as long as loading did. So the files are read again, and only when someone asks.
+//! Finding them takes longer than loading did. So the files are read again, and only when someone asks.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -11,6 +11,7 @@ use super::additions::{self, Addition, AdditionKind};
 use super::copies::Copies;
 use super::depth::{Depths, PathFrame};
 use super::found::{FoundRoots, MainStack, RootKind};
+use super::inlined::IndirectCallId;
 use super::lookup::NameIndex;
 use super::options::Sizes;
 use super::pointers::Pointers;
@@ -19,7 +20,7 @@ use super::reach::{self, Counts};
 use super::roots::{ChosenRoots, RootLookup, StackRoot};
 use super::statements;
 use super::unstated::Unstated;
-use crate::id::IdVec;
+use crate::id::{Id, IdVec};
 use crate::lazy::Lazy;
 use crate::settings::{ListChange, Settings, Version};
 use crate::symbols::Position;
@@ -124,8 +125,31 @@ impl Frames {
     /// The same build with other picks.
     pub fn with_picks(&self, picks: Picks) -> Self {
         let mut program = self.program.clone();
-        program.functions = self.unstated.functions.clone();
+        let kept = self
+            .unstated
+            .functions
+            .get_or_init(|| self.program.functions.clone());
+        program.functions = kept.clone();
         Frames::new(program, self.unstated.clone(), picks, &mut Vec::new())
+    }
+
+    /// The functions as they were before the settings were applied.
+    pub fn unstated_functions(&self) -> &IdVec<FunctionId, ProgramFunction> {
+        self.unstated
+            .functions
+            .get()
+            .unwrap_or(&self.program.functions)
+    }
+
+    /// The calls through pointers in `function` whose targets the code does not show.
+    pub fn unstated_calls(
+        &self,
+        function: FunctionId,
+    ) -> impl Iterator<Item = IndirectCallId> + use<> {
+        // The settings may have added the function.
+        let known = self.unstated_functions().get(function.index());
+        let count = known.map_or(0, |known| known.indirect_calls.len());
+        (0..count).map(move |index| IndirectCallId { function, index })
     }
 
     /// This has the ELF files searched when it is first asked for.
@@ -155,7 +179,7 @@ impl Frames {
 
     /// Whether any call through a pointer is left to the settings.
     pub fn has_pointer_calls(&self) -> bool {
-        let mut functions = self.unstated.functions.iter();
+        let mut functions = self.unstated_functions().iter();
         functions.any(|function| !function.indirect_calls.is_empty())
     }
 

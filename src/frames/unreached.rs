@@ -141,13 +141,13 @@ fn likely_callers(frames: &Frames) -> Vec<LikelyCaller> {
     let count = frames.pointers().taken.len();
     let mut best = vec![(Fit::None, LikelyCaller::None); count];
     let mut open = Vec::new();
-    for function in frames.unstated.functions.ids() {
+    for function in frames.unstated_functions().ids() {
         let is_open = |call: &IndirectCallId| {
             let mut left = frames.function(function).indirect_calls.iter();
             left.any(|other| other.site.as_ref() == candidates::site(frames, *call))
         };
         let (own_open, stated): (Vec<_>, Vec<_>) =
-            frames.unstated.calls_of(function).partition(is_open);
+            frames.unstated_calls(function).partition(is_open);
         open.extend(own_open);
         if stated.is_empty() {
             continue;

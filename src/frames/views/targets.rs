@@ -125,7 +125,7 @@ pub fn view(frames: &Arc<Frames>) -> View {
 fn rows(frames: &Frames) -> Vec<Row> {
     let finder = Arc::new(Candidates::new(frames));
     let mut functions = reached_functions(frames);
-    functions.retain(|&id| frames.unstated.calls_of(id).next().is_some());
+    functions.retain(|&id| frames.unstated_calls(id).next().is_some());
     functions.sort_by_key(|&id| (frames.program.name(id).readable(), id));
     let row = |function| {
         let key = finder.key(frames, function);

@@ -88,7 +88,7 @@ impl Stepper<'_, '_> {
                 self.note_move(state.get(register), parameter);
             }
         }
-        let Value::Stack(top) = state.get(self.machine().stack_pointer) else {
+        let Some(top) = self.stack_pointer(state) else {
             return;
         };
         // Not every register that can pass something is used before the stack is.

@@ -11,6 +11,8 @@ use crate::binary::variables::{Leaf, Local, Pointee, Storage, TypeId, Types};
 const LOWEST_TABLE: u64 = 0x1_0000;
 /// With this many slots, no more are remembered.
 const MOST_SLOTS: usize = 128;
+/// Arguments are seldom further above the stack pointer.
+const ARGUMENT_BYTES: i64 = 32;
 
 /// A word of memory, as far as it is known.
 #[derive(Clone, Copy)]
@@ -57,6 +59,13 @@ impl<'c> Stepper<'c, '_> {
     pub fn described_address(&self) -> u64 {
         let layout = self.context.image.layout;
         self.context.variables.address(layout, self.site)
+    }
+
+    pub fn stack_pointer(&self, state: &State) -> Option<i64> {
+        match state.get(self.context.image.machine.stack_pointer) {
+            Value::Stack(offset) => Some(offset),
+            _ => None,
+        }
     }
 
     pub fn read(&self, state: &State, operand: Operand) -> Value {
@@ -341,8 +350,15 @@ impl<'c> Stepper<'c, '_> {
         let word = self.word_at(state, address);
         if let Value::Stack(offset) = address {
             let end = offset.saturating_add(access.bytes.into());
-            state.slots.retain(|slot, _| !(offset..end).contains(slot));
-            if is_word && state.slots.len() < MOST_SLOTS {
+            while let Some((&slot, _)) = state.slots.range(offset..end).next() {
+                state.slots.remove(&slot);
+            }
+            // An unknown value matters only where it may be an argument, or hides one.
+            let top = self.stack_pointer(state).unwrap_or(offset);
+            let matters = value != Value::Unknown
+                || offset >= 0
+                || offset.saturating_sub(top) < ARGUMENT_BYTES;
+            if is_word && matters && state.slots.len() < MOST_SLOTS {
                 state.slots.insert(offset, value);
             }
             if word.node == Node::Unknown {

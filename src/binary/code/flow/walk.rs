@@ -20,9 +20,10 @@ use crate::binary::functions::ElfFunctionId;
 
 /// After a block has had this many states, a new number or offset counts as unknown.
 const STATES_BEFORE_WIDENING: usize = 2;
+const MOST_PLAIN_STATES: usize = 3;
 const MOST_STATES: usize = 32;
 /// The instructions that may be interpreted for each byte of a function. After that each block is walked once.
-const WORK_PER_BYTE: u64 = 40;
+const WORK_PER_BYTE: u64 = 16;
 /// The most instructions in a row that are followed in a helper.
 const LONGEST_HELPER: usize = 200;
 /// Instructions that count from their own address give other constants when moved this far.
@@ -43,7 +44,7 @@ struct Walk<'c, 'a> {
     walked: FxHashMap<u64, u64>,
     /// The state at each jump through a register, which the cases of a switch start with.
     switches: BTreeMap<u64, State>,
-    /// The state after the latest call, which a landing pad starts with.
+    /// The state after the first call, which a landing pad starts with.
     after_call: Option<State>,
     work: u64,
 }
@@ -121,29 +122,35 @@ impl<'a> Walk<'_, 'a> {
         }
         let widens = earlier.len() >= STATES_BEFORE_WIDENING;
         let mut is_new = earlier.is_empty();
-        let mut compare = |value: &mut Value, get: &dyn Fn(&State) -> Option<Value>| {
-            let was_seen = |value| earlier.iter().any(|state| get(state) == Some(value));
-            if was_seen(*value) {
+        // Beyond a few states, only what is known to point to a function is worth another walk.
+        let is_crowded = earlier.len() >= MOST_PLAIN_STATES;
+        let mut compare = |value: &mut Value, get: &dyn Fn(&State) -> Value| {
+            let is_function = match *value {
+                Value::Held { of_type, .. } => of_type.is_some(),
+                other => self.stepper.function(other).is_some(),
+            };
+            let is_typed = matches!(value, Value::Pointer { offset: 0, .. });
+            let was_seen = |value| earlier.iter().any(|state| get(state) == value);
+            if (is_crowded && !is_function && !is_typed) || was_seen(*value) {
                 return;
             }
-            let is_counter =
-                !earlier.is_empty() && value.number().is_some_and(|number| number < PAGE);
-            let is_lasting = matches!(
-                value,
-                Value::Held { .. } | Value::Stack(_) | Value::Pointer { offset: 0, .. }
-            );
-            if (widens || is_counter) && !is_lasting && self.stepper.function(*value).is_none() {
+            let is_counter = value.number().is_some_and(|number| number < PAGE);
+            let is_lasting =
+                is_function || is_typed || matches!(value, Value::Held { .. } | Value::Stack(_));
+            if (widens || is_counter) && !is_lasting {
                 *value = Value::Unknown;
             }
             is_new |= !was_seen(*value);
         };
-        for index in 0..usize::from(self.machine.registers) {
-            compare(&mut state.registers[index], &|other| {
-                Some(other.registers[index])
-            });
-        }
-        for (offset, value) in &mut state.slots {
-            compare(value, &|other| other.slots.get(offset).copied());
+        if !earlier.is_empty() {
+            for index in 0..usize::from(self.machine.registers) {
+                compare(&mut state.registers[index], &|other| other.registers[index]);
+            }
+            for (offset, value) in &mut state.slots {
+                compare(value, &|other| {
+                    *other.slots.get(offset).unwrap_or(&Value::Unknown)
+                });
+            }
         }
         if is_new {
             self.queue.push(Reverse((location, earlier.len())));
@@ -288,7 +295,7 @@ impl<'a> Walk<'_, 'a> {
                     // The callee reads the table of a switch that follows the call.
                     self.switches.insert(next.address, state.clone());
                 }
-                self.after_call = Some(state.clone());
+                self.after_call.get_or_insert_with(|| state.clone());
                 Some(next)
             }
             Flow::Jump(target) | Flow::Return(target) => {
