@@ -78,6 +78,9 @@
 - name: pthreads
   creates:
     pthread_create: { entry: 3, size: 2, size_at: { word: 0 } }
+    thrd_create: { entry: 2 }
+    # libstdc++'s std::thread. It is passed no function, so each call is reported.
+    _ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE: { entry: 1 }
   # The attributes are opaque, so their first word stands for the size.
   attributes:
     init: [pthread_attr_init]

@@ -25,6 +25,8 @@ pub enum Whereabouts {
         number: u16,
         plus: i64,
     },
+    /// It is somewhere in the function's frame, or among the arguments on the stack.
+    InFrame,
     Unknown,
 }
 
@@ -38,8 +40,6 @@ pub struct Instance {
     pub start: u64,
     pub ranges: Vec<Range<u64>>,
     pub is_inlined: bool,
-    /// LLVM has removed or changed arguments, and kept the name.
-    pub breaks_convention: bool,
     /// In the order of the source.
     pub parameters: Vec<Locations>,
 }
@@ -49,6 +49,23 @@ impl Instance {
         let mut locations = self.locations(parameter).iter();
         let found = locations.find(|(range, _)| range.contains(&address));
         found.map_or(Whereabouts::Unknown, |&(_, whereabouts)| whereabouts)
+    }
+
+    /// Where a caller puts a parameter of a function whose arguments the optimizer may have removed or changed.
+    pub fn at_call(&self, parameter: u8) -> Whereabouts {
+        let is_passed = |index| {
+            let whereabouts = self.whereabouts(index, self.start);
+            matches!(
+                whereabouts,
+                Whereabouts::Register { .. } | Whereabouts::InFrame
+            )
+        };
+        match self.whereabouts(parameter, self.start) {
+            Whereabouts::InFrame if (0..parameter).all(is_passed) => {
+                Whereabouts::Argument(parameter)
+            }
+            whereabouts => whereabouts,
+        }
     }
 
     /// The addresses from which a parameter has new whereabouts.
@@ -132,8 +149,7 @@ impl<'a> InstanceReader<'_, 'a> {
     }
 
     fn instance(&self, id: EntryId, start: u64, is_inlined: bool) -> Option<Instance> {
-        let origins = self.origins(id);
-        let definition = *origins.last()?;
+        let definition = *self.origins(id).last()?;
         let name = self.entry(definition)?.attr_value(gimli::DW_AT_name)?;
         let name = self
             .dwarf
@@ -152,8 +168,6 @@ impl<'a> InstanceReader<'_, 'a> {
                 parameters[index] = self.locations(parameter).unwrap_or_default();
             }
         }
-        let no_call = Some(AttributeValue::CallingConvention(gimli::DW_CC_nocall));
-        let mut entries = origins.iter().filter_map(|&origin| self.entry(origin));
         let mut list = self
             .dwarf
             .die_ranges(&self.units[id.0], &self.entry(id)?)
@@ -167,8 +181,6 @@ impl<'a> InstanceReader<'_, 'a> {
             start,
             ranges,
             is_inlined,
-            breaks_convention: entries
-                .any(|entry| entry.attr_value(gimli::DW_AT_calling_convention) == no_call),
             parameters,
         })
     }
@@ -255,6 +267,11 @@ impl<'a> InstanceReader<'_, 'a> {
                 number: register.0,
                 plus: 0,
             });
+        }
+        if let (Operation::FrameOffset { .. } | Operation::RegisterOffset { .. }, None) =
+            (&first, &second)
+        {
+            return Some(Whereabouts::InFrame);
         }
         if second != Some(Operation::StackValue) {
             return None;

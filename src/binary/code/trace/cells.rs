@@ -97,6 +97,10 @@ impl Cells {
         self.0 = self.0.split_off(&offset);
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn clear(&mut self) {
         self.0.clear();
     }

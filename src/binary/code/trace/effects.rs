@@ -7,6 +7,8 @@ use crate::binary::code::image::Image;
 
 /// The most bytes whose values are tracked through one copy or fill.
 const LONGEST: u64 = 1024;
+/// No kernel returns a handle through a later argument.
+const MOST_ARGUMENTS: u8 = 8;
 
 /// The C library's functions by which compilers initialize a struct or an array.
 pub const LIBRARY_FUNCTIONS: [&str; 11] = [
@@ -43,6 +45,7 @@ pub fn apply(image: &Image, path: &mut Path, effect: Effect) {
     };
     let is_known = match effect {
         Effect::Nothing => return,
+        Effect::WritesHandles(except) => return forget_handles(image, path, except),
         Effect::Sets(index) => {
             let value = argument_or_zero(path, index);
             return path.store(image, to, word.into(), value);
@@ -66,6 +69,16 @@ pub fn apply(image: &Image, path: &mut Path, effect: Effect) {
     };
     if !is_known {
         path.forget_memory_after_call(image.machine);
+    }
+}
+
+fn forget_handles(image: &Image, path: &mut Path, except: Option<u8>) {
+    let kept = except.map(|index| path.argument(image, index));
+    for index in 0..MOST_ARGUMENTS {
+        let pointer = path.argument(image, index);
+        if matches!(pointer, Value::Stack(_)) && Some(pointer) != kept {
+            path.store(image, pointer, image.machine.word.into(), Value::Unknown);
+        }
     }
 }
 

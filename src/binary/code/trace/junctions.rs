@@ -34,6 +34,8 @@ pub struct Junctions<'i> {
     most_paths: usize,
     arrived: BTreeMap<Junction, Vec<Runner>>,
     waiting: BTreeSet<(Junction, usize)>,
+    /// What the joins so far have cost, in about the time that one instruction takes.
+    pub work: u64,
 }
 
 impl<'i> Junctions<'i> {
@@ -43,6 +45,7 @@ impl<'i> Junctions<'i> {
             most_paths,
             arrived: BTreeMap::new(),
             waiting: BTreeSet::new(),
+            work: 0,
         }
     }
 
@@ -62,6 +65,7 @@ impl<'i> Junctions<'i> {
         places.push(runner.at);
         let junction = (places, runner.round);
         let known = self.arrived.entry(junction.clone()).or_default();
+        self.work += (known.len() as u64 + 1) * runner.path.weight();
         let mut joined = None;
         for earlier in known.iter() {
             let both = earlier.path.joined(self.image.machine, &runner.path);

@@ -30,8 +30,8 @@ use super::Analysis;
 use super::results::{Site, Target};
 use crate::binary::functions::ElfFunctionId;
 
-/// The most instructions that all traces of one file run.
-const MOST_WORK: u64 = 3_000_000;
+/// The most work of all traces of one file, counted in instructions.
+const MOST_WORK: u64 = 10_000_000;
 /// The most functions in a chain of wrappers.
 const LONGEST_CHAIN: usize = 6;
 
@@ -126,6 +126,7 @@ impl<'a> Search<'_, 'a> {
     fn run(&mut self, job: &Job) {
         let quick = self.trace(job, Care::Quick);
         let mut thorough = None;
+        let mut callers = None;
         let mut for_callers = Vec::new();
         for route in &job.routes {
             let mut visits = self.visits(&quick, route);
@@ -135,18 +136,18 @@ impl<'a> Search<'_, 'a> {
                     visits = self.visits(thorough, route);
                 }
             }
-            let mut is_traced_further = false;
-            if visits.iter().any(|visit| visit.depends_on_caller()) && self.has_known_callers(job) {
+            let is_traced_further = visits.iter().any(|visit| visit.depends_on_caller())
+                && !callers
+                    .get_or_insert_with(|| self.callers_to_trace(job))
+                    .is_empty();
+            if is_traced_further {
                 for_callers.push(route);
-                is_traced_further = true;
             }
             if !is_traced_further || self.analysis.is_entered_otherwise(job.chain[0]) {
                 self.add_sightings(job, route, &visits);
             }
         }
-        if !for_callers.is_empty() {
-            self.add_jobs_of_callers(job, &for_callers);
-        }
+        self.add_jobs_of_callers(job, callers.unwrap_or_default(), &for_callers);
     }
 
     /// The visits of a route, with an unknown one if there may be others.
@@ -160,16 +161,23 @@ impl<'a> Search<'_, 'a> {
         visits
     }
 
-    fn has_known_callers(&self, job: &Job) -> bool {
+    /// The calls of a chain's first function. There are none if they are recursive, or if the search is at a limit.
+    fn callers_to_trace(&mut self, job: &Job) -> Sites {
         if job.chain.len() == LONGEST_CHAIN || self.work == 0 {
-            return false;
+            return Sites::new();
         }
+        self.work = self
+            .work
+            .saturating_sub(self.analysis.functions.len() as u64);
         let callers = self.calls_of(Target::Function(job.chain[0]));
-        !callers.is_empty() && callers.keys().all(|caller| !job.chain.contains(caller))
+        if callers.keys().any(|caller| job.chain.contains(caller)) {
+            return Sites::new();
+        }
+        callers
     }
 
-    fn add_jobs_of_callers(&mut self, job: &Job, routes: &[&Route]) {
-        for (caller, sites) in self.calls_of(Target::Function(job.chain[0])) {
+    fn add_jobs_of_callers(&mut self, job: &Job, callers: Sites, routes: &[&Route]) {
+        for (caller, sites) in callers {
             let mut routes = routes.to_vec();
             routes.retain(|route| !self.request.probes[route.probe].except_in.contains(&caller));
             if routes.is_empty() {

@@ -364,6 +364,11 @@ impl Path {
         self.stack.free_below(self.stack_pointer(machine));
     }
 
+    /// About how many instructions take as long as copying or joining it.
+    pub fn weight(&self) -> u64 {
+        (4 * self.activations.len() + self.stack.len() + self.variables.len()) as u64
+    }
+
     /// A path that covers this one and another, which is at the same place in the same functions.
     pub fn joined(&self, machine: &Machine, other: &Path) -> Path {
         let mut joined = self.clone();

@@ -49,6 +49,8 @@ pub struct Member {
 #[derive(Clone, Copy)]
 pub enum Effect {
     Nothing,
+    /// It may write a handle wherever an argument points, except for this one.
+    WritesHandles(Option<u8>),
     /// It writes a word where its first argument points: that of another argument, or else 0.
     Sets(Option<u8>),
     /// It copies as many bytes as its third argument says, from its second to its first.

@@ -17,8 +17,8 @@ use crate::binary::code::results::{Site, Target};
 use crate::binary::code::{Analysis, relocate, walk};
 use crate::binary::functions::ElfFunctionId;
 
-/// The most instructions that one trace runs.
-const MOST_WORK: u64 = 200_000;
+/// The most work of one trace, counted in instructions.
+const MOST_WORK: u64 = 2_000_000;
 /// A function that calls nothing is followed up to this many bytes. It may fill in a struct or return a constant.
 const LARGEST_LEAF: u64 = 160;
 /// The most rounds of a loop that are kept apart.
@@ -93,7 +93,7 @@ impl<'t, 'a> Trace<'t, 'a> {
         }
     }
 
-    /// Runs the trace, and takes the instructions that it ran from `work`.
+    /// Runs the trace, and takes what that cost from `work`.
     pub fn run(mut self, work: &mut u64) -> Outcome {
         let limit = work.saturating_sub(MOST_WORK);
         self.junctions.push(Runner {
@@ -105,11 +105,11 @@ impl<'t, 'a> Trace<'t, 'a> {
         let mut instruction = Instruction::default();
         let mut running = None;
         while let Some(runner) = running.or_else(|| self.junctions.pop()) {
-            if *work == limit {
+            if *work <= limit {
                 self.outcome.is_cut_short = true;
                 break;
             }
-            *work -= 1;
+            *work = work.saturating_sub(1 + std::mem::take(&mut self.junctions.work));
             running = self.step(runner, &mut instruction);
         }
         self.outcome

@@ -1,5 +1,7 @@
 //! The values that the probes of one trace read.
 
+use std::collections::BTreeMap;
+
 use super::path::Path;
 use super::request::{Probe, Wanted};
 use super::value::{Trust, Value};
@@ -43,34 +45,33 @@ pub struct Route {
 
 /// The different visits of each route, in the order in which they were made.
 #[derive(Default)]
-pub struct Visits(Vec<(Route, Vec<Visit>)>);
+pub struct Visits {
+    indices: BTreeMap<Route, usize>,
+    lists: Vec<Vec<Visit>>,
+}
 
 impl Visits {
     /// Returns a small number that stands for the route.
     pub fn add(&mut self, probe: usize, sites: Vec<Site>, visit: Visit) -> usize {
         let route = Route { probe, sites };
-        let known = self.0.iter().rposition(|(other, _)| *other == route);
-        let index = known.unwrap_or_else(|| {
-            self.0.push((route, Vec::new()));
-            self.0.len() - 1
-        });
-        let visits = &mut self.0[index].1;
-        if !visits.contains(&visit) {
-            visits.push(visit);
+        let index = *self.indices.entry(route).or_insert(self.lists.len());
+        self.lists.resize(self.indices.len(), Vec::new());
+        if !self.lists[index].contains(&visit) {
+            self.lists[index].push(visit);
         }
         index
     }
 
     /// The visits of a route, without those that a loop of unknown length made past the end of its table.
     pub fn of(&self, image: &Image, route: &Route) -> Vec<Visit> {
-        let Some((_, visits)) = self.0.iter().find(|(other, _)| other == route) else {
+        let Some(&index) = self.indices.get(route) else {
             return Vec::new();
         };
         let table = |visit: &Visit| match visit.function {
             Value::Number(number) => Some(image.object(number.read_at?)),
             _ => None,
         };
-        let mut visits = visits.clone();
+        let mut visits = self.lists[index].clone();
         let has_no_end = visits.iter().any(|visit| visit.function == Value::Unknown);
         if has_no_end && let Some(first) = visits.first().and_then(table) {
             visits.retain(|visit| table(visit).is_none_or(|table| table == first));
@@ -111,7 +112,7 @@ fn value(image: &Image, path: &mut Path, wanted: Wanted) -> Value {
             Some(register) => path.offset(machine, path.get(register), plus as u64),
             None => Value::Unknown,
         },
-        Whereabouts::Unknown => Value::Unknown,
+        Whereabouts::InFrame | Whereabouts::Unknown => Value::Unknown,
     };
     match (wanted.member, value) {
         (None, _) => value,

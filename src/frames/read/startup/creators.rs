@@ -7,7 +7,6 @@ use crate::binary::code::trace::{self, Effect, Member, Probe, Request, Trigger, 
 use crate::binary::code::{Analysis, Target};
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::parameters::{Instance, Whereabouts};
-use crate::binary::processor::Processor;
 use crate::settings::kernels::{Argument, Creator, Field, Kernel};
 use crate::symbols::clone_kind;
 
@@ -73,7 +72,12 @@ impl<'k, 'a> Probes<'k, 'a> {
                 .iter()
                 .flat_map(|size| instance.changes(size.index())),
         );
-        addresses.retain(|&address| instance.whereabouts(entry, address) != Whereabouts::Unknown);
+        addresses.retain(|&address| {
+            !matches!(
+                instance.whereabouts(entry, address),
+                Whereabouts::InFrame | Whereabouts::Unknown
+            )
+        });
         addresses.sort_unstable();
         addresses.dedup();
         if addresses.is_empty() {
@@ -138,7 +142,9 @@ impl<'r, 'a> StartupReader<'r, 'a, '_> {
                 .filter(|instance| instance.name == index)
                 .collect();
             for target in self.targets(analysis, of.name) {
-                probes.request.effects.push((target, Effect::Nothing));
+                let attributes = of.creator.size.filter(|_| of.creator.size_at.is_some());
+                let effect = Effect::WritesHandles(attributes.map(Argument::index));
+                probes.request.effects.push((target, effect));
                 self.add_calls(analysis, &mut probes, of, target, &instances);
             }
         }
@@ -159,12 +165,13 @@ impl<'r, 'a> StartupReader<'r, 'a, '_> {
         probes
     }
 
-    /// The debug information of the creating functions. Under an operating system they are in a library.
+    /// The debug information of the creating functions.
     fn instances(&self, creators: &[KernelCreator]) -> Vec<Instance> {
         let names: Vec<&str> = creators.iter().map(|creator| creator.name).collect();
-        let may_hold_kernel = self.processor != Processor::Hosted || self.kernels.has_stated();
         match self.lines {
-            Some(lines) if may_hold_kernel && names.iter().any(|name| lines.mentions(name)) => {
+            Some(lines)
+                if self.may_hold_kernel() && names.iter().any(|name| lines.mentions(name)) =>
+            {
                 lines.instances(&names)
             }
             _ => Vec::new(),
@@ -198,16 +205,16 @@ impl<'r, 'a> StartupReader<'r, 'a, '_> {
         let instance = own.find(|instance| analysis.function_of(instance.start) == Some(id));
         // GCC renames a function whose arguments it changes. LLVM does not, but only changes one that is local.
         let is_clone = self.is_clone(id);
-        let is_internal = function.is_local && self.processor != Processor::Hosted;
+        let is_internal = function.is_local && self.may_hold_kernel();
         if is_internal && !of.creator.is_static && instance.is_none() {
             probes.undescribed = Some(id);
         }
+        if !(is_clone || (is_internal && self.is_from_llvm())) {
+            return probes.add(origin, trigger, Whereabouts::Argument);
+        }
         match instance {
-            Some(instance) if is_clone || instance.breaks_convention => {
-                let start = function.start.offset;
-                probes.add(origin, trigger, |index| instance.whereabouts(index, start));
-            }
-            None if is_clone || (is_internal && self.is_from_llvm()) => {
+            Some(instance) => probes.add(origin, trigger, |index| instance.at_call(index)),
+            None => {
                 // A wrong guess at the function shows, since it gives no function. One at the size does not.
                 let entry = of.creator.entry.index();
                 probes.add(origin, trigger, |index| match index {
@@ -217,7 +224,6 @@ impl<'r, 'a> StartupReader<'r, 'a, '_> {
                     _ => Whereabouts::Unknown,
                 });
             }
-            _ => probes.add(origin, trigger, Whereabouts::Argument),
         }
     }
 

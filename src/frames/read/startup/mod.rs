@@ -72,9 +72,14 @@ impl<'r, 'a, 'd> StartupReader<'r, 'a, 'd> {
         startup
     }
 
+    /// Under an operating system, the built-in kernels' functions are in a library that was compiled apart.
+    fn may_hold_kernel(&self) -> bool {
+        self.processor != Processor::Hosted || self.kernels.has_stated()
+    }
+
     /// A program under an operating system may have a million, so of those only the absolute ones are kept.
     fn data_symbols(&self) -> DataSymbols {
-        let wants_all = self.processor != Processor::Hosted || self.kernels.has_stated();
+        let wants_all = self.may_hold_kernel();
         let mut symbols = Vec::new();
         for symbol in self.layout.file.symbols() {
             let is_absolute = symbol.section() == SymbolSection::Absolute;

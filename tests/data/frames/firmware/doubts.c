@@ -15,7 +15,8 @@ struct Definition writable[] = {{unsized_first, 100}, {unsized_second, 200}};
 APART void doubtful_pointer(void) { sink = xTaskCreate(choice, "chosen", 128, 0, 1, 0); }
 
 APART void doubtful_count(void) {
-  for (word i = 0; i < sink; i++) xTaskCreate(counted[i].entry, "counted", counted[i].depth, 0, 1, 0);
+  const struct Definition *next = counted;
+  for (; sink; next++) xTaskCreate(next->entry, "counted", next->depth, 0, 1, 0);
 }
 
 APART void doubtful_writable(void) {
@@ -23,10 +24,10 @@ APART void doubtful_writable(void) {
 }
 
 __attribute__((used)) int main(void) {
-  sink = (word)commands + (word)writable + (word)counted;
-  if (sink) choice = chosen;
   xTaskCreate(unsized_computed, "computed", sink + 64, 0, 1, 0);
-  xTaskCreate(unsized_variable, "variable", depth, 0, 1, 0);
+  xTaskCreateStatic(unsized_variable, "variable", depth, 0, 1, 0, 0);
+  if (sink) choice = chosen;
+  sink = (word)commands + (word)writable + (word)counted;
   doubtful_pointer();
   doubtful_count();
   doubtful_writable();

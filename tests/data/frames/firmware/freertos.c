@@ -18,8 +18,9 @@ const struct Definition {
 } ended[] = {{200, ended_800}, {204, ended_816}, {0, 0}};
 
 APART static void spawn(word bytes, Entry entry) {
-  void *handle;
-  if (xTaskCreate(entry, "wrapped", bytes / 4, 0, 1, &handle) != 1) sink = 0;
+  void *handle = 0;
+  xTaskCreate(entry, "wrapped", bytes / 4, 0, 1, &handle);
+  while (!handle) {}
 }
 
 APART static void start_mode(void) {
