@@ -1,8 +1,10 @@
 //! Reads the entries of each unit into [`Variables`].
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 use gimli::{AttributeValue, EndianSlice, Expression, Operation, RunTimeEndian};
+use rustc_hash::FxBuildHasher;
 
 use super::types::{Function, Member, Struct, Type, TypeId};
 use super::{DescribedFunction, DwarfRegister, Local, Storage, Variables};
@@ -46,6 +48,8 @@ struct Enclosing {
 /// An entry whose children are being read.
 struct Parent {
     id: TypeId,
+    /// See [`Struct::path`]. Only namespaces and classes have one.
+    path: Option<u64>,
     function: Option<Enclosing>,
     /// The code that its variables live in, if it is a function or a block.
     code: Vec<Range<u64>>,
@@ -69,12 +73,18 @@ impl<'a> UnitReader<'_, 'a> {
                 id: entry.offset().to_debug_info_offset(&self.unit.header)?,
                 function: self.parents.last().and_then(|parent| parent.function),
                 code: Vec::new(),
+                path: None,
             };
             self.add_to_parent(entry);
             if let Some(found) = self.type_of(entry, this.id) {
                 self.variables.types.by_id.insert(this.id, found);
             }
             match entry.tag() {
+                gimli::DW_TAG_namespace
+                | gimli::DW_TAG_structure_type
+                | gimli::DW_TAG_class_type => {
+                    this.path = self.path(entry);
+                }
                 gimli::DW_TAG_subprogram => self.start_function(entry, &mut this),
                 gimli::DW_TAG_lexical_block | gimli::DW_TAG_inlined_subroutine => {
                     this.code = self.ranges(entry);
@@ -178,17 +188,29 @@ impl<'a> UnitReader<'_, 'a> {
         name.ends_with(b".S") || name.ends_with(b".s")
     }
 
+    /// The hash of an entry's name with all its scopes.
+    fn path(&mut self, entry: &Entry<'a>) -> Option<u64> {
+        let outer = self.parents.last()?.path;
+        Some(FxBuildHasher.hash_one((outer, self.name(entry)?)))
+    }
+
     fn start_struct(&mut self, entry: &Entry<'a>, id: TypeId) -> Struct {
-        let name = self.name(entry);
-        let bytes = number(entry, gimli::DW_AT_byte_size);
-        if let (Some(name), Some(_)) = (name, bytes) {
-            self.variables.types.definitions.entry(name).or_insert(id);
-        }
-        Struct {
-            name,
-            bytes,
+        let mut found = Struct {
+            name: self.name(entry),
+            path: self.path(entry),
+            bytes: number(entry, gimli::DW_AT_byte_size),
             ..Struct::default()
+        };
+        let declaration = self.origin(entry);
+        let types = &mut self.variables.types;
+        if let Some(Type::Struct(declared)) = declaration.and_then(|id| types.by_id.get(&id)) {
+            found.name = declared.name;
+            found.path = declared.path;
         }
+        if let (Some(path), Some(_)) = (found.path, found.bytes) {
+            types.definitions.entry(path).or_insert(id);
+        }
+        found
     }
 
     /// Adds a member, a parameter or a dimension to the type that it belongs to.

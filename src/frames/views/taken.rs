@@ -7,6 +7,7 @@ use crate::binary::code::flow::Holder;
 use crate::frames::budgets::describe_depth;
 use crate::frames::candidates::Candidates;
 use crate::frames::pointers::Taken;
+use crate::frames::program::FunctionId;
 use crate::frames::subject::Frames;
 use crate::frames::unreached::{self, Reach};
 use crate::symbols::Name;
@@ -47,9 +48,13 @@ pub fn view(frames: &Arc<Frames>) -> View {
         .column(Column::text("reach", "Reach").filtered(), |_, row| {
             row.reach.code()
         })
-        .column(Column::count("depth", "Depth"), |frames, row| {
-            row.taken(frames).function.map(|id| frames.depth(id))
+        .column(Column::minimum_mark(), |frames, row| {
+            minimum_mark(frames, row.taken(frames).function)
         })
+        .column(
+            Column::count("depth", "Depth").exact_if("bounded"),
+            |frames, row| row.taken(frames).function.map(|id| frames.depth(id)),
+        )
         .column(Column::symbol("Function"), |frames, row| {
             row.taken(frames).name.clone()
         })
@@ -57,6 +62,9 @@ pub fn view(frames: &Arc<Frames>) -> View {
             Column::text("where", "Stored in").filtered().for_people(),
             |frames, row| list(storage(row.taken(frames))),
         )
+        .column(Column::data("bounded"), |frames, row| {
+            row.taken(frames).function.map(|id| frames.is_bounded(id))
+        })
         .column(Column::data("stored_in"), |frames, row| {
             storage(row.taken(frames))
                 .map(Holder::to_string)
@@ -76,6 +84,15 @@ pub fn view(frames: &Arc<Frames>) -> View {
         .position(|frames, row| frames.position(row.taken(frames).function?))
         .details(|frames, row| details(frames, row.taken(frames)))
         .finish()
+}
+
+/// The sign beside a depth that is no bound.
+pub fn minimum_mark(frames: &Frames, function: Option<FunctionId>) -> &'static str {
+    if function.is_some_and(|id| !frames.is_bounded(id)) {
+        "≥"
+    } else {
+        ""
+    }
 }
 
 /// Why the list of functions may be incomplete.

@@ -44,7 +44,7 @@ pub struct Stepper<'c, 'a> {
     pub facts: Facts<'a>,
     /// The pointers to functions that were put into a register.
     pub made: FxHashSet<u64>,
-    /// Those that were called, compared or computed with, which is reason enough to make them.
+    /// Those that were called, compared or added to, which is reason enough to make them.
     pub used: FxHashSet<u64>,
 }
 
@@ -64,7 +64,7 @@ impl<'c> Stepper<'c, '_> {
         match operand {
             Operand::Register(register) => state.get(register),
             Operand::Constant(number) if self.has_addresses => {
-                Value::Constant(machine.wrap(number))
+                self.context.constant(machine.wrap(number))
             }
             Operand::Constant(number) => Value::Number(machine.wrap(number)),
             Operand::Unknown => Value::Unknown,
@@ -145,10 +145,17 @@ impl<'c> Stepper<'c, '_> {
         {
             return pointer;
         }
+        if operator == Operator::Other {
+            // Two pointers that are stored side by side go through a vector register.
+            for value in [left, right] {
+                if !matches!(value, Value::Held { of_type: None, .. }) {
+                    self.note_move(value, Node::Unknown);
+                }
+            }
+        }
         // The first half of a pc-relative address is the address of its instruction, which may start a function.
-        if right.number().is_some() {
+        if operator == Operator::Add && right.number().is_some() {
             self.note_used(left);
-            self.note_used(right);
         }
         if let (Some(first), Some(second)) = (left.number(), right.number()) {
             let are_numbers = matches!((left, right), (Value::Number(_), Value::Number(_)));
@@ -156,7 +163,7 @@ impl<'c> Stepper<'c, '_> {
                 Some(number) if are_numbers && self.context.is_position_independent => {
                     Value::Number(number)
                 }
-                Some(number) => Value::Constant(number),
+                Some(number) => self.context.constant(number),
                 None => Value::Unknown,
             };
         }
@@ -313,7 +320,7 @@ impl<'c> Stepper<'c, '_> {
             _ if word.node != Node::Unknown => Value::held(word.node),
             Value::Constant(address) => {
                 let literal = image.constant(address, image.machine.word);
-                literal.map_or(Value::Unknown, Value::Constant)
+                literal.map_or(Value::Unknown, |number| self.context.word(address, number))
             }
             Value::Stack(offset) => match state.slots.get(&offset) {
                 Some(&value) => value,
