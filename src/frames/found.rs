@@ -71,6 +71,8 @@ pub struct MainStack {
     pub budget: Option<StatedBudget>,
     /// Some vector leads to code that is no known function.
     pub has_unknown_handler: bool,
+    /// The settings have added a handler, dropped one or given one a level.
+    pub is_stated: bool,
 }
 
 impl System {
@@ -247,6 +249,21 @@ impl FoundRoots {
         }
     }
 
+    /// Drops the roots that the settings say never run.
+    pub fn drop_never_called(&mut self, program: &Program) {
+        let runs = |function: FunctionId| !program.functions[function].is_never_called;
+        self.roots.retain(|&function, _| runs(function));
+        for main_stack in self
+            .systems
+            .iter_mut()
+            .filter_map(|system| system.main_stack.as_mut())
+        {
+            let count = main_stack.handlers.len();
+            main_stack.handlers.retain(|&function, _| runs(function));
+            main_stack.is_stated |= main_stack.handlers.len() < count;
+        }
+    }
+
     /// A handler that the program installs as it runs is in no table, so naming it makes it one.
     fn add_stated_handler(&mut self, program: &Program, handler: FunctionId, level: i32) {
         let Some(index) = self.system_index(program, handler) else {
@@ -257,6 +274,7 @@ impl FoundRoots {
             .main_stack
             .get_or_insert_with(MainStack::default);
         main_stack.handlers.entry(handler).or_insert(1);
+        main_stack.is_stated = true;
         let entries = self.plain_entries.iter().copied();
         let entries: Vec<_> = entries
             .filter(|&entry| self.system_index(program, entry) == Some(index))
@@ -337,6 +355,7 @@ fn main_stack(startup: &Startup, interrupts: &Interrupts, owner: &Owner) -> Main
         handlers,
         frame_bytes: interrupts.frame_bytes,
         budget: interrupts.budget.clone(),
+        is_stated: false,
         has_unknown_handler: doubts.any(|doubt| matches!(doubt.kind, DoubtKind::UnnamedHandler(_))),
     }
 }

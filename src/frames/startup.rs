@@ -75,7 +75,7 @@ pub enum StackSize {
 }
 
 /// A place in a function.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct CodePlace<F> {
     pub function: F,
     pub site: Option<CallSite>,

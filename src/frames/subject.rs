@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashSet;
 
-use super::additions::{self, Addition, AdditionKind};
+use super::additions::{self, Addition};
 use super::copies::Copies;
 use super::depth::{Depths, PathFrame};
 use super::found::{FoundRoots, MainStack, RootKind};
@@ -88,6 +88,7 @@ impl Frames {
         if applies_settings {
             statements::apply(&mut program, &mut names, settings, warnings);
             found.apply(&program, &names, settings, warnings);
+            found.drop_never_called(&program);
         }
         let lookup = RootLookup {
             program: &program,
@@ -268,17 +269,11 @@ impl Frames {
     }
 
     pub fn rests_on_settings(&self, root: FunctionId) -> bool {
-        let is_stated = |addition: &Addition| {
-            matches!(
-                addition.kind,
-                AdditionKind::Stated | AdditionKind::Handler { level: Some(_), .. }
-            )
-        };
         let found = self.found.get(root);
         self.stated_overhead(root) > 0
             || self.found.overheads.contains_key(&root)
             || found.is_some_and(|found| self.found.system(found).scheduler().is_stated)
-            || self.additions(root).iter().any(is_stated)
+            || self.main_stack(root).is_some_and(|main| main.is_stated)
             || self
                 .sharers(root)
                 .any(|function| self.depths().rests_on_settings(function))

@@ -170,7 +170,7 @@ fn the_main_stack_holds_the_worst_handler_of_each_level() {
     assert_eq!(root(&report, "reset")["bounded"], true);
     assert_eq!(root(&report, "reset")["stack_bytes"], 1024);
     let run = Folder::new().run(FREERTOS);
-    run.prints("Assumed to nest on the main stack: 4 handlers");
+    run.prints("Assumed to nest: 4 handlers");
 
     let folder =
         with_settings("priorities:\n  15: [PendSV_Handler]\n  5: ['*_handler']\n  -1: [halt]\n");
@@ -178,6 +178,17 @@ fn the_main_stack_holds_the_worst_handler_of_each_level() {
     assert_eq!(bytes(&report, "reset"), entry + uart + switch + 3 * 36);
     assert_eq!(root(&report, "reset")["rests_on_settings"], true);
     assert!(!folder.run(FREERTOS).stdout.contains("Assumed"));
+}
+
+#[test]
+fn a_handler_that_is_never_called_is_not_on_the_main_stack() {
+    let all = Folder::new().json(FREERTOS);
+    let report = with_settings("never_called: [uart_handler]").json(FREERTOS);
+    assert_eq!(
+        bytes(&report, "reset"),
+        bytes(&all, "reset") - bytes(&all, "uart_handler") - 36
+    );
+    assert_eq!(root(&report, "reset")["rests_on_settings"], true);
 }
 
 #[test]

@@ -72,6 +72,7 @@ const BINARY_SAMPLES: &[(&str, &str)] = &[
     ("frames/logger/x86_64.elf", "depth input"),
     ("frames/logger/thumbv7em.elf", "depth input"),
     ("frames/logger/riscv32.o", "depth input"),
+    ("frames/firmware/freertos-lto.elf", "depth input"),
 ];
 
 fn as_people_save_it(text: &str) -> Vec<(&'static str, Vec<u8>)> {

@@ -195,13 +195,13 @@ pub fn doubt_message(frames: &Frames, doubt: &Doubt<FunctionId>) -> String {
             "{place} creates a task whose function is not constant; list it under `creates`"
         ),
         DoubtKind::CreatorTaken => format!(
-            "the address of {place} is taken, so tasks may be missing; list them under `creates`"
+            "{place} has its address taken, so tasks may be missing; list them under `creates`"
         ),
         DoubtKind::Optimized => format!(
-            "tasks may be missing, since the optimizer may have inlined their creation ({place}); build with -g"
+            "Tasks may be missing, since the optimizer may have inlined their creation ({place}); build with -g"
         ),
         DoubtKind::UnnamedHandler(number) => format!(
-            "vector {number} leads to code without a function's symbol, so the main stack has no bound"
+            "Vector {number} leads to code without a function's symbol, so the main stack has no bound"
         ),
     }
 }

@@ -57,14 +57,11 @@ fn warnings_of_found(frames: &Frames) -> Vec<String> {
     let mut notes = Vec::new();
     let doubts = &frames.found.doubts;
     for doubt in doubts.iter().take(MOST_NOTES) {
-        notes.push(format!(
-            "Not found: {}.",
-            added::doubt_message(frames, doubt)
-        ));
+        notes.push(format!("{}.", added::doubt_message(frames, doubt)));
     }
     if doubts.len() > MOST_NOTES {
         notes.push(format!(
-            "Not found: {} more; --check-stacks lists all.",
+            "{} more of this kind; --check-stacks lists all.",
             doubts.len() - MOST_NOTES
         ));
     }
@@ -98,7 +95,7 @@ fn nesting(frames: &Frames) -> Option<String> {
         .iter()
         .filter_map(|root| added::handlers_without_level(frames, root.function));
     Some(format!(
-        "Assumed to nest on the main stack: {} with no level under `priorities`.",
+        "Assumed to nest: {} with no level under `priorities`.",
         counted(counts.next()?, "handler")
     ))
 }

@@ -119,9 +119,9 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
         counted(roots.len(), "root")
     ));
     let table = with_notes(table, frames, has_budgets);
-    let table = with_visible_columns(table, frames, has_budgets, deepest);
-    with_data_columns(table)
-        .column(programs::column(frames), program_cell)
+    let table = with_visible_columns(table, has_budgets, deepest);
+    let table = with_data_columns(table).column(programs::column(frames), program_cell);
+    with_found_columns(table, frames)
         .ordered_from(1)
         .is_explanation(|_, row| {
             matches!(
@@ -159,21 +159,11 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
         })
 }
 
-fn with_visible_columns(
-    table: RootTable,
-    frames: &Frames,
-    has_budgets: bool,
-    deepest: u64,
-) -> RootTable {
+fn with_visible_columns(table: RootTable, has_budgets: bool, deepest: u64) -> RootTable {
     let gauge_title = if has_budgets { "Of its budget" } else { "" };
     let verdict = Column::text("verdict", "Verdict")
         .compared(Compared::AsVerdict)
         .filtered();
-    let mut kind = Column::text("kind", "Kind");
-    if frames.found.is_empty() {
-        kind = Column::data("kind");
-    }
-    let kind = kind.appended().filtered().compared(Compared::Not);
     let budget = Column::count("budget", "Budget")
         .compared(Compared::Not)
         .optional()
@@ -197,9 +187,6 @@ fn with_visible_columns(
             move |frames, row| gauge_cell(frames, row, has_budgets, deepest),
         )
         .column(Column::symbol("Root, and its worst path"), label_cell)
-        .column(kind, |frames, row| {
-            row.of_root(|root| frames.kind(root).code())
-        })
         .column(verdict, |frames, row| {
             row.of_root(|_| verdict_cell(frames, row.root))
         })
@@ -236,6 +223,18 @@ fn with_data_columns(table: RootTable) -> RootTable {
                 .compared(Compared::Not),
             |frames, row| row.of_root(|root| unlisted_reasons(frames, root)),
         )
+}
+
+fn with_found_columns(table: RootTable, frames: &Frames) -> RootTable {
+    let mut kind = Column::text("kind", "Kind");
+    if frames.found.is_empty() {
+        kind = Column::data("kind");
+    }
+    let kind = kind.appended().filtered().compared(Compared::Not);
+    table
+        .column(kind, |frames, row| {
+            row.of_root(|root| frames.kind(root).code())
+        })
         .column(
             Column::data("stack_bytes")
                 .appended()

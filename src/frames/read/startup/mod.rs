@@ -52,7 +52,7 @@ impl<'r, 'a, 'd> StartupReader<'r, 'a, 'd> {
         let mut startup = Startup {
             entry: analysis
                 .function_of(file.entry())
-                .filter(|_| file.entry() != 0),
+                .filter(|_| file.entry() != 0 || self.processor != Processor::Hosted),
             symbols: self.data_symbols(),
             ..Startup::default()
         };

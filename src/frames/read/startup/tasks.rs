@@ -62,7 +62,9 @@ impl<'a> StartupReader<'_, 'a, '_> {
                 place: Some(place.clone()),
             });
         }
-        if !matches!(sighting.function, Seen::Constant(_)) {
+        // One line may be several calls, and one call may have several sightings.
+        let is_new = startup.doubts.iter().all(|doubt| doubt.place != place);
+        if is_new && !matches!(sighting.function, Seen::Constant(_)) {
             let kind = DoubtKind::UnknownTask;
             startup.doubts.push(Doubt { kind, place });
         }
