@@ -45,6 +45,7 @@ fn transcripts_are_what_the_commands_print() {
     );
     folder
         .write("logger.ci", read(data("frames/logger/logger.ci")).unwrap())
+        .write("fw.elf", read(data("frames/firmware/threadx.elf")).unwrap())
         .write("example/passlens.yaml", settings);
     assert_eq!(blocks("yaml"), [settings]);
     for transcript in blocks("console") {

@@ -4,8 +4,8 @@ use wildmatch::WildMatch;
 
 use super::StartupReader;
 use super::creators::{Probes, SIZE_BYTES, member};
-use crate::binary::code::Analysis;
 use crate::binary::code::trace::{self, Seen, Sighting};
+use crate::binary::code::{Analysis, Site};
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::processor::Processor;
 use crate::frames::startup::{
@@ -20,7 +20,8 @@ impl<'a> StartupReader<'_, 'a, '_> {
     pub(super) fn add_tasks(&self, analysis: &Analysis<'_, 'a>, startup: &mut Startup) {
         let probes = self.probes(analysis);
         if !probes.origins.is_empty() {
-            let sightings = trace::sightings(analysis, &probes.request);
+            let mut sightings = trace::sightings(analysis, &probes.request);
+            self.deduce_own_task(analysis, &probes, &mut sightings);
             for sighting in &sightings {
                 if !is_bettered(sighting, &sightings, &probes) {
                     self.add_sighting(analysis, sighting, &probes, startup);
@@ -43,6 +44,32 @@ impl<'a> StartupReader<'_, 'a, '_> {
         }
     }
 
+    /// Debug information often loses the function where a kernel creates its idle task by inlined code. If that is the
+    /// only unknown function, and the only one of the kernel's own tasks that nothing creates, the two belong together.
+    fn deduce_own_task(&self, analysis: &Analysis, probes: &Probes, sightings: &mut [Sighting]) {
+        let created: Vec<_> = sightings
+            .iter()
+            .filter_map(|one| function_of(analysis, one))
+            .collect();
+        let mut unknown = sightings
+            .iter_mut()
+            .filter(|one| one.function == Seen::Unknown);
+        let (Some(sighting), None) = (unknown.next(), unknown.next()) else {
+            return;
+        };
+        let origin = probes.origins[sighting.probe];
+        let own_tasks = origin
+            .of
+            .kernel
+            .tasks
+            .iter()
+            .flat_map(|name| self.kernels.functions(name));
+        let mut uncreated = own_tasks.filter(|task| !created.contains(task));
+        if let (Some(task), None, Some(_)) = (uncreated.next(), uncreated.next(), origin.copy) {
+            sighting.function = Seen::Constant(analysis.address_of(Site::start_of(task)));
+        }
+    }
+
     fn add_sighting(
         &self,
         analysis: &Analysis,
@@ -52,9 +79,7 @@ impl<'a> StartupReader<'_, 'a, '_> {
     ) {
         let of = probes.origins[sighting.probe].of;
         let place = self.place(sighting.caller, sighting.site);
-        if let Seen::Constant(pointer) | Seen::Initial(pointer) = sighting.function
-            && let Some(function) = analysis.function_of(pointer)
-        {
+        if let Some(function) = function_of(analysis, sighting) {
             startup.tasks.push(Creation {
                 function,
                 size: stack_size(sighting.size, of.creator.unit, analysis),
@@ -107,6 +132,13 @@ impl<'a> StartupReader<'_, 'a, '_> {
         {
             add(DoubtKind::Optimized, function);
         }
+    }
+}
+
+fn function_of(analysis: &Analysis, sighting: &Sighting) -> Option<ElfFunctionId> {
+    match sighting.function {
+        Seen::Constant(pointer) | Seen::Initial(pointer) => analysis.function_of(pointer),
+        Seen::Unknown => None,
     }
 }
 
