@@ -31,7 +31,7 @@ use super::results::{Site, Target};
 use crate::binary::functions::ElfFunctionId;
 
 /// The most work of all traces of one file, counted in instructions.
-const MOST_WORK: u64 = 10_000_000;
+const MOST_WORK: u64 = 3_000_000;
 /// The most functions in a chain of wrappers.
 const LONGEST_CHAIN: usize = 6;
 
@@ -130,16 +130,14 @@ impl<'a> Search<'_, 'a> {
         let mut for_callers = Vec::new();
         for route in &job.routes {
             let mut visits = self.visits(&quick, route);
-            if !visits.iter().all(|visit| visit.is_known()) {
+            let mut is_traced_further = self.is_for_callers(job, &visits, &mut callers);
+            if !is_traced_further && !visits.iter().all(|visit| visit.is_known()) {
                 let thorough = thorough.get_or_insert_with(|| self.trace(job, Care::Thorough));
                 if !thorough.is_cut_short || quick.is_cut_short {
                     visits = self.visits(thorough, route);
+                    is_traced_further = self.is_for_callers(job, &visits, &mut callers);
                 }
             }
-            let is_traced_further = visits.iter().any(|visit| visit.depends_on_caller())
-                && !callers
-                    .get_or_insert_with(|| self.callers_to_trace(job))
-                    .is_empty();
             if is_traced_further {
                 for_callers.push(route);
             }
@@ -148,6 +146,20 @@ impl<'a> Search<'_, 'a> {
             }
         }
         self.add_jobs_of_callers(job, callers.unwrap_or_default(), &for_callers);
+    }
+
+    /// Whether traces from the callers can tell more than `visits` do. `callers` is filled in when it is first needed.
+    fn is_for_callers(&mut self, job: &Job, visits: &[Visit], callers: &mut Option<Sites>) -> bool {
+        let lacks_function = visits
+            .iter()
+            .any(|visit| visit.function == Value::FromCaller);
+        // One size that no caller can know leaves the task without any.
+        let lacks_size = visits.iter().any(|visit| visit.size == Value::FromCaller)
+            && visits.iter().all(|visit| visit.size != Value::Unknown);
+        (lacks_function || lacks_size)
+            && !callers
+                .get_or_insert_with(|| self.callers_to_trace(job))
+                .is_empty()
     }
 
     /// The visits of a route, with an unknown one if there may be others.

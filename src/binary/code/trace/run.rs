@@ -18,7 +18,7 @@ use crate::binary::code::{Analysis, relocate, walk};
 use crate::binary::functions::ElfFunctionId;
 
 /// The most work of one trace, counted in instructions.
-const MOST_WORK: u64 = 2_000_000;
+const MOST_WORK: u64 = 1_000_000;
 /// A function that calls nothing is followed up to this many bytes. It may fill in a struct or return a constant.
 const LARGEST_LEAF: u64 = 160;
 /// The most rounds of a loop that are kept apart.

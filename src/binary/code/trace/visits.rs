@@ -30,10 +30,6 @@ impl Visit {
             (Value::Number(_), Value::Number(_))
         )
     }
-
-    pub fn depends_on_caller(self) -> bool {
-        self.function == Value::FromCaller || self.size == Value::FromCaller
-    }
 }
 
 /// A probe with the calls that lead to it, one in each function of a chain.
