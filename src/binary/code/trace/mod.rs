@@ -42,6 +42,22 @@ type Sites = BTreeMap<ElfFunctionId, BTreeSet<Site>>;
 struct Job {
     chain: Vec<ElfFunctionId>,
     routes: Vec<Route>,
+    functions: KnownFunctions,
+}
+
+/// The functions that shorter routes have found, where only their sizes are still sought.
+type KnownFunctions = BTreeMap<Route, Vec<Value>>;
+
+impl Job {
+    /// The functions of the longest end of `route` for which they are known.
+    fn known_functions(&self, route: &Route) -> Option<&Vec<Value>> {
+        (1..route.sites.len()).find_map(|start| {
+            self.functions.get(&Route {
+                probe: route.probe,
+                sites: route.sites[start..].to_vec(),
+            })
+        })
+    }
 }
 
 /// The state of answering one request.
@@ -89,7 +105,12 @@ impl<'a> Search<'_, 'a> {
         }
         for (function, routes) in routes {
             let chain = vec![function];
-            self.jobs.push_back(Job { chain, routes });
+            let functions = BTreeMap::new();
+            self.jobs.push_back(Job {
+                chain,
+                routes,
+                functions,
+            });
         }
     }
 
@@ -127,6 +148,7 @@ impl<'a> Search<'_, 'a> {
         let quick = self.trace(job, Care::Quick);
         let mut thorough = None;
         let mut callers = None;
+        let mut functions = job.functions.clone();
         let mut for_callers = Vec::new();
         for route in &job.routes {
             let mut visits = self.visits(&quick, route);
@@ -140,12 +162,19 @@ impl<'a> Search<'_, 'a> {
             }
             if is_traced_further {
                 for_callers.push(route);
+                let found = visits.iter().map(|visit| visit.function);
+                if found
+                    .clone()
+                    .all(|function| matches!(function, Value::Number(_)))
+                {
+                    functions.insert(route.clone(), found.collect());
+                }
             }
             if !is_traced_further || self.analysis.is_entered_otherwise(job.chain[0]) {
                 self.add_sightings(job, route, &visits);
             }
         }
-        self.add_jobs_of_callers(job, callers.unwrap_or_default(), &for_callers);
+        self.add_jobs_of_callers(job, callers.unwrap_or_default(), &for_callers, &functions);
     }
 
     /// Whether traces from the callers can tell more than `visits` do. `callers` is filled in when it is first needed.
@@ -188,7 +217,13 @@ impl<'a> Search<'_, 'a> {
         callers
     }
 
-    fn add_jobs_of_callers(&mut self, job: &Job, callers: Sites, routes: &[&Route]) {
+    fn add_jobs_of_callers(
+        &mut self,
+        job: &Job,
+        callers: Sites,
+        routes: &[&Route],
+        functions: &KnownFunctions,
+    ) {
         for (caller, sites) in callers {
             let mut routes = routes.to_vec();
             routes.retain(|route| !self.request.probes[route.probe].except_in.contains(&caller));
@@ -198,6 +233,7 @@ impl<'a> Search<'_, 'a> {
             let mut longer = Job {
                 chain: [&[caller], &job.chain[..]].concat(),
                 routes: Vec::new(),
+                functions: functions.clone(),
             };
             for site in sites {
                 longer.routes.extend(routes.iter().map(|route| Route {
@@ -211,13 +247,19 @@ impl<'a> Search<'_, 'a> {
 
     fn add_sightings(&mut self, job: &Job, route: &Route, visits: &[Visit]) {
         for visit in visits {
-            self.sightings.push(Sighting {
-                probe: route.probe,
-                caller: job.chain[0],
-                site: route.sites[0],
-                function: seen(visit.function),
-                size: seen(visit.size),
-            });
+            let functions = match job.known_functions(route) {
+                Some(known) if visit.function == Value::Unknown => known.as_slice(),
+                _ => std::slice::from_ref(&visit.function),
+            };
+            for &function in functions {
+                self.sightings.push(Sighting {
+                    probe: route.probe,
+                    caller: job.chain[0],
+                    site: route.sites[0],
+                    function: seen(function),
+                    size: seen(visit.size),
+                });
+            }
         }
     }
 }
