@@ -30,7 +30,7 @@ use super::Analysis;
 use super::results::{Site, Target};
 use crate::binary::functions::ElfFunctionId;
 
-/// The most instructions that all traces of one file run.
+/// The most work of all traces of one file, counted in instructions.
 const MOST_WORK: u64 = 3_000_000;
 /// The most functions in a chain of wrappers.
 const LONGEST_CHAIN: usize = 6;
@@ -42,6 +42,22 @@ type Sites = BTreeMap<ElfFunctionId, BTreeSet<Site>>;
 struct Job {
     chain: Vec<ElfFunctionId>,
     routes: Vec<Route>,
+    functions: KnownFunctions,
+}
+
+/// The functions that shorter routes have found, where only their sizes are still sought.
+type KnownFunctions = BTreeMap<Route, Vec<Value>>;
+
+impl Job {
+    /// The functions of the longest end of `route` for which they are known.
+    fn known_functions(&self, route: &Route) -> Option<&Vec<Value>> {
+        (1..route.sites.len()).find_map(|start| {
+            self.functions.get(&Route {
+                probe: route.probe,
+                sites: route.sites[start..].to_vec(),
+            })
+        })
+    }
 }
 
 /// The state of answering one request.
@@ -89,7 +105,12 @@ impl<'a> Search<'_, 'a> {
         }
         for (function, routes) in routes {
             let chain = vec![function];
-            self.jobs.push_back(Job { chain, routes });
+            let functions = BTreeMap::new();
+            self.jobs.push_back(Job {
+                chain,
+                routes,
+                functions,
+            });
         }
     }
 
@@ -126,27 +147,48 @@ impl<'a> Search<'_, 'a> {
     fn run(&mut self, job: &Job) {
         let quick = self.trace(job, Care::Quick);
         let mut thorough = None;
+        let mut callers = None;
+        let mut functions = job.functions.clone();
         let mut for_callers = Vec::new();
         for route in &job.routes {
             let mut visits = self.visits(&quick, route);
-            if !visits.iter().all(|visit| visit.is_known()) {
+            let mut is_traced_further = self.is_for_callers(job, &visits, &mut callers);
+            if !is_traced_further && !visits.iter().all(|visit| visit.is_known()) {
                 let thorough = thorough.get_or_insert_with(|| self.trace(job, Care::Thorough));
                 if !thorough.is_cut_short || quick.is_cut_short {
                     visits = self.visits(thorough, route);
+                    is_traced_further = self.is_for_callers(job, &visits, &mut callers);
                 }
             }
-            let mut is_traced_further = false;
-            if visits.iter().any(|visit| visit.depends_on_caller()) && self.has_known_callers(job) {
+            if is_traced_further {
                 for_callers.push(route);
-                is_traced_further = true;
+                let found = visits.iter().map(|visit| visit.function);
+                if found
+                    .clone()
+                    .all(|function| matches!(function, Value::Number(_)))
+                {
+                    functions.insert(route.clone(), found.collect());
+                }
             }
             if !is_traced_further || self.analysis.is_entered_otherwise(job.chain[0]) {
                 self.add_sightings(job, route, &visits);
             }
         }
-        if !for_callers.is_empty() {
-            self.add_jobs_of_callers(job, &for_callers);
-        }
+        self.add_jobs_of_callers(job, callers.unwrap_or_default(), &for_callers, &functions);
+    }
+
+    /// Whether traces from the callers can tell more than `visits` do. `callers` is filled in when it is first needed.
+    fn is_for_callers(&mut self, job: &Job, visits: &[Visit], callers: &mut Option<Sites>) -> bool {
+        let lacks_function = visits
+            .iter()
+            .any(|visit| visit.function == Value::FromCaller);
+        // One size that no caller can know leaves the task without any.
+        let lacks_size = visits.iter().any(|visit| visit.size == Value::FromCaller)
+            && visits.iter().all(|visit| visit.size != Value::Unknown);
+        (lacks_function || lacks_size)
+            && !callers
+                .get_or_insert_with(|| self.callers_to_trace(job))
+                .is_empty()
     }
 
     /// The visits of a route, with an unknown one if there may be others.
@@ -160,16 +202,29 @@ impl<'a> Search<'_, 'a> {
         visits
     }
 
-    fn has_known_callers(&self, job: &Job) -> bool {
+    /// The calls of a chain's first function. There are none if they are recursive, or if the search is at a limit.
+    fn callers_to_trace(&mut self, job: &Job) -> Sites {
         if job.chain.len() == LONGEST_CHAIN || self.work == 0 {
-            return false;
+            return Sites::new();
         }
+        self.work = self
+            .work
+            .saturating_sub(self.analysis.functions.len() as u64);
         let callers = self.calls_of(Target::Function(job.chain[0]));
-        !callers.is_empty() && callers.keys().all(|caller| !job.chain.contains(caller))
+        if callers.keys().any(|caller| job.chain.contains(caller)) {
+            return Sites::new();
+        }
+        callers
     }
 
-    fn add_jobs_of_callers(&mut self, job: &Job, routes: &[&Route]) {
-        for (caller, sites) in self.calls_of(Target::Function(job.chain[0])) {
+    fn add_jobs_of_callers(
+        &mut self,
+        job: &Job,
+        callers: Sites,
+        routes: &[&Route],
+        functions: &KnownFunctions,
+    ) {
+        for (caller, sites) in callers {
             let mut routes = routes.to_vec();
             routes.retain(|route| !self.request.probes[route.probe].except_in.contains(&caller));
             if routes.is_empty() {
@@ -178,6 +233,7 @@ impl<'a> Search<'_, 'a> {
             let mut longer = Job {
                 chain: [&[caller], &job.chain[..]].concat(),
                 routes: Vec::new(),
+                functions: functions.clone(),
             };
             for site in sites {
                 longer.routes.extend(routes.iter().map(|route| Route {
@@ -191,13 +247,19 @@ impl<'a> Search<'_, 'a> {
 
     fn add_sightings(&mut self, job: &Job, route: &Route, visits: &[Visit]) {
         for visit in visits {
-            self.sightings.push(Sighting {
-                probe: route.probe,
-                caller: job.chain[0],
-                site: route.sites[0],
-                function: seen(visit.function),
-                size: seen(visit.size),
-            });
+            let functions = match job.known_functions(route) {
+                Some(known) if visit.function == Value::Unknown => known.as_slice(),
+                _ => std::slice::from_ref(&visit.function),
+            };
+            for &function in functions {
+                self.sightings.push(Sighting {
+                    probe: route.probe,
+                    caller: job.chain[0],
+                    site: route.sites[0],
+                    function: seen(function),
+                    size: seen(visit.size),
+                });
+            }
         }
     }
 }
