@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::origin::Origin;
 use super::scaffolding;
+use crate::recording::{CURRENT, MARKER, USUAL_FOLDER, holds_recordings};
 
 /// The folders of version control systems and of the file system itself, which hold no dumps.
 const FOREIGN_FOLDERS: [&str; 5] = [".git", ".hg", ".svn", ".jj", "lost+found"];
@@ -146,11 +147,12 @@ struct Scaffolding {
 
 /// Every file in the directory `root` and below it, also those that cannot be opened.
 fn files_below(root: &Path) -> Vec<InputFile> {
+    let mut recordings = RecordingFolders::default();
     let entries = WalkDir::new(root)
         .follow_links(true)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(|entry| !is_foreign_folder(entry));
+        .filter_entry(|entry| !is_foreign_folder(entry) && recordings.admit(entry));
     let mut files = Vec::new();
     let mut within: Option<Scaffolding> = None;
     for entry in entries {
@@ -177,6 +179,25 @@ fn files_below(root: &Path) -> Vec<InputFile> {
         files.push(InputFile::in_directory(entry.into_path(), obstacle));
     }
     files
+}
+
+/// For each folder of recordings that a walk has come upon, the one entry that is listed.
+#[derive(Default)]
+struct RecordingFolders(Vec<PathBuf>);
+
+impl RecordingFolders {
+    /// Of such a folder only the latest recording is read. `.passlens` is read only if it is named, since the build
+    /// that it repeats lies beside it; its marker is listed, to say so.
+    fn admit(&mut self, entry: &DirEntry) -> bool {
+        let path = entry.path();
+        if entry.file_type().is_dir() && holds_recordings(path) {
+            let is_read = entry.depth() == 0 || entry.file_name() != USUAL_FOLDER;
+            self.0
+                .push(path.join(if is_read { CURRENT } else { MARKER }));
+        }
+        let mut listed = self.0.iter();
+        listed.all(|listed| listed.parent() != path.parent() || listed == path)
+    }
 }
 
 fn unreachable_file(root: &Path, error: &walkdir::Error) -> InputFile {

@@ -18,6 +18,7 @@ mod runs;
 mod scaffolding;
 pub mod scan;
 mod sections;
+mod source_roots;
 mod stream;
 mod text;
 mod timestamps;
@@ -31,7 +32,8 @@ pub use open::{Opened, open, open_source_code};
 pub use origin::Origin;
 pub use phrases::Phrases;
 pub use runs::{DocumentRuns, NotPlain};
-pub use scaffolding::is_cached_by_cargo;
+pub use scaffolding::{is_cached_by_cargo, is_scaffolding};
+pub use source_roots::find_below_roots;
 
 /// One thing to recognise and read: a whole file, or one `;--- NAME` section of it.
 #[derive(Clone, Copy)]

@@ -1,14 +1,16 @@
 //! The present build and the older ones, each with its own files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::load::load;
+use super::recordings::Recordings;
 use super::request::{BuildInputs, Request};
 use super::source::Source;
 use crate::error::Error;
 use crate::input::{self, InputFile, Origin};
-use crate::loading::{BuildRole, Purpose};
+use crate::loading::BuildRole;
+use crate::recording::{MARKER, Recording};
 use crate::task::Task;
 use crate::view::NamedPane;
 use crate::view::format::counted;
@@ -22,12 +24,16 @@ pub struct Build {
     pub sources: Arc<Vec<Source>>,
     /// One for each subject, not compared with anything.
     pub panes: Vec<NamedPane>,
+    pub recordings: Vec<Recording>,
 }
 
 impl Build {
     /// Whether paths were named, and no compiler output could be loaded from them.
     pub fn is_empty(&self) -> bool {
-        let is_output = |source: &Source| source.is_loaded() && !source.serves(Purpose::Settings);
+        let is_output = |source: &Source| {
+            let mut formats = source.formats.iter();
+            source.is_loaded() && formats.all(|format| format.purpose.tells_of_build())
+        };
         self.has_origins && !self.sources.iter().any(is_output)
     }
 
@@ -42,25 +48,56 @@ impl Build {
         }
         if errors.is_empty() && is_empty {
             let files = counted(self.sources.len(), "file");
-            errors.push(Error::new(format!(
+            let mut message = format!(
                 "{}: no compiler output recognised among {files}",
                 self.label
-            )));
+            );
+            let mut paths = self
+                .sources
+                .iter()
+                .filter_map(|source| source.file.as_deref());
+            if let Some(folder) = paths
+                .find(|path| path.ends_with(MARKER))
+                .and_then(Path::parent)
+            {
+                message += &format!("; `passlens {}` opens the recording", folder.display());
+            }
+            errors.push(Error::new(message));
         }
         errors
     }
 }
 
-/// Loads the older builds in order, and then the present one.
-pub fn load_all(request: &Request, task: &Task) -> Vec<Build> {
+/// The older builds of a request, loaded ahead of its present one.
+#[derive(Default)]
+pub struct OlderBuilds(Vec<Build>);
+
+impl OlderBuilds {
+    pub fn load(request: &Request, task: &Task) -> Self {
+        OlderBuilds(load_more(Vec::new(), request.older.clone(), request, task))
+    }
+}
+
+/// Loads the older builds that are not `ready` in order, and then the present one.
+pub fn load_all(ready: OlderBuilds, request: &Request, task: &Task) -> Vec<Build> {
+    let mut rest = request.older[ready.0.len()..].to_vec();
+    rest.push(BuildInputs::new(request.origins.clone()));
+    load_more(ready.0, rest, request, task)
+}
+
+/// Adds `all` to `builds`, which holds those that come before them.
+fn load_more(
+    mut builds: Vec<Build>,
+    all: Vec<BuildInputs>,
+    request: &Request,
+    task: &Task,
+) -> Vec<Build> {
     task.progress.set_activity("Listing files");
-    let mut all = request.older.clone();
-    all.push(BuildInputs::new(request.origins.clone()));
-    let files: Vec<_> = all.iter().map(|build| discover(build, request)).collect();
+    let mut files: Vec<_> = all.iter().map(|build| discover(build, request)).collect();
+    let recordings: Vec<_> = files.iter_mut().map(Recordings::take_from).collect();
     task.progress.set_total(files.iter().map(Vec::len).sum());
 
-    let mut builds = Vec::new();
-    for (inputs, files) in all.into_iter().zip(files) {
+    for ((inputs, files), recordings) in all.into_iter().zip(files).zip(recordings) {
         let role = if request.older.is_empty() {
             BuildRole::Alone
         } else if builds.len() < request.older.len() {
@@ -68,12 +105,14 @@ pub fn load_all(request: &Request, task: &Task) -> Vec<Build> {
         } else {
             BuildRole::Present
         };
-        let loaded = load(request, &files, role, task);
+        let mut loaded = load(request, &files, role, task);
+        loaded.sources.splice(..0, recordings.sources);
         builds.push(Build {
             label: inputs.label,
             has_origins: !inputs.origins.is_empty(),
             sources: Arc::new(loaded.sources),
             panes: loaded.panes,
+            recordings: recordings.all,
         });
     }
     builds

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::builds::{self, Build};
+use super::builds::{self, Build, OlderBuilds};
 use super::comparison;
 use super::finder::{Hits, SearchIndex};
 use super::overview::OVERVIEW;
@@ -16,6 +16,7 @@ use super::subjects::SUBJECTS;
 use crate::error::{Error, Result};
 use crate::lazy::Lazy;
 use crate::loading::Purpose;
+use crate::recording::Recording;
 use crate::task::{Cancel, Task};
 use crate::view::{FileWriter, NamedPane, Pane, PaneId, Spelling, ViewLink, format, write};
 
@@ -48,8 +49,15 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn load(request: &Arc<Request>, task: &Task) -> Arc<Self> {
-        let mut builds = builds::load_all(request, task);
+        Workspace::load_beside(OlderBuilds::default(), request, task)
+    }
+
+    /// The same, with the older builds of `request` loaded already.
+    pub fn load_beside(older: OlderBuilds, request: &Arc<Request>, task: &Task) -> Arc<Self> {
+        let mut builds = builds::load_all(older, request, task);
         let shown = comparison::compare(request, &mut builds);
+        let recording = builds.last().and_then(|build| build.recordings.first());
+        let project_folders = project::spellings(request, recording);
         Arc::new(Workspace {
             request: request.clone(),
             builds,
@@ -58,7 +66,7 @@ impl Workspace {
             doubts: shown.doubts,
             loaded_at: SystemTime::now(),
             index: Lazy::new(),
-            project_folders: project::spellings(request),
+            project_folders,
         })
     }
 
@@ -78,8 +86,24 @@ impl Workspace {
         self.builds.last().map_or(&[], |build| &build.sources)
     }
 
+    /// The recording that the present build is, if it is one.
+    pub fn recording(&self) -> Option<&Recording> {
+        match &self.builds.last()?.recordings[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
     pub fn panes(&self) -> &[NamedPane] {
         &self.panes
+    }
+
+    /// The subjects' panes of the baseline. There are none without one.
+    pub fn baseline_panes(&self) -> &[NamedPane] {
+        match &self.builds[..] {
+            [.., baseline, _present] => &baseline.panes,
+            _ => &[],
+        }
     }
 
     pub fn pane(&self, id: PaneId) -> Option<&Arc<dyn Pane>> {
@@ -89,6 +113,9 @@ impl Workspace {
     /// A few words on what is loaded: `build/ · 34 files`, or `vs old/`.
     pub fn title(&self) -> String {
         if let [.., baseline, _present] = &self.builds[..] {
+            if self.recording().is_some_and(Recording::is_trial) {
+                return "the trial".to_owned();
+            }
             return format!("vs {}", baseline.label);
         }
         let loaded = self.all_sources().filter(|source| source.is_loaded());

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod build_steps;
 mod callbacks;
 mod code_size;
 mod command_line;
@@ -12,6 +13,7 @@ mod frames;
 mod function;
 mod graph;
 mod imports;
+mod include_cuts;
 mod inlines;
 mod inputs;
 mod manual;
@@ -21,8 +23,10 @@ mod painted;
 mod real_builds;
 mod real_frames;
 mod real_inlines;
+mod real_record;
 mod real_remarks;
 mod real_timing;
+mod record;
 mod remarks;
 mod support;
 mod terminal;

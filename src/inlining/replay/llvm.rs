@@ -53,7 +53,9 @@ impl LlvmPlan {
             return Err(Error::new("that is a function; choose one of its calls"));
         };
         if forest.unit(path).producer != Producer::Llvm {
-            return Err(Error::new("GCC has no inline replay"));
+            return Err(Error::new(
+                "GCC has no inline replay, so its calls cannot be flipped; a recording can still try flags, such as -finline-limit=600",
+            ));
         }
         let Some(lines) = lines_for(forest, path, should_inline) else {
             return Err(Error::new(
@@ -108,13 +110,9 @@ impl LlvmPlan {
 
     /// The arguments that make clang or rustc follow the file.
     pub fn flags(&self, forest: &Forest, path: &str) -> Vec<String> {
-        let mut options = vec![format!("-cgscc-inline-replay={path}")];
-        if self.ignores_discriminators {
-            options.push("-cgscc-inline-replay-format=LineColumn".into());
-        }
         let is_for_rustc = self.is_for_rustc(forest);
         let mut flags = Vec::new();
-        for option in options {
+        for option in llvm_options(path, self.ignores_discriminators) {
             if is_for_rustc {
                 flags.push(format!("-Cllvm-args={option}"));
             } else {
@@ -137,6 +135,15 @@ impl LlvmPlan {
     }
 }
 
+/// LLVM's own options for following the file at `path`.
+pub fn llvm_options(path: &str, ignores_discriminators: bool) -> Vec<String> {
+    let mut options = vec![format!("-cgscc-inline-replay={path}")];
+    if ignores_discriminators {
+        options.push("-cgscc-inline-replay-format=LineColumn".into());
+    }
+    options
+}
+
 /// The lines that decide a call wherever it comes up, or `None` if a site is not known.
 pub fn lines_for(forest: &Forest, path: &CallPath, should_inline: bool) -> Option<Vec<ReplayLine>> {
     // A blocked call comes up again wherever its caller is inlined. A forced one is inlined once, and is inherited there.
@@ -150,8 +157,7 @@ pub fn lines_for(forest: &Forest, path: &CallPath, should_inline: bool) -> Optio
     for path in &paths {
         let line = ReplayLine::of(forest, path, should_inline)?;
         // Each copy of a function has the same site, and one line serves them all.
-        if !forest.unit(path).is_inferred || sites.insert((line.caller.clone(), line.site.clone()))
-        {
+        if sites.insert((line.caller.clone(), line.site.clone())) {
             lines.push(line);
         }
     }

@@ -14,6 +14,7 @@ mod source;
 mod styled;
 mod table;
 mod text;
+mod timeline;
 
 use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
@@ -44,6 +45,7 @@ pub fn draw(frame: &mut Frame, app: &App) {
     match &app.mode {
         Mode::Find(finder) => overlay::draw_finder(frame, app, finder),
         Mode::Palette(palette) => overlay::draw_palette(frame, app, palette),
+        Mode::Consent(consent) => overlay::draw_consent(frame, app, consent),
         Mode::Help { scroll } => overlay::draw_help(frame, app, *scroll, areas.overlay),
         Mode::Browse | Mode::Filter(_) | Mode::Prompt(_) => {}
     }
@@ -68,6 +70,9 @@ fn draw_view(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
     details::draw(frame, app, areas);
     if let Some(Figure::Plot(figure)) = &view.figure {
         plot::draw(frame, app.theme, figure, &open.outline, areas.figure);
+    }
+    if let Some(Figure::Timeline(figure)) = &view.figure {
+        timeline::draw(frame, app.theme, figure, &open.outline, areas.figure);
     }
 }
 
