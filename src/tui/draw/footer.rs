@@ -73,7 +73,9 @@ fn fitting_hints(app: &App, width: u16) -> Vec<KeyHint> {
         None => keys::footer(app.bindings()),
     };
     if app.recording().is_some() {
-        let has_flips = app.tabs.iter().any(|tab| tab.pane.has_unsaved_work());
+        // A trial compiles with what a pane exports, so other unsaved work is nothing to try.
+        let mut exporting = app.tabs.iter().filter(|tab| !tab.pane.exports().is_empty());
+        let has_flips = exporting.any(|tab| tab.pane.unsaved_work().is_some());
         wanted.splice(..0, keys::recording_footer(has_flips, app.shows_trial()));
     }
     if !app.history.is_empty() || !open.filter.is_empty() {
