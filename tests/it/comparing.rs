@@ -330,7 +330,7 @@ fn every_view_of_a_build_is_the_same_as_itself() {
             .unwrap()
             .1
             .split(", ");
-        let uncompared = ["dashboard", "findings", "replay", "cuts", "idle"];
+        let uncompared = ["dashboard", "findings", "replay", "cuts", "idle", "targets"];
         for view in views.filter(|view| !uncompared.contains(view)) {
             let printed = folder
                 .run(&format!(

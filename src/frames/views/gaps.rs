@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::links::link_to;
 use super::reasons;
-use super::targets::describe_fit;
+use super::taken::describe_fit;
 use crate::frames::budgets::describe_depth;
 use crate::frames::candidates::{self, Candidate, Candidates};
 use crate::frames::program::{FunctionId, Gap, GapReason};

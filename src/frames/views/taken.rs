@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::links::row_key;
 use crate::binary::code::flow::Holder;
 use crate::frames::budgets::describe_depth;
-use crate::frames::candidates::Candidates;
+use crate::frames::candidates::{Candidates, Fit};
 use crate::frames::pointers::Taken;
 use crate::frames::program::FunctionId;
 use crate::frames::subject::Frames;
@@ -111,6 +111,16 @@ fn storage(taken: &Taken) -> impl Iterator<Item = &Holder> {
     taken.holders.iter().filter(move |holder| {
         holder.is_storage() && !(is_named && matches!(holder, Holder::Vtable { name: None, .. }))
     })
+}
+
+pub fn describe_fit(fit: Fit) -> &'static str {
+    match fit {
+        Fit::Stored => "stored there",
+        Fit::SameType => "of that type",
+        Fit::Untyped => "not ruled out",
+        Fit::StoredElsewhere => "of that type, stored elsewhere",
+        Fit::None => "does not fit",
+    }
 }
 
 /// Some holders in words.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::links::row_key;
 use super::reasons::describe_site;
-use super::taken;
+use super::{gaps, taken};
 use crate::frames::candidates::{self, Candidate, Candidates, Fit};
 use crate::frames::inlined::IndirectCallId;
 use crate::frames::picking::{PickCommand, describe_bounds};
@@ -323,22 +323,12 @@ fn why(frames: &Frames, row: &Row) -> String {
                     "in {}",
                     taken::list(own.iter().filter(|own| holders.contains(own)))
                 ),
-                fit => describe_fit(fit).into(),
+                fit => taken::describe_fit(fit).into(),
             }
         }
         RowKind::Plain(_) if is_stated(frames, row) => "stated".into(),
         RowKind::Plain(_) => "nothing calls it".into(),
         RowKind::Others => "taken, but not offered".into(),
-    }
-}
-
-pub fn describe_fit(fit: Fit) -> &'static str {
-    match fit {
-        Fit::Stored => "stored there",
-        Fit::SameType => "of that type",
-        Fit::Untyped => "not ruled out",
-        Fit::StoredElsewhere => "of that type, stored elsewhere",
-        Fit::None => "does not fit",
     }
 }
 
@@ -361,7 +351,7 @@ fn details(frames: &Frames, row: &Row) -> Details {
         };
         details.list("Calls", row.caller.calls.iter().map(line));
     }
-    super::gaps::add_roots(frames, row.caller.function, &mut details);
+    gaps::add_roots(frames, row.caller.function, &mut details);
     details
 }
 
