@@ -1,8 +1,8 @@
 //! What a root's stack holds besides the root's own worst path: saved context, and on the main stack the handlers.
 
-use super::found::{FoundRoot, MainStack, RootKind};
-use super::program::FunctionId;
-use super::subject::Frames;
+use super::depth::Depths;
+use super::found::{FoundRoot, FoundRoots, MainStack, RootKind};
+use super::program::{FunctionId, Program};
 
 /// Some bytes that are added to a root's depth.
 #[derive(Clone, Copy)]
@@ -47,31 +47,37 @@ pub fn sum(additions: &[Addition]) -> u64 {
     bytes.fold(0, u64::saturating_add)
 }
 
+/// What additions are worked out from.
+pub struct Stacks<'s> {
+    pub program: &'s Program,
+    pub depths: &'s Depths,
+    pub found: &'s FoundRoots,
+    /// Without it, only what the settings state is added.
+    pub counts_context: bool,
+    pub interrupt_overhead: u64,
+}
+
 /// All that is added to the depth of `root`, in the order in which it is shown.
-pub fn of(frames: &Frames, root: FunctionId) -> Vec<Addition> {
+pub fn of(stacks: &Stacks, root: FunctionId) -> Vec<Addition> {
     let mut additions = Vec::new();
-    let found = frames.found.get(root).filter(|_| frames.counts_context);
-    let own_overhead = frames.found.overheads.get(&root).copied();
-    match found {
-        Some(task) if task.kind == RootKind::Task => {
-            additions = of_task(frames, task);
-            if own_overhead.is_some() {
-                additions.retain(|addition| addition.kind != AdditionKind::SavedContext);
-            }
+    let found = stacks.found.get(root).filter(|_| stacks.counts_context);
+    let own_overhead = stacks.found.overheads.get(&root).copied();
+    if let Some(found) = found {
+        match (found.kind, &stacks.found.system(found).main_stack) {
+            (RootKind::Task, _) => additions = of_task(stacks, found),
+            (RootKind::Entry, Some(main)) => additions = nested(stacks, main),
+            _ => {}
         }
-        _ => additions.extend(
-            frames
-                .main_stack(root)
-                .into_iter()
-                .flat_map(|main| nested(frames, main)),
-        ),
+    }
+    if own_overhead.is_some() {
+        additions.retain(|addition| addition.kind != AdditionKind::SavedContext);
     }
     // `interrupt_overhead` is the user's figure for the same thing, so only what it has more counts.
     let for_interrupts = additions
         .iter()
         .filter(|addition| !matches!(addition.kind, AdditionKind::Caller(_)));
     let covered = sum(&for_interrupts.copied().collect::<Vec<_>>());
-    let bytes = own_overhead.unwrap_or(frames.interrupt_overhead.saturating_sub(covered));
+    let bytes = own_overhead.unwrap_or(stacks.interrupt_overhead.saturating_sub(covered));
     additions.push(Addition {
         kind: AdditionKind::Stated,
         bytes,
@@ -82,13 +88,13 @@ pub fn of(frames: &Frames, root: FunctionId) -> Vec<Addition> {
     additions
 }
 
-fn of_task(frames: &Frames, task: &FoundRoot) -> Vec<Addition> {
-    let system = frames.found.system(task);
+fn of_task(stacks: &Stacks, task: &FoundRoot) -> Vec<Addition> {
+    let system = stacks.found.system(task);
     let mut additions = Vec::new();
     if let Some(caller) = system.runs_under {
         additions.push(Addition {
             kind: AdditionKind::Caller(caller),
-            bytes: frames.function(caller).cost(),
+            bytes: stacks.program.functions[caller].cost(),
         });
     }
     if let Some(bytes) = system.scheduler().context {
@@ -99,17 +105,18 @@ fn of_task(frames: &Frames, task: &FoundRoot) -> Vec<Addition> {
 }
 
 /// The handlers that can be on the main stack at once, and the frames that the processor pushes for them.
-fn nested(frames: &Frames, main: &MainStack) -> Vec<Addition> {
+fn nested(stacks: &Stacks, main: &MainStack) -> Vec<Addition> {
     let handler = |function: FunctionId, level: Option<i32>, times: u64| {
-        let overhead = frames.found.overheads.get(&function).copied().unwrap_or(0);
+        let overhead = stacks.found.overheads.get(&function).copied().unwrap_or(0);
         Addition {
             kind: AdditionKind::Handler {
                 function,
                 level,
                 times,
             },
-            bytes: frames
-                .depth(function)
+            bytes: stacks
+                .depths
+                .bytes(function)
                 .saturating_add(overhead)
                 .saturating_mul(times),
         }
@@ -117,7 +124,7 @@ fn nested(frames: &Frames, main: &MainStack) -> Vec<Addition> {
     let mut additions = Vec::new();
     let mut count = 0;
     // On Cortex-M a higher number is a lower priority, which is interrupted by those that follow.
-    for (&level, functions) in frames.found.levels.iter().rev() {
+    for (&level, functions) in stacks.found.levels.iter().rev() {
         let own = functions
             .iter()
             .filter(|function| main.handlers.contains_key(function));
@@ -128,7 +135,7 @@ fn nested(frames: &Frames, main: &MainStack) -> Vec<Addition> {
         }
     }
     for (&function, &times) in &main.handlers {
-        if !frames
+        if !stacks
             .found
             .levels
             .values()

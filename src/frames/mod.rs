@@ -7,6 +7,7 @@ mod additions;
 mod allowances;
 mod budgets;
 mod build;
+mod call_site;
 mod candidates;
 mod copies;
 mod depth;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+pub use super::call_site::CallSite;
 use super::startup::Startup;
 use crate::binary::code::{CallKind, Found, GapKind, Site};
-use crate::binary::source::SourceFrame;
 use crate::binary::unwind::UnwindFrame;
 use crate::id::define_id;
 use crate::symbols::{Name, Position};
@@ -145,28 +145,6 @@ impl CallTarget {
     /// The target of a call between the records at these indices of one input.
     pub fn sibling(caller: usize, callee: usize) -> Self {
         CallTarget::Sibling(callee as isize - caller as isize)
-    }
-}
-
-/// Where a call is made, or where a gap is.
-#[derive(Clone, Debug, PartialEq)]
-pub enum CallSite {
-    Source(Position),
-    /// The functions that are inlined there, innermost first, and last the one that holds them.
-    Inlined(Arc<[SourceFrame]>),
-    /// Bytes from the start of the caller's code.
-    Offset(u32),
-    /// Bytes from the start of the caller's cold part.
-    ColdOffset(u32),
-}
-
-impl CallSite {
-    pub fn position(&self) -> Option<&Position> {
-        match self {
-            CallSite::Source(position) => Some(position),
-            CallSite::Inlined(chain) => chain.first().map(|frame| &frame.position),
-            CallSite::Offset(_) | CallSite::ColdOffset(_) => None,
-        }
     }
 }
 

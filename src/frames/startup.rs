@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::model::CallSite;
+use super::call_site::CallSite;
 use crate::binary::functions::ElfFunctionId;
 use crate::error::Error;
 use crate::settings::StatedBudget;

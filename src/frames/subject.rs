@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashSet;
 
-use super::additions::{self, Addition};
+use super::additions::{self, Addition, Stacks};
 use super::copies::Copies;
 use super::depth::{Depths, PathFrame};
 use super::found::{FoundRoots, MainStack, RootKind};
@@ -223,7 +223,14 @@ impl Frames {
 
     /// What the stack of `root` holds besides its worst path.
     pub fn additions(&self, root: FunctionId) -> Vec<Addition> {
-        additions::of(self, root)
+        let stacks = Stacks {
+            program: &self.program,
+            depths: self.depths(),
+            found: &self.found,
+            counts_context: self.counts_context,
+            interrupt_overhead: self.interrupt_overhead,
+        };
+        additions::of(&stacks, root)
     }
 
     /// What the settings alone add to the depth of `root`.
