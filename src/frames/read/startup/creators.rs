@@ -2,7 +2,7 @@
 
 use object::{Object, ObjectSection};
 
-use super::StartupReader;
+use super::reader::StartupReader;
 use crate::binary::code::trace::{self, Effect, Member, Probe, Request, Trigger, Wanted};
 use crate::binary::code::{Analysis, Target};
 use crate::binary::functions::ElfFunctionId;

@@ -1,6 +1,6 @@
 //! The handlers of a linked file, and the main stack that they share with its entry.
 
-use super::StartupReader;
+use super::reader::StartupReader;
 use crate::binary::code::{Analysis, CallKind, FunctionCode, GapKind, Target, VectorTable};
 use crate::binary::processor::Processor;
 use crate::frames::startup::{CodePlace, Doubt, DoubtKind, Handler, Interrupts, Startup};

@@ -2,8 +2,8 @@
 
 use wildmatch::WildMatch;
 
-use super::StartupReader;
 use super::creators::{Probes, SIZE_BYTES, member};
+use super::reader::StartupReader;
 use crate::binary::code::trace::{self, Seen, Sighting};
 use crate::binary::code::{Analysis, Site};
 use crate::binary::functions::ElfFunctionId;
