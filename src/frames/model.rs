@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::binary::code::{CallKind, Found, GapKind};
-use crate::binary::source::SourceFrame;
+pub use super::call_site::CallSite;
+use super::startup::Startup;
+use crate::binary::code::{CallKind, Found, GapKind, Site};
 use crate::binary::unwind::UnwindFrame;
 use crate::id::define_id;
 use crate::symbols::{Name, Position};
@@ -147,28 +148,6 @@ impl CallTarget {
     }
 }
 
-/// Where a call is made, or where a gap is.
-#[derive(Clone, Debug, PartialEq)]
-pub enum CallSite {
-    Source(Position),
-    /// The functions that are inlined there, innermost first, and last the one that holds them.
-    Inlined(Arc<[SourceFrame]>),
-    /// Bytes from the start of the caller's code.
-    Offset(u32),
-    /// Bytes from the start of the caller's cold part.
-    ColdOffset(u32),
-}
-
-impl CallSite {
-    pub fn position(&self) -> Option<&Position> {
-        match self {
-            CallSite::Source(position) => Some(position),
-            CallSite::Inlined(chain) => chain.first().map(|frame| &frame.position),
-            CallSite::Offset(_) | CallSite::ColdOffset(_) => None,
-        }
-    }
-}
-
 /// A call as an input gives it.
 #[derive(Clone, Debug)]
 pub struct RecordedCall {
@@ -203,10 +182,14 @@ pub struct CodeFrame {
     pub bytes: u64,
     /// All but the calls through pointers, which are among the record's calls.
     pub gaps: Vec<CodeGap>,
+    /// The instructions that call through pointers, each with the place that is reported for it.
+    pub pointer_calls: Vec<(Site, CallSite)>,
     /// The records whose code is counted as part of this one, by their distances from it.
     pub followed: Vec<isize>,
     /// It only runs as part of other functions.
     pub is_fragment: bool,
+    /// Its file takes its address.
+    pub is_taken: bool,
 }
 
 /// A place where the analysis of machine code cannot account for the stack.
@@ -285,6 +268,8 @@ pub struct FrameRecord {
     /// The WAMR thread that compiled the function.
     pub thread: Option<Box<str>>,
     pub estimates: Option<CallEstimates>,
+    /// The first record of a linked file has what was found of the file's stacks.
+    pub startup: Option<Arc<Startup>>,
 }
 
 /// What stays the same of a function, whichever program it is linked into.
@@ -347,6 +332,7 @@ impl FrameRecord {
             return_address: None,
             thread: None,
             estimates: None,
+            startup: None,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the settings file states about the program: sizes, calls, recursion limits and roots.
+//! What the settings file states about the program: sizes, calls and recursion limits.
 
 use rustc_hash::FxHashSet;
 
@@ -8,20 +8,19 @@ use super::model::CallInCode;
 use super::program::{
     CallDepths, FunctionId, Gap, Program, ProgramCall, ProgramFunction, SizeSource,
 };
-use super::roots::StackRoot;
 use crate::settings::Settings;
 use crate::symbols::Name;
 
 /// No more warnings than this are shown of one file, so no near names are sought for more.
-const MOST_WARNINGS: usize = 20;
+pub const MOST_WARNINGS: usize = 20;
 
-/// Applies `settings` to `program`, and returns the roots that they name. An entry that matches nothing adds a warning.
+/// Applies `settings` to `program`. An entry that matches nothing adds a warning.
 pub fn apply(
     program: &mut Program,
     names: &mut NameIndex,
     settings: &Settings,
     warnings: &mut Vec<String>,
-) -> Vec<StackRoot> {
+) {
     add_outside_targets(program, names, settings);
     let mut editor = ProgramEditor {
         program,
@@ -33,8 +32,8 @@ pub fn apply(
     editor.set_sizes();
     editor.add_indirect_calls();
     editor.remove_calls();
+    editor.remove_never_called();
     editor.limit_recursion();
-    editor.roots()
 }
 
 /// Adds the functions that are given both as a target and with a size. Such a name is no misspelling: a library's
@@ -44,6 +43,7 @@ fn add_outside_targets(program: &mut Program, names: &mut NameIndex, settings: &
     let outside: Vec<&String> = settings
         .sizes
         .keys()
+        .filter(|name| !settings.version.is_glob(name))
         .filter(|name| targets.contains(name) && names.find(program, name).is_empty())
         .collect();
     for name in outside {
@@ -83,7 +83,9 @@ struct ProgramEditor<'a> {
 impl ProgramEditor<'_> {
     /// The functions that `name` stands for. If there are none, it warns of the entry under `key`.
     fn find(&mut self, key: &str, name: &str) -> Vec<FunctionId> {
-        let found = self.names.find(self.program, name);
+        let found = self
+            .names
+            .find_stated(self.program, name, self.settings.version);
         if found.is_empty() && self.warnings.len() < MOST_WARNINGS {
             let error = self.names.no_such_function(self.program, name);
             self.warnings.push(format!("{key}: {error}"));
@@ -123,7 +125,7 @@ impl ProgramEditor<'_> {
         if self.settings.indirect_calls.is_empty() {
             return;
         }
-        let inlined = InlinedCalls::of(self.program);
+        let inlined = InlinedCalls::of(&self.program.functions);
         let mut closed = FxHashSet::default();
         let mut doubted = FxHashSet::default();
         for (name, targets) in &self.settings.indirect_calls {
@@ -135,14 +137,27 @@ impl ProgramEditor<'_> {
             let is_complete = !found.iter().any(Vec::is_empty);
             let targets = found.concat();
             let mut calls = inlined.written_in(name);
+            let is_glob = self.settings.version.is_glob(name)
+                && calls.is_empty()
+                && self.names.find(self.program, name).is_empty();
+            if is_glob {
+                calls = inlined.written_in_any(name);
+            }
             // A function that is inlined everywhere has no symbol, and is no misspelling.
             let functions = if calls.is_empty() {
                 self.find("indirect_calls", name)
+            } else if is_glob {
+                self.names
+                    .find_stated(self.program, name, self.settings.version)
             } else {
                 self.names.find(self.program, name)
             };
             for function in functions {
                 let count = self.program.functions[function].indirect_calls.len();
+                // A glob also matches functions that have nothing to do with pointers.
+                if is_glob && count == 0 && self.shows_all_calls(function) {
+                    continue;
+                }
                 calls.extend((0..count).map(|index| IndirectCallId { function, index }));
                 self.add_targets_of_whole(function, &targets, is_complete);
             }
@@ -158,6 +173,12 @@ impl ProgramEditor<'_> {
             }
         }
         self.close_calls(&(&closed - &doubted));
+    }
+
+    fn shows_all_calls(&self, id: FunctionId) -> bool {
+        let mut gaps = self.program.functions[id].gaps.iter();
+        self.program.is_defined(id)
+            && !gaps.any(|&gap| gap.hides_code() || gap == Gap::UnknownCalls)
     }
 
     /// Adds `targets` to a function whose calls through pointers are not all in sight.
@@ -209,6 +230,26 @@ impl ProgramEditor<'_> {
         }
     }
 
+    fn remove_never_called(&mut self) {
+        let names = self.settings.never_called.iter();
+        let never_called: FxHashSet<_> = names
+            .flat_map(|name| self.find("never_called", name))
+            .collect();
+        if never_called.is_empty() {
+            return;
+        }
+        for &id in &never_called {
+            self.program.functions[id].is_never_called = true;
+        }
+        for function in self.program.functions.iter_mut() {
+            let count = function.calls.len();
+            function
+                .calls
+                .retain(|call| !never_called.contains(&call.callee));
+            function.is_stated |= function.calls.len() < count;
+        }
+    }
+
     fn limit_recursion(&mut self) {
         for (name, limit) in &self.settings.recursion {
             for id in self.find("recursion", name) {
@@ -217,16 +258,5 @@ impl ProgramEditor<'_> {
                 function.is_stated = true;
             }
         }
-    }
-
-    fn roots(&mut self) -> Vec<StackRoot> {
-        let mut roots = Vec::new();
-        for (name, size) in &self.settings.roots {
-            let budget = size.map(|size| size.0);
-            for function in self.find("roots", name) {
-                roots.push(StackRoot { function, budget });
-            }
-        }
-        roots
     }
 }

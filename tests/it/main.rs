@@ -3,10 +3,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod build_steps;
+mod callbacks;
 mod code_size;
 mod command_line;
 mod comparing;
 mod depth;
+mod firmware;
 mod frames;
 mod function;
 mod graph;
