@@ -9,6 +9,8 @@
   creates:
     xTaskCreate: &counted { entry: 1, size: 3, unit: word }
     xTaskCreateStatic: *counted
+    # Before version 9, xTaskCreate is a macro for this.
+    xTaskGenericCreate: *counted
     xTaskCreateAffinitySet: *counted
     xTaskCreateStaticAffinitySet: *counted
     # Where one of those is inlined, its call of one of these is left.
@@ -19,11 +21,17 @@
     xTaskCreateRestricted: &restricted
       { entry: 1, entry_at: { word: 0 }, size: 1, size_at: { word: 2, bytes: 2 }, unit: word }
     xTaskCreateRestrictedStatic: *restricted
+    xTaskCreateRestrictedAffinitySet: *restricted
+    xTaskCreateRestrictedStaticAffinitySet: *restricted
   tasks: [prvIdleTask, prvPassiveIdleTask, prvTimerTask]
+  exits: [prvTaskExitError]
   starts: [prvPortStartFirstTask, vPortStartFirstTask, vStartFirstTask, xPortStartFirstTask, vRestoreContextOfFirstTask,
     prvRestoreContextOfFirstTask]
   # A task starts a word below the end of its stack, rounded down to the port's alignment.
   ports:
+    # With pointer authentication, a key of four words comes on top of three special registers.
+    - { core: cortex-m, with: &key [vApplicationGenerateTaskRandomPacKey], context: 96, unused: 8 }
+    - { core: cortex-m-fpu, with: *key, context: 232, unused: 8 }
     # The ports for Armv8-M or an MPU, and that for Cortex-M0 since 11.1, save up to four special registers.
     - { core: cortex-m, with: &more [vStartFirstTask, vPortStoreTaskMPUSettings], context: 84, unused: 8 }
     - { core: cortex-m-fpu, with: *more, context: 220, unused: 8 }
@@ -39,15 +47,18 @@
   creates:
     xTaskCreatePinnedToCore: { entry: 1, size: 3 }
     xTaskCreateStaticPinnedToCore: { entry: 1, size: 3 }
+  runs_under: vPortTaskWrapper
 
 - name: CMSIS-RTOS 2
   creates:
     osThreadNew: { entry: 1, size: 3, size_at: { word: 5 } }
   tasks: [osRtxIdleThread, osRtxTimerThread]
-  # These are RTX's. Over another kernel, the larger figure counts.
+  runs_under: osThreadEntry
+  exits: [osThreadExit]
+  # These are RTX's, which keeps a mark in a stack's last word. Over another kernel, the larger figure counts.
   ports:
-    - { core: cortex-m, context: 68 }
-    - { core: cortex-m-fpu, context: 204 }
+    - { core: cortex-m, context: 68, unused: 4 }
+    - { core: cortex-m-fpu, context: 204, unused: 4 }
 
 - name: Zephyr
   creates:
@@ -59,8 +70,11 @@
     "_k_thread_data_*": { entry_at: { word: 3 }, size_at: { word: 2 } }
   runs_under: z_thread_entry
   starts: [arch_switch_to_main_thread]
-  # The other registers go into the thread's struct.
   ports:
+    # With CONFIG_USE_SWITCH all registers go on the stack, with the stack's limit and a flag for the FPU.
+    - { core: cortex-m, with: &switch [arm_m_must_switch, arm_m_exc_exit], context: 72 }
+    - { core: cortex-m-fpu, with: *switch, context: 212 }
+    # Otherwise those that the processor does not save go into the thread's struct.
     - { core: cortex-m, context: 36 }
     - { core: cortex-m-fpu, context: 108 }
 

@@ -29,6 +29,8 @@ pub struct PreparedReport {
     format: OutputFormat,
     pub warnings: Vec<String>,
     pub failed_checks: Vec<String>,
+    /// Warnings that never change the exit status, not even under `--strict`.
+    unchecked_failures: Vec<String>,
     /// Why this is not what was asked for, although there is something to print.
     pub error: Option<Error>,
 }
@@ -63,6 +65,11 @@ impl PreparedReport {
         let panes = workspace.panes().iter();
         let of_panes = panes.flat_map(|named| named.pane.failed_checks());
         report.failed_checks.splice(..0, of_panes);
+        for named in workspace.panes() {
+            report
+                .unchecked_failures
+                .extend(named.pane.unchecked_failures());
+        }
         if workspace.has_checks() || !output.max_growth.is_empty() {
             for doubt in &workspace.doubts {
                 report
@@ -81,6 +88,7 @@ impl PreparedReport {
             format,
             warnings: Vec::new(),
             failed_checks: Vec::new(),
+            unchecked_failures: Vec::new(),
             error: None,
         }
     }
@@ -272,6 +280,9 @@ pub fn print_report(
         Ok(Some(report)) => {
             if let Err(error) = report.print(workspace, output) {
                 errors.push(error);
+            }
+            for failure in &report.unchecked_failures {
+                print_message("warning", failure);
             }
             errors.extend(report.error);
             failed_checks = report.failed_checks;

@@ -25,7 +25,12 @@ impl Limit {
         let Some(found) = frames.found.get(root.function) else {
             return stated;
         };
-        let (Some(bytes), false) = (found.stack_bytes, found.kind == RootKind::Interrupt) else {
+        // A task with a constant size and an unknown one can be over the first, but fits only by a budget.
+        let partial = found.least_constant_size().filter(|&bytes| {
+            stated.is_some() || frames.depth_with_interrupts(root.function) > bytes
+        });
+        let bytes = found.stack_bytes.or(partial);
+        let (Some(bytes), false) = (bytes, found.kind == RootKind::Interrupt) else {
             return stated;
         };
         let unused = match found.kind {
@@ -126,10 +131,24 @@ pub fn failures(frames: &Frames) -> Vec<BudgetFailure> {
 
 /// The roots that are over their limits, but fail only under `--check-stacks`.
 pub fn unchecked_overflows(frames: &Frames) -> Vec<BudgetFailure> {
+    unchecked(frames, BudgetVerdict::Over, frames.judged_roots())
+}
+
+/// The roots that pass their budgets, although with what was found they are not known to fit.
+pub fn unchecked_unknowns(frames: &Frames) -> Vec<BudgetFailure> {
     let mut roots = frames.judged_roots();
+    roots.retain(|root| root.budget.is_some());
+    unchecked(frames, BudgetVerdict::Unknown, roots)
+}
+
+fn unchecked(
+    frames: &Frames,
+    verdict: BudgetVerdict,
+    mut roots: Vec<StackRoot>,
+) -> Vec<BudgetFailure> {
     roots.retain(|&root| {
         !frames.checks_stacks
-            && BudgetVerdict::of(frames, root) == Some(BudgetVerdict::Over)
+            && BudgetVerdict::of(frames, root) == Some(verdict)
             && budget_failure(frames, root).is_none()
     });
     roots

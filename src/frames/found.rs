@@ -8,9 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::lookup::NameIndex;
 use super::model::RecordId;
 use super::program::{FunctionId, Program};
-use super::startup::{
-    CodePlace, Creation, Doubt, DoubtKind, Interrupts, Scheduler, StackSize, Startup,
-};
+use super::startup::{CodePlace, Creation, Doubt, DoubtKind, Interrupts, Scheduler, Startup};
 use crate::binary::functions::ElfFunctionId;
 use crate::error::Error;
 use crate::id::Id;
@@ -51,11 +49,21 @@ pub struct FoundRoot {
     system: usize,
 }
 
+impl FoundRoot {
+    /// The least of a task's constant sizes. Where it is also created with other sizes, it has at most this.
+    pub fn least_constant_size(&self) -> Option<u64> {
+        let sizes = self.creations.iter();
+        sizes.filter_map(|creation| creation.size.constant()).min()
+    }
+}
+
 /// What the roots of one linked file share.
 pub struct System {
     file: Arc<str>,
     startup: Arc<Startup>,
     pub runs_under: Option<FunctionId>,
+    /// The functions that its tasks return into.
+    exits: Vec<FunctionId>,
     /// `None` if handlers do not run on its entry's stack.
     pub main_stack: Option<MainStack>,
 }
@@ -140,7 +148,10 @@ impl FoundRoots {
             }
         }
         for root in self.roots.values_mut().filter(|root| root.system == system) {
-            root.stack_bytes = least_size(&root.creations);
+            let mut sizes = root.creations.iter().map(|creation| creation.size);
+            if sizes.all(|size| size.constant().is_some()) {
+                root.stack_bytes = root.least_constant_size();
+            }
         }
         for doubt in &startup.doubts {
             let kind = doubt.kind;
@@ -167,13 +178,12 @@ impl FoundRoots {
             }
             None => self.plain_entries.extend(entry),
         }
+        let scheduler = startup.scheduler.clone().unwrap_or_default();
         self.systems.push(System {
             file: file.clone(),
             startup: startup.clone(),
-            runs_under: startup
-                .scheduler
-                .as_ref()
-                .and_then(|scheduler| owner(scheduler.runs_under?)),
+            runs_under: scheduler.runs_under.and_then(owner),
+            exits: scheduler.exits.into_iter().filter_map(owner).collect(),
             main_stack,
         });
     }
@@ -249,10 +259,19 @@ impl FoundRoots {
         }
     }
 
-    /// Drops the roots that the settings say never run.
-    pub fn drop_never_called(&mut self, program: &Program) {
+    /// Drops the roots that the settings say never run. A task is seen to be created, so a glob does not drop it.
+    pub fn drop_never_called(&mut self, program: &Program, names: &NameIndex, settings: &Settings) {
         let runs = |function: FunctionId| !program.functions[function].is_never_called;
-        self.roots.retain(|&function, _| runs(function));
+        let mut named = FxHashSet::default();
+        for name in &settings.never_called {
+            if !settings.version.is_glob(name) {
+                named.extend(names.find_stated(program, name, settings.version));
+            }
+        }
+        self.roots.retain(|function, root| match root.kind {
+            RootKind::Task => !named.contains(function),
+            _ => runs(*function),
+        });
         for main_stack in self
             .systems
             .iter_mut()
@@ -270,9 +289,11 @@ impl FoundRoots {
             return;
         };
         self.levels.entry(level).or_default().push(handler);
-        let main_stack = self.systems[index]
-            .main_stack
-            .get_or_insert_with(MainStack::default);
+        let system = &mut self.systems[index];
+        let main_stack = system.main_stack.get_or_insert_with(|| MainStack {
+            frame_bytes: system.startup.frame_bytes,
+            ..MainStack::default()
+        });
         main_stack.handlers.entry(handler).or_insert(1);
         main_stack.is_stated = true;
         let entries = self.plain_entries.iter().copied();
@@ -309,6 +330,17 @@ impl FoundRoots {
         &self.systems[root.system]
     }
 
+    /// Whether `function` is in a program whose processor runs handlers on a main stack.
+    pub fn is_firmware(&self, program: &Program, function: FunctionId) -> bool {
+        self.system_index(program, function)
+            .is_some_and(|index| self.systems[index].startup.has_main_stack)
+    }
+
+    pub fn is_task_exit(&self, function: FunctionId) -> bool {
+        let mut systems = self.systems.iter();
+        systems.any(|system| system.exits.contains(&function))
+    }
+
     pub fn is_plain_entry(&self, function: FunctionId) -> bool {
         self.plain_entries.contains(&function)
     }
@@ -330,17 +362,6 @@ impl FoundRoots {
 /// The function of the program for each of one file's.
 type Owner<'o> = dyn Fn(ElfFunctionId) -> Option<FunctionId> + 'o;
 
-fn least_size(creations: &[Creation<FunctionId>]) -> Option<u64> {
-    let mut least = None;
-    for creation in creations {
-        let StackSize::Bytes(bytes) = creation.size else {
-            return None;
-        };
-        least = Some(bytes.min(least.unwrap_or(bytes)));
-    }
-    least
-}
-
 fn main_stack(startup: &Startup, interrupts: &Interrupts, owner: &Owner) -> MainStack {
     let mut handlers = BTreeMap::new();
     for handler in &interrupts.handlers {
@@ -353,7 +374,7 @@ fn main_stack(startup: &Startup, interrupts: &Interrupts, owner: &Owner) -> Main
     let mut doubts = startup.doubts.iter();
     MainStack {
         handlers,
-        frame_bytes: interrupts.frame_bytes,
+        frame_bytes: startup.frame_bytes,
         budget: interrupts.budget.clone(),
         is_stated: false,
         has_unknown_handler: doubts.any(|doubt| matches!(doubt.kind, DoubtKind::UnnamedHandler(_))),

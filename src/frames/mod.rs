@@ -21,6 +21,7 @@ mod loader;
 mod lookup;
 mod measure;
 mod model;
+mod omissions;
 mod options;
 mod picking;
 mod pointers;

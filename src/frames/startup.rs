@@ -16,6 +16,10 @@ pub struct Startup {
     pub entry: Option<ElfFunctionId>,
     /// `None` where interrupts do not use the entry's stack, or none were found.
     pub interrupts: Option<Interrupts>,
+    /// The processor runs handlers on a main stack, whether or not that was found.
+    pub has_main_stack: bool,
+    /// What the processor pushes before it runs a handler.
+    pub frame_bytes: u64,
     pub tasks: Vec<Creation>,
     pub scheduler: Option<Scheduler>,
     pub doubts: Vec<Doubt<ElfFunctionId>>,
@@ -27,8 +31,6 @@ pub struct Startup {
 pub struct Interrupts {
     /// One for each vector.
     pub handlers: Vec<Handler>,
-    /// What the processor pushes before it runs a handler.
-    pub frame_bytes: u64,
     /// The main stack's size, if a symbol with a usual name gives it.
     pub budget: Option<StatedBudget>,
 }
@@ -49,6 +51,8 @@ pub struct Scheduler {
     /// The most bytes of a stack that its task never gets.
     pub unused: u64,
     pub runs_under: Option<ElfFunctionId>,
+    /// The functions that a task returns into.
+    pub exits: Vec<ElfFunctionId>,
     /// The settings file describes one of the kernels.
     pub is_stated: bool,
 }
@@ -72,6 +76,15 @@ pub enum StackSize {
     /// It is read from a variable, which starts with this many bytes.
     Variable(u64),
     Unknown,
+}
+
+impl StackSize {
+    pub fn constant(self) -> Option<u64> {
+        match self {
+            StackSize::Bytes(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
 }
 
 /// A place in a function.

@@ -54,7 +54,7 @@ pub struct Frames {
     pub roots: ChosenRoots,
     pub found: FoundRoots,
     /// The found roots are listed beside those that the user names.
-    lists_found: bool,
+    pub lists_found: bool,
     /// The found roots must fit their stacks.
     pub checks_stacks: bool,
     /// Saved context and handlers are added to depths. The sizes of one table are kept as that table has them.
@@ -89,7 +89,7 @@ impl Frames {
         if applies_settings {
             statements::apply(&mut program, &mut names, settings, warnings);
             found.apply(&program, &names, settings, warnings);
-            found.drop_never_called(&program);
+            found.drop_never_called(&program, &names, settings);
         }
         let lookup = RootLookup {
             program: &program,
@@ -163,7 +163,7 @@ impl Frames {
 
     /// Whether a function is run by the hardware, a kernel or the C library, and not by a call of the program.
     pub fn is_started_by_system(&self, function: FunctionId) -> bool {
-        self.kind(function) < RootKind::Callback
+        self.kind(function) < RootKind::Callback || self.found.is_task_exit(function)
     }
 
     pub fn function(&self, function: FunctionId) -> &ProgramFunction {

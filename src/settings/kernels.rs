@@ -31,6 +31,9 @@ pub struct Kernel {
     pub tasks: Vec<String>,
     /// The function that calls each task's, and so has a frame on every task's stack.
     pub runs_under: Option<String>,
+    /// The functions that a task returns into. Their addresses are taken, but they are no callbacks.
+    #[serde(default)]
+    pub exits: Vec<String>,
     /// The functions that leave the main stack for the first task.
     #[serde(default)]
     pub starts: Vec<String>,

@@ -34,6 +34,7 @@ pub trait Pane: Send + Sync {
     fn save(&self) -> Result<Command>;
     fn refusal(&self) -> Option<Error>;
     fn failed_checks(&self) -> Vec<String>;
+    fn unchecked_failures(&self) -> Vec<String>;
     /// The names of the subject's own output formats.
     fn exports(&self) -> Vec<&'static str>;
     fn export(&self, name: &str, out: &mut dyn Write) -> io::Result<()>;
@@ -172,6 +173,10 @@ impl<S: Subject> Pane for SubjectPane<S> {
 
     fn failed_checks(&self) -> Vec<String> {
         self.subject.failed_checks()
+    }
+
+    fn unchecked_failures(&self) -> Vec<String> {
+        self.subject.unchecked_failures()
     }
 
     fn exports(&self) -> Vec<&'static str> {

@@ -77,6 +77,11 @@ pub trait Subject: Send + Sync + Sized + 'static {
         Vec::new()
     }
 
+    /// What would fail a check that was not asked for, where a reader may take the exit status to cover it.
+    fn unchecked_failures(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Writes the files that its options ask for, besides the report.
     fn write_files(&self, _writer: &dyn FileWriter) -> Result<()> {
         Ok(())

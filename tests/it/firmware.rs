@@ -64,6 +64,7 @@ fn each_kernels_tasks_are_found_with_their_stacks() {
         "freertos-fpu",
         "freertos-lto",
         "cmsis",
+        "rtx",
         "zephyr",
         "threadx",
         "doubts",
@@ -119,7 +120,9 @@ fn a_task_has_its_saved_context_and_a_handler_does_not() {
         ("freertos", 68),
         ("freertos-fpu", 208),
         ("threadx", 72),
+        ("rtx", 68),
         ("zephyr", 36),
+        ("zephyr-switch", 72),
     ] {
         let report = Folder::new().json(&format!("depth @frames/firmware/{file}.elf"));
         let task = &report["roots"][0];
@@ -134,6 +137,11 @@ fn a_task_has_its_saved_context_and_a_handler_does_not() {
     assert_eq!(
         root(&zephyr, "created_768")["path"][1]["symbol"],
         "z_thread_entry"
+    );
+    let rtx = Folder::new().json("depth @frames/firmware/rtx.elf");
+    assert_eq!(
+        root(&rtx, "worker_512")["path"][1]["symbol"],
+        "osThreadEntry"
     );
 }
 
@@ -249,6 +257,80 @@ fn found_stacks_change_the_exit_status_only_when_asked() {
     with_settings("roots: {direct_512: 100}")
         .run(FREERTOS)
         .exits(1);
+}
+
+#[test]
+fn a_stack_that_passes_only_as_it_used_to_is_a_warning() {
+    let warning = "warning: direct_512 is over its budget of 100: 132 bytes";
+    let run = Folder::new().run(&format!(
+        "{FREERTOS} --budget direct_512=100 --strict --format json"
+    ));
+    run.exits(0).says(warning).says("only --check-stacks fails");
+
+    // The stated overhead is part of the saved context, so the figure is the same.
+    let folder = Folder::new();
+    folder.write(
+        "passlens.yaml",
+        "version: 1\ninterrupt_overhead: 32\nroots: {direct_512: 100}\n",
+    );
+    folder.run(FREERTOS).exits(0).says(warning);
+
+    let folder = with_settings("priorities: {1: [z_thread_entry]}");
+    let run = folder.run("depth @frames/firmware/zephyr.elf --budget reset=1000");
+    run.exits(0).says("warning: reset is not known to fit");
+}
+
+#[test]
+fn a_handler_that_may_be_installed_at_run_time_fails_the_check() {
+    let depth = "depth @frames/firmware/installed.elf";
+    let check = format!("{depth} --check-stacks");
+    let doubt = "no call reaches dma_handler;";
+    Folder::new().run(depth).exits(0).prints(doubt);
+    Folder::new().run(&check).exits(1).says(doubt);
+    let run = with_settings("priorities: {3: [dma_handler]}").run(&check);
+    run.exits(1).says("reset is over its stack");
+    with_settings("never_called: [dma_handler]")
+        .run(&check)
+        .exits(0);
+}
+
+#[test]
+fn tasks_without_a_main_stack_do_not_pass_the_check() {
+    let check = "depth @frames/firmware/tableless.elf --check-stacks";
+    Folder::new()
+        .run(check)
+        .exits(1)
+        .says("No main stack was found");
+    let folder = with_settings("priorities: {1: [uart_handler]}\nroots: {reset: 1K}");
+    let report = folder.run(&format!("{check} --format json")).json();
+    let frames = row(
+        &root(&report, "reset")["path"],
+        "symbol",
+        "(exception frames)",
+    );
+    assert_eq!(frames["bytes"], 36);
+}
+
+#[test]
+fn an_unknown_size_does_not_hide_a_constant_one() {
+    let check = "depth @frames/firmware/mixed.elf --check-stacks";
+    for settings in ["", "roots: {mixed: 4K}"] {
+        let run = with_settings(settings).run(check);
+        run.exits(1).says("mixed is over its stack of 64");
+    }
+}
+
+#[test]
+fn only_its_own_name_makes_a_task_never_called() {
+    let tasks = |name: &str| {
+        let folder = with_settings(&format!("never_called: ['{name}']"));
+        found(&folder.json("depth @frames/firmware/installed.elf"))
+    };
+    assert_eq!(
+        tasks("*_self_test"),
+        ["prvIdleTask 400", "roomy_self_test 1024"]
+    );
+    assert_eq!(tasks("roomy_self_test"), ["prvIdleTask 400"]);
 }
 
 #[test]

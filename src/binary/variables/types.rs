@@ -133,6 +133,12 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// Whether it is `void (void)`, as the handler of an interrupt is.
+    pub fn is_of_handler(&self) -> bool {
+        let is_void = self.result.pointer_levels == 0 && self.result.base == BaseShape::Void;
+        is_void && self.parameters.is_empty()
+    }
+
     /// Whether a function of this type can be called through a pointer to `wanted`.
     pub fn fits(&self, wanted: &Signature) -> bool {
         let lacks_prototype = wanted.takes_more && wanted.parameters.is_empty();

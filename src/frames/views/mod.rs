@@ -120,12 +120,25 @@ Frames shows how much stack each function takes, and how deep the stack can get.
         if self.checks_stacks {
             let doubts = self.found.doubts.iter();
             messages.extend(doubts.map(|doubt| added::doubt_message(self, doubt)));
+            messages.extend(super::omissions::messages(self));
             if self.found.is_empty() {
                 messages
                     .push("no task and no vector table was found, so no stack is checked".into());
             }
         }
         messages
+    }
+
+    fn unchecked_failures(&self) -> Vec<String> {
+        if !self.checks_budgets {
+            return Vec::new();
+        }
+        let mut failures = budgets::unchecked_overflows(self);
+        failures.extend(budgets::unchecked_unknowns(self));
+        failures
+            .iter()
+            .map(|failure| format!("{}; only --check-stacks fails for that", failure.message))
+            .collect()
     }
 
     fn facts(&self) -> Vec<Fact> {

@@ -4,6 +4,7 @@ use super::added;
 use crate::frames::allowances::allowances;
 use crate::frames::budgets::{Limit, unchecked_overflows};
 use crate::frames::found::RootKind;
+use crate::frames::omissions;
 use crate::frames::subject::Frames;
 use crate::view::format::counted;
 use crate::view::{Table, Tone};
@@ -64,6 +65,9 @@ fn warnings_of_found(frames: &Frames) -> Vec<String> {
             "{} more of this kind; --check-stacks lists all.",
             doubts.len() - MOST_NOTES
         ));
+    }
+    for message in omissions::messages(frames) {
+        notes.push(format!("{message}."));
     }
     let mut unsized_roots = frames.judged_roots();
     unsized_roots.retain(|&root| {

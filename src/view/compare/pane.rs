@@ -202,6 +202,10 @@ impl Pane for ComparedPane {
         self.present.pane.failed_checks()
     }
 
+    fn unchecked_failures(&self) -> Vec<String> {
+        self.present.pane.unchecked_failures()
+    }
+
     fn exports(&self) -> Vec<&'static str> {
         self.present.pane.exports()
     }

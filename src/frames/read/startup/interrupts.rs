@@ -33,14 +33,17 @@ const MAIN_STACKS: [&str; 11] = [
 impl StartupReader<'_, '_, '_> {
     pub(super) fn add_interrupts(&self, analysis: &mut Analysis, startup: &mut Startup) {
         let found = match self.processor {
-            Processor::CortexM { has_fpu } => analysis.vector_table().map(|table| Interrupts {
-                handlers: read_vectors(analysis, &table, startup),
-                frame_bytes: if has_fpu { FPU_FRAME } else { BASIC_FRAME },
-                budget: None,
-            }),
+            Processor::CortexM { has_fpu } => {
+                startup.frame_bytes = if has_fpu { FPU_FRAME } else { BASIC_FRAME };
+                analysis.vector_table().map(|table| Interrupts {
+                    handlers: read_vectors(analysis, &table, startup),
+                    budget: None,
+                })
+            }
             Processor::Riscv { .. } => self.traps(analysis, startup),
-            Processor::Hosted | Processor::Other => None,
+            Processor::Hosted | Processor::Other => return,
         };
+        startup.has_main_stack = true;
         let Some(mut interrupts) = found else {
             return;
         };

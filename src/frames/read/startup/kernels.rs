@@ -87,6 +87,9 @@ impl<'k> Kernels<'k> {
                 .iter()
                 .flat_map(|name| self.functions(name));
             scheduler.runs_under = scheduler.runs_under.or(callers.next());
+            for name in &kernel.exits {
+                scheduler.exits.extend(self.functions(name));
+            }
             scheduler.is_stated |= self.is_stated(kernel);
         }
         scheduler
@@ -108,6 +111,7 @@ fn function_names(kernel: &Kernel) -> impl Iterator<Item = &str> {
     for list in [
         &kernel.unless,
         &kernel.tasks,
+        &kernel.exits,
         &kernel.starts,
         &attributes.init,
         &attributes.others,

@@ -25,7 +25,7 @@ void __aeabi_memclr4(void *, unsigned) __attribute__((used, alias("__aeabi_memcl
 void __aeabi_memclr8(void *, unsigned) __attribute__((used, alias("__aeabi_memclr")));
 #endif
 
-#if defined(freertos) || defined(doubts)
+#if defined(freertos) || defined(doubts) || defined(installed)
 /* The name is not used, so link-time optimization moves the depth into another register. */
 APART long xTaskCreate(Entry entry, const char *name, word depth, void *argument, word priority, void **handle) {
   note(entry, depth + priority);

@@ -14,3 +14,8 @@ __attribute__((used)) int main(void) {
   k_thread_create(0, stacks[2], 640, created_640, 0, 0, 0, 6);
   return 0;
 }
+
+#ifdef CONFIG_USE_SWITCH
+int arm_m_must_switch(void) { return sink; }
+__attribute__((section(".threads"), used)) int (*const kept)(void) = arm_m_must_switch;
+#endif
