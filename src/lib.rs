@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 mod binary;
 mod cli;
+mod dotnet;
 mod error;
 mod frames;
 mod graph;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::record::{CLANG_FLAGS, GCC_FLAGS, RUSTC_FLAGS};
+use crate::record::{CLANG_FLAGS, DOTNET_ENVIRONMENT, GCC_FLAGS, RUSTC_FLAGS};
 
 /// A subcommand that needs no input. The doc comments within it are the help texts.
 #[derive(clap::Subcommand)]
@@ -22,6 +22,8 @@ pub enum Compiler {
     Clang,
     Gcc,
     Rustc,
+    /// The runtime's environment, for env $(passlens flags dotnet) dotnet app.dll
+    Dotnet,
 }
 
 impl Compiler {
@@ -30,6 +32,7 @@ impl Compiler {
             Compiler::Clang => CLANG_FLAGS,
             Compiler::Gcc => GCC_FLAGS,
             Compiler::Rustc => RUSTC_FLAGS,
+            Compiler::Dotnet => DOTNET_ENVIRONMENT,
         }
     }
 }

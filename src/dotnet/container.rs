@@ -51,7 +51,10 @@ pub struct Header {
 pub enum Item<'a> {
     Event(Event<'a>),
     /// The runtime dropped this many events of a thread at this point.
-    Lost { thread: u64, count: u64 },
+    Lost {
+        thread: u64,
+        count: u64,
+    },
 }
 
 /// An event of the JIT, not yet decoded.
@@ -165,7 +168,9 @@ impl<R: Read> Container<R> {
             outcome.map_err(|fault| in_file(format!("in this block, {}", fault.note.message)))?;
         }
         if self.stream.array::<1>().is_ok() {
-            return Err(self.stream.corrupt("data follows the mark that ends the trace"));
+            return Err(self
+                .stream
+                .corrupt("data follows the mark that ends the trace"));
         }
         Ok(())
     }
@@ -210,7 +215,11 @@ impl<R: Read> Container<R> {
         Ok(())
     }
 
-    fn read_sequence_point(&mut self, block: &[u8], take: &mut dyn FnMut(Item)) -> Result<(), Fault> {
+    fn read_sequence_point(
+        &mut self,
+        block: &[u8],
+        take: &mut dyn FnMut(Item),
+    ) -> Result<(), Fault> {
         let mut fields = Cursor::new(block);
         let _ticks = fields.u64()?;
         for _ in 0..fields.u32()? {
@@ -286,7 +295,10 @@ impl Row {
 
 impl<R: Read> Stream<R> {
     fn corrupt(&self, problem: &str) -> Fault {
-        Fault::new(FileLocation::Offset(self.offset), format!("corrupt: {problem}"))
+        Fault::new(
+            FileLocation::Offset(self.offset),
+            format!("corrupt: {problem}"),
+        )
     }
 
     fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Fault> {

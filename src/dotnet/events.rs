@@ -90,7 +90,11 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    pub fn decode<'a>(&mut self, kind: EventKind, payload: &'a [u8]) -> Result<JitEvent<'a>, Fault> {
+    pub fn decode<'a>(
+        &mut self,
+        kind: EventKind,
+        payload: &'a [u8],
+    ) -> Result<JitEvent<'a>, Fault> {
         let fields = &mut Cursor::new(payload);
         Ok(match kind {
             EventKind::MethodJittingStarted => JitEvent::Started(self.start(fields)?),

@@ -15,7 +15,7 @@ use std::io::Read;
 use crate::input::{Fault, FileLocation, Input, Log};
 use compilations::Gatherer;
 use container::{Container, Ending};
-pub use model::{Call, Compilation, JitTrace, Tier, Verdict};
+pub use model::{Compilation, JitTrace, Tier, Verdict};
 
 pub fn probe(input: &Input) -> bool {
     input.bytes.starts_with(container::MAGIC)
@@ -30,25 +30,23 @@ pub fn read(stream: impl Read, log: &mut Log) -> Result<JitTrace, Fault> {
     log.records = trace.compilations.len();
     if trace.lost_events > 0 {
         let message = format!(
-            "the runtime lost {} events, so methods are missing; raise DOTNET_EventPipeCircularMB",
+            "the runtime lost {} events, so methods may be missing; raise DOTNET_EventPipeCircularMB",
             trace.lost_events
         );
-        log.skip_at(FileLocation::File, message);
+        log.warn_of_loss(FileLocation::File, message);
     }
     let fault = match ending {
-        Ending::Whole if trace.compilations.is_empty() && log.skipped == 0 => {
-            return Err(Fault::file(
-                "a .NET trace without the JIT's events; `passlens flags dotnet` prints the environment that adds them",
-            ));
-        }
         Ending::Whole => return Ok(trace),
         Ending::Early(fault) => fault,
     };
     if trace.compilations.is_empty() {
         return Err(fault);
     }
-    let message = format!("{}; methods compiled after this are missing", fault.note.message);
-    log.skip_at(fault.note.location, message);
+    let message = format!(
+        "{}; methods compiled after this are missing",
+        fault.note.message
+    );
+    log.warn_of_loss(fault.note.location, message);
     trace.is_cut_off = true;
     Ok(trace)
 }

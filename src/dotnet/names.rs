@@ -41,7 +41,9 @@ pub fn method_name(owner: &str, name: &str, signature: &str) -> String {
     };
     let arguments = type_arguments(&owner);
     let is_instance = head.starts_with("instance ");
-    let result = head.trim_start_matches("instance ").trim_start_matches("generic ");
+    let result = head
+        .trim_start_matches("instance ")
+        .trim_start_matches("generic ");
     let mut spelled = format!("{owner}:{name}({}", respelled_types(parameters, &arguments));
     if result != "void" {
         spelled += &format!(":{}", respelled_types(result, &arguments));
@@ -109,7 +111,9 @@ fn respelled_types(types: &str, arguments: &[&str]) -> String {
         for prefix in PREFIXES {
             word = word.trim_start_matches(prefix);
         }
-        let number = word.strip_prefix('!').and_then(|digits| digits.parse::<usize>().ok());
+        let number = word
+            .strip_prefix('!')
+            .and_then(|digits| digits.parse::<usize>().ok());
         let argument = number.and_then(|number| arguments.get(number));
         let primitive = PRIMITIVES.iter().find(|(long, _, _)| *long == word);
         spelled += match (argument, primitive) {
@@ -140,11 +144,19 @@ mod tests {
     #[test]
     fn methods_are_spelled_as_the_jit_spells_them() {
         assert_eq!(
-            method_name("Shed`2[System.Int32,Bin`1[A,B]]", "Put", "instance !1  (!0&,class System.String[])"),
+            method_name(
+                "Shed`2[System.Int32,Bin`1[A,B]]",
+                "Put",
+                "instance !1  (!0&,class System.String[])"
+            ),
             "Shed`2[int,Bin`1[A,B]]:Put(int&,System.String[]):Bin`1[A,B]:this"
         );
         assert_eq!(
-            method_name("System.Int32", "Sum", "generic void  (!!0,value class System.Span`1<unsigned int8>,class <>c)"),
+            method_name(
+                "System.Int32",
+                "Sum",
+                "generic void  (!!0,value class System.Span`1<unsigned int8>,class <>c)"
+            ),
             "System.Int32:Sum(!!0,System.Span`1[byte],<>c)"
         );
     }
@@ -152,7 +164,11 @@ mod tests {
     #[test]
     fn a_name_holds_no_address() {
         assert_eq!(
-            method_name("dynamicClass", "Stub", "void  (pMT: 0x7f0c63747d90<class System.Object>,int)"),
+            method_name(
+                "dynamicClass",
+                "Stub",
+                "void  (pMT: 0x7f0c63747d90<class System.Object>,int)"
+            ),
             "dynamicClass:Stub(System.Object,nint)"
         );
     }

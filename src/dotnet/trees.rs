@@ -80,7 +80,11 @@ pub fn nest(decisions: &[Decided], parents: Option<&[usize]>) -> Nested {
     let is_success = |decided: &&Decided| matches!(decided.verdict, Verdict::Inlined);
     let successes: Vec<&Decided> = decisions.iter().filter(is_success).collect();
     let parents = parents.filter(|parents| parents.len() == successes.len() + 1);
-    let parent_of = |node: usize| parents.and_then(|all| all.get(node).copied()).unwrap_or(METHOD);
+    let parent_of = |node: usize| {
+        parents
+            .and_then(|all| all.get(node).copied())
+            .unwrap_or(METHOD)
+    };
 
     let mut nested = Nested {
         is_flat: parents.is_none() && successes.len() > 1,
@@ -113,7 +117,11 @@ pub fn nest(decisions: &[Decided], parents: Option<&[usize]>) -> Nested {
             // Two instances of a generic method have one name, so the inliner may be the next success.
             let next_success = successes.get(last_node);
             let may_be_early = next_success.is_some_and(|next| next.callee == decided.inliner);
-            nested.add(decided, call_of_node[highest], highest != last_node || may_be_early);
+            nested.add(
+                decided,
+                call_of_node[highest],
+                highest != last_node || may_be_early,
+            );
         }
     }
     nested.orphaned_refusals += held.len();
@@ -148,13 +156,19 @@ mod tests {
                 compiled: Name::new("M"),
                 inliner: Name::new(inliner),
                 callee: Name::new(callee),
-                verdict: if event.starts_with('+') { Verdict::Inlined } else { refused },
+                verdict: if event.starts_with('+') {
+                    Verdict::Inlined
+                } else {
+                    refused
+                },
             }
         };
         let decisions: Vec<Decided> = events.split(' ').map(decided).collect();
         let calls = nest(&decisions, parents).calls;
         let describe = |call: &Call| {
-            let parent = call.parent.map_or("M", |parent| calls[parent].callee.symbol());
+            let parent = call
+                .parent
+                .map_or("M", |parent| calls[parent].callee.symbol());
             let doubt = if call.is_parent_uncertain { "?" } else { "" };
             format!("{parent}/{}{doubt}", call.callee.symbol())
         };
@@ -190,7 +204,10 @@ mod tests {
             let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
             parents_in_tree(&bytes, 4)
         };
-        assert_eq!(parents(&[[3, 0], [2, 0], [0, 0], [0, 1]]), Some(vec![0, 0, 1, 0]));
+        assert_eq!(
+            parents(&[[3, 0], [2, 0], [0, 0], [0, 1]]),
+            Some(vec![0, 0, 1, 0])
+        );
         assert_eq!(parents(&[[2, 0], [0, 0], [0, 0]]), None);
         assert_eq!(parents(&[[1, 0], [0, 1]]), None);
         assert_eq!(parents(&[[0, 0], [2, 0], [1, 0]]), None);

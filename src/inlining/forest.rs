@@ -146,7 +146,7 @@ impl Forest {
                     function: function_index,
                     id: ids.next(hash),
                 });
-                if unit.is_coreclr() {
+                if unit.is_coreclr() && !unit.is_trace() {
                     methods.entry(function.method).or_default().push(root);
                 }
             }

@@ -11,7 +11,7 @@ use super::joined::{Presence, TreeId, TreeNode, Trees};
 use super::model::{Decision, InlineUnit};
 use super::options::{Options, ReplayOptions};
 use super::outputs::{OutputFunctionId, Outputs};
-use super::replay::coreclr::MethodPlan;
+use super::replay::coreclr::{MethodPlan, check_replayable};
 use super::replay::file::ReplayFile;
 use super::replay::lint::lint;
 use super::replay::llvm::LlvmPlan;
@@ -137,6 +137,11 @@ impl Inlines {
         let Some(replay) = &options.replay else {
             return Ok(());
         };
+        if self.has_only_traces()
+            && let Some(unit) = self.forest.units.first()
+        {
+            check_replayable(unit)?;
+        }
         if let Some(path) = &replay.lint {
             let bytes = std::fs::read(path)
                 .map_err(|error| Error::new(format!("{}: {error}", path.display())))?;
@@ -189,6 +194,11 @@ impl Inlines {
 
     pub fn has_unit(&self, test: impl Fn(&InlineUnit) -> bool) -> bool {
         self.forest.units.iter().any(test)
+    }
+
+    /// Whether all decisions are from the shipping .NET runtime.
+    pub fn has_only_traces(&self) -> bool {
+        self.has_remarks() && !self.has_unit(|unit| !unit.is_trace())
     }
 
     pub fn has_remarks(&self) -> bool {

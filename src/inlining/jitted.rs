@@ -46,7 +46,8 @@ impl TraceGaps {
         let all = &trace.compilations;
         TraceGaps {
             lacks_events: trace.is_cut_off || trace.lost_events > 0,
-            lacks_decisions: all.iter().any(is_optimized) && all.iter().all(|one| one.calls.is_empty()),
+            lacks_decisions: all.iter().any(is_optimized)
+                && all.iter().all(|one| one.calls.is_empty()),
             partial_compilations: trace.partial_compilations,
             orphaned_refusals: trace.orphaned_refusals,
         }

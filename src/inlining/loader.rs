@@ -40,6 +40,7 @@ pub const FORMATS: &[Format] = &[
     Format::log("coreclr-text", read::coreclr_text::probe, |input, log| {
         read::coreclr_text::read(input, log).map(Part::new)
     }),
+    Format::jit_trace(|trace, path| Part::new(read::coreclr_trace::read(trace, path))),
     Format::log(
         "coreclr-replay",
         read::coreclr_replay::probe,

@@ -6,6 +6,7 @@ mod flips;
 mod forest;
 mod inlined_functions;
 mod inlines;
+mod jitted;
 mod joined;
 mod loader;
 mod model;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::jitted::{JittedCode, TraceGaps};
 use super::reasons::Reason;
 use crate::id::{Id, IdVec, define_id};
 use crate::symbols::{Name, Position};
@@ -46,6 +47,8 @@ pub enum Producer {
     /// With the radix of its tokens and hashes.
     CoreClrXml(u32),
     CoreClrText,
+    /// The events of the shipping runtime.
+    CoreClrTrace,
 }
 
 impl Producer {
@@ -54,6 +57,7 @@ impl Producer {
             Producer::Llvm => "LLVM",
             Producer::Gcc => "GCC",
             Producer::CoreClrXml(_) | Producer::CoreClrText => "CoreCLR",
+            Producer::CoreClrTrace => "the .NET runtime",
         }
     }
 }
@@ -107,6 +111,10 @@ pub struct Decision {
     pub data: Option<Box<str>>,
     /// `CollectData`, in a replay file.
     pub is_flagged: bool,
+    /// It is somewhere within its node's parent, but a trace does not say how deep.
+    pub is_parent_uncertain: bool,
+    /// A trace says that the callee is refused wherever it is called.
+    pub holds_everywhere: bool,
 }
 
 /// LLVM's estimate for a call, and the threshold that it had to stay below.
@@ -149,6 +157,8 @@ impl Decision {
             call_offset: None,
             data: None,
             is_flagged: false,
+            is_parent_uncertain: false,
+            holds_everywhere: false,
         }
     }
 
@@ -206,6 +216,8 @@ pub struct InlineFunction {
     pub is_root: bool,
     /// A method's `HotSize` and the like.
     pub measures: Vec<(&'static str, i64)>,
+    /// Set for a compilation in a trace.
+    pub jitted: Option<Box<JittedCode>>,
 }
 
 impl InlineFunction {
@@ -219,6 +231,7 @@ impl InlineFunction {
             epoch: 0,
             is_root: false,
             measures: Vec::new(),
+            jitted: None,
         }
     }
 
@@ -237,6 +250,7 @@ pub struct InlineUnit {
     pub is_inferred: bool,
     /// GCC counted more inlines than it reported.
     pub lacks_some_inlines: bool,
+    pub gaps: TraceGaps,
     pub functions: IdVec<InlineFunctionId, InlineFunction>,
     pub decisions: IdVec<DecisionId, Decision>,
     pub nodes: IdVec<InlineNodeId, InlineNode>,
@@ -252,6 +266,7 @@ impl InlineUnit {
             stage: Stage::Compile,
             is_inferred: false,
             lacks_some_inlines: false,
+            gaps: TraceGaps::default(),
             functions: IdVec::default(),
             decisions: IdVec::default(),
             nodes: IdVec::default(),
@@ -367,8 +382,23 @@ impl InlineUnit {
     pub fn is_coreclr(&self) -> bool {
         matches!(
             self.producer,
-            Producer::CoreClrXml(_) | Producer::CoreClrText
+            Producer::CoreClrXml(_) | Producer::CoreClrText | Producer::CoreClrTrace
         )
+    }
+
+    pub fn is_trace(&self) -> bool {
+        self.producer == Producer::CoreClrTrace
+    }
+
+    /// Whether it has a tree in which the depth of the inlines is unknown.
+    pub fn has_flat_list(&self) -> bool {
+        self.compilations().any(|code| code.is_flat)
+    }
+
+    /// The compilations of a trace. Other units have none.
+    pub fn compilations(&self) -> impl Iterator<Item = &JittedCode> {
+        let functions = self.functions.iter().take_while(|_| self.is_trace());
+        functions.filter_map(|function| function.jitted.as_deref())
     }
 }
 

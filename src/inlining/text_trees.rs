@@ -46,7 +46,7 @@ pub fn join_text_trees(units: &mut [InlineUnit]) {
             match unit.producer {
                 Producer::CoreClrXml(_) => alike.in_xml.push(method),
                 Producer::CoreClrText => alike.in_text.push(method),
-                Producer::Llvm | Producer::Gcc => {}
+                Producer::Llvm | Producer::Gcc | Producer::CoreClrTrace => {}
             }
         }
     }

@@ -81,6 +81,8 @@ pub struct Log {
     pub skipped: usize,
     /// Where the first record was skipped, and why.
     pub first_skip: Option<Note>,
+    /// A part of unknown size is missing, so no check can pass on what was read.
+    pub has_loss: bool,
     /// The first few warnings.
     pub warnings: Vec<Note>,
 }
@@ -102,6 +104,12 @@ impl Log {
             message: message.to_string(),
         });
         self.warn(location, format!("record skipped: {message}"));
+    }
+
+    /// Warns that a part of unknown size is missing.
+    pub fn warn_of_loss(&mut self, location: FileLocation, message: impl Into<String>) {
+        self.has_loss = true;
+        self.warn(location, message);
     }
 
     /// Adds a warning, unless there are many already.

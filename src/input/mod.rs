@@ -28,12 +28,13 @@ pub use cursor::Cursor;
 pub use discover::{FileIdentity, InputFile, Obstacle, discover};
 pub use limits::{Limits, parse_size};
 pub use log::{Fault, FileLocation, Log};
-pub use open::{Opened, open, open_source_code};
+pub use open::{Opened, open, open_source_code, read_whole};
 pub use origin::Origin;
 pub use phrases::Phrases;
 pub use runs::{DocumentRuns, NotPlain};
 pub use scaffolding::{is_cached_by_cargo, is_scaffolding};
 pub use source_roots::find_below_roots;
+pub use stream::InputStream;
 
 /// One thing to recognise and read: a whole file, or one `;--- NAME` section of it.
 #[derive(Clone, Copy)]

@@ -34,15 +34,20 @@ pub fn open(
     limits: Limits,
     is_wanted: impl Fn(&[u8]) -> bool,
 ) -> Result<Opened, Fault> {
+    read_whole(InputStream::open(origin, limits)?, is_wanted)
+}
+
+/// As [`open`], for an input whose head has been read.
+pub fn read_whole(stream: InputStream, is_wanted: impl Fn(&[u8]) -> bool) -> Result<Opened, Fault> {
+    let limits = stream.limits;
     let mut opened = Opened {
-        path: origin.label(),
+        path: stream.origin.label(),
         text: String::new(),
         bytes: Vec::new(),
         limits,
         damage: None,
         added_lines: AddedLines::default(),
     };
-    let stream = InputStream::open(origin, limits)?;
     let is_wanted_binary = is_wanted(stream.head());
     if !is_wanted_binary && !looks_like_text(stream.head()) {
         opened.bytes = stream.into_head();

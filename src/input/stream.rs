@@ -25,8 +25,8 @@ pub const LARGE_FILE_SIZE: u64 = 2 * PIECE_LENGTH as u64;
 
 /// An input whose head has been read, so that the caller can decide whether to read the rest.
 pub struct InputStream<'a> {
-    origin: &'a Origin,
-    limits: Limits,
+    pub(super) origin: &'a Origin,
+    pub(super) limits: Limits,
     /// Yields what follows `bytes`.
     reader: Box<dyn Read + 'a>,
     /// The size of the file on disk, or 0 if that is not known.
@@ -96,6 +96,15 @@ impl<'a> InputStream<'a> {
         self.bytes
     }
 
+    /// The whole input, for a reader that never holds it in memory.
+    pub fn into_reader(self) -> impl Read + 'a {
+        io::BufReader::new(BoundedReader {
+            inner: io::Cursor::new(self.bytes).chain(self.reader),
+            limit: self.limits.size,
+            length: 0,
+        })
+    }
+
     /// Reads the rest of the input, and returns it with the head in front.
     pub fn read_all(mut self) -> Result<InputBytes, Fault> {
         self.check_size(self.file_size)?;
@@ -145,10 +154,31 @@ impl<'a> InputStream<'a> {
     fn check_size(&self, size: u64) -> Result<(), Fault> {
         let limit = self.limits.size;
         if size > limit {
-            let message = format!("larger than {limit} bytes; raise the limit with --max-size");
-            return Err(Fault::file(message));
+            return Err(Fault::file(too_large(limit)));
         }
         Ok(())
+    }
+}
+
+fn too_large(limit: u64) -> String {
+    format!("larger than {limit} bytes; raise the limit with --max-size")
+}
+
+/// A reader that fails once it has given more bytes than the size limit allows.
+struct BoundedReader<R> {
+    inner: R,
+    limit: u64,
+    length: u64,
+}
+
+impl<R: Read> Read for BoundedReader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        self.length += count as u64;
+        if self.length > self.limit {
+            return Err(io::Error::other(too_large(self.limit)));
+        }
+        Ok(count)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::Part;
 use crate::binary::elf::{self, Object};
+use crate::dotnet::{self, JitTrace};
 use crate::input::{Fault, Input, Log};
 use crate::llvm::ir;
 use crate::llvm::remarks::{self, Remark};
@@ -63,6 +64,8 @@ pub enum Reader {
     Own(fn(&Input, &mut Log) -> Result<Part, Fault>),
     /// It gets the parsed object file, while that is in memory.
     Object(fn(&Object, &mut Log) -> Result<Part, Fault>),
+    /// It gets the compilations of a .NET trace, and the file's path. The file is never in memory as a whole.
+    JitTrace(fn(&JitTrace, &str) -> Part),
     /// It gets the IR modules of the whole build at the end, in `ReadBuild::modules`.
     Modules,
     /// It gets each remark of a YAML file. Those of `passes` are whole; of the others it may learn only the pass.
@@ -132,6 +135,15 @@ impl Format {
 
     pub const fn modules() -> Self {
         Format::new("llvm-ir", Shape::Document, ir::probe, Reader::Modules)
+    }
+
+    pub const fn jit_trace(read: fn(&JitTrace, &str) -> Part) -> Self {
+        Format::new(
+            "nettrace",
+            Shape::Document,
+            dotnet::probe,
+            Reader::JitTrace(read),
+        )
     }
 
     pub const fn yaml_remarks(passes: &'static [&'static str], start: StartReading) -> Self {

@@ -39,3 +39,18 @@ pub const RUSTC_FLAGS: &[&str] = &[
 pub fn older_spelling(flag: &str) -> Option<&'static str> {
     (flag == "-fopt-info-inline-all-internals").then_some("-fopt-info-inline-all")
 }
+
+/// The environment in which the shipping .NET runtime writes a trace of its JIT, and the JIT's phase timers.
+pub const DOTNET_ENVIRONMENT: &[&str] = &[
+    // With tiers, a short run ends before anything is inlined.
+    "DOTNET_TieredCompilation=0",
+    "DOTNET_EnableEventPipe=1",
+    // The keywords Jit and JitTracing, and the private one for the inline trees.
+    "DOTNET_EventPipeConfig=Microsoft-Windows-DotNETRuntime:0x1010:5,Microsoft-Windows-DotNETRuntimePrivate:0x40000:5",
+    "DOTNET_RichDebugInfo=1",
+    "DOTNET_EventPipeRundown=0",
+    "DOTNET_EventPipeEnableStackwalk=0",
+    "DOTNET_EventPipeOutputPath=jit.nettrace",
+    "DOTNET_JitTimeLogCsv=jit-time.csv",
+    "DOTNET_JitTimeLogFile=jit-time.txt",
+];

@@ -33,7 +33,7 @@ use std::process::ExitCode;
 
 pub use batch::Jobs;
 pub use cargo::record as record_cargo;
-pub use flags::{CLANG_FLAGS, GCC_FLAGS, RUSTC_FLAGS};
+pub use flags::{CLANG_FLAGS, DOTNET_ENVIRONMENT, GCC_FLAGS, RUSTC_FLAGS};
 pub use folder::{Folder, Recorded};
 pub use native::{Options, record_command, record_database};
 pub use selection::{RowPlace, change_in_code, flips_of, units_of};

@@ -73,7 +73,7 @@ pub fn function_times(report: &TimeReport) -> Vec<FunctionTime> {
             sum,
             optimizer: None,
             code_generator: None,
-            passes: Vec::new(),
+            passes: stated_passes(report, name),
         });
     }
     let tree = &report.tree;
@@ -97,6 +97,25 @@ pub fn function_times(report: &TimeReport) -> Vec<FunctionTime> {
         by_time.then_with(|| left.name.symbol().cmp(right.name.symbol()))
     });
     functions
+}
+
+/// The timers among which a report itself divides a function's time, the longest first.
+fn stated_passes(report: &TimeReport, function: &str) -> Vec<PassTime> {
+    let mut parts = report
+        .function_parts
+        .get(function)
+        .cloned()
+        .unwrap_or_default();
+    parts.sort_unstable();
+    let mut passes: Vec<PassTime> = Vec::new();
+    for (timer, flat) in parts {
+        match passes.last_mut() {
+            Some(last) if last.timer == timer => last.flat = last.flat.saturating_add(flat),
+            _ => passes.push(PassTime { timer, flat }),
+        }
+    }
+    passes.sort_by_key(|pass| (Reverse(pass.flat), report.tree.name(pass.timer)));
+    passes
 }
 
 /// One function's flat time by the name of the pass, and the code generator's part of it.
@@ -141,6 +160,9 @@ pub fn part_for_functions(
     report: &TimeReport,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Option<TimeReport> {
+    if !report.function_parts.is_empty() {
+        return stated_part(report, is_wanted);
+    }
     let tree = &report.tree;
     let owners = NodeOwners::new(tree);
     let wanted: IdVec<OwnerId, bool> = owners.symbols.iter().copied().map(is_wanted).collect();
@@ -168,6 +190,30 @@ pub fn part_for_functions(
         }
     }
     Some(part)
+}
+
+/// The same for a report that itself divides its functions' time among its timers, each of which has one node.
+fn stated_part(report: &TimeReport, is_wanted: impl Fn(&str) -> bool) -> Option<TimeReport> {
+    let tree = &report.tree;
+    let nodes: FxHashMap<TimerId, TimerNodeId> =
+        tree.ids().map(|id| (tree[id].timer, id)).collect();
+    let mut part = TimeReport::of_kind(report.kind.clone());
+    for (name, &sum) in report.functions.iter().filter(|(name, _)| is_wanted(name)) {
+        let mut parts = Vec::new();
+        for pass in stated_passes(report, name) {
+            let node = *nodes.get(&pass.timer)?;
+            let outwards: Vec<_> = std::iter::once(node).chain(tree.ancestors(node)).collect();
+            let mut copy = TimerNodeId::ROOT;
+            for &step in outwards.iter().rev() {
+                copy = part.add_below(copy, tree.name(tree[step].timer), pass.flat);
+            }
+            part.tree[copy].add_flat(pass.flat);
+            parts.push((part.tree[copy].timer, pass.flat));
+        }
+        part.add_function(name, sum, parts);
+    }
+    part.total = Some(part.tree.total());
+    (!part.functions.is_empty()).then_some(part)
 }
 
 /// For each node, the flat time of the kept nodes at and below it, or `None` if there are none.

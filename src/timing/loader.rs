@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::build_times::InputReports;
+use super::build_times::{BuildTimes, InputReports};
 use super::collector::ReportCollector;
 use super::options::Options;
 use super::read;
+use super::read::jit_text::JitSummaries;
 use super::report::TimeReport;
 use super::steps::BuildSteps;
 use super::subject::Timing;
@@ -36,6 +37,13 @@ pub const FORMATS: &[Format] = &[
     Format::log("mlir-timing", read::mlir::probe, |input, log| {
         read::mlir::read(input, log).map(Part::new)
     }),
+    Format::log("jit-time-csv", read::jit_csv::probe, |input, log| {
+        read::jit_csv::read(input, log).map(Part::new)
+    }),
+    Format::log("jit-time-report", read::jit_text::probe, |input, log| {
+        read::jit_text::read(input, log).map(Part::new)
+    }),
+    Format::jit_trace(|trace, _| Part::new(read::jit_trace::read(trace))).supplementary(),
     Format::log("folded", read::folded::probe, |input, log| {
         read::folded::read(input, log).map(Part::new)
     }),
@@ -95,9 +103,26 @@ impl Loader for TimingLoader {
     }
 
     fn finish(self: Box<Self>, parts: &mut Parts, _build: &mut ReadBuild) -> Arc<dyn Pane> {
-        let build = self.collector.finish();
+        let mut build = self.collector.finish();
+        add_jit_summaries(&mut build, parts.take());
         let mut timing = Timing::new(build, &self.options, self.raw_names);
         timing.steps = Arc::new(BuildSteps::new(parts.take()));
         pane::<Timing>(timing)
+    }
+}
+
+/// Adds the .NET JIT's text reports, but for those that only repeat the sums of a CSV file.
+fn add_jit_summaries(build: &mut BuildTimes, files: Vec<JitSummaries>) {
+    let csv = read::jit_csv::kind();
+    let csv_units = build.units.iter().filter(|unit| unit.kind == csv);
+    let totals: Vec<u64> = csv_units.filter_map(|unit| unit.total).collect();
+    for file in files {
+        if !totals.iter().any(|&total| file.have_total(total)) {
+            build.add_input(&InputReports {
+                reports: file.reports,
+                path: file.path,
+                file: None,
+            });
+        }
     }
 }

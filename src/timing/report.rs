@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::report_kind::{Clock, ReportKind, ReportProducer};
+use super::report_kind::{Clock, ReportKind, ReportProducer, TimeUnit};
 use super::spread::Spreads;
 use super::sum::{TimeSum, add_named};
 use super::tree::{HeaderPaths, TimerId, TimerNodeId, TimerTree};
@@ -41,18 +41,24 @@ pub struct TimeReport {
     pub stated: BTreeMap<TimerId, TimeSum>,
     /// A second view of the same time, by the function being compiled.
     pub functions: BTreeMap<String, TimeSum>,
+    /// How the time of each of `functions` divides among the timers, where that is known. A timer may come up repeatedly.
+    pub function_parts: BTreeMap<String, Vec<(TimerId, u64)>>,
     /// A trace's `Total NAME` events, which include the spans too short to be kept.
     pub totals: BTreeMap<String, TimeSum>,
 }
 
 impl TimeReport {
     pub fn new(producer: ReportProducer, clock: Clock) -> Self {
+        TimeReport::of_kind(ReportKind {
+            producer,
+            clock,
+            unit: TimeUnit::Seconds,
+        })
+    }
+
+    pub fn of_kind(kind: ReportKind) -> Self {
         TimeReport {
-            kind: ReportKind {
-                producer,
-                clock,
-                is_samples: false,
-            },
+            kind,
             source: None,
             caveat: None,
             tree: TimerTree::default(),
@@ -63,14 +69,14 @@ impl TimeReport {
             has_counts: false,
             stated: BTreeMap::new(),
             functions: BTreeMap::new(),
+            function_parts: BTreeMap::new(),
             totals: BTreeMap::new(),
         }
     }
 
     /// An empty report that others of this kind can be added to.
     pub fn blank(&self) -> Self {
-        let mut blank = TimeReport::new(self.kind.producer.clone(), self.kind.clock);
-        blank.kind.is_samples = self.kind.is_samples;
+        let mut blank = TimeReport::of_kind(self.kind.clone());
         blank.caveat = self.caveat;
         blank.has_counts = true;
         blank
@@ -93,6 +99,15 @@ impl TimeReport {
         let node = self.tree.named_child(parent, name);
         self.tree[node].add_time(time);
         node
+    }
+
+    /// Adds one compilation of a function, with the flat time of each timer in it.
+    pub fn add_function(&mut self, name: &str, sum: TimeSum, parts: Vec<(TimerId, u64)>) {
+        add_named(&mut self.functions, name, sum);
+        self.function_parts
+            .entry(name.into())
+            .or_default()
+            .extend(parts);
     }
 
     pub fn put_aside(&mut self, aside: Aside, name: &str, sum: TimeSum) {
@@ -127,6 +142,10 @@ impl TimeReport {
         }
         for (name, &sum) in &other.functions {
             add_named(&mut self.functions, name, sum);
+        }
+        for (name, parts) in &other.function_parts {
+            let own = self.function_parts.entry(name.clone()).or_default();
+            own.extend(parts.iter().map(|&(timer, time)| (own_timers[timer], time)));
         }
         for (name, &sum) in &other.totals {
             add_named(&mut self.totals, name, sum);

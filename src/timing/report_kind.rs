@@ -95,13 +95,33 @@ impl fmt::Display for ReportProducer {
     }
 }
 
+/// What the figures of a report count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TimeUnit {
+    Seconds,
+    /// Weights without a unit.
+    Samples,
+    /// Those of the processor's time-stamp counter, whose rate is unknown. A tick is one cycle.
+    Cycles,
+}
+
+impl TimeUnit {
+    /// Its name in JSON. That of samples and of cycles also follows an amount.
+    pub fn name(self) -> &'static str {
+        match self {
+            TimeUnit::Seconds => "s",
+            TimeUnit::Samples => "samples",
+            TimeUnit::Cycles => "cycles",
+        }
+    }
+}
+
 /// What must be equal for two reports to be added up.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ReportKind {
     pub producer: ReportProducer,
     pub clock: Clock,
-    /// Whether the figures are weights without a unit.
-    pub is_samples: bool,
+    pub unit: TimeUnit,
 }
 
 impl ReportKind {
@@ -110,35 +130,35 @@ impl ReportKind {
         let measure = match self.clock_of_times() {
             Some(Clock::Wall) => "wall time",
             Some(Clock::Cpu) => "CPU time",
-            None => "samples",
+            None => self.unit.name(),
         };
         format!("{measure} from {}", self.producer)
     }
 
-    /// The clock, unless the figures are samples.
+    /// The clock, if the figures are seconds.
     pub fn clock_of_times(&self) -> Option<Clock> {
-        if self.is_samples {
-            None
-        } else {
-            Some(self.clock)
-        }
+        (self.unit == TimeUnit::Seconds).then_some(self.clock)
     }
 
-    /// Converts seconds or samples to ticks.
+    pub fn is_samples(&self) -> bool {
+        self.unit == TimeUnit::Samples
+    }
+
+    /// Converts an amount in its unit to ticks.
     pub fn ticks(&self, amount: f64) -> u64 {
         (amount * self.ticks_per_unit()).round() as u64
     }
 
-    /// Converts ticks to seconds or samples.
+    /// Converts ticks to an amount in its unit.
     pub fn amount(&self, ticks: u64) -> f64 {
         ticks as f64 / self.ticks_per_unit()
     }
 
     fn ticks_per_unit(&self) -> f64 {
-        if self.is_samples {
-            TICKS_PER_SAMPLE
-        } else {
-            TICKS_PER_SECOND
+        match self.unit {
+            TimeUnit::Seconds => TICKS_PER_SECOND,
+            TimeUnit::Samples => TICKS_PER_SAMPLE,
+            TimeUnit::Cycles => 1.0,
         }
     }
 }

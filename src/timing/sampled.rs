@@ -25,7 +25,7 @@ pub fn sampled_functions(panes: &[NamedPane]) -> Vec<SampledFunction> {
         return Vec::new();
     };
     let roots = timing.whole_build.roots(timing.clock);
-    let profiles = roots.filter(|report| report.kind.is_samples);
+    let profiles = roots.filter(|report| report.kind.is_samples());
     profiles.flat_map(|report| of_report(report)).collect()
 }
 

@@ -176,7 +176,7 @@ impl TimingScope {
             .collect();
         if reports.is_empty() {
             return Err(Error::new(format!(
-                "no pass is recorded for {}; only time traces tell passes by function",
+                "no pass is recorded for {}; only time traces and the .NET JIT's CSV tell passes by function",
                 name.brief()
             )));
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::report::TimeReport;
+use super::report_kind::TimeUnit;
 use super::timer_names::{self, FRONT_END, GENERATE_FUNCTION};
 use super::tree::{TimerId, TimerNodeId};
 use crate::id::IdVec;
@@ -47,7 +48,8 @@ const NAME_PIECES: [(&str, Work); 32] = [
 /// What a timer's own name says. One that says nothing does the work of the timer that it runs within.
 fn named_work(report: &TimeReport, timer: TimerId) -> Option<Work> {
     // Samples are of any program's functions, whose names mean nothing to us.
-    if report.kind.is_samples {
+    // Nor do the pieces fit the phases of the .NET JIT, which alone counts cycles.
+    if report.kind.unit != TimeUnit::Seconds {
         return None;
     }
     let name = report.tree.name(timer);

@@ -99,7 +99,7 @@ fn own_time(report: &TimeReport, nodes: &[TimerNodeId]) -> u64 {
 }
 
 fn weight(report: &TimeReport, ticks: u64) -> f64 {
-    if report.kind.is_samples {
+    if report.kind.clock_of_times().is_none() {
         report.kind.amount(ticks)
     } else {
         (ticks as f64 / TICKS_PER_MICROSECOND as f64).round()

@@ -24,7 +24,7 @@ pub fn cell(value: &Value, kind: Kind, raw_names: bool) -> String {
         Value::Flag(false) => "no".to_owned(),
         Value::Int(number) => match kind {
             Kind::Size => signed(*number, size),
-            Kind::Count => signed(*number, count),
+            Kind::Count | Kind::Real | Kind::Seconds => signed(*number, count),
             _ => number.to_string(),
         },
         Value::Real(number) => match kind {

@@ -55,6 +55,8 @@ pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
                 }
             }
             Reader::Modules => wants_modules = true,
+            // A trace has been read from its stream, and never comes here.
+            Reader::JitTrace(_) => {}
             Reader::YamlRemarks { .. } | Reader::AllYamlRemarks { .. } => {
                 yaml_listeners.add(found, input.path);
             }

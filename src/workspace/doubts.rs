@@ -13,8 +13,12 @@ use crate::view::PaneId;
 pub fn of(request: &Request, builds: &[Build], offenders_pane: Option<PaneId>) -> Vec<String> {
     let mut doubts = Vec::new();
     let sources = builds.iter().flat_map(|build| build.sources.iter());
-    for source in sources.filter(|source| is_lost(source)) {
-        doubts.push(format!("{} could not be read", source.path));
+    for source in sources {
+        if is_lost(source) {
+            doubts.push(format!("{} could not be read", source.path));
+        } else if source.log.has_loss {
+            doubts.push(format!("{} is incomplete", source.path));
+        }
     }
     for recording in builds.iter().flat_map(|build| &build.recordings) {
         doubts.extend(recordings::doubts(recording));

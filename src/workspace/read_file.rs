@@ -7,12 +7,13 @@ use super::large_remarks::LargeRemarks;
 use super::source::{LoadState, PassedOver, Source, SourceFormat};
 use super::subjects::SUBJECTS;
 use super::unread::count_unread;
+use crate::dotnet;
 use crate::input::{
-    self, DocumentRuns, Fault, FileLocation, Input, InputFile, Limits, Log, Obstacle, Opened,
-    Origin,
+    self, DocumentRuns, Fault, FileLocation, Input, InputFile, InputStream, Limits, Log, Obstacle,
+    Opened, Origin,
 };
 use crate::llvm::remarks::yaml::DOCUMENT_START;
-use crate::loading::Loader;
+use crate::loading::{Loader, Reader};
 use crate::view::PaneId;
 
 /// What the files of one build are read with.
@@ -67,8 +68,20 @@ impl FileReader<'_> {
         if let Some(read) = self.read_large_remarks(&source, &file.origin) {
             return vec![read];
         }
+        let stream = match InputStream::open(&file.origin, self.limits) {
+            Ok(stream) => stream,
+            Err(fault) => return vec![ReadSource::not_loaded(source, LoadState::Failed(fault))],
+        };
+        let head = Input {
+            bytes: stream.head(),
+            ..self.without_text(&source.path)
+        };
+        if dotnet::probe(&head) {
+            let found = formats::recognise(&head).formats;
+            return vec![self.read_jit_trace(source, &found, stream)];
+        }
         let is_known_binary = |head: &[u8]| self.is_known_binary(&source.path, head);
-        let opened = match input::open(&file.origin, self.limits, is_known_binary) {
+        let opened = match input::read_whole(stream, is_known_binary) {
             Ok(opened) => opened,
             Err(fault) => return vec![ReadSource::not_loaded(source, LoadState::Failed(fault))],
         };
@@ -102,6 +115,43 @@ impl FileReader<'_> {
             contents,
             held_back: None,
         })
+    }
+
+    /// Reads a .NET trace once, for all the subjects in `found`.
+    fn read_jit_trace(
+        &self,
+        mut source: Source,
+        found: &[Recognised],
+        stream: InputStream,
+    ) -> ReadSource {
+        note_formats(&mut source, found);
+        let needed = self.needed(found);
+        if needed.is_empty() {
+            return ReadSource::not_loaded(source, LoadState::Loaded);
+        }
+        let trace = match dotnet::read(stream.into_reader(), &mut source.log) {
+            Ok(trace) => trace,
+            Err(fault) => return ReadSource::not_loaded(source, LoadState::Failed(fault)),
+        };
+        if trace.compilations.is_empty() {
+            let reason = PassedOver::because(
+                "a .NET trace that holds no compilation; `passlens flags dotnet` prints the environment that adds them",
+            );
+            return ReadSource::not_loaded(source, LoadState::PassedOver(reason));
+        }
+        let mut contents = Contents::default();
+        for Recognised { subject, format } in needed {
+            if let Reader::JitTrace(read) = format.reader {
+                let part = read(&trace, &source.path);
+                contents.parts.push(SubjectPart { subject, part });
+            }
+        }
+        self.hand_over(&mut contents, &self.without_text(&source.path), None);
+        ReadSource {
+            source,
+            contents,
+            held_back: None,
+        }
     }
 
     fn without_text<'p>(&self, path: &'p str) -> Input<'p> {

@@ -71,6 +71,10 @@ const CORECLR: LineKind = kind(
     "an inline tree of CoreCLR",
     &["coreclr-text", "coreclr-xml", "coreclr-replay"],
 );
+const JIT_TIMES: LineKind = kind(
+    "the .NET JIT's timers",
+    &["jit-time-csv", "jit-time-report"],
+);
 const HINT: LineKind = kind("a MemProf hint", &["hinted-sizes"]);
 const PROFILE: LineKind = kind("a memory profile", &["memprof-yaml", "memprof-raw-listing"]);
 const GCC_TIMES: LineKind = kind("GCC's time report", &["gcc-time-report"]);
@@ -138,6 +142,8 @@ pub const TELLTALES: &[Telltale] = &[
     Telltale::new("; rss: ", RUSTC_TIME, follows_number).alone(),
     Telltale::new("time: {\"pass\"", RUSTC_TIME, starts_line).alone(),
     Telltale::new("Total across all functions", SUBZERO, starts_line),
+    Telltale::new("JIT Compilation time report:", JIT_TIMES, ends_line),
+    Telltale::new("\"Method Name\",\"Assembly", JIT_TIMES, starts_line),
     Telltale::new("{\"traceEvents\":[", TRACE, starts_line),
     Telltale::new("; ModuleID = '", IR, starts_line),
 ];

@@ -8,7 +8,7 @@ const LAYERS: &[&[&str]] = &[
     &["error", "id", "lazy", "task"],
     &["recording"],
     &["input", "symbols"],
-    &["settings", "llvm", "binary"],
+    &["settings", "llvm", "binary", "dotnet"],
     &["view"],
     &["loading"],
     &["frames", "memprof", "inlining", "timing"],

@@ -4,6 +4,7 @@ mod concatenated;
 mod copies;
 pub mod coreclr_replay;
 pub mod coreclr_text;
+pub mod coreclr_trace;
 pub mod coreclr_xml;
 pub mod gcc;
 mod gcc_clones;

@@ -107,9 +107,20 @@ pub fn has_equal_sibling(forest: &Forest, path: &CallPath) -> bool {
     })
 }
 
+/// Fails for the decisions in a trace.
+pub fn check_replayable(unit: &InlineUnit) -> Result<()> {
+    if unit.is_trace() {
+        return Err(Error::new(
+            "the shipping .NET runtime has no replay; mark the callee [MethodImpl] with AggressiveInlining or NoInlining, and trace again",
+        ));
+    }
+    Ok(())
+}
+
 impl CoreClrPlan {
     /// The plan of the method that holds `path`. A method that is not listed yet starts with the inlines of the dump.
     pub fn list_method(&mut self, forest: &Forest, path: &CallPath) -> Result<&mut MethodPlan> {
+        check_replayable(forest.unit(path))?;
         if forest.unit(path).producer == Producer::CoreClrText {
             return Err(Error::new(
                 "a text tree has no hashes, so it cannot give a replay file; load the XML dump",

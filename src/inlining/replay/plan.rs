@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::coreclr::CoreClrPlan;
+use super::coreclr::{CoreClrPlan, check_replayable};
 use super::file::ReplayFile;
 use super::flip::{AppliedFlip, Flip};
 use super::llvm::{LlvmPlan, lines_for, must_ignore_discriminators};
@@ -78,6 +78,7 @@ impl ReplayPlan {
         path: &CallPath,
         should_inline: bool,
     ) -> Result<Vec<String>> {
+        check_replayable(forest.unit(path))?;
         if forest.unit(path).is_coreclr() {
             self.coreclr.set(forest, path, should_inline)
         } else {
@@ -86,6 +87,7 @@ impl ReplayPlan {
     }
 
     pub fn target(&mut self, forest: &Forest, path: &CallPath) -> Result<Vec<String>> {
+        check_replayable(forest.unit(path))?;
         if !forest.unit(path).is_coreclr() {
             return Err(Error::new("only CoreCLR has a data-collection target"));
         }

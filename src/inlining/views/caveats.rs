@@ -4,7 +4,13 @@ use crate::inlining::inlines::Inlines;
 use crate::inlining::model::{InlineUnit, Stage};
 use crate::view::format::counted;
 
-pub fn of(inlines: &Inlines) -> Vec<&'static str> {
+pub fn of(inlines: &Inlines) -> Vec<String> {
+    let mut caveats = on_traces(inlines);
+    caveats.extend(on_remarks(inlines).into_iter().map(String::from));
+    caveats
+}
+
+fn on_remarks(inlines: &Inlines) -> Vec<&'static str> {
     let has_misses = |unit: &InlineUnit| unit.decisions.iter().any(|decision| !decision.is_inlined);
     let mut caveats = Vec::new();
     if inlines.has_unit(|unit| unit.is_inferred) {
@@ -57,5 +63,71 @@ pub fn on_spare_objects(inlines: &Inlines) -> Option<String> {
             "Not counted: {} in no loaded program. Name objects to count them.",
             counted(spare, "object")
         )
+    })
+}
+
+/// What the traces of the .NET runtime leave open.
+fn on_traces(inlines: &Inlines) -> Vec<String> {
+    let mut caveats = Vec::from_iter(on_missing_methods(inlines));
+    let units = &inlines.forest.units;
+    let compilations = || units.iter().flat_map(InlineUnit::compilations);
+    if inlines.has_unit(|unit| unit.gaps.lacks_decisions) {
+        caveats.push("The trace has no inlining events, so what was inlined is unknown. `passlens flags dotnet` turns them on.".into());
+    }
+    let flat = compilations().filter(|code| code.is_flat).count();
+    if flat > 0 {
+        caveats.push(format!(
+            "Flat lists, depth unknown: {}. Trees need DOTNET_RichDebugInfo=1 and .NET 9, and stubs have none.",
+            counted(flat, "method")
+        ));
+    }
+    let unoptimized = compilations()
+        .filter(|code| code.is_final && code.tier.is_some_and(|tier| !tier.is_optimized()))
+        .count();
+    if unoptimized > 0 {
+        caveats.push(format!(
+            "Never optimized, so nothing was tried: {}. Use a Release build and DOTNET_TieredCompilation=0.",
+            counted(unoptimized, "method")
+        ));
+    }
+    caveats
+}
+
+/// Says so if a trace is known to lack a part of what the JIT did.
+pub fn on_missing_methods(inlines: &Inlines) -> Option<String> {
+    let is_incomplete = inlines.has_unit(|unit| unit.gaps.lacks_events);
+    is_incomplete
+        .then(|| "The trace is cut off or has lost events, so methods may be missing.".into())
+}
+
+/// Counts what a trace holds and no tree shows.
+pub fn on_left_out_events(inlines: &Inlines) -> Option<String> {
+    let gaps = || inlines.forest.units.iter().map(|unit| unit.gaps);
+    let partial: usize = gaps().map(|gaps| gaps.partial_compilations).sum();
+    let orphaned: usize = gaps().map(|gaps| gaps.orphaned_refusals).sum();
+    let mut parts = Vec::new();
+    if partial > 0 {
+        parts.push(format!(
+            "{} without a start or an end",
+            counted(partial, "compilation")
+        ));
+    }
+    if orphaned > 0 {
+        parts.push(format!(
+            "{} within abandoned inlines",
+            counted(orphaned, "refusal")
+        ));
+    }
+    (!parts.is_empty()).then(|| format!("Left out: {}.", parts.join(", and ")))
+}
+
+/// Warns if only one of two builds was traced with the runtime's trees.
+pub fn on_unlike_traces(older: &Inlines, present: &Inlines, label: &str) -> Option<String> {
+    let lacks_trees = |inlines: &Inlines| {
+        let is_nested = |unit: &InlineUnit| unit.nodes.iter().any(|node| node.size > 0);
+        inlines.has_unit(InlineUnit::has_flat_list) && !inlines.has_unit(is_nested)
+    };
+    (lacks_trees(older) != lacks_trees(present)).then(|| {
+        format!("Only one of {label} and this build has flat lists in place of trees, so nested calls seem to have moved.")
     })
 }

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::caveats;
 use super::lookalikes::{Appearance, Lookalikes};
+use crate::dotnet::Tier;
 use crate::inlining::command::InlinesCommand;
 use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
+use crate::inlining::jitted::JittedCode;
 use crate::inlining::joined::TreeNode;
-use crate::inlining::model::{DECIMAL, InlineCost, Producer, Stage};
+use crate::inlining::model::{DECIMAL, InlineCost, InlineUnit, Producer, Stage};
 use crate::inlining::replay::coreclr::InlineOrder;
 use crate::symbols::PairingKey;
 use crate::view::format::{count, counted};
@@ -113,6 +115,22 @@ pub fn unit_name<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a Arc<st
     source_file(inlines, node).or_else(|| Some(&inlines.forest.unit(node.call.as_ref()?).path))
 }
 
+/// The compilation in a trace that a node belongs to.
+pub fn jitted<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a JittedCode> {
+    inlines.forest.caller(node.call.as_ref()?).jitted.as_deref()
+}
+
+/// The name of that compilation's tier.
+pub fn tier(inlines: &Inlines, node: &TreeNode) -> Option<&'static str> {
+    jitted(inlines, node)?.tier.map(Tier::name)
+}
+
+/// Whether a call may be further down than it is shown.
+pub fn is_parent_uncertain(inlines: &Inlines, node: &TreeNode) -> bool {
+    let decision = inlines.trees.decision(node);
+    decision.is_some_and(|decision| decision.is_parent_uncertain)
+}
+
 /// The key of a node's function, for a comparison.
 pub fn function_key(inlines: &Inlines, node: &TreeNode) -> PairingKey {
     let mut key = PairingKey::of_name(inlines.trees.name(node));
@@ -125,6 +143,17 @@ pub fn function_key(inlines: &Inlines, node: &TreeNode) -> PairingKey {
         && let Some(hash) = inlines.forest.function(path).method.hash
     {
         return PairingKey::of_text(&format!("{hash:08x}"));
+    }
+    if path.node().is_none()
+        && let Some(tier) = jitted(inlines, node).and_then(|code| code.tier)
+    {
+        // Each tier is compared with itself, and the last with the only one of a run without tiers.
+        let paired = if tier == Tier::Tier1 {
+            Tier::FullOpts
+        } else {
+            tier
+        };
+        key.name.extend([" ", paired.name()]);
     }
     if path.node().is_none() && inlines.forest.unit(path).stage == Stage::Link {
         key.exact.push_str(" linked");
@@ -145,7 +174,10 @@ pub fn mark(inlines: &Inlines, node: &TreeNode) -> Value {
         }
         planned = inlines.plan.verdict(&inlines.forest, path);
     }
+    let is_uncertain = is_parent_uncertain(inlines, node);
     match (inlines.trees.is_inlined(node), planned) {
+        (true, _) if is_uncertain => Value::toned("✓?", Tone::Good),
+        (false, _) if is_uncertain => Value::toned("✗?", Tone::Bad),
         (true, Some(false)) => Value::toned("block", Tone::Warning),
         (false, Some(true)) => Value::toned("force", Tone::Warning),
         (true, _) if inlines.trees.is_inherited(node) => Value::toned("↳", Tone::Faint),
@@ -219,7 +251,7 @@ pub fn with_reasons<R: Send + Sync + 'static>(
     table: Table<Inlines, R>,
     node_of: fn(&R) -> Option<&TreeNode>,
 ) -> Table<Inlines, R> {
-    table
+    let table = table
         .column(Column::data("reason"), move |inlines, row| {
             reason(inlines, node_of(row)?).map(Value::text)
         })
@@ -237,7 +269,34 @@ pub fn with_reasons<R: Send + Sync + 'static>(
                 .hidden_if(!inlines.forest.has_link()),
             move |inlines, row| lto_stage(inlines, node_of(row)?),
         )
-        .notes(Tone::Warning, caveats::of(inlines))
+        .notes(Tone::Warning, caveats::of(inlines));
+    if !inlines.has_unit(InlineUnit::is_trace) {
+        return table;
+    }
+    let mut tiers = inlines
+        .forest
+        .units
+        .iter()
+        .flat_map(InlineUnit::compilations)
+        .map(|code| code.tier);
+    let first = tiers.next();
+    let has_one_tier = tiers.all(|tier| Some(tier) == first);
+    table
+        .column(
+            Column::text("tier", "Tier")
+                .appended()
+                .filtered()
+                .hidden_if(has_one_tier),
+            move |inlines, row| tier(inlines, node_of(row)?),
+        )
+        .column(
+            Column::data("parent_uncertain").appended(),
+            move |inlines, row| {
+                let call = node_of(row).filter(|node| !node.is_root())?;
+                Some(is_parent_uncertain(inlines, call))
+            },
+        )
+        .incomplete_if(inlines.has_unit(|unit| unit.gaps.lacks_decisions))
 }
 
 fn reason<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a str> {
@@ -247,7 +306,9 @@ fn reason<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a str> {
     if inlines.trees.is_merged(node) {
         return Some(MERGED);
     }
-    Some(inlines.trees.decision(node)?.reason.text())
+    let text = inlines.trees.decision(node)?.reason.text();
+    // A trace gives no reason for a success.
+    (!text.is_empty() || jitted(inlines, node).is_none()).then_some(text)
 }
 
 /// The estimate that decided a call. That of a miss which was inlined later decided nothing.
@@ -258,6 +319,9 @@ pub fn cost(inlines: &Inlines, node: &TreeNode) -> Option<InlineCost> {
 
 /// Why a call was decided as it was: `495 ≥ 337` where cost decided, and otherwise the reason.
 pub fn why(inlines: &Inlines, node: &TreeNode) -> Option<String> {
+    if node.is_root() && jitted(inlines, node).is_some_and(|code| code.is_flat) {
+        return Some("flat: depth unknown".into());
+    }
     let Some(estimate) = cost(inlines, node) else {
         return Some(reason(inlines, node)?.trim_end_matches(" attribute").into());
     };
@@ -279,7 +343,8 @@ pub fn site(inlines: &Inlines, path: &CallPath) -> Option<String> {
 }
 
 pub fn order(inlines: &Inlines, path: &CallPath) -> Option<InlineOrder> {
-    if !inlines.forest.unit(path).is_coreclr() {
+    let unit = inlines.forest.unit(path);
+    if !unit.is_coreclr() || unit.is_trace() {
         return None;
     }
     inlines.method_plan(path.root).order(path)

@@ -15,9 +15,16 @@ use crate::view::{Column, Compared, Emphasis, Kind, Shown, Table, Tone, Value, V
 pub const FINAL_BYTES: &str = "final_bytes";
 
 pub fn view(inlines: &Arc<Inlines>) -> View {
-    let mut paths: Vec<CallPath> = inlines.roots.iter().map(|&root| CallPath::of_root(root)).collect();
+    let mut paths: Vec<CallPath> = inlines
+        .roots
+        .iter()
+        .map(|&root| CallPath::of_root(root))
+        .collect();
     paths.retain(|path| inlines.forest.caller(path).jitted.is_some());
-    let mut roots: Vec<TreeNode> = paths.iter().map(|path| inlines.trees.of_call(path)).collect();
+    let mut roots: Vec<TreeNode> = paths
+        .iter()
+        .map(|path| inlines.trees.of_call(path))
+        .collect();
     roots.sort_by_key(|root| Reverse(cells::jitted(inlines, root).map(|code| code.code_bytes)));
 
     let figure = |get: fn(&JittedCode) -> Value| {

@@ -6,7 +6,7 @@ use crate::inlining::inlines::Inlines;
 use crate::inlining::joined::{Presence, TreeNode};
 use crate::inlining::model::{Decision, InlineCost, InlineFunction};
 use crate::inlining::reasons;
-use crate::view::format::{bar, count, counted, real};
+use crate::view::format::{bar, count, counted, real, seconds};
 use crate::view::{Details, Line, Tone};
 
 const GAUGE_WIDTH: usize = 10;
@@ -93,12 +93,24 @@ fn warn_of_target(details: &mut Details, inlines: &Inlines, root: RootId) {
 
 fn add_verdict(details: &mut Details, decision: &Decision) {
     let reason = decision.reason.text();
-    let why = format!("{reason}. {}", reasons::meaning(reason));
+    let mut why = format!("{reason}. {}", reasons::meaning(reason));
+    if reason.is_empty() {
+        why = "no reason is given.".into();
+    }
+    if decision.holds_everywhere {
+        why += " That holds wherever it is called.";
+    }
     details.push(if decision.is_inlined {
         Line::new(format!("Inlined: {why}"), Tone::Plain).lead("✓ ", Tone::Good)
     } else {
         Line::new(format!("Not inlined: {why}"), Tone::Plain).lead("✗ ", Tone::Bad)
     });
+    if decision.is_parent_uncertain {
+        details.say(
+            Tone::Warning,
+            "Its parent is uncertain. It may be a call of one of the inlines listed before it.",
+        );
+    }
     if let Some(estimate) = decision.cost {
         let InlineCost { cost, threshold } = estimate;
         let gauge = bar(cost as f64 / threshold.max(1) as f64, GAUGE_WIDTH).replace(' ', "·");
@@ -221,6 +233,29 @@ fn add_code(details: &mut Details, inlines: &Inlines, node: &TreeNode) {
     }
 }
 
+/// Adds what a trace says of the compilation that a node is in.
+fn add_compilation(details: &mut Details, inlines: &Inlines, node: &TreeNode) {
+    details.field_if("Tier", cells::tier(inlines, node));
+    let Some(code) = cells::jitted(inlines, node).filter(|_| node.is_root()) else {
+        return;
+    };
+    let il_bytes = count(code.il_bytes.into());
+    details.field(
+        "Code",
+        format!("{}, from {il_bytes} of IL", bytes(code.code_bytes.into())),
+    );
+    details.field("JIT time", seconds(code.seconds));
+    if code.is_flat {
+        details.say(
+            Tone::Warning,
+            "The runtime gave no tree, so the inlines are a flat list, and their depth is unknown.",
+        );
+    }
+    if code.tier.is_some_and(|tier| !tier.is_optimized()) {
+        details.say(Tone::Faint, "The JIT tries no inlining at this tier.");
+    }
+}
+
 /// An exact number of bytes, where a column has it rounded.
 pub fn bytes(number: u64) -> String {
     counted(number, "byte")
@@ -230,7 +265,7 @@ pub fn of(inlines: &Inlines, node: &TreeNode) -> Details {
     let trees = &inlines.trees;
     let mut details = Details::titled(trees.name(node).readable());
     if node.is_root() {
-        let inherited = if node.call.is_some() {
+        let inherited = if node.call.is_some() && cells::jitted(inlines, node).is_none() {
             ", inherited ones too"
         } else {
             ""
@@ -240,6 +275,7 @@ pub fn of(inlines: &Inlines, node: &TreeNode) -> Details {
         add_call(&mut details, inlines, node);
     }
     add_code(&mut details, inlines, node);
+    add_compilation(&mut details, inlines, node);
     if let Some(unit) = cells::unit_name(inlines, node) {
         let is_inferred = node
             .call

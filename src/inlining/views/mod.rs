@@ -5,6 +5,7 @@ mod calls;
 mod caveats;
 mod cells;
 mod code;
+mod compilations;
 mod details;
 mod files;
 mod findings;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 
 use super::command::InlinesCommand;
 use super::inlines::Inlines;
+use super::model::InlineUnit;
 use super::series::{stepped_method, write_series};
 use crate::error::{Error, Result};
 use crate::view::format::counted;
@@ -73,6 +75,19 @@ impl Subject for Inlines {
                 ]),
             )
             .when(|inlines| !inlines.outputs.is_empty()),
+        ViewDef::new("compilations", "Compilations", compilations::view)
+            .tracked("Compilations")
+            .on_function_page(
+                PageSection::new("compilations", "Compilations", RowPosition::InItsFile)
+                    .index_columns(&[IndexColumn::sum(
+                        "code_bytes",
+                        "Code",
+                        Some(compilations::FINAL_BYTES),
+                    )
+                    .added_within("output")
+                    .appended()]),
+            )
+            .when(|inlines| inlines.has_decisions() && inlines.has_unit(InlineUnit::is_trace)),
         ViewDef::new("templates", "Templates", templates::view).when(templates::may_have_rows),
         ViewDef::new("files", "Files", files::view).when(|inlines| inlines.outputs.has_debug_info),
         // It has no tab, and puts the trees that Trees hides on their functions' pages.
@@ -88,7 +103,8 @@ impl Subject for Inlines {
         ViewDef::new("replay", "Replay file", replay::view)
             .roles(&[Role::Uncompared])
             .when(|inlines| {
-                inlines.has_remarks() || inlines.outputs.is_empty() || !inlines.plan.is_empty()
+                let may_flip = inlines.has_remarks() || inlines.outputs.is_empty();
+                (may_flip && !inlines.has_only_traces()) || !inlines.plan.is_empty()
             }),
     ];
 
@@ -101,7 +117,8 @@ Inlines shows what was inlined, its bytes and why, and writes replay files. To f
             or the messages of -Rpass=inline -Rpass-missed=inline
   rustc     the messages of -Cdebuginfo=1 -Cremark=inline
   gcc       the messages of -fopt-info-inline-all-internals
-  CoreCLR   DOTNET_JitInlineDumpXml=1, with a checked JIT";
+  .NET      env $(passlens flags dotnet) dotnet app.dll
+            or DOTNET_JitInlineDumpXml=1, with a checked JIT";
 
     const EXPORTS: &'static [Export<Self>] = &[Export {
         name: "replay",
@@ -189,7 +206,6 @@ Inlines shows what was inlined, its bytes and why, and writes replay files. To f
                     "caveats",
                     caveats::of(self)
                         .into_iter()
-                        .map(String::from)
                         .chain(caveats::on_code(self))
                         .collect(),
                 ),
@@ -236,6 +252,12 @@ Inlines shows what was inlined, its bytes and why, and writes replay files. To f
             return Err(Error::new(format!(
                 "only one of {label} and this build has inlining remarks; name their programs alone to compare their code"
             )));
+        }
+        if let Some(caveat) = caveats::on_unlike_traces(self, present, label) {
+            return Ok(Aligned {
+                subject: None,
+                caveat: Some(caveat),
+            });
         }
         let reduced = self.reduced_to(present);
         let is_uneven = reduced.is_some() || present.is_reduced;

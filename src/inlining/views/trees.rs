@@ -82,6 +82,9 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     let is_approximate = roots
         .iter()
         .any(|root| is_gcc(root) && inlines.trees.code_tree(root.tree).is_none());
+    let has_uncertain_parents = inlines.has_unit(|unit| {
+        unit.is_trace() && unit.decisions.iter().any(|call| call.is_parent_uncertain)
+    });
     let summary = if inlines.has_remarks() {
         cells::summary(inlines, hidden_count(inlines))
     } else {
@@ -92,6 +95,8 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .when_empty(why_empty(inlines))
         .incomplete_if(!inlines.has_remarks() && !inlines.outputs.has_whole_trees())
         .notes(Tone::Warning, caveats::on_code(inlines))
+        .notes(Tone::Faint, caveats::on_left_out_events(inlines))
+        .notes(Tone::Faint, has_uncertain_parents.then_some("A call marked ? is somewhere within its parent, but may be further down."))
         .notes(Tone::Faint, is_approximate.then_some("GCC gives no chain of call sites, so its nesting is approximate. A program built with -g settles it."));
     let mut presences = inlines
         .chosen
@@ -138,7 +143,7 @@ fn table(inlines: &Arc<Inlines>, roots: Vec<TreeNode>) -> TreeTable {
             Column::count("size", "Inlines").bar().for_people(),
             size_cell,
         )
-        .column(bytes.hidden_if(inlines.outputs.is_empty()), bytes_cell)
+        .column(bytes.hidden_if(!has_bytes(inlines)), bytes_cell)
         .column(mark_column(), mark)
         .column(Column::symbol("Function"), |inlines, node| {
             inlines.trees.name(node).clone()
@@ -188,7 +193,7 @@ fn table(inlines: &Arc<Inlines>, roots: Vec<TreeNode>) -> TreeTable {
 
 /// Adds CoreCLR's two orders of a method's inlines.
 fn with_order_columns(inlines: &Inlines, table: TreeTable) -> TreeTable {
-    let lacks_coreclr = !inlines.has_unit(InlineUnit::is_coreclr);
+    let lacks_coreclr = !inlines.has_unit(|unit| unit.is_coreclr() && !unit.is_trace());
     let column = |key, title| {
         Column::count(key, title)
             .compared(Compared::Not)
@@ -247,7 +252,7 @@ fn with_data_columns(table: TreeTable) -> TreeTable {
         })
         .column(
             Column::count("inlines", "Inlines").hidden_if(true),
-            |inlines, node| inlines.trees.size(node),
+            known_size,
         )
         .column(Column::data("data"), data_cell)
         .column(Column::data("unit"), |inlines, node| {
@@ -258,7 +263,7 @@ fn with_data_columns(table: TreeTable) -> TreeTable {
 /// Adds the columns for programs that came after the first release.
 fn with_appended_columns(inlines: &Inlines, table: TreeTable) -> TreeTable {
     let outputs = &inlines.outputs;
-    let bytes = cells::bytes_column("bytes", "Bytes", !outputs.is_empty());
+    let bytes = cells::bytes_column("bytes", "Bytes", has_bytes(inlines));
     let self_bytes = cells::bytes_column("self_bytes", "Own bytes", outputs.has_whole_trees());
     table
         .column(Column::data("unit_inferred").appended(), |inlines, node| {
@@ -300,9 +305,27 @@ fn distinction(inlines: &Inlines, top: &Lookalikes, node: &TreeNode) -> Option<V
     Lookalikes::of(children(inlines, &parent).iter().map(look)).distinction(&own)
 }
 
+/// The inlines below a node, unless a trace leaves that open.
+fn known_size(inlines: &Inlines, node: &TreeNode) -> Option<u64> {
+    let is_unknown = match &node.call {
+        Some(path) if node.is_root() => inlines.forest.unit(path).gaps.lacks_decisions,
+        _ => {
+            inlines.trees.is_inlined(node)
+                && cells::jitted(inlines, node).is_some_and(|code| code.is_flat)
+        }
+    };
+    (!is_unknown).then(|| inlines.trees.size(node))
+}
+
 /// A function's inlines, or faintly how many more a call brings along.
 fn size_cell(inlines: &Inlines, node: &TreeNode) -> Value {
-    let size = inlines.trees.size(node);
+    let Some(size) = known_size(inlines, node) else {
+        return if node.is_root() {
+            Value::Unknown
+        } else {
+            Value::toned("", Tone::Faint)
+        };
+    };
     if node.is_root() {
         Value::from(size)
     } else if size > 0 {
@@ -312,8 +335,19 @@ fn size_cell(inlines: &Inlines, node: &TreeNode) -> Value {
     }
 }
 
+fn has_bytes(inlines: &Inlines) -> bool {
+    !inlines.outputs.is_empty() || inlines.has_unit(InlineUnit::is_trace)
+}
+
 /// The bytes of a node. They are unknown, and not just absent, where other trees have theirs.
 fn bytes_cell(inlines: &Inlines, node: &TreeNode) -> Value {
+    if let Some(code) = cells::jitted(inlines, node) {
+        return if node.is_root() {
+            code.code_bytes.into()
+        } else {
+            Value::Blank
+        };
+    }
     if let Some(bytes) = inlines.trees.bytes(node) {
         return bytes.into();
     }

@@ -3,7 +3,7 @@
 use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::llvm::ir;
 use crate::timing::report::TimeReport;
-use crate::timing::report_kind::{Clock, ReportProducer};
+use crate::timing::report_kind::{Clock, ReportProducer, TimeUnit};
 use crate::timing::tree::{TimerNodeId, TimerTree};
 
 /// How many lines the probe looks at.
@@ -50,7 +50,7 @@ fn is_code_or_prose(frames: &str) -> bool {
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
     let mut report = TimeReport::new(ReportProducer::new("folded stacks"), Clock::Wall);
-    report.kind.is_samples = true;
+    report.kind.unit = TimeUnit::Samples;
     let mut has_two_weights = true;
     for (number, line) in input.lines() {
         if is_blank_or_comment(line) || line.starts_with("$ ") {

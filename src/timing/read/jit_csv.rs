@@ -78,11 +78,19 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
     for (number, line) in input.lines() {
         let line = line.trim();
         if is_header(line) {
-            let cut_off = || Fault::line(number, format!("the header lacks `{FIRST_COUNTER}` or `{TOTAL}`"));
+            let cut_off = || {
+                Fault::line(
+                    number,
+                    format!("the header lacks `{FIRST_COUNTER}` or `{TOTAL}`"),
+                )
+            };
             layout = Some(Layout::of(line, &mut report).ok_or_else(cut_off)?);
             continue;
         }
-        let Some(layout) = layout.as_ref().filter(|_| line.contains("\",") || line.starts_with('"')) else {
+        let Some(layout) = layout
+            .as_ref()
+            .filter(|_| line.contains("\",") || line.starts_with('"'))
+        else {
             continue;
         };
         let Some(row) = layout.parse_row(line) else {
@@ -145,7 +153,10 @@ impl Layout {
         if fields.len() != self.field_count {
             return None;
         }
-        let cycles = self.phases.iter().map(|phase| fields[phase.field].parse().ok());
+        let cycles = self
+            .phases
+            .iter()
+            .map(|phase| fields[phase.field].parse().ok());
         Some(MethodRow {
             name,
             cycles: cycles.collect::<Option<_>>()?,

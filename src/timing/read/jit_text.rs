@@ -62,7 +62,10 @@ pub fn read(input: &Input, log: &mut Log) -> Result<JitSummaries, Fault> {
     let mut reports = Vec::new();
     for mut summary in summaries {
         if !summary.has_last_phase {
-            log.warn(FileLocation::File, "a report of the JIT ends before its last phase");
+            log.warn(
+                FileLocation::File,
+                "a report of the JIT ends before its last phase",
+            );
         }
         if summary.report.total.is_some() {
             summary.report.tree.derive_flat_times();
@@ -118,7 +121,12 @@ impl OpenSummary {
             Some((outer_indent, outer)) if indent > outer_indent => {
                 self.report.add_below(outer, name, cycles);
             }
-            _ => self.outer = Some((indent, self.report.add_below(TimerNodeId::ROOT, name, cycles))),
+            _ => {
+                self.outer = Some((
+                    indent,
+                    self.report.add_below(TimerNodeId::ROOT, name, cycles),
+                ))
+            }
         }
         self.has_last_phase |= LAST_PHASES.contains(&name);
         log.records += 1;

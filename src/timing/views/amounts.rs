@@ -1,9 +1,10 @@
 //! Times and counts as cells, columns and words. What a number of ticks means depends on the root that it is of.
 
+use crate::timing::report_kind::TimeUnit;
 use crate::timing::subject::{RootId, Timing};
 use crate::view::{Column, Compared, Kind, Value, format};
 
-/// A cell of seconds or samples.
+/// A cell of seconds, samples or cycles.
 pub fn amount(timing: &Timing, root: RootId, ticks: Option<u64>) -> Value {
     let Some(ticks) = ticks else {
         return Value::Unknown;
@@ -11,7 +12,7 @@ pub fn amount(timing: &Timing, root: RootId, ticks: Option<u64>) -> Value {
     let kind = &timing.roots[root].kind;
     let amount = kind.amount(ticks);
     // Whole numbers show without a unit, also in a column of seconds.
-    if kind.is_samples && amount.fract() == 0.0 {
+    if kind.unit != TimeUnit::Seconds && amount.fract() == 0.0 {
         return Value::Int(amount as i128);
     }
     amount.into()
@@ -34,10 +35,9 @@ pub fn share_of(part: Option<u64>, whole: Option<u64>) -> Value {
 pub fn amount_text(timing: &Timing, root: RootId, ticks: Option<u64>) -> String {
     let raw_names = false;
     let text = format::cell(&amount(timing, root, ticks), time_kind(timing), raw_names);
-    if timing.roots[root].kind.is_samples {
-        format!("{text} samples")
-    } else {
-        text
+    match timing.roots[root].kind.unit {
+        TimeUnit::Seconds => text,
+        unit => format!("{text} {}", unit.name()),
     }
 }
 
@@ -58,7 +58,12 @@ pub fn time_column(timing: &Timing, key: &'static str, title: &'static str) -> C
 }
 
 pub fn time_kind(timing: &Timing) -> Kind {
-    if !timing.has_only_steps() && timing.roots.iter().all(|root| root.kind.is_samples) {
+    if !timing.has_only_steps()
+        && timing
+            .roots
+            .iter()
+            .all(|root| root.kind.unit != TimeUnit::Seconds)
+    {
         Kind::Real
     } else {
         Kind::Seconds

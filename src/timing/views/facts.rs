@@ -46,11 +46,7 @@ fn log_record(timed: &TimedLog) -> Value {
 }
 
 fn unit(kind: &ReportKind) -> Value {
-    if kind.is_samples {
-        "samples".into()
-    } else {
-        "s".into()
-    }
+    kind.unit.name().into()
 }
 
 fn clock(kind: &ReportKind) -> Value {
@@ -82,5 +78,7 @@ fn grand_total(timing: &Timing, totals: &IdVec<RootId, Option<u64>>) -> Value {
 
 fn can_be_added(left: &ReportKind, right: &ReportKind) -> bool {
     // A tool's trace and its report may well be of the same run.
-    left.clock_of_times() == right.clock_of_times() && !left.producer.is_same_tool(&right.producer)
+    left.unit == right.unit
+        && left.clock_of_times() == right.clock_of_times()
+        && !left.producer.is_same_tool(&right.producer)
 }

@@ -27,7 +27,7 @@ pub fn headline(timing: &Timing) -> Option<Headline> {
     };
     let mut caption = match report.kind.clock_of_times() {
         Some(clock) => format!("{} time", clock.name()),
-        None => "samples".to_owned(),
+        None => report.kind.unit.name().to_owned(),
     };
     if timing.roots.len() > 1 {
         caption += &format!(" ({})", report.kind.producer);

@@ -9,8 +9,9 @@ use crate::timing::commands::{ONLY_FUNCTION, TimingCommand};
 use crate::timing::functions::{FunctionTime, PassTime, function_times};
 use crate::timing::options::TimerGrouping;
 use crate::timing::report::TimeReport;
+use crate::timing::report_kind::TimeUnit;
 use crate::timing::subject::{RootId, Timing};
-use crate::view::{Column, Details, Line, Table, Value, View, format};
+use crate::view::{Column, Compared, Details, Kind, Line, Shown, Table, Value, View, format};
 
 /// A function, or one of the passes that ran on it.
 struct FunctionTimeRow {
@@ -65,6 +66,13 @@ pub fn view(timing: &Arc<Timing>) -> View {
             Some(pass) => Value::text(timing.tree(row.root).pass_name(pass.timer)),
             None => row.function.name.clone().into(),
         })
+        .column(
+            unit_column(TimeUnit::Seconds, Kind::Seconds),
+            |timing, row| amount_in(timing, row, TimeUnit::Seconds),
+        )
+        .column(unit_column(TimeUnit::Cycles, Kind::Real), |timing, row| {
+            amount_in(timing, row, TimeUnit::Cycles)
+        })
         .row_command(ONLY_FUNCTION, |_, row| {
             Some(TimingCommand::OnlyFunction(row.function.name.clone()))
         })
@@ -73,6 +81,21 @@ pub fn view(timing: &Arc<Timing>) -> View {
         .function(|_, row| Some(row.function.name.clone()))
         .details(details);
     with_heading_and_keys(timing, table, |row| row.root).finish()
+}
+
+/// A column from which the list of all functions takes one unit's figures, since it must not add seconds to cycles.
+fn unit_column(unit: TimeUnit, kind: Kind) -> Column {
+    Column {
+        shown: Shown::Nowhere,
+        ..Column::new(kind, unit.name(), "").compared(Compared::Not)
+    }
+}
+
+fn amount_in(timing: &Timing, row: &FunctionTimeRow, unit: TimeUnit) -> Value {
+    if timing.roots[row.root].kind.unit != unit {
+        return Value::Blank;
+    }
+    amount(timing, row.root, row.time())
 }
 
 /// What the shares of a report's functions are of. Subzero times them with other timers than the rest, so their sum

@@ -33,7 +33,7 @@ pub fn of(timing: &Arc<Timing>, file: &FileName) -> Vec<Mark> {
     let mut marks = Vec::new();
     for (root, report) in timing.roots.entries() {
         // Samples are of the program's own functions, and are no compile time.
-        if report.kind.is_samples {
+        if report.kind.is_samples() {
             continue;
         }
         let tree = &report.tree;

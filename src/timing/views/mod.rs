@@ -74,7 +74,10 @@ impl Subject for Timing {
             .on_function_page(
                 PageSection::new("timing", "Compile time", RowPosition::Unrelated)
                     .open()
-                    .index_columns(&[IndexColumn::sum("time", "Time", Some("time"))]),
+                    .index_columns(&[
+                        IndexColumn::sum("time", "Time", Some("s")),
+                        IndexColumn::sum("cycles", "Cycles", Some("cycles")).appended(),
+                    ]),
             )
             .when(Timing::has_functions),
         ViewDef::new(view_names::STEPS, "Steps", steps::view)
@@ -106,6 +109,7 @@ Timing shows where the compiler spent its time. To fill it:
   rustc       -Z time-passes
   MLIR        -mlir-timing
   Subzero     -timing
+  .NET        env $(passlens flags dotnet) dotnet app.dll
   Ninja       open the build directory, for its .ninja_log
   cargo       --timings, and open target/cargo-timings
 

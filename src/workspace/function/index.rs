@@ -8,13 +8,13 @@ use rayon::prelude::*;
 
 use super::join;
 use super::joined::JoinedFunction;
-use super::mentions::{Mentions, SectionId, SectionViews};
+use super::mentions::{Mention, Mentions, SectionId, SectionViews};
 use crate::id::{IdVec, define_id};
 use crate::symbols::Position;
 use crate::view::compare::Coverage;
 use crate::view::format::counted;
 use crate::view::{
-    Column, Compared, IndexColumn, Kind, Link, NamedPane, Need, RowId, Subject, Table, Value, View,
+    Column, Compared, IndexColumn, Kind, Link, NamedPane, Need, Shown, Subject, Table, Value, View,
     ViewDef,
 };
 
@@ -128,10 +128,17 @@ fn add_figure(mut table: FunctionTable, view: &View, source: FigureSource) -> Fu
 #[derive(Clone, Copy)]
 struct FigureSource {
     section: SectionId,
-    /// A second section that declares the same column, and whose view has the same columns as the first's.
-    twin: Option<SectionId>,
+    /// A second section that declares the same column. A figure is taken from the rows of both.
+    twin: Option<TwinSource>,
     declared: IndexColumn,
     /// The column of the section's view that holds them. `None` counts the rows.
+    column: Option<usize>,
+}
+
+/// The second section of a [`FigureSource`], and the column of its view.
+#[derive(Clone, Copy)]
+struct TwinSource {
+    section: SectionId,
     column: Option<usize>,
 }
 
@@ -139,23 +146,34 @@ fn figure_sources(sections: &SectionViews) -> Vec<FigureSource> {
     let mut sources = Vec::<FigureSource>::new();
     for (id, section) in sections.entries() {
         for &declared in section.page_section.index_columns {
-            if let Some(first) = sources
-                .iter_mut()
-                .find(|first| first.declared.key == declared.key)
-            {
-                first.twin = Some(id);
-                continue;
-            }
             let column = declared.from.and_then(|key| section.view.column(key));
-            sources.push(FigureSource {
+            let source = FigureSource {
                 section: id,
                 twin: None,
                 declared,
                 column,
-            });
+            };
+            let mut known = sources.iter_mut();
+            let Some(first) = known.find(|first| first.declared.key == declared.key) else {
+                sources.push(source);
+                continue;
+            };
+            // The first section's view says how the column looks, which an empty one cannot.
+            if has_no_rows(&sections[first.section].view) && !has_no_rows(&section.view) {
+                *first = source;
+            } else {
+                first.twin = Some(TwinSource {
+                    section: id,
+                    column,
+                });
+            }
         }
     }
     sources
+}
+
+fn has_no_rows(view: &View) -> bool {
+    view.rows.children(None).is_empty()
 }
 
 impl FigureSource {
@@ -171,7 +189,14 @@ impl FigureSource {
         let numeric_from = from.filter(|column| column.is_numeric());
         let kind = numeric_from.map_or(Kind::Count, |column| column.kind);
         let is_hidden_in_view = numeric_from.is_some_and(|column| !column.is_visible());
-        let has_no_rows = view.rows.children(None).is_empty();
+        let has_no_rows = has_no_rows(view);
+        let is_blank = |column| {
+            let rows = view.rows.children(None);
+            rows.iter()
+                .all(|&row| view.rows.cell(row, column) == Value::Blank)
+        };
+        let is_unused = from.is_some_and(|from| from.shown == Shown::Nowhere)
+            && self.column.is_some_and(is_blank);
 
         let mut column = Column::new(kind, key, title);
         column.need = if is_optional {
@@ -184,10 +209,10 @@ impl FigureSource {
             // With nothing to compare, a limit on its growth is refused and does not pass.
             _ if view.comparing.is_incomplete && has_no_rows => Compared::Not,
             // Every function's time differs a little, which would bury those that did change.
-            Kind::Seconds => Compared::Alongside,
+            Kind::Seconds | Kind::Real => Compared::Alongside,
             _ => Compared::Exactly,
         };
-        column.hidden_if(has_no_rows || (is_optional && is_hidden_in_view))
+        column.hidden_if(has_no_rows || is_unused || (is_optional && is_hidden_in_view))
     }
 
     /// A function's figure. It is blank where the section has no row of the function.
@@ -197,17 +222,18 @@ impl FigureSource {
         }
         let mentions = list.functions[id].mentions.iter();
         mentions
-            .filter(|mention| mention.section == self.section || Some(mention.section) == self.twin)
-            .map(|mention| self.figure_of_row(&list.sections[mention.section].view, mention.row))
+            .filter(|mention| self.has_section(mention.section))
+            .map(|mention| self.figure_of_row(&list.sections, mention))
             .reduce(|a, b| self.combine(a, b))
             .unwrap_or(Value::Blank)
     }
 
     /// Adds up a function's rows that agree in the column `key`, and takes the largest of the sums.
     fn largest_sum(&self, list: &FunctionList, id: ListedFunctionId, key: &str) -> Value {
-        let view = &list.sections[self.section].view;
         let mut sums = BTreeMap::<String, Value>::new();
-        for mention in list.functions[id].mentions_in(self.section) {
+        let mentions = list.functions[id].mentions.iter();
+        for mention in mentions.filter(|mention| self.has_section(mention.section)) {
+            let view = &list.sections[mention.section].view;
             // A row that may be a namesake's would make the sum too large.
             if mention.is_shared {
                 return Value::Unknown;
@@ -218,7 +244,7 @@ impl FigureSource {
             let sum = sums
                 .entry(group.unwrap_or_default())
                 .or_insert(Value::Blank);
-            let figure = self.figure_of_row(view, mention.row);
+            let figure = self.figure_of_row(&list.sections, mention);
             *sum = self.combine(std::mem::replace(sum, Value::Blank), figure);
         }
         sums.into_values()
@@ -234,11 +260,20 @@ impl FigureSource {
             .is_some_and(|column| mentions.any(|mention| view.is_minimum(mention.row, column)))
     }
 
-    fn figure_of_row(&self, view: &View, row: RowId) -> Value {
-        let Some(column) = self.column else {
+    fn has_section(&self, section: SectionId) -> bool {
+        section == self.section || self.twin.is_some_and(|twin| twin.section == section)
+    }
+
+    fn figure_of_row(&self, sections: &SectionViews, mention: &Mention) -> Value {
+        let twin = self.twin.filter(|twin| twin.section == mention.section);
+        let Some(column) = twin.map_or(self.column, |twin| twin.column) else {
             return Value::Int(1);
         };
-        match view.rows.cell(row, column) {
+        match sections[mention.section]
+            .view
+            .rows
+            .cell(mention.row, column)
+        {
             Value::Flag(flag) => Value::Int(flag.into()),
             cell => cell,
         }

@@ -71,6 +71,12 @@ impl<'a> ParsedSpelling<'a> {
         }
     }
 
+    /// Whether it is `Class:Method(...)`. The rules for the types of C++ would make one function of its overloads.
+    fn is_of_dotnet(&self) -> bool {
+        let base = &self.identity.base;
+        self.identity.has_parameters() && base.contains(':') && !base.contains("::")
+    }
+
     /// The name that it shares with the function's clones and variants.
     fn original_name(&self) -> &str {
         match &self.identity.exact {
@@ -126,7 +132,12 @@ fn join_overloads(namesakes: &[ParsedSpelling], sections: &SectionViews) -> Vec<
         let defined_in = parsed.defining_sections(sections);
         let owners = owners_by_name
             .entry(parsed.original_name())
-            .or_insert_with(|| best_agreeing(&overloads, &parsed.identity, defined_in));
+            .or_insert_with(|| {
+                if parsed.is_of_dotnet() {
+                    return Vec::new();
+                }
+                best_agreeing(&overloads, &parsed.identity, defined_in)
+            });
         if owners.is_empty() {
             owners.push(overloads.len());
             overloads.push(Overload::new(&parsed.identity));
