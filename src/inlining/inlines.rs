@@ -201,6 +201,11 @@ impl Inlines {
         self.has_remarks() && !self.has_unit(|unit| !unit.is_trace())
     }
 
+    /// Whether the inputs cannot say what the compiler decided, as a trace without inlining events cannot.
+    pub fn lacks_decisions(&self) -> bool {
+        !self.has_remarks() || !self.has_unit(|unit| !unit.gaps.lacks_decisions)
+    }
+
     pub fn has_remarks(&self) -> bool {
         !self.forest.roots.is_empty()
     }

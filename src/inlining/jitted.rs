@@ -2,6 +2,8 @@
 
 use crate::dotnet::{Compilation, JitTrace, Tier};
 
+const STUB_CLASS: &str = "dynamicClass:";
+
 /// The result of one compilation of a method.
 pub struct JittedCode {
     pub tier: Option<Tier>,
@@ -13,6 +15,8 @@ pub struct JittedCode {
     pub is_final: bool,
     /// The depth of its inlines is unknown.
     pub is_flat: bool,
+    /// The runtime made its IL, and never gives a tree for it.
+    pub is_stub: bool,
 }
 
 impl JittedCode {
@@ -25,6 +29,7 @@ impl JittedCode {
             seconds: own_nanoseconds as f64 / 1e9,
             is_final: compilation.is_final,
             is_flat: compilation.is_flat,
+            is_stub: compilation.name.symbol().starts_with(STUB_CLASS),
         }
     }
 }

@@ -47,6 +47,8 @@ pub const TEXT_SAMPLES: &[(&str, &str)] = &[
     ("timing/mlir.json", "timing input"),
     ("timing/ninja-v5.log", "timing input"),
     ("timing/cargo-timing.html", "timing input"),
+    ("dotnet/jit-time.csv", "timing input --view functions"),
+    ("dotnet/jit-time.txt", "timing input"),
     ("timing/stacks.folded", "timing input"),
     ("timing/trace.json", "timing input --by detail"),
 ];
@@ -74,6 +76,8 @@ const BINARY_SAMPLES: &[(&str, &str)] = &[
     ("frames/logger/x86_64.elf", "depth input"),
     ("frames/logger/thumbv7em.elf", "depth input"),
     ("frames/logger/riscv32.o", "depth input"),
+    ("dotnet/exact.nettrace.zst", "inlines input --expand"),
+    ("dotnet/tiered.nettrace.zst", "functions input"),
 ];
 
 fn as_people_save_it(text: &str) -> Vec<(&'static str, Vec<u8>)> {
@@ -133,7 +137,10 @@ fn damaged_files_never_panic_and_errors_name_them() {
     let (folder, mut random) = (Folder::new(), Random(7));
     let rounds = std::env::var("PASSLENS_MUTATIONS").map_or(12, |rounds| rounds.parse().unwrap());
     for (sample, command) in TEXT_SAMPLES.iter().chain(BINARY_SAMPLES) {
-        let original = std::fs::read(data(sample)).unwrap();
+        let mut original = std::fs::read(data(sample)).unwrap();
+        if sample.ends_with(".zst") {
+            original = zstd::decode_all(&*original).unwrap();
+        }
         for round in 0..rounds {
             let mut bytes = original.clone();
             for _ in 0..if round % 4 == 0 {

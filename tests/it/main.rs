@@ -7,6 +7,7 @@ mod code_size;
 mod command_line;
 mod comparing;
 mod depth;
+mod dotnet;
 mod frames;
 mod function;
 mod graph;

@@ -71,6 +71,29 @@ fn commands_on_the_demo_succeed() {
     }
 }
 
+/// The blocks that are fenced as `bash`, which need the .NET SDK.
+#[test]
+#[ignore = "needs the .NET 10 SDK"]
+fn the_dotnet_recipe_works_as_written() {
+    if std::env::var_os("DOTNET_ROOT").is_none() {
+        eprintln!("skipped, since DOTNET_ROOT names no SDK");
+        return;
+    }
+    let folder = Folder::new();
+    let project = "<Project Sdk=\"Microsoft.NET.Sdk\"><PropertyGroup><OutputType>Exe</OutputType>\
+                   <TargetFramework>net10.0</TargetFramework></PropertyGroup></Project>";
+    folder
+        .write("app.csproj", project)
+        .write("Orchard.cs", read(data("dotnet/Orchard.cs")).unwrap());
+    let recipe = blocks("bash").concat();
+    folder
+        .shell(&format!(
+            "export DOTNET_CLI_TELEMETRY_OPTOUT=1 PATH=$DOTNET_ROOT:$PATH\n{recipe}"
+        ))
+        .prints("Orchard.Crates:Weigh(int):int")
+        .prints("cycles (.NET JIT)");
+}
+
 /// Every other block, in order, as a user with a small project would paste it.
 #[test]
 #[ignore = "needs clang 22 and make"]

@@ -54,7 +54,7 @@ pub fn view_of(inlines: &Arc<Inlines>, nodes: Vec<TreeNode>) -> View {
         } else {
             cells::NO_REMARKS
         })
-        .incomplete_if(!inlines.has_remarks())
+        .incomplete_if(inlines.lacks_decisions())
         .column(
             Column::count("inlines", "Inlines")
                 .in_sentence(InSentence::Omitted)

@@ -1,5 +1,6 @@
 //! What the user should know before trusting a build's decisions.
 
+use crate::dotnet::Tier;
 use crate::inlining::inlines::Inlines;
 use crate::inlining::model::{InlineUnit, Stage};
 use crate::view::format::counted;
@@ -74,19 +75,31 @@ fn on_traces(inlines: &Inlines) -> Vec<String> {
     if inlines.has_unit(|unit| unit.gaps.lacks_decisions) {
         caveats.push("The trace has no inlining events, so what was inlined is unknown. `passlens flags dotnet` turns them on.".into());
     }
-    let flat = compilations().filter(|code| code.is_flat).count();
+    let flat = compilations()
+        .filter(|code| code.is_flat && !code.is_stub)
+        .count();
     if flat > 0 {
         caveats.push(format!(
-            "Flat lists, depth unknown: {}. Trees need DOTNET_RichDebugInfo=1 and .NET 9, and stubs have none.",
-            counted(flat, "method")
+            "Depth is unknown in {}. Trees need DOTNET_RichDebugInfo=1 and .NET 9.",
+            counted(flat, "flat list")
         ));
     }
-    let unoptimized = compilations()
-        .filter(|code| code.is_final && code.tier.is_some_and(|tier| !tier.is_optimized()))
-        .count();
+    let ending_at = |tier| {
+        compilations()
+            .filter(|code| code.is_final && code.tier == Some(tier))
+            .count()
+    };
+    let unfinished = ending_at(Tier::Tier0) + ending_at(Tier::InstrumentedTier0);
+    if unfinished > 0 {
+        caveats.push(format!(
+            "Tier0 inlines nothing, and {} stayed there. Set DOTNET_TieredCompilation=0.",
+            counted(unfinished, "method")
+        ));
+    }
+    let unoptimized = ending_at(Tier::MinOpts);
     if unoptimized > 0 {
         caveats.push(format!(
-            "Never optimized, so nothing was tried: {}. Use a Release build and DOTNET_TieredCompilation=0.",
+            "MinOpts inlines nothing, and {} got it, as in a Debug build.",
             counted(unoptimized, "method")
         ));
     }

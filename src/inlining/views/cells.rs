@@ -296,7 +296,6 @@ pub fn with_reasons<R: Send + Sync + 'static>(
                 Some(is_parent_uncertain(inlines, call))
             },
         )
-        .incomplete_if(inlines.has_unit(|unit| unit.gaps.lacks_decisions))
 }
 
 fn reason<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a str> {
@@ -352,6 +351,9 @@ pub fn order(inlines: &Inlines, path: &CallPath) -> Option<InlineOrder> {
 
 /// How many calls were inlined and missed, and what is hidden: those without a definition, and `eliminated` trees.
 pub fn summary(inlines: &Inlines, eliminated: usize) -> String {
+    if inlines.has_remarks() && inlines.lacks_decisions() {
+        return "Inlines unknown".into();
+    }
     let VerdictCounts {
         inlined,
         mut missed,

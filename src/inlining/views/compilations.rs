@@ -9,7 +9,7 @@ use crate::inlining::inlines::Inlines;
 use crate::inlining::jitted::JittedCode;
 use crate::inlining::joined::TreeNode;
 use crate::view::format::{counted, seconds, size};
-use crate::view::{Column, Compared, Emphasis, Kind, Shown, Table, Tone, Value, View};
+use crate::view::{Column, Compared, Emphasis, InSentence, Kind, Shown, Table, Tone, Value, View};
 
 /// The key of the column that holds the bytes of those compilations that no later tier has replaced.
 pub const FINAL_BYTES: &str = "final_bytes";
@@ -25,7 +25,9 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .iter()
         .map(|path| inlines.trees.of_call(path))
         .collect();
-    roots.sort_by_key(|root| Reverse(cells::jitted(inlines, root).map(|code| code.code_bytes)));
+    roots.sort_by_key(|root| {
+        Reverse(cells::jitted(inlines, root).map(|code| (code.is_final, code.code_bytes)))
+    });
 
     let figure = |get: fn(&JittedCode) -> Value| {
         move |inlines: &Inlines, root: &TreeNode| cells::jitted(inlines, root).map(get)
@@ -43,7 +45,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .incomplete_if(is_empty)
         .notes(Tone::Warning, caveats::on_missing_methods(inlines))
         .column(Column::size("code_bytes", "Code").bar(), figure(|code| code.code_bytes.into()))
-        .column(Column::size("il_bytes", "IL").optional(), figure(|code| code.il_bytes.into()))
+        .column(Column::size("il_bytes", "IL").optional().in_sentence(InSentence::Omitted), figure(|code| code.il_bytes.into()))
         .column(
             // Every method's time differs a little between runs, which would bury the code that changed.
             Column::new(Kind::Seconds, "time", "JIT time").compared(Compared::Alongside),

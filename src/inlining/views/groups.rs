@@ -170,7 +170,7 @@ pub fn callees(inlines: &Arc<Inlines>) -> View {
     let headings = Lookalikes::of(rows.iter().map(|row| row.callee(inlines)));
     let table = Table::new(inlines, rows)
         .when_empty(cells::NO_REMARKS)
-        .incomplete_if(!inlines.has_remarks())
+        .incomplete_if(inlines.lacks_decisions())
         .summary("Each callee, and the functions that it was or was not inlined into")
         .column(Column::count("inlined", "Inlined").bar(), |inlines, row| {
             row.count_cell(inlines, true)
@@ -276,15 +276,19 @@ pub fn misses(inlines: &Arc<Inlines>) -> View {
     let table = Table::new(inlines, rows)
         .summary(if is_cut_short {
             CUT_SHORT
+        } else if inlines.has_only_traces() {
+            "Misses by reason"
         } else {
             "Misses by reason, the nearest to their threshold first"
         })
-        .when_empty(if inlines.has_remarks() {
+        .when_empty(if inlines.has_only_traces() {
+            "The trace holds no refusal."
+        } else if inlines.has_remarks() {
             "No attempt failed. With text remarks, add -Rpass-missed=inline."
         } else {
             cells::NO_REMARKS
         })
-        .incomplete_if(!inlines.has_remarks())
+        .incomplete_if(inlines.lacks_decisions())
         .open_levels(1)
         .column(Column::count("count", "Calls").bar(), |inlines, row| {
             row.count_cell(inlines, false)

@@ -6,7 +6,7 @@ use crate::inlining::inlines::Inlines;
 use crate::view::{Headline, Kind, Tone};
 
 pub fn headline(inlines: &Inlines) -> Option<Headline> {
-    if inlines.has_decisions() {
+    if inlines.has_decisions() && !inlines.lacks_decisions() {
         Some(of_decisions(inlines))
     } else {
         of_code(inlines)

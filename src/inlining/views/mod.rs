@@ -253,6 +253,14 @@ Inlines shows what was inlined, its bytes and why, and writes replay files. To f
                 "only one of {label} and this build has inlining remarks; name their programs alone to compare their code"
             )));
         }
+        if self.has_remarks()
+            && present.has_remarks()
+            && self.lacks_decisions() != present.lacks_decisions()
+        {
+            return Err(Error::new(format!(
+                "only one of {label} and this build was traced with the inlining events"
+            )));
+        }
         if let Some(caveat) = caveats::on_unlike_traces(self, present, label) {
             return Ok(Aligned {
                 subject: None,

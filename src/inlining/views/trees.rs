@@ -93,7 +93,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     let mut table = table(inlines, roots)
         .summary(summary)
         .when_empty(why_empty(inlines))
-        .incomplete_if(!inlines.has_remarks() && !inlines.outputs.has_whole_trees())
+        .incomplete_if(inlines.lacks_decisions() && !inlines.outputs.has_whole_trees())
         .notes(Tone::Warning, caveats::on_code(inlines))
         .notes(Tone::Faint, caveats::on_left_out_events(inlines))
         .notes(Tone::Faint, has_uncertain_parents.then_some("A call marked ? is somewhere within its parent, but may be further down."))

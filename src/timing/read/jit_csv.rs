@@ -15,7 +15,7 @@ use crate::timing::tree::TimerNodeId;
 
 pub const TOOL: &str = ".NET JIT";
 /// The timer of the cycles that are in a total and in none of its phases.
-pub const REMAINDER: &str = "Outside any phase";
+const REMAINDER: &str = "Outside any phase";
 
 const FIRST_COLUMN: &str = "\"Method Name\",";
 const FIRST_PHASE: &str = "Pre-import";

@@ -21,8 +21,8 @@ use crate::timing::tree::TimerNodeId;
 const HEADING: &str = "JIT Compilation time report:";
 const LAST_PHASES: [&str; 2] = ["Post-Emit", "Emit GC+EH tables"];
 const CYCLES_PER_MEGACYCLE: f64 = 1e6;
-/// The last digit of a total.
-const TOTAL_PRECISION: u64 = 1000;
+/// The cycles that the last digit of a total stands for.
+const PRECISION: u64 = 1000;
 
 /// The reports of one file. They wait for the end of loading, since a CSV file may tell the same in more detail.
 pub struct JitSummaries {
@@ -36,6 +36,8 @@ struct OpenSummary {
     cycles_per_millisecond: Option<f64>,
     /// The indent and the node of the last outer phase.
     outer: Option<(usize, TimerNodeId)>,
+    /// Whether a part of that phase has been read.
+    has_parts: bool,
     has_last_phase: bool,
 }
 
@@ -81,7 +83,7 @@ impl JitSummaries {
     pub fn have_total(&self, total: u64) -> bool {
         let totals = self.reports.iter().filter_map(|report| report.total);
         let own = totals.fold(0, u64::saturating_add);
-        own.abs_diff(total) <= TOTAL_PRECISION * self.reports.len() as u64
+        own.abs_diff(total) <= PRECISION * self.reports.len() as u64
     }
 }
 
@@ -95,6 +97,7 @@ impl OpenSummary {
             report: TimeReport::of_kind(kind),
             cycles_per_millisecond: None,
             outer: None,
+            has_parts: false,
             has_last_phase: false,
         }
     }
@@ -116,16 +119,27 @@ impl OpenSummary {
             return;
         };
         let indent = scan::indent(line);
-        let cycles = (milliseconds * rate).round() as u64;
+        // A thousandth of a millisecond is about this many cycles, so further digits would be noise.
+        let steps = (milliseconds * rate / PRECISION as f64).round() as u64;
+        let cycles = steps.saturating_mul(PRECISION);
         match self.outer {
             Some((outer_indent, outer)) if indent > outer_indent => {
+                // A phase with parts is their sum, whatever rounding made of it.
+                let phase = &mut self.report.tree[outer];
+                phase.time = if self.has_parts {
+                    phase.time.saturating_add(cycles)
+                } else {
+                    cycles
+                };
+                self.has_parts = true;
                 self.report.add_below(outer, name, cycles);
             }
             _ => {
                 self.outer = Some((
                     indent,
                     self.report.add_below(TimerNodeId::ROOT, name, cycles),
-                ))
+                ));
+                self.has_parts = false;
             }
         }
         self.has_last_phase |= LAST_PHASES.contains(&name);

@@ -45,6 +45,10 @@ pub fn view(timing: &Arc<Timing>) -> View {
         }
     }
     let lacks_stages = rows.iter().all(|row| row.function.optimizer.is_none());
+    let has_cycles = timing
+        .roots
+        .iter()
+        .any(|root| root.kind.unit == TimeUnit::Cycles);
     let stage_column = |key, title| {
         let column = time_column(timing, key, title);
         column.optional().hidden_if(lacks_stages)
@@ -53,6 +57,13 @@ pub fn view(timing: &Arc<Timing>) -> View {
         .column(time_column(timing, "time", "Time").bar(), |timing, row| {
             amount(timing, row.root, row.time())
         })
+        .column(
+            Column::text("unit", "").for_people().hidden_if(!has_cycles),
+            |timing, row| {
+                let unit = timing.roots[row.root].kind.unit;
+                (unit == TimeUnit::Cycles).then_some(unit.name())
+            },
+        )
         .column(Column::percent("percent", "Share"), |_, row| {
             share_of(row.time(), row.whole)
         })
