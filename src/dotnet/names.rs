@@ -34,7 +34,13 @@ const DELIMITERS: [char; 9] = ['(', ')', '<', '>', '[', ']', ',', '&', '*'];
 /// A stub's signature has `pMT: ADDRESS<class T>` for some types. The address differs in every run.
 const TYPE_HANDLE: &str = "pMT: ";
 
+/// What the runtime calls the target of an indirect call.
+const NO_METHOD: &str = "<null>";
+
 pub fn method_name(owner: &str, name: &str, signature: &str) -> String {
+    if name == NO_METHOD {
+        return "<unknown>".to_owned();
+    }
     let owner = respelled_owner(owner);
     let Some((head, parameters)) = signature.split_once("  (") else {
         return format!("{owner}:{name}");

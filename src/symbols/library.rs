@@ -4,7 +4,7 @@ use super::name::Name;
 use super::position::Position;
 
 /// How the names of the languages' own libraries start.
-const LIBRARY_SCOPES: [&str; 12] = [
+const LIBRARY_SCOPES: [&str; 14] = [
     "std::",
     "__gnu_cxx::",
     "__gnu_debug::",
@@ -15,6 +15,9 @@ const LIBRARY_SCOPES: [&str; 12] = [
     "__clang_",
     "__rust_",
     "System.",
+    // The stubs that the .NET runtime makes, as its events and as its JIT name them.
+    "dynamicClass:",
+    "(dynamicClass):",
     "operator new",
     "operator delete",
 ];

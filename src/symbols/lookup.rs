@@ -46,6 +46,9 @@ impl Naming {
             }
             Naming::Bare => {
                 let qualified = without_template_marks(name.brief_text());
+                if ends_dotnet_name(&qualified, wanted) {
+                    return true;
+                }
                 match qualified.strip_suffix(wanted) {
                     Some(scopes) => scopes.is_empty() || scopes.ends_with(':'),
                     None => false,
@@ -53,6 +56,22 @@ impl Naming {
             }
         }
     }
+}
+
+/// Whether a qualified name is .NET's `Namespace.Class:Method`, which has one colon.
+pub fn is_dotnet_name(qualified: &str) -> bool {
+    qualified.contains(':') && !qualified.contains("::")
+}
+
+/// Whether `wanted` is the end of such a name, as the JIT or as C# writes it: `Class:Method` or `Class.Method`.
+pub fn ends_dotnet_name(qualified: &str, wanted: &str) -> bool {
+    if !is_dotnet_name(qualified) {
+        return false;
+    }
+    let dotted = |name: &str| name.replace([':', '+'], ".");
+    let qualified = dotted(qualified);
+    let scopes = qualified.strip_suffix(&dotted(wanted));
+    scopes.is_some_and(|scopes| scopes.is_empty() || scopes.ends_with('.'))
 }
 
 fn without_template_marks(brief: &str) -> Cow<'_, str> {
@@ -135,7 +154,11 @@ pub fn split_file(wanted: &str) -> (Option<&str>, &str) {
     let Some((file, name)) = wanted.split_once(':') else {
         return (None, wanted);
     };
-    let looks_like_file = file.contains('.') && !file.contains(['(', '<']);
+    // What follows the last dot of .NET's `Shop.Cart:Total` is a class, and no extension such as `c` or `S`.
+    let extension = file.rsplit('.').next().unwrap_or_default();
+    let is_class =
+        extension.starts_with(char::is_uppercase) && extension.contains(char::is_lowercase);
+    let looks_like_file = file.contains('.') && !file.contains(['(', '<', '`']) && !is_class;
     let is_scope_separator = name.starts_with(':');
     if looks_like_file && !is_scope_separator {
         (Some(file), name)

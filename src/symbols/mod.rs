@@ -23,7 +23,9 @@ pub use clone_suffix::{clone_kind, without_clone_suffix};
 pub use guid::{canonical, md5_id, parse_id, profile_guid};
 pub use identity::Identity;
 pub use library::{is_library_code, is_library_function, is_library_name, is_library_path};
-pub use lookup::{Naming, most_exactly_named, near_names, split_file};
+pub use lookup::{
+    Naming, ends_dotnet_name, is_dotnet_name, most_exactly_named, near_names, split_file,
+};
 pub use name::Name;
 pub use pairing_key::PairingKey;
 pub use path::{is_same_file, normalise_path, path_from_end};

@@ -13,7 +13,7 @@ use super::unit::{TimedUnit, UnitChoice, UnitName};
 use crate::error::{Error, Result};
 use crate::id::IdVec;
 use crate::lazy::Lazy;
-use crate::symbols::{Identity, Name, path_from_end};
+use crate::symbols::{Identity, Name, ends_dotnet_name, is_dotnet_name, path_from_end};
 
 /// How many units an error lists when a name fits several.
 const LISTED_CANDIDATES: usize = 8;
@@ -166,8 +166,17 @@ impl TimingScope {
     /// Narrows to the time spent optimizing a function and generating its code.
     pub fn only_function(&self, name: &Name) -> Result<TimingScope> {
         let identity = Identity::of(name);
-        let is_wanted =
-            |symbol: &str| symbol == name.symbol() || identity.may_be(&Name::new(symbol));
+        // A method's whole name must not bring its overloads along.
+        let mut reports = self.reports.iter();
+        let is_exact = reports.any(|report| report.function_parts.contains_key(name.symbol()));
+        let is_wanted = |symbol: &str| {
+            if symbol == name.symbol() || is_exact {
+                return symbol == name.symbol();
+            }
+            let other = Name::new(symbol);
+            identity.may_be(&other)
+                || (is_dotnet_name(symbol) && ends_dotnet_name(&other.brief(), name.symbol()))
+        };
         let reports: Vec<_> = self
             .reports
             .iter()

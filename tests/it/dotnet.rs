@@ -128,6 +128,27 @@ fn overloads_stay_apart_and_seconds_are_not_added_to_cycles() {
 }
 
 #[test]
+fn a_method_is_found_as_the_jit_and_as_c_sharp_spell_it() {
+    let folder = Folder::new();
+    for name in [
+        NESTED,
+        "Orchard.Harvest:Nested",
+        "Harvest:Nested",
+        "Harvest.Nested",
+        "Nested",
+    ] {
+        let page = folder.json(&format!("function '{name}' @dotnet/exact.nettrace.zst"));
+        assert_eq!(page["name"], NESTED);
+        let trees = folder.json(&format!(
+            "inlines --function '{name}' @dotnet/exact.nettrace.zst"
+        ));
+        assert_eq!(cells(&trees["functions"], "name"), [NESTED]);
+        let timers = folder.json(&format!("timing --within '{name}' @dotnet/jit-time.csv"));
+        assert_eq!(timers["total"], column_sum("Total Cycles", NESTED));
+    }
+}
+
+#[test]
 fn two_runs_compare_and_no_call_can_be_flipped() {
     let folder = Folder::new();
     let both = "@dotnet/replanted.nettrace.zst --baseline @dotnet/exact.nettrace.zst";

@@ -10,6 +10,7 @@ use super::step_figure::time_text;
 use crate::symbols::{is_library_function, is_library_path};
 use crate::timing::functions::function_times;
 use crate::timing::options::TimerGrouping;
+use crate::timing::report_kind::TimeUnit;
 use crate::timing::scope::last_component;
 use crate::timing::steps::{Step, seconds};
 use crate::timing::subject::{RootId, Timing};
@@ -29,22 +30,24 @@ pub fn headline(timing: &Timing) -> Option<Headline> {
         Some(clock) => format!("{} time", clock.name()),
         None => report.kind.unit.name().to_owned(),
     };
+    let mut total = amount(timing, root, report.total);
+    let mut kind = time_kind(timing);
+    // A card has no room for all the digits.
+    if report.kind.unit == TimeUnit::Cycles {
+        total = total.number().map(|cycles| cycles / 1e6).into();
+        kind = Kind::Real;
+        caption = "million cycles".to_owned();
+    }
     if timing.roots.len() > 1 {
         caption += &format!(" ({})", report.kind.producer);
     }
-    let total = amount(timing, root, report.total);
     let rows = if timing.has_several_units() {
         view_names::UNITS
     } else {
         view_names::FLAT
     };
-    let mut headline = Headline::new(
-        report.kind.producer.name(),
-        time_kind(timing),
-        total,
-        caption,
-    )
-    .with_rows_of(rows);
+    let mut headline =
+        Headline::new(report.kind.producer.name(), kind, total, caption).with_rows_of(rows);
     let mut works = Vec::from_iter(time_by_work(report));
     works.sort_by_key(|&(_, time)| Reverse(time));
     if report.has_flat && works.len() > 1 {

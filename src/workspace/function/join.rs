@@ -10,7 +10,7 @@ use super::joined::JoinedFunction;
 use super::mentions::{Mention, Mentions, SectionViews, Spelling};
 use super::statics;
 use crate::id::Id;
-use crate::symbols::{Identity, Name, without_clone_suffix};
+use crate::symbols::{Identity, Name, is_dotnet_name, without_clone_suffix};
 
 /// Joins the spellings that are wanted into functions, in the order of their base names.
 pub fn functions(
@@ -73,8 +73,7 @@ impl<'a> ParsedSpelling<'a> {
 
     /// Whether it is `Class:Method(...)`. The rules for the types of C++ would make one function of its overloads.
     fn is_of_dotnet(&self) -> bool {
-        let base = &self.identity.base;
-        self.identity.has_parameters() && base.contains(':') && !base.contains("::")
+        self.identity.has_parameters() && is_dotnet_name(&self.identity.base)
     }
 
     /// The name that it shares with the function's clones and variants.

@@ -9,7 +9,7 @@ use super::mentions::{Mentions, guid_in};
 use super::page::Page;
 use crate::error::{Error, Result};
 use crate::symbols::{
-    Identity, Name, is_same_file, near_names, parse_id, profile_guid, split_file,
+    Identity, Name, ends_dotnet_name, is_same_file, near_names, parse_id, profile_guid, split_file,
 };
 use crate::view::{self, NamedPane, Pane};
 
@@ -48,7 +48,12 @@ pub fn find(panes: &[NamedPane], wanted: &str, near: Option<&str>) -> Result<Fun
     if mentions.spellings.is_empty() {
         return Err(Error::new("the inputs say nothing of single functions"));
     }
-    let name = WantedName::parse(wanted);
+    let mut name = WantedName::parse(wanted);
+    // A symbol may itself look like a file and a name.
+    if name.file.is_some() && mentions.names().any(|known| known.symbol() == wanted) {
+        name.file = None;
+        name.text = wanted;
+    }
     let mut found = name.best_matches(&mentions);
     if found.is_empty() {
         let names = near_names(mentions.names(), name.text);
@@ -151,11 +156,12 @@ impl<'a> WantedName<'a> {
 
     /// The functions that have the name within some class or namespace.
     fn select_by_ending(&self, all: &[JoinedFunction], identity: &Identity) -> Vec<JoinedFunction> {
-        // CoreCLR has one colon between class and method.
         let ending = format!(":{}", identity.base);
         self.select(all, |function| {
             let own = &function.identity;
-            own.base.ends_with(&ending) && own.agreement_past_name(identity).is_some()
+            let ends_so =
+                own.base.ends_with(&ending) || ends_dotnet_name(&own.base, &identity.base);
+            ends_so && own.agreement_past_name(identity).is_some()
         })
     }
 
