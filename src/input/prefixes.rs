@@ -36,6 +36,8 @@ const LINE_STARTS: &[&str] = &[
     "MemProf hinting: ",
     "Inlines into ",
     "<InlineForest",
+    "JIT Compilation time report:",
+    "\"Method Name\",\"Assembly",
     "{\"traceEvents\"",
     "# ninja log v",
     "const UNIT_DATA = [",

@@ -80,7 +80,7 @@ fn on_traces(inlines: &Inlines) -> Vec<String> {
         .count();
     if flat > 0 {
         caveats.push(format!(
-            "Depth is unknown in {}. Trees need DOTNET_RichDebugInfo=1 and .NET 9.",
+            "Depth is unknown in {}. Trees need DOTNET_RichDebugInfo=1 and .NET 9+.",
             counted(flat, "flat list")
         ));
     }

@@ -270,7 +270,10 @@ pub fn of(inlines: &Inlines, node: &TreeNode) -> Details {
         } else {
             ""
         };
-        details.field("Inlines", counted(trees.size(node), "call") + inherited);
+        let unit = node.call.as_ref().map(|path| inlines.forest.unit(path));
+        if !unit.is_some_and(|unit| unit.gaps.lacks_decisions) {
+            details.field("Inlines", counted(trees.size(node), "call") + inherited);
+        }
     } else {
         add_call(&mut details, inlines, node);
     }
