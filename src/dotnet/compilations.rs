@@ -188,7 +188,7 @@ impl Gatherer {
         let mut compiled_later = FxHashSet::default();
         for ended in self.ended.into_iter().rev() {
             let EndedCompilation { open, load, .. } = ended;
-            let is_entry = load.tier != Some(Tier::Tier1Osr);
+            let is_entry = load.tier != Some(Tier::Osr);
             let nested = nest(&open.decisions, ended.parents.as_deref());
             trace.orphaned_refusals += nested.orphaned_refusals;
             trace.compilations.push(Compilation {

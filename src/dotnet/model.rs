@@ -67,7 +67,7 @@ pub enum Tier {
     Tier0,
     Tier1,
     /// The replacement of a running loop. Calls of the method do not reach it.
-    Tier1Osr,
+    Osr,
     InstrumentedTier0,
     InstrumentedTier1,
 }
@@ -79,7 +79,7 @@ impl Tier {
             2 => Some(Tier::FullOpts),
             3 => Some(Tier::Tier0),
             4 => Some(Tier::Tier1),
-            5 => Some(Tier::Tier1Osr),
+            5 => Some(Tier::Osr),
             6 => Some(Tier::InstrumentedTier0),
             7 => Some(Tier::InstrumentedTier1),
             _ => None,
@@ -92,7 +92,7 @@ impl Tier {
             Tier::FullOpts => "FullOpts",
             Tier::Tier0 => "Tier0",
             Tier::Tier1 => "Tier1",
-            Tier::Tier1Osr => "Tier1-OSR",
+            Tier::Osr => "Tier1-OSR",
             Tier::InstrumentedTier0 => "Instrumented Tier0",
             Tier::InstrumentedTier1 => "Instrumented Tier1",
         }
