@@ -10,6 +10,7 @@ use super::elf::{Object, endian};
 use super::functions::{ElfFunctionId, Site};
 use super::inlined::{CodeMap, sections};
 use super::layout::Layout;
+use super::parameters::{self, Instance};
 use super::split_dwarf::{DwarfBytes, SplitFiles};
 use crate::symbols::Position;
 
@@ -25,6 +26,9 @@ pub struct SourceFrame {
 pub struct SourceLines<'a> {
     layout: &'a Layout<'a>,
     map: &'a CodeMap,
+    /// The file that has the debug information.
+    holder: &'a Object<'a>,
+    strings: &'a [u8],
     index: addr2line::Context<DwarfBytes<'a>>,
     split_files: &'a SplitFiles,
 }
@@ -52,12 +56,15 @@ pub fn with_lines<T>(
         return ask(None);
     };
     let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, endian(&holder.file)));
+    let strings = gimli::Section::reader(&dwarf.debug_str).slice();
     let Ok(index) = addr2line::Context::from_dwarf(dwarf) else {
         return ask(None);
     };
     ask(Some(&SourceLines {
         layout,
         map: &map,
+        holder,
+        strings,
         index,
         split_files: &SplitFiles::of(object),
     }))
@@ -80,6 +87,20 @@ impl<'a> SourceLines<'a> {
     /// There are none if the debug information does not cover the site.
     pub fn chain(&self, site: Site) -> Vec<SourceFrame> {
         self.chain_and_line(site).unwrap_or_default().0
+    }
+
+    /// Whether a name is among the strings of the debug information, which is quicker to tell than what it names.
+    pub fn mentions(&self, name: &str) -> bool {
+        memchr::memmem::find(self.strings, format!("{name}\0").as_bytes()).is_some()
+    }
+
+    /// See [`parameters::instances`].
+    pub fn instances(&self, names: &[&str]) -> Vec<Instance> {
+        let Ok(sections) = sections::load_with_locations(self.holder, self.map) else {
+            return Vec::new();
+        };
+        let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, endian(&self.holder.file)));
+        parameters::instances(&dwarf, names)
     }
 
     /// Whether the unit of a function is written in C++.

@@ -3,12 +3,16 @@
 //! Readers make records, `join` groups them into functions, `measure` sizes those, `link` resolves their calls, and
 //! `depth` finds the heaviest paths.
 
+mod additions;
 mod allowances;
 mod budgets;
 mod build;
+mod call_site;
+mod candidates;
 mod copies;
 mod depth;
 mod dropped;
+mod found;
 mod globals;
 mod inlined;
 mod join;
@@ -18,15 +22,21 @@ mod lookup;
 mod measure;
 mod model;
 mod options;
+mod picking;
+mod pointers;
 mod program;
 mod reach;
 mod read;
 mod roots;
+mod startup;
 mod statements;
 mod subject;
+mod unreached;
+mod unstated;
 mod views;
 mod wamr;
 
 pub use loader::{FORMATS, loader};
 pub use options::Options;
 pub use subject::PANE;
+pub use views::SUGGESTION;

@@ -3,11 +3,13 @@
 #![allow(clippy::unwrap_used)]
 
 mod build_steps;
+mod callbacks;
 mod code_size;
 mod command_line;
 mod comparing;
 mod depth;
 mod dotnet;
+mod firmware;
 mod frames;
 mod function;
 mod graph;
