@@ -56,6 +56,8 @@ pub fn read(input: &Input, formats: &[Recognised], settings: &Settings, log: &mu
                 }
             }
             Reader::Modules => wants_modules = true,
+            // A trace has been read from its stream, and never comes here.
+            Reader::JitTrace(_) => {}
             Reader::YamlRemarks { .. } | Reader::AllYamlRemarks { .. } => {
                 yaml_listeners.add(found, input.path);
             }

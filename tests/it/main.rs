@@ -8,6 +8,7 @@ mod code_size;
 mod command_line;
 mod comparing;
 mod depth;
+mod dotnet;
 mod firmware;
 mod frames;
 mod function;

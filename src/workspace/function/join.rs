@@ -10,7 +10,7 @@ use super::joined::JoinedFunction;
 use super::mentions::{Mention, Mentions, SectionViews, Spelling};
 use super::statics;
 use crate::id::Id;
-use crate::symbols::{Identity, Name, without_clone_suffix};
+use crate::symbols::{Identity, Name, is_dotnet_name, without_clone_suffix};
 
 /// Joins the spellings that are wanted into functions, in the order of their base names.
 pub fn functions(
@@ -71,6 +71,11 @@ impl<'a> ParsedSpelling<'a> {
         }
     }
 
+    /// Whether it is `Class:Method(...)`. The rules for the types of C++ would make one function of its overloads.
+    fn is_of_dotnet(&self) -> bool {
+        self.identity.has_parameters() && is_dotnet_name(&self.identity.base)
+    }
+
     /// The name that it shares with the function's clones and variants.
     fn original_name(&self) -> &str {
         match &self.identity.exact {
@@ -126,7 +131,12 @@ fn join_overloads(namesakes: &[ParsedSpelling], sections: &SectionViews) -> Vec<
         let defined_in = parsed.defining_sections(sections);
         let owners = owners_by_name
             .entry(parsed.original_name())
-            .or_insert_with(|| best_agreeing(&overloads, &parsed.identity, defined_in));
+            .or_insert_with(|| {
+                if parsed.is_of_dotnet() {
+                    return Vec::new();
+                }
+                best_agreeing(&overloads, &parsed.identity, defined_in)
+            });
         if owners.is_empty() {
             owners.push(overloads.len());
             overloads.push(Overload::new(&parsed.identity));
