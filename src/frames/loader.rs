@@ -7,6 +7,7 @@ use super::options::Options;
 use super::read;
 use super::subject::Frames;
 use crate::binary::wasm;
+use crate::llvm::ir::bitcode;
 use crate::loading::{Format, Loader, Part, Parts, Purpose, ReadBuild};
 use crate::view::{Pane, pane};
 
@@ -36,6 +37,7 @@ pub const FORMATS: &[Format] = &[
         wasm::read(input, log).map(Part::new)
     }),
     Format::modules().supplementary(),
+    Format::bitcode(bitcode::probe_final).supplementary(),
     Format::yaml_remarks(read::remarks_yaml::PASSES, read::remarks_yaml::start).supplementary(),
     Format::bitstream_remarks(read::remarks_yaml::start).supplementary(),
 ];

@@ -4,6 +4,7 @@
 //! with [`scan`] or a [`Cursor`], and reports to a [`Log`] or fails with a [`Fault`]. Nothing here reads a compiler's
 //! formats.
 
+mod archive;
 mod cursor;
 mod discover;
 mod limits;
@@ -24,6 +25,7 @@ mod text;
 mod timestamps;
 pub mod yaml;
 
+pub use archive::Archive;
 pub use cursor::Cursor;
 pub use discover::{FileIdentity, InputFile, Obstacle, discover};
 pub use limits::{Limits, parse_size};

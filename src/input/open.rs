@@ -1,6 +1,7 @@
 //! The opening of one input, which ends with its clean text or its bytes in memory.
 
 use super::Input;
+use super::archive::{Archive, is_archive};
 use super::limits::Limits;
 use super::log::Fault;
 use super::origin::Origin;
@@ -23,11 +24,13 @@ pub struct Opened {
     /// A warning for the user, if the compressed data broke off. What came before the break is kept.
     pub damage: Option<String>,
     pub added_lines: AddedLines,
+    /// It is set for an archive, which has neither text nor bytes of its own.
+    pub archive: Option<Archive>,
 }
 
 /// Reads an input into memory.
 ///
-/// `is_wanted` sees the first bytes, and says whether they start a binary format that has a reader. Other binary files
+/// `is_wanted` sees the first bytes, and says whether they start a binary format that is to be read. Other binary files
 /// are not read further.
 pub fn open(
     origin: &Origin,
@@ -41,8 +44,13 @@ pub fn open(
         limits,
         damage: None,
         added_lines: AddedLines::default(),
+        archive: None,
     };
     let stream = InputStream::open(origin, limits)?;
+    if is_archive(stream.head()) && !origin.is_member() {
+        opened.archive = Some(Archive::new(origin, stream)?);
+        return Ok(opened);
+    }
     let is_wanted_binary = is_wanted(stream.head());
     if !is_wanted_binary && !looks_like_text(stream.head()) {
         opened.bytes = stream.into_head();

@@ -1,8 +1,9 @@
-//! The three sources of input: files, standard input, and the built-in demo.
+//! The sources of input: files, members of archives, standard input, and the built-in demo.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::archive::Member;
 use crate::lazy::Lazy;
 
 /// Where the bytes of an input come from.
@@ -10,6 +11,7 @@ use crate::lazy::Lazy;
 pub enum Origin {
     /// A file, or a directory that has yet to be searched.
     File(PathBuf),
+    Member(Arc<Member>),
     /// Standard input. Its bytes are kept once they are read, so that a reload sees them again.
     Stdin(Arc<Lazy<Vec<u8>>>),
     /// The name and the bytes of a file that is compiled into passlens, as the demo's are.
@@ -30,8 +32,30 @@ impl Origin {
     pub fn label(&self) -> String {
         match self {
             Origin::File(path) => path.display().to_string(),
+            Origin::Member(member) => member.label.clone(),
             Origin::Stdin(_) => "<stdin>".to_owned(),
             Origin::BuiltIn(name, _) => name.to_string(),
+        }
+    }
+
+    /// The name without any folder or archive.
+    pub fn file_name(&self) -> String {
+        match self {
+            Origin::File(path) => path.file_name().unwrap_or_default().display().to_string(),
+            Origin::Member(member) => member.file_name.clone(),
+            Origin::Stdin(_) | Origin::BuiltIn(..) => self.label(),
+        }
+    }
+
+    pub fn is_member(&self) -> bool {
+        matches!(self, Origin::Member(_))
+    }
+
+    /// The file that holds the input, be it alone or among others.
+    pub fn holder(&self) -> Option<&Path> {
+        match self {
+            Origin::Member(member) => member.holder(),
+            _ => self.file(),
         }
     }
 
@@ -44,7 +68,7 @@ impl Origin {
     pub fn file(&self) -> Option<&Path> {
         match self {
             Origin::File(path) => Some(path),
-            Origin::Stdin(_) | Origin::BuiltIn(..) => None,
+            Origin::Member(_) | Origin::Stdin(_) | Origin::BuiltIn(..) => None,
         }
     }
 }

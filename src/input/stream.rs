@@ -61,6 +61,10 @@ impl<'a> InputStream<'a> {
                 }
                 Box::new(file)
             }
+            Origin::Member(member) => {
+                file_size = member.size;
+                member.reader()?
+            }
             Origin::BuiltIn(_, bytes) => Box::new(*bytes),
             Origin::Stdin(kept) => Box::new(read_stdin_once(kept, limits)?),
         };
@@ -84,6 +88,10 @@ impl<'a> InputStream<'a> {
             bytes,
             error,
         })
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.is_compressed
     }
 
     /// The first few thousand bytes.

@@ -65,6 +65,8 @@ pub enum Reader {
     Object(fn(&Object, &mut Log) -> Result<Part, Fault>),
     /// It gets the IR modules of the whole build at the end, in `ReadBuild::modules`.
     Modules,
+    /// The same, of bitcode.
+    Bitcode,
     /// It gets each remark of a YAML file. Those of `passes` are whole; of the others it may learn only the pass.
     YamlRemarks {
         passes: &'static [&'static str],
@@ -132,6 +134,11 @@ impl Format {
 
     pub const fn modules() -> Self {
         Format::new("llvm-ir", Shape::Document, ir::probe, Reader::Modules)
+    }
+
+    /// `probe` says whether an input is bitcode that the subject wants.
+    pub const fn bitcode(probe: Probe) -> Self {
+        Format::new("llvm-bitcode", Shape::Document, probe, Reader::Bitcode)
     }
 
     pub const fn yaml_remarks(passes: &'static [&'static str], start: StartReading) -> Self {

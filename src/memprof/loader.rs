@@ -12,11 +12,13 @@ use super::read::raw::RawProfile;
 use super::read::symbolize::symbolize;
 use super::read::{indexed, raw, raw_listing, yaml};
 use crate::binary::elf::Image;
+use crate::llvm::ir::bitcode;
 use crate::loading::{Format, Loader, Part, Parts, ReadBuild, SourceFault};
 use crate::view::{Pane, pane};
 
 pub const FORMATS: &[Format] = &[
     Format::modules(),
+    Format::bitcode(bitcode::probe),
     Format::document("memprof-yaml", yaml::probe, |input, log| {
         yaml::read(input, log).map(Part::new)
     }),

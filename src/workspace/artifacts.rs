@@ -36,12 +36,15 @@ pub struct YamlListeners {
     wanted: remarks::yaml::Wanted,
 }
 
+/// The reader of one form of IR.
+type ReadModules = fn(&Input, &mut Log) -> Result<Vec<Module>, Fault>;
+
 /// Reads `input` as each of `formats`.
 pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
     let mut contents = Contents::default();
     // An object file is parsed when the first subject asks for it.
     let mut object = None;
-    let mut wants_modules = false;
+    let mut read_modules: Option<ReadModules> = None;
     let mut yaml_listeners = YamlListeners::default();
     let mut bitstream_listeners = Vec::new();
     let mut text_listeners = Vec::new();
@@ -54,7 +57,8 @@ pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
                     contents.add(subject, read(object, log));
                 }
             }
-            Reader::Modules => wants_modules = true,
+            Reader::Modules => read_modules = Some(ir::read),
+            Reader::Bitcode => read_modules = Some(ir::bitcode::read),
             Reader::YamlRemarks { .. } | Reader::AllYamlRemarks { .. } => {
                 yaml_listeners.add(found, input.path);
             }
@@ -71,8 +75,8 @@ pub fn read(input: &Input, formats: &[Recognised], log: &mut Log) -> Contents {
     if let Some(Err(fault)) = object {
         contents.faults.push(fault);
     }
-    if wants_modules {
-        match ir::read(input, log) {
+    if let Some(read_modules) = read_modules {
+        match read_modules(input, log) {
             Ok(modules) => contents.modules = modules,
             Err(fault) => contents.faults.push(fault),
         }

@@ -123,24 +123,13 @@ fn pieces(mut text: &str) -> Vec<&str> {
 /// A kind of file that is known by its first bytes, and cannot be read as it is.
 struct Convertible {
     magic: &'static [u8],
-    /// `FILE` stands for its path.
     advice: &'static str,
 }
 
-const BITCODE_ADVICE: &str = "LLVM bitcode; turn it into text with: llvm-dis FILE -o FILE.ll";
-
 const CONVERTIBLE: &[Convertible] = &[
     Convertible {
-        magic: b"BC\xc0\xde",
-        advice: BITCODE_ADVICE,
-    },
-    Convertible {
-        magic: b"\xde\xc0\x17\x0b",
-        advice: BITCODE_ADVICE,
-    },
-    Convertible {
         magic: b"!<arch>\n",
-        advice: "an archive; unpack it with `ar x FILE`, or give the linked program",
+        advice: "an archive within an archive; take it out with `ar x`",
     },
     Convertible {
         magic: b"\xcf\xfa\xed\xfe",
@@ -170,8 +159,7 @@ pub fn why_unrecognised(input: &Input) -> PassedOver {
     }
     for known in CONVERTIBLE {
         if input.bytes.starts_with(known.magic) {
-            let path = shlex::try_quote(input.path).unwrap_or("FILE".into());
-            return PassedOver::because(known.advice.replace("FILE", &path));
+            return PassedOver::because(known.advice);
         }
     }
     if !input.bytes.is_empty() {

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::archives;
 use super::copies::{CopySearch, Originals};
 use super::read_file::{FileReader, ReadSource};
 use super::request::Request;
 use super::settings;
-use super::source::{LoadState, Source};
+use super::source::{LoadState, PassedOver, Source};
 use super::subjects::SUBJECTS;
+use super::versions;
 use crate::id::IdVec;
 use crate::input::{self, FileLocation, InputFile};
 use crate::llvm::ir::Module;
@@ -34,8 +36,11 @@ pub fn load(request: &Request, files: &[InputFile], role: BuildRole, task: &Task
         only: request.only,
         loaders: &loaders,
         copy_search: CopySearch::among(files),
+        skips_machine_code: false,
     };
-    let mut read = read_files(&reader, files, task);
+    let read = read_files(&reader, files, task);
+    let mut read = archives::expand(&reader, read, task);
+    versions::drop_older(&mut read, request.limits);
     drop_copies(&mut read);
     for one in &mut read {
         reader.release(one);
@@ -127,7 +132,7 @@ fn drop_copies(read: &mut [ReadSource]) {
         };
         if let Some(original) = original {
             let path = read[original].source.path.clone();
-            read[index].mark_as_duplicate(path);
+            read[index].pass_over(PassedOver::Duplicate(path));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! From paths to panes, and what spans the panes: the Overview, the finder, the function page, the source view and comparison.
 
 mod annotated;
+mod archives;
 mod artifacts;
 mod builds;
 mod comparison;
@@ -25,6 +26,7 @@ mod sources_view;
 mod subjects;
 mod telltales;
 mod unread;
+mod versions;
 mod watch;
 mod watched_paths;
 

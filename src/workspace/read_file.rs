@@ -8,14 +8,15 @@ use super::source::{LoadState, PassedOver, Source, SourceFormat};
 use super::subjects::SUBJECTS;
 use super::unread::count_unread;
 use crate::input::{
-    self, DocumentRuns, Fault, FileLocation, Input, InputFile, Limits, Log, Obstacle, Opened,
-    Origin,
+    self, Archive, DocumentRuns, Fault, FileLocation, Input, InputFile, Limits, Log, Obstacle,
+    Opened, Origin,
 };
 use crate::llvm::remarks::yaml::DOCUMENT_START;
-use crate::loading::Loader;
+use crate::loading::{Format, Loader, Reader};
 use crate::view::PaneId;
 
 /// What the files of one build are read with.
+#[derive(Clone, Copy)]
 pub struct FileReader<'a> {
     pub limits: Limits,
     /// Files that only feed other panes are recognised but not read.
@@ -23,6 +24,8 @@ pub struct FileReader<'a> {
     /// One for each of `SUBJECTS`.
     pub loaders: &'a [Box<dyn Loader>],
     pub copy_search: CopySearch,
+    /// Objects and programs are recognised but not read.
+    pub skips_machine_code: bool,
 }
 
 /// One input, and what was kept of it for the subjects.
@@ -31,6 +34,11 @@ pub struct ReadSource {
     pub contents: Contents,
     /// Set for a log that may be a copy of another. No loader has seen its parts yet.
     pub held_back: Option<HeldBack>,
+    /// Set for an input that was read as a whole, and not as one section of several.
+    pub origin: Option<Origin>,
+    pub is_binary: bool,
+    /// Set for an archive whose members are still to be read.
+    pub archive: Option<Archive>,
 }
 
 /// What is kept of a log until all files are read.
@@ -40,17 +48,30 @@ pub struct HeldBack {
 }
 
 impl ReadSource {
-    fn not_loaded(source: Source, state: LoadState) -> Self {
+    fn new(source: Source, contents: Contents) -> Self {
         ReadSource {
-            source: Source { state, ..source },
-            contents: Contents::default(),
+            source,
+            contents,
             held_back: None,
+            origin: None,
+            is_binary: false,
+            archive: None,
         }
     }
 
-    /// Drops all that was read, since the input with the path `original` holds it too.
-    pub fn mark_as_duplicate(&mut self, original: String) {
-        self.source.state = LoadState::PassedOver(PassedOver::Duplicate(original));
+    pub fn not_loaded(source: Source, state: LoadState) -> Self {
+        ReadSource::new(Source { state, ..source }, Contents::default())
+    }
+
+    /// Whether it is an object or a program, be it read or only recognised.
+    pub fn is_machine_code(&self) -> bool {
+        let is_own = |format: &Format| self.source.format_names().contains(&format.name);
+        formats::all().any(|one| is_machine_code(one.format) && is_own(one.format))
+    }
+
+    /// Drops all that was read, since another input counts in its place.
+    pub fn pass_over(&mut self, reason: PassedOver) {
+        self.source.state = LoadState::PassedOver(reason);
         self.source.log = Log::default();
         self.contents = Contents::default();
         self.held_back = None;
@@ -67,11 +88,16 @@ impl FileReader<'_> {
         if let Some(read) = self.read_large_remarks(&source, &file.origin) {
             return vec![read];
         }
-        let is_known_binary = |head: &[u8]| self.is_known_binary(&source.path, head);
-        let opened = match input::open(&file.origin, self.limits, is_known_binary) {
+        let is_wanted = |head: &[u8]| self.is_wanted_binary(&source.path, head);
+        let mut opened = match input::open(&file.origin, self.limits, is_wanted) {
             Ok(opened) => opened,
             Err(fault) => return vec![ReadSource::not_loaded(source, LoadState::Failed(fault))],
         };
+        if let Some(archive) = opened.archive.take() {
+            let mut read = ReadSource::new(source, Contents::default());
+            read.archive = Some(archive);
+            return vec![read];
+        }
         let mut inputs = self.read_sections(&source, &opened);
         if inputs.iter().all(|read| read.source.formats.is_empty()) {
             inputs = vec![self.read_input(source, &opened.whole(), Some(&file.origin))];
@@ -97,11 +123,7 @@ impl FileReader<'_> {
         let needed = self.needed(&remarks.formats);
         let mut contents = remarks.read(&file.path, &needed, self.only, &mut source.log)?;
         self.hand_over(&mut contents, &input, Some(origin));
-        Some(ReadSource {
-            source,
-            contents,
-            held_back: None,
-        })
+        Some(ReadSource::new(source, contents))
     }
 
     fn without_text<'p>(&self, path: &'p str) -> Input<'p> {
@@ -115,11 +137,19 @@ impl FileReader<'_> {
 
     /// Those of an input's formats that must be read.
     fn needed(&self, found: &[Recognised]) -> Vec<Recognised> {
+        if self.skips_machine_code && found.iter().any(|found| is_machine_code(found.format)) {
+            return Vec::new();
+        }
         let mut needed = found.to_vec();
         needed.retain(|found| {
             found.is_needed_for(self.only) && self.loaders[found.subject].wants_parts()
         });
         needed
+    }
+
+    /// Whether an input would be read if it had one of the formats that pass `test`.
+    pub fn needs_any(&self, test: impl Fn(&Format) -> bool) -> bool {
+        formats::all().any(|one| test(one.format) && !self.needed(&[one]).is_empty())
     }
 
     /// Reads each section, and the text above the first if that holds anything.
@@ -149,14 +179,19 @@ impl FileReader<'_> {
         inputs
     }
 
-    fn is_known_binary(&self, path: &str, head: &[u8]) -> bool {
+    /// Of an object or bitcode that no pane needs, the head is enough to recognise it.
+    fn is_wanted_binary(&self, path: &str, head: &[u8]) -> bool {
         let input = Input {
             path,
             text: "",
             bytes: head,
             limits: self.limits,
         };
-        !formats::recognise(&input).formats.is_empty()
+        let found = formats::recognise(&input).formats;
+        if found.iter().any(|found| is_compiled(found.format)) {
+            return !self.needed(&found).is_empty();
+        }
+        !found.is_empty()
     }
 
     fn read_section(&self, file: &Source, input: &Input, lines_before: usize) -> ReadSource {
@@ -205,9 +240,10 @@ impl FileReader<'_> {
             self.hand_over(&mut contents, input, origin);
         }
         ReadSource {
-            source,
-            contents,
             held_back,
+            origin: origin.cloned(),
+            is_binary: input.text.is_empty(),
+            ..ReadSource::new(source, contents)
         }
     }
 
@@ -226,6 +262,15 @@ impl FileReader<'_> {
             }
         }
     }
+}
+
+/// Whether it is what a compiler writes for a linker.
+pub fn is_compiled(format: &Format) -> bool {
+    matches!(format.reader, Reader::Object(_) | Reader::Bitcode)
+}
+
+fn is_machine_code(format: &Format) -> bool {
+    matches!(format.reader, Reader::Object(_))
 }
 
 fn state_behind(obstacle: &Obstacle) -> LoadState {

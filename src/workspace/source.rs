@@ -7,12 +7,12 @@ use crate::input::{Fault, FileLocation, Log, Origin};
 use crate::loading::Purpose;
 use crate::view::{PaneId, format};
 
-/// One input, which is a file or a section of one, and what became of it.
+/// One input, which is a file, a section of one or a member of an archive, and what became of it.
 #[derive(Clone, Debug)]
 pub struct Source {
     /// As shown to the user.
     pub path: String,
-    /// `None` for standard input and the demo.
+    /// The file that holds it. `None` for standard input and the demo.
     pub file: Option<PathBuf>,
     /// The user named it; it did not merely lie in a directory. Only then is it an error to be of no use.
     pub named: bool,
@@ -47,7 +47,9 @@ pub enum PassedOver {
     NothingFound,
     /// It repeats the input with this path, which counts in its place.
     Duplicate(String),
-    /// A build system compiled it for its own use, as the words say.
+    /// The input with this path is a newer version of it, and counts in its place.
+    Older(String),
+    /// A compiler wrote it, but it is no part of the build or only repeats one, as the words say.
     Scaffolding(&'static str),
     /// Any other reason, in words for the user.
     Because(String),
@@ -66,6 +68,10 @@ impl fmt::Display for PassedOver {
                 formatter.write_str("no compiler output that passlens reads was found in it")
             }
             PassedOver::Duplicate(original) => write!(formatter, "a duplicate of {original}"),
+            PassedOver::Older(newer) => write!(
+                formatter,
+                "left out, since {newer} has the same module and is newer"
+            ),
             PassedOver::Scaffolding(reason) => formatter.write_str(reason),
             PassedOver::Because(reason) => formatter.write_str(reason),
         }
@@ -76,7 +82,7 @@ impl Source {
     pub fn new(origin: &Origin, named: bool) -> Self {
         Source {
             path: origin.label(),
-            file: origin.file().map(Into::into),
+            file: origin.holder().map(Into::into),
             named,
             formats: Vec::new(),
             pane: None,
@@ -94,7 +100,11 @@ impl Source {
     }
 
     pub fn is_duplicate(&self) -> bool {
-        matches!(self.state, LoadState::PassedOver(PassedOver::Duplicate(_)))
+        self.is_older() || matches!(self.state, LoadState::PassedOver(PassedOver::Duplicate(_)))
+    }
+
+    fn is_older(&self) -> bool {
+        matches!(self.state, LoadState::PassedOver(PassedOver::Older(_)))
     }
 
     /// Whether it was passed over although a compiler may have written it.
@@ -160,7 +170,7 @@ impl Source {
             let skipped = format::counted(self.log.skipped, "record");
             warnings.push(format!("{}: {skipped} skipped in all", self.path));
         }
-        if self.named || self.has_failed() {
+        if self.named || self.has_failed() || self.is_older() {
             warnings.extend(self.problem());
         }
         warnings

@@ -4,16 +4,16 @@
 //! or a node written in place, such as `!{i64 1}`.
 
 use std::borrow::Cow;
-use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::module::{ContextSize, DebugLocation, DebugLocationId, Mib, Subprogram, SubprogramId};
+use super::module::{
+    ContextSize, DebugLocation, DebugLocationId, Mib, Subprogram, SubprogramId, source_path,
+};
 use super::syntax::{ListItems, unquote};
 use crate::id::IdVec;
 use crate::input::scan;
-use crate::symbols::{Name, normalise_path};
 
 /// How many nested scopes are climbed. No real nesting is this deep, and a damaged file may loop.
 const MAX_SCOPE_DEPTH: usize = 10_000;
@@ -219,20 +219,9 @@ impl<'a> MetadataNodes<'a> {
                 _ => {}
             }
         }
-        let has_linkage_name = !linkage_name.is_empty();
-        let name = if has_linkage_name {
-            Name::new(&linkage_name)
-        } else {
-            Name::new(&short_name)
-        };
         let file = self.file_path(file_node.unwrap_or_default());
-        let id = self.subprograms.push(Subprogram {
-            name,
-            short_name: short_name.into(),
-            has_linkage_name,
-            file,
-            line,
-        });
+        let subprogram = Subprogram::new(&short_name, &linkage_name, file, line);
+        let id = self.subprograms.push(subprogram);
         self.subprogram_of_scope.insert(NodeAddress::of(node), id);
         id
     }
@@ -249,8 +238,7 @@ impl<'a> MetadataNodes<'a> {
 fn parse_file_path(node: &str) -> Arc<str> {
     let name = unquote(field(node, "filename").unwrap_or_default());
     let directory = unquote(field(node, "directory").unwrap_or_default());
-    let path = Path::new(&*directory).join(&*name);
-    normalise_path(&path.to_string_lossy()).into()
+    source_path(&directory, &name)
 }
 
 fn without_distinct(node: &str) -> &str {

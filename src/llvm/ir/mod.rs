@@ -1,4 +1,5 @@
-//! The reader of textual LLVM IR, from `-S -emit-llvm`, `llvm-dis` or `-print-module-scope`.
+//! The model of LLVM IR, and the reader of its text, from `-S -emit-llvm` or `-print-module-scope`.
+//! [`bitcode`] reads the binary form into the same model.
 //!
 //! ```text
 //! define ptr @make(i64 %size) !dbg !5 {
@@ -11,6 +12,7 @@
 //! Only functions, calls and their metadata are scanned. All else is passed over, so that a new release's syntax
 //! rarely matters.
 
+pub mod bitcode;
 mod link;
 mod metadata;
 mod module;
@@ -42,21 +44,30 @@ fn has_quoted_value(input: &Input, start: &'static str, quote: char) -> bool {
     })
 }
 
-/// Reads every module of the input. A log of `-print-module-scope` may hold several, which are then named
-/// `path#1`, `path#2` and so on.
+/// Reads every module of the input. A log of `-print-module-scope` may hold several.
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Module>, Fault> {
-    let module_texts = split_into_modules(input.text);
     let mut modules = Vec::new();
-    for (index, text) in module_texts.iter().enumerate() {
-        let mut module = scanner::scan_module(input.text, text, log);
-        module.path = if module_texts.len() > 1 {
-            format!("{}#{}", input.path, index + 1).into()
-        } else {
-            input.path.into()
-        };
-        modules.push(module);
+    for text in split_into_modules(input.text) {
+        modules.push(scanner::scan_module(input.text, text, log));
     }
+    name_modules(&mut modules, input.path);
     Ok(modules)
+}
+
+/// Names the modules of the input at `path`. Several are `path#1`, `path#2` and so on.
+fn name_modules(modules: &mut [Module], path: &str) {
+    let has_several = modules.len() > 1;
+    for (index, module) in modules.iter_mut().enumerate() {
+        module.path = if has_several {
+            format!("{path}#{}", index + 1).into()
+        } else {
+            path.into()
+        };
+        // LLVM does the same, so the bitcode that is made of such a text has this name.
+        if module.source_name.is_empty() {
+            module.source_name = path.trim_start_matches("./").to_owned();
+        }
+    }
 }
 
 /// Cuts `text` before every module header but the first.

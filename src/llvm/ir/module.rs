@@ -1,10 +1,11 @@
 //! The model of one IR module: its functions, their calls, and the metadata of those calls.
 
 use std::ops::{Index, Range};
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::id::{Id, IdVec, define_id};
-use crate::symbols::{Name, Position};
+use crate::symbols::{Name, Position, normalise_path};
 
 define_id! {
     /// A module among those of one build. It indexes a `[Module]`.
@@ -35,9 +36,11 @@ define_id! {
 #[derive(Default)]
 pub struct Module {
     pub path: Arc<str>,
+    /// The `source_filename`, as the compiler was given it.
+    pub source_name: String,
     /// The target triple, or empty if the module states none.
     pub triple: String,
-    /// Whether the module seems to be straight from the front end, with inlining still to come.
+    /// Whether the module seems to be straight from the front end, or is meant for LTO, with inlining still to come.
     pub is_unoptimized: bool,
     /// Declarations and definitions, in file order.
     pub functions: IdVec<IrFunctionId, IrFunction>,
@@ -201,7 +204,29 @@ impl IrCallee {
     }
 }
 
+/// The path that a `DIFile` gives.
+pub(super) fn source_path(directory: &str, name: &str) -> Arc<str> {
+    let path = Path::new(directory).join(name);
+    normalise_path(&path.to_string_lossy()).into()
+}
+
 impl Subprogram {
+    /// `linkage_name` is empty where there is none.
+    pub(super) fn new(short_name: &str, linkage_name: &str, file: Arc<str>, line: u32) -> Self {
+        let has_linkage_name = !linkage_name.is_empty();
+        Subprogram {
+            name: Name::new(if has_linkage_name {
+                linkage_name
+            } else {
+                short_name
+            }),
+            short_name: short_name.into(),
+            has_linkage_name,
+            file,
+            line,
+        }
+    }
+
     /// The function's first line. A subprogram has no column.
     pub fn position(&self) -> Position {
         Position {

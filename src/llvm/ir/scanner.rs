@@ -37,7 +37,7 @@ pub fn scan_module(file: &str, text: &str, log: &mut Log) -> Module {
         );
     }
     let mut module = scanner.module;
-    module.is_unoptimized = seems_unoptimized(text);
+    module.is_unoptimized |= seems_unoptimized(text);
     log.records += module.definitions().count();
     module
 }
@@ -109,9 +109,15 @@ impl<'a> ModuleScanner<'a> {
         match first_byte {
             b'!' => self.metadata.define(line),
             b'@' => self.read_global(line),
+            // Only a module that is meant for LTO has a summary.
+            b'^' => self.module.is_unoptimized = true,
             b'}' => self.current_function = None,
             b'd' if line.starts_with("define ") || line.starts_with("declare ") => {
                 self.read_function_header(line)?;
+            }
+            b's' if line.starts_with("source_filename") => {
+                let (_, name) = line.split_once('=').unwrap_or_default();
+                self.module.source_name = syntax::unquote(name.trim_ascii()).into();
             }
             b't' if line.starts_with("target triple") => {
                 self.module.triple = line.split('"').nth(1).unwrap_or_default().into();

@@ -11,7 +11,7 @@ use memchr::memmem;
 
 use super::{Argument, Remark, RemarkKind};
 use crate::input::{self, Fault, FileLocation, Input, Origin};
-use crate::llvm::bitstream::{Bitstream, Block, Record};
+use crate::llvm::bitstream::{BLOCKINFO_BLOCK_ID, Bitstream, Block, BlockInfo, Record};
 use crate::symbols::Position;
 
 const MAGIC: &[u8] = b"RMRK";
@@ -56,11 +56,11 @@ pub fn read(input: &Input, mut visit: impl FnMut(usize, Option<&Remark>)) -> Res
     let mut stream = Bitstream::new(input.bytes);
     let mut meta = Meta::default();
     let mut blocks = Vec::new();
-    while !stream.is_at_end() {
+    while !stream.rest().is_empty() {
         let at = FileLocation::Offset(stream.offset());
         let damaged = || Fault::new(at, "the bitstream remarks are cut off or damaged").cut_off();
         let block = stream.next_block().ok_or_else(damaged)?;
-        meta.add_block(&stream, &block).ok_or_else(damaged)?;
+        meta.add_block(&block).ok_or_else(damaged)?;
         if block.id == REMARK_BLOCK_ID {
             blocks.push(block);
         }
@@ -69,7 +69,7 @@ pub fn read(input: &Input, mut visit: impl FnMut(usize, Option<&Remark>)) -> Res
     let mut message = String::new();
     for block in &blocks {
         let mut arguments = Vec::new();
-        let remark = table.remark(&stream, block, &mut arguments);
+        let remark = table.remark(&meta.info, block, &mut arguments);
         message.clear();
         message.extend(arguments.iter().map(|argument| &*argument.value));
         let remark = remark.map(|remark| Remark {
@@ -82,9 +82,10 @@ pub fn read(input: &Input, mut visit: impl FnMut(usize, Option<&Remark>)) -> Res
     Ok(())
 }
 
-/// What the Meta blocks of a stream say.
+/// What the BLOCKINFO and Meta blocks of a stream say.
 #[derive(Default)]
 struct Meta<'a> {
+    info: BlockInfo,
     version: Option<u64>,
     container_type: Option<u64>,
     strings: Option<&'a [u8]>,
@@ -92,12 +93,17 @@ struct Meta<'a> {
 }
 
 impl<'a> Meta<'a> {
-    /// Takes in `block`, if it is a Meta block. It gives `None` if that is damaged.
-    fn add_block(&mut self, stream: &Bitstream<'a>, block: &Block<'a>) -> Option<()> {
+    /// Takes in `block`, if it is one of those. It gives `None` if that is damaged.
+    fn add_block(&mut self, block: &Block<'a>) -> Option<()> {
+        if block.id == BLOCKINFO_BLOCK_ID {
+            self.info = BlockInfo::read(block).ok()?;
+        }
         if block.id != META_BLOCK_ID {
             return Some(());
         }
-        stream.read_records(block, |record| {
+        let mut entries = block.entries(&self.info);
+        while entries.next_record().ok()? {
+            let record = &entries.record;
             match record.code {
                 RECORD_META_CONTAINER_INFO => {
                     self.version = record.fields.first().copied();
@@ -107,8 +113,8 @@ impl<'a> Meta<'a> {
                 RECORD_META_EXTERNAL_FILE => self.external_file = record.blob,
                 _ => {}
             }
-            Some(())
-        })
+        }
+        Some(())
     }
 }
 
@@ -154,7 +160,7 @@ fn strings_in_object(input: &Input) -> Option<String> {
         let mut meta = Meta::default();
         for _ in 0..BLOCKS_IN_OBJECT {
             let block = stream.next_block()?;
-            meta.add_block(&stream, &block)?;
+            meta.add_block(&block)?;
         }
         let is_ours = meta
             .external_file
@@ -191,16 +197,17 @@ impl StringTable {
     }
 
     /// The remark in `block` without its message, and with its arguments in `arguments`. `None` if it is damaged.
-    fn remark<'a, 'input>(
+    fn remark<'a>(
         &'a self,
-        stream: &Bitstream<'input>,
-        block: &Block<'input>,
+        info: &BlockInfo,
+        block: &Block,
         arguments: &mut Vec<Argument<'a>>,
     ) -> Option<Remark<'a>> {
         let mut remark = Remark::default();
-        stream.read_records(block, |record| {
-            self.add_record(record, &mut remark, arguments)
-        })?;
+        let mut entries = block.entries(info);
+        while entries.next_record().ok()? {
+            self.add_record(&entries.record, &mut remark, arguments)?;
+        }
         remark.kind.is_some().then_some(remark)
     }
 
