@@ -13,12 +13,14 @@ use object::read::archive::{ArchiveFile, ArchiveMember};
 use object::{ReadCache, ReadRef};
 use rustc_hash::FxHashMap;
 
-use super::limits::Limits;
 use super::log::{Fault, FileLocation};
 use super::origin::Origin;
 use super::stream::InputStream;
 
-/// Where the members of an archive are read from.
+/// Only namesakes share a long name, and each of those has a header of its own.
+const MOST_NAME_BYTES_FOR_EACH: u64 = 16;
+
+/// Where the bytes of members are read from.
 #[derive(Clone)]
 enum Storage {
     File(PathBuf),
@@ -32,7 +34,8 @@ pub struct Member {
     pub label: String,
     /// The name of the file that was put in, without its folder.
     pub file_name: String,
-    /// The archive, or for a thin one the file that it refers to.
+    /// The archive's file if it has one, or for a thin archive the file that it refers to.
+    pub holder: Option<PathBuf>,
     storage: Storage,
     offset: u64,
     pub size: u64,
@@ -66,15 +69,15 @@ impl Archive {
         Ok(Archive { origin, storage })
     }
 
-    pub fn list(&self, limits: Limits) -> Listing {
+    pub fn list(&self) -> Listing {
         let mut listing = Listing {
             members: Vec::new(),
             fault: None,
         };
         let listed = match &self.storage {
-            Storage::Memory(bytes) => self.add_members(&bytes[..], limits, &mut listing.members),
+            Storage::Memory(bytes) => self.add_members(&bytes[..], &mut listing.members),
             Storage::File(path) => match File::open(path) {
-                Ok(file) => self.add_members(&ReadCache::new(file), limits, &mut listing.members),
+                Ok(file) => self.add_members(&ReadCache::new(file), &mut listing.members),
                 Err(error) => Err(Fault::file(format!("cannot be read: {error}"))),
             },
         };
@@ -85,7 +88,6 @@ impl Archive {
     fn add_members<'a>(
         &self,
         data: impl ReadRef<'a>,
-        limits: Limits,
         members: &mut Vec<Arc<Member>>,
     ) -> Result<(), Fault> {
         let length = data.len().unwrap_or(0);
@@ -101,8 +103,8 @@ impl Archive {
             let stored = stored.map_err(|error| damaged(end, &error))?;
             // Any number of members can refer to one long name.
             name_bytes += stored.name().len() as u64;
-            if name_bytes > limits.size.min(length * 2) {
-                return Err(damaged(end, &"its names are longer than itself"));
+            if name_bytes > length * MOST_NAME_BYTES_FOR_EACH {
+                return Err(damaged(end, &"its names are far longer than itself"));
             }
             if !stored.is_thin() {
                 let (offset, size) = stored.file_range();
@@ -133,6 +135,7 @@ impl Archive {
                 _ => format!("{archive}({name}#{count})"),
             },
             file_name: path.file_name().unwrap_or_default().display().to_string(),
+            holder: self.origin.file().map(Into::into),
             storage: self.storage.clone(),
             offset,
             size,
@@ -143,6 +146,7 @@ impl Archive {
             // The file may have been compiled again, and a linker takes it as it is now.
             member.size = file.metadata().map_or(0, |metadata| metadata.len());
             member.offset = 0;
+            member.holder = Some(file.clone());
             member.storage = Storage::File(file);
         }
         member
@@ -150,14 +154,6 @@ impl Archive {
 }
 
 impl Member {
-    /// The file that holds its bytes, if any does.
-    pub fn holder(&self) -> Option<&Path> {
-        match &self.storage {
-            Storage::File(path) => Some(path),
-            Storage::Memory(_) => None,
-        }
-    }
-
     pub(super) fn reader(&self) -> io::Result<Box<dyn Read + '_>> {
         match &self.storage {
             Storage::Memory(bytes) => Ok(Box::new(bytes[self.offset as usize..].take(self.size))),

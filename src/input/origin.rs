@@ -54,7 +54,7 @@ impl Origin {
     /// The file that holds the input, be it alone or among others.
     pub fn holder(&self) -> Option<&Path> {
         match self {
-            Origin::Member(member) => member.holder(),
+            Origin::Member(member) => member.holder.as_deref(),
             _ => self.file(),
         }
     }

@@ -49,7 +49,7 @@ fn read_archive(
         ));
     }
     task.progress.set_activity(source.path.clone());
-    let listing = archive.list(reader.limits);
+    let listing = archive.list();
     let members = listing.members.into_par_iter().with_max_len(1);
     let read_member = |member| {
         if task.cancel.is_set() {

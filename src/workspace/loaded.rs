@@ -14,6 +14,7 @@ use super::request::Request;
 use super::source::Source;
 use super::subjects::SUBJECTS;
 use crate::error::{Error, Result};
+use crate::input::Origin;
 use crate::lazy::Lazy;
 use crate::loading::Purpose;
 use crate::recording::Recording;
@@ -184,10 +185,14 @@ impl Workspace {
         let Ok(target) = path.canonicalize() else {
             return Ok(());
         };
-        for source in self.all_sources().filter(|source| is_input(source)) {
-            if let Some(file) = &source.file
-                && file.canonicalize().is_ok_and(|file| file == target)
-            {
+        let inputs = self.all_sources().filter(|source| is_input(source));
+        // A thin archive is the file of none of its members.
+        let named = self.request.all_origins().filter_map(Origin::file);
+        for file in inputs
+            .filter_map(|source| source.file.as_deref())
+            .chain(named)
+        {
+            if file.canonicalize().is_ok_and(|file| file == target) {
                 return Err(Error::new(format!(
                     "{} is an input, and inputs are never overwritten",
                     path.display()

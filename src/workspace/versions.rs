@@ -119,6 +119,10 @@ struct FileVersion {
 impl FileVersion {
     /// Few inputs have a namesake in an archive, so those are read once more, and the others cost nothing.
     fn read(origin: &Origin, age: Age, limits: Limits) -> Option<Self> {
+        // A pipe cannot be read twice.
+        if origin.file().is_some_and(|path| !path.is_file()) {
+            return None;
+        }
         let opened = input::open(origin, limits, |_| true).ok()?;
         let bytes = opened.whole().bytes;
         let object = elf::parse(bytes).ok();

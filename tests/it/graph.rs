@@ -273,6 +273,10 @@ fn random_modules_give_opts_graph() {
                 .stdout,
         );
         assert_eq!(ours, expected, "seed {seed}");
+        let of_bitcode = folder.shell(&format!(
+            "llvm-as-22 m.ll; passlens graph m.bc --format dot -{recursion}"
+        ));
+        assert_eq!(items(&of_bitcode.stdout), expected, "seed {seed}");
         compared += expected.len();
     }
     assert!(

@@ -68,6 +68,8 @@ const BINARY_SAMPLES: &[(&str, &str)] = &[
         "memprof/data-access.memprofdata",
         "matches input --view data",
     ),
+    ("memprof/module.bc", "matches input @memprof/profile.yaml"),
+    ("graph/module.bc", "graph input"),
     ("remarks/kernels.opt.bitstream", "remarks input"),
     ("memprof/profile.memprofraw", "matches input"),
     ("frames/names.wasm", "frames input @frames/wamr-jit.log"),
@@ -227,7 +229,7 @@ fn loops_pipes_and_foreign_files_in_a_directory_are_listed_and_passed_over() {
     folder
         .write("b/a.su", "a.c:1:1:f\t8\tstatic\n")
         .write("b/config.json", "{}")
-        .write("b/lto.o", b"BC\xc0\xde\0\0");
+        .write("b/mac.o", b"\xcf\xfa\xed\xfe\0\0");
     folder.shell("ln -s .. b/loop; ln -s nowhere b/dangling; mkfifo b/pipe");
     let sources = &folder.json("sources . --strict")["sources"];
     for (path, reason) in [
@@ -235,7 +237,7 @@ fn loops_pipes_and_foreign_files_in_a_directory_are_listed_and_passed_over() {
         ("dangling", "No such file"),
         ("pipe", "not a regular file"),
         ("config.json", "JSON"),
-        ("lto.o", "llvm-dis"),
+        ("mac.o", "Mach-O"),
     ] {
         assert!(
             row(sources, "path", &format!("./b/{path}"))["message"]

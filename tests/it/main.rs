@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod archives;
 mod build_steps;
 mod code_size;
 mod command_line;

@@ -496,5 +496,5 @@ fn bad_binary_profiles_say_where_and_what() {
         .write("m.bc", b"BC\xc0\xde\0\0")
         .run("matches m.bc")
         .exits(2)
-        .says("llvm-dis m.bc");
+        .says("m.bc: at offset 6: the bitcode is cut off");
 }

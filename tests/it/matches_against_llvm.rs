@@ -108,15 +108,15 @@ fn random_pairs_agree_with_opt() {
         folder
             .write("p.yaml", &profile)
             .write("m.ll", &module)
-            .shell("llvm-profdata-22 merge p.yaml -o p.bin");
+            .shell("llvm-profdata-22 merge p.yaml -o p.bin; llvm-as-22 m.ll");
         let opt = folder.shell(&format!(
             "opt-22 '-passes=memprof-use<profile-filename=p.bin>' {} -S m.ll",
             options.join(" ")
         ));
-        for input in ["p.yaml", "p.bin"] {
+        for inputs in ["p.yaml m.ll", "p.bin m.ll", "p.bin m.bc"] {
             let ours = folder
                 .run(&format!(
-                    "matches {input} m.ll --format llvm -{}",
+                    "matches {inputs} --format llvm -{}",
                     options.join(" -")
                 ))
                 .exits(0);

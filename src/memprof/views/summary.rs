@@ -42,7 +42,10 @@ pub fn headline(matches: &Matches) -> String {
 pub fn notes(matches: &Matches) -> Vec<String> {
     let mut notes = Vec::new();
     if !matches.has_ir() {
-        notes.push("No IR is loaded, so nothing is matched. Add the program's .ll files.".into());
+        notes.push(
+            "No IR is loaded, so nothing is matched. Add the program's bitcode or .ll files."
+                .into(),
+        );
     }
     notes.extend(warnings(matches));
     notes.extend(matches.inputs.notes.iter().cloned());

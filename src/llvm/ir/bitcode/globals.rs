@@ -26,8 +26,8 @@ const TRIPLE: u64 = 2;
 const GLOBALVAR: u64 = 7;
 const FUNCTION: u64 = 8;
 const ALIAS: u64 = 14;
-const IFUNC: u64 = 15;
 const SOURCE_FILENAME: u64 = 16;
+const IFUNC: u64 = 18;
 
 /// Since LLVM 5, value numbers are relative and names are in the string table.
 const KNOWN_VERSION: u64 = 2;
