@@ -26,7 +26,7 @@ void *everything(int *counter, void (*callback)(), float ratio) {
   return wrapped(seen);
 }
 
-void *resolver() { return (void *)target; }
+void *resolver() { extern void *choice; return choice; }
 void chosen(int) __attribute__((ifunc("resolver")));
 void last() { chosen(1); }
 }
