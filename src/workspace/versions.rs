@@ -19,7 +19,11 @@ use crate::llvm::ir::{Linkage, Module};
 
 /// The functions that a unit defines, by the hashes of their symbols.
 #[derive(Default)]
-struct Definitions(FxHashMap<u64, Definition>);
+struct Definitions {
+    functions: FxHashMap<u64, Definition>,
+    /// A module's source file, as its compiler was given it.
+    source_name: String,
+}
 
 /// What tells a function from a namesake.
 #[derive(Clone, Copy)]
@@ -32,6 +36,7 @@ struct Definition {
 impl Definitions {
     fn of_module(module: &Module) -> Self {
         let mut definitions = Definitions::default();
+        definitions.source_name.clone_from(&module.source_name);
         for (_, function) in module.definitions() {
             let file = function.subprogram.map(|id| &module.subprograms[id].file);
             let definition = Definition {
@@ -39,7 +44,7 @@ impl Definitions {
                 file: file.map(|file| FxBuildHasher.hash_one(file)),
             };
             let symbol = FxBuildHasher.hash_one(function.name.symbol());
-            definitions.0.insert(symbol, definition);
+            definitions.functions.insert(symbol, definition);
         }
         definitions
     }
@@ -53,7 +58,7 @@ impl Definitions {
                     file: None,
                 };
                 let name = FxBuildHasher.hash_one(symbol.name_bytes().unwrap_or_default());
-                definitions.0.insert(name, definition);
+                definitions.functions.insert(name, definition);
             }
         }
         definitions
@@ -62,11 +67,16 @@ impl Definitions {
     /// Whether both have a strong definition of one function, or else just the same functions.
     fn are_of_one_unit(&self, other: &Definitions) -> bool {
         let mut shared = 0;
-        for (symbol, ours) in &self.0 {
-            let Some(theirs) = other.0.get(symbol) else {
+        for (symbol, ours) in &self.functions {
+            let Some(theirs) = other.functions.get(symbol) else {
                 continue;
             };
-            if ours.file.zip(theirs.file).is_some_and(|(a, b)| a != b) {
+            // Debug information has whole paths, which agree wherever the compiler was started.
+            let is_of_one_file = match (ours.file, theirs.file) {
+                (Some(ours), Some(theirs)) => ours == theirs,
+                _ => self.source_name == other.source_name,
+            };
+            if !is_of_one_file {
                 continue;
             }
             if ours.is_strong && theirs.is_strong {
@@ -74,7 +84,7 @@ impl Definitions {
             }
             shared += 1;
         }
-        shared > 0 && shared == self.0.len() && shared == other.0.len()
+        shared > 0 && shared == self.functions.len() && shared == other.functions.len()
     }
 }
 
@@ -253,8 +263,9 @@ fn modules_of_one_source(read: &[ReadSource]) -> Vec<Vec<ModuleVersion>> {
         .filter(|(_, one)| one.origin.is_some())
     {
         for (place, module) in one.contents.modules.iter().enumerate() {
+            let file_name = module.source_name.rsplit('/').next().unwrap_or_default();
             let architecture = module.triple.split('-').next().unwrap_or_default();
-            let namesakes = by_source.entry((&module.source_name, architecture));
+            let namesakes = by_source.entry((file_name, architecture));
             namesakes.or_default().push((index, place));
         }
     }

@@ -150,10 +150,11 @@ fn bitcode_in_an_archive_gives_what_its_text_gives() {
 #[test]
 fn of_bitcode_and_its_text_the_newer_counts() {
     let folder = Folder::new();
-    // In the text, every call has moved.
+    // In the text, every call has moved, and the compiler was started elsewhere.
     folder.shell(
         "cp $DATA/memprof/module.bc m.o
-         sed 's/column: /column: 1/' $DATA/memprof/module.ll > m.ll; touch -t 202001010000 m.ll",
+         sed 's/column: /column: 1/; s|^source_filename = .|&../src/|' $DATA/memprof/module.ll > m.ll
+         touch -t 202001010000 m.ll",
     );
     let matched = |inputs: &str| {
         let report = folder.json(&format!("matches @memprof/profile.yaml {inputs}"));
