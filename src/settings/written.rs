@@ -10,6 +10,8 @@ use serde::Deserialize;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
 
+use super::StatedBudget;
+use super::kernels::Kernel;
 use crate::error::Error;
 use crate::input::parse_size;
 
@@ -30,7 +32,7 @@ impl TryFrom<String> for Size {
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 pub enum Budget {
-    Of(Size),
+    Of(StatedBudget),
     Null,
     Unfilled,
 }
@@ -42,8 +44,25 @@ impl TryFrom<String> for Budget {
         match text.as_str() {
             "" => Ok(Budget::Unfilled),
             "null" | "Null" | "NULL" | "~" => Ok(Budget::Null),
-            _ => Size::try_from(text).map(Budget::Of),
+            _ => text.parse().map(Budget::Of),
         }
+    }
+}
+
+/// The value of a root in version 1, where a budget is a size.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct BudgetOfVersion1(Budget);
+
+impl TryFrom<String> for BudgetOfVersion1 {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        let budget = Budget::try_from(text.clone())?;
+        if let Budget::Of(_) = budget {
+            parse_size(&text)?;
+        }
+        Ok(BudgetOfVersion1(budget))
     }
 }
 
@@ -143,22 +162,47 @@ impl<T: DeserializeOwned> EntryValue for Stated<T> {
     }
 }
 
-/// A top-level value, if it is the version. That is the one key that every version of the file has.
-pub struct Version(pub Option<u32>);
+/// A priority level, with its handlers.
+pub struct Level(pub i32, pub Vec<String>);
 
-impl EntryValue for Version {
+/// The key of a [`Level`].
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct LevelNumber(i32);
+
+impl TryFrom<String> for LevelNumber {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let number = text.parse().map(LevelNumber);
+        number.map_err(|_| "a level is a whole number, as in `5: [UART_IRQHandler]`")
+    }
+}
+
+impl EntryValue for Level {
+    type Meaning = LevelNumber;
+
+    fn read<'de, A: MapAccess<'de>>(level: LevelNumber, map: &mut A) -> Result<Self, A::Error> {
+        Ok(Level(level.0, map.next_value()?))
+    }
+}
+
+/// A top-level value, if it is the version. That is the one key that every version of the file has.
+pub struct StatedVersion(pub Option<u32>);
+
+impl EntryValue for StatedVersion {
     type Meaning = String;
 
     fn read<'de, A: MapAccess<'de>>(key: String, map: &mut A) -> Result<Self, A::Error> {
         if key == "version" {
-            return map.next_value().map(Version);
+            return map.next_value().map(StatedVersion);
         }
         map.next_value::<IgnoredAny>()?;
-        Ok(Version(None))
+        Ok(StatedVersion(None))
     }
 }
 
-/// The top-level keys of version 1.
+/// The top-level keys.
 #[derive(Deserialize)]
 #[serde(field_identifier, rename_all = "snake_case")]
 pub enum SectionName {
@@ -168,13 +212,36 @@ pub enum SectionName {
     Recursion,
     Sizes,
     NeverCalls,
+    NeverCalled,
     InterruptOverhead,
+    Overhead,
+    Priorities,
+    Creates,
+    Kernels,
+}
+
+/// One of the top-level keys that version 1 has.
+#[derive(Deserialize)]
+#[serde(try_from = "SectionName")]
+pub struct SectionNameOfVersion1(SectionName);
+
+impl TryFrom<SectionName> for SectionNameOfVersion1 {
+    type Error = &'static str;
+
+    fn try_from(name: SectionName) -> Result<Self, Self::Error> {
+        use SectionName::*;
+        match name {
+            Version | Roots | IndirectCalls | Recursion | Sizes | NeverCalls
+            | InterruptOverhead => Ok(SectionNameOfVersion1(name)),
+            _ => Err("this key is unknown in version 1; it needs `version: 2`"),
+        }
+    }
 }
 
 /// A map from functions to values that may be unfilled.
 pub type ByFunction<T> = Entries<Stated<Option<T>>>;
 
-/// A top-level value of version 1.
+/// A top-level value.
 pub enum Section {
     Version,
     Roots(Entries<Stated<Budget>>),
@@ -182,7 +249,15 @@ pub enum Section {
     Recursion(ByFunction<NonZeroU32>),
     Sizes(ByFunction<Size>),
     NeverCalls(ByFunction<Vec<String>>),
+    NeverCalled(Vec<String>),
     InterruptOverhead(Size),
+    Overhead(ByFunction<Size>),
+    Priorities(Entries<Level>),
+    Creates(ByFunction<Vec<String>>),
+    Kernels(Vec<Kernel>),
+    /// A map or a list with nothing in it.
+    Empty,
+    /// A number that is left out.
     Unfilled,
 }
 
@@ -191,18 +266,52 @@ impl EntryValue for Section {
 
     fn read<'de, A: MapAccess<'de>>(name: SectionName, map: &mut A) -> Result<Self, A::Error> {
         match name {
-            SectionName::Version => section(map, |_: u32| Section::Version),
+            SectionName::Version => number(map, |_: u32| Section::Version),
             SectionName::Roots => section(map, Section::Roots),
             SectionName::IndirectCalls => section(map, Section::IndirectCalls),
             SectionName::Recursion => section(map, Section::Recursion),
             SectionName::Sizes => section(map, Section::Sizes),
             SectionName::NeverCalls => section(map, Section::NeverCalls),
-            SectionName::InterruptOverhead => section(map, Section::InterruptOverhead),
+            SectionName::NeverCalled => section(map, Section::NeverCalled),
+            SectionName::InterruptOverhead => number(map, Section::InterruptOverhead),
+            SectionName::Overhead => section(map, Section::Overhead),
+            SectionName::Priorities => section(map, Section::Priorities),
+            SectionName::Creates => section(map, Section::Creates),
+            SectionName::Kernels => section(map, Section::Kernels),
         }
     }
 }
 
+/// A top-level value of a file of version 1.
+pub struct SectionOfVersion1(pub Section);
+
+impl EntryValue for SectionOfVersion1 {
+    type Meaning = SectionNameOfVersion1;
+
+    fn read<'de, A: MapAccess<'de>>(name: Self::Meaning, map: &mut A) -> Result<Self, A::Error> {
+        let section = match name.0 {
+            SectionName::Roots => section(map, roots_of_version_1),
+            name => Section::read(name, map),
+        };
+        section.map(SectionOfVersion1)
+    }
+}
+
+fn roots_of_version_1(roots: Entries<Stated<BudgetOfVersion1>>) -> Section {
+    let entries = roots.0.into_iter();
+    let entries = entries.map(|(key, Stated(budget))| (key, Stated(budget.0)));
+    Section::Roots(Entries(entries.collect()))
+}
+
 fn section<'de, A: MapAccess<'de>, T: DeserializeOwned>(
+    map: &mut A,
+    filled: fn(T) -> Section,
+) -> Result<Section, A::Error> {
+    let value: Option<T> = map.next_value()?;
+    Ok(value.map_or(Section::Empty, filled))
+}
+
+fn number<'de, A: MapAccess<'de>, T: DeserializeOwned>(
     map: &mut A,
     filled: fn(T) -> Section,
 ) -> Result<Section, A::Error> {
