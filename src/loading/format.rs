@@ -69,6 +69,8 @@ pub enum Reader {
     JitTrace(fn(&JitTrace, &str) -> Part),
     /// It gets the IR modules of the whole build at the end, in `ReadBuild::modules`.
     Modules,
+    /// The same, of bitcode.
+    Bitcode,
     /// It gets each remark of a YAML file. Those of `passes` are whole; of the others it may learn only the pass.
     YamlRemarks {
         passes: &'static [&'static str],
@@ -148,6 +150,11 @@ impl Format {
             dotnet::probe,
             Reader::JitTrace(read),
         )
+    }
+
+    /// `probe` says whether an input is bitcode that the subject wants.
+    pub const fn bitcode(probe: Probe) -> Self {
+        Format::new("llvm-bitcode", Shape::Document, probe, Reader::Bitcode)
     }
 
     pub const fn yaml_remarks(passes: &'static [&'static str], start: StartReading) -> Self {

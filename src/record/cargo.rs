@@ -54,7 +54,6 @@ pub struct Built {
     /// The crates of the program, and those that failed. Their files are in the stage.
     pub units: Vec<Unit>,
     pub compiled: usize,
-    pub has_program: bool,
 }
 
 /// The fields that matter here of cargo's JSON messages.
@@ -109,10 +108,6 @@ pub fn record(
         _ => folder.work("target")?.join("cargo-timings").join(TIMINGS),
     };
     stage.copy_if_there(&timings)?;
-    let mut warnings = Vec::new();
-    if built.status == 0 && !built.has_program {
-        warnings.push("cargo linked no program, so there are no bytes of code; add --examples or --tests for them".to_owned());
-    }
     let mut manifest = Manifest::new(RecordedBuild::Cargo(build));
     manifest.build_failed = built.status != 0;
     manifest.units = built.units;
@@ -120,7 +115,7 @@ pub fn record(
         recording: folder.put_current(stage, manifest)?,
         compiled: built.compiled,
         left_alone: 0,
-        warnings,
+        warnings: Vec::new(),
     };
     Ok((built.status, Some(recorded)))
 }
@@ -228,6 +223,7 @@ impl Cargo<'_> {
         crates.sort_by_cached_key(|one| (one.note.unit.name.clone(), one.note.unit.source_path()));
         let mut units: Vec<Unit> = crates.iter().map(Crate::unit).collect();
         number_namesakes(&mut units);
+        let has_program = crates.iter().any(|one| one.note.is_linked);
         for (unit, one) in units.iter_mut().zip(&crates) {
             // The names of a unit's files start with the last part of its own.
             if unit.file_name() != one.note.unit.name {
@@ -235,11 +231,13 @@ impl Cargo<'_> {
             }
             let folder = stage.path.join(&unit.name);
             link_files(&one.folder, &folder).map_err(cannot_write(&folder))?;
+            if !has_program {
+                one.copy_library(&folder)?;
+            }
         }
         Ok(Built {
             status,
             units,
-            has_program: crates.iter().any(|one| one.note.is_linked),
             compiled: crates.iter().filter(|one| one.is_new).count(),
         })
     }
@@ -315,6 +313,18 @@ impl Cargo<'_> {
 }
 
 impl Crate {
+    /// Where nothing is linked, a library's own objects are all the code that there is.
+    fn copy_library(&self, folder: &Path) -> Result<()> {
+        let mut outputs = self.note.outputs.iter();
+        if let Some(library) =
+            outputs.find(|file| file.extension().is_some_and(|ending| ending == "rlib"))
+        {
+            let copy = folder.join(format!("lib{}.rlib", self.note.unit.name));
+            fs::copy(library, &copy).map_err(cannot_write(&copy))?;
+        }
+        Ok(())
+    }
+
     /// A package's library and its program often have one name.
     fn unit(&self) -> Unit {
         let mut unit = self.note.unit.clone();

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod archives;
 mod build_steps;
 mod callbacks;
 mod code_size;

@@ -266,6 +266,16 @@ pub fn tally(at: usize) -> u8 { weigh(at) + 1 }
         tally(&tried)["baseline"]["frame"]
     );
 
+    folder
+        .run("record --into lib -- cargo build --release --offline --lib")
+        .exits(0);
+    assert!(
+        tally(&folder.json("functions lib"))["code_bytes"]
+            .as_u64()
+            .unwrap()
+            > 0
+    );
+
     // A trial has the recording's RUSTFLAGS, and is refused where it cannot have its environment.
     folder.shell("RUSTFLAGS=-Cforce-frame-pointers passlens record --into rec -- cargo build --release --offline");
     folder
