@@ -32,6 +32,18 @@ impl AllocTypes {
         }
     }
 
+    pub fn is_single(self) -> bool {
+        matches!(self, AllocTypes::NotCold | AllocTypes::Cold)
+    }
+
+    /// The hint that contexts of these types get if they stay together. It is LLVM's `allocTypeToUse`.
+    pub fn hint(self) -> Self {
+        match self {
+            AllocTypes::Both => AllocTypes::NotCold,
+            other => other,
+        }
+    }
+
     fn union(self, other: AllocTypes) -> Self {
         if self == AllocTypes::None {
             other
@@ -51,7 +63,14 @@ impl BitOrAssign for AllocTypes {
 
 impl FromIterator<AllocTypes> for AllocTypes {
     fn from_iter<I: IntoIterator<Item = AllocTypes>>(all: I) -> Self {
-        all.into_iter().fold(AllocTypes::None, AllocTypes::union)
+        let mut union = AllocTypes::None;
+        for types in all {
+            union |= types;
+            if union == AllocTypes::Both {
+                break;
+            }
+        }
+        union
     }
 }
 

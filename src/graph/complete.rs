@@ -127,7 +127,7 @@ fn copy_from_ir(graph: &mut Graph, built: &Graph) {
 }
 
 /// Whether each alloc id means the same call in both graphs. ThinLTO numbers the same program differently.
-fn is_numbered_alike(graph: &Graph, built: &Graph) -> bool {
+pub fn is_numbered_alike(graph: &Graph, built: &Graph) -> bool {
     let allocations = built.allocations();
     let is_alike = |node: &ContextNode| {
         let same_id = node.allocation.and_then(|id| allocations.get(&id));
@@ -143,6 +143,8 @@ fn is_numbered_alike(graph: &Graph, built: &Graph) -> bool {
 /// The nodes of the graph from the IR, indexed by what a DOT says of a node.
 struct BuiltNodes<'a> {
     by_stack_id: FxHashMap<u64, &'a ContextNode>,
+    /// The nodes that lost their call, by that call's innermost stack id.
+    by_lost_call: FxHashMap<u64, &'a ContextNode>,
     by_call: FxHashMap<UnclonedCall<'a>, Vec<&'a ContextNode>>,
     /// Context ids mean the same here as in the DOT.
     has_same_ids: bool,
@@ -151,15 +153,22 @@ struct BuiltNodes<'a> {
 impl<'a> BuiltNodes<'a> {
     fn new(built: &'a Graph, has_same_ids: bool) -> Self {
         let mut by_stack_id = FxHashMap::default();
+        let mut by_lost_call = FxHashMap::default();
         let mut by_call: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for node in &built.nodes {
             if let Some(stack_id) = node.stack_id() {
                 by_stack_id.insert(stack_id, node);
             }
+            if let Some(stack_id) = node.innermost_stack_id
+                && node.calls.is_empty()
+            {
+                by_lost_call.insert(stack_id, node);
+            }
             by_call.entry(node.uncloned_call()).or_default().push(node);
         }
         BuiltNodes {
             by_stack_id,
+            by_lost_call,
             by_call,
             has_same_ids,
         }
@@ -167,8 +176,13 @@ impl<'a> BuiltNodes<'a> {
 
     /// The node that stands for the same call as this node of the DOT.
     fn counterpart(&self, node: &ContextNode) -> Option<&'a ContextNode> {
-        if let Some(&found) = node.stack_id().and_then(|id| self.by_stack_id.get(&id)) {
-            return Some(found);
+        if let Some(stack_id) = node.stack_id() {
+            // ThinLTO leaves an indirect call out, so the frames of its inline chain keep their own nodes.
+            let of_lost_call = self.by_lost_call.get(&stack_id);
+            let of_lost_call = of_lost_call.filter(|_| node.calls.is_empty());
+            if let Some(&found) = self.by_stack_id.get(&stack_id).or(of_lost_call) {
+                return Some(found);
+            }
         }
         if node.calls.is_empty() && !self.has_same_ids {
             return None;
@@ -207,8 +221,9 @@ fn explain_null_calls(graph: &mut Graph, same_run: &[&Graph]) {
 }
 
 fn why_call_was_lost(node_before: &ContextNode) -> Blocker {
+    // The frame may be outside the module, but in a ThinLTO link an indirect call looks the same.
     let Some(call) = node_before.calls.first() else {
-        return Blocker::Outside;
+        return Blocker::Unexplained;
     };
     let caller = call.caller.clone();
     match call.callee.clone() {

@@ -41,11 +41,23 @@ impl ContextIds {
     }
 
     pub fn insert_all(&mut self, other: &ContextIds) {
-        *self = self.iter().chain(other.iter()).copied().collect();
+        match other[..] {
+            [] => {}
+            [only] => self.insert(only),
+            _ => *self = self.iter().chain(other.iter()).copied().collect(),
+        }
     }
 
     pub fn remove_all(&mut self, other: &ContextIds) {
-        self.0.retain(|&id| !other.has(id));
+        match other[..] {
+            [] => {}
+            [only] => {
+                if let Ok(index) = self.binary_search(&only) {
+                    self.0.remove(index);
+                }
+            }
+            _ => self.0.retain(|&id| !other.has(id)),
+        }
     }
 
     pub fn intersection(&self, other: &ContextIds) -> ContextIds {

@@ -61,7 +61,7 @@ pub enum Blocker {
     /// Calls have this stack id, but their inline chains are not this context's.
     OtherChain,
     Recursive,
-    /// The DOT alone does not say why.
+    /// The DOT does not say why, and no IR does.
     Unexplained,
 }
 
@@ -92,6 +92,8 @@ pub struct ContextNode {
     /// The alloc id that it has, or that it was cloned from.
     pub allocation: Option<AllocId>,
     pub is_clone: bool,
+    /// The first stack id of the call that it has or has lost, if it was built from IR.
+    pub innermost_stack_id: Option<u64>,
     pub calls: Vec<NodeCall>,
     /// `Some` when it has no call.
     pub blocker: Option<Blocker>,

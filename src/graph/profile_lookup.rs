@@ -52,12 +52,12 @@ impl ProfiledSizes {
     }
 }
 
-/// Gives each node that lies outside the module the function in which the profile has its stack id.
+/// Gives each node whose call was not found the function in which the profile has its stack id.
 pub fn name_outside_frames(graph: &mut Graph, inputs: &MatchInputs) {
     let mut unnamed: FxHashMap<u64, _> = graph
         .nodes
         .iter_mut()
-        .filter(|node| node.blocker == Some(Blocker::Outside))
+        .filter(|node| matches!(node.blocker, Some(Blocker::Outside | Blocker::Unexplained)))
         .map(|node| (node.orig_id, node))
         .collect();
     for frame in inputs.profile.frames.iter() {

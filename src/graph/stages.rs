@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::build::{from_ir, from_profile};
+use super::build::from_ir::{self, BuiltStage};
+use super::build::from_profile;
 use super::complete::{self, OtherInputs};
+use super::context_ids::ContextIds;
 use super::keys::ContextKeys;
-use super::missed::{self, ColdContexts};
+use super::missed::{self, ColdContexts, Evidence};
 use super::model::Graph;
 use super::profile_lookup::{ProfiledSizes, name_outside_frames};
 use super::read::hinted_sizes::HintLine;
@@ -23,7 +25,7 @@ define_id! {
 
 /// What a stage's graph is made from.
 enum StageSource {
-    Ir,
+    Ir(BuiltStage),
     Dot(Graph),
     Profile,
 }
@@ -61,14 +63,10 @@ impl Stage {
         matches!(self.source, StageSource::Profile)
     }
 
-    fn is_of_ir(&self) -> bool {
-        matches!(self.source, StageSource::Ir)
-    }
-
     fn dot(&self) -> Option<&Graph> {
         match &self.source {
             StageSource::Dot(dot) => Some(dot),
-            StageSource::Ir | StageSource::Profile => None,
+            StageSource::Ir(_) | StageSource::Profile => None,
         }
     }
 
@@ -102,6 +100,8 @@ pub struct Stages {
     pub hints: Vec<HintLine>,
     matching: memprof::Options,
     allows_recursion: bool,
+    /// The contexts of the IR's graph that cloning hints cold.
+    hinted: Lazy<ContextIds>,
 }
 
 impl Stages {
@@ -112,7 +112,9 @@ impl Stages {
             all.push(Stage::new(dot.stage.clone(), StageSource::Dot(dot)));
         }
         if inputs.modules.iter().any(from_ir::has_contexts) {
-            all.push(Stage::new(StageName::PostBuild, StageSource::Ir));
+            for stage in BuiltStage::ALL {
+                all.push(Stage::new(stage.name(), StageSource::Ir(stage)));
+            }
         }
         if !inputs.contexts.is_empty() {
             all.push(Stage::new(StageName::Profile, StageSource::Profile));
@@ -127,6 +129,7 @@ impl Stages {
             hints: given.hints,
             matching: given.matching,
             allows_recursion: given.allows_recursion,
+            hinted: Lazy::new(),
         }
     }
 
@@ -147,7 +150,7 @@ impl Stages {
     pub fn graph(&self, id: StageId) -> &Graph {
         let stage = &self.all[id];
         stage.graph.get_or_init(|| match &stage.source {
-            StageSource::Ir => self.build_from_ir(),
+            StageSource::Ir(built) => self.build_from_ir(*built),
             StageSource::Dot(dot) => self.complete_dot(dot),
             StageSource::Profile => from_profile::build(&self.inputs, &self.matching),
         })
@@ -159,12 +162,47 @@ impl Stages {
         if stage.name.is_early() || stage.is_of_profile() {
             return None;
         }
-        let graph = self.graph(id);
-        Some(
-            stage
-                .cold_contexts
-                .get_or_init_serially(|| missed::cold_contexts(graph, &self.hints)),
-        )
+        Some(stage.cold_contexts.get_or_init(|| {
+            let graph = self.graph(id);
+            missed::cold_contexts(graph, &self.hints, &self.evidence(stage, graph))
+        }))
+    }
+
+    /// The best that is known, short of LLVM's report, of how cloning ends for a stage's graph.
+    fn evidence(&self, stage: &Stage, graph: &Graph) -> Evidence<'_> {
+        let Some(dot) = stage.dot() else {
+            return Evidence::OwnIr(self.hinted());
+        };
+        let mut same_run = self.dots_of_run(dot);
+        if let Some(last) = same_run.find(|other| other.stage == StageName::CloneFuncAssign) {
+            return Evidence::LastDot(last);
+        }
+        match self.graph_of_ir() {
+            Some(built) if complete::is_numbered_alike(graph, built) => Evidence::OtherIr {
+                built,
+                hinted: self.hinted(),
+            },
+            _ => Evidence::Nothing,
+        }
+    }
+
+    fn hinted(&self) -> &ContextIds {
+        self.hinted.get_or_init_serially(|| {
+            from_ir::hinted_contexts(&self.inputs.modules, self.allows_recursion)
+        })
+    }
+
+    /// The stage `postbuild` as the IR gives it.
+    fn graph_of_ir(&self) -> Option<&Graph> {
+        let mut stages = self.all_named(&StageName::PostBuild);
+        let id = stages.find(|&id| self.all[id].dot().is_none())?;
+        Some(self.graph(id))
+    }
+
+    /// The DOTs of all stages that LLVM wrote along with this one.
+    fn dots_of_run<'a>(&'a self, dot: &Graph) -> impl Iterator<Item = &'a Graph> {
+        let dots = self.all.iter().filter_map(Stage::dot);
+        dots.filter(|other| run_prefix(other) == run_prefix(dot))
     }
 
     pub fn context_keys(&self, id: StageId) -> &ContextKeys {
@@ -174,7 +212,7 @@ impl Stages {
             .get_or_init_serially(|| ContextKeys::new(graph))
     }
 
-    fn build_from_ir(&self) -> Graph {
+    fn build_from_ir(&self, stage: BuiltStage) -> Graph {
         // Sorting the profile is costly, and is needed only for IR that was compiled without sizes.
         let profiled = Lazy::new();
         let sizes_of = |mib: &Mib| {
@@ -182,19 +220,16 @@ impl Stages {
                 .get_or_init_serially(|| ProfiledSizes::new(&self.inputs))
                 .of_mib(mib)
         };
-        let mut graph = from_ir::build(&self.inputs.modules, self.allows_recursion, sizes_of);
+        let mut graph =
+            from_ir::build(&self.inputs.modules, stage, self.allows_recursion, sizes_of);
         name_outside_frames(&mut graph, &self.inputs);
         graph
     }
 
     fn complete_dot(&self, dot: &Graph) -> Graph {
-        let dots = self.all.iter().filter_map(Stage::dot);
-        let ir_stage = self.all.ids().find(|&id| self.all[id].is_of_ir());
         let others = OtherInputs {
-            same_run: dots
-                .filter(|other| run_prefix(other) == run_prefix(dot))
-                .collect(),
-            from_ir: ir_stage.map(|id| self.graph(id)),
+            same_run: self.dots_of_run(dot).collect(),
+            from_ir: self.graph_of_ir(),
             hints: &self.hints,
         };
         let mut graph = dot.clone();

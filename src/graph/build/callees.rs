@@ -159,10 +159,21 @@ impl<'a> CalleeChecker<'a, '_> {
         } else {
             blocker = Some(self.mismatch(calls[0]));
         }
+        self.set_calls(part.node, own_calls);
         let node = &mut self.draft.nodes[part.node];
-        node.calls = own_calls;
         node.lost_call = Some(calls[0]);
         node.blocker = blocker;
+    }
+
+    /// LLVM lists nodes by their first call, so a node whose first call changes goes to the end of that list.
+    fn set_calls(&mut self, node: GraphNodeId, calls: Vec<CallRef<'a>>) {
+        if let (Some(old), Some(new)) = (self.draft.nodes[node].calls.first(), calls.first())
+            && !std::ptr::eq(old.call, new.call)
+        {
+            self.draft.attached.retain(|&other| other != node);
+            self.draft.attached.push(node);
+        }
+        self.draft.nodes[node].calls = calls;
     }
 
     /// Leaves a node the first call that reaches all its profiled callees, and the later calls of the same function.
@@ -181,8 +192,8 @@ impl<'a> CalleeChecker<'a, '_> {
             }
             break;
         }
+        self.set_calls(node, kept);
         let node = &mut self.draft.nodes[node];
-        node.calls = kept;
         node.lost_call = Some(calls[0]);
         node.blocker = first_blocker;
     }
@@ -220,19 +231,22 @@ impl<'a> CalleeChecker<'a, '_> {
             types,
             ..
         } = draft.edges[edge];
+        let buckets = draft.buckets[edge];
         let ids = draft.remove_edge(edge);
         for site in chain {
             let between = *self.tail_call_nodes.entry(site.call).or_insert_with(|| {
-                draft.nodes.push(DraftNode {
+                let node = draft.nodes.push(DraftNode {
                     calls: vec![site],
                     ..DraftNode::default()
-                })
+                });
+                draft.tail_calls.push(node);
+                node
             });
             draft.nodes[between].types |= types;
-            draft.connect(between, callee, &ids, types);
+            draft.connect_with(buckets, between, callee, &ids, types);
             callee = between;
         }
-        draft.connect(caller, callee, &ids, types);
+        draft.connect_with(buckets, caller, callee, &ids, types);
     }
 }
 
@@ -246,7 +260,8 @@ fn move_callee_edge(draft: &mut Draft, edge: GraphEdgeId, new: GraphNodeId) {
     } = draft.edges[edge];
     let is_self_call = callee == old;
     let ids = draft.remove_edge(edge);
-    draft.connect(new, if is_self_call { new } else { callee }, &ids, types);
+    let callee = if is_self_call { new } else { callee };
+    draft.connect_with(draft.buckets[edge], new, callee, &ids, types);
     draft.nodes[new].types |= types;
     let remaining = draft.nodes[old].callees.iter();
     draft.nodes[old].types = remaining.map(|&edge| draft.edges[edge].types).collect();

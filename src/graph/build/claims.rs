@@ -161,7 +161,7 @@ fn duplicate_all(draft: &mut Draft, ids: &ContextIds, duplicates: &mut Duplicate
 
 /// Puts each copy on every edge that its original is on. It follows `propagateDuplicateContextIds`.
 fn propagate_duplicates(draft: &mut Draft, duplicates: &DuplicateIds) {
-    for edge in draft.edges.iter_mut() {
+    for (edge, buckets) in draft.edges.iter_mut().zip(draft.buckets.iter_mut()) {
         let copies = edge
             .ids
             .iter()
@@ -170,5 +170,6 @@ fn propagate_duplicates(draft: &mut Draft, duplicates: &DuplicateIds) {
             .copied()
             .collect();
         edge.ids.insert_all(&copies);
+        buckets.fit(edge.ids.len());
     }
 }

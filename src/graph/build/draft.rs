@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::hash_order::Buckets;
 use crate::graph::alloc_types::AllocTypes;
 use crate::graph::context_ids::{ContextId, ContextIds};
 use crate::graph::model::{
@@ -31,6 +32,9 @@ pub struct DraftNode<'a> {
     pub types: AllocTypes,
     pub callers: Vec<GraphEdgeId>,
     pub callees: Vec<GraphEdgeId>,
+    /// The original, if it is a clone.
+    pub clone_of: Option<GraphNodeId>,
+    pub clones: Vec<GraphNodeId>,
 }
 
 /// A graph under construction. Its node ids are not those of the finished graph, which leaves some nodes out.
@@ -39,6 +43,8 @@ pub struct Draft<'a> {
     pub nodes: IdVec<GraphNodeId, DraftNode<'a>>,
     /// A removed edge stays here, without ids and in no node's lists.
     pub edges: IdVec<GraphEdgeId, ContextEdge>,
+    /// The size of LLVM's set of each edge's ids.
+    pub buckets: IdVec<GraphEdgeId, Buckets>,
     /// By caller and callee.
     edge_between: FxHashMap<(GraphNodeId, GraphNodeId), GraphEdgeId>,
     pub by_stack_id: FxHashMap<u64, GraphNodeId>,
@@ -46,6 +52,8 @@ pub struct Draft<'a> {
     contexts: Vec<GraphContext>,
     /// The nodes that have been given a call, in that order.
     pub attached: Vec<GraphNodeId>,
+    /// The nodes that were made for tail calls, in that order.
+    pub tail_calls: Vec<GraphNodeId>,
     /// A stack id that occurs twice in one context blocks its node.
     blocks_recursion: bool,
 }
@@ -87,9 +95,10 @@ impl<'a> Draft<'a> {
                 self.nodes[caller].blocker = Some(Blocker::Recursive);
             }
             self.nodes[caller].types |= types;
-            let edge = self.edge_or_new(caller, callee);
+            let edge = self.edge_or_new(caller, callee, Buckets::OF_ONE_ID);
             self.edges[edge].types |= types;
             self.edges[edge].ids.insert(id);
+            self.buckets[edge].fit(self.edges[edge].ids.len());
             callee = caller;
         }
         id
@@ -107,7 +116,7 @@ impl<'a> Draft<'a> {
         ContextId(self.contexts.len() as u32)
     }
 
-    fn context(&self, id: ContextId) -> &GraphContext {
+    pub fn context(&self, id: ContextId) -> &GraphContext {
         &self.contexts[id.0 as usize - 1]
     }
 
@@ -120,6 +129,20 @@ impl<'a> Draft<'a> {
         })
     }
 
+    /// The allocations' own nodes, in file order.
+    pub fn allocations(&self) -> Vec<GraphNodeId> {
+        let entries = self.nodes.entries();
+        entries
+            .filter(|(_, node)| node.is_allocation && node.clone_of.is_none())
+            .map(|(id, _)| id)
+            .collect()
+    }
+
+    /// The node that this one was cloned from, or else itself.
+    pub fn original(&self, node: GraphNodeId) -> GraphNodeId {
+        self.nodes[node].clone_of.unwrap_or(node)
+    }
+
     pub fn is_recursive(&self, node: GraphNodeId) -> bool {
         self.nodes[node].blocker == Some(Blocker::Recursive)
     }
@@ -128,7 +151,12 @@ impl<'a> Draft<'a> {
         self.edge_between.get(&(caller, callee)).copied()
     }
 
-    fn edge_or_new(&mut self, caller: GraphNodeId, callee: GraphNodeId) -> GraphEdgeId {
+    fn edge_or_new(
+        &mut self,
+        caller: GraphNodeId,
+        callee: GraphNodeId,
+        buckets: Buckets,
+    ) -> GraphEdgeId {
         *self
             .edge_between
             .entry((caller, callee))
@@ -141,6 +169,7 @@ impl<'a> Draft<'a> {
                     id_count: 0,
                     is_back: false,
                 });
+                self.buckets.push(buckets);
                 self.nodes[caller].callees.push(edge);
                 self.nodes[callee].callers.push(edge);
                 edge
@@ -155,10 +184,38 @@ impl<'a> Draft<'a> {
         ids: &ContextIds,
         types: AllocTypes,
     ) -> GraphEdgeId {
-        let edge = self.edge_or_new(caller, callee);
+        self.connect_with(Buckets::GROWN, caller, callee, ids, types)
+    }
+
+    /// As [`Draft::connect`], where LLVM makes a new edge's ids from a set with these buckets.
+    pub fn connect_with(
+        &mut self,
+        buckets: Buckets,
+        caller: GraphNodeId,
+        callee: GraphNodeId,
+        ids: &ContextIds,
+        types: AllocTypes,
+    ) -> GraphEdgeId {
+        let edge = self.edge_or_new(caller, callee, buckets);
         self.edges[edge].ids.insert_all(ids);
         self.edges[edge].types |= types;
+        self.buckets[edge].fit(self.edges[edge].ids.len());
         edge
+    }
+
+    /// Leads an edge to a node that its caller has no edge to. It keeps its place among the caller's edges.
+    pub fn change_callee(&mut self, edge: GraphEdgeId, new: GraphNodeId) {
+        let ContextEdge { caller, callee, .. } = self.edges[edge];
+        self.edge_between.remove(&(caller, callee));
+        self.edge_between.insert((caller, new), edge);
+        self.nodes[callee].callers.retain(|&other| other != edge);
+        self.nodes[new].callers.push(edge);
+        self.edges[edge].callee = new;
+    }
+
+    /// The id of an edge that LLVM's set has first.
+    pub fn first_id(&self, edge: GraphEdgeId) -> Option<ContextId> {
+        self.buckets[edge].first(&self.edges[edge].ids)
     }
 
     pub fn is_removed(&self, edge: GraphEdgeId) -> bool {
@@ -196,6 +253,10 @@ impl<'a> Draft<'a> {
             .collect()
     }
 
+    pub fn has_ids(&self, node: GraphNodeId) -> bool {
+        self.edges_of(node).any(|edge| !edge.ids.is_empty())
+    }
+
     pub fn types_of_edges(&self, node: GraphNodeId) -> AllocTypes {
         self.edges_of(node).map(|edge| edge.types).collect()
     }
@@ -206,7 +267,6 @@ impl<'a> Draft<'a> {
 
     /// Makes the graph, without the nodes that have no type left. `describe` adds what only the source knows.
     pub fn finish(mut self, describe: impl Fn(&DraftNode, &mut ContextNode)) -> Graph {
-        self.mark_back_edges();
         let mut graph = Graph::default();
         let mut final_ids: IdVec<GraphNodeId, Option<GraphNodeId>> =
             vec![None; self.nodes.len()].into();
@@ -236,12 +296,19 @@ impl<'a> Draft<'a> {
 
     fn finish_node(&self, id: GraphNodeId) -> ContextNode {
         let node = &self.nodes[id];
+        let original = &self.nodes[self.original(id)];
         let ids = self.ids_of(id);
         ContextNode {
             llvm_id: Some(id.index() as u32 + 1),
             orig_id: node.orig_id,
             is_allocation: node.is_allocation,
-            allocation: node.is_allocation.then_some(AllocId(node.orig_id)),
+            allocation: node.is_allocation.then_some(AllocId(original.orig_id)),
+            is_clone: node.clone_of.is_some(),
+            innermost_stack_id: node
+                .calls
+                .first()
+                .or(node.lost_call.as_ref())
+                .and_then(|site| site.call.stack_ids.first().copied()),
             types: node.types,
             id_count: ids.len(),
             ids,
@@ -250,11 +317,15 @@ impl<'a> Draft<'a> {
     }
 
     /// Marks the edges that close a cycle in a depth-first walk from the outermost calls.
-    fn mark_back_edges(&mut self) {
+    pub fn mark_back_edges(&mut self) {
         let mut is_visited: IdVec<GraphNodeId, bool> = vec![false; self.nodes.len()].into();
         let mut is_on_path = is_visited.clone();
         for &root in &self.attached {
-            if !self.nodes[root].callers.is_empty() || self.nodes[root].calls.is_empty() {
+            let known = &self.nodes[root];
+            if !known.callers.is_empty()
+                || known.calls.is_empty()
+                || known.types == AllocTypes::None
+            {
                 continue;
             }
             let mut path = vec![(root, self.nodes[root].callees.iter())];

@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::draft::{CallRef, Draft, DraftNode};
 use super::important::ImportantContexts;
-use super::{attach, callees};
+use super::{attach, callees, cloning};
 use crate::graph::alloc_types::AllocTypes;
+use crate::graph::context_ids::ContextIds;
 use crate::graph::model::{Blocker, ContextNode, Graph, GraphContext, NodeCall};
 use crate::graph::stage_name::StageName;
 use crate::llvm::ir::{ContextSize, LinkedModules, Mib, Module};
@@ -19,42 +20,112 @@ pub fn has_contexts(module: &Module) -> bool {
         .any(|call| !call.mibs.is_empty() || !call.stack_ids.is_empty())
 }
 
+/// A stage of LLVM's that can be built from IR.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum BuiltStage {
+    PostBuild,
+    Cloned,
+    AfterMerge,
+}
+
+impl BuiltStage {
+    pub const ALL: [BuiltStage; 3] = [
+        BuiltStage::PostBuild,
+        BuiltStage::Cloned,
+        BuiltStage::AfterMerge,
+    ];
+
+    pub fn name(self) -> StageName {
+        match self {
+            BuiltStage::PostBuild => StageName::PostBuild,
+            BuiltStage::Cloned => StageName::Cloned,
+            BuiltStage::AfterMerge => StageName::AfterMerge,
+        }
+    }
+}
+
 /// Links the modules and builds their graph. `sizes_of` supplies the sizes of a MIB that was compiled without them.
 pub fn build(
     modules: &[Module],
+    stage: BuiltStage,
     allows_recursion: bool,
     sizes_of: impl Fn(&Mib) -> Vec<ContextSize>,
 ) -> Graph {
     let program = LinkedModules::link(modules, has_contexts);
-    let mut draft = Draft::new(allows_recursion);
-    let mut important = ImportantContexts::default();
-    let mut call_sites = Vec::new();
-    for function in program.definitions() {
-        for call in program.calls(function) {
-            let site = CallRef { function, call };
-            if !call.mibs.is_empty() {
-                add_allocation(&mut draft, &mut important, site, &sizes_of);
-            } else if !call.stack_ids.is_empty() {
-                call_sites.push(site);
-            }
-        }
-    }
-    attach::attach_calls(&mut draft, &call_sites, &mut important);
-    important.repair_edges(&mut draft);
-    callees::check(&mut draft, &program);
-
+    let calls = calls_with_metadata(&program);
+    let draft = draft_at(stage, &program, &calls, allows_recursion, sizes_of);
     let source = NodeSource {
         modules,
         program: &program,
-        stack_ids_of_calls: call_sites
+        stack_ids_of_calls: calls
             .iter()
+            .filter(|site| site.call.mibs.is_empty())
             .flat_map(|site| site.call.stack_ids.iter().copied())
             .collect(),
     };
     let mut graph = draft.finish(|draft_node, node| source.describe(draft_node, node));
-    graph.stage = StageName::PostBuild;
+    graph.stage = stage.name();
     name_modules(&mut graph, modules);
     graph
+}
+
+/// The contexts whose allocation is hinted cold when LLVM's pass is done, by the ids that [`build`] gives them.
+pub fn hinted_contexts(modules: &[Module], allows_recursion: bool) -> ContextIds {
+    let program = LinkedModules::link(modules, has_contexts);
+    let calls = calls_with_metadata(&program);
+    let stage = BuiltStage::AfterMerge;
+    let mut draft = draft_at(stage, &program, &calls, allows_recursion, |_| Vec::new());
+    cloning::assign_functions(&mut draft, &calls);
+    let mut hinted = Vec::new();
+    for (id, node) in draft.nodes.entries() {
+        if node.is_allocation && node.types == AllocTypes::Cold {
+            hinted.extend_from_slice(&draft.ids_of(id));
+        }
+    }
+    hinted.into_iter().collect()
+}
+
+/// The calls that have `!memprof` or `!callsite`, in file order.
+fn calls_with_metadata<'a>(program: &LinkedModules<'a>) -> Vec<CallRef<'a>> {
+    let mut calls = Vec::new();
+    for function in program.definitions() {
+        for call in program.calls(function) {
+            if !call.mibs.is_empty() || !call.stack_ids.is_empty() {
+                calls.push(CallRef { function, call });
+            }
+        }
+    }
+    calls
+}
+
+fn draft_at<'a>(
+    stage: BuiltStage,
+    program: &LinkedModules<'a>,
+    calls: &[CallRef<'a>],
+    allows_recursion: bool,
+    sizes_of: impl Fn(&Mib) -> Vec<ContextSize>,
+) -> Draft<'a> {
+    let mut draft = Draft::new(allows_recursion);
+    let mut important = ImportantContexts::default();
+    let mut call_sites = Vec::new();
+    for &site in calls {
+        if site.call.mibs.is_empty() {
+            call_sites.push(site);
+        } else {
+            add_allocation(&mut draft, &mut important, site, &sizes_of);
+        }
+    }
+    attach::attach_calls(&mut draft, &call_sites, &mut important);
+    important.repair_edges(&mut draft);
+    callees::check(&mut draft, program);
+    draft.mark_back_edges();
+    if stage >= BuiltStage::Cloned {
+        cloning::identify_clones(&mut draft);
+    }
+    if stage >= BuiltStage::AfterMerge {
+        cloning::merge_clones(&mut draft);
+    }
+    draft
 }
 
 /// Adds the node of an allocation, and a context for each of its MIBs.

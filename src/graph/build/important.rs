@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
+use super::hash_order::Buckets;
 use crate::graph::alloc_types::AllocTypes;
 use crate::graph::context_ids::{ContextId, ContextIds};
 use crate::graph::model::GraphNodeId;
@@ -78,7 +79,7 @@ impl<'a> ImportantContexts<'a> {
                     Some(_) => AllocTypes::None,
                     None => AllocTypes::Cold,
                 };
-                taken.push(draft.connect(caller, callee, &ids, types));
+                taken.push(draft.connect_with(Buckets::OF_ONE_ID, caller, callee, &ids, types));
                 for &edge in &draft.nodes[callee].callers {
                     if !taken.contains(&edge) {
                         draft.edges[edge].ids.remove_all(&ids);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::contexts::{self, ContextAt};
 use super::shared::{KeyTargets, with_heading_and_keys};
-use super::{links, node_details};
+use super::{links, missed, node_details};
 use crate::graph::context_ids::{ContextId, ContextIds};
 use crate::graph::missed::CloningResult;
 use crate::graph::model::{AllocId, ByteTotals, Graph, GraphContext, GraphNodeId};
@@ -113,8 +113,8 @@ fn rank(graphs: &Graphs, mut rows: Vec<AllocationRow>) -> Vec<AllocationRow> {
 }
 
 fn table(graphs: &Arc<Graphs>, rows: Vec<AllocationRow>) -> Table<Graphs, AllocationRow> {
-    // The notes need this analysis, which is too costly to run while a row is drawn.
-    graphs.cold_contexts();
+    // The rows' notes need the same analysis, which is too costly to run while a row is drawn.
+    let caveat = missed::has_predictions(graphs).then_some(missed::PREDICTED_NOTE);
     let name = Column::new(
         Kind::Sentence,
         "name",
@@ -125,6 +125,7 @@ fn table(graphs: &Arc<Graphs>, rows: Vec<AllocationRow>) -> Table<Graphs, Alloca
         .for_people()
         .filtered();
     let table = Table::new(graphs, rows)
+        .notes(Tone::Warning, caveat)
         .column(Column::size("cold_bytes", "Cold").bar(), |graphs, row| {
             row.bytes(graphs).map(|bytes| bytes.cold)
         })

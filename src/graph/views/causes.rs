@@ -67,10 +67,10 @@ pub fn of_blocker(blocker: &Blocker) -> MissCause {
             remedy: "Leave -memprof-allow-recursive-callsites on.",
         },
         Blocker::Unexplained => MissCause {
-            code: "null-call",
-            title: "null call",
-            meaning: "The node has no call, and this DOT does not say why.",
-            remedy: "Load the IR, or the poststackupdate DOT.",
+            code: "unknown",
+            title: "unknown",
+            meaning: "LLVM found no call for this frame, and a DOT does not say why. The call may be indirect, or outside the link.",
+            remedy: "Load the objects of the link too.",
         },
     }
 }

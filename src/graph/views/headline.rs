@@ -1,5 +1,6 @@
 //! The figure of Graph on the dashboard.
 
+use super::missed::has_predictions;
 use crate::graph::context_ids::ContextId;
 use crate::graph::missed::CloningResult;
 use crate::graph::subject::Graphs;
@@ -12,7 +13,12 @@ pub fn headline(graphs: &Graphs) -> Option<Headline> {
     let is_hinted = |id: &ContextId| cold[id].result == CloningResult::Hinted;
     let hinted = cold.keys().copied().filter(is_hinted).count() as u64;
     let all = cold.len() as u64;
-    let caption = format!("of {} cold hinted", count(all));
+    let verb = if has_predictions(graphs) {
+        "predicted"
+    } else {
+        "hinted"
+    };
+    let caption = format!("of {} cold {verb}", count(all));
     let headline = Headline::new("hinted", Kind::Count, hinted, caption)
         .share("hinted", hinted, Tone::Good)
         .share("blocked", all - hinted, Tone::Bad);

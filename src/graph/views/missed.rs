@@ -9,13 +9,15 @@ use super::contexts::{self, ContextAt};
 use super::links;
 use super::shared::{KeyTargets, with_heading_and_keys};
 use crate::graph::context_ids::ContextId;
-use crate::graph::missed::CloningResult;
+use crate::graph::missed::{Basis, CloningResult};
 use crate::graph::model::{ContextNode, Graph, GraphNodeId, Towards};
 use crate::graph::pane::{ALLOCATIONS_VIEW, MISSED_VIEW, PANE};
 use crate::graph::subject::Graphs;
 use crate::symbols::{Name, PairingKey, Position};
 use crate::view::format::{counted, size};
 use crate::view::{Column, Compared, Details, Finding, Kind, Line, Link, Table, Tone, Value, View};
+
+pub const PREDICTED_NOTE: &str = "Which hints are missed is only predicted. Load the IR, the clonefuncassign DOT or the report of hinted sizes.";
 
 /// A node with all the contexts that it blocks, or one of those contexts.
 struct MissedRow {
@@ -70,6 +72,7 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
         .column(Column::data("context_ids"), |_, row| {
             Value::from_iter(row.ids())
         })
+        .column(Column::data("basis").appended(), basis)
         .children(context_rows)
         .pairing_key(pairing_key)
         .is_walked(|_, _| false)
@@ -78,6 +81,9 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
         .position(|graphs, row| graphs.node(row.node).position.clone())
         .details(details);
     let mut table = with_heading_and_keys(graphs, table, key_targets);
+    if has_predictions(graphs) {
+        table = table.note(Tone::Warning, PREDICTED_NOTE);
+    }
     if graphs.cold_contexts().is_none() {
         table = table.when_empty(
             "This stage cannot tell what is blocked. That needs IR with !memprof, or a DOT from postbuild on.",
@@ -92,6 +98,11 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
 pub fn finding(graphs: &Graphs) -> Option<Finding> {
     let cold_count = graphs.cold_contexts()?.len();
     let rows = node_rows(graphs);
+    let caveat = if has_predictions(graphs) {
+        ", as predicted"
+    } else {
+        ""
+    };
     if let Some(worst) = rows.first()
         && let Some(cause) = worst.cause(graphs)
     {
@@ -101,7 +112,7 @@ pub fn finding(graphs: &Graphs) -> Option<Finding> {
             None => counted(ids.len(), "cold context"),
         };
         let text = format!(
-            "No hint for {amount}; most at {} ({})",
+            "No hint for {amount}{caveat}; most at {} ({})",
             title(graphs, worst),
             cause.title
         );
@@ -115,7 +126,7 @@ pub fn finding(graphs: &Graphs) -> Option<Finding> {
         "The graph is empty".into()
     } else {
         format!(
-            "Nothing blocks any of {}",
+            "Nothing blocks any of {}{caveat}",
             counted(cold_count, "cold context")
         )
     };
@@ -186,6 +197,18 @@ fn cause_title(graphs: &Graphs, row: &MissedRow) -> Option<Value> {
         return None;
     }
     Some(Value::toned(row.cause(graphs)?.title, Tone::Bad))
+}
+
+/// How it is known that the row's largest context gets no hint.
+fn basis(graphs: &Graphs, row: &MissedRow) -> Option<&'static str> {
+    let cold = graphs.cold_contexts()?.get(&row.largest().id)?;
+    Some(cold.basis.code())
+}
+
+/// Whether the result of some context is only predicted.
+pub fn has_predictions(graphs: &Graphs) -> bool {
+    let cold_contexts = graphs.cold_contexts();
+    cold_contexts.is_some_and(|all| all.values().any(|cold| cold.basis == Basis::Predicted))
 }
 
 fn location(graphs: &Graphs, row: &MissedRow) -> Option<Position> {
