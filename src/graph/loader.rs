@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::hints::GraphHints;
 use super::options::Options;
 use super::read::{dot, hinted_sizes};
 use super::stages::{StageInputs, Stages};
@@ -9,6 +10,9 @@ use super::subject::Graphs;
 use crate::loading::{Format, Loader, Part, Parts, ReadBuild};
 use crate::memprof::{self, MatchInputs, Matches};
 use crate::view::{Pane, pane};
+
+/// The formats that tell Matches which contexts were hinted.
+pub const HINT_FORMATS: &[&str] = &["context-graph-dot", "hinted-sizes"];
 
 pub const FORMATS: &[Format] = &[
     Format::document("context-graph-dot", dot::probe, |input, log| {
@@ -19,33 +23,35 @@ pub const FORMATS: &[Format] = &[
     }),
 ];
 
-/// A graph that is made from a profile takes its temperatures from the thresholds in `matching`.
-pub fn loader(options: &Options, matching: memprof::Options) -> Box<dyn Loader> {
+pub fn loader(options: &Options) -> Box<dyn Loader> {
     Box::new(GraphLoader {
         options: options.clone(),
-        matching,
     })
 }
 
 /// The loader of the Graph pane, which gathers the stages that the inputs give.
 struct GraphLoader {
     options: Options,
-    matching: memprof::Options,
 }
 
 impl Loader for GraphLoader {
     fn finish(self: Box<Self>, parts: &mut Parts, build: &mut ReadBuild) -> Arc<dyn Pane> {
-        let inputs = match build.subject::<Matches>() {
-            Some(matches) => matches.inputs().clone(),
-            None => Arc::new(MatchInputs::new(Vec::new(), build.modules.clone(), &[])),
-        };
+        let matches = build.subject::<Matches>().unwrap_or_else(|| {
+            let inputs = MatchInputs::new(Vec::new(), build.modules.clone(), &[]);
+            Arc::new(Matches::new(Arc::new(inputs), memprof::Options::default()))
+        });
         let stages = Stages::new(StageInputs {
-            match_inputs: inputs,
+            matches: matches.clone(),
             dots: parts.take(),
             hints: parts.take_flattened(),
-            matching: self.matching,
             allows_recursion: self.options.allows_recursion.unwrap_or(true),
         });
-        pane::<Graphs>(Graphs::new(stages, &self.options))
+        let graphs = Graphs::new(stages, &self.options);
+        // The last step of Matches' funnel is Graph's to tell.
+        let hints = Arc::new(GraphHints::new(graphs.stages.clone()));
+        if let Some(named) = build.panes.iter_mut().find(|it| it.id == memprof::PANE) {
+            named.pane = pane::<Matches>(matches.with_hint_source(hints));
+        }
+        pane::<Graphs>(graphs)
     }
 }

@@ -125,6 +125,11 @@ impl ContextNode {
         }
     }
 
+    /// Whether no call is known to have its stack id.
+    pub fn is_not_found(&self) -> bool {
+        matches!(self.blocker, Some(Blocker::Outside | Blocker::Unexplained))
+    }
+
     /// The function that its call names, if it has a direct call.
     pub fn callee(&self) -> Option<&Name> {
         self.calls.first()?.callee.as_ref()

@@ -8,7 +8,7 @@ use super::scope::GraphScope;
 pub struct Options {
     #[command(flatten)]
     pub scope: GraphScope,
-    /// Which of LLVM's stages to show, or `profile` [default: postbuild]
+    /// Which of LLVM's stages to show, such as `cloned`, or `profile` [default: postbuild]
     #[arg(long, value_name = "NAME", help_heading = "Graph")]
     pub stage: Option<String>,
     /// Add demangled names, positions and sizes to the labels of --format dot

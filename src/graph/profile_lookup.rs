@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Blocker, Graph};
+use super::model::Graph;
 use crate::id::IdVec;
 use crate::llvm::ir::{ContextSize, Mib};
 use crate::memprof::{FrameId, MatchInputs};
@@ -57,7 +57,7 @@ pub fn name_outside_frames(graph: &mut Graph, inputs: &MatchInputs) {
     let mut unnamed: FxHashMap<u64, _> = graph
         .nodes
         .iter_mut()
-        .filter(|node| matches!(node.blocker, Some(Blocker::Outside | Blocker::Unexplained)))
+        .filter(|node| node.is_not_found())
         .map(|node| (node.orig_id, node))
         .collect();
     for frame in inputs.profile.frames.iter() {

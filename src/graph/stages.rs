@@ -16,7 +16,7 @@ use super::stage_name::StageName;
 use crate::id::{IdVec, define_id};
 use crate::lazy::Lazy;
 use crate::llvm::ir::Mib;
-use crate::memprof::{self, MatchInputs};
+use crate::memprof::{MatchInputs, Matches};
 
 define_id! {
     /// The index of a loaded stage.
@@ -63,6 +63,11 @@ impl Stage {
         matches!(self.source, StageSource::Profile)
     }
 
+    /// Whether it shows which nodes lack a call.
+    pub fn shows_blockers(&self) -> bool {
+        !self.name.is_early() && !self.is_of_profile()
+    }
+
     fn dot(&self) -> Option<&Graph> {
         match &self.source {
             StageSource::Dot(dot) => Some(dot),
@@ -83,11 +88,10 @@ impl Stage {
 
 /// Everything that stages are made from.
 pub struct StageInputs {
-    pub match_inputs: Arc<MatchInputs>,
+    /// It has the profile, the IR, and the thresholds by which a graph of the profile calls a context cold.
+    pub matches: Arc<Matches>,
     pub dots: Vec<Graph>,
     pub hints: Vec<HintLine>,
-    /// The thresholds by which a graph of the profile calls a context cold.
-    pub matching: memprof::Options,
     /// LLVM's `-memprof-allow-recursive-callsites`.
     pub allows_recursion: bool,
 }
@@ -98,7 +102,7 @@ pub struct Stages {
     pub all: IdVec<StageId, Stage>,
     pub inputs: Arc<MatchInputs>,
     pub hints: Vec<HintLine>,
-    matching: memprof::Options,
+    pub matches: Arc<Matches>,
     allows_recursion: bool,
     /// The contexts of the IR's graph that cloning hints cold.
     hinted: Lazy<ContextIds>,
@@ -106,7 +110,7 @@ pub struct Stages {
 
 impl Stages {
     pub fn new(given: StageInputs) -> Self {
-        let inputs = given.match_inputs;
+        let inputs = given.matches.inputs().clone();
         let mut all = Vec::new();
         for dot in given.dots {
             all.push(Stage::new(dot.stage.clone(), StageSource::Dot(dot)));
@@ -127,7 +131,7 @@ impl Stages {
             all: all.into(),
             inputs,
             hints: given.hints,
-            matching: given.matching,
+            matches: given.matches,
             allows_recursion: given.allows_recursion,
             hinted: Lazy::new(),
         }
@@ -152,14 +156,14 @@ impl Stages {
         stage.graph.get_or_init(|| match &stage.source {
             StageSource::Ir(built) => self.build_from_ir(*built),
             StageSource::Dot(dot) => self.complete_dot(dot),
-            StageSource::Profile => from_profile::build(&self.inputs, &self.matching),
+            StageSource::Profile => from_profile::build(&self.inputs, self.matches.options()),
         })
     }
 
     /// What cloning does for each cold context, or `None` if the stage does not show which nodes lack a call.
     pub fn cold_contexts(&self, id: StageId) -> Option<&ColdContexts> {
         let stage = &self.all[id];
-        if stage.name.is_early() || stage.is_of_profile() {
+        if !stage.shows_blockers() {
             return None;
         }
         Some(stage.cold_contexts.get_or_init(|| {

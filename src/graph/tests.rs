@@ -18,7 +18,7 @@ use super::subject::Graphs;
 use super::write_dot::DotLabels;
 use crate::input::{Input, Log};
 use crate::llvm::ir;
-use crate::memprof::{self, MatchInputs};
+use crate::memprof::{self, MatchInputs, Matches};
 use crate::view::{Emphasis, SubjectCommand};
 
 /// `make` allocates. It is called by `keep`, whose context is cold, and by `discard`, whose context is not.
@@ -66,11 +66,11 @@ const COLD: ContextId = ContextId(1);
 fn stage_inputs(functions: &str) -> StageInputs {
     let text = format!("source_filename = \"a.cc\"\ndeclare ptr @_Znam(i64)\n{functions}");
     let modules = ir::read(&Input::from_text(&text), &mut Log::default()).unwrap();
+    let inputs = Arc::new(MatchInputs::new(Vec::new(), modules.into(), &[]));
     StageInputs {
-        match_inputs: Arc::new(MatchInputs::new(Vec::new(), modules.into(), &[])),
+        matches: Arc::new(Matches::new(inputs, memprof::Options::default())),
         dots: Vec::new(),
         hints: Vec::new(),
-        matching: memprof::Options::default(),
         allows_recursion: true,
     }
 }
@@ -146,7 +146,7 @@ fn a_node_without_a_direct_call_blocks_its_cold_context() {
 }
 
 #[test]
-fn llvms_report_overrules_the_prediction() {
+fn llvms_report_overrules_what_is_computed() {
     let report = "MemProf hinting: Cold full allocation context 111 with total size 4096 is NotCold after cloning\n";
     let mut inputs = stage_inputs(MAKE);
     inputs.hints = hinted_sizes::read(&Input::from_text(report), &mut Log::default()).unwrap();
@@ -241,17 +241,17 @@ fn a_stage_is_found_by_its_name_when_others_come_and_go() {
         }
         graphs_of(inputs)
     };
-    let stages = with_dots(&["cloned"]).stages;
+    let stages = with_dots(&["clonefuncassign"]).stages;
     let command = GraphCommand::ShowStage(StageKey::new(
         &stages,
-        stages.named(&StageName::Cloned).unwrap(),
+        stages.named(&StageName::CloneFuncAssign).unwrap(),
     ));
     let rebuilt = command
-        .apply(&with_dots(&["prestackupdate", "cloned"]))
+        .apply(&with_dots(&["prestackupdate", "clonefuncassign"]))
         .unwrap()
         .next;
-    assert_eq!(rebuilt.graph().stage, StageName::Cloned);
-    assert!(failure(&command, &load(MAKE)).starts_with("stage `cloned` is not loaded"));
+    assert_eq!(rebuilt.graph().stage, StageName::CloneFuncAssign);
+    assert!(failure(&command, &load(MAKE)).starts_with("stage `clonefuncassign` is not loaded"));
 }
 
 #[test]

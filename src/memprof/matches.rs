@@ -1,10 +1,13 @@
 //! The Matches subject: a profile, the IR and the options, with the analyses that its views share.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use rustc_hash::FxHashMap;
+
+use super::built_hints::{BuiltHints, HintSource, LossCause};
 use super::contexts::ProfiledContextId;
 use super::counters::Counters;
-use super::explain::{Explanation, Verdict};
+use super::explain::{Cause, Explanation, Verdict};
 use super::hinting::MatchedContext;
 use super::inputs::MatchInputs;
 use super::matching::{AnnotatedCall, AnnotatedCallId, Matching};
@@ -24,7 +27,16 @@ const LIBRARY_PREFIXES: [&str; 7] = ["St", "Sa", "Ss", "Sb", "9__gnu_cxx", "nw",
 pub struct Matches {
     pub(super) inputs: Arc<MatchInputs>,
     pub(super) options: Options,
+    hint_source: Option<Arc<dyn HintSource>>,
+    analyses: Arc<Analyses>,
+}
+
+/// What follows from the inputs and the options alone.
+#[derive(Default)]
+struct Analyses {
     matching: Lazy<IndexedMatching>,
+    frame_causes: Lazy<FxHashMap<u64, LossCause>>,
+    ir_has_used_profile: Lazy<bool>,
     explanation: Lazy<Explanation>,
     frame_functions: Lazy<IdVec<FrameId, FrameFunction>>,
 }
@@ -54,10 +66,63 @@ impl Matches {
         Matches {
             inputs,
             options,
-            matching: Lazy::new(),
-            explanation: Lazy::new(),
-            frame_functions: Lazy::new(),
+            hint_source: None,
+            analyses: Arc::default(),
         }
+    }
+
+    /// The same, with the knowledge of what the build did with each context.
+    pub fn with_hint_source(&self, source: Arc<dyn HintSource>) -> Self {
+        Matches {
+            inputs: self.inputs.clone(),
+            options: self.options,
+            hint_source: Some(source),
+            analyses: self.analyses.clone(),
+        }
+    }
+
+    /// The same build, matched under other options.
+    pub(super) fn with_options(&self, options: Options) -> Self {
+        Matches {
+            hint_source: self.hint_source.clone(),
+            ..Matches::new(self.inputs.clone(), options)
+        }
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The hints of the build, which are found in parallel. A view whose cells need them must ask while it is built.
+    pub(super) fn built_hints(&self) -> &BuiltHints {
+        static NONE: LazyLock<BuiltHints> = LazyLock::new(BuiltHints::default);
+        match &self.hint_source {
+            Some(source) => source.built_hints(),
+            None => &NONE,
+        }
+    }
+
+    /// By stack id, why LLVM does not find frames whose functions are loaded. It needs the explanation.
+    pub fn frame_causes(&self) -> &FxHashMap<u64, LossCause> {
+        self.analyses.frame_causes.get_or_init(|| {
+            let mut causes = FxHashMap::default();
+            for (id, frame) in self.inputs.profile.frames.entries() {
+                if let Some(cause) = self.explanation().whereabouts(id).cause(frame.site)
+                    && cause != Cause::OtherModule
+                {
+                    causes.insert(frame.site.stack_id(), cause.into());
+                }
+            }
+            causes
+        })
+    }
+
+    /// Whether the IR is that of a build with -fmemory-profile-use, which has `!callsite` on its calls.
+    pub(super) fn ir_has_used_profile(&self) -> bool {
+        *self.analyses.ir_has_used_profile.get_or_init_serially(|| {
+            let mut calls = self.inputs.modules.iter().flat_map(|module| &module.calls);
+            calls.any(|call| !call.stack_ids.is_empty())
+        })
     }
 
     /// The profile and the modules, which Graph builds on.
@@ -74,7 +139,8 @@ impl Matches {
     }
 
     fn indexed_matching(&self) -> &IndexedMatching {
-        self.matching
+        self.analyses
+            .matching
             .get_or_init(|| IndexedMatching::new(&self.inputs, &self.options))
     }
 
@@ -85,7 +151,7 @@ impl Matches {
 
     /// The explanation, which is made in parallel. A view whose cells need it must ask for it while it is built.
     pub(super) fn explanation(&self) -> &Explanation {
-        self.explanation.get_or_init(|| {
+        self.analyses.explanation.get_or_init(|| {
             Explanation::new(&self.inputs, self.matching(), &self.options, |context| {
                 self.is_matched(context)
             })
@@ -135,7 +201,7 @@ impl Matches {
     }
 
     fn frame_functions(&self) -> &IdVec<FrameId, FrameFunction> {
-        self.frame_functions.get_or_init_serially(|| {
+        self.analyses.frame_functions.get_or_init_serially(|| {
             let frames = self.inputs.profile.frames.iter();
             frames
                 .map(|frame| FrameFunction::new(self.inputs.name_or_guid(frame.site.guid)))

@@ -1,12 +1,15 @@
 //! MemProf: heap profiles, and how LLVM matches them to IR.
 //!
 //! The readers in `read` fill a [`Profile`], and `merge` makes one of several. `matching`, `salvage` and `hinting` do
-//! what LLVM's `memprof-use` pass does with it. `explain` finds what LLVM leaves unsaid, and `views` presents both.
+//! what LLVM's `memprof-use` pass does with it. `explain` finds what LLVM leaves unsaid, `funnel` follows the cold bytes
+//! to their hints, and `views` presents it all.
 
 mod allocator;
+mod built_hints;
 mod contexts;
 mod counters;
 mod explain;
+mod funnel;
 mod hinting;
 mod inputs;
 mod llvm_output;
@@ -22,6 +25,7 @@ mod salvage;
 mod treatment;
 mod views;
 
+pub use built_hints::{BuiltHint, BuiltHints, HintSource, LossCause};
 pub use contexts::ProfiledContext;
 pub use inputs::MatchInputs;
 pub use loader::{FORMATS, loader};

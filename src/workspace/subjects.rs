@@ -14,9 +14,10 @@ pub const SUBJECTS: &[Registration] = &[
     .reading_settings(),
     Registration::new(memprof::PANE, memprof::FORMATS, |options, _| {
         memprof::loader(options.matching)
-    }),
+    })
+    .borrowing(graph::HINT_FORMATS),
     Registration::new(graph::PANE, graph::FORMATS, |options, _| {
-        graph::loader(&options.graph, options.matching)
+        graph::loader(&options.graph)
     })
     .building_on(memprof::PANE),
     Registration::new(inlining::PANE, inlining::FORMATS, |options, role| {
@@ -82,7 +83,7 @@ pub struct Registration {
     pub make_loader: MakeLoader,
     /// The subject whose model it uses, and whose files it therefore needs too.
     pub builds_on: Option<PaneId>,
-    /// The formats of earlier subjects that are read for its sake, while the rest of their files are not.
+    /// The formats of other subjects that are read for its sake, while the rest of their files are not.
     pub borrowed_formats: &'static [&'static str],
     pub reads_settings: bool,
 }

@@ -1,13 +1,14 @@
 //! The title and details of a context, and its identity across builds.
 
-use super::causes::{self, MissCause};
 use super::{links, node_details};
 use crate::graph::alloc_types::AllocTypes;
+use crate::graph::causes;
 use crate::graph::context_ids::ContextId;
 use crate::graph::model::{Graph, GraphNodeId};
 use crate::graph::pane::DIAGRAM_VIEW;
 use crate::graph::subject::Graphs;
 use crate::llvm::ir::ContextSize;
+use crate::memprof::LossCause;
 use crate::symbols::PairingKey;
 use crate::view::format::size;
 use crate::view::{Details, Line, Tone};
@@ -95,9 +96,9 @@ pub fn add_miss(details: &mut Details, graphs: &Graphs, id: ContextId) {
     }
 }
 
-fn miss_cause(graphs: &Graphs, id: ContextId) -> Option<MissCause> {
+fn miss_cause(graphs: &Graphs, id: ContextId) -> Option<LossCause> {
     let cold = graphs.cold_contexts()?.get(&id)?;
-    causes::of_result(graphs.graph(), cold.result)
+    causes::of_result(&graphs.stages, graphs.graph(), cold.result)
 }
 
 /// Lists the nodes that a context passes through, and the profiled contexts that it stands for.

@@ -4,15 +4,16 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::causes::{self, MissCause};
 use super::contexts::{self, ContextAt};
 use super::links;
 use super::shared::{KeyTargets, with_heading_and_keys};
+use crate::graph::causes;
 use crate::graph::context_ids::ContextId;
 use crate::graph::missed::{Basis, CloningResult};
 use crate::graph::model::{ContextNode, Graph, GraphNodeId, Towards};
 use crate::graph::pane::{ALLOCATIONS_VIEW, MISSED_VIEW, PANE};
 use crate::graph::subject::Graphs;
+use crate::memprof::LossCause;
 use crate::symbols::{Name, PairingKey, Position};
 use crate::view::format::{counted, size};
 use crate::view::{Column, Compared, Details, Finding, Kind, Line, Link, Table, Tone, Value, View};
@@ -39,8 +40,8 @@ impl MissedRow {
         self.contexts.iter().map(|context| context.id)
     }
 
-    fn cause(&self, graphs: &Graphs) -> Option<MissCause> {
-        causes::of_result(graphs.graph(), self.result)
+    fn cause(&self, graphs: &Graphs) -> Option<LossCause> {
+        causes::of_result(&graphs.stages, graphs.graph(), self.result)
     }
 }
 

@@ -1,7 +1,6 @@
 //! The views of the Graph pane, and what else it offers as a subject.
 
 mod allocations;
-mod causes;
 mod contexts;
 mod diagram;
 mod headline;
@@ -55,8 +54,8 @@ impl Subject for Graphs {
     const HOW_TO_FILL: &'static str = "\
 Graph shows which callers make an allocation cold, and what blocks its hint. Any of these fills it:
 
-  IR        llvm-profdata merge RAW --profiled-binary APP -o FILE
-            clang++ -O2 -gmlt -fdebug-info-for-profiling -flto -S -emit-llvm
+  objects   llvm-profdata merge RAW --profiled-binary APP -o FILE
+            clang++ -O2 -gmlt -fdebug-info-for-profiling -flto=thin -c
               -fmemory-profile-use=FILE -mllvm -memprof-report-hinted-sizes
   DOT       link with -Wl,-mllvm,-memprof-export-to-dot, besides
               -enable-memprof-context-disambiguation -supports-hot-cold-new

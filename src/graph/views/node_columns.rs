@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
+use super::node_details;
 use super::shared::{KeyTargets, with_heading_and_keys};
-use super::{causes, node_details};
+use crate::graph::causes;
 use crate::graph::context_ids::{ContextId, ContextIds};
 use crate::graph::model::{ByteTotals, ContextNode, Graph, GraphContext, GraphNodeId};
 use crate::graph::subject::Graphs;
@@ -67,7 +68,7 @@ fn with_visible_columns<R: NodeRow>(table: Table<Graphs, R>) -> Table<Graphs, R>
         .column(cold, |graphs, row| {
             bytes(graphs, row).map(|bytes| bytes.cold)
         })
-        .column(remark, |graphs, row| note(node(graphs, row)))
+        .column(remark, |graphs, row| note(graphs, node(graphs, row)))
         .column(
             Column::text("location", "Where").optional(),
             |graphs, row| node(graphs, row).position.clone(),
@@ -99,8 +100,7 @@ fn with_data_columns<R: NodeRow>(table: Table<Graphs, R>) -> Table<Graphs, R> {
         .column(
             Column::data("cause").compared(Compared::AsVerdict),
             |graphs, row| {
-                let blocker = node(graphs, row).blocker.as_ref();
-                blocker.map(|blocker| causes::of_blocker(blocker).code)
+                causes::of_node(&graphs.stages, node(graphs, row)).map(|cause| cause.code)
             },
         )
         .column(Column::data("context_ids"), |graphs, row| {
@@ -120,9 +120,9 @@ fn bytes(graphs: &Graphs, row: &impl NodeRow) -> Option<ByteTotals> {
     graph.bytes(row.context_ids(graph))
 }
 
-fn note(node: &ContextNode) -> Value {
-    if let Some(blocker) = &node.blocker {
-        return Value::toned(causes::of_blocker(blocker).title, Tone::Bad);
+fn note(graphs: &Graphs, node: &ContextNode) -> Value {
+    if let Some(cause) = causes::of_node(&graphs.stages, node) {
+        return Value::toned(cause.title, Tone::Bad);
     }
     let mut words = Vec::new();
     if let Some(id) = node.allocation {

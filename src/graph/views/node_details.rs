@@ -1,6 +1,7 @@
 //! The details of a node, and its identity across builds.
 
-use super::{causes, links};
+use super::links;
+use crate::graph::causes;
 use crate::graph::model::{ContextNode, GraphNodeId, Towards};
 use crate::graph::subject::Graphs;
 use crate::symbols::{Name, PairingKey};
@@ -22,9 +23,8 @@ pub fn details(graphs: &Graphs, id: GraphNodeId, view: &'static str) -> Details 
         Some(function) => Details::titled(function.readable()),
         None => Details::titled(&node.title()),
     };
-    if let Some(blocker) = &node.blocker {
-        details
-            .push(Line::new(causes::of_blocker(blocker).meaning, Tone::Bad).lead("✗ ", Tone::Bad));
+    if let Some(cause) = causes::of_node(&graphs.stages, node) {
+        details.push(Line::new(cause.meaning, Tone::Bad).lead("✗ ", Tone::Bad));
     }
     details.field_if("Calls", node.callee().map(Name::readable));
     details.field_if("At", node.position.as_ref());

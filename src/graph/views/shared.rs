@@ -3,7 +3,7 @@
 use crate::graph::command::{GraphCommand, StageKey};
 use crate::graph::context_ids::ContextId;
 use crate::graph::keys::AllocationKey;
-use crate::graph::model::AllocId;
+use crate::graph::model::{AllocId, ContextNode};
 use crate::graph::scope::Extent;
 use crate::graph::subject::Graphs;
 use crate::graph::write_dot::DotLabels;
@@ -43,6 +43,10 @@ pub fn with_heading_and_keys<R: Send + Sync + 'static>(
     table: Table<Graphs, R>,
     targets: fn(&Graphs, &R) -> KeyTargets,
 ) -> Table<Graphs, R> {
+    // The causes of such nodes need this analysis, which is too costly to run while a row is drawn.
+    if graphs.graph().nodes.iter().any(ContextNode::is_not_found) {
+        graphs.stages.matches.frame_causes();
+    }
     let coverage = match graphs.scope.extent {
         Extent::All => Coverage::Whole,
         Extent::Alloc | Extent::Context => Coverage::Scoped,

@@ -45,7 +45,7 @@ pub fn align(older: &Matches, present: &Matches, label: &str) -> Aligned<Matches
         return Aligned::unchanged();
     }
     Aligned {
-        subject: Some(Matches::new(older.inputs.clone(), present.options)),
+        subject: Some(older.with_options(present.options)),
         caveat: None,
     }
 }

@@ -35,15 +35,11 @@ pub struct CauseGroup {
 impl CauseGroup {
     /// The key of its cause's row in the Causes view.
     pub fn cause_key(&self) -> String {
-        if self.is_stale {
-            format!("stale {}", self.cause.code())
-        } else {
-            self.cause.code().into()
-        }
+        key(self.cause, self.is_stale)
     }
 
     pub fn link(&self) -> Link {
-        Link::to_row(PANE, CAUSES, self.cause_key())
+        link(self.cause, self.is_stale)
     }
 
     /// Its contexts, grouped one level more finely.
@@ -55,6 +51,19 @@ impl CauseGroup {
         };
         group(matches, self.contexts.iter().copied(), level)
     }
+}
+
+fn key(cause: Cause, is_stale: bool) -> String {
+    if is_stale {
+        format!("stale {}", cause.code())
+    } else {
+        cause.code().into()
+    }
+}
+
+/// The link to a cause's row in the Causes view.
+pub fn link(cause: Cause, is_stale: bool) -> Link {
+    Link::to_row(PANE, CAUSES, key(cause, is_stale))
 }
 
 /// One group for each cause, the largest first. Stale contexts and unmatched ones are kept apart.

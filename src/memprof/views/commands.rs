@@ -40,7 +40,7 @@ impl SubjectCommand for MatchesCommand {
                 options.hot_density = density;
             }
         }
-        let next = Matches::new(matches.inputs.clone(), options);
+        let next = matches.with_options(options);
         let message = self.describe_effect(&ProfileTotals::of(matches), &ProfileTotals::of(&next));
         Ok(Outcome::setting(next).saying(message))
     }

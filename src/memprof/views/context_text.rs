@@ -3,6 +3,7 @@
 use super::{call_text, frame_text};
 use crate::memprof::contexts::ProfiledContextId;
 use crate::memprof::explain::{Cause, Verdict};
+use crate::memprof::funnel::{self, Loss, Step, Witness};
 use crate::memprof::matches::Matches;
 use crate::memprof::profile::{FrameId, StackId};
 use crate::symbols::{Name, PairingKey};
@@ -89,6 +90,14 @@ pub fn details(matches: &Matches, context: ProfiledContextId) -> Details {
     if let Some(line) = problem_line(matches, context) {
         details.push(line);
     }
+    if let Some(loss) = lost_hint(matches, context) {
+        let text = format!("It gets no cold hint. {}", loss.cause.meaning);
+        let mut line = Line::new(text, Tone::Bad).lead("✗ ", Tone::Bad);
+        if let Witness::Build(link) = loss.witness {
+            line = line.link(link);
+        }
+        details.push(line);
+    }
     let tone = matches.temperature(context).tone();
     details.say(tone, measurements(matches, context));
     for &frame in matches.frames(context) {
@@ -117,6 +126,11 @@ pub fn details(matches: &Matches, context: ProfiledContextId) -> Details {
     details.say(Tone::Plain, profile_id.to_string());
     details.field_if("Salvaged to", salvaged_id);
     details
+}
+
+/// Why a cold context that LLVM matches still gets no hint, if that is known to be so.
+pub fn lost_hint(matches: &Matches, context: ProfiledContextId) -> Option<Loss> {
+    funnel::loss(matches, context).filter(|loss| loss.step == Step::Hinted && loss.is_certain())
 }
 
 fn problem_line(matches: &Matches, context: ProfiledContextId) -> Option<Line> {

@@ -7,6 +7,7 @@ use super::context_text::{self, VerdictSign, allocating_frame, allocating_functi
 use super::{frame_text, summary};
 use crate::memprof::contexts::ProfiledContextId;
 use crate::memprof::explain::{Verdict, Whereabouts};
+use crate::memprof::funnel;
 use crate::memprof::matches::Matches;
 use crate::symbols::Name;
 use crate::view::{Column, Compared, InSentence, Kind, Link, Need, Table, Tone, Value, View};
@@ -29,6 +30,7 @@ pub fn view(matches: &Arc<Matches>) -> View {
 }
 
 pub fn table(matches: &Arc<Matches>, shown: ContextColumns) -> ContextsTable {
+    matches.built_hints();
     let mut table = Table::new(matches, matches.inputs.contexts.ids())
         .summary(summary::headline(matches))
         .notes(Tone::Warning, summary::notes(matches))
@@ -98,7 +100,7 @@ fn with_text_columns(
     table
         .column(Column::symbol("Allocated in"), label)
         .column(problem_column, move |matches, &context| match shown {
-            ContextColumns::Problem => problem(matches.verdict(context)),
+            ContextColumns::Problem => problem(matches, context),
             ContextColumns::LifetimeAndDensity => Value::Unknown,
         })
         .column(caller, |matches, &context| {
@@ -116,6 +118,11 @@ fn with_verdict_data(table: ContextsTable) -> ContextsTable {
         .column(verdict("cause").filtered(), cause_of_miss)
         .column(verdict("stale").filtered(), cause_of_staleness)
         .column(Column::data("message"), message)
+        .column(Column::data("hinted").appended(), is_hinted)
+        .column(
+            Column::data("hint_cause").appended(),
+            |matches, &context| funnel::loss(matches, context).map(|loss| loss.cause.code),
+        )
 }
 
 /// How much the column of callers is needed. Where one function allocates most of the largest contexts, only their
@@ -173,11 +180,23 @@ fn label(matches: &Matches, &context: &ProfiledContextId) -> Name {
     }
 }
 
-fn problem(verdict: Verdict) -> Value {
+fn problem(matches: &Matches, context: ProfiledContextId) -> Value {
+    if let Some(loss) = context_text::lost_hint(matches, context) {
+        return Value::toned(loss.cause.title, Tone::Warning);
+    }
+    let verdict = matches.verdict(context);
     match verdict {
         Verdict::Stale(..) => Value::toned("caller gone", Tone::Warning),
         Verdict::Unmatched(cause, _) => Value::toned(cause.title(), VerdictSign::of(verdict).tone),
         Verdict::Untried | Verdict::Matched => Value::Unknown,
+    }
+}
+
+/// Whether a cold context gets its hint, if that is known.
+fn is_hinted(matches: &Matches, &context: &ProfiledContextId) -> Option<bool> {
+    match funnel::loss(matches, context) {
+        Some(loss) => loss.is_certain().then_some(false),
+        None => matches.is_cold(context).then_some(true),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::cause_groups::{self, CauseGroup};
 use super::totals::ProfileTotals;
-use super::{context_text, links, sites, summary};
+use super::{cold, context_text, links, sites, summary};
 use crate::memprof::explain::Cause;
 use crate::memprof::matches::{Matches, PANE};
 use crate::view::format::{counted, size};
@@ -45,6 +45,7 @@ pub fn all(matches: &Matches) -> Vec<Finding> {
     let totals = ProfileTotals::of(matches);
     let groups = cause_groups::by_cause(matches);
     let mut findings = vec![matched_contexts(matches, &totals)];
+    findings.extend(cold::findings(matches));
     findings.extend(sites::finding(matches));
     if let Some(finding) = largest_miss(&groups) {
         findings.push(finding);

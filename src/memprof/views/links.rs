@@ -6,6 +6,7 @@ use crate::view::Link;
 
 pub const CONTEXTS: &str = "contexts";
 pub const CAUSES: &str = "causes";
+pub const COLD: &str = "cold";
 pub const ALLOCATIONS: &str = "allocations";
 pub const SITES: &str = "sites";
 pub const PLOT: &str = "plot";

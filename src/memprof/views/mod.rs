@@ -6,6 +6,7 @@ mod call_text;
 mod calls;
 mod cause_groups;
 mod causes;
+mod cold;
 mod commands;
 mod context_text;
 mod contexts;
@@ -25,7 +26,7 @@ mod trees;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use self::links::{ALLOCATIONS, CAUSES, CONTEXTS, PLOT, SITES};
+use self::links::{ALLOCATIONS, CAUSES, COLD, CONTEXTS, PLOT, SITES};
 use self::totals::ProfileTotals;
 use super::llvm_output;
 use super::matches::Matches;
@@ -46,6 +47,7 @@ impl Subject for Matches {
                 RowPosition::InItsFile,
             )),
         ViewDef::new(CAUSES, "Causes", causes::view).when(Matches::has_ir),
+        ViewDef::new(COLD, "Cold", cold::view).roles(&[Role::Uncompared]),
         ViewDef::new(ALLOCATIONS, "Hints", allocations::view)
             .on_function_page(PageSection::new("matches", "Hints", RowPosition::InItsFile))
             .when(Matches::has_ir),
@@ -92,7 +94,9 @@ match it against. With G = -gmlt -fdebug-info-for-profiling:
     }
 
     fn facts(&self) -> Vec<Fact> {
-        ProfileTotals::of(self).facts()
+        let mut facts = ProfileTotals::of(self).facts();
+        facts.push(cold::fact(self));
+        facts
     }
 
     fn marks(self: &Arc<Self>, file: &FileName) -> Vec<Mark> {

@@ -1,18 +1,19 @@
 //! The words that explain why a cold context gets no hint.
 
-use crate::graph::missed::CloningResult;
-use crate::graph::model::{Blocker, Graph};
+use super::missed::CloningResult;
+use super::model::{Blocker, ContextNode, Graph};
+use super::stages::Stages;
+use crate::memprof::LossCause;
 
-/// One reason for a missed hint, in words for programs and for people.
-pub struct MissCause {
-    /// Part of the command-line contract.
-    pub code: &'static str,
-    pub title: &'static str,
-    pub meaning: &'static str,
-    pub remedy: &'static str,
-}
+/// The cause of a miss that only LLVM's report shows.
+pub const ONLY_REPORTED: LossCause = LossCause {
+    code: "unknown",
+    title: "unknown",
+    meaning: "LLVM reports that it gets no cold hint, and does not say why.",
+    remedy: "Load the objects of the link too.",
+};
 
-const INSEPARABLE: MissCause = MissCause {
+const INSEPARABLE: LossCause = LossCause {
     code: "inseparable",
     title: "not separated",
     meaning: "No node lacks its call, but cloning cannot part it from not-cold contexts, as happens in recursion.",
@@ -20,53 +21,64 @@ const INSEPARABLE: MissCause = MissCause {
 };
 
 /// Why a context with this result gets no hint, or `None` if it gets one.
-pub fn of_result(graph: &Graph, result: CloningResult) -> Option<MissCause> {
+pub fn of_result(stages: &Stages, graph: &Graph, result: CloningResult) -> Option<LossCause> {
     match result {
         CloningResult::Hinted => None,
-        CloningResult::Blocked(node) => graph.nodes[node].blocker.as_ref().map(of_blocker),
+        CloningResult::Blocked(node) => of_node(stages, &graph.nodes[node]),
         CloningResult::Inseparable => Some(INSEPARABLE),
     }
 }
 
-pub fn of_blocker(blocker: &Blocker) -> MissCause {
+/// Why a node has no call. Where its frame is not found and Matches knows why, that is the cause.
+pub fn of_node(stages: &Stages, node: &ContextNode) -> Option<LossCause> {
+    let blocker = node.blocker.as_ref()?;
+    if node.is_not_found()
+        && let Some(&cause) = stages.matches.frame_causes().get(&node.orig_id)
+    {
+        return Some(cause);
+    }
+    Some(of_blocker(blocker))
+}
+
+fn of_blocker(blocker: &Blocker) -> LossCause {
     match blocker {
-        Blocker::Indirect { .. } => MissCause {
+        Blocker::Indirect { .. } => LossCause {
             code: "indirect-call",
             title: "indirect call",
             meaning: "A virtual call, or one through a pointer: LLVM cannot point it at a clone.",
             remedy: "Devirtualize it, or use ThinLTO with a PGO profile, which lets MemProf promote the call.",
         },
-        Blocker::Outside => MissCause {
+        Blocker::Outside => LossCause {
             code: "outside-module",
             title: "outside the module",
             meaning: "No call here has this frame's stack id: it lies outside the module, did not match the profile, or lost its !callsite when it was optimized.",
             remedy: "Compile that code with the profile and link it with LTO. If it is here, match the IR from before optimization.",
         },
-        Blocker::AmbiguousTailCall { .. } => MissCause {
+        Blocker::AmbiguousTailCall { .. } => LossCause {
             code: "ambiguous-tail-call",
             title: "ambiguous tail call",
             meaning: "Tail calls hid frames from the profile, and several chains of them lead to the profiled callee.",
             remedy: "Profile a binary built with -fno-optimize-sibling-calls.",
         },
-        Blocker::OtherCallee { .. } => MissCause {
+        Blocker::OtherCallee { .. } => LossCause {
             code: "other-callee",
             title: "other callee",
             meaning: "The call goes to another function than the profile saw, and no single chain of tail calls links the two.",
             remedy: "Profile a binary built with -fno-optimize-sibling-calls, from the same source.",
         },
-        Blocker::OtherChain => MissCause {
+        Blocker::OtherChain => LossCause {
             code: "inline-chain",
             title: "inline chain differs",
             meaning: "This frame is in the module, but only inlined along other calls than this context took.",
             remedy: "Link the module that has the other copy of this function.",
         },
-        Blocker::Recursive => MissCause {
+        Blocker::Recursive => LossCause {
             code: "recursive",
             title: "recursive",
             meaning: "The frame occurs twice in one stack.",
             remedy: "Leave -memprof-allow-recursive-callsites on.",
         },
-        Blocker::Unexplained => MissCause {
+        Blocker::Unexplained => LossCause {
             code: "unknown",
             title: "unknown",
             meaning: "LLVM found no call for this frame, and a DOT does not say why. The call may be indirect, or outside the link.",
