@@ -7,7 +7,7 @@ use super::causes;
 use super::command::GraphCommand;
 use super::missed::Basis;
 use super::pane::{MISSED_VIEW, PANE, REPORT_VIEW};
-use super::read::hinted_sizes::{DecidedBy, HintLine};
+use super::read::hinted_sizes::HintLine;
 use super::stages::{StageId, Stages};
 use crate::lazy::Lazy;
 use crate::memprof::{BuiltHint, BuiltHints, HintSource};
@@ -59,7 +59,7 @@ fn add_line(hints: &mut BuiltHints, line: &HintLine) {
     };
     let hint = if line.is_hinted_cold {
         BuiltHint::Cold
-    } else if line.is_cold || line.decided_by == DecidedBy::Indistinguishable {
+    } else if line.is_cold {
         let link = Link::to_row(PANE, REPORT_VIEW, size.full_stack_id);
         BuiltHint::Missed(causes::ONLY_REPORTED, link)
     } else {

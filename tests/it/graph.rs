@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
+use crate::cloning_against_llvm::{missed_by_passlens, missed_in_report};
 use crate::matches_against_llvm::random_pair;
 use crate::support::{Folder, Random, cells, data, row};
 
 /// Nodes and edges without their addresses. Duplicate ids have no fixed numbers, so id sets count only by size.
-fn items(dot: &str) -> Vec<String> {
+pub fn items(dot: &str) -> Vec<String> {
     let lines = || {
         dot.lines()
             .filter_map(|line| line.trim().split_once('['))
@@ -21,11 +22,7 @@ fn items(dot: &str) -> Vec<String> {
             .split_once('"')
             .unwrap();
         let ends: Vec<_> = head.split(" -> ").map(|name| numbers[name]).collect();
-        format!(
-            "{ends:?} {} {}",
-            ids.split_whitespace().count(),
-            rest.replace(",style=\"dotted\"", "")
-        )
+        format!("{ends:?} {} {rest}", ids.split_whitespace().count())
     };
     let mut items: Vec<String> = lines().map(item).collect();
     items.sort();
@@ -52,11 +49,11 @@ fn the_graph_from_ir_is_llvms() {
 }
 
 #[test]
-fn blockers_are_named_from_the_ir_or_from_two_stages() {
+fn blockers_are_named_from_the_ir() {
     let folder = Folder::new();
     for inputs in [
         "@graph/module.ll",
-        "@graph/ccg.postbuild.dot @graph/ccg.poststackupdate.dot @graph/hinted-sizes.txt",
+        "@graph/module.ll --stage cloned",
         "@graph/module.ll @graph/ccg.cloned.dot --stage cloned",
     ] {
         let missed = cells(
@@ -71,6 +68,44 @@ fn blockers_are_named_from_the_ir_or_from_two_stages() {
             ],
             "{inputs}"
         );
+    }
+}
+
+#[test]
+fn without_ir_a_frame_that_never_had_a_call_has_an_unknown_cause() {
+    let report = Folder::new().json(
+        "graph @graph/ccg.postbuild.dot @graph/ccg.poststackupdate.dot @graph/hinted-sizes.txt",
+    );
+    assert_eq!(
+        cells(&report["missed"], "cold_bytes cause basis"),
+        ["100000 indirect-call reported", "20000 unknown reported"]
+    );
+}
+
+#[test]
+fn a_prediction_says_that_it_is_one() {
+    let folder = Folder::new();
+    folder
+        .run("graph @graph/ccg.postbuild.dot --view missed")
+        .prints("only predicted");
+    for (input, basis) in [
+        ("ccg.postbuild.dot", "predicted"),
+        ("module.ll", "computed"),
+    ] {
+        let report = folder.json(&format!("graph @graph/{input}"));
+        assert_eq!(cells(&report["missed"], "basis"), [basis, basis]);
+    }
+}
+
+#[test]
+fn the_cloned_stage_of_ir_is_llvms_in_every_scope() {
+    let folder = Folder::new();
+    for scope in ["", "--scope alloc --alloc-id 2", "--context-id 6"] {
+        let [built, read] = ["module.ll", "ccg.cloned.dot"].map(|input| {
+            let command = format!("graph @graph/{input} --stage cloned --format dot {scope}");
+            items(&folder.run(&command).exits(0).prints("dashed").stdout)
+        });
+        assert_eq!(built, read, "{scope}");
     }
 }
 
@@ -259,11 +294,11 @@ fn random_modules_give_opts_graph() {
             .collect();
         let recursion = format!("-memprof-allow-recursive-callsites={}", seed % 5 > 0);
         // opt writes this stage before it clones, which it does not survive on some of these modules.
-        folder.write("p.yaml", profile).write("in.ll", module).shell(&format!(
+        let opt = folder.write("p.yaml", profile).write("in.ll", module).shell(&format!(
             "llvm-profdata-22 merge p.yaml -o p.bin; rm -f ccg.*
              opt-22 '-passes=memprof-use<profile-filename=p.bin>' -memprof-report-hinted-sizes -S in.ll -o m.ll
              LLVM_DISABLE_SYMBOLIZATION=1 timeout 20 opt-22 -passes=memprof-context-disambiguation -supports-hot-cold-new \
-               -memprof-export-to-dot {recursion} -disable-output m.ll || true"
+               -memprof-export-to-dot -memprof-report-hinted-sizes {recursion} -disable-output m.ll || echo failed"
         ));
         let expected = items(&folder.read("ccg.postbuild.dot"));
         let ours = items(
@@ -274,6 +309,10 @@ fn random_modules_give_opts_graph() {
         );
         assert_eq!(ours, expected, "seed {seed}");
         compared += expected.len();
+        let missed = missed_by_passlens(&folder, &format!("m.ll -{recursion}"));
+        if !opt.stdout.contains("failed") {
+            assert_eq!(missed, missed_in_report(&opt.stderr), "seed {seed}");
+        }
     }
     assert!(
         compared > 2000,

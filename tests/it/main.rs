@@ -3,12 +3,14 @@
 #![allow(clippy::unwrap_used)]
 
 mod build_steps;
+mod cloning_against_llvm;
 mod code_size;
 mod command_line;
 mod comparing;
 mod depth;
 mod frames;
 mod function;
+mod funnel;
 mod graph;
 mod imports;
 mod include_cuts;

@@ -1,0 +1,14 @@
+// Model-written.
+#include "store.h"
+
+[[gnu::noinline]] char *make(int bytes) { return new char[bytes]; }
+
+char *Source::read(int bytes) {
+  char *block = make(bytes);
+  block[0] = 1;
+  return block;
+}
+
+static Source only;
+static Source *volatile current = &only;
+Source &source() { return *current; }
