@@ -4,10 +4,12 @@
 
 mod build_steps;
 mod cloning_against_llvm;
+mod callbacks;
 mod code_size;
 mod command_line;
 mod comparing;
 mod depth;
+mod firmware;
 mod frames;
 mod function;
 mod funnel;

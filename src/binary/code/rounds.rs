@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::findings::{Findings, Summaries, Summary};
 use super::image::Image;
 use super::results::{FunctionCode, Gap, GapKind, Site, Target};
+use super::taken::Taken;
 use super::walk::{Buffers, walk};
 use super::{open_calls, order};
 use crate::binary::functions::ElfFunctionId;
@@ -32,10 +33,14 @@ struct Rounds<'i, 'a> {
     walks: IdVec<ElfFunctionId, u8>,
 }
 
-pub fn analyse<'a>(
-    image: &Image<'_, 'a>,
-    lines: Option<&SourceLines>,
-) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
+/// What the walks of all functions have come to.
+pub struct Walked<'a> {
+    pub functions: IdVec<ElfFunctionId, FunctionCode<'a>>,
+    pub summaries: Summaries,
+    pub taken: Taken,
+}
+
+pub fn analyse<'a>(image: &Image<'_, 'a>, lines: Option<&SourceLines>) -> Walked<'a> {
     let mut rounds = Rounds::new(image);
     let waves = order::waves(image);
     for _ in 0..MOST_ROUNDS {
@@ -108,7 +113,7 @@ impl<'i, 'a> Rounds<'i, 'a> {
         }
     }
 
-    fn finish(mut self, lines: Option<&SourceLines>) -> IdVec<ElfFunctionId, FunctionCode<'a>> {
+    fn finish(mut self, lines: Option<&SourceLines>) -> Walked<'a> {
         // A cold part that is called after all is a function of its own.
         loop {
             let is_called = self.called();
@@ -119,7 +124,8 @@ impl<'i, 'a> Rounds<'i, 'a> {
             }
             self.walk(&cold_parts);
         }
-        open_calls::resolve(self.image, &mut self.findings, lines);
+        let taken = Taken::new(self.image, &self.findings);
+        open_calls::resolve(self.image, &mut self.findings, &taken, lines);
         let is_called = self.called();
         let mut functions: IdVec<ElfFunctionId, FunctionCode> = self
             .findings
@@ -133,9 +139,15 @@ impl<'i, 'a> Rounds<'i, 'a> {
         for id in functions.ids() {
             let is_cold = self.image.extents[id].is_cold;
             let is_part = is_cold || (is_followed[id] && self.summaries[id].is_helper);
+            let pointer = self.image.machine.pointer(self.image.extents[id].entry);
+            functions[id].is_taken = taken.has_within(pointer);
             functions[id].is_fragment = is_part && !is_called[id];
         }
-        functions
+        Walked {
+            functions,
+            summaries: self.summaries,
+            taken,
+        }
     }
 
     /// Whether each function is the target of some call.

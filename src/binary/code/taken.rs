@@ -72,6 +72,7 @@ pub struct Taken {
     pub in_tables: FxHashSet<u64>,
     /// Those in vtables, the arrays of constructors, and the table of interrupt vectors.
     in_known_tables: FxHashSet<u64>,
+    only_exported: FxHashSet<u64>,
 }
 
 impl Taken {
@@ -80,17 +81,26 @@ impl Taken {
         for findings in all {
             taken.movable.extend(&findings.taken);
         }
-        for symbol in image.layout.file.dynamic_symbols() {
-            if symbol.is_definition() && image.is_function(symbol.address()) {
-                taken.movable.insert(symbol.address());
-            }
-        }
         for region in &image.regions {
             for data in data_of(image, region) {
                 taken.add_data(image, region, data);
             }
         }
+        for symbol in image.layout.file.dynamic_symbols() {
+            let pointer = symbol.address();
+            if symbol.is_definition() && image.is_function(pointer) {
+                if !taken.has(pointer) {
+                    taken.only_exported.insert(pointer);
+                }
+                taken.movable.insert(pointer);
+            }
+        }
         taken
+    }
+
+    /// Whether the file itself takes a pointer, and does not merely export it.
+    pub fn has_within(&self, pointer: u64) -> bool {
+        self.has(pointer) && !self.only_exported.contains(&pointer)
     }
 
     pub fn has(&self, pointer: u64) -> bool {
@@ -133,7 +143,7 @@ impl Taken {
 }
 
 /// The parts of a section that may hold the program's pointers. A function's literals count when it loads them.
-fn data_of(image: &Image, region: &Region) -> Vec<Range<u64>> {
+pub fn data_of(image: &Image, region: &Region) -> Vec<Range<u64>> {
     /// These are for the loader and the unwinder.
     const NOT_OF_THE_PROGRAM: [&str; 7] = [
         ".dyn",
