@@ -3,7 +3,7 @@
 use super::missed::CloningResult;
 use super::model::{Blocker, ContextNode, Graph};
 use super::stages::Stages;
-use crate::memprof::LossCause;
+use crate::memprof::{FrameCause, LossCause};
 
 /// The cause of a miss that only LLVM's report shows.
 pub const ONLY_REPORTED: LossCause = LossCause {
@@ -11,6 +11,13 @@ pub const ONLY_REPORTED: LossCause = LossCause {
     title: "unknown",
     meaning: "LLVM reports that it gets no cold hint, and does not say why.",
     remedy: "Load the objects of the link too.",
+};
+
+const LEFT_OVER: LossCause = LossCause {
+    code: "left-over",
+    title: "left over by inlining",
+    meaning: "The allocation was inlined at this frame, and the context runs through that copy. LLVM still lists it on the original.",
+    remedy: "Nothing is lost here. Matches has the hint of the inlined copy.",
 };
 
 const INSEPARABLE: LossCause = LossCause {
@@ -31,13 +38,29 @@ pub fn of_result(stages: &Stages, graph: &Graph, result: CloningResult) -> Optio
 
 /// Why a node has no call. Where its frame is not found and Matches knows why, that is the cause.
 pub fn of_node(stages: &Stages, node: &ContextNode) -> Option<LossCause> {
-    let blocker = node.blocker.as_ref()?;
-    if node.is_not_found()
-        && let Some(&cause) = stages.matches.frame_causes().get(&node.orig_id)
-    {
-        return Some(cause);
+    match frame_cause(stages, node) {
+        Some(FrameCause::Unmatched(cause)) => Some(cause),
+        Some(FrameCause::InlinedAllocation) => Some(LEFT_OVER),
+        None => node.blocker.as_ref().map(of_blocker),
     }
-    Some(of_blocker(blocker))
+}
+
+/// Whether a context is blocked only on a copy of its allocation that it no longer runs through.
+pub fn is_left_over(stages: &Stages, graph: &Graph, result: CloningResult) -> bool {
+    let CloningResult::Blocked(node) = result else {
+        return false;
+    };
+    matches!(
+        frame_cause(stages, &graph.nodes[node]),
+        Some(FrameCause::InlinedAllocation)
+    )
+}
+
+fn frame_cause(stages: &Stages, node: &ContextNode) -> Option<FrameCause> {
+    if !node.is_not_found() {
+        return None;
+    }
+    stages.matches.frame_causes().get(&node.orig_id).copied()
 }
 
 fn of_blocker(blocker: &Blocker) -> LossCause {

@@ -7,7 +7,7 @@ use super::causes;
 use super::command::GraphCommand;
 use super::missed::Basis;
 use super::pane::{MISSED_VIEW, PANE, REPORT_VIEW};
-use super::read::hinted_sizes::HintLine;
+use super::read::hinted_sizes::{DecidedBy, HintLine};
 use super::stages::{StageId, Stages};
 use crate::lazy::Lazy;
 use crate::memprof::{BuiltHint, BuiltHints, HintSource};
@@ -37,9 +37,16 @@ impl HintSource for GraphHints {
             }
             let mut stages = self.stages.all.ids();
             if let Some(stage) = stages.find(|&id| self.stages.all[id].shows_blockers()) {
-                let of_graph = hints_of_graph(&self.stages, stage);
-                hints.by_hash.extend(of_graph.by_hash);
-                hints.has_predictions = of_graph.has_predictions;
+                overlay_graph(&mut hints, &self.stages, stage);
+            }
+            // Such a line is of an inlined copy, which the context takes instead of any that cloning fails on.
+            for line in &self.stages.hints {
+                if let Some(size) = line.size
+                    && line.is_hinted_cold
+                    && line.decided_by != DecidedBy::Cloning
+                {
+                    hints.by_hash.insert(size.full_stack_id, BuiltHint::Cold);
+                }
             }
             hints
         })
@@ -68,15 +75,21 @@ fn add_line(hints: &mut BuiltHints, line: &HintLine) {
     add(hints, size.full_stack_id, hint);
 }
 
-fn hints_of_graph(stages: &Stages, stage: StageId) -> BuiltHints {
-    let mut hints = BuiltHints::default();
+/// Replaces what the report says of the contexts that a stage has, since only the graph knows causes.
+fn overlay_graph(hints: &mut BuiltHints, stages: &Stages, stage: StageId) {
     let Some(cold_contexts) = stages.cold_contexts(stage) else {
-        return hints;
+        return;
     };
     let graph = stages.graph(stage);
+    for id in cold_contexts.keys() {
+        for size in &graph.contexts[id].sizes {
+            hints.by_hash.remove(&size.full_stack_id);
+        }
+    }
     let to_missed = Link::View(ViewLink::new(PANE, MISSED_VIEW).after(GraphCommand::ShowWhole));
     for (id, context) in &graph.contexts {
         let hint = match cold_contexts.get(id) {
+            Some(cold) if causes::is_left_over(stages, graph, cold.result) => continue,
             Some(cold) => {
                 hints.has_predictions |=
                     cold.basis == Basis::Predicted && !context.sizes.is_empty();
@@ -89,8 +102,7 @@ fn hints_of_graph(stages: &Stages, stage: StageId) -> BuiltHints {
             None => continue,
         };
         for size in &context.sizes {
-            add(&mut hints, size.full_stack_id, hint.clone());
+            add(hints, size.full_stack_id, hint.clone());
         }
     }
-    hints
 }

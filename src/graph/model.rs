@@ -125,9 +125,12 @@ impl ContextNode {
         }
     }
 
-    /// Whether no call is known to have its stack id.
+    /// Whether no call was found for its stack id, as opposed to one that it then lost.
     pub fn is_not_found(&self) -> bool {
-        matches!(self.blocker, Some(Blocker::Outside | Blocker::Unexplained))
+        matches!(
+            self.blocker,
+            Some(Blocker::Outside | Blocker::OtherChain | Blocker::Unexplained)
+        )
     }
 
     /// The function that its call names, if it has a direct call.

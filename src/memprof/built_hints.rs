@@ -26,6 +26,15 @@ impl From<Cause> for LossCause {
     }
 }
 
+/// Why no call of the IR has the stack id of a frame whose function is loaded.
+#[derive(Clone, Copy)]
+pub enum FrameCause {
+    /// LLVM does not find the frame.
+    Unmatched(LossCause),
+    /// An allocation was inlined at the frame, and that copy has its own hints.
+    InlinedAllocation,
+}
+
 /// The hint that a build gave one context.
 #[derive(Clone)]
 pub enum BuiltHint {

@@ -32,6 +32,13 @@ const NOT_CLONED: LossCause = LossCause {
     remedy: "Load the objects of an LTO build that used this profile, with these thresholds.",
 };
 
+const NOT_LISTED: LossCause = LossCause {
+    code: "unknown",
+    title: "unknown, in no !memprof",
+    meaning: "Its hint depends on cloning, but no !memprof of this build lists it. Either the optimizer dropped the metadata, and then it gets no hint, or the build used other thresholds or another profile.",
+    remedy: "Give the compiler and passlens the same profile and the same thresholds.",
+};
+
 const NOT_COLD_IN_BUILD: LossCause = LossCause {
     code: "not-cold-in-build",
     title: "not cold in the build",
@@ -128,8 +135,12 @@ pub fn loss(matches: &Matches, context: ProfiledContextId) -> Option<Loss> {
         }
         (Verdict::Unmatched(cause, _), None) => Some(unmatched(cause)),
         (Verdict::Matched | Verdict::Stale(..), None) => {
-            let mut calls = matches.calls_matching(context).iter();
-            calls.find_map(|&at| loss_at_call(matches, context, at))
+            // A context runs through the copy of its allocation that is inlined furthest along it.
+            let depth = |at: &ContextAtCall| matches.call(at.call).stack_ids.len();
+            let calls = matches.calls_matching(context);
+            let deepest = calls.iter().map(depth).max();
+            let mut taken = calls.iter().filter(|at| Some(depth(at)) == deepest);
+            taken.find_map(|&at| loss_at_call(matches, context, at))
         }
     }
 }
@@ -168,7 +179,12 @@ fn loss_at_call(matches: &Matches, context: ProfiledContextId, at: ContextAtCall
             Witness::Verdict(cause),
         ));
     }
-    Some(Loss::new(Step::Hinted, NOT_CLONED, Witness::Nobody))
+    let cause = if matches.ir_has_used_profile() {
+        NOT_LISTED
+    } else {
+        NOT_CLONED
+    };
+    Some(Loss::new(Step::Hinted, cause, Witness::Nobody))
 }
 
 /// The contexts that are lost at one step for one cause.

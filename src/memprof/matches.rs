@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 
-use super::built_hints::{BuiltHints, HintSource, LossCause};
+use super::built_hints::{BuiltHints, FrameCause, HintSource};
 use super::contexts::ProfiledContextId;
 use super::counters::Counters;
 use super::explain::{Cause, Explanation, Verdict};
@@ -35,7 +35,7 @@ pub struct Matches {
 #[derive(Default)]
 struct Analyses {
     matching: Lazy<IndexedMatching>,
-    frame_causes: Lazy<FxHashMap<u64, LossCause>>,
+    frame_causes: Lazy<FxHashMap<u64, FrameCause>>,
     ir_has_used_profile: Lazy<bool>,
     explanation: Lazy<Explanation>,
     frame_functions: Lazy<IdVec<FrameId, FrameFunction>>,
@@ -102,15 +102,24 @@ impl Matches {
         }
     }
 
-    /// By stack id, why LLVM does not find frames whose functions are loaded. It needs the explanation.
-    pub fn frame_causes(&self) -> &FxHashMap<u64, LossCause> {
+    /// By stack id, why frames have no call. It is made in parallel, as the explanation is.
+    pub fn frame_causes(&self) -> &FxHashMap<u64, FrameCause> {
         self.analyses.frame_causes.get_or_init(|| {
             let mut causes = FxHashMap::default();
+            if !self.has_profile() {
+                return causes;
+            }
             for (id, frame) in self.inputs.profile.frames.entries() {
                 if let Some(cause) = self.explanation().whereabouts(id).cause(frame.site)
                     && cause != Cause::OtherModule
                 {
-                    causes.insert(frame.site.stack_id(), cause.into());
+                    causes.insert(frame.site.stack_id(), FrameCause::Unmatched(cause.into()));
+                }
+            }
+            for call in &self.matching().calls {
+                if call.hinting.is_some() {
+                    let callers = call.stack_ids.iter().skip(1);
+                    causes.extend(callers.map(|&id| (id, FrameCause::InlinedAllocation)));
                 }
             }
             causes

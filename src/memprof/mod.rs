@@ -25,7 +25,7 @@ mod salvage;
 mod treatment;
 mod views;
 
-pub use built_hints::{BuiltHint, BuiltHints, HintSource, LossCause};
+pub use built_hints::{BuiltHint, BuiltHints, FrameCause, HintSource, LossCause};
 pub use contexts::ProfiledContext;
 pub use inputs::MatchInputs;
 pub use loader::{FORMATS, loader};

@@ -3,8 +3,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod build_steps;
-mod cloning_against_llvm;
 mod callbacks;
+mod cloning_against_llvm;
 mod code_size;
 mod command_line;
 mod comparing;

@@ -91,7 +91,7 @@ pub fn details(graphs: &Graphs, context: ContextAt) -> Details {
 /// Says why a context gets no cold hint, if that is so.
 pub fn add_miss(details: &mut Details, graphs: &Graphs, id: ContextId) {
     if let Some(cause) = miss_cause(graphs, id) {
-        let text = format!("It gets no cold hint. {}", cause.meaning);
+        let text = format!("It gets no cold hint here. {}", cause.meaning);
         details.push(Line::new(text, Tone::Bad).lead("✗ ", Tone::Bad));
     }
 }

@@ -98,7 +98,8 @@ pub fn view(graphs: &Arc<Graphs>) -> View {
 /// The pane's line on the Overview, if the stage shows what is blocked.
 pub fn finding(graphs: &Graphs) -> Option<Finding> {
     let cold_count = graphs.cold_contexts()?.len();
-    let rows = node_rows(graphs);
+    let mut rows = node_rows(graphs);
+    rows.retain(|row| !causes::is_left_over(&graphs.stages, graphs.graph(), row.result));
     let caveat = if has_predictions(graphs) {
         ", as predicted"
     } else {

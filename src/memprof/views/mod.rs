@@ -47,7 +47,7 @@ impl Subject for Matches {
                 RowPosition::InItsFile,
             )),
         ViewDef::new(CAUSES, "Causes", causes::view).when(Matches::has_ir),
-        ViewDef::new(COLD, "Cold", cold::view).roles(&[Role::Uncompared]),
+        ViewDef::new(COLD, "Cold", cold::view),
         ViewDef::new(ALLOCATIONS, "Hints", allocations::view)
             .on_function_page(PageSection::new("matches", "Hints", RowPosition::InItsFile))
             .when(Matches::has_ir),
