@@ -13,6 +13,7 @@ use super::unstated::Unstated;
 use crate::binary::{elf, wasm};
 use crate::input::{Input, Origin};
 use crate::lazy::Lazy;
+use crate::llvm::ir::bitcode;
 use crate::loading::{BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild};
 use crate::view::{Pane, pane};
 
@@ -42,6 +43,7 @@ pub const FORMATS: &[Format] = &[
         wasm::read(input, log).map(Part::new)
     }),
     Format::modules().supplementary(),
+    Format::bitcode(bitcode::probe_final).supplementary(),
     Format::yaml_remarks(read::remarks_yaml::PASSES, read::remarks_yaml::start).supplementary(),
     Format::bitstream_remarks(read::remarks_yaml::start).supplementary(),
 ];
