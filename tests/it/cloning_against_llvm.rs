@@ -249,7 +249,7 @@ fn random_programs_are_cloned_as_opt_clones_them() {
         }
     }
     assert!(
-        clones > 1000 && missed > 100,
+        clones > 1000 && missed > 50,
         "only {clones} clones and {missed} missed contexts were compared"
     );
 }

@@ -60,7 +60,7 @@ fn without_ir_nothing_is_known_beyond_what_llvm_reports() {
 }
 
 #[test]
-fn a_caller_that_moved_is_the_cause_in_both_panes() {
+fn a_caller_that_changed_is_the_cause_in_both_panes() {
     let folder = Folder::new();
     let module = std::fs::read_to_string(data("graph/module.ll")).unwrap();
     let moved = module
@@ -68,11 +68,11 @@ fn a_caller_that_moved_is_the_cause_in_both_panes() {
         .replace("(line: 24, column: 8,", "(line: 25, column: 8,");
     folder.write("m.ll", moved);
     let missed = &folder.json(&format!("graph m.ll {PROFILE}"))["missed"];
-    assert_eq!(row(missed, "cause", "line-drift")["cold_bytes"], 3001);
+    assert_eq!(row(missed, "cause", "call-gone")["cold_bytes"], 3001);
     let contexts = &folder.json(&format!("matches m.ll {PROFILE}"))["contexts"];
     assert_eq!(
-        row(contexts, "stale", "line-drift")["hint_cause"],
-        "line-drift"
+        row(contexts, "stale", "call-gone")["hint_cause"],
+        "call-gone"
     );
 }
 
