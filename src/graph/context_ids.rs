@@ -75,8 +75,23 @@ impl ContextIds {
         } else {
             (other, self)
         };
-        small.iter().copied().filter(|&id| large.has(id))
+        // An allocation's ids lie close together, so most of either set is usually out of the other's range.
+        let small = within_range_of(small, large);
+        let large = within_range_of(large, small);
+        small
+            .iter()
+            .copied()
+            .filter(|id| large.binary_search(id).is_ok())
     }
+}
+
+/// The part of a sorted list that lies between the ends of another.
+fn within_range_of<'a>(ids: &'a [ContextId], other: &[ContextId]) -> &'a [ContextId] {
+    let (Some(first), Some(last)) = (other.first(), other.last()) else {
+        return &[];
+    };
+    let ids = &ids[ids.partition_point(|id| id < first)..];
+    &ids[..ids.partition_point(|id| id <= last)]
 }
 
 impl Deref for ContextIds {

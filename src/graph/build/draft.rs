@@ -45,6 +45,7 @@ pub struct Draft<'a> {
     pub edges: IdVec<GraphEdgeId, ContextEdge>,
     /// The size of LLVM's set of each edge's ids.
     pub buckets: IdVec<GraphEdgeId, Buckets>,
+    removed: IdVec<GraphEdgeId, bool>,
     /// By caller and callee.
     edge_between: FxHashMap<(GraphNodeId, GraphNodeId), GraphEdgeId>,
     pub by_stack_id: FxHashMap<u64, GraphNodeId>,
@@ -170,6 +171,7 @@ impl<'a> Draft<'a> {
                     is_back: false,
                 });
                 self.buckets.push(buckets);
+                self.removed.push(false);
                 self.nodes[caller].callees.push(edge);
                 self.nodes[callee].callers.push(edge);
                 edge
@@ -219,13 +221,14 @@ impl<'a> Draft<'a> {
     }
 
     pub fn is_removed(&self, edge: GraphEdgeId) -> bool {
-        self.edge(self.edges[edge].caller, self.edges[edge].callee) != Some(edge)
+        self.removed[edge]
     }
 
     /// Removes an edge, and returns the ids that it had.
     pub fn remove_edge(&mut self, edge: GraphEdgeId) -> ContextIds {
         let ContextEdge { caller, callee, .. } = self.edges[edge];
         self.edge_between.remove(&(caller, callee));
+        self.removed[edge] = true;
         self.nodes[caller].callees.retain(|&other| other != edge);
         self.nodes[callee].callers.retain(|&other| other != edge);
         std::mem::take(&mut self.edges[edge].ids)
