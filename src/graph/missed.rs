@@ -144,6 +144,30 @@ pub fn cold_contexts(graph: &Graph, hints: &[HintLine], evidence: &Evidence) -> 
     cold
 }
 
+/// Gives the contexts of a later stage the obstacles that they have before cloning, so that a context has one cause.
+/// A node without a call is never cloned, and keeps its number.
+pub fn keep_obstacles(
+    cold: &mut ColdContexts,
+    graph: &Graph,
+    cold_before: &ColdContexts,
+    before: &Graph,
+) {
+    let ids = graph.nodes.ids();
+    let by_number: FxHashMap<u32, GraphNodeId> =
+        ids.map(|id| (graph.node_number(id), id)).collect();
+    for (id, context) in cold {
+        match cold_before.get(id).map(|known| known.result) {
+            Some(CloningResult::Blocked(node)) => {
+                if let Some(&same) = by_number.get(&before.node_number(node)) {
+                    context.result = CloningResult::Blocked(same);
+                }
+            }
+            Some(result) => context.result = result,
+            None => {}
+        }
+    }
+}
+
 fn reported_hint(
     context: &GraphContext,
     reported: &FxHashMap<u64, ReportedCold>,

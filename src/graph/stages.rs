@@ -168,7 +168,14 @@ impl Stages {
         }
         Some(stage.cold_contexts.get_or_init(|| {
             let graph = self.graph(id);
-            missed::cold_contexts(graph, &self.hints, &self.evidence(stage, graph))
+            let mut cold = missed::cold_contexts(graph, &self.hints, &self.evidence(stage, graph));
+            if stage.dot().is_none()
+                && let Some(first) = self.stage_of_ir().filter(|&first| first != id)
+                && let Some(of_first) = self.cold_contexts(first)
+            {
+                missed::keep_obstacles(&mut cold, graph, of_first, self.graph(first));
+            }
+            cold
         }))
     }
 
@@ -197,10 +204,13 @@ impl Stages {
     }
 
     /// The stage `postbuild` as the IR gives it.
-    fn graph_of_ir(&self) -> Option<&Graph> {
+    fn stage_of_ir(&self) -> Option<StageId> {
         let mut stages = self.all_named(&StageName::PostBuild);
-        let id = stages.find(|&id| self.all[id].dot().is_none())?;
-        Some(self.graph(id))
+        stages.find(|&id| self.all[id].dot().is_none())
+    }
+
+    fn graph_of_ir(&self) -> Option<&Graph> {
+        Some(self.graph(self.stage_of_ir()?))
     }
 
     /// The DOTs of all stages that LLVM wrote along with this one.

@@ -237,6 +237,16 @@ fn random_programs_are_cloned_as_opt_clones_them() {
         }
         assert_eq!(ours, missed_in_report(&opt.stderr), "seed {seed}");
         missed += ours.len();
+        let [before, after] = ["postbuild", "cloned"].map(|stage| {
+            let report = folder.json(&format!("graph linked.ll --stage {stage} --view missed"));
+            let mut causes = Vec::new();
+            for row in report["missed"].as_array().unwrap() {
+                let ids = row["context_ids"].as_array().unwrap().iter();
+                causes.extend(ids.map(|id| format!("{id} {}", row["cause"])));
+            }
+            BTreeSet::from_iter(causes)
+        });
+        assert_eq!(before, after, "seed {seed}");
         for stage in ["cloned", "aftermerge"] {
             let expected = folder.read(&format!("ccg.{stage}.dot"));
             let ours = folder.run(&format!("graph linked.ll --stage {stage} --format dot"));

@@ -97,7 +97,9 @@ fn recipes_work_as_written() {
         .filter(|line| !line.starts_with("cargo "))
         .collect();
     let run = folder.shell(&format!(
-        "HOME=$PWD PATH=$(llvm-config-22 --bindir):$PATH\n{}",
+        "HOME=$PWD PATH=$(llvm-config-22 --bindir):$PATH
+         clang++ -c $DATA/thinlto/allocator.cc; ALLOCATOR=allocator.o
+         {}",
         commands.join("\n")
     ));
     run.prints("100.0% of bytes").prints("Costliest pass");
