@@ -41,11 +41,23 @@ impl ContextIds {
     }
 
     pub fn insert_all(&mut self, other: &ContextIds) {
-        *self = self.iter().chain(other.iter()).copied().collect();
+        match other[..] {
+            [] => {}
+            [only] => self.insert(only),
+            _ => *self = self.iter().chain(other.iter()).copied().collect(),
+        }
     }
 
     pub fn remove_all(&mut self, other: &ContextIds) {
-        self.0.retain(|&id| !other.has(id));
+        match other[..] {
+            [] => {}
+            [only] => {
+                if let Ok(index) = self.binary_search(&only) {
+                    self.0.remove(index);
+                }
+            }
+            _ => self.0.retain(|&id| !other.has(id)),
+        }
     }
 
     pub fn intersection(&self, other: &ContextIds) -> ContextIds {
@@ -63,8 +75,23 @@ impl ContextIds {
         } else {
             (other, self)
         };
-        small.iter().copied().filter(|&id| large.has(id))
+        // An allocation's ids lie close together, so most of either set is usually out of the other's range.
+        let small = within_range_of(small, large);
+        let large = within_range_of(large, small);
+        small
+            .iter()
+            .copied()
+            .filter(|id| large.binary_search(id).is_ok())
     }
+}
+
+/// The part of a sorted list that lies between the ends of another.
+fn within_range_of<'a>(ids: &'a [ContextId], other: &[ContextId]) -> &'a [ContextId] {
+    let (Some(first), Some(last)) = (other.first(), other.last()) else {
+        return &[];
+    };
+    let ids = &ids[ids.partition_point(|id| id < first)..];
+    &ids[..ids.partition_point(|id| id <= last)]
 }
 
 impl Deref for ContextIds {

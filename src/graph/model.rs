@@ -61,7 +61,7 @@ pub enum Blocker {
     /// Calls have this stack id, but their inline chains are not this context's.
     OtherChain,
     Recursive,
-    /// The DOT alone does not say why.
+    /// The DOT does not say why, and no IR does.
     Unexplained,
 }
 
@@ -92,6 +92,8 @@ pub struct ContextNode {
     /// The alloc id that it has, or that it was cloned from.
     pub allocation: Option<AllocId>,
     pub is_clone: bool,
+    /// The first stack id of the call that it has or has lost, if it was built from IR.
+    pub innermost_stack_id: Option<u64>,
     pub calls: Vec<NodeCall>,
     /// `Some` when it has no call.
     pub blocker: Option<Blocker>,
@@ -121,6 +123,14 @@ impl ContextNode {
             Some(call) => Some(&call.caller),
             None => self.profiled_in.as_ref(),
         }
+    }
+
+    /// Whether no call was found for its stack id, as opposed to one that it then lost.
+    pub fn is_not_found(&self) -> bool {
+        matches!(
+            self.blocker,
+            Some(Blocker::Outside | Blocker::OtherChain | Blocker::Unexplained)
+        )
     }
 
     /// The function that its call names, if it has a direct call.

@@ -5,6 +5,7 @@
 mod archives;
 mod build_steps;
 mod callbacks;
+mod cloning_against_llvm;
 mod code_size;
 mod command_line;
 mod comparing;
@@ -13,6 +14,7 @@ mod dotnet;
 mod firmware;
 mod frames;
 mod function;
+mod funnel;
 mod graph;
 mod imports;
 mod include_cuts;
