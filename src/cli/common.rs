@@ -75,6 +75,7 @@ impl CommonOptions {
             limits,
             source_roots: self.source_root,
             only: topic.only_pane(),
+            detailed_units: None,
             options,
             theme: self.theme,
         };

@@ -99,7 +99,7 @@ impl TryCommand {
             print_message("warning", warning);
         }
         let plan = TrialPlan::new(&current, wish)?;
-        let request = self.request();
+        let request = self.request(&plan);
         let run = |task: &Task| {
             progress::shown(task, "units", || {
                 Tried::run(&plan, &request, self.jobs, task)
@@ -149,9 +149,11 @@ impl TryCommand {
         flips
     }
 
-    fn request(&self) -> Request {
+    /// The units that are not compiled are the same on both sides, and matter only for frames, depths and bytes.
+    fn request(&self, plan: &TrialPlan) -> Request {
         let mut request = Request {
             origins: vec![Origin::File(self.folder.clone())],
+            detailed_units: Some(plan.changed.clone()),
             ..Request::default()
         };
         request.options.raw_names = self.raw_names;
@@ -174,6 +176,16 @@ impl TryCommand {
                     .failed_checks
                     .push(format!("{} does not compile so", unit.name));
             }
+        }
+        let all = trial.recording.manifest.units.len();
+        if trial.changed.len() < all {
+            let compiled = trial.changed.len();
+            print_message(
+                "note",
+                format!(
+                    "inlines and times are of the {compiled} of {all} units that the trial changes"
+                ),
+            );
         }
         let status = print_report(&workspace, report, &self.output);
         // The process is about to end; freeing millions of rows first would only be slower.

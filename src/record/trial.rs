@@ -38,7 +38,7 @@ pub struct TrialPlan {
     manifest: Manifest,
     pub flips: Flips,
     /// The names of the units to compile.
-    changed: BTreeSet<String>,
+    pub changed: BTreeSet<String>,
     compilers: Compilers,
     /// What would be run.
     pub commands: Vec<BuildCommand>,

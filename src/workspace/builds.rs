@@ -94,7 +94,10 @@ fn load_more(
 ) -> Vec<Build> {
     task.progress.set_activity("Listing files");
     let mut files: Vec<_> = all.iter().map(|build| discover(build, request)).collect();
-    let recordings: Vec<_> = files.iter_mut().map(Recordings::take_from).collect();
+    let recordings: Vec<_> = files
+        .iter_mut()
+        .map(|files| Recordings::take_from(files, request))
+        .collect();
     task.progress.set_total(files.iter().map(Vec::len).sum());
 
     for ((inputs, files), recordings) in all.into_iter().zip(files).zip(recordings) {

@@ -11,6 +11,9 @@ use crate::loading::Purpose;
 use crate::recording::{CURRENT, DATABASE, MANIFEST, Recording, Unit};
 use crate::view::format::counted;
 
+/// How the names of a unit's remarks, time trace and messages end.
+const DETAIL_EXTENSIONS: [&str; 3] = ["yaml", "json", "log"];
+
 /// The recordings among the inputs of one build.
 #[derive(Default)]
 pub struct Recordings {
@@ -21,7 +24,7 @@ pub struct Recordings {
 
 impl Recordings {
     /// Takes out of `files` those of a recording that are no dumps, or are of a compile that failed.
-    pub fn take_from(files: &mut Vec<InputFile>) -> Self {
+    pub fn take_from(files: &mut Vec<InputFile>, request: &Request) -> Self {
         let mut recordings = Recordings::default();
         let is_manifest = |file: &mut InputFile| {
             file.obstacle.is_none()
@@ -41,7 +44,7 @@ impl Recordings {
             let database = recording.path.join(DATABASE);
             let may_be_dump =
                 |path: &Path| match path.parent().and_then(|folder| by_folder.get(folder)) {
-                    Some(unit) => is_dump_of(unit, path),
+                    Some(unit) => is_wanted(unit, path, request) && is_dump_of(unit, path),
                     None => path != database,
                 };
             files.retain(|file| file.named || file.origin.file().is_none_or(may_be_dump));
@@ -108,6 +111,15 @@ pub fn doubts(recording: &Recording) -> Vec<String> {
         ));
     }
     doubts
+}
+
+/// Remarks and times are nearly all of a recording's bytes. The recorder has named their files.
+fn is_wanted(unit: &Unit, file: &Path, request: &Request) -> bool {
+    let is_detail = file
+        .extension()
+        .is_some_and(|ending| DETAIL_EXTENSIONS.iter().any(|detail| ending == *detail));
+    let detailed = request.detailed_units.as_ref();
+    !is_detail || detailed.is_none_or(|names| names.contains(&unit.name))
 }
 
 /// Most units print nothing, and rustc leaves an empty file for each stage without remarks.

@@ -1,5 +1,6 @@
 //! What the user asked to load, and the built-in sample.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::subjects::SubjectOptions;
@@ -61,6 +62,8 @@ pub struct Request {
     pub source_roots: Vec<PathBuf>,
     /// The one pane that is wanted, if not all are. Files that only feed other panes are recognised but not read.
     pub only: Option<PaneId>,
+    /// Of a recording, the only units whose remarks and times are wanted. The code of the others is still read.
+    pub detailed_units: Option<BTreeSet<String>>,
     pub options: SubjectOptions,
     pub theme: ThemeChoice,
 }

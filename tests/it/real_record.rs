@@ -191,6 +191,9 @@ fn each_flip_says_whether_clang_obeyed_it() {
             .unwrap()
             >= 400
     );
+    // The unit that was not compiled has its code in the report, and no times.
+    let main = row(&tried["functions"], "symbol", "main");
+    assert!(main["code_bytes"].is_u64() && main["depth"].is_u64() && main["time"].is_null());
     let replay = folder.json("inlines rec/trial --view replay");
     assert_eq!(
         cells(&replay["replay"], "action obeyed"),
