@@ -1,1 +1,1 @@
-/project/r/work/next/a.c/a.c.o: a.c all.h
+a.c.o: a.c all.h
