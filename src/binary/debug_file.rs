@@ -9,6 +9,7 @@ use gimli::{EndianSlice, Reader};
 use object::{Object as _, ObjectSection};
 
 use super::elf::{self, Object};
+use super::inlined::sections::has_debug_info;
 use crate::input::{self, Fault, Opened, Origin};
 
 /// Where distributions install debug files.
@@ -44,6 +45,19 @@ pub fn separate(program: &Object, problems: &mut Vec<String>) -> Option<Opened> 
         problems.push(fault.note.message);
         None
     })
+}
+
+/// Calls `read` with the file that holds the debug information of `object`: itself, or its separate debug file.
+pub fn with_holder<T>(object: &Object, read: impl FnOnce(&Object) -> T) -> T {
+    let mut opened = None;
+    if !has_debug_info(object) {
+        // The reader of inline trees reports what is wrong with debug information.
+        opened = separate(object, &mut Vec::new());
+    }
+    let separate = opened
+        .as_ref()
+        .and_then(|file| Object::parse(&file.whole()).ok());
+    read(separate.as_ref().unwrap_or(object))
 }
 
 /// What a file says of a supplement: of the one that it refers to, or of itself.

@@ -39,15 +39,15 @@ pub fn with_lines<T>(
     layout: &Layout,
     ask: impl FnOnce(Option<&SourceLines>) -> T,
 ) -> T {
-    let mut opened = None;
-    if !sections::has_debug_info(object) {
-        // The reader of inline trees reports what is wrong with debug information.
-        opened = debug_file::separate(object, &mut Vec::new());
-    }
-    let separate = opened
-        .as_ref()
-        .and_then(|file| Object::parse(&file.whole()).ok());
-    let holder = separate.as_ref().unwrap_or(object);
+    debug_file::with_holder(object, |holder| with_lines_of(holder, object, layout, ask))
+}
+
+fn with_lines_of<T>(
+    holder: &Object,
+    object: &Object,
+    layout: &Layout,
+    ask: impl FnOnce(Option<&SourceLines>) -> T,
+) -> T {
     if !sections::has_debug_info(holder) {
         return ask(None);
     }

@@ -37,17 +37,18 @@ impl OlderBuildOptions {
             Some(folder) => runs_in(folder)?,
             None => Vec::new(),
         };
-        let previous = self
-            .previous
-            .then(|| previous_recording(present))
-            .transpose()?;
         // The present build may lie among the runs, and is no baseline for itself.
-        let present: Vec<PathBuf> = present.iter().filter_map(Origin::real_path).collect();
-        runs.retain(|run| !run.canonicalize().is_ok_and(|run| present.contains(&run)));
+        let real_paths: Vec<PathBuf> = present.iter().filter_map(Origin::real_path).collect();
+        runs.retain(|run| {
+            !run.canonicalize()
+                .is_ok_and(|run| real_paths.contains(&run))
+        });
         runs.extend(self.run);
         let mut builds: Vec<BuildInputs> =
             runs.into_iter().map(|path| build_of(vec![path])).collect();
-        builds.extend(previous);
+        if self.previous {
+            builds.push(previous_recording(present)?);
+        }
         if !self.baseline.is_empty() {
             builds.push(build_of(self.baseline));
         }

@@ -74,20 +74,23 @@ struct Outcome {
 
 impl RecordCommand {
     pub fn run(self) -> AfterRecording {
-        let (status, is_worth_opening) = match until_interrupted(|task| self.record(task)) {
+        match until_interrupted(|task| self.record(task)) {
             Ok(outcome) => self.report(&outcome),
-            Err(error) => (conclude(&[error], &[]), false),
-        };
-        let opens = is_worth_opening
-            && !self.no_open
-            && io::stdout().is_terminal()
-            && io::stdin().is_terminal();
-        let request = opens.then(|| Request {
-            origins: vec![Origin::File(self.into)],
+            Err(error) => AfterRecording {
+                status: conclude(&[error], &[]),
+                request: None,
+            },
+        }
+    }
+
+    /// What the explorer is to open, if somebody is there to use it.
+    fn request(&self) -> Option<Request> {
+        let opens = !self.no_open && io::stdout().is_terminal() && io::stdin().is_terminal();
+        opens.then(|| Request {
+            origins: vec![Origin::File(self.into.clone())],
             theme: self.theme,
             ..Request::default()
-        });
-        AfterRecording { status, request }
+        })
     }
 
     fn record(&self, task: &Task) -> Result<Outcome> {
@@ -134,8 +137,8 @@ impl RecordCommand {
         })
     }
 
-    /// Says what was recorded. Returns the exit status, and whether there is something to explore.
-    fn report(&self, outcome: &Outcome) -> (ExitStatus, bool) {
+    /// Says what was recorded.
+    fn report(&self, outcome: &Outcome) -> AfterRecording {
         let mut warnings = Vec::new();
         let mut has_failures = false;
         let mut has_units = false;
@@ -156,12 +159,16 @@ impl RecordCommand {
             self.print_summary(recorded, has_units);
         }
         let status = match outcome.build_status {
-            Some(status) if status != 0 => return (ExitStatus::OfBuild(status), false),
+            Some(status) if status != 0 => ExitStatus::OfBuild(status),
             _ if self.strict && !warnings.is_empty() => ExitStatus::CheckFailed,
             None if has_failures => ExitStatus::CheckFailed,
             _ => ExitStatus::Done,
         };
-        (status, has_units)
+        let is_worth_opening = has_units && !matches!(status, ExitStatus::OfBuild(_));
+        AfterRecording {
+            status,
+            request: self.request().filter(|_| is_worth_opening),
+        }
     }
 
     fn print_summary(&self, recorded: &Recorded, has_units: bool) {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::model::{InlineUnit, Stage};
+use crate::symbols::file_stem;
 
 /// The extensions of files that are compiled on their own, unlike headers.
 const SOURCE_EXTENSIONS: [&str; 12] = [
@@ -32,7 +33,7 @@ pub fn source_file(unit: &InlineUnit) -> Option<Arc<str>> {
         .filter(|file| is_main_file(file) || is_own_rust_file(file))
         .collect();
     if candidates.len() > 1 {
-        candidates.retain(|file| stem(file) == stem(&unit.path));
+        candidates.retain(|file| file_stem(file) == file_stem(&unit.path));
     }
     match candidates[..] {
         [only] => Some(only.clone()),
@@ -43,10 +44,4 @@ pub fn source_file(unit: &InlineUnit) -> Option<Arc<str>> {
 /// rustc writes the files of the crate that it compiles with relative paths, and those of others with absolute ones.
 fn is_own_rust_file(path: &str) -> bool {
     path.ends_with(".rs") && !path.starts_with('/')
-}
-
-/// `query` for both `src/query.cpp` and `build/query.cpp.opt.yaml`.
-fn stem(path: &str) -> &str {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    name.split('.').next().unwrap_or(name)
 }

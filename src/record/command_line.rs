@@ -6,6 +6,7 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::input::{self, Limits, Origin};
 use crate::recording::BuildCommand;
+use crate::symbols::file_name;
 
 /// Programs that stand in front of a compiler, to cache or to spread its work.
 pub const LAUNCHERS: [&str; 6] = [
@@ -84,10 +85,6 @@ pub enum SourceKind {
     Assembly,
     /// It is precompiled, and gives no object.
     Header,
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Whether a program is called like gcc or clang: `cc`, `g++-12`, `arm-none-eabi-gcc`.

@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::command_line::{CommandLine, file_name, is_compiler_name};
+use super::command_line::{CommandLine, is_compiler_name, is_one_of};
 use super::precompiled::PrecompiledHeaders;
 use super::units::compiled_by;
 use crate::error::{Error, Result};
 use crate::input::{self, Limits, Origin};
 use crate::recording::{BuildCommand, DATABASE, Unit};
+use crate::symbols::file_name;
 
 /// Sources that become code of the program, and that passlens cannot compile.
 const OTHER_EXTENSIONS: &str =
@@ -179,7 +180,7 @@ fn is_lost_code(file: &str, output: Option<&str>) -> bool {
     let extension = file.rsplit('.').next().unwrap_or_default().to_lowercase();
     let makes_object =
         output.is_none_or(|output| output.ends_with(".o") || output.ends_with(".obj"));
-    makes_object && OTHER_EXTENSIONS.split(' ').any(|other| other == extension)
+    makes_object && is_one_of(OTHER_EXTENSIONS, &extension)
 }
 
 /// Cuts a command off where a shell would go on to another, as the kernel's do to run objtool.

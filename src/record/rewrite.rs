@@ -5,10 +5,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::command_line::{
-    CommandLine, CompilerOption, SourceFile, SourceKind, file_name, is_one_of,
-};
+use super::command_line::{CommandLine, CompilerOption, SourceFile, SourceKind, is_one_of};
 use crate::recording::{Caveat, Compiler, Family, Unit};
+use crate::symbols::file_name;
 
 /// Options that write files of their own, or that would give a dump twice or in another form.
 const DROPPED: &str = "\

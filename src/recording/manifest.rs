@@ -229,7 +229,7 @@ impl Manifest {
         Manifest::parse(&text).map_err(|error| unusable(&error))
     }
 
-    pub fn parse(text: &str) -> Result<Self> {
+    fn parse(text: &str) -> Result<Self> {
         let damaged = |error: serde_json::Error| Error::new(format!("it is damaged: {error}"));
         let Versioned { version } = serde_json::from_str(text).map_err(damaged)?;
         if version != VERSION {

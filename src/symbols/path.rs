@@ -12,6 +12,11 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit(SEPARATORS).next().unwrap_or_default()
 }
 
+/// A file's name up to its first dot, which `a.c`, `a.su` and `a.cpp.opt.yaml` share.
+pub fn file_stem(path: &str) -> &str {
+    file_name(path).split('.').next().unwrap_or_default()
+}
+
 /// Whether a path is surely from Windows, where case makes no difference.
 pub fn is_windows_path(path: &str) -> bool {
     path.contains('\\') || has_drive(path)

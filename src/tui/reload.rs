@@ -154,11 +154,13 @@ impl App {
             // The errors are printed once the screen is gone.
             self.effects.push(Effect::Quit);
         }
-        if let Some(Announcement { tone, text, .. }) = self.trials.announcement_of(&workspace) {
-            let lost = (!dropped.is_empty()).then(|| not_carried_over(&dropped));
+        if let Some(Announcement { tone, mut text, .. }) = self.trials.announcement_of(&workspace) {
+            if !dropped.is_empty() {
+                text = format!("{text} {}", not_carried_over(&dropped));
+            }
             self.notice = Some(Notice {
                 tone,
-                text: [text].into_iter().chain(lost).collect::<Vec<_>>().join(" "),
+                text,
                 outlasts_typed_ahead: true,
             });
         } else if !dropped.is_empty() {

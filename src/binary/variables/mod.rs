@@ -64,14 +64,10 @@ pub struct Variables {
 impl Variables {
     /// Reads the debug information of a file, or of its separate debug file.
     pub fn read(object: &Object) -> Self {
-        let mut opened = None;
-        if !sections::has_debug_info(object) {
-            opened = debug_file::separate(object, &mut Vec::new());
-        }
-        let separate = opened
-            .as_ref()
-            .and_then(|file| Object::parse(&file.whole()).ok());
-        let holder = separate.as_ref().unwrap_or(object);
+        debug_file::with_holder(object, Variables::of_holder)
+    }
+
+    fn of_holder(holder: &Object) -> Self {
         let mut variables = Variables {
             types: Types::new(address_size(&holder.file)),
             map: CodeMap::of_sections(&holder.file),

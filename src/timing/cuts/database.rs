@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::traced::{UnitTrace, stem};
+use super::traced::UnitTrace;
 use crate::error::{Error, Result};
-use crate::symbols::{is_same_file, path_from_end};
-
-pub const DATABASE_NAME: &str = "compile_commands.json";
+use crate::symbols::{file_stem, is_same_file, path_from_end};
 
 /// The commands of one file, by the stems of their sources' and their outputs' names.
 pub struct Database {
@@ -52,7 +50,7 @@ impl Database {
             command.complete(path.parent().unwrap_or(path));
             for name in std::iter::once(&command.file).chain(&command.output) {
                 by_stem
-                    .entry(stem(name).to_owned())
+                    .entry(file_stem(name).to_owned())
                     .or_default()
                     .push(index);
             }
@@ -65,7 +63,7 @@ impl Database {
         let path = trace.path.as_ref()?.to_str()?;
         let named = trace.source.as_deref().unwrap_or(path);
         let mut fitting: Vec<&CompileCommand> = Vec::new();
-        for &index in self.by_stem.get(stem(named))? {
+        for &index in self.by_stem.get(file_stem(named))? {
             let command = &self.commands[index];
             if trace
                 .source

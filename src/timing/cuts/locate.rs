@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::database::{DATABASE_NAME, Database, SearchFlags};
+use super::database::{Database, SearchFlags};
 use super::files::{FileId, SourceFiles};
 use super::traced::{SOURCE_EXTENSIONS, UnitTrace};
+use crate::recording::DATABASE;
 
 /// So many of a trace's relative paths are tried in each folder that the compiler may have run in.
 const TRIED_PATHS: usize = 8;
@@ -68,7 +69,7 @@ impl UnitLocator {
         if let Some(known) = self.databases.get(folder) {
             return known.clone();
         }
-        let path = folder.join(DATABASE_NAME);
+        let path = folder.join(DATABASE);
         let mut database = None;
         if path.is_file() {
             match Database::read(&path) {

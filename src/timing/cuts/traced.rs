@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
 use crate::id::IdVec;
-use crate::symbols::{Position, path_from_end};
+use crate::symbols::Position;
 use crate::timing::build_times::read_trace_again;
 use crate::timing::timer_names::{is_header, without_macro_spelling};
 use crate::timing::tree::{TimerId, TimerNodeId, TimerTree};
@@ -36,12 +36,6 @@ pub struct TracedHeader {
     /// Its time without that of the headers that it includes.
     pub own_time: u64,
     pub count: u64,
-}
-
-/// A file's name up to its first dot, which a source, its object and its trace usually share.
-pub fn stem(path: &str) -> &str {
-    let name = path_from_end(path).next().unwrap_or(path);
-    name.split('.').next().unwrap_or(name)
 }
 
 impl UnitTrace {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::input::{Origin, find_below_roots};
 use crate::recording::Recording;
-use crate::symbols::path_from_end;
+use crate::symbols::file_stem;
 use crate::workspace::loaded::Workspace;
 use crate::workspace::request::Request;
 use crate::workspace::source_files;
@@ -137,18 +137,12 @@ fn beside(input: &str, file: &str, candidates: &[PathBuf]) -> Option<PathBuf> {
     let own = real_file(folder.join(file)).filter(|own| candidates.contains(own))?;
     let mut others = candidates.iter().filter(|&other| *other != own);
     let has_others_below = others.any(|other| other.starts_with(&folder));
-    (stem(input) == stem(file) || !has_others_below).then_some(own)
+    (file_stem(input) == file_stem(file) || !has_others_below).then_some(own)
 }
 
 fn folder_of_own_dump(input: &str, file: &str) -> Option<PathBuf> {
-    let is_own = stem(input) == stem(file) && Path::new(file).is_relative();
+    let is_own = file_stem(input) == file_stem(file) && Path::new(file).is_relative();
     Some(Path::new(input).parent().filter(|_| is_own)?.to_owned())
-}
-
-/// A file's name up to its first dot, which `a.c`, `a.su` and `a.opt.yaml` share.
-fn stem(path: &str) -> &str {
-    let name = path_from_end(path).next().unwrap_or_default();
-    name.split('.').next().unwrap_or_default()
 }
 
 fn real_file(path: PathBuf) -> Option<PathBuf> {
