@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use gimli::{EndianSlice, Reader};
 use object::{Object as _, ObjectSection};
 
+use super::container::{Container, dsym};
 use super::elf::{self, Object};
 use super::inlined::sections::has_debug_info;
 use crate::input::{self, Fault, Opened, Origin};
@@ -23,6 +24,12 @@ pub fn linked_name(program: &Object) -> Option<String> {
 
 /// Opens the program's separate debug file. If only files of no use are found, `problems` says why.
 pub fn separate(program: &Object, problems: &mut Vec<String>) -> Option<Opened> {
+    if Container::of(&program.file) == Container::MachO {
+        return dsym::open(program).unwrap_or_else(|fault| {
+            problems.push(fault.note.message);
+            None
+        });
+    }
     let folder = folder_of(program);
     let build_id = program.file.build_id().ok().flatten();
     let mut places = places_by_build_id(&folder, build_id);
@@ -144,7 +151,7 @@ fn open_first(
         }
         let open = || {
             let opened = input::open(&Origin::File(path.clone()), owner.limits, |head| {
-                head.starts_with(elf::MAGIC)
+                Container::of_head(head).is_some()
             })?;
             if !fits(&Object::parse(&opened.whole())?) {
                 return Err(Fault::file("it is of another build"));

@@ -1,9 +1,11 @@
-//! ELF files: parsing them, and keeping what a memory profile needs of one.
+//! Object files and programs: parsing them, and keeping what a memory profile needs of one in ELF.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use object::{Object as _, ObjectKind, ObjectSection, ObjectSymbol};
 
+use super::container::Container;
 use crate::input::{Fault, FileLocation, Input, Limits, Log};
 
 /// What an ELF file starts with.
@@ -14,8 +16,12 @@ pub fn probe(input: &Input) -> bool {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<object::File<'_>, Fault> {
-    object::File::parse(bytes)
-        .map_err(|error| Fault::file(format!("the ELF file is cut off or damaged ({error})")))
+    object::File::parse(bytes).map_err(|error| {
+        let container = Container::of_head(bytes).unwrap_or(Container::Elf).name();
+        Fault::file(format!(
+            "the {container} file is cut off or damaged ({error})"
+        ))
+    })
 }
 
 pub fn endian(file: &object::File) -> gimli::RunTimeEndian {
@@ -37,6 +43,8 @@ pub struct Object<'a> {
     pub bytes: &'a [u8],
     pub file: object::File<'a>,
     pub limits: Limits,
+    /// See [`Input::debug_files`].
+    pub debug_files: &'a [PathBuf],
 }
 
 impl<'a> Object<'a> {
@@ -46,6 +54,7 @@ impl<'a> Object<'a> {
             bytes: input.bytes,
             file: parse(input.bytes)?,
             limits: input.limits,
+            debug_files: input.debug_files,
         })
     }
 
@@ -100,6 +109,7 @@ impl Image {
             bytes: &self.bytes,
             file: parse(&self.bytes)?,
             limits: self.limits,
+            debug_files: &[],
         })
     }
 

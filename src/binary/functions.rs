@@ -1,12 +1,12 @@
-//! The functions of an ELF file, by its symbol table.
+//! The functions of an object or a program, by its symbol table.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use object::{
-    Architecture, File, Object, ObjectKind, ObjectSection, ObjectSymbol, SectionIndex, SectionKind,
-    SymbolKind,
+    Architecture, File, Object, ObjectSection, ObjectSymbol, SectionIndex, SectionKind, SymbolKind,
 };
 
+use super::container::{self, Container, coff, macho};
 use crate::id::{IdVec, define_id};
 
 /// Arm marks Thumb code in the lowest bit of an address.
@@ -17,10 +17,10 @@ define_id! {
     pub ElfFunctionId
 }
 
-/// A place in an ELF file.
+/// A place in an object or a program.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Address {
-    /// In a relocatable file every section starts at 0, so this is the section's index. In a linked file it is 0.
+    /// In an ELF or COFF object every section starts at 0, so this is the section's index. Elsewhere it is 0.
     pub space: usize,
     pub offset: u64,
 }
@@ -28,12 +28,17 @@ pub struct Address {
 impl Address {
     /// The address that a symbol or a pointer with this value has in `section`.
     pub fn in_section(file: &File, section: SectionIndex, value: u64) -> Self {
-        let is_relocatable = file.kind() == ObjectKind::Relocatable;
+        let is_apart = container::has_separate_sections(file);
         let is_arm = file.architecture() == Architecture::Arm;
         Address {
-            space: if is_relocatable { section.0 } else { 0 },
+            space: if is_apart { section.0 } else { 0 },
             offset: if is_arm { value & !THUMB_BIT } else { value },
         }
+    }
+
+    /// An address of a linked file.
+    pub fn linked(offset: u64) -> Self {
+        Address { space: 0, offset }
     }
 
     /// Another address in the same space.
@@ -90,17 +95,37 @@ impl<'a> ElfFunction<'a> {
     }
 }
 
+/// Data that has a symbol.
+pub struct Variable<'a> {
+    pub name: &'a str,
+    pub start: Address,
+    /// It may cover data behind the variable that has no symbol.
+    pub size: u64,
+}
+
 /// What a symbol table says of the code.
 pub struct CodeSymbols<'a> {
     /// In order of address.
     pub functions: IdVec<ElfFunctionId, ElfFunction<'a>>,
     /// Where data starts (true) and ends within code, by the `$d`, `$t` and `$x` symbols.
     pub data_marks: BTreeMap<Address, bool>,
+    /// They are listed only where the symbols themselves have no sizes, and so not for ELF.
+    pub variables: Vec<Variable<'a>>,
+    /// Only the exported functions have symbols.
+    pub is_stripped: bool,
 }
 
 impl<'a> CodeSymbols<'a> {
-    /// Reads the symbol table, or in a stripped file the dynamic one.
     pub fn of(file: &'a File<'a>) -> Self {
+        match Container::of(file) {
+            Container::Elf => CodeSymbols::of_elf(file),
+            Container::MachO => macho::symbols(file, None),
+            Container::Coff => coff::symbols(file),
+        }
+    }
+
+    /// Reads the symbol table, or in a stripped file the dynamic one.
+    fn of_elf(file: &'a File<'a>) -> Self {
         let is_stripped = file.symbols().next().is_none();
         let symbols = if is_stripped {
             file.dynamic_symbols()
@@ -177,6 +202,8 @@ impl<'a> CodeSymbols<'a> {
         CodeSymbols {
             functions: by_address.into_values().collect(),
             data_marks,
+            variables: Vec::new(),
+            is_stripped,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the addresses and relocations of an ELF file refer to.
+//! What the addresses and relocations of an object or a program refer to.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -8,32 +8,50 @@ use object::{
     SectionIndex,
 };
 
-use super::functions::{Address, CodeSymbols, ElfFunction, ElfFunctionId};
+use super::container::dsym::LostSymbols;
+use super::container::{Container, macho};
+use super::functions::{Address, CodeSymbols, ElfFunction, ElfFunctionId, Variable};
 use crate::id::{Id, IdVec};
 
-/// An ELF file with its functions and relocations, indexed by address.
+/// A file with its functions and relocations, indexed by address.
 pub struct Layout<'a> {
     pub file: &'a File<'a>,
+    pub container: Container,
     /// A section that is larger once decompressed is taken to be empty.
     pub max_section_bytes: u64,
     /// In order of address.
     pub functions: IdVec<ElfFunctionId, ElfFunction<'a>>,
     /// See [`CodeSymbols::data_marks`].
     pub data_marks: BTreeMap<Address, bool>,
+    /// See [`CodeSymbols::variables`].
+    pub variables: Vec<Variable<'a>>,
+    /// See [`CodeSymbols::is_stripped`].
+    pub is_stripped: bool,
     relocations: BTreeMap<Address, Relocation>,
 }
 
 impl<'a> Layout<'a> {
     pub fn new(file: &'a File<'a>) -> Self {
-        let CodeSymbols {
-            functions,
-            data_marks,
-        } = CodeSymbols::of(file);
+        Layout::of(file, CodeSymbols::of(file))
+    }
+
+    /// The same, with the names that only a stripped program's dSYM still has.
+    pub fn with_symbols(file: &'a File<'a>, lost: &'a LostSymbols) -> Self {
+        match lost.file() {
+            Some(dsym) => Layout::of(file, macho::symbols(file, Some(&dsym))),
+            None => Layout::new(file),
+        }
+    }
+
+    fn of(file: &'a File<'a>, symbols: CodeSymbols<'a>) -> Self {
         Layout {
             file,
+            container: Container::of(file),
             max_section_bytes: u64::MAX,
-            functions,
-            data_marks,
+            functions: symbols.functions,
+            data_marks: symbols.data_marks,
+            variables: symbols.variables,
+            is_stripped: symbols.is_stripped,
             relocations: static_relocations(file),
         }
     }
@@ -81,6 +99,8 @@ impl<'a> Layout<'a> {
     }
 
     /// The code address in the field at `offset` of `section`, whose own bytes hold `stored`.
+    ///
+    /// It is unknown in an object that is not ELF.
     pub fn pointer(&self, section: SectionIndex, offset: u64, stored: u64) -> Option<Address> {
         if !self.is_relocatable() {
             return Some(Address::in_section(self.file, section, stored));
@@ -111,7 +131,7 @@ impl<'a> Layout<'a> {
 
 fn static_relocations(file: &File) -> BTreeMap<Address, Relocation> {
     let mut relocations = BTreeMap::new();
-    if file.kind() != ObjectKind::Relocatable {
+    if file.kind() != ObjectKind::Relocatable || Container::of(file) != Container::Elf {
         return relocations;
     }
     for section in file.sections() {

@@ -1,6 +1,7 @@
 //! The reading of object files and programs: symbols, code, unwind tables and debug information.
 
 pub mod code;
+pub mod container;
 mod debug_file;
 pub mod dwarf;
 pub mod elf;

@@ -21,7 +21,7 @@ pub enum Processor {
 pub fn of(file: &File) -> Processor {
     let has_section = |name| file.section_by_name(name).is_some();
     let FileFlags::Elf { e_flags, .. } = file.flags() else {
-        return Processor::Other;
+        return Processor::Hosted;
     };
     match file.architecture() {
         _ if has_section(".dynamic") || has_section(".note.ABI-tag") => Processor::Hosted,

@@ -7,6 +7,8 @@ use gimli::{
 use object::{Architecture, Object, ObjectSection, SectionIndex};
 use rustc_hash::FxHashMap;
 
+use super::container::symbols::Spans;
+use super::container::{Container, pdata};
 use super::elf::{address_size, endian};
 use super::functions::ElfFunctionId;
 use super::layout::Layout;
@@ -68,7 +70,25 @@ pub fn frames(layout: &Layout) -> FxHashMap<ElfFunctionId, UnwindFrame> {
             }
         }
     }
+    if layout.container == Container::Coff {
+        add_windows_frames(layout, &mut frames);
+    }
     frames
+}
+
+fn add_windows_frames(layout: &Layout, frames: &mut FxHashMap<ElfFunctionId, UnwindFrame>) {
+    for entry in pdata::entries(layout.file, &Spans::of(layout.file)) {
+        if !entry.is_continuation {
+            let function = layout.function_starting_at(entry.start);
+            frames.extend(function.zip(entry.frame));
+        } else if let Some(function) = layout.function_at(entry.start)
+            && let Some(frame) = frames.get_mut(&function)
+        {
+            // It mostly only saves more registers, in room that the frame has.
+            let return_address = address_size(layout.file).into();
+            frame.is_minimum |= entry.frame.is_none_or(|more| more.bytes > return_address);
+        }
+    }
 }
 
 fn function_of(

@@ -8,7 +8,7 @@ use super::invocation::{Invocation, LoadCommand, ReportTopic};
 use super::older_builds::OlderBuildOptions;
 use super::output::OutputOptions;
 use crate::error::{Error, Result};
-use crate::input::{Limits, Origin, parse_size};
+use crate::input::{Limits, Origin, Slice, parse_size};
 use crate::workspace::{Request, SubjectOptions, ThemeChoice};
 
 /// The options that say what to load and how to print it. The doc comments within it are the help texts.
@@ -26,6 +26,9 @@ pub struct CommonOptions {
     /// Where to look for source files, also under the ends of their paths; may be repeated
     #[arg(long, value_name = "DIR")]
     source_root: Vec<PathBuf>,
+    /// The architecture to read of universal Mach-O files [default: arm64]
+    #[arg(long, value_enum, value_name = "ARCH")]
+    arch: Option<Slice>,
     /// Load again whenever a rebuild changes the inputs
     #[arg(long)]
     watch: bool,
@@ -107,6 +110,7 @@ impl CommonOptions {
             size: self.max_size.unwrap_or(usual.size),
             line: self.max_line.unwrap_or(usual.line),
             nesting: self.max_nesting.unwrap_or(usual.nesting),
+            slice: self.arch,
         }
     }
 }

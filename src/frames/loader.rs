@@ -10,7 +10,8 @@ use super::read;
 use super::subject::{Frames, Picks};
 use super::unreached;
 use super::unstated::Unstated;
-use crate::binary::{elf, wasm};
+use crate::binary::container::Container;
+use crate::binary::wasm;
 use crate::input::{Input, Origin};
 use crate::lazy::Lazy;
 use crate::llvm::ir::bitcode;
@@ -38,7 +39,9 @@ pub const FORMATS: &[Format] = &[
         read::remarks::probe,
         read::remarks::start,
     ),
-    Format::object(|object, settings, log| read::elf::read(object, settings, log).map(Part::new)),
+    Format::object(read::elf::read),
+    Format::mach_o(read::elf::read),
+    Format::coff(read::elf::read),
     Format::document("wasm", wasm::probe, |input, log| {
         wasm::read(input, log).map(Part::new)
     }),
@@ -66,12 +69,13 @@ struct FramesLoader {
 impl Loader for FramesLoader {
     fn receive(&self, part: Part, input: &Input, origin: Option<&Origin>) -> Option<Part> {
         if let Some(origin) = origin
-            && elf::probe(input)
+            && Container::of_head(input.bytes).is_some()
         {
             self.files.push(ElfFile {
                 path: input.path.into(),
                 origin: origin.clone(),
                 limits: input.limits,
+                debug_files: input.debug_files.to_vec(),
                 bytes: input.bytes.len(),
             });
         }

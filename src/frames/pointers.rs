@@ -12,7 +12,8 @@ use super::model::{Evidence, RecordId, SymbolBinding};
 use super::program::{FunctionId, Program};
 use crate::binary::code::flow::{self, Holder, PointerCall, TakenFunction, Taker};
 use crate::binary::code::{Site, Target};
-use crate::binary::elf::{self, Object};
+use crate::binary::container::{Container, dsym::LostSymbols};
+use crate::binary::elf::Object;
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::layout::Layout;
 use crate::binary::variables::Signature;
@@ -27,6 +28,7 @@ pub struct ElfFile {
     pub path: Arc<str>,
     pub origin: Origin,
     pub limits: Limits,
+    pub debug_files: Vec<std::path::PathBuf>,
     /// Its length, once decompressed.
     pub bytes: usize,
 }
@@ -187,14 +189,18 @@ impl<'p> Owners<'p> {
         {
             return Err(Error::new("it is a pipe, and can be read only once"));
         }
-        let is_elf = |head: &[u8]| head.starts_with(elf::MAGIC);
-        let opened = input::open(&file.origin, file.limits, is_elf).map_err(unreadable)?;
-        let input = opened.whole();
+        let is_code = |head: &[u8]| Container::of_head(head).is_some();
+        let opened = input::open(&file.origin, file.limits, is_code).map_err(unreadable)?;
+        let input = input::Input {
+            debug_files: &file.debug_files,
+            ..opened.whole()
+        };
         if input.bytes.len() != file.bytes {
             return Err(changed());
         }
         let object = Object::parse(&input).map_err(unreadable)?;
-        let layout = Layout::new(&object.file);
+        let lost_symbols = LostSymbols::of(&object);
+        let layout = Layout::with_symbols(&object.file, &lost_symbols);
         if !self.is_unchanged(file, &layout) {
             return Err(changed());
         }

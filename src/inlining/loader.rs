@@ -48,6 +48,8 @@ pub const FORMATS: &[Format] = &[
     )
     .purpose(Purpose::Export),
     Format::object(|_, _, _| Ok(Part::new(UnreadObject))).supplementary(),
+    Format::mach_o(|_, _, _| Ok(Part::new(UnreadObject))).supplementary(),
+    Format::coff(|_, _, _| Ok(Part::new(UnreadObject))).supplementary(),
 ];
 
 /// An object file or a program. The loader reads it, since the options say how much of it is needed.
@@ -94,7 +96,8 @@ impl Loader for InlinesLoader {
         // One that merely lies in a directory is an old export, not a wish.
         replay_files.retain(|file| file.is_named || matches!(file.value, ReplayFile::Followed(_)));
         let opened = replay_files.into_iter().map(|file| file.value).collect();
-        let code_files = parts.take_sourced::<CodeFile>();
+        let mut code_files = parts.take_sourced::<CodeFile>();
+        drop_dsyms(&mut code_files, build);
         for file in &code_files {
             let lost = lost_debug_file(&file.value, &code_files);
             for problem in file.value.problems.iter().chain(&lost) {
@@ -126,6 +129,26 @@ fn marked_if_followed(part: Part, origin: Option<&Origin>) -> Part {
         Ok(ReplayFile::Llvm(plan)) => Part::new(ReplayFile::Followed(plan)),
         Ok(other) => Part::new(other),
         Err(other) => other,
+    }
+}
+
+/// A dSYM stands for its program only where none is loaded. Otherwise the program has found it, or it is stale.
+fn drop_dsyms(files: &mut Vec<Sourced<CodeFile>>, build: &mut ReadBuild) {
+    let programs: Vec<u64> = files
+        .iter()
+        .filter(|file| file.value.is_linked && !file.value.is_dsym)
+        .map(|file| file.value.fingerprint)
+        .collect();
+    if programs.is_empty() {
+        return;
+    }
+    for dsym in files.extract_if(.., |file| file.value.is_dsym) {
+        if !programs.contains(&dsym.value.fingerprint) {
+            build.warnings.push(SourceFault {
+                source: dsym.source,
+                fault: Fault::file("it is the dSYM of no loaded program, so it is not counted"),
+            });
+        }
     }
 }
 

@@ -46,6 +46,8 @@ pub struct Outputs {
     pub has_losses: bool,
     /// The separate debug files that debug links name, and that were not found.
     pub missing_files: Vec<String>,
+    /// What to do about debug information that is in a place or a form that is not read.
+    pub advice: Option<&'static str>,
 }
 
 impl Outputs {
@@ -102,6 +104,8 @@ impl Outputs {
         match file.debug_info {
             DebugInfo::Absent => {}
             DebugInfo::Elsewhere(name) => self.missing_files.push(name),
+            DebugInfo::OutOfReach(_) if is_spare => {}
+            DebugInfo::OutOfReach(advice) => self.advice = Some(advice),
             DebugInfo::Read => self.has_debug_info |= !is_spare,
         }
         for code in file.functions {
@@ -138,11 +142,8 @@ impl Outputs {
             .filter(|program| program.debug_info != DebugInfo::Read)
         {
             for function in &mut program.functions {
-                let mut namesakes = offered.get(&function.name).into_iter().flatten();
-                let same = namesakes.find(|other| {
-                    other.bytes == function.bytes
-                        && (!other.is_local || other.file == function.file)
-                });
+                let namesakes = offered.get(&function.name).map_or(&[][..], Vec::as_slice);
+                let same = same_function(function, namesakes);
                 function.tree = same.and_then(|other| other.tree.clone());
                 if function.tree.is_some() {
                     program.debug_info = DebugInfo::Read;
@@ -221,6 +222,21 @@ impl CodePlace {
             node: CodeNodeId::ROOT,
         }
     }
+}
+
+/// The one among the `namesakes` in objects that became a program's function.
+fn same_function<'a>(
+    linked: &CodeFunction,
+    namesakes: &'a [CodeFunction],
+) -> Option<&'a CodeFunction> {
+    let alike = || namesakes.iter().filter(|other| other.bytes == linked.bytes);
+    let is_of_its_file = |other: &&CodeFunction| other.file.is_some() && other.file == linked.file;
+    if let Some(same) = alike().find(|other| !other.is_local || is_of_its_file(other)) {
+        return Some(same);
+    }
+    // A Mach-O object and some PE files do not name the source of a static function.
+    let mut possible = alike().filter(|other| other.file.is_none() || linked.file.is_none());
+    possible.next().filter(|_| possible.next().is_none())
 }
 
 fn is_strong(function: &CodeFunction) -> bool {

@@ -24,7 +24,7 @@ const MOST_NAME_BYTES_FOR_EACH: u64 = 16;
 #[derive(Clone)]
 enum Storage {
     File(PathBuf),
-    /// An archive that was compressed, or came through a pipe.
+    /// An archive that was compressed or in a universal file, or came through a pipe.
     Memory(Arc<Vec<u8>>),
 }
 
@@ -62,7 +62,7 @@ impl Archive {
     /// `stream` is that of `origin`, and starts as an archive does.
     pub(super) fn new(origin: &Origin, stream: InputStream) -> Result<Self, Fault> {
         let storage = match origin.file() {
-            Some(path) if path.is_file() && !stream.is_compressed() => Storage::File(path.into()),
+            Some(path) if path.is_file() && stream.is_plain() => Storage::File(path.into()),
             _ => Storage::Memory(Arc::new(stream.read_all()?.bytes)),
         };
         let origin = origin.clone();
@@ -134,7 +134,7 @@ impl Archive {
                 1 => format!("{archive}({name})"),
                 _ => format!("{archive}({name}#{count})"),
             },
-            file_name: path.file_name().unwrap_or_default().display().to_string(),
+            file_name: name.rsplit(['/', '\\']).next().unwrap_or_default().into(),
             holder: self.origin.file().map(Into::into),
             storage: self.storage.clone(),
             offset,

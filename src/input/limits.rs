@@ -1,6 +1,6 @@
 //! The limits on an input, and the way in which users write sizes.
 
-use super::{Fault, FileLocation};
+use super::{Fault, FileLocation, Slice};
 use crate::error::Error;
 
 const KIB: u64 = 1 << 10;
@@ -19,6 +19,8 @@ pub struct Limits {
     pub line: u64,
     /// The most levels that a tree in a file may have.
     pub nesting: usize,
+    /// The one architecture whose Mach-O code is read, if the user chose one.
+    pub slice: Option<Slice>,
 }
 
 impl Default for Limits {
@@ -27,6 +29,7 @@ impl Default for Limits {
             size: 4 * GIB,
             line: 2 * GIB,
             nesting: 100_000,
+            slice: None,
         }
     }
 }

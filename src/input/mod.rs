@@ -23,7 +23,10 @@ mod source_roots;
 mod stream;
 mod text;
 mod timestamps;
+mod universal;
 pub mod yaml;
+
+use std::path::PathBuf;
 
 pub use archive::Archive;
 pub use cursor::Cursor;
@@ -37,6 +40,7 @@ pub use runs::{DocumentRuns, NotPlain};
 pub use scaffolding::{is_cached_by_cargo, is_scaffolding};
 pub use source_roots::find_below_roots;
 pub use stream::InputStream;
+pub use universal::Slice;
 
 /// One thing to recognise and read: a whole file, or one `;--- NAME` section of it.
 #[derive(Clone, Copy)]
@@ -50,6 +54,8 @@ pub struct Input<'a> {
     /// The contents of a binary file, and empty for a text file.
     pub bytes: &'a [u8],
     pub limits: Limits,
+    /// The other inputs of the build that may hold a program's debug information.
+    pub debug_files: &'a [PathBuf],
 }
 
 impl<'a> Input<'a> {
@@ -60,6 +66,7 @@ impl<'a> Input<'a> {
             text,
             bytes: &[],
             limits: Limits::default(),
+            debug_files: &[],
         }
     }
 

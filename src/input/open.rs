@@ -110,6 +110,7 @@ impl Opened {
             text: &self.text,
             bytes: &self.bytes,
             limits: self.limits,
+            debug_files: &[],
         }
     }
 

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::limits::Limits;
 use super::log::Fault;
 use super::origin::Origin;
+use super::universal;
 use crate::lazy::Lazy;
 
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
@@ -32,6 +33,8 @@ pub struct InputStream<'a> {
     /// The size of the file on disk, or 0 if that is not known.
     file_size: u64,
     is_compressed: bool,
+    /// The part that is read of a universal file.
+    slice: Option<universal::Chosen>,
     /// What has been read so far, after decompression.
     bytes: Vec<u8>,
     /// The error that ended the reading. It is kept for later, since the bytes before it may still be of use.
@@ -79,19 +82,33 @@ impl<'a> InputStream<'a> {
             reader = compression.decoder(compressed_head.chain(reader))?;
             error = read_head(&mut reader, &mut bytes).err();
         }
+        let slice = universal::choose(&bytes, limits.slice);
+        if let Some(slice) = &slice {
+            let whole = io::Cursor::new(std::mem::take(&mut bytes)).chain(reader);
+            reader = Box::new(universal::narrow(whole, &slice.bytes)?);
+            file_size = file_size.min(slice.bytes.end - slice.bytes.start);
+            error = read_head(&mut reader, &mut bytes).err();
+        }
         Ok(InputStream {
             origin,
             limits,
             reader,
             file_size,
             is_compressed: compression.is_some(),
+            slice,
             bytes,
             error,
         })
     }
 
-    pub fn is_compressed(&self) -> bool {
-        self.is_compressed
+    /// Whether its bytes are just those of its file.
+    pub fn is_plain(&self) -> bool {
+        !self.is_compressed && self.slice.is_none()
+    }
+
+    /// A warning for the user, if it is one of the slices of a universal file.
+    pub fn warning(&self) -> Option<String> {
+        self.slice.as_ref()?.warning.clone()
     }
 
     /// The first few thousand bytes.
@@ -147,7 +164,7 @@ impl<'a> InputStream<'a> {
 
     fn read_rest(&mut self) -> io::Result<()> {
         if let Some(path) = self.origin.file()
-            && !self.is_compressed
+            && self.is_plain()
             && self.file_size > LARGE_FILE_SIZE
         {
             // The reservation has shown that the memory is there. It is freed first, so that it is not held twice,

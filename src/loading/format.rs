@@ -1,6 +1,7 @@
 //! How a subject declares the formats that it reads.
 
 use super::Part;
+use crate::binary::container::{coff, macho};
 use crate::binary::elf::{self, Object};
 use crate::dotnet::{self, JitTrace};
 use crate::input::{Fault, Input, Log};
@@ -137,6 +138,17 @@ impl Format {
 
     pub const fn object(read: ReadObject) -> Self {
         Format::new("elf", Shape::Document, elf::probe, Reader::Object(read))
+    }
+
+    pub const fn mach_o(read: ReadObject) -> Self {
+        let probe = |input: &Input| macho::starts_file(input.bytes);
+        Format::new("mach-o", Shape::Document, probe, Reader::Object(read))
+    }
+
+    /// An object for Windows, or a PE file.
+    pub const fn coff(read: ReadObject) -> Self {
+        let probe = |input: &Input| coff::starts_file(input.bytes);
+        Format::new("coff", Shape::Document, probe, Reader::Object(read))
     }
 
     pub const fn modules() -> Self {

@@ -76,6 +76,12 @@ fn read_archive(
         }
         return passed_over(PassedOver::Because(reason));
     }
+    // What was said of the archive as a whole is said once.
+    if let Some(first) = read.iter_mut().find(|one| one.source.is_loaded()) {
+        for note in &source.log.warnings {
+            first.source.log.warn(note.location, &note.message);
+        }
+    }
     if let Some(fault) = listing.fault {
         read.push(ReadSource::not_loaded(source, LoadState::Failed(fault)));
     }

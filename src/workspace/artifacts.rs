@@ -1,6 +1,7 @@
 //! Reads one input for all the subjects that want it. What they share is parsed once, and handed to each.
 
 use super::formats::Recognised;
+use crate::binary::container;
 use crate::binary::elf::Object;
 use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::llvm::ir::{self, Module};
@@ -15,6 +16,8 @@ pub struct Contents {
     pub modules: Vec<Module>,
     /// Why some readers made nothing of it.
     pub faults: Vec<Fault>,
+    /// Why no reader was given it, although it is in one of their formats.
+    pub of_no_use: Option<String>,
 }
 
 /// A part, and the subject that it is for.
@@ -43,8 +46,14 @@ type ReadModules = fn(&Input, &mut Log) -> Result<Vec<Module>, Fault>;
 /// Reads `input` as each of `formats`.
 pub fn read(input: &Input, formats: &[Recognised], settings: &Settings, log: &mut Log) -> Contents {
     let mut contents = Contents::default();
-    // An object file is parsed when the first subject asks for it.
-    let mut object = None;
+    let is_object = |found: &Recognised| matches!(found.format.reader, Reader::Object(_));
+    let object = formats.iter().any(is_object).then(|| Object::parse(input));
+    if let Some(Ok(object)) = &object {
+        contents.of_no_use = container::why_of_no_use(object);
+        if contents.of_no_use.is_some() {
+            return contents;
+        }
+    }
     let mut read_modules: Option<ReadModules> = None;
     let mut yaml_listeners = YamlListeners::default();
     let mut bitstream_listeners = Vec::new();
@@ -54,7 +63,7 @@ pub fn read(input: &Input, formats: &[Recognised], settings: &Settings, log: &mu
         match found.format.reader {
             Reader::Own(read) => contents.add(subject, read(input, log)),
             Reader::Object(read) => {
-                if let Ok(object) = object.get_or_insert_with(|| Object::parse(input)) {
+                if let Some(Ok(object)) = &object {
                     contents.add(subject, read(object, settings, log));
                 }
             }

@@ -133,11 +133,31 @@ const CONVERTIBLE: &[Convertible] = &[
     },
     Convertible {
         magic: b"\xcf\xfa\xed\xfe",
-        advice: "a Mach-O file, and only ELF is read; -fstack-usage gives frame sizes on any platform",
+        advice: "a Mach-O file, but no object, program or library; -fstack-usage gives frame sizes for any code",
+    },
+    Convertible {
+        magic: b"\xce\xfa\xed\xfe",
+        advice: "a 32-bit Mach-O file, and only those for x86-64 and AArch64 are read",
+    },
+    Convertible {
+        magic: b"\xca\xfe\xba\xbe",
+        advice: "a Java class, or a universal file with no code for arm64, x86_64 or what --arch names",
+    },
+    Convertible {
+        magic: b"\0\0\xff\xff\0\0",
+        advice: "part of an import library, whose code is in a DLL",
+    },
+    Convertible {
+        magic: b"\0\0\xff\xff",
+        advice: "an object that MSVC compiled with /GL, which has no machine code yet; build without /GL",
+    },
+    Convertible {
+        magic: b"Microsoft C/C++ MSF",
+        advice: "a PDB, which passlens does not read; load the program's objects, or link it with lld-link -debug:dwarf",
     },
     Convertible {
         magic: b"MZ",
-        advice: "a Windows program, and only ELF is read; -fstack-usage gives frame sizes on any platform",
+        advice: "a program for Windows or .NET, but with no code for x86, x86-64 or AArch64",
     },
     Convertible {
         magic: b"\xfflprofi\x81",

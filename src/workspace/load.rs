@@ -12,6 +12,7 @@ use super::settings;
 use super::source::{LoadState, PassedOver, Source};
 use super::subjects::SUBJECTS;
 use super::versions;
+use crate::binary::container::dsym;
 use crate::id::IdVec;
 use crate::input::{self, FileLocation, InputFile};
 use crate::llvm::ir::Module;
@@ -39,6 +40,7 @@ pub fn load(request: &Request, files: &[InputFile], role: BuildRole, task: &Task
         settings: &settings_file.settings,
         copy_search: CopySearch::among(files),
         skips_machine_code: false,
+        debug_files: &dsym::candidates(files),
     };
     let read = read_files(&reader, files, task);
     let mut read = archives::expand(&reader, read, task);

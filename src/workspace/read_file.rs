@@ -1,5 +1,7 @@
 //! Opens one file, recognises its formats, reads them, and notes what became of it.
 
+use std::path::PathBuf;
+
 use super::artifacts::{self, Contents, SubjectPart};
 use super::copies::{CopySearch, LogDigest};
 use super::formats::{self, Recognised};
@@ -29,6 +31,8 @@ pub struct FileReader<'a> {
     pub copy_search: CopySearch,
     /// Objects and programs are recognised but not read.
     pub skips_machine_code: bool,
+    /// See [`Input::debug_files`].
+    pub debug_files: &'a [PathBuf],
 }
 
 /// One input, and what was kept of it for the subjects.
@@ -84,7 +88,7 @@ impl ReadSource {
 impl FileReader<'_> {
     /// Returns the file as one input, or as one for each of its `;--- NAME` sections.
     pub fn read_file(&self, file: &InputFile) -> Vec<ReadSource> {
-        let source = Source::new(&file.origin, file.named);
+        let mut source = Source::new(&file.origin, file.named);
         if let Some(obstacle) = &file.obstacle {
             return vec![ReadSource::not_loaded(source, state_behind(obstacle))];
         }
@@ -95,6 +99,9 @@ impl FileReader<'_> {
             Ok(stream) => stream,
             Err(fault) => return vec![ReadSource::not_loaded(source, LoadState::Failed(fault))],
         };
+        if let Some(warning) = stream.warning() {
+            source.log.warn(FileLocation::File, warning);
+        }
         let head = Input {
             bytes: stream.head(),
             ..self.without_text(&source.path)
@@ -115,7 +122,11 @@ impl FileReader<'_> {
         }
         let mut inputs = self.read_sections(&source, &opened);
         if inputs.iter().all(|read| read.source.formats.is_empty()) {
-            inputs = vec![self.read_input(source, &opened.whole(), Some(&file.origin))];
+            let whole = Input {
+                debug_files: self.debug_files,
+                ..opened.whole()
+            };
+            inputs = vec![self.read_input(source, &whole, Some(&file.origin))];
         }
         for read in &mut inputs {
             read.source
@@ -180,6 +191,7 @@ impl FileReader<'_> {
             text: "",
             bytes: &[],
             limits: self.limits,
+            debug_files: &[],
         }
     }
 
@@ -230,10 +242,8 @@ impl FileReader<'_> {
     /// Of an object or bitcode that no pane needs, the head is enough to recognise it.
     fn is_wanted_binary(&self, path: &str, head: &[u8]) -> bool {
         let input = Input {
-            path,
-            text: "",
             bytes: head,
-            limits: self.limits,
+            ..self.without_text(path)
         };
         let found = formats::recognise(&input).formats;
         if found.iter().any(|found| is_compiled(found.format)) {
@@ -268,6 +278,13 @@ impl FileReader<'_> {
         note_formats(&mut source, found);
         let mut contents =
             artifacts::read(input, &self.needed(found), self.settings, &mut source.log);
+        if let Some(reason) = contents.of_no_use {
+            source.formats.clear();
+            source.pane = None;
+            let mut read = ReadSource::new(source, Contents::default());
+            read.pass_over(PassedOver::Because(reason));
+            return read;
+        }
         if !recognition.is_pure_document {
             count_unread(input, found, self.only, &mut source.log);
         }

@@ -7,13 +7,13 @@ use std::cmp::Reverse;
 use std::hash::BuildHasher;
 use std::time::SystemTime;
 
-use object::{Object as _, ObjectSymbol, SymbolKind};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::read_file::ReadSource;
 use super::source::{LoadState, PassedOver};
 use crate::binary::elf;
+use crate::binary::functions::CodeSymbols;
 use crate::input::{self, FileLocation, Limits, Origin};
 use crate::llvm::ir::{Linkage, Module};
 
@@ -51,13 +51,13 @@ impl Definitions {
 
     fn of_object(file: &object::File) -> Self {
         let mut definitions = Definitions::default();
-        for symbol in file.symbols() {
-            if symbol.is_definition() && symbol.kind() == SymbolKind::Text {
-                let definition = Definition {
-                    is_strong: symbol.is_global() && !symbol.is_weak(),
-                    file: None,
-                };
-                let name = FxBuildHasher.hash_one(symbol.name_bytes().unwrap_or_default());
+        for function in CodeSymbols::of(file).functions {
+            let definition = Definition {
+                is_strong: !function.is_local && !function.is_weak,
+                file: None,
+            };
+            for name in function.names {
+                let name = FxBuildHasher.hash_one(name);
                 definitions.functions.insert(name, definition);
             }
         }
@@ -139,7 +139,8 @@ impl FileVersion {
         Some(FileVersion {
             age,
             is_member: origin.is_member(),
-            digest: FxBuildHasher.hash_one(bytes),
+            // Darwin's archives pad their members with line feeds.
+            digest: FxBuildHasher.hash_one(bytes.trim_ascii_end()),
             definitions: object
                 .as_ref()
                 .map(Definitions::of_object)

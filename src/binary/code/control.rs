@@ -4,12 +4,12 @@ use super::body::InstructionId;
 use super::findings::{Assumption, Returns, Summary};
 use super::image::never_returns;
 use super::ops::{Condition, Flow, Instruction, Location};
-use super::relocate;
 use super::results::{CallKind, Found, GapKind, Target};
 use super::state::State;
 use super::value::{StackPlace, Value};
 use super::walk::Walk;
 use super::worklist::Context;
+use super::{probes, relocate};
 
 /// The most bytes in a loop that probes the stack.
 const LONGEST_PROBE_LOOP: u64 = 32;
@@ -140,14 +140,17 @@ impl<'a> Walk<'_, 'a> {
                 .push(Assumption { callee, summary });
             return Some(Callee {
                 target: Target::Function(callee),
-                summary,
+                summary: probes::summary(self.image, location.address).unwrap_or(summary),
             });
         }
         let stub = self.image.stubs.get(&location.address);
-        if let Some(name) = self.image.external(*stub.unwrap_or(&location.address)) {
+        let address = *stub.unwrap_or(&location.address);
+        if let Some(name) = self.image.external(address) {
             let mut callee = Callee::ordinary(Target::Symbol(name));
             if never_returns(name) {
                 callee.summary = Summary::NEVER_RETURNS;
+            } else if let Some(summary) = probes::summary(self.image, address) {
+                callee.summary = summary;
             }
             return Some(callee);
         }

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, SectionIndex, SymbolKind, elf};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::container;
 use super::ops::{Location, Machine};
+use crate::binary::container::Container;
 use crate::binary::functions::{Address, ElfFunctionId};
 use crate::binary::layout::Layout;
 use crate::id::{Id, IdVec};
@@ -16,7 +18,7 @@ use crate::id::{Id, IdVec};
 const EXTERNAL_SPACING: u64 = 16;
 
 /// The library functions that never return, whatever their code seems to do.
-const NEVER_RETURN: [&str; 20] = [
+const NEVER_RETURN: [&str; 29] = [
     "abort",
     "exit",
     "_exit",
@@ -37,6 +39,15 @@ const NEVER_RETURN: [&str; 20] = [
     "_Unwind_Resume",
     "_ZSt9terminatev",
     "pthread_exit",
+    "__assert_rtn",
+    "objc_exception_throw",
+    "_CxxThrowException",
+    "__std_terminate",
+    "__report_rangecheckfailure",
+    "_invalid_parameter_noinfo_noreturn",
+    "_invoke_watson",
+    "ExitProcess",
+    "ExitThread",
 ];
 
 pub fn never_returns(name: &str) -> bool {
@@ -94,9 +105,9 @@ pub struct Image<'l, 'a> {
     pub data_ranges: Vec<Range<u64>>,
     pub global_pointer: Option<u64>,
     pub has_landing_pads: bool,
-    /// In a relocatable file, the address of each section.
-    section_starts: FxHashMap<usize, u64>,
-    externals_start: u64,
+    /// In a relocatable file, what is added to the addresses in each section.
+    pub section_starts: FxHashMap<usize, u64>,
+    pub externals_start: u64,
     externals: Vec<&'a str>,
     /// The words that the loader fills in.
     pub loaded_words: FxHashMap<u64, u64>,
@@ -106,6 +117,8 @@ pub struct Image<'l, 'a> {
     pub branch_targets: FxHashMap<u64, u64>,
     /// See [`super::stubs::find`].
     pub stubs: FxHashMap<u64, u64>,
+    /// See [`super::probes`].
+    pub stack_probes: FxHashSet<u64>,
 }
 
 impl<'l, 'a> Image<'l, 'a> {
@@ -132,10 +145,16 @@ impl<'l, 'a> Image<'l, 'a> {
             unknown_bytes: BTreeMap::new(),
             branch_targets: FxHashMap::default(),
             stubs: FxHashMap::default(),
+            stack_probes: FxHashSet::default(),
         };
-        image.add_sections();
+        if layout.container == Container::Elf {
+            image.add_sections();
+            image.add_objects();
+        } else {
+            container::add_sections(&mut image);
+            container::add_variables(&mut image);
+        }
         image.add_functions();
-        image.add_objects();
         image.add_data_marks();
         image
     }
@@ -298,7 +317,7 @@ impl<'l, 'a> Image<'l, 'a> {
             .unwrap_or(0)
     }
 
-    fn address(&self, address: Address) -> u64 {
+    pub fn address(&self, address: Address) -> u64 {
         self.section_start(Some(SectionIndex(address.space)))
             .wrapping_add(address.offset)
     }

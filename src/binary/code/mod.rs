@@ -12,11 +12,11 @@
 //!
 //! | Files | Their job |
 //! | --- | --- |
-//! | `image`, `memory`, `relocate`, `stubs`, `tables` | The program's memory, and what is constant in it. |
+//! | `image`, `container/`, `memory`, `relocate`, `stubs`, `tables` | The program's memory, and what is constant in it. |
 //! | `ops`, `decode/` | Instructions as a few operations that all architectures share. |
 //! | `value`, `arithmetic`, `join`, `limits`, `state`, `step` | What is known at one point, and what an operation does to it. |
 //! | `body`, `worklist`, `walk` | The walk of one function, until nothing changes. |
-//! | `control`, `calling`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
+//! | `control`, `calling`, `probes`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
 //! | `open_calls`, `arguments`, `vtables`, `taken` | The targets that only the whole program shows. |
 //! | `flow/` | The candidates for the calls that stay open. It is a search of its own. |
@@ -27,6 +27,7 @@ mod arguments;
 mod arithmetic;
 mod body;
 mod calling;
+mod container;
 mod control;
 mod decode;
 mod findings;
@@ -39,6 +40,7 @@ mod memory;
 mod open_calls;
 mod ops;
 mod order;
+mod probes;
 mod relocate;
 mod results;
 mod rounds;

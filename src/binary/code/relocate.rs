@@ -5,8 +5,10 @@ use object::{
     RelocationFlags, RelocationKind, RelocationTarget, elf,
 };
 
+use super::container;
 use super::image::Image;
 use super::ops::{Flow, Instruction, Location, Op, Operand};
+use crate::binary::container::Container;
 
 /// What a relocation of a relocatable file does.
 enum Effect {
@@ -23,6 +25,9 @@ enum Effect {
 }
 
 pub fn apply(image: &mut Image) {
+    if image.layout.container != Container::Elf {
+        return container::relocate(image);
+    }
     let file = image.layout.file;
     if !image.layout.is_relocatable() {
         for (place, relocation) in file.dynamic_relocations().into_iter().flatten() {

@@ -14,7 +14,8 @@ const ALIGNMENT: usize = 8;
 
 /// The made-up address of the symbol that each stub leads to, by the stub's address.
 pub fn find(image: &Image) -> FxHashMap<u64, u64> {
-    let mut stubs = FxHashMap::default();
+    // Other containers list theirs, and those were added with their relocations.
+    let mut stubs = image.stubs.clone();
     for region in &image.regions {
         if !region.is_code || !region.name.starts_with(".plt") {
             continue;

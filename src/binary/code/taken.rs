@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use object::{Object, ObjectSymbol};
+use object::Object;
 use rustc_hash::FxHashSet;
 
 use super::image::{Image, Region};
 use super::open_calls::AllFindings;
 use super::value::{Choice, Value, Values};
+use crate::binary::container;
 
 /// What one function does with the constant pointers to functions that it has.
 #[derive(Default)]
@@ -86,9 +87,8 @@ impl Taken {
                 taken.add_data(image, region, data);
             }
         }
-        for symbol in image.layout.file.dynamic_symbols() {
-            let pointer = symbol.address();
-            if symbol.is_definition() && image.is_function(pointer) {
+        for pointer in container::exports(image.layout.file) {
+            if image.is_function(pointer) {
                 if !taken.has(pointer) {
                     taken.only_exported.insert(pointer);
                 }

@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::model::CodeFunction;
 use super::parts;
-use crate::binary::functions::{CodeSymbols, ElfFunction};
+use crate::binary::container;
+use crate::binary::functions::ElfFunction;
 use crate::symbols::{Name, without_clone_suffix};
 
 /// Linkers put 0 or 1 in place of the address of code that they dropped.
@@ -33,7 +34,7 @@ pub struct CodeMap {
     extents: Vec<SymbolExtent>,
     /// In order of address.
     sections: Vec<Range<u64>>,
-    /// The addresses given to the code sections of an object file.
+    /// What is added to the addresses in each code section of an object file.
     section_starts: FxHashMap<SectionIndex, u64>,
 }
 
@@ -54,13 +55,12 @@ pub struct MappedCode {
 }
 
 impl MappedCode {
-    pub fn of(file: &File) -> Self {
+    pub fn of(file: &File, symbols: &[ElfFunction]) -> Self {
         let mut map = CodeMap::of_sections(file);
-        let symbols = CodeSymbols::of(file).functions;
         let mut functions = Vec::new();
         let untyped_parts = parts::untyped(file);
         let mut all_parts: Vec<&ElfFunction> = untyped_parts.iter().collect();
-        for symbol in &symbols {
+        for symbol in symbols {
             if parts::owner_symbol(symbol.names[0]).is_some() {
                 all_parts.push(symbol);
             } else {
@@ -108,12 +108,17 @@ impl CodeMap {
         let mut next_start = SECTION_GAP;
         for section in file.sections().filter(holds_code) {
             let mut start = section.address();
-            if file.kind() == ObjectKind::Relocatable {
+            if container::has_separate_sections(file) {
                 start = next_start;
                 next_start = start
                     .saturating_add(section.size())
                     .saturating_add(SECTION_GAP);
                 map.section_starts.insert(section.index(), start);
+            } else if file.kind() == ObjectKind::Relocatable {
+                start = start.saturating_add(SECTION_GAP);
+                map.section_starts.insert(section.index(), SECTION_GAP);
+                // The functions of a Mach-O object are all in this one space.
+                map.section_starts.insert(SectionIndex(0), SECTION_GAP);
             }
             map.sections
                 .push(start..start.saturating_add(section.size()));
@@ -132,7 +137,7 @@ impl CodeMap {
         });
     }
 
-    /// The address that a code section of an object file was given.
+    /// What is added to the addresses in a code section of an object file.
     pub fn section_start(&self, section: SectionIndex) -> Option<u64> {
         self.section_starts.get(&section).copied()
     }
@@ -194,7 +199,10 @@ impl CodeMap {
 
 /// The sections of a separate debug file have no contents, so only their flags tell.
 fn holds_code(section: &object::Section) -> bool {
-    matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(elf::SHF_EXECINSTR))
+    match section.flags() {
+        SectionFlags::Elf { sh_flags, .. } => sh_flags.contains(elf::SHF_EXECINSTR),
+        _ => container::symbols::holds_code(section),
+    }
 }
 
 /// Whether `symbol` may be that of a function whose linkage name or plain name is `name`.

@@ -1,4 +1,4 @@
-//! The functions of an ELF file with their bytes, and from DWARF what was inlined into each.
+//! The functions of an object or a program with their bytes, and from DWARF what was inlined into each.
 //!
 //! `code_map` says where the symbols' code and its `parts` lie, and `sections` loads the debug sections to fit it. `units` finds the
 //! units that are whole. `walk` reads the trees of one, with names from `sources`, and `attribution` gives each byte to

@@ -1,4 +1,4 @@
-//! What one ELF file holds of code: its functions, and the tree of inlined calls in each.
+//! What one object or program holds of code: its functions, and the tree of inlined calls in each.
 
 use std::sync::Arc;
 
@@ -24,6 +24,8 @@ define_id! {
 pub struct CodeFile {
     pub path: Arc<str>,
     pub is_linked: bool,
+    /// It is a dSYM, which only describes a program.
+    pub is_dsym: bool,
     /// It is not stripped, so a function that it does not list is not in it.
     pub has_all_symbols: bool,
     /// It is equal in copies of one file, and in a program and its separate debug file.
@@ -41,6 +43,8 @@ pub enum DebugInfo {
     Absent,
     /// Its debug link names this file, which was not found.
     Elsewhere(String),
+    /// It is in a place or a form that is not read. This says what to do.
+    OutOfReach(&'static str),
     Read,
 }
 

@@ -1,12 +1,13 @@
 //! The parts that a compiler splits off a function, whose bytes are still that function's.
 //!
 //! GCC makes `f.cold` a function symbol. LLVM's `-fsplit-machine-functions` and `-fbasic-block-sections` give `f.cold`,
-//! `f.eh` and `f.__part.3` a size and no type.
+//! `f.eh` and `f.__part.3` a size and no type. For MSVC's exceptions, each handler is a function symbol.
 
 use object::{File, Object, ObjectSymbol, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::model::CodeFunction;
+use crate::binary::container::coff;
 use crate::binary::functions::{Address, ElfFunction};
 
 /// What the symbols of a function's rarely run code and of its exception handlers end in.
@@ -28,6 +29,7 @@ fn owner_of_cold(symbol: &str) -> Option<&str> {
     COLD_SUFFIXES
         .iter()
         .find_map(|suffix| symbol.strip_suffix(suffix))
+        .or_else(|| coff::owner_of_funclet(symbol))
 }
 
 /// The parts whose symbols have no type.

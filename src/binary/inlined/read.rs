@@ -15,8 +15,10 @@ use super::sections::{self, DebugSections, has_debug_info};
 use super::sources::{Damage, OpenUnit, SharedSources};
 use super::units::{Units, offset_of};
 use super::walk::{self, FoundTree};
+use crate::binary::container::{self, Container, macho};
 use crate::binary::debug_file;
 use crate::binary::elf::{Object, endian};
+use crate::binary::functions::CodeSymbols;
 use crate::binary::split_dwarf::{DwarfBytes, DwarfError, SplitFiles};
 use crate::input::Fault;
 
@@ -45,8 +47,10 @@ struct ReadTrees {
 /// Reads the code of `program`. What is damaged or missing is left out, and named in the result's problems.
 pub fn read(program: &Object, detail: Detail) -> CodeFile {
     let mut problems = Vec::new();
+    let is_stripped = program.file.symbols().next().is_none() || macho::is_stripped(&program.file);
+    let is_dsym = macho::is_dsym(&program.file);
     let lacks_something = match detail {
-        Detail::Symbols => program.file.symbols().next().is_none(),
+        Detail::Symbols => is_stripped,
         Detail::Trees => !has_debug_info(program),
     };
     let mut opened = None;
@@ -58,10 +62,19 @@ pub fn read(program: &Object, detail: Detail) -> CodeFile {
         .and_then(|file| Object::parse(&file.whole()).ok());
     let object = separate.as_ref().unwrap_or(program);
 
-    let mut code = MappedCode::of(&object.file);
+    // Where symbols have no sizes, it takes the code itself to tell where a function ends.
+    let symbols = match (Container::of(&program.file), &separate) {
+        (Container::MachO, Some(dsym)) if is_stripped => {
+            macho::symbols(&program.file, Some(&dsym.file))
+        }
+        (Container::MachO | Container::Coff, _) if !is_stripped => CodeSymbols::of(&program.file),
+        _ => CodeSymbols::of(&object.file),
+    };
+    let mut code = MappedCode::of(&object.file, &symbols.functions);
     let fingerprint = fingerprint(object, &code.functions);
     let mut debug_info = DebugInfo::Absent;
-    if detail == Detail::Trees && has_debug_info(object) && !code.functions.is_empty() {
+    if (detail == Detail::Trees || is_dsym) && has_debug_info(object) && !code.functions.is_empty()
+    {
         debug_info = DebugInfo::Read;
         match read_trees(program, object, &code) {
             Ok(trees) => {
@@ -77,11 +90,22 @@ pub fn read(program: &Object, detail: Detail) -> CodeFile {
         && let Some(name) = debug_file::linked_name(program)
     {
         debug_info = DebugInfo::Elsewhere(name);
+    } else if detail == Detail::Trees
+        && let Some(advice) = container::advice_on_debug_info(&program.file)
+    {
+        debug_info = DebugInfo::OutOfReach(advice);
+    }
+    if is_dsym {
+        size_by_trees(&mut code.functions, detail);
+        if detail == Detail::Symbols {
+            debug_info = DebugInfo::Absent;
+        }
     }
     CodeFile {
         path: program.path.into(),
         is_linked: object.file.kind() != ObjectKind::Relocatable,
-        has_all_symbols: object.file.symbols().next().is_some(),
+        is_dsym,
+        has_all_symbols: !symbols.is_stripped,
         fingerprint,
         functions: code.functions,
         debug_info,
@@ -89,11 +113,25 @@ pub fn read(program: &Object, detail: Detail) -> CodeFile {
     }
 }
 
-/// A hash of the build id, or where there is none of the functions' names and sizes.
+/// A dSYM has no code in which to see a function's padding, but its DWARF has the length without that.
+fn size_by_trees(functions: &mut [CodeFunction], detail: Detail) {
+    for function in functions {
+        if let Some(tree) = &function.tree {
+            function.bytes = Some(tree.nodes[CodeNodeId::ROOT].bytes.into());
+        }
+        if detail == Detail::Symbols {
+            function.tree = None;
+        }
+    }
+}
+
+/// A hash of the build id or UUID, or where there is none of the functions' names and sizes.
 fn fingerprint(object: &Object, functions: &[CodeFunction]) -> u64 {
     let mut hasher = FxHasher::default();
     if let Ok(Some(build_id)) = object.file.build_id() {
         build_id.hash(&mut hasher);
+    } else if let Ok(Some(uuid)) = object.file.mach_uuid() {
+        uuid.hash(&mut hasher);
     } else {
         for function in functions {
             (&function.name, function.bytes).hash(&mut hasher);

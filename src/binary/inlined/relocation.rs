@@ -54,20 +54,14 @@ pub fn apply(
     relocation: &Relocation,
     place_of: impl Fn(SectionIndex) -> SectionPlace,
 ) -> Result<(), String> {
-    let RelocationTarget::Symbol(index) = relocation.target() else {
-        return Ok(());
-    };
-    let symbol = file
-        .symbol_by_index(index)
-        .map_err(|error| error.to_string())?;
-    let Some(section) = symbol.section_index() else {
+    let Some((section, value)) = target(file, relocation)? else {
         return Ok(());
     };
     let address = match place_of(section) {
         SectionPlace::Code(start) => {
-            start.wrapping_add(Address::in_section(file, section, symbol.address()).offset)
+            start.wrapping_add(Address::in_section(file, section, value).offset)
         }
-        SectionPlace::Debug(start) => start.wrapping_add(symbol.address()),
+        SectionPlace::Debug(start) => start.wrapping_add(value),
         SectionPlace::Other => return Ok(()),
     };
     let (operation, field) = match effect(file.architecture(), relocation) {
@@ -80,7 +74,16 @@ pub fn apply(
             ));
         }
     };
-    let value = address.wrapping_add_signed(relocation.addend());
+    let mut value = address.wrapping_add_signed(relocation.addend());
+    if let Some(index) = relocation.subtractor() {
+        let other = file
+            .symbol_by_index(index)
+            .map_err(|error| error.to_string())?;
+        if let Some(SectionPlace::Code(start)) = other.section_index().map(&place_of) {
+            value = value.wrapping_sub(start);
+        }
+        value = value.wrapping_sub(other.address());
+    }
     let change = |stored: u64| match operation {
         Operation::Set if !relocation.has_implicit_addend() => value,
         Operation::Set | Operation::Add => stored.wrapping_add(value),
@@ -94,9 +97,36 @@ pub fn apply(
     changed.ok_or_else(|| "a relocation lies outside its section".into())
 }
 
+/// The section and the value of a relocation's symbol, if that is defined. One of Mach-O may name only a section.
+fn target(file: &File, relocation: &Relocation) -> Result<Option<(SectionIndex, u64)>, String> {
+    match relocation.target() {
+        RelocationTarget::Symbol(index) => {
+            let symbol = file
+                .symbol_by_index(index)
+                .map_err(|error| error.to_string())?;
+            Ok(symbol
+                .section_index()
+                .map(|section| (section, symbol.address())))
+        }
+        RelocationTarget::Section(section) => Ok(Some((section, 0))),
+        _ => Ok(None),
+    }
+}
+
+/// What a relocation of Mach-O or COFF does.
+fn effect_outside_elf(relocation: &Relocation) -> Effect {
+    match relocation.kind() {
+        RelocationKind::Absolute | RelocationKind::SectionOffset if relocation.size() >= 8 => {
+            let bytes = usize::from(relocation.size() / 8);
+            Effect::Change(Operation::Add, Field::Bytes(bytes))
+        }
+        _ => Effect::Unknown,
+    }
+}
+
 fn effect(architecture: Architecture, relocation: &Relocation) -> Effect {
     let RelocationFlags::Elf { r_type } = relocation.flags() else {
-        return Effect::Unknown;
+        return effect_outside_elf(relocation);
     };
     let special = match architecture {
         Architecture::Riscv32 | Architecture::Riscv64 => risc_v_effect(r_type),

@@ -85,10 +85,17 @@ fn load_some<'a>(
     })
 }
 
-/// GNU's older compression renames `.debug_info` to `.zdebug_info`.
+/// GNU's older compression renames `.debug_info` to `.zdebug_info`. Mach-O has `__debug_info`, and cuts long names short.
 fn id_of(section: &object::Section, wanted: &[SectionId]) -> Option<SectionId> {
     let name = section.name().ok()?;
-    let name = name.strip_prefix(".z").or(name.strip_prefix('.'))?;
+    let prefixes = [".z", ".", "__z", "__"];
+    let name = match prefixes
+        .iter()
+        .find_map(|prefix| name.strip_prefix(prefix))?
+    {
+        "debug_str_offs" | "debug_str_off" => "debug_str_offsets",
+        name => name,
+    };
     wanted
         .iter()
         .copied()

@@ -1,4 +1,4 @@
-//! ELF files, linked or relocatable: sizes from `.stack_sizes` and the unwind tables, sizes and calls from the code.
+//! Objects and programs in ELF, Mach-O or COFF: sizes from `.stack_sizes` and the unwind tables, sizes and calls from the code.
 //!
 //! `.stack_sizes` is packed pairs of an address and a ULEB128 size. A function with a dynamic frame has no pair.
 
@@ -7,22 +7,26 @@ use std::sync::Arc;
 use object::{Architecture, Object, ObjectKind, ObjectSection};
 
 use super::elf_code;
+use crate::binary::container::dsym::LostSymbols;
+use crate::binary::container::{Container, macho};
 use crate::binary::functions::{ElfFunction, ElfFunctionId};
 use crate::binary::layout::Layout;
 use crate::binary::{elf, source, unwind};
 use crate::frames::model::{Evidence, FrameRecord, SymbolBinding};
 use crate::id::IdVec;
 use crate::input::{Cursor, Fault, FileLocation, Log};
+use crate::loading::Part;
 use crate::settings::Settings;
 use crate::symbols::{Name, Position};
 
-pub fn read(
-    object: &elf::Object,
-    settings: &Settings,
-    log: &mut Log,
-) -> Result<Vec<FrameRecord>, Fault> {
+pub fn read(object: &elf::Object, settings: &Settings, log: &mut Log) -> Result<Part, Fault> {
     let file = &object.file;
-    let mut layout = Layout::new(file);
+    // It has no code. Its program finds it, and takes the names and the lines.
+    if macho::is_dsym(file) {
+        return Ok(Part::new(Vec::<FrameRecord>::new()));
+    }
+    let lost_symbols = LostSymbols::of(object);
+    let mut layout = Layout::with_symbols(file, &lost_symbols);
     layout.max_section_bytes = object.limits.size;
     if let Some(section) = file.sections().find(|section| layout.is_too_large(section))
         && let Err(fault) = object.section_data(&section)
@@ -65,7 +69,7 @@ pub fn read(
         log.warn(FileLocation::File, message);
     }
     log.records += records.len();
-    Ok(records.into_iter().collect())
+    Ok(Part::new(Vec::from_iter(records)))
 }
 
 /// Whether the file is a program. A position-independent one has the type of a library, and shows by its start.
@@ -75,7 +79,9 @@ fn is_executable(layout: &Layout) -> bool {
     };
     match layout.file.kind() {
         ObjectKind::Executable => true,
-        ObjectKind::Dynamic => layout.functions.iter().any(is_start),
+        ObjectKind::Dynamic if layout.container == Container::Elf => {
+            layout.functions.iter().any(is_start)
+        }
         _ => false,
     }
 }
@@ -90,7 +96,7 @@ fn check_symbols(layout: &Layout, log: &mut Log) -> Result<(), Fault> {
             "it is stripped, and has no function symbols; give the file from before `strip`, or link without -s",
         ));
     }
-    if layout.file.symbols().next().is_none() {
+    if layout.is_stripped {
         log.warn(
             FileLocation::File,
             "it is stripped, so only its exported functions are known; give the file from before `strip`",

@@ -1,4 +1,4 @@
-//! What the machine code and the debug information of an ELF file add to the records of its functions.
+//! What the machine code and the debug information of an object or a program add to the records of its functions.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::startup::StartupReader;
-use crate::binary::code::{self, Call, FunctionCode, Gap, GapKind, Site, Target};
+use crate::binary::code::{self, Call, CallKind, Found, FunctionCode, Gap, GapKind, Site, Target};
+use crate::binary::container::{Container, coff};
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::layout::Layout;
 use crate::binary::source::{SourceFrame, SourceLines};
@@ -38,7 +39,10 @@ pub fn add(
     if let (Some(startup), Some(first)) = (startup, records.first_mut()) {
         first.startup = Some(Arc::new(startup.read(&mut analysis)));
     }
-    let functions = analysis.functions;
+    let mut functions = analysis.functions;
+    if layout.container == Container::Coff {
+        add_calls_of_funclets(layout, &mut functions);
+    }
     let mut reader = CodeReader {
         chains: lines
             .map(|lines| chains(lines, &functions))
@@ -49,6 +53,34 @@ pub fn add(
         records[id].code = Some(reader.frame(id, &function));
         let calls = distinct_calls(function.calls).into_iter();
         records[id].calls = Some(calls.map(|call| reader.call(id, call)).collect());
+    }
+}
+
+/// Lets each function call its exception handlers, which Windows runs on top of its frame.
+fn add_calls_of_funclets(layout: &Layout, functions: &mut IdVec<ElfFunctionId, FunctionCode>) {
+    let mut by_name = FxHashMap::<&str, Vec<ElfFunctionId>>::default();
+    for (id, function) in layout.functions.entries() {
+        for name in &function.names {
+            by_name.entry(name).or_default().push(id);
+        }
+    }
+    for (id, function) in layout.functions.entries() {
+        let owners = function.names.iter().filter_map(|name| {
+            let namesakes = by_name.get(coff::owner_of_funclet(name)?)?;
+            // Of static namesakes it is the one that the handler follows.
+            let before = namesakes.partition_point(|&owner| owner < id);
+            Some(namesakes[before.saturating_sub(1)])
+        });
+        for owner in owners {
+            let depth = functions[owner].bytes;
+            functions[owner].calls.push(Call {
+                site: Site::start_of(owner),
+                depth,
+                kind: CallKind::Call,
+                target: Target::Function(id),
+                found: Found::Direct,
+            });
+        }
     }
 }
 

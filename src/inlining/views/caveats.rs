@@ -47,6 +47,7 @@ pub fn on_code(inlines: &Inlines) -> Vec<String> {
             "The debug file {name} was not found. Name it too, or put it beside its program."
         ));
     }
+    caveats.extend(outputs.advice.map(String::from));
     if outputs.programs > 1 {
         caveats.push(format!(
             "{} programs and libraries are counted together. Name one to see it alone.",

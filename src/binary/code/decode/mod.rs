@@ -6,6 +6,7 @@
 mod aarch64;
 mod arm;
 mod bits;
+mod conventions;
 #[cfg(test)]
 mod objdump_tests;
 mod riscv;
@@ -19,6 +20,9 @@ use super::ops::Machine;
 pub fn machine(file: &File) -> Option<&'static Machine> {
     if !file.is_little_endian() {
         return None;
+    }
+    if let Some(machine) = conventions::machine(file) {
+        return Some(machine);
     }
     match file.architecture() {
         Architecture::X86_64 => Some(&x86::X86_64),

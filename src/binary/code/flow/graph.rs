@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::results::{Holder, PointerCall, PointerFlow, TakenFunction, Taker};
 use super::value::{Context, Facts, Node};
 use crate::binary::code::results::{Site, Target};
+use crate::binary::container;
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::variables::{Signature, TypeId};
 use crate::symbols::Name;
@@ -111,10 +112,9 @@ impl<'a> Graph<'_, 'a> {
         call_types: &FxHashMap<Site, TypeId>,
     ) -> Vec<PointerCall> {
         let image = self.context.image;
-        let symbols = image.layout.file.dynamic_symbols();
-        let exports: FxHashSet<u64> = symbols
-            .filter(|symbol| symbol.is_definition())
-            .map(|symbol| image.machine.location(symbol.address()).address)
+        let exports: FxHashSet<u64> = container::exports(image.layout.file)
+            .into_iter()
+            .map(|pointer| image.machine.location(pointer).address)
             .collect();
         let has_other_callers = |id: ElfFunctionId| {
             let function = &image.layout.functions[id];

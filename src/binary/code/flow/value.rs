@@ -150,7 +150,7 @@ impl<'c, 'a> Context<'c, 'a> {
         let file = image.layout.file;
         let mut symbols = Vec::new();
         for symbol in file.symbols() {
-            if symbol.kind() == SymbolKind::Data && symbol.size() > 0 {
+            if symbol.kind() == SymbolKind::Data && symbol.size() > 0 && !symbol.is_common() {
                 let section = image.section_start(symbol.section_index());
                 let start = section.wrapping_add(symbol.address());
                 let name = symbol.name().unwrap_or_default();
@@ -160,6 +160,14 @@ impl<'c, 'a> Context<'c, 'a> {
                     of_type: variables.global(start, name),
                 });
             }
+        }
+        for variable in &image.layout.variables {
+            let start = image.address(variable.start);
+            symbols.push(DataSymbol {
+                addresses: start..start.saturating_add(variable.size),
+                name: variable.name,
+                of_type: variables.global(start, variable.name),
+            });
         }
         symbols.sort_by_key(|symbol| (symbol.addresses.start, symbol.of_type.is_some()));
         let is_x86 = file.architecture() == Architecture::X86_64;

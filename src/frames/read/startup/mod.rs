@@ -6,20 +6,19 @@ mod kernels;
 mod reader;
 mod tasks;
 
-use object::Object;
-
 pub use self::reader::StartupReader;
 use crate::binary::code::{Analysis, CallKind, GapKind};
+use crate::binary::container;
 use crate::binary::processor::Processor;
 use crate::frames::startup::Startup;
 
 impl<'a> StartupReader<'_, 'a, '_> {
     pub fn read(&self, analysis: &mut Analysis<'_, 'a>) -> Startup {
-        let file = self.layout.file;
+        let entry = container::entry(self.layout.file);
         let mut startup = Startup {
             entry: analysis
-                .function_of(file.entry())
-                .filter(|_| file.entry() != 0 || self.processor != Processor::Hosted),
+                .function_of(entry)
+                .filter(|_| entry != 0 || self.processor != Processor::Hosted),
             symbols: self.data_symbols(),
             ..Startup::default()
         };
