@@ -12,6 +12,9 @@ use crate::id::{IdVec, define_id};
 /// Arm marks Thumb code in the lowest bit of an address.
 const THUMB_BIT: u64 = 1;
 
+/// The name of a function that only an unwind table or a list of starts shows.
+pub const NO_SYMBOL: &str = "(no symbol)";
+
 define_id! {
     /// A function of one ELF file.
     pub ElfFunctionId
@@ -84,6 +87,10 @@ impl<'a> ElfFunction<'a> {
         let (_, extension) = file.rsplit_once('.')?;
         let is_source = extension != "o" && extension.starts_with(char::is_alphabetic);
         is_source.then_some(file)
+    }
+
+    pub fn has_symbol(&self) -> bool {
+        self.names[0] != NO_SYMBOL
     }
 
     fn add_symbol(&mut self, name: &'a str, symbol: &object::Symbol) {

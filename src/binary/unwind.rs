@@ -78,7 +78,7 @@ pub fn frames(layout: &Layout) -> FxHashMap<ElfFunctionId, UnwindFrame> {
 
 fn add_windows_frames(layout: &Layout, frames: &mut FxHashMap<ElfFunctionId, UnwindFrame>) {
     for entry in pdata::entries(layout.file, &Spans::of(layout.file)) {
-        if !entry.is_continuation {
+        if entry.kind != pdata::EntryKind::Continuation {
             let function = layout.function_starting_at(entry.start);
             frames.extend(function.zip(entry.frame));
         } else if let Some(function) = layout.function_at(entry.start)

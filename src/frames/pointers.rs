@@ -172,7 +172,7 @@ impl<'p> Owners<'p> {
             let record = self.program.records.get(self.record(file, id).index());
             record.is_some_and(|record| {
                 record.source == file.path
-                    && record.name.symbol() == function.names[0]
+                    && (record.name.symbol() == function.names[0] || !function.has_symbol())
                     && record.code_bytes == Some(function.size)
             })
         })

@@ -23,6 +23,8 @@ pub struct Stepper<'i> {
     lowest_blind_store: Option<i32>,
     /// A gap that the latest instruction caused.
     pub gap: Option<GapKind>,
+    /// The function only touches the pages below its frame, and keeps nothing there. See [`super::probes`].
+    pub is_probe: bool,
     pub pointers: PointerUses,
     /// They are only kept in a program whose virtual calls can be resolved.
     pub origins: Option<Origins>,
@@ -40,6 +42,7 @@ impl<'i> Stepper<'i> {
             lowest: -image.machine.pushed_by_call(),
             lowest_blind_store: None,
             gap: None,
+            is_probe: false,
             pointers: PointerUses::default(),
             origins: has_all_vtables.then(Origins::default),
             differences: Vec::new(),
@@ -52,9 +55,18 @@ impl<'i> Stepper<'i> {
         let mut lowest = self.lowest;
         // Only a function that calls nothing can keep an array in the red zone.
         if is_leaf && let Some(offset) = self.lowest_blind_store {
-            lowest = lowest.min(offset - self.machine.red_zone as i32);
+            lowest = lowest.min(self.floor_below(offset));
         }
         lowest.unsigned_abs().into()
+    }
+
+    /// The lowest offset that a function may use while its stack pointer is at `offset`.
+    fn floor_below(&self, offset: i32) -> i32 {
+        // On x86 the red zone may extend a frame. On AArch64 it only takes the place of one.
+        if self.machine.link.is_some() && offset < 0 {
+            return offset;
+        }
+        offset - self.machine.red_zone as i32
     }
 
     pub fn read(&self, state: &State, operand: Operand) -> Value {
@@ -322,11 +334,14 @@ impl<'i> Stepper<'i> {
     }
 
     fn store(&mut self, state: &mut State, access: Access, value: Operand) {
+        if self.is_probe && access.base != self.machine.stack_pointer.into() {
+            return;
+        }
         self.let_escape(state, value);
         match self.address(state, access) {
             Value::Stack(place) => self.store_slot(state, place, access.bytes, value),
             Value::StackFrom(offset) => {
-                let floor = state.stack_pointer().offset - self.machine.red_zone as i32;
+                let floor = self.floor_below(state.stack_pointer().offset);
                 self.lowest = self.lowest.min(offset.max(floor));
                 state.forget_locals();
             }

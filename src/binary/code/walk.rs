@@ -155,6 +155,9 @@ impl<'i, 'a> Walk<'i, 'a> {
             jumps: None,
         };
         walk.findings.summary.returns = Returns::Never;
+        walk.stepper.is_probe = image
+            .stack_probes
+            .contains(&image.extents[home].range.start);
         walk.add_part(home);
         walk.body
             .reset(walk.parts[0].entry, walk.parts[0].walked.len());

@@ -15,6 +15,7 @@ use object::{
 use rustc_hash::FxHashSet;
 
 pub use super::imports::{SLOT_PREFIX, adr_immediate};
+use super::pdata::EntryKind;
 use super::symbols::{Definition, Listing, Spans, holds_code};
 use super::{imports, pdata, source_name, u16_at, u32_at};
 use crate::binary::functions::{Address, CodeSymbols};
@@ -166,8 +167,10 @@ pub fn symbols<'a>(file: &File<'a>) -> CodeSymbols<'a> {
     }
     for entry in pdata::entries(file, &spans) {
         listing.described_code.insert(entry.start, entry.length);
-        if !entry.is_continuation {
-            listing.boundaries.push(entry.start);
+        match entry.kind {
+            EntryKind::Function => listing.function_starts.push(entry.start),
+            EntryKind::Part => listing.boundaries.push(entry.start),
+            EntryKind::Continuation => {}
         }
     }
     add_switch_tables(file, &mut listing);

@@ -171,7 +171,7 @@ pub fn symbols<'a>(file: &File<'a>, dsym: Option<&File<'a>>) -> CodeSymbols<'a> 
     let mut source_files = FxHashMap::default();
     if let Some(native) = native(file) {
         source_files = source_files_by_address(native);
-        listing.boundaries = function_starts(native);
+        listing.function_starts = function_starts(native);
         add_data_in_code(native, &mut listing);
     }
     let named = dsym.unwrap_or(file);

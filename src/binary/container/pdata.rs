@@ -16,10 +16,19 @@ use crate::binary::unwind::UnwindFrame;
 pub struct Entry {
     pub start: Address,
     pub length: u64,
-    /// It goes on in the frame of an earlier entry.
-    pub is_continuation: bool,
+    pub kind: EntryKind,
     /// `None` if its codes are not understood.
     pub frame: Option<UnwindFrame>,
+}
+
+/// What the code of an entry is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum EntryKind {
+    Function,
+    /// It has a frame and no prologue, as GCC's `.cold` parts do.
+    Part,
+    /// It is chained to an earlier entry, in whose frame it goes on.
+    Continuation,
 }
 
 /// One section of entries.
@@ -88,10 +97,15 @@ impl Table<'_, '_> {
         let start = self.address(offset)?;
         let length = self.address(offset + 4)?.offset.checked_sub(start.offset)?;
         let info = self.spans.bytes_from(self.address(offset + 8)?);
+        let kind = match *info.first_chunk()? {
+            [flags, _, _] if flags & CHAINED != 0 => EntryKind::Continuation,
+            [_, prologue_bytes, codes] if prologue_bytes == 0 && codes > 0 => EntryKind::Part,
+            _ => EntryKind::Function,
+        };
         Some(Entry {
             start,
             length,
-            is_continuation: info.first()? & CHAINED != 0,
+            kind,
             frame: x64_frame(info),
         })
     }
@@ -109,14 +123,17 @@ impl Table<'_, '_> {
             return Some(Entry {
                 start,
                 length: u64::from(header & 0x3_ffff) * 4,
-                is_continuation: false,
+                kind: EntryKind::Function,
                 frame: None,
             });
         }
         Some(Entry {
             start,
             length: u64::from(packed >> 2 & 0x7ff) * 4,
-            is_continuation: packed & 0b11 == FRAGMENT,
+            kind: match packed & 0b11 {
+                FRAGMENT => EntryKind::Continuation,
+                _ => EntryKind::Function,
+            },
             frame: Some(UnwindFrame {
                 bytes: u64::from(packed >> 23) * 16,
                 is_minimum: packed >> 21 & 0b11 >= CHAINED,

@@ -2,13 +2,13 @@
 //!
 //! Each lasts until something else starts. A function's padding is then taken off, unless an unwind table has its end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use object::{File, Object, ObjectSection, SectionKind};
 use rayon::prelude::*;
 
 use super::{macho, padding};
-use crate::binary::functions::{Address, CodeSymbols, ElfFunction, Variable};
+use crate::binary::functions::{Address, CodeSymbols, ElfFunction, NO_SYMBOL, Variable};
 
 /// A symbol that names a function or a variable.
 pub struct Definition<'a> {
@@ -25,7 +25,9 @@ pub struct Definition<'a> {
 #[derive(Default)]
 pub struct Listing<'a> {
     pub definitions: Vec<Definition<'a>>,
-    /// Where something starts that has no definition, such as a function whose symbol was stripped.
+    /// Where functions start, be it with a symbol or without.
+    pub function_starts: Vec<Address>,
+    /// Where anything else starts that has no definition.
     pub boundaries: Vec<Address>,
     /// The length of each run of code that an unwind table describes.
     pub described_code: BTreeMap<Address, u64>,
@@ -87,6 +89,7 @@ pub fn holds_code(section: &object::Section) -> bool {
 impl<'a> Listing<'a> {
     /// Gives each definition its size.
     pub fn measure(mut self, file: &File<'a>, spans: &Spans) -> CodeSymbols<'a> {
+        self.add_nameless_functions(spans);
         let starts = self.definitions.iter().map(|definition| definition.start);
         self.boundaries.extend(starts);
         self.boundaries.sort_unstable();
@@ -116,6 +119,23 @@ impl<'a> Listing<'a> {
             data_marks: self.data_marks(),
             variables,
             is_stripped: self.is_stripped,
+        }
+    }
+
+    /// `strip` takes the names of static functions, and lld drops some of those that GCC wrote.
+    fn add_nameless_functions(&mut self, spans: &Spans) {
+        let named: BTreeSet<Address> = self.definitions.iter().map(|one| one.start).collect();
+        for &start in &self.function_starts {
+            if !named.contains(&start) && spans.is_code(start) {
+                self.definitions.push(Definition {
+                    name: NO_SYMBOL,
+                    start,
+                    is_function: true,
+                    is_local: true,
+                    is_weak: false,
+                    file: None,
+                });
+            }
         }
     }
 

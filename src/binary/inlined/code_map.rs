@@ -60,7 +60,7 @@ impl MappedCode {
         let mut functions = Vec::new();
         let untyped_parts = parts::untyped(file);
         let mut all_parts: Vec<&ElfFunction> = untyped_parts.iter().collect();
-        for symbol in symbols {
+        for symbol in symbols.iter().filter(|symbol| symbol.has_symbol()) {
             if parts::owner_symbol(symbol.names[0]).is_some() {
                 all_parts.push(symbol);
             } else {

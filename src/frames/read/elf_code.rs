@@ -26,6 +26,9 @@ pub fn add(
 ) {
     for id in layout.functions.ids() {
         records[id].defined_at = lines.and_then(|lines| lines.position(id));
+        if !layout.functions[id].has_symbol() {
+            records[id].name = name_without_symbol(layout, lines, id);
+        }
     }
     let is_linked = !layout.is_relocatable();
     let startup = is_linked.then(|| StartupReader::new(layout, lines, settings));
@@ -54,6 +57,19 @@ pub fn add(
         let calls = distinct_calls(function.calls).into_iter();
         records[id].calls = Some(calls.map(|call| reader.call(id, call)).collect());
     }
+}
+
+/// The name that the debug information has for a function, or else its address.
+fn name_without_symbol(layout: &Layout, lines: Option<&SourceLines>, id: ElfFunctionId) -> Name {
+    let described = lines.and_then(|lines| lines.chain(Site::start_of(id)).pop());
+    match described {
+        Some(frame) if !frame.function.is_empty() => Name::new(&frame.function),
+        _ => name_of_address(layout.functions[id].start.offset),
+    }
+}
+
+fn name_of_address(address: u64) -> Name {
+    Name::new(&format!("code at {address:#x}"))
 }
 
 /// Lets each function call its exception handlers, which Windows runs on top of its frame.
@@ -174,9 +190,7 @@ impl<'a> CodeReader<'a> {
                 let name = self.names.entry(symbol);
                 CallTarget::Symbol(name.or_insert_with(|| Name::new(symbol)).clone())
             }
-            Target::Address(address) => {
-                CallTarget::Symbol(Name::new(&format!("code at {address:#x}")))
-            }
+            Target::Address(address) => CallTarget::Symbol(name_of_address(address)),
             Target::Unknown => CallTarget::Indirect,
         };
         RecordedCall {
