@@ -12,6 +12,18 @@ use crate::id::{IdVec, define_id};
 /// Arm marks Thumb code in the lowest bit of an address.
 const THUMB_BIT: u64 = 1;
 
+/// The labels that AVR's start-up code and linker scripts put on tables among the code.
+const AVR_MARKS: [&str; 8] = [
+    "__vectors",
+    "__vector_default",
+    "__trampolines_start",
+    "__trampolines_end",
+    "__ctors_start",
+    "__ctors_end",
+    "__dtors_start",
+    "__dtors_end",
+];
+
 define_id! {
     /// A function of one ELF file.
     pub ElfFunctionId
@@ -131,6 +143,9 @@ impl<'a> CodeSymbols<'a> {
                 data_marks.insert(start, name.starts_with("$d"));
                 thumb_marks.insert(start, name.starts_with("$t"));
             } else if symbol.kind() == SymbolKind::Unknown && !symbol.is_local() {
+                if AVR_MARKS.contains(&name) {
+                    continue;
+                }
                 labels.push((start, section, name, symbol));
             } else if symbol.kind() == SymbolKind::Data {
                 object_starts.insert(start);

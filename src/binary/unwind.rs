@@ -151,6 +151,8 @@ fn stack_pointer(architecture: Architecture) -> Option<Register> {
         Architecture::Arm => gimli::Arm::SP,
         Architecture::Aarch64 => gimli::AArch64::SP,
         Architecture::Riscv32 | Architecture::Riscv64 => gimli::RiscV::SP,
+        Architecture::Avr => Register(32),
+        Architecture::Xtensa => Register(1),
         Architecture::Mips | Architecture::Mips64 => gimli::MIPS::SP,
         Architecture::PowerPc | Architecture::PowerPc64 => gimli::PowerPc64::R1,
         _ => return None,

@@ -107,7 +107,7 @@ impl<'f> Arguments<'f> {
         let is_exported =
             image.layout.is_relocatable() && !image.layout.functions[function].is_local;
         let pointer = image.machine.pointer(image.extents[function].entry);
-        image.machine.arguments.contains(&register)
+        image.machine.is_argument(register)
             && !callers.passing.is_empty()
             && !callers.untraced.contains(register)
             && !is_exported

@@ -28,6 +28,9 @@ impl Values<'_> {
             (_, Value::Constant(left), _) if commutes => {
                 self.with_constant(operator, right, left, base)
             }
+            (Operator::Subtract, Value::Constant(from), Value::Series(series)) => {
+                taken_from(from, series)
+            }
             (Operator::Add, pointer, Value::Series(index))
             | (Operator::Add, Value::Series(index), pointer) => self.index_frame(pointer, index),
             _ => None,
@@ -61,7 +64,7 @@ impl Values<'_> {
             Operator::Or => self.set_bits(value, constant),
             Operator::ZeroExtend => self.extend(value, constant as u8, false),
             Operator::SignExtend => self.extend(value, constant as u8, true),
-            Operator::Either | Operator::Other => None,
+            _ => None,
         }
     }
 
@@ -89,6 +92,9 @@ impl Values<'_> {
         /// On Thumb-1, clang adds the program counter to the index, and the table starts this much further on.
         const AFTER_PROGRAM_COUNTER: u64 = 4;
         let image = self.image;
+        if image.machine.quirks.has_byte_registers {
+            return None;
+        }
         let table = first.wrapping_add(AFTER_PROGRAM_COUNTER);
         let stride = if first >= LOWEST_TABLE && image.is_switch_table(first) {
             image.machine.word.into()
@@ -277,4 +283,10 @@ impl Values<'_> {
             _ => Some(Value::Series(Series::up_to(limit))),
         }
     }
+}
+
+/// A constant less each number of a series, if none is larger. Unrolled loops count back from their end so.
+fn taken_from(constant: u64, series: Series) -> Option<Value> {
+    let first = constant.checked_sub(series.largest()?)?;
+    Some(Value::Series(Series { first, ..series }))
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::findings::{Returns, Summaries};
 use super::image::Image;
-use super::ops::{Flow, Instruction, Location, Op, Operand};
+use super::ops::{Condition, Flow, Instruction, Location, Op, Operand};
 use super::relocate;
 use super::results::GapKind;
 use crate::id::{IdVec, define_id};
@@ -42,6 +42,9 @@ pub struct Node {
 /// The `order` of an instruction whose successors are still being explored.
 const UNFINISHED: u32 = u32::MAX;
 
+/// The mode of the made-up branch at the end of a loop that the processor repeats by itself.
+const AT_LOOP_END: u16 = u16::MAX;
+
 /// One step of the depth-first search.
 #[derive(Clone, Copy)]
 enum Step {
@@ -59,6 +62,8 @@ pub struct Body {
     /// The instructions of the function itself in its usual mode, by their offsets. A map would be slower.
     at_offset: Vec<Option<InstructionId>>,
     elsewhere: FxHashMap<Location, InstructionId>,
+    /// The starts of such loops, by their ends.
+    loop_starts: FxHashMap<u64, Location>,
     finished: u32,
     steps: Vec<Step>,
     decoded: Instruction,
@@ -80,6 +85,7 @@ impl Body {
         self.at_offset.clear();
         self.at_offset.resize(size, None);
         self.elsewhere.clear();
+        self.loop_starts.clear();
         self.finished = 0;
     }
 
@@ -169,9 +175,13 @@ impl Body {
     /// Decodes an instruction, and plans the search of its successors.
     fn add(&mut self, location: Location, search: &Search, code: &mut CodeCursor) -> InstructionId {
         let bytes = code.at(location.address, search.image);
-        let fault = if bytes.is_empty() {
+        let fault = if location.mode == AT_LOOP_END {
+            self.make_loop_branch(location.address);
+            None
+        } else if bytes.is_empty() {
             Some(GapKind::RanOffEnd)
         } else if relocate::decode(search.image, bytes, location, &mut self.decoded) {
+            self.note_loops();
             None
         } else {
             Some(GapKind::UnknownInstruction)
@@ -201,6 +211,22 @@ impl Body {
             self.plan_successors(id, search);
         }
         id
+    }
+
+    /// Remembers a loop that the decoded instruction starts, and leads the instruction to the branch of one that it ends.
+    fn note_loops(&mut self) {
+        let next = &mut self.decoded.next;
+        if let Some(end) = self.decoded.loop_end {
+            self.loop_starts.insert(end, *next);
+        } else if !self.loop_starts.is_empty() && self.loop_starts.contains_key(&next.address) {
+            next.mode = AT_LOOP_END;
+        }
+    }
+
+    fn make_loop_branch(&mut self, end: u64) {
+        self.decoded.ops.clear();
+        self.decoded.flow = Flow::Branch(Condition::Other, self.loop_starts[&end]);
+        self.decoded.next = Location::at(end);
     }
 
     /// The higher address is searched first, and so walked last. That is mostly the way out of a loop.

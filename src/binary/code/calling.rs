@@ -2,7 +2,7 @@
 
 use super::control::Callee;
 use super::findings::{Argument, Passed, Returns, Summary, Untraced};
-use super::ops::{Instruction, Location, Operand, Register, Registers, memory};
+use super::ops::{Instruction, Location, Operand, Register, Registers};
 use super::results::{Call, CallKind, Found, GapKind, Target};
 use super::state::State;
 use super::value::{StackPlace, Value};
@@ -64,9 +64,10 @@ impl<'a> Walk<'_, 'a> {
             returns: Returns::Never,
             keeps: self.machine.all_registers(),
             is_helper: false,
+            pops: 0,
         };
         if let Operand::Constant(pointer) = operand {
-            let pointer = self.machine.wrap(pointer);
+            let pointer = self.machine.pointer(self.machine.location(pointer));
             return self
                 .call_target(pointer, Found::Direct, site, state)
                 .unwrap_or(joined);
@@ -80,6 +81,11 @@ impl<'a> Walk<'_, 'a> {
         }
         for pointer in targets.pointers {
             if let Some(summary) = self.call_target(pointer, targets.found, site, state) {
+                if joined.returns == Returns::Never {
+                    joined.pops = summary.pops;
+                } else if summary.returns != Returns::Never && summary.pops != joined.pops {
+                    self.gap(GapKind::StackPointer);
+                }
                 joined.returns = joined.returns.max(summary.returns);
                 joined.keeps = joined.keeps.within(summary.keeps);
             }
@@ -101,10 +107,19 @@ impl<'a> Walk<'_, 'a> {
         let location = self.machine.location(pointer);
         let place = state.stack_pointer();
         let links_as_usual = site.link == self.machine.link;
+        // Code that is followed would have to be given a window of its own.
+        let turns_window = links_as_usual && self.machine.quirks.has_windows;
         match self.callee(location) {
-            Some(Callee { target, summary }) if links_as_usual && !summary.is_helper => {
+            Some(Callee { target, summary })
+                if links_as_usual && (turns_window || !summary.is_helper) =>
+            {
                 self.record(target, CallKind::Call, found, place, state);
                 Some(summary)
+            }
+            None if turns_window => {
+                let target = Target::Address(location.address);
+                self.record(target, CallKind::Call, found, place, state);
+                Some(Summary::default())
             }
             None
             | Some(Callee {
@@ -144,16 +159,11 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn push_return_address(&mut self, pointer: u64, callee: Location, state: &mut State) {
-        let top = self.machine.stack_pointer;
-        let word = self.machine.word;
-        let mut push = Instruction::default();
-        push.add(top, top, -i64::from(word));
-        push.store(memory(top, 0, word.into()), pointer);
         let lowest = self.stepper.lowest;
-        let address = self.address();
-        for op in &push.ops {
-            self.stepper.run(state, op, address);
-        }
+        let top = state.stack_pointer().moved(-self.machine.pushed_by_call());
+        self.stepper.place_stack_pointer(state, top);
+        let address = Value::Constant(pointer).into();
+        state.store(top, self.machine.word.into(), address, true);
         // A stub of the linkage table only jumps on, so the return address is part of its target's frame.
         let region = self.image.region(callee.address);
         if region.is_some_and(|region| region.name.starts_with(".plt")) {
@@ -188,9 +198,9 @@ impl<'a> Walk<'_, 'a> {
             found,
         };
         self.findings.code.calls.push(call);
-        self.note_passed_functions(target, state);
+        self.note_passed_functions(target, place, state);
         if let Target::Function(callee) = target {
-            self.note_arguments(callee, state);
+            self.note_arguments(callee, place, state);
         }
         call
     }
@@ -203,9 +213,9 @@ impl<'a> Walk<'_, 'a> {
         function.is_some_and(|id| self.image.extents[id].is_veneer)
     }
 
-    fn note_passed_functions(&mut self, target: Target, state: &State) {
+    fn note_passed_functions(&mut self, target: Target, top: StackPlace, state: &State) {
         for &register in self.machine.arguments {
-            let value = state.get(register);
+            let value = state.argument(register, top).value;
             // A long call may go through a register that could also pass an argument.
             let is_target = match (value, target) {
                 (Value::Constant(pointer), Target::Function(callee)) => {
@@ -222,16 +232,14 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn note_arguments(&mut self, callee: ElfFunctionId, state: &State) {
+    fn note_arguments(&mut self, callee: ElfFunctionId, top: StackPlace, state: &State) {
         let mut registers = Registers::default();
-        for &register in self.machine.arguments {
-            let passed = match state.get(register) {
+        for register in self.machine.traced_arguments() {
+            let passed = match state.argument(register, top).value {
                 Value::Constant(pointer) if pointer == 0 || self.image.holds(pointer) => {
                     Passed::Constant(pointer)
                 }
-                Value::Entry(from) if self.machine.arguments.contains(&from) => {
-                    Passed::Forwarded(from)
-                }
+                Value::Entry(from) if self.machine.is_argument(from) => Passed::Forwarded(from),
                 Value::Choice(id) if let Some(pointers) = self.stepper.values.pointers(id) => {
                     for pointer in pointers {
                         self.findings.arguments.push(Argument {
@@ -272,7 +280,10 @@ impl<'a> Walk<'_, 'a> {
         for register in machine.all_registers().without(kept).iter() {
             state.set(register, Value::Unknown);
         }
-        state.free_below(state.stack_pointer());
+        state.clear_zero_register();
+        let top = state.stack_pointer().moved(summary.pops.into());
+        state.set_stack_pointer(top);
+        state.free_below(top);
         if state.has_escaped {
             state.forget_locals();
         }

@@ -7,7 +7,7 @@ use super::ops::{Condition, Flow, Instruction, Location};
 use super::relocate;
 use super::results::{CallKind, Found, GapKind, Target};
 use super::state::State;
-use super::value::{StackPlace, Value};
+use super::value::{StackBase, StackPlace, Value};
 use super::walk::Walk;
 use super::worklist::Context;
 
@@ -219,6 +219,17 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
+    /// Whether an exit leaves the stack pointer where the caller can count on it.
+    fn is_back_at_start(&mut self, place: StackPlace) -> bool {
+        if !self.machine.quirks.callee_may_pop {
+            return place == StackPlace::CALLER;
+        }
+        match u16::try_from(place.offset) {
+            Ok(pops) if place.base == StackBase::CALLER => *self.pops.get_or_insert(pops) == pops,
+            _ => false,
+        }
+    }
+
     /// Returns to the caller.
     pub fn exit(&mut self, returns: Returns, state: &State) {
         self.findings.summary.returns = self.findings.summary.returns.max(returns);
@@ -227,7 +238,7 @@ impl<'a> Walk<'_, 'a> {
             return;
         }
         // A stack pointer that was lost has its gap already.
-        if state.stack_pointer() != StackPlace::CALLER
+        if !self.is_back_at_start(state.stack_pointer())
             && !self.has_gap(GapKind::DynamicAllocation)
             && !self.has_gap(GapKind::StackPointer)
         {

@@ -25,6 +25,8 @@ pub struct Summary {
     pub keeps: Registers,
     /// It makes sense only within its caller, as a helper that saves registers does. Callers follow its code.
     pub is_helper: bool,
+    /// The bytes of its caller's that it takes off the stack as it returns.
+    pub pops: u16,
 }
 
 impl Summary {
@@ -32,6 +34,7 @@ impl Summary {
         returns: Returns::Never,
         keeps: Registers(0),
         is_helper: false,
+        pops: 0,
     };
 }
 
@@ -141,6 +144,7 @@ impl Findings<'_> {
             let kept_before = before.keeps.without(promised);
             let kept_now = now.keeps.without(promised);
             let was_wrong = before.is_helper != now.is_helper
+                || before.pops != now.pops
                 || (before.returns == Returns::Never) != (now.returns == Returns::Never)
                 || !kept_now.includes(kept_before);
             let could_gain = (needs_registers && kept_before != kept_now)

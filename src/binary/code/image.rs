@@ -106,6 +106,8 @@ pub struct Image<'l, 'a> {
     pub branch_targets: FxHashMap<u64, u64>,
     /// See [`super::stubs::find`].
     pub stubs: FxHashMap<u64, u64>,
+    /// See [`super::avr::trampolines`].
+    pub trampolines: FxHashMap<u64, u64>,
 }
 
 impl<'l, 'a> Image<'l, 'a> {
@@ -132,11 +134,13 @@ impl<'l, 'a> Image<'l, 'a> {
             unknown_bytes: BTreeMap::new(),
             branch_targets: FxHashMap::default(),
             stubs: FxHashMap::default(),
+            trampolines: FxHashMap::default(),
         };
         image.add_sections();
         image.add_functions();
         image.add_objects();
         image.add_data_marks();
+        super::avr::complete(&mut image);
         image
     }
 
@@ -161,6 +165,8 @@ impl<'l, 'a> Image<'l, 'a> {
             let name = section.name().unwrap_or_default();
             let is_array = [".init_array", ".preinit_array", ".fini_array"].contains(&name);
             let is_relro = name.starts_with(".data.rel.ro") || name.starts_with(".got");
+            // ESP-IDF links its constructors into this section, which makes it look writable.
+            let is_relro = is_relro || name == ".flash.rodata";
             if is_array {
                 self.init_arrays.push(start..end);
             }
@@ -207,7 +213,7 @@ impl<'l, 'a> Image<'l, 'a> {
                         || ["_veneer", "_from_thumb", "_from_arm"]
                             .iter()
                             .any(|end| name.ends_with(end))),
-                is_outlined: name.starts_with("OUTLINED_FUNCTION_"),
+                is_outlined: super::helpers::is_known(name),
                 never_returns: never_returns(name),
             });
         }

@@ -11,6 +11,8 @@ use super::walk::Walk;
 
 /// The library functions that run the arrays of constructors and destructors.
 const RUN_INIT_ARRAYS: [&str; 3] = ["__libc_init_array", "__libc_fini_array", "__libc_csu_init"];
+/// Those of AVR, which leave the call to the helper for tables.
+const RUN_INIT_ARRAYS_BY_HELPER: [&str; 2] = ["__do_global_ctors", "__do_global_dtors"];
 
 /// The pointers that a call or a jump may go through, and how they were found.
 pub struct Targets {
@@ -99,7 +101,7 @@ impl<'a> Walk<'_, 'a> {
     /// Whether a jump returns as helpers do: through a register that passes no argument, or past a table after the call.
     fn is_way_out_of_helper(&self, operand: Operand, state: &State) -> bool {
         if let Value::Entry(register) = self.stepper.read(state, operand)
-            && !self.machine.arguments.contains(&register)
+            && !self.machine.is_argument(register)
         {
             return true;
         }
@@ -111,13 +113,17 @@ impl<'a> Walk<'_, 'a> {
     }
 
     pub fn targets(&mut self, operand: Operand, state: &State) -> Option<Targets> {
+        if let Operand::Constant(pointer) = operand {
+            return Some(Targets {
+                pointers: vec![self.machine.pointer(self.machine.location(pointer))],
+                found: Found::Direct,
+            });
+        }
         let value = self.stepper.read(state, operand);
-        let is_direct = matches!(operand, Operand::Constant(_));
-        if !is_direct && self.runs_init_arrays() {
+        if self.runs_init_arrays() {
             return Some(self.constructors(value));
         }
         let (pointers, found) = match value {
-            Value::Constant(pointer) if is_direct => (vec![pointer], Found::Direct),
             Value::Constant(pointer) => (vec![pointer], Found::Constant),
             Value::Choice(id) => match &self.stepper.values.choices[id] {
                 Choice::List(list) => (list.clone(), Found::Constant),
@@ -134,10 +140,15 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn runs_init_arrays(&self) -> bool {
+        if self.image.init_arrays.is_empty() {
+            return false;
+        }
         let name = self.image.layout.functions[self.home].names[0];
-        !self.is_following()
-            && !self.image.init_arrays.is_empty()
-            && RUN_INIT_ARRAYS.contains(&name)
+        if self.is_following() {
+            RUN_INIT_ARRAYS_BY_HELPER.contains(&name)
+        } else {
+            RUN_INIT_ARRAYS.contains(&name)
+        }
     }
 
     /// All constructors and destructors, and `value` if it is a function, as in a long call of `_init`.
@@ -175,17 +186,17 @@ impl<'a> Walk<'_, 'a> {
             CallKind::Call => GapKind::IndirectCall,
             _ => GapKind::IndirectJump,
         });
-        let source = self.pointer_source(operand, state);
+        let source = self.pointer_source(operand, place, state);
         self.findings.open_calls.push(OpenCall { call, source });
     }
 
-    fn pointer_source(&self, operand: Operand, state: &State) -> PointerSource {
+    fn pointer_source(&self, operand: Operand, top: StackPlace, state: &State) -> PointerSource {
         let Operand::Register(register) = operand else {
             return PointerSource::Unknown;
         };
         let pointer = state.cell(register);
         if let Some(origins) = &self.stepper.origins
-            && let Some(offset) = origins.vtable_offset(pointer.identity, state, self.machine)
+            && let Some(offset) = origins.vtable_offset(pointer.identity, state, top, self.machine)
         {
             return PointerSource::Vtable(offset);
         }

@@ -27,6 +27,16 @@ impl Image<'_, '_> {
             .filter(|data| data.start <= address)
     }
 
+    /// Whether the byte at an address may be padding, if no instruction before it goes on to there.
+    pub fn is_zero_padding(&self, address: u64) -> bool {
+        self.machine.quirks.has_unmarked_data && self.code(address).first() == Some(&0)
+    }
+
+    /// Where a pointer to code really leads, if the linker has pointed it at a trampoline.
+    pub fn beyond_trampoline(&self, pointer: u64) -> u64 {
+        self.trampolines.get(&pointer).copied().unwrap_or(pointer)
+    }
+
     /// The number at an address, if it cannot change as the program runs.
     pub fn constant(&self, address: u64, bytes: u8) -> Option<u64> {
         let Some(region) = self.region(address) else {
@@ -35,7 +45,9 @@ impl Image<'_, '_> {
         };
         // A function that runs from RAM has its literals there too.
         let is_literal = || {
-            region.is_code && self.function_at(address).is_some() && self.object(address).is_none()
+            let is_placed_so =
+                self.machine.quirks.has_unmarked_data || self.function_at(address).is_some();
+            region.is_code && is_placed_so && self.object(address).is_none()
         };
         if !region.is_constant && !is_literal() {
             return None;

@@ -12,9 +12,9 @@
 //!
 //! | Files | Their job |
 //! | --- | --- |
-//! | `image`, `memory`, `relocate`, `stubs`, `tables` | The program's memory, and what is constant in it. |
-//! | `ops`, `decode/` | Instructions as a few operations that all architectures share. |
-//! | `value`, `arithmetic`, `join`, `limits`, `state`, `step` | What is known at one point, and what an operation does to it. |
+//! | `image`, `memory`, `relocate`, `stubs`, `avr`, `helpers`, `tables` | The program's memory, and what is constant in it. |
+//! | `ops`, `quirks`, `decode/` | Instructions as a few operations that all architectures share. |
+//! | `value`, `halves`, `arithmetic`, `join`, `limits`, `state`, `step` | What is known at one point, and what an operation does to it. |
 //! | `body`, `worklist`, `walk` | The walk of one function, until nothing changes. |
 //! | `control`, `calling`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
@@ -25,12 +25,15 @@
 mod analysis;
 mod arguments;
 mod arithmetic;
+mod avr;
 mod body;
 mod calling;
 mod control;
 mod decode;
 mod findings;
 pub mod flow;
+mod halves;
+mod helpers;
 mod image;
 mod join;
 mod jumping;
@@ -39,6 +42,7 @@ mod memory;
 mod open_calls;
 mod ops;
 mod order;
+mod quirks;
 mod relocate;
 mod results;
 mod rounds;

@@ -110,6 +110,7 @@ impl Program<'_> {
             if pointer == 0 && !image.is_function(0) {
                 continue;
             }
+            let pointer = image.beyond_trampoline(pointer);
             let id = image.function_starting_at(image.machine.location(pointer).address)?;
             if self.findings[id].summary.is_helper || image.extents[id].is_cold {
                 return None;

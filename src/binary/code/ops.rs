@@ -2,16 +2,18 @@
 //!
 //! This is all that a decoder and the interpreter share.
 
+use super::quirks::Quirks;
+
 /// A register, by a number below [`REGISTERS`] that the decoder chooses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Register(pub u8);
 
 /// The most registers that an architecture has, with the two scratch ones.
-pub const REGISTERS: usize = 34;
+pub const REGISTERS: usize = 35;
 /// A register for a decoder's own use within one instruction.
-pub const SCRATCH: Register = Register(32);
+pub const SCRATCH: Register = Register(33);
 /// A second one.
-pub const SCRATCH_2: Register = Register(33);
+pub const SCRATCH_2: Register = Register(34);
 
 impl Register {
     pub fn is_scratch(self) -> bool {
@@ -21,7 +23,7 @@ impl Register {
 
 /// A set of registers, other than the scratch ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Registers(pub u32);
+pub struct Registers(pub u64);
 
 impl From<Register> for Registers {
     fn from(register: Register) -> Self {
@@ -32,7 +34,7 @@ impl From<Register> for Registers {
 impl Registers {
     /// The registers from `first` to `last`.
     pub const fn span(first: u8, last: u8) -> Self {
-        Registers((u32::MAX >> (31 - last)) & (u32::MAX << first))
+        Registers((u64::MAX >> (63 - last)) & (u64::MAX << first))
     }
 
     pub const fn and(self, other: Registers) -> Self {
@@ -49,7 +51,7 @@ impl Registers {
     }
 
     pub fn contains(self, register: Register) -> bool {
-        u64::from(self.0) >> register.0 & 1 == 1
+        self.0 >> register.0 & 1 == 1
     }
 
     pub fn includes(self, other: Registers) -> bool {
@@ -109,6 +111,11 @@ pub enum Operator {
     SignExtend,
     /// One of the two, by a condition.
     Either,
+    /// The word of a low and a high byte, on a machine whose registers hold one each.
+    Pair,
+    /// One byte of the first input, from which [`Operator::Pair`] can make it again.
+    LowByte,
+    HighByte,
     /// Anything else. The inputs are still given, since a pointer into the frame may pass through.
     Other,
 }
@@ -253,6 +260,8 @@ pub struct Instruction {
     pub flow: Flow,
     pub next: Location,
     pub zero_test: Option<ZeroTest>,
+    /// The processor repeats the code from `next` up to this address, with no branch at its end.
+    pub loop_end: Option<u64>,
 }
 
 impl Default for Instruction {
@@ -262,6 +271,7 @@ impl Default for Instruction {
             flow: Flow::Next,
             next: Location::at(0),
             zero_test: None,
+            loop_end: None,
         }
     }
 }
@@ -375,6 +385,7 @@ pub struct Machine {
     pub global_pointer: Option<(Register, &'static str)>,
     /// The low bits of a pointer to code that are the [`Location::mode`], and no part of the address.
     pub mode_bits: u64,
+    pub quirks: Quirks,
 }
 
 impl Machine {
@@ -393,22 +404,46 @@ impl Machine {
 
     /// Where a pointer to code leads.
     pub fn location(&self, pointer: u64) -> Location {
+        // A call can reach more code than a pointer in registers can.
+        let address = match self.quirks.code_shift {
+            0 => self.wrap(pointer),
+            shift => pointer << shift,
+        };
         Location {
-            address: self.wrap(pointer) & !self.mode_bits,
+            address: address & !self.mode_bits,
             mode: (pointer & self.mode_bits) as u16,
         }
     }
 
     pub fn pointer(&self, location: Location) -> u64 {
-        location.address | u64::from(location.mode) & self.mode_bits
+        location.address >> self.quirks.code_shift | u64::from(location.mode) & self.mode_bits
     }
 
     /// The bytes that a call pushes.
     pub fn pushed_by_call(&self) -> i32 {
         match self.link {
             Some(_) => 0,
-            None => self.word.into(),
+            None => (self.word + self.quirks.extra_return_bytes).into(),
         }
+    }
+
+    /// Pointers in data start at multiples of this many bytes.
+    pub fn pointer_alignment(&self) -> u64 {
+        if self.quirks.has_byte_registers {
+            1
+        } else {
+            self.word.into()
+        }
+    }
+
+    /// All registers whose arguments are traced, with the made-up ones.
+    pub fn traced_arguments(&self) -> impl Iterator<Item = Register> + use<> {
+        let on_stack = self.quirks.stack_arguments;
+        on_stack.iter().chain(self.arguments).copied()
+    }
+
+    pub fn is_argument(&self, register: Register) -> bool {
+        self.traced_arguments().any(|argument| argument == register)
     }
 }
 

@@ -51,6 +51,7 @@ pub fn decode(image: &Image, code: &[u8], location: Location, out: &mut Instruct
     out.ops.clear();
     out.flow = Flow::Next;
     out.zero_test = None;
+    out.loop_end = None;
     if (image.machine.decode)(code, location, out).is_none() {
         return false;
     }

@@ -1,5 +1,6 @@
 //! What is known of the registers, the frame and the flags at one point of a function.
 
+use super::halves::{self, Half};
 use super::limits::Limit;
 use super::ops::{Condition, Machine, REGISTERS, Register};
 use super::value::{StackPlace, Value, Values};
@@ -19,6 +20,7 @@ pub struct Cell {
     pub identity: Identity,
     /// How many low bytes equal those of the others. With 0 it is only a multiple of them, plus a constant.
     pub shared_bytes: u8,
+    pub half: Half,
 }
 
 impl From<Value> for Cell {
@@ -27,6 +29,7 @@ impl From<Value> for Cell {
             value,
             identity: NO_IDENTITY,
             shared_bytes: 0,
+            half: Half::Whole,
         }
     }
 }
@@ -39,6 +42,12 @@ impl Cell {
     }
 
     fn absorb_different(&mut self, other: &Cell, values: &mut Values, widens: bool) -> bool {
+        if self.half != other.half {
+            let before = *self;
+            *self = self.alone();
+            self.absorb(&other.alone(), values, widens);
+            return *self != before;
+        }
         let mut has_changed = false;
         if self.value != other.value {
             let joined = values.join(self.value, other.value, widens);
@@ -49,7 +58,8 @@ impl Cell {
             && self.shared_bytes == other.shared_bytes
             && (self.shared_bytes > 0 || self.value == other.value && !has_changed);
         if !is_same_copy && self.identity != NO_IDENTITY {
-            *self = self.value.into();
+            self.identity = NO_IDENTITY;
+            self.shared_bytes = 0;
             has_changed = true;
         }
         has_changed
@@ -95,6 +105,13 @@ pub fn is_saved(value: Value, machine: &Machine) -> bool {
     }
 }
 
+/// Where an argument lies, if its register is a made-up one.
+fn argument_place(machine: &Machine, register: Register, top: StackPlace) -> Option<StackPlace> {
+    let mut on_stack = machine.quirks.stack_arguments.iter();
+    let index = on_stack.position(|&argument| argument == register)?;
+    Some(top.moved(index as i32 * i32::from(machine.word)))
+}
+
 impl State {
     pub fn at_entry(machine: &'static Machine) -> Self {
         let mut state = State {
@@ -115,7 +132,39 @@ impl State {
                 is_spill: false,
             }),
         }
+        for &register in machine.quirks.stack_arguments {
+            state
+                .slots
+                .extend(
+                    argument_place(machine, register, StackPlace::CALLER).map(|place| Slot {
+                        place,
+                        bytes: machine.word,
+                        cell: Value::Entry(register).into(),
+                        is_spill: false,
+                    }),
+                );
+        }
+        state.clear_zero_register();
         state
+    }
+
+    pub fn clear_zero_register(&mut self) {
+        if let Some(zero) = self.machine.quirks.zero {
+            self.set(zero, Value::Constant(0));
+        }
+    }
+
+    /// What a call passes in one of [`Machine::traced_arguments`]. `top` is the stack pointer before the call.
+    pub fn argument(&self, register: Register, top: StackPlace) -> Cell {
+        if let Some(place) = argument_place(self.machine, register, top) {
+            let slot = self.slot(place);
+            let word = slot.filter(|slot| slot.bytes == self.machine.word);
+            return word.map_or(Value::Unknown.into(), |slot| slot.cell);
+        }
+        if self.machine.quirks.has_byte_registers {
+            return halves::word_in(self, register);
+        }
+        self.cell(register)
     }
 
     /// Becomes a copy of `other`, but for the scratch registers, without allocating.
@@ -142,7 +191,7 @@ impl State {
     }
 
     pub fn get(&self, register: Register) -> Value {
-        self.registers[usize::from(register.0)].value
+        self.cell(register).alone().value
     }
 
     pub fn set(&mut self, register: Register, cell: impl Into<Cell>) {

@@ -1,8 +1,9 @@
 //! Runs the operations of one instruction on a [`State`].
 
+use super::halves::{self, Half};
 use super::image::Image;
 use super::limits::{Difference, LARGEST_FIRST_INDEX, Limit};
-use super::ops::{Access, Machine, Op, Operand, Operator};
+use super::ops::{Access, Machine, Op, Operand, Operator, Register};
 use super::results::GapKind;
 use super::state::{Cell, Comparison, Identity, NO_IDENTITY, Slot, State};
 use super::tables::{Series, Table};
@@ -66,7 +67,7 @@ impl<'i> Stepper<'i> {
     }
 
     /// Reads an operand. A register gets an identity if it has none.
-    fn identify(&mut self, state: &mut State, operand: Operand) -> Cell {
+    pub(super) fn identify(&mut self, state: &mut State, operand: Operand) -> Cell {
         let Operand::Register(register) = operand else {
             return self.read(state, operand).into();
         };
@@ -103,12 +104,22 @@ impl<'i> Stepper<'i> {
         if to == self.machine.stack_pointer {
             return self.move_stack_pointer(state, cell.value, base);
         }
-        if let Value::Constant(constant) = cell.value
-            && !to.is_scratch()
-        {
+        state.set(to, cell);
+        if matches!(cell.value, Value::Constant(_)) && !to.is_scratch() {
+            self.note_constant(state, to);
+        }
+    }
+
+    /// Notes the constant that a register has just been given, since it may point to a function.
+    fn note_constant(&mut self, state: &State, register: Register) {
+        let cell = if self.machine.quirks.has_byte_registers {
+            halves::word_in(state, Register(register.0 & !1))
+        } else {
+            state.cell(register)
+        };
+        if let Value::Constant(constant) = cell.value {
             self.pointers.note_made(constant, self.values.image);
         }
-        state.set(to, cell);
     }
 
     /// Gives the stack pointer a value. If that cannot be followed, there is a gap and it counts from `base`.
@@ -159,7 +170,11 @@ impl<'i> Stepper<'i> {
 
     /// Notes that a value goes to memory, or where else the analysis may lose sight of it.
     fn let_escape(&mut self, state: &mut State, operand: Operand) {
-        let value = self.read(state, operand);
+        let value = match operand {
+            // Half of a pointer stands for all of it.
+            Operand::Register(register) => state.cell(register).value,
+            _ => self.read(state, operand),
+        };
         state.has_escaped |= value.may_be_stack();
         self.pointers.note_escaped(value, &self.values);
     }
@@ -172,6 +187,12 @@ impl<'i> Stepper<'i> {
         right: Operand,
         base: StackBase,
     ) -> Cell {
+        match operator {
+            Operator::Pair => return self.pair(state, left, right),
+            Operator::LowByte => return self.half(state, left, Half::Low),
+            Operator::HighByte => return self.half(state, left, Half::High),
+            _ => {}
+        }
         if let (Operand::Register(left), Operand::Register(right)) = (left, right)
             && let Some(sum) = sum_of_multiples(operator, state.cell(left), state.cell(right))
         {
@@ -200,24 +221,29 @@ impl<'i> Stepper<'i> {
             }
             Operator::And if amount == u64::from(u8::MAX) => self.extended(state, left, 1, value),
             Operator::ShiftLeft if matches!(value, Value::Series(_)) => Cell {
-                value,
                 identity: match identity {
                     NO_IDENTITY => self.identify(state, left).identity,
                     known => known,
                 },
-                shared_bytes: 0,
+                ..value.into()
             },
             _ => value.into(),
         }
     }
 
     /// The cell of a value whose low `bytes` are those of an operand.
-    fn extended(&mut self, state: &mut State, from: Operand, bytes: u8, value: Value) -> Cell {
+    pub(super) fn extended(
+        &mut self,
+        state: &mut State,
+        from: Operand,
+        bytes: u8,
+        value: Value,
+    ) -> Cell {
         let from = self.identify(state, from);
         Cell {
             value,
-            identity: from.identity,
             shared_bytes: from.shared_bytes.min(bytes),
+            ..from
         }
     }
 
@@ -269,6 +295,7 @@ impl<'i> Stepper<'i> {
         let is_word = bytes == self.machine.word;
         let known = match (self.address(state, access), self.read(state, access.base)) {
             (Value::Stack(place), _) => return self.load_slot(state, place, bytes),
+            _ if self.is_one_register(bytes.into()) => return Value::Unknown.into(),
             (Value::Constant(address), _) => image.constant(address, bytes).map(Value::Constant),
             (Value::Series(addresses), _) if image.constant(addresses.first, bytes).is_some() => {
                 Some(
@@ -289,15 +316,22 @@ impl<'i> Stepper<'i> {
         value.into()
     }
 
-    fn zero_extend(&mut self, value: Value, bytes: u8) -> Value {
+    /// Whether a load or a store moves a byte that fills a register, and so needs no extending.
+    fn is_one_register(&self, bytes: u16) -> bool {
+        self.machine.quirks.has_byte_registers && bytes == 1
+    }
+
+    pub(super) fn zero_extend(&mut self, value: Value, bytes: u8) -> Value {
         self.values
             .extend(value, bytes, false)
             .unwrap_or(Value::Unknown)
     }
 
     fn load_slot(&mut self, state: &mut State, place: StackPlace, bytes: u8) -> Cell {
+        let is_one_register = self.is_one_register(bytes.into());
         let slot = state.slots.iter_mut().find(|slot| slot.place == place);
         let cell = match slot {
+            Some(slot) if is_one_register && slot.bytes > bytes => Value::Unknown.into(),
             Some(slot) if slot.bytes >= bytes => self.name(&mut slot.cell),
             Some(_) => self.name(&mut Value::Unknown.into()),
             None => {
@@ -314,10 +348,13 @@ impl<'i> Stepper<'i> {
                 cell
             }
         };
+        if is_one_register {
+            return cell;
+        }
         Cell {
             value: self.zero_extend(cell.value, bytes),
-            identity: cell.identity,
             shared_bytes: cell.shared_bytes.min(bytes),
+            ..cell
         }
     }
 
@@ -345,6 +382,9 @@ impl<'i> Stepper<'i> {
     fn store_slot(&mut self, state: &mut State, place: StackPlace, bytes: u16, value: Operand) {
         self.lowest = self.lowest.min(place.offset);
         let mut cell = self.identify(state, value);
+        if self.is_one_register(bytes) {
+            return state.store(place, bytes, cell, false);
+        }
         cell.shared_bytes = u16::from(cell.shared_bytes).min(bytes) as u8;
         let is_spill = match cell.value {
             Value::Constant(address) => {
@@ -378,8 +418,7 @@ fn sum_of_multiples(operator: Operator, left: Cell, right: Cell) -> Option<Cell>
         _ => return None,
     }
     (sum.stride > 0).then_some(Cell {
-        value: Value::Series(sum),
         identity: left.identity,
-        shared_bytes: 0,
+        ..Value::Series(sum).into()
     })
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::image::Image;
-use super::ops::{Instruction, Op, Operand};
+use super::ops::{Flow, Instruction, Location, Op, Operand};
 use super::state::State;
 use super::tables::{self, Series, Table};
 use super::walk::Walk;
@@ -119,7 +119,7 @@ impl Walk<'_, '_> {
         Some(cases)
     }
 
-    /// The pointers of a series, if each leads to an instruction of the function. A table of branches is entered so.
+    /// The pointers of a series, if each leads into the function. A table of branches or an unrolled loop is entered so.
     pub fn own_instructions(&mut self, series: Series) -> Option<Vec<u64>> {
         if series.last >= tables::MOST_ENTRIES {
             return None;
@@ -131,11 +131,27 @@ impl Walk<'_, '_> {
         let mut pointers = Vec::new();
         for index in 0..=series.last {
             let pointer = series.at(index);
-            let address = self.machine.location(pointer).address;
-            instructions.binary_search(&address).ok()?;
+            let location = self.machine.location(pointer);
+            if instructions.binary_search(&location.address).is_err() && !self.jumps_home(location)
+            {
+                return None;
+            }
             pointers.push(pointer);
         }
         Some(pointers)
+    }
+
+    /// Whether some code that is in no function only jumps into this one. A small AVR keeps its tables of branches so.
+    fn jumps_home(&self, location: Location) -> bool {
+        let mut jump = Instruction::default();
+        if self.image.function_at(location.address).is_some() || !self.decode(location, &mut jump) {
+            return false;
+        }
+        let Flow::Jump(Operand::Constant(pointer)) = jump.flow else {
+            return false;
+        };
+        let target = self.machine.location(pointer).address;
+        self.part_at(target).is_some()
     }
 
     /// Reads the function from start to end.
@@ -145,7 +161,12 @@ impl Walk<'_, '_> {
         let mut constants = Vec::new();
         let mut instruction = Instruction::default();
         let mut address = home.entry.address;
+        let mut is_after_jump = false;
         while address < home.addresses().end {
+            if is_after_jump && self.image.is_zero_padding(address) {
+                address += 1;
+                continue;
+            }
             if !self.decode(
                 home.entry.moved(address - home.entry.address),
                 &mut instruction,
@@ -157,6 +178,7 @@ impl Walk<'_, '_> {
                 continue;
             }
             instructions.push(address);
+            is_after_jump = matches!(instruction.flow, Flow::Jump(_) | Flow::Return(_));
             for op in &instruction.ops {
                 match *op {
                     Op::Compute(_, _, Operand::Constant(constant), _)

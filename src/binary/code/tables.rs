@@ -100,12 +100,8 @@ pub fn entry(image: &Image, table: &Table, address: u64) -> Option<u64> {
     if table.is_signed {
         stored = sign_extend(stored, 8 * u32::from(table.bytes)) as u64;
     }
-    Some(
-        image
-            .machine
-            .wrap(stored.wrapping_mul(table.scale).wrapping_add(table.addend))
-            | table.set_bits,
-    )
+    let scaled = stored.wrapping_mul(table.scale).wrapping_add(table.addend);
+    Some(image.beyond_trampoline(image.machine.wrap(scaled) | table.set_bits))
 }
 
 /// All entries, if the index is bounded and each of them is valid.
@@ -181,5 +177,6 @@ pub fn functions_within(image: &Image, data: Range<u64>) -> impl Iterator<Item =
         .map_while(move |address| image.region(address).map(|_| address));
     words
         .filter_map(move |address| image.initial(address, word))
+        .map(|pointer| image.beyond_trampoline(pointer))
         .filter(|&pointer| image.is_function(pointer))
 }

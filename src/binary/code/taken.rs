@@ -81,6 +81,7 @@ impl Taken {
         for findings in all {
             taken.movable.extend(&findings.taken);
         }
+        taken.movable.extend(image.trampolines.values());
         for region in &image.regions {
             for data in data_of(image, region) {
                 taken.add_data(image, region, data);
@@ -114,7 +115,8 @@ impl Taken {
         let entry = image.layout.file.entry();
         // A run of pointers to functions and of nulls. The one that holds the entry point is the table of vectors.
         let mut run = Vec::new();
-        for address in (data.start.next_multiple_of(word)..data.end).step_by(word as usize) {
+        let step = image.machine.pointer_alignment();
+        for address in (data.start.next_multiple_of(step)..data.end).step_by(step as usize) {
             match image.initial_in(region, address, word as u8) {
                 Some(0) => {}
                 Some(pointer) if !image.is_function(pointer) => self.add_run(&mut run, entry),
@@ -159,6 +161,13 @@ pub fn data_of(image: &Image, region: &Region) -> Vec<Range<u64>> {
         .any(|start| region.name.starts_with(start));
     if is_for_tools && region.is_constant {
         return Vec::new();
+    }
+    if region.is_code && image.machine.quirks.has_unmarked_data {
+        let is_here = |object: &&Range<u64>| (region.start..region.end()).contains(&object.start);
+        let objects = image.objects.iter().filter(is_here);
+        return objects
+            .map(|object| object.start..object.end.min(region.end()))
+            .collect();
     }
     let mut parts = Vec::new();
     let mut start = region.start;

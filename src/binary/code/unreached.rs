@@ -40,7 +40,9 @@ impl Walk<'_, '_> {
             let location: Location = part.entry.moved(offset as u64);
             if let Some(data) = self.image.data_in_code(location.address) {
                 offset += (data.end - location.address) as usize;
-            } else if self.image.code(location.address).is_empty() {
+            } else if self.image.code(location.address).is_empty()
+                || self.image.is_zero_padding(location.address)
+            {
                 offset += 1;
             } else if self.decode(location, &mut instruction) && instruction.is_idle() {
                 let length = instruction.next.address.saturating_sub(location.address);

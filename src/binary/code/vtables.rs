@@ -11,6 +11,7 @@ use super::open_calls::AllFindings;
 use super::ops::Machine;
 use super::state::{Identity, NO_IDENTITY, State};
 use super::taken::Taken;
+use super::value::StackPlace;
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::pointer_types::PointerTypes;
 use crate::binary::source::SourceLines;
@@ -40,7 +41,13 @@ impl Origins {
     }
 
     /// The offset in the table, if a call's target was loaded through the first word of the object that it passes.
-    pub fn vtable_offset(&self, target: Identity, state: &State, machine: &Machine) -> Option<i64> {
+    pub fn vtable_offset(
+        &self,
+        target: Identity,
+        state: &State,
+        top: StackPlace,
+        machine: &Machine,
+    ) -> Option<i64> {
         let Origin::Load(mut table, mut offset) = *self.0.get(&target)? else {
             return None;
         };
@@ -52,8 +59,8 @@ impl Origins {
             return None;
         };
         // The address for a large result may come first.
-        let mut candidates = machine.arguments.iter().take(2);
-        let is_passed = candidates.any(|&register| state.cell(register).identity == object);
+        let mut candidates = machine.traced_arguments().take(2);
+        let is_passed = candidates.any(|register| state.argument(register, top).identity == object);
         (object != NO_IDENTITY && is_passed).then_some(offset)
     }
 }

@@ -70,6 +70,8 @@ pub struct Walk<'i, 'a> {
     pub site: Site,
     /// The registers that hold their first values at every exit so far.
     pub kept: Registers,
+    /// The bytes of its caller's that the first exit took off the stack, as all others must.
+    pub pops: Option<u16>,
     /// It leaves with another stack pointer than it came with, or through a register that is no argument.
     pub is_irregular: bool,
     /// The deepest state in which control may pass to code that the walk does not reach by itself.
@@ -145,6 +147,7 @@ impl<'i, 'a> Walk<'i, 'a> {
             },
             site: Site::start_of(home),
             kept: machine.all_registers(),
+            pops: None,
             is_irregular: false,
             loose_end: None,
             after_call: None,
@@ -387,6 +390,7 @@ impl<'i, 'a> Walk<'i, 'a> {
         self.findings.code.bytes = self.stepper.frame_bytes(is_leaf);
         self.findings.taken = self.stepper.pointers.taken();
         self.findings.tidy();
+        self.findings.summary.pops = self.pops.unwrap_or(0);
         self.findings.summary.is_helper = self.is_helper();
         if self.findings.summary.returns != Returns::Never {
             self.findings.summary.keeps = self.kept;
@@ -411,8 +415,9 @@ impl<'i, 'a> Walk<'i, 'a> {
             )
         });
         let leaves_oddly = self.is_irregular && code.calls.len() <= MOST_HELPER_CALLS;
-        let changes_saved_registers =
-            code.gaps.is_empty() && !self.kept.includes(self.machine.callee_saved);
+        let keeps_saved_registers =
+            self.machine.quirks.has_windows || self.kept.includes(self.machine.callee_saved);
+        let changes_saved_registers = code.gaps.is_empty() && !keeps_saved_registers;
         is_understood && (leaves_oddly || changes_saved_registers)
     }
 }

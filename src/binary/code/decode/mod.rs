@@ -5,13 +5,15 @@
 
 mod aarch64;
 mod arm;
+mod avr;
 mod bits;
 #[cfg(test)]
 mod objdump_tests;
 mod riscv;
 mod x86;
+mod xtensa;
 
-use object::{Architecture, File, Object, ObjectSection};
+use object::{Architecture, File, FileFlags, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use super::ops::Machine;
 
@@ -28,8 +30,27 @@ pub fn machine(file: &File) -> Option<&'static Machine> {
         Architecture::Riscv64 if has_zcmp(file) => Some(&riscv::RISCV64_ZCMP),
         Architecture::Riscv32 => Some(&riscv::RISCV32),
         Architecture::Riscv64 => Some(&riscv::RISCV64),
+        Architecture::I386 => Some(&x86::I386),
+        Architecture::Avr => match file.flags() {
+            FileFlags::Elf { e_flags, .. } => avr::of_flags(e_flags.0),
+            _ => None,
+        },
+        Architecture::Xtensa if has_windows(file) => Some(&xtensa::WINDOWED),
+        Architecture::Xtensa => Some(&xtensa::CALL0),
         _ => None,
     }
+}
+
+/// Whether an Xtensa file has the windowed convention. Not every linker script keeps the note that says so.
+fn has_windows(file: &File) -> bool {
+    let code_of = |symbol: object::Symbol<'_, '_>| {
+        let section = file.section_by_index(symbol.section_index()?).ok()?;
+        section.data_range(symbol.address(), 3).ok()?
+    };
+    let functions = file
+        .symbols()
+        .filter(|symbol| symbol.kind() == SymbolKind::Text);
+    functions.filter_map(code_of).any(xtensa::starts_with_entry)
 }
 
 /// Whether the name of the instruction set in a RISC-V file's attributes has the extension Zcmp.

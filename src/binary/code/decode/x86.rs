@@ -1,4 +1,4 @@
-//! x86-64, through iced-x86. The instructions that carry addresses are spelled out; the rest give only what they write.
+//! x86-64 and i386, through iced-x86. The instructions that carry addresses are spelled out; the rest give only what they write.
 
 use std::cell::RefCell;
 
@@ -11,24 +11,25 @@ use crate::binary::code::ops::{
     Access, Condition, Flow, Instruction, Location, Machine, Operand, Operator, Register,
     Registers, SCRATCH, SCRATCH_2, ZeroTest, memory,
 };
+use crate::binary::code::quirks::Quirks;
 
 const RAX: Register = Register(0);
 const RCX: Register = Register(1);
 const RDX: Register = Register(2);
+const RBX: Register = Register(3);
 const RSP: Register = Register(4);
 const RBP: Register = Register(5);
 const RSI: Register = Register(6);
 const RDI: Register = Register(7);
 const R11: Register = Register(11);
-const WORD: u16 = 8;
 const CALL_REL32: u8 = 0xe8;
 const JMP_REL32: u8 = 0xe9;
 
 pub static X86_64: Machine = Machine {
-    decode,
+    decode: |bytes, at, out| decode(bytes, at, 8, out),
     alignment: 1,
     find_call: |code| memchr::memchr2(CALL_REL32, JMP_REL32, code),
-    word: WORD as u8,
+    word: 8,
     registers: 16,
     stack_pointer: RSP,
     link: None,
@@ -39,6 +40,23 @@ pub static X86_64: Machine = Machine {
     red_zone: 128,
     global_pointer: None,
     mode_bits: 0,
+    quirks: Quirks::NONE,
+};
+
+pub static I386: Machine = Machine {
+    decode: |bytes, at, out| decode(bytes, at, 4, out),
+    word: 4,
+    registers: 8,
+    callee_saved: Registers::span(3, 3).and(Registers::span(5, 7)),
+    // Compilers use these for functions that only their own unit calls, and Windows uses the last two.
+    arguments: &[RAX, RDX, RCX],
+    red_zone: 0,
+    quirks: Quirks {
+        callee_may_pop: true,
+        stack_arguments: &[Register(8), Register(9), Register(10), Register(11)],
+        ..Quirks::NONE
+    },
+    ..X86_64
 };
 
 thread_local! {
@@ -46,14 +64,20 @@ thread_local! {
     static INFO: RefCell<InstructionInfoFactory> = RefCell::new(InstructionInfoFactory::new());
 }
 
-fn decode(bytes: &[u8], at: Location, out: &mut Instruction) -> Option<()> {
-    let mut decoder = Decoder::try_with_ip(64, bytes, at.address, DecoderOptions::NONE).ok()?;
+fn decode(bytes: &[u8], at: Location, word: u16, out: &mut Instruction) -> Option<()> {
+    let bitness = 8 * u32::from(word);
+    let mut decoder =
+        Decoder::try_with_ip(bitness, bytes, at.address, DecoderOptions::NONE).ok()?;
     let x86 = decoder.decode();
     if x86.is_invalid() {
         return None;
     }
     out.next = Location::at(x86.next_ip());
-    let mut lifter = Lifter { x86: &x86, out };
+    let mut lifter = Lifter {
+        x86: &x86,
+        word,
+        out,
+    };
     if x86.flow_control() != FlowControl::Next {
         return lifter.control();
     }
@@ -101,6 +125,8 @@ fn is_high_byte(register: iced_x86::Register) -> bool {
 /// One instruction, and the operations that it becomes.
 struct Lifter<'a> {
     x86: &'a iced_x86::Instruction,
+    /// The bytes in a register.
+    word: u16,
     out: &'a mut Instruction,
 }
 
@@ -109,29 +135,25 @@ impl Lifter<'_> {
         let x86 = self.x86;
         let target = x86.near_branch_target();
         self.out.flow = match x86.code() {
-            Code::Jmp_rel8_64 | Code::Jmp_rel32_64 => Flow::Jump(target.into()),
-            Code::Call_rel32_64 => Flow::Call(target.into(), None),
-            Code::Jmp_rm64 => Flow::Jump(self.read(0)?),
-            Code::Call_rm64 => Flow::Call(self.read(0)?, None),
-            Code::Retnq | Code::Retnq_imm16 => {
+            Code::Jmp_rel8_64 | Code::Jmp_rel32_64 | Code::Jmp_rel8_32 | Code::Jmp_rel32_32 => {
+                Flow::Jump(target.into())
+            }
+            Code::Call_rel32_64 | Code::Call_rel32_32 => Flow::Call(target.into(), None),
+            Code::Jmp_rm64 | Code::Jmp_rm32 => Flow::Jump(self.read(0)?),
+            Code::Call_rm64 | Code::Call_rm32 => Flow::Call(self.read(0)?, None),
+            Code::Retnq | Code::Retnq_imm16 | Code::Retnd | Code::Retnd_imm16 => {
                 let popped = if x86.op_count() == 1 {
                     x86.immediate16()
                 } else {
                     0
                 };
-                self.out.load(SCRATCH, memory(RSP, 0, WORD));
-                self.out.add(RSP, RSP, i64::from(WORD) + i64::from(popped));
+                self.out.load(SCRATCH, memory(RSP, 0, self.word));
+                self.out
+                    .add(RSP, RSP, i64::from(self.word) + i64::from(popped));
                 Flow::Return(SCRATCH.into())
             }
             Code::Syscall | Code::Int_imm8 => {
-                for register in [RAX, RCX, R11] {
-                    self.out.forget(register);
-                }
-                for &register in X86_64.arguments {
-                    self.out.leak(register);
-                }
-                self.out
-                    .store(memory(Operand::Unknown, 0, WORD), Operand::Unknown);
+                self.system_call();
                 Flow::Next
             }
             // A debugger goes on after a breakpoint.
@@ -141,7 +163,7 @@ impl Lifter<'_> {
                 Flow::Branch(Condition::Other, Location::at(target))
             }
             Code::Xabort_imm8 | Code::Xend => Flow::Next,
-            Code::Iretq | Code::Sysretq => Flow::Stop,
+            Code::Iretq | Code::Iretd | Code::Sysretq => Flow::Stop,
             _ if x86.flow_control() == FlowControl::Exception => Flow::Stop,
             _ if x86.is_jcc_short_or_near() => {
                 Flow::Branch(condition(x86.condition_code()), Location::at(target))
@@ -155,11 +177,26 @@ impl Lifter<'_> {
         Some(())
     }
 
+    fn system_call(&mut self) {
+        let (arguments, changed): (&[Register], &[Register]) = match self.word {
+            4 => (&[RBX, RCX, RDX, RSI, RDI, RBP], &[RAX]),
+            _ => (X86_64.arguments, &[RAX, RCX, R11]),
+        };
+        arguments
+            .iter()
+            .for_each(|&register| self.out.leak(register));
+        changed
+            .iter()
+            .for_each(|&register| self.out.forget(register));
+        self.out
+            .store(memory(Operand::Unknown, 0, self.word), Operand::Unknown);
+    }
+
     /// `None` for an instruction that is not spelled out.
     fn data(&mut self) -> Option<()> {
         let x86 = self.x86;
         match x86.mnemonic() {
-            Mnemonic::Nop | Mnemonic::Endbr64 => {}
+            Mnemonic::Nop | Mnemonic::Endbr64 | Mnemonic::Endbr32 => {}
             Mnemonic::Mov if x86.op0_kind() == OpKind::Memory => {
                 let value = self.read(1)?;
                 let to = self.access();
@@ -183,13 +220,18 @@ impl Lifter<'_> {
             Mnemonic::Cdqe => self.out.extend(RAX, RAX, 4, true),
             Mnemonic::Lea => {
                 let (to, address) = (self.destination()?, self.access());
+                // That is how GNU's assembler pads 32-bit code.
+                if address == memory(to, 0, 0) && self.size(0) == self.word {
+                    return Some(());
+                }
                 self.out.add(to, address.base, address.offset);
                 self.narrow(to);
             }
-            Mnemonic::Push if x86.stack_pointer_increment() == -i32::from(WORD) => {
+            Mnemonic::Push if x86.stack_pointer_increment() == -i32::from(self.word) => {
                 let value = self.read(0)?;
-                self.out.store(memory(RSP, -i64::from(WORD), WORD), value);
-                self.out.add(RSP, RSP, -i64::from(WORD));
+                self.out
+                    .store(memory(RSP, -i64::from(self.word), self.word), value);
+                self.out.add(RSP, RSP, -i64::from(self.word));
             }
             Mnemonic::Pop if self.destination()? != RSP => self.pop(self.destination()?),
             Mnemonic::Leave => {
@@ -224,8 +266,8 @@ impl Lifter<'_> {
     }
 
     fn pop(&mut self, to: Register) {
-        self.out.load(to, memory(RSP, 0, WORD));
-        self.out.add(RSP, RSP, i64::from(WORD));
+        self.out.load(to, memory(RSP, 0, self.word));
+        self.out.add(RSP, RSP, i64::from(self.word));
     }
 
     /// Changes the first operand in place.
@@ -258,14 +300,14 @@ impl Lifter<'_> {
 
     fn assign(&mut self, to: Register, value: Operand) {
         match self.size(0) {
-            WORD => self.out.copy(to, value),
+            bytes if bytes == self.word => self.out.copy(to, value),
             bytes => self.out.extend(to, value, bytes, false),
         }
     }
 
     /// Clears the upper half of the result of a 32-bit instruction.
     fn narrow(&mut self, register: Register) {
-        if self.size(0) != WORD {
+        if self.size(0) != self.word {
             self.out.extend(register, register, 4, false);
         }
     }

@@ -102,7 +102,10 @@ impl Path {
     /// An argument of a call, counted from 0. The stack pointer must be where it is before a call.
     pub fn argument(&mut self, image: &Image, index: u8) -> Value {
         let machine = image.machine;
-        let in_registers = machine.arguments.len().min(MOST_IN_REGISTERS);
+        let in_registers = match machine.quirks.stack_arguments {
+            [] => machine.arguments.len().min(MOST_IN_REGISTERS),
+            _ => 0,
+        };
         let Some(on_stack) = usize::from(index).checked_sub(in_registers) else {
             return self.get(machine.arguments[usize::from(index)]);
         };
@@ -165,7 +168,10 @@ impl Path {
             for (register, value) in machine.callee_saved.iter().zip(left.kept) {
                 self.set(register, value);
             }
-            self.set(machine.stack_pointer, Value::Stack(left.top));
+            // A function that pops its arguments leaves the stack pointer above where it was.
+            if !machine.quirks.callee_may_pop || self.stack_pointer(machine) < left.top {
+                self.set(machine.stack_pointer, Value::Stack(left.top));
+            }
             self.stack.free_below(left.top);
             if left.returns_to.is_some() {
                 return left.returns_to;

@@ -95,6 +95,11 @@ impl<'t, 'a> Trace<'t, 'a> {
 
     /// Runs the trace, and takes what that cost from `work`.
     pub fn run(mut self, work: &mut u64) -> Outcome {
+        // A path knows nothing of words that are split over two registers.
+        if self.machine.quirks.has_byte_registers {
+            self.outcome.is_cut_short = true;
+            return self.outcome;
+        }
         let limit = work.saturating_sub(MOST_WORK);
         self.junctions.push(Runner {
             path: Path::at_entry(self.image, self.chain[0]),
@@ -124,6 +129,8 @@ impl<'t, 'a> Trace<'t, 'a> {
             self.outcome.is_cut_short |= !code.is_empty();
             return None;
         }
+        // Its body would be run only once.
+        self.outcome.is_cut_short |= instruction.loop_end.is_some();
         let probes = self.inlined.get(&at.address).cloned().unwrap_or_default();
         if (instruction.flow != Flow::Next || !probes.is_empty())
             && let Some(site) = self.own_site(&runner.path, at.address)
@@ -383,6 +390,8 @@ impl<'t, 'a> Trace<'t, 'a> {
         }
         let path = &mut runner.path;
         path.forget_registers_after_call(self.machine, summary.keeps);
+        let top = path.stack_pointer(self.machine) + i64::from(summary.pops);
+        path.set(self.machine.stack_pointer, Value::Stack(top));
         Some(runner)
     }
 

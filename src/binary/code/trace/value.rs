@@ -125,7 +125,7 @@ fn on_numbers(operator: Operator, left: u64, right: u64) -> Option<u64> {
         Operator::ShiftRight => left.checked_shr(right.try_into().ok()?)?,
         Operator::ZeroExtend => low_bytes(left, bytes?),
         Operator::SignExtend => sign_extend(left, 8 * u32::from(bytes?)) as u64,
-        Operator::Either | Operator::Other => return None,
+        _ => return None,
     })
 }
 

@@ -128,7 +128,7 @@ fn register(image: &Image, number: u16) -> Option<Register> {
         .ok()
         .filter(|&n| n < machine.registers)?;
     Some(Register(match X86_64.get(usize::from(number)) {
-        Some(&encoded) if machine.link.is_none() => encoded,
+        Some(&encoded) if machine.link.is_none() && machine.word == 8 => encoded,
         _ => number,
     }))
 }

@@ -10,6 +10,7 @@ use crate::binary::code::ops::{
     Condition, Flow, Instruction, Location, Machine, Operand, Operator, Register, Registers,
     SCRATCH, ZeroTest, memory,
 };
+use crate::binary::code::quirks::Quirks;
 
 pub static AARCH64: Machine = Machine {
     decode,
@@ -35,6 +36,7 @@ pub static AARCH64: Machine = Machine {
     red_zone: 0,
     global_pointer: None,
     mode_bits: 0,
+    quirks: Quirks::NONE,
 };
 
 /// The classes, by bits 28 to 25.

@@ -1,7 +1,7 @@
 //! What the encodings of 32-bit Arm share.
 
 use crate::binary::code::ops::{
-    Condition, Flow, Instruction, Location, Operand, Operator, Register, Registers, SCRATCH,
+    Condition, Flow, Instruction, Location, Op, Operand, Operator, Register, Registers, SCRATCH,
     SCRATCH_2, memory,
 };
 
@@ -10,6 +10,17 @@ pub const LR: Register = Register(14);
 pub const PC: Register = Register(15);
 /// The bit of a pointer to code, and of a mode, that marks Thumb.
 pub const THUMB: u16 = 1;
+/// In a mode: the path has passed the fork for a pair of opposite conditions.
+pub const DECIDED: u16 = 2;
+/// In a mode: the even one of those conditions holds.
+pub const EVEN_HOLDS: u16 = 4;
+/// The code of the condition that always holds.
+pub const ALWAYS: u32 = 0b1110;
+
+pub fn sets_flags(instruction: &Instruction) -> bool {
+    let mut ops = instruction.ops.iter();
+    ops.any(|op| matches!(op, Op::Compare(..) | Op::ForgetFlags))
+}
 
 pub fn condition(code: u32) -> Condition {
     match code {
@@ -68,6 +79,8 @@ pub struct Multiple {
     pub is_load: bool,
     /// The registers lie below the base, as for `push`.
     pub is_descending: bool,
+    /// They start one word higher than usual, as for A32's `ldmib` and `stmda`.
+    pub skips_word: bool,
     pub writes_back: bool,
 }
 
@@ -75,6 +88,9 @@ impl Multiple {
     pub fn lift(&self, out: &mut Instruction) {
         let bytes = 4 * i64::from(self.list.0.count_ones());
         let mut offset = if self.is_descending { -bytes } else { 0 };
+        if self.skips_word {
+            offset += 4;
+        }
         out.copy(SCRATCH, self.base);
         for register in self.list.iter() {
             let place = memory(SCRATCH, offset, 4);

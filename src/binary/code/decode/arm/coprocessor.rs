@@ -1,8 +1,8 @@
-//! The Thumb instructions of the floating-point unit, of MVE and of coprocessors.
+//! The instructions of the floating-point unit, of the vector units and of coprocessors, as Thumb encodes them.
 //!
 //! Their own registers are not tracked. What matters is which general registers and which memory they write.
 
-use super::common::PC;
+use super::common::{PC, SP};
 use crate::binary::code::decode::bits::Bits;
 use crate::binary::code::ops::{Instruction, Operand, Operator, Register, SCRATCH, memory};
 
@@ -45,15 +45,31 @@ fn move_register(bits: Bits, out: &mut Instruction) {
 }
 
 /// Stores to an unknown extent of memory, starting at `base`.
-pub fn unknown_transfer(base: Register, is_store: bool, out: &mut Instruction) {
+fn unknown_transfer(base: Register, is_store: bool, out: &mut Instruction) {
     if is_store {
         out.compute(SCRATCH, Operator::Other, base, Operand::Unknown);
         out.store(memory(SCRATCH, 0, 1), Operand::Unknown);
     }
 }
 
-pub fn move_by_unknown(base: Register, out: &mut Instruction) {
-    out.compute(base, Operator::Other, base, Operand::Unknown);
+/// `vld1`, `vst1` and their kin, of the A and R profiles.
+pub fn vector_transfer(bits: Bits, out: &mut Instruction) {
+    /// How many registers of 8 bytes each type of transfer moves, if it moves whole ones.
+    const REGISTERS: [u16; 11] = [4, 4, 4, 4, 3, 3, 3, 1, 2, 2, 2];
+    let (base, step) = (bits.register(19, 16), bits.register(3, 0));
+    let is_store = !bits.has(21);
+    let count = REGISTERS.get(bits.field(11, 8) as usize);
+    let bytes = count.filter(|_| !bits.has(23)).map(|count| 8 * count);
+    match bytes {
+        Some(bytes) if is_store => out.store(memory(base, 0, bytes), Operand::Unknown),
+        _ => unknown_transfer(base, is_store, out),
+    }
+    match (step, bytes) {
+        (PC, _) => {}
+        (SP, Some(bytes)) => out.add(base, base, u64::from(bytes)),
+        (SP, None) => out.compute(base, Operator::Other, base, Operand::Unknown),
+        _ => out.add(base, base, step),
+    }
 }
 
 /// Loads, stores, and moves of two general registers.

@@ -1,4 +1,4 @@
-//! 32-bit Arm: Thumb from Armv6-M to Armv8.1-M, and as much of A32 as linkers put in their stubs.
+//! 32-bit Arm: Thumb from Armv4T to Armv8.1-M here, and the older instruction set in `a32/`.
 //!
 //! An instruction in an IT block is conditional. Control forks at the start of the block, and each path then knows
 //! which instructions it runs. That keeps `addeq sp, #8` and `popeq {pc}` together.
@@ -11,9 +11,10 @@ mod wide;
 mod wide_memory;
 
 pub use self::common::condition;
-use self::common::{LR, PC, SP, THUMB};
+use self::common::{ALWAYS, DECIDED, EVEN_HOLDS, LR, PC, SP, THUMB, sets_flags};
 use super::bits::Bits;
-use crate::binary::code::ops::{Flow, Instruction, Location, Machine, Op, Register, Registers};
+use crate::binary::code::ops::{Flow, Instruction, Location, Machine, Register, Registers};
+use crate::binary::code::quirks::Quirks;
 
 pub static ARM: Machine = Machine {
     decode,
@@ -28,28 +29,28 @@ pub static ARM: Machine = Machine {
     red_zone: 0,
     global_pointer: None,
     mode_bits: THUMB as u64,
+    quirks: Quirks::NONE,
 };
 
-/// In a mode: the path has passed the fork of its IT block. The mode's high byte is the processor's ITSTATE.
-const DECIDED: u16 = 2;
-/// In a mode: the even one of the block's two conditions holds.
-const EVEN_HOLDS: u16 = 4;
-const ALWAYS: u32 = 0b1110;
 /// A first halfword from here up starts a 32-bit instruction.
 const FIRST_WIDE: u32 = 0xe800;
 
 /// `bl` and `b.w` have these top five bits in their first halfword, and the top bit set in their second.
 const WIDE_BRANCH: u8 = 0b11110;
+/// The highest byte of A32's `bl`.
+const A32_CALL: u8 = 0xeb;
 
 fn find_call(code: &[u8]) -> Option<usize> {
-    let is_branch = |bytes: &[u8]| bytes[1] >> 3 == WIDE_BRANCH && bytes[3] >> 7 == 1;
+    let is_branch =
+        |bytes: &[u8]| bytes[1] >> 3 == WIDE_BRANCH && bytes[3] >> 7 == 1 || bytes[3] == A32_CALL;
     Some(2 * code.windows(4).step_by(2).position(is_branch)?)
 }
 
 fn decode(bytes: &[u8], at: Location, out: &mut Instruction) -> Option<()> {
     if at.mode & THUMB == 0 {
-        return a32::decode(Bits::word(bytes)?, at.address, out);
+        return a32::decode(bytes, at, out);
     }
+    // The high byte of the mode is the processor's ITSTATE.
     let it_state = u32::from(at.mode >> 8);
     let code = it_state >> 4;
     let is_conditional = it_state != 0 && code != ALWAYS;
@@ -87,11 +88,7 @@ fn decode(bytes: &[u8], at: Location, out: &mut Instruction) -> Option<()> {
     }
     if it_state & 0b111 != 0 {
         let advanced = it_state & 0xe0 | it_state << 1 & 0x1f;
-        let sets_flags = out
-            .ops
-            .iter()
-            .any(|op| matches!(op, Op::Compare(..) | Op::ForgetFlags));
-        let decision = if sets_flags {
+        let decision = if sets_flags(out) {
             0
         } else {
             at.mode & (DECIDED | EVEN_HOLDS)

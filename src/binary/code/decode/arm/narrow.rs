@@ -98,9 +98,10 @@ pub fn decode(bits: Bits, pc: u64, is_in_block: bool, out: &mut Instruction) -> 
         MISCELLANEOUS | MISCELLANEOUS_2 => return miscellaneous(bits, pc, out),
         STORE_MULTIPLE | LOAD_MULTIPLE => Multiple {
             base: high,
-            list: Registers(bits.field(7, 0)),
+            list: Registers(bits.field(7, 0).into()),
             is_load: bits.has(11),
             is_descending: false,
+            skips_word: false,
             writes_back: true,
         }
         .lift(out),
@@ -218,12 +219,13 @@ fn miscellaneous(bits: Bits, pc: u64, out: &mut Instruction) -> Option<()> {
         PUSH | PUSH_LR | POP | POP_PC => {
             let is_load = bits.has(11);
             let last = if is_load { PC } else { LR };
-            let list = Registers(bits.field(7, 0) | bits.field(8, 8) << last.0);
+            let list = Registers((bits.field(7, 0) | bits.field(8, 8) << last.0).into());
             Multiple {
                 base: SP,
                 list,
                 is_load,
                 is_descending: !is_load,
+                skips_word: false,
                 writes_back: true,
             }
             .lift(out);

@@ -28,7 +28,7 @@ fn multiple(bits: Bits, out: &mut Instruction) -> Option<()> {
     }
     if base == PC {
         // `clrm`, in whose list the last bit is the flags.
-        for register in Registers(bits.field(14, 0)).iter() {
+        for register in Registers(bits.field(14, 0).into()).iter() {
             out.forget(register);
         }
         out.forget_flags();
@@ -36,9 +36,10 @@ fn multiple(bits: Bits, out: &mut Instruction) -> Option<()> {
     }
     Multiple {
         base,
-        list: Registers(bits.field(15, 0)),
+        list: Registers(bits.field(15, 0).into()),
         is_load: bits.has(20),
         is_descending: bits.has(24),
+        skips_word: false,
         writes_back: bits.has(21),
     }
     .lift(out);
@@ -111,7 +112,8 @@ pub fn single(bits: Bits, pc: u64, out: &mut Instruction) -> Option<()> {
     let is_load = bits.has(20);
     let is_signed = bits.has(24);
     if is_signed && !is_load {
-        return neon_transfer(bits, out);
+        super::coprocessor::vector_transfer(bits, out);
+        return Some(());
     }
     if bytes > 4 || (base == PC && !is_load) {
         return None;
@@ -153,16 +155,6 @@ pub fn single(bits: Bits, pc: u64, out: &mut Instruction) -> Option<()> {
     }
     if let Some(step) = step {
         out.add(base, base, step);
-    }
-    Some(())
-}
-
-/// `vld1`, `vst1` and their kin, of the A and R profiles. How much they move is not worked out.
-fn neon_transfer(bits: Bits, out: &mut Instruction) -> Option<()> {
-    let base = bits.register(19, 16);
-    super::coprocessor::unknown_transfer(base, !bits.has(21), out);
-    if bits.register(3, 0) != PC {
-        super::coprocessor::move_by_unknown(base, out);
     }
     Some(())
 }

@@ -9,6 +9,7 @@ use crate::binary::code::ops::{
     Condition, Decode, Flow, Instruction, Location, Machine, Operand, Operator, Register,
     Registers, SCRATCH, memory,
 };
+use crate::binary::code::quirks::Quirks;
 
 use self::compressed::Doubles;
 
@@ -46,6 +47,7 @@ const fn machine(word: u8, decode: Decode) -> Machine {
         red_zone: 0,
         global_pointer: Some((Register(3), "__global_pointer$")),
         mode_bits: 0,
+        quirks: Quirks::NONE,
     }
 }
 
