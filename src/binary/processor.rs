@@ -13,6 +13,7 @@ pub enum Processor {
         is_64: bool,
         has_fpu: bool,
     },
+    Avr,
     /// The program runs under an operating system.
     Hosted,
     Other,
@@ -25,7 +26,8 @@ pub fn of(file: &File) -> Processor {
     };
     match file.architecture() {
         _ if has_section(".dynamic") || has_section(".note.ABI-tag") => Processor::Hosted,
-        Architecture::X86_64 => Processor::Hosted,
+        Architecture::X86_64 | Architecture::I386 => Processor::Hosted,
+        Architecture::Avr => Processor::Avr,
         Architecture::Arm => {
             let attributes = arm_attributes(file).unwrap_or_default();
             let is_cortex_m = match attributes.profile {

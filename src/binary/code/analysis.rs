@@ -5,7 +5,7 @@ use super::image::Image;
 use super::results::{FunctionCode, Site};
 use super::taken::Taken;
 use super::vectors::{self, VectorTable};
-use super::{decode, relocate, rounds, stubs};
+use super::{avr, decode, relocate, rounds, stubs};
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::layout::Layout;
 use crate::binary::source::SourceLines;
@@ -60,6 +60,7 @@ impl<'a> Analysis<'_, 'a> {
 
     /// The function that a pointer to code leads to.
     pub fn function_of(&self, pointer: u64) -> Option<ElfFunctionId> {
+        let pointer = self.image.beyond_trampoline(pointer);
         let address = self.image.machine.location(pointer).address;
         self.image.function_starting_at(address)
     }
@@ -88,6 +89,12 @@ impl<'a> Analysis<'_, 'a> {
     /// It is only to be asked of a Cortex-M program.
     pub fn vector_table(&self) -> Option<VectorTable> {
         vectors::table(&self.image)
+    }
+
+    /// The function that each vector jumps to, if one starts there. It is only to be asked of an AVR program.
+    pub fn jump_vectors(&self) -> Vec<Option<ElfFunctionId>> {
+        let pointers = avr::vectors(&self.image).into_iter();
+        pointers.map(|pointer| self.function_of(pointer)).collect()
     }
 
     /// It is only to be asked of a RISC-V program.

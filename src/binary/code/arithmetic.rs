@@ -29,7 +29,7 @@ impl Values<'_> {
                 self.with_constant(operator, right, left, base)
             }
             (Operator::Subtract, Value::Constant(from), Value::Series(series)) => {
-                taken_from(from, series)
+                self.taken_from(from, series)
             }
             (Operator::Add, pointer, Value::Series(index))
             | (Operator::Add, Value::Series(index), pointer) => self.index_frame(pointer, index),
@@ -77,6 +77,15 @@ impl Values<'_> {
         let moved = i64::from(offset).checked_add(self.image.machine.signed(by))?;
         let moved = i32::try_from(moved).ok()?;
         (moved.unsigned_abs() < LARGEST_OFFSET).then_some(moved)
+    }
+
+    /// A constant less each number of a series. Unrolled loops count back from their end so.
+    fn taken_from(&self, constant: u64, series: Series) -> Option<Value> {
+        let first = constant.wrapping_sub(series.largest()?);
+        Some(Value::Series(Series {
+            first: self.image.machine.wrap(first),
+            ..series
+        }))
     }
 
     fn index_frame(&self, pointer: Value, index: Series) -> Option<Value> {
@@ -283,10 +292,4 @@ impl Values<'_> {
             _ => Some(Value::Series(Series::up_to(limit))),
         }
     }
-}
-
-/// A constant less each number of a series, if none is larger. Unrolled loops count back from their end so.
-fn taken_from(constant: u64, series: Series) -> Option<Value> {
-    let first = constant.checked_sub(series.largest()?)?;
-    Some(Value::Series(Series { first, ..series }))
 }

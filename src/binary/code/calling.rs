@@ -67,7 +67,7 @@ impl<'a> Walk<'_, 'a> {
             pops: 0,
         };
         if let Operand::Constant(pointer) = operand {
-            let pointer = self.machine.pointer(self.machine.location(pointer));
+            let pointer = self.machine.normal(pointer);
             return self
                 .call_target(pointer, Found::Direct, site, state)
                 .unwrap_or(joined);

@@ -56,11 +56,22 @@ impl<'a> Walk<'_, 'a> {
             let location = self.machine.location(pointer);
             let is_return = self.stepper.values.is_link(pointer);
             if self.is_null(pointer) {
-                self.may_return();
+                self.jump_to_null(targets.found);
             } else if !is_return || self.goes_on_at(location, Summary::default()) {
                 copy.copy_from(state);
+                if is_return {
+                    copy.clear_zero_register();
+                }
                 self.go_to(location, &mut copy, CallKind::Tail, targets.found);
             }
+        }
+    }
+
+    fn jump_to_null(&mut self, found: Found) {
+        let name = self.image.layout.functions[self.home].names[0];
+        // AVR's handler of unused vectors starts the program afresh. Elsewhere it may be an absent weak function.
+        if found != Found::Direct || name != "__bad_interrupt" {
+            self.may_return();
         }
     }
 
@@ -115,7 +126,7 @@ impl<'a> Walk<'_, 'a> {
     pub fn targets(&mut self, operand: Operand, state: &State) -> Option<Targets> {
         if let Operand::Constant(pointer) = operand {
             return Some(Targets {
-                pointers: vec![self.machine.pointer(self.machine.location(pointer))],
+                pointers: vec![self.machine.normal(pointer)],
                 found: Found::Direct,
             });
         }

@@ -63,5 +63,6 @@ mod walk;
 mod worklist;
 
 pub use self::analysis::{Analysis, analyse};
+pub use self::decode::return_address_bytes;
 pub use self::results::{Call, CallKind, Found, FunctionCode, Gap, GapKind, Site, Target};
 pub use self::vectors::VectorTable;

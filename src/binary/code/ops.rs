@@ -419,6 +419,11 @@ impl Machine {
         location.address >> self.quirks.code_shift | u64::from(location.mode) & self.mode_bits
     }
 
+    /// The target of a direct call or jump, without the bits that a decoder's arithmetic may have left above it.
+    pub fn normal(&self, pointer: u64) -> u64 {
+        self.pointer(self.location(pointer))
+    }
+
     /// The bytes that a call pushes.
     pub fn pushed_by_call(&self) -> i32 {
         match self.link {

@@ -6,19 +6,25 @@ use object::{
 };
 
 use super::image::Image;
-use super::ops::{Flow, Instruction, Location, Op, Operand};
+use super::ops::{Flow, Instruction, Location, Op, Operand, memory, sign_extend};
 
 /// What a relocation of a relocatable file does.
 enum Effect {
     Nothing,
-    /// Sets the target of the branch that starts this many bytes after it.
+    /// Sets the target of the branch that starts this many bytes after it, or on Xtensa the address of a literal.
     Branch(u64),
+    /// The same, for A32 code.
+    A32Branch,
     /// Stores the symbol's address in this many bytes.
     Absolute(u8),
     /// Stores the distance to the symbol in four bytes.
     Relative,
     /// Stores the distance to the symbol's slot in the global offset table.
     Slot,
+    /// Stores the address of that slot. On i386 code counts from the table, which is taken to be at address 0.
+    SlotAddress,
+    /// Stores the distance to that table.
+    Table,
     Unknown,
 }
 
@@ -56,19 +62,47 @@ pub fn decode(image: &Image, code: &[u8], location: Location, out: &mut Instruct
         return false;
     }
     let addresses = location.address..out.next.address;
-    if !image.is_relocatable || addresses.is_empty() {
-        return true;
+    if image.is_relocatable && !addresses.is_empty() {
+        if let Some(&target) = image.branch_targets.get(&location.address) {
+            retarget(image, out, target);
+        } else if image.is_unknown(addresses) {
+            return forget_results(out);
+        }
     }
-    if let Some(&target) = image.branch_targets.get(&location.address) {
-        out.flow = match out.flow {
-            Flow::Branch(condition, _) => Flow::Branch(condition, image.machine.location(target)),
-            Flow::Call(_, link) => Flow::Call(target.into(), link),
-            Flow::Jump(_) | Flow::Return(_) => Flow::Jump(target.into()),
-            other => other,
-        };
-        return true;
+    if let Flow::Call(Operand::Constant(target), None) = out.flow {
+        push_if_no_call(image, out, target);
     }
-    !image.is_unknown(addresses) || forget_results(out)
+    true
+}
+
+fn retarget(image: &Image, instruction: &mut Instruction, target: u64) {
+    if let Some(end) = &mut instruction.loop_end {
+        *end = target;
+    }
+    instruction.flow = match instruction.flow {
+        Flow::Branch(condition, _) => Flow::Branch(condition, image.machine.location(target)),
+        Flow::Call(_, link) => Flow::Call(target.into(), link),
+        Flow::Jump(_) | Flow::Return(_) => Flow::Jump(target.into()),
+        other => {
+            if let [Op::Load(_, literal)] = &mut instruction.ops[..] {
+                literal.base = target.into();
+            }
+            other
+        }
+    };
+}
+
+/// A call of the next instruction only pushes. AVR makes small frames so, and i386 finds its own address.
+fn push_if_no_call(image: &Image, call: &mut Instruction, target: u64) {
+    let machine = image.machine;
+    if machine.location(target) != call.next || image.is_function(target) {
+        return;
+    }
+    let top = machine.stack_pointer;
+    let bytes = machine.pushed_by_call();
+    call.flow = Flow::Next;
+    call.add(top, top, -i64::from(bytes));
+    call.store(memory(top, 0, bytes as u16), target);
 }
 
 /// Makes the results of an instruction with an unknown relocation unknown. Returns whether its flow is still known.
@@ -120,6 +154,8 @@ fn apply_dynamic(image: &mut Image, place: u64, relocation: &Relocation) {
     let file = image.layout.file;
     let (relative, copy) = match file.architecture() {
         Architecture::X86_64 => (elf::R_X86_64_RELATIVE, elf::R_X86_64_COPY),
+        Architecture::I386 => (elf::R_386_RELATIVE, elf::R_386_COPY),
+        Architecture::Xtensa => (elf::R_XTENSA_RELATIVE, elf::R_XTENSA_NONE),
         Architecture::Arm => (elf::R_ARM_RELATIVE, elf::R_ARM_COPY),
         Architecture::Aarch64 => (elf::R_AARCH64_RELATIVE, elf::R_AARCH64_COPY),
         _ => (elf::R_RISCV_RELATIVE, elf::R_RISCV_COPY),
@@ -150,9 +186,19 @@ fn apply_dynamic(image: &mut Image, place: u64, relocation: &Relocation) {
 }
 
 fn effect(architecture: Architecture, relocation: &Relocation) -> Option<Effect> {
-    use Architecture::{Aarch64, Arm, Riscv32, Riscv64, X86_64};
+    use Architecture::{Aarch64, Arm, Avr, I386, Riscv32, Riscv64, X86_64, Xtensa};
     Some(match (architecture, type_of(relocation)?) {
-        (X86_64, elf::R_X86_64_PC32 | elf::R_X86_64_PLT32) => Effect::Relative,
+        (X86_64, elf::R_X86_64_PC32 | elf::R_X86_64_PLT32)
+        | (I386, elf::R_386_PC32 | elf::R_386_PLT32) => Effect::Relative,
+        (I386, elf::R_386_GOTPC) => Effect::Table,
+        (I386, elf::R_386_GOTOFF) => Effect::Absolute(4),
+        (I386, elf::R_386_GOT32 | elf::R_386_GOT32X) => Effect::SlotAddress,
+        (Arm, elf::R_ARM_CALL | elf::R_ARM_JUMP24 | elf::R_ARM_PC24 | elf::R_ARM_PLT32) => {
+            Effect::A32Branch
+        }
+        (Avr, elf::R_AVR_CALL | elf::R_AVR_13_PCREL | elf::R_AVR_7_PCREL)
+        | (Xtensa, elf::R_XTENSA_SLOT0_OP) => Effect::Branch(0),
+        (Xtensa, elf::R_XTENSA_ASM_EXPAND | elf::R_XTENSA_NONE) => Effect::Nothing,
         (
             X86_64,
             elf::R_X86_64_GOTPCREL | elf::R_X86_64_GOTPCRELX | elf::R_X86_64_REX_GOTPCRELX,
@@ -214,7 +260,7 @@ fn apply_static(
             .wrapping_add(symbol.address())
     };
     let target = address.wrapping_add_signed(relocation.addend());
-    let (value, bytes) = match effect {
+    let (mut value, bytes) = match effect {
         Effect::Nothing | Effect::Unknown => return None,
         Effect::Branch(after) => {
             let stored = if relocation.has_implicit_addend() {
@@ -227,27 +273,30 @@ fn apply_static(
             } else {
                 image.machine.mode_bits
             };
-            image.branch_targets.insert(
-                place.wrapping_add(after),
-                target.wrapping_add(stored) | mode,
-            );
+            let pointer = target.wrapping_add(stored) >> image.machine.quirks.code_shift;
+            image
+                .branch_targets
+                .insert(place.wrapping_add(after), pointer | mode);
             return Some(());
         }
-        Effect::Absolute(bytes) if relocation.has_implicit_addend() => {
-            (target.wrapping_add(image.initial(place, bytes)?), bytes)
+        Effect::A32Branch => {
+            let pointer = target.wrapping_add_signed(a32_addend(image, place)?);
+            image.branch_targets.insert(place, pointer);
+            return Some(());
         }
         Effect::Absolute(bytes) => (target, bytes),
         Effect::Relative => (target.wrapping_sub(place), 4),
+        Effect::Table => (place.wrapping_neg(), 4),
+        Effect::SlotAddress => (add_slot(image, address), 4),
         Effect::Slot => {
-            let slot = image.add_external("").wrapping_add(8);
-            image.loaded_words.insert(slot, address);
-            (
-                slot.wrapping_add_signed(relocation.addend())
-                    .wrapping_sub(place),
-                4,
-            )
+            let slot = add_slot(image, address).wrapping_add_signed(relocation.addend());
+            (slot.wrapping_sub(place), 4)
         }
     };
+    // Xtensa's assembler leaves part of an addend in the field, although the relocation has room for it.
+    if relocation.has_implicit_addend() || file.architecture() == Architecture::Xtensa {
+        value = value.wrapping_add(image.initial(place, bytes)?);
+    }
     let region = &mut image.regions[region];
     let rest = region
         .bytes
@@ -256,6 +305,21 @@ fn apply_static(
     rest.get_mut(..bytes.into())?
         .copy_from_slice(value.to_le_bytes().get(..bytes.into())?);
     Some(())
+}
+
+/// Makes up a slot of the global offset table that holds `address`, and returns where it is.
+fn add_slot(image: &mut Image, address: u64) -> u64 {
+    let slot = image.add_external("").wrapping_add(8);
+    image.loaded_words.insert(slot, address);
+    slot
+}
+
+/// The offset from its symbol that an A32 branch holds in its own bytes.
+fn a32_addend(image: &Image, place: u64) -> Option<i64> {
+    /// The program counter reads as this far after the instruction.
+    const AHEAD: i64 = 8;
+    let stored = image.initial(place, 3)?;
+    Some((sign_extend(stored, 24) << 2) + AHEAD)
 }
 
 /// The offset from its symbol that a Thumb branch holds in its own bytes.

@@ -120,9 +120,9 @@ impl Walk<'_, '_> {
     }
 
     /// The pointers of a series, if each leads into the function. A table of branches or an unrolled loop is entered so.
-    pub fn own_instructions(&mut self, series: Series) -> Option<Vec<u64>> {
+    pub fn own_instructions(&mut self, mut series: Series) -> Option<Vec<u64>> {
         if series.last >= tables::MOST_ENTRIES {
-            return None;
+            series.last = self.last_step_of_unrolled_loop(series)?;
         }
         if self.swept.is_none() {
             self.swept = Some(self.sweep());
@@ -139,6 +139,32 @@ impl Walk<'_, '_> {
             pointers.push(pointer);
         }
         Some(pointers)
+    }
+
+    /// How many steps lie between the start of a series and the next jump, if the code there is a long straight line.
+    ///
+    /// Division in software enters an unrolled loop so, by an index that has no limit in sight.
+    fn last_step_of_unrolled_loop(&self, series: Series) -> Option<u32> {
+        /// Fewer might be the start of a table whose later entries end in jumps.
+        const FEWEST_STEPS: u64 = 8;
+        let start = self.machine.location(series.first);
+        let mut instruction = Instruction::default();
+        let mut at = start;
+        loop {
+            self.part_at(at.address)?;
+            if !self.decode(at, &mut instruction) {
+                return None;
+            }
+            if !matches!(instruction.flow, Flow::Next | Flow::Branch(..)) {
+                break;
+            }
+            at = instruction.next;
+        }
+        let length = self.machine.pointer(at).checked_sub(series.first)?;
+        let steps = length.checked_div(series.stride.into())?;
+        (FEWEST_STEPS..tables::MOST_ENTRIES.into())
+            .contains(&steps)
+            .then_some(steps as u32)
     }
 
     /// Whether some code that is in no function only jumps into this one. A small AVR keeps its tables of branches so.

@@ -4,12 +4,12 @@
 
 use std::sync::Arc;
 
-use object::{Architecture, Object, ObjectKind, ObjectSection};
+use object::{Object, ObjectKind, ObjectSection};
 
 use super::elf_code;
 use crate::binary::functions::{ElfFunction, ElfFunctionId};
 use crate::binary::layout::Layout;
-use crate::binary::{elf, source, unwind};
+use crate::binary::{code, elf, source, unwind};
 use crate::frames::model::{Evidence, FrameRecord, SymbolBinding};
 use crate::id::IdVec;
 use crate::input::{Cursor, Fault, FileLocation, Log};
@@ -59,7 +59,7 @@ pub fn read(
     }
     if !records.is_empty() && records.iter().all(|record| record.calls.is_none()) {
         let message = format!(
-            "its code ({:?}) cannot be decoded, so its calls are unknown; x86-64, Thumb, AArch64 and RISC-V can",
+            "its code ({:?}) cannot be decoded, so its calls are unknown; x86, Arm, AArch64, RISC-V, AVR and Xtensa can",
             file.architecture()
         );
         log.warn(FileLocation::File, message);
@@ -107,11 +107,6 @@ fn record(layout: &Layout, id: ElfFunctionId, source: &Arc<str>) -> FrameRecord 
     } else {
         Evidence::Linked
     };
-    let return_address = match layout.file.architecture() {
-        Architecture::X86_64 => 8,
-        Architecture::I386 => 4,
-        _ => 0,
-    };
     FrameRecord {
         aliases: function.names[1..]
             .iter()
@@ -120,7 +115,7 @@ fn record(layout: &Layout, id: ElfFunctionId, source: &Arc<str>) -> FrameRecord 
         binding: binding(function),
         position: function.source_file().map(|file| Position::new(file, 0, 0)),
         code_bytes: Some(function.size),
-        return_address: Some(return_address),
+        return_address: Some(code::return_address_bytes(layout.file)),
         ..FrameRecord::new(Name::new(function.names[0]), None, evidence, source)
     }
 }

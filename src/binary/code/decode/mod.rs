@@ -41,6 +41,16 @@ pub fn machine(file: &File) -> Option<&'static Machine> {
     }
 }
 
+/// The bytes that a call pushes in a file's architecture.
+pub fn return_address_bytes(file: &File) -> u64 {
+    match file.architecture() {
+        Architecture::X86_64 => 8,
+        Architecture::I386 => 4,
+        Architecture::Avr => machine(file).map_or(2, |avr| avr.pushed_by_call() as u64),
+        _ => 0,
+    }
+}
+
 /// Whether an Xtensa file has the windowed convention. Not every linker script keeps the note that says so.
 fn has_windows(file: &File) -> bool {
     let code_of = |symbol: object::Symbol<'_, '_>| {

@@ -10,6 +10,7 @@
 mod calling;
 mod data;
 mod graph;
+mod halves;
 mod results;
 mod step;
 mod value;

@@ -112,6 +112,8 @@ impl<'c> Stepper<'c, '_> {
                 let right = self.read(state, right);
                 (to, self.compute(operator, left, right))
             }
+            Op::Load(to, _) if self.is_high_byte(to.into()) => (to, Value::Unknown),
+            Op::Store(_, value) if self.is_high_byte(value) => return,
             Op::Load(to, access) => (to, self.load(state, access)),
             Op::Store(access, value) => return self.store(state, access, value),
             Op::Compare(left, right, _) => {
@@ -134,6 +136,12 @@ impl<'c> Stepper<'c, '_> {
 
     fn compute(&mut self, operator: Operator, left: Value, right: Value) -> Value {
         let machine = self.context.image.machine;
+        match operator {
+            Operator::Pair => return self.pair(left, right),
+            Operator::LowByte => return left,
+            Operator::HighByte => return Value::Unknown,
+            _ => {}
+        }
         if operator == Operator::Either {
             let node = Node::Either(self.site);
             self.note_move(left, node);
@@ -242,6 +250,11 @@ impl<'c> Stepper<'c, '_> {
 
     /// `None` on a path where the pointer is null, which no run takes.
     fn address(&self, state: &State, access: Access) -> Option<Value> {
+        let address = self.address_in_registers(state, access)?;
+        Some(self.in_its_memory(address, access))
+    }
+
+    fn address_in_registers(&self, state: &State, access: Access) -> Option<Value> {
         let machine = self.context.image.machine;
         let base = self.read(state, access.base);
         if let Some(start) = base.number() {
@@ -321,7 +334,7 @@ impl<'c> Stepper<'c, '_> {
         let Some(address) = self.address(state, access) else {
             return Value::Number(0);
         };
-        if access.bytes != u16::from(image.machine.word) {
+        if !self.moves_word(access) {
             return Value::Unknown;
         }
         let word = self.word_at(state, address);
@@ -345,7 +358,7 @@ impl<'c> Stepper<'c, '_> {
         let Some(address) = self.address(state, access) else {
             return;
         };
-        let is_word = access.bytes == u16::from(self.context.image.machine.word);
+        let is_word = self.moves_word(access);
         let value = self.read(state, value);
         let word = self.word_at(state, address);
         if let Value::Stack(offset) = address {
@@ -365,7 +378,7 @@ impl<'c> Stepper<'c, '_> {
                 return self.made.extend(self.function(value));
             }
         }
-        if access.bytes < u16::from(self.context.image.machine.word) {
+        if !is_word && access.bytes < u16::from(self.context.image.machine.word) {
             return self.note_used(value);
         }
         match word.pointee {

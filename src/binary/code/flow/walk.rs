@@ -307,7 +307,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn target(&self, state: &State, operand: Operand) -> Value {
         match operand {
-            Operand::Constant(pointer) => Value::Constant(self.machine.wrap(pointer)),
+            Operand::Constant(pointer) => Value::Constant(self.machine.normal(pointer)),
             _ => self.stepper.read(state, operand),
         }
     }

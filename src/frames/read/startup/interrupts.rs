@@ -2,6 +2,7 @@
 
 use super::reader::StartupReader;
 use crate::binary::code::{Analysis, CallKind, FunctionCode, GapKind, Target, VectorTable};
+use crate::binary::functions::ElfFunctionId;
 use crate::binary::processor::Processor;
 use crate::frames::startup::{CodePlace, Doubt, DoubtKind, Handler, Interrupts, Startup};
 use crate::settings::StatedBudget;
@@ -41,6 +42,7 @@ impl StartupReader<'_, '_, '_> {
                 })
             }
             Processor::Riscv { .. } => self.traps(analysis, startup),
+            Processor::Avr => read_jumps(analysis, startup),
             Processor::Hosted | Processor::Other => return,
         };
         startup.has_main_stack = true;
@@ -49,6 +51,7 @@ impl StartupReader<'_, '_, '_> {
         };
         let mut budgets = MAIN_STACKS
             .iter()
+            .chain(self.free_ram())
             .filter_map(|text| text.parse::<StatedBudget>().ok());
         interrupts.budget = budgets.find(|budget| startup.symbols.bytes(budget).is_ok());
         startup.interrupts = Some(interrupts);
@@ -58,6 +61,14 @@ impl StartupReader<'_, '_, '_> {
                 allow_loading_stack_pointer(&mut analysis.functions[id], function.size);
             }
         }
+    }
+
+    /// An AVR's stack has all RAM above the variables, unless a heap grows there too.
+    fn free_ram(&self) -> Option<&&'static str> {
+        let mut functions = self.layout.functions.iter();
+        let is_all_stack = self.processor == Processor::Avr
+            && !functions.any(|function| function.names.contains(&"malloc"));
+        is_all_stack.then_some(&"__stack - _end")
     }
 
     /// A RISC-V handler saves what it needs in its own frame.
@@ -93,20 +104,48 @@ fn read_vectors(
                 if startup.scheduler.is_some() {
                     allow_switching(&mut analysis.functions[function], vector.number);
                 }
-                let halts = analysis.never_returns(function)
-                    && analysis.functions[function].gaps.is_empty();
+                let halts = halts(analysis, function);
                 handlers.push(Handler { function, halts });
             }
-            None => startup.doubts.push(Doubt {
-                kind: DoubtKind::UnnamedHandler(vector.number),
-                place: CodePlace {
-                    function: table.reset,
-                    site: None,
-                },
-            }),
+            None => startup
+                .doubts
+                .push(unnamed_handler(vector.number, table.reset)),
         }
     }
     handlers
+}
+
+/// The vectors of an AVR are jumps. The return address that it pushes is part of a handler's frame.
+fn read_jumps(analysis: &Analysis, startup: &mut Startup) -> Option<Interrupts> {
+    let vectors = analysis.jump_vectors();
+    let reset = (*vectors.first()?)?;
+    startup.entry = Some(reset);
+    let mut interrupts = Interrupts::default();
+    for (number, &vector) in (0..).zip(&vectors).skip(1) {
+        let Some(function) = vector else {
+            startup.doubts.push(unnamed_handler(number, reset));
+            continue;
+        };
+        let halts = halts(analysis, function);
+        if function != reset {
+            interrupts.handlers.push(Handler { function, halts });
+        }
+    }
+    Some(interrupts)
+}
+
+fn halts(analysis: &Analysis, handler: ElfFunctionId) -> bool {
+    analysis.never_returns(handler) && analysis.functions[handler].gaps.is_empty()
+}
+
+fn unnamed_handler(vector: u64, reset: ElfFunctionId) -> Doubt<ElfFunctionId> {
+    Doubt {
+        kind: DoubtKind::UnnamedHandler(vector),
+        place: CodePlace {
+            function: reset,
+            site: None,
+        },
+    }
 }
 
 /// A kernel's switch returns from the exception by a value that it loads from the next task's stack.

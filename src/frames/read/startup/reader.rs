@@ -50,6 +50,11 @@ impl<'r, 'a, 'd> StartupReader<'r, 'a, 'd> {
     /// A program under an operating system may have a million, so of those only the absolute ones are kept.
     pub(super) fn data_symbols(&self) -> DataSymbols {
         let wants_all = self.may_hold_kernel();
+        // The linker moves an AVR's RAM out of the way of its code, except in the symbol for the stack's top.
+        let address_mask = match self.processor {
+            Processor::Avr => u16::MAX.into(),
+            _ => u64::MAX,
+        };
         let mut symbols = Vec::new();
         for symbol in self.layout.file.symbols() {
             let is_absolute = symbol.section() == SymbolSection::Absolute;
@@ -61,7 +66,7 @@ impl<'r, 'a, 'd> StartupReader<'r, 'a, 'd> {
             {
                 symbols.push(DataSymbol {
                     name: name.into(),
-                    value: symbol.address(),
+                    value: symbol.address() & address_mask,
                     size: symbol.size(),
                     is_absolute,
                 });

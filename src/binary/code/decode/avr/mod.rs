@@ -137,7 +137,8 @@ fn decode(code: &[u8], at: Location, reach: Reach, out: &mut Instruction) -> Opt
         let pointer = bits.joined(&[(8, 4), (0, 0)]) << 16 | second()?.unsigned(15, 0);
         out.flow = jump_or_call(bits.has(1), pointer.into());
     } else if is(bits, RELATIVE_JUMP_OR_CALL) {
-        relative(bits, reach, out);
+        let pointer = reach.relative(out.next, bits.signed(11, 0));
+        out.flow = jump_or_call(bits.has(12), pointer.into());
     } else if is(bits, INDIRECT_JUMP_OR_CALL) {
         read_word(SCRATCH, Z, out);
         out.flow = jump_or_call(bits.has(8), SCRATCH.into());
@@ -166,17 +167,6 @@ fn jump_or_call(is_call: bool, target: Operand) -> Flow {
     } else {
         Flow::Jump(target)
     }
-}
-
-fn relative(bits: Bits, reach: Reach, out: &mut Instruction) {
-    let (is_call, words) = (bits.has(12), bits.signed(11, 0));
-    if is_call && words == 0 {
-        // `rcall .+0` is the shortest way to make a small frame.
-        out.add(SP, SP, -reach.return_bytes());
-        out.store(memory(SP, 0, reach.return_bytes() as u16), Operand::Unknown);
-        return;
-    }
-    out.flow = jump_or_call(is_call, reach.relative(out.next, words).into());
 }
 
 fn condition(bits: Bits) -> Condition {

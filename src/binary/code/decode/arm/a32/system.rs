@@ -35,8 +35,8 @@ pub fn miscellaneous(bits: Bits, pc: u64, out: &mut Instruction) -> Option<()> {
         (0b000, _) => write_status(bits, out),
         (0b001, 0b01) if from == LR => out.flow = Flow::Return(LR.into()),
         (0b001, 0b01) => out.flow = Flow::Jump(read(from, pc)),
-        // `clz`, whose result is at most 32.
-        (0b001, 0b11) => out.compute(to, Operator::And, Operand::Unknown, 63_u64),
+        // `clz`.
+        (0b001, 0b11) => out.forget(to),
         (0b011, 0b01) => out.flow = Flow::Call(from.into(), Some(LR)),
         // `crc32`, and the sums that saturate.
         (0b100 | 0b101, _) => out.compute(to, Operator::Other, bits.register(19, 16), from),
