@@ -12,6 +12,7 @@
 //! conflict. Several overloads may pass that test, so each gets a score, and callers take the best.
 
 use super::clone_suffix::{without_clone_label, without_clone_suffix};
+use super::decoration::undecorated;
 use super::name::Name;
 use super::signature::{Signature, brief, is_followed_by_annotation, split_list, tidy};
 use super::type_words::{ParameterType, TemplateBindings, is_word_character, split_words};
@@ -46,7 +47,7 @@ pub struct Identity {
 impl Identity {
     /// The identity of `name`. A clone has that of the function that it was made from.
     pub fn of(name: &Name) -> Self {
-        let readable = without_clone_label(name.readable());
+        let readable = undecorated(without_clone_label(name.readable()));
         let is_mangled = name.symbol().starts_with(['_', '?']) && name.symbol() != name.readable();
         // A C function is not demangled, so its suffix has not become a label.
         let text = tidy(without_clone_suffix(readable));

@@ -28,6 +28,9 @@ impl Values<'_> {
             (_, Value::Constant(left), _) if commutes => {
                 self.with_constant(operator, right, left, base)
             }
+            (Operator::Subtract, Value::Constant(from), Value::Series(series)) => {
+                self.taken_from(from, series)
+            }
             (Operator::Add, pointer, Value::Series(index))
             | (Operator::Add, Value::Series(index), pointer) => self.index_frame(pointer, index),
             _ => None,
@@ -61,7 +64,7 @@ impl Values<'_> {
             Operator::Or => self.set_bits(value, constant),
             Operator::ZeroExtend => self.extend(value, constant as u8, false),
             Operator::SignExtend => self.extend(value, constant as u8, true),
-            Operator::Either | Operator::Other => None,
+            _ => None,
         }
     }
 
@@ -74,6 +77,15 @@ impl Values<'_> {
         let moved = i64::from(offset).checked_add(self.image.machine.signed(by))?;
         let moved = i32::try_from(moved).ok()?;
         (moved.unsigned_abs() < LARGEST_OFFSET).then_some(moved)
+    }
+
+    /// A constant less each number of a series. Unrolled loops count back from their end so.
+    fn taken_from(&self, constant: u64, series: Series) -> Option<Value> {
+        let first = constant.wrapping_sub(series.largest()?);
+        Some(Value::Series(Series {
+            first: self.image.machine.wrap(first),
+            ..series
+        }))
     }
 
     fn index_frame(&self, pointer: Value, index: Series) -> Option<Value> {
@@ -89,6 +101,9 @@ impl Values<'_> {
         /// On Thumb-1, clang adds the program counter to the index, and the table starts this much further on.
         const AFTER_PROGRAM_COUNTER: u64 = 4;
         let image = self.image;
+        if image.machine.quirks.has_byte_registers {
+            return None;
+        }
         let table = first.wrapping_add(AFTER_PROGRAM_COUNTER);
         let stride = if first >= LOWEST_TABLE && image.is_switch_table(first) {
             image.machine.word.into()

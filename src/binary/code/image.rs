@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, SectionIndex, SymbolKind, elf};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::container;
 use super::ops::{Location, Machine};
+use super::probes::Probe;
 use crate::binary::container::Container;
 use crate::binary::functions::{Address, ElfFunctionId};
 use crate::binary::layout::Layout;
@@ -117,8 +118,9 @@ pub struct Image<'l, 'a> {
     pub branch_targets: FxHashMap<u64, u64>,
     /// See [`super::stubs::find`].
     pub stubs: FxHashMap<u64, u64>,
-    /// See [`super::probes`].
-    pub stack_probes: FxHashSet<u64>,
+    pub stack_probes: FxHashMap<u64, Probe>,
+    /// See [`super::avr::trampolines`].
+    pub trampolines: FxHashMap<u64, u64>,
 }
 
 impl<'l, 'a> Image<'l, 'a> {
@@ -145,7 +147,8 @@ impl<'l, 'a> Image<'l, 'a> {
             unknown_bytes: BTreeMap::new(),
             branch_targets: FxHashMap::default(),
             stubs: FxHashMap::default(),
-            stack_probes: FxHashSet::default(),
+            stack_probes: FxHashMap::default(),
+            trampolines: FxHashMap::default(),
         };
         if layout.container == Container::Elf {
             image.add_sections();
@@ -156,6 +159,7 @@ impl<'l, 'a> Image<'l, 'a> {
         }
         image.add_functions();
         image.add_data_marks();
+        super::avr::complete(&mut image);
         image
     }
 
@@ -180,6 +184,8 @@ impl<'l, 'a> Image<'l, 'a> {
             let name = section.name().unwrap_or_default();
             let is_array = [".init_array", ".preinit_array", ".fini_array"].contains(&name);
             let is_relro = name.starts_with(".data.rel.ro") || name.starts_with(".got");
+            // ESP-IDF links its constructors into this section, which makes it look writable.
+            let is_relro = is_relro || name == ".flash.rodata";
             if is_array {
                 self.init_arrays.push(start..end);
             }
@@ -226,7 +232,7 @@ impl<'l, 'a> Image<'l, 'a> {
                         || ["_veneer", "_from_thumb", "_from_arm"]
                             .iter()
                             .any(|end| name.ends_with(end))),
-                is_outlined: name.starts_with("OUTLINED_FUNCTION_"),
+                is_outlined: super::helpers::is_known(name),
                 never_returns: never_returns(name),
             });
         }

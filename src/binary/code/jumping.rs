@@ -11,6 +11,8 @@ use super::walk::Walk;
 
 /// The library functions that run the arrays of constructors and destructors.
 const RUN_INIT_ARRAYS: [&str; 3] = ["__libc_init_array", "__libc_fini_array", "__libc_csu_init"];
+/// Those of AVR, which leave the call to the helper for tables.
+const RUN_INIT_ARRAYS_BY_HELPER: [&str; 2] = ["__do_global_ctors", "__do_global_dtors"];
 
 /// The pointers that a call or a jump may go through, and how they were found.
 pub struct Targets {
@@ -54,11 +56,22 @@ impl<'a> Walk<'_, 'a> {
             let location = self.machine.location(pointer);
             let is_return = self.stepper.values.is_link(pointer);
             if self.is_null(pointer) {
-                self.may_return();
+                self.jump_to_null(targets.found);
             } else if !is_return || self.goes_on_at(location, Summary::default()) {
                 copy.copy_from(state);
+                if is_return {
+                    copy.clear_zero_register();
+                }
                 self.go_to(location, &mut copy, CallKind::Tail, targets.found);
             }
+        }
+    }
+
+    fn jump_to_null(&mut self, found: Found) {
+        let name = self.image.layout.functions[self.home].names[0];
+        // AVR's handler of unused vectors starts the program afresh. Elsewhere it may be an absent weak function.
+        if found != Found::Direct || name != "__bad_interrupt" {
+            self.may_return();
         }
     }
 
@@ -99,7 +112,7 @@ impl<'a> Walk<'_, 'a> {
     /// Whether a jump returns as helpers do: through a register that passes no argument, or past a table after the call.
     fn is_way_out_of_helper(&self, operand: Operand, state: &State) -> bool {
         if let Value::Entry(register) = self.stepper.read(state, operand)
-            && !self.machine.arguments.contains(&register)
+            && !self.machine.is_argument(register)
         {
             return true;
         }
@@ -111,13 +124,17 @@ impl<'a> Walk<'_, 'a> {
     }
 
     pub fn targets(&mut self, operand: Operand, state: &State) -> Option<Targets> {
+        if let Operand::Constant(pointer) = operand {
+            return Some(Targets {
+                pointers: vec![self.machine.normal(pointer)],
+                found: Found::Direct,
+            });
+        }
         let value = self.stepper.read(state, operand);
-        let is_direct = matches!(operand, Operand::Constant(_));
-        if !is_direct && self.runs_init_arrays() {
+        if self.runs_init_arrays() {
             return Some(self.constructors(value));
         }
         let (pointers, found) = match value {
-            Value::Constant(pointer) if is_direct => (vec![pointer], Found::Direct),
             Value::Constant(pointer) => (vec![pointer], Found::Constant),
             Value::Choice(id) => match &self.stepper.values.choices[id] {
                 Choice::List(list) => (list.clone(), Found::Constant),
@@ -134,10 +151,15 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn runs_init_arrays(&self) -> bool {
+        if self.image.init_arrays.is_empty() {
+            return false;
+        }
         let name = self.image.layout.functions[self.home].names[0];
-        !self.is_following()
-            && !self.image.init_arrays.is_empty()
-            && RUN_INIT_ARRAYS.contains(&name)
+        if self.is_following() {
+            RUN_INIT_ARRAYS_BY_HELPER.contains(&name)
+        } else {
+            RUN_INIT_ARRAYS.contains(&name)
+        }
     }
 
     /// All constructors and destructors, and `value` if it is a function, as in a long call of `_init`.
@@ -175,17 +197,17 @@ impl<'a> Walk<'_, 'a> {
             CallKind::Call => GapKind::IndirectCall,
             _ => GapKind::IndirectJump,
         });
-        let source = self.pointer_source(operand, state);
+        let source = self.pointer_source(operand, place, state);
         self.findings.open_calls.push(OpenCall { call, source });
     }
 
-    fn pointer_source(&self, operand: Operand, state: &State) -> PointerSource {
+    fn pointer_source(&self, operand: Operand, top: StackPlace, state: &State) -> PointerSource {
         let Operand::Register(register) = operand else {
             return PointerSource::Unknown;
         };
         let pointer = state.cell(register);
         if let Some(origins) = &self.stepper.origins
-            && let Some(offset) = origins.vtable_offset(pointer.identity, state, self.machine)
+            && let Some(offset) = origins.vtable_offset(pointer.identity, state, top, self.machine)
         {
             return PointerSource::Vtable(offset);
         }

@@ -12,9 +12,9 @@
 //!
 //! | Files | Their job |
 //! | --- | --- |
-//! | `image`, `container/`, `memory`, `relocate`, `stubs`, `tables` | The program's memory, and what is constant in it. |
-//! | `ops`, `decode/` | Instructions as a few operations that all architectures share. |
-//! | `value`, `arithmetic`, `join`, `limits`, `state`, `step` | What is known at one point, and what an operation does to it. |
+//! | `image`, `container/`, `memory`, `relocate`, `stubs`, `avr`, `helpers`, `tables` | The program's memory, and what is constant in it. |
+//! | `ops`, `quirks`, `decode/` | Instructions as a few operations that all architectures share. |
+//! | `value`, `halves`, `arithmetic`, `join`, `limits`, `state`, `step` | What is known at one point, and what an operation does to it. |
 //! | `body`, `worklist`, `walk` | The walk of one function, until nothing changes. |
 //! | `control`, `calling`, `probes`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
@@ -25,6 +25,7 @@
 mod analysis;
 mod arguments;
 mod arithmetic;
+mod avr;
 mod body;
 mod calling;
 mod container;
@@ -32,6 +33,8 @@ mod control;
 mod decode;
 mod findings;
 pub mod flow;
+mod halves;
+mod helpers;
 mod image;
 mod join;
 mod jumping;
@@ -41,6 +44,7 @@ mod open_calls;
 mod ops;
 mod order;
 mod probes;
+mod quirks;
 mod relocate;
 mod results;
 mod rounds;
@@ -61,5 +65,6 @@ mod walk;
 mod worklist;
 
 pub use self::analysis::{Analysis, analyse};
+pub use self::decode::return_address_bytes;
 pub use self::results::{Call, CallKind, Found, FunctionCode, Gap, GapKind, Site, Target};
 pub use self::vectors::VectorTable;

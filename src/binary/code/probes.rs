@@ -10,24 +10,31 @@
 
 use super::findings::{Returns, Summary};
 use super::image::Image;
-use super::ops::Registers;
+use super::ops::{Machine, Op, Operand, Operator, Register, Registers};
 
-/// The probes' names, without the underscores in front.
-const NAMES: [&str; 5] = [
-    "chkstk",
-    "chkstk_ms",
-    "chkstk_darwin",
-    "alloca_probe",
-    "rust_probestack",
-];
+/// What a probe does.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Probe {
+    OnlyTouches,
+    /// It also moves the stack pointer down by `eax`, as most of those of 32-bit Windows do.
+    Allocates,
+}
 
-pub fn is_probe(name: &str) -> bool {
-    name.starts_with('_') && NAMES.contains(&name.trim_start_matches('_'))
+impl Probe {
+    pub fn named(name: &str, machine: &Machine) -> Option<Self> {
+        match name.strip_prefix('_')?.trim_start_matches('_') {
+            "chkstk" | "alloca" | "alloca_probe" if machine.word == 4 => Some(Probe::Allocates),
+            "chkstk" | "chkstk_ms" | "chkstk_darwin" | "alloca_probe" | "rust_probestack" => {
+                Some(Probe::OnlyTouches)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// What a call of `address` does, if a probe is there.
 pub fn summary(image: &Image, address: u64) -> Option<Summary> {
-    if !image.stack_probes.contains(&address) {
+    if !image.stack_probes.contains_key(&address) {
         return None;
     }
     let machine = image.machine;
@@ -35,6 +42,17 @@ pub fn summary(image: &Image, address: u64) -> Option<Summary> {
     Some(Summary {
         returns: Returns::Yes,
         keeps: machine.all_registers().without(link),
-        is_helper: false,
+        ..Summary::default()
     })
+}
+
+/// What a call through `operand` leaves done, if it is of a probe that makes the frame itself.
+pub fn allocation(image: &Image, operand: Operand) -> Option<Op> {
+    const EAX: Register = Register(0);
+    let Operand::Constant(address) = operand else {
+        return None;
+    };
+    let top = image.machine.stack_pointer;
+    (image.stack_probes.get(&address) == Some(&Probe::Allocates))
+        .then(|| Op::Compute(top, Operator::Subtract, top.into(), EAX.into()))
 }

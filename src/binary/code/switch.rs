@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::image::Image;
-use super::ops::{Instruction, Op, Operand};
+use super::ops::{Flow, Instruction, Location, Op, Operand};
 use super::state::State;
 use super::tables::{self, Series, Table};
 use super::walk::Walk;
@@ -119,10 +119,10 @@ impl Walk<'_, '_> {
         Some(cases)
     }
 
-    /// The pointers of a series, if each leads to an instruction of the function. A table of branches is entered so.
-    pub fn own_instructions(&mut self, series: Series) -> Option<Vec<u64>> {
+    /// The pointers of a series, if each leads into the function. A table of branches or an unrolled loop is entered so.
+    pub fn own_instructions(&mut self, mut series: Series) -> Option<Vec<u64>> {
         if series.last >= tables::MOST_ENTRIES {
-            return None;
+            series.last = self.last_step_of_unrolled_loop(series)?;
         }
         if self.swept.is_none() {
             self.swept = Some(self.sweep());
@@ -131,11 +131,53 @@ impl Walk<'_, '_> {
         let mut pointers = Vec::new();
         for index in 0..=series.last {
             let pointer = series.at(index);
-            let address = self.machine.location(pointer).address;
-            instructions.binary_search(&address).ok()?;
+            let location = self.machine.location(pointer);
+            if instructions.binary_search(&location.address).is_err() && !self.jumps_home(location)
+            {
+                return None;
+            }
             pointers.push(pointer);
         }
         Some(pointers)
+    }
+
+    /// How many steps lie between the start of a series and the next jump, if the code there is a long straight line.
+    ///
+    /// Division in software enters an unrolled loop so, by an index that has no limit in sight.
+    fn last_step_of_unrolled_loop(&self, series: Series) -> Option<u32> {
+        /// Fewer might be the start of a table whose later entries end in jumps.
+        const FEWEST_STEPS: u64 = 8;
+        let start = self.machine.location(series.first);
+        let mut instruction = Instruction::default();
+        let mut at = start;
+        loop {
+            self.part_at(at.address)?;
+            if !self.decode(at, &mut instruction) {
+                return None;
+            }
+            if !matches!(instruction.flow, Flow::Next | Flow::Branch(..)) {
+                break;
+            }
+            at = instruction.next;
+        }
+        let length = self.machine.pointer(at).checked_sub(series.first)?;
+        let steps = length.checked_div(series.stride.into())?;
+        (FEWEST_STEPS..tables::MOST_ENTRIES.into())
+            .contains(&steps)
+            .then_some(steps as u32)
+    }
+
+    /// Whether some code that is in no function only jumps into this one. A small AVR keeps its tables of branches so.
+    fn jumps_home(&self, location: Location) -> bool {
+        let mut jump = Instruction::default();
+        if self.image.function_at(location.address).is_some() || !self.decode(location, &mut jump) {
+            return false;
+        }
+        let Flow::Jump(Operand::Constant(pointer)) = jump.flow else {
+            return false;
+        };
+        let target = self.machine.location(pointer).address;
+        self.part_at(target).is_some()
     }
 
     /// Reads the function from start to end.
@@ -145,7 +187,12 @@ impl Walk<'_, '_> {
         let mut constants = Vec::new();
         let mut instruction = Instruction::default();
         let mut address = home.entry.address;
+        let mut is_after_jump = false;
         while address < home.addresses().end {
+            if is_after_jump && self.image.is_zero_padding(address) {
+                address += 1;
+                continue;
+            }
             if !self.decode(
                 home.entry.moved(address - home.entry.address),
                 &mut instruction,
@@ -157,6 +204,7 @@ impl Walk<'_, '_> {
                 continue;
             }
             instructions.push(address);
+            is_after_jump = matches!(instruction.flow, Flow::Jump(_) | Flow::Return(_));
             for op in &instruction.ops {
                 match *op {
                     Op::Compute(_, _, Operand::Constant(constant), _)

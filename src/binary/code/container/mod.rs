@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::sections::{add_sections, add_variables};
 use super::image::Image;
-use super::probes;
+use super::probes::Probe;
 use crate::binary::container::Container;
 use crate::binary::container::links::{Links, Word};
 
@@ -39,8 +39,11 @@ pub fn relocate(image: &mut Image) {
         _ => coff::relocate(&mut linker),
     }
     for (id, function) in layout.functions.entries() {
-        if function.names.iter().any(|name| probes::is_probe(name)) {
-            image.stack_probes.insert(image.extents[id].range.start);
+        let mut names = function.names.iter();
+        if let Some(probe) = names.find_map(|name| Probe::named(name, image.machine)) {
+            image
+                .stack_probes
+                .insert(image.extents[id].range.start, probe);
         }
     }
     sections::trim_tables(image);
@@ -88,8 +91,8 @@ impl<'a> Linker<'_, '_, 'a> {
         *self.externals.entry(name).or_insert_with(|| {
             let address = image.add_external(name);
             image.has_landing_pads |= sections::is_personality(name);
-            if probes::is_probe(name) {
-                image.stack_probes.insert(address);
+            if let Some(probe) = Probe::named(name, image.machine) {
+                image.stack_probes.insert(address, probe);
             }
             address
         })
