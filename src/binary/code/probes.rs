@@ -49,9 +49,11 @@ pub fn summary(image: &Image, address: u64) -> Option<Summary> {
 /// What a call through `operand` leaves done, if it is of a probe that makes the frame itself.
 pub fn allocation(image: &Image, operand: Operand) -> Option<Op> {
     const EAX: Register = Register(0);
-    let Operand::Constant(address) = operand else {
-        return None;
+    let address = match operand {
+        Operand::Constant(address) if !image.stack_probes.is_empty() => address,
+        _ => return None,
     };
+    let address = *image.stubs.get(&address).unwrap_or(&address);
     let top = image.machine.stack_pointer;
     (image.stack_probes.get(&address) == Some(&Probe::Allocates))
         .then(|| Op::Compute(top, Operator::Subtract, top.into(), EAX.into()))

@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use object::{File, Object, ObjectSection, SectionKind};
 use rayon::prelude::*;
 
-use super::{macho, padding};
+use super::macho;
+use super::padding::{self, CodeEnd};
 use crate::binary::functions::{Address, CodeSymbols, ElfFunction, NO_SYMBOL, Variable};
 
 /// A symbol that names a function or a variable.
@@ -111,9 +112,20 @@ impl<'a> Listing<'a> {
             }
         }
         let mut functions: Vec<ElfFunction> = by_address.into_values().collect();
-        functions.par_iter_mut().for_each(|function| {
-            function.size = self.code_length(file, spans, function.start, function.size);
-        });
+        let ends: Vec<CodeEnd> = functions
+            .par_iter()
+            .map(|function| self.code_end(file, spans, function.start, function.size))
+            .collect();
+        for (function, end) in functions.iter_mut().zip(ends) {
+            if let Some(offset) = end.tables {
+                let tables = function
+                    .start
+                    .with_offset(function.start.offset + offset as u64);
+                self.data_in_code
+                    .insert(tables, function.size - offset as u64);
+            }
+            function.size = end.length as u64;
+        }
         CodeSymbols {
             functions: functions.into(),
             data_marks: self.data_marks(),
@@ -150,25 +162,31 @@ impl<'a> Listing<'a> {
         Some(end - start.offset)
     }
 
-    /// How many of the `room` bytes at `start` are a function's.
-    fn code_length(&self, file: &File, spans: &Spans, start: Address, room: u64) -> u64 {
-        let within = start..start.with_offset(start.offset + room);
-        if self.described_code.contains_key(&start)
-            && let Some((last, &length)) = self.described_code.range(within.clone()).next_back()
-        {
-            return (last.offset - start.offset)
-                .saturating_add(length)
-                .min(room);
-        }
+    /// Where a function ends within the `room` bytes at its `start`.
+    fn code_end(&self, file: &File, spans: &Spans, start: Address, room: u64) -> CodeEnd {
         let Some(bytes) = spans.bytes_from(start).get(..room as usize) else {
-            return room;
+            return CodeEnd {
+                length: room as usize,
+                tables: None,
+            };
         };
+        let within = start..start.with_offset(start.offset + room);
         let mut tables = Vec::new();
-        for (table, &length) in self.data_in_code.range(within) {
+        for (table, &length) in self.data_in_code.range(within.clone()) {
             let offset = (table.offset - start.offset) as usize;
             tables.push(offset..offset.saturating_add(length as usize));
         }
-        padding::code_length(file.architecture(), bytes, &tables) as u64
+        let mut end = padding::code_end(file.architecture(), bytes, &tables);
+        // A compiler may end a function with a `nop` or an `int3` of its own.
+        if end.tables.is_none()
+            && self.described_code.contains_key(&start)
+            && let Some((last, &length)) = self.described_code.range(within).next_back()
+        {
+            end.length = (last.offset - start.offset)
+                .saturating_add(length)
+                .min(room) as usize;
+        }
+        end
     }
 
     fn data_marks(&self) -> BTreeMap<Address, bool> {
