@@ -28,6 +28,8 @@ struct NameForms {
 
 impl Name {
     pub fn new(symbol: &str) -> Self {
+        // With this LLVM marks a name that is to get no prefix, and some of its dumps keep the mark.
+        let symbol = symbol.strip_prefix('\x01').unwrap_or(symbol);
         let forms = Arc::new(NameForms {
             symbol: symbol.into(),
             readable: Lazy::new(),

@@ -61,6 +61,10 @@ impl Build {
                 .and_then(Path::parent)
             {
                 message += &format!("; `passlens {}` opens the recording", folder.display());
+            } else if let Some(code) = self.sources.iter().find(|source| source.is_other_code())
+                && let Some(problem) = code.problem()
+            {
+                message += &format!("; {problem}");
             }
             errors.push(Error::new(message));
         }

@@ -282,7 +282,7 @@ impl FileReader<'_> {
             source.formats.clear();
             source.pane = None;
             let mut read = ReadSource::new(source, Contents::default());
-            read.pass_over(PassedOver::Because(reason));
+            read.pass_over(PassedOver::OtherCode(reason));
             return read;
         }
         if !recognition.is_pure_document {

@@ -51,6 +51,8 @@ pub enum PassedOver {
     Older(String),
     /// A compiler wrote it, but it is no part of the build or only repeats one, as the words say.
     Scaffolding(&'static str),
+    /// It is an object or a program whose code cannot be read, as the words say.
+    OtherCode(String),
     /// Any other reason, in words for the user.
     Because(String),
 }
@@ -73,7 +75,9 @@ impl fmt::Display for PassedOver {
                 "left out, since {newer} has the same module and is newer"
             ),
             PassedOver::Scaffolding(reason) => formatter.write_str(reason),
-            PassedOver::Because(reason) => formatter.write_str(reason),
+            PassedOver::OtherCode(reason) | PassedOver::Because(reason) => {
+                formatter.write_str(reason)
+            }
         }
     }
 }
@@ -113,7 +117,12 @@ impl Source {
             self.state,
             LoadState::PassedOver(PassedOver::Scaffolding(_))
         );
-        is_scaffolding || self.is_duplicate()
+        is_scaffolding || self.is_duplicate() || self.is_other_code()
+    }
+
+    /// Whether it is an object or a program that was passed over, such as one with no symbols.
+    pub fn is_other_code(&self) -> bool {
+        matches!(self.state, LoadState::PassedOver(PassedOver::OtherCode(_)))
     }
 
     pub fn has_failed(&self) -> bool {

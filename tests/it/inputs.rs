@@ -79,6 +79,11 @@ const BINARY_SAMPLES: &[(&str, &str)] = &[
     ("frames/logger/thumbv7em.elf", "depth input"),
     ("frames/logger/riscv32.o", "depth input"),
     ("frames/firmware/freertos-lto.elf", "depth input"),
+    ("containers/mac-arm64/pump", "depth input"),
+    ("containers/mac-x86_64/pump.o", "depth input"),
+    ("containers/universal/libpump.a", "depth input"),
+    ("containers/win-aarch64/pump.o", "depth input"),
+    ("containers/mingw/pump.exe", "depth input"),
     ("dotnet/exact.nettrace.zst", "inlines input --expand"),
     ("dotnet/tiered.nettrace.zst", "functions input"),
 ];

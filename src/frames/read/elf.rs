@@ -98,8 +98,12 @@ fn check_symbols(layout: &Layout, log: &mut Log) -> Result<(), Fault> {
     }
     if layout.is_stripped {
         let warning = match layout.container {
-            Container::MachO => "it is stripped, so only its exported functions have names; name its dSYM too, or give the file from before `strip`",
-            _ => "it is stripped, so only its exported functions are known; give the file from before `strip`",
+            Container::MachO => {
+                "it is stripped, so only its exported functions have names; name its dSYM too, or give the file from before `strip`"
+            }
+            _ => {
+                "it is stripped, so only its exported functions are known; give the file from before `strip`"
+            }
         };
         log.warn(FileLocation::File, warning);
     }

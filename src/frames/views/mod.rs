@@ -73,7 +73,7 @@ impl Subject for Frames {
     const HOW_TO_FILL: &'static str = "\
 Frames shows how much stack each function takes, and how deep the stack can get. To fill it:
 
-  any program   open its ELF file, unstripped
+  any program   open it unstripped: ELF, Mach-O (not just its dSYM) or PE
   gcc           -fstack-usage -fcallgraph-info=su
   clang         -fstack-size-section, or -fstack-usage; for slots
                 -g -Rpass-analysis=stack-frame-layout

@@ -54,7 +54,7 @@ pub fn details(frames: &Frames, reason: GapReason) -> Details {
     let symbol = frames.program.name(reason.function).symbol();
     let lines = settings_lines(symbol, reason.gap);
     if lines.is_empty() {
-        details.say(Tone::Plain, "Load its ELF file, .ci file or IR.");
+        details.say(Tone::Plain, "Load its object, .ci file or IR.");
     } else {
         details.say(
             Tone::Plain,

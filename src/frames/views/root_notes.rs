@@ -18,19 +18,19 @@ pub fn with_notes<R: Send + Sync + 'static>(
     has_budgets: bool,
 ) -> Table<Frames, R> {
     if !frames.has_calls() {
-        let note = "No calls are known. Load the ELF, .ci files (gcc -fcallgraph-info=su) or optimized IR.";
+        let note = "No calls are known. Load the program, .ci files (gcc -fcallgraph-info=su) or optimized IR.";
         table = table.note(Tone::Warning, note);
     }
     if let Some(name) = frames.program.maybe_overridden.first() {
         let note = format!(
-            "{} is defined twice; the deeper counts, since only the ELF tells if one is weak.",
+            "{} is defined twice; the deeper counts, since only the linked program tells if one is weak.",
             name.brief()
         );
         table = table.note(Tone::Warning, note);
     }
     if let Some(name) = &frames.program.ambiguous_callee {
         let note = format!(
-            "{} has several definitions, and the deepest counts; load one program's files, or its ELF.",
+            "{} has several definitions, and the deepest counts; load one program, or only its files.",
             name.brief()
         );
         table = table.note(Tone::Warning, note);

@@ -99,7 +99,7 @@ pub fn minimum_mark(frames: &Frames, function: Option<FunctionId>) -> &'static s
 pub fn caveats(frames: &Frames) -> Vec<String> {
     let pointers = frames.pointers();
     if !pointers.are_known && pointers.problems.is_empty() {
-        return vec!["Only machine code shows whose address is taken; load the ELF file.".into()];
+        return vec!["Only machine code shows whose address is taken; load the program.".into()];
     }
     pointers.problems.clone()
 }

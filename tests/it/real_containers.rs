@@ -1,0 +1,78 @@
+//! Mach-O and PE files that LLVM 22 builds here and now, against its `.su` files and its symbolizer.
+
+use crate::support::{Folder, row};
+
+/// How to build for one system.
+struct System {
+    target: &'static str,
+    /// Links `pump.o` to `app`, and leaves its DWARF in `symbols`.
+    link: &'static str,
+    return_address: u64,
+}
+
+const SYSTEMS: [System; 5] = [
+    System {
+        target: "arm64-apple-macos13",
+        link: "ld64.lld-22 -arch arm64 -platform_version macos 13 13 -dylib -U _report pump.o -o app
+               dsymutil-22 app; cp app.dSYM/Contents/Resources/DWARF/app symbols",
+        return_address: 0,
+    },
+    System {
+        target: "x86_64-apple-macos13",
+        link: "ld64.lld-22 -arch x86_64 -platform_version macos 13 13 -fixup_chains -e _direct -U _report pump.o -o app
+               dsymutil-22 app; cp app.dSYM/Contents/Resources/DWARF/app symbols",
+        return_address: 8,
+    },
+    System {
+        target: "x86_64-pc-windows-msvc",
+        link: "lld-link-22 -dll -noentry -debug:dwarf pump.o $DATA/containers/win-x86_64/system.lib -out:app; cp app symbols",
+        return_address: 8,
+    },
+    System {
+        target: "aarch64-pc-windows-msvc",
+        link: "lld-link-22 -dll -noentry -debug:dwarf pump.o $DATA/containers/win-aarch64/system.lib -out:app; cp app symbols",
+        return_address: 0,
+    },
+    System {
+        target: "aarch64-w64-windows-gnu",
+        link: "lld-link-22 -lldmingw -dll -noentry -debug:dwarf pump.o $DATA/containers/win-aarch64/system.lib -out:app; cp app symbols",
+        return_address: 0,
+    },
+];
+
+/// Prints how many bytes of the code have an inlined function in their chain.
+const INLINED_BYTES: &str = r#"
+    set -- $(llvm-objdump-22 -h app | awk '$2 ~ /^(__|\.)text$/ { print "0x" $4, "0x" $3 }')
+    seq $(($1)) $(($1 + $2 - 1)) | llvm-symbolizer-22 --obj symbols --pretty-print | grep -c 'inlined by'"#;
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn frames_and_inlined_bytes_are_llvms_at_every_level() {
+    for system in SYSTEMS {
+        for flags in ["-O0", "-O2 -gdwarf-5", "-Os -ffunction-sections"] {
+            let folder = Folder::new();
+            let target = system.target;
+            folder.shell(&format!(
+                "clang-22 --target={target} -gdwarf {flags} -mno-red-zone -fno-stack-protector -fstack-usage -c $DATA/containers/pump.c
+                 {}",
+                system.link
+            ));
+            let inlined: u64 = folder.shell(INLINED_BYTES).stdout.trim().parse().unwrap();
+            for file in ["pump.o", "app"] {
+                let context = format!("{file} for {target} with {flags}");
+                let report = folder.json(&format!("frames {file} pump.su --strict"));
+                for function in report["frames"].as_array().unwrap() {
+                    let reported = function["bytes_reported"].as_u64().unwrap();
+                    let bytes = reported + system.return_address;
+                    assert_eq!(function["bytes_in_code"], bytes, "{function} in {context}");
+                }
+                for root in ["through_switch", "through_table", "through_weak"] {
+                    let function = row(&report["frames"], "name", root);
+                    assert_eq!(function["bounded"], true, "{root} in {context}");
+                }
+                let code = folder.json(&format!("inlines {file} --view code --strict"));
+                assert_eq!(code["total_inlined_bytes"], inlined, "{context}");
+            }
+        }
+    }
+}
