@@ -163,7 +163,14 @@ impl<'a> CodeSymbols<'a> {
             }
         }
         // Assembly often leaves out `.type`. Such a global label is a function, unless it marks data or lies in one.
+        let mut label_starts = BTreeSet::new();
         for (start, section, name, symbol) in labels {
+            if label_starts.contains(&start)
+                && let Some(function) = by_address.get_mut(&start)
+            {
+                function.add_symbol(name, &symbol);
+                continue;
+            }
             let is_taken = by_address
                 .range(..=start)
                 .next_back()
@@ -188,6 +195,7 @@ impl<'a> CodeSymbols<'a> {
                 file: None,
             };
             by_address.insert(start, function);
+            label_starts.insert(start);
         }
         CodeSymbols {
             functions: by_address.into_values().collect(),

@@ -13,7 +13,10 @@ pub enum Processor {
         is_64: bool,
         has_fpu: bool,
     },
-    Avr,
+    Avr {
+        /// It has levels of interrupts, as the XMEGA and its successors do. An older core masks them all in a handler.
+        has_levels: bool,
+    },
     /// The program runs under an operating system.
     Hosted,
     Other,
@@ -27,7 +30,9 @@ pub fn of(file: &File) -> Processor {
     match file.architecture() {
         _ if has_section(".dynamic") || has_section(".note.ABI-tag") => Processor::Hosted,
         Architecture::X86_64 | Architecture::I386 => Processor::Hosted,
-        Architecture::Avr => Processor::Avr,
+        Architecture::Avr => Processor::Avr {
+            has_levels: e_flags.0 & elf::EF_AVR_ARCH >= FIRST_XMEGA,
+        },
         Architecture::Arm => {
             let attributes = arm_attributes(file).unwrap_or_default();
             let is_cortex_m = match attributes.profile {
@@ -50,6 +55,7 @@ pub fn of(file: &File) -> Processor {
     }
 }
 
+const FIRST_XMEGA: u32 = 101;
 const RISCV_FLOAT_ABI: u32 = 0b110;
 
 /// What is needed of `.ARM.attributes`.

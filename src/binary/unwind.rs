@@ -59,9 +59,10 @@ pub fn frames(layout: &Layout) -> FxHashMap<ElfFunctionId, UnwindFrame> {
         table.set_address_size(address_size(file));
         table.set_vendor(vendor(file));
         for mut entry in entries(layout, &table, section.address()) {
-            // The address is relative to its own field, so before linking it is no addend.
+            // gimli has added the field's own place, and a relocation's addend is what the field itself holds.
             if layout.is_relocatable() {
-                entry.function_address = 0;
+                let field = section.address() + entry.offset + ADDRESS_FIELD_OFFSET;
+                entry.function_address = entry.function_address.wrapping_sub(field);
             }
             if let Some(function) = function_of(layout, section.index(), &entry) {
                 frames.insert(function, entry.frame);

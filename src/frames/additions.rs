@@ -134,13 +134,26 @@ fn nested(stacks: &Stacks, main: &MainStack) -> Vec<Addition> {
             count += 1;
         }
     }
-    for (&function, &times) in &main.handlers {
-        if !stacks
+    let has_level = |function| {
+        stacks
             .found
             .levels
             .values()
-            .any(|level| level.contains(&function))
-        {
+            .flatten()
+            .any(|&id| id == function)
+    };
+    let others = main
+        .handlers
+        .iter()
+        .filter(|&(&function, _)| !has_level(function));
+    if main.never_nest {
+        let candidates = others.map(|(&function, _)| handler(function, None, 1));
+        if let Some(worst) = candidates.max_by_key(|addition| addition.bytes) {
+            additions.push(worst);
+            count += 1;
+        }
+    } else {
+        for (&function, &times) in others {
             additions.push(handler(function, None, times));
             count += times;
         }

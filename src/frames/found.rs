@@ -73,6 +73,8 @@ pub struct System {
 pub struct MainStack {
     /// How often each handler can be on the stack if nothing is known of its priority.
     pub handlers: BTreeMap<FunctionId, u64>,
+    /// See [`Interrupts::never_nest`].
+    pub never_nest: bool,
     /// What the processor pushes for each.
     pub frame_bytes: u64,
     /// The symbols that its size is from.
@@ -374,6 +376,7 @@ fn main_stack(startup: &Startup, interrupts: &Interrupts, owner: &Owner) -> Main
     let mut doubts = startup.doubts.iter();
     MainStack {
         handlers,
+        never_nest: interrupts.never_nest,
         frame_bytes: startup.frame_bytes,
         budget: interrupts.budget.clone(),
         is_stated: false,

@@ -33,6 +33,8 @@ pub struct Interrupts {
     pub handlers: Vec<Handler>,
     /// The main stack's size, if a symbol with a usual name gives it.
     pub budget: Option<StatedBudget>,
+    /// The processor masks interrupts in a handler, and none allows them again.
+    pub never_nest: bool,
 }
 
 /// The function of one vector.

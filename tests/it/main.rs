@@ -33,5 +33,6 @@ mod real_timing;
 mod record;
 mod remarks;
 mod support;
+mod targets;
 mod terminal;
 mod timing;

@@ -3,10 +3,13 @@
 use std::ops::Range;
 
 use object::{Architecture, Object, ObjectSymbol};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::image::Image;
 use super::ops::{Flow, Instruction, Location, Operand};
+use super::results::{FunctionCode, Target};
+use crate::binary::functions::ElfFunctionId;
+use crate::id::IdVec;
 
 /// The most vectors that a device has.
 const MOST_VECTORS: usize = 128;
@@ -63,6 +66,44 @@ pub fn vectors(image: &Image) -> Vec<u64> {
         at = next.moved(if has_nop { 2 } else { 0 });
     }
     pointers
+}
+
+/// Whether the word at an address is the target in a `jmp` or a `call`, and so no pointer.
+pub fn is_in_jump(image: &Image, address: u64) -> bool {
+    let before = image.code(address.wrapping_sub(2));
+    matches!(before, [0x0c | 0x0e, 0x94, ..])
+}
+
+/// Whether one of some handlers may allow interrupts, by a `sei` in any function that it may reach.
+pub fn may_allow_interrupts(
+    image: &Image,
+    functions: &IdVec<ElfFunctionId, FunctionCode>,
+    handlers: &[ElfFunctionId],
+) -> bool {
+    const SEI: [u8; 2] = [0x78, 0x94];
+    let mut reached: FxHashSet<_> = handlers.iter().copied().collect();
+    let mut pending = handlers.to_vec();
+    while let Some(id) = pending.pop() {
+        let code = image.code(image.extents[id].entry.address);
+        let mut words = code
+            .chunks_exact(2)
+            .take(image.size_in_file(id) as usize / 2);
+        if words.any(|word| word == SEI) {
+            return true;
+        }
+        let mut next = functions[id].followed.clone();
+        for call in &functions[id].calls {
+            match call.target {
+                Target::Function(callee) => next.push(callee),
+                Target::Unknown => {
+                    next.extend(functions.ids().filter(|&id| functions[id].is_taken))
+                }
+                Target::Symbol(_) | Target::Address(_) => return true,
+            }
+        }
+        pending.extend(next.into_iter().filter(|&id| reached.insert(id)));
+    }
+    false
 }
 
 /// The target of the jump at a location, and what follows the jump.

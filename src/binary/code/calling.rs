@@ -44,7 +44,7 @@ impl<'a> Walk<'_, 'a> {
             if self.image.data_in_code(next.address).is_some() {
                 self.add_loose_end(state);
             }
-            if let Some(instruction) = self.body.find(next) {
+            if let Some(instruction) = self.body.find(self.after_padding(next)) {
                 self.doubtful_calls.push(DoubtfulCall {
                     address,
                     returns_to: Point {
@@ -317,6 +317,16 @@ impl<'a> Walk<'_, 'a> {
         let has_code_behind = self.part_at(data.end).is_some();
         self.findings.hangs_on_return |= has_code_behind;
         has_code_behind && summary.returns == Returns::Yes
+    }
+
+    fn after_padding(&self, mut location: Location) -> Location {
+        for _ in 0..MOST_PADDING {
+            match self.padding_at(location) {
+                Padding::Until(after) => location = after,
+                Padding::None | Padding::NoCode => break,
+            }
+        }
+        location
     }
 
     fn padding_at(&self, location: Location) -> Padding {

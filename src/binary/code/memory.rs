@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::avr;
 use super::image::{Image, Region};
 
 impl Image<'_, '_> {
@@ -27,9 +28,24 @@ impl Image<'_, '_> {
             .filter(|data| data.start <= address)
     }
 
+    /// Whether an address is that of the global offset table, from which position-independent code on i386 counts.
+    pub fn is_offset_table(&self, address: u64) -> bool {
+        let region = self.region(address);
+        region.is_some_and(|region| region.start == address && region.name.starts_with(".got"))
+    }
+
     /// Whether the byte at an address may be padding, if no instruction before it goes on to there.
     pub fn is_zero_padding(&self, address: u64) -> bool {
         self.machine.quirks.has_unmarked_data && self.code(address).first() == Some(&0)
+    }
+
+    /// The addresses in some data at which a pointer may start.
+    pub fn pointer_places(&self, data: Range<u64>) -> impl Iterator<Item = u64> {
+        // AVR aligns nothing, and its start-up code lies between the functions.
+        let is_avr = self.machine.quirks.has_byte_registers;
+        let step = if is_avr { 1 } else { self.machine.word.into() };
+        let places = (data.start.next_multiple_of(step)..data.end).step_by(step as usize);
+        places.filter(move |&address| !is_avr || !avr::is_in_jump(self, address))
     }
 
     /// Where a pointer to code really leads, if the linker has pointed it at a trampoline.

@@ -42,6 +42,8 @@ mod memory;
 mod open_calls;
 mod ops;
 mod order;
+#[cfg(test)]
+mod quirk_tests;
 mod quirks;
 mod relocate;
 mod results;

@@ -432,15 +432,6 @@ impl Machine {
         }
     }
 
-    /// Pointers in data start at multiples of this many bytes.
-    pub fn pointer_alignment(&self) -> u64 {
-        if self.quirks.has_byte_registers {
-            1
-        } else {
-            self.word.into()
-        }
-    }
-
     /// All registers whose arguments are traced, with the made-up ones.
     pub fn traced_arguments(&self) -> impl Iterator<Item = Register> + use<> {
         let on_stack = self.quirks.stack_arguments;

@@ -72,7 +72,7 @@ pub struct Slot {
     pub place: StackPlace,
     pub bytes: u8,
     pub cell: Cell,
-    /// It holds a helper's return address or the address of a switch's table, which only the compiler can have put there.
+    /// It holds a helper's return address, or the address of a switch's table or of the global offset table, which only the compiler can have put there.
     pub is_spill: bool,
 }
 

@@ -388,7 +388,10 @@ impl<'i> Stepper<'i> {
         cell.shared_bytes = u16::from(cell.shared_bytes).min(bytes) as u8;
         let is_spill = match cell.value {
             Value::Constant(address) => {
-                self.values.is_link(address) || self.values.image.is_switch_table(address)
+                let image = self.values.image;
+                self.values.is_link(address)
+                    || image.is_switch_table(address)
+                    || image.is_offset_table(address)
             }
             _ => false,
         };

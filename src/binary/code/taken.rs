@@ -115,8 +115,7 @@ impl Taken {
         let entry = image.layout.file.entry();
         // A run of pointers to functions and of nulls. The one that holds the entry point is the table of vectors.
         let mut run = Vec::new();
-        let step = image.machine.pointer_alignment();
-        for address in (data.start.next_multiple_of(step)..data.end).step_by(step as usize) {
+        for address in image.pointer_places(data) {
             match image.initial_in(region, address, word as u8) {
                 Some(0) => {}
                 Some(pointer) if !image.is_function(pointer) => self.add_run(&mut run, entry),

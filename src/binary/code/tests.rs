@@ -6,10 +6,39 @@ use super::{FunctionCode, GapKind, Target, analyse};
 use crate::binary::layout::Layout;
 
 const START: u64 = 0x1000;
-const X86_64: u16 = elf::EM_X86_64.0;
-const THUMB: u16 = elf::EM_ARM.0;
-const AARCH64: u16 = elf::EM_AARCH64.0;
-const RISCV: u16 = elf::EM_RISCV.0;
+
+/// An instruction set, as an ELF file names it.
+#[derive(Clone, Copy)]
+pub struct Isa {
+    machine: elf::Machine,
+    word: usize,
+    flags: u64,
+    is_thumb: bool,
+}
+
+const fn isa(machine: elf::Machine, word: usize) -> Isa {
+    Isa {
+        machine,
+        word,
+        flags: 0,
+        is_thumb: false,
+    }
+}
+
+const X86_64: Isa = isa(elf::EM_X86_64, 8);
+const THUMB: Isa = Isa {
+    is_thumb: true,
+    ..A32
+};
+const AARCH64: Isa = isa(elf::EM_AARCH64, 8);
+const RISCV: Isa = isa(elf::EM_RISCV, 8);
+pub const A32: Isa = isa(elf::EM_ARM, 4);
+pub const I386: Isa = isa(elf::EM_386, 4);
+pub const XTENSA: Isa = isa(elf::EM_XTENSA, 4);
+pub const AVR: Isa = Isa {
+    flags: 5,
+    ..isa(elf::EM_AVR, 4)
+};
 
 /// Appends numbers, each with its count of bytes.
 fn put(file: &mut Vec<u8>, fields: &[(u64, usize)]) {
@@ -19,70 +48,43 @@ fn put(file: &mut Vec<u8>, fields: &[(u64, usize)]) {
 }
 
 /// A linked file with functions that lie one after the other. Each is hexadecimal numbers, stored low byte first.
-fn program(machine: u16, functions: &[&str]) -> Vec<u8> {
-    const HEADER: u64 = 64;
-    const GLOBAL_FUNCTION: u64 = 0x12;
+fn program(isa: Isa, functions: &[&str]) -> Vec<u8> {
+    let word = isa.word;
     let mut code = Vec::new();
-    let mut symbols = vec![0; 24];
+    let mut symbols = vec![0; symbol(word, 0, 0).len()];
     for function in functions {
         let start = code.len() as u64;
         for number in function.split(' ') {
-            put(
-                &mut code,
-                &[(
-                    u64::from_str_radix(number, 16).expect("hexadecimal"),
-                    number.len() / 2,
-                )],
-            );
+            let value = u64::from_str_radix(number, 16).expect("hexadecimal");
+            put(&mut code, &[(value, number.len() / 2)]);
         }
-        let address = START + start + u64::from(machine == THUMB);
-        put(
-            &mut symbols,
-            &[
-                (1, 4),
-                (GLOBAL_FUNCTION, 2),
-                (1, 2),
-                (address, 8),
-                (code.len() as u64 - start, 8),
-            ],
-        );
+        let address = START + start + u64::from(isa.is_thumb);
+        symbols.extend(symbol(word, address, code.len() as u64 - start));
     }
     code.resize(code.len().next_multiple_of(8), 0);
     let names = b"\0f\0\0\0\0\0\0".to_vec();
-    let table = HEADER + (code.len() + symbols.len() + names.len()) as u64;
-    let mut file = b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec();
-    put(
-        &mut file,
-        &[
-            (2, 2),
-            (machine.into(), 2),
-            (1, 4),
-            (START, 8),
-            (0, 8),
-            (table, 8),
-            (0, 4),
-        ],
-    );
-    put(
-        &mut file,
-        &[(HEADER, 2), (0, 2), (0, 2), (64, 2), (4, 2), (3, 2)],
-    );
-    let mut headers = vec![0; 64];
+    let header_bytes = 40 + 3 * word as u64;
+    let section_bytes = 16 + 6 * word;
+    let symbol_bytes = symbol(word, 0, 0).len() as u64;
+    let table = header_bytes + (code.len() + symbols.len() + names.len()) as u64;
+    let mut file = b"\x7fELF".to_vec();
+    put(&mut file, &[(word as u64 / 4, 1), (1, 1), (1, 2), (0, 8)]);
+    put(&mut file, &[(2, 2), (isa.machine.0.into(), 2), (1, 4)]);
+    put(&mut file, &[(START, word), (0, word), (table, word)]);
+    put(&mut file, &[(isa.flags, 4), (header_bytes, 2), (0, 4)]);
+    put(&mut file, &[(section_bytes as u64, 2), (4, 2), (3, 2)]);
+    let mut headers = vec![0; section_bytes];
     for (kind, flags, address, bytes) in [(1, 6, START, code), (2, 0, 0, symbols), (3, 0, 0, names)]
     {
+        let (offset, size) = (file.len() as u64, bytes.len() as u64);
+        put(&mut headers, &[(0, 4), (kind, 4), (flags, word)]);
         put(
             &mut headers,
-            &[
-                (0, 4),
-                (kind, 4),
-                (flags, 8),
-                (address, 8),
-                (file.len() as u64, 8),
-            ],
+            &[(address, word), (offset, word), (size, word)],
         );
         put(
             &mut headers,
-            &[(bytes.len() as u64, 8), (3, 4), (1, 4), (8, 8), (24, 8)],
+            &[(3, 4), (1, 4), (8, word), (symbol_bytes, word)],
         );
         file.extend(bytes);
     }
@@ -90,8 +92,22 @@ fn program(machine: u16, functions: &[&str]) -> Vec<u8> {
     file
 }
 
+fn symbol(word: usize, address: u64, size: u64) -> Vec<u8> {
+    const GLOBAL_FUNCTION: u64 = 0x12;
+    let kind = [(GLOBAL_FUNCTION, 2), (1, 2)];
+    let place = [(address, word), (size, word)];
+    let mut symbol = vec![1, 0, 0, 0];
+    let parts = if word == 8 {
+        [kind, place]
+    } else {
+        [place, kind]
+    };
+    put(&mut symbol, parts.as_flattened());
+    symbol
+}
+
 /// The depth of the first function, or its first gap.
-fn depth(machine: u16, functions: &[&str]) -> Result<u64, GapKind> {
+pub fn depth(isa: Isa, functions: &[&str]) -> Result<u64, GapKind> {
     fn depth_of(all: &[FunctionCode], index: usize) -> Result<u64, GapKind> {
         if let Some(gap) = all[index].gaps.first() {
             return Err(gap.kind);
@@ -105,7 +121,7 @@ fn depth(machine: u16, functions: &[&str]) -> Result<u64, GapKind> {
         }
         Ok(deepest)
     }
-    let bytes = program(machine, functions);
+    let bytes = program(isa, functions);
     let file = object::File::parse(&*bytes).expect("an ELF file");
     let layout = Layout::new(&file);
     depth_of(
@@ -210,7 +226,7 @@ fn a_helper_that_saves_registers_is_followed() {
 #[test]
 fn random_bytes_never_panic() {
     let mut seed = 1_u64;
-    for machine in [X86_64, THUMB, AARCH64, RISCV] {
+    for isa in [X86_64, THUMB, AARCH64, RISCV, A32, I386, XTENSA, AVR] {
         let mut number = || {
             seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             format!("{:08x}", seed >> 32)
@@ -219,7 +235,7 @@ fn random_bytes_never_panic() {
             .map(|_| [number(), number(), number()].join(" "))
             .collect();
         let bytes = program(
-            machine,
+            isa,
             &functions.iter().map(String::as_str).collect::<Vec<_>>(),
         );
         let file = object::File::parse(&*bytes).expect("an ELF file");

@@ -95,6 +95,12 @@ fn warnings_of_found(frames: &Frames) -> Vec<String> {
 
 fn nesting(frames: &Frames) -> Option<String> {
     let roots = frames.judged_roots();
+    let mut main_stacks = roots
+        .iter()
+        .filter_map(|root| frames.main_stack(root.function));
+    if main_stacks.any(|main| main.never_nest && main.handlers.len() > 1) {
+        return Some("No handler allows interrupts, so only the deepest one counts.".into());
+    }
     let mut counts = roots
         .iter()
         .filter_map(|root| added::handlers_without_level(frames, root.function));

@@ -238,7 +238,14 @@ impl Suggestion<'_> {
         let names: Vec<_> = handlers
             .map(|root| self.finder.key(frames, root.function))
             .collect();
-        if names.len() < 2 || !frames.settings.priorities.is_empty() {
+        let mut main_stacks = frames
+            .found
+            .iter()
+            .filter_map(|root| frames.main_stack(root.function));
+        if names.len() < 2
+            || main_stacks.any(|main| main.never_nest)
+            || !frames.settings.priorities.is_empty()
+        {
             return Vec::new();
         }
         let lines = vec![format!("# LEVEL: {}", text::list(&names))];

@@ -170,3 +170,51 @@ fn no_run_on_riscv_passes_its_bound() {
     };
     hold_bounds_against_runs(&machine, 5);
 }
+
+#[test]
+#[ignore = "needs arm-none-eabi-gcc, clang-22, lld-22 and qemu-user"]
+fn no_run_on_a32_with_thumb_libraries_passes_its_bound() {
+    let machine = Machine {
+        gcc: "arm-none-eabi-gcc -marm -mcpu=cortex-a9",
+        clang_flags: "--target=armv7a-none-eabi -mfloat-abi=soft",
+        emulator: "qemu-arm",
+        probe_flag: "",
+    };
+    hold_bounds_against_runs(&machine, 6);
+}
+
+#[test]
+#[ignore = "needs arm-none-eabi-gcc, clang-22, lld-22 and qemu-user"]
+fn no_run_on_armv4t_passes_its_bound() {
+    let machine = Machine {
+        gcc: "arm-none-eabi-gcc -marm -mcpu=arm7tdmi",
+        clang_flags: "--target=armv4t-none-eabi",
+        emulator: "qemu-arm",
+        probe_flag: "",
+    };
+    hold_bounds_against_runs(&machine, 7);
+}
+
+#[test]
+#[ignore = "needs gcc, lib32gcc-12-dev, clang-22, lld-22 and qemu-user"]
+fn no_run_on_i386_passes_its_bound() {
+    let machine = Machine {
+        gcc: "x86_64-linux-gnu-gcc -m32 -fno-pie",
+        clang_flags: "--target=i686-linux-gnu -fno-pie",
+        emulator: "qemu-i386",
+        probe_flag: PROBES,
+    };
+    hold_bounds_against_runs(&machine, 8);
+}
+
+#[test]
+#[ignore = "needs gcc, lib32gcc-12-dev, clang-22, lld-22 and qemu-user"]
+fn no_run_of_position_independent_code_on_i386_passes_its_bound() {
+    let machine = Machine {
+        gcc: "x86_64-linux-gnu-gcc -m32 -fpie",
+        clang_flags: "--target=i686-linux-gnu -fpie",
+        emulator: "qemu-i386",
+        probe_flag: PROBES,
+    };
+    hold_bounds_against_runs(&machine, 9);
+}

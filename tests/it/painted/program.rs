@@ -14,7 +14,7 @@ APART void touch(volatile char *bytes, unsigned length) { bytes[0] = 1; bytes[le
 ";
 
 /// Functions in which `SELF` stands for the name, `NEXT` for any earlier function, and `SIZE` for a number.
-const SHAPES: [&str; 12] = [
+const SHAPES: [&str; 13] = [
     // A leaf, which on x86-64 may use the red zone.
     "APART unsigned SELF(unsigned x) { volatile char b[SIZE]; b[0] = x; return b[0]; }",
     "APART unsigned SELF(unsigned x) { char b[SIZE]; touch(b, sizeof b); return NEXT(x + 1) + NEXT(x) + b[0]; }",
@@ -38,6 +38,12 @@ const SHAPES: [&str; 12] = [
        touch((char *)&big, sizeof big); return NEXT(x) + big.words[1];
      }
      APART unsigned SELF(unsigned x) { return SELF_take(x, SELF_value) + 1; }",
+    // On i386, a function that returns a struct pops the pointer to it.
+    "struct SELF_made { unsigned words[SIZE / 8 + 5]; };
+     APART struct SELF_made SELF_make(unsigned x) {
+       struct SELF_made made; touch((char *)&made, sizeof made); made.words[1] = NEXT(x); return made;
+     }
+     APART unsigned SELF(unsigned x) { return SELF_make(x).words[1] + SELF_make(x + 1).words[1] + NEXT(x); }",
     "APART unsigned SELF(unsigned x) { _Alignas(128) char b[SIZE]; touch(b, sizeof b); return NEXT(x) + b[0]; }",
     "APART unsigned SELF(unsigned x) {
        switch (x % 9) {

@@ -8,6 +8,8 @@ mod arm;
 mod avr;
 mod bits;
 #[cfg(test)]
+mod encoding_tests;
+#[cfg(test)]
 mod objdump_tests;
 mod riscv;
 mod x86;

@@ -2,18 +2,39 @@
 
 use std::process::Command;
 
-use super::{aarch64::AARCH64, arm::ARM, riscv::RISCV64, x86::X86_64};
-use crate::binary::code::ops::{Flow, Instruction, Machine, Operand};
+use super::{aarch64::AARCH64, arm::ARM, riscv::RISCV64, x86::I386, x86::X86_64};
+use crate::binary::code::ops::{Flow, Instruction, Location, Machine, Operand};
 
 /// Whether a line of the listing writes the stack pointer, by its mnemonic and its operands.
 fn writes_stack_pointer(mnemonic: &str, operands: &str) -> bool {
     let is = |starts: &[&str]| starts.iter().any(|start| mnemonic.starts_with(start));
     let only_reads = is(&["cmp", "test", "st", "sd", "ldm", "vst", "vldm", "b"]) && !is(&["bic"]);
-    let is_first = (operands.starts_with("sp,") || operands.starts_with("rsp,")) && !only_reads;
+    let is_first = (operands.starts_with("sp,")
+        || operands.starts_with("rsp,")
+        || operands.starts_with("esp,"))
+        && !only_reads;
     let writes_back = operands.contains("[sp") && operands.ends_with('!')
         || operands.contains("[sp],")
         || operands.starts_with("sp!");
-    is_first || writes_back || is(&["push", "pop", "vpush", "vpop", "leave"]) && !is(&["popcnt"])
+    let is_in_list = is(&["ldm"]) && operands.contains(" sp,");
+    is_first
+        || writes_back
+        || is_in_list
+        || is(&["push", "pop", "vpush", "vpop", "leave"]) && !is(&["popcnt"])
+}
+
+/// Whether an instruction is known, and what it does if its condition holds.
+fn decode(machine: &Machine, bytes: &[u8], at: Location) -> (bool, Instruction) {
+    let mut out = Instruction::default();
+    let is_known = (machine.decode)(bytes, at, &mut out).is_some();
+    let Flow::Branch(_, if_even) = out.flow else {
+        return (is_known, out);
+    };
+    if out.next.address != at.address {
+        return (is_known, out);
+    }
+    let is_odd = bytes[3] >> 4 & 1 == 1;
+    decode(machine, bytes, if is_odd { out.next } else { if_even })
 }
 
 fn compare(machine: &Machine, library: &str, options: &[&str]) {
@@ -36,8 +57,9 @@ fn compare(machine: &Machine, library: &str, options: &[&str]) {
         let Ok(address) = u64::from_str_radix(address, 16) else {
             continue;
         };
-        // Data, what LLVM does not know, a prefix on its own line, and the registers of iWMMXt.
+        // Data, what LLVM does not know, a call of unnamed code, a prefix on its own line, and the registers of iWMMXt.
         if mnemonic.starts_with(['.', '<'])
+            || (mnemonic == "call" && operands.starts_with("0x") && !operands.contains('<'))
             || ["lock", "rep"].contains(&mnemonic)
             || operands.starts_with("p0,")
             || operands.starts_with("p1,")
@@ -53,13 +75,13 @@ fn compare(machine: &Machine, library: &str, options: &[&str]) {
             );
         }
         count += 1;
-        let mut out = Instruction::default();
-        let is_known = (machine.decode)(
+        let is_thumb =
+            machine.mode_bits != 0 && encoding.split_whitespace().all(|number| number.len() == 4);
+        let (is_known, out) = decode(
+            machine,
             &bytes,
-            machine.location(address | machine.mode_bits),
-            &mut out,
-        )
-        .is_some();
+            machine.location(address | u64::from(is_thumb)),
+        );
         let target = match out.flow {
             Flow::Branch(_, location) => Some(location.address),
             Flow::Jump(Operand::Constant(pointer)) | Flow::Call(Operand::Constant(pointer), _) => {
@@ -119,6 +141,24 @@ fn thumb_agrees_with_llvm() {
             &[],
         );
     }
+}
+
+#[test]
+#[ignore = "needs llvm-objdump-22 and libnewlib-arm-none-eabi"]
+fn a32_agrees_with_llvm() {
+    for library in ["libc.a", "arm/v5te/hard/libm.a"] {
+        compare(
+            &ARM,
+            &format!("/usr/lib/arm-none-eabi/newlib/{library}"),
+            &[],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs llvm-objdump-22 and libc6-i386-cross"]
+fn i386_agrees_with_llvm() {
+    compare(&I386, "/usr/i686-linux-gnu/lib/libm.so.6", &["-M", "intel"]);
 }
 
 #[test]

@@ -49,9 +49,9 @@ impl Scan<'_, '_> {
         let word = image.machine.word;
         // The table of interrupt vectors has the stack pointer and the entry point, and then only handlers and nulls.
         let mut is_in_vectors = false;
-        let step = image.machine.pointer_alignment();
-        for address in (data.start.next_multiple_of(step)..data.end).step_by(step as usize) {
-            let pointer = image.initial_in(region, address, word).unwrap_or(0);
+        for address in image.pointer_places(data) {
+            let stored = image.initial_in(region, address, word).unwrap_or(0);
+            let pointer = image.beyond_trampoline(stored);
             let is_address = matches!(self.context.word(address, pointer), Value::Constant(_));
             if !is_address || self.context.function(pointer).is_none() {
                 is_in_vectors &= pointer == 0;

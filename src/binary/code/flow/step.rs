@@ -83,7 +83,10 @@ impl<'c> Stepper<'c, '_> {
     /// The pointer to a function that a value is.
     pub fn function(&self, value: Value) -> Option<u64> {
         match value {
-            Value::Constant(pointer) => self.context.function(pointer).map(|_| pointer),
+            Value::Constant(pointer) => {
+                let pointer = self.context.image.beyond_trampoline(pointer);
+                self.context.function(pointer).map(|_| pointer)
+            }
             _ => None,
         }
     }

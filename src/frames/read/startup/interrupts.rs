@@ -38,11 +38,11 @@ impl StartupReader<'_, '_, '_> {
                 startup.frame_bytes = if has_fpu { FPU_FRAME } else { BASIC_FRAME };
                 analysis.vector_table().map(|table| Interrupts {
                     handlers: read_vectors(analysis, &table, startup),
-                    budget: None,
+                    ..Interrupts::default()
                 })
             }
             Processor::Riscv { .. } => self.traps(analysis, startup),
-            Processor::Avr => read_jumps(analysis, startup),
+            Processor::Avr { has_levels } => read_jumps(analysis, has_levels, startup),
             Processor::Hosted | Processor::Other => return,
         };
         startup.has_main_stack = true;
@@ -66,7 +66,7 @@ impl StartupReader<'_, '_, '_> {
     /// An AVR's stack has all RAM above the variables, unless a heap grows there too.
     fn free_ram(&self) -> Option<&&'static str> {
         let mut functions = self.layout.functions.iter();
-        let is_all_stack = self.processor == Processor::Avr
+        let is_all_stack = matches!(self.processor, Processor::Avr { .. })
             && !functions.any(|function| function.names.contains(&"malloc"));
         is_all_stack.then_some(&"__stack - _end")
     }
@@ -116,7 +116,7 @@ fn read_vectors(
 }
 
 /// The vectors of an AVR are jumps. The return address that it pushes is part of a handler's frame.
-fn read_jumps(analysis: &Analysis, startup: &mut Startup) -> Option<Interrupts> {
+fn read_jumps(analysis: &Analysis, has_levels: bool, startup: &mut Startup) -> Option<Interrupts> {
     let vectors = analysis.jump_vectors();
     let reset = (*vectors.first()?)?;
     startup.entry = Some(reset);
@@ -131,6 +131,12 @@ fn read_jumps(analysis: &Analysis, startup: &mut Startup) -> Option<Interrupts> 
             interrupts.handlers.push(Handler { function, halts });
         }
     }
+    let handlers: Vec<_> = interrupts
+        .handlers
+        .iter()
+        .map(|handler| handler.function)
+        .collect();
+    interrupts.never_nest = !has_levels && !analysis.may_allow_interrupts(&handlers);
     Some(interrupts)
 }
 

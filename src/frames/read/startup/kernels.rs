@@ -132,6 +132,6 @@ fn core(processor: Processor) -> Core {
             (true, true) => Core::Riscv64Fpu,
         },
         Processor::Hosted => Core::Hosted,
-        Processor::Avr | Processor::Other => Core::Other,
+        Processor::Avr { .. } | Processor::Other => Core::Other,
     }
 }

@@ -52,7 +52,7 @@ impl<'r, 'a, 'd> StartupReader<'r, 'a, 'd> {
         let wants_all = self.may_hold_kernel();
         // The linker moves an AVR's RAM out of the way of its code, except in the symbol for the stack's top.
         let address_mask = match self.processor {
-            Processor::Avr => u16::MAX.into(),
+            Processor::Avr { .. } => u16::MAX.into(),
             _ => u64::MAX,
         };
         let mut symbols = Vec::new();

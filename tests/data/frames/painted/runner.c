@@ -12,6 +12,18 @@ __asm__(".text\n"
         ".globl _start\n_start: call run_all\n mov $60, %eax\n xor %edi, %edi\n syscall\n"
         "call_on: push %rbx\n mov %rsp, %rbx\n mov %rdx, %rsp\n call *%rsi\n mov %rbx, %rsp\n pop %rbx\n ret\n"
         "write_out: mov $1, %eax\n syscall\n ret\n");
+#elif defined __i386__
+__asm__(".text\n"
+        ".globl _start\n_start: call run_all\n mov $1, %eax\n xor %ebx, %ebx\n int $0x80\n"
+        "call_on: push %ebx\n mov %esp, %ebx\n mov 16(%ebx), %esp\n mov 8(%ebx), %eax\n mov %eax, (%esp)\n"
+        " call *12(%ebx)\n mov %ebx, %esp\n pop %ebx\n ret\n"
+        "write_out: push %ebx\n mov 8(%esp), %ebx\n mov 12(%esp), %ecx\n mov 16(%esp), %edx\n mov $4, %eax\n"
+        " int $0x80\n pop %ebx\n ret\n");
+#elif defined __arm__ && !defined __thumb__
+__asm__(".text\n"
+        ".globl _start\n_start: bl run_all\n mov r7, #1\n mov r0, #0\n svc 0\n"
+        "call_on: push {r4, lr}\n mov r4, sp\n mov sp, r2\n mov lr, pc\n bx r1\n mov sp, r4\n pop {r4, pc}\n"
+        "write_out: push {r7, lr}\n mov r7, #4\n svc 0\n pop {r7, pc}\n");
 #elif defined __arm__
 __asm__(".text\n.syntax unified\n"
         ".globl _start\n.thumb_func\n_start: bl run_all\n movs r7, #1\n movs r0, #0\n svc 0\n"
@@ -33,7 +45,8 @@ __asm__(".text\n.weak __global_pointer$\n"
 #endif
 
 enum { WORDS = 16384, INPUTS = 32, PAINT = 0x5a17c0de };
-static volatile unsigned stack[WORDS] __attribute__((aligned(256)));
+/* On i386 the argument lies above the top. */
+static volatile unsigned stack[WORDS + 1] __attribute__((aligned(256)));
 
 /* The inputs start at different alignments, since what realigning costs depends on that. */
 static unsigned touched(Root root, unsigned input) {

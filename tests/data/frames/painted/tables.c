@@ -61,8 +61,10 @@ unsigned f6(unsigned x) {
 #define NOP ".word 0x00000013"
 #elif defined __aarch64__
 #define NOP ".long 0xd503201f"
-#elif defined __arm__
+#elif defined __thumb__
 #define NOP ".short 0xbf00"
+#elif defined __arm__
+#define NOP ".long 0xe1a00000"
 #else
 #define NOP ".byte 0x90"
 #endif

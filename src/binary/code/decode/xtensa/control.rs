@@ -90,6 +90,8 @@ pub fn special(fields: Fields, out: &mut Instruction) -> Option<()> {
         // `movsp`.
         (1, _) if t == SP => set_windowed_stack_pointer(s, out),
         (1, _) => out.copy(t, s),
+        // `break 1, 15` is how GCC traps.
+        (4, 15) if s.0 == 1 => out.flow = Flow::Stop,
         // Barriers and `nop`; `break`; `waiti`; the tests of several boolean registers.
         (2 | 4 | 7..=11, _) => {}
         // The returns from exceptions.
