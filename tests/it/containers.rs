@@ -316,8 +316,8 @@ fn a_member_of_a_darwin_or_a_windows_archive_is_a_duplicate_of_its_object() {
         "win-x86_64/mixed.lib win-x86_64/pump.o",
     ] {
         folder
-            .run(&format!("sources {inputs} --strict"))
+            .run(&format!("sources {inputs}"))
             .exits(0)
-            .prints("a duplicate of");
+            .says("a duplicate of");
     }
 }

@@ -35,5 +35,6 @@ mod real_timing;
 mod record;
 mod remarks;
 mod support;
+mod targets;
 mod terminal;
 mod timing;

@@ -1,6 +1,6 @@
 //! Mach-O and PE files that LLVM 22 builds here and now, against its `.su` files and its symbolizer.
 
-use crate::support::{Folder, row};
+use crate::support::{Folder, cells, row};
 
 /// How to build for one system.
 struct System {
@@ -64,7 +64,11 @@ fn frames_and_inlined_bytes_are_llvms_at_every_level() {
                 for function in report["frames"].as_array().unwrap() {
                     let reported = function["bytes_reported"].as_u64().unwrap();
                     let bytes = reported + system.return_address;
-                    assert_eq!(function["bytes_in_code"], bytes, "{function} in {context}");
+                    // An unoptimized leaf stores where the analysis cannot see, which may be the red zone.
+                    let found = function["bytes_in_code"].as_u64().unwrap();
+                    let has_red_zone = flags == "-O0" && target == "x86_64-apple-macos13";
+                    let is_right = found == bytes || (has_red_zone && found == bytes + 128);
+                    assert!(is_right, "{function} in {context}");
                 }
                 for root in ["through_switch", "through_table", "through_weak"] {
                     let function = row(&report["frames"], "name", root);
@@ -75,4 +79,25 @@ fn frames_and_inlined_bytes_are_llvms_at_every_level() {
             }
         }
     }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn the_last_function_of_an_object_may_be_outlined_code_that_jumps_to_another_file() {
+    let folder = Folder::new();
+    folder.write(
+        "a.s",
+        ".globl _task
+         _task: stp x29, x30, [sp, #-16]!
+                bl _OUTLINED_FUNCTION_0
+                ldp x29, x30, [sp], #16
+                ret
+         _OUTLINED_FUNCTION_0: b _other\n",
+    );
+    folder.shell("clang-22 --target=arm64-apple-macos13 -c a.s");
+    let report = folder.json("depth a.o --view gaps");
+    assert_eq!(
+        cells(&report["gaps"], "symbol code"),
+        ["other unknown-callee"]
+    );
 }

@@ -388,11 +388,9 @@ impl<'l, 'a> Image<'l, 'a> {
             Some(function) => self.extents[function].range.start,
             None => address,
         };
-        start
-            ..self
-                .extents
-                .get(next)
-                .map_or(u64::MAX, |next| next.range.start)
+        // Behind the last section lie the made-up addresses of other files' symbols.
+        let last = self.region(address).map_or(u64::MAX, Region::end);
+        start..self.extents.get(next).map_or(last, |next| next.range.start)
     }
 
     pub fn is_in_vtable(&self, address: u64) -> bool {

@@ -44,6 +44,8 @@ mod open_calls;
 mod ops;
 mod order;
 mod probes;
+#[cfg(test)]
+mod quirk_tests;
 mod quirks;
 mod relocate;
 mod results;

@@ -6,7 +6,7 @@
 use object::macho::{self, RelocationType};
 use object::{
     Architecture, Object, ObjectSymbol, Relocation, RelocationFlags, RelocationKind,
-    RelocationTarget, SymbolIndex,
+    RelocationTarget, SymbolIndex, SymbolKind,
 };
 
 use super::Linker;
@@ -38,7 +38,7 @@ fn absolute(linker: &mut Linker, field: Field, relocation: &Relocation) -> Optio
     let stored = field.stored(linker.image, bytes)?;
     let Some(subtrahend) = relocation.subtractor() else {
         let base = match relocation.target() {
-            RelocationTarget::Symbol(index) => address(linker, index)?,
+            RelocationTarget::Symbol(index) => address(linker, index, stored)?,
             RelocationTarget::Section(index) => linker.image.section_start(Some(index)),
             _ => 0,
         };
@@ -72,7 +72,7 @@ fn x86_64(
         // All sections are moved alike, so their distances stay.
         return Some(Patch::Number(stored, RELATIVE_BYTES));
     };
-    let mut target = address(linker, index)?;
+    let mut target = address(linker, index, stored)?;
     if is_through_slot {
         target = linker.slot(target);
     }
@@ -86,7 +86,8 @@ fn arm64(linker: &mut Linker, relocation: &Relocation, r_type: RelocationType) -
     let RelocationTarget::Symbol(index) = relocation.target() else {
         return None;
     };
-    let target = address(linker, index)?.wrapping_add_signed(relocation.addend());
+    let addend = relocation.addend() as u64;
+    let target = address(linker, index, addend)?.wrapping_add(addend);
     Some(match r_type {
         macho::ARM64_RELOC_BRANCH26 => Patch::Branch(target),
         macho::ARM64_RELOC_PAGE21 => Patch::Page(target),
@@ -97,11 +98,13 @@ fn arm64(linker: &mut Linker, relocation: &Relocation, r_type: RelocationType) -
     })
 }
 
-fn address(linker: &mut Linker, index: SymbolIndex) -> Option<u64> {
+/// The address of a symbol, to which `addend` is yet to be added.
+fn address(linker: &mut Linker, index: SymbolIndex, addend: u64) -> Option<u64> {
     let file = linker.image.layout.file;
     let symbol = file.symbol_by_index(index).ok()?;
-    // The linker may pick another definition of a weak symbol.
-    if symbol.section_index().is_none() || symbol.is_weak() {
+    // The linker may pick another definition of a weak symbol. A label within a function is of this one.
+    let is_label = symbol.kind() == SymbolKind::Text && addend != 0;
+    if symbol.section_index().is_none() || (symbol.is_weak() && !is_label) {
         return Some(linker.external(source_name(file, symbol.name().ok()?)));
     }
     own_address(linker, index)

@@ -9,6 +9,8 @@ mod avr;
 mod bits;
 mod conventions;
 #[cfg(test)]
+mod encoding_tests;
+#[cfg(test)]
 mod objdump_tests;
 mod riscv;
 mod x86;

@@ -1,6 +1,6 @@
 //! Finds the bitstream in a file, and the modules in the bitstream.
 
-use object::{Object as _, ObjectKind, ObjectSection};
+use object::{BinaryFormat, Object as _, ObjectKind, ObjectSection};
 
 use crate::input::{Fault, FileLocation};
 use crate::llvm::bitstream::{Bitstream, Block, BlockInfo, Damage};
@@ -79,7 +79,7 @@ impl<'a> Container<'a> {
     /// A linked program is left alone: its section holds the bitcode of whichever libraries happened to carry any.
     fn of_object(file: &'a [u8]) -> Option<Self> {
         let object = object::File::parse(file).ok()?;
-        if object.kind() != ObjectKind::Relocatable {
+        if object.kind() != ObjectKind::Relocatable || object.format() != BinaryFormat::Elf {
             return None;
         }
         let section = SECTIONS
