@@ -71,7 +71,7 @@ impl Limit {
     pub fn before(self, difference: &Difference) -> Option<Limit> {
         let bytes = self.bytes.min(difference.of.shared_bytes);
         let largest = self.largest.checked_add(difference.amount)?;
-        (largest <= low_bytes(u64::MAX, bytes)).then_some(Limit {
+        (bytes > 0 && largest <= low_bytes(u64::MAX, bytes)).then_some(Limit {
             identity: difference.of.identity,
             bytes,
             smallest: self.smallest + difference.amount,
