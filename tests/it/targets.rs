@@ -103,9 +103,25 @@ fn an_avr_main_stack_has_its_constructors_and_its_deepest_handler() {
 
 #[test]
 fn avr_handlers_nest_once_one_allows_interrupts() {
-    let report = depth("clock-nesting.elf", "");
+    for file in ["clock-sei.elf", "clock-sreg.elf"] {
+        let report = depth(file, "");
+        let entry = row(&report["roots"], "kind", "entry");
+        assert_eq!(entry["bytes"], 48 + 33 + 5 + 2, "{file}");
+    }
+}
+
+#[test]
+fn an_avr_stack_ends_at_the_highest_section() {
+    let report = depth("clock-section.elf", "");
+    let entry = row(&report["roots"], "kind", "entry");
+    assert_eq!(entry["stack_bytes"], 0x8ff - 0x200 - 1000);
+}
+
+#[test]
+fn a_frame_that_a_helper_in_another_file_makes_is_not_exact() {
+    let report = report("frames", "atmega328p-prologues.o", "");
     assert_eq!(
-        row(&report["roots"], "kind", "entry")["bytes"],
-        48 + 33 + 5 + 2
+        row(&report["frames"], "name", "read_totals")["exact"],
+        false
     );
 }

@@ -97,11 +97,6 @@ impl<'a> Analysis<'_, 'a> {
         pointers.map(|pointer| self.function_of(pointer)).collect()
     }
 
-    /// It is only to be asked of an AVR program.
-    pub fn may_allow_interrupts(&self, handlers: &[ElfFunctionId]) -> bool {
-        avr::may_allow_interrupts(&self.image, &self.functions, handlers)
-    }
-
     /// It is only to be asked of a RISC-V program.
     pub fn trap_handlers(&self) -> Vec<ElfFunctionId> {
         vectors::trap_handlers(&self.image)

@@ -102,7 +102,13 @@ impl Values<'_> {
         const AFTER_PROGRAM_COUNTER: u64 = 4;
         let image = self.image;
         if image.machine.quirks.has_byte_registers {
-            return None;
+            // AVR adds the table's address in words, and then doubles the sum.
+            let table = image.machine.location(first).address;
+            let is_table = image.is_switch_table(table) && !image.is_in_sized_function(table);
+            return is_table.then_some(Value::Series(Series {
+                first,
+                ..Series::UNKNOWN
+            }));
         }
         let table = first.wrapping_add(AFTER_PROGRAM_COUNTER);
         let stride = if first >= LOWEST_TABLE && image.is_switch_table(first) {
@@ -126,6 +132,12 @@ impl Values<'_> {
         let machine = self.image.machine;
         Some(match value {
             _ if amount == 0 => value,
+            // An A32 handler returns to a little before where its link register points.
+            Value::ReturnAddress
+                if machine.mode_bits != 0 && matches!(machine.signed(amount), -4 | -8) =>
+            {
+                value
+            }
             Value::Constant(constant) => {
                 Value::Constant(machine.wrap(constant.wrapping_add(amount)))
             }

@@ -3,16 +3,13 @@
 use std::ops::Range;
 
 use object::{Architecture, Object, ObjectSymbol};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::image::Image;
 use super::ops::{Flow, Instruction, Location, Operand};
-use super::results::{FunctionCode, Target};
-use crate::binary::functions::ElfFunctionId;
-use crate::id::IdVec;
 
-/// The most vectors that a device has.
-const MOST_VECTORS: usize = 128;
+/// No device has a vector with a higher number.
+const LAST_VECTOR: usize = 127;
 
 /// Adds to the image of an AVR program what its symbols mark.
 pub fn complete(image: &mut Image) {
@@ -46,20 +43,17 @@ pub fn vectors(image: &Image) -> Vec<u64> {
     let Some(start) = symbol(image, "__vectors") else {
         return Vec::new();
     };
-    // What follows the table may be jumps too.
-    let trampolines = symbol(image, "__trampolines_start").filter(|&address| address > start);
+    // Trampolines or the branches of a switch may follow the table, but the C library names every vector.
+    let symbols = image.layout.file.symbols();
+    let numbers =
+        symbols.filter_map(|symbol| symbol.name().ok()?.strip_prefix("__vector_")?.parse().ok());
+    let last = numbers.max().unwrap_or(LAST_VECTOR);
     let mut pointers = Vec::new();
     let mut at = Location::at(start);
-    while pointers.len() < MOST_VECTORS
-        && Some(at.address) != trampolines
+    while pointers.len() <= last
         && image.function_at(at.address).is_none()
         && let Some((target, next)) = jump(image, at)
     {
-        // On a small device, the branches of a switch's table come next.
-        let address = image.machine.location(target).address;
-        if image.function_at(address) != image.function_starting_at(address) {
-            break;
-        }
         pointers.push(target);
         // The linker may have shortened a `jmp` to an `rjmp` and a `nop`.
         let has_nop = image.code(next.address).starts_with(&[0, 0]);
@@ -72,38 +66,6 @@ pub fn vectors(image: &Image) -> Vec<u64> {
 pub fn is_in_jump(image: &Image, address: u64) -> bool {
     let before = image.code(address.wrapping_sub(2));
     matches!(before, [0x0c | 0x0e, 0x94, ..])
-}
-
-/// Whether one of some handlers may allow interrupts, by a `sei` in any function that it may reach.
-pub fn may_allow_interrupts(
-    image: &Image,
-    functions: &IdVec<ElfFunctionId, FunctionCode>,
-    handlers: &[ElfFunctionId],
-) -> bool {
-    const SEI: [u8; 2] = [0x78, 0x94];
-    let mut reached: FxHashSet<_> = handlers.iter().copied().collect();
-    let mut pending = handlers.to_vec();
-    while let Some(id) = pending.pop() {
-        let code = image.code(image.extents[id].entry.address);
-        let mut words = code
-            .chunks_exact(2)
-            .take(image.size_in_file(id) as usize / 2);
-        if words.any(|word| word == SEI) {
-            return true;
-        }
-        let mut next = functions[id].followed.clone();
-        for call in &functions[id].calls {
-            match call.target {
-                Target::Function(callee) => next.push(callee),
-                Target::Unknown => {
-                    next.extend(functions.ids().filter(|&id| functions[id].is_taken))
-                }
-                Target::Symbol(_) | Target::Address(_) => return true,
-            }
-        }
-        pending.extend(next.into_iter().filter(|&id| reached.insert(id)));
-    }
-    false
 }
 
 /// The target of the jump at a location, and what follows the jump.

@@ -2,6 +2,7 @@
 
 use super::body::InstructionId;
 use super::findings::{Assumption, Returns, Summary};
+use super::helpers;
 use super::image::never_returns;
 use super::ops::{Condition, Flow, Instruction, Location};
 use super::relocate;
@@ -189,6 +190,9 @@ impl<'a> Walk<'_, 'a> {
         found: Found,
     ) {
         let Callee { target, summary } = callee;
+        if matches!(target, Target::Symbol(name) if helpers::moves_stack_pointer(name)) {
+            return self.give_up(GapKind::StackPointer, state);
+        }
         let return_address = state.return_address();
         let place = state.stack_pointer().moved(self.machine.pushed_by_call());
         let recorded_kind = match return_address {

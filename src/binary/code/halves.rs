@@ -3,10 +3,10 @@
 //! When a word is split into two registers, both cells keep the whole value, and say which half of it they are. So a
 //! half can be moved, pushed, narrowed by a comparison and merged like any value, and the two still make the word again.
 
-use super::ops::{Operand, Register};
+use super::ops::{Operand, Operator, Register};
 use super::state::{Cell, State};
 use super::step::Stepper;
-use super::value::{StackPlace, Value};
+use super::value::{StackBase, StackPlace, Value};
 
 /// The addresses that one byte can tell apart.
 const PAGE: i32 = 256;
@@ -66,6 +66,14 @@ pub fn joined(low: Cell, high: Cell) -> Cell {
             ..low
         };
     }
+    if let (Half::Low, Value::Stack(low), Half::High, Value::Stack(high)) =
+        (low.half, low.value, high.half, high.value)
+        && low.base == high.base
+    {
+        // One half has changed alone: the high one by whole pages, or the low one where the stack lies in one page.
+        let is_by_pages = (low.offset - high.offset) % PAGE == 0;
+        return Value::Stack(if is_by_pages { high } else { low }).into();
+    }
     let word = match (low.alone().value, high.alone().value) {
         (Value::Constant(low), Value::Constant(high)) => Value::Constant(high << 8 | low),
         (Value::Entry(low), Value::Entry(high)) if low.0 % 2 == 0 && high.0 == low.0 + 1 => {
@@ -95,7 +103,7 @@ impl Stepper<'_> {
             return joined(low_cell, high_cell);
         }
         if let (Half::Low, Value::Stack(place)) = (low_cell.half, low_cell.value) {
-            return Value::Stack(within_page(place)).into();
+            return Value::Stack(within_page(place, state)).into();
         }
         let byte = low_cell.alone().value;
         if byte.may_be_stack() {
@@ -113,6 +121,33 @@ impl Stepper<'_> {
         self.extended(state, low, 1, value)
     }
 
+    /// Runs [`super::ops::Operator::AddToByte`].
+    pub(super) fn add_to_byte(
+        &mut self,
+        state: &mut State,
+        byte: Operand,
+        amount: Operand,
+    ) -> Cell {
+        let mut amount = self.read(state, amount);
+        let mut half = Half::Low;
+        let mut value = match byte {
+            Operand::Register(register) if state.cell(register).half == Half::High => {
+                state.cell(register).value
+            }
+            _ => Value::Unknown,
+        };
+        if let (Value::Stack(_), Value::Constant(pages)) = (value, amount) {
+            amount = Value::Constant(pages << 8 & 0xffff);
+            half = Half::High;
+        } else {
+            value = self.pair(state, byte, 0_u64.into()).value;
+        }
+        let sum = self
+            .values
+            .compute(Operator::Add, value, amount, StackBase::CALLER);
+        Cell { half, ..sum.into() }
+    }
+
     /// Runs [`super::ops::Operator::LowByte`] or [`super::ops::Operator::HighByte`].
     pub(super) fn half(&mut self, state: &mut State, word: Operand, half: Half) -> Cell {
         Cell {
@@ -123,9 +158,13 @@ impl Stepper<'_> {
 }
 
 /// Where the stack pointer has only one byte, all of the stack lies in one page, so arithmetic on that byte wraps around.
-fn within_page(place: StackPlace) -> StackPlace {
-    StackPlace {
-        offset: place.offset.rem_euclid(PAGE) - PAGE,
-        ..place
+///
+/// Code frees a frame by subtracting the rest of the page, which never takes it above the registers that it has pushed.
+fn within_page(place: StackPlace, state: &State) -> StackPlace {
+    let first_free = state.lowest_saved() - 1;
+    let mut offset = place.offset;
+    if offset <= first_free - PAGE || offset > 0 {
+        offset = first_free - (first_free - offset).rem_euclid(PAGE);
     }
+    StackPlace { offset, ..place }
 }

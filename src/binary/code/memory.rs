@@ -34,6 +34,12 @@ impl Image<'_, '_> {
         region.is_some_and(|region| region.start == address && region.name.starts_with(".got"))
     }
 
+    /// Whether an address is in a function whose symbol has a size. One without seems to last over any data after it.
+    pub fn is_in_sized_function(&self, address: u64) -> bool {
+        let function = self.function_at(address);
+        function.is_some_and(|id| self.layout.functions[id].size > 0)
+    }
+
     /// Whether the byte at an address may be padding, if no instruction before it goes on to there.
     pub fn is_zero_padding(&self, address: u64) -> bool {
         self.machine.quirks.has_unmarked_data && self.code(address).first() == Some(&0)

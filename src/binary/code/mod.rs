@@ -20,12 +20,13 @@
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
 //! | `open_calls`, `arguments`, `vtables`, `taken` | The targets that only the whole program shows. |
 //! | `flow/` | The candidates for the calls that stay open. It is a search of its own. |
-//! | `analysis`, `trace/`, `vectors` | What can be asked afterwards: the constants that calls pass, and the handlers. |
+//! | `analysis`, `trace/`, `vectors`, `avr_nesting` | What can be asked afterwards: the constants that calls pass, and the handlers. |
 
 mod analysis;
 mod arguments;
 mod arithmetic;
 mod avr;
+mod avr_nesting;
 mod body;
 mod calling;
 mod control;

@@ -116,6 +116,8 @@ pub enum Operator {
     /// One byte of the first input, from which [`Operator::Pair`] can make it again.
     LowByte,
     HighByte,
+    /// Adds a constant to one register of such a machine, which may hold either half of a word.
+    AddToByte,
     /// Anything else. The inputs are still given, since a pointer into the frame may pass through.
     Other,
 }

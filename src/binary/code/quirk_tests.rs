@@ -95,3 +95,40 @@ fn the_body_of_a_hardware_loop_is_repeated() {
     let code = "028276 f0c112 10c112 f00d";
     assert_eq!(depth(XTENSA, &[code]), Err(GapKind::DynamicAllocation));
 }
+
+#[test]
+fn a_return_that_restores_the_status_comes_back() {
+    // push {r4, lr}; bl old; bl leaf; pop {r4, pc}. old: movs pc, lr
+    let code = "e92d4010 eb000001 eb000001 e8bd8010";
+    assert_eq!(depth(A32, &[code, "e1b0f00e", A32_LEAF]), Ok(72));
+    // sub lr, lr, #4; push {r0, lr}; ldm sp!, {r0, pc}^
+    assert_eq!(depth(A32, &["e24ee004 e92d4001 e8fd8001"]), Ok(8));
+}
+
+#[test]
+fn one_instruction_may_load_the_stack_pointer_and_return() {
+    // mov ip, sp; push {fp, ip, lr, pc}; ldm sp, {fp, sp, pc}
+    assert_eq!(depth(A32, &["e1a0c00d e92dd800 e89da800"]), Ok(16));
+}
+
+#[test]
+fn an_avr_frame_of_whole_pages_changes_only_the_high_byte() {
+    // in r24, SPL; in r25, SPH; subi r25, 2; out SPH; sei; out SPL; inc r25; inc r25; out SPH; out SPL; ret
+    let code = "b78d b79e 5092 bf9e 9478 bf8d 9593 9593 bf9e bf8d 9508";
+    assert_eq!(depth(AVR, &[code]), Ok(514));
+}
+
+#[test]
+fn a_frame_that_fills_the_only_page_is_not_taken_for_a_small_one() {
+    // in r24, SPL; subi r24, 255; out SPL, r24; subi r24, 1; out SPL, r24; ret
+    assert_eq!(depth(AVR, &["b78d 5f8f bf8d 5081 bf8d 9508"]), Ok(257));
+}
+
+#[test]
+fn an_avr_store_to_the_stack_pointer_is_a_gap() {
+    // ldi r30, 0x5d; ldi r31, 0; st Z, r24; ret
+    assert_eq!(
+        depth(AVR, &["e5ed e0f0 8380 9508"]),
+        Err(GapKind::StackPointer)
+    );
+}

@@ -22,6 +22,8 @@ pub struct Quirks {
     pub extra_return_bytes: u8,
     /// A register that holds 0 whenever a function is entered or returns.
     pub zero: Option<Register>,
+    /// The address at which the stack pointer also lies in memory.
+    pub stack_pointer_port: Option<u64>,
 }
 
 impl Quirks {
@@ -34,5 +36,6 @@ impl Quirks {
         code_shift: 0,
         extra_return_bytes: 0,
         zero: None,
+        stack_pointer_port: None,
     };
 }

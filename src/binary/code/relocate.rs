@@ -5,6 +5,7 @@ use object::{
     RelocationFlags, RelocationKind, RelocationTarget, elf,
 };
 
+use super::helpers;
 use super::image::Image;
 use super::ops::{Flow, Instruction, Location, Op, Operand, memory, sign_extend};
 
@@ -259,7 +260,11 @@ fn apply_static(
             .section_start(symbol.section_index())
             .wrapping_add(symbol.address())
     };
-    let target = address.wrapping_add_signed(relocation.addend());
+    let mut target = address.wrapping_add_signed(relocation.addend());
+    // A made-up address has no room for the offset of a jump into the middle of a helper.
+    if image.external(address).is_some_and(helpers::is_known) {
+        target = address;
+    }
     let (mut value, bytes) = match effect {
         Effect::Nothing | Effect::Unknown => return None,
         Effect::Branch(after) => {

@@ -221,6 +221,15 @@ impl State {
         }
     }
 
+    /// The offset of the lowest register or return address that is saved in the frame.
+    pub fn lowest_saved(&self) -> i32 {
+        let saved = self
+            .slots
+            .iter()
+            .filter(|slot| is_saved(slot.cell.value, self.machine));
+        saved.map(|slot| slot.place.offset).min().unwrap_or(0)
+    }
+
     pub fn slot(&self, place: StackPlace) -> Option<&Slot> {
         self.slots.iter().find(|slot| slot.place == place)
     }

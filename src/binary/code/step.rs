@@ -189,6 +189,7 @@ impl<'i> Stepper<'i> {
     ) -> Cell {
         match operator {
             Operator::Pair => return self.pair(state, left, right),
+            Operator::AddToByte => return self.add_to_byte(state, left, right),
             Operator::LowByte => return self.half(state, left, Half::Low),
             Operator::HighByte => return self.half(state, left, Half::High),
             _ => {}
@@ -373,9 +374,18 @@ impl<'i> Stepper<'i> {
                 *lowest = offset.min(*lowest);
                 state.forget_locals();
             }
-            Value::Constant(_) => {}
+            Value::Constant(address) => self.store_to_port(state, address),
             _ if state.has_escaped => state.forget_locals(),
             _ => {}
+        }
+    }
+
+    /// A stack pointer that also lies in memory is lost by a store there.
+    fn store_to_port(&mut self, state: &mut State, address: u64) {
+        if let Some(port) = self.machine.quirks.stack_pointer_port
+            && (port..port + u64::from(self.machine.word)).contains(&address)
+        {
+            self.move_stack_pointer(state, Value::Unknown, StackBase::after(address));
         }
     }
 

@@ -170,7 +170,7 @@ impl Walk<'_, '_> {
     /// Whether some code that is in no function only jumps into this one. A small AVR keeps its tables of branches so.
     fn jumps_home(&self, location: Location) -> bool {
         let mut jump = Instruction::default();
-        if self.image.function_at(location.address).is_some() || !self.decode(location, &mut jump) {
+        if self.image.is_in_sized_function(location.address) || !self.decode(location, &mut jump) {
             return false;
         }
         let Flow::Jump(Operand::Constant(pointer)) = jump.flow else {

@@ -80,11 +80,7 @@ fn start(image: &Image) -> Option<u64> {
     };
     let section_starts = || image.regions.iter().map(|region| region.start);
     // The literals of a function that starts the program afresh can look like a table.
-    let is_literal = |address| {
-        image
-            .function_at(address)
-            .is_some_and(|id| image.layout.functions[id].size > 0)
-    };
+    let is_literal = |address| image.is_in_sized_function(address);
     let mut candidates = section_starts().chain(image.regions.iter().flat_map(aligned));
     let of_entry = candidates.find(|&address| {
         reset_of(address) == Some(entry) && has_faults(address) && !is_literal(address)

@@ -1,10 +1,14 @@
 //! The handlers of a linked file, and the main stack that they share with its entry.
 
+use object::{Object, ObjectSection, ObjectSymbol};
+
 use super::reader::StartupReader;
 use crate::binary::code::{Analysis, CallKind, FunctionCode, GapKind, Target, VectorTable};
 use crate::binary::functions::ElfFunctionId;
 use crate::binary::processor::Processor;
-use crate::frames::startup::{CodePlace, Doubt, DoubtKind, Handler, Interrupts, Startup};
+use crate::frames::startup::{
+    CodePlace, DataSymbols, Doubt, DoubtKind, Handler, Interrupts, Startup,
+};
 use crate::settings::StatedBudget;
 
 /// What a Cortex-M pushes, with the word that may align it.
@@ -13,6 +17,10 @@ const FPU_FRAME: u64 = 108;
 /// The vectors in which kernels switch tasks.
 const SVCALL: u64 = 11;
 const PENDSV: u64 = 14;
+/// No AVR has more levels of interrupts, so a handler of many vectors is not on the stack more often.
+const MOST_AVR_LEVELS: usize = 4;
+/// Where the linker puts an AVR's RAM.
+const AVR_RAM: u64 = 0x80_0000;
 /// Start-up code is no longer than this, unless `main` is inlined into it.
 const LONGEST_START: u64 = 256;
 
@@ -51,9 +59,9 @@ impl StartupReader<'_, '_, '_> {
         };
         let mut budgets = MAIN_STACKS
             .iter()
-            .chain(self.free_ram())
             .filter_map(|text| text.parse::<StatedBudget>().ok());
-        interrupts.budget = budgets.find(|budget| startup.symbols.bytes(budget).is_ok());
+        let stated = budgets.find(|budget| startup.symbols.bytes(budget).is_ok());
+        interrupts.budget = stated.or_else(|| self.free_ram(&startup.symbols));
         startup.interrupts = Some(interrupts);
         for (id, function) in self.layout.functions.entries() {
             // The C library's start-up code loads the stack pointer once more.
@@ -64,11 +72,26 @@ impl StartupReader<'_, '_, '_> {
     }
 
     /// An AVR's stack has all RAM above the variables, unless a heap grows there too.
-    fn free_ram(&self) -> Option<&&'static str> {
+    fn free_ram(&self, symbols: &DataSymbols) -> Option<StatedBudget> {
         let mut functions = self.layout.functions.iter();
-        let is_all_stack = matches!(self.processor, Processor::Avr { .. })
-            && !functions.any(|function| function.names.contains(&"malloc"));
-        is_all_stack.then_some(&"__stack - _end")
+        if !matches!(self.processor, Processor::Avr { .. })
+            || functions.any(|function| function.names.contains(&"malloc"))
+        {
+            return None;
+        }
+        let file = self.layout.file;
+        let top = file.symbol_by_name("__stack")?.address() | AVR_RAM;
+        let in_ram = file
+            .sections()
+            .filter(|section| (AVR_RAM..=top).contains(&section.address()));
+        let ends = in_ram.map(|section| section.address().saturating_add(section.size()));
+        let above_symbol: StatedBudget = "__stack - _end".parse().ok()?;
+        let bytes = symbols.bytes(&above_symbol).ok()?;
+        // A section of the user's may lie above `_end`.
+        match ends.max().map(|end| top.saturating_sub(end)) {
+            Some(free) if free < bytes => Some(StatedBudget::Bytes(free)),
+            _ => Some(above_symbol),
+        }
     }
 
     /// A RISC-V handler saves what it needs in its own frame.
@@ -127,7 +150,11 @@ fn read_jumps(analysis: &Analysis, has_levels: bool, startup: &mut Startup) -> O
             continue;
         };
         let halts = halts(analysis, function);
-        if function != reset {
+        let times = interrupts
+            .handlers
+            .iter()
+            .filter(|handler| handler.function == function);
+        if function != reset && times.count() < MOST_AVR_LEVELS {
             interrupts.handlers.push(Handler { function, halts });
         }
     }

@@ -3,6 +3,9 @@
 #include <stdint.h>
 
 volatile uint8_t seconds;
+#ifdef WITH_SECTION
+__attribute__((section(".history"))) uint8_t history[1000] = {1};
+#endif
 
 static __attribute__((noinline)) void fill(volatile uint8_t *bytes, uint8_t count) {
   while (count--) *bytes++ = seconds;
@@ -15,7 +18,7 @@ ISR(INT0_vect) { seconds = 0; }
 ISR(INT1_vect) {
   uint8_t digits[12];
 #ifdef NESTS
-  sei();
+  NESTS;
 #endif
   fill(digits, sizeof digits);
 }

@@ -34,6 +34,9 @@ avr-gcc -std=gnu11 -mmcu=atmega328p -Os -DLARGE=290 -fstack-usage -c meter.c -o 
 xtensa-lx106-elf-gcc -Os -ffreestanding -mlongcalls -DLARGE=2400 -fstack-usage -c meter.c -o xtensa-call0.o
 gcc -m32 -fno-pie -O1 -ffreestanding -DLARGE=2400 -fstack-usage -c meter.c -o i386.o
 avr-gcc -mmcu=atmega328p -Os clock.c -o clock.elf
-avr-gcc -mmcu=atmega328p -Os -DNESTS clock.c -o clock-nesting.elf
+avr-gcc -mmcu=atmega328p -Os -DNESTS='sei()' clock.c -o clock-sei.elf
+avr-gcc -mmcu=atmega328p -Os -DNESTS='SREG |= 0x80' clock.c -o clock-sreg.elf
+avr-gcc -mmcu=atmega328p -Os -DWITH_SECTION -Wl,--section-start=.history=0x800200 clock.c -o clock-section.elf
+avr-gcc -std=gnu11 -mmcu=atmega328p -Os -DLARGE=290 -mcall-prologues -c meter.c -o atmega328p-prologues.o
 avr-gcc -mmcu=attiny2313 -Os clock.c -o clock-attiny.elf
 chmod -x ./*.elf

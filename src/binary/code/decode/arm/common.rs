@@ -92,6 +92,7 @@ impl Multiple {
             offset += 4;
         }
         out.copy(SCRATCH, self.base);
+        let mut new_stack_pointer = None;
         for register in self.list.iter() {
             let place = memory(SCRATCH, offset, 4);
             if !self.is_load {
@@ -99,10 +100,16 @@ impl Multiple {
             } else if register == PC {
                 out.load(SCRATCH_2, place);
                 out.flow = Flow::Return(SCRATCH_2.into());
+            } else if register == SP {
+                new_stack_pointer = Some(place);
             } else {
                 out.load(register, place);
             }
             offset += 4;
+        }
+        // It frees the words that the other registers are loaded from.
+        if let Some(place) = new_stack_pointer {
+            out.load(SP, place);
         }
         if self.writes_back && !(self.is_load && self.list.contains(self.base)) {
             out.add(

@@ -13,12 +13,13 @@ const OR: (u32, u32) = (0xfc00, 0x2800);
 const ORI: (u32, u32) = (0xf000, 0x6000);
 const ANDI: (u32, u32) = (0xf000, 0x7000);
 const MULTIPLY: [(u32, u32); 2] = [(0xfe00, 0x0200), (0xfc00, 0x9c00)];
-/// `com`, `neg`, `swap` and `inc`; `asr`; `lsr` and `ror`; `dec`; `bld`.
-const ON_ONE_REGISTER: [(u32, u32); 5] = [
+const INC: (u32, u32) = (0xfe0f, 0x9403);
+const DEC: (u32, u32) = (0xfe0f, 0x940a);
+/// `com`, `neg` and `swap`; `asr`; `lsr` and `ror`; `bld`.
+const ON_ONE_REGISTER: [(u32, u32); 4] = [
     (0xfe0c, 0x9400),
     (0xfe0f, 0x9405),
     (0xfe0e, 0x9406),
-    (0xfe0f, 0x940a),
     (0xfe08, 0xf800),
 ];
 /// `bset` and `bclr`, which are also `sei` and `cli`; `bst`.
@@ -52,7 +53,12 @@ pub fn decode(bits: Bits, out: &mut Instruction) -> Option<()> {
         out.copy(to, 0_u64);
     } else if is_any(&[AND, OR]) && right == to.into() {
         // `tst`.
-    } else if is_any(&[SUB, SUBI]) {
+    } else if let (true, Operand::Constant(amount)) = (is(bits, SUBI), right) {
+        out.compute(to, Operator::AddToByte, to, amount.wrapping_neg());
+    } else if is_any(&[INC, DEC]) {
+        let amount: i64 = if is(bits, INC) { 1 } else { -1 };
+        out.compute(to, Operator::AddToByte, to, amount);
+    } else if is(bits, SUB) {
         change(to, Operator::Subtract, right, out);
     } else if is(bits, ADD) {
         change(to, Operator::Add, right, out);

@@ -13,27 +13,43 @@ use crate::binary::code::ops::{
     memory,
 };
 use crate::binary::code::quirks::Quirks;
+use transfer::{PORTS, STACK_LOW};
 use words::{Z, read_word};
 
 const SP: Register = Register(32);
 
 /// Up to 8 KB of code, around whose ends a relative jump wraps.
-pub static AVR_SMALL: Machine = machine(0, |bytes, at, out| decode(bytes, at, Reach::Small, out));
-pub static AVR: Machine = machine(0, |bytes, at, out| decode(bytes, at, Reach::Usual, out));
+static SMALL: Machine = machine(0, PORTS, |bytes, at, out| {
+    decode(bytes, at, Reach::Small, out)
+});
+pub static AVR: Machine = machine(0, PORTS, decode_usual);
+static XMEGA: Machine = machine(0, 0, decode_usual);
 /// More than 128 KB of code, so that a return address has three bytes.
-pub static AVR_LARGE: Machine = machine(1, |bytes, at, out| decode(bytes, at, Reach::Large, out));
+static LARGE: Machine = machine(1, PORTS, decode_large);
+static LARGE_XMEGA: Machine = machine(1, 0, decode_large);
 
 /// The machine for the architecture in an ELF file's flags. The reduced core of the ATtiny10 has other encodings.
 pub fn of_flags(flags: u32) -> Option<&'static Machine> {
     match flags & 0x7f {
-        2 | 25 | 4 => Some(&AVR_SMALL),
-        3 | 31 | 35 | 5 | 51 | 101..=105 => Some(&AVR),
-        6 | 106 | 107 => Some(&AVR_LARGE),
+        2 | 25 | 4 => Some(&SMALL),
+        3 | 31 | 35 | 5 | 51 => Some(&AVR),
+        6 => Some(&LARGE),
+        101..=105 => Some(&XMEGA),
+        106 | 107 => Some(&LARGE_XMEGA),
         _ => None,
     }
 }
 
-const fn machine(extra_return_bytes: u8, decode: Decode) -> Machine {
+fn decode_usual(code: &[u8], at: Location, out: &mut Instruction) -> Option<()> {
+    decode(code, at, Reach::Usual, out)
+}
+
+fn decode_large(code: &[u8], at: Location, out: &mut Instruction) -> Option<()> {
+    decode(code, at, Reach::Large, out)
+}
+
+/// `ports` is the address of the first port.
+const fn machine(extra_return_bytes: u8, ports: i64, decode: Decode) -> Machine {
     Machine {
         decode,
         alignment: 2,
@@ -62,6 +78,7 @@ const fn machine(extra_return_bytes: u8, decode: Decode) -> Machine {
             has_byte_registers: true,
             code_shift: 1,
             extra_return_bytes,
+            stack_pointer_port: Some((ports + STACK_LOW) as u64),
             zero: Some(Register(1)),
             ..Quirks::NONE
         },

@@ -11,8 +11,8 @@ use crate::binary::code::ops::{
 pub const STACK_LOW: i64 = 0x3d;
 pub const STACK_HIGH: i64 = 0x3e;
 pub const STATUS: i64 = 0x3f;
-/// The ports also lie in memory, from this address.
-const PORTS: i64 = 0x20;
+/// The ports also lie in memory, from this address. On an XMEGA they start at 0.
+pub const PORTS: i64 = 0x20;
 
 /// Each is a mask and the bits under it.
 const DISPLACED: (u32, u32) = (0xd000, 0x8000);
@@ -56,10 +56,8 @@ pub fn decode(bits: Bits, out: &mut Instruction) -> Option<()> {
 /// `lds` and `sts`.
 pub fn direct(bits: Bits, address: i64, out: &mut Instruction) {
     move_byte(bits, memory(address, 0, 1), out);
-    match address - PORTS {
-        STACK_LOW | STACK_HIGH if bits.has(9) => out.forget(SP),
-        STATUS => out.forget_flags(),
-        _ => {}
+    if address == STATUS || address == PORTS + STATUS {
+        out.forget_flags();
     }
 }
 

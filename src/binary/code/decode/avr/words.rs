@@ -13,6 +13,7 @@ pub const X: Register = Register(26);
 pub const Y: Register = Register(28);
 pub const Z: Register = Register(30);
 
+const SEI: u32 = 0x9478;
 /// Each is a mask and the bits under it.
 const MOVW: (u32, u32) = (0xff00, 0x0100);
 const ADIW_OR_SBIW: (u32, u32) = (0xfe00, 0x9600);
@@ -88,7 +89,7 @@ pub fn decode(code: &[u8], out: &mut Instruction) -> Option<u64> {
     if let Some(count) = stack_pointer(first, second, nth(2), out) {
         return Some(count);
     }
-    // The register with the rest of the address is not tracked. The table of a switch lies in the first 64 KB.
+    // The register with the rest of the address is not tracked. Beyond 64 KB a switch finds no cases here, and is a gap.
     let is_switch = is(first, ELPM)
         && is(second, ELPM)
         && nth(2).is_some_and(|third| is(third, MOV))
@@ -120,6 +121,7 @@ fn stack_pointer(
         [Some(STACK_HIGH), Some(STACK_LOW), _] => (second, first, 2),
         [Some(STACK_LOW), Some(STACK_HIGH), _] => (first, second, 2),
         [Some(STACK_HIGH), Some(STATUS), Some(STACK_LOW)] => (third?, first, 3),
+        [Some(STACK_HIGH), None, Some(STACK_LOW)] if second.0 == SEI => (third?, first, 3),
         _ => return None,
     };
     let (low, high) = (low.register(8, 4), high.register(8, 4));

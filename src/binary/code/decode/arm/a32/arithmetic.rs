@@ -63,7 +63,7 @@ pub fn data(bits: Bits, pc: u64, out: &mut Instruction) {
         to = SCRATCH;
         out.flow = match right {
             // It returns from an exception.
-            _ if sets_flags => Flow::Stop,
+            _ if sets_flags => Flow::Return(SCRATCH.into()),
             Operand::Register(LR) if opcode == MOV => Flow::Return(LR.into()),
             _ => Flow::Jump(SCRATCH.into()),
         };

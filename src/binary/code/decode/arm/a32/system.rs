@@ -6,7 +6,7 @@ use super::arithmetic::{self, BIC, ORR};
 use crate::binary::code::decode::arm::common::{LR, PC, SP, move_top, read, system_call};
 use crate::binary::code::decode::arm::coprocessor;
 use crate::binary::code::decode::bits::Bits;
-use crate::binary::code::ops::{Flow, Instruction, Operand, Operator, memory};
+use crate::binary::code::ops::{Flow, Instruction, Operator, SCRATCH, memory};
 
 /// The bits of the status register that are the mode.
 const MODE: u32 = 0x1f;
@@ -41,7 +41,7 @@ pub fn miscellaneous(bits: Bits, pc: u64, out: &mut Instruction) -> Option<()> {
         // `crc32`, and the sums that saturate.
         (0b100 | 0b101, _) => out.compute(to, Operator::Other, bits.register(19, 16), from),
         // `eret`.
-        (0b110, 0b11) => out.flow = Flow::Stop,
+        (0b110, 0b11) => out.flow = Flow::Return(LR.into()),
         // `bkpt`, `hlt`, `hvc` and `smc`.
         (0b111, _) => system_call(out),
         _ => return None,
@@ -93,7 +93,8 @@ pub fn unconditional(bits: Bits, out: &mut Instruction) -> Option<()> {
     /// These preload memory, or wait for it.
     const HINT_OR_BARRIER: (u32, u32) = (0xfc10_0000, 0xf410_0000);
     const STORE_RETURN_STATE: (u32, u32) = (0xfe50_0000, 0xf840_0000);
-    const RETURN_FROM_EXCEPTION: (u32, u32) = (0xfe50_0000, 0xf810_0000);
+    /// `rfeia`, the form that pops.
+    const RETURN_FROM_EXCEPTION: (u32, u32) = (0xffd0_0000, 0xf890_0000);
     /// `vsel`, `vrint` and the others that Armv8 adds.
     const FLOATING_POINT: (u32, u32) = (0xff00_0c10, 0xfe00_0800);
     let is = |(mask, pattern)| bits.matches(mask, pattern);
@@ -105,10 +106,15 @@ pub fn unconditional(bits: Bits, out: &mut Instruction) -> Option<()> {
         coprocessor::vector_transfer(bits, out);
     } else if is(STORE_RETURN_STATE) {
         // It pushes onto the stack of any mode, which may be this one.
-        out.store(memory(SP, -8, 8), Operand::Unknown);
+        out.store(memory(SP, -8, 4), LR);
         out.add(SP, SP, -8_i64);
     } else if is(RETURN_FROM_EXCEPTION) {
-        out.flow = Flow::Stop;
+        let base = bits.register(19, 16);
+        out.load(SCRATCH, memory(base, 0, 4));
+        if bits.has(21) {
+            out.add(base, base, 8_i64);
+        }
+        out.flow = Flow::Return(SCRATCH.into());
     } else if !is(VECTOR_ARITHMETIC) && !is(HINT_OR_BARRIER) && !is(FLOATING_POINT) {
         return None;
     }

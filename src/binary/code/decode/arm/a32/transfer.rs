@@ -139,7 +139,7 @@ pub fn exclusive(bits: Bits, out: &mut Instruction) {
 
 /// `ldm`, `stm`, `push` and `pop`.
 pub fn multiple(bits: Bits, out: &mut Instruction) {
-    let mut list = Registers(bits.field(15, 0).into());
+    let list = Registers(bits.field(15, 0).into());
     let is_load = bits.has(20);
     let is_descending = !bits.has(23);
     Multiple {
@@ -151,15 +151,10 @@ pub fn multiple(bits: Bits, out: &mut Instruction) {
         writes_back: bits.has(21),
     }
     .lift(out);
-    if !bits.has(22) || !is_load {
-        return;
-    }
-    if list.contains(PC) {
-        // It returns from an exception.
-        out.flow = Flow::Stop;
-    } else {
+    if bits.has(22) && is_load && !list.contains(PC) {
         // It loads the registers of user mode, which this mode may or may not share.
-        list = list.within(Registers::span(8, LR.0));
-        list.iter().for_each(|register| out.forget(register));
+        for register in list.within(Registers::span(8, LR.0)).iter() {
+            out.forget(register);
+        }
     }
 }
