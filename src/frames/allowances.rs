@@ -4,9 +4,13 @@ use super::model::{Evidence, FrameRecord};
 use super::program::Program;
 use super::roots::StackRoot;
 use super::subject::Frames;
+use super::two_stacks::WamrCalls;
 
 /// The allowances that apply to the inputs of `frames`, and to the targets that they may be for.
 pub fn allowances(frames: &Frames) -> Vec<&'static str> {
+    if frames.program.is_of_shadow_stack() {
+        return vec!["the engine's own stack, which holds locals and return addresses"];
+    }
     let records = without_code(&frames.program);
     let return_address = frames.program.return_address;
     let may_be_x86 = return_address != Some(0);
@@ -42,6 +46,10 @@ pub fn allowances(frames: &Frames) -> Vec<&'static str> {
     }
     if records.iter().any(|record| record.evidence == Evidence::Ir) {
         allowances.push("calls that code generation adds, such as memcpy");
+    }
+    let stack = frames.program.stack.as_ref();
+    if stack.is_some_and(|stack| stack.wamr_calls == WamrCalls::FromModule) {
+        allowances.push("arguments on the stack, and calls into WAMR's runtime");
     }
     if !has_wamr_sizes {
         allowances.push("what inline assembly pushes");

@@ -23,7 +23,7 @@ impl Limit {
     pub fn of(frames: &Frames, root: StackRoot) -> Option<Self> {
         let stated = root.budget.map(Limit::stated);
         let Some(found) = frames.found.get(root.function) else {
-            return stated;
+            return stated.or_else(|| Limit::of_shadow_stack(frames, root.function));
         };
         // A task with a constant size and an unknown one can be over the first, but fits only by a budget.
         let partial = found.least_constant_size().filter(|&bytes| {
@@ -42,6 +42,15 @@ impl Limit {
         Some(Limit {
             bytes,
             unused,
+            is_found: true,
+        })
+    }
+
+    /// Whichever function the host calls, it has all of its module's shadow stack.
+    fn of_shadow_stack(frames: &Frames, root: FunctionId) -> Option<Self> {
+        Some(Limit {
+            bytes: frames.stack_bytes(root)?,
+            unused: 0,
             is_found: true,
         })
     }

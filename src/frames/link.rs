@@ -202,12 +202,14 @@ impl Linker {
             CallTarget::Symbol(name) => {
                 let mut callees = self.globals.resolve(program, source.function, name);
                 if callees.is_empty() {
-                    callees.push(self.unknown_callee(name, &mut program.functions));
+                    callees.push(self.unknown_callee(name, Gap::UnknownCallee, program));
                 } else if callees.len() > 1 {
                     program.ambiguous_callee.get_or_insert_with(|| name.clone());
                 }
                 Some(callees)
             }
+            CallTarget::Import(name) => Some(vec![self.unknown_callee(name, Gap::Import, program)]),
+            CallTarget::SystemCall(_) => Some(Vec::new()),
             CallTarget::Indirect => None,
         }
     }
@@ -262,15 +264,11 @@ impl Linker {
         self.owners[record]
     }
 
-    /// The function that stands for a name without a definition. It is added to `functions` when first called.
-    fn unknown_callee(
-        &mut self,
-        name: &Name,
-        functions: &mut IdVec<FunctionId, ProgramFunction>,
-    ) -> FunctionId {
+    /// The function that stands for a name without a definition. It is added, with `gap`, when first called.
+    fn unknown_callee(&mut self, name: &Name, gap: Gap, program: &mut Program) -> FunctionId {
         *self.unknown_callees.entry(name.clone()).or_insert_with(|| {
-            functions.push(ProgramFunction {
-                gaps: vec![Gap::UnknownCallee],
+            program.functions.push(ProgramFunction {
+                gaps: vec![gap],
                 ..ProgramFunction::new(name.clone(), Vec::new())
             })
         })

@@ -40,7 +40,7 @@ pub const FORMATS: &[Format] = &[
     ),
     Format::object(|object, settings, log| read::elf::read(object, settings, log).map(Part::new)),
     Format::document("wasm", wasm::probe, |input, log| {
-        wasm::read(input, log).map(Part::new)
+        read::wasm::read(input, log).map(Part::new)
     }),
     Format::modules().supplementary(),
     Format::bitcode(bitcode::probe_final).supplementary(),
@@ -81,9 +81,9 @@ impl Loader for FramesLoader {
     fn finish(self: Box<Self>, parts: &mut Parts, build: &mut ReadBuild) -> Arc<dyn Pane> {
         let inputs = FrameInputs {
             records: parts.take_flattened(),
-            wasm_names: parts.take(),
+            wasm_files: parts.take(),
         };
-        let program = build_program(inputs, &build.modules, self.options.sizes);
+        let program = build_program(inputs, &build.modules, &self.options);
         let mut files = Vec::from_iter(self.files);
         files.sort_by(|a, b| a.path.cmp(&b.path));
         let unstated = Unstated {

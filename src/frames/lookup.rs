@@ -231,7 +231,8 @@ fn without_drive(wanted: &str) -> &str {
 
 fn can_be_named(program: &Program, id: FunctionId) -> bool {
     let function = &program.functions[id];
-    program.is_defined(id) || function.gaps == [Gap::UnknownCallee] || function.is_stated
+    let is_outside = matches!(function.gaps[..], [Gap::UnknownCallee | Gap::Import]);
+    program.is_defined(id) || is_outside || function.is_stated
 }
 
 /// Whether `function` is defined in `file`, or is a static of that unit.

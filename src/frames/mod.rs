@@ -32,6 +32,7 @@ mod roots;
 mod startup;
 mod statements;
 mod subject;
+mod two_stacks;
 mod unreached;
 mod unstated;
 mod views;

@@ -138,6 +138,10 @@ pub enum CallTarget {
     /// A record of the same input, by its distance from the caller's.
     Sibling(isize),
     Symbol(Name),
+    /// A function that a WebAssembly module gets from its host.
+    Import(Name),
+    /// An import from WASI, which takes nothing of the shadow stack.
+    SystemCall(Name),
     Indirect,
 }
 
@@ -225,6 +229,17 @@ pub struct CallEstimates {
     pub outgoing: u64,
 }
 
+/// What a WebAssembly module says of a function besides its frame and its calls.
+#[derive(Clone, Copy, Debug)]
+pub struct WasmOrigin {
+    /// It is exported, or is the start function.
+    pub is_entry: bool,
+    /// All its code was followed, so all its calls are known.
+    pub is_whole: bool,
+    /// The size of the module's shadow stack.
+    pub stack_bytes: Option<u64>,
+}
+
 /// A part of a frame, from LLVM's remark on its layout.
 #[derive(Clone, Debug)]
 pub struct StackSlot {
@@ -268,6 +283,7 @@ pub struct FrameRecord {
     /// The WAMR thread that compiled the function.
     pub thread: Option<Box<str>>,
     pub estimates: Option<CallEstimates>,
+    pub wasm: Option<WasmOrigin>,
     /// The first record of a linked file has what was found of the file's stacks.
     pub startup: Option<Arc<Startup>>,
 }
@@ -332,6 +348,7 @@ impl FrameRecord {
             return_address: None,
             thread: None,
             estimates: None,
+            wasm: None,
             startup: None,
         }
     }

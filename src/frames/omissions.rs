@@ -1,5 +1,6 @@
 //! What a check of firmware's stacks would leave out, although every root that was found may fit.
 
+use super::budgets::Limit;
 use super::candidates::Candidates;
 use super::found::RootKind;
 use super::subject::Frames;
@@ -14,6 +15,14 @@ pub fn messages(frames: &Frames) -> Vec<String> {
         messages.push(
             "No main stack was found; give the entry a budget, and list the handlers under `priorities`".into(),
         );
+    }
+    if frames.checks_stacks && frames.program.is_of_shadow_stack() {
+        let mut roots = frames.judged_roots().into_iter();
+        if roots.any(|root| Limit::of(frames, root).is_none()) {
+            messages.push(
+                "The size of the shadow stack is not known; link with --export=__stack_low, or give budgets".into(),
+            );
+        }
     }
     if let [first, others @ ..] = &possible_handlers(frames)[..] {
         let mut names = first.clone();

@@ -12,6 +12,9 @@ pub struct Options {
     /// Whose frame sizes to use
     #[arg(long, value_enum, default_value_t, help_heading = "Frames")]
     pub sizes: Sizes,
+    /// Which stack to show, if a WebAssembly module is loaded [default: native, if any input describes that]
+    #[arg(long, value_enum, help_heading = "Frames")]
+    pub stack: Option<StackKind>,
     /// Show the depth from this function; may be repeated [default: every function that nothing calls]
     #[arg(long, value_name = "SYMBOL", help_heading = "Frames")]
     pub root: Vec<String>,
@@ -51,6 +54,25 @@ fn parse_budget(text: &str) -> Result<NamedBudget, Error> {
         name: symbol.into(),
         budget: size.parse()?,
     })
+}
+
+/// One of the two stacks that WebAssembly code runs on.
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
+pub enum StackKind {
+    /// The machine's own, from WAMR's figures or from native code
+    Native,
+    /// The one in a module's linear memory, from its code
+    Shadow,
+}
+
+impl StackKind {
+    /// Its name in reports.
+    pub fn code(self) -> &'static str {
+        match self {
+            StackKind::Native => "native",
+            StackKind::Shadow => "shadow",
+        }
+    }
 }
 
 /// The choice among a compiler's frame size, the unwind table's and the machine code's.

@@ -4,7 +4,11 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::join;
-use super::model::{CallInCode, CallSite, CodeFrame, Evidence, FrameRecord, Qualifier, RecordId};
+use super::model::{
+    CallInCode, CallSite, CodeFrame, Evidence, FrameRecord, Qualifier, RecordId, WasmOrigin,
+};
+use super::options::StackKind;
+use super::two_stacks::ShownStack;
 use crate::binary::code::{CallKind, GapKind};
 use crate::id::{IdVec, define_id};
 use crate::symbols::{Name, Position};
@@ -23,6 +27,7 @@ pub enum Gap {
     FramePointer,
     UnknownSize,
     UnknownCallee,
+    Import,
     UnknownCalls,
     StackPointer,
     UnknownInstruction,
@@ -52,6 +57,7 @@ impl Gap {
                 | Gap::FramePointer
                 | Gap::UnknownSize
                 | Gap::UnknownCallee
+                | Gap::Import
                 | Gap::StackPointer
         )
     }
@@ -254,6 +260,8 @@ pub struct Program {
     pub maybe_overridden: Vec<Name>,
     /// The first name that a call finds several definitions of. All of them count as called.
     pub ambiguous_callee: Option<Name>,
+    /// `None` unless a WebAssembly module is among the inputs.
+    pub stack: Option<ShownStack>,
 }
 
 impl Program {
@@ -267,6 +275,7 @@ impl Program {
             has_calls: records.iter().any(|record| record.calls.is_some()),
             maybe_overridden: Vec::new(),
             ambiguous_callee: None,
+            stack: None,
             records,
         }
     }
@@ -293,6 +302,16 @@ impl Program {
             .find_map(|record| record.code.as_ref())
     }
 
+    /// What its WebAssembly module says of `function`, on the shadow stack.
+    pub fn wasm_origin(&self, function: FunctionId) -> Option<WasmOrigin> {
+        self.records_of(function).find_map(|record| record.wasm)
+    }
+
+    pub fn is_of_shadow_stack(&self) -> bool {
+        let kind = self.stack.as_ref().map(|stack| stack.kind);
+        kind == Some(StackKind::Shadow)
+    }
+
     /// The known places of a gap of `function`.
     pub fn sites(&self, GapReason { gap, function }: GapReason) -> Vec<&CallSite> {
         if gap == Gap::IndirectCall {
@@ -311,8 +330,12 @@ impl Program {
         let ProgramFunction {
             is_dropped,
             is_never_called,
+            is_wrapper,
             ..
         } = self.functions[function];
+        if is_wrapper && self.has_calls {
+            return false;
+        }
         self.is_defined(function) && !is_fragment && !is_dropped && !is_never_called
     }
 

@@ -278,10 +278,12 @@ impl Frames {
     }
 
     pub fn kind(&self, function: FunctionId) -> RootKind {
+        let origin = self.program.wasm_origin(function);
         if let Some(found) = self.found.get(function) {
             found.kind
         } else if self.found.is_plain_entry(function)
             || self.program.name(function).symbol() == "main"
+            || origin.is_some_and(|origin| origin.is_entry)
         {
             RootKind::Entry
         } else if self
@@ -292,6 +294,14 @@ impl Frames {
             RootKind::Callback
         } else {
             RootKind::Other
+        }
+    }
+
+    /// The stack that the program gives `root`.
+    pub fn stack_bytes(&self, root: FunctionId) -> Option<u64> {
+        match self.found.get(root) {
+            Some(found) => found.stack_bytes,
+            None => self.program.wasm_origin(root)?.stack_bytes,
         }
     }
 
@@ -393,7 +403,26 @@ impl Frames {
                 });
             }
         }
+        if self.judges_uncalled() {
+            let uncalled = self.uncalled_roots();
+            roots.extend(uncalled.filter(|root| self.roots.get(root.function).is_none()));
+        }
         roots
+    }
+
+    /// Whether every function that nothing calls is checked. Any of them may start on a module's shadow stack.
+    fn judges_uncalled(&self) -> bool {
+        self.checks_stacks && self.lists_found && self.program.is_of_shadow_stack()
+    }
+
+    fn uncalled_roots(&self) -> impl Iterator<Item = StackRoot> {
+        let mut uncalled = self.depths().uncalled(&self.program);
+        uncalled.retain(|&function| self.found.get(function).is_none());
+        let distinct = self.without_equal_copies(uncalled).into_iter();
+        distinct.map(|function| StackRoot {
+            function,
+            budget: None,
+        })
     }
 
     /// The judged roots and, if the user named none, the functions that nothing calls.
@@ -401,15 +430,8 @@ impl Frames {
     /// Those that were found come first, by their kinds. Then the deepest are first.
     pub fn roots_by_depth(&self) -> Vec<StackRoot> {
         let mut roots = self.judged_roots();
-        if self.roots.list.is_empty() && !self.roots.are_named {
-            let mut uncalled = self.depths().uncalled(&self.program);
-            uncalled.retain(|&function| self.found.get(function).is_none());
-            for function in self.without_equal_copies(uncalled) {
-                roots.push(StackRoot {
-                    function,
-                    budget: None,
-                });
-            }
+        if self.roots.list.is_empty() && !self.roots.are_named && !self.judges_uncalled() {
+            roots.extend(self.uncalled_roots());
         }
         roots.sort_by_cached_key(|&StackRoot { function, .. }| {
             (

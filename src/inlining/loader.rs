@@ -10,6 +10,7 @@ use super::read;
 use super::replay::file::ReplayFile;
 use crate::binary::elf::Object;
 use crate::binary::inlined::{self, CodeFile, DebugInfo, Detail};
+use crate::binary::wasm;
 use crate::input::{Fault, Input, Origin};
 use crate::loading::{
     BuildRole, Format, Loader, Part, Parts, Purpose, ReadBuild, SourceFault, Sourced,
@@ -48,6 +49,10 @@ pub const FORMATS: &[Format] = &[
     )
     .purpose(Purpose::Export),
     Format::object(|_, _, _| Ok(Part::new(UnreadObject))).supplementary(),
+    Format::document("wasm", wasm::probe, |input, _| {
+        wasm::code_file(input).map(Part::new)
+    })
+    .supplementary(),
 ];
 
 /// An object file or a program. The loader reads it, since the options say how much of it is needed.

@@ -12,3 +12,4 @@ pub mod stack_usage;
 mod startup;
 pub mod wamr;
 pub mod warnings;
+pub mod wasm;

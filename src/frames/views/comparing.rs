@@ -1,5 +1,6 @@
 //! What decides whether the frames of two builds can be compared.
 
+use super::stack_words;
 use crate::error::{Error, Result};
 use crate::frames::model::Evidence;
 use crate::frames::program::Program;
@@ -48,6 +49,17 @@ impl SizeConvention {
 
 /// What to know before comparing `older` with `present`, or an error if the comparison would mislead.
 pub fn caveat(older: &Frames, present: &Frames, label: &str) -> Result<Option<String>> {
+    let is_shadow = present.program.is_of_shadow_stack();
+    let was_shadow = older.program.is_of_shadow_stack();
+    // Without a module, clang's dumps may be of either stack.
+    let are_known = |frames: &Frames| frames.program.stack.is_some() || frames.has_calls();
+    if is_shadow != was_shadow && are_known(older) && are_known(present) {
+        return Err(Error::new(format!(
+            "{label} measures the {}, and this build the {}; a shadow stack compares only with another",
+            stack_words::noun(older),
+            stack_words::noun(present)
+        )));
+    }
     let mut caveat = None;
     if older.has_calls() != present.has_calls() && !older.is_empty() && !present.is_empty() {
         let message = format!(

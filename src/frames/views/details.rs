@@ -1,6 +1,6 @@
 //! The details of a function and of a root, which several views show.
 
-use super::{added, call_words, reasons, slot_layout, worst_path};
+use super::{added, call_words, reasons, slot_layout, stack_words, worst_path};
 use crate::frames::allowances::allowances;
 use crate::frames::budgets::{BudgetVerdict, Limit, describe_depth};
 use crate::frames::model::{CallEstimates, FrameRecord};
@@ -22,6 +22,9 @@ pub fn function_details(frames: &Frames, id: FunctionId) -> Details {
             }
             details.field("Depth", depth);
         }
+    }
+    if frames.program.stack.is_some() {
+        details.field("On the", stack_words::noun(frames));
     }
     details.field_if("Defined at", frames.program.position(id));
     for record in frames.program.records_of(id) {

@@ -1,6 +1,7 @@
 //! The lines of Frames on the Overview.
 
 use super::links::link_to;
+use super::stack_words;
 use crate::frames::budgets::{describe_depth, failures, unchecked_overflows};
 use crate::frames::found::RootKind;
 use crate::frames::program::{FunctionId, Gap};
@@ -98,7 +99,8 @@ fn deepest_stack(frames: &Frames) -> Option<Finding> {
     }
     let root = frames.deepest_root()?;
     let text = format!(
-        "Deepest stack: {} from {}",
+        "Deepest {}: {} from {}",
+        stack_words::noun(frames),
         describe_depth(frames, root),
         frames.program.name(root).brief()
     );

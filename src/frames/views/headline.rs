@@ -9,9 +9,14 @@ pub fn headline(frames: &Frames) -> Option<Headline> {
         && let Some(root) = frames.deepest_root()
     {
         let bytes = frames.depth_with_interrupts(root);
+        let unit = if frames.program.is_of_shadow_stack() {
+            "bytes of shadow stack"
+        } else {
+            "bytes of stack"
+        };
         return Some(Headline {
             is_minimum: !frames.is_root_bounded(root),
-            ..Headline::new("depth", Kind::Count, bytes, "bytes of stack")
+            ..Headline::new("depth", Kind::Count, bytes, unit)
         });
     }
     let &largest = frames.functions_by_size().first()?;

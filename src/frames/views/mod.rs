@@ -20,6 +20,7 @@ mod scale;
 mod sizes;
 mod slot_layout;
 mod slots;
+mod stack_words;
 mod suggestion;
 mod taken;
 mod targets;
@@ -28,6 +29,7 @@ mod worst_path;
 use std::sync::Arc;
 
 use super::allowances::allowances;
+use super::options::StackKind;
 use super::subject::Frames;
 use super::{budgets, picking};
 use crate::error::{Error, Result};
@@ -78,6 +80,7 @@ Frames shows how much stack each function takes, and how deep the stack can get.
   clang         -fstack-size-section, or -fstack-usage; for slots
                 -g -Rpass-analysis=stack-frame-layout
   rustc         -Z emit-stack-sizes, or -C remark=prologepilog
+  WebAssembly   open the .wasm, or its objects, for the shadow stack
   WAMR          wamrc --stack-usage=FILE, or the log of -v=5, and the .wasm";
 
     const DRAFTS: &'static [Export<Self>] = &[Export {
@@ -99,7 +102,16 @@ Frames shows how much stack each function takes, and how deep the stack can get.
     }
 
     fn refusal(&self) -> Option<Error> {
-        self.roots.refusal.clone()
+        let stack = self.program.stack.as_ref();
+        match self.unstated.options.stack {
+            Some(StackKind::Shadow) if stack.is_none() => Some(Error::new(
+                "--stack shadow needs a WebAssembly module or object among the inputs",
+            )),
+            Some(StackKind::Native) if stack.is_some() && self.is_empty() => Some(Error::new(
+                "no input describes the native stack; add WAMR's log, or the file of wamrc --stack-usage",
+            )),
+            _ => self.roots.refusal.clone(),
+        }
     }
 
     fn failed_checks(&self) -> Vec<String> {
@@ -121,7 +133,7 @@ Frames shows how much stack each function takes, and how deep the stack can get.
             let doubts = self.found.doubts.iter();
             messages.extend(doubts.map(|doubt| added::doubt_message(self, doubt)));
             messages.extend(super::omissions::messages(self));
-            if self.found.is_empty() {
+            if self.found.is_empty() && !self.program.is_of_shadow_stack() {
                 messages
                     .push("no task and no vector table was found, so no stack is checked".into());
             }
@@ -142,14 +154,17 @@ Frames shows how much stack each function takes, and how deep the stack can get.
     }
 
     fn facts(&self) -> Vec<Fact> {
+        let stack = self.program.stack.as_ref();
+        let mut facts = Vec::from_iter(stack.map(|stack| ("stack", stack.kind.code().into())));
         if !self.checks_budgets {
-            return Vec::new();
+            return facts;
         }
-        vec![
+        facts.extend([
             ("return_address", self.program.return_address.into()),
             ("allowances", allowances(self).into_iter().collect()),
             ("unknown_roots", added::doubts_data(self)),
-        ]
+        ]);
+        facts
     }
 
     fn align(&self, present: &Self, label: &str) -> Result<Aligned<Self>> {

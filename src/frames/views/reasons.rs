@@ -21,6 +21,7 @@ pub fn code(gap: Gap) -> &'static str {
         Gap::FramePointer => "frame-pointer",
         Gap::UnknownSize => "unknown-size",
         Gap::UnknownCallee => "unknown-callee",
+        Gap::Import => "import",
         Gap::UnknownCalls => "unknown-calls",
         Gap::StackPointer => "stack-pointer",
         Gap::UnknownInstruction => "unknown-instruction",
@@ -39,6 +40,7 @@ fn predicate(gap: Gap) -> &'static str {
         Gap::FramePointer => "uses a frame pointer, so its unwind table gives only a minimum",
         Gap::UnknownSize => "has no known size; it may be assembly, or have a dynamic frame",
         Gap::UnknownCallee => "is in none of the inputs",
+        Gap::Import => "is imported, and may take stack or call back",
         Gap::UnknownCalls => "may call others; no input tells",
         Gap::StackPointer => "sets the stack pointer in a way that cannot be followed",
         Gap::UnknownInstruction => "has an instruction that cannot be decoded",
@@ -81,6 +83,7 @@ fn settings_lines(symbol: &str, gap: Gap) -> Vec<String> {
         | Gap::FramePointer
         | Gap::UnknownSize
         | Gap::UnknownCallee
+        | Gap::Import
         | Gap::StackPointer => vec![size],
         Gap::UnknownInstruction | Gap::UnknownReturn | Gap::RanOffEnd | Gap::TooComplex => {
             vec![size, format!("indirect_calls: {{ {key}: [ALL CALLEES] }}")]
@@ -152,7 +155,7 @@ pub fn message(frames: &Frames, reason: GapReason) -> String {
 }
 
 fn location(frames: &Frames, reason: GapReason) -> Option<String> {
-    if reason.gap == Gap::UnknownCallee {
+    if matches!(reason.gap, Gap::UnknownCallee | Gap::Import) {
         return match frames.depths().callers[reason.function].as_slice() {
             [] => None,
             [only] => Some(format!("called by {}", frames.program.name(*only).brief())),

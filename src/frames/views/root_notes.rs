@@ -1,6 +1,6 @@
 //! The notes above the Roots view.
 
-use super::added;
+use super::{added, stack_words};
 use crate::frames::allowances::allowances;
 use crate::frames::budgets::{Limit, unchecked_overflows};
 use crate::frames::found::RootKind;
@@ -17,6 +17,9 @@ pub fn with_notes<R: Send + Sync + 'static>(
     frames: &Frames,
     has_budgets: bool,
 ) -> Table<Frames, R> {
+    table = table
+        .notes(Tone::Faint, stack_words::note(frames))
+        .notes(Tone::Warning, stack_words::warning(frames));
     if !frames.has_calls() {
         let note = "No calls are known. Load the ELF, .ci files (gcc -fcallgraph-info=su) or optimized IR.";
         table = table.note(Tone::Warning, note);
@@ -47,7 +50,8 @@ pub fn with_notes<R: Send + Sync + 'static>(
     table = table.notes(Tone::Warning, warnings_of_found(frames));
     table = table.notes(Tone::Faint, nesting(frames));
     let allowances = allowances(frames);
-    if has_budgets && !allowances.is_empty() {
+    // Of a shadow stack, the first note has said it.
+    if has_budgets && !allowances.is_empty() && !frames.program.is_of_shadow_stack() {
         let note = format!("Not counted: {}.", allowances.join("; "));
         table = table.note(Tone::Faint, note);
     }

@@ -239,9 +239,7 @@ fn with_found_columns(table: RootTable, frames: &Frames) -> RootTable {
             Column::data("stack_bytes")
                 .appended()
                 .compared(Compared::Not),
-            |frames, row| {
-                row.of_root(|root| frames.found.get(root).and_then(|found| found.stack_bytes))
-            },
+            |frames, row| row.of_root(|root| frames.stack_bytes(root)),
         )
         .column(
             Column::data("overhead").appended().compared(Compared::Not),

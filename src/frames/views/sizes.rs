@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::comparing::coverage;
 use super::details::function_details;
 use super::links::{link_to, pairing_key, row_key};
-use super::programs;
+use super::{programs, stack_words};
 use crate::frames::model::Qualifier;
 use crate::frames::program::{FunctionId, Gap, SizeSource};
 use crate::frames::subject::Frames;
@@ -60,11 +60,14 @@ fn summary(frames: &Frames) -> String {
 }
 
 fn with_notes(mut table: SizeTable, frames: &Frames, listed: &[FunctionId]) -> SizeTable {
+    table = table
+        .notes(Tone::Faint, stack_words::note(frames))
+        .notes(Tone::Warning, stack_words::warning(frames));
     let unknown = listed
         .iter()
         .filter(|&&id| frames.function(id).bytes.is_none())
         .count();
-    if unknown * 2 > listed.len() {
+    if unknown * 2 > listed.len() && !frames.program.is_of_shadow_stack() {
         let functions = counted(unknown, "function");
         let advice = "Compile with -fstack-size-section (clang) or -fstack-usage, or with -g for unwind tables.";
         table = table.note(

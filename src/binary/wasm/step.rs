@@ -1,0 +1,272 @@
+//! What an instruction that names no label does to the state, and what it shows of the function.
+
+use wasmparser::Operator;
+
+use super::module::WasmModule;
+use super::results::{WasmCall, WasmCallee, WasmCode, WasmGap};
+use super::state::State;
+use super::value::{Address, Computed, Role, Value};
+use crate::binary::code::{CallKind, GapKind};
+
+/// Why a walk ends before the function does.
+pub enum Stop {
+    NotUnderstood,
+    OutOfWork,
+}
+
+impl From<wasmparser::Error> for Stop {
+    fn from(_: wasmparser::Error) -> Self {
+        Stop::NotUnderstood
+    }
+}
+
+/// Where control goes after an instruction.
+#[derive(Clone, Copy)]
+pub enum Exit {
+    Next,
+    NextOrThrow,
+    Throw,
+    /// Out of the function, past any `try`.
+    Leave,
+}
+
+/// The follower of single instructions, with what it has found so far.
+pub struct Stepper<'m, 'a> {
+    module: &'m WasmModule<'a>,
+    /// The index of the global that is the stack pointer.
+    pointer: Option<u32>,
+    /// Where in the file the function and the present instruction start.
+    start: u64,
+    position: u64,
+    /// The work of instructions that go through the whole state.
+    work: usize,
+    code: WasmCode<'a>,
+}
+
+impl<'m, 'a> Stepper<'m, 'a> {
+    pub fn new(module: &'m WasmModule<'a>, start: u64, pointer: Option<u32>) -> Self {
+        Stepper {
+            module,
+            pointer,
+            start,
+            position: start,
+            work: 0,
+            code: WasmCode::default(),
+        }
+    }
+
+    /// Each round meets every call again, and no less deep.
+    pub fn start_round(&mut self) {
+        self.code.calls.clear();
+    }
+
+    pub fn move_to(&mut self, position: u64) {
+        self.position = position;
+    }
+
+    pub fn offset(&self) -> u32 {
+        (self.position - self.start) as u32
+    }
+
+    pub fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.work)
+    }
+
+    pub fn gap(&mut self, kind: GapKind) {
+        let offset = self.offset();
+        self.code.gaps.push(WasmGap { offset, kind });
+    }
+
+    pub fn finish(mut self) -> WasmCode<'a> {
+        let gaps = &mut self.code.gaps;
+        // A function with a variable-length array keeps the stack pointer in memory, which says nothing new.
+        if gaps
+            .iter()
+            .any(|gap| gap.kind == GapKind::DynamicAllocation)
+        {
+            gaps.retain(|gap| gap.kind != GapKind::StackPointer);
+        }
+        gaps.sort_unstable();
+        // What follows the first place is mostly its consequence.
+        gaps.dedup_by_key(|gap| gap.kind);
+        self.code
+    }
+
+    pub fn step(&mut self, state: &mut State, operator: &Operator) -> Result<Exit, Stop> {
+        use Operator::*;
+        match *operator {
+            I32Const { value } => state.operands.push(Value::Constant(value.into())),
+            I64Const { value } => state.operands.push(Value::Constant(value)),
+            LocalGet { local_index } => state.operands.push(state.local(local_index)),
+            LocalSet { local_index } => {
+                let value = pop(state)?;
+                state.set_local(local_index, value);
+            }
+            LocalTee { local_index } => {
+                let value = pop(state)?;
+                state.set_local(local_index, value);
+                state.operands.push(value);
+            }
+            GlobalGet { global_index } if self.pointer == Some(global_index) => {
+                self.count(state.pointer);
+                state.operands.push(state.pointer.in_role(Role::Pointer));
+            }
+            GlobalSet { global_index } if self.pointer == Some(global_index) => {
+                let value = pop(state)?;
+                self.work += state.weight();
+                state.set_pointer(value);
+                self.count(state.pointer);
+            }
+            I32Add | I64Add => self.compute(state, Value::sum)?,
+            I32Sub | I64Sub => self.compute(state, Value::difference)?,
+            I32And | I64And => self.compute(state, Value::masked)?,
+            Select | TypedSelect { .. } => {
+                let _condition = pop(state)?;
+                let either = pop(state)?.joined(pop(state)?);
+                state.operands.push(either);
+            }
+            Unreachable => return Ok(Exit::Leave),
+            Return => {
+                self.leave(state);
+                return Ok(Exit::Leave);
+            }
+            Throw { .. } | ThrowRef | Rethrow { .. } => return Ok(Exit::Throw),
+            _ => return self.step_by_arity(state, operator),
+        }
+        Ok(Exit::Next)
+    }
+
+    /// Follows an instruction whose results are unknown.
+    fn step_by_arity(&mut self, state: &mut State, operator: &Operator) -> Result<Exit, Stop> {
+        let exit = self.note_effects(state, operator)?;
+        let arity = operator.operator_arity(self.module);
+        let (taken, left) = arity.ok_or(Stop::NotUnderstood)?;
+        let rest = state.operands.len().checked_sub(taken as usize);
+        state.operands.truncate(rest.ok_or(Stop::NotUnderstood)?);
+        for _ in 0..left {
+            state.operands.push(Value::Unknown);
+        }
+        self.work += left as usize;
+        Ok(exit)
+    }
+
+    fn note_effects(&mut self, state: &State, operator: &Operator) -> Result<Exit, Stop> {
+        use Operator::*;
+        let (callee, kind) = match *operator {
+            Call { function_index } => (self.named(function_index)?, CallKind::Call),
+            ReturnCall { function_index } => (self.named(function_index)?, CallKind::Tail),
+            CallIndirect {
+                type_index,
+                table_index: table,
+            } => (WasmCallee::Table { table, type_index }, CallKind::Call),
+            ReturnCallIndirect {
+                type_index,
+                table_index: table,
+            } => (WasmCallee::Table { table, type_index }, CallKind::Tail),
+            CallRef { .. } => (WasmCallee::Reference, CallKind::Call),
+            ReturnCallRef { .. } => (WasmCallee::Reference, CallKind::Tail),
+            _ => {
+                self.note_writes(operator)?;
+                return Ok(Exit::Next);
+            }
+        };
+        let depth = self.count(state.pointer);
+        self.code.calls.push(WasmCall {
+            offset: self.offset(),
+            depth,
+            kind,
+            callee,
+        });
+        if kind == CallKind::Call {
+            return Ok(Exit::NextOrThrow);
+        }
+        self.leave(state);
+        Ok(Exit::Leave)
+    }
+
+    fn note_writes(&mut self, operator: &Operator) -> Result<(), Stop> {
+        use Operator::*;
+        match *operator {
+            TableSet { table }
+            | TableFill { table }
+            | TableGrow { table }
+            | TableInit { table, .. }
+            | TableCopy {
+                dst_table: table, ..
+            } => self.code.written_tables.push(table),
+            // These are from proposals that no compiler uses for its stack or its table: shared globals and tables, and
+            // switching between stacks.
+            GlobalAtomicGet { .. }
+            | GlobalAtomicSet { .. }
+            | GlobalAtomicRmwAdd { .. }
+            | GlobalAtomicRmwSub { .. }
+            | GlobalAtomicRmwAnd { .. }
+            | GlobalAtomicRmwOr { .. }
+            | GlobalAtomicRmwXor { .. }
+            | GlobalAtomicRmwXchg { .. }
+            | GlobalAtomicRmwCmpxchg { .. }
+            | TableAtomicSet { .. }
+            | TableAtomicRmwXchg { .. }
+            | TableAtomicRmwCmpxchg { .. }
+            | Suspend { .. } => return Err(Stop::NotUnderstood),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The callee of a call that names a function.
+    fn named(&self, index: u32) -> Result<WasmCallee<'a>, Stop> {
+        let id = self.module.function_id(index).ok_or(Stop::NotUnderstood)?;
+        // The operand follows an opcode of one byte.
+        let symbol = self.module.replaceable_calls.get(&(self.position + 1));
+        Ok(match symbol {
+            Some(symbol) if self.module.is_relocatable => WasmCallee::Weak(symbol),
+            _ => WasmCallee::Function(id),
+        })
+    }
+
+    fn compute(
+        &mut self,
+        state: &mut State,
+        operation: fn(Value, Value) -> Computed,
+    ) -> Result<(), Stop> {
+        let second = pop(state)?;
+        let first = pop(state)?;
+        let computed = operation(first, second);
+        if computed.is_allocation {
+            self.count(computed.value);
+        }
+        state.operands.push(computed.value);
+        Ok(())
+    }
+
+    /// Counts the stack as used down to `bottom`, and returns the fixed part of that depth.
+    fn count(&mut self, bottom: Value) -> u64 {
+        if self.pointer.is_none() {
+            return 0;
+        }
+        let Value::Address(address) = bottom else {
+            self.gap(GapKind::StackPointer);
+            return self.code.bytes;
+        };
+        if address.is_unbounded {
+            self.gap(GapKind::DynamicAllocation);
+        } else if address.least < 0 {
+            self.gap(GapKind::StackPointer);
+        }
+        let depth = address.most.max(0).unsigned_abs();
+        self.code.bytes = self.code.bytes.max(depth);
+        depth
+    }
+
+    /// Checks that the function gives back all that it took.
+    pub fn leave(&mut self, state: &State) {
+        if self.pointer.is_some() && state.pointer != Value::Address(Address::AT_START) {
+            self.gap(GapKind::StackPointer);
+        }
+    }
+}
+
+fn pop(state: &mut State) -> Result<Value, Stop> {
+    state.operands.pop().ok_or(Stop::NotUnderstood)
+}
