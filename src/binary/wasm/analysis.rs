@@ -5,6 +5,8 @@ use rayon::prelude::*;
 use super::module::WasmModule;
 use super::pointer::StackPointer;
 use super::results::WasmCode;
+use super::returned;
+use super::step::Premises;
 use super::tables::Tables;
 use super::walk::walk;
 
@@ -17,11 +19,17 @@ pub struct WasmAnalysis<'a> {
 }
 
 pub fn analyse<'a>(module: &WasmModule<'a>) -> WasmAnalysis<'a> {
-    let pointer = StackPointer::of(module);
+    let mut premises = Premises {
+        module,
+        pointer: None,
+        returning: &returned::find(module),
+    };
+    let pointer = StackPointer::of(premises);
+    premises.pointer = pointer.global();
     let codes: Vec<WasmCode> = module
         .defined()
         .par_iter()
-        .map(|function| walk(module, function, pointer.global()))
+        .map(|function| walk(premises, function))
         .collect();
     WasmAnalysis {
         pointer,

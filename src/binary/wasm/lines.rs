@@ -43,7 +43,13 @@ impl<'a> WasmLines<'a> {
 
     /// Where a function is defined.
     pub fn position(&self, function: &WasmFunction) -> Option<Position> {
-        let address = function.body.as_ref()?.range().start - self.code_start;
+        let body = function.body.as_ref()?.range();
+        // The lines of a function without a prologue start only after its locals.
+        self.position_at(body.start - self.code_start)
+            .or_else(|| self.position_at(body.end - 1 - self.code_start))
+    }
+
+    fn position_at(&self, address: u64) -> Option<Position> {
         let mut chain = self.chain_at(address)?;
         let position = chain.frames.pop()?.position;
         let declared = chain

@@ -14,6 +14,7 @@ mod module;
 mod names;
 mod pointer;
 mod results;
+mod returned;
 mod state;
 mod step;
 mod tables;

@@ -60,7 +60,7 @@ impl WasmModule<'_> {
         self.definitions().any(|(_, function)| function.is_named())
     }
 
-    fn spellings(&self, id: WasmFunctionId) -> Vec<&str> {
+    pub(super) fn spellings(&self, id: WasmFunctionId) -> Vec<&str> {
         let function = &self.functions[id];
         let mut symbols = function.symbols.clone();
         symbols.sort_by_key(|symbol| symbol.binding);

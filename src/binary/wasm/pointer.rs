@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::module::WasmModule;
+use super::step::Premises;
 use super::value::STACK_ALIGNMENT;
 use super::walk::walk;
 
@@ -25,7 +26,8 @@ pub enum StackPointer {
 }
 
 impl StackPointer {
-    pub fn of(module: &WasmModule) -> Self {
+    pub(super) fn of(premises: Premises) -> Self {
+        let module = premises.module;
         let mut candidates = Vec::new();
         for (index, global) in (0..).zip(&module.globals) {
             if !global.may_be_pointer {
@@ -42,7 +44,7 @@ impl StackPointer {
         if candidates.len() > MOST_CANDIDATES {
             return StackPointer::Unknown;
         }
-        candidates.retain(|&global| makes_frames(module, global));
+        candidates.retain(|&global| makes_frames(premises, global));
         match candidates[..] {
             [only] => StackPointer::Inferred(only),
             _ => StackPointer::Unknown,
@@ -83,10 +85,10 @@ fn gets_pointer_by_call(module: &WasmModule) -> bool {
 }
 
 /// Whether some function takes an aligned frame from `global`, and leaves that as it found it.
-fn makes_frames(module: &WasmModule, global: u32) -> bool {
-    let definitions = module.defined();
-    definitions.par_iter().any(|function| {
-        let code = walk(module, function, Some(global));
+fn makes_frames(mut premises: Premises, global: u32) -> bool {
+    premises.pointer = Some(global);
+    premises.module.defined().par_iter().any(|function| {
+        let code = walk(premises, function);
         let is_aligned = code.bytes.is_multiple_of(STACK_ALIGNMENT.unsigned_abs());
         code.bytes > 0 && is_aligned && code.gaps.is_empty()
     })

@@ -13,6 +13,8 @@ pub struct WasmCode<'a> {
     pub gaps: Vec<WasmGap>,
     /// The tables that it writes to.
     pub(super) written_tables: Vec<u32>,
+    /// It may return something other than its first argument.
+    pub(super) returns_other: bool,
 }
 
 impl WasmCode<'_> {

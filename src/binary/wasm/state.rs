@@ -24,7 +24,10 @@ impl State {
     pub fn at_start() -> Self {
         State {
             pointer: Value::Address(Address::AT_START),
-            locals: Rc::default(),
+            locals: Rc::new(vec![KnownLocal {
+                index: 0,
+                value: Value::FirstArgument,
+            }]),
             operands: Vec::new(),
         }
     }

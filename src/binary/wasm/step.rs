@@ -1,8 +1,9 @@
 //! What an instruction that names no label does to the state, and what it shows of the function.
 
+use rustc_hash::FxHashSet;
 use wasmparser::Operator;
 
-use super::module::WasmModule;
+use super::module::{WasmFunctionId, WasmModule};
 use super::results::{WasmCall, WasmCallee, WasmCode, WasmGap};
 use super::state::State;
 use super::value::{Address, Computed, Role, Value};
@@ -30,11 +31,19 @@ pub enum Exit {
     Leave,
 }
 
+/// What a walk takes as given.
+#[derive(Clone, Copy)]
+pub struct Premises<'m, 'a> {
+    pub module: &'m WasmModule<'a>,
+    /// The index of the global that is the stack pointer.
+    pub pointer: Option<u32>,
+    /// The functions that return their first argument.
+    pub returning: &'m FxHashSet<WasmFunctionId>,
+}
+
 /// The follower of single instructions, with what it has found so far.
 pub struct Stepper<'m, 'a> {
-    module: &'m WasmModule<'a>,
-    /// The index of the global that is the stack pointer.
-    pointer: Option<u32>,
+    premises: Premises<'m, 'a>,
     /// Where in the file the function and the present instruction start.
     start: u64,
     position: u64,
@@ -44,10 +53,9 @@ pub struct Stepper<'m, 'a> {
 }
 
 impl<'m, 'a> Stepper<'m, 'a> {
-    pub fn new(module: &'m WasmModule<'a>, start: u64, pointer: Option<u32>) -> Self {
+    pub fn new(premises: Premises<'m, 'a>, start: u64) -> Self {
         Stepper {
-            module,
-            pointer,
+            premises,
             start,
             position: start,
             work: 0,
@@ -107,11 +115,11 @@ impl<'m, 'a> Stepper<'m, 'a> {
                 state.set_local(local_index, value);
                 state.operands.push(value);
             }
-            GlobalGet { global_index } if self.pointer == Some(global_index) => {
+            GlobalGet { global_index } if self.premises.pointer == Some(global_index) => {
                 self.count(state.pointer);
                 state.operands.push(state.pointer.in_role(Role::Pointer));
             }
-            GlobalSet { global_index } if self.pointer == Some(global_index) => {
+            GlobalSet { global_index } if self.premises.pointer == Some(global_index) => {
                 let value = pop(state)?;
                 self.work += state.weight();
                 state.set_pointer(value);
@@ -139,15 +147,26 @@ impl<'m, 'a> Stepper<'m, 'a> {
     /// Follows an instruction whose results are unknown.
     fn step_by_arity(&mut self, state: &mut State, operator: &Operator) -> Result<Exit, Stop> {
         let exit = self.note_effects(state, operator)?;
-        let arity = operator.operator_arity(self.module);
+        let arity = operator.operator_arity(self.premises.module);
         let (taken, left) = arity.ok_or(Stop::NotUnderstood)?;
         let rest = state.operands.len().checked_sub(taken as usize);
-        state.operands.truncate(rest.ok_or(Stop::NotUnderstood)?);
-        for _ in 0..left {
-            state.operands.push(Value::Unknown);
+        let rest = rest.ok_or(Stop::NotUnderstood)?;
+        if self.returns_first_argument(operator) {
+            state.operands.truncate(rest + 1);
+            return Ok(exit);
         }
+        state.operands.truncate(rest);
+        state.operands.resize(rest + left as usize, Value::Unknown);
         self.work += left as usize;
         Ok(exit)
+    }
+
+    fn returns_first_argument(&self, operator: &Operator) -> bool {
+        let Operator::Call { function_index } = *operator else {
+            return false;
+        };
+        let callee = self.premises.module.function_id(function_index);
+        callee.is_some_and(|id| self.premises.returning.contains(&id))
     }
 
     fn note_effects(&mut self, state: &State, operator: &Operator) -> Result<Exit, Stop> {
@@ -181,6 +200,7 @@ impl<'m, 'a> Stepper<'m, 'a> {
             return Ok(Exit::NextOrThrow);
         }
         self.leave(state);
+        self.code.returns_other = true;
         Ok(Exit::Leave)
     }
 
@@ -216,11 +236,19 @@ impl<'m, 'a> Stepper<'m, 'a> {
 
     /// The callee of a call that names a function.
     fn named(&self, index: u32) -> Result<WasmCallee<'a>, Stop> {
-        let id = self.module.function_id(index).ok_or(Stop::NotUnderstood)?;
+        let id = self
+            .premises
+            .module
+            .function_id(index)
+            .ok_or(Stop::NotUnderstood)?;
         // The operand follows an opcode of one byte.
-        let symbol = self.module.replaceable_calls.get(&(self.position + 1));
+        let symbol = self
+            .premises
+            .module
+            .replaceable_calls
+            .get(&(self.position + 1));
         Ok(match symbol {
-            Some(symbol) if self.module.is_relocatable => WasmCallee::Weak(symbol),
+            Some(symbol) if self.premises.module.is_relocatable => WasmCallee::Weak(symbol),
             _ => WasmCallee::Function(id),
         })
     }
@@ -230,8 +258,12 @@ impl<'m, 'a> Stepper<'m, 'a> {
         state: &mut State,
         operation: fn(Value, Value) -> Computed,
     ) -> Result<(), Stop> {
-        let second = pop(state)?;
-        let first = pop(state)?;
+        let as_number = |value| match value {
+            Value::FirstArgument => Value::Unknown,
+            _ => value,
+        };
+        let second = as_number(pop(state)?);
+        let first = as_number(pop(state)?);
         let computed = operation(first, second);
         if computed.is_allocation {
             self.count(computed.value);
@@ -242,7 +274,7 @@ impl<'m, 'a> Stepper<'m, 'a> {
 
     /// Counts the stack as used down to `bottom`, and returns the fixed part of that depth.
     fn count(&mut self, bottom: Value) -> u64 {
-        if self.pointer.is_none() {
+        if self.premises.pointer.is_none() {
             return 0;
         }
         let Value::Address(address) = bottom else {
@@ -261,7 +293,8 @@ impl<'m, 'a> Stepper<'m, 'a> {
 
     /// Checks that the function gives back all that it took.
     pub fn leave(&mut self, state: &State) {
-        if self.pointer.is_some() && state.pointer != Value::Address(Address::AT_START) {
+        self.code.returns_other |= state.operands.last() != Some(&Value::FirstArgument);
+        if self.premises.pointer.is_some() && state.pointer != Value::Address(Address::AT_START) {
             self.gap(GapKind::StackPointer);
         }
     }

@@ -15,6 +15,8 @@ const LEAST_ALIGNMENT: i64 = 4;
 pub enum Value {
     Unknown,
     Constant(i64),
+    /// What the function was passed first. In arithmetic it is as unknown as anything else.
+    FirstArgument,
     Address(Address),
 }
 

@@ -10,7 +10,7 @@ use wasmparser::{BlockType, Catch, ModuleArity, Operator};
 use super::module::{WasmFunction, WasmModule};
 use super::results::WasmCode;
 use super::state::{State, arrive};
-use super::step::{Exit, Stepper, Stop};
+use super::step::{Exit, Premises, Stepper, Stop};
 use super::value::Value;
 use crate::binary::code::GapKind;
 
@@ -51,15 +51,10 @@ struct Walk<'m, 'a> {
     work_left: usize,
 }
 
-/// Follows `function`, with the global at the index `pointer` as the stack pointer.
-pub fn walk<'a>(
-    module: &WasmModule<'a>,
-    function: &WasmFunction<'a>,
-    pointer: Option<u32>,
-) -> WasmCode<'a> {
+pub fn walk<'a>(premises: Premises<'_, 'a>, function: &WasmFunction<'a>) -> WasmCode<'a> {
     let mut walk = Walk {
-        module,
-        stepper: Stepper::new(module, function.range.start, pointer),
+        module: premises.module,
+        stepper: Stepper::new(premises, function.range.start),
         state: None,
         labels: Vec::new(),
         catchers: Vec::new(),
@@ -84,7 +79,8 @@ impl<'a> Walk<'_, 'a> {
         self.has_changed_loop = false;
         self.stepper.start_round();
         self.state = Some(State::at_start());
-        self.labels.push(Label::new(0, 0));
+        let (_, results) = self.arity(BlockType::FuncType(function.type_index))?;
+        self.labels.push(Label::new(0, results));
         let body = function.body.as_ref().ok_or(Stop::NotUnderstood)?;
         let mut operators = body.get_operators_reader()?;
         while !self.labels.is_empty() {

@@ -14,3 +14,5 @@ wasm-opt -O3 -g --strip-dwarf --all-features kiln-O0.wasm -o kiln-opt.wasm
 $clang --target=wasm32 $link -O2 -fwasm-exceptions guard.cpp -o guard-try.wasm
 $clang --target=wasm32 $link -O2 -fwasm-exceptions -mllvm -wasm-use-legacy-eh=false guard.cpp -o guard-try-table.wasm
 wat2wasm --enable-all --debug-names shapes.wat -o shapes.wasm
+wat2wasm --enable-all shapes.wat -o shapes-stripped.wasm
+chmod -x ./*.wasm

@@ -69,6 +69,13 @@
   (func $index_first (param $n i32)
     (i32.store8 (i32.sub (i32.add (global.get $__stack_pointer) (local.get $n)) (i32.const 80)) (i32.const 0)))
 
+  (func $memset (param i32 i32 i32) (result i32) (local.get 0))
+
+  (func $frees_by_result (export "frees_by_result") (local $frame i32)
+    (global.set $__stack_pointer (local.tee $frame (i32.sub (global.get $__stack_pointer) (i32.const 112))))
+    (global.set $__stack_pointer
+      (i32.add (call $memset (local.get $frame) (i32.const 0) (i32.const 112)) (i32.const 112))))
+
   (func $leaks (param $n i32)
     (global.set $__stack_pointer (i32.sub (global.get $__stack_pointer) (i32.const 16)))
     (br_if 0 (local.get $n))
