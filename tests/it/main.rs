@@ -35,3 +35,4 @@ mod remarks;
 mod support;
 mod terminal;
 mod timing;
+mod wasm;
