@@ -307,9 +307,14 @@ impl Program {
         self.records_of(function).find_map(|record| record.wasm)
     }
 
+    /// Which of the two stacks it is of, if a WebAssembly module is loaded and that is certain.
+    pub fn stack_kind(&self) -> Option<StackKind> {
+        let stack = self.stack.as_ref()?;
+        stack.is_certain.then_some(stack.kind)
+    }
+
     pub fn is_of_shadow_stack(&self) -> bool {
-        let kind = self.stack.as_ref().map(|stack| stack.kind);
-        kind == Some(StackKind::Shadow)
+        self.stack_kind() == Some(StackKind::Shadow)
     }
 
     /// The known places of a gap of `function`.

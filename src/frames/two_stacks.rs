@@ -20,6 +20,8 @@ const FRAME_ALIGNMENT: u64 = 16;
 #[derive(Clone)]
 pub struct ShownStack {
     pub kind: StackKind,
+    /// It is known to be that one. Dumps that are not of the module may still be of another build for WebAssembly.
+    pub is_certain: bool,
     /// Other inputs describe the other one.
     pub has_other: bool,
     pub wamr_calls: WamrCalls,
@@ -70,10 +72,14 @@ pub fn choose(
     };
     let mut shown = ShownStack {
         kind: wanted.unwrap_or(usual),
+        is_certain: true,
         has_other: has_shadow,
         wamr_calls: WamrCalls::NotNeeded,
     };
     if shown.kind == StackKind::Native {
+        shown.is_certain = native
+            .iter()
+            .any(|record| is_surely_native(record) || wamr::is_native_function(record));
         return ChosenStack {
             records: native,
             shown,

@@ -42,6 +42,7 @@ pub struct Outputs {
     /// An output is stripped of its static functions, so one that is not listed may still be there.
     pub lacks_symbols: bool,
     pub has_debug_info: bool,
+    pub has_wasm: bool,
     /// Debug information that there should be is damaged or missing.
     pub has_losses: bool,
     /// The separate debug files that debug links name, and that were not found.
@@ -101,6 +102,7 @@ impl Outputs {
         self.has_losses |= !file.problems.is_empty() && !is_spare;
         match file.debug_info {
             DebugInfo::Absent => {}
+            DebugInfo::Unsupported => self.has_wasm = true,
             DebugInfo::Elsewhere(name) => self.missing_files.push(name),
             DebugInfo::Read => self.has_debug_info |= !is_spare,
         }

@@ -46,6 +46,7 @@ fn transcripts_are_what_the_commands_print() {
     folder
         .write("logger.ci", read(data("frames/logger/logger.ci")).unwrap())
         .write("fw.elf", read(data("frames/firmware/threadx.elf")).unwrap())
+        .write("kiln.wasm", read(data("frames/wasm/kiln.wasm")).unwrap())
         .write("example/passlens.yaml", settings);
     assert_eq!(blocks("yaml"), [settings]);
     for transcript in blocks("console") {

@@ -85,12 +85,13 @@ fn the_stack_pointer_is_followed_through_structured_control_flow() {
             ("several_values", "48"),
             ("frees_each_round", "48"),
             ("counts_down", "64"),
-            ("index_first", "80"),
             ("frees_by_result", "112"),
             ("jumps", "32"),
             ("jumps_round", "0"),
             ("grows_each_round", "16 dynamic-frame"),
             ("leaf_grows_each_round", "16 dynamic-frame"),
+            ("adds_negated_size", "0 dynamic-frame"),
+            ("adds_negated_size_to_frame", "32 dynamic-frame"),
             ("leaks", "16 stack-pointer"),
             ("switches", "0 stack-pointer"),
             ("catches_carelessly", "32 stack-pointer"),
@@ -190,7 +191,8 @@ fn the_figures_of_a_native_build_are_kept_apart_from_the_module() {
         "kiln.c:17:heat\t240\tstatic\nkiln.c:22:cool\t112\tstatic\n",
     );
     let native = folder.json(&format!("frames arm.su {KILN}"));
-    assert_eq!(native["stack"], "native");
+    // Nothing says what the file's target is.
+    assert!(native["stack"].is_null());
     assert_eq!(cells(&native["frames"], "bytes"), ["240", "112"]);
     let shadow = format!("arm.su {KILN} --stack shadow");
     assert_eq!(depth(&folder, &shadow, "heat"), "272");

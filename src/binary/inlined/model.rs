@@ -41,6 +41,8 @@ pub enum DebugInfo {
     Absent,
     /// Its debug link names this file, which was not found.
     Elsewhere(String),
+    /// It is a WebAssembly module, of which no trees are read.
+    Unsupported,
     Read,
 }
 

@@ -35,7 +35,7 @@ pub fn code_file(input: &Input) -> Result<CodeFile, Fault> {
         has_all_symbols,
         fingerprint: FxBuildHasher.hash_one(input.bytes),
         functions,
-        debug_info: DebugInfo::Absent,
+        debug_info: DebugInfo::Unsupported,
         problems: Vec::new(),
     })
 }

@@ -60,12 +60,13 @@ impl State {
 
     /// Sets the stack pointer. From here on, the addresses that were made of its old value only point into frames.
     pub fn set_pointer(&mut self, value: Value) {
-        let settled = |value: Value| match value {
-            Value::Address(address) if address.role == Role::Indexed => Value::Unknown,
-            _ => value.in_role(Role::Plain),
-        };
-        self.pointer = settled(value);
-        self.change_values(settled);
+        self.pointer = value.in_role(Role::Plain);
+        for local in Rc::make_mut(&mut self.locals) {
+            local.value = local.value.in_role(Role::Plain);
+        }
+        for operand in &mut self.operands {
+            *operand = operand.in_role(Role::Plain);
+        }
     }
 
     /// Forgets the constants. No frame's size comes from before a branch, and a loop's counter is no offset.
@@ -73,16 +74,6 @@ impl State {
         let is_constant = |value: &Value| matches!(value, Value::Constant(_));
         if self.locals.iter().any(|local| is_constant(&local.value)) {
             Rc::make_mut(&mut self.locals).retain(|local| !is_constant(&local.value));
-        }
-    }
-
-    fn change_values(&mut self, change: impl Fn(Value) -> Value) {
-        Rc::make_mut(&mut self.locals).retain_mut(|local| {
-            local.value = change(local.value);
-            local.value != Value::Unknown
-        });
-        for operand in &mut self.operands {
-            *operand = change(*operand);
         }
     }
 

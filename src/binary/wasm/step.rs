@@ -133,6 +133,11 @@ impl<'m, 'a> Stepper<'m, 'a> {
                 let either = pop(state)?.joined(pop(state)?);
                 state.operands.push(either);
             }
+            // A leaf drops the new stack pointer where any other function would write it.
+            Drop if state.operands.last() == Some(&Value::Indexed) => {
+                pop(state)?;
+                self.gap(GapKind::DynamicAllocation);
+            }
             Unreachable => return Ok(Exit::Leave),
             Return => {
                 self.leave(state);
@@ -259,7 +264,7 @@ impl<'m, 'a> Stepper<'m, 'a> {
         operation: fn(Value, Value) -> Computed,
     ) -> Result<(), Stop> {
         let as_number = |value| match value {
-            Value::FirstArgument => Value::Unknown,
+            Value::FirstArgument | Value::Indexed => Value::Unknown,
             _ => value,
         };
         let second = as_number(pop(state)?);

@@ -17,6 +17,8 @@ pub enum Value {
     Constant(i64),
     /// What the function was passed first. In arithmetic it is as unknown as anything else.
     FirstArgument,
+    /// A [`Role::Bottom`] plus a computed amount. That is an element of an array, unless the amount is a negated size.
+    Indexed,
     Address(Address),
 }
 
@@ -37,8 +39,6 @@ pub enum Role {
     Pointer,
     /// The lowest address of such a frame.
     Bottom,
-    /// The stack pointer plus an unknown index. wasm-opt turns `sp - 16 + i` into `sp + i - 16`.
-    Indexed,
     /// A pointer into a frame that is counted already.
     Plain,
 }
@@ -78,19 +78,20 @@ impl Address {
         }
     }
 
+    /// It, lowered by a computed amount.
+    fn unbounded(self) -> Computed {
+        let address = Address {
+            is_unbounded: true,
+            ..self
+        };
+        address.lowered(0, 0, self.is_at_edge())
+    }
+
     fn minus(self, bytes: i64) -> Computed {
         match self.role {
             _ if bytes == 0 => Computed::plain(Value::Address(self)),
             Role::Pointer => self.lowered(bytes, bytes, bytes > 0),
             Role::Bottom => self.lowered(bytes, bytes, bytes > 0 && bytes % STACK_ALIGNMENT == 0),
-            Role::Indexed if bytes > 0 => {
-                // A variable's offset may have been folded into the frame's size.
-                let whole = bytes.saturating_add(STACK_ALIGNMENT - 1) & -STACK_ALIGNMENT;
-                let mut computed = self.lowered(bytes, whole, true);
-                computed.value = computed.value.in_role(Role::Indexed);
-                computed
-            }
-            Role::Indexed => Computed::plain(Value::Unknown),
             Role::Plain => self.lowered(bytes, bytes, false),
         }
     }
@@ -120,11 +121,12 @@ impl Value {
                 address.minus(bytes.saturating_neg())
             }
             (Value::Address(address), Value::Unknown)
-            | (Value::Unknown, Value::Address(address))
-                if matches!(address.role, Role::Pointer | Role::Indexed) =>
-            {
-                Computed::plain(Value::Address(address).in_role(Role::Indexed))
-            }
+            | (Value::Unknown, Value::Address(address)) => match address.role {
+                // Nothing of the function's lies above it, so this subtracts a negated size.
+                Role::Pointer => address.unbounded(),
+                Role::Bottom => Computed::plain(Value::Indexed),
+                Role::Plain => Computed::plain(Value::Unknown),
+            },
             _ => Computed::plain(Value::Unknown),
         }
     }
@@ -132,13 +134,7 @@ impl Value {
     pub fn difference(a: Value, b: Value) -> Computed {
         match (a, b) {
             (Value::Address(address), Value::Constant(bytes)) => address.minus(bytes),
-            (Value::Address(address), Value::Unknown) if address.role != Role::Indexed => {
-                let unbounded = Address {
-                    is_unbounded: true,
-                    ..address
-                };
-                unbounded.lowered(0, 0, address.is_at_edge())
-            }
+            (Value::Address(address), Value::Unknown) => address.unbounded(),
             _ => Computed::plain(Value::Unknown),
         }
     }
@@ -147,9 +143,7 @@ impl Value {
         match (a, b) {
             (Value::Address(address), Value::Constant(mask))
             | (Value::Constant(mask), Value::Address(address))
-                if mask.unsigned_abs().is_power_of_two()
-                    && mask < 0
-                    && address.role != Role::Indexed =>
+                if mask.unsigned_abs().is_power_of_two() && mask < 0 =>
             {
                 let alignment = mask.saturating_neg();
                 let known = if address.most % LEAST_ALIGNMENT == 0 {
@@ -174,7 +168,6 @@ impl Value {
         };
         let role = match (a.role, b.role) {
             _ if a.role == b.role => a.role,
-            (Role::Indexed, _) | (_, Role::Indexed) => return Value::Unknown,
             (Role::Plain, _) | (_, Role::Plain) => Role::Plain,
             _ => Role::Bottom,
         };

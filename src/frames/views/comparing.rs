@@ -52,7 +52,7 @@ pub fn caveat(older: &Frames, present: &Frames, label: &str) -> Result<Option<St
     let is_shadow = present.program.is_of_shadow_stack();
     let was_shadow = older.program.is_of_shadow_stack();
     // Without a module, clang's dumps may be of either stack.
-    let are_known = |frames: &Frames| frames.program.stack.is_some() || frames.has_calls();
+    let are_known = |frames: &Frames| frames.program.stack_kind().is_some() || frames.has_calls();
     if is_shadow != was_shadow && are_known(older) && are_known(present) {
         return Err(Error::new(format!(
             "{label} measures the {}, and this build the {}; a shadow stack compares only with another",

@@ -23,7 +23,7 @@ pub fn function_details(frames: &Frames, id: FunctionId) -> Details {
             details.field("Depth", depth);
         }
     }
-    if frames.program.stack.is_some() {
+    if frames.program.stack_kind().is_some() {
         details.field("On the", stack_words::noun(frames));
     }
     details.field_if("Defined at", frames.program.position(id));

@@ -10,7 +10,7 @@ pub fn headline(frames: &Frames) -> Option<Headline> {
     {
         let bytes = frames.depth_with_interrupts(root);
         let unit = if frames.program.is_of_shadow_stack() {
-            "bytes of shadow stack"
+            "shadow stack bytes"
         } else {
             "bytes of stack"
         };

@@ -110,7 +110,14 @@ Frames shows how much stack each function takes, and how deep the stack can get.
             Some(StackKind::Native) if stack.is_some() && self.is_empty() => Some(Error::new(
                 "no input describes the native stack; add WAMR's log, or the file of wamrc --stack-usage",
             )),
-            _ => self.roots.refusal.clone(),
+            _ => {
+                let error = self.roots.refusal.clone()?;
+                let has_other = stack.is_some_and(|stack| stack.has_other);
+                match stack_words::note(self).filter(|_| has_other) {
+                    Some(note) => Some(Error::new(format!("{error}. {note}"))),
+                    None => Some(error),
+                }
+            }
         }
     }
 
@@ -154,8 +161,11 @@ Frames shows how much stack each function takes, and how deep the stack can get.
     }
 
     fn facts(&self) -> Vec<Fact> {
-        let stack = self.program.stack.as_ref();
-        let mut facts = Vec::from_iter(stack.map(|stack| ("stack", stack.kind.code().into())));
+        let mut facts = Vec::new();
+        if self.program.stack.is_some() {
+            let kind = self.program.stack_kind();
+            facts.push(("stack", kind.map(StackKind::code).into()));
+        }
         if !self.checks_budgets {
             return facts;
         }

@@ -6,7 +6,7 @@ use crate::frames::two_stacks::WamrCalls;
 
 /// The stack in a sentence. It needs no other word unless a module is loaded.
 pub fn noun(frames: &Frames) -> &'static str {
-    match frames.program.stack.as_ref().map(|stack| stack.kind) {
+    match frames.program.stack_kind() {
         None => "stack",
         Some(StackKind::Native) => "native stack",
         Some(StackKind::Shadow) => "shadow stack",
@@ -18,6 +18,9 @@ pub fn note(frames: &Frames) -> Option<&'static str> {
     let stack = frames.program.stack.as_ref()?;
     Some(match stack.kind {
         StackKind::Native if !stack.has_other => return None,
+        StackKind::Native if !stack.is_certain => {
+            "These are not the module's frames. For its shadow stack, use --stack shadow."
+        }
         StackKind::Native => {
             "The native stack. For WebAssembly's shadow stack, use --stack shadow."
         }

@@ -97,6 +97,11 @@ pub fn minimum_mark(frames: &Frames, function: Option<FunctionId>) -> &'static s
 
 /// Why the list of functions may be incomplete.
 pub fn caveats(frames: &Frames) -> Vec<String> {
+    if frames.program.is_of_shadow_stack() {
+        return vec![
+            "A call in a linked module already counts the table's functions of its type.".into(),
+        ];
+    }
     let pointers = frames.pointers();
     if !pointers.are_known && pointers.problems.is_empty() {
         return vec!["Only machine code shows whose address is taken; load the ELF file.".into()];

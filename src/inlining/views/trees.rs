@@ -124,6 +124,8 @@ fn why_empty(inlines: &Inlines) -> &'static str {
         "Nothing is inlined."
     } else if inlines.outputs.has_debug_info {
         cells::why_nothing_is_inlined(inlines)
+    } else if inlines.outputs.has_wasm {
+        "The trees of WebAssembly come only from remarks, and none are loaded; the view code has each function's bytes."
     } else {
         "No remarks and no debug information are loaded. Build with -g for the trees; the view code has each function's bytes."
     }

@@ -66,8 +66,12 @@
       (i32.store8 (local.tee $at (i32.sub (local.get $at) (i32.const 1))) (i32.const 0))
       (br_if $again (local.get $n))))
 
-  (func $index_first (param $n i32)
-    (i32.store8 (i32.sub (i32.add (global.get $__stack_pointer) (local.get $n)) (i32.const 80)) (i32.const 0)))
+  (func $adds_negated_size (param $n i32)
+    (i32.store8 (i32.add (global.get $__stack_pointer) (local.get $n)) (i32.const 0)))
+
+  (func $adds_negated_size_to_frame (param $n i32) (local $bottom i32)
+    (drop (local.tee $bottom (i32.add (i32.sub (global.get $__stack_pointer) (i32.const 32)) (local.get $n))))
+    (i32.store8 (local.get $bottom) (i32.const 0)))
 
   (func $memset (param i32 i32 i32) (result i32) (local.get 0))
 
