@@ -3,8 +3,8 @@
 use super::model::{Evidence, FrameRecord};
 use super::program::Program;
 use super::roots::StackRoot;
+use super::shown_stack::WamrCalls;
 use super::subject::Frames;
-use super::two_stacks::WamrCalls;
 
 /// The allowances that apply to the inputs of `frames`, and to the targets that they may be for.
 pub fn allowances(frames: &Frames) -> Vec<&'static str> {

@@ -29,6 +29,7 @@ mod program;
 mod reach;
 mod read;
 mod roots;
+mod shown_stack;
 mod startup;
 mod statements;
 mod subject;

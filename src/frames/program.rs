@@ -8,7 +8,7 @@ use super::model::{
     CallInCode, CallSite, CodeFrame, Evidence, FrameRecord, Qualifier, RecordId, WasmOrigin,
 };
 use super::options::StackKind;
-use super::two_stacks::ShownStack;
+use super::shown_stack::ShownStack;
 use crate::binary::code::{CallKind, GapKind};
 use crate::id::{IdVec, define_id};
 use crate::symbols::{Name, Position};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::model::{CallTarget, FrameRecord, RecordedCall};
 use super::program::{FunctionId, Program};
 use super::read::wasm::WasmFile;
-use super::two_stacks::WamrCalls;
+use super::shown_stack::WamrCalls;
 use crate::symbols::Name;
 
 /// Which of the native functions of one wasm function a symbol is.

@@ -1,8 +1,8 @@
 //! The words for which of WebAssembly's two stacks is shown.
 
 use crate::frames::options::StackKind;
+use crate::frames::shown_stack::WamrCalls;
 use crate::frames::subject::Frames;
-use crate::frames::two_stacks::WamrCalls;
 
 /// The stack in a sentence. It needs no other word unless a module is loaded.
 pub fn noun(frames: &Frames) -> &'static str {
