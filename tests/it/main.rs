@@ -33,6 +33,7 @@ mod real_timing;
 mod record;
 mod remarks;
 mod support;
+mod targets;
 mod terminal;
 mod timing;
 mod wasm;
