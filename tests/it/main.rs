@@ -38,3 +38,4 @@ mod support;
 mod targets;
 mod terminal;
 mod timing;
+mod wasm;

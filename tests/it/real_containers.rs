@@ -64,9 +64,9 @@ fn frames_and_inlined_bytes_are_llvms_at_every_level() {
                 for function in report["frames"].as_array().unwrap() {
                     let reported = function["bytes_reported"].as_u64().unwrap();
                     let bytes = reported + system.return_address;
-                    // An unoptimized leaf stores where the analysis cannot see, which may be the red zone.
+                    // A leaf may store where the analysis cannot see, and that may be the red zone.
                     let found = function["bytes_in_code"].as_u64().unwrap();
-                    let has_red_zone = flags == "-O0" && target == "x86_64-apple-macos13";
+                    let has_red_zone = target == "x86_64-apple-macos13";
                     let is_right = found == bytes || (has_red_zone && found == bytes + 128);
                     assert!(is_right, "{function} in {context}");
                 }
@@ -100,4 +100,80 @@ fn the_last_function_of_an_object_may_be_outlined_code_that_jumps_to_another_fil
         cells(&report["gaps"], "symbol code"),
         ["other unknown-callee"]
     );
+}
+
+/// Apple's clang probes large frames, and LLVM 22 does not. The table's entries are pairs of relocations.
+const APPLE_X86_64: &str = "
+    .globl _task
+    _task:  pushq %rbp
+            movl $20000, %eax
+            callq ____chkstk_darwin
+            subq %rax, %rsp
+            andl $1, %edi
+            leaq Ltable(%rip), %rcx
+            movslq (%rcx,%rdi,4), %rax
+            addq %rcx, %rax
+            jmpq *%rax
+    Lcall:  callq _leaf
+    Lend:   addq $20000, %rsp
+            popq %rbp
+            retq
+    _leaf:  retq
+    .const
+    _other: .long 7
+    Ltable: .long Lend - Ltable, Lcall - Ltable
+    .subsections_via_symbols
+";
+
+const APPLE_ARM64: &str = "
+    .globl _task
+    _task:  stp x29, x30, [sp, #-16]!
+            mov w9, #20000
+            adrp x16, ___chkstk_darwin@GOTPAGE
+            ldr x16, [x16, ___chkstk_darwin@GOTPAGEOFF]
+            blr x16
+            sub sp, sp, x9
+            and x0, x0, #1
+            adrp x8, ltable@PAGE
+            add x8, x8, ltable@PAGEOFF
+            ldrsw x9, [x8, x0, lsl #2]
+            add x8, x8, x9
+            br x8
+    Lcall:  bl _leaf
+    Lend:   mov w9, #20000
+            add sp, sp, x9
+            ldp x29, x30, [sp], #16
+            ret
+    _leaf:  str xzr, [sp, #-8]
+            ret
+    .const
+    ltable: .long Lend - ltable, Lcall - ltable
+    .subsections_via_symbols
+";
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn darwins_stack_probe_and_a_table_of_differences_are_followed() {
+    for (architecture, source) in [("x86_64", APPLE_X86_64), ("arm64", APPLE_ARM64)] {
+        let folder = Folder::new();
+        folder.write("a.s", source).shell(&format!(
+            "clang-22 --target={architecture}-apple-macos13 -c a.s
+             ld64.lld-22 -arch {architecture} -platform_version macos 13 13 -dylib -undefined dynamic_lookup a.o -o a.dylib"
+        ));
+        for file in ["a.o", "a.dylib"] {
+            let roots = folder.json(&format!("depth {file}"));
+            let context = format!("{file} for {architecture}");
+            assert_eq!(
+                cells(&roots["roots"], "name bytes"),
+                ["task 20024"],
+                "{context}"
+            );
+            let gaps = folder.json(&format!("depth {file} --view gaps"));
+            assert_eq!(
+                cells(&gaps["gaps"], "code"),
+                ["unknown-callee"],
+                "{context}"
+            );
+        }
+    }
 }

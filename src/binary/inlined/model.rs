@@ -45,6 +45,8 @@ pub enum DebugInfo {
     Elsewhere(String),
     /// It is in a place or a form that is not read. This says what to do.
     OutOfReach(&'static str),
+    /// It is a WebAssembly module, of which no trees are read.
+    Unsupported,
     Read,
 }
 
