@@ -140,7 +140,13 @@ pub fn failures(frames: &Frames) -> Vec<BudgetFailure> {
 
 /// The roots that are over their limits, but fail only under `--check-stacks`.
 pub fn unchecked_overflows(frames: &Frames) -> Vec<BudgetFailure> {
-    unchecked(frames, BudgetVerdict::Over, frames.judged_roots())
+    // Every root of a module has its stack, though none of them is found.
+    let roots = if frames.program.is_of_shadow_stack() {
+        frames.roots_by_depth()
+    } else {
+        frames.judged_roots()
+    };
+    unchecked(frames, BudgetVerdict::Over, roots)
 }
 
 /// The roots that pass their budgets, although with what was found they are not known to fit.

@@ -209,6 +209,10 @@ impl Linker {
                 Some(callees)
             }
             CallTarget::Import(name) => Some(vec![self.unknown_callee(name, Gap::Import, program)]),
+            // Among objects, another may define it in the host's place.
+            CallTarget::SystemCall(name) if program.linked_file(source.function).is_none() => {
+                Some(self.globals.resolve(program, source.function, name))
+            }
             CallTarget::SystemCall(_) => Some(Vec::new()),
             CallTarget::Indirect => None,
         }

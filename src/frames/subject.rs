@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use rayon::slice::ParallelSliceMut;
@@ -372,8 +373,10 @@ impl Frames {
             .filter(move |&id| self.copy_and_depth(id) == wanted)
     }
 
-    fn copy_and_depth(&self, id: FunctionId) -> (FunctionId, u64, bool) {
-        (self.copies.first(id), self.depth(id), self.is_bounded(id))
+    fn copy_and_depth(&self, id: FunctionId) -> impl Eq + Hash + use<> {
+        let depth = (self.depth(id), self.is_bounded(id));
+        // Two programs may give one function stacks of different sizes.
+        (self.copies.first(id), depth, self.stack_bytes(id))
     }
 
     /// The linked files that hold `functions`, in words.

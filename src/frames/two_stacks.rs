@@ -165,7 +165,7 @@ impl<'r> WasmBuild<'r> {
 }
 
 /// Whether a record is from an object file or from GCC, or has a size that no frame on the shadow stack has.
-fn is_surely_native(record: &FrameRecord) -> bool {
+pub fn is_surely_native(record: &FrameRecord) -> bool {
     matches!(record.evidence, Evidence::Linked | Evidence::Object)
         || record.evidence.is_from_gcc()
         || record

@@ -250,6 +250,12 @@ fn a_stack_that_no_input_describes_is_refused_and_the_two_are_never_compared() {
         .run(&format!("depth {KILN} --baseline old"))
         .exits(2)
         .says("measures the native stack, and this build the shadow stack");
+    folder
+        .run(&format!(
+            "frames {KILN} --baseline @frames/logger/x86_64.su"
+        ))
+        .exits(2)
+        .says("a shadow stack compares only with another");
 }
 
 #[test]
@@ -287,6 +293,40 @@ fn a_stack_pointer_without_a_name_is_inferred_or_else_unknown() {
         .run("depth counter.wasm")
         .says("its shadow stack is unknown");
     assert_eq!(depth(&folder, "counter.wasm", "f"), "0 unknown-size");
+}
+
+#[test]
+fn a_module_with_two_stack_pointers_has_no_bound() {
+    assert_depths("@frames/wasm/twins.wasm", &[("second", "0 unknown-size")]);
+}
+
+#[test]
+fn a_leafs_array_of_a_size_that_is_subtracted_from_a_constant_is_dynamic() {
+    assert_depths(
+        "@frames/wasm/traps.o",
+        &[("remainder_of", "32 dynamic-frame")],
+    );
+}
+
+#[test]
+fn an_object_may_define_what_another_imports_from_wasi() {
+    assert_depths("@frames/wasm/traps.o", &[("wait", "0")]);
+    assert_depths(
+        "@frames/wasm/traps.o @frames/wasm/traps-stub.o",
+        &[("wait", "2000")],
+    );
+}
+
+#[test]
+fn each_module_is_held_to_its_own_stack() {
+    let folder = Folder::new();
+    let inputs = format!("{KILN} @frames/wasm/kiln-small.wasm");
+    let report = folder.json(&format!("depth {inputs} --filter fire$"));
+    let mut verdicts = cells(&report["roots"], "symbol stack_bytes verdict");
+    verdicts.retain(|row| row.starts_with("fire "));
+    verdicts.sort();
+    assert_eq!(verdicts, ["fire 256 over", "fire 8192 fits"]);
+    folder.run(&inputs).prints("is over its stack of 256: 288");
 }
 
 #[test]

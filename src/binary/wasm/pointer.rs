@@ -22,21 +22,32 @@ pub enum StackPointer {
     Inferred(u32),
     /// The code has no shadow stack: there is no memory, or it is an object that does not ask for the pointer.
     Absent,
+    /// Several globals are stack pointers, as in modules that were merged.
+    Several,
     Unknown,
 }
 
 impl StackPointer {
     pub(super) fn of(premises: Premises) -> Self {
         let module = premises.module;
+        let mut named = None;
         let mut candidates = Vec::new();
         for (index, global) in (0..).zip(&module.globals) {
             if !global.may_be_pointer {
                 continue;
             }
-            if global.names.iter().any(|name| is_pointer_name(name)) {
-                return StackPointer::Named(index);
+            if named.is_none() && global.names.iter().any(|name| is_pointer_name(name)) {
+                named = Some(index);
+            } else {
+                candidates.push(index);
             }
-            candidates.push(index);
+        }
+        if let Some(index) = named {
+            let mut others = candidates.into_iter().take(MOST_CANDIDATES);
+            if others.any(|other| makes_frames(premises, other)) {
+                return StackPointer::Several;
+            }
+            return StackPointer::Named(index);
         }
         if !module.has_memory || (module.is_relocatable && !gets_pointer_by_call(module)) {
             return StackPointer::Absent;
@@ -54,7 +65,7 @@ impl StackPointer {
     pub fn global(self) -> Option<u32> {
         match self {
             StackPointer::Named(index) | StackPointer::Inferred(index) => Some(index),
-            StackPointer::Absent | StackPointer::Unknown => None,
+            StackPointer::Absent | StackPointer::Several | StackPointer::Unknown => None,
         }
     }
 

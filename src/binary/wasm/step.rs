@@ -267,9 +267,17 @@ impl<'m, 'a> Stepper<'m, 'a> {
             Value::FirstArgument | Value::Indexed => Value::Unknown,
             _ => value,
         };
-        let second = as_number(pop(state)?);
-        let first = as_number(pop(state)?);
-        let computed = operation(first, second);
+        let (second, first) = (pop(state)?, pop(state)?);
+        if let (Value::Indexed, Value::Constant(_)) = (first, second) {
+            // It is tried on a frame's bottom. If it takes stack there, the index was a negated size.
+            let bottom = Value::Address(Address::AT_START).in_role(Role::Bottom);
+            if operation(bottom, second).is_allocation {
+                self.gap(GapKind::DynamicAllocation);
+            }
+            state.operands.push(Value::Indexed);
+            return Ok(());
+        }
+        let computed = operation(as_number(first), as_number(second));
         if computed.is_allocation {
             self.count(computed.value);
         }

@@ -75,11 +75,14 @@ fn warnings(module: &WasmModule, analysis: &WasmAnalysis) -> Vec<String> {
         StackPointer::Unknown => warnings.push(
             "no global is named __stack_pointer, and the code does not show which it is; its shadow stack is unknown".into(),
         ),
+        StackPointer::Several => warnings.push(
+            "several globals are used to make frames, so its shadow stack is unknown; open the modules from before they were merged".into(),
+        ),
         StackPointer::Named(_) | StackPointer::Absent => {}
     }
     if !module.has_names() {
         warnings.push(
-            "it is stripped, so only its exports have names; link without -s, and give wasm-opt -g"
+            "it is stripped, so only its exports have names; link with -g or --no-wasm-opt, and without -s"
                 .into(),
         );
     }
@@ -113,7 +116,10 @@ impl ModuleReader<'_, '_> {
         } else {
             Evidence::Object
         };
-        let has_frames = self.analysis.pointer != StackPointer::Unknown;
+        let has_frames = !matches!(
+            self.analysis.pointer,
+            StackPointer::Unknown | StackPointer::Several
+        );
         FrameRecord {
             aliases: self.module.aliases(id),
             binding: match function.binding() {

@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::frames::model::Evidence;
 use crate::frames::program::Program;
 use crate::frames::subject::Frames;
+use crate::frames::two_stacks::is_surely_native;
 use crate::view::Subject;
 use crate::view::compare::Coverage;
 
@@ -52,7 +53,10 @@ pub fn caveat(older: &Frames, present: &Frames, label: &str) -> Result<Option<St
     let is_shadow = present.program.is_of_shadow_stack();
     let was_shadow = older.program.is_of_shadow_stack();
     // Without a module, clang's dumps may be of either stack.
-    let are_known = |frames: &Frames| frames.program.stack_kind().is_some() || frames.has_calls();
+    let are_known = |frames: &Frames| {
+        let mut records = frames.program.records.iter();
+        frames.program.stack_kind().is_some() || frames.has_calls() || records.any(is_surely_native)
+    };
     if is_shadow != was_shadow && are_known(older) && are_known(present) {
         return Err(Error::new(format!(
             "{label} measures the {}, and this build the {}; a shadow stack compares only with another",

@@ -14,5 +14,9 @@ wasm-opt -O3 -g --strip-dwarf --all-features kiln-O0.wasm -o kiln-opt.wasm
 $clang --target=wasm32 $link -O2 -fwasm-exceptions guard.cpp -o guard-try.wasm
 $clang --target=wasm32 $link -O2 -fwasm-exceptions -mllvm -wasm-use-legacy-eh=false guard.cpp -o guard-try-table.wasm
 wat2wasm --enable-all --debug-names shapes.wat -o shapes.wasm
+$clang --target=wasm32 -O2 -c traps.c
+$clang --target=wasm32 -O2 -DSTUB -Dremainder_of=unused -c traps.c -o traps-stub.o
+$clang --target=wasm32 $link -Wl,-z,stack-size=256 kiln.o glaze.o -o kiln-small.wasm
+wat2wasm --debug-names twins.wat -o twins.wasm
 wat2wasm --enable-all shapes.wat -o shapes-stripped.wasm
 chmod -x ./*.wasm
