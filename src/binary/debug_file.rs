@@ -9,8 +9,8 @@ use gimli::{EndianSlice, Reader};
 use object::{Object as _, ObjectSection};
 
 use super::container::{Container, dsym};
-use super::elf::{self, Object};
 use super::inlined::sections::has_debug_info;
+use super::object_file::{self, Object};
 use crate::input::{self, Fault, Opened, Origin};
 
 /// Where distributions install debug files.
@@ -102,7 +102,7 @@ pub fn supplement(object: &Object) -> Result<Option<Opened>, Fault> {
 /// Reads `.debug_sup`, which DWARF 5 has in place of GNU's `.gnu_debugaltlink`.
 fn standard_link<'a>(object: &Object<'a>) -> Option<SupplementLink<'a>> {
     let section = object.file.section_by_name(".debug_sup")?;
-    let mut bytes = EndianSlice::new(section.data().ok()?, elf::endian(&object.file));
+    let mut bytes = EndianSlice::new(section.data().ok()?, object_file::endian(&object.file));
     let _version = bytes.read_u16().ok()?;
     let _is_supplement = bytes.read_u8().ok()?;
     let name = bytes.read_null_terminated_slice().ok()?;

@@ -12,7 +12,7 @@ use gimli::{
 use object::Object as _;
 use rustc_hash::FxHashMap;
 
-use super::elf::{Object, endian};
+use super::object_file::{Object, endian};
 pub use super::split_dwarf::DwarfError;
 use super::split_dwarf::{DwarfBytes, SplitFiles};
 use crate::input::Fault;

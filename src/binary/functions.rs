@@ -28,8 +28,8 @@ const AVR_MARKS: [&str; 8] = [
 ];
 
 define_id! {
-    /// A function of one ELF file.
-    pub ElfFunctionId
+    /// A function of one object file.
+    pub ObjectFunctionId
 }
 
 /// A place in an object or a program.
@@ -66,19 +66,19 @@ impl Address {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Site {
     /// The function itself, or its `.cold` part.
-    pub part: ElfFunctionId,
+    pub part: ObjectFunctionId,
     /// Bytes from the start of `part`.
     pub offset: u32,
 }
 
 impl Site {
-    pub fn start_of(part: ElfFunctionId) -> Self {
+    pub fn start_of(part: ObjectFunctionId) -> Self {
         Site { part, offset: 0 }
     }
 }
 
 /// The code at one address, with all the symbols that name it.
-pub struct ElfFunction<'a> {
+pub struct ObjectFunction<'a> {
     /// Aliases share an address. They are sorted, so that the first is always the same.
     pub names: Vec<&'a str>,
     pub start: Address,
@@ -91,7 +91,7 @@ pub struct ElfFunction<'a> {
     pub file: Option<&'a str>,
 }
 
-impl<'a> ElfFunction<'a> {
+impl<'a> ObjectFunction<'a> {
     /// Its `file`, if that is a source. rustc and LTO name a unit of their own, such as `app.6d81b68c-cgu.0` or
     /// `ld-temp.o`.
     pub fn source_file(&self) -> Option<&'a str> {
@@ -125,7 +125,7 @@ pub struct Variable<'a> {
 /// What a symbol table says of the code.
 pub struct CodeSymbols<'a> {
     /// In order of address.
-    pub functions: IdVec<ElfFunctionId, ElfFunction<'a>>,
+    pub functions: IdVec<ObjectFunctionId, ObjectFunction<'a>>,
     /// Where data starts (true) and ends within code, by the `$d`, `$t` and `$x` symbols.
     pub data_marks: BTreeMap<Address, bool>,
     /// They are listed only where the symbols themselves have no sizes, and so not for ELF.
@@ -182,7 +182,7 @@ impl<'a> CodeSymbols<'a> {
             } else if symbol.kind() == SymbolKind::Data {
                 object_starts.insert(start);
             } else if is_code && !name.is_empty() {
-                let function = by_address.entry(start).or_insert(ElfFunction {
+                let function = by_address.entry(start).or_insert(ObjectFunction {
                     names: Vec::new(),
                     start,
                     size: 0,
@@ -217,7 +217,7 @@ impl<'a> CodeSymbols<'a> {
             {
                 continue;
             }
-            let function = ElfFunction {
+            let function = ObjectFunction {
                 names: vec![name],
                 start,
                 size: symbol.size(),

@@ -10,7 +10,7 @@ use object::{
 
 use super::container::dsym::LostSymbols;
 use super::container::{Container, macho};
-use super::functions::{Address, CodeSymbols, ElfFunction, ElfFunctionId, Variable};
+use super::functions::{Address, CodeSymbols, ObjectFunction, ObjectFunctionId, Variable};
 use crate::id::{Id, IdVec};
 
 /// A file with its functions and relocations, indexed by address.
@@ -20,7 +20,7 @@ pub struct Layout<'a> {
     /// A section that is larger once decompressed is taken to be empty.
     pub max_section_bytes: u64,
     /// In order of address.
-    pub functions: IdVec<ElfFunctionId, ElfFunction<'a>>,
+    pub functions: IdVec<ObjectFunctionId, ObjectFunction<'a>>,
     /// See [`CodeSymbols::data_marks`].
     pub data_marks: BTreeMap<Address, bool>,
     /// See [`CodeSymbols::variables`].
@@ -76,17 +76,17 @@ impl<'a> Layout<'a> {
     }
 
     /// The function whose code holds `address`.
-    pub fn function_at(&self, address: Address) -> Option<ElfFunctionId> {
+    pub fn function_at(&self, address: Address) -> Option<ObjectFunctionId> {
         let after = self
             .functions
             .partition_point(|function| function.start <= address);
-        let id = ElfFunctionId::from_index(after.checked_sub(1)?);
-        let ElfFunction { start, size, .. } = self.functions[id];
+        let id = ObjectFunctionId::from_index(after.checked_sub(1)?);
+        let ObjectFunction { start, size, .. } = self.functions[id];
         let is_within = start.space == address.space && address.offset - start.offset < size.max(1);
         is_within.then_some(id)
     }
 
-    pub fn function_starting_at(&self, address: Address) -> Option<ElfFunctionId> {
+    pub fn function_starting_at(&self, address: Address) -> Option<ObjectFunctionId> {
         self.function_at(address)
             .filter(|&id| self.functions[id].start == address)
     }

@@ -11,8 +11,8 @@ use gimli::{AttributeValue, DebugInfoOffset, EndianSlice, RunTimeEndian};
 use object::Object;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::elf::endian;
 use super::layout::Layout;
+use super::object_file::endian;
 
 type Reader<'a> = EndianSlice<'a, RunTimeEndian>;
 type Entry<'a> = gimli::DebuggingInformationEntry<Reader<'a>>;

@@ -6,10 +6,10 @@ use object::SectionIndex;
 use std::sync::Arc;
 
 use super::debug_file;
-use super::elf::{Object, endian};
-use super::functions::{ElfFunctionId, Site};
+use super::functions::{ObjectFunctionId, Site};
 use super::inlined::{CodeMap, sections};
 use super::layout::Layout;
+use super::object_file::{Object, endian};
 use super::parameters::{self, Instance};
 use super::split_dwarf::{DwarfBytes, SplitFiles};
 use crate::symbols::Position;
@@ -72,7 +72,7 @@ fn with_lines_of<T>(
 
 impl<'a> SourceLines<'a> {
     /// Where a function is defined.
-    pub fn position(&self, function: ElfFunctionId) -> Option<Position> {
+    pub fn position(&self, function: ObjectFunctionId) -> Option<Position> {
         let (mut chain, declared) = self.chain_and_line(Site::start_of(function))?;
         let position = chain.pop()?.position;
         Some(Position {
@@ -104,7 +104,7 @@ impl<'a> SourceLines<'a> {
     }
 
     /// Whether the unit of a function is written in C++.
-    pub fn is_cpp(&self, function: ElfFunctionId) -> bool {
+    pub fn is_cpp(&self, function: ObjectFunctionId) -> bool {
         let language = || {
             let address = self.address(Site::start_of(function))?;
             let mut frames = self.complete(self.index.find_frames(address)).ok()?;

@@ -10,7 +10,7 @@ use gimli::{
 };
 use object::{Object as _, ObjectSection};
 
-use super::elf::{self, Object};
+use super::object_file::{self, Object};
 use crate::input::{self, Fault, Limits, Origin};
 
 /// The bytes of a debug section, as gimli reads them.
@@ -50,7 +50,7 @@ impl SplitFiles {
         SplitFiles {
             program: program.path.into(),
             limits: program.limits,
-            endian: elf::endian(&program.file),
+            endian: object_file::endian(&program.file),
             package: boxcar::Vec::new(),
             units: boxcar::Vec::new(),
         }

@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::container::symbols::Spans;
 use super::container::{Container, pdata};
-use super::elf::{address_size, endian};
-use super::functions::ElfFunctionId;
+use super::functions::ObjectFunctionId;
 use super::layout::Layout;
+use super::object_file::{address_size, endian};
 
 /// In an entry, the function's address follows the length and the reference to the common entry.
 const ADDRESS_FIELD_OFFSET: u64 = 8;
@@ -38,7 +38,7 @@ struct UnwindEntry {
 }
 
 /// The frame of each function that has an entry. `.eh_frame` overrides `.debug_frame`.
-pub fn frames(layout: &Layout) -> FxHashMap<ElfFunctionId, UnwindFrame> {
+pub fn frames(layout: &Layout) -> FxHashMap<ObjectFunctionId, UnwindFrame> {
     let file = layout.file;
     let mut frames = FxHashMap::default();
     if let Some(section) = file.section_by_name(".debug_frame") {
@@ -77,7 +77,7 @@ pub fn frames(layout: &Layout) -> FxHashMap<ElfFunctionId, UnwindFrame> {
     frames
 }
 
-fn add_windows_frames(layout: &Layout, frames: &mut FxHashMap<ElfFunctionId, UnwindFrame>) {
+fn add_windows_frames(layout: &Layout, frames: &mut FxHashMap<ObjectFunctionId, UnwindFrame>) {
     for entry in pdata::entries(layout.file, &Spans::of(layout.file)) {
         if entry.kind != pdata::EntryKind::Continuation {
             let function = layout.function_starting_at(entry.start);
@@ -96,7 +96,7 @@ fn function_of(
     layout: &Layout,
     section: SectionIndex,
     entry: &UnwindEntry,
-) -> Option<ElfFunctionId> {
+) -> Option<ObjectFunctionId> {
     let field = entry.offset + ADDRESS_FIELD_OFFSET;
     let start = layout.pointer(section, field, entry.function_address)?;
     let function = layout.function_starting_at(start)?;

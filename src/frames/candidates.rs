@@ -88,7 +88,7 @@ pub struct Candidates {
 }
 
 impl Candidates {
-    /// This is slow, since it has the ELF files searched. Its other methods are quick.
+    /// This is slow, since it has the object files searched. Its other methods are quick.
     pub fn new(frames: &Frames) -> Self {
         frames.pointers();
         Candidates {

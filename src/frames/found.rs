@@ -9,7 +9,7 @@ use super::lookup::NameIndex;
 use super::model::RecordId;
 use super::program::{FunctionId, Program};
 use super::startup::{CodePlace, Creation, Doubt, DoubtKind, Interrupts, Scheduler, Startup};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::error::Error;
 use crate::id::Id;
 use crate::settings::{Settings, StatedBudget};
@@ -119,7 +119,7 @@ impl FoundRoots {
                     owners.extend(function.records.iter().map(|&record| (record, id)));
                 }
             }
-            let owner = |id: ElfFunctionId| {
+            let owner = |id: ObjectFunctionId| {
                 owners
                     .get(&RecordId::from_index(first.index() + id.index()))
                     .copied()
@@ -131,7 +131,7 @@ impl FoundRoots {
 
     fn add_system(&mut self, file: &Arc<str>, startup: &Arc<Startup>, owner: &Owner) {
         let system = self.systems.len();
-        let place = |place: &CodePlace<ElfFunctionId>| {
+        let place = |place: &CodePlace<ObjectFunctionId>| {
             Some(CodePlace {
                 function: owner(place.function)?,
                 site: place.site.clone(),
@@ -362,7 +362,7 @@ impl FoundRoots {
 }
 
 /// The function of the program for each of one file's.
-type Owner<'o> = dyn Fn(ElfFunctionId) -> Option<FunctionId> + 'o;
+type Owner<'o> = dyn Fn(ObjectFunctionId) -> Option<FunctionId> + 'o;
 
 fn main_stack(startup: &Startup, interrupts: &Interrupts, owner: &Owner) -> MainStack {
     let mut handlers = BTreeMap::new();

@@ -39,9 +39,9 @@ pub const FORMATS: &[Format] = &[
         read::remarks::probe,
         read::remarks::start,
     ),
-    Format::object(read::elf::read),
-    Format::mach_o(read::elf::read),
-    Format::coff(read::elf::read),
+    Format::object(read::object_file::read),
+    Format::mach_o(read::object_file::read),
+    Format::coff(read::object_file::read),
     Format::document("wasm", wasm::probe, |input, log| {
         read::wasm::read(input, log).map(Part::new)
     }),

@@ -265,13 +265,13 @@ pub struct FrameRecord {
     pub qualifier: Option<Qualifier>,
     /// The compiler says that `bytes` leaves out what inline assembly takes.
     pub ignores_assembly: bool,
-    /// The length of its machine code, in an ELF file.
+    /// The length of its machine code, in an object file.
     pub code_bytes: Option<u64>,
     /// Its input is a linked program, and no library.
     pub is_in_executable: bool,
-    /// In an ELF file, only the source file of a static's unit.
+    /// In an object file, only the source file of a static's unit.
     pub position: Option<Position>,
-    /// Where an ELF file's debug information says that it is defined.
+    /// Where an object file's debug information says that it is defined.
     pub defined_at: Option<Position>,
     pub unwound: Option<UnwindFrame>,
     pub code: Option<CodeFrame>,

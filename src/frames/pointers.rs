@@ -1,4 +1,4 @@
-//! The functions whose addresses are taken, and the calls through pointers, in all ELF files of a build.
+//! The functions whose addresses are taken, and the calls through pointers, in all object files of a build.
 //!
 //! Finding them takes longer than loading did. So the files are read again, and only when someone asks.
 
@@ -13,16 +13,16 @@ use super::program::{FunctionId, Program};
 use crate::binary::code::flow::{self, Holder, PointerCall, TakenFunction, Taker};
 use crate::binary::code::{Site, Target};
 use crate::binary::container::{Container, dsym::LostSymbols};
-use crate::binary::elf::Object;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::layout::Layout;
+use crate::binary::object_file::Object;
 use crate::binary::variables::Signature;
 use crate::error::{Error, Result};
 use crate::id::Id;
 use crate::input::{self, Limits, Origin};
 use crate::symbols::Name;
 
-/// An ELF file that was loaded.
+/// An object file that was loaded.
 pub struct ElfFile {
     /// What its records have as their source.
     pub path: Arc<str>,
@@ -48,7 +48,7 @@ pub struct Taken {
     pub is_lost: bool,
 }
 
-/// What the ELF files of a build show of pointers to functions.
+/// What the object files of a build show of pointers to functions.
 #[derive(Default)]
 pub struct Pointers {
     /// In order of their symbols.
@@ -158,7 +158,7 @@ impl<'p> Owners<'p> {
         owners
     }
 
-    fn record(&self, file: &ElfFile, function: ElfFunctionId) -> RecordId {
+    fn record(&self, file: &ElfFile, function: ObjectFunctionId) -> RecordId {
         RecordId::from_index(self.first_records[&*file.path].index() + function.index())
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::call_site::CallSite;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::error::Error;
 use crate::settings::StatedBudget;
 
@@ -13,7 +13,7 @@ const LARGEST_STACK: u64 = 16 << 20;
 /// What was found in one linked file. Its functions are numbered as its records are.
 #[derive(Debug, Default)]
 pub struct Startup {
-    pub entry: Option<ElfFunctionId>,
+    pub entry: Option<ObjectFunctionId>,
     /// `None` where interrupts do not use the entry's stack, or none were found.
     pub interrupts: Option<Interrupts>,
     /// The processor runs handlers on a main stack, whether or not that was found.
@@ -22,7 +22,7 @@ pub struct Startup {
     pub frame_bytes: u64,
     pub tasks: Vec<Creation>,
     pub scheduler: Option<Scheduler>,
-    pub doubts: Vec<Doubt<ElfFunctionId>>,
+    pub doubts: Vec<Doubt<ObjectFunctionId>>,
     pub symbols: DataSymbols,
 }
 
@@ -40,7 +40,7 @@ pub struct Interrupts {
 /// The function of one vector.
 #[derive(Clone, Copy, Debug)]
 pub struct Handler {
-    pub function: ElfFunctionId,
+    pub function: ObjectFunctionId,
     /// It only waits for ever, as the default for unused vectors does.
     pub halts: bool,
 }
@@ -52,16 +52,16 @@ pub struct Scheduler {
     pub context: Option<u64>,
     /// The most bytes of a stack that its task never gets.
     pub unused: u64,
-    pub runs_under: Option<ElfFunctionId>,
+    pub runs_under: Option<ObjectFunctionId>,
     /// The functions that a task returns into.
-    pub exits: Vec<ElfFunctionId>,
+    pub exits: Vec<ObjectFunctionId>,
     /// The settings file describes one of the kernels.
     pub is_stated: bool,
 }
 
 /// One creation of a task.
 #[derive(Clone, Debug)]
-pub struct Creation<F = ElfFunctionId> {
+pub struct Creation<F = ObjectFunctionId> {
     pub function: F,
     pub size: StackSize,
     pub kernel: Arc<str>,

@@ -154,7 +154,7 @@ impl Frames {
         (0..count).map(move |index| IndirectCallId { function, index })
     }
 
-    /// This has the ELF files searched when it is first asked for.
+    /// This has the object files searched when it is first asked for.
     pub fn pointers(&self) -> &Pointers {
         let Unstated {
             pointers, files, ..

@@ -8,8 +8,8 @@ use super::options::Options;
 use super::outputs::Outputs;
 use super::read;
 use super::replay::file::ReplayFile;
-use crate::binary::elf::Object;
 use crate::binary::inlined::{self, CodeFile, DebugInfo, Detail};
+use crate::binary::object_file::Object;
 use crate::binary::wasm;
 use crate::input::{Fault, Input, Origin};
 use crate::loading::{

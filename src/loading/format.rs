@@ -2,7 +2,7 @@
 
 use super::Part;
 use crate::binary::container::{coff, macho};
-use crate::binary::elf::{self, Object};
+use crate::binary::object_file::{self, Object};
 use crate::dotnet::{self, JitTrace};
 use crate::input::{Fault, Input, Log};
 use crate::llvm::ir;
@@ -137,7 +137,12 @@ impl Format {
     }
 
     pub const fn object(read: ReadObject) -> Self {
-        Format::new("elf", Shape::Document, elf::probe, Reader::Object(read))
+        Format::new(
+            "elf",
+            Shape::Document,
+            object_file::probe,
+            Reader::Object(read),
+        )
     }
 
     pub const fn mach_o(read: ReadObject) -> Self {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::contexts::{ContextTable, ProfiledContext, ProfiledContextId};
 use super::merge::{MergedProfile, merge};
 use super::profile::{AllocSite, Profile, Site, StackId};
-use crate::binary::elf::Image;
+use crate::binary::object_file::Image;
 use crate::id::IdVec;
 use crate::lazy::Lazy;
 use crate::llvm::ir::{DebugLocation, Module, ModuleId, SubprogramId};

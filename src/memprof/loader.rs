@@ -11,7 +11,7 @@ use super::profile::Profile;
 use super::read::raw::RawProfile;
 use super::read::symbolize::symbolize;
 use super::read::{indexed, raw, raw_listing, yaml};
-use crate::binary::elf::Image;
+use crate::binary::object_file::Image;
 use crate::llvm::ir::bitcode;
 use crate::loading::{Format, Loader, Part, Parts, ReadBuild, SourceFault};
 use crate::view::{Pane, pane};

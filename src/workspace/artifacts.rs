@@ -2,7 +2,7 @@
 
 use super::formats::Recognised;
 use crate::binary::container;
-use crate::binary::elf::Object;
+use crate::binary::object_file::Object;
 use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::llvm::ir::{self, Module};
 use crate::llvm::remarks::{self, Remark};

@@ -12,8 +12,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::read_file::ReadSource;
 use super::source::{LoadState, PassedOver};
-use crate::binary::elf;
 use crate::binary::functions::CodeSymbols;
+use crate::binary::object_file;
 use crate::input::{self, FileLocation, Limits, Origin};
 use crate::llvm::ir::{Linkage, Module};
 
@@ -135,7 +135,7 @@ impl FileVersion {
         }
         let opened = input::open(origin, limits, |_| true).ok()?;
         let bytes = opened.whole().bytes;
-        let object = elf::parse(bytes).ok();
+        let object = object_file::parse(bytes).ok();
         Some(FileVersion {
             age,
             is_member: origin.is_member(),

@@ -125,3 +125,13 @@ fn a_frame_that_a_helper_in_another_file_makes_is_not_exact() {
         false
     );
 }
+
+#[test]
+fn tasks_are_found_through_windows_and_a_routine_in_rom_has_its_name() {
+    let report = depth("idf.elf", "");
+    let blink = row(&report["roots"], "symbol", "blink");
+    assert_eq!(blink["stack_bytes"], 2048);
+    let spawned = row(&report["roots"], "symbol", "report");
+    assert_eq!(spawned["stack_bytes"], 4096);
+    assert_eq!(spawned["reasons"][0]["symbol"], "ets_printf");
+}

@@ -6,14 +6,14 @@ use super::results::{FunctionCode, Site};
 use super::taken::Taken;
 use super::vectors::{self, VectorTable};
 use super::{avr, decode, relocate, rounds, stubs};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::layout::Layout;
 use crate::binary::source::SourceLines;
 use crate::id::IdVec;
 
 /// The results for each function of a file, with the memory that they were read from.
 pub struct Analysis<'l, 'a> {
-    pub functions: IdVec<ElfFunctionId, FunctionCode<'a>>,
+    pub functions: IdVec<ObjectFunctionId, FunctionCode<'a>>,
     pub(super) image: Image<'l, 'a>,
     pub(super) summaries: Summaries,
     taken: Taken,
@@ -25,7 +25,7 @@ pub struct Analysis<'l, 'a> {
 pub fn analyse<'l, 'a>(
     layout: &'l Layout<'a>,
     lines: Option<&SourceLines>,
-    never_return: &[ElfFunctionId],
+    never_return: &[ObjectFunctionId],
 ) -> Option<Analysis<'l, 'a>> {
     let mut image = Image::new(layout, decode::machine(layout.file)?);
     for &function in never_return {
@@ -59,13 +59,13 @@ impl<'a> Analysis<'_, 'a> {
     }
 
     /// The function that a pointer to code leads to.
-    pub fn function_of(&self, pointer: u64) -> Option<ElfFunctionId> {
+    pub fn function_of(&self, pointer: u64) -> Option<ObjectFunctionId> {
         let pointer = self.image.beyond_trampoline(pointer);
         let address = self.image.machine.location(pointer).address;
         self.image.function_starting_at(address)
     }
 
-    pub fn never_returns(&self, function: ElfFunctionId) -> bool {
+    pub fn never_returns(&self, function: ObjectFunctionId) -> bool {
         self.summaries[function].returns == Returns::Never
     }
 
@@ -80,7 +80,7 @@ impl<'a> Analysis<'_, 'a> {
     }
 
     /// Whether a function's address is taken or exported, so that the calls in sight may not be all.
-    pub fn is_entered_otherwise(&self, function: ElfFunctionId) -> bool {
+    pub fn is_entered_otherwise(&self, function: ObjectFunctionId) -> bool {
         let image = &self.image;
         self.taken
             .has(image.machine.pointer(image.extents[function].entry))
@@ -92,13 +92,13 @@ impl<'a> Analysis<'_, 'a> {
     }
 
     /// The function that each vector jumps to, if one starts there. It is only to be asked of an AVR program.
-    pub fn jump_vectors(&self) -> Vec<Option<ElfFunctionId>> {
+    pub fn jump_vectors(&self) -> Vec<Option<ObjectFunctionId>> {
         let pointers = avr::vectors(&self.image).into_iter();
         pointers.map(|pointer| self.function_of(pointer)).collect()
     }
 
     /// It is only to be asked of a RISC-V program.
-    pub fn trap_handlers(&self) -> Vec<ElfFunctionId> {
+    pub fn trap_handlers(&self) -> Vec<ObjectFunctionId> {
         vectors::trap_handlers(&self.image)
     }
 }

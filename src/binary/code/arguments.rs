@@ -5,7 +5,7 @@ use super::image::Image;
 use super::open_calls::AllFindings;
 use super::ops::{Register, Registers};
 use super::taken::Taken;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::id::IdVec;
 
 /// The most functions that an argument is traced through.
@@ -15,14 +15,14 @@ const MOST_TRACED: usize = 256;
 #[derive(Clone, Default)]
 struct Callers<'f> {
     /// Each function that calls it, with what that passes to it.
-    passing: Vec<(ElfFunctionId, &'f [Argument])>,
+    passing: Vec<(ObjectFunctionId, &'f [Argument])>,
     untraced: Registers,
 }
 
 /// A register at the entry of a function.
 #[derive(Clone, Copy, PartialEq)]
 struct Parameter {
-    function: ElfFunctionId,
+    function: ObjectFunctionId,
     register: Register,
 }
 
@@ -30,12 +30,13 @@ struct Parameter {
 pub struct Arguments<'f> {
     image: &'f Image<'f, 'f>,
     taken: &'f Taken,
-    callers: IdVec<ElfFunctionId, Callers<'f>>,
+    callers: IdVec<ObjectFunctionId, Callers<'f>>,
 }
 
 impl<'f> Arguments<'f> {
     pub fn new(image: &'f Image<'f, 'f>, all: &'f AllFindings, taken: &'f Taken) -> Self {
-        let mut callers: IdVec<ElfFunctionId, Callers> = vec![Callers::default(); all.len()].into();
+        let mut callers: IdVec<ObjectFunctionId, Callers> =
+            vec![Callers::default(); all.len()].into();
         for (caller, findings) in all.entries() {
             for untraced in &findings.untraced {
                 let known = &mut callers[untraced.callee].untraced;
@@ -56,7 +57,7 @@ impl<'f> Arguments<'f> {
     }
 
     /// What a function is passed in a register, if all its callers are known and pass constants.
-    pub fn constants(&self, function: ElfFunctionId, register: Register) -> Option<Vec<u64>> {
+    pub fn constants(&self, function: ObjectFunctionId, register: Register) -> Option<Vec<u64>> {
         let mut constants = Vec::new();
         let mut traced = vec![Parameter { function, register }];
         let mut next = 0;
@@ -89,7 +90,7 @@ impl<'f> Arguments<'f> {
     /// The words at an offset of the read-only objects that a function is passed.
     pub fn members(
         &self,
-        function: ElfFunctionId,
+        function: ObjectFunctionId,
         register: Register,
         offset: i32,
     ) -> Option<Vec<u64>> {

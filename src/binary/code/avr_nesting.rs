@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::analysis::Analysis;
 use super::ops::{Instruction, Location, Register, Registers};
 use super::results::{CallKind, Target};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 
 const SEI: u16 = 0x9478;
 const RETI: u16 = 0x9518;
@@ -24,14 +24,14 @@ const LDI_ZERO: (u16, u16) = (0xff0f, 0xe000);
 /// A function that a handler reaches.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Reached {
-    function: ElfFunctionId,
+    function: ObjectFunctionId,
     /// The handler goes on after it has returned.
     is_called: bool,
 }
 
 impl Analysis<'_, '_> {
     /// It is only to be asked of an AVR program.
-    pub fn may_allow_interrupts(&self, handlers: &[ElfFunctionId]) -> bool {
+    pub fn may_allow_interrupts(&self, handlers: &[ObjectFunctionId]) -> bool {
         let reached = |function, is_called| Reached {
             function,
             is_called,
@@ -59,7 +59,7 @@ impl Analysis<'_, '_> {
         false
     }
 
-    fn callbacks(&self) -> impl Iterator<Item = ElfFunctionId> {
+    fn callbacks(&self) -> impl Iterator<Item = ObjectFunctionId> {
         self.functions
             .ids()
             .filter(|&id| self.functions[id].is_taken)

@@ -9,7 +9,7 @@ use super::state::State;
 use super::value::{StackPlace, Value};
 use super::walk::{DoubtfulCall, Walk};
 use super::worklist::{Context, Point};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 
 /// The most idle instructions that are skipped to see whether a call ends its function.
 const MOST_PADDING: usize = 16;
@@ -236,7 +236,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn note_arguments(&mut self, callee: ElfFunctionId, top: StackPlace, state: &State) {
+    fn note_arguments(&mut self, callee: ObjectFunctionId, top: StackPlace, state: &State) {
         let mut registers = Registers::default();
         for register in self.machine.traced_arguments() {
             let passed = match state.argument(register, top).value {

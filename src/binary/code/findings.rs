@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::ops::{Machine, Register, Registers};
 use super::results::{Call, FunctionCode, GapKind};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::id::IdVec;
 
 /// Whether a function comes back to its caller.
@@ -39,12 +39,12 @@ impl Summary {
 }
 
 /// What is known of each function so far.
-pub type Summaries = IdVec<ElfFunctionId, Summary>;
+pub type Summaries = IdVec<ObjectFunctionId, Summary>;
 
 /// What a walk took for granted about a function that it calls.
 #[derive(Clone, Copy)]
 pub struct Assumption {
-    pub callee: ElfFunctionId,
+    pub callee: ObjectFunctionId,
     pub summary: Summary,
 }
 
@@ -79,7 +79,7 @@ pub enum Passed {
 /// What some call passes to a function in one register.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Argument {
-    pub callee: ElfFunctionId,
+    pub callee: ObjectFunctionId,
     pub register: Register,
     pub passed: Passed,
 }
@@ -87,7 +87,7 @@ pub struct Argument {
 /// The registers in which some call passes a function an argument that cannot be traced.
 #[derive(Clone, Copy)]
 pub struct Untraced {
-    pub callee: ElfFunctionId,
+    pub callee: ObjectFunctionId,
     pub registers: Registers,
 }
 

@@ -11,7 +11,7 @@ use super::container;
 use super::ops::{Location, Machine};
 use super::probes::Probe;
 use crate::binary::container::Container;
-use crate::binary::functions::{Address, ElfFunctionId};
+use crate::binary::functions::{Address, ObjectFunctionId};
 use crate::binary::layout::Layout;
 use crate::id::{Id, IdVec};
 
@@ -90,8 +90,8 @@ pub struct Image<'l, 'a> {
     pub is_relocatable: bool,
     /// In order of address.
     pub regions: Vec<Region<'a>>,
-    pub extents: IdVec<ElfFunctionId, Extent>,
-    starts: FxHashMap<u64, ElfFunctionId>,
+    pub extents: IdVec<ObjectFunctionId, Extent>,
+    starts: FxHashMap<u64, ObjectFunctionId>,
     /// From the first function's start to the last one's. Most numbers are outside, and need not be looked up.
     span_of_starts: Range<u64>,
     /// The data objects that have symbols, in order of address.
@@ -371,7 +371,7 @@ impl<'l, 'a> Image<'l, 'a> {
     }
 
     /// The bytes of a function that its section really has.
-    pub fn size_in_file(&self, function: ElfFunctionId) -> u64 {
+    pub fn size_in_file(&self, function: ObjectFunctionId) -> u64 {
         let range = &self.extents[function].range;
         match self.region(range.start) {
             Some(region) => region.end().min(range.end).saturating_sub(range.start),
@@ -424,18 +424,18 @@ impl<'l, 'a> Image<'l, 'a> {
         Some(start..next.map_or(section_end, |&next| next.min(section_end)))
     }
 
-    pub fn function_starting_at(&self, address: u64) -> Option<ElfFunctionId> {
+    pub fn function_starting_at(&self, address: u64) -> Option<ObjectFunctionId> {
         if !self.span_of_starts.contains(&address) {
             return None;
         }
         self.starts.get(&address).copied()
     }
 
-    pub fn function_at(&self, address: u64) -> Option<ElfFunctionId> {
+    pub fn function_at(&self, address: u64) -> Option<ObjectFunctionId> {
         let after = self
             .extents
             .partition_point(|extent| extent.range.start <= address);
-        let id = ElfFunctionId::from_index(after.checked_sub(1)?);
+        let id = ObjectFunctionId::from_index(after.checked_sub(1)?);
         self.extents[id].range.contains(&address).then_some(id)
     }
 

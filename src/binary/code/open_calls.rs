@@ -8,7 +8,7 @@ use super::image::Image;
 use super::results::{Call, Found, GapKind, Site, Target};
 use super::taken::Taken;
 use super::vtables::Vtables;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::source::SourceLines;
 use crate::id::IdVec;
 
@@ -16,7 +16,7 @@ use crate::id::IdVec;
 const MOST_TARGETS: usize = 256;
 
 /// What was found of each function.
-pub type AllFindings<'a> = IdVec<ElfFunctionId, Findings<'a>>;
+pub type AllFindings<'a> = IdVec<ObjectFunctionId, Findings<'a>>;
 
 /// What all functions together say of each other.
 struct Program<'f> {
@@ -59,7 +59,7 @@ pub fn resolve(image: &Image, all: &mut AllFindings, taken: &Taken, lines: Optio
 
 impl Program<'_> {
     /// The sites of a function at which every visit of the walk has known targets.
-    fn resolve_within(&mut self, function: ElfFunctionId) -> Resolved {
+    fn resolve_within(&mut self, function: ObjectFunctionId) -> Resolved {
         let mut resolved = Resolved::default();
         let mut still_open = Vec::new();
         for open in &self.findings[function].open_calls {
@@ -74,7 +74,7 @@ impl Program<'_> {
         resolved
     }
 
-    fn calls(&mut self, caller: ElfFunctionId, open: &OpenCall) -> Option<Vec<Call<'static>>> {
+    fn calls(&mut self, caller: ObjectFunctionId, open: &OpenCall) -> Option<Vec<Call<'static>>> {
         let (pointers, found) = match open.source {
             PointerSource::Argument(register) => {
                 (self.arguments.constants(caller, register)?, Found::Argument)
@@ -103,7 +103,7 @@ impl Program<'_> {
     }
 
     /// The functions that some pointers lead to, if each is null or an ordinary function's start.
-    fn functions(&self, pointers: &[u64]) -> Option<Vec<ElfFunctionId>> {
+    fn functions(&self, pointers: &[u64]) -> Option<Vec<ObjectFunctionId>> {
         let image = self.image;
         let mut functions = Vec::new();
         for &pointer in pointers {

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use super::image::Image;
 use super::ops::{Flow, Instruction, Operand};
 use super::relocate;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::id::IdVec;
 
 /// All functions but the `.cold` parts, in waves. Except around a cycle, a function calls only those of earlier waves.
-pub fn waves(image: &Image) -> Vec<Vec<ElfFunctionId>> {
-    let ids: Vec<ElfFunctionId> = image.extents.ids().collect();
+pub fn waves(image: &Image) -> Vec<Vec<ObjectFunctionId>> {
+    let ids: Vec<ObjectFunctionId> = image.extents.ids().collect();
     let callees: Vec<_> = ids
         .par_iter()
         .map(|&id| likely_callees(image, id))
@@ -31,9 +31,12 @@ pub fn waves(image: &Image) -> Vec<Vec<ElfFunctionId>> {
 }
 
 /// The length of the longest chain of calls from each function, without the calls that close a cycle.
-fn heights(callees: &IdVec<ElfFunctionId, Vec<ElfFunctionId>>) -> IdVec<ElfFunctionId, usize> {
-    let mut heights: IdVec<ElfFunctionId, Option<usize>> = callees.iter().map(|_| None).collect();
-    let mut is_seen: IdVec<ElfFunctionId, bool> = callees.iter().map(|_| false).collect();
+fn heights(
+    callees: &IdVec<ObjectFunctionId, Vec<ObjectFunctionId>>,
+) -> IdVec<ObjectFunctionId, usize> {
+    let mut heights: IdVec<ObjectFunctionId, Option<usize>> =
+        callees.iter().map(|_| None).collect();
+    let mut is_seen: IdVec<ObjectFunctionId, bool> = callees.iter().map(|_| false).collect();
     let mut path = Vec::new();
     for root in callees.ids() {
         if !is_seen[root] {
@@ -56,7 +59,7 @@ fn heights(callees: &IdVec<ElfFunctionId, Vec<ElfFunctionId>>) -> IdVec<ElfFunct
     heights.iter().map(|height| height.unwrap_or(0)).collect()
 }
 
-fn likely_callees(image: &Image, function: ElfFunctionId) -> Vec<ElfFunctionId> {
+fn likely_callees(image: &Image, function: ObjectFunctionId) -> Vec<ObjectFunctionId> {
     let machine = image.machine;
     let entry = image.extents[function].entry;
     let Some(region) = image.region(entry.address) else {

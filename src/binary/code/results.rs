@@ -1,6 +1,6 @@
 //! What the analysis finds out about a function.
 
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 pub use crate::binary::functions::Site;
 
 /// The stack use and the calls of one function.
@@ -17,7 +17,7 @@ pub struct FunctionCode<'a> {
     pub gaps: Vec<Gap>,
     /// The functions whose code was followed as part of this one: its `.cold` part, veneers, save and restore helpers,
     /// outlined sequences, and routines that it enters in the middle. Their stack use, calls and gaps are counted here.
-    pub followed: Vec<ElfFunctionId>,
+    pub followed: Vec<ObjectFunctionId>,
     /// It is a `.cold` part, or a helper that others follow and that nothing calls. It is no root, and its own figures
     /// mean little.
     pub is_fragment: bool,
@@ -49,7 +49,7 @@ pub enum CallKind {
 /// What a call reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target<'a> {
-    Function(ElfFunctionId),
+    Function(ObjectFunctionId),
     /// A name that is left to the linker or the loader: it is undefined, or in a relocatable file weak.
     Symbol(&'a str),
     /// A constant address at which the file has no code that could be followed, such as a routine in ROM.

@@ -10,7 +10,7 @@ use super::results::{FunctionCode, Gap, GapKind, Site, Target};
 use super::taken::Taken;
 use super::walk::{Buffers, walk};
 use super::{open_calls, order};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::source::SourceLines;
 use crate::id::IdVec;
 
@@ -29,13 +29,13 @@ thread_local! {
 struct Rounds<'i, 'a> {
     image: &'i Image<'i, 'a>,
     summaries: Summaries,
-    findings: IdVec<ElfFunctionId, Findings<'a>>,
-    walks: IdVec<ElfFunctionId, u8>,
+    findings: IdVec<ObjectFunctionId, Findings<'a>>,
+    walks: IdVec<ObjectFunctionId, u8>,
 }
 
 /// What the walks of all functions have come to.
 pub struct Walked<'a> {
-    pub functions: IdVec<ElfFunctionId, FunctionCode<'a>>,
+    pub functions: IdVec<ObjectFunctionId, FunctionCode<'a>>,
     pub summaries: Summaries,
     pub taken: Taken,
 }
@@ -89,12 +89,12 @@ impl<'i, 'a> Rounds<'i, 'a> {
         }
     }
 
-    fn is_due(&self, id: ElfFunctionId) -> bool {
+    fn is_due(&self, id: ObjectFunctionId) -> bool {
         self.walks[id] == 0 || self.findings[id].is_stale(&self.summaries, self.image.machine)
     }
 
     /// Walks some functions side by side. None sees what another finds, so the result is the same on any number of cores.
-    fn walk(&mut self, due: &[ElfFunctionId]) {
+    fn walk(&mut self, due: &[ObjectFunctionId]) {
         let (image, summaries) = (self.image, &self.summaries);
         let walked: Vec<Findings> = due
             .par_iter()
@@ -117,7 +117,7 @@ impl<'i, 'a> Rounds<'i, 'a> {
         // A cold part that is called after all is a function of its own.
         loop {
             let is_called = self.called();
-            let is_due = |&id: &ElfFunctionId| is_called[id] && self.walks[id] == 0;
+            let is_due = |&id: &ObjectFunctionId| is_called[id] && self.walks[id] == 0;
             let cold_parts: Vec<_> = is_called.ids().filter(is_due).collect();
             if cold_parts.is_empty() {
                 break;
@@ -127,12 +127,13 @@ impl<'i, 'a> Rounds<'i, 'a> {
         let taken = Taken::new(self.image, &self.findings);
         open_calls::resolve(self.image, &mut self.findings, &taken, lines);
         let is_called = self.called();
-        let mut functions: IdVec<ElfFunctionId, FunctionCode> = self
+        let mut functions: IdVec<ObjectFunctionId, FunctionCode> = self
             .findings
             .into_iter()
             .map(|findings| findings.code)
             .collect();
-        let mut is_followed: IdVec<ElfFunctionId, bool> = functions.iter().map(|_| false).collect();
+        let mut is_followed: IdVec<ObjectFunctionId, bool> =
+            functions.iter().map(|_| false).collect();
         for &followed in functions.iter().flat_map(|function| &function.followed) {
             is_followed[followed] = true;
         }
@@ -151,8 +152,9 @@ impl<'i, 'a> Rounds<'i, 'a> {
     }
 
     /// Whether each function is the target of some call.
-    fn called(&self) -> IdVec<ElfFunctionId, bool> {
-        let mut is_called: IdVec<ElfFunctionId, bool> = self.walks.iter().map(|_| false).collect();
+    fn called(&self) -> IdVec<ObjectFunctionId, bool> {
+        let mut is_called: IdVec<ObjectFunctionId, bool> =
+            self.walks.iter().map(|_| false).collect();
         for call in self
             .findings
             .iter()

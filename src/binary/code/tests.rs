@@ -2,8 +2,10 @@
 
 use object::elf;
 
-use super::{FunctionCode, GapKind, Target, analyse};
+use super::{FunctionCode, GapKind, Target, analyse, flow};
 use crate::binary::layout::Layout;
+use crate::binary::object_file::Object;
+use crate::input::{Input, Limits};
 
 const START: u64 = 0x1000;
 
@@ -221,6 +223,29 @@ fn a_signed_return_address_is_still_the_return_address() {
 fn a_helper_that_saves_registers_is_followed() {
     // jal t0, save; addi sp, sp, 16; ret. save: addi sp, sp, -16; jr t0
     assert_eq!(depth(RISCV, &["008002ef 0141 8082", "1141 8282"]), Ok(16));
+}
+
+#[test]
+fn a_comparison_of_a_moved_return_address_tells_nothing() {
+    // mov rax, [rsp]; sub rax, 1; cmp rax, 5; jb next; next: ret
+    let code = "48 8b 04 24 48 83 e8 01 48 83 f8 05 72 00 c3";
+    assert_eq!(depth(X86_64, &[code]), Ok(8));
+}
+
+#[test]
+fn the_search_for_pointers_ends_where_code_falls_into_the_middle_of_a_function() {
+    // The second function jumps back to a `mov al`, which takes its first byte.
+    let bytes = program(X86_64, &["90 b0", "90 eb fc"]);
+    let input = Input {
+        path: "program",
+        text: "",
+        bytes: &bytes,
+        limits: Limits::default(),
+        debug_files: &[],
+    };
+    let object = Object::parse(&input).expect("an ELF file");
+    let flow = flow::analyse(&object, &Layout::new(&object.file));
+    assert_eq!(flow.expect("a decoder").taken.len(), 0);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use object::Object;
 
 use super::image::{Image, Region};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 
 const WORD: u64 = 4;
 /// The processor takes a table only at a multiple of this.
@@ -18,7 +18,7 @@ const RESERVED: [u64; 4] = [8, 9, 10, 13];
 
 /// The vector table of a Cortex-M.
 pub struct VectorTable {
-    pub reset: ElfFunctionId,
+    pub reset: ObjectFunctionId,
     /// The others that are not null, in order.
     pub vectors: Vec<Vector>,
 }
@@ -27,7 +27,7 @@ pub struct VectorTable {
 pub struct Vector {
     pub number: u64,
     /// `None` if it points to code at which no function starts.
-    pub handler: Option<ElfFunctionId>,
+    pub handler: Option<ObjectFunctionId>,
 }
 
 pub fn table(image: &Image) -> Option<VectorTable> {
@@ -50,7 +50,7 @@ fn word(image: &Image, address: u64) -> Option<u64> {
     image.initial(address, WORD as u8)
 }
 
-fn function(image: &Image, pointer: u64) -> Option<ElfFunctionId> {
+fn function(image: &Image, pointer: u64) -> Option<ObjectFunctionId> {
     let id = image.function_starting_at(pointer & !1)?;
     (pointer & 1 == 1).then_some(id)
 }
@@ -138,7 +138,7 @@ fn holds_only_vectors(image: &Image, object: &Range<u64>, first_interrupt: u64) 
 }
 
 /// The functions of a RISC-V program that return from a trap.
-pub fn trap_handlers(image: &Image) -> Vec<ElfFunctionId> {
+pub fn trap_handlers(image: &Image) -> Vec<ObjectFunctionId> {
     const MRET: [u8; 4] = 0x3020_0073_u32.to_le_bytes();
     let mut handlers = Vec::new();
     for region in image.regions.iter().filter(|region| region.is_code) {

@@ -12,7 +12,7 @@ use super::ops::Machine;
 use super::state::{Identity, NO_IDENTITY, State};
 use super::taken::Taken;
 use super::value::StackPlace;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::pointer_types::PointerTypes;
 use crate::binary::source::SourceLines;
 
@@ -70,7 +70,7 @@ pub struct Vtables<'f> {
     image: &'f Image<'f, 'f>,
     taken: &'f Taken,
     /// The functions with such calls that are written in C++.
-    in_cpp: FxHashSet<ElfFunctionId>,
+    in_cpp: FxHashSet<ObjectFunctionId>,
     types: PointerTypes,
     /// The functions at each offset that has been asked for.
     methods: FxHashMap<i64, Vec<u64>>,
@@ -108,7 +108,7 @@ impl<'f> Vtables<'f> {
     }
 
     /// What a call in `caller` can reach through an offset of its object's table.
-    pub fn targets(&mut self, caller: ElfFunctionId, offset: i64) -> Option<Vec<u64>> {
+    pub fn targets(&mut self, caller: ObjectFunctionId, offset: i64) -> Option<Vec<u64>> {
         let image = self.image;
         if !self.in_cpp.contains(&caller) {
             return None;
@@ -131,7 +131,7 @@ impl<'f> Vtables<'f> {
 }
 
 /// Whether a function has a C++ name, or its unit is written in C++.
-fn is_cpp(image: &Image, function: ElfFunctionId, lines: Option<&SourceLines>) -> bool {
+fn is_cpp(image: &Image, function: ObjectFunctionId, lines: Option<&SourceLines>) -> bool {
     let name = image.layout.functions[function].names[0];
     // Rust's older names look the same, but end in a hash.
     let is_mangled = name.starts_with("_Z") && !name.contains("17h");

@@ -13,7 +13,7 @@ use super::step::Stepper;
 use super::switch::Sweep;
 use super::value::{StackPlace, Value};
 use super::worklist::{Context, Edge, Point, Worklist};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::id::Id;
 
 /// The instructions that may be interpreted for a function, and for each byte of it.
@@ -32,7 +32,7 @@ pub struct Buffers {
 
 /// The function itself, or one of its `.cold` parts.
 pub struct Part {
-    pub function: ElfFunctionId,
+    pub function: ObjectFunctionId,
     pub entry: Location,
     /// For each byte, the length of the instruction that was walked there, or 0.
     pub walked: Vec<u8>,
@@ -56,7 +56,7 @@ pub struct Walk<'i, 'a> {
     pub image: &'i Image<'i, 'a>,
     pub machine: &'static Machine,
     pub summaries: &'i Summaries,
-    pub home: ElfFunctionId,
+    pub home: ObjectFunctionId,
     /// The function itself is first.
     pub parts: Vec<Part>,
     pub body: &'i mut Body,
@@ -92,7 +92,7 @@ pub struct Walk<'i, 'a> {
 pub fn walk<'a>(
     image: &Image<'_, 'a>,
     summaries: &Summaries,
-    home: ElfFunctionId,
+    home: ObjectFunctionId,
     buffers: &mut Buffers,
 ) -> Findings<'a> {
     let mut first = Walk::new(image, summaries, home, buffers);
@@ -112,7 +112,7 @@ pub fn walk<'a>(
 }
 
 /// The targets of a function's jumps through registers, each with the site of its jump.
-pub fn switches(image: &Image, summaries: &Summaries, home: ElfFunctionId) -> Vec<(Site, u64)> {
+pub fn switches(image: &Image, summaries: &Summaries, home: ObjectFunctionId) -> Vec<(Site, u64)> {
     let mut buffers = Buffers::default();
     let mut walk = Walk::new(image, summaries, home, &mut buffers);
     walk.jumps = Some(Vec::new());
@@ -126,7 +126,7 @@ impl<'i, 'a> Walk<'i, 'a> {
     fn new(
         image: &'i Image<'i, 'a>,
         summaries: &'i Summaries,
-        home: ElfFunctionId,
+        home: ObjectFunctionId,
         buffers: &'i mut Buffers,
     ) -> Self {
         let machine = image.machine;
@@ -168,7 +168,7 @@ impl<'i, 'a> Walk<'i, 'a> {
         walk
     }
 
-    pub fn add_part(&mut self, function: ElfFunctionId) {
+    pub fn add_part(&mut self, function: ObjectFunctionId) {
         let size = self.image.size_in_file(function);
         self.parts.push(Part {
             function,

@@ -9,7 +9,7 @@ use object::macho::MH_DSYM;
 use object::{Object as _, ObjectKind};
 
 use super::macho;
-use crate::binary::elf::Object;
+use crate::binary::object_file::Object;
 use crate::input::{self, Fault, InputFile, Limits, Opened, Origin, Slice};
 
 /// Where a bundle has its file.

@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 use super::links::{Links, Stub, Word};
 use super::symbols::Spans;
 use super::{source_name, u32_at};
-use crate::binary::elf::address_size;
 use crate::binary::functions::Address;
+use crate::binary::object_file::address_size;
 
 /// What stands before the name of an import in the symbol of its slot.
 pub const SLOT_PREFIX: &str = "__imp_";

@@ -20,8 +20,8 @@ use rustc_hash::FxHashMap;
 
 use super::symbols::{Definition, Listing, Spans};
 use super::{dsym, source_name, u32_at};
-use crate::binary::elf::Object;
 use crate::binary::functions::{Address, CodeSymbols};
+use crate::binary::object_file::Object;
 use crate::input::Slice;
 
 /// Where the header says what kind of file it is.

@@ -23,7 +23,7 @@ pub mod symbols;
 
 use object::{Architecture, BinaryFormat, File, Object as _, ObjectKind};
 
-use super::elf::{self, Object};
+use super::object_file::{self, Object};
 
 /// The format of an object file or a program.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +45,7 @@ impl Container {
 
     /// The container of a file that starts with `head`.
     pub fn of_head(head: &[u8]) -> Option<Self> {
-        if head.starts_with(elf::MAGIC) {
+        if head.starts_with(object_file::MAGIC) {
             Some(Container::Elf)
         } else if macho::starts_file(head) {
             Some(Container::MachO)

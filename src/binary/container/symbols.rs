@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::macho;
 use super::padding::{self, CodeEnd};
-use crate::binary::functions::{Address, CodeSymbols, ElfFunction, NO_SYMBOL, Variable};
+use crate::binary::functions::{Address, CodeSymbols, NO_SYMBOL, ObjectFunction, Variable};
 
 /// A symbol that names a function or a variable.
 pub struct Definition<'a> {
@@ -111,7 +111,7 @@ impl<'a> Listing<'a> {
                 });
             }
         }
-        let mut functions: Vec<ElfFunction> = by_address.into_values().collect();
+        let mut functions: Vec<ObjectFunction> = by_address.into_values().collect();
         let ends: Vec<CodeEnd> = functions
             .par_iter()
             .map(|function| self.code_end(file, spans, function.start, function.size))
@@ -203,19 +203,21 @@ impl<'a> Listing<'a> {
 }
 
 fn add_function<'a>(
-    by_address: &mut BTreeMap<Address, ElfFunction<'a>>,
+    by_address: &mut BTreeMap<Address, ObjectFunction<'a>>,
     definition: &Definition<'a>,
     size: u64,
 ) {
-    let function = by_address.entry(definition.start).or_insert(ElfFunction {
-        names: Vec::new(),
-        start: definition.start,
-        size,
-        is_local: true,
-        is_weak: true,
-        is_thumb: false,
-        file: definition.file,
-    });
+    let function = by_address
+        .entry(definition.start)
+        .or_insert(ObjectFunction {
+            names: Vec::new(),
+            start: definition.start,
+            size,
+            is_local: true,
+            is_weak: true,
+            is_thumb: false,
+            file: definition.file,
+        });
     if let Err(index) = function.names.binary_search(&definition.name) {
         function.names.insert(index, definition.name);
     }

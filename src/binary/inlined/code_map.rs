@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::model::CodeFunction;
 use super::parts;
 use crate::binary::container;
-use crate::binary::functions::ElfFunction;
+use crate::binary::functions::ObjectFunction;
 use crate::symbols::{Name, without_clone_suffix};
 
 /// Linkers put 0 or 1 in place of the address of code that they dropped.
@@ -55,11 +55,11 @@ pub struct MappedCode {
 }
 
 impl MappedCode {
-    pub fn of(file: &File, symbols: &[ElfFunction]) -> Self {
+    pub fn of(file: &File, symbols: &[ObjectFunction]) -> Self {
         let mut map = CodeMap::of_sections(file);
         let mut functions = Vec::new();
         let untyped_parts = parts::untyped(file);
-        let mut all_parts: Vec<&ElfFunction> = untyped_parts.iter().collect();
+        let mut all_parts: Vec<&ObjectFunction> = untyped_parts.iter().collect();
         for symbol in symbols.iter().filter(|symbol| symbol.has_symbol()) {
             if parts::owner_symbol(symbol.names[0]).is_some() {
                 all_parts.push(symbol);
@@ -81,7 +81,7 @@ impl MappedCode {
     }
 }
 
-fn function_of(symbol: &ElfFunction) -> CodeFunction {
+fn function_of(symbol: &ObjectFunction) -> CodeFunction {
     CodeFunction {
         name: Name::new(symbol.names[0]),
         aliases: symbol.names[1..]
@@ -128,7 +128,7 @@ impl CodeMap {
         map
     }
 
-    fn add(&mut self, symbol: &ElfFunction, function: usize) {
+    fn add(&mut self, symbol: &ObjectFunction, function: usize) {
         let section_start = self.section_start(SectionIndex(symbol.start.space));
         self.extents.push(SymbolExtent {
             start: symbol.start.offset.wrapping_add(section_start.unwrap_or(0)),

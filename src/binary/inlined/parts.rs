@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::model::CodeFunction;
 use crate::binary::container::coff;
-use crate::binary::functions::{Address, ElfFunction};
+use crate::binary::functions::{Address, ObjectFunction};
 
 /// What the symbols of a function's rarely run code and of its exception handlers end in.
 const COLD_SUFFIXES: [&str; 2] = [".cold", ".eh"];
@@ -33,7 +33,7 @@ fn owner_of_cold(symbol: &str) -> Option<&str> {
 }
 
 /// The parts whose symbols have no type.
-pub fn untyped<'a>(file: &'a File<'a>) -> Vec<ElfFunction<'a>> {
+pub fn untyped<'a>(file: &'a File<'a>) -> Vec<ObjectFunction<'a>> {
     let mut parts = Vec::new();
     let mut source_file = None;
     for symbol in file.symbols() {
@@ -46,7 +46,7 @@ pub fn untyped<'a>(file: &'a File<'a>) -> Vec<ElfFunction<'a>> {
             && let Ok(name) = symbol.name()
             && owner_symbol(name).is_some()
         {
-            parts.push(ElfFunction {
+            parts.push(ObjectFunction {
                 names: vec![name],
                 start: Address::in_section(file, section, symbol.address()),
                 size: symbol.size(),
@@ -60,7 +60,7 @@ pub fn untyped<'a>(file: &'a File<'a>) -> Vec<ElfFunction<'a>> {
     parts
 }
 
-pub fn add_to(function: &mut CodeFunction, part: &ElfFunction) {
+pub fn add_to(function: &mut CodeFunction, part: &ObjectFunction) {
     function.bytes = function.bytes.map(|bytes| bytes.saturating_add(part.size));
     if owner_of_cold(part.names[0]).is_some() {
         function.cold_bytes = function.cold_bytes.saturating_add(part.size);
@@ -68,7 +68,7 @@ pub fn add_to(function: &mut CodeFunction, part: &ElfFunction) {
 }
 
 /// For each part, the index of the function that it was split off, unless that is in doubt.
-pub fn owners_of(parts: &[&ElfFunction], functions: &[CodeFunction]) -> Vec<Option<usize>> {
+pub fn owners_of(parts: &[&ObjectFunction], functions: &[CodeFunction]) -> Vec<Option<usize>> {
     if parts.is_empty() {
         return Vec::new();
     }
@@ -78,7 +78,7 @@ pub fn owners_of(parts: &[&ElfFunction], functions: &[CodeFunction]) -> Vec<Opti
             by_name.entry(name.symbol()).or_default().push(index);
         }
     }
-    let owner = |part: &&ElfFunction| {
+    let owner = |part: &&ObjectFunction| {
         let mut namesakes = by_name.get(owner_symbol(part.names[0])?)?.clone();
         let is_of_its_file = |&index: &usize| functions[index].file.as_deref() == part.file;
         if namesakes.iter().any(is_of_its_file) {

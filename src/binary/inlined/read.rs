@@ -17,8 +17,8 @@ use super::units::{Units, offset_of};
 use super::walk::{self, FoundTree};
 use crate::binary::container::{self, Container, macho};
 use crate::binary::debug_file;
-use crate::binary::elf::{Object, endian};
 use crate::binary::functions::CodeSymbols;
+use crate::binary::object_file::{Object, endian};
 use crate::binary::split_dwarf::{DwarfBytes, DwarfError, SplitFiles};
 use crate::input::Fault;
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::code_map::CodeMap;
 use super::relocation::{self, SectionPlace};
-use crate::binary::elf::Object;
+use crate::binary::object_file::Object;
 use crate::input::Fault;
 
 /// The others, such as the lists of variables' locations, are large and say nothing of inlining.

@@ -13,10 +13,10 @@ use rustc_hash::FxHashMap;
 
 pub use self::types::{Field, Leaf, Pointee, Signature, TypeId, Types};
 use super::debug_file;
-use super::elf::{Object, address_size, endian};
 use super::functions::Site;
 use super::inlined::{CodeMap, sections};
 use super::layout::Layout;
+use super::object_file::{Object, address_size, endian};
 use crate::symbols::StringId;
 
 /// A register, by its number in DWARF.

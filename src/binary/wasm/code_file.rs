@@ -1,4 +1,4 @@
-//! The functions of a module with their bytes, in the form that ELF files give. There are no trees of inlined calls.
+//! The functions of a module with their bytes, in the form that native programs give. There are no trees of inlined calls.
 
 use std::hash::BuildHasher;
 

@@ -97,7 +97,7 @@ fn are_in_different_files(a: &Position, b: &Position) -> bool {
     if a.file_name() == b.file_name() {
         return false;
     }
-    // An ELF file knows a static's translation unit, and not the header that it may be defined in.
+    // An object file knows a static's translation unit, and not the header that it may be defined in.
     let have_lines = a.line > 0 && b.line > 0;
     have_lines || !(a.file.contains(".h") || b.file.contains(".h"))
 }

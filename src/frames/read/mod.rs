@@ -2,9 +2,9 @@
 
 pub mod call_graph_info;
 mod diagnostic;
-pub mod elf;
-mod elf_code;
 pub mod ir;
+mod object_code;
+pub mod object_file;
 mod remark_records;
 pub mod remarks;
 pub mod remarks_yaml;

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::raw::{MappedSegment, RawProfile};
 use crate::binary::dwarf::{DwarfError, Sections, Symbolizer};
-use crate::binary::elf::Image;
+use crate::binary::object_file::Image;
 use crate::input::Fault;
 use crate::memprof::counters::Counters;
 use crate::memprof::profile::{

@@ -5,7 +5,7 @@ use super::value::{Node, State, Value};
 use crate::binary::code::image::never_returns;
 use crate::binary::code::ops::Machine;
 use crate::binary::code::results::Target;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::variables::TypeId;
 
 /// The most words above the stack pointer that are taken for arguments.
@@ -76,7 +76,13 @@ impl Stepper<'_, '_> {
         words.unwrap_or(self.machine().arguments.len() + MOST_STACK_ARGUMENTS)
     }
 
-    fn pass_arguments(&mut self, callee: ElfFunctionId, target: Value, pushed: i64, state: &State) {
+    fn pass_arguments(
+        &mut self,
+        callee: ObjectFunctionId,
+        target: Value,
+        pushed: i64,
+        state: &State,
+    ) {
         // A clone may take the members of a struct in place of the pointer to it.
         let is_clone = self.context.image.layout.functions[callee].names[0].contains('.');
         let described = self.context.described(callee).filter(|_| !is_clone);

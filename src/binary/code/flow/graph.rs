@@ -10,7 +10,7 @@ use super::results::{Holder, PointerCall, PointerFlow, TakenFunction, Taker};
 use super::value::{Context, Facts, Node};
 use crate::binary::code::results::{Site, Target};
 use crate::binary::container;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::variables::{Signature, TypeId};
 use crate::symbols::Name;
 
@@ -116,7 +116,7 @@ impl<'a> Graph<'_, 'a> {
             .into_iter()
             .map(|pointer| image.machine.location(pointer).address)
             .collect();
-        let has_other_callers = |id: ElfFunctionId| {
+        let has_other_callers = |id: ObjectFunctionId| {
             let function = &image.layout.functions[id];
             let is_exported = if image.is_relocatable {
                 !function.is_local
@@ -205,7 +205,7 @@ impl<'a> Graph<'_, 'a> {
     fn holder(&self, node: Node) -> Option<Holder> {
         let context = self.context;
         let names = &context.variables.types.names;
-        let name = |id: ElfFunctionId| Name::new(context.image.layout.functions[id].names[0]);
+        let name = |id: ObjectFunctionId| Name::new(context.image.layout.functions[id].names[0]);
         Some(match node {
             Node::Unknown | Node::Function(_) => return None,
             Node::Field(field) => Holder::Field {

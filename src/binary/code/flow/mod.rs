@@ -22,8 +22,8 @@ pub use self::results::{Holder, PointerCall, PointerFlow, TakenFunction, Taker};
 use self::value::Context;
 use super::image::Image;
 use super::{decode, relocate, stubs};
-use crate::binary::elf::Object;
 use crate::binary::layout::Layout;
+use crate::binary::object_file::Object;
 use crate::binary::variables::Variables;
 
 /// Follows the pointers to functions in a file. `None` if there is no decoder for its architecture.

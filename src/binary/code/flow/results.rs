@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::binary::code::results::{Site, Target};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::variables::Signature;
 use crate::symbols::Name;
 
@@ -27,7 +27,7 @@ pub struct TakenFunction<'a> {
 /// What names the address of a function.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Taker {
-    Code(ElfFunctionId),
+    Code(ObjectFunctionId),
     /// A variable, or a section where the data has no symbol.
     Data(Name),
     /// The table of interrupt vectors, or an array of constructors or destructors.

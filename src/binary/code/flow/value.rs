@@ -10,7 +10,7 @@ use super::results::Taker;
 use crate::binary::code::image::Image;
 use crate::binary::code::ops::{REGISTERS, Register};
 use crate::binary::code::results::{Site, Target};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::variables::{DescribedFunction, DwarfRegister, Field, Leaf, TypeId, Variables};
 use crate::symbols::StringId;
 
@@ -28,10 +28,10 @@ pub enum Node {
     /// An index in [`Context::symbols`].
     Variable(usize),
     /// An argument in a register.
-    Parameter(ElfFunctionId, Register),
+    Parameter(ObjectFunctionId, Register),
     /// An argument at an offset from the caller's stack pointer.
-    StackParameter(ElfFunctionId, i64),
-    Result(ElfFunctionId),
+    StackParameter(ObjectFunctionId, i64),
+    Result(ObjectFunctionId),
     /// What a conditional move leaves in its register.
     Either(Site),
     Vtable(i64, Option<StringId>),
@@ -119,7 +119,7 @@ pub struct Facts<'a> {
     pub moves: FxHashSet<(Node, Node)>,
     pub taken: Vec<(u64, Taker)>,
     /// The functions that the relocations of instructions name, each with the function that has the instruction.
-    pub relocated: Vec<(Target<'a>, ElfFunctionId)>,
+    pub relocated: Vec<(Target<'a>, ObjectFunctionId)>,
     /// The type of the pointer at each call where that is known.
     pub call_types: Vec<(Site, TypeId)>,
 }
@@ -227,7 +227,7 @@ impl<'c, 'a> Context<'c, 'a> {
         self.constant(number)
     }
 
-    pub fn described(&self, function: ElfFunctionId) -> Option<&'c DescribedFunction> {
+    pub fn described(&self, function: ObjectFunctionId) -> Option<&'c DescribedFunction> {
         let layout = self.image.layout;
         let start = self.variables.address(layout, Site::start_of(function));
         self.variables.function(start)

@@ -16,7 +16,7 @@ use crate::binary::code::ops::{
 };
 use crate::binary::code::relocate;
 use crate::binary::code::results::Site;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 
 /// After a block has had this many states, a new number or offset counts as unknown.
 const STATES_BEFORE_WIDENING: usize = 2;
@@ -33,8 +33,8 @@ const PAGE: u64 = 0x1000;
 struct Walk<'c, 'a> {
     context: &'c Context<'c, 'a>,
     machine: &'static Machine,
-    home: ElfFunctionId,
-    parts: Vec<ElfFunctionId>,
+    home: ObjectFunctionId,
+    parts: Vec<ObjectFunctionId>,
     stepper: Stepper<'c, 'a>,
     /// The states that each block has had.
     blocks: FxHashMap<Location, Vec<State>>,
@@ -49,7 +49,7 @@ struct Walk<'c, 'a> {
     work: u64,
 }
 
-pub fn walk<'a>(context: &Context<'_, 'a>, home: ElfFunctionId) -> Facts<'a> {
+pub fn walk<'a>(context: &Context<'_, 'a>, home: ObjectFunctionId) -> Facts<'a> {
     let described = context.described(home);
     let mut walk = Walk {
         context,
@@ -101,7 +101,7 @@ impl<'a> Walk<'_, 'a> {
     /// The site at an address of the function. A cold part becomes the function's when control gets there.
     fn own_site(&mut self, address: u64) -> Option<Site> {
         let image = self.context.image;
-        let holds = |part: &&ElfFunctionId| image.extents[**part].range.contains(&address);
+        let holds = |part: &&ObjectFunctionId| image.extents[**part].range.contains(&address);
         let part = match self.parts.iter().find(holds) {
             Some(&part) => part,
             None => {
@@ -226,7 +226,8 @@ impl<'a> Walk<'_, 'a> {
             };
             has_jumped = instruction.flow != Flow::Next;
             let is_own = self.own_site(next.address).is_some();
-            if is_own && (has_jumped || self.blocks.contains_key(&next)) {
+            // Code that a helper falls into starts a block too, or the two could lead to each other for ever.
+            if is_own && (has_jumped || in_helper > 0 || self.blocks.contains_key(&next)) {
                 return self.arrive(next, state);
             }
             // Code that runs off its end is not followed.

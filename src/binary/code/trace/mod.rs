@@ -28,7 +28,7 @@ use self::value::{Trust, Value};
 use self::visits::{Route, Visit};
 use super::Analysis;
 use super::results::{Site, Target};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 
 /// The most work of all traces of one file, counted in instructions.
 const MOST_WORK: u64 = 3_000_000;
@@ -36,11 +36,11 @@ const MOST_WORK: u64 = 3_000_000;
 const LONGEST_CHAIN: usize = 6;
 
 /// The sites of some calls, by the function that makes them.
-type Sites = BTreeMap<ElfFunctionId, BTreeSet<Site>>;
+type Sites = BTreeMap<ObjectFunctionId, BTreeSet<Site>>;
 
 /// A chain of functions, with the routes through it whose values are sought.
 struct Job {
-    chain: Vec<ElfFunctionId>,
+    chain: Vec<ObjectFunctionId>,
     routes: Vec<Route>,
     functions: KnownFunctions,
 }
@@ -88,7 +88,7 @@ pub fn sightings<'a>(analysis: &Analysis<'_, 'a>, request: &Request<'a>) -> Vec<
 
 impl<'a> Search<'_, 'a> {
     fn add_first_jobs(&mut self) {
-        let mut routes: BTreeMap<ElfFunctionId, Vec<Route>> = BTreeMap::new();
+        let mut routes: BTreeMap<ObjectFunctionId, Vec<Route>> = BTreeMap::new();
         for (index, probe) in self.request.probes.iter().enumerate() {
             let mut places = match probe.trigger {
                 Trigger::Call(target) => self.calls_of(target),

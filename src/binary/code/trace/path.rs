@@ -7,7 +7,7 @@ use crate::binary::code::ops::{
     Access, Location, Machine, Op, Operand, Operator, REGISTERS, Register, Registers,
 };
 use crate::binary::code::results::Site;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 
 /// A stack pointer that is lost starts again this far below the top of its frame, where it meets no known cell.
 const LOST_STACK: i64 = 1 << 20;
@@ -19,7 +19,7 @@ const MOST_ON_STACK: i64 = 8;
 /// A function that the path is in.
 #[derive(Clone, PartialEq)]
 pub struct Activation {
-    pub function: ElfFunctionId,
+    pub function: ObjectFunctionId,
     /// Its latest call or jump.
     pub site: Site,
     /// `None` for the first function, and for one that was reached by a tail call.
@@ -46,7 +46,7 @@ pub struct Path {
 }
 
 impl Path {
-    pub fn at_entry(image: &Image, function: ElfFunctionId) -> Self {
+    pub fn at_entry(image: &Image, function: ObjectFunctionId) -> Self {
         let machine = image.machine;
         let mut path = Path {
             registers: [Value::Unknown; REGISTERS],
@@ -141,7 +141,7 @@ impl Path {
     pub fn activate(
         &mut self,
         machine: &Machine,
-        function: ElfFunctionId,
+        function: ObjectFunctionId,
         returns_to: Option<Location>,
     ) {
         let top = self.stack_pointer(machine);

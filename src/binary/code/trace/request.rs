@@ -1,7 +1,7 @@
 //! What a trace is asked, and what it answers.
 
 use crate::binary::code::results::{Site, Target};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::parameters::Whereabouts;
 
 /// All that is asked of one program.
@@ -18,7 +18,7 @@ pub struct Probe<'a> {
     pub function: Wanted,
     pub size: Wanted,
     /// The functions in which it does not count.
-    pub except_in: Vec<ElfFunctionId>,
+    pub except_in: Vec<ObjectFunctionId>,
 }
 
 /// When a probe reads its values.
@@ -77,7 +77,7 @@ pub struct Sighting {
     /// An index of [`Request::probes`].
     pub probe: usize,
     /// The outermost function that the values were traced to, and the call in it.
-    pub caller: ElfFunctionId,
+    pub caller: ObjectFunctionId,
     pub site: Site,
     /// If it is known, it is a pointer to a function.
     pub function: Seen,

@@ -15,7 +15,7 @@ use crate::binary::code::ops::{
 };
 use crate::binary::code::results::{Site, Target};
 use crate::binary::code::{Analysis, relocate, walk};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 
 /// The most work of one trace, counted in instructions.
 const MOST_WORK: u64 = 1_000_000;
@@ -51,13 +51,13 @@ pub struct Trace<'t, 'a> {
     machine: &'static Machine,
     request: &'t Request<'a>,
     /// Each function calls the next, and the last has the probes.
-    chain: &'t [ElfFunctionId],
+    chain: &'t [ObjectFunctionId],
     care: Care,
     junctions: Junctions<'t>,
     /// The probes that an address triggers.
     inlined: FxHashMap<u64, Vec<usize>>,
     /// For each function that was asked about, the targets of its jumps through tables.
-    switches: FxHashMap<ElfFunctionId, Vec<(Site, u64)>>,
+    switches: FxHashMap<ObjectFunctionId, Vec<(Site, u64)>>,
     outcome: Outcome,
 }
 
@@ -65,7 +65,7 @@ impl<'t, 'a> Trace<'t, 'a> {
     pub fn new(
         analysis: &'t Analysis<'t, 'a>,
         request: &'t Request<'a>,
-        chain: &'t [ElfFunctionId],
+        chain: &'t [ObjectFunctionId],
         care: Care,
     ) -> Self {
         let machine = analysis.image.machine;
@@ -356,7 +356,7 @@ impl<'t, 'a> Trace<'t, 'a> {
         functions.eq(self.chain.iter().copied().take(path.activations.len()))
     }
 
-    fn is_small_leaf(&self, function: ElfFunctionId) -> bool {
+    fn is_small_leaf(&self, function: ObjectFunctionId) -> bool {
         let code = &self.analysis.functions[function];
         code.calls.is_empty()
             && code.gaps.is_empty()

@@ -5,7 +5,7 @@ use object::{Object, ObjectSection};
 use super::reader::StartupReader;
 use crate::binary::code::trace::{self, Effect, Member, Probe, Request, Trigger, Wanted};
 use crate::binary::code::{Analysis, Target};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::parameters::{Instance, Whereabouts};
 use crate::settings::kernels::{Argument, Creator, Field, Kernel};
 use crate::symbols::clone_kind;
@@ -33,9 +33,9 @@ pub struct Probes<'k, 'a> {
     /// One for each probe.
     pub origins: Vec<ProbeOrigin<'k>>,
     /// The creating functions that the file defines.
-    pub defined: Vec<ElfFunctionId>,
+    pub defined: Vec<ObjectFunctionId>,
     /// One of them that shows link-time optimization, and that no debug information describes.
-    pub undescribed: Option<ElfFunctionId>,
+    pub undescribed: Option<ObjectFunctionId>,
     word: u8,
 }
 
@@ -102,7 +102,7 @@ pub fn member(field: Field, word: u8, usual_bytes: u8) -> Member {
 }
 
 /// Whether an inlined copy calls one of `functions`. A call shows its arguments better than debug information does.
-fn calls_any(analysis: &Analysis, copy: &Instance, functions: &[ElfFunctionId]) -> bool {
+fn calls_any(analysis: &Analysis, copy: &Instance, functions: &[ObjectFunctionId]) -> bool {
     let Some(holder) = analysis.site_at(copy.start) else {
         return false;
     };
@@ -268,7 +268,7 @@ impl<'r, 'a> StartupReader<'r, 'a, '_> {
         }
     }
 
-    fn is_clone(&self, function: ElfFunctionId) -> bool {
+    fn is_clone(&self, function: ObjectFunctionId) -> bool {
         let mut names = self.layout.functions[function].names.iter();
         names.all(|name| !clone_kind(name).is_empty())
     }

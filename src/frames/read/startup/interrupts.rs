@@ -4,7 +4,7 @@ use object::{Object, ObjectSection, ObjectSymbol};
 
 use super::reader::StartupReader;
 use crate::binary::code::{Analysis, CallKind, FunctionCode, GapKind, Target, VectorTable};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::processor::Processor;
 use crate::frames::startup::{
     CodePlace, DataSymbols, Doubt, DoubtKind, Handler, Interrupts, Startup,
@@ -167,11 +167,11 @@ fn read_jumps(analysis: &Analysis, has_levels: bool, startup: &mut Startup) -> O
     Some(interrupts)
 }
 
-fn halts(analysis: &Analysis, handler: ElfFunctionId) -> bool {
+fn halts(analysis: &Analysis, handler: ObjectFunctionId) -> bool {
     analysis.never_returns(handler) && analysis.functions[handler].gaps.is_empty()
 }
 
-fn unnamed_handler(vector: u64, reset: ElfFunctionId) -> Doubt<ElfFunctionId> {
+fn unnamed_handler(vector: u64, reset: ObjectFunctionId) -> Doubt<ObjectFunctionId> {
     Doubt {
         kind: DoubtKind::UnnamedHandler(vector),
         place: CodePlace {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::binary::code::trace;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::layout::Layout;
 use crate::binary::processor::Processor;
 use crate::frames::startup::Scheduler;
@@ -15,7 +15,7 @@ use crate::symbols::without_clone_suffix;
 pub struct Kernels<'k> {
     stated: &'k [Kernel],
     /// The functions for each name that some kernel has, with their clones.
-    functions: FxHashMap<&'k str, Vec<ElfFunctionId>>,
+    functions: FxHashMap<&'k str, Vec<ObjectFunctionId>>,
 }
 
 impl<'k> Kernels<'k> {
@@ -61,7 +61,7 @@ impl<'k> Kernels<'k> {
         self.stated.iter().any(|stated| stated.name == kernel.name)
     }
 
-    pub fn functions(&self, name: &str) -> impl Iterator<Item = ElfFunctionId> + use<'_, 'k> {
+    pub fn functions(&self, name: &str) -> impl Iterator<Item = ObjectFunctionId> + use<'_, 'k> {
         self.functions.get(name).into_iter().flatten().copied()
     }
 

@@ -4,7 +4,7 @@ use object::{Object, ObjectSymbol, SymbolKind, SymbolSection};
 
 use super::kernels::Kernels;
 use crate::binary::code::Site;
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::layout::Layout;
 use crate::binary::processor::{self, Processor};
 use crate::binary::source::SourceLines;
@@ -35,7 +35,7 @@ impl<'r, 'a, 'd> StartupReader<'r, 'a, 'd> {
     }
 
     /// The functions that leave the main stack for the first task, and so never return.
-    pub fn starters(&self) -> Vec<ElfFunctionId> {
+    pub fn starters(&self) -> Vec<ObjectFunctionId> {
         let names = self.kernels.all().flat_map(|kernel| &kernel.starts);
         names
             .flat_map(|name| self.kernels.functions(name))
@@ -75,7 +75,11 @@ impl<'r, 'a, 'd> StartupReader<'r, 'a, 'd> {
         DataSymbols(symbols)
     }
 
-    pub(super) fn place(&self, function: ElfFunctionId, site: Site) -> CodePlace<ElfFunctionId> {
+    pub(super) fn place(
+        &self,
+        function: ObjectFunctionId,
+        site: Site,
+    ) -> CodePlace<ObjectFunctionId> {
         let chain = self
             .lines
             .map(|lines| lines.chain(site))

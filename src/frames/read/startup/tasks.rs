@@ -6,7 +6,7 @@ use super::creators::{Probes, SIZE_BYTES, member};
 use super::reader::StartupReader;
 use crate::binary::code::trace::{self, Seen, Sighting};
 use crate::binary::code::{Analysis, Site};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::processor::Processor;
 use crate::frames::startup::{
     CodePlace, Creation, DataSymbol, Doubt, DoubtKind, StackSize, Startup,
@@ -115,7 +115,7 @@ impl<'a> StartupReader<'_, 'a, '_> {
 
     /// Notes the ways in which a task may be created without a call that is in sight.
     fn add_doubts(&self, analysis: &Analysis, probes: &Probes, startup: &mut Startup) {
-        let mut add = |kind, function: ElfFunctionId| {
+        let mut add = |kind, function: ObjectFunctionId| {
             let site = None;
             let place = CodePlace { function, site };
             startup.doubts.push(Doubt { kind, place });
@@ -135,7 +135,7 @@ impl<'a> StartupReader<'_, 'a, '_> {
     }
 }
 
-fn function_of(analysis: &Analysis, sighting: &Sighting) -> Option<ElfFunctionId> {
+fn function_of(analysis: &Analysis, sighting: &Sighting) -> Option<ObjectFunctionId> {
     match sighting.function {
         Seen::Constant(pointer) | Seen::Initial(pointer) => analysis.function_of(pointer),
         Seen::Unknown => None,

@@ -18,14 +18,15 @@ avr atmega2560-prologues atmega2560 -Os -mcall-prologues -mrelax
 link=(-nostdlib -T xtensa.ld)
 xtensa-lx106-elf-gcc -Os -ffreestanding -mlongcalls -DLARGE=2400 meter.c runner.c "${link[@]}" -o xtensa-call0.elf
 windowed=(-Xclang -target-feature -Xclang +windowed -Xclang -target-feature -Xclang +density)
-for unit in meter runner; do
+for unit in meter runner idf; do
   # clang 22 misplaces the literals when it assembles by itself.
   clang-22 --target=xtensa "${windowed[@]}" -fno-addrsig -Os -ffreestanding -DLARGE=2400 -S "$unit.c" -o - |
     llvm-mc-22 -triple xtensa -mcpu=esp32 -filetype=obj -o "$unit.o"
 done
 xtensa-lx106-elf-gcc meter.o runner.o "${link[@]}" -o xtensa-windowed.elf
 mv meter.o xtensa-windowed.o
-rm runner.o
+xtensa-lx106-elf-gcc idf.o "${link[@]}" -Wl,-e,app_main,--defsym,ets_printf=0x40007d54 -o idf.elf
+rm runner.o idf.o
 for name in xtensa-call0 xtensa-windowed; do
   qemu-xtensa -cpu dc233c "$name.elf" > "$name.txt"
 done

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use object::{Object, ObjectKind, ObjectSection};
 
-use super::elf_code;
+use super::object_code;
 use crate::binary::container::dsym::LostSymbols;
 use crate::binary::container::{Container, macho};
-use crate::binary::functions::{ElfFunction, ElfFunctionId};
+use crate::binary::functions::{ObjectFunction, ObjectFunctionId};
 use crate::binary::layout::Layout;
-use crate::binary::{code, elf, source, unwind};
+use crate::binary::{code, object_file, source, unwind};
 use crate::frames::model::{Evidence, FrameRecord, SymbolBinding};
 use crate::id::IdVec;
 use crate::input::{Cursor, Fault, FileLocation, Log};
@@ -19,7 +19,11 @@ use crate::loading::Part;
 use crate::settings::Settings;
 use crate::symbols::{Name, Position};
 
-pub fn read(object: &elf::Object, settings: &Settings, log: &mut Log) -> Result<Part, Fault> {
+pub fn read(
+    object: &object_file::Object,
+    settings: &Settings,
+    log: &mut Log,
+) -> Result<Part, Fault> {
     let file = &object.file;
     // It has no code. Its program finds it, and takes the names and the lines.
     if macho::is_dsym(file) {
@@ -35,7 +39,7 @@ pub fn read(object: &elf::Object, settings: &Settings, log: &mut Log) -> Result<
     }
     check_symbols(&layout, log)?;
     let source = Arc::from(object.path);
-    let mut records: IdVec<ElfFunctionId, _> = layout
+    let mut records: IdVec<ObjectFunctionId, _> = layout
         .functions
         .ids()
         .map(|id| record(&layout, id, &source))
@@ -46,7 +50,7 @@ pub fn read(object: &elf::Object, settings: &Settings, log: &mut Log) -> Result<
         }
     }
     source::with_lines(object, &layout, |lines| {
-        elf_code::add(&layout, lines, settings, &mut records);
+        object_code::add(&layout, lines, settings, &mut records);
     });
     for (id, frame) in unwind::frames(&layout) {
         records[id].unwound = Some(frame);
@@ -74,7 +78,7 @@ pub fn read(object: &elf::Object, settings: &Settings, log: &mut Log) -> Result<
 
 /// Whether the file is a program. A position-independent one has the type of a library, and shows by its start.
 fn is_executable(layout: &Layout) -> bool {
-    let is_start = |function: &ElfFunction| {
+    let is_start = |function: &ObjectFunction| {
         function.names.contains(&"main") || function.names.contains(&"_start")
     };
     match layout.file.kind() {
@@ -111,7 +115,7 @@ fn check_symbols(layout: &Layout, log: &mut Log) -> Result<(), Fault> {
 }
 
 /// The record of a function, as yet without sizes or calls.
-fn record(layout: &Layout, id: ElfFunctionId, source: &Arc<str>) -> FrameRecord {
+fn record(layout: &Layout, id: ObjectFunctionId, source: &Arc<str>) -> FrameRecord {
     let function = &layout.functions[id];
     let evidence = if layout.is_relocatable() {
         Evidence::Object
@@ -131,7 +135,7 @@ fn record(layout: &Layout, id: ElfFunctionId, source: &Arc<str>) -> FrameRecord 
     }
 }
 
-fn binding(function: &ElfFunction) -> SymbolBinding {
+fn binding(function: &ObjectFunction) -> SymbolBinding {
     if function.is_local {
         SymbolBinding::Local
     } else if function.is_weak {
@@ -144,9 +148,9 @@ fn binding(function: &ElfFunction) -> SymbolBinding {
 fn read_stack_sizes(
     layout: &Layout,
     section: &object::Section,
-    records: &mut IdVec<ElfFunctionId, FrameRecord>,
+    records: &mut IdVec<ObjectFunctionId, FrameRecord>,
 ) -> Result<(), Fault> {
-    let width = elf::address_size(layout.file);
+    let width = object_file::address_size(layout.file);
     let mut cursor = Cursor::new(section.data().unwrap_or_default());
     while cursor.remaining() > 0 {
         let offset = cursor.offset as u64;

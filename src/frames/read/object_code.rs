@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use object::{Object, ObjectSymbol, SectionIndex, SymbolSection};
 use rustc_hash::FxHashMap;
 
 use super::startup::StartupReader;
 use crate::binary::code::{self, Call, CallKind, Found, FunctionCode, Gap, GapKind, Site, Target};
 use crate::binary::container::{Container, coff};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::{Address, ObjectFunctionId};
 use crate::binary::layout::Layout;
 use crate::binary::source::{SourceFrame, SourceLines};
 use crate::frames::model::{
@@ -22,7 +23,7 @@ pub fn add(
     layout: &Layout,
     lines: Option<&SourceLines>,
     settings: &Settings,
-    records: &mut IdVec<ElfFunctionId, FrameRecord>,
+    records: &mut IdVec<ObjectFunctionId, FrameRecord>,
 ) {
     for id in layout.functions.ids() {
         records[id].defined_at = lines.and_then(|lines| lines.position(id));
@@ -51,6 +52,7 @@ pub fn add(
             .map(|lines| chains(lines, &functions))
             .unwrap_or_default(),
         names: FxHashMap::default(),
+        in_rom: names_in_rom(layout, &functions),
     };
     for (id, function) in layout.functions.ids().zip(functions) {
         records[id].code = Some(reader.frame(id, &function));
@@ -60,7 +62,7 @@ pub fn add(
 }
 
 /// The name that the debug information has for a function, or else its address.
-fn name_without_symbol(layout: &Layout, lines: Option<&SourceLines>, id: ElfFunctionId) -> Name {
+fn name_without_symbol(layout: &Layout, lines: Option<&SourceLines>, id: ObjectFunctionId) -> Name {
     let described = lines.and_then(|lines| lines.chain(Site::start_of(id)).pop());
     match described {
         Some(frame) if !frame.function.is_empty() => Name::new(&frame.function),
@@ -73,8 +75,8 @@ fn name_of_address(address: u64) -> Name {
 }
 
 /// Lets each function call its exception handlers, which Windows runs on top of its frame.
-fn add_calls_of_funclets(layout: &Layout, functions: &mut IdVec<ElfFunctionId, FunctionCode>) {
-    let mut by_name = FxHashMap::<&str, Vec<ElfFunctionId>>::default();
+fn add_calls_of_funclets(layout: &Layout, functions: &mut IdVec<ObjectFunctionId, FunctionCode>) {
+    let mut by_name = FxHashMap::<&str, Vec<ObjectFunctionId>>::default();
     for (id, function) in layout.functions.entries() {
         for name in &function.names {
             by_name.entry(name).or_default().push(id);
@@ -98,6 +100,21 @@ fn add_calls_of_funclets(layout: &Layout, functions: &mut IdVec<ElfFunctionId, F
             });
         }
     }
+}
+
+/// The names that a linker script gives to addresses outside the file, as ESP-IDF's do to the routines in a chip's ROM.
+fn names_in_rom<'a>(layout: &Layout<'a>, functions: &[FunctionCode]) -> FxHashMap<u64, &'a str> {
+    let mut calls = functions.iter().flat_map(|function| &function.calls);
+    if !calls.any(|call| matches!(call.target, Target::Address(_))) {
+        return FxHashMap::default();
+    }
+    let symbols = layout.file.symbols();
+    let absolute =
+        symbols.filter(|symbol| symbol.section() == SymbolSection::Absolute && symbol.is_global());
+    let address = |value| Address::in_section(layout.file, SectionIndex(0), value).offset;
+    absolute
+        .filter_map(|symbol| Some((address(symbol.address()), symbol.name().ok()?)))
+        .collect()
 }
 
 /// The inlined functions at each place that has them.
@@ -150,10 +167,11 @@ struct CodeReader<'a> {
     chains: Chains,
     /// One name for all calls of a symbol.
     names: FxHashMap<&'a str, Name>,
+    in_rom: FxHashMap<u64, &'a str>,
 }
 
 impl<'a> CodeReader<'a> {
-    fn frame(&self, id: ElfFunctionId, function: &FunctionCode) -> CodeFrame {
+    fn frame(&self, id: ObjectFunctionId, function: &FunctionCode) -> CodeFrame {
         let mut gaps = Vec::new();
         for &Gap { site, kind } in &function.gaps {
             // These are among the calls.
@@ -171,7 +189,7 @@ impl<'a> CodeReader<'a> {
                 pointer_calls.push((call.site, self.site(id, call.site)));
             }
         }
-        let distance = |other: &ElfFunctionId| other.index() as isize - id.index() as isize;
+        let distance = |other: &ObjectFunctionId| other.index() as isize - id.index() as isize;
         let depths = function.calls.iter().map(|call| call.depth);
         CodeFrame {
             bytes: depths.fold(function.bytes, u64::max),
@@ -183,14 +201,17 @@ impl<'a> CodeReader<'a> {
         }
     }
 
-    fn call(&mut self, caller: ElfFunctionId, call: Call<'a>) -> RecordedCall {
+    fn call(&mut self, caller: ObjectFunctionId, call: Call<'a>) -> RecordedCall {
         let target = match call.target {
             Target::Function(id) => CallTarget::sibling(caller.index(), id.index()),
             Target::Symbol(symbol) => {
                 let name = self.names.entry(symbol);
                 CallTarget::Symbol(name.or_insert_with(|| Name::new(symbol)).clone())
             }
-            Target::Address(address) => CallTarget::Symbol(name_of_address(address)),
+            Target::Address(address) => CallTarget::Symbol(match self.in_rom.get(&address) {
+                Some(symbol) => Name::new(symbol),
+                None => name_of_address(address),
+            }),
             Target::Unknown => CallTarget::Indirect,
         };
         RecordedCall {
@@ -200,7 +221,7 @@ impl<'a> CodeReader<'a> {
         }
     }
 
-    fn site(&self, function: ElfFunctionId, site: Site) -> CallSite {
+    fn site(&self, function: ObjectFunctionId, site: Site) -> CallSite {
         match self.chains.get(&site) {
             Some(chain) => CallSite::Inlined(chain.clone()),
             None if site.part == function => CallSite::Offset(site.offset),
