@@ -29,10 +29,12 @@ impl GlobalSymbols {
         let mut by_name = FxHashMap::<Box<str>, Vec<Definition>>::default();
         for function in program.functions.ids() {
             for record in program.naming_records(function) {
-                if record.binding == SymbolBinding::Local {
-                    continue;
-                }
-                for name in record.names() {
+                let names: Vec<&Name> = match &record.exported_as {
+                    Some(exported) => exported.iter().collect(),
+                    None if record.binding == SymbolBinding::Local => continue,
+                    None => record.names().collect(),
+                };
+                for name in names {
                     by_name
                         .entry(name.symbol().into())
                         .or_default()

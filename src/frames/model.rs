@@ -257,6 +257,8 @@ pub struct StackSlot {
 pub struct FrameRecord {
     pub name: Name,
     pub aliases: Vec<Name>,
+    /// The names by which other files can call it, where its own names and its binding do not tell.
+    pub exported_as: Option<Box<[Name]>>,
     pub bytes: Option<u64>,
     pub evidence: Evidence,
     /// The input that it was read from.
@@ -331,6 +333,7 @@ impl FrameRecord {
         FrameRecord {
             name,
             aliases: Vec::new(),
+            exported_as: None,
             bytes: bytes.into(),
             evidence,
             source: source.clone(),

@@ -177,3 +177,72 @@ fn darwins_stack_probe_and_a_table_of_differences_are_followed() {
         }
     }
 }
+
+/// The depth of `root`, if it is bounded.
+fn bound(folder: &Folder, inputs: &str) -> Option<u64> {
+    let report = folder.json(&format!("depth {inputs} --root root"));
+    let root = &report["roots"][0];
+    root["bytes"].as_u64().filter(|_| root["bounded"] == true)
+}
+
+const LARGE: &str = "__attribute__((noinline))
+    int large(int x) { volatile char bytes[3000]; bytes[x] = 1; return bytes[0]; }\n";
+
+#[test]
+#[ignore = "needs clang-22 and lld-22"]
+fn an_import_reaches_only_what_a_library_exports_under_that_name() {
+    let folder = Folder::new();
+    folder
+        .write(
+            "app.c",
+            "int work(int); int root(int x) { return work(x) + 1; }",
+        )
+        .write("lib.c", format!("{LARGE}int work(int x) {{ return x; }}"));
+    folder.shell(
+        "clang-22 --target=x86_64-pc-windows-msvc -O2 -c app.c lib.c
+         link='lld-link-22 -debug:symtab -opt:noref'
+         $link -dll -noentry lib.o -export:work=large -out:renaming.dll
+         $link -dll -noentry lib.o -export:large -out:hiding.dll
+         $link -entry:root -subsystem:console app.o renaming.lib -out:app.exe
+         clang-22 --target=arm64-apple-macos13 -O2 -c app.c
+         clang-22 --target=arm64-apple-macos13 -O2 -fno-stack-protector -fvisibility=hidden -c lib.c
+         link='ld64.lld-22 -arch arm64 -platform_version macos 13 13 -fixup_chains'
+         $link -dylib lib.o -o hiding.dylib
+         $link -e _root -U _work app.o -o app",
+    );
+    assert!(bound(&folder, "app.exe renaming.dll") > Some(3000));
+    assert_eq!(bound(&folder, "app.exe hiding.dll"), None);
+    assert_eq!(bound(&folder, "app hiding.dylib"), None);
+}
+
+#[test]
+#[ignore = "needs clang-22 and lld-22"]
+fn a_table_that_mingw_imports_as_it_starts_is_not_read() {
+    let folder = Folder::new();
+    let library = "int small(int x) { return x; } int (*const calls[2])(int) = {small, large};";
+    let program = "extern int (*const calls[2])(int); int small(int);
+        int root(int x) { return calls[1](x) + 1; }
+        int other(int x) { return small(x) + 1; }
+        void _pei386_runtime_relocator(void) {}";
+    folder
+        .write("lib.c", format!("{LARGE}{library}"))
+        .write("app.c", program);
+    folder.shell(
+        "clang-22 --target=x86_64-w64-windows-gnu -O2 -c app.c lib.c
+         link='lld-link-22 -lldmingw -debug:symtab -opt:noref'
+         $link -dll -noentry lib.o -export:small -export:calls,DATA -out:lib.dll -implib:lib.lib
+         $link -entry:root -subsystem:console app.o lib.lib -out:app.exe",
+    );
+    assert_eq!(bound(&folder, "app.exe lib.dll"), None);
+}
+
+#[test]
+#[ignore = "needs clang-22"]
+fn the_filter_of_an_except_counts_under_its_function() {
+    let folder = Folder::new();
+    let code = "__attribute__((noinline)) int poke(volatile int *p) { return *p; }
+        int root(int *p) { __try { return poke(p); } __except (large(1)) { return 2; } }";
+    folder.write("app.c", format!("{LARGE}{code}"));
+    folder.shell("clang-22 --target=x86_64-pc-windows-msvc -O2 -c app.c");
+    assert!(bound(&folder, "app.o") > Some(3000));
+}

@@ -220,6 +220,13 @@ fn a_signed_return_address_is_still_the_return_address() {
 }
 
 #[test]
+fn a_mask_of_32_bits_limits_an_index() {
+    // and w8, w0, #1; adr x9, first; add x9, x9, x8, lsl #2; br x9; first: ret; sub sp, sp, #64; add sp, sp, #64; ret
+    let code = "12000008 10000069 8b080929 d61f0120 d65f03c0 d10103ff 910103ff d65f03c0";
+    assert_eq!(depth(AARCH64, &[code]), Ok(64));
+}
+
+#[test]
 fn a_helper_that_saves_registers_is_followed() {
     // jal t0, save; addi sp, sp, 16; ret. save: addi sp, sp, -16; jr t0
     assert_eq!(depth(RISCV, &["008002ef 0141 8082", "1141 8282"]), Ok(16));

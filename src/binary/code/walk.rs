@@ -7,7 +7,7 @@ use super::body::{Body, InstructionId, Search};
 use super::findings::{Findings, Returns, Summaries, sort_and_dedup};
 use super::image::Image;
 use super::ops::{Flow, Location, Machine, Registers};
-use super::results::{CallKind, Found, Gap, GapKind, Site};
+use super::results::{CallKind, Found, Gap, GapKind, Site, Target};
 use super::state::State;
 use super::step::Stepper;
 use super::switch::Sweep;
@@ -388,6 +388,13 @@ impl<'i, 'a> Walk<'i, 'a> {
     }
 
     fn finish(mut self) -> Findings<'a> {
+        // A probe may make the frame for its caller, where that is counted.
+        if self.stepper.is_probe {
+            let code = &mut self.findings.code;
+            code.gaps
+                .retain(|gap| gap.kind == GapKind::UnknownInstruction);
+            code.calls.retain(|call| call.target != Target::Unknown);
+        }
         let calls = &self.findings.code.calls;
         let is_leaf = calls.iter().all(|call| call.kind != CallKind::Call);
         self.findings.code.bytes = self.stepper.frame_bytes(is_leaf);

@@ -7,6 +7,8 @@
 //! 0000 t .text$_Z3maxii  a COMDAT section, of whose copies a linker keeps one
 //! ```
 
+use std::collections::BTreeSet;
+
 use object::read::coff::{CoffFile, CoffHeader, Symbol as _};
 use object::{
     Architecture, File, LittleEndian, Object, ObjectKind, ObjectSection, ObjectSymbol,
@@ -133,6 +135,12 @@ pub fn symbols<'a>(file: &File<'a>) -> CodeSymbols<'a> {
     let shared = shared_sections(file);
     let stubs = imports::links(file).stubs;
     let thunks: FxHashSet<u64> = stubs.iter().map(|stub| stub.address).collect();
+    let typed = file
+        .symbols()
+        .filter(|symbol| symbol.kind() == SymbolKind::Text);
+    let typed_starts: BTreeSet<Address> = typed
+        .filter_map(|symbol| Some(place_of(file, &symbol)?.1))
+        .collect();
     let mut listing = Listing::default();
     let mut source_file = None;
     for symbol in file.symbols() {
@@ -153,6 +161,10 @@ pub fn symbols<'a>(file: &File<'a>) -> CodeSymbols<'a> {
         }
         if !is_plain || (is_in_code && thunks.contains(&start.offset)) {
             listing.boundaries.push(start);
+            continue;
+        }
+        // The linker has more marks, which may lie at the start of a function.
+        if !is_typed && name.starts_with("__") && typed_starts.contains(&start) {
             continue;
         }
         let is_mark = !is_typed && LINKER_MARKS.iter().any(|mark| name.contains(mark));
@@ -259,10 +271,22 @@ fn add_switch_tables(file: &File, listing: &mut Listing) {
 /// The symbol of the function that a handler was split off: `f` for `?catch$2@?0?f@4HA` or `?dtor$5@?0?f@4HA`.
 ///
 /// Windows calls such a funclet on top of the stack, where other systems jump to a landing pad.
+/// The filter of an `__except`, such as `?filt$0@0@f@@`, has only the [`name_in_filters`].
 pub fn owner_of_funclet(symbol: &str) -> Option<&str> {
+    if let Some(numbered) = symbol.strip_prefix("?filt$") {
+        return numbered.split_once("@0@")?.1.strip_suffix("@@");
+    }
     let numbered = symbol
         .strip_prefix("?catch$")
         .or_else(|| symbol.strip_prefix("?dtor$"))?;
     let (_, owner) = numbered.split_once("@?0?")?;
     owner.strip_suffix("@4HA")
+}
+
+/// A function's symbol without the types that C++ or `__stdcall` adds: `f@ns` for `?f@ns@@YAXXZ`, and `f` for `_f@8`.
+pub fn name_in_filters(symbol: &str) -> Option<&str> {
+    match symbol.strip_prefix('?') {
+        Some(mangled) => Some(mangled.split_once("@@")?.0),
+        None => Some(symbol.strip_prefix(['_', '@'])?.split_once('@')?.0),
+    }
 }

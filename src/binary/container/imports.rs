@@ -1,4 +1,4 @@
-//! The import address table of a PE file, and the thunks that jump through it.
+//! The exports of a PE file, its import address table, and the thunks that jump through that.
 //!
 //! ```text
 //! 140001050 T puts          jmp *__imp_puts(%rip)
@@ -6,12 +6,12 @@
 //! ```
 
 use object::read::pe::{ImageNtHeaders, Import, PeFile};
-use object::{Architecture, File, LittleEndian, Object, ObjectSymbol};
+use object::{Architecture, ExportTarget, File, LittleEndian, Object, ObjectSymbol};
 use rustc_hash::FxHashMap;
 
 use super::links::{Links, Stub, Word};
 use super::symbols::Spans;
-use super::{source_name, u32_at};
+use super::{Export, source_name, u32_at};
 use crate::binary::functions::Address;
 use crate::binary::object_file::address_size;
 
@@ -55,12 +55,60 @@ pub fn links<'a>(file: &File<'a>) -> Links<'a> {
             links.stubs.push(Stub { address, name });
         }
     }
+    let patched = patched_at_start(file, &spans);
+    // An instruction that is patched looks as if it read the table, a little beside the slot of its variable.
+    let has_patched_code = patched
+        .iter()
+        .any(|&place| spans.is_code(Address::linked(place)));
+    links
+        .words
+        .extend(patched.into_iter().map(|place| (place, Word::Unknown)));
     for (address, name) in slots {
+        let name = name.filter(|_| !has_patched_code);
         let word = name.map_or(Word::Unknown, Word::Symbol);
         links.words.push((address, word));
     }
     links.words.sort_unstable_by_key(|&(address, _)| address);
     links
+}
+
+/// The places at which MinGW's start-up code puts the address of a DLL's variable, in place of that of its slot.
+fn patched_at_start(file: &File, spans: &Spans) -> Vec<u64> {
+    /// An entry has the slot, the place and the width. The list's header is as long.
+    const ENTRY_BYTES: usize = 12;
+    let mark = |name: &str| Some(file.symbol_by_name(name)?.address());
+    let (Some(start), Some(end)) = (
+        mark("__RUNTIME_PSEUDO_RELOC_LIST__").or_else(|| mark("___RUNTIME_PSEUDO_RELOC_LIST__")),
+        mark("__RUNTIME_PSEUDO_RELOC_LIST_END__")
+            .or_else(|| mark("___RUNTIME_PSEUDO_RELOC_LIST_END__")),
+    ) else {
+        return Vec::new();
+    };
+    let entries = spans
+        .bytes_from(Address::linked(start))
+        .chunks_exact(ENTRY_BYTES);
+    let count = end.saturating_sub(start) as usize / ENTRY_BYTES;
+    let places = entries
+        .take(count)
+        .skip(1)
+        .filter_map(|entry| u32_at(entry, 4));
+    places
+        .map(|place| file.relative_address_base().wrapping_add(place.into()))
+        .collect()
+}
+
+pub fn exports(file: &File) -> Vec<Export> {
+    let mut exports = Vec::new();
+    for export in file.exports().into_iter().flatten().map_while(Result::ok) {
+        if let ExportTarget::Address { address } = export.target() {
+            let name = export
+                .name()
+                .name()
+                .map(|name| String::from_utf8_lossy(name).into());
+            exports.push(Export { address, name });
+        }
+    }
+    exports
 }
 
 fn add_slots<'a, Pe: ImageNtHeaders>(

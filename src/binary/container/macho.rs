@@ -19,7 +19,7 @@ use object::{
 use rustc_hash::FxHashMap;
 
 use super::symbols::{Definition, Listing, Spans};
-use super::{dsym, source_name, u32_at};
+use super::{Export, dsym, source_name, u32_at};
 use crate::binary::functions::{Address, CodeSymbols};
 use crate::binary::object_file::Object;
 use crate::input::Slice;
@@ -133,11 +133,25 @@ pub(super) fn main_address(file: &File) -> Option<u64> {
     Some(base_address(native).wrapping_add(main.entryoff.get(native.endian())))
 }
 
-pub(super) fn exports(file: &File) -> Vec<u64> {
+pub(super) fn exports(file: &File) -> Vec<Export> {
     let is_exported =
         |symbol: &object::Symbol| symbol.is_definition() && symbol.scope() == SymbolScope::Dynamic;
     let exported = file.symbols().filter(is_exported);
-    exported.map(|symbol| symbol.address()).collect()
+    let export = |symbol: object::Symbol| Export {
+        address: symbol.address(),
+        name: name_of(file, &symbol).map(String::from),
+    };
+    exported.map(export).collect()
+}
+
+/// Apple's linkers export every global symbol of a program unasked, but only a plug-in would call one.
+pub(super) fn is_program_without_plugins(file: &File) -> bool {
+    const LOADERS: [&str; 3] = ["_dlopen", "_CFBundleCreate", "_OBJC_CLASS_$_NSBundle"];
+    let is_loader =
+        |symbol: object::Symbol| symbol.name().is_ok_and(|name| LOADERS.contains(&name));
+    native(file).is_some()
+        && file.kind() == ObjectKind::Executable
+        && !file.symbols().any(is_loader)
 }
 
 /// Whether a linked file has lost its local symbols, and with them the names of some functions.

@@ -21,7 +21,7 @@ mod padding;
 pub mod pdata;
 pub mod symbols;
 
-use object::{Architecture, BinaryFormat, File, Object as _, ObjectKind};
+use object::{Architecture, BinaryFormat, File, Object as _, ObjectKind, ObjectSymbol};
 
 use super::object_file::{self, Object};
 
@@ -113,26 +113,33 @@ pub fn entry(file: &File) -> u64 {
     macho::main_address(file).unwrap_or_else(|| file.entry())
 }
 
-/// The addresses that other files can get from a linked file.
-///
-/// Apple's linkers export every global symbol of a program unasked, so only those of a library count there.
-pub fn exports(file: &File) -> Vec<u64> {
-    use object::{ExportTarget, ObjectSymbol};
+/// Something that other files can get from a linked file.
+pub struct Export {
+    pub address: u64,
+    /// A DLL may export it under any name, or under a number alone.
+    pub name: Option<String>,
+}
+
+/// The exports of a Mach-O or a PE file. The symbols of an ELF file show theirs by being global.
+pub fn named_exports(file: &File) -> Option<Vec<Export>> {
     match Container::of(file) {
-        Container::Elf => {
+        _ if file.kind() == ObjectKind::Relocatable => None,
+        Container::Elf => None,
+        Container::MachO => Some(macho::exports(file)),
+        Container::Coff => Some(imports::exports(file)),
+    }
+}
+
+/// The addresses that other files may call.
+pub fn exports(file: &File) -> Vec<u64> {
+    if macho::is_program_without_plugins(file) {
+        return Vec::new();
+    }
+    match named_exports(file) {
+        Some(exports) => exports.iter().map(|export| export.address).collect(),
+        None => {
             let defined = file.dynamic_symbols().filter(ObjectSymbol::is_definition);
             defined.map(|symbol| symbol.address()).collect()
-        }
-        Container::MachO if file.kind() == ObjectKind::Executable => Vec::new(),
-        Container::MachO => macho::exports(file),
-        Container::Coff => {
-            let mut addresses = Vec::new();
-            for export in file.exports().into_iter().flatten().map_while(Result::ok) {
-                if let ExportTarget::Address { address } = export.target() {
-                    addresses.push(address);
-                }
-            }
-            addresses
         }
     }
 }

@@ -80,6 +80,9 @@ fn add_calls_of_funclets(layout: &Layout, functions: &mut IdVec<ObjectFunctionId
     for (id, function) in layout.functions.entries() {
         for name in &function.names {
             by_name.entry(name).or_default().push(id);
+            if let Some(short) = coff::name_in_filters(name) {
+                by_name.entry(short).or_default().push(id);
+            }
         }
     }
     for (id, function) in layout.functions.entries() {

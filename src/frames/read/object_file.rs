@@ -8,8 +8,8 @@ use object::{Object, ObjectKind, ObjectSection};
 
 use super::object_code;
 use crate::binary::container::dsym::LostSymbols;
-use crate::binary::container::{Container, macho};
-use crate::binary::functions::{ObjectFunction, ObjectFunctionId};
+use crate::binary::container::{self, Container, macho};
+use crate::binary::functions::{Address, ObjectFunction, ObjectFunctionId};
 use crate::binary::layout::Layout;
 use crate::binary::{code, object_file, source, unwind};
 use crate::frames::model::{Evidence, FrameRecord, SymbolBinding};
@@ -49,6 +49,7 @@ pub fn read(
             record.is_in_executable = true;
         }
     }
+    add_exports(&layout, &mut records);
     source::with_lines(object, &layout, |lines| {
         object_code::add(&layout, lines, settings, &mut records);
     });
@@ -74,6 +75,28 @@ pub fn read(
     }
     log.records += records.len();
     Ok(Part::new(Vec::from_iter(records)))
+}
+
+fn add_exports(layout: &Layout, records: &mut IdVec<ObjectFunctionId, FrameRecord>) {
+    let Some(exports) = container::named_exports(layout.file) else {
+        return;
+    };
+    let mut names: IdVec<ObjectFunctionId, Vec<Name>> =
+        records.iter().map(|_| Vec::new()).collect();
+    for export in exports {
+        let Some(id) = layout.function_starting_at(Address::linked(export.address)) else {
+            continue;
+        };
+        names[id].extend(export.name.as_deref().map(Name::new));
+        // A caller's symbol keeps the `@8` of `__stdcall`, whatever the library exports.
+        let decorated = records[id]
+            .names()
+            .filter(|name| name.symbol().contains('@'));
+        names[id].extend(decorated.cloned());
+    }
+    for (record, names) in records.iter_mut().zip(names) {
+        record.exported_as = Some(names.into());
+    }
 }
 
 /// Whether the file is a program. A position-independent one has the type of a library, and shows by its start.

@@ -35,14 +35,17 @@ impl SizeConvention {
             .ids()
             .filter_map(|id| program.records_of(id).find(|record| record.bytes.is_some()))
             .map(|record| Self::of(record.evidence));
-        let first = conventions.next()?;
+        let Some(first) = conventions.next() else {
+            let has_return_address = program.return_address.is_some_and(|bytes| bytes > 0);
+            return has_return_address.then_some(Self::Gcc);
+        };
         conventions.all(|other| other == first).then_some(first)
     }
 
     fn description(self) -> &'static str {
         match self {
             Self::LocalsOnly => "locals alone",
-            Self::Gcc => "GCC's frames, which on x86 hold the return address",
+            Self::Gcc => "frames that on x86 hold the return address, as GCC's do",
             Self::Llvm => "LLVM's frames, which never hold the return address",
         }
     }

@@ -111,7 +111,8 @@ fn bit_mask(bits: Bits) -> Option<u64> {
     for element in 0..64 / size {
         repeated |= ones << (element * size);
     }
-    Some(repeated.rotate_right(bits.field(21, 16) % size))
+    let mask = repeated.rotate_right(bits.field(21, 16) % size);
+    Some(mask & u64::MAX >> (64 - width(bits)))
 }
 
 fn move_wide(bits: Bits, to: Register, out: &mut Instruction) -> Option<()> {
