@@ -8,6 +8,9 @@ mod cli;
 mod dotnet;
 mod error;
 mod frames;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub mod fuzz;
 mod graph;
 mod id;
 mod inlining;

@@ -47,7 +47,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> AfterCli {
 }
 
 /// What a command line without the program's name would load.
-#[cfg(any(test, feature = "bench"))]
+#[cfg(any(test, feature = "bench", feature = "fuzz"))]
 pub fn request(arguments: &[&str]) -> Option<Request> {
     let with_name = ["passlens"].iter().chain(arguments).map(OsString::from);
     match arguments::parse(with_name) {

@@ -18,6 +18,6 @@ mod report;
 mod subcommands;
 mod trying;
 
-#[cfg(any(test, feature = "bench"))]
+#[cfg(any(test, feature = "bench", feature = "fuzz"))]
 pub use dispatch::request;
 pub use dispatch::{AfterCli, finish_exploring, run};

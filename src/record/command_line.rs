@@ -134,7 +134,7 @@ fn is_response_file(word: &str, directory: &Path) -> bool {
 }
 
 /// Follows `buildargv` in GCC's libiberty. Unlike in a shell, a backslash escapes within any quotes, and `#` is a letter.
-fn split_response_file(text: &str) -> Vec<String> {
+pub fn split_response_file(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
     let mut quote: Option<char> = None;

@@ -12,6 +12,8 @@ mod compilers;
 mod database;
 mod flags;
 mod folder;
+#[cfg(feature = "fuzz")]
+pub mod fuzz;
 mod inputs;
 mod native;
 mod precompiled;

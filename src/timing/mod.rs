@@ -31,6 +31,8 @@ mod views;
 mod work;
 mod write_folded;
 
+#[cfg(feature = "fuzz")]
+pub use cuts::fuzz;
 pub use loader::{FORMATS, loader};
 pub use options::Options;
 pub use sampled::{SampledFunction, sampled_functions};

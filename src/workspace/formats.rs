@@ -172,3 +172,16 @@ pub fn why_unrecognised(input: &Input) -> PassedOver {
     }
     PassedOver::NothingFound
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_format_has_a_sample_to_mutate_and_to_fuzz() {
+        let samples = include_str!("../../tests/data/formats.txt");
+        for found in super::all() {
+            let name = found.format.name;
+            let mut formats = samples.lines().map(|line| line.split(' ').next());
+            assert!(formats.any(|format| format == Some(name)), "{name}");
+        }
+    }
+}

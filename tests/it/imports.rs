@@ -39,7 +39,7 @@ fn sources() -> BTreeMap<Module, String> {
         module.pop_if(|last| last == "mod");
         if module
             .iter()
-            .any(|part| ["lib", "main", "tests"].contains(&&**part))
+            .any(|part| ["lib", "main", "fuzz", "tests"].contains(&&**part))
         {
             continue;
         }

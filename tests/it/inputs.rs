@@ -2,86 +2,8 @@
 
 use std::io::Write;
 
+use crate::samples::{self, Sample};
 use crate::support::{Folder, Random, cells, data, row};
-
-/// A sample of each text format, and the command that shows all that was read from it as `input`.
-pub const TEXT_SAMPLES: &[(&str, &str)] = &[
-    ("frames/gcc.su", "frames input"),
-    ("frames/clang.su", "frames input"),
-    ("frames/wamr-jit.log", "frames input"),
-    ("frames/logger/logger.ci", "depth input"),
-    ("frames/logger/gcc-warnings.txt", "frames input"),
-    ("frames/logger/remarks.txt", "frames input --view slots"),
-    ("memprof/profile.yaml", "matches input @memprof/module.ll"),
-    ("memprof/raw-show.txt", "matches input @memprof/module.ll"),
-    ("memprof/data-access.yaml", "matches input --view data"),
-    ("memprof/module.ll", "matches input @memprof/profile.yaml"),
-    ("graph/module.ll", "graph input"),
-    ("graph/ccg.cloned.dot", "graph input --view nodes"),
-    ("graph/hinted-sizes.txt", "graph input --view report"),
-    ("inlining/remarks.opt.yaml", "inlines input --expand"),
-    ("inlining/rpass.txt", "inlines input --expand"),
-    ("inlining/gcc-inline-all.txt", "inlines input --expand"),
-    ("inlining/coreclr-2016.xml", "inlines input --expand"),
-    ("inlining/coreclr-current.xml", "inlines input --expand"),
-    ("inlining/coreclr-current.txt", "inlines input --expand"),
-    (
-        "inlining/llvm.replay",
-        "inlines @inlining/remarks.opt.yaml input --view replay",
-    ),
-    (
-        "inlining/coreclr-replay.xml",
-        "inlines @inlining/coreclr-2016.xml input --view replay",
-    ),
-    ("remarks/kernels.opt.yaml", "remarks input"),
-    ("remarks/clang.log", "remarks input"),
-    ("remarks/gcc.log", "remarks input"),
-    ("remarks/rustc.log", "remarks input"),
-    ("timing/subzero-2014.txt", "timing input"),
-    ("timing/subzero-2016.txt", "timing input"),
-    ("timing/gcc.log", "timing input"),
-    ("timing/clang.txt", "timing input"),
-    ("timing/clang.json", "timing input"),
-    ("timing/rustc.log", "timing input"),
-    ("timing/mlir.txt", "timing input"),
-    ("timing/mlir.json", "timing input"),
-    ("timing/ninja-v5.log", "timing input"),
-    ("timing/cargo-timing.html", "timing input"),
-    ("dotnet/jit-time.csv", "timing input --view functions"),
-    ("dotnet/jit-time.txt", "timing input"),
-    ("timing/stacks.folded", "timing input"),
-    ("timing/trace.json", "timing input --by detail"),
-];
-
-const BINARY_SAMPLES: &[(&str, &str)] = &[
-    (
-        "memprof/profile.v0.memprofdata",
-        "matches input @memprof/module.ll",
-    ),
-    (
-        "memprof/profile.v2.memprofdata",
-        "matches input @memprof/module.ll",
-    ),
-    (
-        "memprof/profile.v4-full.memprofdata",
-        "matches input @memprof/module.ll",
-    ),
-    (
-        "memprof/data-access.memprofdata",
-        "matches input --view data",
-    ),
-    ("memprof/module.bc", "matches input @memprof/profile.yaml"),
-    ("graph/module.bc", "graph input"),
-    ("remarks/kernels.opt.bitstream", "remarks input"),
-    ("memprof/profile.memprofraw", "matches input"),
-    ("frames/names.wasm", "frames input @frames/wamr-jit.log"),
-    ("frames/logger/x86_64.elf", "depth input"),
-    ("frames/logger/thumbv7em.elf", "depth input"),
-    ("frames/logger/riscv32.o", "depth input"),
-    ("frames/firmware/freertos-lto.elf", "depth input"),
-    ("dotnet/exact.nettrace.zst", "inlines input --expand"),
-    ("dotnet/tiered.nettrace.zst", "functions input"),
-];
 
 fn as_people_save_it(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let each_line =
@@ -114,9 +36,23 @@ fn as_people_save_it(text: &str) -> Vec<(&'static str, Vec<u8>)> {
 }
 
 #[test]
+fn each_sample_is_of_the_format_that_it_stands_for() {
+    for Sample { format, file, .. } in samples::all() {
+        let report = Folder::new().json(&format!("sources @{file}"));
+        let formats = report["sources"][0]["formats"].as_array().unwrap();
+        assert!(formats.contains(&format.into()), "{file}: {formats:?}");
+    }
+}
+
+#[test]
 fn ordinary_variants_give_the_clean_files_rows() {
     let folder = Folder::new();
-    for (sample, command) in TEXT_SAMPLES {
+    for Sample {
+        file: sample,
+        command,
+        ..
+    } in samples::text()
+    {
         let text = std::fs::read_to_string(data(sample)).unwrap();
         let command = format!("{command} --format json --strict");
         let clean = folder.write("input", &text).run(&command).exits(0).stdout;
@@ -139,7 +75,12 @@ fn ordinary_variants_give_the_clean_files_rows() {
 fn damaged_files_never_panic_and_errors_name_them() {
     let (folder, mut random) = (Folder::new(), Random(7));
     let rounds = std::env::var("PASSLENS_MUTATIONS").map_or(12, |rounds| rounds.parse().unwrap());
-    for (sample, command) in TEXT_SAMPLES.iter().chain(BINARY_SAMPLES) {
+    for Sample {
+        file: sample,
+        command,
+        ..
+    } in samples::all()
+    {
         let mut original = std::fs::read(data(sample)).unwrap();
         if sample.ends_with(".zst") {
             original = zstd::decode_all(&*original).unwrap();

@@ -32,6 +32,7 @@ mod real_remarks;
 mod real_timing;
 mod record;
 mod remarks;
+mod samples;
 mod support;
 mod targets;
 mod terminal;

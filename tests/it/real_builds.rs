@@ -64,7 +64,12 @@ fn prefixed_logs_give_the_clean_files_rows() {
         |_| "linux\tRun make\t2026-03-04T05:06:07.1234567Z ".to_owned(),
     ];
     let folder = Folder::new();
-    for (name, command) in crate::inputs::TEXT_SAMPLES {
+    for crate::samples::Sample {
+        file: name,
+        command,
+        ..
+    } in crate::samples::text()
+    {
         // Nothing in these shows where a line starts.
         if name.ends_with(".folded") {
             continue;

@@ -11,7 +11,7 @@ use crate::symbols::{file_stem, is_same_file, path_from_end};
 
 /// The commands of one file, by the stems of their sources' and their outputs' names.
 pub struct Database {
-    commands: Vec<CompileCommand>,
+    pub commands: Vec<CompileCommand>,
     by_stem: FxHashMap<String, Vec<usize>>,
 }
 

@@ -9,6 +9,8 @@ mod conditions;
 mod database;
 mod directives;
 mod files;
+#[cfg(feature = "fuzz")]
+pub mod fuzz;
 mod graph;
 mod locate;
 mod search;
