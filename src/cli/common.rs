@@ -14,23 +14,23 @@ use crate::workspace::{Request, SubjectOptions, ThemeChoice};
 /// The options that say what to load and how to print it. The doc comments within it are the help texts.
 #[derive(Args)]
 pub struct CommonOptions {
-    /// Files and directories, plain, gzip or zstd; - is standard input
+    /// Files and folders, plain, gzip or zstd; - is standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Load the built-in sample
-    #[arg(long)]
+    #[arg(long, help_heading = "Inputs")]
     demo: bool,
     /// Do not demangle names or normalise paths
-    #[arg(long)]
+    #[arg(long, help_heading = "Inputs")]
     raw_names: bool,
-    /// Where to look for source files, also under the ends of their paths; may be repeated
-    #[arg(long, value_name = "DIR")]
+    /// Where to look for source files; may be repeated
+    #[arg(long, value_name = "DIR", help_heading = "Inputs")]
     source_root: Vec<PathBuf>,
     /// Load again whenever a rebuild changes the inputs
-    #[arg(long)]
+    #[arg(long, help_heading = "Inputs")]
     watch: bool,
-    /// The explorer's colours
-    #[arg(long, value_enum, default_value_t)]
+    /// The explorer's colours: dark or light
+    #[arg(long, value_enum, default_value_t, help_heading = "Inputs")]
     theme: ThemeChoice,
     #[command(flatten)]
     older: OlderBuildOptions,

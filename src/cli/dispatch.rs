@@ -7,6 +7,7 @@ use std::sync::Arc;
 use clap::CommandFactory;
 
 use super::arguments::{self, Arguments};
+use super::help;
 use super::console::{ExitStatus, conclude, print_message, write_to_stdout};
 use super::invocation::{Invocation, LoadCommand, ReportTopic};
 use super::output::OutputOptions;
@@ -92,7 +93,7 @@ fn print_usage(error: &clap::Error) -> ExitStatus {
 }
 
 fn print_reference(command: &ReferenceCommand) -> ExitStatus {
-    match write_to_stdout(|out| command.write(Arguments::command(), out)) {
+    match write_to_stdout(|out| command.write(help::ordered(Arguments::command()), out)) {
         Ok(()) => ExitStatus::Done,
         Err(error) => conclude(&[error], &[]),
     }

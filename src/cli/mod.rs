@@ -7,6 +7,7 @@ mod arguments;
 mod common;
 mod console;
 mod dispatch;
+mod help;
 mod interrupts;
 mod invocation;
 mod older_builds;

@@ -13,7 +13,7 @@ use crate::workspace::{BuildInputs, Request};
 #[derive(clap::Args)]
 #[group(id = "earlier")]
 pub struct OlderBuildOptions {
-    /// Show what changed since this build; repeats form one build
+    /// Show what changed since this build; may be repeated
     #[arg(long, value_name = "PATH", help_heading = "Comparing")]
     baseline: Vec<PathBuf>,
     /// Show what changed since the recording before this one

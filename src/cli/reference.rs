@@ -8,11 +8,12 @@ use crate::record::{CLANG_FLAGS, DOTNET_ENVIRONMENT, GCC_FLAGS, RUSTC_FLAGS};
 /// A subcommand that needs no input. The doc comments within it are the help texts.
 #[derive(clap::Subcommand)]
 pub enum ReferenceCommand {
-    /// Print the compiler flags that fill the panes, for CXXFLAGS="$(passlens flags clang)"
+    /// Print the compiler flags that fill the panes
+    #[command(after_help = r#"Example: make CXXFLAGS="$(passlens flags clang)""#)]
     Flags { compiler: Compiler },
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
-    /// Print the man page, or write it and one for each subcommand into DIR
+    /// Print the man page, or write all man pages into DIR
     Man { dir: Option<PathBuf> },
 }
 

@@ -17,10 +17,10 @@ use crate::{frames, graph, inlining, memprof, remarks, timing};
 /// A subcommand with its options. The doc comments within it are the help texts.
 #[derive(Subcommand)]
 pub enum CliCommand {
-    /// Compile a build's units again with the flags that fill the panes, into a folder of their own
+    /// Compile a build again, with the flags that fill the panes
     #[command(after_help = recording::EXAMPLES)]
     Record(RecordCommand),
-    /// Compile a recording's units with flipped inlines or other flags, and show what that changes
+    /// Try flipped inlines or other flags on a recording
     #[command(after_help = trying::EXAMPLES)]
     Try(Box<TryCommand>),
     /// List what was loaded, and what was skipped and why
@@ -39,7 +39,7 @@ pub enum CliCommand {
     Matches(WithCommon<memprof::Options>),
     /// The MemProf call-site context graph
     Graph(WithCommon<GraphCommandOptions>),
-    /// Inline trees with the id of each call, and the bytes of code that they became
+    /// Inline trees, and the bytes of code that each call became
     Inlines(WithCommon<inlining::Options>),
     /// Write or check an inline replay file
     Replay {
@@ -55,7 +55,7 @@ pub enum CliCommand {
     Timing(WithCommon<timing::Options>),
     /// The remarks of every pass, and why a loop is not vectorized
     Remarks(WithCommon<remarks::Options>),
-    /// One function's frame, sites, nodes, inlines, compile time and remarks
+    /// All that the panes know of one function
     Function {
         /// Its symbol, its readable name whole or in part, or its GUID; FILE:NAME picks one of several statics
         #[arg(allow_negative_numbers = true)]

@@ -38,8 +38,9 @@ seed_all() {
   sed 's/^/2026-03-04T05:06:07Z \x1b[1m/; s/$/\r/' "$data/frames/gcc.su" > corpus/load/any/prefixed
   ar rc corpus/load/any/archive "$data/frames/logger/riscv32.o" "$data/frames/gcc.su"
 
-  for target in x86-64=x86_64 i386=i686 thumb=thumbv8.1m.main a32=armv7a aarch64=aarch64 riscv32=riscv32 riscv64=riscv64; do
-    clang-22 --target="${target#*=}-none-elf" -Os -c "$data/frames/painted/tables.c" -o corpus/tables.o
+  for target in x86-64=x86_64-elf i386=i686-elf thumb=thumbv8.1m.main-none-eabi a32=armv7a-none-eabi \
+    aarch64=aarch64-elf riscv32=riscv32-elf riscv64=riscv64-elf; do
+    clang-22 --target="${target#*=}" -Os -c "$data/frames/painted/tables.c" -o corpus/tables.o
     seed_code "${target%=*}" corpus/tables.o
   done
   seed_code avr "$data/frames/targets/atmega2560-prologues.elf"

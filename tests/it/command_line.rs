@@ -225,3 +225,20 @@ fn a_new_column_of_csv_comes_after_the_released_ones() {
         "{headings}"
     );
 }
+
+#[test]
+fn the_main_help_fits_two_screens() {
+    let help = Folder::new().shell("COLUMNS=80 passlens --help").stdout;
+    assert!(help.lines().count() <= 2 * 24, "{help}");
+    assert!(help.lines().all(|line| line.chars().count() <= 80), "{help}");
+}
+
+#[test]
+fn a_subcommands_help_starts_with_its_own_options() {
+    for (subcommand, own) in [("depth", "--budget"), ("timing", "--clock"), ("replay", "--force")] {
+        let help = Folder::new().run(&format!("{subcommand} --help")).stdout;
+        let place = |option: &str| help.find(&format!("  {option}")).unwrap();
+        assert!(place(own) < place("--format"), "{help}");
+        assert!(place(own) < place("--demo"), "{help}");
+    }
+}
