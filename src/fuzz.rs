@@ -6,14 +6,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::binary::code;
-use crate::binary::elf::Object;
 use crate::binary::layout::Layout;
+use crate::binary::object_file::Object;
 use crate::input::{Input, Limits};
 use crate::symbols::{Identity, Name, PairingKey};
 use crate::task::{Cancel, Task};
 use crate::view::syntax::Highlighter;
 use crate::view::{Arrangement, Pane, Query, Value, View, write};
-use crate::workspace::Workspace;
+use crate::workspace::{Request, Workspace};
 use crate::{cli, record, timing};
 
 /// A view may be endless, so only its first rows are looked at.
@@ -21,15 +21,24 @@ const MOST_ROWS: usize = 40;
 /// An export may be as long, so it ends when it has filled this many bytes.
 const EXPORTED_BYTES: usize = 1 << 16;
 
-/// Loads what the explorer would with these arguments, and shows every view that has anything.
-pub fn explore(arguments: &[&str]) {
-    let request = cli::request(arguments).expect("a valid command line");
-    let workspace = Workspace::load(&Arc::new(request), &Task::default());
-    workspace.errors();
-    workspace.warnings();
-    for named in workspace.panes() {
-        if !named.pane.is_empty() {
-            show_pane(&*named.pane);
+/// A command line of the explorer, which is parsed only once.
+pub struct Inputs(Arc<Request>);
+
+impl Inputs {
+    pub fn new(arguments: &[&str]) -> Self {
+        let request = cli::request(arguments).expect("a valid command line");
+        Inputs(Arc::new(request))
+    }
+
+    /// Loads the files as they are now, and shows every view that has anything.
+    pub fn explore(&self) {
+        let workspace = Workspace::load(&self.0, &Task::default());
+        workspace.errors();
+        workspace.warnings();
+        for named in workspace.panes() {
+            if !named.pane.is_empty() {
+                show_pane(&*named.pane);
+            }
         }
     }
 }
@@ -76,6 +85,7 @@ pub fn analyse_code(bytes: &[u8]) {
         text: "",
         bytes,
         limits: Limits::default(),
+        debug_files: &[],
     };
     let object = Object::parse(&input).expect("an object file");
     let layout = Layout::new(&object.file);

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use gimli::{EndianSlice, Reader};
 use object::{Object as _, ObjectSection};
 
-use super::elf::{self, Object};
+use super::container::{Container, dsym};
 use super::inlined::sections::has_debug_info;
+use super::object_file::{self, Object};
 use crate::input::{self, Fault, Opened, Origin};
 
 /// Where distributions install debug files.
@@ -23,6 +24,12 @@ pub fn linked_name(program: &Object) -> Option<String> {
 
 /// Opens the program's separate debug file. If only files of no use are found, `problems` says why.
 pub fn separate(program: &Object, problems: &mut Vec<String>) -> Option<Opened> {
+    if Container::of(&program.file) == Container::MachO {
+        return dsym::open(program).unwrap_or_else(|fault| {
+            problems.push(fault.note.message);
+            None
+        });
+    }
     let folder = folder_of(program);
     let build_id = program.file.build_id().ok().flatten();
     let mut places = places_by_build_id(&folder, build_id);
@@ -95,7 +102,7 @@ pub fn supplement(object: &Object) -> Result<Option<Opened>, Fault> {
 /// Reads `.debug_sup`, which DWARF 5 has in place of GNU's `.gnu_debugaltlink`.
 fn standard_link<'a>(object: &Object<'a>) -> Option<SupplementLink<'a>> {
     let section = object.file.section_by_name(".debug_sup")?;
-    let mut bytes = EndianSlice::new(section.data().ok()?, elf::endian(&object.file));
+    let mut bytes = EndianSlice::new(section.data().ok()?, object_file::endian(&object.file));
     let _version = bytes.read_u16().ok()?;
     let _is_supplement = bytes.read_u8().ok()?;
     let name = bytes.read_null_terminated_slice().ok()?;
@@ -144,7 +151,7 @@ fn open_first(
         }
         let open = || {
             let opened = input::open(&Origin::File(path.clone()), owner.limits, |head| {
-                head.starts_with(elf::MAGIC)
+                Container::of_head(head).is_some()
             })?;
             if !fits(&Object::parse(&opened.whole())?) {
                 return Err(Fault::file("it is of another build"));

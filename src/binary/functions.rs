@@ -1,16 +1,19 @@
-//! The functions of an ELF file, by its symbol table.
+//! The functions of an object or a program, by its symbol table.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use object::{
-    Architecture, File, Object, ObjectKind, ObjectSection, ObjectSymbol, SectionIndex, SectionKind,
-    SymbolKind,
+    Architecture, File, Object, ObjectSection, ObjectSymbol, SectionIndex, SectionKind, SymbolKind,
 };
 
+use super::container::{self, Container, coff, macho};
 use crate::id::{IdVec, define_id};
 
 /// Arm marks Thumb code in the lowest bit of an address.
 const THUMB_BIT: u64 = 1;
+
+/// The name of a function that only an unwind table or a list of starts shows.
+pub const NO_SYMBOL: &str = "(no symbol)";
 
 /// The labels that AVR's start-up code and linker scripts put on tables among the code.
 const AVR_MARKS: [&str; 8] = [
@@ -25,14 +28,14 @@ const AVR_MARKS: [&str; 8] = [
 ];
 
 define_id! {
-    /// A function of one ELF file.
-    pub ElfFunctionId
+    /// A function of one object file.
+    pub ObjectFunctionId
 }
 
-/// A place in an ELF file.
+/// A place in an object or a program.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Address {
-    /// In a relocatable file every section starts at 0, so this is the section's index. In a linked file it is 0.
+    /// In an ELF or COFF object every section starts at 0, so this is the section's index. Elsewhere it is 0.
     pub space: usize,
     pub offset: u64,
 }
@@ -40,12 +43,17 @@ pub struct Address {
 impl Address {
     /// The address that a symbol or a pointer with this value has in `section`.
     pub fn in_section(file: &File, section: SectionIndex, value: u64) -> Self {
-        let is_relocatable = file.kind() == ObjectKind::Relocatable;
+        let is_apart = container::has_separate_sections(file);
         let is_arm = file.architecture() == Architecture::Arm;
         Address {
-            space: if is_relocatable { section.0 } else { 0 },
+            space: if is_apart { section.0 } else { 0 },
             offset: if is_arm { value & !THUMB_BIT } else { value },
         }
+    }
+
+    /// An address of a linked file.
+    pub fn linked(offset: u64) -> Self {
+        Address { space: 0, offset }
     }
 
     /// Another address in the same space.
@@ -58,19 +66,19 @@ impl Address {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Site {
     /// The function itself, or its `.cold` part.
-    pub part: ElfFunctionId,
+    pub part: ObjectFunctionId,
     /// Bytes from the start of `part`.
     pub offset: u32,
 }
 
 impl Site {
-    pub fn start_of(part: ElfFunctionId) -> Self {
+    pub fn start_of(part: ObjectFunctionId) -> Self {
         Site { part, offset: 0 }
     }
 }
 
 /// The code at one address, with all the symbols that name it.
-pub struct ElfFunction<'a> {
+pub struct ObjectFunction<'a> {
     /// Aliases share an address. They are sorted, so that the first is always the same.
     pub names: Vec<&'a str>,
     pub start: Address,
@@ -83,7 +91,7 @@ pub struct ElfFunction<'a> {
     pub file: Option<&'a str>,
 }
 
-impl<'a> ElfFunction<'a> {
+impl<'a> ObjectFunction<'a> {
     /// Its `file`, if that is a source. rustc and LTO name a unit of their own, such as `app.6d81b68c-cgu.0` or
     /// `ld-temp.o`.
     pub fn source_file(&self) -> Option<&'a str> {
@@ -91,6 +99,10 @@ impl<'a> ElfFunction<'a> {
         let (_, extension) = file.rsplit_once('.')?;
         let is_source = extension != "o" && extension.starts_with(char::is_alphabetic);
         is_source.then_some(file)
+    }
+
+    pub fn has_symbol(&self) -> bool {
+        self.names[0] != NO_SYMBOL
     }
 
     fn add_symbol(&mut self, name: &'a str, symbol: &object::Symbol) {
@@ -102,17 +114,37 @@ impl<'a> ElfFunction<'a> {
     }
 }
 
+/// Data that has a symbol.
+pub struct Variable<'a> {
+    pub name: &'a str,
+    pub start: Address,
+    /// It may cover data behind the variable that has no symbol.
+    pub size: u64,
+}
+
 /// What a symbol table says of the code.
 pub struct CodeSymbols<'a> {
     /// In order of address.
-    pub functions: IdVec<ElfFunctionId, ElfFunction<'a>>,
+    pub functions: IdVec<ObjectFunctionId, ObjectFunction<'a>>,
     /// Where data starts (true) and ends within code, by the `$d`, `$t` and `$x` symbols.
     pub data_marks: BTreeMap<Address, bool>,
+    /// They are listed only where the symbols themselves have no sizes, and so not for ELF.
+    pub variables: Vec<Variable<'a>>,
+    /// Only the exported functions have symbols.
+    pub is_stripped: bool,
 }
 
 impl<'a> CodeSymbols<'a> {
-    /// Reads the symbol table, or in a stripped file the dynamic one.
     pub fn of(file: &'a File<'a>) -> Self {
+        match Container::of(file) {
+            Container::Elf => CodeSymbols::of_elf(file),
+            Container::MachO => macho::symbols(file, None),
+            Container::Coff => coff::symbols(file),
+        }
+    }
+
+    /// Reads the symbol table, or in a stripped file the dynamic one.
+    fn of_elf(file: &'a File<'a>) -> Self {
         let is_stripped = file.symbols().next().is_none();
         let symbols = if is_stripped {
             file.dynamic_symbols()
@@ -150,7 +182,7 @@ impl<'a> CodeSymbols<'a> {
             } else if symbol.kind() == SymbolKind::Data {
                 object_starts.insert(start);
             } else if is_code && !name.is_empty() {
-                let function = by_address.entry(start).or_insert(ElfFunction {
+                let function = by_address.entry(start).or_insert(ObjectFunction {
                     names: Vec::new(),
                     start,
                     size: 0,
@@ -185,7 +217,7 @@ impl<'a> CodeSymbols<'a> {
             {
                 continue;
             }
-            let function = ElfFunction {
+            let function = ObjectFunction {
                 names: vec![name],
                 start,
                 size: symbol.size(),
@@ -200,6 +232,8 @@ impl<'a> CodeSymbols<'a> {
         CodeSymbols {
             functions: by_address.into_values().collect(),
             data_marks,
+            variables: Vec::new(),
+            is_stripped,
         }
     }
 }

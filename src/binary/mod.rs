@@ -1,12 +1,13 @@
 //! The reading of object files and programs: symbols, code, unwind tables and debug information.
 
 pub mod code;
+pub mod container;
 mod debug_file;
 pub mod dwarf;
-pub mod elf;
 pub mod functions;
 pub mod inlined;
 pub mod layout;
+pub mod object_file;
 pub mod parameters;
 mod pointer_types;
 pub mod processor;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use clap::CommandFactory;
 
 use super::arguments::{self, Arguments};
-use super::help;
 use super::console::{ExitStatus, conclude, print_message, write_to_stdout};
+use super::help;
 use super::invocation::{Invocation, LoadCommand, ReportTopic};
 use super::output::OutputOptions;
 use super::progress;

@@ -41,10 +41,11 @@ pub fn shortened(command: Command) -> Command {
     let command = command.mut_args(|option| {
         let is_listed = option.is_positional() || MAIN_OPTIONS.contains(&option.get_id().as_str());
         // A description of each value would put every option's text on lines of its own.
+        let takes_value = option.get_action().takes_values();
         option
             .hide(!is_listed)
             .help_heading(None)
-            .hide_possible_values(true)
+            .hide_possible_values(takes_value)
     });
     command.after_help(AFTER_MAIN_OPTIONS)
 }

@@ -23,7 +23,7 @@ impl Limit {
     pub fn of(frames: &Frames, root: StackRoot) -> Option<Self> {
         let stated = root.budget.map(Limit::stated);
         let Some(found) = frames.found.get(root.function) else {
-            return stated;
+            return stated.or_else(|| Limit::of_shadow_stack(frames, root.function));
         };
         // A task with a constant size and an unknown one can be over the first, but fits only by a budget.
         let partial = found.least_constant_size().filter(|&bytes| {
@@ -42,6 +42,15 @@ impl Limit {
         Some(Limit {
             bytes,
             unused,
+            is_found: true,
+        })
+    }
+
+    /// Whichever function the host calls, it has all of its module's shadow stack.
+    fn of_shadow_stack(frames: &Frames, root: FunctionId) -> Option<Self> {
+        Some(Limit {
+            bytes: frames.stack_bytes(root)?,
+            unused: 0,
             is_found: true,
         })
     }
@@ -131,7 +140,13 @@ pub fn failures(frames: &Frames) -> Vec<BudgetFailure> {
 
 /// The roots that are over their limits, but fail only under `--check-stacks`.
 pub fn unchecked_overflows(frames: &Frames) -> Vec<BudgetFailure> {
-    unchecked(frames, BudgetVerdict::Over, frames.judged_roots())
+    // Every root of a module has its stack, though none of them is found.
+    let roots = if frames.program.is_of_shadow_stack() {
+        frames.roots_by_depth()
+    } else {
+        frames.judged_roots()
+    };
+    unchecked(frames, BudgetVerdict::Over, roots)
 }
 
 /// The roots that pass their budgets, although with what was found they are not known to fit.

@@ -10,7 +10,8 @@ use super::read;
 use super::subject::{Frames, Picks};
 use super::unreached;
 use super::unstated::Unstated;
-use crate::binary::{elf, wasm};
+use crate::binary::container::Container;
+use crate::binary::wasm;
 use crate::input::{Input, Origin};
 use crate::lazy::Lazy;
 use crate::llvm::ir::bitcode;
@@ -38,9 +39,11 @@ pub const FORMATS: &[Format] = &[
         read::remarks::probe,
         read::remarks::start,
     ),
-    Format::object(|object, settings, log| read::elf::read(object, settings, log).map(Part::new)),
+    Format::object(read::object_file::read),
+    Format::mach_o(read::object_file::read),
+    Format::coff(read::object_file::read),
     Format::document("wasm", wasm::probe, |input, log| {
-        wasm::read(input, log).map(Part::new)
+        read::wasm::read(input, log).map(Part::new)
     }),
     Format::modules().supplementary(),
     Format::bitcode(bitcode::probe_final).supplementary(),
@@ -66,12 +69,13 @@ struct FramesLoader {
 impl Loader for FramesLoader {
     fn receive(&self, part: Part, input: &Input, origin: Option<&Origin>) -> Option<Part> {
         if let Some(origin) = origin
-            && elf::probe(input)
+            && Container::of_head(input.bytes).is_some()
         {
             self.files.push(ElfFile {
                 path: input.path.into(),
                 origin: origin.clone(),
                 limits: input.limits,
+                debug_files: input.debug_files.to_vec(),
                 bytes: input.bytes.len(),
             });
         }
@@ -81,9 +85,9 @@ impl Loader for FramesLoader {
     fn finish(self: Box<Self>, parts: &mut Parts, build: &mut ReadBuild) -> Arc<dyn Pane> {
         let inputs = FrameInputs {
             records: parts.take_flattened(),
-            wasm_names: parts.take(),
+            wasm_files: parts.take(),
         };
-        let program = build_program(inputs, &build.modules, self.options.sizes);
+        let program = build_program(inputs, &build.modules, &self.options);
         let mut files = Vec::from_iter(self.files);
         files.sort_by(|a, b| a.path.cmp(&b.path));
         let unstated = Unstated {

@@ -1,4 +1,4 @@
-//! The functions whose addresses are taken, and the calls through pointers, in all ELF files of a build.
+//! The functions whose addresses are taken, and the calls through pointers, in all object files of a build.
 //!
 //! Finding them takes longer than loading did. So the files are read again, and only when someone asks.
 
@@ -12,21 +12,23 @@ use super::model::{Evidence, RecordId, SymbolBinding};
 use super::program::{FunctionId, Program};
 use crate::binary::code::flow::{self, Holder, PointerCall, TakenFunction, Taker};
 use crate::binary::code::{Site, Target};
-use crate::binary::elf::{self, Object};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::container::{Container, dsym::LostSymbols};
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::layout::Layout;
+use crate::binary::object_file::Object;
 use crate::binary::variables::Signature;
 use crate::error::{Error, Result};
 use crate::id::Id;
 use crate::input::{self, Limits, Origin};
 use crate::symbols::Name;
 
-/// An ELF file that was loaded.
+/// An object file that was loaded.
 pub struct ElfFile {
     /// What its records have as their source.
     pub path: Arc<str>,
     pub origin: Origin,
     pub limits: Limits,
+    pub debug_files: Vec<std::path::PathBuf>,
     /// Its length, once decompressed.
     pub bytes: usize,
 }
@@ -46,7 +48,7 @@ pub struct Taken {
     pub is_lost: bool,
 }
 
-/// What the ELF files of a build show of pointers to functions.
+/// What the object files of a build show of pointers to functions.
 #[derive(Default)]
 pub struct Pointers {
     /// In order of their symbols.
@@ -156,7 +158,7 @@ impl<'p> Owners<'p> {
         owners
     }
 
-    fn record(&self, file: &ElfFile, function: ElfFunctionId) -> RecordId {
+    fn record(&self, file: &ElfFile, function: ObjectFunctionId) -> RecordId {
         RecordId::from_index(self.first_records[&*file.path].index() + function.index())
     }
 
@@ -170,7 +172,7 @@ impl<'p> Owners<'p> {
             let record = self.program.records.get(self.record(file, id).index());
             record.is_some_and(|record| {
                 record.source == file.path
-                    && record.name.symbol() == function.names[0]
+                    && (record.name.symbol() == function.names[0] || !function.has_symbol())
                     && record.code_bytes == Some(function.size)
             })
         })
@@ -187,14 +189,18 @@ impl<'p> Owners<'p> {
         {
             return Err(Error::new("it is a pipe, and can be read only once"));
         }
-        let is_elf = |head: &[u8]| head.starts_with(elf::MAGIC);
-        let opened = input::open(&file.origin, file.limits, is_elf).map_err(unreadable)?;
-        let input = opened.whole();
+        let is_code = |head: &[u8]| Container::of_head(head).is_some();
+        let opened = input::open(&file.origin, file.limits, is_code).map_err(unreadable)?;
+        let input = input::Input {
+            debug_files: &file.debug_files,
+            ..opened.whole()
+        };
         if input.bytes.len() != file.bytes {
             return Err(changed());
         }
         let object = Object::parse(&input).map_err(unreadable)?;
-        let layout = Layout::new(&object.file);
+        let lost_symbols = LostSymbols::of(&object);
+        let layout = Layout::with_symbols(&object.file, &lost_symbols);
         if !self.is_unchanged(file, &layout) {
             return Err(changed());
         }

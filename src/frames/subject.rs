@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use rayon::slice::ParallelSliceMut;
@@ -153,7 +154,7 @@ impl Frames {
         (0..count).map(move |index| IndirectCallId { function, index })
     }
 
-    /// This has the ELF files searched when it is first asked for.
+    /// This has the object files searched when it is first asked for.
     pub fn pointers(&self) -> &Pointers {
         let Unstated {
             pointers, files, ..
@@ -278,10 +279,12 @@ impl Frames {
     }
 
     pub fn kind(&self, function: FunctionId) -> RootKind {
+        let origin = self.program.wasm_origin(function);
         if let Some(found) = self.found.get(function) {
             found.kind
         } else if self.found.is_plain_entry(function)
             || self.program.name(function).symbol() == "main"
+            || origin.is_some_and(|origin| origin.is_entry)
         {
             RootKind::Entry
         } else if self
@@ -292,6 +295,14 @@ impl Frames {
             RootKind::Callback
         } else {
             RootKind::Other
+        }
+    }
+
+    /// The stack that the program gives `root`.
+    pub fn stack_bytes(&self, root: FunctionId) -> Option<u64> {
+        match self.found.get(root) {
+            Some(found) => found.stack_bytes,
+            None => self.program.wasm_origin(root)?.stack_bytes,
         }
     }
 
@@ -362,8 +373,10 @@ impl Frames {
             .filter(move |&id| self.copy_and_depth(id) == wanted)
     }
 
-    fn copy_and_depth(&self, id: FunctionId) -> (FunctionId, u64, bool) {
-        (self.copies.first(id), self.depth(id), self.is_bounded(id))
+    fn copy_and_depth(&self, id: FunctionId) -> impl Eq + Hash + use<> {
+        let depth = (self.depth(id), self.is_bounded(id));
+        // Two programs may give one function stacks of different sizes.
+        (self.copies.first(id), depth, self.stack_bytes(id))
     }
 
     /// The linked files that hold `functions`, in words.
@@ -393,7 +406,26 @@ impl Frames {
                 });
             }
         }
+        if self.judges_uncalled() {
+            let uncalled = self.uncalled_roots();
+            roots.extend(uncalled.filter(|root| self.roots.get(root.function).is_none()));
+        }
         roots
+    }
+
+    /// Whether every function that nothing calls is checked. Any of them may start on a module's shadow stack.
+    fn judges_uncalled(&self) -> bool {
+        self.checks_stacks && self.lists_found && self.program.is_of_shadow_stack()
+    }
+
+    fn uncalled_roots(&self) -> impl Iterator<Item = StackRoot> {
+        let mut uncalled = self.depths().uncalled(&self.program);
+        uncalled.retain(|&function| self.found.get(function).is_none());
+        let distinct = self.without_equal_copies(uncalled).into_iter();
+        distinct.map(|function| StackRoot {
+            function,
+            budget: None,
+        })
     }
 
     /// The judged roots and, if the user named none, the functions that nothing calls.
@@ -401,15 +433,8 @@ impl Frames {
     /// Those that were found come first, by their kinds. Then the deepest are first.
     pub fn roots_by_depth(&self) -> Vec<StackRoot> {
         let mut roots = self.judged_roots();
-        if self.roots.list.is_empty() && !self.roots.are_named {
-            let mut uncalled = self.depths().uncalled(&self.program);
-            uncalled.retain(|&function| self.found.get(function).is_none());
-            for function in self.without_equal_copies(uncalled) {
-                roots.push(StackRoot {
-                    function,
-                    budget: None,
-                });
-            }
+        if self.roots.list.is_empty() && !self.roots.are_named && !self.judges_uncalled() {
+            roots.extend(self.uncalled_roots());
         }
         roots.sort_by_cached_key(|&StackRoot { function, .. }| {
             (

@@ -5,6 +5,7 @@
 //! build is about the same thing as a row of another.
 
 mod clone_suffix;
+mod decoration;
 mod demangle;
 mod guid;
 mod identity;
@@ -20,6 +21,7 @@ mod strings;
 mod type_words;
 
 pub use clone_suffix::{clone_kind, without_clone_suffix};
+pub use decoration::stdcall_bytes;
 pub use guid::{canonical, md5_id, parse_id, profile_guid};
 pub use identity::Identity;
 pub use library::{is_library_code, is_library_function, is_library_name, is_library_path};

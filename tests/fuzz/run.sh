@@ -66,7 +66,7 @@ if [ $# = 0 ] || [ "$1" = --list ]; then
 fi
 
 # passlens has no unsafe code, so a sanitizer would only slow the search.
-cargo fuzz build --fuzz-dir . --sanitizer none
+cargo fuzz build --fuzz-dir . --sanitizer none --codegen-units 16
 failed=()
 for job in "$@"; do
   mkdir -p "artifacts/$job"

@@ -3,12 +3,13 @@
 use super::control::Callee;
 use super::findings::{Argument, Passed, Returns, Summary, Untraced};
 use super::ops::{Instruction, Location, Operand, Register, Registers};
+use super::probes;
 use super::results::{Call, CallKind, Found, GapKind, Target};
 use super::state::State;
 use super::value::{StackPlace, Value};
 use super::walk::{DoubtfulCall, Walk};
 use super::worklist::{Context, Point};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::functions::ObjectFunctionId;
 
 /// The most idle instructions that are skipped to see whether a call ends its function.
 const MOST_PADDING: usize = 16;
@@ -32,6 +33,9 @@ impl<'a> Walk<'_, 'a> {
     ) -> bool {
         let summary = self.call_targets(operand, CallSite { link, next }, state);
         self.return_from(summary, state);
+        if let Some(allocation) = probes::allocation(self.image, operand) {
+            self.stepper.run(state, &allocation, self.address());
+        }
         if self.image.has_landing_pads {
             state.keep_if_deeper(&mut self.after_call);
         }
@@ -232,7 +236,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn note_arguments(&mut self, callee: ElfFunctionId, top: StackPlace, state: &State) {
+    fn note_arguments(&mut self, callee: ObjectFunctionId, top: StackPlace, state: &State) {
         let mut registers = Registers::default();
         for register in self.machine.traced_arguments() {
             let passed = match state.argument(register, top).value {

@@ -2,14 +2,16 @@
 
 use super::body::InstructionId;
 use super::findings::{Assumption, Returns, Summary};
+use super::helpers;
 use super::image::never_returns;
 use super::ops::{Condition, Flow, Instruction, Location};
-use super::relocate;
 use super::results::{CallKind, Found, GapKind, Target};
 use super::state::State;
 use super::value::{StackBase, StackPlace, Value};
 use super::walk::Walk;
 use super::worklist::Context;
+use super::{probes, relocate};
+use crate::symbols;
 
 /// The most bytes in a loop that probes the stack.
 const LONGEST_PROBE_LOOP: u64 = 32;
@@ -140,14 +142,19 @@ impl<'a> Walk<'_, 'a> {
                 .push(Assumption { callee, summary });
             return Some(Callee {
                 target: Target::Function(callee),
-                summary,
+                summary: probes::summary(self.image, location.address).unwrap_or(summary),
             });
         }
         let stub = self.image.stubs.get(&location.address);
-        if let Some(name) = self.image.external(*stub.unwrap_or(&location.address)) {
+        let address = *stub.unwrap_or(&location.address);
+        if let Some(name) = self.image.external(address) {
             let mut callee = Callee::ordinary(Target::Symbol(name));
             if never_returns(name) {
                 callee.summary = Summary::NEVER_RETURNS;
+            } else if let Some(summary) = probes::summary(self.image, address) {
+                callee.summary = summary;
+            } else if self.machine.quirks.callee_may_pop {
+                callee.summary.pops = symbols::stdcall_bytes(name).unwrap_or(0);
             }
             return Some(callee);
         }
@@ -189,6 +196,9 @@ impl<'a> Walk<'_, 'a> {
         found: Found,
     ) {
         let Callee { target, summary } = callee;
+        if matches!(target, Target::Symbol(name) if helpers::moves_stack_pointer(name)) {
+            return self.give_up(GapKind::StackPointer, state);
+        }
         let return_address = state.return_address();
         let place = state.stack_pointer().moved(self.machine.pushed_by_call());
         let recorded_kind = match return_address {

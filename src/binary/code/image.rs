@@ -7,8 +7,11 @@ use std::ops::Range;
 use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, SectionIndex, SymbolKind, elf};
 use rustc_hash::FxHashMap;
 
+use super::container;
 use super::ops::{Location, Machine};
-use crate::binary::functions::{Address, ElfFunctionId};
+use super::probes::Probe;
+use crate::binary::container::Container;
+use crate::binary::functions::{Address, ObjectFunctionId};
 use crate::binary::layout::Layout;
 use crate::id::{Id, IdVec};
 
@@ -16,7 +19,7 @@ use crate::id::{Id, IdVec};
 const EXTERNAL_SPACING: u64 = 16;
 
 /// The library functions that never return, whatever their code seems to do.
-const NEVER_RETURN: [&str; 20] = [
+const NEVER_RETURN: [&str; 29] = [
     "abort",
     "exit",
     "_exit",
@@ -37,6 +40,15 @@ const NEVER_RETURN: [&str; 20] = [
     "_Unwind_Resume",
     "_ZSt9terminatev",
     "pthread_exit",
+    "__assert_rtn",
+    "objc_exception_throw",
+    "_CxxThrowException",
+    "__std_terminate",
+    "__report_rangecheckfailure",
+    "_invalid_parameter_noinfo_noreturn",
+    "_invoke_watson",
+    "ExitProcess",
+    "ExitThread",
 ];
 
 pub fn never_returns(name: &str) -> bool {
@@ -78,8 +90,8 @@ pub struct Image<'l, 'a> {
     pub is_relocatable: bool,
     /// In order of address.
     pub regions: Vec<Region<'a>>,
-    pub extents: IdVec<ElfFunctionId, Extent>,
-    starts: FxHashMap<u64, ElfFunctionId>,
+    pub extents: IdVec<ObjectFunctionId, Extent>,
+    starts: FxHashMap<u64, ObjectFunctionId>,
     /// From the first function's start to the last one's. Most numbers are outside, and need not be looked up.
     span_of_starts: Range<u64>,
     /// The data objects that have symbols, in order of address.
@@ -94,9 +106,9 @@ pub struct Image<'l, 'a> {
     pub data_ranges: Vec<Range<u64>>,
     pub global_pointer: Option<u64>,
     pub has_landing_pads: bool,
-    /// In a relocatable file, the address of each section.
-    section_starts: FxHashMap<usize, u64>,
-    externals_start: u64,
+    /// In a relocatable file, what is added to the addresses in each section.
+    pub section_starts: FxHashMap<usize, u64>,
+    pub externals_start: u64,
     externals: Vec<&'a str>,
     /// The words that the loader fills in.
     pub loaded_words: FxHashMap<u64, u64>,
@@ -106,6 +118,7 @@ pub struct Image<'l, 'a> {
     pub branch_targets: FxHashMap<u64, u64>,
     /// See [`super::stubs::find`].
     pub stubs: FxHashMap<u64, u64>,
+    pub stack_probes: FxHashMap<u64, Probe>,
     /// See [`super::avr::trampolines`].
     pub trampolines: FxHashMap<u64, u64>,
 }
@@ -134,11 +147,17 @@ impl<'l, 'a> Image<'l, 'a> {
             unknown_bytes: BTreeMap::new(),
             branch_targets: FxHashMap::default(),
             stubs: FxHashMap::default(),
+            stack_probes: FxHashMap::default(),
             trampolines: FxHashMap::default(),
         };
-        image.add_sections();
+        if layout.container == Container::Elf {
+            image.add_sections();
+            image.add_objects();
+        } else {
+            container::add_sections(&mut image);
+            container::add_variables(&mut image);
+        }
         image.add_functions();
-        image.add_objects();
         image.add_data_marks();
         super::avr::complete(&mut image);
         image
@@ -304,7 +323,7 @@ impl<'l, 'a> Image<'l, 'a> {
             .unwrap_or(0)
     }
 
-    fn address(&self, address: Address) -> u64 {
+    pub fn address(&self, address: Address) -> u64 {
         self.section_start(Some(SectionIndex(address.space)))
             .wrapping_add(address.offset)
     }
@@ -352,7 +371,7 @@ impl<'l, 'a> Image<'l, 'a> {
     }
 
     /// The bytes of a function that its section really has.
-    pub fn size_in_file(&self, function: ElfFunctionId) -> u64 {
+    pub fn size_in_file(&self, function: ObjectFunctionId) -> u64 {
         let range = &self.extents[function].range;
         match self.region(range.start) {
             Some(region) => region.end().min(range.end).saturating_sub(range.start),
@@ -369,11 +388,9 @@ impl<'l, 'a> Image<'l, 'a> {
             Some(function) => self.extents[function].range.start,
             None => address,
         };
-        start
-            ..self
-                .extents
-                .get(next)
-                .map_or(u64::MAX, |next| next.range.start)
+        // Behind the last section lie the made-up addresses of other files' symbols.
+        let last = self.region(address).map_or(u64::MAX, Region::end);
+        start..self.extents.get(next).map_or(last, |next| next.range.start)
     }
 
     pub fn is_in_vtable(&self, address: u64) -> bool {
@@ -407,18 +424,18 @@ impl<'l, 'a> Image<'l, 'a> {
         Some(start..next.map_or(section_end, |&next| next.min(section_end)))
     }
 
-    pub fn function_starting_at(&self, address: u64) -> Option<ElfFunctionId> {
+    pub fn function_starting_at(&self, address: u64) -> Option<ObjectFunctionId> {
         if !self.span_of_starts.contains(&address) {
             return None;
         }
         self.starts.get(&address).copied()
     }
 
-    pub fn function_at(&self, address: u64) -> Option<ElfFunctionId> {
+    pub fn function_at(&self, address: u64) -> Option<ObjectFunctionId> {
         let after = self
             .extents
             .partition_point(|extent| extent.range.start <= address);
-        let id = ElfFunctionId::from_index(after.checked_sub(1)?);
+        let id = ObjectFunctionId::from_index(after.checked_sub(1)?);
         self.extents[id].range.contains(&address).then_some(id)
     }
 

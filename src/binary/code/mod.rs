@@ -12,22 +12,24 @@
 //!
 //! | Files | Their job |
 //! | --- | --- |
-//! | `image`, `memory`, `relocate`, `stubs`, `avr`, `helpers`, `tables` | The program's memory, and what is constant in it. |
+//! | `image`, `container/`, `memory`, `relocate`, `stubs`, `avr`, `helpers`, `tables` | The program's memory, and what is constant in it. |
 //! | `ops`, `quirks`, `decode/` | Instructions as a few operations that all architectures share. |
 //! | `value`, `halves`, `arithmetic`, `join`, `limits`, `state`, `step` | What is known at one point, and what an operation does to it. |
 //! | `body`, `worklist`, `walk` | The walk of one function, until nothing changes. |
-//! | `control`, `calling`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
+//! | `control`, `calling`, `probes`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
 //! | `open_calls`, `arguments`, `vtables`, `taken` | The targets that only the whole program shows. |
 //! | `flow/` | The candidates for the calls that stay open. It is a search of its own. |
-//! | `analysis`, `trace/`, `vectors` | What can be asked afterwards: the constants that calls pass, and the handlers. |
+//! | `analysis`, `trace/`, `vectors`, `avr_nesting` | What can be asked afterwards: the constants that calls pass, and the handlers. |
 
 mod analysis;
 mod arguments;
 mod arithmetic;
 mod avr;
+mod avr_nesting;
 mod body;
 mod calling;
+mod container;
 mod control;
 mod decode;
 mod findings;
@@ -42,6 +44,7 @@ mod memory;
 mod open_calls;
 mod ops;
 mod order;
+mod probes;
 #[cfg(test)]
 mod quirk_tests;
 mod quirks;

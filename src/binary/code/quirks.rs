@@ -3,6 +3,7 @@
 use super::ops::Register;
 
 /// What is unusual about a [`super::ops::Machine`].
+#[derive(Clone, Copy)]
 pub struct Quirks {
     /// A function may take its arguments off the stack as it returns, as `ret $4` does on i386.
     pub callee_may_pop: bool,
@@ -22,6 +23,8 @@ pub struct Quirks {
     pub extra_return_bytes: u8,
     /// A register that holds 0 whenever a function is entered or returns.
     pub zero: Option<Register>,
+    /// The address at which the stack pointer also lies in memory.
+    pub stack_pointer_port: Option<u64>,
 }
 
 impl Quirks {
@@ -34,5 +37,6 @@ impl Quirks {
         code_shift: 0,
         extra_return_bytes: 0,
         zero: None,
+        stack_pointer_port: None,
     };
 }

@@ -5,8 +5,11 @@ use object::{
     RelocationFlags, RelocationKind, RelocationTarget, elf,
 };
 
+use super::container;
+use super::helpers;
 use super::image::Image;
 use super::ops::{Flow, Instruction, Location, Op, Operand, memory, sign_extend};
+use crate::binary::container::Container;
 
 /// What a relocation of a relocatable file does.
 enum Effect {
@@ -29,6 +32,9 @@ enum Effect {
 }
 
 pub fn apply(image: &mut Image) {
+    if image.layout.container != Container::Elf {
+        return container::relocate(image);
+    }
     let file = image.layout.file;
     if !image.layout.is_relocatable() {
         for (place, relocation) in file.dynamic_relocations().into_iter().flatten() {
@@ -259,7 +265,11 @@ fn apply_static(
             .section_start(symbol.section_index())
             .wrapping_add(symbol.address())
     };
-    let target = address.wrapping_add_signed(relocation.addend());
+    let mut target = address.wrapping_add_signed(relocation.addend());
+    // A made-up address has no room for the offset of a jump into the middle of a helper.
+    if image.external(address).is_some_and(helpers::is_known) {
+        target = address;
+    }
     let (mut value, bytes) = match effect {
         Effect::Nothing | Effect::Unknown => return None,
         Effect::Branch(after) => {

@@ -20,6 +20,7 @@ mod scale;
 mod sizes;
 mod slot_layout;
 mod slots;
+mod stack_words;
 mod suggestion;
 mod taken;
 mod targets;
@@ -28,6 +29,7 @@ mod worst_path;
 use std::sync::Arc;
 
 use super::allowances::allowances;
+use super::options::StackKind;
 use super::subject::Frames;
 use super::{budgets, picking};
 use crate::error::{Error, Result};
@@ -73,11 +75,12 @@ impl Subject for Frames {
     const HOW_TO_FILL: &'static str = "\
 Frames shows how much stack each function takes, and how deep the stack can get. To fill it:
 
-  any program   open its ELF file, unstripped
+  any program   open it unstripped: ELF, Mach-O (not just its dSYM) or PE
   gcc           -fstack-usage -fcallgraph-info=su
   clang         -fstack-size-section, or -fstack-usage; for slots
                 -g -Rpass-analysis=stack-frame-layout
   rustc         -Z emit-stack-sizes, or -C remark=prologepilog
+  WebAssembly   open the .wasm, or its objects, for the shadow stack
   WAMR          wamrc --stack-usage=FILE, or the log of -v=5, and the .wasm";
 
     const DRAFTS: &'static [Export<Self>] = &[Export {
@@ -99,7 +102,23 @@ Frames shows how much stack each function takes, and how deep the stack can get.
     }
 
     fn refusal(&self) -> Option<Error> {
-        self.roots.refusal.clone()
+        let stack = self.program.stack.as_ref();
+        match self.unstated.options.stack {
+            Some(StackKind::Shadow) if stack.is_none() => Some(Error::new(
+                "--stack shadow needs a WebAssembly module or object among the inputs",
+            )),
+            Some(StackKind::Native) if stack.is_some() && self.is_empty() => Some(Error::new(
+                "no input describes the native stack; add WAMR's log, or the file of wamrc --stack-usage",
+            )),
+            _ => {
+                let error = self.roots.refusal.clone()?;
+                let has_other = stack.is_some_and(|stack| stack.has_other);
+                match stack_words::note(self).filter(|_| has_other) {
+                    Some(note) => Some(Error::new(format!("{error}. {note}"))),
+                    None => Some(error),
+                }
+            }
+        }
     }
 
     fn failed_checks(&self) -> Vec<String> {
@@ -121,7 +140,7 @@ Frames shows how much stack each function takes, and how deep the stack can get.
             let doubts = self.found.doubts.iter();
             messages.extend(doubts.map(|doubt| added::doubt_message(self, doubt)));
             messages.extend(super::omissions::messages(self));
-            if self.found.is_empty() {
+            if self.found.is_empty() && !self.program.is_of_shadow_stack() {
                 messages
                     .push("no task and no vector table was found, so no stack is checked".into());
             }
@@ -142,14 +161,20 @@ Frames shows how much stack each function takes, and how deep the stack can get.
     }
 
     fn facts(&self) -> Vec<Fact> {
-        if !self.checks_budgets {
-            return Vec::new();
+        let mut facts = Vec::new();
+        if self.program.stack.is_some() {
+            let kind = self.program.stack_kind();
+            facts.push(("stack", kind.map(StackKind::code).into()));
         }
-        vec![
+        if !self.checks_budgets {
+            return facts;
+        }
+        facts.extend([
             ("return_address", self.program.return_address.into()),
             ("allowances", allowances(self).into_iter().collect()),
             ("unknown_roots", added::doubts_data(self)),
-        ]
+        ]);
+        facts
     }
 
     fn align(&self, present: &Self, label: &str) -> Result<Aligned<Self>> {

@@ -11,7 +11,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "query" => fuzz::query(&text),
         "source" => fuzz::source(&text),
         "command-line" => fuzz::command_line(&text),
-        "compile-commands" => fuzz::compile_commands(saved("compile_commands.json", bytes).as_ref()),
+        "compile-commands" => {
+            fuzz::compile_commands(saved("compile_commands.json", bytes).as_ref())
+        }
         "settings" => {
             let settings = saved("passlens.yaml", bytes);
             explore(&[data("frames/firmware/own.elf"), "--config".into(), settings]);

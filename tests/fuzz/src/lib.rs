@@ -3,8 +3,9 @@
 #[path = "../../it/samples.rs"]
 pub mod samples;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
+use passlens::fuzz::Inputs;
 use tempfile::TempDir;
 
 /// The format, instruction set or parser that this run is for.
@@ -29,9 +30,12 @@ pub fn data(name: &str) -> String {
     format!("{}/../data/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
-/// Opens files with a small limit on their size, since the fuzzer takes any large allocation for a fault.
+/// Opens the same arguments again and again, while the file that they name changes.
 pub fn explore(arguments: &[String]) {
+    static INPUTS: Mutex<Option<Inputs>> = Mutex::new(None);
+    // The limit is small, since the fuzzer takes any large allocation for a fault.
     let mut all = vec!["--max-size", "16M"];
     all.extend(arguments.iter().map(String::as_str));
-    passlens::fuzz::explore(&all);
+    let mut inputs = INPUTS.lock().expect("no panic so far");
+    inputs.get_or_insert_with(|| Inputs::new(&all)).explore();
 }

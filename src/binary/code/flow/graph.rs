@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::results::{Holder, PointerCall, PointerFlow, TakenFunction, Taker};
 use super::value::{Context, Facts, Node};
 use crate::binary::code::results::{Site, Target};
-use crate::binary::functions::ElfFunctionId;
+use crate::binary::container;
+use crate::binary::functions::ObjectFunctionId;
 use crate::binary::variables::{Signature, TypeId};
 use crate::symbols::Name;
 
@@ -111,12 +112,11 @@ impl<'a> Graph<'_, 'a> {
         call_types: &FxHashMap<Site, TypeId>,
     ) -> Vec<PointerCall> {
         let image = self.context.image;
-        let symbols = image.layout.file.dynamic_symbols();
-        let exports: FxHashSet<u64> = symbols
-            .filter(|symbol| symbol.is_definition())
-            .map(|symbol| image.machine.location(symbol.address()).address)
+        let exports: FxHashSet<u64> = container::exports(image.layout.file)
+            .into_iter()
+            .map(|pointer| image.machine.location(pointer).address)
             .collect();
-        let has_other_callers = |id: ElfFunctionId| {
+        let has_other_callers = |id: ObjectFunctionId| {
             let function = &image.layout.functions[id];
             let is_exported = if image.is_relocatable {
                 !function.is_local
@@ -205,7 +205,7 @@ impl<'a> Graph<'_, 'a> {
     fn holder(&self, node: Node) -> Option<Holder> {
         let context = self.context;
         let names = &context.variables.types.names;
-        let name = |id: ElfFunctionId| Name::new(context.image.layout.functions[id].names[0]);
+        let name = |id: ObjectFunctionId| Name::new(context.image.layout.functions[id].names[0]);
         Some(match node {
             Node::Unknown | Node::Function(_) => return None,
             Node::Field(field) => Holder::Field {

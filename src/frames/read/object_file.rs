@@ -1,4 +1,4 @@
-//! ELF files, linked or relocatable: sizes from `.stack_sizes` and the unwind tables, sizes and calls from the code.
+//! Objects and programs in ELF, Mach-O or COFF: sizes from `.stack_sizes` and the unwind tables, sizes and calls from the code.
 //!
 //! `.stack_sizes` is packed pairs of an address and a ULEB128 size. A function with a dynamic frame has no pair.
 
@@ -6,23 +6,31 @@ use std::sync::Arc;
 
 use object::{Object, ObjectKind, ObjectSection};
 
-use super::elf_code;
-use crate::binary::functions::{ElfFunction, ElfFunctionId};
+use super::object_code;
+use crate::binary::container::dsym::LostSymbols;
+use crate::binary::container::{Container, macho};
+use crate::binary::functions::{ObjectFunction, ObjectFunctionId};
 use crate::binary::layout::Layout;
-use crate::binary::{code, elf, source, unwind};
+use crate::binary::{code, object_file, source, unwind};
 use crate::frames::model::{Evidence, FrameRecord, SymbolBinding};
 use crate::id::IdVec;
 use crate::input::{Cursor, Fault, FileLocation, Log};
+use crate::loading::Part;
 use crate::settings::Settings;
 use crate::symbols::{Name, Position};
 
 pub fn read(
-    object: &elf::Object,
+    object: &object_file::Object,
     settings: &Settings,
     log: &mut Log,
-) -> Result<Vec<FrameRecord>, Fault> {
+) -> Result<Part, Fault> {
     let file = &object.file;
-    let mut layout = Layout::new(file);
+    // It has no code. Its program finds it, and takes the names and the lines.
+    if macho::is_dsym(file) {
+        return Ok(Part::new(Vec::<FrameRecord>::new()));
+    }
+    let lost_symbols = LostSymbols::of(object);
+    let mut layout = Layout::with_symbols(file, &lost_symbols);
     layout.max_section_bytes = object.limits.size;
     if let Some(section) = file.sections().find(|section| layout.is_too_large(section))
         && let Err(fault) = object.section_data(&section)
@@ -31,7 +39,7 @@ pub fn read(
     }
     check_symbols(&layout, log)?;
     let source = Arc::from(object.path);
-    let mut records: IdVec<ElfFunctionId, _> = layout
+    let mut records: IdVec<ObjectFunctionId, _> = layout
         .functions
         .ids()
         .map(|id| record(&layout, id, &source))
@@ -42,7 +50,7 @@ pub fn read(
         }
     }
     source::with_lines(object, &layout, |lines| {
-        elf_code::add(&layout, lines, settings, &mut records);
+        object_code::add(&layout, lines, settings, &mut records);
     });
     for (id, frame) in unwind::frames(&layout) {
         records[id].unwound = Some(frame);
@@ -65,17 +73,19 @@ pub fn read(
         log.warn(FileLocation::File, message);
     }
     log.records += records.len();
-    Ok(records.into_iter().collect())
+    Ok(Part::new(Vec::from_iter(records)))
 }
 
 /// Whether the file is a program. A position-independent one has the type of a library, and shows by its start.
 fn is_executable(layout: &Layout) -> bool {
-    let is_start = |function: &ElfFunction| {
+    let is_start = |function: &ObjectFunction| {
         function.names.contains(&"main") || function.names.contains(&"_start")
     };
     match layout.file.kind() {
         ObjectKind::Executable => true,
-        ObjectKind::Dynamic => layout.functions.iter().any(is_start),
+        ObjectKind::Dynamic if layout.container == Container::Elf => {
+            layout.functions.iter().any(is_start)
+        }
         _ => false,
     }
 }
@@ -90,17 +100,22 @@ fn check_symbols(layout: &Layout, log: &mut Log) -> Result<(), Fault> {
             "it is stripped, and has no function symbols; give the file from before `strip`, or link without -s",
         ));
     }
-    if layout.file.symbols().next().is_none() {
-        log.warn(
-            FileLocation::File,
-            "it is stripped, so only its exported functions are known; give the file from before `strip`",
-        );
+    if layout.is_stripped {
+        let warning = match layout.container {
+            Container::MachO => {
+                "it is stripped, so only its exported functions have names; name its dSYM too, or give the file from before `strip`"
+            }
+            _ => {
+                "it is stripped, so only its exported functions are known; give the file from before `strip`"
+            }
+        };
+        log.warn(FileLocation::File, warning);
     }
     Ok(())
 }
 
 /// The record of a function, as yet without sizes or calls.
-fn record(layout: &Layout, id: ElfFunctionId, source: &Arc<str>) -> FrameRecord {
+fn record(layout: &Layout, id: ObjectFunctionId, source: &Arc<str>) -> FrameRecord {
     let function = &layout.functions[id];
     let evidence = if layout.is_relocatable() {
         Evidence::Object
@@ -120,7 +135,7 @@ fn record(layout: &Layout, id: ElfFunctionId, source: &Arc<str>) -> FrameRecord 
     }
 }
 
-fn binding(function: &ElfFunction) -> SymbolBinding {
+fn binding(function: &ObjectFunction) -> SymbolBinding {
     if function.is_local {
         SymbolBinding::Local
     } else if function.is_weak {
@@ -133,9 +148,9 @@ fn binding(function: &ElfFunction) -> SymbolBinding {
 fn read_stack_sizes(
     layout: &Layout,
     section: &object::Section,
-    records: &mut IdVec<ElfFunctionId, FrameRecord>,
+    records: &mut IdVec<ObjectFunctionId, FrameRecord>,
 ) -> Result<(), Fault> {
-    let width = elf::address_size(layout.file);
+    let width = object_file::address_size(layout.file);
     let mut cursor = Cursor::new(section.data().unwrap_or_default());
     while cursor.remaining() > 0 {
         let offset = cursor.offset as u64;
