@@ -8,6 +8,7 @@ use clap::CommandFactory;
 
 use super::arguments::{self, Arguments};
 use super::console::{ExitStatus, conclude, print_message, write_to_stdout};
+use super::help;
 use super::invocation::{Invocation, LoadCommand, ReportTopic};
 use super::output::OutputOptions;
 use super::progress;
@@ -47,7 +48,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> AfterCli {
 }
 
 /// What a command line without the program's name would load.
-#[cfg(any(test, feature = "bench"))]
+#[cfg(any(test, feature = "bench", feature = "fuzz"))]
 pub fn request(arguments: &[&str]) -> Option<Request> {
     let with_name = ["passlens"].iter().chain(arguments).map(OsString::from);
     match arguments::parse(with_name) {
@@ -92,7 +93,7 @@ fn print_usage(error: &clap::Error) -> ExitStatus {
 }
 
 fn print_reference(command: &ReferenceCommand) -> ExitStatus {
-    match write_to_stdout(|out| command.write(Arguments::command(), out)) {
+    match write_to_stdout(|out| command.write(help::ordered(Arguments::command()), out)) {
         Ok(()) => ExitStatus::Done,
         Err(error) => conclude(&[error], &[]),
     }

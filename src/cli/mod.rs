@@ -7,6 +7,7 @@ mod arguments;
 mod common;
 mod console;
 mod dispatch;
+mod help;
 mod interrupts;
 mod invocation;
 mod older_builds;
@@ -18,6 +19,6 @@ mod report;
 mod subcommands;
 mod trying;
 
-#[cfg(any(test, feature = "bench"))]
+#[cfg(any(test, feature = "bench", feature = "fuzz"))]
 pub use dispatch::request;
 pub use dispatch::{AfterCli, finish_exploring, run};
