@@ -27,7 +27,7 @@ pub struct CommonOptions {
     #[arg(long, value_name = "DIR", help_heading = "Inputs")]
     source_root: Vec<PathBuf>,
     /// The architecture to read of universal Mach-O files [default: arm64]
-    #[arg(long, value_enum, value_name = "ARCH")]
+    #[arg(long, value_enum, value_name = "ARCH", help_heading = "Inputs")]
     arch: Option<Slice>,
     /// Load again whenever a rebuild changes the inputs
     #[arg(long, help_heading = "Inputs")]
