@@ -80,8 +80,8 @@ fn a_caller_that_changed_is_the_cause_in_both_panes() {
 #[test]
 #[ignore = "needs clang 22 and lld"]
 fn the_thinlto_recipe_gives_hints_and_accounts_for_the_rest() {
-    let (_, section) = include_str!("../../docs/dumps.md")
-        .split_once("### A ThinLTO build")
+    let (_, section) = include_str!("../../docs/context-graph.md")
+        .split_once("## A ThinLTO build")
         .unwrap();
     let (_, block) = section.split_once("```sh\n").unwrap();
     let (recipe, _) = block.split_once("```").unwrap();

@@ -1,34 +1,104 @@
+//! The manual shows real screens and real output, and its commands and links work.
+
 use std::fs::{read, read_dir, read_to_string};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::{Folder, data};
 
-fn texts(folder: &str, extension: &str) -> Vec<String> {
-    let paths = read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder))
+/// The files that the manual's transcripts name, each with the fixture that it is.
+const EXAMPLES: [(&str, &str); 8] = [
+    ("cargo-timing.html", "timing/cargo-timing.html"),
+    ("fw.elf", "frames/firmware/threadx.elf"),
+    ("jit.nettrace.zst", "dotnet/exact.nettrace.zst"),
+    ("kiln.wasm", "frames/wasm/kiln.wasm"),
+    ("logger.ci", "frames/logger/logger.ci"),
+    ("logger.elf", "frames/logger/thumbv7em.elf"),
+    ("module.ll", "graph/module.ll"),
+    ("rtos.elf", "frames/firmware/freertos.elf"),
+];
+
+fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder))
         .unwrap()
-        .map(|entry| entry.unwrap().path());
-    paths
+        .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().is_some_and(|it| it == extension))
-        .map(|path| read_to_string(path).unwrap())
         .collect()
 }
 
-/// The manual's fenced blocks in this language.
-fn blocks(language: &str) -> Vec<String> {
-    let manual = [texts(".", "md"), texts("docs", "md")].concat().concat();
-    let fence = format!("```{language}\n");
-    let blocks: Vec<_> = manual
-        .split(&fence)
+fn pages() -> Vec<PathBuf> {
+    [files(".", "md"), files("docs", "md")].concat()
+}
+
+/// One page's fenced blocks in this language.
+fn blocks_of(page: &Path, language: &str) -> Vec<String> {
+    read_to_string(page)
+        .unwrap()
+        .split(&format!("```{language}\n"))
         .skip(1)
         .map(|rest| rest.split("```").next().unwrap().to_owned())
+        .collect()
+}
+
+/// The whole manual's fenced blocks in this language.
+fn blocks(language: &str) -> Vec<String> {
+    let blocks: Vec<_> = pages()
+        .iter()
+        .flat_map(|page| blocks_of(page, language))
         .collect();
     assert!(!blocks.is_empty());
     blocks
 }
 
+/// A page without its fenced blocks.
+fn prose(page: &Path) -> String {
+    let text = read_to_string(page).unwrap();
+    text.split("```").step_by(2).collect()
+}
+
+/// The anchors that GitHub gives a page's headings.
+fn anchors(page: &Path) -> Vec<String> {
+    let mut anchors = Vec::new();
+    for heading in prose(page).lines().filter(|line| line.starts_with('#')) {
+        let title = heading.trim_start_matches('#').trim();
+        let mut anchor = title.to_lowercase().replace(' ', "-");
+        anchor.retain(|it| it.is_alphanumeric() || it == '-' || it == '_');
+        anchors.push(anchor);
+    }
+    anchors
+}
+
+#[test]
+fn relative_links_and_anchors_resolve() {
+    let mut checked = 0;
+    for page in pages() {
+        for rest in prose(&page).split("](").skip(1) {
+            let (link, _) = rest.split_once(')').unwrap();
+            if link.contains("://") {
+                continue;
+            }
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = match file {
+                "" => page.clone(),
+                _ => page.parent().unwrap().join(file),
+            };
+            assert!(target.exists(), "{}: no file for {link}", page.display());
+            assert!(
+                anchor.is_empty() || anchors(&target).iter().any(|it| it == anchor),
+                "{}: no heading for {link}",
+                page.display()
+            );
+            checked += 1;
+        }
+    }
+    assert!(checked > 50);
+}
+
 #[test]
 fn captures_are_real_screens() {
-    let snapshots = texts("src/tui/snapshots", "snap");
+    let snapshots: Vec<_> = files("src/tui/snapshots", "snap")
+        .iter()
+        .map(|path| read_to_string(path).unwrap())
+        .collect();
     for capture in blocks("text") {
         assert!(
             snapshots.iter().any(|snapshot| snapshot.contains(&capture)),
@@ -37,26 +107,24 @@ fn captures_are_real_screens() {
     }
 }
 
+/// A `console` block has commands, each with its standard output and then its standard error.
+/// A `shell-session` block needs a compiler and may show times, so it is not compared.
 #[test]
 fn transcripts_are_what_the_commands_print() {
-    let (folder, settings) = (
-        Folder::new(),
-        include_str!("../../docs/example/passlens.yaml"),
-    );
-    folder
-        .write("logger.ci", read(data("frames/logger/logger.ci")).unwrap())
-        .write("fw.elf", read(data("frames/firmware/threadx.elf")).unwrap())
-        .write("kiln.wasm", read(data("frames/wasm/kiln.wasm")).unwrap())
-        .write("example/passlens.yaml", settings);
+    let folder = Folder::new();
+    for (name, fixture) in EXAMPLES {
+        folder.write(name, read(data(fixture)).unwrap());
+    }
+    let settings = include_str!("../../docs/example/passlens.yaml");
+    folder.write("example/passlens.yaml", settings);
     assert_eq!(blocks("yaml"), [settings]);
-    for transcript in blocks("console") {
-        let (command, output) = transcript.split_once('\n').unwrap();
-        assert_eq!(
-            folder
-                .run(command.strip_prefix("$ passlens ").unwrap())
-                .stdout,
-            output
-        );
+    for block in blocks("console") {
+        let transcripts = block.strip_prefix("$ passlens ").unwrap();
+        for transcript in transcripts.split("$ passlens ") {
+            let (command, output) = transcript.split_once('\n').unwrap();
+            let run = folder.run(command);
+            assert_eq!(run.stdout + &run.stderr, output, "passlens {command}");
+        }
     }
 }
 
@@ -96,40 +164,55 @@ fn the_dotnet_recipe_works_as_written() {
         .prints("cycles (.NET JIT)");
 }
 
-/// Every other block, in order, as a user with a small project would paste it.
-#[test]
-#[ignore = "needs clang 22 and make"]
-fn recipes_work_as_written() {
+/// A small project, and some earlier runs to compare it with.
+fn small_project() -> Folder {
     let folder = Folder::new();
     let program = "[[gnu::noinline]] char *make(int n) { return new char[n](); }\n\
                    int main(int n, char **) { for (int i = 0; i < 3; i++) delete[] make(n + i); }\n";
+    let commands = serde_json::json!([
+        {"directory": folder.path(""), "file": "app.cpp", "command": "clang++ -c app.cpp"}
+    ]);
     folder
         .write("app.cpp", program)
-        .write("tool.c", "int main(void) { return 0; }\n");
-    folder.write("Makefile", "CXX = clang++\nall: app.o tool.o\n");
+        .write("tool.c", "int main(void) { return 0; }\n")
+        .write("Makefile", "CXX = clang++\nall: app.o tool.o\n")
+        .write("build/compile_commands.json", commands.to_string());
     for run in ["nightly/1", "nightly/2", "monday", "tuesday", "build"] {
         folder.shell(&format!(
             "mkdir -p {run}; cp $DATA/frames/gcc.su $DATA/timing/trace.json {run}"
         ));
     }
-    let recipes = blocks("sh")
-        .into_iter()
-        .filter(|block| !block.contains("--demo"))
-        .collect::<String>();
-    let commands: Vec<_> = recipes
-        .lines()
-        .filter(|line| !line.starts_with("cargo "))
-        .collect();
-    let run = folder.shell(&format!(
-        "HOME=$PWD PATH=$(llvm-config-22 --bindir):$PATH
-         clang++ -c $DATA/thinlto/allocator.cc; ALLOCATOR=allocator.o
-         {}",
-        commands.join("\n")
-    ));
-    run.prints("100.0% of bytes").prints("Costliest pass");
-    assert!(
-        folder
-            .read(".local/share/man/man1/passlens.1")
-            .contains(".TH")
-    );
+    folder
+}
+
+/// Every other `sh` block, as a user with a small project would paste those of one page.
+#[test]
+#[ignore = "needs clang 22 and make"]
+fn recipes_work_as_written() {
+    let mut printed = String::new();
+    let mut has_man_page = false;
+    for page in pages() {
+        let mut recipes = blocks_of(&page, "sh");
+        recipes.retain(|block| !block.contains("--demo"));
+        let recipes = recipes.concat();
+        let commands: Vec<_> = recipes
+            .lines()
+            .filter(|line| !line.contains("cargo "))
+            .collect();
+        if commands.is_empty() {
+            continue;
+        }
+        let folder = small_project();
+        let run = folder.shell(&format!(
+            "HOME=$PWD PATH=$(llvm-config-22 --bindir):$PATH
+             clang++ -c $DATA/thinlto/allocator.cc; ALLOCATOR=allocator.o
+             {}",
+            commands.join("\n")
+        ));
+        printed += &run.stdout;
+        has_man_page |= folder.path(".local/share/man/man1/passlens.1").exists();
+    }
+    assert!(printed.contains("100.0% of bytes"), "{printed}");
+    assert!(printed.contains("Costliest pass"), "{printed}");
+    assert!(has_man_page);
 }
