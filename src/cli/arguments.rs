@@ -11,7 +11,7 @@ use super::invocation::{Invocation, ReportTopic};
 use super::subcommands::CliCommand;
 use crate::workspace::SubjectOptions;
 
-/// Explore what a compiler did to a program. With no command, in the explorer.
+/// Shows what a compiler did to a program. With no command, opens the explorer.
 #[derive(Parser)]
 #[command(name = "passlens", version, args_conflicts_with_subcommands = true)]
 #[command(arg_required_else_help = true, max_term_width = 120)]

@@ -20,25 +20,27 @@ Examples:
 The explorer also takes the options of the panes; see `passlens COMMAND --help`.
 Exit status: 0 done, 1 a check failed, 2 wrong usage or an unusable input.";
 
-/// Puts each subcommand's own options first.
+/// Adds the examples, and puts each subcommand's own options first.
 pub fn ordered(command: Command) -> Command {
-    command.mut_subcommands(|mut subcommand| {
-        for heading in SHARED_HEADINGS {
-            let options = subcommand.get_arguments();
-            let shared = options.filter(|option| option.get_help_heading() == Some(heading));
-            let ids: Vec<_> = shared.map(|option| option.get_id().clone()).collect();
-            // Headings stand in the order of their first options, and changing an option moves it to the end.
-            for id in ids {
-                subcommand = subcommand.mut_arg(id, |option| option);
+    command
+        .after_help(AFTER_MAIN_OPTIONS)
+        .mut_subcommands(|mut subcommand| {
+            for heading in SHARED_HEADINGS {
+                let options = subcommand.get_arguments();
+                let shared = options.filter(|option| option.get_help_heading() == Some(heading));
+                let ids: Vec<_> = shared.map(|option| option.get_id().clone()).collect();
+                // Headings stand in the order of their first options, and changing an option moves it to the end.
+                for id in ids {
+                    subcommand = subcommand.mut_arg(id, |option| option);
+                }
             }
-        }
-        subcommand
-    })
+            subcommand
+        })
 }
 
 /// Makes the top level's help fit two screens.
 pub fn shortened(command: Command) -> Command {
-    let command = command.mut_args(|option| {
+    command.mut_args(|option| {
         let is_listed = option.is_positional() || MAIN_OPTIONS.contains(&option.get_id().as_str());
         // A description of each value would put every option's text on lines of its own.
         let takes_value = option.get_action().takes_values();
@@ -46,6 +48,5 @@ pub fn shortened(command: Command) -> Command {
             .hide(!is_listed)
             .help_heading(None)
             .hide_possible_values(takes_value)
-    });
-    command.after_help(AFTER_MAIN_OPTIONS)
+    })
 }

@@ -39,7 +39,9 @@ fn as_people_save_it(text: &str) -> Vec<(&'static str, Vec<u8>)> {
 fn each_sample_is_of_the_format_that_it_stands_for() {
     // An archive is listed as its members.
     for Sample { format, file, .. } in samples::all().filter(|sample| sample.format != "archive") {
-        let report = Folder::new().json(&format!("sources @{file}"));
+        let report = Folder::new()
+            .run(&format!("sources @{file} --format json"))
+            .json();
         let formats = report["sources"][0]["formats"].as_array().unwrap();
         assert!(formats.contains(&format.into()), "{file}: {formats:?}");
     }
