@@ -91,6 +91,11 @@ impl<'a> Input<'a> {
 
     /// Whether a line that contains `needle` passes `test`. This is how most probes look.
     pub fn has_line(&self, needle: &str, test: impl Fn(&str) -> bool) -> bool {
+        // Most files of a folder are short and lack the needle, which `contains` tells without preparing a search.
+        const SHORT_TEXT: usize = 16 << 10;
+        if self.text.len() <= SHORT_TEXT && !self.text.contains(needle) {
+            return false;
+        }
         scan::lines_with(self.text, needle).any(test)
     }
 

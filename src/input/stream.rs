@@ -106,6 +106,11 @@ impl<'a> InputStream<'a> {
         !self.is_compressed && self.slice.is_none()
     }
 
+    /// Whether its file is large enough to be worth reading in pieces.
+    pub fn is_large(&self) -> bool {
+        self.file_size > LARGE_FILE_SIZE
+    }
+
     /// A warning for the user, if it is one of the slices of a universal file.
     pub fn warning(&self) -> Option<String> {
         self.slice.as_ref()?.warning.clone()
@@ -165,7 +170,7 @@ impl<'a> InputStream<'a> {
     fn read_rest(&mut self) -> io::Result<()> {
         if let Some(path) = self.origin.file()
             && self.is_plain()
-            && self.file_size > LARGE_FILE_SIZE
+            && self.is_large()
         {
             // The reservation has shown that the memory is there. It is freed first, so that it is not held twice,
             // and replaced because a new zeroed buffer leaves the touching of its pages to the threads.
@@ -245,6 +250,8 @@ fn read_stdin_once(kept: &Lazy<Vec<u8>>, limits: Limits) -> io::Result<&[u8]> {
 }
 
 fn read_head(reader: impl Read, bytes: &mut Vec<u8>) -> io::Result<()> {
+    // Without room, the reading starts with 32 bytes and doubles, at a system call for each step.
+    bytes.reserve(HEAD_LENGTH as usize);
     reader.take(HEAD_LENGTH).read_to_end(bytes)?;
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The suffixes that compilers add to a symbol when they copy, split or rename a function, as in `parse.part.0`.
 
+use memchr::memchr_iter;
+
 /// How such a suffix starts, in GCC and in LLVM.
 const CLONE_SUFFIXES: [&str; 10] = [
     ".part",
@@ -16,11 +18,12 @@ const CLONE_SUFFIXES: [&str; 10] = [
 
 /// The symbol of the function that a clone was made from: `parse` for `parse.constprop.0.isra.0`.
 pub fn without_clone_suffix(symbol: &str) -> &str {
-    let starts = CLONE_SUFFIXES
-        .iter()
-        .filter_map(|suffix| symbol.find(suffix));
-    let end = starts.min().unwrap_or(symbol.len());
-    &symbol[..end]
+    let starts_suffix = |&dot: &usize| {
+        let rest = &symbol[dot..];
+        CLONE_SUFFIXES.iter().any(|suffix| rest.starts_with(suffix))
+    };
+    let end = memchr_iter(b'.', symbol.as_bytes()).find(starts_suffix);
+    &symbol[..end.unwrap_or(symbol.len())]
 }
 
 /// The words of a clone's suffix: `constprop` and `isra` for `parse.constprop.0.isra.0`.
@@ -37,8 +40,12 @@ pub fn clone_kind(symbol: &str) -> Vec<&str> {
 
 /// A demangled name without the ` [clone .part.0]` that stands for its symbol's suffix.
 pub fn without_clone_label(readable: &str) -> &str {
-    match readable.split_once(" [clone ") {
-        Some((name, _)) => name,
-        None => readable,
-    }
+    let mut brackets = memchr_iter(b'[', readable.as_bytes());
+    let original = brackets.find_map(|bracket| {
+        let (before, rest) = readable.split_at(bracket);
+        before
+            .strip_suffix(' ')
+            .filter(|_| rest.starts_with("[clone "))
+    });
+    original.unwrap_or(readable)
 }

@@ -124,8 +124,9 @@ impl PairingKey {
 
 /// `app::main` for `app::main::h0123456789abcdef`.
 fn without_rust_hash(word: &str) -> &str {
-    if let Some((name, hash)) = word.rsplit_once("::h")
-        && hash.len() == RUST_HASH_DIGITS
+    if let Some(hash_start) = word.len().checked_sub(RUST_HASH_DIGITS)
+        && let Some((before, hash)) = word.split_at_checked(hash_start)
+        && let Some(name) = before.strip_suffix("::h")
         && u64::from_str_radix(hash, 16).is_ok()
     {
         return name;

@@ -92,13 +92,15 @@ impl FileReader<'_> {
         if let Some(obstacle) = &file.obstacle {
             return vec![ReadSource::not_loaded(source, state_behind(obstacle))];
         }
-        if let Some(read) = self.read_large_remarks(&source, &file.origin) {
-            return vec![read];
-        }
         let stream = match InputStream::open(&file.origin, self.limits) {
             Ok(stream) => stream,
             Err(fault) => return vec![ReadSource::not_loaded(source, LoadState::Failed(fault))],
         };
+        if stream.is_large()
+            && let Some(read) = self.read_large_remarks(&source, &file.origin)
+        {
+            return vec![read];
+        }
         if let Some(warning) = stream.warning() {
             source.log.warn(FileLocation::File, warning);
         }

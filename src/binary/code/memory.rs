@@ -50,7 +50,7 @@ impl Image<'_, '_> {
         // AVR aligns nothing, and its start-up code lies between the functions.
         let is_avr = self.machine.quirks.has_byte_registers;
         let step = if is_avr { 1 } else { self.machine.word.into() };
-        let places = (data.start.next_multiple_of(step)..data.end).step_by(step as usize);
+        let places = aligned_places(data, step);
         places.filter(move |&address| !is_avr || !avr::is_in_jump(self, address))
     }
 
@@ -109,5 +109,22 @@ impl Image<'_, '_> {
     pub fn is_unknown(&self, range: Range<u64>) -> bool {
         let last = self.unknown_bytes.range(..range.end).next_back();
         last.is_some_and(|(_, &end)| end > range.start)
+    }
+}
+
+/// The multiples of `alignment` in a range, which a damaged file may put at the very end of the address space.
+pub fn aligned_places(range: Range<u64>, alignment: u64) -> impl Iterator<Item = u64> {
+    let first = range.start.checked_next_multiple_of(alignment);
+    (first.unwrap_or(range.end)..range.end).step_by(alignment as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::aligned_places;
+
+    #[test]
+    fn the_end_of_the_address_space_has_no_aligned_place() {
+        assert_eq!(aligned_places(3..17, 8).collect::<Vec<_>>(), [8, 16]);
+        assert_eq!(aligned_places(u64::MAX - 3..u64::MAX, 8).count(), 0);
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use object::Object;
 
 use super::image::{Image, Region};
+use super::memory::aligned_places;
 use crate::binary::functions::ObjectFunctionId;
 
 const WORD: u64 = 4;
@@ -68,10 +69,7 @@ fn start(image: &Image) -> Option<u64> {
         let is_stack = stack_pointer != 0 && stack_pointer.is_multiple_of(WORD);
         (is_stack && function(image, reset).is_some()).then_some(reset)
     };
-    let aligned = |region: &Region| {
-        let first = region.start.next_multiple_of(ALIGNMENT);
-        (first..region.end()).step_by(ALIGNMENT as usize)
-    };
+    let aligned = |region: &Region| aligned_places(region.start..region.end(), ALIGNMENT);
     let has_faults = |address: u64| {
         let mut faults = [2, 3]
             .iter()

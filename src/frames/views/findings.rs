@@ -112,8 +112,11 @@ fn deepest_stack(frames: &Frames) -> Option<Finding> {
 }
 
 fn dynamic_frames(frames: &Frames, by_size: &[FunctionId]) -> Option<Finding> {
+    // A shared prologue grows its caller's frame by an amount that is known there.
+    let is_fragment = |id: FunctionId| frames.program.code(id).is_some_and(|code| code.is_fragment);
     let mut dynamic = by_size
         .iter()
+        .filter(|&&id| !is_fragment(id))
         .filter(|&&id| frames.function(id).gaps.contains(&Gap::DynamicFrame));
     let &largest = dynamic.next()?;
     let text = format!(

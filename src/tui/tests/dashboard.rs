@@ -111,3 +111,12 @@ fn cards_and_findings_prefer_the_code_of_the_project() {
         .keys("v")
         .shows("38 of 39 call sites matched");
 }
+
+#[test]
+fn a_shared_prologue_is_no_frame_that_grows() {
+    let program = "tests/data/frames/targets/atmega2560-prologues.elf";
+    Explorer::open(&[program], 160, 45)
+        .keys("1")
+        .shows("[Dashboard]")
+        .lacks("can grow at run time");
+}

@@ -38,6 +38,7 @@ pub fn functions(
 struct ParsedSpelling<'a> {
     spelling: &'a Spelling,
     identity: Arc<Identity>,
+    vagueness: Vagueness,
 }
 
 /// How little a spelling says of its function, the weightiest field first.
@@ -50,25 +51,24 @@ struct Vagueness {
 
 impl<'a> ParsedSpelling<'a> {
     fn new(spelling: &'a Spelling) -> Self {
+        let identity = Identity::of(&spelling.name);
+        let symbol = spelling.name.symbol();
+        let vagueness = Vagueness {
+            lacks_exact_name: identity.exact.is_none(),
+            lacks_parameters: !identity.has_parameters(),
+            is_clone: without_clone_suffix(symbol) != symbol,
+        };
         ParsedSpelling {
             spelling,
-            identity: Arc::new(Identity::of(&spelling.name)),
+            identity: Arc::new(identity),
+            vagueness,
         }
     }
 
     /// Orders spellings by their base names, and those of one base name with the most exact first.
     fn compare(&self, other: &Self) -> Ordering {
         let by_base = self.identity.base.cmp(&other.identity.base);
-        by_base.then_with(|| self.vagueness().cmp(&other.vagueness()))
-    }
-
-    fn vagueness(&self) -> Vagueness {
-        let symbol = self.spelling.name.symbol();
-        Vagueness {
-            lacks_exact_name: self.identity.exact.is_none(),
-            lacks_parameters: !self.identity.has_parameters(),
-            is_clone: without_clone_suffix(symbol) != symbol,
-        }
+        by_base.then_with(|| self.vagueness.cmp(&other.vagueness))
     }
 
     /// Whether it is `Class:Method(...)`. The rules for the types of C++ would make one function of its overloads.
@@ -127,12 +127,14 @@ impl Overload {
 fn join_overloads(namesakes: &[ParsedSpelling], sections: &SectionViews) -> Vec<JoinedFunction> {
     let mut overloads = Vec::<Overload>::new();
     let mut owners_by_name = FxHashMap::<&str, Vec<usize>>::default();
+    // A template can have thousands of instances in one list, which need not be held against each other.
+    let mut all_defined_in = SectionSet::MAX;
     for parsed in namesakes {
         let defined_in = parsed.defining_sections(sections);
         let owners = owners_by_name
             .entry(parsed.original_name())
             .or_insert_with(|| {
-                if parsed.is_of_dotnet() {
+                if parsed.is_of_dotnet() || all_defined_in & defined_in != 0 {
                     return Vec::new();
                 }
                 best_agreeing(&overloads, &parsed.identity, defined_in)
@@ -140,6 +142,7 @@ fn join_overloads(namesakes: &[ParsedSpelling], sections: &SectionViews) -> Vec<
         if owners.is_empty() {
             owners.push(overloads.len());
             overloads.push(Overload::new(&parsed.identity));
+            all_defined_in &= defined_in;
         }
         let is_shared = owners.len() > 1;
         let Spelling { name, mentions } = parsed.spelling;
