@@ -241,11 +241,13 @@ impl Compression {
 
 /// The bytes of standard input. They are read into `kept` the first time, and taken from there ever after.
 fn read_stdin_once(kept: &Lazy<Vec<u8>>, limits: Limits) -> io::Result<&[u8]> {
+    // Two builds are loaded side by side, and must not each get a part.
+    let mut stdin = io::stdin().lock();
     if let Some(bytes) = kept.get() {
         return Ok(bytes);
     }
     let mut bytes = Vec::new();
-    read_bounded(io::stdin(), &mut bytes, limits)?;
+    read_bounded(&mut stdin, &mut bytes, limits)?;
     Ok(kept.get_or_init_serially(|| bytes))
 }
 

@@ -62,6 +62,7 @@ impl PairingKey {
     /// Its name lacks folders, line numbers, clone suffixes and Rust's hashes, wherever in the label they are.
     pub fn of_text(text: &str) -> Self {
         let mut key = PairingKey::default();
+        key.name.reserve_exact(text.len());
         for piece in without_clone_label(text).split_inclusive(WORD_BREAKS) {
             let word = piece.trim_end_matches(WORD_BREAKS);
             let word_break = &piece[word.len()..];

@@ -1,5 +1,6 @@
 //! The present build and the older ones, each with its own files.
 
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -78,51 +79,73 @@ pub struct OlderBuilds(Vec<Build>);
 
 impl OlderBuilds {
     pub fn load(request: &Request, task: &Task) -> Self {
-        OlderBuilds(load_more(Vec::new(), request.older.clone(), request, task))
+        let listed = list(&request.older, request, task);
+        OlderBuilds(load_older(listed, request, task))
     }
 }
 
-/// Loads the older builds that are not `ready` in order, and then the present one.
+/// Loads the older builds that are not `ready`, and the present one, which comes last in the result.
 pub fn load_all(ready: OlderBuilds, request: &Request, task: &Task) -> Vec<Build> {
-    let mut rest = request.older[ready.0.len()..].to_vec();
+    let mut builds = ready.0;
+    let mut rest = request.older[builds.len()..].to_vec();
     rest.push(BuildInputs::new(request.origins.clone()));
-    load_more(ready.0, rest, request, task)
+    let mut older = list(&rest, request, task);
+    let present = older.pop().expect("the present build was just added");
+    if request.older.is_empty() {
+        return vec![present.load(BuildRole::Alone, request, task)];
+    }
+    // A build of one large file keeps only one core busy.
+    std::thread::scope(|scope| {
+        let older = scope.spawn(|| load_older(older, request, task));
+        let present = present.load(BuildRole::Present, request, task);
+        builds.extend(older.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        builds.push(present);
+    });
+    builds
 }
 
-/// Adds `all` to `builds`, which holds those that come before them.
-fn load_more(
-    mut builds: Vec<Build>,
-    all: Vec<BuildInputs>,
-    request: &Request,
-    task: &Task,
-) -> Vec<Build> {
-    task.progress.set_activity("Listing files");
-    let mut files: Vec<_> = all.iter().map(|build| discover(build, request)).collect();
-    let recordings: Vec<_> = files
-        .iter_mut()
-        .map(|files| Recordings::take_from(files, request))
-        .collect();
-    task.progress.set_total(files.iter().map(Vec::len).sum());
+fn load_older(listed: Vec<ListedBuild>, request: &Request, task: &Task) -> Vec<Build> {
+    let load_one = |build: ListedBuild| build.load(BuildRole::Older, request, task);
+    listed.into_iter().map(load_one).collect()
+}
 
-    for ((inputs, files), recordings) in all.into_iter().zip(files).zip(recordings) {
-        let role = if request.older.is_empty() {
-            BuildRole::Alone
-        } else if builds.len() < request.older.len() {
-            BuildRole::Older
-        } else {
-            BuildRole::Present
-        };
-        let mut loaded = load(request, &files, role, task);
-        loaded.sources.splice(..0, recordings.sources);
-        builds.push(Build {
-            label: inputs.label,
-            has_origins: !inputs.origins.is_empty(),
+/// A build whose files are found, but not yet read.
+struct ListedBuild {
+    inputs: BuildInputs,
+    files: Vec<InputFile>,
+    recordings: Recordings,
+}
+
+impl ListedBuild {
+    fn load(self, role: BuildRole, request: &Request, task: &Task) -> Build {
+        let mut loaded = load(request, &self.files, role, task);
+        loaded.sources.splice(..0, self.recordings.sources);
+        Build {
+            has_origins: !self.inputs.origins.is_empty(),
+            label: self.inputs.label,
             sources: Arc::new(loaded.sources),
             panes: loaded.panes,
-            recordings: recordings.all,
+            recordings: self.recordings.all,
+        }
+    }
+}
+
+/// Finds the files of all the builds first, so that the progress has its total.
+fn list(builds: &[BuildInputs], request: &Request, task: &Task) -> Vec<ListedBuild> {
+    task.progress.set_activity("Listing files");
+    let mut listed = Vec::new();
+    for inputs in builds {
+        let mut files = discover(inputs, request);
+        let recordings = Recordings::take_from(&mut files, request);
+        listed.push(ListedBuild {
+            inputs: inputs.clone(),
+            files,
+            recordings,
         });
     }
-    builds
+    let total = listed.iter().map(|build| build.files.len()).sum();
+    task.progress.set_total(total);
+    listed
 }
 
 /// A build that lies within this one's folder, as in `passlens . --baseline old/`, is no part of it.

@@ -107,6 +107,7 @@ impl<'a> Pairing<'a> {
         key: impl Fn(&'a PairingRow<'a>) -> K,
     ) -> Vec<AlikeRows> {
         let mut groups = FxHashMap::<K, AlikeRows>::default();
+        groups.reserve(rows.present.len());
         for &index in &rows.present {
             if self.found.of_present[index].is_none() {
                 let group = groups.entry(key(&self.present[index])).or_default();
