@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 const SOURCE_FILES: usize = 300;
+const FILES_PER_FOLDER: usize = 200;
 
 const CONTEXTS_PER_RECORD: usize = 20;
 const CALLERS_IN_PROFILE: usize = 40;
@@ -26,7 +27,7 @@ fn write(folder: &Path, name: &str, text: &str) {
 }
 
 /// Spreads numbers evenly, the same way on every run. This is Fibonacci hashing.
-fn mix(number: usize) -> usize {
+pub fn mix(number: usize) -> usize {
     (number as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) as usize >> 20
 }
 
@@ -55,6 +56,19 @@ pub fn stack_usage(folder: &Path, count: usize) {
 pub fn two_builds(folder: &Path, count: usize) {
     stack_usage(folder, count);
     std::fs::copy(folder.join("a.su"), folder.join("before.su")).unwrap();
+}
+
+/// One small dump among `count` sources, documents and data files of a few kilobytes.
+pub fn unrelated_files(folder: &Path, count: usize) {
+    stack_usage(folder, 100);
+    for number in 0..count {
+        let subfolder = folder.join(format!("part{}", number / FILES_PER_FOLDER));
+        std::fs::create_dir_all(&subfolder).unwrap();
+        let extension = ["c", "h", "json", "md", "txt"][number % 5];
+        let line = format!("extern int setting_{number}; /* Nothing that a compiler wrote. */\n");
+        let text = line.repeat(10 + mix(number) % 60);
+        write(&subfolder, &format!("f{number}.{extension}"), &text);
+    }
 }
 
 /// A MemProf profile in YAML.
@@ -166,13 +180,18 @@ pub fn traces(folder: &Path, copies: usize) {
             assert!(status.unwrap().success());
             continue;
         }
-        for unit in 0..UNITS_PER_BUILD {
-            let events: Vec<String> = (0..EVENTS_PER_UNIT)
-                .map(|number| trace_event(number, unit))
-                .collect();
-            let trace = format!(r#"{{"traceEvents":[{}]}}"#, events.join(","));
-            write(folder, &format!("{copy}-{unit}.json"), &trace);
-        }
+        generated_traces(folder, copy);
+    }
+}
+
+/// The time traces of one invented build, in files whose names start with the number of the copy.
+pub fn generated_traces(folder: &Path, copy: usize) {
+    for unit in 0..UNITS_PER_BUILD {
+        let events: Vec<String> = (0..EVENTS_PER_UNIT)
+            .map(|number| trace_event(number, unit))
+            .collect();
+        let trace = format!(r#"{{"traceEvents":[{}]}}"#, events.join(","));
+        write(folder, &format!("{copy}-{unit}.json"), &trace);
     }
 }
 

@@ -6,7 +6,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod code_size;
+mod cost;
 mod inputs;
+mod peers;
 mod recording;
 
 use std::path::Path;
@@ -53,6 +55,12 @@ const COMMANDS: &[CommandBenchmark] = &[
         generate: inputs::stack_usage,
         usual_size: 20_000,
         arguments: "functions --top 20",
+    },
+    CommandBenchmark {
+        name: "unrelated-files",
+        generate: inputs::unrelated_files,
+        usual_size: 10_000,
+        arguments: "frames --top 20",
     },
     CommandBenchmark {
         name: "call-chain",
@@ -171,6 +179,9 @@ fn main() {
     }
     if is_chosen("code-size") {
         code_size::race();
+    }
+    if is_chosen("peers") {
+        peers::race();
     }
     if is_chosen("recording") {
         recording::race();
