@@ -6,9 +6,8 @@ use std::io::Read;
 use memchr::memmem;
 
 use super::limits::Limits;
-use super::origin::Origin;
 use super::sections::split_sections;
-use super::stream::LARGE_FILE_SIZE;
+use super::stream::InputStream;
 use super::text;
 
 /// How many bytes are read for a run. So few stay in the cache until they are parsed.
@@ -31,10 +30,10 @@ pub struct DocumentRuns {
 
 impl DocumentRuns {
     /// `None` unless the input is a large file that begins with `start`.
-    pub fn open(origin: &Origin, limits: Limits, start: &'static str) -> Option<Self> {
-        let path = origin.file()?;
-        let size = std::fs::metadata(path).ok()?.len();
-        if size <= LARGE_FILE_SIZE || size > limits.size {
+    pub fn open(stream: &InputStream, start: &'static str) -> Option<Self> {
+        let path = stream.origin.file()?;
+        let limits = stream.limits;
+        if !stream.is_large() || stream.file_size > limits.size {
             return None;
         }
         let mut file = File::open(path).ok()?;

@@ -22,7 +22,7 @@ const HEAD_LENGTH: u64 = 4096;
 /// How many bytes of a large file one thread reads at a time.
 pub const PIECE_LENGTH: usize = 4 << 20;
 /// The size above which a file is worth reading in parallel.
-pub const LARGE_FILE_SIZE: u64 = 2 * PIECE_LENGTH as u64;
+const LARGE_FILE_SIZE: u64 = 2 * PIECE_LENGTH as u64;
 
 /// An input whose head has been read, so that the caller can decide whether to read the rest.
 pub struct InputStream<'a> {
@@ -31,7 +31,7 @@ pub struct InputStream<'a> {
     /// Yields what follows `bytes`.
     reader: Box<dyn Read + 'a>,
     /// The size of the file on disk, or 0 if that is not known.
-    file_size: u64,
+    pub(super) file_size: u64,
     is_compressed: bool,
     /// The part that is read of a universal file.
     slice: Option<universal::Chosen>,
@@ -107,7 +107,7 @@ impl<'a> InputStream<'a> {
     }
 
     /// Whether its file is large enough to be worth reading in pieces.
-    pub fn is_large(&self) -> bool {
+    pub(super) fn is_large(&self) -> bool {
         self.file_size > LARGE_FILE_SIZE
     }
 

@@ -7,11 +7,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::report_kind::TICKS_PER_MICROSECOND;
-use super::scope::last_component;
 use super::timer_names::is_header;
 use super::tree::{TimerId, TimerNodeId, TimerTree};
 use crate::id::{Id, IdVec, define_id};
-use crate::symbols::path_from_end;
+use crate::symbols::{file_name, path_from_end};
 
 define_id! {
     /// A header of either build.
@@ -175,7 +174,7 @@ fn headers(tree: &TimerTree) -> impl Iterator<Item = TimerId> {
 /// Gives the headers of the baseline and of the present build their ids. The builds may lie in different folders, so
 /// namesakes are paired by how alike their paths end.
 fn pair_headers(baseline: &TimerTree, present: &TimerTree) -> [FxHashMap<TimerId, HeaderId>; 2] {
-    let name_of = |tree: &TimerTree, timer| last_component(tree.detail(timer)).to_ascii_lowercase();
+    let name_of = |tree: &TimerTree, timer| file_name(tree.detail(timer)).to_ascii_lowercase();
     let mut present_ids = FxHashMap::default();
     let mut by_name = FxHashMap::<String, Vec<TimerId>>::default();
     for timer in headers(present) {

@@ -13,7 +13,7 @@ use super::unit::{TimedUnit, UnitChoice, UnitName};
 use crate::error::{Error, Result};
 use crate::id::IdVec;
 use crate::lazy::Lazy;
-use crate::symbols::{Identity, Name, ends_dotnet_name, is_dotnet_name, path_from_end};
+use crate::symbols::{Identity, Name, ends_dotnet_name, file_name, is_dotnet_name, path_from_end};
 
 /// How many units an error lists when a name fits several.
 const LISTED_CANDIDATES: usize = 8;
@@ -29,15 +29,10 @@ impl Narrowing {
     /// A short name of what is left, for a heading.
     pub fn brief(&self) -> String {
         match self {
-            Narrowing::Unit(name) => last_component(name.shown()).into(),
+            Narrowing::Unit(name) => file_name(name.shown()).into(),
             Narrowing::Function(name) => name.brief(),
         }
     }
-}
-
-/// What follows the last slash or backslash of a path.
-pub fn last_component(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 /// Reports of every kind and clock, and the units that they were summed from.

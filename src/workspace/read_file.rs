@@ -96,8 +96,8 @@ impl FileReader<'_> {
             Ok(stream) => stream,
             Err(fault) => return vec![ReadSource::not_loaded(source, LoadState::Failed(fault))],
         };
-        if stream.is_large()
-            && let Some(read) = self.read_large_remarks(&source, &file.origin)
+        if let Some(runs) = DocumentRuns::open(&stream, DOCUMENT_START)
+            && let Some(read) = self.read_large_remarks(&source, &file.origin, runs)
         {
             return vec![read];
         }
@@ -142,8 +142,12 @@ impl FileReader<'_> {
         inputs
     }
 
-    fn read_large_remarks(&self, file: &Source, origin: &Origin) -> Option<ReadSource> {
-        let runs = DocumentRuns::open(origin, self.limits, DOCUMENT_START)?;
+    fn read_large_remarks(
+        &self,
+        file: &Source,
+        origin: &Origin,
+        runs: DocumentRuns,
+    ) -> Option<ReadSource> {
         let input = self.without_text(&file.path);
         let remarks = LargeRemarks::recognise(&input, runs)?;
         let mut source = file.clone();

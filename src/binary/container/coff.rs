@@ -21,6 +21,7 @@ use super::pdata::EntryKind;
 use super::symbols::{Definition, Listing, Spans, holds_code};
 use super::{imports, pdata, source_name, u16_at, u32_at};
 use crate::binary::functions::{Address, CodeSymbols};
+use crate::symbols::file_name;
 
 const MACHINES: [pe::Machine; 3] = [
     pe::IMAGE_FILE_MACHINE_AMD64,
@@ -104,7 +105,7 @@ fn is_managed(file: &File) -> bool {
 fn pdb_name(file: &File) -> Option<String> {
     let record = file.pdb_info().ok()??;
     let path = String::from_utf8_lossy(record.path());
-    let name = path.rsplit(['/', '\\']).next()?;
+    let name = file_name(&path);
     (!name.is_empty()).then(|| name.into())
 }
 
@@ -192,7 +193,7 @@ pub fn symbols<'a>(file: &File<'a>) -> CodeSymbols<'a> {
 /// GNU's tools cut a long name short, and may give one that the `object` crate does not find.
 fn whole_file_name(path: &str) -> Option<&str> {
     const CUT_LENGTHS: [usize; 2] = [14, 18];
-    let name = path.rsplit(['/', '\\']).next()?;
+    let name = file_name(path);
     (!name.is_empty() && !CUT_LENGTHS.contains(&path.len())).then_some(name)
 }
 

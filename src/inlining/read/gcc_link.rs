@@ -9,13 +9,15 @@
 //! A link decides before it loads the bodies, so its verdicts mostly lack a position. That alone proves nothing: in a
 //! compile, so do the calls that GCC made up itself.
 
+use crate::symbols::file_name;
+
 use super::gcc_message::{GccMessage, MessageKind};
 
 const NO_BODY: &str = "function body not available";
 
 /// Sets `is_from_link` on the messages that are known to be a link's.
 pub fn mark_links(messages: &mut [GccMessage], path: &str) {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let name = file_name(path);
     let is_dump_of_link = name.contains(".wpa") || name.contains(".ltrans");
     let is_same_run = |message: &GccMessage, next: &GccMessage| {
         !next.follows_boundary && message.kind.is_early() == next.kind.is_early()

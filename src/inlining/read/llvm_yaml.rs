@@ -9,6 +9,7 @@ use crate::inlining::tree_builder::InlineTreeBuilder;
 use crate::input::Log;
 use crate::llvm::remarks::{Remark, RemarkKind};
 use crate::loading::{Part, RemarkReader, UnknownForm};
+use crate::symbols::file_name;
 
 /// A remark of another pass is parsed too if it names a callee.
 pub const PASSES: &[&str] = &["inline", "always-inline"];
@@ -36,7 +37,7 @@ pub fn start(path: &str) -> Box<dyn RemarkReader> {
 /// Only the name that the driver gives a link's remarks tells them from a compile's.
 fn start_unit(path: &str) -> InlineTreeBuilder {
     let mut builder = InlineTreeBuilder::new(path, Producer::Llvm);
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let name = file_name(path);
     if ["opt.ld.", ".thin.", ".lto.opt."]
         .iter()
         .any(|mark| name.contains(mark))

@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ninja_runs::{Entry, last_run};
 use crate::input::{Fault, Input, Log};
+use crate::symbols::file_name;
 use crate::timing::steps::{BuildSystem, Step, StepKind, StepLog};
 
 const SIGNATURE: &str = "# ninja log v";
@@ -106,7 +107,7 @@ fn latest_steps(entries: &[Entry], is_in_last_run: &[bool]) -> Vec<Step> {
 }
 
 fn kind_of(output: &str) -> StepKind {
-    let name = output.rsplit(['/', '\\']).next().unwrap_or(output);
+    let name = file_name(output);
     match name.rsplit_once('.').map(|(_, extension)| extension) {
         Some("o" | "obj" | "pch" | "gch" | "pcm") => StepKind::Compile,
         Some("a" | "lib") => StepKind::Archive,

@@ -7,11 +7,10 @@ use std::sync::Arc;
 use super::shared::link_to_unit;
 use super::shifts::{shifts, ticks_text, total_text};
 use crate::input::Origin;
-use crate::symbols::Position;
+use crate::symbols::{Position, file_name};
 use crate::timing::commands::{TimingCommand, WIDEN};
 use crate::timing::cuts::{Cut, Cuts, SourceState};
 use crate::timing::report_kind::seconds;
-use crate::timing::scope::last_component;
 use crate::timing::subject::Timing;
 use crate::timing::timer_names::is_header;
 use crate::timing::unit::{StoredReport, TimedUnit};
@@ -54,7 +53,7 @@ impl CutRow {
 
     /// Words such as `db/builder.h:8 → vector`.
     fn label(&self, timing: &Timing) -> String {
-        let header = last_component(self.header(timing));
+        let header = file_name(self.header(timing));
         match self.cut(timing).lines.first() {
             Some(line) => format!("{}:{line} → {header}", self.includer(timing)),
             None => format!("{} → {header}", self.includer(timing)),

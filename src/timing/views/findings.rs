@@ -7,11 +7,10 @@ use super::blame_rows::BlameRow;
 use super::list_rows::{TimeMeasure, row_key};
 use super::passes::pass_rows;
 use super::step_figure::time_text;
-use crate::symbols::{is_library_function, is_library_path};
+use crate::symbols::{file_name, is_library_function, is_library_path};
 use crate::timing::functions::function_times;
 use crate::timing::options::TimerGrouping;
 use crate::timing::report_kind::TimeUnit;
-use crate::timing::scope::last_component;
 use crate::timing::steps::{Step, seconds};
 use crate::timing::subject::{RootId, Timing};
 use crate::timing::timer_names::{GCC_REMAINDER, is_header};
@@ -70,7 +69,7 @@ fn steps_headline(timing: &Timing) -> Option<Headline> {
 fn slowest_step(timing: &Timing) -> Option<Finding> {
     let steps = timing.steps.logs.iter().flat_map(|timed| &timed.log.steps);
     let step = steps.max_by_key(|step| step.length())?;
-    let name = last_component(&step.name);
+    let name = file_name(&step.name);
     let text = format!(
         "Slowest step of the build: {name}, {}",
         time_text(step.length())
@@ -149,7 +148,7 @@ fn costliest_header(timing: &Timing, root: RootId) -> Option<Finding> {
         " of the project"
     };
     let time = amount_and_share_text(timing, root, sum.cumulative);
-    let text = format!("Costliest header{whose}: {}, {time}", last_component(path));
+    let text = format!("Costliest header{whose}: {}, {time}", file_name(path));
     let link = Link::to_row(PANE, view_names::HEADERS, path);
     Some(Finding::new(Tone::Plain, text, link))
 }

@@ -7,10 +7,9 @@ use super::blame_rows::{BlameRow, grouped_rows, split_row};
 use super::blame_table::{BlameTitles, blame_details, blame_table, pairing_key};
 use super::labels::position_of;
 use super::shifts::{brief, parts, shifts, ticks_text, total_text};
-use crate::symbols::{Name, PairingKey};
+use crate::symbols::{Name, PairingKey, file_name};
 use crate::timing::header_shifts::{HeaderShifts, Shift};
 use crate::timing::report_kind::seconds;
-use crate::timing::scope::last_component;
 use crate::timing::subject::Timing;
 use crate::timing::timer_names::is_header;
 use crate::timing::tree::{TimerId, TimerNodeId, TimerTree};
@@ -99,7 +98,7 @@ fn include_chain(tree: &TimerTree, node: TimerNodeId) -> Name {
         let timer = tree[ancestor].timer;
         if is_header(tree.name(timer)) {
             chain.push_str("‹ ");
-            chain.push_str(last_component(tree.detail(timer)));
+            chain.push_str(file_name(tree.detail(timer)));
             chain.push(' ');
         }
     }

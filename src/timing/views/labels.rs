@@ -1,8 +1,7 @@
 //! What a timer is called, and what it is about.
 
 use crate::symbols::signature::brief;
-use crate::symbols::{Name, PairingKey, Position};
-use crate::timing::scope::last_component;
+use crate::symbols::{Name, PairingKey, Position, file_name};
 use crate::timing::timer_names;
 use crate::timing::tree::{TimerId, TimerKey, TimerTree};
 use crate::view::Value;
@@ -45,7 +44,7 @@ pub fn gist(tree: &TimerTree, timer: TimerId, key: TimerKey) -> String {
         return function.brief();
     }
     // The detail of a timer for the whole unit is its path, or no name at all.
-    if detail.starts_with(['[', '(']) || last_component(detail) != detail && !detail.contains('<') {
+    if detail.starts_with(['[', '(']) || file_name(detail) != detail && !detail.contains('<') {
         return name.to_owned();
     }
     brief(detail)
