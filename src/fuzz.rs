@@ -86,6 +86,7 @@ pub fn analyse_code(bytes: &[u8]) {
         bytes,
         limits: Limits::default(),
         debug_files: &[],
+        fragments: None,
     };
     let object = Object::parse(&input).expect("an object file");
     let layout = Layout::new(&object.file);

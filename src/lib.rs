@@ -21,6 +21,7 @@ mod loading;
 mod memprof;
 mod record;
 mod recording;
+mod relay;
 mod remarks;
 mod settings;
 mod symbols;

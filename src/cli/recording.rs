@@ -28,6 +28,10 @@ Examples:
 
 Exit status: 0 done, 1 a unit did not compile, 2 wrong usage. With a COMMAND it is that command's.";
 
+/// It is also all that a bare `passlens record` prints, so it names the usual commands.
+pub const USAGE: &str = "passlens record [OPTIONS] BUILD_DIR
+       passlens record [OPTIONS] -- COMMAND...    such as `make -B` or `cargo build --release`";
+
 /// The options of `passlens record`. The doc comments within it are the help texts.
 #[derive(clap::Args)]
 pub struct RecordCommand {

@@ -18,7 +18,7 @@ use crate::{frames, graph, inlining, memprof, remarks, timing};
 #[derive(Subcommand)]
 pub enum CliCommand {
     /// Compile a build again, with the flags that fill the panes
-    #[command(after_help = recording::EXAMPLES)]
+    #[command(after_help = recording::EXAMPLES, override_usage = recording::USAGE)]
     Record(RecordCommand),
     /// Try flipped inlines or other flags on a recording
     #[command(after_help = trying::EXAMPLES)]

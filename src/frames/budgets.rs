@@ -1,5 +1,6 @@
 //! The check of each root's depth against its budget, or against the stack that the program gives it.
 
+use super::additions::AdditionKind;
 use super::found::RootKind;
 use super::program::FunctionId;
 use super::roots::StackRoot;
@@ -220,7 +221,41 @@ fn failure(frames: &Frames, root: FunctionId, limit: Limit) -> Option<BudgetFail
     } else if verdict == BudgetVerdict::Unknown && frames.is_root_bounded(root) {
         message += ", without what interrupts put on it; state that under `overhead`";
     }
+    if verdict == BudgetVerdict::Over && handlers_without_level(frames, root).is_some() {
+        message += ", if all handlers nest; state their `priorities`";
+    }
     Some(BudgetFailure { root, message })
+}
+
+/// How many handlers of a main stack are assumed to nest because they have no level, if that makes a difference.
+pub fn handlers_without_level(frames: &Frames, entry: FunctionId) -> Option<u64> {
+    let mut without_level = 0;
+    let mut nested = 0;
+    for addition in frames.additions(entry) {
+        if let AdditionKind::Handler { level, times, .. } = addition.kind {
+            nested += times;
+            without_level += if level.is_none() { times } else { 0 };
+        }
+    }
+    (nested > 1 && without_level > 0).then_some(without_level)
+}
+
+/// How many of `roots` fit, such as `7 of 8 stacks fit`. `None` unless stacks were found in the program.
+pub fn describe_fits(frames: &Frames, roots: &[StackRoot]) -> Option<String> {
+    let mut stacks = 0;
+    let mut fitting = 0;
+    for &root in roots {
+        let verdict = BudgetVerdict::of(frames, root);
+        let kind = frames.found.get(root.function).map(|found| found.kind);
+        // A task of unknown size has no verdict, and must not be forgotten here.
+        if verdict.is_some() || matches!(kind, Some(RootKind::Task | RootKind::Entry)) {
+            stacks += 1;
+        }
+        if verdict == Some(BudgetVerdict::Fits) {
+            fitting += 1;
+        }
+    }
+    (stacks > 1 && !frames.found.is_empty()).then(|| format!("{fitting} of {stacks} stacks fit"))
 }
 
 fn root_name(frames: &Frames, root: FunctionId) -> String {

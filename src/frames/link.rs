@@ -133,10 +133,10 @@ fn cold_parts(program: &Program, owners: &RecordOwners) -> Vec<CallSource> {
     }
     let mut by_symbol = FxHashMap::default();
     for (id, record) in program.records.entries() {
-        by_symbol.insert(
-            (&*record.source, record.name.symbol(), file(record)),
-            owners[id],
-        );
+        // A constructor's cold part is named for one of its two symbols.
+        for name in std::iter::once(&record.name).chain(&record.aliases) {
+            by_symbol.insert((&*record.source, name.symbol(), file(record)), owners[id]);
+        }
     }
     let mut parts = Vec::new();
     for (id, record) in program.records.entries() {
@@ -349,6 +349,17 @@ mod tests {
             ),
         ]);
         assert!(functions[0].calls.is_empty());
+        assert_eq!(functions[0].gaps, [Gap::IndirectCall]);
+        assert!(functions[1].records.is_empty());
+    }
+
+    #[test]
+    fn a_cold_part_may_be_named_for_an_alias() {
+        let mut constructor = record("_ZN1AC1Ev", SymbolBinding::Strong, vec![]);
+        constructor.aliases.push(Name::new("_ZN1AC2Ev"));
+        let calls = vec![CallTarget::Indirect];
+        let part = record("_ZN1AC2Ev.cold", SymbolBinding::Local, calls);
+        let functions = linked(vec![constructor, part]);
         assert_eq!(functions[0].gaps, [Gap::IndirectCall]);
         assert!(functions[1].records.is_empty());
     }

@@ -7,6 +7,7 @@ use super::build::{FrameInputs, build_program};
 use super::options::Options;
 use super::pointers::ElfFile;
 use super::read;
+use super::stale_lists;
 use super::subject::{Frames, Picks};
 use super::unreached;
 use super::unstated::Unstated;
@@ -107,6 +108,10 @@ impl Loader for FramesLoader {
         let frames = Frames::new(program, Arc::new(unstated), picks, warnings);
         if self.role != BuildRole::Older && frames.has_calls() {
             warnings.extend(unreached::warnings(&frames));
+            // With `--check-stacks` they are failures.
+            if frames.checks_budgets && !frames.checks_stacks {
+                warnings.extend(stale_lists::messages(&frames));
+            }
         }
         pane::<Frames>(frames)
     }

@@ -30,6 +30,7 @@ mod reach;
 mod read;
 mod roots;
 mod shown_stack;
+mod stale_lists;
 mod startup;
 mod statements;
 mod subject;

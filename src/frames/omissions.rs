@@ -3,6 +3,7 @@
 use super::budgets::Limit;
 use super::candidates::Candidates;
 use super::found::RootKind;
+use super::stale_lists;
 use super::subject::Frames;
 use super::unreached::{self, Reach};
 use crate::binary::variables::Signature;
@@ -33,6 +34,7 @@ pub fn messages(frames: &Frames) -> Vec<String> {
             "A handler may be installed at run time, since no call reaches {names}; use `priorities` or `never_called`"
         ));
     }
+    messages.extend(stale_lists::messages(frames));
     messages
 }
 

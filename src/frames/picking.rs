@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
+use super::budgets::describe_fits;
 use super::subject::{Frames, Picks};
 use super::unstated::Unstated;
 use crate::error::{Error, Result};
@@ -90,11 +91,15 @@ pub fn describe_bounds(frames: &Frames) -> String {
     let bounded = roots
         .iter()
         .filter(|root| frames.is_root_bounded(root.function));
-    format!(
+    let bounds = format!(
         "{} of {} bounded",
         bounded.count(),
         counted(roots.len(), "root")
-    )
+    );
+    match describe_fits(frames, &roots) {
+        Some(fits) => format!("{fits} · {bounds}"),
+        None => bounds,
+    }
 }
 
 /// Writes the picks into the settings file as it is now, and returns the command that tells Frames so.

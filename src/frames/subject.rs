@@ -271,6 +271,20 @@ impl Frames {
         std::iter::once(root).chain(handlers.copied())
     }
 
+    /// Every function that can run on the stack of one of `roots`, the nearest first.
+    pub fn reached_from(&self, roots: impl IntoIterator<Item = FunctionId>) -> Vec<FunctionId> {
+        let starts = roots.into_iter().flat_map(|root| self.sharers(root));
+        let mut seen = FxHashSet::default();
+        let mut reached: Vec<_> = starts.filter(|&start| seen.insert(start)).collect();
+        let mut index = 0;
+        while let Some(&caller) = reached.get(index) {
+            let callees = self.function(caller).callees();
+            reached.extend(callees.filter(|&callee| seen.insert(callee)));
+            index += 1;
+        }
+        reached
+    }
+
     /// Whether [`Frames::depth_with_interrupts`] is a bound.
     pub fn is_root_bounded(&self, root: FunctionId) -> bool {
         self.main_stack(root)
@@ -456,13 +470,21 @@ impl Frames {
     /// The defined functions that are not folded under another, the largest first. Copies are listed once.
     pub fn functions_by_size(&self) -> Vec<FunctionId> {
         let functions = &self.program.functions;
+        // The keys are sorted with the ids, since fetching them anew for each comparison misses the cache.
         let mut listed: Vec<_> = self
             .program
             .definitions()
             .filter(|&id| functions[id].folded_under.is_none() && self.copies.first(id) == id)
+            .map(|id| {
+                (
+                    Reverse(functions[id].bytes),
+                    functions[id].name.symbol(),
+                    id,
+                )
+            })
             .collect();
-        listed.par_sort_by_key(|&id| (Reverse(functions[id].bytes), functions[id].name.symbol()));
-        listed
+        listed.par_sort_unstable();
+        listed.into_iter().map(|(_, _, id)| id).collect()
     }
 
     /// How many functions are defined, not counting copies and WAMR's wrappers.

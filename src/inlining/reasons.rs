@@ -143,7 +143,7 @@ const MEANINGS: &[(&str, &str)] = &[
     ("called once", "GCC inlines a local function that has one call, or whose removal pays for its copies."),
     ("hot in the profile", "The sample profile shows this call as inlined and hot."),
     ("partly inlined", "Only the callee's early exit was inlined; the rest is still called."),
-    ("--param", "One of GCC's size limits was reached; the named --param raises it."),
+    ("--param", "One of GCC's size limits was reached; the named --param raises it. In a recording, F tries that."),
     ("call is unlikely", "The call is on a cold path, where GCC inlines only what makes the code smaller."),
     ("call is cold", "The call is on a cold path, where GCC inlines only what makes the code smaller."),
     ("not inlinable", "The callee is marked noinline, or uses something that GCC cannot inline."),

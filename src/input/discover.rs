@@ -4,7 +4,8 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use walkdir::os::unix::DirEntryExt;
 use walkdir::{DirEntry, WalkDir};
 
 use super::origin::Origin;
@@ -90,7 +91,13 @@ pub fn discover(origins: &[Origin], excluded: &[PathBuf]) -> Vec<InputFile> {
     for origin in origins {
         match origin {
             Origin::File(path) if path.is_dir() => {
-                for file in files_below(path) {
+                let mut listing = files_below(path);
+                // Asking every file for its identity takes nearly as long as reading it.
+                if origins.len() == 1 && !listing.may_repeat {
+                    listing.files.retain(|file| !is_excluded(file));
+                    return listing.files;
+                }
+                for file in listing.files {
                     if !is_excluded(&file) {
                         list.add(file);
                     }
@@ -145,8 +152,15 @@ struct Scaffolding {
     reason: &'static str,
 }
 
+/// The files below one directory.
+struct Listing {
+    files: Vec<InputFile>,
+    /// Two of them may be one file, since one is a symbolic link or both have one inode number.
+    may_repeat: bool,
+}
+
 /// Every file in the directory `root` and below it, also those that cannot be opened.
-fn files_below(root: &Path) -> Vec<InputFile> {
+fn files_below(root: &Path) -> Listing {
     let mut recordings = RecordingFolders::default();
     let entries = WalkDir::new(root)
         .follow_links(true)
@@ -154,6 +168,8 @@ fn files_below(root: &Path) -> Vec<InputFile> {
         .into_iter()
         .filter_entry(|entry| !is_foreign_folder(entry) && recordings.admit(entry));
     let mut files = Vec::new();
+    let mut inodes = FxHashSet::default();
+    let mut may_repeat = false;
     let mut within: Option<Scaffolding> = None;
     for entry in entries {
         let entry = match entry {
@@ -171,6 +187,7 @@ fn files_below(root: &Path) -> Vec<InputFile> {
         if entry.file_type().is_dir() {
             continue;
         }
+        may_repeat |= entry.path_is_symlink() || !inodes.insert(entry.ino());
         let mut obstacle = within.map(|outer| Obstacle::Scaffolding(outer.reason));
         if !entry.file_type().is_file() {
             // Opening a named pipe would wait for a writer that may never come.
@@ -178,7 +195,7 @@ fn files_below(root: &Path) -> Vec<InputFile> {
         }
         files.push(InputFile::in_directory(entry.into_path(), obstacle));
     }
-    files
+    Listing { files, may_repeat }
 }
 
 /// For each folder of recordings that a walk has come upon, the one entry that is listed.

@@ -7,6 +7,7 @@
 mod archive;
 mod cursor;
 mod discover;
+mod fragments;
 mod limits;
 mod log;
 mod open;
@@ -31,6 +32,7 @@ use std::path::PathBuf;
 pub use archive::Archive;
 pub use cursor::Cursor;
 pub use discover::{FileIdentity, InputFile, Obstacle, discover};
+pub use fragments::Fragments;
 pub use limits::{Limits, parse_size};
 pub use log::{Fault, FileLocation, Log};
 pub use open::{Opened, open, open_source_code, read_whole};
@@ -56,6 +58,8 @@ pub struct Input<'a> {
     pub limits: Limits,
     /// The other inputs of the build that may hold a program's debug information.
     pub debug_files: &'a [PathBuf],
+    /// Set while the probes run, to spare most of their searches.
+    pub fragments: Option<&'a Fragments<'a>>,
 }
 
 impl<'a> Input<'a> {
@@ -67,6 +71,7 @@ impl<'a> Input<'a> {
             bytes: &[],
             limits: Limits::default(),
             debug_files: &[],
+            fragments: None,
         }
     }
 
@@ -91,12 +96,18 @@ impl<'a> Input<'a> {
 
     /// Whether a line that contains `needle` passes `test`. This is how most probes look.
     pub fn has_line(&self, needle: &str, test: impl Fn(&str) -> bool) -> bool {
-        // Most files of a folder are short and lack the needle, which `contains` tells without preparing a search.
-        const SHORT_TEXT: usize = 16 << 10;
-        if self.text.len() <= SHORT_TEXT && !self.text.contains(needle) {
-            return false;
-        }
-        scan::lines_with(self.text, needle).any(test)
+        self.may_have(needle) && scan::lines_with(self.text, needle).any(test)
+    }
+
+    /// Whether the text contains `needle`.
+    pub fn has(&self, needle: &str) -> bool {
+        self.may_have(needle) && scan::after(self.text, needle).is_some()
+    }
+
+    /// A test that takes no time, and that passes every `needle` that the text contains.
+    pub fn may_have(&self, needle: &str) -> bool {
+        let rules_out = |fragments: &Fragments| fragments.rule_out(needle, self.text);
+        needle.len() <= self.text.len() && !self.fragments.is_some_and(rules_out)
     }
 
     /// Whether `line`, a slice of this text, is the last one and lacks its line feed.

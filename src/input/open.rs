@@ -111,6 +111,7 @@ impl Opened {
             bytes: &self.bytes,
             limits: self.limits,
             debug_files: &[],
+            fragments: None,
         }
     }
 

@@ -11,7 +11,7 @@ use super::stream::InputStream;
 use super::text;
 
 /// How many bytes are read for a run. So few stay in the cache until they are parsed.
-const RUN_LENGTH: u64 = 2 << 20;
+const RUN_LENGTH: u64 = 512 << 10;
 
 /// The file needs cleaning, holds something else, or cannot be read. Opening it whole deals with each of those.
 pub struct NotPlain;
@@ -24,8 +24,6 @@ pub struct DocumentRuns {
     start: &'static str,
     /// The start of the next run, which has been read already. It is empty after the last.
     rest: Vec<u8>,
-    /// The memory of an earlier run, whose pages are mapped already.
-    spare: Vec<u8>,
 }
 
 impl DocumentRuns {
@@ -44,17 +42,18 @@ impl DocumentRuns {
             limits,
             start,
             rest,
-            spare: Vec::new(),
         })
     }
 
-    /// Gives back a run that is no longer needed, to hold the next.
-    pub fn reuse(&mut self, run: String) {
-        self.spare = run.into_bytes();
+    /// Reads the next run into `buffer`, whose pages are mapped already if it has held one before.
+    pub fn next(&mut self, buffer: Vec<u8>) -> Option<Result<Run, NotPlain>> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        Some(self.read_run(buffer).ok_or(NotPlain))
     }
 
-    fn read_run(&mut self) -> Option<String> {
-        let mut bytes = std::mem::take(&mut self.spare);
+    fn read_run(&mut self, mut bytes: Vec<u8>) -> Option<Run> {
         bytes.clear();
         bytes.reserve(self.rest.len() + RUN_LENGTH as usize);
         bytes.append(&mut self.rest);
@@ -64,18 +63,24 @@ impl DocumentRuns {
             let line_end = memmem::rfind(&bytes, format!("\n{}", self.start).as_bytes())?;
             self.rest = bytes.split_off(line_end + 1);
         }
-        let run = String::from_utf8(bytes).ok()?;
-        (text::is_clean(&run, self.limits) && split_sections(&run).is_empty()).then_some(run)
+        let limits = self.limits;
+        Some(Run { bytes, limits })
     }
 }
 
-impl Iterator for DocumentRuns {
-    type Item = Result<String, NotPlain>;
+/// Some whole documents as they were read. Checking them is a step of its own, so that it can go on beside the reading.
+pub struct Run {
+    bytes: Vec<u8>,
+    limits: Limits,
+}
 
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.rest.is_empty() {
-            return None;
+impl Run {
+    pub fn into_text(self) -> Result<String, NotPlain> {
+        let text = String::from_utf8(self.bytes).map_err(|_| NotPlain)?;
+        if text::is_clean(&text, self.limits) && split_sections(&text).is_empty() {
+            Ok(text)
+        } else {
+            Err(NotPlain)
         }
-        Some(self.read_run().ok_or(NotPlain))
     }
 }

@@ -59,10 +59,11 @@ impl<'a> InputStream<'a> {
         let mut reader: Box<dyn Read> = match origin {
             Origin::File(path) => {
                 let file = File::open(path)?;
-                if let Ok(metadata) = file.metadata() {
-                    file_size = metadata.len();
-                }
-                Box::new(file)
+                let metadata = file.metadata()?;
+                file_size = metadata.len();
+                // Most files of a folder are small, and this spares each the system call that finds its end.
+                let is_small = metadata.is_file() && (1..HEAD_LENGTH).contains(&file_size);
+                Box::new(file.take(if is_small { file_size } else { u64::MAX }))
             }
             Origin::Member(member) => {
                 file_size = member.size;
@@ -138,7 +139,9 @@ impl<'a> InputStream<'a> {
     /// Reads the rest of the input, and returns it with the head in front.
     pub fn read_all(mut self) -> Result<InputBytes, Fault> {
         self.check_size(self.file_size)?;
-        if self.error.is_none() {
+        // A head that is not full is all that there is.
+        let has_more = self.bytes.len() as u64 >= HEAD_LENGTH;
+        if has_more && self.error.is_none() {
             if self
                 .bytes
                 .try_reserve_exact(self.file_size as usize)

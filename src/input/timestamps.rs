@@ -13,7 +13,9 @@ const ZONE_PATTERNS: [&str; 5] = ["Z", "+00:00", "-00:00", "+0000", "-0000"];
 /// Whether a line near the start of `text` has a timestamp.
 pub fn has_timestamps(text: &str) -> bool {
     let start = &text[..text.floor_char_boundary(PROBED_LENGTH)];
-    scan::lines(start).any(|line| after_timestamp(line).is_some())
+    let may_start_one = |first: char| first == '[' || first.is_ascii_digit();
+    scan::lines(start)
+        .any(|line| line.starts_with(may_start_one) && after_timestamp(line).is_some())
 }
 
 /// What follows the timestamp that `line` starts with, if it has one.

@@ -92,7 +92,7 @@ type ReadObject = fn(&Object, &Settings, &mut Log) -> Result<Part, Fault>;
 type StartReading = fn(&str) -> Box<dyn RemarkReader>;
 
 /// A subject's reader of one file's remarks. They are streamed to it, since all at once would not fit in memory.
-pub trait RemarkReader {
+pub trait RemarkReader: Send {
     /// Takes the next remark, whatever its pass.
     fn read_remark(&mut self, remark: &Remark) -> Result<(), UnknownForm>;
 

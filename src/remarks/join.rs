@@ -79,6 +79,7 @@ impl Renumbering {
             function: key.function.map(|id| self.functions[id]),
             place: key.place.map(|place| self.place(place)),
             first_analysis: key.first_analysis.map(|place| self.place(place)),
+            first_words: key.first_words,
         }
     }
 }

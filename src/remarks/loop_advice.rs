@@ -190,6 +190,7 @@ pub const LOOP_ADVICE: &[Advice] = &[
         phrases: &[
             "complicated access pattern",
             "not suitable for gather",
+            "not suitable for scatter",
             "not suitable for strided",
             "data ref analysis failed",
             "unsupported unaligned",

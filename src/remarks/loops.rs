@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::advice::{self, Advice};
 use super::loop_advice::{LOOP_ADVICE, NO_REASON};
-use super::set::{Copies, FunctionId, LoopRemarks, RemarkId, RemarkSet};
+use super::rust_advice;
+use super::set::{Copies, FunctionId, LoopRemarks, RemarkId, RemarkSet, is_in_rusts_library};
 use crate::llvm::remarks::RemarkKind;
 use crate::symbols::{Name, Position, is_library_path};
 
@@ -78,7 +79,7 @@ pub struct Loop {
     pub function: Option<FunctionId>,
     pub name: Option<Name>,
     pub position: Option<Position>,
-    /// Its position or, if that is in a library and its reason is in the project's code, the reason's.
+    /// Its position or, if that is in a library and one of its reasons is in the project's code, that reason's.
     pub nearest_position: Option<Position>,
     pub verdict: Verdict,
     pub copies: Copies,
@@ -143,10 +144,11 @@ impl Loop {
             may_be_lost: false,
         };
         one.choose_main_remark(set);
-        let of_reason = one.main_remark.and_then(|id| set.position_of(id));
-        let mut positions = one.position.iter().chain(&of_reason);
+        let remarks = one.main_remark.iter().chain(&one.remarks);
+        let of_reasons = remarks.filter_map(|&id| set.position_of(id));
+        let mut positions = one.position.clone().into_iter().chain(of_reasons);
         let in_project = positions.find(|at| !is_library_path(&at.file));
-        one.nearest_position = in_project.or(one.position.as_ref()).cloned();
+        one.nearest_position = in_project.or_else(|| one.position.clone());
         one
     }
 
@@ -172,6 +174,17 @@ impl Loop {
     /// How many copies of it the vectorizer looked at. It is unknown for a loop that has only an analysis.
     pub fn copy_count(&self) -> Option<u64> {
         Some(self.copies.vectorized + self.copies.scalar).filter(|&count| count > 0)
+    }
+
+    /// What to try, in the language that it is written in.
+    pub fn remedy(&self) -> Option<&'static str> {
+        Some(rust_advice::remedy(self.advice?, self.position.as_ref()))
+    }
+
+    /// Whether its position is one that all of Rust's loops over some kind of iterator share.
+    pub fn has_shared_position(&self) -> bool {
+        let position = self.position.as_ref();
+        position.is_some_and(|at| is_in_rusts_library(&at.file))
     }
 
     /// Whether some of it stays scalar.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loops::{Loop, Verdict};
+use super::rust_advice::is_rust;
 use super::set::Copies;
 use super::subject::{Baseline, Gate, Remarks};
-use crate::symbols::{Name, Position, is_library_path};
+use crate::symbols::{Name, Position};
 use crate::view::View;
 use crate::view::compare::paired_top_rows;
 use crate::view::format::counted;
@@ -34,7 +35,8 @@ pub fn beside(
     let mut loops = now.to_vec();
     let mut is_new = vec![true; now.len()];
     let mut is_gone = vec![true; before.len()];
-    let has_more_scalar_copies = ScalarCopies::of(now).exceed(ScalarCopies::of(before));
+    let scalar_now = ScalarCopies::of(now);
+    let scalar_before = ScalarCopies::of(before);
     for pair in pairs {
         let (index, old) = (pair.present.index(), &before[pair.baseline.index()]);
         is_new[index] = false;
@@ -42,8 +44,8 @@ pub fn beside(
         let one = &mut loops[index];
         let has_lost_copies = one.copies.vectorized < old.copies.vectorized;
         // Fewer copies alone only mean that less was inlined.
-        one.is_lost =
-            has_lost_copies && (one.copies.vectorized == 0 || has_more_scalar_copies(one, old));
+        let has_more_scalar_copies = scalar_now.at(&now[index]) > scalar_before.at(old);
+        one.is_lost = has_lost_copies && (one.copies.vectorized == 0 || has_more_scalar_copies);
     }
 
     let vectorized = Vectorized::among(before);
@@ -53,7 +55,9 @@ pub fn beside(
 
     let witness = Witness::new(now, &is_new);
     for (old, is_gone) in before.iter().zip(is_gone) {
-        if is_gone && old.copies.vectorized > 0 && !witness.shows_removal_of(old) {
+        // It may have become one more copy of another loop's row.
+        let may_be_copy = old.has_shared_position() && scalar_now.at(old) > scalar_before.at(old);
+        if is_gone && old.copies.vectorized > 0 && (may_be_copy || !witness.shows_removal_of(old)) {
             loops.push(unreported(old));
         }
     }
@@ -71,28 +75,21 @@ fn are_named_unlike(now: &[Loop], before: &[Loop]) -> bool {
     !now.is_empty() && !before.is_empty() && has_names(now) != has_names(before)
 }
 
-/// The scalar copies of the loops without a function, by position. Such a loop has a row for each reason.
-struct ScalarCopies<'a>(FxHashMap<&'a Option<Position>, u64>);
+/// The scalar copies at each position of each function. A loop in Rust's library or in a log has a row for each reason.
+struct ScalarCopies<'a>(FxHashMap<(&'a Option<Name>, &'a Option<Position>), u64>);
 
 impl<'a> ScalarCopies<'a> {
     fn of(loops: &'a [Loop]) -> Self {
         let mut by_position = FxHashMap::default();
-        for one in loops.iter().filter(|one| one.function.is_none()) {
-            *by_position.entry(&one.position).or_default() += one.copies.scalar;
+        for one in loops {
+            *by_position.entry((&one.name, &one.position)).or_default() += one.copies.scalar;
         }
         ScalarCopies(by_position)
     }
 
-    fn at(&self, one: &Loop) -> u64 {
-        match one.function {
-            Some(_) => one.copies.scalar,
-            None => self.0.get(&one.position).copied().unwrap_or(0),
-        }
-    }
-
-    /// The test of whether a present loop has more of them than an older one.
-    fn exceed(self, older: Self) -> impl Fn(&Loop, &Loop) -> bool {
-        move |now, before| self.at(now) > older.at(before)
+    fn at(&self, one: &'a Loop) -> u64 {
+        let copies = self.0.get(&(&one.name, &one.position));
+        copies.copied().unwrap_or(0)
     }
 }
 
@@ -113,7 +110,7 @@ impl<'a> Vectorized<'a> {
         for one in loops.iter().filter(|one| one.copies.vectorized > 0) {
             let Some(at) = &one.position else { continue };
             found.groups.insert((one.name.as_ref(), at.file_name()));
-            found.has_rust_iterators |= is_rust(at) && is_library_path(&at.file);
+            found.has_rust_iterators |= one.has_shared_position();
         }
         found
     }
@@ -126,10 +123,6 @@ impl<'a> Vectorized<'a> {
         self.groups.contains(&(one.name.as_ref(), at.file_name()))
             || (self.has_rust_iterators && is_rust(at) && lacks_verdict)
     }
-}
-
-fn is_rust(position: &Position) -> bool {
-    position.file.ends_with(".rs")
 }
 
 /// What the present build shows of the loops that it has no row for.

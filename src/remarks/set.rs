@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::id::{IdVec, define_id};
 use crate::llvm::remarks::RemarkKind;
-use crate::symbols::{Name, Position, StringId, Strings, normalise_path};
+use crate::symbols::{Name, Position, StringId, Strings, is_library_path, normalise_path};
 
 define_id! {
     /// A [`CountedRemark`] of a set.
@@ -84,9 +84,16 @@ pub struct RelatedPlace {
 pub struct LoopKey {
     pub function: Option<FunctionId>,
     pub place: Option<Place>,
-    /// Where its first analysis is, if it has no function. All of Rust's loops over slices are at one line of its
-    /// library, and only this tells them apart.
+    /// Where its first analysis is, if it has no function or is in Rust's library. All of Rust's loops over slices are
+    /// at one line there, and only this tells them apart.
     pub first_analysis: Option<Place>,
+    /// A hash of what that analysis says, for a loop of a known function. It may be at the loop's own place.
+    pub first_words: Option<u64>,
+}
+
+/// Whether a loop in this file may be any `for` over an iterator.
+pub fn is_in_rusts_library(file: &str) -> bool {
+    file.ends_with(".rs") && is_library_path(file)
 }
 
 /// What became of the copies of a loop. Inlining, unrolling and each unit that has the function make copies.
@@ -218,12 +225,17 @@ impl RemarkSet {
         let RemarkKey {
             function, place, ..
         } = self.remarks[verdict].key;
-        let first_analysis = analysis.first().filter(|_| function.is_none());
-        let first_analysis = first_analysis.and_then(|&id| self.remarks[id].key.place);
+        let is_shared_line = place.is_some_and(|at| is_in_rusts_library(&self.files[at.file]));
+        let first = analysis.first().map(|&id| self.remarks[id].key);
+        let first = first.filter(|_| function.is_none() || is_shared_line);
+        let first_analysis = first.and_then(|first| first.place);
         LoopKey {
             function,
             place,
             first_analysis: first_analysis.filter(|&at| Some(at) != place),
+            first_words: first
+                .filter(|_| function.is_some())
+                .map(|first| FxBuildHasher.hash_one(self.strings.get(first.message))),
         }
     }
 

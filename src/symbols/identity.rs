@@ -14,7 +14,7 @@
 use super::clone_suffix::{without_clone_label, without_clone_suffix};
 use super::decoration::undecorated;
 use super::name::Name;
-use super::signature::{Signature, brief, is_followed_by_annotation, split_list, tidy};
+use super::signature::{Signature, is_followed_by_annotation, split_list, tidy, without_arguments};
 use super::type_words::{ParameterType, TemplateBindings, is_word_character, split_words};
 
 /// The score of two mangled symbols of one function, which no other spelling can reach.
@@ -53,11 +53,12 @@ impl Identity {
         let text = tidy(without_clone_suffix(readable));
         let signature = Signature::of(&text);
         let bindings = TemplateBindings::parse(signature.suffix);
-        let base = base_name(&text, &bindings);
+        let base = base_name(signature.path, &bindings);
 
         // The words of the path that are not in the base are those of its template arguments.
         let mut argument_words = bindings.words_of(signature.path);
-        argument_words.retain(|word| !split_words(&base).any(|base_word| base_word == word));
+        let base_words: Vec<&str> = split_words(&base).collect();
+        argument_words.retain(|word| !base_words.contains(&word.as_str()));
 
         Identity {
             base,
@@ -155,9 +156,9 @@ impl Identity {
     }
 }
 
-/// The qualified name in `text`, without template arguments or their brackets.
-fn base_name(text: &str, bindings: &TemplateBindings) -> String {
-    let base = brief(text).trim_end().replace("<>", "");
+/// A signature's path without template arguments or their brackets.
+fn base_name(path: &str, bindings: &TemplateBindings) -> String {
+    let base = without_arguments(path).trim_end().replace("<>", "");
     let Some((scope, target_type)) = base.split_once("operator ") else {
         return base;
     };

@@ -25,7 +25,7 @@ const LIBRARY_SCOPES: [&str; 14] = [
 const RUST_SCOPES: [&str; 3] = ["core::", "alloc::", "hashbrown::"];
 
 /// The folders that packages and toolchains are installed in.
-const SYSTEM_ROOTS: [&str; 9] = [
+const SYSTEM_ROOTS: [&str; 10] = [
     "/usr/include/",
     "/usr/lib/",
     "/usr/lib64/",
@@ -34,10 +34,11 @@ const SYSTEM_ROOTS: [&str; 9] = [
     "/opt/homebrew/",
     "/nix/store/",
     "/rustc/",
+    "/rust/deps/",
     "/Library/Developer/",
 ];
 /// What is in the path of a toolchain or a dependency, wherever it lies.
-const LIBRARY_FOLDERS: [&str; 16] = [
+const LIBRARY_FOLDERS: [&str; 22] = [
     "/include/c++/",
     "/lib/gcc/",
     "/lib/clang/",
@@ -47,6 +48,13 @@ const LIBRARY_FOLDERS: [&str; 16] = [
     "/Microsoft Visual Studio/",
     "/Windows Kits/",
     "/rustlib/",
+    // rustc's remarks give these without the folder that they lie in.
+    "/library/core/src/",
+    "/library/alloc/src/",
+    "/library/std/src/",
+    "/newlib/libc/",
+    "/newlib/libm/",
+    "/libgcc/",
     "/.cargo/",
     "/.conan2/",
     "/vcpkg_installed/",

@@ -4,7 +4,7 @@ use super::clone_suffix::{clone_kind, without_clone_label, without_clone_suffix}
 use super::demangle::RUST_HASH_DIGITS;
 use super::name::Name;
 use super::path::{file_name, is_windows_path};
-use super::position::Position;
+use super::position::{Position, split_line_and_column};
 
 /// The characters that end a word of a label, such as the position in `(lambda at a.cpp:3:9)`.
 const WORD_BREAKS: [char; 7] = [' ', '(', ')', '<', '>', ',', '='];
@@ -32,6 +32,9 @@ pub struct PairingKey {
     ///
     /// It is in lower case, since one build may be from Windows.
     pub path: String,
+    /// Among rows that agree in all of the above, those in which this is equal are paired first. For the copies of one
+    /// function in several units, it is the unit.
+    pub tie_breaker: String,
     /// Lines and columns, by which the rows that are left are sorted and paired. They shift, but their order stays.
     pub order: Vec<u32>,
 }
@@ -91,19 +94,18 @@ impl PairingKey {
     fn add_word(&mut self, word: &str) {
         // The digits after the point of `f<1.5>` are no suffix.
         let is_number = word.starts_with(|character: char| character.is_ascii_digit());
-        if is_number || !word.contains(['.', ':', '/']) {
+        if is_number || !word.bytes().any(|byte| matches!(byte, b'.' | b':' | b'/')) {
             self.name.push_str(word);
             return;
         }
 
         // A word that is no position is read as a file without line and column, so it stays whole.
-        let position = Position::parse(word);
-        for number in [position.line, position.column] {
+        let (mut stem, line_and_column) = split_line_and_column(word);
+        for number in line_and_column {
             if number > 0 {
                 self.order.push(number);
             }
         }
-        let mut stem: &str = &position.file;
 
         // The slash of `a::operator/` ends no folder.
         let has_folder = stem.contains(['/', '\\']) && !stem.contains("operator");

@@ -26,13 +26,8 @@ impl Position {
     ///
     /// The numbers are taken from the end, since a file's name may hold colons of its own.
     pub fn parse(text: &str) -> Self {
-        let Some((rest, last_number)) = split_last_number(text) else {
-            return Position::new(text, 0, 0);
-        };
-        match split_last_number(rest) {
-            Some((file, line)) => Position::new(file, line, last_number),
-            None => Position::new(rest, last_number, 0),
-        }
+        let (file, [line, column]) = split_line_and_column(text);
+        Position::new(file, line, column)
     }
 
     /// The file's name without its folders.
@@ -50,9 +45,22 @@ impl Position {
     }
 }
 
+/// The file of a position, and its line and column, which are 0 where it has none.
+pub(super) fn split_line_and_column(text: &str) -> (&str, [u32; 2]) {
+    let Some((rest, last_number)) = split_last_number(text) else {
+        return (text, [0, 0]);
+    };
+    match split_last_number(rest) {
+        Some((file, line)) => (file, [line, last_number]),
+        None => (rest, [last_number, 0]),
+    }
+}
+
 /// Splits `rest:12` into `rest` and 12.
 fn split_last_number(text: &str) -> Option<(&str, u32)> {
-    let (rest, digits) = text.rsplit_once(':')?;
+    let rest = text.trim_end_matches(|character: char| character.is_ascii_digit());
+    let digits = &text[rest.len()..];
+    let rest = rest.strip_suffix(':')?;
     let number = digits.parse().ok()?;
     Some((rest, number))
 }

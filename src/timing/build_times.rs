@@ -19,6 +19,8 @@ use super::unit::{ReportFile, StoredReport, TimedUnit, UnitName};
 use crate::error::{Error, Result};
 use crate::id::{Id, IdVec};
 use crate::input::{self, Fault, Log};
+use crate::recording::{CURRENT, PREVIOUS, TRIAL};
+use crate::symbols::file_name;
 
 /// The reports that one input held.
 pub struct InputReports {
@@ -138,7 +140,7 @@ fn unit_name(input: &InputReports, report: &TimeReport, number: usize) -> UnitNa
     UnitName {
         label,
         source: report.source.clone(),
-        traced_source: traced_source(&report.tree),
+        traced_source: traced_source(&report.tree).or_else(|| recorded_unit(path)),
     }
 }
 
@@ -153,6 +155,17 @@ fn traced_source(tree: &TimerTree) -> Option<String> {
     let path = tree.detail(only);
     // The module of a link is `ld-temp.o`, and that of standard input `-`.
     (path.contains('.') && !path.ends_with(".o")).then(|| path.to_owned())
+}
+
+/// The unit of a recording whose messages are at `path`: `src/a.c` for `.passlens/current/src/a.c/a.c.log`.
+fn recorded_unit(path: &str) -> Option<String> {
+    let (folder, file) = path.rsplit_once('/')?;
+    if file.strip_suffix(".log")? != file_name(folder) {
+        return None;
+    }
+    let below = |top: &str| Some(folder.split_once(&format!("/{top}/"))?.1);
+    let unit = [CURRENT, PREVIOUS, TRIAL].into_iter().find_map(below)?;
+    Some(unit.to_owned())
 }
 
 /// For each timer, the times of all its nodes added up.

@@ -7,25 +7,37 @@ use crate::id::{Id, IdVec};
 
 /// Every timer of a report with its times.
 pub fn timer_sums(report: &TimeReport, key: TimerKey) -> Vec<(TimerId, TimeSum)> {
+    let mut sums = Vec::new();
+    visit_timer_sums(report, key, |timer, sum| sums.push((timer, sum)));
+    sums
+}
+
+/// The same, for a caller that keeps them in another form. A large build's would take much memory twice.
+pub fn visit_timer_sums(
+    report: &TimeReport,
+    key: TimerKey,
+    mut visit: impl FnMut(TimerId, TimeSum),
+) {
     if !report.stated.is_empty() {
-        let stated = report.stated.iter();
-        return stated.map(|(&timer, &sum)| (timer, sum)).collect();
+        for (&timer, &sum) in &report.stated {
+            visit(timer, sum);
+        }
+        return;
     }
     let tree = &report.tree;
-    let timer_count = tree.timers.len();
-    let mut sums = match key {
-        TimerKey::NameAndDetail => group_sums(report, timer_count, |node| Some(tree[node].timer)),
-        TimerKey::Name => {
-            let first = first_of_each_name(tree);
-            group_sums(report, timer_count, |node| Some(first[tree[node].timer]))
-        }
+    let first = (key == TimerKey::Name).then(|| first_of_each_name(tree));
+    let group_of = |node: TimerNodeId| match &first {
+        Some(first) => Some(first[tree[node].timer]),
+        None => Some(tree[node].timer),
     };
+    for (timer, sum) in group_sums(report, tree.timers.len(), group_of) {
+        visit(timer, sum);
+    }
     for ((aside, timer), &sum) in &report.asides {
         if !matches!(aside, Aside::StartedFrom(_)) {
-            sums.push((*timer, sum));
+            visit(*timer, sum);
         }
     }
-    sums
 }
 
 /// For each timer, the first one of the same name, which stands for them all when details are merged.
@@ -53,7 +65,7 @@ pub fn group_sums<G: Id>(
     report: &TimeReport,
     group_count: usize,
     group_of: impl Fn(TimerNodeId) -> Option<G>,
-) -> Vec<(G, TimeSum)> {
+) -> impl Iterator<Item = (G, TimeSum)> {
     let mut sums: IdVec<G, _> = vec![RunningSum::default(); group_count].into();
     let mut occurs: IdVec<G, _> = vec![false; group_count].into();
     let add_node = |id, group: G, is_outermost| {
@@ -68,15 +80,14 @@ pub fn group_sums<G: Id>(
     };
     visit_groups(&report.tree, group_count, group_of, add_node);
 
-    let finish = |sum: &RunningSum| TimeSum {
+    let finish = |sum: RunningSum| TimeSum {
         flat: report.has_flat.then_some(sum.flat),
         cumulative: Some(sum.cumulative),
         count: report.has_counts.then_some(sum.count),
     };
-    sums.entries()
-        .filter(|&(group, _)| occurs[group])
-        .map(|(group, sum)| (group, finish(sum)))
-        .collect()
+    sums.ids()
+        .filter(move |&group| occurs[group])
+        .map(move |group| (group, finish(sums[group])))
 }
 
 /// Visits every node that has a group, depth first, saying whether it is the outermost of its group on its path.

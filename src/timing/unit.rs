@@ -24,7 +24,7 @@ pub struct UnitName {
     pub label: String,
     /// The source file or crate, where the log names it.
     pub source: Option<String>,
-    /// The source file that a trace mentions. A short trace may not, so this never decides which unit it is.
+    /// The source file that a trace mentions, or that a recording has the log for. A short trace may not, so this never decides which unit it is.
     pub traced_source: Option<String>,
 }
 

@@ -109,7 +109,7 @@ impl App {
             let mut units = recording.manifest.units.iter();
             if flips.text.is_empty() && !units.any(|unit| unit.changes.follows_flips) {
                 return Err(Error::new(
-                    "Nothing is flipped. Space flips a call in Inlines, and F tries flags on the selected unit.",
+                    "Nothing is flipped. Space flips a call in Inlines, except with GCC, and F tries flags on the selected unit.",
                 ));
             }
             plan(request, recording, Wish { flips, ..Wish::default() })

@@ -157,6 +157,19 @@ impl YamlListeners {
         });
     }
 
+    pub fn wanted(&self) -> &remarks::yaml::Wanted {
+        &self.wanted
+    }
+
+    /// Hands out a batch that was parsed from `text`, and returns whether every remark could be read.
+    pub fn take_all(&mut self, batch: &mut remarks::yaml::Batch, text: &str) -> bool {
+        let mut is_all_read = true;
+        batch.visit(text, &mut |_offset, remark| {
+            is_all_read &= hand_out_if_whole(remark, &mut self.listeners).is_ok();
+        });
+        is_all_read
+    }
+
     pub fn finish(self, contents: &mut Contents, log: &mut Log) {
         for listener in self.listeners {
             contents.add(listener.subject, Ok(listener.reader.finish(log)));

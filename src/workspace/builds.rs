@@ -11,7 +11,7 @@ use super::source::Source;
 use crate::error::Error;
 use crate::input::{self, InputFile, Origin};
 use crate::loading::BuildRole;
-use crate::recording::{MARKER, Recording};
+use crate::recording::{DATABASE, MARKER, Recording};
 use crate::task::Task;
 use crate::view::NamedPane;
 use crate::view::format::counted;
@@ -66,10 +66,30 @@ impl Build {
                 && let Some(problem) = code.problem()
             {
                 message += &format!("; {problem}");
+            } else if let Some(command) = self.command_to_record() {
+                message += &format!("; `{command}` compiles it again for its dumps");
             }
             errors.push(Error::new(message));
         }
         errors
+    }
+
+    /// The command that would record it, if its files show which build system it has.
+    fn command_to_record(&self) -> Option<String> {
+        let folder_with = |name: &str| {
+            let files = self
+                .sources
+                .iter()
+                .filter_map(|source| source.file.as_deref());
+            files
+                .filter(|file| file.ends_with(name))
+                .find_map(Path::parent)
+        };
+        if let Some(folder) = folder_with(DATABASE).or_else(|| folder_with("CMakeCache.txt")) {
+            return Some(format!("passlens record {}", folder.display()));
+        }
+        folder_with("Cargo.toml")?;
+        Some("passlens record -- cargo build --release".to_owned())
     }
 }
 

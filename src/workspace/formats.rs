@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::source::PassedOver;
 use super::subjects::{Registration, SUBJECTS};
 use super::telltales::{self, Telltale};
-use crate::input::{Input, scan};
+use crate::input::{Fragments, Input, scan};
 use crate::loading::{Format, Shape};
 use crate::view::PaneId;
 
@@ -81,7 +81,13 @@ pub fn recognise(input: &Input) -> Recognition {
 }
 
 fn probe_all(input: &Input) -> Vec<Recognised> {
-    all().filter(|one| (one.format.probe)(input)).collect()
+    // A binary file has no text to search.
+    let fragments = (!input.text.is_empty()).then(|| Fragments::of(input.text));
+    let input = Input {
+        fragments: fragments.as_ref(),
+        ..*input
+    };
+    all().filter(|one| (one.format.probe)(&input)).collect()
 }
 
 fn has_document(formats: &[Recognised]) -> bool {

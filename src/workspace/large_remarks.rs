@@ -3,16 +3,15 @@
 //! This serves only a file that is just as the compiler wrote it. At the first sign of anything else it gives up, and
 //! the file is opened whole, which cleans it and reports its faults with their lines.
 
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::artifacts::{Contents, YamlListeners};
 use super::formats::{self, Recognised};
 use super::telltales::TelltaleSearch;
 use crate::input::{DocumentRuns, Input, Log, NotPlain};
+use crate::llvm::remarks::yaml::{Parser, Wanted};
+use crate::relay::Relay;
 use crate::view::PaneId;
-
-/// How many checked runs may wait for the parser.
-const RUNS_AHEAD: usize = 2;
 
 /// A file whose first run has shown it to be remarks.
 pub struct LargeRemarks {
@@ -24,7 +23,7 @@ pub struct LargeRemarks {
 impl LargeRemarks {
     /// `file` gives the path and the limits, and has no text.
     pub fn recognise(file: &Input, mut runs: DocumentRuns) -> Option<Self> {
-        let first = runs.next()?.ok()?;
+        let first = runs.next(Vec::new())?.ok()?.into_text().ok()?;
         let recognition = formats::recognise(&Input {
             text: &first,
             ..*file
@@ -60,47 +59,45 @@ impl LargeRemarks {
             let mut readers = formats::all().filter(|other| other.reads(telltale));
             !is_own && readers.any(|other| other.is_needed_for(only))
         });
-        let (sender, receiver) = mpsc::sync_channel(RUNS_AHEAD);
-        let (give_back, parsed_runs) = mpsc::channel();
-        std::thread::scope(|scope| {
-            scope.spawn(move || send_runs(others, &foreign, &sender, &parsed_runs));
-            for run in std::iter::once(Ok(first)).chain(receiver) {
-                let run = run.ok()?;
-                listeners.read(&run, log);
-                // After the last run, nobody takes it.
-                give_back.send(run).ok();
-                if log.skipped > 0 {
-                    return None;
-                }
+        listeners.read(&first, log);
+        let wanted = listeners.wanted().clone();
+        let has_given_up = AtomicBool::new(log.skipped > 0);
+        Relay::new(others, &mut listeners).run(usize::MAX, |relay| {
+            if read_runs(relay, &wanted, &foreign, &has_given_up).is_err() {
+                has_given_up.store(true, Ordering::Relaxed);
             }
-            Some(())
-        })?;
+        });
+        if has_given_up.into_inner() {
+            return None;
+        }
         let mut contents = Contents::default();
         listeners.finish(&mut contents, log);
         Some(contents)
     }
 }
 
-/// Reads and checks each run while the one before is parsed.
-///
-/// This must not use rayon, whose threads may all be waiting for runs.
-fn send_runs(
-    mut runs: DocumentRuns,
+/// One thread's share of the work: it reads, checks and parses run after run.
+fn read_runs(
+    relay: &Relay<DocumentRuns, &mut YamlListeners>,
+    wanted: &Wanted,
     foreign: &TelltaleSearch,
-    sender: &mpsc::SyncSender<Result<String, NotPlain>>,
-    parsed_runs: &mpsc::Receiver<String>,
-) {
-    while let Some(mut run) = runs.next() {
-        if let Ok(text) = &run
-            && foreign.lines(text).any(|line| line.is_output)
-        {
-            run = Err(NotPlain);
+    has_given_up: &AtomicBool,
+) -> Result<(), NotPlain> {
+    let mut parser = Parser::new(wanted);
+    let mut buffer = Vec::new();
+    while !has_given_up.load(Ordering::Relaxed)
+        && let Some((run, turn)) = relay.next(|runs| runs.next(buffer))
+    {
+        let text = run?.into_text()?;
+        if foreign.lines(&text).any(|line| line.is_output) {
+            return Err(NotPlain);
         }
-        if sender.send(run).is_err() {
-            return;
+        let mut batch = parser.parse(&text, 0..text.len());
+        if !turn.take(|listeners| listeners.take_all(&mut batch, &text)) {
+            return Err(NotPlain);
         }
-        if let Ok(parsed) = parsed_runs.try_recv() {
-            runs.reuse(parsed);
-        }
+        drop(batch);
+        buffer = text.into_bytes();
     }
+    Ok(())
 }

@@ -111,7 +111,11 @@ fn read_files(reader: &FileReader, files: &[InputFile], task: &Task) -> Vec<Read
     };
     // Files differ too much in size to be shared out in runs.
     let one_by_one = files.par_iter().with_max_len(1);
-    one_by_one.flat_map_iter(read_one).collect()
+    // Collecting through `flat_map_iter` would take room for four sources for each file.
+    let by_file: Vec<Vec<ReadSource>> = one_by_one.map(read_one).collect();
+    let mut read = Vec::with_capacity(by_file.iter().map(Vec::len).sum());
+    read.extend(by_file.into_iter().flatten());
+    read
 }
 
 /// Of equal logs the first counts, and a saved log counts in place of cargo's cache of the same messages.

@@ -40,12 +40,12 @@ pub struct ReadSource {
     pub source: Source,
     pub contents: Contents,
     /// Set for a log that may be a copy of another. No loader has seen its parts yet.
-    pub held_back: Option<HeldBack>,
+    pub held_back: Option<Box<HeldBack>>,
     /// Set for an input that was read as a whole, and not as one section of several.
     pub origin: Option<Origin>,
     pub is_binary: bool,
     /// Set for an archive whose members are still to be read.
-    pub archive: Option<Archive>,
+    pub archive: Option<Box<Archive>>,
 }
 
 /// What is kept of a log until all files are read.
@@ -119,7 +119,7 @@ impl FileReader<'_> {
         };
         if let Some(archive) = opened.archive.take() {
             let mut read = ReadSource::new(source, Contents::default());
-            read.archive = Some(archive);
+            read.archive = Some(Box::new(archive));
             return vec![read];
         }
         let mut inputs = self.read_sections(&source, &opened);
@@ -198,6 +198,7 @@ impl FileReader<'_> {
             bytes: &[],
             limits: self.limits,
             debug_files: &[],
+            fragments: None,
         }
     }
 
@@ -307,7 +308,7 @@ impl FileReader<'_> {
             && let Some(digest) = self.copy_search.digest(input.text, found)
         {
             let origin = origin.clone();
-            held_back = Some(HeldBack { digest, origin });
+            held_back = Some(Box::new(HeldBack { digest, origin }));
         } else {
             self.hand_over(&mut contents, input, origin);
         }
@@ -321,9 +322,9 @@ impl FileReader<'_> {
 
     /// Shows the loaders the parts of a log that has turned out to be no copy.
     pub fn release(&self, read: &mut ReadSource) {
-        if let Some(HeldBack { origin, .. }) = read.held_back.take() {
+        if let Some(held_back) = read.held_back.take() {
             let input = self.without_text(&read.source.path);
-            self.hand_over(&mut read.contents, &input, Some(&origin));
+            self.hand_over(&mut read.contents, &input, Some(&held_back.origin));
         }
     }
 

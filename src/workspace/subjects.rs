@@ -62,7 +62,6 @@ impl SubjectOptions {
     /// Leaves out what the list of functions has no use for.
     pub fn only_for_functions(&mut self) {
         self.remarks.is_left_out = true;
-        self.inlining.shows_no_tree = true;
         self.inlining.eliminated = true;
     }
 

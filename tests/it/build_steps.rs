@@ -158,3 +158,39 @@ fn the_newest_of_cargos_reports_with_work_counts_and_a_crate_outlasts_its_versio
     let report = folder.json("timing new --baseline old.html");
     assert_eq!(cells(&report["steps"], "name change"), ["shop v1.1.0 -5.0"]);
 }
+
+/// A page with one job, and these units as `NAME START DURATION`.
+fn cargo_page_of(units: &[&str]) -> String {
+    let unit = |unit: &&str| {
+        let [name, start, duration] = unit.split(' ').collect::<Vec<_>>()[..] else {
+            unreachable!()
+        };
+        format!(r#"{{"name": "{name}", "version": "1", "start": {start}, "duration": {duration}}}"#)
+    };
+    let units: Vec<_> = units.iter().map(unit).collect();
+    format!(
+        "<title>Cargo Build Timings</title>\n<td>Max concurrency:</td><td>2 (jobs=1 ncpu=2)</td>\n\
+        const UNIT_DATA = [{}];\n",
+        units.join(", ")
+    )
+}
+
+#[test]
+fn steps_that_overlap_by_cargos_rounding_need_no_second_slot() {
+    let folder = Folder::new();
+    folder.write("a.html", cargo_page_of(&["a 0.1 2.01", "b 2.1 3.0"]));
+    assert_eq!(cells(&folder.json("timing a.html")["logs"], "slots"), ["1"]);
+}
+
+#[test]
+fn a_crate_that_was_up_to_date_is_not_removed() {
+    let folder = Folder::new();
+    let old = cargo_page_of(&["fresh 0.1 2.0", "gone 2.1 1.0", "app 3.1 3.0"]);
+    folder.write("old.html", old);
+    folder.write("new.html", cargo_page_of(&["fresh 0 0", "app 0.1 3.0"]));
+    let report = folder.json("timing new.html --baseline old.html");
+    assert_eq!(
+        cells(&report["steps"], "name status"),
+        ["gone v1 removed", "app v1 same"]
+    );
+}

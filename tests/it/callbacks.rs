@@ -187,6 +187,39 @@ fn a_callback_that_a_list_lacks_is_warned_of() {
     }
 }
 
+#[test]
+fn a_list_that_lacks_a_stored_function_is_reported_where_a_verdict_depends_on_it() {
+    let folder = built("cc -g -Os");
+    let depth_with = |targets: &str| {
+        let settings = format!("version: 2\nindirect_calls: {{call_timers: [{targets}]}}\n");
+        folder.write("passlens.yaml", settings);
+        let report = folder.json("depth fw.elf --root call_timers");
+        report["roots"][0]["bytes"].as_u64().unwrap()
+    };
+    let (shallow, deep) = (depth_with("on_tick"), depth_with("on_tick, on_idle"));
+    assert!(shallow < deep);
+    // As a root, `on_idle` is accounted for, and gets no warning of its own.
+    let check = |budget: u64, more: &str| {
+        let roots = format!("roots: {{call_timers: {budget}, on_idle: null}}");
+        let lists = "indirect_calls: {call_timers: [on_tick]}";
+        folder.write(
+            "passlens.yaml",
+            format!("version: 2\n{roots}\n{lists}\n{more}"),
+        );
+        folder.run("depth fw.elf --strict")
+    };
+    let stale = "call_timers may not fit if call_timers calls on_idle";
+    check(shallow, "").exits(1).says(stale);
+    check(deep, "").exits(0);
+    check(shallow, "never_calls: {call_timers: [on_idle]}").exits(0);
+    let settings = format!(
+        "version: 2\nroots: {{call_timers: {shallow}}}\nindirect_calls: {{call_timers: [on_tick]}}"
+    );
+    folder.write("passlens.yaml", settings);
+    let run = folder.run("depth fw.elf --check-stacks");
+    run.exits(1).says(&format!("failed: {stale}"));
+}
+
 /// A `task` of 16 bytes that calls through a pointer and calls `panic`, with these settings.
 fn with_settings(settings: &str) -> Folder {
     let mut text = String::from("graph: { title: \"a.c\"\n");

@@ -401,7 +401,8 @@ fn earlier_runs_give_a_noise_floor() {
         .exits(0);
     folder
         .run("timing usual --baseline one --max-growth total=1%")
-        .exits(1);
+        .exits(1)
+        .says("total 600.0 ms → 700.0 ms");
     folder
         .run("timing slow --run one --run two --max-growth 200ms")
         .exits(1)
@@ -581,4 +582,22 @@ fn rusts_codegen_units_are_no_source_files() {
             .len(),
         1
     );
+}
+
+#[test]
+fn of_equal_calls_in_several_units_the_one_that_went_is_removed() {
+    let call = "--- !Passed\nPass: inline\nName: Inlined\nDebugLoc: { File: f.h, Line: 3, Column: 5 }\n\
+                Function: f\nArgs:\n  - Callee: g\n  - String: ' inlined into '\n  - Caller: f\n...\n";
+    for gone in ["a", "b", "c"] {
+        let folder = Folder::new();
+        for unit in ["a", "b", "c"] {
+            folder.write(&format!("old/{unit}.opt.yaml"), call);
+            if unit != gone {
+                folder.write(&format!("new/{unit}.opt.yaml"), call);
+            }
+        }
+        let report = folder.json("inlines new --baseline old");
+        let removed = row(&report["functions"], "status", "removed");
+        assert_eq!(removed["baseline"]["unit"], format!("old/{gone}.opt.yaml"));
+    }
 }

@@ -189,6 +189,15 @@ fn the_main_stack_holds_the_worst_handler_of_each_level() {
 }
 
 #[test]
+fn a_main_stack_that_is_over_says_that_all_handlers_were_assumed_to_nest() {
+    with_settings("roots: {reset: 200}")
+        .run(&format!("{THREADX} --check-stacks"))
+        .exits(1)
+        .prints("2 of 3 stacks fit")
+        .says("276 bytes, if all handlers nest");
+}
+
+#[test]
 fn a_handler_that_is_never_called_is_not_on_the_main_stack() {
     let all = Folder::new().json(FREERTOS);
     let report = with_settings("never_called: [uart_handler]").json(FREERTOS);

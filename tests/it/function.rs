@@ -44,6 +44,31 @@ fn a_function_of_the_demo_is_in_all_five_subjects_by_any_of_its_names() {
 }
 
 #[test]
+fn the_index_marks_a_minimum_frame_and_a_minimum_depth_apart_also_in_a_comparison() {
+    let folder = Folder::new();
+    let index = folder.json("functions --demo");
+    let largest = Value::from([index["functions"][0].clone()]);
+    assert_eq!(
+        cells(&largest, "frame exact depth bounded"),
+        ["4152 true 4224 false"]
+    );
+    let compared = folder.run("functions --demo-baseline --filter rank_notes");
+    let line = compared.stdout.lines().last().unwrap();
+    assert_eq!(line.matches("or more").count(), 1, "{line}");
+    assert!(line.contains("4,224  or more"), "{line}");
+}
+
+#[test]
+fn the_index_counts_the_inlines_that_only_debug_information_shows() {
+    let folder = Folder::new();
+    let source = "static inline __attribute__((always_inline)) int twice(int n) { return n * n; }\n\
+                  int f(volatile int *n) { return twice(*n) ^ twice(*n); }\n";
+    folder.write("a.c", source).shell("cc -g -c a.c");
+    let index = folder.json("functions a.o");
+    assert_eq!(row(&index["functions"], "symbol", "f")["inlines"], 2);
+}
+
+#[test]
 fn subjects_that_know_nothing_are_empty() {
     let page = Folder::new().json("function 'parse(int)' @frames/clang.su");
     assert_eq!(

@@ -5,7 +5,7 @@ use std::path::Path;
 
 /// The top-level modules, lowest first. A module may import only from those before it.
 const LAYERS: &[&[&str]] = &[
-    &["error", "id", "lazy", "task"],
+    &["error", "id", "lazy", "relay", "task"],
     &["recording"],
     &["input", "symbols"],
     &["settings", "llvm", "binary", "dotnet"],

@@ -535,3 +535,13 @@ fn findings_prefer_the_projects_code_to_the_librarys() {
         .prints("Most inlined into: top, 1 call")
         .prints("Nearest miss: big in top, over its threshold by 100");
 }
+
+#[test]
+fn a_part_of_a_method_that_gcc_split_off_is_demangled() {
+    let folder = Folder::new();
+    let line = "optimized:  Inlined int A::_ZN1A1fEi.part.0(int)/7 into int g()/3 which now has time 5.0 and size 9, net change of +4.\n";
+    folder.write("a.log", line);
+    folder
+        .run("inlines a.log")
+        .prints("A::f(int) [clone .part.0]");
+}

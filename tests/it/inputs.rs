@@ -250,3 +250,18 @@ fn a_file_that_is_read_in_pieces_keeps_its_order() {
             .collect::<Vec<_>>()
     );
 }
+
+#[test]
+fn a_build_without_dumps_is_told_how_to_record() {
+    let folder = Folder::new();
+    folder.write("build/compile_commands.json", "[]");
+    folder.write("app/Cargo.toml", "[package]");
+    folder
+        .run("frames build")
+        .exits(2)
+        .says("`passlens record build`");
+    folder
+        .run("frames app")
+        .exits(2)
+        .says("record -- cargo build");
+}

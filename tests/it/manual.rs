@@ -108,7 +108,7 @@ fn captures_are_real_screens() {
 }
 
 /// A `console` block has commands, each with its standard output and then its standard error.
-/// A `shell-session` block needs a compiler and may show times, so it is not compared.
+/// A `shell-session` block needs a compiler and may show times, so it has a test of its own.
 #[test]
 fn transcripts_are_what_the_commands_print() {
     let folder = Folder::new();
@@ -124,6 +124,48 @@ fn transcripts_are_what_the_commands_print() {
             let (command, output) = transcript.split_once('\n').unwrap();
             let run = folder.run(command);
             assert_eq!(run.stdout + &run.stderr, output, "passlens {command}");
+        }
+    }
+}
+
+/// The lines of a transcript without their times.
+fn without_times(text: &str) -> Vec<String> {
+    let is_time = |word: &&str| {
+        let is_fraction = word.contains('.') && word.parse::<f64>().is_ok();
+        is_fraction || ["s", "ms"].contains(word)
+    };
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        let mut words: Vec<_> = line.split_whitespace().collect();
+        // A time below a millisecond is a whole number.
+        while let Some(unit) = words.iter().position(|word| *word == "µs") {
+            words.drain(unit - 1..=unit);
+        }
+        words.retain(|word| !is_time(word));
+        lines.push(words.join(" "));
+    }
+    lines
+}
+
+#[test]
+#[ignore = "needs clang 22"]
+fn transcripts_of_recordings_are_what_the_commands_print_but_for_times() {
+    let folder = Folder::new();
+    let sources = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/demo/src");
+    folder.shell(&format!(
+        "cp '{sources}'/* .; mkdir bin; ln -s $(which clang++-22) bin/clang++"
+    ));
+    let mut blocks = blocks("shell-session");
+    blocks.sort_by_key(|block| !block.starts_with("$ passlens record"));
+    for transcript in blocks.concat().split("$ passlens ").skip(1) {
+        let (command, output) = transcript.split_once('\n').unwrap();
+        // Which rows come first may depend on times too, so all are printed.
+        let command = command.replace("--top 4", "--top 100");
+        let run = folder.shell(&format!("PATH=$PWD/bin:$PATH passlens {command} 2>&1"));
+        let printed = without_times(&run.stdout);
+        for line in without_times(output) {
+            let is_printed = printed.contains(&line) || line.starts_with('…');
+            assert!(is_printed, "{line}\nis not in\n{}", run.stdout);
         }
     }
 }

@@ -498,3 +498,56 @@ fn other_subcommands_do_not_parse_the_other_passes() {
         .exits(1)
         .says("cut off or damaged");
 }
+
+/// Model-written after rustc's records: a loop over a slice for each reason, and a vectorized one for an empty reason.
+fn rust_loops(reasons: &[(&str, u32)]) -> String {
+    let record = |kind: &str, place: &str, message: &str| {
+        format!(
+            "--- !{kind}\nPass: loop-vectorize\nName: N\nDebugLoc: {{ File: {place}, Column: 9 }}\n\
+            Function: stats\nArgs:\n  - String: '{message}'\n...\n"
+        )
+    };
+    let shared = "library/core/src/slice/iter/macros.rs, Line: 180";
+    let mut text = String::new();
+    for &(reason, line) in reasons {
+        if reason.is_empty() {
+            text += &record("Passed", shared, "vectorized loop (vectorization width: 4)");
+            continue;
+        }
+        let own = format!("src/main.rs, Line: {line}");
+        let place = if line > 0 { &own } else { shared };
+        text += &record("Analysis", place, &format!("loop not vectorized: {reason}"));
+        text += &record("Missed", shared, "loop not vectorized");
+    }
+    text
+}
+
+#[test]
+fn rusts_loops_at_one_line_of_its_library_stay_apart_and_a_lost_one_has_its_own_reason() {
+    let floats = (
+        "cannot prove it is safe to reorder floating-point operations",
+        38,
+    );
+    let carried = (
+        "value that could not be identified as reduction is used outside the loop",
+        0,
+    );
+    let folder = Folder::new();
+    folder
+        .write("old.yaml", rust_loops(&[floats, ("", 0)]))
+        .write("new.yaml", rust_loops(&[carried, floats]))
+        .write("twins.yaml", rust_loops(&[floats, floats]));
+    assert_eq!(
+        loops(&folder, "old.yaml", "verdict outcome"),
+        ["not-vectorized floating-point order", "vectorized width 4"]
+    );
+    assert!(!loops(&folder, "old.yaml", "advice")[0].contains("pragma"));
+    folder.run("remarks old.yaml").prints("main.rs:38");
+    folder
+        .run("remarks new.yaml --baseline old.yaml --keep-vectorized")
+        .exits(1)
+        .says("is no longer vectorized: value carried along");
+    folder
+        .run("remarks twins.yaml --baseline old.yaml --keep-vectorized")
+        .exits(1);
+}

@@ -249,6 +249,7 @@ fn the_search_for_pointers_ends_where_code_falls_into_the_middle_of_a_function()
         bytes: &bytes,
         limits: Limits::default(),
         debug_files: &[],
+        fragments: None,
     };
     let object = Object::parse(&input).expect("an ELF file");
     let flow = flow::analyse(&object, &Layout::new(&object.file));

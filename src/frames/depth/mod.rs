@@ -8,6 +8,10 @@ mod paths;
 #[cfg(test)]
 mod tests;
 
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
 use self::components::{Component, Cycle};
 pub use self::paths::PathFrame;
 use self::paths::Paths;
@@ -103,6 +107,34 @@ impl Depths {
     /// The number of the component that `function` is in. Callees have lower numbers than their callers.
     pub fn component_number(&self, function: FunctionId) -> usize {
         self.component_of[function]
+    }
+
+    /// The fewest calls that lead from `start` back to it, with `start` at both ends. It is empty if none do.
+    pub fn shortest_cycle(&self, program: &Program, start: FunctionId) -> Vec<FunctionId> {
+        let mut caller_of = FxHashMap::default();
+        let mut waiting = VecDeque::from([start]);
+        while !caller_of.contains_key(&start)
+            && let Some(caller) = waiting.pop_front()
+        {
+            for callee in program.functions[caller].callees() {
+                let is_in_cycle = self.component_of[callee] == self.component_of[start];
+                if is_in_cycle && !caller_of.contains_key(&callee) {
+                    caller_of.insert(callee, caller);
+                    waiting.push_back(callee);
+                }
+            }
+        }
+        let mut cycle = Vec::new();
+        let mut function = start;
+        while let Some(caller) = caller_of.remove(&function) {
+            cycle.push(function);
+            function = caller;
+        }
+        if !cycle.is_empty() {
+            cycle.push(start);
+        }
+        cycle.reverse();
+        cycle
     }
 
     pub fn component_count(&self) -> usize {

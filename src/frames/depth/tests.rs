@@ -136,3 +136,21 @@ fn every_member_of_a_huge_cycle_reaches_its_largest_frame() {
     assert!(program.functions.ids().all(|id| depths.bytes(id) >= 5000));
     assert_real_path(&program, &depths, FunctionId::from_index(8));
 }
+
+#[test]
+fn the_shortest_cycle_leaves_out_a_longer_way_round() {
+    let program = program(vec![
+        function(8, &[(1, 8), (3, 8)], None),
+        function(8, &[(2, 8)], None),
+        function(8, &[(0, 8)], None),
+        function(8, &[(0, 8), (4, 8)], None),
+        function(8, &[], None),
+    ]);
+    let cycle = |start| {
+        let cycle = Depths::new(&program).shortest_cycle(&program, FunctionId::from_index(start));
+        Vec::from_iter(cycle.into_iter().map(FunctionId::index))
+    };
+    assert_eq!(cycle(0), [0, 3, 0]);
+    assert_eq!(cycle(1), [1, 2, 0, 1]);
+    assert_eq!(cycle(4), [0; 0]);
+}

@@ -112,19 +112,6 @@ impl AddedStep {
     }
 }
 
-/// How many handlers of the main stack at `entry` have no stated level, if that makes several nest.
-pub fn handlers_without_level(frames: &Frames, entry: FunctionId) -> Option<u64> {
-    let mut without_level = 0;
-    let mut nested = 0;
-    for addition in frames.additions(entry) {
-        if let AdditionKind::Handler { level, times, .. } = addition.kind {
-            nested += times;
-            without_level += if level.is_none() { times } else { 0 };
-        }
-    }
-    (nested > 1 && without_level > 0).then_some(without_level)
-}
-
 /// Adds the kind of a root, and where its stack is from.
 pub fn add_origin(details: &mut Details, frames: &Frames, function: FunctionId) {
     let Some(root) = frames.found.get(function) else {

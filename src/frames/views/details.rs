@@ -7,7 +7,7 @@ use crate::frames::model::{CallEstimates, FrameRecord};
 use crate::frames::program::{FunctionId, Gap, GapReason, ProgramFunction};
 use crate::frames::roots::StackRoot;
 use crate::frames::subject::Frames;
-use crate::view::format::{counted, share};
+use crate::view::format::{count, counted, share};
 use crate::view::{Details, Line, Tone};
 
 pub fn function_details(frames: &Frames, id: FunctionId) -> Details {
@@ -111,19 +111,19 @@ fn add_record(details: &mut Details, record: &FrameRecord) {
     if let Some(bytes) = record.bytes {
         details.field(
             "Source",
-            format!("{bytes} by {} in {source}", record.evidence.code()),
+            format!("{} by {} in {source}", count(bytes), record.evidence.code()),
         );
     }
     if let Some(unwound) = record.unwound {
         details.field(
             "Source",
-            format!("{} by unwind table in {source}", unwound.bytes),
+            format!("{} by unwind table in {source}", count(unwound.bytes)),
         );
     }
     if let Some(code) = &record.code {
         details.field(
             "Source",
-            format!("{} by machine code in {source}", code.bytes),
+            format!("{} by machine code in {source}", count(code.bytes)),
         );
     }
     if !record.aliases.is_empty() {

@@ -67,6 +67,15 @@ pub fn details(frames: &Frames, reason: GapReason) -> Details {
         }
         details.to_copy = lines;
     }
+    if reason.gap == Gap::Recursion {
+        details.say(Tone::Faint, "TIMES is how often it can be on the stack at once. If one of the cycle's calls cannot happen, list that under never_calls instead.");
+        let cycle = frames
+            .depths()
+            .shortest_cycle(&frames.program, reason.function);
+        let line =
+            |id| Line::new(frames.program.name(id).brief(), Tone::Plain).at(frames.position(id));
+        details.list("Its shortest cycle", cycle.into_iter().map(line));
+    }
     details.list("Places", place_lines(frames, reason));
     details
 }

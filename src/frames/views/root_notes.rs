@@ -2,7 +2,7 @@
 
 use super::{added, stack_words};
 use crate::frames::allowances::allowances;
-use crate::frames::budgets::{Limit, unchecked_overflows};
+use crate::frames::budgets::{Limit, handlers_without_level, unchecked_overflows};
 use crate::frames::found::RootKind;
 use crate::frames::omissions;
 use crate::frames::subject::Frames;
@@ -107,7 +107,7 @@ fn nesting(frames: &Frames) -> Option<String> {
     }
     let mut counts = roots
         .iter()
-        .filter_map(|root| added::handlers_without_level(frames, root.function));
+        .filter_map(|root| handlers_without_level(frames, root.function));
     Some(format!(
         "Assumed to nest: {} with no level under `priorities`.",
         counted(counts.next()?, "handler")

@@ -13,7 +13,7 @@ use super::root_notes::with_notes;
 use super::scale::to_scale;
 use super::worst_path::{self, PathStep};
 use super::{programs, reasons};
-use crate::frames::budgets::{BudgetVerdict, Limit};
+use crate::frames::budgets::{BudgetVerdict, Limit, describe_fits};
 use crate::frames::found::RootKind;
 use crate::frames::program::{FunctionId, GapReason};
 use crate::frames::reach::MOST_REASONS;
@@ -114,10 +114,11 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
         root,
         kind: RootRowKind::Total,
     });
-    let table = Table::new(frames, rows).summary(format!(
-        "{}, {bounded} bounded",
-        counted(roots.len(), "root")
-    ));
+    let mut summary = format!("{}, {bounded} bounded", counted(roots.len(), "root"));
+    if let Some(fits) = describe_fits(frames, roots) {
+        summary = format!("{fits} · {summary}");
+    }
+    let table = Table::new(frames, rows).summary(summary);
     let table = with_notes(table, frames, has_budgets);
     let table = with_visible_columns(table, has_budgets, deepest);
     let table = with_data_columns(table).column(programs::column(frames), program_cell);

@@ -124,7 +124,8 @@ pub fn view(frames: &Arc<Frames>) -> View {
 /// The rows are in order of their names, which no pick changes.
 fn rows(frames: &Frames) -> Vec<Row> {
     let finder = Arc::new(Candidates::new(frames));
-    let mut functions = reached_functions(frames);
+    let roots = frames.roots_by_depth().into_iter();
+    let mut functions = frames.reached_from(roots.map(|root| root.function));
     functions.retain(|&id| frames.unstated_calls(id).next().is_some());
     functions.sort_by_key(|&id| (frames.program.name(id).readable(), id));
     let row = |function| {
@@ -150,27 +151,6 @@ fn rows(frames: &Frames) -> Vec<Row> {
         }
     };
     functions.into_iter().map(row).collect()
-}
-
-fn reached_functions(frames: &Frames) -> Vec<FunctionId> {
-    let mut reached: Vec<_> = frames
-        .roots_by_depth()
-        .iter()
-        .flat_map(|root| frames.sharers(root.function))
-        .collect();
-    let mut seen = FxHashSet::default();
-    reached.retain(|&root| seen.insert(root));
-    let mut index = 0;
-    while let Some(&caller) = reached.get(index) {
-        reached.extend(
-            frames
-                .function(caller)
-                .callees()
-                .filter(|&callee| seen.insert(callee)),
-        );
-        index += 1;
-    }
-    reached
 }
 
 /// What is offered or stated stands under the function, and the rest under [`RowKind::Others`].

@@ -20,6 +20,9 @@ use crate::symbols::Name;
 const GRAPH_START: &str = "digraph \"";
 
 pub fn probe(input: &Input) -> bool {
+    if !input.may_have(GRAPH_START) {
+        return false;
+    }
     let Some(title) = title(input) else {
         return false;
     };

@@ -31,7 +31,7 @@ const MEASURES: [&str; 6] = [
 
 /// Whether the input is a dump or a replay file, which have the same elements.
 pub fn is_forest(input: &Input) -> bool {
-    let has = |tag: &str| scan::after(input.text, tag).is_some();
+    let has = |tag: &str| input.has(tag);
     has("<InlineForest") || (has("<Method>") && has("<Token>") && has("<Inlines"))
 }
 
@@ -39,8 +39,8 @@ pub fn probe(input: &Input) -> bool {
     is_forest(input)
         && ["<Reason>", "<InlineCount>", "<Policy>"]
             .iter()
-            .any(|tag| input.text.contains(tag))
-        && !input.text.contains("<CollectData>")
+            .any(|tag| input.has(tag))
+        && !input.has("<CollectData>")
 }
 
 /// The state of reading one dump.

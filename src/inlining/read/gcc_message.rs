@@ -87,7 +87,7 @@ impl<'a> GccMessage<'a> {
 fn split_node(text: &str) -> Option<(GccNode<'_>, &str)> {
     text.match_indices('/').find_map(|(at, _)| {
         let (number, rest) = scan::number(&text[at + 1..])?;
-        let name = text[..at].trim();
+        let name = symbol_of_part(text[..at].trim());
         Some((
             GccNode {
                 name,
@@ -96,6 +96,22 @@ fn split_node(text: &str) -> Option<(GccNode<'_>, &str)> {
             rest,
         ))
     })
+}
+
+/// GCC writes a part that it split off a method as `int A::_ZN1A1fEv.part.0(int)`. The symbol alone can be demangled.
+fn symbol_of_part(name: &str) -> &str {
+    let Some(part) = name.find(".part.") else {
+        return name;
+    };
+    let start = name[..part]
+        .rfind([' ', ':', '*', '&'])
+        .map_or(0, |at| at + 1);
+    let symbol = name[start..].split('(').next().unwrap_or_default();
+    if symbol.starts_with("_Z") {
+        symbol
+    } else {
+        name
+    }
 }
 
 /// Reads a message. Some name no callee, and mean `considered`, the candidate of an earlier line.

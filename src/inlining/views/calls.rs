@@ -19,6 +19,7 @@ fn weight(inlines: &Inlines, node: &TreeNode) -> u64 {
 /// The functions from the caller down to the callee.
 fn pairing_key(inlines: &Inlines, node: &TreeNode) -> PairingKey {
     let mut pairing_key = PairingKey::default().at(inlines.trees.position(node));
+    pairing_key.tie_breaker = cells::unit_file_name(inlines, node);
     let Some(path) = &node.call else {
         return pairing_key;
     };

@@ -12,7 +12,7 @@ use crate::inlining::jitted::JittedCode;
 use crate::inlining::joined::TreeNode;
 use crate::inlining::model::{DECIMAL, InlineCost, InlineUnit, Producer, Stage};
 use crate::inlining::replay::coreclr::InlineOrder;
-use crate::symbols::PairingKey;
+use crate::symbols::{PairingKey, file_name};
 use crate::view::format::{count, counted};
 use crate::view::{Column, Compared, Link, PaneId, Table, Tone, Value, ViewLink};
 
@@ -113,6 +113,17 @@ pub fn source_file<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a Arc<
 /// What people know a node's unit by: its source file, or else its dump.
 pub fn unit_name<'a>(inlines: &'a Inlines, node: &TreeNode) -> Option<&'a Arc<str>> {
     source_file(inlines, node).or_else(|| Some(&inlines.forest.unit(node.call.as_ref()?).path))
+}
+
+/// The same without its folders, which may differ from build to build. It is empty if the unit is not known.
+pub fn unit_file_name(inlines: &Inlines, node: &TreeNode) -> String {
+    let unit = unit_name(inlines, node);
+    unit.map_or("", |path| file_name(path)).to_owned()
+}
+
+/// How many calls the remarks say were inlined into the chosen functions.
+pub fn inlined_count(inlines: &Inlines) -> u64 {
+    VerdictCounts::of(inlines).inlined
 }
 
 /// The compilation in a trace that a node belongs to.

@@ -11,6 +11,7 @@ use super::{cells, details};
 use crate::inlining::inlines::Inlines;
 use crate::inlining::joined::TreeNode;
 use crate::inlining::model::Decision;
+use crate::inlining::model::Producer;
 use crate::inlining::reasons;
 use crate::symbols::Position;
 use crate::view::format::{count, counted};
@@ -276,7 +277,9 @@ pub fn misses(inlines: &Arc<Inlines>) -> View {
     let table = Table::new(inlines, rows)
         .summary(if is_cut_short {
             CUT_SHORT
-        } else if inlines.has_only_traces() {
+        } else if inlines.has_only_traces()
+            || !inlines.has_unit(|unit| unit.producer != Producer::Gcc)
+        {
             "Misses by reason"
         } else {
             "Misses by reason, the nearest to their threshold first"

@@ -24,6 +24,9 @@ const MOST_SIBLINGS_COMPARED: usize = 300;
 /// A printed table leaves out a copy that no remark speaks of, if its function is over this many times its size.
 const MINOR_RATIO: u64 = 20;
 
+const BEYOND_OWN_CALLS: &str =
+    "Those are its own calls. The column Inlines also counts all that came along within them.";
+
 /// The builder of a view of trees.
 type TreeTable = Table<Inlines, TreeNode>;
 
@@ -90,12 +93,20 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     } else {
         Totals::of(inlines).summary()
     };
+    let is_larger_than_its_calls = inlines.options.function.is_some()
+        && inlines.has_remarks()
+        && roots
+            .iter()
+            .map(|root| inlines.trees.size(root))
+            .sum::<u64>()
+            > cells::inlined_count(inlines);
     let mut table = table(inlines, roots)
         .summary(summary)
         .when_empty(why_empty(inlines))
         .incomplete_if(inlines.lacks_decisions() && !inlines.outputs.has_whole_trees())
         .notes(Tone::Warning, caveats::on_code(inlines))
         .notes(Tone::Faint, caveats::on_left_out_events(inlines))
+        .notes(Tone::Faint, is_larger_than_its_calls.then_some(BEYOND_OWN_CALLS))
         .notes(Tone::Faint, has_uncertain_parents.then_some("A call marked ? is somewhere within its parent, but may be further down."))
         .notes(Tone::Faint, is_approximate.then_some("GCC gives no chain of call sites, so its nesting is approximate. A program built with -g settles it."));
     let mut presences = inlines
@@ -405,6 +416,7 @@ fn data_cell(inlines: &Inlines, node: &TreeNode) -> Option<Value> {
 
 fn pairing_key(inlines: &Inlines, node: &TreeNode) -> PairingKey {
     let mut key = cells::function_key(inlines, node).at(inlines.trees.position(node));
+    key.tie_breaker = cells::unit_file_name(inlines, node);
     if let Some(decision) = inlines.trees.decision(node)
         && let Some(offset) = decision.offset
     {

@@ -17,24 +17,21 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 
 use super::{Argument, Remark, RemarkKind};
 use crate::input::{self, Input, scan};
+use crate::relay::Relay;
 use crate::symbols::Position;
 
 pub const DOCUMENT_START: &str = "--- !";
 /// `Pass` is the first key. This leaves room for blank lines before it.
 const LINES_SEARCHED_FOR_PASS: usize = 8;
-/// The bytes whose remarks make a batch: enough that passing it between threads costs little, and few enough to stay in the cache.
-const PIECE_LENGTH: usize = 96 << 10;
-/// More would only wait for the one thread that takes their remarks.
-const MOST_PARSERS: usize = 3;
-/// How many batches a parser may be ahead, which bounds the memory.
-const BATCHES_AHEAD: usize = 8;
+/// The bytes whose remarks make a batch: enough that taking turns costs little, and few enough to stay in the cache.
+const PIECE_LENGTH: usize = 256 << 10;
 
 pub fn probe(input: &Input) -> bool {
     input.has_line(DOCUMENT_START, |line| kind_of(line.trim()).is_some())
@@ -42,80 +39,77 @@ pub fn probe(input: &Input) -> bool {
 
 /// Calls `visit` for every document in order, with its offset in `text` and its remark, or `None` if it is cut off or
 /// damaged. Only a `wanted` remark is parsed; of the others just the pass is given.
-pub fn read(text: &str, wanted: &Wanted, mut visit: impl FnMut(usize, Option<&Remark>)) {
-    let pieces = text.len().div_ceil(PIECE_LENGTH);
-    let parsers = rayon::current_num_threads().min(MOST_PARSERS).min(pieces);
-    // Remarks must be taken in order, but the next can be parsed meanwhile. The parsers take the pieces in turn.
-    std::thread::scope(|scope| {
-        let mut receivers = Vec::new();
-        for first in 0..parsers {
-            let (sender, receiver) = mpsc::sync_channel(BATCHES_AHEAD);
-            let own_pieces = (first..pieces).step_by(parsers);
-            scope.spawn(move || parse_pieces(text, own_pieces, wanted, &sender));
-            receivers.push(receiver);
-        }
-        for batch in receivers
-            .iter()
-            .cycle()
-            .map_while(|batches| batches.recv().ok())
-        {
-            for document in batch.documents {
-                let remark = document.remark.map(|remark| Remark {
-                    message: &batch.messages[document.message],
-                    arguments: &batch.arguments[document.arguments],
-                    ..remark
-                });
-                visit(scan::offset_in(text, document.source), remark.as_ref());
-            }
+pub fn read(text: &str, wanted: &Wanted, visit: impl FnMut(usize, Option<&Remark>) + Send) {
+    let starts = (0..text.len()).step_by(PIECE_LENGTH);
+    let piece_count = starts.len();
+    Relay::new(starts, visit).run(piece_count, |relay| {
+        let mut parser = Parser::new(wanted);
+        while let Some((start, turn)) = relay.next(Iterator::next) {
+            let mut batch = parser.parse(text, start..start + PIECE_LENGTH);
+            turn.take(|visit| batch.visit(text, visit));
         }
     });
 }
 
 /// The remarks that are worth parsing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Wanted {
     pub is_every_pass: bool,
     /// Besides those of these passes, every verdict that names a callee is wanted.
     pub passes: Vec<&'static str>,
 }
 
-/// The test of whether a remark is wanted.
-struct Selection<'a> {
-    wanted: &'a Wanted,
+/// What one thread parses the pieces of a file with.
+pub struct Parser<'w> {
+    wanted: &'w Wanted,
     callee_key: memmem::Finder<'static>,
+    files: FileNames,
+    /// The room that the last batch needed, which the next gets from the start.
+    room: BatchRoom,
 }
 
-impl Selection<'_> {
+/// The capacities of a [`Batch`].
+#[derive(Default)]
+struct BatchRoom {
+    documents: usize,
+    messages: usize,
+    arguments: usize,
+}
+
+impl<'w> Parser<'w> {
+    pub fn new(wanted: &'w Wanted) -> Self {
+        Parser {
+            wanted,
+            callee_key: memmem::Finder::new("Callee:"),
+            files: FileNames::default(),
+            room: BatchRoom::default(),
+        }
+    }
+
+    /// Parses the documents of `text` that start in `piece`.
+    pub fn parse<'a>(&mut self, text: &'a str, piece: Range<usize>) -> Batch<'a> {
+        let mut batch = Batch {
+            documents: Vec::with_capacity(self.room.documents),
+            messages: String::with_capacity(self.room.messages),
+            arguments: Vec::with_capacity(self.room.arguments),
+        };
+        for document in documents(text, piece) {
+            batch.add(document, self);
+        }
+        self.room = BatchRoom {
+            documents: batch.documents.capacity(),
+            messages: batch.messages.capacity(),
+            arguments: batch.arguments.capacity(),
+        };
+        batch
+    }
+
     /// Inliners go by many names, so a remark of any pass may be one's.
-    fn holds(&self, pass: &str, document: &str) -> bool {
+    fn wants(&self, pass: &str, document: &str) -> bool {
         self.wanted.is_every_pass
             || self.wanted.passes.contains(&pass)
             || (!document.starts_with("--- !Analysis")
                 && self.callee_key.find(document.as_bytes()).is_some())
-    }
-}
-
-/// Sends a batch for each of some pieces of `text`.
-fn parse_pieces<'a>(
-    text: &'a str,
-    pieces: impl Iterator<Item = usize>,
-    wanted: &Wanted,
-    sender: &mpsc::SyncSender<Batch<'a>>,
-) {
-    let mut files = FileNames::default();
-    let mut batch = Batch::default();
-    let selection = Selection {
-        wanted,
-        callee_key: memmem::Finder::new("Callee:"),
-    };
-    for piece in pieces {
-        for document in documents(text, piece * PIECE_LENGTH..(piece + 1) * PIECE_LENGTH) {
-            batch.add(document, &selection, &mut files);
-        }
-        let next = batch.empty_of_same_size();
-        if sender.send(std::mem::replace(&mut batch, next)).is_err() {
-            return;
-        }
     }
 }
 
@@ -141,8 +135,7 @@ fn document_starts(text: &str, within: Range<usize>) -> impl Iterator<Item = usi
 }
 
 /// Some parsed documents. Their messages and arguments lie end to end, which saves two allocations for each.
-#[derive(Default)]
-struct Batch<'a> {
+pub struct Batch<'a> {
     documents: Vec<ParsedDocument<'a>>,
     messages: String,
     arguments: Vec<Argument<'a>>,
@@ -158,19 +151,25 @@ struct ParsedDocument<'a> {
 }
 
 impl<'a> Batch<'a> {
-    fn empty_of_same_size(&self) -> Self {
-        Batch {
-            documents: Vec::with_capacity(self.documents.capacity()),
-            messages: String::with_capacity(self.messages.capacity()),
-            arguments: Vec::with_capacity(self.arguments.capacity()),
+    /// Calls `visit` for each document, as [`read`] does. `text` is what the batch was parsed from.
+    ///
+    /// The batch is only borrowed, so that its arguments are not freed while others wait for their turns.
+    pub fn visit(&mut self, text: &str, visit: &mut impl FnMut(usize, Option<&Remark>)) {
+        for document in self.documents.drain(..) {
+            let remark = document.remark.map(|remark| Remark {
+                message: &self.messages[document.message],
+                arguments: &self.arguments[document.arguments],
+                ..remark
+            });
+            visit(scan::offset_in(text, document.source), remark.as_ref());
         }
     }
 
-    fn add(&mut self, source: &'a str, selection: &Selection, files: &mut FileNames) {
+    fn add(&mut self, source: &'a str, parser: &mut Parser) {
         let message_start = self.messages.len();
         let arguments_start = self.arguments.len();
         let remark = match pass_of(source) {
-            Some(pass) if selection.holds(pass, source) => self.parse(source, pass, files),
+            Some(pass) if parser.wants(pass, source) => self.parse(source, pass, &mut parser.files),
             Some(pass) => Some(Remark {
                 pass,
                 source,
@@ -447,7 +446,7 @@ Args:
         let other = INLINED.replace("Pass:            inline", "Pass: licm");
         let other = other.replace("Callee:", "Inst:");
         // So many that each parser gets several pieces.
-        let times = 3 * MOST_PARSERS * PIECE_LENGTH / INLINED.len();
+        let times = 4 * PIECE_LENGTH / INLINED.len();
         let text = [INLINED, cut, &other].concat().repeat(times);
         let mut seen = Vec::new();
         read(&text, &inliner(), |_, remark| {

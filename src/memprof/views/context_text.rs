@@ -78,10 +78,10 @@ pub fn stack_pairing_key(matches: &Matches, stack: StackId) -> PairingKey {
     PairingKey {
         name: sites().map(|site| format!("{:x} ", site.guid)).collect(),
         exact: sites().map(|site| site.to_string()).collect(),
-        path: String::new(),
         order: sites()
             .flat_map(|site| [site.offset, site.column])
             .collect(),
+        ..PairingKey::default()
     }
 }
 

@@ -10,8 +10,7 @@ use crate::symbols::{Name, PairingKey};
 use crate::view::format::counted;
 use crate::view::{Column, Compared, InSentence, Table, Tone, Value};
 
-pub const NO_LOOPS: &str =
-    "No loop was reported. That takes -O2, and with rustc -Ccodegen-units=1.";
+pub const NO_LOOPS: &str = "No loop was reported. That takes -O2, or in Cargo.toml codegen-units = 1 under [profile.release].";
 const MIXED_UNITS: &str =
     "A log mixes source files, so a loop's reason may be missing or another's.";
 const NAMED_UNLIKE: &str =
@@ -210,6 +209,15 @@ pub fn pairing_key(remarks: &Remarks, item: Item) -> PairingKey {
         key.name.push('\t');
         key.name
             .push_str(&PairingKey::of_text(&message_line(remarks, id)).name);
+    }
+    // Such loops have no order in the source, so one whose reason stayed the same is taken to be the same.
+    if let Item::Loop(id) = item
+        && let one = &remarks.loops[id]
+        && one.has_shared_position()
+    {
+        let line = position.as_ref().map_or(0, |at| at.line);
+        let reason = one.is_missed().then(|| one.outcome(&remarks.set));
+        key.tie_breaker = format!("{line} {}", reason.unwrap_or_default());
     }
     key.at(position)
 }

@@ -7,9 +7,11 @@ use crate::remarks::calls::{self, MissedCall};
 use crate::remarks::loop_advice::{CALL_IN_LOOP, LOOP_ADVICE};
 use crate::remarks::loops::{Loop, Verdict, gives_reason, without_verdict};
 use crate::remarks::pass_advice::PASS_ADVICE;
+use crate::remarks::rust_advice;
 use crate::remarks::set::{RelatedPlace, RemarkId};
 use crate::remarks::subject::{Item, Remarks};
 use crate::symbols::Name;
+use crate::symbols::Position;
 use crate::view::format::{count, counted};
 use crate::view::{Details, Line, Tone};
 
@@ -41,10 +43,11 @@ pub fn advice_on(remarks: &Remarks, item: Item) -> Option<&'static Advice> {
     Some(&list[advice::index_in(list, remarks.set.message(id))?])
 }
 
-pub fn add_advice(details: &mut Details, advice: Option<&Advice>) {
+/// `position` tells the language, where the advice is on one place.
+pub fn add_advice(details: &mut Details, advice: Option<&Advice>, position: Option<&Position>) {
     if let Some(advice) = advice {
         details.field("Meaning", advice.meaning);
-        details.field("Try", advice.remedy);
+        details.field("Try", rust_advice::remedy(advice, position));
     }
 }
 
@@ -78,7 +81,7 @@ fn of_loop(remarks: &Remarks, one: &Loop, item: Item) -> Details {
     } else if one.copy_count().is_none() {
         details.say(Tone::Warning, WITHOUT_VERDICT);
     }
-    add_advice(&mut details, one.advice);
+    add_advice(&mut details, one.advice, one.position.as_ref());
     add_whereabouts(&mut details, remarks, item);
     if one.copy_count() > Some(1) {
         let (vectorized, scalar) = (count(one.copies.vectorized), count(one.copies.scalar));
@@ -126,7 +129,11 @@ fn of_remark(remarks: &Remarks, id: RemarkId) -> Details {
     for line in lines {
         details.say(Tone::Plain, line);
     }
-    add_advice(&mut details, advice_on(remarks, item));
+    add_advice(
+        &mut details,
+        advice_on(remarks, item),
+        remarks.position(item).as_ref(),
+    );
     let kind = cells::kind(remark.key.kind);
     let mut origin = vec![
         remarks.pass(item).unwrap_or_default(),

@@ -264,7 +264,7 @@ fn group_details(remarks: &Remarks, group: &Group, row: &GroupRow) -> Details {
     };
     match &group.heading {
         Heading::Routine => details.say(Tone::Plain, ROUTINE_MEANING),
-        Heading::Reason(_, advice) => details::add_advice(&mut details, *advice),
+        Heading::Reason(_, advice) => details::add_advice(&mut details, *advice, None),
         _ => {}
     }
     if group.count > 0 {

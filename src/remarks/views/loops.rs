@@ -31,10 +31,12 @@ pub fn view(remarks: &Arc<Remarks>) -> View {
     let copies = Column::count("count", "Copies")
         .optional()
         .in_sentence(InSentence::Omitted);
-    let location = Column {
+    let nearest = Column {
+        key: "nearest",
         need: Need::IfRoom,
-        ..cells::location_column()
+        ..cells::location_column().for_people()
     };
+    let location = cells::location_column().hidden_if(true);
     table
         .column(Column::sign(), |remarks, &id| {
             cells::sign(remarks, Item::Loop(id))
@@ -50,6 +52,9 @@ pub fn view(remarks: &Arc<Remarks>) -> View {
             remarks.loops[id].outcome(&remarks.set)
         })
         .column(copies, |remarks, &id| remarks.loops[id].copy_count())
+        .column(nearest, |remarks, &id| {
+            remarks.loops[id].nearest_position.clone()
+        })
         .column(location, |remarks, &id| remarks.loops[id].position.clone())
         .column(Column::data("message").filtered(), |remarks, &id| {
             let main = remarks.loops[id].main_remark?;
@@ -59,7 +64,7 @@ pub fn view(remarks: &Arc<Remarks>) -> View {
             Some(remarks.loops[id].advice?.meaning)
         })
         .column(Column::data("advice"), |remarks, &id| {
-            Some(remarks.loops[id].advice?.remedy)
+            remarks.loops[id].remedy()
         })
         .column(Column::data("remarks"), |remarks, &id| {
             let ids = remarks.loops[id].remarks.iter();

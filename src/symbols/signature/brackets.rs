@@ -32,28 +32,32 @@ impl NestedChar {
 pub fn nested_chars(text: &str) -> impl Iterator<Item = NestedChar> {
     let mut open_brackets = 0usize;
     let mut operator_end = 0;
-    text.char_indices().map(move |(offset, character)| {
-        let before = &text[..offset];
-        if offset >= operator_end && before.ends_with("operator") {
-            operator_end = offset + operator_length(&text[offset..]);
-        }
-        let ends_arrow = character == '>' && before.ends_with('-');
-        let is_in_operator = offset < operator_end || ends_arrow;
+    let mut last = ' ';
+    text.char_indices().map(
+        #[inline(always)]
+        move |(offset, character)| {
+            let previous = std::mem::replace(&mut last, character);
+            if previous == 'r' && offset >= operator_end && text[..offset].ends_with("operator") {
+                operator_end = offset + operator_length(&text[offset..]);
+            }
+            let ends_arrow = character == '>' && previous == '-';
+            let is_in_operator = offset < operator_end || ends_arrow;
 
-        if !is_in_operator && matches!(character, '>' | ')' | ']' | '}') {
-            open_brackets = open_brackets.saturating_sub(1);
-        }
-        let depth = open_brackets;
-        if !is_in_operator && matches!(character, '<' | '(' | '[' | '{') {
-            open_brackets += 1;
-        }
-        NestedChar {
-            offset,
-            character,
-            depth,
-            is_in_operator,
-        }
-    })
+            if !is_in_operator && matches!(character, '>' | ')' | ']' | '}') {
+                open_brackets = open_brackets.saturating_sub(1);
+            }
+            let depth = open_brackets;
+            if !is_in_operator && matches!(character, '<' | '(' | '[' | '{') {
+                open_brackets += 1;
+            }
+            NestedChar {
+                offset,
+                character,
+                depth,
+                is_in_operator,
+            }
+        },
+    )
 }
 
 /// How many bytes of `rest`, the text after the word `operator`, still belong to the operator's name.
@@ -78,7 +82,7 @@ fn operator_length(rest: &str) -> usize {
 ///
 /// With the mark `…`, `a<b<c>>` becomes `a<…>` if no level is kept, and `a<b<…>>` if one is.
 pub fn collapse(text: &str, kept_levels: usize, mark: &str) -> String {
-    let mut collapsed = String::new();
+    let mut collapsed = String::with_capacity(text.len());
     // The depth of the bracket whose contents are being left out.
     let mut hiding_below = None;
     for nested in nested_chars(text) {

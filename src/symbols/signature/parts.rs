@@ -11,6 +11,16 @@ const REPLACEMENTS: [(&str, &str); 5] = [
     ("{anonymous}", "{anon}"),
 ];
 
+/// How the parts of a path start that are in angle brackets: GCC's `f()::<lambda()>`, and Rust's `str::<impl str>::len`.
+const BRACKETED_NAMES: [&str; 6] = [
+    "lambda",
+    "unnamed",
+    "anonymous",
+    "impl ",
+    "impl<",
+    "template-parameter",
+];
+
 /// A readable name in parts.
 ///
 /// ```text
@@ -125,7 +135,7 @@ pub fn last_part(path: &str) -> &str {
     &path[start..]
 }
 
-/// Drops the C++ library's inline namespaces, and gives the anonymous namespace a single, short spelling.
+/// Drops the C++ library's inline namespaces and the brackets that Rust's names can do without, and gives the anonymous namespace a single, short spelling.
 pub fn tidy(readable: &str) -> String {
     let mut text = readable.to_owned();
     for (from, to) in REPLACEMENTS {
@@ -134,7 +144,41 @@ pub fn tidy(readable: &str) -> String {
             text = text.replace(from, to);
         }
     }
+    if text.contains("::<") {
+        text = without_turbofish(&text);
+    }
+    if let Some(close) = end_of_own_type(&text) {
+        text.remove(close);
+        text.remove(0);
+    }
     text
+}
+
+/// Where the brackets close in which Rust puts the type of a method, as in `<app::Parser>::new`.
+///
+/// Those around a trait's type, or a type without a path, such as `<[u8]>::len`, are needed.
+fn end_of_own_type(text: &str) -> Option<usize> {
+    text.strip_prefix('<')?;
+    let close = nested_chars(text)
+        .find(|nested| nested.is_top_level('>'))?
+        .offset;
+    let own_type = &text[1..close];
+    let is_path = own_type.starts_with(char::is_alphabetic)
+        && !nested_chars(own_type)
+            .any(|nested| nested.is_top_level(' ') || nested.is_top_level('('));
+    (is_path && text[close..].starts_with(">::")).then_some(close)
+}
+
+/// Writes Rust's `sort::<u8>` as `sort<u8>`, so that its arguments are not taken for the function's own name.
+fn without_turbofish(text: &str) -> String {
+    let mut parts = text.split("::<");
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let is_name = BRACKETED_NAMES.iter().any(|start| part.starts_with(start));
+        plain += if is_name { "::<" } else { "<" };
+        plain += part;
+    }
+    plain
 }
 
 /// Empties the argument lists of a qualified name, which gives `std::vector<>::push_back` for any instance of it.
@@ -168,6 +212,19 @@ mod tests {
                 "net::Codec::operator long unsigned int",
             ),
             ("bool operator< <int>(A<int>, A<int>)", "operator< <>"),
+            ("<app::Pool<u8>>::take::<u8>", "app::Pool<>::take<>"),
+            (
+                "<app::Pool as core::ops::Drop>::drop",
+                "<app::Pool as core::ops::Drop>::drop",
+            ),
+            (
+                "core::ptr::drop_in_place::<vec::Vec<u8>>",
+                "core::ptr::drop_in_place<>",
+            ),
+            (
+                "core::str::<impl str>::parse::<u8>",
+                "core::str::<impl str>::parse<>",
+            ),
             ("(anonymous namespace)::scale(int, int)", "{anon}::scale"),
             (
                 "T Ring<T, N>::drain(const char*) const [with T = short int; int N = 16]",

@@ -57,13 +57,17 @@ pub fn read(input: &Input, log: &mut Log) -> Result<StepLog, Fault> {
     };
     log.records += units.len();
     // Newer versions also list the units that were fresh, without any time.
-    let ran = units
+    let (ran, fresh): (Vec<_>, Vec<_>) = units
         .iter()
-        .filter(|unit| unit.start > 0.0 || unit.duration > 0.0);
+        .partition(|unit| unit.start > 0.0 || unit.duration > 0.0);
     Ok(StepLog {
         system: BuildSystem::Cargo,
         path: input.path.to_owned(),
-        steps: ran.map(step).collect(),
+        steps: ran.into_iter().map(step).collect(),
+        fresh: fresh
+            .into_iter()
+            .map(|unit| step(unit).lasting_name)
+            .collect(),
         jobs: jobs(input.text),
         started: summary_cell(input.text, "Build start:").map(str::to_owned),
     })

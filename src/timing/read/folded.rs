@@ -93,6 +93,13 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
 }
 
 fn parse_line(line: &str) -> Option<FoldedStack<'_>> {
+    // This spares most lines of other files the search below.
+    if !line
+        .trim_end()
+        .ends_with(|last: char| last.is_ascii_digit() || last == '.')
+    {
+        return None;
+    }
     // Frames may hold spaces and end in digits, so only the last space counts.
     let (frames, weight) = line.trim().rsplit_once([' ', '\t'])?;
     let is_decimal = |byte: u8| byte.is_ascii_digit() || byte == b'.';

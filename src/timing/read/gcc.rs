@@ -57,9 +57,7 @@ struct GccTable<'a> {
 
 pub fn probe(input: &Input) -> bool {
     let has_heading = |words| input.has_line(words, |line| parse_heading(line).is_some());
-    has_heading("Time variable")
-        || has_heading("Execution times")
-        || scan::after(input.text, SARIF_KEY).is_some()
+    has_heading("Time variable") || has_heading("Execution times") || input.has(SARIF_KEY)
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {

@@ -34,10 +34,11 @@ struct MlirRow {
     name: String,
     time: u64,
 }
+const WALL_KEY: &str = "\"wall\"";
 
 pub fn probe(input: &Input) -> bool {
     input.has_line(NAME_TITLE, |line| line.contains("Wall Time"))
-        || first_json_time(input.text).is_some()
+        || (input.may_have(WALL_KEY) && first_json_time(input.text).is_some())
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
@@ -212,9 +213,8 @@ fn outermost_list_start(text: &str) -> Option<usize> {
 
 /// The offset of the first `"wall": {"duration"`, however a JSON formatter has spaced it.
 fn first_json_time(text: &str) -> Option<usize> {
-    memchr::memmem::find_iter(text.as_bytes(), "\"wall\"").find(|&offset| {
-        starts_with_tokens(&text[offset..], &["\"wall\"", ":", "{", "\"duration\""])
-    })
+    memchr::memmem::find_iter(text.as_bytes(), WALL_KEY)
+        .find(|&offset| starts_with_tokens(&text[offset..], &[WALL_KEY, ":", "{", "\"duration\""]))
 }
 
 fn starts_with_tokens(mut text: &str, tokens: &[&str]) -> bool {

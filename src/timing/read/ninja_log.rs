@@ -59,6 +59,7 @@ pub fn read(input: &Input, log: &mut Log) -> Result<StepLog, Fault> {
         system: BuildSystem::Ninja,
         path: input.path.to_owned(),
         steps: latest_steps(&entries, &is_in_last_run).into(),
+        fresh: Vec::new(),
         jobs: None,
         started: None,
     })

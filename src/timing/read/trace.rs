@@ -20,9 +20,11 @@ use crate::timing::sum::{TimeSum, add_named};
 /// How many unfinished spans an end event looks through for its thread's. It keeps damaged input from taking
 /// quadratic time.
 const SEARCHED_BEGINNINGS: usize = 1024;
+const EVENTS_KEY: &str = "\"traceEvents\"";
 
 pub fn probe(input: &Input) -> bool {
-    bare_event_list(input.text).is_some() || next_event_list(input.text).is_some()
+    bare_event_list(input.text).is_some()
+        || (input.may_have(EVENTS_KEY) && next_event_list(input.text).is_some())
 }
 
 pub fn read(input: &Input, log: &mut Log) -> Result<Vec<TimeReport>, Fault> {
@@ -78,7 +80,7 @@ fn read_bare_list(input: &Input, events: &str, log: &mut Log) -> Result<TimeRepo
 /// The text from the `[` of the next trace's events.
 fn next_event_list(mut text: &str) -> Option<&str> {
     loop {
-        text = scan::after(text, "\"traceEvents\"")?;
+        text = scan::after(text, EVENTS_KEY)?;
         let Some(value) = text.trim_start().strip_prefix(':') else {
             continue;
         };

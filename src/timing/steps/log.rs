@@ -8,10 +8,13 @@ define_id! {
 }
 
 /// The steps of one log, each with its latest time. All times are in milliseconds.
+#[derive(Clone)]
 pub struct StepLog {
     pub system: BuildSystem,
     pub path: String,
     pub steps: IdVec<StepId, Step>,
+    /// The lasting names of the steps that were up to date, and so have no time. Only cargo says.
+    pub fresh: Vec<String>,
     /// How many steps could run at once, where the log says.
     pub jobs: Option<usize>,
     /// When the run began, as text that sorts by time. Only cargo says.
@@ -35,7 +38,7 @@ impl BuildSystem {
 }
 
 /// One command of a build.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Step {
     /// Its main output, or cargo's name for the unit.
     pub name: String,

@@ -9,6 +9,8 @@ pub use timeline::{IdleStretch, Timeline};
 use std::cmp::Reverse;
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 /// The logs of all build systems in one build.
 #[derive(Default)]
 pub struct BuildSteps {
@@ -47,6 +49,28 @@ impl BuildSteps {
             .logs
             .sort_by_key(|timed| Reverse(timed.timeline.length));
         build
+    }
+
+    /// These steps without those that were up to date in `present`, which would seem removed. `None` if there are none.
+    pub fn without_fresh_of(&self, present: &BuildSteps) -> Option<BuildSteps> {
+        let fresh = present.logs.iter().flat_map(|timed| &timed.log.fresh);
+        let mut fresh: FxHashSet<&String> = fresh.collect();
+        // Two versions of a crate share a lasting name, and one of them may have run.
+        for step in present.logs.iter().flat_map(|timed| &timed.log.steps) {
+            fresh.remove(&step.lasting_name);
+        }
+        if fresh.is_empty() {
+            return None;
+        }
+        let narrowed = |timed: &TimedLog| {
+            let ran = timed.log.steps.iter();
+            let ran = ran.filter(|step| !fresh.contains(&step.lasting_name));
+            StepLog {
+                steps: ran.cloned().collect(),
+                ..timed.log.clone()
+            }
+        };
+        Some(BuildSteps::new(self.logs.iter().map(narrowed).collect()))
     }
 
     pub fn is_empty(&self) -> bool {

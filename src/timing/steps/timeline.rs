@@ -6,6 +6,9 @@ use crate::id::IdVec;
 /// A stretch that is shorter than this fraction of the run is only one step handing over to the next.
 const SHORTEST_STRETCH: f64 = 0.01;
 
+/// Cargo rounds a step's start and its length to 10 ms each, so steps may seem to overlap by this many milliseconds.
+const ROUNDING: u64 = 20;
+
 /// The last run of a log. Times are in milliseconds from its start, and idle times are summed over the slots.
 pub struct Timeline {
     pub length: u64,
@@ -82,7 +85,12 @@ impl Timeline {
 impl Occupancy {
     fn of(log: &StepLog) -> Self {
         let periods = periods(log);
-        let most_running = periods.iter().map(|period| period.running).max();
+        let is_real = |period: &&Period| log.jobs.is_none() || period.end - period.start > ROUNDING;
+        let most_running = periods
+            .iter()
+            .filter(is_real)
+            .map(|period| period.running)
+            .max();
         let slots = most_running.max(log.jobs).unwrap_or(1).max(1);
         let mut shares_before = vec![0.0];
         let mut sum = 0.0;
@@ -124,7 +132,7 @@ impl Occupancy {
 
 impl Period {
     fn idle(&self, slots: usize) -> f64 {
-        (self.end - self.start) as f64 * (slots - self.running) as f64
+        (self.end - self.start) as f64 * slots.saturating_sub(self.running) as f64
     }
 }
 

@@ -26,9 +26,19 @@ fn prefer_cpu_time(present: &Timing, older: &[Arc<Timing>]) -> Option<Timing> {
     Some(present.with_clock(Clock::Cpu))
 }
 
-/// Gives the older build the present one's settings, and a root for each present one, so that their rows stand in the
-/// same places. `label` names the older build.
+/// Makes the older build comparable with the present one. `label` names the older build.
 pub fn align(older: &Timing, present: &Timing, label: &str) -> Result<Aligned<Timing>> {
+    let mut aligned = align_timers(older, present, label)?;
+    if let Some(steps) = older.steps.without_fresh_of(&present.steps) {
+        let subject = aligned.subject.get_or_insert_with(|| older.clone());
+        subject.steps = Arc::new(steps);
+    }
+    Ok(aligned)
+}
+
+/// Gives the older build the present one's settings, and a root for each present one, so that their rows stand in the
+/// same places.
+fn align_timers(older: &Timing, present: &Timing, label: &str) -> Result<Aligned<Timing>> {
     let older_build = &older.whole_build;
     let are_both_filled = !older.is_empty() && !present.is_empty();
     if are_both_filled && older.has_only_steps() != present.has_only_steps() {

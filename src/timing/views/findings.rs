@@ -113,8 +113,13 @@ fn costliest_timer(timing: &Timing, root: RootId) -> Option<Finding> {
         .into_iter()
         .filter(|&(timer, _)| tree.name(timer) != GCC_REMAINDER)
         .max_by_key(|(timer, sum)| (measure.of(sum), tree.name(*timer)))?;
+    // A comparison beside this line may be in the other clock.
+    let clock = match report.kind.clock_of_times() {
+        Some(clock) if timing.whole_build.has_cpu_time() => format!(" in {} time", clock.name()),
+        _ => String::new(),
+    };
     let text = format!(
-        "{}: the costliest timer is {}, {}",
+        "{}: the costliest timer{clock} is {}, {}",
         report.kind.producer,
         tree.name(timer),
         amount_and_share_text(timing, root, measure.of(&sum))

@@ -24,8 +24,10 @@ pub fn view(timing: &Arc<Timing>) -> View {
         name: "Header, and its first includers",
         count: "Included",
     };
-    let mut table = blame_table(timing, grouped_rows(timing, header_path), titles)
-        .note(Tone::Faint, ONLY_FIRST);
+    let mut table = blame_table(timing, grouped_rows(timing, header_path), titles).notes(
+        Tone::Faint,
+        timing.has_traced_name(is_header).then_some(ONLY_FIRST),
+    );
     let shifts = shifts(timing).map(Arc::new);
     if let Some(shifts) = &shifts {
         table = with_shifts(table, shifts);

@@ -12,7 +12,7 @@ use crate::timing::options::TimerGrouping;
 use crate::timing::report::TimeReport;
 use crate::timing::subject::{RootId, Timing};
 use crate::timing::sum::TimeSum;
-use crate::timing::timer_sums::timer_sums;
+use crate::timing::timer_sums::visit_timer_sums;
 use crate::timing::tree::{TimerId, TimerKey, TimerTree};
 
 /// One of the two times that a timer has.
@@ -74,8 +74,9 @@ pub fn append_rows(rows: &mut TimerListRows, timing: &Timing, root: RootId, meas
             functions.map(|function| row_of(TimedItem::Function(function.name), function.sum)),
         );
     } else {
-        let timers = timer_sums(report, timing.lists_by.timer_key()).into_iter();
-        rows.extend(timers.map(|(timer, sum)| row_of(TimedItem::Timer(timer), sum)));
+        visit_timer_sums(report, timing.lists_by.timer_key(), |timer, sum| {
+            rows.push(row_of(TimedItem::Timer(timer), sum));
+        });
     }
     let has_details = is_single_timer(report, timing.lists_by.timer_key());
     rows[start..].par_sort_by_cached_key(|row| {

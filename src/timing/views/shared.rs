@@ -36,6 +36,10 @@ pub fn with_heading_and_keys<R: Send + Sync + 'static>(
         table = table.when_empty(
             "The inputs hold only the steps of a build system. This view needs a compiler's timers, such as -ftime-trace.",
         );
+    } else if !timing.roots.iter().any(|root| root.is_trace()) {
+        table = table.when_empty(
+            "Nothing to show. Only clang's -ftime-trace tells headers, templates and functions apart.",
+        );
     }
     for root in &timing.roots {
         if timing.clock == Clock::Cpu && root.kind.clock != Clock::Cpu {

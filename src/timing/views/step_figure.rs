@@ -79,6 +79,12 @@ pub fn notes(steps: &BuildSteps) -> Vec<String> {
             counted(earlier, "step")
         ));
     }
+    if !log.fresh.is_empty() {
+        notes.push(format!(
+            "Left out as up to date: {}.",
+            counted(log.fresh.len(), "step")
+        ));
+    }
     if steps.superseded > 0 {
         notes.push(format!(
             "This is cargo's newest report with any work in it, beside {}.",

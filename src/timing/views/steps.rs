@@ -131,7 +131,7 @@ fn pairing_key(timing: &Timing, row: &StepRow) -> PairingKey {
         name: step.lasting_name.clone(),
         exact: step.name.clone(),
         path: log.path.to_ascii_lowercase(),
-        order: Vec::new(),
+        ..PairingKey::default()
     }
 }
 

@@ -263,6 +263,12 @@ fn details(timing: &Timing, row: &TimerTreeRow) -> Details {
         RowsBelow::Root => describe_sum(&mut details, timing, row.root, row.sum),
         RowsBelow::Callees(nodes) => {
             describe_sum(&mut details, timing, row.root, row.sum);
+            if row.sum.count == Some(0) && timing.has_counts() {
+                details.say(
+                    Tone::Faint,
+                    "It began within another timer and outlasted it, so it is counted there.",
+                );
+            }
             if let Some(timer) = row.timer() {
                 describe_started(&mut details, timing, row.root, timer);
             }

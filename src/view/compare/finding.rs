@@ -24,7 +24,13 @@ pub fn largest_change(view: &View, rows_are: &str, older_builds: usize) -> Large
     };
     let mut text = format!("{rows_are}: {}", short_name(view, row));
     if let Some(column) = most_telling_column(view, row) {
-        text += &format!(" ({})", view.text(row, column, false));
+        // The change of a row that came or went is its whole figure, and no growth.
+        let status = match view.rows.status(row) {
+            Some(RowStatus::Added) => "added, ",
+            Some(RowStatus::Removed) => "removed, ",
+            _ => "",
+        };
+        text += &format!(" ({status}{})", view.text(row, column, false));
     }
     let tally = status::summarise(rows.iter().filter_map(|&row| view.rows.status(row)));
     text += &format!(" first; {tally}");

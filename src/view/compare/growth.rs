@@ -87,7 +87,7 @@ impl Growth {
         if let Some(column) = checkable.iter().copied().find(is_meant) {
             return self.check_column(arrangement, column);
         }
-        match self.check_fact(facts) {
+        match self.check_fact(view, facts) {
             Some(failures) => Ok(failures),
             None => Err(self.no_such_figure(view, &checkable, facts)),
         }
@@ -159,7 +159,7 @@ impl Growth {
     }
 
     /// The failures of the fact with the limit's key. `None` unless both builds have a number for it.
-    fn check_fact(&self, facts: &[Fact]) -> Option<Vec<String>> {
+    fn check_fact(&self, view: &View, facts: &[Fact]) -> Option<Vec<String>> {
         let key = self.key.as_deref()?;
         let before = fact_within(facts, BASELINE, key)?;
         let now = fact(facts, key)?;
@@ -167,7 +167,7 @@ impl Growth {
             return None;
         }
         let noise = fact_within(facts, NOISE, key).and_then(Value::number);
-        match self.excess(before, now, noise, Kind::Real) {
+        match self.excess(before, now, noise, kind_of_fact(view, now)) {
             Some(excess) => Some(vec![format!("{key} {excess}")]),
             None => Some(Vec::new()),
         }
@@ -219,6 +219,19 @@ impl Growth {
             "--max-growth {} has no such figure to check; {remedy}",
             self.text
         ))
+    }
+}
+
+/// A fact has no unit of its own. One that is no whole number is a sum of the view's times, if that has any.
+fn kind_of_fact(view: &View, value: &Value) -> Kind {
+    let has_times = view
+        .columns
+        .iter()
+        .any(|column| column.kind == Kind::Seconds);
+    match value {
+        Value::Int(_) => Kind::Count,
+        _ if has_times => Kind::Seconds,
+        _ => Kind::Real,
     }
 }
 

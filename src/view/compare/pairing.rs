@@ -1,12 +1,12 @@
 //! Finds, among the children of one row in two builds, those that are of the same thing.
 //!
 //! Only rows of one name are paired. Namesakes are told apart by their paths, then by their exact names, then by
-//! their figures, and last by their order in the source.
+//! their tie-breakers and their figures, and last by their order in the source.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::symbols::{PairingKey, path_from_end};
 use crate::view::{Compared, RowId, View};
@@ -22,6 +22,7 @@ pub struct PairingRow<'a> {
     view: &'a View,
     pub row: RowId,
     key: PairingKey,
+    name_hash: u64,
 }
 
 impl PairingRow<'_> {
@@ -45,10 +46,15 @@ impl PairingRow<'_> {
 pub fn with_keys<'a>(view: &'a View, rows: &[RowId]) -> Vec<PairingRow<'a>> {
     rows.par_iter()
         .with_min_len(ROWS_PER_JOB)
-        .map(|&row| PairingRow {
-            view,
-            row,
-            key: view.pairing_key(row),
+        .map(|&row| {
+            let key = view.pairing_key(row);
+            let name_hash = FxBuildHasher.hash_one(&key.name);
+            PairingRow {
+                view,
+                row,
+                key,
+                name_hash,
+            }
         })
         .collect()
 }
@@ -70,6 +76,7 @@ pub fn find_counterparts(present: &[PairingRow], older: &[PairingRow]) -> Counte
             is_older_paired: vec![false; older.len()],
         },
     };
+    pairing.pair_unique_names();
     let all = AlikeRows {
         present: (0..present.len()).collect(),
         older: (0..older.len()).collect(),
@@ -100,6 +107,23 @@ struct Pairing<'a> {
 }
 
 impl<'a> Pairing<'a> {
+    /// Pairs the rows whose name each build has once. Those are nearly all, and this needs no list for each name.
+    fn pair_unique_names(&mut self) {
+        let (present, older) = (self.present, self.older);
+        let unique_in_present = unique_hashes(present);
+        let unique_in_older = unique_hashes(older);
+        let counterpart = |row: &PairingRow| {
+            unique_in_present[&row.name_hash]?;
+            let index = (*unique_in_older.get(&row.name_hash)?)?;
+            (older[index].key.name == row.key.name).then_some(index)
+        };
+        let rows = present.par_iter().with_min_len(ROWS_PER_JOB);
+        self.found.of_present = rows.map(counterpart).collect();
+        for &index in self.found.of_present.iter().flatten() {
+            self.found.is_older_paired[index] = true;
+        }
+    }
+
     /// Groups the rows that are still unpaired by `key`, and returns the groups that have rows of both builds.
     fn split<K: Eq + Hash>(
         &self,
@@ -107,7 +131,6 @@ impl<'a> Pairing<'a> {
         key: impl Fn(&'a PairingRow<'a>) -> K,
     ) -> Vec<AlikeRows> {
         let mut groups = FxHashMap::<K, AlikeRows>::default();
-        groups.reserve(rows.present.len());
         for &index in &rows.present {
             if self.found.of_present[index].is_none() {
                 let group = groups.entry(key(&self.present[index])).or_default();
@@ -149,13 +172,25 @@ impl<'a> Pairing<'a> {
 
     /// Pairs rows that neither their names nor their paths tell apart.
     fn pair_alike(&mut self, rows: AlikeRows) {
-        // Where one was added or removed the order does not show which, and the least change is the likeliest.
-        if rows.present.len() != rows.older.len() {
-            for equal in self.split(&rows, PairingRow::exact_figures) {
-                self.pair_in_order(equal);
+        let is_told = |&index: &usize| !self.present[index].key.tie_breaker.is_empty();
+        if rows.present.iter().any(is_told) {
+            for tied in self.split(&rows, |row| &row.key.tie_breaker) {
+                self.pair_by_figures_and_order(&tied);
             }
         }
         for rest in self.split(&rows, |_| ()) {
+            self.pair_by_figures_and_order(&rest);
+        }
+    }
+
+    fn pair_by_figures_and_order(&mut self, rows: &AlikeRows) {
+        // Where one was added or removed the order does not show which, and the least change is the likeliest.
+        if rows.present.len() != rows.older.len() {
+            for equal in self.split(rows, PairingRow::exact_figures) {
+                self.pair_in_order(equal);
+            }
+        }
+        for rest in self.split(rows, |_| ()) {
             self.pair_in_order(rest);
         }
     }
@@ -171,6 +206,18 @@ impl<'a> Pairing<'a> {
             self.found.is_older_paired[older] = true;
         }
     }
+}
+
+/// For the hash of each name, the index of the row that has it, or `None` if several do.
+fn unique_hashes(rows: &[PairingRow]) -> FxHashMap<u64, Option<usize>> {
+    let mut by_hash = FxHashMap::with_capacity_and_hasher(rows.len(), FxBuildHasher);
+    for (index, row) in rows.iter().enumerate() {
+        by_hash
+            .entry(row.name_hash)
+            .and_modify(|known| *known = None)
+            .or_insert(Some(index));
+    }
+    by_hash
 }
 
 fn lack_paths(rows: &[PairingRow], indices: &[usize]) -> bool {

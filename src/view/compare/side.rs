@@ -28,14 +28,21 @@ pub fn line_up(builds: Vec<BuildView>, columns: &[Column]) -> Vec<Side> {
         sides.push(Side {
             short_label: label[shared_length..].into(),
             label,
-            columns: columns
-                .iter()
-                .map(|column| view.column(column.key))
+            columns: (0..columns.len())
+                .map(|index| counterpart(columns, index, &view))
                 .collect(),
             view,
         });
     }
     sides
+}
+
+/// The column of `view` that stands for `columns[index]`. Columns that share a key, as marks do, pair up in order.
+fn counterpart(columns: &[Column], index: usize, view: &View) -> Option<usize> {
+    let key = columns[index].key;
+    let earlier = columns[..index].iter().filter(|column| column.key == key);
+    let mut namesakes = (0..view.columns.len()).filter(|&other| view.columns[other].key == key);
+    namesakes.nth(earlier.count())
 }
 
 /// The folder that every build lies directly in, if there is one.

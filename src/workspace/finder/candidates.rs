@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::pattern::{Fit, LetterSet, Names, Pattern, Reading, abbreviation_matcher};
+use super::letters::LetterSet;
+use super::pattern::{Fit, Names, Pattern, Reading, abbreviation_matcher};
 use crate::task::Cancel;
 
 /// Scoring an abbreviation costs microseconds a name, so only this many get it: the shortest of the best.
@@ -132,7 +133,7 @@ impl Candidates {
             also: &self.text[entry.also.clone()],
             symbols: &self.text[entry.symbols.clone()],
             ids: &self.ids[entry.ids.clone()],
-            letters: entry.letters,
+            letters: &entry.letters,
         }
     }
 

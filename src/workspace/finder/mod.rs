@@ -9,6 +9,7 @@
 
 mod candidates;
 mod hits;
+mod letters;
 mod lines;
 mod pattern;
 #[cfg(test)]

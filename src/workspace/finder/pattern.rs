@@ -6,6 +6,7 @@
 use fuzzy_matcher::FuzzyMatcher;
 use fuzzy_matcher::skim::SkimMatcherV2;
 
+use super::letters::LetterSet;
 use super::typo::{self, is_word_boundary};
 use crate::symbols::split_file;
 use crate::view::Term;
@@ -30,30 +31,7 @@ pub struct Names<'a> {
     pub symbols: &'a str,
     pub ids: &'a [u64],
     /// The letters of all that text.
-    pub letters: LetterSet,
-}
-
-/// Which letters and digits a text has, whatever their case. It rules most names out at once.
-#[derive(Clone, Copy, Default)]
-pub struct LetterSet(u64);
-
-impl LetterSet {
-    pub fn of(text: &str) -> Self {
-        let mut bits = 0;
-        for byte in text.bytes() {
-            // Other characters share bits with these, which only lets a few more names through.
-            let bit = match byte.to_ascii_lowercase() {
-                letter @ b'a'..=b'z' => letter - b'a',
-                other => 26 + other % 38,
-            };
-            bits |= 1 << bit;
-        }
-        LetterSet(bits)
-    }
-
-    fn count_missing_from(self, other: LetterSet) -> u32 {
-        (self.0 & !other.0).count_ones()
-    }
+    pub letters: &'a LetterSet,
 }
 
 /// How freely a query was read. Of all matches, only those of the strictest reading are shown.
@@ -218,7 +196,7 @@ impl Word {
         if term.id.is_some() && names.ids.iter().any(|&id| term.hits_id(id)) {
             return Some(WordFit::whole(names));
         }
-        if self.letters.count_missing_from(names.letters) > 0 {
+        if !self.letters.may_be_within(names.letters) {
             return None;
         }
         if let Some(start) = term.find(names.own) {

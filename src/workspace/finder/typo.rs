@@ -34,7 +34,7 @@ pub fn find(word: &str, name: &str) -> Option<Typo> {
     let last_start = (name.len() + allowed as usize).checked_sub(word.len())?;
     let mut best: Option<Typo> = None;
     for start in 0..name.len().min(last_start + 1) {
-        if !starts_alike(word, &name[start..]) || !is_word_boundary(name, start) {
+        if !starts_alike(word, name, start) || !is_word_boundary(name, start) {
             continue;
         }
         let attempt = Attempt {
@@ -52,11 +52,13 @@ pub fn find(word: &str, name: &str) -> Option<Typo> {
     best
 }
 
-/// Whether the first two letters of both have one in common, as they do after any one slip.
-fn starts_alike(word: &[u8], text: &[u8]) -> bool {
-    let word_start = &word[..word.len().min(2)];
-    let mut text_start = text.iter().take(2);
-    text_start.any(|letter| word_start.contains(&letter.to_ascii_lowercase()))
+/// Whether the word's first two letters and the name's two at `start` have one in common, as they do after any one slip.
+fn starts_alike(word: &[u8], name: &[u8], start: usize) -> bool {
+    let is_in_word = |at: usize| {
+        let letter = name.get(at).map(u8::to_ascii_lowercase);
+        letter.is_some() && (letter == word.first().copied() || letter == word.get(1).copied())
+    };
+    is_in_word(start) || is_in_word(start + 1)
 }
 
 /// Whether a word of a name starts or ends at this offset, as at each `|` of `|get|_|Node|Id|2|`.

@@ -111,12 +111,15 @@ fn add_figure(mut table: FunctionTable, view: &View, source: FigureSource) -> Fu
     .hidden_if(!column.is_visible());
     table = table.column(column, move |list, &id| source.figure(list, id));
     if let Some(flag) = exact_if {
-        let flag = Column::data(flag).for_people().hidden_if(true);
+        let flag = Column::data(flag).appended();
         table = table
             .column(mark, move |list, &id| {
                 source.is_minimum(list, id).then_some("or more")
             })
-            .column(flag, move |list, &id| !source.is_minimum(list, id));
+            .column(flag, move |list, &id| {
+                let has_figure = source.figure(list, id) != Value::Blank;
+                has_figure.then(|| !source.is_minimum(list, id))
+            });
     }
     if view.comparing.coverage == Coverage::Offenders {
         table = table.coverage(Coverage::Offenders);

@@ -127,6 +127,7 @@ impl Overload {
 fn join_overloads(namesakes: &[ParsedSpelling], sections: &SectionViews) -> Vec<JoinedFunction> {
     let mut overloads = Vec::<Overload>::new();
     let mut owners_by_name = FxHashMap::<&str, Vec<usize>>::default();
+    owners_by_name.reserve(namesakes.len());
     // A template can have thousands of instances in one list, which need not be held against each other.
     let mut all_defined_in = SectionSet::MAX;
     for parsed in namesakes {

@@ -106,6 +106,7 @@ impl Mentions {
         let by_guid = names_by_guid(&rows);
         let mut spellings = Vec::<Spelling>::new();
         let mut index_of_name = FxHashMap::default();
+        index_of_name.reserve(rows.iter().map(Vec::len).max().unwrap_or(0));
         for (section, rows) in sections.ids().zip(&rows) {
             for NamedRow { row, name } in rows {
                 let real_name = guid_in(name).and_then(|guid| by_guid.get(&guid).copied());

@@ -103,7 +103,10 @@ fn line(page: &Page, row: &PageRow) -> RowLine {
     match row.content {
         RowContent::Heading => RowLine {
             figure: format!("{} rows", count(section.mentions.len() as u64)),
-            text: format!("first: {} {}", line.figure, line.text),
+            text: format!(
+                "the first: {}",
+                format!("{} {}", line.figure, line.text).trim_start()
+            ),
         },
         RowContent::Mention(mention) if mention.is_shared => RowLine {
             text: format!("shared with a namesake · {}", line.text),

@@ -127,7 +127,6 @@ fn a_subcommand_that_shows_no_inline_tree_builds_none() {
     for command in [
         "frames",
         "depth",
-        "functions",
         "sources",
         "timing",
         "matches",
