@@ -60,9 +60,10 @@ pub struct Stacks<'s> {
 /// All that is added to the depth of `root`, in the order in which it is shown.
 pub fn of(stacks: &Stacks, root: FunctionId) -> Vec<Addition> {
     let mut additions = Vec::new();
-    let found = stacks.found.get(root).filter(|_| stacks.counts_context);
     let own_overhead = stacks.found.overheads.get(&root).copied();
-    if let Some(found) = found {
+    if stacks.counts_context
+        && let Some(found) = stacks.found.get(root)
+    {
         match (found.kind, &stacks.found.system(found).main_stack) {
             (RootKind::Task, _) => additions = of_task(stacks, found),
             (RootKind::Entry, Some(main)) => additions = nested(stacks, main),

@@ -26,12 +26,14 @@ impl Limit {
         let Some(found) = frames.found.get(root.function) else {
             return stated.or_else(|| Limit::of_shadow_stack(frames, root.function));
         };
+        if found.kind == RootKind::Interrupt {
+            return stated;
+        }
         // A task with a constant size and an unknown one can be over the first, but fits only by a budget.
         let partial = found.least_constant_size().filter(|&bytes| {
             stated.is_some() || frames.depth_with_interrupts(root.function) > bytes
         });
-        let bytes = found.stack_bytes.or(partial);
-        let (Some(bytes), false) = (bytes, found.kind == RootKind::Interrupt) else {
+        let Some(bytes) = found.stack_bytes.or(partial) else {
             return stated;
         };
         let unused = match found.kind {
@@ -162,10 +164,11 @@ fn unchecked(
     verdict: BudgetVerdict,
     mut roots: Vec<StackRoot>,
 ) -> Vec<BudgetFailure> {
+    if frames.checks_stacks {
+        return Vec::new();
+    }
     roots.retain(|&root| {
-        !frames.checks_stacks
-            && BudgetVerdict::of(frames, root) == Some(verdict)
-            && budget_failure(frames, root).is_none()
+        BudgetVerdict::of(frames, root) == Some(verdict) && budget_failure(frames, root).is_none()
     });
     roots
         .into_iter()
@@ -187,7 +190,9 @@ fn stack_failure(frames: &Frames, root: StackRoot) -> Option<BudgetFailure> {
     })
 }
 
-/// Nothing that was found fails a budget which could be written before passlens found anything.
+/// Checks a root against its stated budget.
+///
+/// A budget in a form that the first release had fails only if it does so without the context and handlers that were found.
 fn budget_failure(frames: &Frames, root: StackRoot) -> Option<BudgetFailure> {
     let function = root.function;
     let budget = root.budget?;
@@ -234,7 +239,9 @@ pub fn handlers_without_level(frames: &Frames, entry: FunctionId) -> Option<u64>
     for addition in frames.additions(entry) {
         if let AdditionKind::Handler { level, times, .. } = addition.kind {
             nested += times;
-            without_level += if level.is_none() { times } else { 0 };
+            if level.is_none() {
+                without_level += times;
+            }
         }
     }
     (nested > 1 && without_level > 0).then_some(without_level)
@@ -246,7 +253,7 @@ pub fn describe_fits(frames: &Frames, roots: &[StackRoot]) -> Option<String> {
     let mut fitting = 0;
     for &root in roots {
         let verdict = BudgetVerdict::of(frames, root);
-        let kind = frames.found.get(root.function).map(|found| found.kind);
+        let kind = frames.found.kind(root.function);
         // A task of unknown size has no verdict, and must not be forgotten here.
         if verdict.is_some() || matches!(kind, Some(RootKind::Task | RootKind::Entry)) {
             stacks += 1;

@@ -156,9 +156,10 @@ impl FoundRoots {
             }
         }
         for doubt in &startup.doubts {
-            let kind = doubt.kind;
-            self.doubts
-                .extend(place(&doubt.place).map(|place| Doubt { kind, place }));
+            if let Some(place) = place(&doubt.place) {
+                let kind = doubt.kind;
+                self.doubts.push(Doubt { kind, place });
+            }
         }
         let entry = startup.entry.and_then(owner);
         let main_stack = startup
@@ -243,10 +244,7 @@ impl FoundRoots {
             for name in handlers {
                 let mut handlers = find("priorities", name);
                 if settings.version.is_glob(name) {
-                    handlers.retain(|&id| {
-                        self.get(id)
-                            .is_some_and(|root| root.kind == RootKind::Interrupt)
-                    });
+                    handlers.retain(|&id| self.kind(id) == Some(RootKind::Interrupt));
                 }
                 for handler in handlers {
                     self.add_stated_handler(program, handler, level);
@@ -274,11 +272,10 @@ impl FoundRoots {
             RootKind::Task => !named.contains(function),
             _ => runs(*function),
         });
-        for main_stack in self
-            .systems
-            .iter_mut()
-            .filter_map(|system| system.main_stack.as_mut())
-        {
+        for system in &mut self.systems {
+            let Some(main_stack) = &mut system.main_stack else {
+                continue;
+            };
             let count = main_stack.handlers.len();
             main_stack.handlers.retain(|&function, _| runs(function));
             main_stack.is_stated |= main_stack.handlers.len() < count;
@@ -324,6 +321,10 @@ impl FoundRoots {
         self.roots.get(&function)
     }
 
+    pub fn kind(&self, function: FunctionId) -> Option<RootKind> {
+        Some(self.get(function)?.kind)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.roots.is_empty()
     }
@@ -361,7 +362,7 @@ impl FoundRoots {
     }
 }
 
-/// The function of the program for each of one file's.
+/// A lookup from the functions of one linked file to those of the program.
 type Owner<'o> = dyn Fn(ObjectFunctionId) -> Option<FunctionId> + 'o;
 
 fn main_stack(startup: &Startup, interrupts: &Interrupts, owner: &Owner) -> MainStack {

@@ -81,22 +81,22 @@ pub fn link(program: &mut Program, sizes: Sizes) {
     }
 }
 
+/// The record that a [`CallTarget::Sibling`] of `record` stands for.
 fn sibling(record: RecordId, distance: isize) -> RecordId {
     RecordId::from_index(record.index().wrapping_add_signed(distance))
 }
 
 /// Whether the calls of a cold part are already among those of its function.
 fn is_followed(program: &Program, part: CallSource) -> bool {
-    program.functions[part.function]
-        .records
-        .iter()
-        .any(|&record| {
-            let mut followed = program.records[record]
-                .code
-                .iter()
-                .flat_map(|code| &code.followed);
-            followed.any(|&distance| sibling(record, distance) == part.record)
-        })
+    for &record in &program.functions[part.function].records {
+        if let Some(code) = &program.records[record].code {
+            let mut followed = code.followed.iter();
+            if followed.any(|&distance| sibling(record, distance) == part.record) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 fn record_owners(program: &Program) -> RecordOwners {

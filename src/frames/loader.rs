@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::build::{FrameInputs, build_program};
 use super::options::Options;
-use super::pointers::ElfFile;
+use super::pointers::LoadedObject;
 use super::read;
 use super::stale_lists;
 use super::subject::{Frames, Picks};
@@ -64,7 +64,7 @@ pub fn loader(options: &Options, role: BuildRole) -> Box<dyn Loader> {
 struct FramesLoader {
     options: Options,
     role: BuildRole,
-    files: boxcar::Vec<ElfFile>,
+    files: boxcar::Vec<LoadedObject>,
 }
 
 impl Loader for FramesLoader {
@@ -72,7 +72,7 @@ impl Loader for FramesLoader {
         if let Some(origin) = origin
             && Container::of_head(input.bytes).is_some()
         {
-            self.files.push(ElfFile {
+            self.files.push(LoadedObject {
                 path: input.path.into(),
                 origin: origin.clone(),
                 limits: input.limits,

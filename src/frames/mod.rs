@@ -17,6 +17,7 @@ mod globals;
 mod inlined;
 mod join;
 mod link;
+mod listed;
 mod loader;
 mod lookup;
 mod measure;

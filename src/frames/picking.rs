@@ -61,7 +61,9 @@ impl SubjectCommand for PickCommand {
                 change.added.clear();
                 change.may_be_empty = true;
             }
-            PickCommand::Undo { function } => drop(picks.changes.remove(function)),
+            PickCommand::Undo { function } => {
+                picks.changes.remove(function);
+            }
             PickCommand::Saved { settings, of_load } => {
                 picks.changes.clear();
                 // After a reload the file has been read again, and may say more than was saved.

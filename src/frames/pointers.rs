@@ -22,8 +22,8 @@ use crate::id::Id;
 use crate::input::{self, Limits, Origin};
 use crate::symbols::Name;
 
-/// An object file that was loaded.
-pub struct ElfFile {
+/// An object file or a program that was loaded, with what it takes to open it again.
+pub struct LoadedObject {
     /// What its records have as their source.
     pub path: Arc<str>,
     pub origin: Origin,
@@ -70,9 +70,9 @@ struct Owners<'p> {
 }
 
 impl Pointers {
-    pub fn find(program: &Program, files: &[ElfFile]) -> Self {
+    pub fn find(program: &Program, files: &[LoadedObject]) -> Self {
         let owners = Owners::of(program);
-        let mut files: Vec<&ElfFile> = files.iter().collect();
+        let mut files: Vec<&LoadedObject> = files.iter().collect();
         files.retain(|file| owners.first_records.contains_key(&*file.path));
         // Objects would only repeat their program, and add what the linker dropped.
         if files.iter().any(|file| owners.is_linked(file)) {
@@ -82,20 +82,25 @@ impl Pointers {
         let mut all = Pointers::default();
         let mut taken = BTreeMap::<_, Taken>::new();
         for (file, pointers) in files.iter().zip(found) {
-            let pointers = pointers.unwrap_or_else(|error| {
-                all.problems.push(format!(
-                    "{} cannot be searched for candidates: {error}.",
-                    file.path
-                ));
-                Pointers::default()
-            });
+            let pointers = match pointers {
+                Ok(pointers) => pointers,
+                Err(error) => {
+                    let path = &file.path;
+                    all.problems.push(format!(
+                        "{path} cannot be searched for candidates: {error}."
+                    ));
+                    continue;
+                }
+            };
             all.are_known |= pointers.are_known;
             all.calls.extend(pointers.calls);
             for one in pointers.taken {
                 let key = (one.name.symbol().to_owned(), one.function);
                 match taken.get_mut(&key) {
                     Some(known) => known.absorb(one),
-                    None => drop(taken.insert(key, one)),
+                    None => {
+                        taken.insert(key, one);
+                    }
                 }
             }
         }
@@ -158,16 +163,16 @@ impl<'p> Owners<'p> {
         owners
     }
 
-    fn record(&self, file: &ElfFile, function: ObjectFunctionId) -> RecordId {
+    fn record(&self, file: &LoadedObject, function: ObjectFunctionId) -> RecordId {
         RecordId::from_index(self.first_records[&*file.path].index() + function.index())
     }
 
-    fn is_linked(&self, file: &ElfFile) -> bool {
+    fn is_linked(&self, file: &LoadedObject) -> bool {
         self.program.records[self.first_records[&*file.path]].evidence == Evidence::Linked
     }
 
     /// Whether a file has the functions that it had when it was loaded.
-    fn is_unchanged(&self, file: &ElfFile, layout: &Layout) -> bool {
+    fn is_unchanged(&self, file: &LoadedObject, layout: &Layout) -> bool {
         layout.functions.entries().all(|(id, function)| {
             let record = self.program.records.get(self.record(file, id).index());
             record.is_some_and(|record| {
@@ -178,14 +183,13 @@ impl<'p> Owners<'p> {
         })
     }
 
-    fn search(&self, file: &ElfFile) -> Result<Pointers> {
+    fn search(&self, file: &LoadedObject) -> Result<Pointers> {
         let unreadable = |fault: input::Fault| Error::new(fault.note.message);
         let changed = || Error::new("it has changed since it was loaded");
         // Opening a pipe again would wait for ever.
-        if file
-            .origin
-            .file()
-            .is_some_and(|path| path.exists() && !path.is_file())
+        if let Some(path) = file.origin.file()
+            && path.exists()
+            && !path.is_file()
         {
             return Err(Error::new("it is a pipe, and can be read only once"));
         }
@@ -217,7 +221,7 @@ impl<'p> Owners<'p> {
         })
     }
 
-    fn taken(&self, file: &ElfFile, found: TakenFunction) -> Option<Taken> {
+    fn taken(&self, file: &LoadedObject, found: TakenFunction) -> Option<Taken> {
         let program = self.program;
         let (name, function) = match found.target {
             Target::Function(id) => {

@@ -201,10 +201,11 @@ impl ProgramEditor<'_> {
             function.merge_calls();
             let calls = std::mem::take(&mut function.indirect_calls);
             for (index, call) in calls.into_iter().enumerate() {
-                if !closed.contains(&IndirectCallId {
+                let call_id = IndirectCallId {
                     function: id,
                     index,
-                }) {
+                };
+                if !closed.contains(&call_id) {
                     function.indirect_calls.push(call);
                 }
             }

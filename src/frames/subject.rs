@@ -1,11 +1,8 @@
 //! The Frames subject: a program, its roots and its depths.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::hash::Hash;
 use std::sync::Arc;
 
-use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashSet;
 
 use super::additions::{self, Addition, Stacks};
@@ -18,7 +15,7 @@ use super::options::Sizes;
 use super::pointers::Pointers;
 use super::program::{FunctionId, GapReason, Program, ProgramFunction};
 use super::reach::{self, Counts};
-use super::roots::{ChosenRoots, RootLookup, StackRoot};
+use super::roots::{ChosenRoots, RootLookup};
 use super::statements;
 use super::unstated::Unstated;
 use crate::id::{Id, IdVec};
@@ -81,16 +78,15 @@ impl Frames {
         for (function, change) in &picks.changes {
             settings.change_targets(function, change);
         }
-        let settings = &settings;
         let options = &unstated.options;
         let checks_budgets = options.checks_budgets || options.has_checks();
         let applies_settings = program.has_calls || checks_budgets;
         let mut names = NameIndex::new();
         let mut found = FoundRoots::new(&program);
         if applies_settings {
-            statements::apply(&mut program, &mut names, settings, warnings);
-            found.apply(&program, &names, settings, warnings);
-            found.drop_never_called(&program, &names, settings);
+            statements::apply(&mut program, &mut names, &settings, warnings);
+            found.apply(&program, &names, &settings, warnings);
+            found.drop_never_called(&program, &names, &settings);
         }
         let lookup = RootLookup {
             program: &program,
@@ -99,10 +95,10 @@ impl Frames {
         };
         let mut stated = ChosenRoots::default();
         if applies_settings {
-            stated = ChosenRoots::of_settings(lookup, settings, warnings);
+            stated = ChosenRoots::of_settings(lookup, &settings, warnings);
         }
         let roots = ChosenRoots::new(lookup, stated, options);
-        // Roots that are named in the ways of the first release are the only ones, as they were.
+        // Scripts for the first release rely on the roots of options and of version 1 being the only ones.
         let are_only_named =
             roots.are_named || (settings.version == Version::One && !roots.list.is_empty());
         Frames {
@@ -118,7 +114,7 @@ impl Frames {
             nearest_reasons: Lazy::new(),
             gap_counts: Lazy::new(),
             depths: Lazy::new(),
-            settings: settings.clone(),
+            settings,
             picks,
             unstated,
         }
@@ -154,7 +150,7 @@ impl Frames {
         (0..count).map(move |index| IndirectCallId { function, index })
     }
 
-    /// This has the object files searched when it is first asked for.
+    /// What the object files show of pointers to functions. The first call searches them, which is slow.
     pub fn pointers(&self) -> &Pointers {
         let Unstated {
             pointers, files, ..
@@ -370,29 +366,6 @@ impl Frames {
         counts.get(depths, root)
     }
 
-    /// Leaves out each function that has the same depth as an earlier copy of it in another program.
-    pub fn without_equal_copies(&self, mut functions: Vec<FunctionId>) -> Vec<FunctionId> {
-        if self.copies.has_several_programs {
-            let mut seen = FxHashSet::default();
-            functions.retain(|&id| seen.insert(self.copy_and_depth(id)));
-        }
-        functions
-    }
-
-    /// The copies of `function` that [`Frames::without_equal_copies`] keeps one of.
-    pub fn equal_copies(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
-        let wanted = self.copy_and_depth(function);
-        self.copies
-            .all(function)
-            .filter(move |&id| self.copy_and_depth(id) == wanted)
-    }
-
-    fn copy_and_depth(&self, id: FunctionId) -> impl Eq + Hash + use<> {
-        let depth = (self.depth(id), self.is_bounded(id));
-        // Two programs may give one function stacks of different sizes.
-        (self.copies.first(id), depth, self.stack_bytes(id))
-    }
-
     /// The linked files that hold `functions`, in words.
     pub fn programs_of(&self, functions: impl IntoIterator<Item = FunctionId>) -> Option<String> {
         let files: Vec<&str> = functions
@@ -407,91 +380,5 @@ impl Frames {
     pub fn distinguishing_program(&self, function: FunctionId) -> Option<&str> {
         let file = self.program.linked_file(function)?;
         self.copies.has_several_programs.then_some(&**file)
-    }
-
-    /// The roots that the user named, and those that were found. Only these can have a verdict.
-    pub fn judged_roots(&self) -> Vec<StackRoot> {
-        let mut roots = self.roots.list.clone();
-        for found in self.found.iter() {
-            if self.lists_found && self.roots.get(found.function).is_none() {
-                roots.push(StackRoot {
-                    function: found.function,
-                    budget: None,
-                });
-            }
-        }
-        if self.judges_uncalled() {
-            let uncalled = self.uncalled_roots();
-            roots.extend(uncalled.filter(|root| self.roots.get(root.function).is_none()));
-        }
-        roots
-    }
-
-    /// Whether every function that nothing calls is checked. Any of them may start on a module's shadow stack.
-    fn judges_uncalled(&self) -> bool {
-        self.checks_stacks && self.lists_found && self.program.is_of_shadow_stack()
-    }
-
-    fn uncalled_roots(&self) -> impl Iterator<Item = StackRoot> {
-        let mut uncalled = self.depths().uncalled(&self.program);
-        uncalled.retain(|&function| self.found.get(function).is_none());
-        let distinct = self.without_equal_copies(uncalled).into_iter();
-        distinct.map(|function| StackRoot {
-            function,
-            budget: None,
-        })
-    }
-
-    /// The judged roots and, if the user named none, the functions that nothing calls.
-    ///
-    /// Those that were found come first, by their kinds. Then the deepest are first.
-    pub fn roots_by_depth(&self) -> Vec<StackRoot> {
-        let mut roots = self.judged_roots();
-        if self.roots.list.is_empty() && !self.roots.are_named && !self.judges_uncalled() {
-            roots.extend(self.uncalled_roots());
-        }
-        roots.sort_by_cached_key(|&StackRoot { function, .. }| {
-            (
-                self.found
-                    .get(function)
-                    .map_or(RootKind::Other, |found| found.kind),
-                Reverse(self.depth_with_interrupts(function)),
-                self.program.name(function).symbol(),
-            )
-        });
-        roots
-    }
-
-    pub fn deepest_root(&self) -> Option<FunctionId> {
-        let roots = self.roots_by_depth().into_iter().map(|root| root.function);
-        roots.min_by_key(|&root| Reverse(self.depth_with_interrupts(root)))
-    }
-
-    /// The defined functions that are not folded under another, the largest first. Copies are listed once.
-    pub fn functions_by_size(&self) -> Vec<FunctionId> {
-        let functions = &self.program.functions;
-        // The keys are sorted with the ids, since fetching them anew for each comparison misses the cache.
-        let mut listed: Vec<_> = self
-            .program
-            .definitions()
-            .filter(|&id| functions[id].folded_under.is_none() && self.copies.first(id) == id)
-            .map(|id| {
-                (
-                    Reverse(functions[id].bytes),
-                    functions[id].name.symbol(),
-                    id,
-                )
-            })
-            .collect();
-        listed.par_sort_unstable();
-        listed.into_iter().map(|(_, _, id)| id).collect()
-    }
-
-    /// How many functions are defined, not counting copies and WAMR's wrappers.
-    pub fn function_count(&self) -> usize {
-        self.program
-            .definitions()
-            .filter(|&id| !self.function(id).is_wrapper && self.copies.first(id) == id)
-            .count()
     }
 }

@@ -110,8 +110,8 @@ impl<'r> WasmBuild<'r> {
     fn new(files: &'r [WasmFile], others: &'r [FrameRecord]) -> Self {
         let mut frames = FxHashMap::<_, Vec<_>>::default();
         // Demangling takes time, and a module alone needs none.
-        for file in files.iter().filter(|_| !others.is_empty()) {
-            for record in &file.records {
+        if !others.is_empty() {
+            for record in files.iter().flat_map(|file| &file.records) {
                 for name in record.names() {
                     let known = frames.entry(name.readable()).or_default();
                     known.extend(record.code.as_ref().map(|code| code.bytes));

@@ -86,16 +86,20 @@ pub fn warnings(frames: &Frames) -> Vec<String> {
     let callers = likely_callers(frames);
     let mut others = Vec::new();
     for (index, taken) in pointers.taken.iter().enumerate() {
+        if reaches[index] != Reach::Unreached {
+            continue;
+        }
         let name = taken.name.brief();
         match callers[index] {
-            _ if reaches[index] != Reach::Unreached => {}
             // The gap is reported, and no bound has been claimed there.
             LikelyCaller::Open => {}
-            LikelyCaller::Stated(caller) if warnings.len() < MOST_WARNINGS => warnings.push(format!(
-                "`{name}` has its address taken{}, but no call reaches it; `{}` may call it, so add it to that function's indirect_calls, or to never_called",
-                taken_in(taken),
-                frames.program.name(caller).brief()
-            )),
+            LikelyCaller::Stated(caller) if warnings.len() < MOST_WARNINGS => {
+                let place = taken_in(taken);
+                let caller = frames.program.name(caller).brief();
+                warnings.push(format!(
+                    "`{name}` has its address taken{place}, but no call reaches it; `{caller}` may call it, so add it to that function's indirect_calls, or to never_called"
+                ));
+            }
             _ => others.push(format!("`{name}`")),
         }
     }
@@ -139,7 +143,16 @@ enum LikelyCaller {
 /// One for each function whose address is taken. A stated call counts before an open one that fits no better.
 fn likely_callers(frames: &Frames) -> Vec<LikelyCaller> {
     let count = frames.pointers().taken.len();
-    let mut best = vec![(Fit::None, LikelyCaller::None); count];
+    let mut callers = vec![LikelyCaller::None; count];
+    let mut best_fits = vec![Fit::None; count];
+    let mut consider = |calls: &[IndirectCallId], caller: LikelyCaller| {
+        for candidate in candidates::offered(frames, calls) {
+            if candidate.fit < best_fits[candidate.taken] {
+                best_fits[candidate.taken] = candidate.fit;
+                callers[candidate.taken] = caller;
+            }
+        }
+    };
     let mut open = Vec::new();
     for function in frames.unstated_functions().ids() {
         let is_open = |call: &IndirectCallId| {
@@ -149,19 +162,10 @@ fn likely_callers(frames: &Frames) -> Vec<LikelyCaller> {
         let (own_open, stated): (Vec<_>, Vec<_>) =
             frames.unstated_calls(function).partition(is_open);
         open.extend(own_open);
-        if stated.is_empty() {
-            continue;
-        }
-        for candidate in candidates::offered(frames, &stated) {
-            if candidate.fit < best[candidate.taken].0 {
-                best[candidate.taken] = (candidate.fit, LikelyCaller::Stated(function));
-            }
+        if !stated.is_empty() {
+            consider(&stated, LikelyCaller::Stated(function));
         }
     }
-    for candidate in candidates::offered(frames, &open) {
-        if candidate.fit < best[candidate.taken].0 {
-            best[candidate.taken] = (candidate.fit, LikelyCaller::Open);
-        }
-    }
-    best.into_iter().map(|(_, caller)| caller).collect()
+    consider(&open, LikelyCaller::Open);
+    callers
 }

@@ -1,7 +1,7 @@
 //! What is kept of a build as it was before the settings were applied, so that other settings can be tried.
 
 use super::options::Options;
-use super::pointers::{ElfFile, Pointers};
+use super::pointers::{LoadedObject, Pointers};
 use super::program::{FunctionId, ProgramFunction};
 use crate::id::IdVec;
 use crate::lazy::Lazy;
@@ -11,6 +11,6 @@ pub struct Unstated {
     /// It is empty while no setting or pick has changed those of the program.
     pub functions: Lazy<IdVec<FunctionId, ProgramFunction>>,
     pub options: Options,
-    pub files: Vec<ElfFile>,
+    pub files: Vec<LoadedObject>,
     pub pointers: Lazy<Pointers>,
 }

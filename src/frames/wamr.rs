@@ -95,8 +95,10 @@ pub fn add_calls(records: &mut [FrameRecord], modules: &[WasmFile]) -> WamrCalls
             .or_insert(NativeFunctions::NONE);
         has_repeats |= native.of_kind(symbol.kind).replace(index).is_some();
     }
+    if by_source.is_empty() {
+        return WamrCalls::NotNeeded;
+    }
     let module = match modules {
-        _ if by_source.is_empty() => return WamrCalls::NotNeeded,
         [] => return WamrCalls::NotNeeded,
         [module] => module,
         _ => return WamrCalls::SeveralModules,
@@ -182,20 +184,19 @@ pub fn fold(program: &mut Program, modules: &[WasmFile]) {
 
 fn fold_one(program: &mut Program, native: &NativeFunctions<FunctionId>, wasm_name: Option<Name>) {
     let body = native.internal.or(native.entry);
-    for id in [native.internal, native.entry, native.wrapper]
-        .into_iter()
-        .flatten()
-    {
+    let all = [native.internal, native.entry, native.wrapper];
+    for id in all.into_iter().flatten() {
         let function = &mut program.functions[id];
-        let suffix = if body == Some(id) {
-            ""
-        } else {
+        let is_body = body == Some(id);
+        if !is_body {
             function.folded_under = body;
-            if function.is_wrapper {
-                " (wrapper)"
-            } else {
-                " (stub)"
-            }
+        }
+        let suffix = if is_body {
+            ""
+        } else if function.is_wrapper {
+            " (wrapper)"
+        } else {
+            " (stub)"
         };
         if let Some(name) = &wasm_name {
             let readable = format!("{}{suffix}", name.readable());

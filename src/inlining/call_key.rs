@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use super::forest::{CallPath, Forest, RootId};
+use super::call_path::{CallPath, RootId};
+use super::forest::Forest;
 use super::model::{InlineFunction, MethodId};
 use super::site::without_discriminator;
 use crate::error::Error;

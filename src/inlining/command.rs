@@ -87,11 +87,8 @@ fn step_to(inlines: &mut Inlines, call: &CallKey) -> Result<String> {
     let forest = &*inlines.forest;
     let path = call.require(forest)?;
     let whole = MethodPlan::of_dump(forest, path.root);
-    let step = match whole
-        .breadth_first()
-        .iter()
-        .position(|other| **other == path)
-    {
+    let order = whole.breadth_first();
+    let step = match order.iter().position(|other| **other == path) {
         Some(index) if forest.unit(&path).is_coreclr() => index + 1,
         _ => {
             return Err(Error::new(format!(

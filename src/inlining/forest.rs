@@ -1,4 +1,4 @@
-//! The trees of all units, and paths in them. A node may stand in many trees, so only a path names a call.
+//! The inline trees of all units, and what is known of each call in them.
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::call_path::{CallPath, CallPathStep, RootId};
 use super::model::{
     Decision, DecisionId, InlineFunction, InlineFunctionId, InlineNodeId, InlineUnit, MethodId,
     Stage, Standing, UnitId,
@@ -14,7 +15,7 @@ use super::text_trees::join_text_trees;
 use super::unit_index::{Ancestry, Siblings, UnitIndex};
 use super::unit_name::source_file;
 use crate::error::{Error, Result};
-use crate::id::{Id, IdVec, define_id};
+use crate::id::{Id, IdVec};
 use crate::lazy::Lazy;
 use crate::symbols::{Name, md5_id};
 
@@ -24,17 +25,19 @@ const ID_MASK: u64 = 0xff_ffff;
 /// A shorter list of calls is indexed anew for each flip, which saves memory.
 const FEWEST_SIBLINGS_KEPT: usize = 32;
 
-define_id! {
-    /// A function that has a tree, among those of all units.
-    pub RootId
-}
-
 /// A function that has a tree.
 pub struct InlineRoot {
     pub unit: UnitId,
     pub function: InlineFunctionId,
     /// From the symbol, so that it survives edits elsewhere.
     id: String,
+}
+
+/// A decision among those of all units.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct DecisionInUnit {
+    pub unit: UnitId,
+    pub decision: DecisionId,
 }
 
 /// The inline trees of a whole build.
@@ -44,11 +47,11 @@ pub struct Forest {
     /// The path at which each decision was made.
     own: Lazy<Vec<CallPath>>,
     /// The index in `own` of each decision.
-    origins: Lazy<FxHashMap<(UnitId, DecisionId), usize>>,
+    origins: Lazy<FxHashMap<DecisionInUnit, usize>>,
     indexes: IdVec<UnitId, Lazy<UnitIndex>>,
     source_files: IdVec<UnitId, Lazy<Option<Arc<str>>>>,
     /// The successful inlines of all units, by `inline_hash`.
-    alike: Lazy<FxHashMap<u64, Vec<(UnitId, DecisionId)>>>,
+    alike: Lazy<FxHashMap<u64, Vec<DecisionInUnit>>>,
     /// The long lists of calls that flips have looked into, by their parents.
     siblings: Mutex<FxHashMap<CallPath, Arc<Siblings>>>,
     /// The roots of each CoreCLR method.
@@ -71,57 +74,6 @@ impl RootIds {
         } else {
             format!("{hash:06x}-{count}")
         }
-    }
-}
-
-/// A function, or a call somewhere in its tree.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct CallPath {
-    pub root: RootId,
-    pub steps: Vec<CallPathStep>,
-}
-
-/// One call on a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct CallPathStep {
-    /// Its number among its siblings, from 1, as in the id.
-    number: u32,
-    pub node: InlineNodeId,
-}
-
-impl CallPath {
-    pub fn of_root(root: RootId) -> Self {
-        CallPath {
-            root,
-            steps: Vec::new(),
-        }
-    }
-
-    pub fn node(&self) -> Option<InlineNodeId> {
-        self.steps.last().map(|step| step.node)
-    }
-
-    pub fn ancestor(&self, depth: usize) -> CallPath {
-        CallPath {
-            root: self.root,
-            steps: self.steps[..depth].to_vec(),
-        }
-    }
-
-    fn child(&self, step: CallPathStep) -> CallPath {
-        CallPath {
-            root: self.root,
-            steps: [&self.steps[..], &[step]].concat(),
-        }
-    }
-
-    /// The call or function that holds this call. A root is its own parent.
-    pub fn parent(&self) -> CallPath {
-        self.ancestor(self.steps.len().saturating_sub(1))
-    }
-
-    pub fn is_within(&self, other: &CallPath) -> bool {
-        self.root == other.root && self.steps.starts_with(&other.steps)
     }
 }
 
@@ -189,16 +141,17 @@ impl Forest {
     }
 
     /// The inlines that may have the callee, the caller and the site of `decision`, in the order of their units.
-    pub fn inlines_like(&self, unit: &InlineUnit, decision: &Decision) -> &[(UnitId, DecisionId)] {
+    pub fn inlines_like(&self, unit: &InlineUnit, decision: &Decision) -> &[DecisionInUnit] {
         let alike = self.alike.get_or_init_serially(|| {
             let mut alike = FxHashMap::<u64, Vec<_>>::default();
             for (unit_id, unit) in self.units.entries() {
                 for (id, decision) in unit.decisions.entries() {
                     if decision.is_inlined {
-                        alike
-                            .entry(inline_hash(unit, decision))
-                            .or_default()
-                            .push((unit_id, id));
+                        let inlines = alike.entry(inline_hash(unit, decision)).or_default();
+                        inlines.push(DecisionInUnit {
+                            unit: unit_id,
+                            decision: id,
+                        });
                     }
                 }
             }
@@ -257,6 +210,14 @@ impl Forest {
 
     pub fn decision(&self, path: &CallPath) -> Option<&Decision> {
         path.node().map(|node| self.unit(path).decision(node))
+    }
+
+    /// The decision at the end of a path. All paths that inherit it have the same.
+    pub fn decision_id(&self, path: &CallPath) -> Option<DecisionInUnit> {
+        Some(DecisionInUnit {
+            unit: self.roots[path.root].unit,
+            decision: self.unit(path).node(path.node()?).decision,
+        })
     }
 
     /// Whether the path ends at a successful inline. A root is no call, so it does not.
@@ -391,18 +352,14 @@ impl Forest {
 
     /// Where an inherited call was decided.
     pub fn origin(&self, path: &CallPath) -> Option<&CallPath> {
-        let key = |path: &CallPath| {
-            let decision = self.unit(path).node(path.node()?).decision;
-            Some((self.roots[path.root].unit, decision))
-        };
         let decisions = self.decisions();
         let origins = self.origins.get_or_init_serially(|| {
             let numbered = decisions.iter().enumerate().rev();
             numbered
-                .filter_map(|(index, path)| Some((key(path)?, index)))
+                .filter_map(|(index, path)| Some((self.decision_id(path)?, index)))
                 .collect()
         });
-        decisions.get(*origins.get(&key(path)?)?)
+        decisions.get(*origins.get(&self.decision_id(path)?)?)
     }
 
     /// The id that reports print and options take: the root's, then each step's number.

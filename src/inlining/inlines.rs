@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::forest::{CallPath, Forest, RootId};
+use super::call_path::{CallPath, RootId};
+use super::forest::Forest;
 use super::inlined_functions::{self, InlinedFunction};
 use super::joined::{Presence, TreeId, TreeNode, Trees};
 use super::model::{Decision, InlineUnit};
@@ -307,12 +308,8 @@ impl Inlines {
         warnings.extend(self.plan.coreclr.cautions(&self.forest));
         if !self.plan.llvm.lines.is_empty() && self.plan.llvm.is_for_rustc(&self.forest) {
             warnings.push("With several codegen units, rustc may inline a missed call later. Compile with -Ccodegen-units=1 both times.".into());
-            if self
-                .invocation()
-                .flags
-                .iter()
-                .any(|flag| flag.contains(' '))
-            {
+            let flags = self.invocation().flags;
+            if flags.iter().any(|flag| flag.contains(' ')) {
                 warnings.push(
                     "rustc splits -Cllvm-args at blanks, so move the file to a path that has none."
                         .into(),
@@ -346,13 +343,9 @@ impl Inlines {
 
     /// The files that `--series` writes, from step 0 on.
     pub fn series_files(&self) -> Vec<PathBuf> {
-        let is_series = self
-            .options
-            .replay
-            .as_ref()
-            .is_some_and(|replay| replay.series);
-        if is_series
-            && let Some(path) = self.written_file()
+        if let Some(replay) = &self.options.replay
+            && replay.series
+            && let Some(path) = &replay.write
             && let Ok(method) = stepped_method(&self.forest, &self.roots)
         {
             let steps = 0..=last_step(&self.forest, method);

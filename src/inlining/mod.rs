@@ -1,6 +1,7 @@
 //! Inline trees, the bytes of code that they became, and replay files that change them.
 
 mod call_key;
+mod call_path;
 mod command;
 mod flips;
 mod forest;

@@ -36,6 +36,8 @@ define_id! {
 pub const DECIMAL: u32 = 10;
 /// The radix of tokens and hashes in the XML of today's JIT.
 pub const HEX: u32 = 16;
+/// The length of a token that is written in hex.
+pub const HEX_TOKEN_DIGITS: usize = 8;
 /// What CoreCLR writes for an IL offset that it does not know.
 pub const NO_OFFSET: u32 = u32::MAX;
 
@@ -211,6 +213,7 @@ pub struct InlineFunction {
     pub position: Option<Position>,
     pub frame: Option<SiteFrame>,
     pub children: Vec<InlineNodeId>,
+    /// It changes whenever the function is inlined, since its nodes are shared from then on.
     pub epoch: u32,
     /// It is listed even without children, as a CoreCLR dump lists every method.
     pub is_root: bool,
@@ -417,8 +420,8 @@ pub fn radix(text: &str) -> u32 {
         .split("<Token>")
         .skip(1)
         .map(|rest| rest.split('<').next().unwrap_or_default().trim());
-    match tokens.find(|token| token.len() >= 8) {
-        Some(token) if token.len() == 8 => HEX,
+    match tokens.find(|token| token.len() >= HEX_TOKEN_DIGITS) {
+        Some(token) if token.len() == HEX_TOKEN_DIGITS => HEX,
         _ => DECIMAL,
     }
 }

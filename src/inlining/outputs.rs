@@ -139,10 +139,10 @@ impl Outputs {
                     .push(function);
             }
         }
-        for program in programs
-            .iter_mut()
-            .filter(|program| program.debug_info != DebugInfo::Read)
-        {
+        for program in programs {
+            if program.debug_info == DebugInfo::Read {
+                continue;
+            }
             for function in &mut program.functions {
                 let namesakes = offered.get(&function.name).map_or(&[][..], Vec::as_slice);
                 let same = same_function(function, namesakes);
@@ -238,7 +238,8 @@ fn same_function<'a>(
     }
     // A Mach-O object and some PE files do not name the source of a static function.
     let mut possible = alike().filter(|other| other.file.is_none() || linked.file.is_none());
-    possible.next().filter(|_| possible.next().is_none())
+    let first = possible.next()?;
+    possible.next().is_none().then_some(first)
 }
 
 fn is_strong(function: &CodeFunction) -> bool {

@@ -114,7 +114,7 @@ fn inline_at(
     let Some(second) = there.next() else {
         return Some(latest);
     };
-    let name = split_frame(inner_frame).map_or("", |(name, _)| name);
+    let name = split_frame(inner_frame).map_or("", |line| line.function);
     let mut all = [latest, second].into_iter().chain(there);
     let named = all.find(|&index| has_frame_name(unit.callee(children[index]), name));
     Some(named.unwrap_or(latest))

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::forest::{CallPath, Forest, RootId};
+use super::call_path::{CallPath, RootId};
+use super::forest::Forest;
 use super::replay::coreclr::MethodPlan;
 use super::replay::plan::ReplayPlan;
 use crate::error::{Error, Result};

@@ -37,11 +37,19 @@ pub fn without_discriminator(frame: &str) -> &str {
     }
 }
 
-/// Splits a frame into the function's name and the line offset.
-pub fn split_frame(frame: &str) -> Option<(&str, u32)> {
+/// Where a frame is, without its column.
+#[derive(Clone, Copy)]
+pub struct FrameLine<'a> {
+    pub function: &'a str,
+    /// The lines from the function's name down to the call.
+    pub offset: u32,
+}
+
+pub fn split_frame(frame: &str) -> Option<FrameLine<'_>> {
     let (without_column, _) = frame.rsplit_once(':')?;
-    let (name, offset) = without_column.rsplit_once(':')?;
-    Some((name, offset.parse().ok()?))
+    let (function, offset) = without_column.rsplit_once(':')?;
+    let offset = offset.parse().ok()?;
+    Some(FrameLine { function, offset })
 }
 
 /// Whether a name is mangled for C++ or Rust.

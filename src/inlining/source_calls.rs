@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::forest::RootId;
+use super::call_path::RootId;
 use super::joined::{TreeNode, Trees, stem};
 use super::outputs::{CodePlace, OutputFunctionId};
 use crate::symbols::{Name, Position, is_same_file, normalise_path};

@@ -1,8 +1,8 @@
 //! Tests of tree building, of replay plans, and of carrying flips over to another build.
 
 use super::call_key::CallKey;
+use super::call_path::CallPath;
 use super::command::InlinesCommand;
-use super::forest::CallPath;
 use super::inlines::Inlines;
 use super::model::{DECIMAL, Decision, InlineUnit, Producer};
 use super::options::Options;

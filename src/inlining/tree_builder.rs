@@ -182,17 +182,17 @@ impl InlineTreeBuilder {
         if function.frame.is_some() && function.position.is_some() {
             return;
         }
-        let Some((name, offset)) = split_frame(frame) else {
+        let Some(line) = split_frame(frame) else {
             return;
         };
         let start = call.map(|call| Position {
-            line: call.line.wrapping_sub(offset),
+            line: call.line.wrapping_sub(line.offset),
             column: 0,
             ..call.clone()
         });
         if function.frame.is_none() {
             function.frame = Some(SiteFrame {
-                name: name.into(),
+                name: line.function.into(),
                 first_line: start.as_ref().map(|start| start.line),
             });
         }

@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use super::advice::{self, Advice};
 use super::loop_advice::{LOOP_ADVICE, NO_REASON};
-use super::rust_advice;
 use super::set::{Copies, FunctionId, LoopRemarks, RemarkId, RemarkSet, is_in_rusts_library};
 use crate::llvm::remarks::RemarkKind;
 use crate::symbols::{Name, Position, is_library_path};
@@ -178,7 +177,7 @@ impl Loop {
 
     /// What to try, in the language that it is written in.
     pub fn remedy(&self) -> Option<&'static str> {
-        Some(rust_advice::remedy(self.advice?, self.position.as_ref()))
+        Some(self.advice?.remedy_at(self.position.as_ref()))
     }
 
     /// Whether its position is one that all of Rust's loops over some kind of iterator share.

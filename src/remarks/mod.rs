@@ -15,7 +15,6 @@ mod pass_advice;
 mod read;
 mod regression;
 mod repeats;
-mod rust_advice;
 mod samples;
 mod set;
 mod subject;

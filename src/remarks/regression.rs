@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::advice::is_rust;
 use super::loops::{Loop, Verdict};
-use super::rust_advice::is_rust;
 use super::set::Copies;
 use super::subject::{Baseline, Gate, Remarks};
 use crate::symbols::{Name, Position};
@@ -38,7 +38,8 @@ pub fn beside(
     let scalar_now = ScalarCopies::of(now);
     let scalar_before = ScalarCopies::of(before);
     for pair in pairs {
-        let (index, old) = (pair.present.index(), &before[pair.baseline.index()]);
+        let index = pair.present.index();
+        let old = &before[pair.baseline.index()];
         is_new[index] = false;
         is_gone[pair.baseline.index()] = false;
         let one = &mut loops[index];

@@ -40,18 +40,20 @@ impl Recorded {
     }
 
     fn has(&self, records: &RemarkSet, position: Option<Position>, message: &str) -> bool {
-        let wanted = (position.as_ref().map(|at| at.line), message.trim());
+        let wanted_line = position.as_ref().map(|at| at.line);
+        let wanted = message.trim();
         let key = |id: RemarkId| line_and_message(records, id);
-        let (before, after) = self
+        let middle = self
             .0
-            .split_at(self.0.partition_point(|&id| key(id) < wanted));
+            .partition_point(|&id| key(id) < (wanted_line, wanted));
+        let (before, after) = self.0.split_at(middle);
         let shorter = before.iter().rev().take_while(|&&id| {
             let (line, message) = key(id);
-            line == wanted.0 && wanted.1.starts_with(message)
+            line == wanted_line && wanted.starts_with(message)
         });
         let longer = after.iter().take_while(|&&id| {
             let (line, message) = key(id);
-            line == wanted.0 && message.starts_with(wanted.1)
+            line == wanted_line && message.starts_with(wanted)
         });
         longer
             .chain(shorter)

@@ -93,8 +93,11 @@ impl Document {
         let mut expected = self.settings()?;
         expected.change_targets(function, change);
         let edited = self.edit_entry(function, change, expected.indirect_calls.get(function));
-        let read = edited.and_then(|()| self.settings().ok());
-        if !read.is_some_and(|read| read.states_same_as(&expected)) {
+        let is_as_expected = edited.is_some()
+            && self
+                .settings()
+                .is_ok_and(|read| read.states_same_as(&expected));
+        if !is_as_expected {
             return Err(Error::new(format!(
                 "the way it is written leaves no safe place for the targets of {function}"
             )));
@@ -102,6 +105,7 @@ impl Document {
         Ok(())
     }
 
+    /// Makes the list of `function` the `wanted` one. Returns `None` if the text is in a form that is not understood.
     fn edit_entry(
         &mut self,
         function: &str,
@@ -119,10 +123,9 @@ impl Document {
         }
         let entries = self.entries(function)?;
         let Some(wanted) = wanted else {
-            entries
-                .iter()
-                .rev()
-                .for_each(|entry| self.remove_entry(entry));
+            for entry in entries.iter().rev() {
+                self.remove_entry(entry);
+            }
             return Some(());
         };
         let mut missing = wanted.clone();
@@ -179,7 +182,7 @@ impl Document {
         self.cut(entry.key.clone());
     }
 
-    /// Returns whether there was a comma.
+    /// Removes the next token if it is a comma, and returns whether it was.
     fn cut_comma_after(&mut self, at: usize) -> bool {
         let next = next_token(&self.text, at);
         let is_comma = self.text[next..].starts_with(',');

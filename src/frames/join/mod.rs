@@ -108,7 +108,12 @@ struct RecordGroups<'a> {
 }
 
 /// A record, and a group that it may belong to. The most alike sort first.
-type Pair = (Reverse<JoinScore>, RecordId, GroupId);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Pair {
+    score: Reverse<JoinScore>,
+    record: RecordId,
+    group: GroupId,
+}
 
 /// The groups that each record is added to.
 type ChosenGroups = FxHashMap<RecordId, Vec<GroupId>>;
@@ -120,7 +125,12 @@ impl<'a> RecordGroups<'a> {
         for &record in members {
             for &group in self.nearest_candidates(record).into_iter().flatten() {
                 if let Some(score) = self.score(group, record) {
-                    pairs.push((Reverse(score), record, group));
+                    let score = Reverse(score);
+                    pairs.push(Pair {
+                        score,
+                        record,
+                        group,
+                    });
                 }
             }
         }
@@ -131,20 +141,19 @@ impl<'a> RecordGroups<'a> {
     /// Where nothing tells which of two records is a group's, remembers the larger.
     fn note_rivals(&mut self, pairs: &[Pair], chosen: &ChosenGroups) {
         let records = self.records;
-        for equals in pairs
-            .chunk_by(|a, b| a.0 == b.0)
-            .filter(|equals| equals.len() > 1)
-        {
+        for equals in pairs.chunk_by(|a, b| a.score == b.score) {
+            if equals.len() == 1 {
+                continue;
+            }
             let mut taken = FxHashMap::default();
-            for &(_, record, group) in equals {
-                if chosen
-                    .get(&record)
-                    .is_some_and(|groups| groups.contains(&group))
+            for &Pair { record, group, .. } in equals {
+                if let Some(groups) = chosen.get(&record)
+                    && groups.contains(&group)
                 {
                     taken.insert(group, record);
                 }
             }
-            for &(_, record, group) in equals {
+            for &Pair { record, group, .. } in equals {
                 if let Some(largest) = taken.get_mut(&group)
                     && records[record].bytes > records[*largest].bytes
                 {
@@ -162,7 +171,7 @@ impl<'a> RecordGroups<'a> {
         // Twins are most likely of one object, so at first they get only one record between them.
         let mut are_twins_served = is_taken.clone();
         for may_serve_again in [false, true] {
-            for &(_, record, group) in pairs {
+            for &Pair { record, group, .. } in pairs {
                 let twins = self.first_twins[group];
                 let is_free = !is_taken[group] && (may_serve_again || !are_twins_served[twins]);
                 if is_free && !chosen.contains_key(&record) {
@@ -172,7 +181,7 @@ impl<'a> RecordGroups<'a> {
                 }
             }
         }
-        for &(_, record, group) in pairs {
+        for &Pair { record, group, .. } in pairs {
             if !is_taken[group]
                 && let Some(groups) = chosen.get_mut(&record)
                 && self.first_twins[groups[0]] == self.first_twins[group]

@@ -68,10 +68,8 @@ impl RemarkReader for TextFrameRemarks {
         {
             self.records.start_layout(symbol, self.position.as_ref());
         } else if text.starts_with(SLOT_START) {
-            if parse_slot(text)
-                .and_then(|slot| self.records.add_slot(slot))
-                .is_none()
-            {
+            let added = parse_slot(text).and_then(|slot| self.records.add_slot(slot));
+            if added.is_none() {
                 self.lost_slots += 1;
             }
         } else if let Some(size) = parse_bare_size(text) {

@@ -50,9 +50,8 @@ pub fn describe(call: &ProgramCall) -> Option<String> {
 
 /// A call that has a callee although the inputs resolve none is from the settings.
 fn found(call: &ProgramCall) -> Found {
-    match call.in_code {
-        _ if call.is_stated => Found::Unresolved,
-        Some(code) => code.found,
-        None => Found::Direct,
+    if call.is_stated {
+        return Found::Unresolved;
     }
+    call.in_code.map_or(Found::Direct, |code| code.found)
 }

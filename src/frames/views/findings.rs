@@ -75,11 +75,14 @@ fn largest_frame(frames: &Frames, by_size: &[FunctionId]) -> Option<Finding> {
 
 /// The largest frame in the project's own code, if a library has a larger one.
 fn largest_own_frame(frames: &Frames, by_size: &[FunctionId]) -> Option<Finding> {
-    let place = by_size.iter().position(|&id| {
+    let rank = by_size.iter().position(|&id| {
         let function = frames.function(id);
         !is_library_code(&function.name, frames.program.position(id))
-    });
-    let id = by_size[place.filter(|&place| place > 0)?];
+    })?;
+    if rank == 0 {
+        return None;
+    }
+    let id = by_size[rank];
     let function = frames.function(id);
     let bytes = count(function.bytes?);
     let text = format!(

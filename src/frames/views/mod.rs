@@ -112,11 +112,12 @@ Frames shows how much stack each function takes, and how deep the stack can get.
             )),
             _ => {
                 let error = self.roots.refusal.clone()?;
-                let has_other = stack.is_some_and(|stack| stack.has_other);
-                match stack_words::note(self).filter(|_| has_other) {
-                    Some(note) => Some(Error::new(format!("{error}. {note}"))),
-                    None => Some(error),
+                if stack.is_some_and(|stack| stack.has_other)
+                    && let Some(note) = stack_words::note(self)
+                {
+                    return Some(Error::new(format!("{error}. {note}")));
                 }
+                Some(error)
             }
         }
     }

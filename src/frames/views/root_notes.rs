@@ -75,7 +75,7 @@ fn warnings_of_found(frames: &Frames) -> Vec<String> {
     }
     let mut unsized_roots = frames.judged_roots();
     unsized_roots.retain(|&root| {
-        let kind = frames.found.get(root.function).map(|found| found.kind);
+        let kind = frames.found.kind(root.function);
         matches!(kind, Some(RootKind::Task | RootKind::Entry)) && Limit::of(frames, root).is_none()
     });
     if let [first, others @ ..] = &unsized_roots[..] {

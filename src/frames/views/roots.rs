@@ -46,6 +46,15 @@ enum RootRowKind {
     MoreReasons(usize),
 }
 
+/// How many of a root's reasons get rows.
+#[derive(Clone, Copy)]
+enum ReasonRows {
+    /// All of a root that was named or found. Any other has its nearest, and a count of the rest.
+    InFull,
+    /// Only the few that the function page has room for.
+    Sample,
+}
+
 /// The table of both views, while it is built.
 type RootTable = Table<Frames, RootRow>;
 
@@ -71,7 +80,7 @@ impl RootRow {
 pub fn view(frames: &Arc<Frames>) -> View {
     let roots = frames.roots_by_depth();
     let are_few = roots.len() <= FEW_ROOTS;
-    table(frames, &roots, MOST_REASONS)
+    table(frames, &roots, ReasonRows::InFull)
         .open_levels(usize::from(are_few))
         .is_walked(move |frames, _| are_few || !frames.roots.list.is_empty())
         .finish()
@@ -86,7 +95,7 @@ pub fn of_every_function(frames: &Arc<Frames>) -> View {
             roots.push(StackRoot { function, budget });
         }
     }
-    table(frames, &roots, REASONS_ON_PAGE)
+    table(frames, &roots, ReasonRows::Sample)
         .is_walked(|_, _| false)
         .link(|frames, row| {
             let function = if frames.program.is_defined(row.function()) {
@@ -99,7 +108,7 @@ pub fn of_every_function(frames: &Arc<Frames>) -> View {
         .finish()
 }
 
-fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> RootTable {
+fn table(frames: &Arc<Frames>, roots: &[StackRoot], reason_rows: ReasonRows) -> RootTable {
     let bounded = roots
         .iter()
         .filter(|root| frames.is_root_bounded(root.function))
@@ -131,7 +140,7 @@ fn table(frames: &Arc<Frames>, roots: &[StackRoot], most_reasons: usize) -> Root
             )
         })
         .coverage(coverage(frames))
-        .children(move |frames, row| children(frames, row, most_reasons))
+        .children(move |frames, row| children(frames, row, reason_rows))
         .has_children(|_, row| matches!(row.kind, RootRowKind::Total))
         .key(|frames, row| match row.kind {
             RootRowKind::GapReason(reason) => {
@@ -332,37 +341,32 @@ fn given_cell(frames: &Frames, row: &RootRow) -> Value {
     }
 }
 
-fn children(frames: &Frames, row: &RootRow, mut most_reasons: usize) -> Vec<RootRow> {
-    let RootRow {
-        root,
-        kind: RootRowKind::Total,
-    } = *row
-    else {
+fn children(frames: &Frames, row: &RootRow, reason_rows: ReasonRows) -> Vec<RootRow> {
+    if !matches!(row.kind, RootRowKind::Total) {
         return Vec::new();
-    };
-    let steps = worst_path::steps(frames, root.function);
-    let mut kinds: Vec<_> = steps.into_iter().map(RootRowKind::Step).collect();
-    kinds.extend(
-        added::steps(frames, root.function)
-            .into_iter()
-            .map(RootRowKind::Added),
-    );
-    if most_reasons == MOST_REASONS && lists_all_reasons(frames, root.function) {
-        most_reasons = usize::MAX;
     }
-    let reasons = frames.root_reasons(root.function);
-    // The count comes first, since a report cuts long lists short. The function page shows only a sample.
-    if most_reasons == MOST_REASONS && reasons.len() > most_reasons {
-        kinds.push(RootRowKind::MoreReasons(reasons.len() - most_reasons));
+    let root = row.root;
+    let mut rows = Vec::new();
+    let mut add = |kind| rows.push(RootRow { root, kind });
+    for step in worst_path::steps(frames, root.function) {
+        add(RootRowKind::Step(step));
     }
-    kinds.extend(
-        reasons
-            .into_iter()
-            .take(most_reasons)
-            .map(RootRowKind::GapReason),
-    );
-    kinds
-        .into_iter()
-        .map(|kind| RootRow { root, kind })
-        .collect()
+    for step in added::steps(frames, root.function) {
+        add(RootRowKind::Added(step));
+    }
+    let mut reasons = frames.root_reasons(root.function);
+    match reason_rows {
+        ReasonRows::Sample => reasons.truncate(REASONS_ON_PAGE),
+        ReasonRows::InFull => {
+            if reasons.len() > MOST_REASONS && !lists_all_reasons(frames, root.function) {
+                // The count comes first, since a report cuts long lists short.
+                add(RootRowKind::MoreReasons(reasons.len() - MOST_REASONS));
+                reasons.truncate(MOST_REASONS);
+            }
+        }
+    }
+    for reason in reasons {
+        add(RootRowKind::GapReason(reason));
+    }
+    rows
 }

@@ -45,10 +45,11 @@ struct Suggestion<'f> {
     indirect_calls: Vec<String>,
     recursion: Vec<String>,
     sizes: Vec<String>,
-    /// The functions that have an entry under `sizes`, and one for all their callees.
+    /// The functions that have an entry under `sizes`.
     sized: FxHashSet<FunctionId>,
+    /// The functions that have an entry for all their callees under `indirect_calls`.
     listed: FxHashSet<FunctionId>,
-    /// On the gaps that no setting closes.
+    /// The comments on the gaps that no setting closes.
     remarks: Vec<String>,
     /// Whether each function whose address is taken is offered for some call.
     is_offered: Vec<bool>,
@@ -81,7 +82,7 @@ fn comment(words: &str) -> String {
 }
 
 impl Suggestion<'_> {
-    /// An entry below the words on it. There is nothing if an earlier `--suggest` has put it into the file.
+    /// A commented entry, below `words` that explain it. It is empty if an earlier `--suggest` has put it into the file.
     fn entry(&self, words: &[String], function: FunctionId, value: &str) -> Vec<String> {
         let entry = text::entry(&self.finder.key(self.frames, function), value);
         let entry: Vec<String> = entry.iter().map(|line| format!("# {line}")).collect();
@@ -197,9 +198,8 @@ impl Suggestion<'_> {
         for root in found {
             let key = self.finder.key(self.frames, root.function);
             let mut words = root.kind.code().to_owned();
-            if let Some(bytes) = root
-                .stack_bytes
-                .filter(|_| root.kind != RootKind::Interrupt)
+            if root.kind != RootKind::Interrupt
+                && let Some(bytes) = root.stack_bytes
             {
                 words += &format!(", with {} of stack", counted(bytes, "byte"));
             }
@@ -252,7 +252,7 @@ impl Suggestion<'_> {
         self.under("All handlers are taken to nest. Those of one level cannot, so list them by their levels.", lines)
     }
 
-    /// Those of some commented entries that the file lacks, below the words on them all.
+    /// The `lines` that the file does not have yet, below `words` that explain them.
     fn under(&self, words: &str, mut lines: Vec<String>) -> Vec<String> {
         lines.retain(|line| !self.document.has_line(line));
         if !lines.is_empty() {

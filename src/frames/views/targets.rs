@@ -32,9 +32,14 @@ struct Caller {
     /// Its key under `indirect_calls`.
     key: String,
     calls: Vec<IndirectCallId>,
-    /// The names in its list, each with the functions that it stands for.
-    stated: Vec<(String, Vec<FunctionId>)>,
+    stated: Vec<StatedTarget>,
     finder: Arc<Candidates>,
+}
+
+/// A name in a caller's list, and the functions that it stands for.
+struct StatedTarget {
+    name: String,
+    functions: Vec<FunctionId>,
 }
 
 /// A row, with the function whose targets it is about.
@@ -43,6 +48,7 @@ struct Row {
     kind: RowKind,
 }
 
+/// What a row shows: the caller itself, or something that it may call.
 #[derive(Clone, Copy)]
 enum RowKind {
     Caller,
@@ -130,18 +136,19 @@ fn rows(frames: &Frames) -> Vec<Row> {
     functions.sort_by_key(|&id| (frames.program.name(id).readable(), id));
     let row = |function| {
         let key = finder.key(frames, function);
-        let names = frames
-            .settings
-            .indirect_calls
-            .get(&key)
-            .into_iter()
-            .flatten();
+        let mut stated = Vec::new();
+        if let Some(names) = frames.settings.indirect_calls.get(&key) {
+            for name in names {
+                stated.push(StatedTarget {
+                    name: name.clone(),
+                    functions: finder.find(frames, name),
+                });
+            }
+        }
         let caller = Caller {
             function,
             calls: finder.calls_of(frames, function),
-            stated: names
-                .map(|name| (name.clone(), finder.find(frames, name)))
-                .collect(),
+            stated,
             finder: finder.clone(),
             key,
         };
@@ -171,7 +178,7 @@ fn children(frames: &Frames, row: &Row) -> Vec<Row> {
     let mut plain: Vec<_> = caller
         .stated
         .iter()
-        .flat_map(|(_, ids)| ids)
+        .flat_map(|stated| &stated.functions)
         .copied()
         .collect();
     if !frames.pointers().are_known {
@@ -241,18 +248,15 @@ fn key(frames: &Frames, row: &Row) -> String {
 }
 
 /// The names in the caller's own list that stand for the row's function.
-fn stating_names<'r>(
-    frames: &Frames,
-    row: &'r Row,
-) -> impl Iterator<Item = &'r (String, Vec<FunctionId>)> {
+fn stating_names<'r>(frames: &Frames, row: &'r Row) -> impl Iterator<Item = &'r StatedTarget> {
     let function = function(frames, row);
     let symbol = name(frames, row).map(|name| name.symbol().to_owned());
     row.caller
         .stated
         .iter()
-        .filter(move |(name, ids)| match function {
-            Some(function) => ids.contains(&function),
-            None => Some(name) == symbol.as_ref(),
+        .filter(move |stated| match function {
+            Some(function) => stated.functions.contains(&function),
+            None => Some(&stated.name) == symbol.as_ref(),
         })
 }
 
@@ -350,14 +354,18 @@ fn pick(frames: &Frames, row: &Row) -> Option<PickCommand> {
         return Some(PickCommand::Add { function, targets });
     }
     let names: Vec<_> = stating_names(frames, row).collect();
-    let is_glob =
-        |(name, ids): &&(String, Vec<_>)| ids.len() > 1 && frames.settings.version.is_glob(name);
+    let is_glob = |stated: &&StatedTarget| {
+        stated.functions.len() > 1 && frames.settings.version.is_glob(&stated.name)
+    };
     if names.is_empty() || names.iter().any(is_glob) {
         return Some(PickCommand::Refuse(format!(
             "A glob or another function's entry states {target}, so it can be dropped only in the file."
         )));
     }
-    let targets = names.into_iter().map(|(name, _)| name.clone()).collect();
+    let targets = names
+        .into_iter()
+        .map(|stated| stated.name.clone())
+        .collect();
     Some(PickCommand::Remove { function, targets })
 }
 
@@ -368,21 +376,17 @@ fn pick_all(frames: &Frames, caller: &Caller) -> PickCommand {
             "Nothing is offered here. If the pointer is never set, o states that.".into(),
         );
     }
-    let mut missing: Vec<&Taken> = offered
-        .into_iter()
-        .map(|candidate| taken_of(frames, candidate))
-        .collect();
-    missing.retain(|taken| {
-        !caller
-            .stated
-            .iter()
-            .any(|(_, ids)| taken.function.is_some_and(|id| ids.contains(&id)))
-    });
-    PickCommand::Add {
-        function: caller.key.clone(),
-        targets: missing
-            .into_iter()
-            .map(|taken| caller.finder.target_name(frames, taken))
-            .collect(),
+    let is_listed = |function: FunctionId| {
+        let mut list = caller.stated.iter();
+        list.any(|stated| stated.functions.contains(&function))
+    };
+    let mut targets = Vec::new();
+    for candidate in offered {
+        let taken = taken_of(frames, candidate);
+        if !taken.function.is_some_and(is_listed) {
+            targets.push(caller.finder.target_name(frames, taken));
+        }
     }
+    let function = caller.key.clone();
+    PickCommand::Add { function, targets }
 }

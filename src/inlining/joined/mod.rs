@@ -2,8 +2,9 @@
 //!
 //! Neither side is changed or copied. The forest of remarks stays as the compiler told it, since replay files must
 //! name calls as it did. `roots` finds the function of the outputs that each of its trees became, `pairing` finds the
-//! decision behind each inlined copy, and `trees` answers for both together.
+//! decision behind each inlined copy, and `trees` and `bytes` answer for both together.
 
+mod bytes;
 mod names;
 mod pairing;
 mod pool;

@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use super::pool::{Pool, WantedCopy};
 use crate::binary::inlined::{CodeNodeId, CodeTree};
 use crate::id::IdVec;
-use crate::inlining::forest::{CallPath, Forest, RootId};
+use crate::inlining::call_path::{CallPath, RootId};
+use crate::inlining::forest::Forest;
 use crate::inlining::model::Producer;
 use crate::symbols::{Name, Position};
 

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::names::{Agreement, agreement, stem};
 use crate::binary::inlined::{CodeNodeId, CodeTree};
-use crate::inlining::forest::{CallPath, Forest};
+use crate::inlining::call_path::CallPath;
+use crate::inlining::forest::Forest;
 use crate::inlining::model::{Decision, InlineUnit, Producer};
 use crate::inlining::site::{split_site, without_discriminator};
 
@@ -89,16 +90,15 @@ impl Pool {
             let stem = GroupKey::Stem(stem(&copy.tree.function(copy.node).name));
             found = self.best_in(&stem, forest, copy);
         }
-        self.is_taken[found?] = true;
-        Some(self.calls[found?].clone())
+        let index = found?;
+        self.is_taken[index] = true;
+        Some(self.calls[index].clone())
     }
 
     fn best_in(&mut self, key: &GroupKey, forest: &Forest, copy: WantedCopy) -> Option<usize> {
         let group = self.groups.get_mut(key)?;
-        while group
-            .members
-            .get(group.first_free)
-            .is_some_and(|&index| self.is_taken[index])
+        while let Some(&index) = group.members.get(group.first_free)
+            && self.is_taken[index]
         {
             group.first_free += 1;
         }

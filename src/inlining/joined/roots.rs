@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::names::{is_opaque, may_hide, stem};
 use crate::binary::inlined::{CodeFunction, CodeNodeId};
 use crate::id::{Id, IdVec, define_id};
-use crate::inlining::forest::{CallPath, Forest, RootId};
+use crate::inlining::call_path::{CallPath, RootId};
+use crate::inlining::forest::Forest;
 use crate::inlining::model::{Producer, Stage, UnitId};
 use crate::inlining::outputs::{OutputFunctionId, Outputs};
 use crate::inlining::unit_name::is_main_file;
@@ -226,28 +227,32 @@ impl<'a> RootIndex<'a> {
         if self.by_stem.is_empty() {
             return Vec::new();
         }
-        let namesakes = self.by_stem.get(&stem(name)).map_or(&[][..], Vec::as_slice);
+        let Some(namesakes) = self.by_stem.get(&stem(name)) else {
+            return Vec::new();
+        };
         let identity = Identity::of(name);
-        let scores: Vec<Option<usize>> = namesakes
-            .iter()
-            .map(|(_, other)| identity.agreement(other))
-            .collect();
-        let best = scores.iter().copied().max().flatten();
-        let scored = namesakes.iter().zip(scores);
-        scored
-            .filter(|(_, score)| score.is_some() && *score == best)
-            .map(|((root, _), _)| *root)
-            .collect()
+        let mut best_score = 0;
+        let mut best = Vec::new();
+        for (root, other) in namesakes {
+            let Some(score) = identity.agreement(other) else {
+                continue;
+            };
+            if score > best_score {
+                best_score = score;
+                best.clear();
+            }
+            if score == best_score {
+                best.push(*root);
+            }
+        }
+        best
     }
 
     /// Whether the root is of a namesake in another file.
     fn is_defined_elsewhere(&self, root: RootId, function: &CodeFunction) -> bool {
         let root = CallPath::of_root(root);
-        let Some(own) = function
-            .tree
-            .as_ref()
-            .and_then(|tree| tree.position(CodeNodeId::ROOT))
-        else {
+        let tree = function.tree.as_ref();
+        let Some(own) = tree.and_then(|tree| tree.position(CodeNodeId::ROOT)) else {
             return false;
         };
         match &self.forest.caller(&root).position {
@@ -266,10 +271,8 @@ impl<'a> RootIndex<'a> {
             .tree
             .as_ref()
             .and_then(|tree| tree.unit.name.as_ref());
-        let is_of_its_unit = match (
-            unit_name.or(function.file.as_ref()),
-            self.forest.source_file(&path),
-        ) {
+        let own_file = unit_name.or(function.file.as_ref());
+        let is_of_its_unit = match (own_file, self.forest.source_file(&path)) {
             (Some(own), Some(other)) => is_same_file(own, other),
             _ => false,
         };

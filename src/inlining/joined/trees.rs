@@ -9,8 +9,9 @@ use super::pairing::{Bodies, Explanation, Pairing};
 use super::roots::{self, Presence, Tree, TreeId};
 use crate::binary::inlined::{CodeNodeId, CodeTree};
 use crate::id::{Id, IdVec};
-use crate::inlining::forest::{CallPath, Forest};
-use crate::inlining::model::{Decision, DecisionId, Stage, UnitId};
+use crate::inlining::call_path::CallPath;
+use crate::inlining::forest::{DecisionInUnit, Forest};
+use crate::inlining::model::{Decision, Stage};
 use crate::inlining::outputs::{CodePlace, OutputFunctionId, Outputs};
 use crate::lazy::Lazy;
 use crate::symbols::{Name, Naming, Position, most_exactly_named};
@@ -29,12 +30,12 @@ pub struct Trees {
     pub forest: Arc<Forest>,
     pub outputs: Arc<Outputs>,
     all: IdVec<TreeId, Tree>,
-    of_function: IdVec<OutputFunctionId, TreeId>,
+    pub(super) of_function: IdVec<OutputFunctionId, TreeId>,
     /// The ids of the trees that follow those of the forest.
     further_ids: Lazy<Vec<String>>,
     bodies: Lazy<Bodies>,
     pairings: IdVec<TreeId, Lazy<Pairing>>,
-    bytes_of_decisions: Lazy<FxHashMap<(UnitId, DecisionId), u64>>,
+    pub(super) bytes_of_decisions: Lazy<FxHashMap<DecisionInUnit, u64>>,
 }
 
 impl TreeNode {
@@ -115,11 +116,17 @@ impl Trees {
         self.outputs.tree(self.function(tree)?)
     }
 
-    /// `None` where one side is missing, so that there is nothing to pair.
-    fn pairing(&self, tree: TreeId) -> Option<&Pairing> {
-        let code = self
-            .code_tree(tree)
-            .filter(|_| !self.forest.roots.is_empty())?;
+    /// The tree of the debug information that holds a node, and the node's id there.
+    fn in_code(&self, node: &TreeNode) -> Option<(&CodeTree, CodeNodeId)> {
+        self.code_tree(node.tree).zip(node.code)
+    }
+
+    /// The decisions behind a tree's copies. It is `None` where one side is missing, so that there is nothing to pair.
+    pub(super) fn pairing(&self, tree: TreeId) -> Option<&Pairing> {
+        if self.forest.roots.is_empty() {
+            return None;
+        }
+        let code = self.code_tree(tree)?;
         let pair = || {
             let bodies = self.bodies.get_or_init_serially(|| bodies(&self.forest));
             Pairing::new(&self.forest, bodies, code, self.all[tree].root)
@@ -195,7 +202,7 @@ impl Trees {
             code: None,
             call: Some(call),
         };
-        let Some((tree, code)) = self.code_tree(node.tree).zip(node.code) else {
+        let Some((tree, code)) = self.in_code(node) else {
             let calls = node.call.iter().flat_map(|call| self.forest.children(call));
             return calls.map(without_copy).collect();
         };
@@ -214,7 +221,7 @@ impl Trees {
 
     /// The node that holds a call. A root is its own parent.
     pub fn parent(&self, node: &TreeNode) -> TreeNode {
-        match (self.code_tree(node.tree).zip(node.code), &node.call) {
+        match (self.in_code(node), &node.call) {
             (Some((tree, code)), _) => self.at_code(node.tree, tree.nodes[code].parent),
             (None, Some(call)) if !node.is_root() => self.of_call(&call.parent()),
             _ => node.clone(),
@@ -228,8 +235,7 @@ impl Trees {
             .as_ref()
             .map_or(0, |call| self.forest.child_nodes(call).len());
         let copies = self
-            .code_tree(node.tree)
-            .zip(node.code)
+            .in_code(node)
             .map(|(tree, code)| tree.children(code).count());
         listed.max(copies.unwrap_or(0))
     }
@@ -247,12 +253,7 @@ impl Trees {
                 }
             }
             // Every tree that has no function is one of the forest's.
-            (_, None) => {
-                &self
-                    .forest
-                    .caller(&CallPath::of_root(Id::from_index(node.tree.index())))
-                    .name
-            }
+            (_, None) => &self.forest.caller(&path_in_forest(node.tree)).name,
         }
     }
 
@@ -267,19 +268,22 @@ impl Trees {
 
     /// Where the call is, or for a root where the function is.
     pub fn position(&self, node: &TreeNode) -> Option<Position> {
-        let remarked = node
-            .call
-            .as_ref()
-            .and_then(|call| match self.forest.decision(call) {
-                Some(decision) => decision.position.clone(),
-                None => self.forest.caller(call).position.clone(),
-            });
-        remarked.or_else(|| match node.code? {
-            CodeNodeId::ROOT => self.outputs.functions[self.function(node.tree)?]
-                .code
-                .position(),
+        if let Some(call) = &node.call {
+            let remarked = match self.forest.decision(call) {
+                Some(decision) => &decision.position,
+                None => &self.forest.caller(call).position,
+            };
+            if remarked.is_some() {
+                return remarked.clone();
+            }
+        }
+        match node.code? {
+            CodeNodeId::ROOT => {
+                let function = self.function(node.tree)?;
+                self.outputs.functions[function].code.position()
+            }
             copy => self.code_tree(node.tree)?.position(copy),
-        })
+        }
     }
 
     /// Whether the node is a successful inline. A root is no call, so it is not.
@@ -300,11 +304,10 @@ impl Trees {
 
     /// Whether it is code that several calls share. LLVM gives that no line, when it merges their instructions.
     pub fn is_merged(&self, node: &TreeNode) -> bool {
-        let copy = self
-            .code_tree(node.tree)
-            .zip(node.code)
-            .filter(|_| node.is_copy() && node.call.is_none());
-        copy.is_some_and(|(tree, code)| {
+        if !node.is_copy() || node.call.is_some() {
+            return false;
+        }
+        self.in_code(node).is_some_and(|(tree, code)| {
             tree.nodes[code].line == 0 && tree.nodes[code].file.is_some()
         })
     }
@@ -335,74 +338,11 @@ impl Trees {
         if let Some(explanation) = self.explanation(node) {
             return explanation.size;
         }
-        match (&node.call, self.code_tree(node.tree).zip(node.code)) {
+        match (&node.call, self.in_code(node)) {
             (Some(call), _) => self.forest.size(call),
             (None, Some((tree, code))) => tree.nodes[code].descendants.into(),
             (None, None) => 0,
         }
-    }
-
-    /// The bytes that a function or an inline became, with all that was inlined into it.
-    pub fn bytes(&self, node: &TreeNode) -> Option<u64> {
-        let function = self.function(node.tree)?;
-        match node.code {
-            Some(node) => self.outputs.bytes(CodePlace { function, node }),
-            None => self.self_bytes(node),
-        }
-    }
-
-    /// Its bytes without those of what was inlined into it.
-    pub fn self_bytes(&self, node: &TreeNode) -> Option<u64> {
-        let tree = self.code_tree(node.tree)?;
-        match node.code {
-            Some(CodeNodeId::ROOT) => Some(self.bytes(node)?.saturating_sub(tree.inlined_bytes())),
-            Some(copy) => Some(tree.nodes[copy].self_bytes.into()),
-            None => self.is_inlined(node).then_some(0),
-        }
-    }
-
-    /// The bytes of all copies that a decision made, in its own function and in those that inherit it.
-    pub fn bytes_of_decision(&self, node: &TreeNode) -> Option<u64> {
-        let sums = self
-            .bytes_of_decisions
-            .get_or_init_serially(|| self.sum_by_decision());
-        let sum = sums.get(&self.decision_id(node.call.as_ref()?)?).copied();
-        let is_all_known = match self.presence(node.tree) {
-            Presence::InOutput(_) => self.code_tree(node.tree).is_some(),
-            Presence::Eliminated => self.outputs.has_whole_trees(),
-            Presence::Unknown => false,
-        };
-        sum.or((is_all_known && self.is_inlined(node)).then_some(0))
-    }
-
-    fn decision_id(&self, call: &CallPath) -> Option<(UnitId, DecisionId)> {
-        let decision = self.forest.unit(call).node(call.node()?).decision;
-        Some((self.forest.roots[call.root].unit, decision))
-    }
-
-    fn sum_by_decision(&self) -> FxHashMap<(UnitId, DecisionId), u64> {
-        let mut places = FxHashMap::<_, Vec<CodePlace>>::default();
-        for (function, &tree) in self.of_function.entries() {
-            for (node, explanation) in self
-                .pairing(tree)
-                .into_iter()
-                .flat_map(|pairing| pairing.nodes.entries())
-            {
-                if let Some(id) = explanation
-                    .call
-                    .as_ref()
-                    .and_then(|call| self.decision_id(call))
-                {
-                    places
-                        .entry(id)
-                        .or_default()
-                        .push(CodePlace { function, node });
-                }
-            }
-        }
-        let sums = places.into_iter();
-        sums.map(|(id, places)| (id, self.outputs.bytes_once(places)))
-            .collect()
     }
 
     /// The id that reports print. That of a remark is the one that `replay` takes.
@@ -422,7 +362,7 @@ impl Trees {
             return self.forest.id(call);
         }
         let mut key = self.tree_id(node.tree);
-        if let Some((tree, code)) = self.code_tree(node.tree).zip(node.code) {
+        if let Some((tree, code)) = self.in_code(node) {
             let mut chain: Vec<CodeNodeId> =
                 std::iter::once(code).chain(tree.ancestors(code)).collect();
             chain.reverse();
@@ -435,9 +375,7 @@ impl Trees {
 
     pub fn tree_id(&self, tree: TreeId) -> String {
         let Some(further) = tree.index().checked_sub(self.forest.roots.len()) else {
-            return self
-                .forest
-                .id(&CallPath::of_root(Id::from_index(tree.index())));
+            return self.forest.id(&path_in_forest(tree));
         };
         let ids = self.further_ids.get_or_init_serially(|| {
             let functions = self
@@ -452,16 +390,18 @@ impl Trees {
     }
 }
 
+/// The root of one of the forest's own trees, which have the numbers of their roots.
+fn path_in_forest(tree: TreeId) -> CallPath {
+    CallPath::of_root(Id::from_index(tree.index()))
+}
+
 fn bodies(forest: &Forest) -> Bodies {
     let mut bodies = Bodies::default();
-    for root in forest
-        .root_paths()
-        .filter(|root| forest.unit(root).stage != Stage::Link)
-    {
-        bodies
-            .entry(forest.caller(&root).name.clone())
-            .or_default()
-            .push(root.root);
+    for path in forest.root_paths() {
+        if forest.unit(&path).stage != Stage::Link {
+            let name = forest.caller(&path).name.clone();
+            bodies.entry(name).or_default().push(path.root);
+        }
     }
     bodies
 }

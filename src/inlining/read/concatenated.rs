@@ -66,10 +66,8 @@ impl Concatenation {
         self.site_ranges.push(start..self.sites.len());
 
         let caller = decision.caller;
-        if self
-            .visit
-            .as_ref()
-            .is_some_and(|visit| visit.caller != caller)
+        if let Some(visit) = &self.visit
+            && visit.caller != caller
         {
             self.end_visit();
         }

@@ -6,7 +6,9 @@
 //!     [0 IL=???? TR=000049 06000080] [FAILED: REASON] NAME
 //! ```
 
-use crate::inlining::model::{Decision, HEX, InlineFunctionId, InlineNodeId, InlineUnit, Producer};
+use crate::inlining::model::{
+    Decision, HEX, HEX_TOKEN_DIGITS, InlineFunctionId, InlineNodeId, InlineUnit, Producer,
+};
 use crate::inlining::reasons::ReasonTable;
 use crate::input::{Fault, FileLocation, Input, Log, scan};
 use crate::symbols::Name;
@@ -32,7 +34,7 @@ struct OpenInline {
 }
 
 fn parse_token(word: &str) -> Option<u32> {
-    if word.len() != 8 {
+    if word.len() != HEX_TOKEN_DIGITS {
         return None;
     }
     u32::from_str_radix(word, HEX).ok()

@@ -113,7 +113,7 @@ impl<'a> GccReader<'a> {
         let mut verdicts = self.calls.remove(&call).unwrap_or_default();
         if self.is_news(&message, &mut verdicts) {
             self.overrule(&message, &mut verdicts);
-            self.add(&message, &mut verdicts, is_early);
+            self.add(&message, &mut verdicts);
         }
         self.calls.insert(call, verdicts);
     }
@@ -128,11 +128,8 @@ impl<'a> GccReader<'a> {
         if !self.calls.values().any(|verdicts| verdicts.is_missed) {
             return;
         }
-        for &index in self
-            .calls
-            .values()
-            .flat_map(|verdicts| &verdicts.early_misses)
-        {
+        let all_verdicts = self.calls.values();
+        for &index in all_verdicts.flat_map(|verdicts| &verdicts.early_misses) {
             let decision = &mut decisions[index].decision;
             if index < last && decision.callee != decision.caller {
                 decision.standing = Standing::Overruled;
@@ -203,7 +200,8 @@ impl<'a> GccReader<'a> {
         }
     }
 
-    fn add(&mut self, message: &GccMessage<'a>, verdicts: &mut Verdicts<'a>, is_early: bool) {
+    fn add(&mut self, message: &GccMessage<'a>, verdicts: &mut Verdicts<'a>) {
+        let is_early = message.kind.is_early();
         let GccMessage { callee, caller, .. } = *message;
         let index = self.log.decisions.len();
         let mut is_inlined = false;

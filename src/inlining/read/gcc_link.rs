@@ -9,9 +9,8 @@
 //! A link decides before it loads the bodies, so its verdicts mostly lack a position. That alone proves nothing: in a
 //! compile, so do the calls that GCC made up itself.
 
-use crate::symbols::file_name;
-
 use super::gcc_message::{GccMessage, MessageKind};
+use crate::symbols::file_name;
 
 const NO_BODY: &str = "function body not available";
 

@@ -87,15 +87,18 @@ pub fn from_fields<'a>(remark: &'a Remark) -> Option<InlinerMessage<'a>> {
         reason = parse_reason(remark.message);
     }
     let cost = number("Cost").zip(number("Threshold"));
+    let caller = field("Caller").unwrap_or(&remark.function);
+    if caller.is_empty() {
+        return None;
+    }
     Some(InlinerMessage {
         callee: field("Callee")?,
-        caller: field("Caller").unwrap_or(&remark.function),
+        caller,
         is_inlined,
         reason: reason.or(usual_reason(remark.name)).unwrap_or(remark.name),
         cost: cost.map(|(cost, threshold)| InlineCost { cost, threshold }),
         site: site_from_fields(remark),
     })
-    .filter(|message| !message.caller.is_empty())
 }
 
 /// The part of the message from the first frame's name to the last frame's numbers.

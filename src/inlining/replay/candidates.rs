@@ -6,7 +6,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::inlining::forest::{CallPath, Forest};
+use crate::inlining::call_path::CallPath;
+use crate::inlining::forest::Forest;
 use crate::inlining::model::{Decision, InlineFunction};
 use crate::inlining::site::{is_mangled, split_frame};
 
@@ -41,7 +42,8 @@ fn sites_in_unknown_frame(
     let holder = forest.caller(path);
     let (call, brace) = (miss.position.as_ref()?, holder.position.as_ref()?);
     let own = miss.site.as_deref()?;
-    let mut names = vec![split_frame(own)?.0];
+    let inferred = split_frame(own)?;
+    let mut names = vec![inferred.function];
     let shows_spelling = unit
         .functions
         .iter()
@@ -71,14 +73,12 @@ fn sites_in_unknown_frame(
             offsets.retain(|offset| !offsets_of(at.line).contains(offset));
         }
     }
-    offsets.push(split_frame(own)?.1);
+    offsets.push(inferred.offset);
     let mut sites = BTreeSet::new();
     for name in names {
-        sites.extend(
-            offsets
-                .iter()
-                .map(|offset| format!("{name}:{offset}:{}", call.column)),
-        );
+        for offset in &offsets {
+            sites.insert(format!("{name}:{offset}:{}", call.column));
+        }
     }
     sites.remove(own);
     Some(Vec::from_iter(sites))

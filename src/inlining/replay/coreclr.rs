@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
-use crate::inlining::forest::{CallPath, Forest, RootId};
+use crate::inlining::call_path::{CallPath, RootId};
+use crate::inlining::forest::Forest;
 use crate::inlining::model::{HEX, InlineFunction, InlineNodeId, InlineUnit, Producer};
 use crate::lazy::Lazy;
 

@@ -6,7 +6,8 @@
 use std::io::{self, Write};
 
 use super::coreclr::{CoreClrPlan, MethodPlan, has_equal_sibling};
-use crate::inlining::forest::{CallPath, Forest};
+use crate::inlining::call_path::CallPath;
+use crate::inlining::forest::Forest;
 use crate::inlining::model::{HEX, NO_OFFSET, Producer};
 
 /// The reader takes 255 bytes of a line, so indentation must stop somewhere.

@@ -2,7 +2,7 @@
 
 use super::llvm_lines::ReplayLine;
 use crate::inlining::call_key::CallKey;
-use crate::inlining::forest::CallPath;
+use crate::inlining::call_path::CallPath;
 
 /// The wish that one call be inlined, or not.
 #[derive(Clone)]

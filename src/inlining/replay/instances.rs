@@ -3,7 +3,8 @@
 //! Once a call is blocked in its own function, it comes up again wherever that function is inlined. So each of those
 //! paths needs a line of its own.
 
-use crate::inlining::forest::{CallPath, Forest};
+use crate::inlining::call_path::CallPath;
+use crate::inlining::forest::Forest;
 use crate::inlining::model::{Decision, InlineUnit};
 
 /// The search stops just past this many paths, since shared subtrees can stand at billions.
@@ -16,13 +17,13 @@ pub fn instances(forest: &Forest, path: &CallPath) -> Vec<CallPath> {
     };
     let mut found = Vec::new();
     let alike = forest.inlines_like(forest.unit(path), decision);
-    for in_unit in alike.chunk_by(|(unit, _), (next, _)| unit == next) {
-        let (unit_id, _) = in_unit[0];
+    for in_unit in alike.chunk_by(|one, next| one.unit == next.unit) {
+        let unit_id = in_unit[0].unit;
         let unit = &forest.units[unit_id];
         let is_same = |other: &Decision| is_same_inline(forest.unit(path), decision, unit, other);
         let same = in_unit
             .iter()
-            .map(|&(_, id)| id)
+            .map(|inline| inline.decision)
             .filter(|&id| is_same(&unit.decisions[id]));
         let ancestry = forest.index(unit_id).ancestry(same);
         let functions = ancestry.under_functions.keys();

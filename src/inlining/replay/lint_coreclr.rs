@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::problem::LintProblem;
-use crate::inlining::forest::{CallPath, Forest};
+use crate::inlining::call_path::CallPath;
+use crate::inlining::forest::Forest;
 use crate::inlining::model::{DECIMAL, HEX, MethodId, NO_OFFSET, Producer, radix};
 
 // The JIT expects these elements so many lines after `Method` or `Inline`.
@@ -37,8 +38,14 @@ struct OpenElement {
     /// Where it is in the loaded dumps.
     path: Option<CallPath>,
     is_flagged: bool,
-    /// The line number and key of each child so far.
-    children: Vec<(usize, InlineKey)>,
+    children: Vec<ListedInline>,
+}
+
+/// An `Inline` that has been read, with the number of its line.
+#[derive(Clone, Copy)]
+struct ListedInline {
+    line: usize,
+    key: InlineKey,
 }
 
 /// The state of checking one file. Its methods take the index of a line, from 0.
@@ -207,9 +214,12 @@ impl CoreClrLinter<'_> {
         let equal_sibling = parent
             .children
             .iter()
-            .find(|(_, other)| *other == key)
+            .find(|other| other.key == key)
             .copied();
-        parent.children.push((index + 1, key));
+        parent.children.push(ListedInline {
+            line: index + 1,
+            key,
+        });
         // Below a call that the dump did not inline, the dump knows nothing.
         let known_parent = parent
             .path
@@ -218,7 +228,7 @@ impl CoreClrLinter<'_> {
         let path = known_parent
             .as_ref()
             .and_then(|parent| self.find_call(parent, key));
-        if let Some((line, _)) = equal_sibling
+        if let Some(ListedInline { line, .. }) = equal_sibling
             && flag == Some(1)
         {
             self.report(index, "repeated", format!("Line {line} has the same token, hash and offset and is found first, so this flag is never read."));
@@ -234,10 +244,8 @@ impl CoreClrLinter<'_> {
 
     /// Checks the line after `Offset`, and returns whether the JIT would take the inline as flagged.
     fn check_flag(&mut self, index: usize, flag: Option<u32>) -> bool {
-        if self
-            .lines
-            .get(index)
-            .is_some_and(|line| line.contains("<Inlines"))
+        if let Some(line) = self.lines.get(index)
+            && line.contains("<Inlines")
         {
             self.report(index, "swallowed", "The line after Offset is always skipped, so this one is lost. Put <CollectData>0</CollectData> before it.");
         }

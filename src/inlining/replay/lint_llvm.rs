@@ -8,7 +8,8 @@ use super::candidates::other_sites;
 use super::llvm::{LINE_COLUMN_MARK, danger};
 use super::llvm_lines::{LineKey, ReplayLine};
 use super::problem::LintProblem;
-use crate::inlining::forest::{CallPath, Forest};
+use crate::inlining::call_path::CallPath;
+use crate::inlining::forest::Forest;
 use crate::inlining::model::{Decision, Producer};
 use crate::inlining::site::{split_frame, split_site, without_discriminator};
 
@@ -60,8 +61,8 @@ impl<'a> IndexedCalls<'a> {
                 continue;
             };
             let list = match split_frame(site) {
-                Some((_, offset)) if call.is_site_inferred => {
-                    calls.inferred.entry(offset).or_default()
+                Some(line) if call.is_site_inferred => {
+                    calls.inferred.entry(line.offset).or_default()
                 }
                 _ => calls
                     .by_frame
@@ -80,15 +81,14 @@ impl<'a> IndexedCalls<'a> {
             .get(without_discriminator(frame))
             .cloned()
             .unwrap_or_default();
-        if let Some((_, offset)) = split_frame(frame) {
-            let offsets = offset.saturating_sub(MOST_SIGNATURE_LINES)
-                ..=offset.saturating_add(MOST_SIGNATURE_LINES);
-            paths.extend(
-                offsets
-                    .filter_map(|offset| self.inferred.get(&offset))
-                    .flatten()
-                    .cloned(),
-            );
+        if let Some(line) = split_frame(frame) {
+            let least = line.offset.saturating_sub(MOST_SIGNATURE_LINES);
+            let most = line.offset.saturating_add(MOST_SIGNATURE_LINES);
+            for offset in least..=most {
+                if let Some(inferred) = self.inferred.get(&offset) {
+                    paths.extend_from_slice(inferred);
+                }
+            }
         }
         paths
     }
@@ -179,12 +179,8 @@ impl LlvmLinter<'_> {
                 "A `;` in a frame's name ends the site early, so this call cannot be replayed.",
             );
         }
-        if !self
-            .forest
-            .units
-            .iter()
-            .any(|unit| unit.producer == Producer::Llvm)
-        {
+        let mut units = self.forest.units.iter();
+        if !units.any(|unit| unit.producer == Producer::Llvm) {
             return None;
         }
         self.check_against_remarks(numbered)
@@ -269,12 +265,11 @@ impl LlvmLinter<'_> {
         for &path in calls.into_iter().flatten().take(MOST_CALLS_EXAMINED) {
             sites.push(forest.site(path)?);
             let is_this_line = |site| {
-                ReplayLine {
+                let at_site = ReplayLine {
                     site,
                     ..line.clone()
-                }
-                .key(self.ignores_discriminators)
-                    == key
+                };
+                at_site.key(self.ignores_discriminators) == key
             };
             if self.verdict(path) == Some(true)
                 && other_sites(forest, path).into_iter().any(is_this_line)
@@ -329,13 +324,11 @@ impl LlvmLinter<'_> {
 
 /// Whether two frames differ only by a few lines.
 fn are_near(frame: &str, other: &str) -> bool {
-    let Some(((name, offset), (other_name, other_offset))) =
-        split_frame(frame).zip(split_frame(other))
-    else {
+    let (Some(line), Some(other_line)) = (split_frame(frame), split_frame(other)) else {
         return false;
     };
     let column = |frame| without_discriminator(frame).rsplit(':').next();
-    name == other_name
-        && offset.abs_diff(other_offset) <= MOST_SIGNATURE_LINES
+    line.function == other_line.function
+        && line.offset.abs_diff(other_line.offset) <= MOST_SIGNATURE_LINES
         && column(frame) == column(other)
 }

@@ -15,7 +15,8 @@ use super::candidates::other_sites;
 use super::instances::{MOST_INSTANCES, instances};
 use super::llvm_lines::{LineKey, ReplayLine, ReplayLines};
 use crate::error::{Error, Result};
-use crate::inlining::forest::{CallPath, Forest};
+use crate::inlining::call_path::CallPath;
+use crate::inlining::forest::Forest;
 use crate::inlining::model::{Decision, InlineUnit, Producer};
 use crate::view::format::{counted, inert};
 

@@ -10,7 +10,8 @@ use super::llvm::{LlvmPlan, lines_for, must_ignore_discriminators};
 use super::llvm_lines::ReplayLine;
 use crate::error::{Error, Result};
 use crate::inlining::call_key::{CallKey, KeyMatch};
-use crate::inlining::forest::{CallPath, Forest};
+use crate::inlining::call_path::CallPath;
+use crate::inlining::forest::Forest;
 use crate::inlining::model::{DECIMAL, Producer};
 use crate::view::format::counted;
 

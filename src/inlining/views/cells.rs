@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::caveats;
 use super::lookalikes::{Appearance, Lookalikes};
 use crate::dotnet::Tier;
+use crate::inlining::call_path::CallPath;
 use crate::inlining::command::InlinesCommand;
-use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
 use crate::inlining::jitted::JittedCode;
 use crate::inlining::joined::TreeNode;
@@ -78,10 +78,8 @@ impl VerdictCounts {
         for path in inlines.decisions() {
             if inlines.trees.is_call_inlined(path) {
                 counts.inlined += 1;
-            } else if inlines
-                .forest
-                .decision(path)
-                .is_some_and(|call| call.is_unavailable())
+            } else if let Some(decision) = inlines.forest.decision(path)
+                && decision.is_unavailable()
             {
                 counts.unavailable += 1;
             } else {

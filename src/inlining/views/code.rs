@@ -12,8 +12,8 @@ use crate::inlining::outputs::{CodePlace, OutputFunctionId};
 use crate::view::format::{counted, share, size};
 use crate::view::{Column, Compared, Details, Emphasis, Line, Table, Tone, Value, View};
 
-/// Code without debug information is not mentioned below this part of the whole. Start-up code never has any.
-const NEGLIGIBLE_PART: u64 = 20;
+/// Code without debug information is not mentioned if the whole is this many times its size. Start-up code never has any.
+const NEGLIGIBLE_RATIO: u64 = 20;
 
 /// The code of all functions that are shown.
 pub struct Totals {
@@ -56,7 +56,7 @@ impl Totals {
         let mut summary = format!("{} in {}", size(bytes), counted(self.functions, "function"));
         if let Some(inlined) = self.inlined {
             summary += &format!(", {} of it inlined", share(inlined, bytes));
-            if self.uncovered > bytes / NEGLIGIBLE_PART {
+            if self.uncovered > bytes / NEGLIGIBLE_RATIO {
                 summary += &format!(
                     "; {} has no debug information",
                     share(self.uncovered, bytes)

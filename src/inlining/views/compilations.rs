@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{caveats, cells, details, lookalikes};
-use crate::inlining::forest::CallPath;
+use crate::inlining::call_path::CallPath;
 use crate::inlining::inlines::Inlines;
 use crate::inlining::jitted::JittedCode;
 use crate::inlining::joined::TreeNode;
@@ -13,6 +13,8 @@ use crate::view::{Column, Compared, Emphasis, InSentence, Kind, Shown, Table, To
 
 /// The key of the column that holds the bytes of those compilations that no later tier has replaced.
 pub const FINAL_BYTES: &str = "final_bytes";
+
+const NO_TRACE: &str = "No trace of the .NET runtime is loaded. `passlens flags dotnet` prints the environment for one.";
 
 pub fn view(inlines: &Arc<Inlines>) -> View {
     let mut paths: Vec<CallPath> = inlines
@@ -41,25 +43,44 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     let is_empty = roots.is_empty();
     Table::new(inlines, roots)
         .summary(summary)
-        .when_empty("No trace of the .NET runtime is loaded. `passlens flags dotnet` prints the environment for one.")
+        .when_empty(NO_TRACE)
         .incomplete_if(is_empty)
         .notes(Tone::Warning, caveats::on_missing_methods(inlines))
-        .column(Column::size("code_bytes", "Code").bar(), figure(|code| code.code_bytes.into()))
-        .column(Column::size("il_bytes", "IL").optional().in_sentence(InSentence::Omitted), figure(|code| code.il_bytes.into()))
+        .column(
+            Column::size("code_bytes", "Code").bar(),
+            figure(|code| code.code_bytes.into()),
+        )
+        .column(
+            Column::size("il_bytes", "IL")
+                .optional()
+                .in_sentence(InSentence::Omitted),
+            figure(|code| code.il_bytes.into()),
+        )
         .column(
             // Every method's time differs a little between runs, which would bury the code that changed.
             Column::new(Kind::Seconds, "time", "JIT time").compared(Compared::Alongside),
             figure(|code| code.seconds.into()),
         )
-        .column(Column::symbol("Method"), |inlines, root| inlines.trees.name(root).clone())
+        .column(Column::symbol("Method"), |inlines, root| {
+            inlines.trees.name(root).clone()
+        })
         .column(lookalikes::column(), move |inlines, root| {
             top.distinction(&cells::appearance(inlines, root))
         })
         .column(Column::text("tier", "Tier").filtered(), cells::tier)
-        .column(Column::data("is_final"), figure(|code| code.is_final.into()))
+        .column(
+            Column::data("is_final"),
+            figure(|code| code.is_final.into()),
+        )
         .column(
             final_bytes,
-            figure(|code| if code.is_final { code.code_bytes.into() } else { Value::Blank }),
+            figure(|code| {
+                if code.is_final {
+                    code.code_bytes.into()
+                } else {
+                    Value::Blank
+                }
+            }),
         )
         .column(Column::data("output"), |inlines, root| {
             cells::unit_name(inlines, root).map(|path| Value::text(path))

@@ -1,7 +1,7 @@
 //! All that is known of one call.
 
 use super::cells;
-use crate::inlining::forest::{CallPath, RootId};
+use crate::inlining::call_path::{CallPath, RootId};
 use crate::inlining::inlines::Inlines;
 use crate::inlining::joined::{Presence, TreeNode};
 use crate::inlining::model::{Decision, InlineCost, InlineFunction};
@@ -12,6 +12,8 @@ use crate::view::{Details, Line, Tone};
 const GAUGE_WIDTH: usize = 10;
 
 pub const NO_INSTRUCTION: &str = "none; no instruction is attributed to it";
+
+const IN_NO_OUTPUT: &str = "In no output: it was inlined wherever it is called, or the linker dropped it or kept another unit's copy.";
 
 /// One value of the `Data` that CoreCLR collected for an inline.
 pub struct Datum {
@@ -93,10 +95,11 @@ fn warn_of_target(details: &mut Details, inlines: &Inlines, root: RootId) {
 
 fn add_verdict(details: &mut Details, decision: &Decision) {
     let reason = decision.reason.text();
-    let mut why = format!("{reason}. {}", reasons::meaning(reason));
-    if reason.is_empty() {
-        why = "no reason is given.".into();
-    }
+    let mut why = if reason.is_empty() {
+        "no reason is given.".into()
+    } else {
+        format!("{reason}. {}", reasons::meaning(reason))
+    };
     if decision.holds_everywhere {
         why += " That holds wherever it is called.";
     }
@@ -203,13 +206,15 @@ fn add_code(details: &mut Details, inlines: &Inlines, node: &TreeNode) {
     match (trees.bytes(node), trees.self_bytes(node)) {
         (Some(0), _) => details.field("Code", NO_INSTRUCTION),
         (Some(all), Some(own)) if own < all => {
-            details.field("Code", format!("{}, of which {} its own", bytes(all), count(own)));
+            details.field(
+                "Code",
+                format!("{}, of which {} its own", bytes(all), count(own)),
+            );
         }
         (Some(all), _) => details.field("Code", bytes(all)),
-        (None, _) if node.is_root() && trees.presence(node.tree) == Presence::Eliminated => details.say(
-            Tone::Faint,
-            "In no output: it was inlined wherever it is called, or the linker dropped it or kept another unit's copy.",
-        ),
+        (None, _) if node.is_root() && trees.presence(node.tree) == Presence::Eliminated => {
+            details.say(Tone::Faint, IN_NO_OUTPUT)
+        }
         (None, _) => {}
     }
     if let Some(all) = trees.bytes_of_decision(node)
@@ -220,7 +225,9 @@ fn add_code(details: &mut Details, inlines: &Inlines, node: &TreeNode) {
             format!("{}, wherever this decision was inherited", bytes(all)),
         );
     }
-    if let Some(function) = trees.function(node.tree).filter(|_| node.is_root()) {
+    if node.is_root()
+        && let Some(function) = trees.function(node.tree)
+    {
         let function = &inlines.outputs.functions[function];
         let cold = function.code.cold_bytes;
         details.field_if("Cold part", (cold > 0).then(|| bytes(cold)));
@@ -290,10 +297,8 @@ pub fn of(inlines: &Inlines, node: &TreeNode) -> Details {
         );
     }
     details.field_if("LTO", cells::lto_stage(inlines, node));
-    if let Some(path) = node
-        .call
-        .as_ref()
-        .filter(|path| inlines.forest.unit(path).is_coreclr())
+    if let Some(path) = &node.call
+        && inlines.forest.unit(path).is_coreclr()
     {
         warn_of_target(&mut details, inlines, path.root);
     }

@@ -80,12 +80,9 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         )
         .column(
             Column::count("missed", "Missed").hidden_if(!inlines.has_remarks()),
-            |_, row| {
-                let missed = row
-                    .call()
-                    .map(|call| call.missed)
-                    .filter(|&missed| missed > 0);
-                missed.map_or(Value::Blank, Value::from)
+            |_, row| match row.call() {
+                Some(call) if call.missed > 0 => call.missed.into(),
+                _ => Value::Blank,
             },
         )
         .column(
@@ -105,15 +102,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .column(Column::data("location"), |inlines, row| {
             row.position(inlines)
         })
-        .children(|inlines, row| {
-            let calls = row.file(inlines).map_or(Vec::new(), |file| {
-                file.calls(&inlines.trees, |node| inlines.is_listed(node))
-            });
-            calls
-                .into_iter()
-                .map(|call| FileRow::Call(Box::new(call)))
-                .collect()
-        })
+        .children(calls)
         .has_children(|_, row| row.call().is_none())
         .is_walked(|inlines, _| inlines.options.expand)
         .pairing_key(|inlines, row| match row.call() {
@@ -126,13 +115,23 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .finish()
 }
 
+fn calls(inlines: &Inlines, row: &FileRow) -> Vec<FileRow> {
+    let Some(file) = row.file(inlines) else {
+        return Vec::new();
+    };
+    let calls = file.calls(&inlines.trees, |node| inlines.is_listed(node));
+    let row = |call| FileRow::Call(Box::new(call));
+    calls.into_iter().map(row).collect()
+}
+
 fn copies(inlines: &Inlines, row: &FileRow) -> Value {
-    let of_file = row.file(inlines).map(|file| file.copies.len());
-    let of_call = row
-        .call()
-        .filter(|call| call.bytes.is_some())
-        .map(|call| call.copies);
-    of_file.or(of_call).map_or(Value::Blank, Value::from)
+    if let Some(file) = row.file(inlines) {
+        return file.copies.len().into();
+    }
+    match row.call() {
+        Some(call) if call.bytes.is_some() => call.copies.into(),
+        _ => Value::Blank,
+    }
 }
 
 fn row_details(inlines: &Inlines, row: &FileRow) -> Details {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{cells, code, details};
 use crate::binary::inlined::{CodeNodeId, CodeTree};
-use crate::inlining::forest::CallPath;
+use crate::inlining::call_path::CallPath;
 use crate::inlining::inlines::Inlines;
 use crate::inlining::joined::{TreeNode, stem};
 use crate::inlining::outputs::{CodePlace, OutputFunction, OutputFunctionId};
@@ -166,15 +166,14 @@ impl Marks<'_> {
             return;
         };
         let callee = &inlines.forest.function(path).name;
+        let callee_bytes = match self.sizes.get(callee) {
+            Some(&bytes) if *kind == MISSED => bytes,
+            _ => None,
+        };
         let row = CallRow {
             inlines: inlines.clone(),
             call: Call::Decision(path.clone()),
-            callee_bytes: self
-                .sizes
-                .get(callee)
-                .copied()
-                .flatten()
-                .filter(|_| *kind == MISSED),
+            callee_bytes,
         };
         let about = self.stem(callee);
         self.marks.push(Mark {

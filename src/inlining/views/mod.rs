@@ -103,8 +103,7 @@ impl Subject for Inlines {
         ViewDef::new("replay", "Replay file", replay::view)
             .roles(&[Role::Uncompared])
             .when(|inlines| {
-                let may_flip = inlines.has_remarks() || inlines.outputs.is_empty();
-                (may_flip && !inlines.has_only_traces()) || !inlines.plan.is_empty()
+                (inlines.can_show_flips() && !inlines.has_only_traces()) || !inlines.plan.is_empty()
             }),
     ];
 

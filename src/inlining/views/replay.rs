@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::cells;
 use super::shortcuts::{FLIP, flip_command, with_compiler_shortcuts};
+use crate::inlining::call_path::CallPath;
 use crate::inlining::command::InlinesCommand;
-use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
 use crate::inlining::replay::llvm_lines::ReplayLine;
 use crate::inlining::replay::obedience::{is_obeyed, obeyed_cell};
@@ -15,6 +15,8 @@ use crate::view::{Column, Kind, Table, Tone, Value, View};
 
 /// Finding a line's call takes a pass over all decisions, so a longer file goes without links.
 const MOST_LINKED_LINES: usize = 200;
+
+const ONLY_FORM_CHECKED: &str = "Only the form is checked. Name the remarks or the dump too, to check that each entry finds its call.";
 
 /// What a replay file does with a call.
 #[derive(Clone, Copy)]
@@ -190,13 +192,14 @@ pub fn problems(inlines: &Arc<Inlines>) -> View {
         .summary(summary)
         .notes(
             Tone::Warning,
-            inlines.forest.roots.is_empty().then_some(
-                "Only the form is checked. Name the remarks or the dump too, to check that each entry finds its call.",
-            ),
+            inlines.forest.roots.is_empty().then_some(ONLY_FORM_CHECKED),
         )
         .when_empty("No problem found.")
         .column(Column::count("line", "Line"), |_, problem| problem.line)
         .column(Column::text("cause", "Cause"), |_, problem| problem.code)
-        .column(Column::new(Kind::Sentence, "message", "Problem"), |_, problem| problem.message.clone())
+        .column(
+            Column::new(Kind::Sentence, "message", "Problem"),
+            |_, problem| problem.message.clone(),
+        )
         .finish()
 }

@@ -1,8 +1,8 @@
 //! The keys that act on a call.
 
 use crate::inlining::call_key::CallKey;
+use crate::inlining::call_path::CallPath;
 use crate::inlining::command::InlinesCommand;
-use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
 use crate::inlining::joined::TreeNode;
 use crate::inlining::model::Producer;

@@ -8,8 +8,8 @@ use super::code::Totals;
 use super::lookalikes::{self, Lookalikes};
 use super::shortcuts::{ELIMINATED, with_shortcuts};
 use super::{caveats, details};
+use crate::inlining::call_path::CallPath;
 use crate::inlining::command::InlinesCommand;
-use crate::inlining::forest::CallPath;
 use crate::inlining::inlines::Inlines;
 use crate::inlining::joined::{Presence, TreeNode};
 use crate::inlining::model::{InlineUnit, Producer};
@@ -26,6 +26,11 @@ const MINOR_RATIO: u64 = 20;
 
 const BEYOND_OWN_CALLS: &str =
     "Those are its own calls. The column Inlines also counts all that came along within them.";
+
+const UNCERTAIN_PARENTS: &str =
+    "A call marked ? is somewhere within its parent, but may be further down.";
+
+const APPROXIMATE_NESTING: &str = "GCC gives no chain of call sites, so its nesting is approximate. A program built with -g settles it.";
 
 /// The builder of a view of trees.
 type TreeTable = Table<Inlines, TreeNode>;
@@ -106,9 +111,15 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
         .incomplete_if(inlines.lacks_decisions() && !inlines.outputs.has_whole_trees())
         .notes(Tone::Warning, caveats::on_code(inlines))
         .notes(Tone::Faint, caveats::on_left_out_events(inlines))
-        .notes(Tone::Faint, is_larger_than_its_calls.then_some(BEYOND_OWN_CALLS))
-        .notes(Tone::Faint, has_uncertain_parents.then_some("A call marked ? is somewhere within its parent, but may be further down."))
-        .notes(Tone::Faint, is_approximate.then_some("GCC gives no chain of call sites, so its nesting is approximate. A program built with -g settles it."));
+        .notes(
+            Tone::Faint,
+            is_larger_than_its_calls.then_some(BEYOND_OWN_CALLS),
+        )
+        .notes(
+            Tone::Faint,
+            has_uncertain_parents.then_some(UNCERTAIN_PARENTS),
+        )
+        .notes(Tone::Faint, is_approximate.then_some(APPROXIMATE_NESTING));
     let mut presences = inlines
         .chosen
         .iter()

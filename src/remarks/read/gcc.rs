@@ -91,10 +91,17 @@ pub fn probe(input: &Input) -> bool {
 fn parse(line: &str) -> Option<Message<'_>> {
     let mut rest = line;
     let mut position = None;
-    if !KINDS[..2].iter().any(|(word, _)| line.starts_with(word)) {
+    // Only a note is sure to have a position.
+    let lacks_position = KINDS
+        .iter()
+        .any(|&(word, kind)| kind != RemarkKind::Analysis && line.starts_with(word));
+    if !lacks_position {
         let (place, after) = scan::split(line, ": ")?;
-        position = Some(Position::parse(place.trim_start())).filter(|at| at.line > 0);
-        position.as_ref()?;
+        let parsed = Position::parse(place.trim_start());
+        if parsed.line == 0 {
+            return None;
+        }
+        position = Some(parsed);
         rest = after;
     }
     let (text, kind) = KINDS
@@ -132,15 +139,17 @@ pub fn read(input: &Input, log: &mut Log) -> Result<LoggedRemarks, Fault> {
             if message.step == Step::NotVectorized {
                 set.has_mixed_units |= next.is_some_and(|next| is_of_other_compile(next, message));
             }
-            let has_detail = next.is_some_and(|next| next.step == Step::Detail);
-            let details = &ids[index + 1..][..usize::from(has_detail)];
+            let details: &[RemarkId] = match next {
+                Some(next) if next.step == Step::Detail => &[ids[index + 1]],
+                _ => &[],
+            };
             latest_loop = Some(set.loop_key(ids[index], details));
         }
         if let Some(key) = latest_loop {
             set.add_to_loop(key, copies, &[ids[index]]);
         }
     }
-    // Inlines counts the inliner's.
+    // The Inlines pane counts the inliner's messages as its own records.
     log.records += ids
         .iter()
         .filter(|&&id| set.pass(id) != Some(INLINER))

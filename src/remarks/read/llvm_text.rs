@@ -14,6 +14,7 @@ use crate::input::{Input, Log, scan};
 use crate::llvm::remarks::{Remark, RemarkKind, text};
 use crate::loading::{Part, RemarkReader, UnknownForm};
 use crate::remarks::join::LoggedRemarks;
+use crate::remarks::pane::PASSES_OF_OTHER_PANES;
 use crate::remarks::set::{Function, RemarkKey, RemarkSet};
 use crate::symbols::{Name, Position};
 
@@ -26,14 +27,6 @@ const LINKER_WORDS: [&str; 4] = [
     "vectorized loop (",
     "interleaved loop (",
     "the cost-model indicates ",
-];
-
-/// The passes whose remarks Frames and Inlines count as their records.
-const COUNTED_ELSEWHERE: [&str; 4] = [
-    "inline",
-    "prologepilog",
-    "prolog-epilog",
-    "stack-frame-layout",
 ];
 
 /// A message names the function that it is about after one of these, and before a quote.
@@ -199,7 +192,7 @@ impl TextReader {
         };
         let id = set.add(key, 1, open.hotness);
         self.loops.add(set, id);
-        if pass.is_none_or(|pass| !COUNTED_ELSEWHERE.contains(&pass)) {
+        if pass.is_none_or(|pass| !PASSES_OF_OTHER_PANES.contains(&pass)) {
             self.records += 1;
         }
     }

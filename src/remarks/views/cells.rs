@@ -39,8 +39,8 @@ pub fn verdict(verdict: Verdict) -> Value {
 /// The sign of whether the pass succeeded.
 pub fn sign(remarks: &Remarks, item: Item) -> Value {
     let (sign, tone) = match item {
+        Item::Loop(id) if remarks.loops[id].is_lost => ("!", Tone::Bad),
         Item::Loop(id) => match remarks.loops[id].verdict {
-            _ if remarks.loops[id].is_lost => ("!", Tone::Bad),
             Verdict::Vectorized => ("✓", Tone::Good),
             Verdict::Partly => ("~", Tone::Warning),
             _ => ("✗", Tone::Warning),
@@ -182,9 +182,8 @@ pub fn key(remarks: &Remarks, item: Item) -> String {
     }
     let remark = match item {
         Item::Remark(id) => Some(id),
-        Item::Loop(id) => remarks.loops[id]
-            .main_remark
-            .filter(|_| remarks.name(item).is_none()),
+        Item::Loop(id) if remarks.name(item).is_none() => remarks.loops[id].main_remark,
+        Item::Loop(_) => None,
     };
     // Loops without a function may share their position.
     if let Some(id) = remark {

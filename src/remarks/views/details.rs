@@ -7,11 +7,9 @@ use crate::remarks::calls::{self, MissedCall};
 use crate::remarks::loop_advice::{CALL_IN_LOOP, LOOP_ADVICE};
 use crate::remarks::loops::{Loop, Verdict, gives_reason, without_verdict};
 use crate::remarks::pass_advice::PASS_ADVICE;
-use crate::remarks::rust_advice;
 use crate::remarks::set::{RelatedPlace, RemarkId};
 use crate::remarks::subject::{Item, Remarks};
-use crate::symbols::Name;
-use crate::symbols::Position;
+use crate::symbols::{Name, Position};
 use crate::view::format::{count, counted};
 use crate::view::{Details, Line, Tone};
 
@@ -47,7 +45,7 @@ pub fn advice_on(remarks: &Remarks, item: Item) -> Option<&'static Advice> {
 pub fn add_advice(details: &mut Details, advice: Option<&Advice>, position: Option<&Position>) {
     if let Some(advice) = advice {
         details.field("Meaning", advice.meaning);
-        details.field("Try", rust_advice::remedy(advice, position));
+        details.field("Try", advice.remedy_at(position));
     }
 }
 

@@ -110,6 +110,9 @@ fn on_pragmas(remarks: &Remarks) -> Option<Finding> {
 }
 
 fn on_loops(remarks: &Remarks) -> Option<Finding> {
+    if remarks.loops.is_empty() {
+        return None;
+    }
     let total = counted(remarks.loops.len(), "loop");
     let missed: Vec<LoopId> = remarks
         .loops
@@ -117,9 +120,9 @@ fn on_loops(remarks: &Remarks) -> Option<Finding> {
         .filter(|&id| remarks.loops[id].is_missed())
         .collect();
     let Some(&first) = missed.first() else {
+        let text = format!("{total} vectorized, none missed");
         let link = Link::to_view(PANE, LOOPS_VIEW);
-        return (!remarks.loops.is_empty())
-            .then(|| Finding::new(Tone::Good, format!("{total} vectorized, none missed"), link));
+        return Some(Finding::new(Tone::Good, text, link));
     };
     let one = &remarks.loops[first];
     let place = match (&one.name, &one.position) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{cells, details};
 use crate::remarks::loops::Verdict;
-use crate::remarks::pane::{ALL_VIEW, LOOPS_VIEW, PANE};
+use crate::remarks::pane::{ALL_VIEW, LOOPS_VIEW, PANE, PASSES_OF_OTHER_PANES};
 use crate::remarks::subject::{Item, Remarks, Urgency};
 use crate::symbols::Position;
 use crate::view::{Details, FileName, Link, Mark, MarkKind, MarkedRow, Prominence, Tone};
@@ -18,14 +18,6 @@ const VECTOR: MarkKind = MarkKind::new("vector", Tone::Good, Prominence::Notable
 const FAILURE: MarkKind = MarkKind::new("failure", Tone::Bad, Prominence::Foremost).sign("!");
 const REMARK: MarkKind = MarkKind::new("remark", Tone::Plain, Prominence::Usual).sign("•");
 const ROUTINE: MarkKind = MarkKind::new("routine", Tone::Faint, Prominence::Routine).sign("·");
-
-/// The passes whose remarks are the marks of calls and of frames already.
-const PASSES_OF_OTHER_PANES: [&str; 4] = [
-    "inline",
-    "prologepilog",
-    "prolog-epilog",
-    "stack-frame-layout",
-];
 
 /// A loop's row in Loops, or a remark's in All.
 struct ItemRow {

@@ -36,6 +36,7 @@ pub struct Probes<'k, 'a> {
     pub defined: Vec<ObjectFunctionId>,
     /// One of them that shows link-time optimization, and that no debug information describes.
     pub undescribed: Option<ObjectFunctionId>,
+    /// The bytes in a pointer.
     word: u8,
 }
 
@@ -66,12 +67,9 @@ impl<'k, 'a> Probes<'k, 'a> {
     fn add_inlined(&mut self, of: KernelCreator<'k>, instance: &Instance) {
         let entry = of.creator.entry.index();
         let mut addresses: Vec<u64> = instance.changes(entry).collect();
-        addresses.extend(
-            of.creator
-                .size
-                .iter()
-                .flat_map(|size| instance.changes(size.index())),
-        );
+        if let Some(size) = of.creator.size {
+            addresses.extend(instance.changes(size.index()));
+        }
         addresses.retain(|&address| {
             !matches!(
                 instance.whereabouts(entry, address),
@@ -118,7 +116,7 @@ impl<'r, 'a> StartupReader<'r, 'a, '_> {
         let mut creators = Vec::new();
         for kernel in self.kernels.all() {
             for (name, creator) in &kernel.creates {
-                // A stated kernel comes first, and its word on a function counts.
+                // Stated kernels come first, so they win where two kernels describe one function.
                 if creators
                     .iter()
                     .all(|known: &KernelCreator| known.name != name)
@@ -168,14 +166,13 @@ impl<'r, 'a> StartupReader<'r, 'a, '_> {
     /// The debug information of the creating functions.
     fn instances(&self, creators: &[KernelCreator]) -> Vec<Instance> {
         let names: Vec<&str> = creators.iter().map(|creator| creator.name).collect();
-        match self.lines {
-            Some(lines)
-                if self.may_hold_kernel() && names.iter().any(|name| lines.mentions(name)) =>
-            {
-                lines.instances(&names)
-            }
-            _ => Vec::new(),
+        if let Some(lines) = self.lines
+            && self.may_hold_kernel()
+            && names.iter().any(|name| lines.mentions(name))
+        {
+            return lines.instances(&names);
         }
+        Vec::new()
     }
 
     fn targets(&self, analysis: &Analysis<'_, 'a>, name: &str) -> Vec<Target<'a>> {
@@ -215,13 +212,14 @@ impl<'r, 'a> StartupReader<'r, 'a, '_> {
         match instance {
             Some(instance) => probes.add(origin, trigger, |index| instance.at_call(index)),
             None => {
-                // A wrong guess at the function shows, since it gives no function. One at the size does not.
+                // Only the entry is guessed to be where it was. A wrong entry is noticed, and a wrong size would not be.
                 let entry = of.creator.entry.index();
-                probes.add(origin, trigger, |index| match index {
-                    _ if index == entry && of.creator.entry_at.is_none() => {
+                probes.add(origin, trigger, |index| {
+                    if index == entry && of.creator.entry_at.is_none() {
                         Whereabouts::Argument(index)
+                    } else {
+                        Whereabouts::Unknown
                     }
-                    _ => Whereabouts::Unknown,
                 });
             }
         }

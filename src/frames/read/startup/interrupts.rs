@@ -13,6 +13,7 @@ use crate::settings::StatedBudget;
 
 /// What a Cortex-M pushes, with the word that may align it.
 const BASIC_FRAME: u64 = 36;
+/// The same with the registers of the floating-point unit.
 const FPU_FRAME: u64 = 108;
 /// The vectors in which kernels switch tasks.
 const SVCALL: u64 = 11;

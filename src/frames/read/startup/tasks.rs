@@ -65,7 +65,8 @@ impl<'a> StartupReader<'_, 'a, '_> {
             .iter()
             .flat_map(|name| self.kernels.functions(name));
         let mut uncreated = own_tasks.filter(|task| !created.contains(task));
-        if let (Some(task), None, Some(_)) = (uncreated.next(), uncreated.next(), origin.copy) {
+        let is_inlined = origin.copy.is_some();
+        if is_inlined && let (Some(task), None) = (uncreated.next(), uncreated.next()) {
             sighting.function = Seen::Constant(analysis.address_of(Site::start_of(task)));
         }
     }
@@ -96,11 +97,8 @@ impl<'a> StartupReader<'_, 'a, '_> {
     }
 
     fn add_named_tasks(&self, kernel: &Kernel, startup: &mut Startup) {
-        for function in kernel
-            .tasks
-            .iter()
-            .flat_map(|name| self.kernels.functions(name))
-        {
+        let names = kernel.tasks.iter();
+        for function in names.flat_map(|name| self.kernels.functions(name)) {
             let is_part = self.layout.functions[function].names[0].ends_with(".cold");
             if !is_part && startup.tasks.iter().all(|task| task.function != function) {
                 startup.tasks.push(Creation {
@@ -126,11 +124,10 @@ impl<'a> StartupReader<'_, 'a, '_> {
             }
         }
         let has_no_creator = probes.origins.is_empty() && self.lines.is_none();
-        if let Some(function) = probes
-            .undescribed
-            .or(startup.entry.filter(|_| has_no_creator))
-        {
-            add(DoubtKind::Optimized, function);
+        if let Some(creator) = probes.undescribed {
+            add(DoubtKind::Optimized, creator);
+        } else if has_no_creator && let Some(entry) = startup.entry {
+            add(DoubtKind::Optimized, entry);
         }
     }
 }
