@@ -144,9 +144,10 @@ impl App {
         let hides_library = self.hides_library;
         self.start_navigating(move |cancel| {
             let there = Navigation::following(tab, link).run(false, cancel)?;
-            // A message says that the row was not found.
-            let is_found = there.message.is_none();
-            let function = there.open.outline.selected_function().filter(|_| is_found);
+            if there.has_missed_row {
+                return Err(Error::new(NO_FUNCTION));
+            }
+            let function = there.open.outline.selected_function();
             let function = function.ok_or_else(|| Error::new(NO_FUNCTION))?;
             let tab = Tab::of_function(&tabs, function.name.symbol(), function.near.as_deref())?;
             Navigation::to(tab, 0).as_move().run(hides_library, cancel)

@@ -81,6 +81,8 @@ pub struct Navigation {
 pub struct Navigated {
     pub open: OpenView,
     pub message: Option<String>,
+    /// Whether a link named a row that the view does not have.
+    pub has_missed_row: bool,
     /// Whether `Esc` should lead back.
     pub is_move: bool,
     /// A setting that was changed on the way.
@@ -202,6 +204,7 @@ impl Navigation {
             };
         }
         let mut outline = self.outline(hides_library, cancel);
+        let mut has_missed_row = false;
         if let Some(key) = &self.row {
             match self.find_row(key, cancel) {
                 Some(row) => {
@@ -211,7 +214,10 @@ impl Navigation {
                     }
                     outline.reveal(row);
                 }
-                None => message = Some("This view has no row for that.".into()),
+                None => {
+                    has_missed_row = true;
+                    message = Some("This view has no row for that.".into());
+                }
             }
         }
         Ok(Navigated {
@@ -222,6 +228,7 @@ impl Navigation {
                 outline,
             },
             message,
+            has_missed_row,
             is_move: self.is_move,
             setting,
             dropped: Vec::new(),
@@ -331,5 +338,51 @@ impl Navigation {
             outline.reveal(row);
         }
         outline.scroll = outline.cursor.saturating_sub(viewpoint.screen_row);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::view::{self, Column, Outcome, Subject, SubjectCommand, Table, ViewDef};
+
+    const PANE: PaneId = PaneId::new("letters", "Letters");
+
+    /// A subject with the rows `a` and `b`.
+    struct Letters;
+
+    impl Subject for Letters {
+        const VIEWS: &'static [ViewDef<Self>] = &[ViewDef::new("all", "All", |letters| {
+            Table::new(letters, ["a", "b"])
+                .column(Column::label("letter", "Letter"), |_, &letter| letter)
+                .finish()
+        })];
+    }
+
+    /// A command that only has something to say.
+    struct Announce;
+
+    impl SubjectCommand for Announce {
+        type Subject = Letters;
+
+        fn apply(&self, _: &Letters) -> Result<Outcome<Letters>> {
+            Ok(Outcome::setting(Letters).saying("Done."))
+        }
+    }
+
+    #[test]
+    fn a_link_whose_command_has_a_message_still_finds_its_row() {
+        let follow = |key: &str| {
+            let tab = Tab::new(PANE, view::pane::<Letters>(Letters));
+            let link = ViewLink::new(PANE, "all").row(key).after(Announce);
+            Navigation::following(tab, link)
+                .run(false, &Cancel::default())
+                .unwrap()
+        };
+        let found = follow("b");
+        assert_eq!(found.message.as_deref(), Some("Done."));
+        assert_eq!(found.open.outline.cursor, 1);
+        assert!(!found.has_missed_row);
+        assert!(follow("c").has_missed_row);
     }
 }

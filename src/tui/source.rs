@@ -42,13 +42,14 @@ impl Clues {
 
     /// A finding is where the row that it leads to is.
     fn followed(self, tabs: &Tabs, cancel: &Cancel) -> Result<Self> {
-        if let (None, None, Some(Link::View(link))) = (&self.position, &self.function, &self.link)
+        if self.position.is_none()
+            && self.function.is_none()
+            && let Some(Link::View(link)) = &self.link
             && link.row.is_some()
             && let Some(tab) = tabs.get(link.pane)
         {
             let there = Navigation::following(tab.clone(), link.clone()).run(false, cancel)?;
-            // A message says that the row was not found.
-            if there.message.is_none() {
+            if !there.has_missed_row {
                 return Ok(Clues::of_selected_row(&there.open.outline));
             }
         }
