@@ -100,7 +100,10 @@ fn without_aliases(mut runs: Vec<PathBuf>) -> Vec<PathBuf> {
         .filter_map(|run| run.canonicalize().ok())
         .collect();
     runs.retain(|run| {
-        let (true, Ok(target)) = (run.is_symlink(), run.canonicalize()) else {
+        if !run.is_symlink() {
+            return true;
+        }
+        let Ok(target) = run.canonicalize() else {
             return true;
         };
         let is_alias = seen.iter().any(|other| target.starts_with(other));

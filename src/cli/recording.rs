@@ -28,7 +28,7 @@ Examples:
 
 Exit status: 0 done, 1 a unit did not compile, 2 wrong usage. With a COMMAND it is that command's.";
 
-/// It is also all that a bare `passlens record` prints, so it names the usual commands.
+/// The usage lines. They are all that a bare `passlens record` prints, so they name the usual commands.
 pub const USAGE: &str = "passlens record [OPTIONS] BUILD_DIR
        passlens record [OPTIONS] -- COMMAND...    such as `make -B` or `cargo build --release`";
 
@@ -108,11 +108,11 @@ impl RecordCommand {
         let command = self.build_command()?;
         let folder = Folder::create(&self.into)?;
         if Path::new(&command.arguments[0]).ends_with("cargo") {
-            let (status, recorded) = record::record_cargo(&folder, command, &self.options, task)?;
+            let cargo = record::record_cargo(&folder, command, &self.options, task)?;
             let nothing = || Error::new("cargo came to no crate, so nothing was recorded");
             return Ok(Outcome {
-                build_status: Some(status),
-                recorded: recorded.ok_or_else(nothing),
+                build_status: Some(cargo.status),
+                recorded: cargo.recorded.ok_or_else(nothing),
             });
         }
         let seen = StandIns::new(&folder)?.run(command, &task.cancel)?;

@@ -68,11 +68,14 @@ impl Phrases {
     }
 }
 
+/// The common word that a phrase starts with, or nothing, and the rest of the phrase.
 fn split_lead(phrase: &str) -> (&'static str, &str) {
-    let mut splits = COMMON_LEADS
-        .iter()
-        .filter_map(|&lead| Some((lead, phrase.strip_prefix(lead)?)));
-    splits.next().unwrap_or(("", phrase))
+    for lead in COMMON_LEADS {
+        if let Some(rest) = phrase.strip_prefix(lead) {
+            return (lead, rest);
+        }
+    }
+    ("", phrase)
 }
 
 #[cfg(test)]

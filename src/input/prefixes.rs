@@ -67,6 +67,7 @@ const SEPARATORS: [char; 4] = ['|', '>', ']', ':'];
 /// A line that starts so is source code or a test's expectation, which only quotes a compiler.
 const COMMENT_STARTS: [&str; 7] = ["//", "/*", "* ", ";", "# ", "-- ", "'"];
 
+/// The most bytes that a prefix may have.
 const LONGEST_PREFIX: usize = 256;
 /// Every pattern is tried on every line, so no more than this many are learnt.
 const MOST_PATTERNS: usize = 256;
@@ -171,6 +172,7 @@ fn end_of_path(head: &str) -> Option<usize> {
             continue;
         };
         let follows_digit = head[..at].ends_with(|last: char| last.is_ascii_digit());
+        // The extension of a Fortran file ends in a digit too.
         let is_time = follows_digit && !head[..at].ends_with(".f90");
         let goes_on = rest.is_empty() || rest.starts_with([':', ',', ')']);
         if !is_time && goes_on && !rest.starts_with(": ") {

@@ -13,11 +13,13 @@ use super::scan;
 
 const RENDERED_KEY: &str = "\"rendered\":";
 
+/// The field that matters here of a diagnostic as rustc prints it.
 #[derive(Deserialize)]
 struct RustcDiagnostic {
     rendered: String,
 }
 
+/// A diagnostic of rustc's as cargo wraps it.
 #[derive(Deserialize)]
 struct CargoMessage {
     message: RustcDiagnostic,
@@ -45,7 +47,9 @@ pub fn render_diagnostics(text: &str, added: &mut AddedLines) -> Option<String> 
         };
         for (part_index, part) in rendered.trim_end().split('\n').enumerate() {
             if part_index > 0 {
-                added.0.push(index + added.0.len() + 2);
+                let line_in_file = index + 1;
+                let previous_line = line_in_file + added.0.len();
+                added.0.push(previous_line + 1);
             }
             result.extend(anstream::adapter::strip_str(part.trim_end_matches('\r')));
             result.push('\n');

@@ -142,11 +142,8 @@ impl<'a> InputStream<'a> {
         // A head that is not full is all that there is.
         let has_more = self.bytes.len() as u64 >= HEAD_LENGTH;
         if has_more && self.error.is_none() {
-            if self
-                .bytes
-                .try_reserve_exact(self.file_size as usize)
-                .is_err()
-            {
+            let reserved = self.bytes.try_reserve_exact(self.file_size as usize);
+            if reserved.is_err() {
                 return Err(Fault::file("too large for the memory available"));
             }
             self.error = self.read_rest().err();

@@ -133,12 +133,10 @@ impl<'a> EarlierUnits<'a> {
     pub fn of(recordings: impl IntoIterator<Item = &'a Recording>) -> Self {
         let mut earlier = EarlierUnits::default();
         for recording in recordings {
-            for unit in recording
-                .manifest
-                .units
-                .iter()
-                .filter(|unit| unit.error.is_none())
-            {
+            for unit in &recording.manifest.units {
+                if unit.error.is_some() {
+                    continue;
+                }
                 let folder = recording.folder_of(unit);
                 let same = earlier.0.entry(UnitIdentity::of(unit)).or_default();
                 same.push(EarlierUnit { unit, folder });
@@ -174,10 +172,8 @@ impl Batch<'_> {
         units.sort_by_cached_key(|unit| {
             let earlier = self.earlier.like(unit).first();
             let size = unit.source_path().metadata().map_or(0, |file| file.len());
-            Reverse((
-                earlier.map_or(u64::MAX, |earlier| earlier.unit.milliseconds),
-                size,
-            ))
+            let milliseconds = earlier.map_or(u64::MAX, |earlier| earlier.unit.milliseconds);
+            Reverse((milliseconds, size))
         });
         self.task.progress.set_total(units.len());
         let jobs = self.jobs.or(std::thread::available_parallelism().ok());
@@ -205,16 +201,19 @@ impl Batch<'_> {
         compiled
     }
 
-    /// Returns whether the compiler had to run.
+    /// The command that compiles a unit, after the digest of all that it tells the compiler.
+    fn plan(&self, unit: &Unit) -> Result<(String, Compile)> {
+        let compiler = self.compilers.of(unit)?;
+        let digest = Compile::digest(unit, compiler, self.target.flips);
+        Ok((digest, Compile::new(unit, compiler, self.target)?))
+    }
+
+    /// Compiles a unit, or takes it over from an earlier recording. Returns whether the compiler had to run.
     fn fill(&self, unit: &mut Unit) -> Result<bool> {
         if unit.error.is_some() {
             return Ok(false);
         }
-        let planned = self.compilers.of(unit).and_then(|compiler| {
-            let digest = Compile::digest(unit, compiler, self.target.flips);
-            Ok((digest, Compile::new(unit, compiler, self.target)?))
-        });
-        let (digest, compile) = match planned {
+        let (digest, compile) = match self.plan(unit) {
             Ok(planned) => planned,
             Err(error) => {
                 unit.error = Some(error.to_string());
@@ -223,11 +222,9 @@ impl Batch<'_> {
         };
         unit.command_digest = Some(digest);
         let is_up_to_date = |earlier: &&EarlierUnit| {
+            let object = earlier.folder.join(unit.object_name());
             earlier.unit.command_digest == unit.command_digest
-                && earlier
-                    .folder
-                    .join(format!("{}.o", unit.file_name()))
-                    .is_file()
+                && object.is_file()
                 && inputs::are_unchanged(earlier.unit, &earlier.folder)
         };
         if let Some(earlier) = self.earlier.like(unit).iter().find(is_up_to_date) {

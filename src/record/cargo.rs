@@ -1,25 +1,23 @@
-//! Runs cargo in a target folder of the recording's own, and gathers the crates that make up what it built.
+//! Runs cargo in a target folder of the recording's own, and makes units of the crates that it built.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{ChildStdout, Command, Stdio};
-use std::time::SystemTime;
 
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::command_line::is_one_of;
+use super::crates::{Crate, NoteTimes, note_times, program_of, read_crates};
 use super::folder::{Folder, Recorded, Stage, cannot_write, link_files, write_json};
 use super::inputs::variables_read;
 use super::native::Options;
 use super::process::{self, Group, Running};
-use super::rustc::{CRATES_VARIABLE, CrateNote, EXTRA_FLAGS_FILE, ExtraFlags, WRAPPER};
+use super::rustc::{CRATES_VARIABLE, EXTRA_FLAGS_FILE, ExtraFlags, WRAPPER};
 use super::stand_in::{cannot_run, command_of, group_of_build, link_to_us};
 use super::units::number_namesakes;
 use crate::error::{Error, Result};
-use crate::input::FileIdentity;
 use crate::recording::{BuildCommand, Manifest, RecordedBuild, Unit};
 use crate::task::Task;
 
@@ -41,14 +39,14 @@ pub const TIMINGS: &str = "cargo-timing.html";
 pub struct Cargo<'a> {
     pub folder: &'a Folder,
     pub build: &'a BuildCommand,
-    /// By the ids of the crates.
+    /// What a trial adds to the commands of some crates, by their ids.
     pub extra_flags: BTreeMap<String, ExtraFlags>,
     /// Whether cargo may write to the terminal.
     pub is_watched: bool,
     pub task: &'a Task,
 }
 
-/// What came of one.
+/// What came of one run of cargo.
 pub struct Built {
     pub status: u8,
     /// The crates of the program, and those that failed. Their files are in the stage.
@@ -64,20 +62,21 @@ struct CargoMessage {
     filenames: Vec<PathBuf>,
 }
 
-/// A crate that this or an earlier run has compiled.
-struct Crate {
-    note: CrateNote,
-    folder: PathBuf,
-    is_new: bool,
+/// What came of recording a cargo command.
+pub struct RecordedCargo {
+    /// cargo's exit status, as a shell would report it.
+    pub status: u8,
+    /// `None` if cargo came to no crate.
+    pub recorded: Option<Recorded>,
 }
 
-/// Records a cargo command. Returns its exit status, and the recording if it built any crate.
+/// Runs a cargo command, and records the crates that it built.
 pub fn record(
     folder: &Folder,
     mut build: BuildCommand,
     options: &Options,
     task: &Task,
-) -> Result<(u8, Option<Recorded>)> {
+) -> Result<RecordedCargo> {
     if !options.unit.is_empty() || options.jobs.is_some() {
         return Err(Error::new(
             "--unit and --jobs do not apply to cargo; give it -p or -j itself",
@@ -87,6 +86,7 @@ pub fn record(
         folder.empty_work("target")?;
         folder.empty_work("crates")?;
     } else {
+        // A recording that cannot be read is reported before cargo runs.
         folder.current()?;
     }
     build.environment = build_variables();
@@ -100,7 +100,10 @@ pub fn record(
     };
     let built = cargo.build(&stage)?;
     if built.units.is_empty() {
-        return Ok((built.status, None));
+        return Ok(RecordedCargo {
+            status: built.status,
+            recorded: None,
+        });
     }
     // A run that compiled nothing has no times to tell.
     let timings = match folder.current() {
@@ -117,7 +120,10 @@ pub fn record(
         left_alone: 0,
         warnings: Vec::new(),
     };
-    Ok((built.status, Some(recorded)))
+    Ok(RecordedCargo {
+        status: built.status,
+        recorded: Some(recorded),
+    })
 }
 
 /// Those of `BUILD_VARIABLES` that are set.
@@ -221,23 +227,9 @@ impl Cargo<'_> {
 
         let mut crates = program_of(read_crates(&crates_folder, &before), &artifacts);
         crates.sort_by_cached_key(|one| (one.note.unit.name.clone(), one.note.unit.source_path()));
-        let mut units: Vec<Unit> = crates.iter().map(Crate::unit).collect();
-        number_namesakes(&mut units);
-        let has_program = crates.iter().any(|one| one.note.is_linked);
-        for (unit, one) in units.iter_mut().zip(&crates) {
-            // The names of a unit's files start with the last part of its own.
-            if unit.file_name() != one.note.unit.name {
-                unit.name = format!("{}/{}", unit.name, one.note.unit.name);
-            }
-            let folder = stage.path.join(&unit.name);
-            link_files(&one.folder, &folder).map_err(cannot_write(&folder))?;
-            if !has_program {
-                one.copy_library(&folder)?;
-            }
-        }
         Ok(Built {
             status,
-            units,
+            units: stage_units(&crates, stage)?,
             compiled: crates.iter().filter(|one| one.is_new).count(),
         })
     }
@@ -286,7 +278,7 @@ impl Cargo<'_> {
                 Ok(_) => {}
                 // It is the output of a program or a test that cargo runs. With the pipe closed, nobody wants it.
                 Err(_) if self.is_watched => {
-                    drop(io::stdout().write_all(&[&line[..], b"\n"].concat()))
+                    let _ = io::stdout().write_all(&[&line[..], b"\n"].concat());
                 }
                 Err(_) => {}
             }
@@ -312,138 +304,23 @@ impl Cargo<'_> {
     }
 }
 
-impl Crate {
-    /// Where nothing is linked, a library's own objects are all the code that there is.
-    fn copy_library(&self, folder: &Path) -> Result<()> {
-        let mut outputs = self.note.outputs.iter();
-        if let Some(library) =
-            outputs.find(|file| file.extension().is_some_and(|ending| ending == "rlib"))
-        {
-            let copy = folder.join(format!("lib{}.rlib", self.note.unit.name));
-            fs::copy(library, &copy).map_err(cannot_write(&copy))?;
+/// Makes a unit of each crate, and gives the stage its files.
+fn stage_units(crates: &[Crate], stage: &Stage) -> Result<Vec<Unit>> {
+    let mut units: Vec<Unit> = crates.iter().map(Crate::unit).collect();
+    number_namesakes(&mut units);
+    let has_program = crates.iter().any(|one| one.note.is_linked);
+    for (unit, one) in units.iter_mut().zip(crates) {
+        // The names of a unit's files start with the last part of its own.
+        if unit.file_name() != one.note.unit.name {
+            unit.name = format!("{}/{}", unit.name, one.note.unit.name);
         }
-        Ok(())
-    }
-
-    /// A package's library and its program often have one name.
-    fn unit(&self) -> Unit {
-        let mut unit = self.note.unit.clone();
-        if !self.note.is_library {
-            unit.name = format!("bin/{}", unit.name);
-        }
-        unit
-    }
-}
-
-/// When each note was written.
-type NoteTimes = BTreeMap<PathBuf, SystemTime>;
-
-fn note_times(folder: &Path) -> NoteTimes {
-    let mut times = NoteTimes::new();
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        let file = entry.path();
-        if file
-            .extension()
-            .is_some_and(|extension| extension == "json")
-            && let Ok(time) = entry.metadata().and_then(|file| file.modified())
-        {
-            times.insert(file, time);
+        let folder = stage.path.join(&unit.name);
+        link_files(&one.folder, &folder).map_err(cannot_write(&folder))?;
+        if !has_program {
+            one.copy_library(&folder)?;
         }
     }
-    times
-}
-
-fn read_crates(folder: &Path, before: &NoteTimes) -> Vec<Crate> {
-    let mut crates = Vec::new();
-    for (file, time) in note_times(folder) {
-        // The note of a compile that was interrupted is empty, and cargo does that again.
-        if let Ok(note) = serde_json::from_slice(&fs::read(&file).unwrap_or_default()) {
-            crates.push(Crate {
-                note,
-                is_new: before.get(&file) != Some(&time),
-                folder: file.with_extension(""),
-            });
-        }
-    }
-    crates
-}
-
-/// The crates that `artifacts` are of, without those that only build scripts and procedural macros use.
-fn program_of(mut crates: Vec<Crate>, artifacts: &[PathBuf]) -> Vec<Crate> {
-    let has_failed = |one: &Crate| one.note.unit.error.is_some();
-    let artifacts = Artifacts::of(artifacts);
-    crates.retain(|one| {
-        let is_built = one
-            .note
-            .outputs
-            .iter()
-            .any(|output| artifacts.holds(output));
-        if has_failed(one) {
-            one.is_new
-        } else {
-            is_built
-        }
-    });
-    let mut by_output = FxHashMap::<&Path, usize>::default();
-    for (index, one) in crates.iter().enumerate() {
-        by_output.extend(
-            one.note
-                .outputs
-                .iter()
-                .map(|output| (output.as_path(), index)),
-        );
-    }
-    let used_by = |one: &Crate| -> Vec<usize> {
-        let externs = one.note.externs.iter();
-        externs
-            .filter_map(|file| by_output.get(file.as_path()).copied())
-            .collect()
-    };
-    let used: BTreeSet<usize> = crates.iter().flat_map(used_by).collect();
-    let mut pending: Vec<usize> = (0..crates.len())
-        .filter(|index| !used.contains(index))
-        .collect();
-    let mut kept = BTreeSet::new();
-    while let Some(index) = pending.pop() {
-        let one = &crates[index];
-        if !one.note.runs_in_build && kept.insert(index) {
-            pending.extend(used_by(one));
-        }
-    }
-    let numbered = crates.into_iter().enumerate();
-    numbered
-        .filter(|(index, one)| kept.contains(index) || has_failed(one))
-        .map(|(_, one)| one)
-        .collect()
-}
-
-/// The files that cargo has listed, by their sizes.
-///
-/// cargo lists a program under a name of its own making. That is a hard link to rustc's output, or on macOS a copy.
-struct Artifacts<'a>(FxHashMap<u64, Vec<&'a Path>>);
-
-impl<'a> Artifacts<'a> {
-    fn of(files: &'a [PathBuf]) -> Self {
-        let mut by_size = FxHashMap::<u64, Vec<&Path>>::default();
-        for path in files {
-            if let Ok(file) = path.metadata() {
-                by_size.entry(file.len()).or_default().push(path);
-            }
-        }
-        Artifacts(by_size)
-    }
-
-    fn holds(&self, output: &Path) -> bool {
-        let alike = output
-            .metadata()
-            .ok()
-            .and_then(|file| self.0.get(&file.len()));
-        let is_copy = |other: &Path| {
-            other.parent() != output.parent() && fs::read(other).ok() == fs::read(output).ok()
-        };
-        let mut alike = alike.into_iter().flatten();
-        alike.any(|other| FileIdentity::of(other) == FileIdentity::of(output) || is_copy(other))
-    }
+    Ok(units)
 }
 
 #[cfg(test)]

@@ -215,15 +215,16 @@ impl CommandLine {
 
     /// The values of an option, also where both are passed on with `-Xclang`.
     pub fn values_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.options
-            .iter()
-            .enumerate()
-            .filter_map(move |(index, option)| {
-                if option.name == "-Xclang" && option.value.as_deref() == Some(name) {
-                    return self.options.get(index + 1)?.value.as_deref();
-                }
-                option.value.as_deref().filter(|_| option.name == name)
-            })
+        let options = self.options.iter().enumerate();
+        options.filter_map(move |(index, option)| {
+            if option.name == "-Xclang" && option.value.as_deref() == Some(name) {
+                self.options.get(index + 1)?.value.as_deref()
+            } else if option.name == name {
+                option.value.as_deref()
+            } else {
+                None
+            }
+        })
     }
 
     pub fn include_folders(&self) -> impl Iterator<Item = &str> {

@@ -89,14 +89,18 @@ impl Compile {
         digest.add(unit.file_name());
         // The build may know of inputs that the compiler does not list, such as a file that the assembler includes.
         digest.add(unit.output_digest.as_deref().unwrap_or_default());
-        let variables = unit.command.environment.iter();
-        let words = variables.flat_map(|(name, value)| [name, value]);
-        for word in words
-            .chain(&unit.command.arguments)
-            .chain(&unit.changes.flags)
-            .chain(&compiler.flags)
-        {
-            digest.add(word);
+        for (name, value) in &unit.command.environment {
+            digest.add(name);
+            digest.add(value);
+        }
+        for words in [
+            &unit.command.arguments,
+            &unit.changes.flags,
+            &compiler.flags,
+        ] {
+            for word in words {
+                digest.add(word);
+            }
         }
         if unit.changes.follows_flips {
             digest.add(flips);

@@ -15,6 +15,9 @@ use crate::error::{Error, Result};
 use crate::recording::{Compiler, Family};
 use crate::task::Cancel;
 
+/// The bits of a file's mode that let its owner, its group or others run it.
+const EXECUTABLE_BITS: u32 = 0o111;
+
 /// The folders in which programs are looked for.
 pub fn search_path() -> Vec<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect()
@@ -27,7 +30,7 @@ pub fn join_search_path(folders: &[PathBuf]) -> Result<OsString> {
 
 pub fn is_program(path: &Path) -> bool {
     path.metadata()
-        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & EXECUTABLE_BITS != 0)
 }
 
 /// The compiler that a command in `directory` means by `program`. The path keeps its links, since a compiler acts on

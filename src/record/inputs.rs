@@ -88,11 +88,15 @@ impl Inputs {
     pub fn digest_since(&self, started: SystemTime) -> Option<String> {
         let meanwhile = started..=SystemTime::now();
         let is_newer = |path: &PathBuf| {
-            let file = path.metadata().ok().filter(|file| file.is_file());
-            file.and_then(|file| file.modified().ok())
-                .is_some_and(|time| meanwhile.contains(&time))
+            let Ok(file) = path.metadata() else {
+                return false;
+            };
+            file.is_file() && file.modified().is_ok_and(|time| meanwhile.contains(&time))
         };
-        (!self.0.iter().any(is_newer)).then(|| self.digest())
+        if self.0.iter().any(is_newer) {
+            return None;
+        }
+        Some(self.digest())
     }
 }
 
@@ -108,6 +112,7 @@ fn prerequisites(rules: &str) -> Vec<String> {
     let Some((_targets, files)) = rule.split_once(": ") else {
         return Vec::new();
     };
+    // A NUL stands for an escaped blank until the names are split.
     let files = files
         .replace("\\ ", "\0")
         .replace("\\#", "#")

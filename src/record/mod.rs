@@ -9,6 +9,7 @@ mod cargo;
 mod command_line;
 mod compile;
 mod compilers;
+mod crates;
 mod database;
 mod flags;
 mod folder;

@@ -22,11 +22,10 @@ impl PrecompiledHeaders {
         let Some(line) = CommandLine::parse(&command.arguments) else {
             return;
         };
-        for source in line
-            .sources
-            .iter()
-            .filter(|source| source.kind == SourceKind::Header)
-        {
+        for source in &line.sources {
+            if source.kind != SourceKind::Header {
+                continue;
+            }
             let usual = format!("{}.gch", source.path);
             let output = command.resolve(line.output().unwrap_or(&usual));
             self.0.insert(output, command.resolve(&source.path));
@@ -43,10 +42,10 @@ impl PrecompiledHeaders {
         let mut beside_included = Vec::new();
         for header in line.values_of("-include") {
             for folder in std::iter::once(".").chain(line.include_folders()) {
-                beside_included.extend(
-                    EXTENSIONS
-                        .map(|ending| command.resolve(folder).join(format!("{header}.{ending}"))),
-                );
+                let folder = command.resolve(folder);
+                for ending in EXTENSIONS {
+                    beside_included.push(folder.join(format!("{header}.{ending}")));
+                }
             }
         }
         beside_included.retain(|file| self.0.contains_key(file) || file.exists());

@@ -15,6 +15,10 @@ use crate::task::Cancel;
 const POLL: Duration = Duration::from_millis(20);
 /// A program gets this long to delete its temporary files before it is killed.
 const GRACE: Duration = Duration::from_secs(1);
+/// How long to wait for a group that was killed to be gone, and how often to look.
+const GROUP_END_WAIT: Duration = Duration::from_millis(100);
+const GROUP_END_POLL: Duration = Duration::from_millis(2);
+
 /// A shell gives a program that a signal has ended this status plus the signal's number.
 const SIGNAL_STATUS: i32 = 128;
 
@@ -106,7 +110,7 @@ fn end_group(pid: Pid) {
     send(pid, Group::Own, Signal::KILL);
     let started = Instant::now();
     // Where nobody collects orphans, as in some containers, the group never empties.
-    while test_kill_process_group(pid).is_ok() && started.elapsed() < POLL * 5 {
-        std::thread::sleep(POLL / 10);
+    while test_kill_process_group(pid).is_ok() && started.elapsed() < GROUP_END_WAIT {
+        std::thread::sleep(GROUP_END_POLL);
     }
 }

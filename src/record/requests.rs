@@ -10,13 +10,11 @@ use crate::workspace::{BuildInputs, Request};
 
 /// `request`, which names a folder of recordings or one in it, with the trial set against the latest recording.
 pub fn of_trial(request: &Request, folder: &Path) -> Result<Request> {
+    let trial = naming(request, folder, &folder.join(TRIAL))?;
+    let current = naming(request, folder, &folder.join(CURRENT))?;
     Ok(Request {
-        origins: naming(request, folder, &folder.join(TRIAL))?,
-        older: vec![BuildInputs::new(naming(
-            request,
-            folder,
-            &folder.join(CURRENT),
-        )?)],
+        origins: trial,
+        older: vec![BuildInputs::new(current)],
         ..request.clone()
     })
 }

@@ -72,7 +72,7 @@ impl Rewriter<'_> {
             "-MF".into(),
             in_folder(self.unit.depfile_name()),
         ]);
-        let object = in_folder(format!("{}.o", self.unit.file_name()));
+        let object = in_folder(self.unit.object_name());
         arguments.extend(["-c".into(), "-o".into(), object]);
         if let Some(language) = &source.language {
             arguments.extend(["-x".into(), language.clone()]);
@@ -96,6 +96,7 @@ impl Rewriter<'_> {
                 .get(index + 1)
                 .and_then(|next| next.value.as_deref());
             let is_forwarded = is_one_of(FORWARDING, &option.name);
+            // A forwarded option and its file are the values of two options, as in `-Xclang -include -Xclang a.h`.
             let (name, file, length) = if is_forwarded {
                 (value, next_value.unwrap_or_default(), 2)
             } else {

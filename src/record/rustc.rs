@@ -127,8 +127,11 @@ fn add_flags(
     let has_debug_info = arguments
         .codegen("debuginfo")
         .is_some_and(|level| ["2", "full"].contains(&level));
-    let flags = RUSTC_FLAGS.iter();
-    command.args(flags.filter(|flag| !(has_debug_info && flag.starts_with("-Cdebuginfo"))));
+    for flag in RUSTC_FLAGS {
+        if !(has_debug_info && flag.starts_with("-Cdebuginfo")) {
+            command.arg(flag);
+        }
+    }
     let mut remark_folder = OsString::from("-Zremark-dir=");
     remark_folder.push(folder);
     command
@@ -201,7 +204,10 @@ fn compile(
         unit.error
             .get_or_insert(format!("rustc ended with {status}"));
     }
-    for program in programs.iter().filter(|_| !note.runs_in_build) {
+    if note.runs_in_build {
+        return Ok(status);
+    }
+    for program in &programs {
         let mut copy = folder.join(&unit.name);
         copy.set_extension(program.extension().unwrap_or_default());
         // Some linkers write over their last output, which a hard link would share.

@@ -92,15 +92,14 @@ impl SeenBuild {
         }
         for unit in units {
             unit.output_digest = output_of(unit).and_then(|output| digest_of_contents(&output));
+            unit.precompiled_header = headers.header_of(unit);
             // The header may have been precompiled by an earlier run.
-            let before = || {
-                earlier
-                    .iter()
-                    .find(|before| before.command == unit.command)?
-                    .precompiled_header
-                    .clone()
-            };
-            unit.precompiled_header = headers.header_of(unit).or_else(before);
+            if unit.precompiled_header.is_none()
+                && let Some(before) = earlier.iter().find(|before| before.command == unit.command)
+            {
+                unit.precompiled_header
+                    .clone_from(&before.precompiled_header);
+            }
         }
     }
 
@@ -113,13 +112,12 @@ impl SeenBuild {
             .collect();
         let mut objects = BTreeSet::new();
         for command in &self.compiles {
-            let linked = CommandLine::parse(&command.arguments).map(|line| line.objects);
-            objects.extend(
-                linked
-                    .iter()
-                    .flatten()
-                    .map(|object| command.resolve(object)),
-            );
+            let Some(line) = CommandLine::parse(&command.arguments) else {
+                continue;
+            };
+            for object in &line.objects {
+                objects.insert(command.resolve(object));
+            }
         }
         objects.retain(|object| {
             let modified = object.metadata().and_then(|file| file.modified());
@@ -137,7 +135,9 @@ fn output_of(unit: &Unit) -> Option<PathBuf> {
     Some(unit.resolve(unit.output.as_ref()?))
 }
 
-/// make compiles only what has changed, so the units whose objects it has not deleted are still a part of the build.
+/// The earlier units that this run did not compile, and that are still a part of the build.
+///
+/// make compiles only what has changed, so a unit stays as long as its object has not been deleted.
 fn left_alone(earlier: &[Unit], compiled: &[Unit]) -> Vec<Unit> {
     let identities: FxHashSet<UnitIdentity> = compiled.iter().map(UnitIdentity::of).collect();
     let outputs: FxHashSet<PathBuf> = compiled.iter().filter_map(output_of).collect();

@@ -78,16 +78,16 @@ impl StandIns {
     pub fn new(folder: &Folder) -> Result<Self> {
         let links = folder.empty_work("bin")?;
         let mut names = BTreeSet::new();
-        for entry in search_path()
-            .iter()
-            .flat_map(|folder| folder.read_dir())
-            .flatten()
-            .flatten()
-        {
-            if let Ok(name) = entry.file_name().into_string()
-                && is_stood_in_for(&name)
-            {
-                names.insert(name);
+        for searched in search_path() {
+            let Ok(entries) = searched.read_dir() else {
+                continue;
+            };
+            for entry in entries.flatten() {
+                if let Ok(name) = entry.file_name().into_string()
+                    && is_stood_in_for(&name)
+                {
+                    names.insert(name);
+                }
             }
         }
         for name in &names {
@@ -126,7 +126,9 @@ impl StandIns {
             let mut commands = Vec::new();
             for file in files {
                 // A stand-in that was killed has left half a note, and has compiled nothing.
-                commands.extend(serde_json::from_slice::<BuildCommand>(&std::fs::read(file)?).ok());
+                if let Ok(command) = serde_json::from_slice(&std::fs::read(file)?) {
+                    commands.push(command);
+                }
             }
             Ok(commands)
         };
@@ -136,26 +138,12 @@ impl StandIns {
     /// Why a build may have shown no compile, and what to do then.
     pub fn why_nothing_was_seen(seen: &SeenBuild) -> Error {
         let build = &seen.command;
-        let mut folders = build
-            .arguments
-            .iter()
-            .skip(1)
-            .map(|word| build.directory.join(word));
-        let is_configured = |folder: &PathBuf| {
-            folder.join("CMakeCache.txt").is_file() || folder.join("build.ninja").is_file()
-        };
-        let configured = folders
-            .find(is_configured)
-            .or(Some(build.directory.clone()).filter(is_configured));
+        let names_cargo = |word: &String| word.contains("cargo ") || word.ends_with("cargo");
         let reason = if seen.status != 0 {
             "the build failed before it came to one".to_owned()
-        } else if build
-            .arguments
-            .iter()
-            .any(|word| word.contains("cargo ") || word.ends_with("cargo"))
-        {
+        } else if build.arguments.iter().any(names_cargo) {
             "cargo must come first after --, with any variables set in front of passlens".to_owned()
-        } else if let Some(folder) = configured {
+        } else if let Some(folder) = configured_folder(build) {
             format!(
                 "CMake and Meson call the compilers by their whole paths. Run `passlens record {}`",
                 folder.display()
@@ -169,6 +157,17 @@ impl StandIns {
             "no compile was seen, so nothing was recorded; {reason}"
         ))
     }
+}
+
+/// The folder that CMake or Meson has configured, if the command names one or runs in one.
+fn configured_folder(build: &BuildCommand) -> Option<PathBuf> {
+    let named = build.arguments.iter().skip(1);
+    let mut folders = named
+        .map(|word| build.directory.join(word))
+        .chain([build.directory.clone()]);
+    folders.find(|folder| {
+        folder.join("CMakeCache.txt").is_file() || folder.join("build.ninja").is_file()
+    })
 }
 
 /// Notes the command, and becomes the program that PATH would have given without the stand-ins.
@@ -233,6 +232,7 @@ fn note(notes: &Path, name: &str, arguments: &[OsString], search_path: &OsString
         .elapsed()
         .unwrap_or_default()
         .as_nanos();
+    // The time is padded, so that the notes sort by their names in the order of the compiles.
     write_json(
         &notes.join(format!("{now:024}-{}.json", std::process::id())),
         &command,

@@ -64,10 +64,9 @@ impl TrialPlan {
     pub fn new(shown: &Recording, wish: Wish) -> Result<Self> {
         let folder = Folder::around(&shown.path)?.to_owned();
         let current = Recording::read(&folder.join(CURRENT))?;
-        if Recording::read(&shown.path)
-            .ok()
-            .is_none_or(|now| now.manifest != shown.manifest)
-        {
+        let is_as_shown =
+            Recording::read(&shown.path).is_ok_and(|now| now.manifest == shown.manifest);
+        if !is_as_shown {
             return Err(Error::new(
                 "the recording has been replaced since it was opened; reload it",
             ));
@@ -77,11 +76,10 @@ impl TrialPlan {
             fs::read_to_string(current.path.join(FLIPS)).unwrap_or_default() != wish.flips.text;
         let mut manifest = current.manifest.clone();
         let mut changed = BTreeSet::new();
-        for unit in manifest
-            .units
-            .iter_mut()
-            .filter(|unit| unit.error.is_none())
-        {
+        for unit in &mut manifest.units {
+            if unit.error.is_some() {
+                continue;
+            }
             let wanted = changes.remove(unit.name.as_str()).unwrap_or_default();
             if wanted != unit.changes || (wanted.follows_flips && has_other_flips) {
                 changed.insert(unit.name.clone());
@@ -119,7 +117,7 @@ impl TrialPlan {
         }
     }
 
-    /// The effect of an edit would be taken for that of the trial.
+    /// Fails if a source has been edited since the recording. Its effect would be taken for that of the trial.
     fn check_sources(&self) -> Result<()> {
         for unit in &self.manifest.units {
             // cargo compiles whatever has changed.
@@ -269,28 +267,29 @@ impl TrialPlan {
             )));
         }
         for unit in &mut built.units {
-            let mut planned = self.manifest.units.iter();
-            let planned = planned.find(|planned| planned.output == unit.output);
-            let difference = match planned {
-                Some(planned) => cargo::difference(
-                    planned,
-                    &self.current.folder_of(planned),
-                    unit,
-                    &stage.path.join(&unit.name),
-                ),
-                None => Some("its settings, features or dependencies differ".to_owned()),
-            };
-            if let Some(difference) = difference {
-                let name = &unit.name;
-                return Err(Error::new(format!(
-                    "{name} is not built as it was recorded, since {difference}; record again first"
-                )));
-            }
-            unit.changes = planned
-                .map(|planned| planned.changes.clone())
-                .unwrap_or_default();
+            unit.changes = self.planned_unit(unit, stage)?.changes.clone();
         }
         Ok(built.units)
+    }
+
+    /// The plan's unit for a crate that cargo has built. It is an error if the two differ in more than the trial's changes.
+    fn planned_unit(&self, built: &Unit, stage: &Stage) -> Result<&Unit> {
+        let differs = |difference: &str| {
+            let name = &built.name;
+            Error::new(format!(
+                "{name} is not built as it was recorded, since {difference}; record again first"
+            ))
+        };
+        let mut units = self.manifest.units.iter();
+        let Some(planned) = units.find(|planned| planned.output == built.output) else {
+            return Err(differs("its settings, features or dependencies differ"));
+        };
+        let recorded_folder = self.current.folder_of(planned);
+        let built_folder = stage.path.join(&built.name);
+        match cargo::difference(planned, &recorded_folder, built, &built_folder) {
+            Some(difference) => Err(differs(&difference)),
+            None => Ok(planned),
+        }
     }
 
     fn extra_flags(&self, changes: &Changes, stage: &Path) -> ExtraFlags {
@@ -308,7 +307,7 @@ impl TrialPlan {
         extra
     }
 
-    /// Without its unit, a blocked call would seem to have been obeyed.
+    /// Fails if no changed unit compiled, or one with flips did not. Without its unit, a blocked call would seem obeyed.
     fn check_result(&self, manifest: &Manifest) -> Result<()> {
         let mut failed: Vec<&Unit> = manifest.failed_units().collect();
         failed.retain(|unit| self.changed.contains(&unit.name));

@@ -37,12 +37,10 @@ impl Tried {
         let (trial, older) = std::thread::scope(|scope| {
             let older = scope.spawn(|| OlderBuilds::load(&request, &loading));
             let trial = plan.run(jobs, task);
-            (
-                trial,
-                older
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            )
+            let older = older
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            (trial, older)
         });
         let trial = trial?;
         task.progress.set_activity("loading the result");

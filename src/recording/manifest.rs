@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
-/// A later version must still read this one, since users keep their recordings.
+/// The version of the format. A later passlens must still read this one, since users keep their recordings.
 const VERSION: u32 = 1;
 
 /// What a recording was made from, and how.
@@ -187,6 +187,11 @@ impl Unit {
     /// The last part of its name, with which the names of its files start.
     pub fn file_name(&self) -> &str {
         self.name.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The name of the object file that a C or C++ compiler makes of it.
+    pub fn object_name(&self) -> String {
+        format!("{}.o", self.file_name())
     }
 
     /// The name of the file that holds its compiler's messages.

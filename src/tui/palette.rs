@@ -44,19 +44,19 @@ impl Palette {
     pub fn new(app: &App) -> Self {
         let mut entries = view_entries(app);
         let open_pane = app.open.as_ref().map(|open| open.tab.id());
-        entries.sort_by_key(
-            |entry| !matches!(entry.choice, PaletteChoice::Show(to) if Some(to.pane) == open_pane),
-        );
-        entries.extend(
-            keys::commands(app.bindings())
-                .into_iter()
-                .map(|command| PaletteEntry {
-                    place: "",
-                    title: command.hint.meaning,
-                    key: command.hint.keys,
-                    choice: PaletteChoice::Act(command.action),
-                }),
-        );
+        let is_of_open_pane = |entry: &PaletteEntry| match entry.choice {
+            PaletteChoice::Show(to) => Some(to.pane) == open_pane,
+            PaletteChoice::Act(_) => false,
+        };
+        entries.sort_by_key(|entry| !is_of_open_pane(entry));
+        for command in keys::commands(app.bindings()) {
+            entries.push(PaletteEntry {
+                place: "",
+                title: command.hint.meaning,
+                key: command.hint.keys,
+                choice: PaletteChoice::Act(command.action),
+            });
+        }
         let candidate = |(index, entry): (usize, &PaletteEntry)| Candidate {
             label: entry.title.to_owned(),
             also: entry.place.to_owned(),

@@ -186,15 +186,19 @@ impl App {
 }
 
 /// Loads each rebuild on this thread, and sends it to the explorer, until that has ended.
-fn forward_rebuilds(watcher: Result<Watcher>, sender: &Sender<Message>) -> Option<()> {
+fn forward_rebuilds(watcher: Result<Watcher>, sender: &Sender<Message>) {
     match watcher {
         Ok(watcher) => {
             for rebuilt in watcher {
-                sender.send(Message::Rebuilt(Ok(rebuilt))).ok()?;
+                if sender.send(Message::Rebuilt(Ok(rebuilt))).is_err() {
+                    return;
+                }
             }
-            Some(())
         }
-        Err(error) => sender.send(Message::Rebuilt(Err(error))).ok(),
+        Err(error) => {
+            // The explorer may have ended meanwhile.
+            let _ = sender.send(Message::Rebuilt(Err(error)));
+        }
     }
 }
 

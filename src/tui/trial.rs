@@ -94,12 +94,11 @@ impl App {
         let Some(workspace) = self.workspace.clone() else {
             return;
         };
-        self.tasks.start(TaskKind::Key, move |_| {
-            let recording = workspace
-                .recording()
-                .ok_or_else(|| Error::new(NO_RECORDING));
-            done(recording.and_then(|recording| work(&workspace.request, recording)))
-        });
+        self.tasks
+            .start(TaskKind::Key, move |_| match workspace.recording() {
+                Some(recording) => done(work(&workspace.request, recording)),
+                None => Done::Failed(Error::new(NO_RECORDING)),
+            });
     }
 
     pub fn try_flips(&mut self) {
@@ -203,12 +202,13 @@ impl App {
                 self.run_trial(plan)
             }
             TrialStep::Planned(plan) => {
-                let lines = plan
-                    .commands
-                    .iter()
-                    .flat_map(|command| [record::shell_line(command), String::new()]);
+                let mut lines = Vec::new();
+                for command in &plan.commands {
+                    lines.push(record::shell_line(command));
+                    lines.push(String::new());
+                }
                 self.mode = Mode::Consent(Consent {
-                    lines: lines.collect(),
+                    lines,
                     plan,
                     scroll: 0,
                 });
@@ -312,9 +312,9 @@ fn place_of_selection(outline: &Outline) -> RowPlace {
     let view = outline.view();
     let mut place = RowPlace::default();
     for row in outline.selected_path().into_iter().rev() {
-        place
-            .files
-            .extend(view.rows.position(row).map(|at| at.file.to_string()));
+        if let Some(at) = view.rows.position(row) {
+            place.files.push(at.file.to_string());
+        }
         if let Value::Text(label, _) = view.rows.cell(row, view.label_column()) {
             place.files.push(label.to_string());
         }

@@ -6,7 +6,7 @@ use tui_input::{Input, InputRequest};
 
 use super::app::App;
 use super::keys::{self, Action, Motion};
-use super::layout::areas::Areas;
+use super::layout::areas::{Areas, BORDER};
 use super::layout::consent::{consent_rows, consent_text};
 use super::layout::picker::PickerAreas;
 use super::mode::{Mode, Question};
@@ -134,7 +134,12 @@ impl App {
             self.mode = Mode::Browse;
             return;
         };
-        let height = usize::from(Areas::of(self).overlay.height.saturating_sub(2));
+        let height = usize::from(
+            Areas::of(self)
+                .overlay
+                .height
+                .saturating_sub(2 * BORDER.vertical),
+        );
         let hidden_rows = keys::help(self.bindings()).len().saturating_sub(height);
         let scroll = motion.target(*scroll, hidden_rows + 1, height);
         self.mode = Mode::Help { scroll };

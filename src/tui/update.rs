@@ -224,11 +224,8 @@ impl App {
             }
             Done::SourceFound { path, line } => self.effects.push(Effect::Edit { path, line }),
             Done::Quoted { position, quote } => {
-                if self
-                    .unquoted
-                    .take_if(|wanted| *wanted == position)
-                    .is_some()
-                {
+                if self.unquoted.as_ref() == Some(&position) {
+                    self.unquoted = None;
                     self.details.append(quote);
                 }
             }

@@ -30,11 +30,10 @@ impl Spelling<'_> {
 
     /// Shortens the paths in details. Source code stays as it is.
     pub fn details(self, mut details: Details) -> Details {
-        for line in details
-            .lines
-            .iter_mut()
-            .filter(|line| line.tokens.is_none())
-        {
+        for line in &mut details.lines {
+            if line.tokens.is_some() {
+                continue;
+            }
             line.text = self.with_short_paths(&line.text).into_owned();
             if let Some(trail) = &mut line.trail {
                 *trail = self.with_short_paths(trail).into_owned();

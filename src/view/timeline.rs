@@ -27,6 +27,9 @@ pub struct Job {
 }
 
 impl Timeline {
+    /// The fraction that fills the lowest level. Any load is drawn so high, since one busy slot must not look like none.
+    pub const LEAST_VISIBLE: f64 = 0.125;
+
     /// The load is worked out once, in this many parts, so that drawing does not depend on the number of jobs.
     const PARTS: usize = 4096;
 
@@ -78,10 +81,14 @@ impl Timeline {
 
     /// The load as one line of text, between the times of its ends.
     pub fn sparkline(&self, width: usize) -> String {
-        let loads = (0..width).map(|column| self.load(column, width));
-        // One busy slot of many must not look like none.
-        let visible = loads.map(|load| if load > 0.0 { load.max(0.125) } else { 0.0 });
-        let line: String = visible.map(Self::level).collect();
+        let mut line = String::new();
+        for column in 0..width {
+            let mut load = self.load(column, width);
+            if load > 0.0 {
+                load = load.max(Self::LEAST_VISIBLE);
+            }
+            line.push(Self::level(load));
+        }
         format!("Busy: 0 {line} {}", format::seconds(self.length))
     }
 }

@@ -53,14 +53,7 @@ impl Build {
                 "{}: no compiler output recognised among {files}",
                 self.label
             );
-            let mut paths = self
-                .sources
-                .iter()
-                .filter_map(|source| source.file.as_deref());
-            if let Some(folder) = paths
-                .find(|path| path.ends_with(MARKER))
-                .and_then(Path::parent)
-            {
+            if let Some(folder) = self.folder_with(MARKER) {
                 message += &format!("; `passlens {}` opens the recording", folder.display());
             } else if let Some(code) = self.sources.iter().find(|source| source.is_other_code())
                 && let Some(problem) = code.problem()
@@ -74,21 +67,24 @@ impl Build {
         errors
     }
 
+    /// The folder of the first of its files that has this name.
+    fn folder_with(&self, name: &str) -> Option<&Path> {
+        let mut files = self
+            .sources
+            .iter()
+            .filter_map(|source| source.file.as_deref());
+        files.find(|file| file.ends_with(name))?.parent()
+    }
+
     /// The command that would record it, if its files show which build system it has.
     fn command_to_record(&self) -> Option<String> {
-        let folder_with = |name: &str| {
-            let files = self
-                .sources
-                .iter()
-                .filter_map(|source| source.file.as_deref());
-            files
-                .filter(|file| file.ends_with(name))
-                .find_map(Path::parent)
-        };
-        if let Some(folder) = folder_with(DATABASE).or_else(|| folder_with("CMakeCache.txt")) {
+        let configured = self
+            .folder_with(DATABASE)
+            .or_else(|| self.folder_with("CMakeCache.txt"));
+        if let Some(folder) = configured {
             return Some(format!("passlens record {}", folder.display()));
         }
-        folder_with("Cargo.toml")?;
+        self.folder_with("Cargo.toml")?;
         Some("passlens record -- cargo build --release".to_owned())
     }
 }

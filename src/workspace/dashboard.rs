@@ -82,11 +82,12 @@ pub fn pane_card(id: PaneId, alone: &dyn Pane, shown: &dyn Pane, findings: Vec<F
 
 /// The column of the one figure that a card shows of a row: its change, or else its measure.
 fn figure_column(view: &View, row: RowId) -> Option<usize> {
-    let is_compared = view.rows.status(row).is_some();
-    let change = is_compared
-        .then(|| most_telling_column(view, row))
-        .flatten();
-    change.or(view.measure_column()).or(view.figure_column())
+    if view.rows.status(row).is_some()
+        && let Some(change) = most_telling_column(view, row)
+    {
+        return Some(change);
+    }
+    view.measure_column().or(view.figure_column())
 }
 
 /// The rows of a view that its card lists.
@@ -141,19 +142,7 @@ pub fn view(cards: Vec<Card>) -> View {
             Column::new(Kind::Sentence, "text", "Card, and its lines"),
             text,
         )
-        .children(|dashboard, row| {
-            let count = if row.line.is_none() {
-                dashboard.cards[row.card].lines.len()
-            } else {
-                0
-            };
-            (0..count)
-                .map(|line| DashboardRow {
-                    line: Some(line),
-                    ..*row
-                })
-                .collect()
-        })
+        .children(children)
         .link(|dashboard, row| Some(link(dashboard, row)))
         .function(|dashboard, row| {
             let top = row.top_row(dashboard)?;
@@ -167,6 +156,20 @@ pub fn view(cards: Vec<Card>) -> View {
         .open_levels(1)
         .figure(Figure::Dashboard(dashboard.clone()))
         .finish()
+}
+
+/// A card's lines. A line has no children.
+fn children(dashboard: &Dashboard, row: &DashboardRow) -> Vec<DashboardRow> {
+    if row.line.is_some() {
+        return Vec::new();
+    }
+    let child = |line| DashboardRow {
+        line: Some(line),
+        ..*row
+    };
+    (0..dashboard.cards[row.card].lines.len())
+        .map(child)
+        .collect()
 }
 
 fn figure(dashboard: &Dashboard, row: &DashboardRow) -> String {

@@ -14,7 +14,7 @@ use super::subjects::SUBJECTS;
 use super::versions;
 use crate::binary::container::dsym;
 use crate::id::IdVec;
-use crate::input::{self, FileLocation, InputFile};
+use crate::input::{self, Fault, FileLocation, InputFile, Log};
 use crate::llvm::ir::Module;
 use crate::loading::{BuildRole, Loader, Parts, ReadBuild, SourceId, Sourced};
 use crate::task::Task;
@@ -71,16 +71,7 @@ pub fn load(request: &Request, files: &[InputFile], role: BuildRole, task: &Task
         build.panes.push(NamedPane { id, pane });
     }
     for found in build.warnings {
-        let note = found.fault.note;
-        let log = &mut sources[found.source].log;
-        // Another subject may have come upon the same.
-        if !log
-            .warnings
-            .iter()
-            .any(|known| note.message.starts_with(&known.message))
-        {
-            log.warn(note.location, note.message);
-        }
+        warn_once(&mut sources[found.source].log, found.fault);
     }
     for found in build.faults {
         sources[found.source].state = LoadState::Failed(found.fault);
@@ -96,6 +87,15 @@ pub fn load(request: &Request, files: &[InputFile], role: BuildRole, task: &Task
     Loaded {
         sources,
         panes: build.panes,
+    }
+}
+
+/// Adds a subject's warning to an input's log, unless another subject has come upon the same.
+fn warn_once(log: &mut Log, fault: Fault) {
+    let note = fault.note;
+    let mut known = log.warnings.iter();
+    if !known.any(|known| note.message.starts_with(&known.message)) {
+        log.warn(note.location, note.message);
     }
 }
 

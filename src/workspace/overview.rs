@@ -128,12 +128,12 @@ fn dashboard_view(overview: &Arc<Overview>) -> View {
     let panes = overview.panes.par_iter().zip(overview.findings_of_panes());
     cards.par_extend(panes.filter_map(|(NamedPane { id, pane }, findings)| {
         let shown = NamedPane::find(&overview.compared, *id).unwrap_or(pane);
-        let findings = findings
-            .iter()
-            .filter(|finding| !is_problem(finding))
-            .cloned();
-        (!shown.is_empty())
-            .then(|| dashboard::pane_card(*id, &**pane, &**shown, findings.collect()))
+        if shown.is_empty() {
+            return None;
+        }
+        let mut findings = findings.clone();
+        findings.retain(|finding| !is_problem(finding));
+        Some(dashboard::pane_card(*id, &**pane, &**shown, findings))
     }));
     cards.push(inputs_card(&overview.sources));
     dashboard::view(cards)
@@ -147,16 +147,19 @@ fn is_problem(finding: &Finding) -> bool {
 fn problems_card(overview: &Overview) -> Option<Card> {
     let mut rows: Vec<FindingRow> = overview.sources.iter().filter_map(problem_row).collect();
     rows.extend(uncompared_rows(overview));
-    rows.extend(
-        pane_rows(overview)
-            .into_iter()
-            .filter(|row| is_problem(&row.finding)),
-    );
+    for row in pane_rows(overview) {
+        if is_problem(&row.finding) {
+            rows.push(row);
+        }
+    }
+    if rows.is_empty() {
+        return None;
+    }
     rows.sort_by_key(|row| row.finding.tone != Tone::Bad);
     let lines = rows
         .into_iter()
         .map(|row| dashboard::finding_line(row.pane, row.finding));
-    (lines.len() > 0).then(|| Card {
+    Some(Card {
         title: counted(lines.len(), "problem"),
         link: Link::to_view(OVERVIEW, FINDINGS_VIEW),
         topic: CardTopic::Problems,

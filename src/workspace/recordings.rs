@@ -27,11 +27,8 @@ impl Recordings {
     pub fn take_from(files: &mut Vec<InputFile>, request: &Request) -> Self {
         let mut recordings = Recordings::default();
         let is_manifest = |file: &mut InputFile| {
-            file.obstacle.is_none()
-                && file
-                    .origin
-                    .file()
-                    .is_some_and(|path| path.ends_with(MANIFEST))
+            let path = file.origin.file();
+            file.obstacle.is_none() && path.is_some_and(|path| path.ends_with(MANIFEST))
         };
         for manifest in files.extract_if(.., is_manifest) {
             recordings.add(&manifest.origin);
@@ -113,7 +110,9 @@ pub fn doubts(recording: &Recording) -> Vec<String> {
     doubts
 }
 
-/// Remarks and times are nearly all of a recording's bytes. The recorder has named their files.
+/// Whether the request wants this file of a unit. Remarks and times are nearly all of a recording's bytes.
+///
+/// They can be told by their extensions, since the recorder has named the files.
 fn is_wanted(unit: &Unit, file: &Path, request: &Request) -> bool {
     let is_detail = file
         .extension()
@@ -122,7 +121,8 @@ fn is_wanted(unit: &Unit, file: &Path, request: &Request) -> bool {
     !is_detail || detailed.is_none_or(|names| names.contains(&unit.name))
 }
 
-/// Most units print nothing, and rustc leaves an empty file for each stage without remarks.
+/// Whether a file in the folder of a unit is worth reading. Many are empty: most units print nothing, and rustc leaves
+/// a file for each stage without remarks.
 fn is_dump_of(unit: &Unit, file: &Path) -> bool {
     let is_empty = file.metadata().is_ok_and(|file| file.len() == 0);
     unit.error.is_none() && !is_empty && !file.ends_with(unit.depfile_name())

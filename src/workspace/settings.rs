@@ -20,12 +20,14 @@ pub struct SettingsFile {
 }
 
 pub fn load(request: &Request) -> SettingsFile {
-    let found = find(request);
-    let mut file = found
-        .clone()
-        .map(|path| load_from(path, request))
-        .unwrap_or_default();
-    file.settings.file.path = found.or_else(|| candidates(request).pop());
+    let Some(path) = find(request) else {
+        let mut file = SettingsFile::default();
+        // This is where the settings would be saved.
+        file.settings.file.path = candidates(request).pop();
+        return file;
+    };
+    let mut file = load_from(path.clone(), request);
+    file.settings.file.path = Some(path);
     file
 }
 

@@ -53,7 +53,10 @@ fn find_near_recorded_build(request: &Request, file: &str) -> Option<PathBuf> {
         .filter_map(|folder| folder.join(file).canonicalize().ok());
     let mut found: BTreeSet<PathBuf> = found.filter(|path| path.is_file()).collect();
     // Of several namesakes, any could be meant.
-    found.pop_first().filter(|_| found.is_empty())
+    if found.len() > 1 {
+        return None;
+    }
+    found.pop_first()
 }
 
 pub(super) fn is_demo(request: &Request) -> bool {

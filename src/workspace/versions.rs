@@ -202,7 +202,8 @@ fn namesakes_of_members(read: &[ReadSource], limits: Limits) -> Vec<Vec<FileVers
     for group in by_name.into_values() {
         if group.len() > 1 && group.iter().any(|(_, origin)| origin.is_member()) {
             let with_age = |(index, origin)| (Age::of(read, index), origin);
-            groups.push(Vec::from_iter(group.into_iter().map(with_age)));
+            let group: Vec<(Age, &Origin)> = group.into_iter().map(with_age).collect();
+            groups.push(group);
         }
     }
     let read_group = |group: Vec<(Age, &Origin)>| {
@@ -228,9 +229,11 @@ struct ModuleVersion {
     definitions: Definitions,
 }
 
+/// For the place of each outdated module in one input, the index of the input that has the newer version.
+type NewerInputs = FxHashMap<usize, usize>;
+
 fn drop_older_modules(read: &mut [ReadSource]) {
-    // For each input, the places of its older modules, with the input that has the newer one.
-    let mut older = FxHashMap::<usize, FxHashMap<usize, usize>>::default();
+    let mut older = FxHashMap::<usize, NewerInputs>::default();
     for mut versions in modules_of_one_source(read) {
         versions.sort_by_key(|version| Reverse(version.age));
         let mut newest: Vec<ModuleVersion> = Vec::new();
@@ -257,12 +260,11 @@ fn drop_older_modules(read: &mut [ReadSource]) {
 /// The groups of modules that were compiled from source files of one name, for one target.
 fn modules_of_one_source(read: &[ReadSource]) -> Vec<Vec<ModuleVersion>> {
     let mut by_source = FxHashMap::<(&str, &str), Vec<(usize, usize)>>::default();
-    // The sections of a test file have no origin, and are meant to stand side by side.
-    for (index, one) in read
-        .iter()
-        .enumerate()
-        .filter(|(_, one)| one.origin.is_some())
-    {
+    for (index, one) in read.iter().enumerate() {
+        // The sections of a test file have no origin, and are meant to stand side by side.
+        if one.origin.is_none() {
+            continue;
+        }
         for (place, module) in one.contents.modules.iter().enumerate() {
             let file_name = module.source_name.rsplit('/').next().unwrap_or_default();
             let architecture = module.triple.split('-').next().unwrap_or_default();
@@ -281,12 +283,10 @@ fn modules_of_one_source(read: &[ReadSource]) -> Vec<Vec<ModuleVersion>> {
         .collect()
 }
 
-fn drop_modules(read: &mut [ReadSource], index: usize, newer_by_place: &FxHashMap<usize, usize>) {
+fn drop_modules(read: &mut [ReadSource], index: usize, newer_by_place: &NewerInputs) {
     let mut newer_path = String::new();
-    for (place, module) in std::mem::take(&mut read[index].contents.modules)
-        .into_iter()
-        .enumerate()
-    {
+    let modules = std::mem::take(&mut read[index].contents.modules);
+    for (place, module) in modules.into_iter().enumerate() {
         match newer_by_place.get(&place) {
             Some(&newer) => newer_path.clone_from(&read[newer].source.path),
             None => read[index].contents.modules.push(module),

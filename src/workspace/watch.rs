@@ -67,12 +67,9 @@ impl Watcher {
         let paths = Arc::new(RwLock::new(WatchedPaths::of(&request, &[])));
         let watched = paths.clone();
         let forward = move |event: notify::Result<Event>| {
-            if let Ok(event) = event
-                && may_change_inputs(
-                    &event,
-                    &watched.read().unwrap_or_else(PoisonError::into_inner),
-                )
-            {
+            let Ok(event) = event else { return };
+            let paths = watched.read().unwrap_or_else(PoisonError::into_inner);
+            if may_change_inputs(&event, &paths) {
                 // This fails only when the watcher is gone.
                 let _ = sender.send(event);
             }
@@ -115,11 +112,9 @@ impl Watcher {
     /// The files of all builds, and those that settings may be in.
     fn list_files(&self) -> Vec<input::InputFile> {
         let mut origins: Vec<Origin> = self.request.all_origins().cloned().collect();
-        origins.extend(
-            settings::candidates(&self.request)
-                .into_iter()
-                .map(Origin::File),
-        );
+        for path in settings::candidates(&self.request) {
+            origins.push(Origin::File(path));
+        }
         input::discover(&origins, &[])
     }
 

@@ -54,7 +54,8 @@ impl TakenBranches {
             if self.get(id) == Truth::Unknown {
                 self.0.insert(id, outer.and(earlier.negated()).and(own));
             }
-            holds_so_far.push(earlier.or(own).or((self.get(id) == Truth::True).into()));
+            let is_taken = Truth::from(self.get(id) == Truth::True);
+            holds_so_far.push(earlier.or(own).or(is_taken));
         }
     }
 

@@ -113,12 +113,15 @@ impl KnownMacros {
         if condition.len() > LONGEST_CONDITION || condition.contains('?') {
             return Truth::Unknown;
         }
-        let all = |terms| {
-            let terms = split_outside_brackets(terms, "&&").into_iter();
-            terms.fold(Truth::True, |all, term| all.and(self.decide_term(term)))
-        };
-        let alternatives = split_outside_brackets(condition, "||").into_iter();
-        alternatives.map(all).fold(Truth::False, Truth::or)
+        let mut any_holds = Truth::False;
+        for alternative in split_outside_brackets(condition, "||") {
+            let mut all_hold = Truth::True;
+            for term in split_outside_brackets(alternative, "&&") {
+                all_hold = all_hold.and(self.decide_term(term));
+            }
+            any_holds = any_holds.or(all_hold);
+        }
+        any_holds
     }
 
     fn decide_term(&self, term: &str) -> Truth {

@@ -73,26 +73,40 @@ impl Database {
                 fitting.push(command);
             }
         }
-        let likeness = |command: &CompileCommand| {
-            let output = command.output.as_deref().unwrap_or_default();
-            let source = command.directory.join(&command.file);
-            let output = command.directory.join(output);
-            let by_source = trace
-                .source
-                .as_deref()
-                .map(|named| shared_folders(named, &source));
-            (
-                by_source,
-                shared_folders(path, &output),
-                shared_folders(path, &source),
-            )
-        };
+        let likeness =
+            |command: &CompileCommand| Likeness::of(command, path, trace.source.as_deref());
         let best = *fitting.iter().max_by_key(|command| likeness(command))?;
         let is_rival = |other: &&CompileCommand| {
             likeness(other) == likeness(best)
                 && other.directory.join(&other.file) != best.directory.join(&best.file)
         };
-        (!fitting.iter().any(is_rival)).then_some(best)
+        if fitting.iter().any(is_rival) {
+            return None;
+        }
+        Some(best)
+    }
+}
+
+/// How many folders a command's paths share with a trace's, the weightiest field first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness {
+    /// `None` if the trace does not mention its source file.
+    source_to_traced_source: Option<usize>,
+    output_to_trace: usize,
+    source_to_trace: usize,
+}
+
+impl Likeness {
+    fn of(command: &CompileCommand, trace_path: &str, traced_source: Option<&str>) -> Self {
+        let source = command.directory.join(&command.file);
+        let output = command
+            .directory
+            .join(command.output.as_deref().unwrap_or_default());
+        Likeness {
+            source_to_traced_source: traced_source.map(|traced| shared_folders(traced, &source)),
+            output_to_trace: shared_folders(trace_path, &output),
+            source_to_trace: shared_folders(trace_path, &source),
+        }
     }
 }
 

@@ -28,8 +28,11 @@ pub struct UnitSaving {
     pub includer: FileId,
     pub header: FileId,
     pub lines: Vec<u32>,
+    /// The time saved if every undecided `#if` is true.
     pub time: u64,
+    /// The time saved if none is.
     pub time_at_most: u64,
+    /// Whether the unit would no longer read the header, in the first of those cases and in the second.
     pub frees_header: bool,
     pub may_free_header: bool,
 }

@@ -123,12 +123,9 @@ fn source_by_name(trace: &UnitTrace, directory: &Path, files: &mut SourceFiles) 
     }
 
     let mut folders = vec![path.parent()?.to_owned(), directory.to_owned()];
-    for header in trace
-        .headers
-        .iter()
-        .filter(|header| header.includer.is_none())
-    {
-        if let Some(file) = files.find(directory, &header.path)
+    for header in &trace.headers {
+        if header.includer.is_none()
+            && let Some(file) = files.find(directory, &header.path)
             && !files[file].is_library
         {
             let above = Path::new(&files[file].path).ancestors().skip(1);

@@ -67,27 +67,39 @@ impl ResolvedIncludes {
     }
 }
 
+/// The name by which `includer` includes a header that was traced within it.
+///
+/// The folder that this shows the compiler to search is added to `learned`.
+fn learn_from_include(
+    includer: FileId,
+    header: FileId,
+    files: &mut SourceFiles,
+    learned: &mut FxHashSet<PathBuf>,
+) -> Option<String> {
+    let directives = files.directives(includer)?;
+    let path = &files[header].reached_as;
+    let includes = directives.includes.iter();
+    let fitting = includes.filter(|include| path.ends_with(&include.name));
+    let include = fitting.max_by_key(|include| include.name.len())?;
+    let parts_of_name = Path::new(&include.name).components().count();
+    let folder = path.ancestors().nth(parts_of_name)?;
+    let is_beside = files[includer].reached_as.parent() == Some(folder);
+    let was_searched = include.form != IncludeForm::Quoted || !is_beside;
+    if was_searched && let Ok(folder) = folder.canonicalize() {
+        learned.insert(folder);
+    }
+    Some(include.name.clone())
+}
+
 impl<'a, 'roots> HeaderSearch<'a, 'roots> {
     pub fn new(units: &[UnitIncludes], files: &'a mut SourceFiles<'roots>) -> Self {
         let mut traced_names = FxHashMap::default();
         let mut learned = FxHashSet::default();
         for (&includer, traced) in units.iter().flat_map(|unit| &unit.traced) {
             for &(header, _) in &traced.included {
-                traced_names.entry((includer, header)).or_insert_with(|| {
-                    let directives = files.directives(includer)?;
-                    let path = &files[header].reached_as;
-                    let includes = directives.includes.iter();
-                    let fitting = includes.filter(|include| path.ends_with(&include.name));
-                    let include = fitting.max_by_key(|include| include.name.len())?;
-                    let folder = path
-                        .ancestors()
-                        .nth(Path::new(&include.name).components().count())?;
-                    let is_beside = files[includer].reached_as.parent() == Some(folder);
-                    if include.form != IncludeForm::Quoted || !is_beside {
-                        learned.extend(folder.canonicalize().ok());
-                    }
-                    Some(include.name.clone())
-                });
+                traced_names
+                    .entry((includer, header))
+                    .or_insert_with(|| learn_from_include(includer, header, files, &mut learned));
             }
         }
         let mut learned = Vec::from_iter(learned);

@@ -22,6 +22,7 @@ pub struct UnitFile<'a> {
     pub unit: &'a UnitIncludes,
     pub files: &'a SourceFiles<'a>,
     pub id: FileId,
+    /// Whether it is the project's own, and neither a library's nor in a system folder.
     pub is_projects: bool,
 }
 

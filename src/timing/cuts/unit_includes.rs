@@ -52,6 +52,7 @@ impl UnitIncludes {
         let ids: Vec<FileId> = headers
             .map(|header| files.named(directory, &header.path))
             .collect();
+        // For each header, the index after the last one that it includes, directly or not.
         let mut ends: Vec<usize> = (1..=ids.len()).collect();
         for (index, header) in trace.headers.iter().enumerate().rev() {
             if let Some(includer) = header.includer {

@@ -29,6 +29,7 @@ pub struct TimedLog {
 impl BuildSteps {
     pub fn new(mut logs: Vec<StepLog>) -> Self {
         logs.retain(|log| !log.steps.is_empty());
+        // The newest come first, and those of one time go by their paths.
         logs.sort_by(|left, right| (&right.started, &left.path).cmp(&(&left.started, &right.path)));
         let mut build = BuildSteps::default();
         for log in logs {
@@ -37,12 +38,11 @@ impl BuildSteps {
             if kept.clone().any(|other| other.steps == log.steps) {
                 continue;
             }
-            match kept.find(|newer| supersedes(newer, &log)) {
-                Some(_) => build.superseded += 1,
-                None => build.logs.push(TimedLog {
-                    timeline: Timeline::of(&log),
-                    log,
-                }),
+            if kept.any(|newer| supersedes(newer, &log)) {
+                build.superseded += 1;
+            } else {
+                let timeline = Timeline::of(&log);
+                build.logs.push(TimedLog { log, timeline });
             }
         }
         build

@@ -52,6 +52,7 @@ impl Timeline {
             step.is_in_last_run
                 .then(|| occupancy.share(step.start, step.end))
         });
+        // At least a quarter of the slots are idle if at most three quarters are busy.
         let is_slack = |period: &Period| period.running * 4 <= occupancy.slots * 3;
         let mut stretches = Vec::new();
         let alike = |left: &Period, right: &Period| is_slack(left) == is_slack(right);

@@ -24,7 +24,7 @@ use crate::workspace::numbered_panes;
 
 /// The room for a pane's title in front of a problem.
 const PANE_TITLE_WIDTH: usize = 9;
-/// The bars of top rows take this part of a card's width.
+/// The bars of top rows take a card's width divided by this.
 const BAR_FRACTION: u16 = 7;
 
 pub fn draw(frame: &mut Frame, app: &App, outline: &Outline, dashboard: &Dashboard, area: Rect) {
@@ -138,12 +138,10 @@ impl CardPainter<'_> {
     }
 
     fn draw_pane(&self, frame: &mut Frame, placed: &PlacedCard, summary: &PaneSummary) {
-        let number = (1..)
-            .zip(numbered_panes())
-            .find(|(_, id)| *id == summary.pane);
-        let key = number
-            .map(|(number, _)| format!("{number} "))
-            .unwrap_or_default();
+        let key = match numbered_panes().iter().position(|&id| id == summary.pane) {
+            Some(index) => format!("{} ", index + 1),
+            None => String::new(),
+        };
         let mut top_right = Line::default();
         if placed.digits.is_empty() {
             let around = key.len() + placed.card.title.width() + "╭   ╮".width();
@@ -259,21 +257,19 @@ impl CardPainter<'_> {
         let amount = |headline: &Headline| headline.figure.number().unwrap_or(0.0);
         let larger = amount(before).max(amount(after));
         let figure_width = before.text().width().max(after.text().width());
-        [
-            ("before", before, Tone::Faint),
-            ("after", after, Tone::Plain),
-        ]
-        .map(|(title, headline, tone)| {
+        let line = |title: &str, headline: &Headline, tone: Tone| {
             let words = Span::styled(
                 format!("{title:<6} {:>figure_width$} ", headline.text()),
                 self.theme.faint(),
             );
             let room = width.saturating_sub(words.width() as u16);
-            Line::from(vec![
-                words,
-                charts::bar(amount(headline) / larger, room, self.theme.bar(tone)),
-            ])
-        })
+            let bar = charts::bar(amount(headline) / larger, room, self.theme.bar(tone));
+            Line::from(vec![words, bar])
+        };
+        [
+            line("before", before, Tone::Faint),
+            line("after", after, Tone::Plain),
+        ]
     }
 
     fn draw_top_rows(&self, frame: &mut Frame, placed: &PlacedCard) {
@@ -287,6 +283,7 @@ impl CardPainter<'_> {
             .max()
             .unwrap_or(0);
         let bar_width = placed.area.width / BAR_FRACTION;
+        // A blank follows the figure, and another the bar.
         let before_label = figure_width as u16 + bar_width + 2;
         let whole_label = |(top, area): &(&TopRow, Rect)| {
             WholeLabel::of(

@@ -25,10 +25,10 @@ pub fn draw(frame: &mut Frame, app: &App, areas: &Areas) {
     let rows = details::rows(app, inside.width);
     let first = details::first_shown(app, inside);
     let is_focused = app.details_cursor.is_some();
-    let corner = match rows
+    let rows_below = rows
         .len()
-        .saturating_sub(first + usize::from(inside.height))
-    {
+        .saturating_sub(first + usize::from(inside.height));
+    let corner = match rows_below {
         0 => String::new(),
         below if is_focused => format!("{below} more"),
         below => format!("Tab: {below} more"),
@@ -53,10 +53,9 @@ pub fn draw(frame: &mut Frame, app: &App, areas: &Areas) {
 pub fn draw_preview(frame: &mut Frame, theme: Theme, preview: &Details, area: Rect) {
     Border::default().draw(frame, theme, area);
     let inside = area.inner(PADDED_BORDER);
-    for (area, row) in inside
-        .rows()
-        .zip(details::rows_of(preview, inside.width, false))
-    {
+    let is_focused = false;
+    let rows = details::rows_of(preview, inside.width, is_focused);
+    for (area, row) in inside.rows().zip(rows) {
         draw_row(frame, theme, &preview.lines[row.line], &row, area);
     }
 }

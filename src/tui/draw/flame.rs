@@ -59,12 +59,8 @@ pub fn draw(frame: &mut Frame, app: &App, open: &OpenView, areas: &Areas) {
         let style = Style::reset().patch(app.theme.tile(fill));
         frame.buffer_mut().set_style(tile.area, style);
         let edge = edge(app.theme, fill);
-        for (number, (line, text)) in tile
-            .area
-            .rows()
-            .zip(texts(app, outline.view(), &tile))
-            .enumerate()
-        {
+        let texts = texts(app, outline.view(), &tile);
+        for (number, (line, text)) in tile.area.rows().zip(texts).enumerate() {
             let edge = if number == 0 { edge } else { PLAIN_EDGE };
             frame.render_widget(Span::raw(format!("{edge}{text}")), line);
         }
@@ -214,12 +210,9 @@ fn draw_change_legend(frame: &mut Frame, theme: Theme, area: Rect) {
         Span::styled(text, theme.tile(change_fill(fraction)))
     };
     let mut spans = vec![Span::styled("▼ shrank ", theme.faint())];
-    spans.extend(
-        CHANGE_THRESHOLDS
-            .iter()
-            .rev()
-            .map(|fraction| step(-fraction)),
-    );
+    for fraction in CHANGE_THRESHOLDS.iter().rev() {
+        spans.push(step(-fraction));
+    }
     spans.push(Span::styled(" same ", theme.tile(TileFill::Idle)));
     spans.extend(CHANGE_THRESHOLDS.map(step));
     spans.push(Span::styled(" ▲ grew", theme.faint()));

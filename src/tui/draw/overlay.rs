@@ -29,6 +29,8 @@ use crate::workspace::{Hit, numbered_panes};
 
 /// The cursor's mark before an entry, and a blank.
 const CURSOR_WIDTH: usize = 2;
+/// A blank on each side of an entry's trail.
+const AROUND_TRAIL: usize = 2;
 const HELP_KEYS_WIDTH: usize = 17;
 /// Room for the title of a pane, or for the word that stands in its place.
 const PLACE_WIDTH: usize = 10;
@@ -108,18 +110,7 @@ pub fn draw_finder(frame: &mut Frame, app: &App, finder: &Finder) {
     let trails: Vec<Line> = shown.iter().map(|hit| trail(app, hit)).collect();
     let mut whole_labels = Vec::new();
     for (hit, trail) in shown.iter().zip(&trails) {
-        let name = app.spelling().text(&format::cell(
-            hit.name(),
-            Kind::Label,
-            app.request.options.raw_names,
-        ));
-        let file = hit.position().map(|at| at.file_name().replace('.', "_"));
-        whole_labels.push(WholeLabel {
-            identity: format!("{name} {}", file.unwrap_or_default()),
-            text: tidy(&name),
-            beside: trail.to_string(),
-            room: usize::from(areas.rows.width).saturating_sub(CURSOR_WIDTH + trail.width() + 2),
-        });
+        whole_labels.push(whole_label(app, hit, trail, areas.rows.width));
     }
     let entries = labels::fit(&whole_labels).into_iter().zip(trails);
     for ((index, area), (label, trail)) in (first..).zip(areas.rows.rows()).zip(entries) {
@@ -135,15 +126,30 @@ pub fn draw_finder(frame: &mut Frame, app: &App, finder: &Finder) {
     }
 }
 
+/// A hit's name, with the room that its trail leaves it in a row of this width.
+fn whole_label(app: &App, hit: &Hit, trail: &Line, width: u16) -> WholeLabel {
+    let name = format::cell(hit.name(), Kind::Label, app.request.options.raw_names);
+    let name = app.spelling().text(&name);
+    let file = hit.position().map(|at| at.file_name().replace('.', "_"));
+    WholeLabel {
+        identity: format!("{name} {}", file.unwrap_or_default()),
+        text: tidy(&name),
+        beside: trail.to_string(),
+        room: usize::from(width).saturating_sub(CURSOR_WIDTH + trail.width() + AROUND_TRAIL),
+    }
+}
+
 /// For a function, a mark for each pane: the start of its title if it knows the function. For anything else, its view.
 fn trail(app: &App, hit: &Hit) -> Line<'static> {
     if !hit.is_function() {
         return Span::styled(hit.known_to(), app.theme.faint()).into();
     }
     let mut line = Line::default();
-    let subjects = numbered_panes().into_iter().skip(1);
-    for pane in subjects.filter(|&pane| app.tabs.get(pane).is_some_and(|tab| !tab.pane.is_empty()))
-    {
+    // The first pane is the Overview, which is no subject.
+    for pane in numbered_panes().into_iter().skip(1) {
+        if app.tabs.get(pane).is_none_or(|tab| tab.pane.is_empty()) {
+            continue;
+        }
         line.push_span(if hit.panes().contains(&pane) {
             Span::styled(format!(" {:.2}", pane.title), app.theme.accent())
         } else {

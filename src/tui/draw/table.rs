@@ -156,13 +156,10 @@ impl TablePainter<'_> {
                 self.theme.select(frame.buffer_mut(), area);
             }
         }
-        for placed in self
-            .grid
-            .columns
-            .iter()
-            .filter(|placed| placed.bar_width > 0)
-        {
-            self.draw_bar(frame, row, placed, area);
+        for placed in &self.grid.columns {
+            if placed.bar_width > 0 {
+                self.draw_bar(frame, row, placed, area);
+            }
         }
     }
 

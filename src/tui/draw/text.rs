@@ -34,15 +34,12 @@ pub fn paragraph(frame: &mut Frame, area: Rect, text: &str, style: Style) {
 
 /// What the title of a view says while library code is hidden in it.
 pub fn library_badge(outline: &Outline) -> String {
-    match outline
-        .arrangement
-        .hidden
-        .as_ref()
-        .map(|hidden| hidden.count_on_top())
-    {
-        None => String::new(),
-        Some(0) => "library code hidden".to_owned(),
-        Some(rows) => format!("{} hidden", counted(rows, "library row")),
+    let Some(hidden) = &outline.arrangement.hidden else {
+        return String::new();
+    };
+    match hidden.count_on_top() {
+        0 => "library code hidden".to_owned(),
+        rows => format!("{} hidden", counted(rows, "library row")),
     }
 }
 

@@ -96,7 +96,7 @@ fn load_line(
         let load = timeline.load(column, width);
         let mut filled = load * height as f64 - row as f64;
         if row == 0 && load > 0.0 {
-            filled = filled.max(0.125);
+            filled = filled.max(Timeline::LEAST_VISIBLE);
         }
         let level = Timeline::level(filled).to_string();
         if level == IDLE {

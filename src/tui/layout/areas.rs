@@ -19,6 +19,8 @@ pub const PADDING: Margin = Margin::new(1, 0);
 pub const WIDE_SCREEN: u16 = 120;
 /// A short list keeps room for this many rows, so that opening one does not always move the details.
 const FEWEST_LIST_ROWS: usize = 5;
+/// A list asks for no more rows than this, which keeps the sums of heights within 16 bits.
+const MOST_LIST_ROWS: usize = 255;
 const MOST_FOOTER_LINES: usize = 4;
 /// A flame chart needs the whole width, so its details are a strip below it, of at least this height.
 const FLAME_DETAILS_HEIGHT: u16 = 6;
@@ -177,11 +179,10 @@ fn height_of_list(app: &App, view: &View, area: Rect) -> u16 {
         .outline
         .entries
         .len()
-        .clamp(FEWEST_LIST_ROWS, usize::from(u8::MAX)) as u16;
+        .clamp(FEWEST_LIST_ROWS, MOST_LIST_ROWS) as u16;
     let header = 1;
-    rows + header
-        + notes_lines(view, area.inner(BORDER)).min(usize::from(area.height)) as u16
-        + 2 * BORDER.vertical
+    let notes = notes_lines(view, area.inner(BORDER)).min(usize::from(area.height)) as u16;
+    rows + header + notes + 2 * BORDER.vertical
 }
 
 /// A long message takes more lines, since its end is usually the remedy.

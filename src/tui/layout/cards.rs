@@ -5,7 +5,7 @@ use ratatui::layout::{Layout, Rect};
 
 use super::areas::{BORDER, PADDED_BORDER};
 use super::lines::wrap;
-use crate::view::dashboard::{Card, CardTopic, Dashboard};
+use crate::view::dashboard::{Card, CardLine, CardTopic, Dashboard};
 use crate::view::{RowId, View};
 
 /// Cards stand side by side as long as each has this many columns.
@@ -16,10 +16,10 @@ const THREE_ABREAST: u16 = 150;
 const LOWEST_CARD: u16 = 5;
 /// From this height, a card has its figure in large digits.
 const TALL_CARD: u16 = 12;
-/// From this height, a card can afford blank lines between its parts.
-const ROOMY_CARD: u16 = 22;
 /// The height of those digits.
 pub const DIGITS_HEIGHT: u16 = 3;
+/// From this height, a card can afford blank lines between its parts.
+const ROOMY_CARD: u16 = 22;
 /// From this height, a chart has a second line.
 const TWO_LINE_CHART: u16 = 8;
 /// The mark before a finding, and a blank.
@@ -102,6 +102,7 @@ pub fn cards<'a>(view: &View, dashboard: &'a Dashboard, area: Rect) -> Vec<Place
 }
 
 fn cards_abreast(panes: u16, width: u16) -> u16 {
+    // Four cards stand two by two, since three abreast would leave one alone.
     let most = if width >= THREE_ABREAST && panes != 4 {
         3
     } else {
@@ -142,6 +143,7 @@ fn place_problems<'a>(view: &View, card: &'a Card, row: RowId, area: Rect) -> Pl
     placed
 }
 
+/// Places a pane's card. Which parts it has follows from `form_height`, the height of the lowest card.
 fn place_pane<'a>(
     view: &View,
     card: &'a Card,
@@ -160,7 +162,8 @@ fn place_pane<'a>(
         TWO_LINE_CHART.. => 2,
         _ => 1,
     };
-    let gap = Length(u16::from(form_height >= ROOMY_CARD));
+    let is_roomy = form_height >= ROOMY_CARD;
+    let gap = Length(u16::from(is_roomy));
     let parts = [
         gap,
         Length(digits_height),
@@ -170,36 +173,37 @@ fn place_pane<'a>(
     ];
     let [_, digits, chart, _, list] = Layout::vertical(parts).areas(area.inner(PADDED_BORDER));
 
+    PlacedCard {
+        digits,
+        chart,
+        lines: place_lines(card, view.rows.children(Some(row)), list, is_roomy),
+        ..bare(card, row, area)
+    }
+}
+
+/// Places as many of a card's top rows and findings as fit in `list`. `rows` has one row for each of its lines.
+fn place_lines(card: &Card, rows: &[RowId], list: Rect, is_roomy: bool) -> Vec<PlacedLine> {
     let top_rows = card
         .lines
         .iter()
         .filter(|line| line.top_row().is_some())
         .count();
     let rows_needed = top_rows.min(usize::from(list.height)) as u16;
-    // The findings get half of the list, and what the top rows leave.
-    let findings_room = (list.height / 2).max(list.height - rows_needed);
-    let findings_room = if list.height <= 2 {
-        list.height - rows_needed
-    } else {
-        findings_room
-    };
-    let most_lines = if form_height >= ROOMY_CARD { 4 } else { 2 };
-    let mut finding_heights = Vec::new();
-    let mut findings_height = 0;
-    for line in &card.lines[top_rows..] {
-        let pieces = wrap(&line.text, list.width.saturating_sub(MARK_WIDTH).into()).len();
-        let height = pieces.min(most_lines) as u16;
-        if findings_height + height > findings_room {
-            break;
-        }
-        findings_height += height;
-        finding_heights.push(height);
+    // The findings get what the top rows leave, and at least half of a list that is more than two lines high.
+    let mut findings_room = list.height - rows_needed;
+    if list.height > 2 {
+        findings_room = findings_room.max(list.height / 2);
     }
+    let findings_area = Rect {
+        height: findings_room,
+        ..list
+    };
+    let finding_heights = finding_heights(&card.lines[top_rows..], findings_area, is_roomy);
+    let findings_height: u16 = finding_heights.iter().sum();
 
-    let blank_line = u16::from(form_height >= ROOMY_CARD && findings_height > 0);
+    let blank_line = u16::from(is_roomy && findings_height > 0);
     let shown_rows = rows_needed.min((list.height - findings_height).saturating_sub(blank_line));
     let row_heights = (0..usize::from(shown_rows)).map(|index| (index, 1));
-    let rows = view.rows.children(Some(row));
     let mut lines = Vec::new();
     let mut y = list.y;
     for (index, height) in row_heights.chain((top_rows..).zip(finding_heights)) {
@@ -215,10 +219,22 @@ fn place_pane<'a>(
         });
         y += height;
     }
-    PlacedCard {
-        digits,
-        chart,
-        lines,
-        ..bare(card, row, area)
+    lines
+}
+
+/// The heights of the first findings, as many as fit in `area`.
+fn finding_heights(findings: &[CardLine], area: Rect, is_roomy: bool) -> Vec<u16> {
+    let most_lines = if is_roomy { 4 } else { 2 };
+    let width = area.width.saturating_sub(MARK_WIDTH).into();
+    let mut heights = Vec::new();
+    let mut used = 0;
+    for finding in findings {
+        let height = wrap(&finding.text, width).len().min(most_lines) as u16;
+        used += height;
+        if used > area.height {
+            break;
+        }
+        heights.push(height);
     }
+    heights
 }

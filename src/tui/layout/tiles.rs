@@ -87,10 +87,8 @@ pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
     let mut tiles = tiling.tiles;
     tiles.sort_by_key(|tile| (tile.area.y, tile.area.x));
     choose_shades(view, &mut tiles);
-    if tiles
-        .iter()
-        .all(|tile| 2 * (tile.area.bottom() - area.y) <= area.height)
-    {
+    let is_in_upper_half = |tile: &Tile| 2 * (tile.area.bottom() - area.y) <= area.height;
+    if tiles.iter().all(is_in_upper_half) {
         for tile in &mut tiles {
             tile.area.y += tile.area.y - area.y;
             tile.area.height *= 2;
@@ -99,7 +97,7 @@ pub fn tiles(outline: &Outline, area: Rect) -> Vec<Tile> {
     tiles
 }
 
-/// `tiles` are in reading order.
+/// Gives each tile a shade that neither its parent nor the tile before it has. `tiles` are in reading order.
 fn choose_shades(view: &View, tiles: &mut [Tile]) {
     let mut shades = FxHashMap::default();
     let mut left = None;
@@ -164,8 +162,8 @@ impl Tiling<'_> {
             .copied()
             .take(MOST_SIBLINGS_SUMMED);
         let shown: Vec<RowId> = rest.filter(|&row| !self.arrangement.hides(row)).collect();
-        let width =
-            group.extent.width * shown.iter().map(|&row| self.weight(row)).sum::<f64>() / whole;
+        let weight: f64 = shown.iter().map(|&row| self.weight(row)).sum();
+        let width = group.extent.width * weight / whole;
         if width >= 1.0 {
             let beyond = (group.rows.len() - first).saturating_sub(MOST_SIBLINGS_SUMMED);
             self.push_tile(

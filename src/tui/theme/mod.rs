@@ -23,6 +23,11 @@ pub const TILE_SHADES: u16 = 3;
 const SHADE_STEP: u16 = 18;
 /// How many strengths a change has in the differential flame chart.
 pub const CHANGE_STEPS: u16 = 4;
+/// How much whiter than text of its tone a bar is on a light background, in percent.
+const BAR_WHITENING: u16 = 35;
+/// How far a tile that leads to a hit is from the idle colour to that of a hit, in percent.
+const LEADS_TO_MATCH_BLEND: u16 = 45;
+
 const WHITE: RgbColor = RgbColor(0xff, 0xff, 0xff);
 
 /// How many colours the terminal shows.
@@ -196,7 +201,9 @@ impl Theme {
     /// What is dark enough for text on white would be too heavy for a bar there.
     fn fill(self, tone: Tone) -> Style {
         match self.rgb_of(tone) {
-            Some(rgb) if self.background == Background::Light => self.ink(blend(rgb, WHITE, 35)),
+            Some(rgb) if self.background == Background::Light => {
+                self.ink(blend(rgb, WHITE, BAR_WHITENING))
+            }
             _ => self.tone(tone),
         }
     }
@@ -239,7 +246,11 @@ impl Theme {
             TileFill::Shrunk(strength) => towards(palette.shrunk_tile, strength),
             TileFill::Idle => palette.idle_tile,
             TileFill::Matched => palette.matched_tile,
-            TileFill::LeadsToMatch => blend(palette.idle_tile, palette.matched_tile, 45),
+            TileFill::LeadsToMatch => blend(
+                palette.idle_tile,
+                palette.matched_tile,
+                LEADS_TO_MATCH_BLEND,
+            ),
             TileFill::Rest => return self.faint().bg(self.colour(palette.selection)),
             TileFill::Selected => {
                 return self.ink(palette.paper).bg(self.colour(palette.ink)).bold();

@@ -61,9 +61,14 @@ fn changed_cell_lines(comparison: &Comparison, pair: &Pair) -> Vec<Line> {
         if !gets_a_line(column, columns) || (is_same && !column.is_numeric()) {
             continue;
         }
-        let change = describe_change(comparison, pair, index).map(|text| (label(column), text));
+        let Some(text) = describe_change(comparison, pair, index) else {
+            continue;
+        };
+        let change = (label(column), text);
         // A figure may have one column for people and one for programs.
-        changes.extend(change.filter(|change| !changes.contains(change)));
+        if !changes.contains(&change) {
+            changes.push(change);
+        }
     }
     let line = |(label, text): (String, String)| Line::field(&label, text).tone(tone);
     changes.into_iter().map(line).collect()

@@ -171,11 +171,8 @@ fn top_rows(arrangement: &Arrangement, top: usize) -> FxHashSet<RowId> {
     let view = &arrangement.view;
     let mut taken = FxHashSet::default();
     let mut candidates = BinaryHeap::new();
-    candidates.extend(NextSibling::of(
-        view,
-        arrangement.children(None).into_iter(),
-        0,
-    ));
+    let top_level = arrangement.children(None);
+    candidates.extend(NextSibling::of(view, top_level.into_iter(), 0));
     let mut count = 0;
     while let Some(NextSibling {
         mut rest, depth, ..
@@ -208,11 +205,13 @@ struct NextSibling {
 impl NextSibling {
     fn of(view: &View, rest: std::vec::IntoIter<RowId>, depth: usize) -> Option<Self> {
         let &first = rest.as_slice().first()?;
-        let column = view.difference_column().or(view.measure_column());
-        let measure = column.and_then(|column| view.rows.cell(first, column).number());
-        let weight = measure
-            .filter(|_| depth > 0)
-            .map_or(f64::INFINITY, f64::abs);
+        let mut weight = f64::INFINITY;
+        if depth > 0
+            && let Some(column) = view.difference_column().or(view.measure_column())
+            && let Some(measure) = view.rows.cell(first, column).number()
+        {
+            weight = measure.abs();
+        }
         Some(NextSibling {
             rest,
             depth,

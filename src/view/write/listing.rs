@@ -82,10 +82,7 @@ pub fn list_rows(arrangement: &Arrangement, top: Option<usize>) -> Result<Vec<Li
 
 /// Pushes siblings onto a stack so that the first of them comes off first.
 fn push_reversed(stack: &mut Vec<ListedRow>, siblings: Vec<RowId>, depth: usize) {
-    stack.extend(
-        siblings
-            .into_iter()
-            .rev()
-            .map(|row| ListedRow { row, depth }),
-    );
+    for row in siblings.into_iter().rev() {
+        stack.push(ListedRow { row, depth });
+    }
 }

@@ -142,7 +142,10 @@ fn beside(input: &str, file: &str, candidates: &[PathBuf]) -> Option<PathBuf> {
 
 fn folder_of_own_dump(input: &str, file: &str) -> Option<PathBuf> {
     let is_own = file_stem(input) == file_stem(file) && Path::new(file).is_relative();
-    Some(Path::new(input).parent().filter(|_| is_own)?.to_owned())
+    if !is_own {
+        return None;
+    }
+    Path::new(input).parent().map(Path::to_owned)
 }
 
 fn real_file(path: PathBuf) -> Option<PathBuf> {

@@ -2,6 +2,10 @@
 
 /// Knuth's multiplier, 2^32 over the golden ratio.
 const MULTIPLIER: u32 = 0x9e37_79b1;
+/// Of the 64 bits for single characters, each letter has one, and all other characters share the rest.
+const LETTER_BITS: u8 = 26;
+const OTHER_BITS: u8 = 64 - LETTER_BITS;
+
 /// A long name has about a hundred different pairs, which leaves most of these bits clear.
 const PAIR_BITS: u32 = 256;
 
@@ -17,10 +21,10 @@ impl LetterSet {
     pub fn of(text: &str) -> Self {
         let mut set = LetterSet::default();
         for byte in text.bytes() {
-            // Other characters share bits with these, which only lets a few more names through.
+            // Characters that share a bit only let a few more names through.
             let bit = match byte.to_ascii_lowercase() {
                 letter @ b'a'..=b'z' => letter - b'a',
-                other => 26 + other % 38,
+                other => LETTER_BITS + other % OTHER_BITS,
             };
             set.letters |= 1 << bit;
         }

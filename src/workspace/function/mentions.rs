@@ -174,7 +174,10 @@ fn row_or_its_children(view: &View, row: RowId) -> Vec<NamedRow> {
         })
     };
     if let Some(own) = named(row) {
-        return Vec::from_iter(view.rows.is_indexed(row).then_some(own));
+        if !view.rows.is_indexed(row) {
+            return Vec::new();
+        }
+        return vec![own];
     }
     let children = view.rows.children(Some(row));
     children.iter().copied().filter_map(named).collect()

@@ -119,17 +119,19 @@ fn line(page: &Page, row: &PageRow) -> RowLine {
 /// A row below a mention is minor, unless it is the mention's own child in an open section. So is one of several
 /// mentions that its own view calls minor, except in a comparison, where that only means unchanged.
 fn is_minor(page: &Page, row: &PageRow) -> bool {
-    let source = &page.section(row).source;
-    if let RowContent::Mention(mention) = row.content {
-        let rows = &source.view.rows;
-        let has_heading = page.section(row).mentions.len() > 1;
-        return has_heading && rows.is_minor(mention.row) && rows.status(mention.row).is_none();
+    let section = page.section(row);
+    let rows = &section.source.view.rows;
+    match row.content {
+        RowContent::Heading => false,
+        RowContent::Mention(mention) => {
+            let has_heading = section.mentions.len() > 1;
+            has_heading && rows.is_minor(mention.row) && rows.status(mention.row).is_none()
+        }
+        RowContent::Below { mention, row } => {
+            let is_child = rows.parent(row) == Some(mention.row);
+            !(is_child && section.source.page_section.is_open)
+        }
     }
-    let RowContent::Below { mention, row } = row.content else {
-        return false;
-    };
-    let is_child = source.view.rows.parent(row) == Some(mention.row);
-    !(is_child && source.page_section.is_open)
 }
 
 fn key(page: &Page, row: &PageRow) -> String {
