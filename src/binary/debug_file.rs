@@ -38,12 +38,8 @@ pub fn separate(program: &Object, problems: &mut Vec<String>) -> Option<Opened> 
         let mirror = Path::new(SYSTEM_FOLDER).join(absolute.strip_prefix("/").unwrap_or(&absolute));
         places.extend([&folder, &folder.join(".debug"), &mirror].map(|place| place.join(&name)));
     }
-    let checksum = program
-        .file
-        .gnu_debuglink()
-        .ok()
-        .flatten()
-        .map(|(_, checksum)| checksum);
+    let link = program.file.gnu_debuglink().ok().flatten();
+    let checksum = link.map(|(_, checksum)| checksum);
     let fits = |file: &Object| match build_id {
         Some(_) => file.file.build_id().ok().flatten() == build_id,
         None => Some(crc32(file.bytes)) == checksum,
@@ -169,7 +165,10 @@ fn open_first(
             }
         }
     }
-    problem.map_or(Ok(None), |problem| Err(Fault::file(problem)))
+    match problem {
+        Some(problem) => Err(Fault::file(problem)),
+        None => Ok(None),
+    }
 }
 
 fn crc32(bytes: &[u8]) -> u32 {

@@ -12,6 +12,9 @@ use crate::id::{IdVec, define_id};
 /// Arm marks Thumb code in the lowest bit of an address.
 const THUMB_BIT: u64 = 1;
 
+/// In debug information, linkers put 0 or 1 in place of the address of code that they dropped.
+pub const LAST_DROPPED_ADDRESS: u64 = 1;
+
 /// The name of a function that only an unwind table or a list of starts shows.
 pub const NO_SYMBOL: &str = "(no symbol)";
 
@@ -151,16 +154,12 @@ impl<'a> CodeSymbols<'a> {
         } else {
             file.symbols()
         };
-        let mut by_address = BTreeMap::new();
-        let mut data_marks = BTreeMap::new();
-        let mut source_file = None;
-        let mut thumb_marks = BTreeMap::new();
+        let mut table = ElfSymbols::default();
         let mut labels = Vec::new();
-        let mut object_starts = BTreeSet::new();
         for symbol in symbols {
             let name = symbol.name().unwrap_or_default();
             if symbol.kind() == SymbolKind::File {
-                source_file = Some(name);
+                table.source_file = Some(name);
             }
             let Some(section) = symbol.section_index() else {
                 continue;
@@ -169,72 +168,106 @@ impl<'a> CodeSymbols<'a> {
             let is_code = symbol.kind() == SymbolKind::Text;
             if !is_code && name.starts_with('$') {
                 // Debug sections have marks too, at offsets that look like addresses of code.
-                if !is_in_code(file, section, start) {
-                    continue;
+                if is_in_code(file, section, start) {
+                    table.data_marks.insert(start, name.starts_with("$d"));
+                    table.thumb_marks.insert(start, name.starts_with("$t"));
                 }
-                data_marks.insert(start, name.starts_with("$d"));
-                thumb_marks.insert(start, name.starts_with("$t"));
             } else if symbol.kind() == SymbolKind::Unknown && !symbol.is_local() {
-                if AVR_MARKS.contains(&name) {
-                    continue;
+                if !AVR_MARKS.contains(&name) {
+                    labels.push(Label {
+                        name,
+                        section,
+                        start,
+                        symbol,
+                    });
                 }
-                labels.push((start, section, name, symbol));
             } else if symbol.kind() == SymbolKind::Data {
-                object_starts.insert(start);
+                table.object_starts.insert(start);
             } else if is_code && !name.is_empty() {
-                let function = by_address.entry(start).or_insert(ObjectFunction {
-                    names: Vec::new(),
-                    start,
-                    size: 0,
-                    is_local: true,
-                    is_weak: true,
-                    is_thumb: symbol.address() & THUMB_BIT != 0,
-                    file: if symbol.is_local() { source_file } else { None },
-                });
-                function.add_symbol(name, &symbol);
+                table.add_function(name, start, &symbol);
             }
         }
-        // Assembly often leaves out `.type`. Such a global label is a function, unless it marks data or lies in one.
-        let mut label_starts = BTreeSet::new();
-        for (start, section, name, symbol) in labels {
-            if label_starts.contains(&start)
-                && let Some(function) = by_address.get_mut(&start)
-            {
-                function.add_symbol(name, &symbol);
-                continue;
-            }
-            let is_taken = by_address
-                .range(..=start)
-                .next_back()
-                .is_some_and(|(_, before)| {
-                    before.start.space == start.space
-                        && start.offset - before.start.offset < before.size.max(1)
-                });
-            if is_taken
-                || object_starts.contains(&start)
-                || is_marked(&data_marks, start)
-                || !is_in_code(file, section, start)
-            {
-                continue;
-            }
-            let function = ObjectFunction {
-                names: vec![name],
-                start,
-                size: symbol.size(),
-                is_local: false,
-                is_weak: symbol.is_weak(),
-                is_thumb: is_marked(&thumb_marks, start),
-                file: None,
-            };
-            by_address.insert(start, function);
-            label_starts.insert(start);
+        for label in &labels {
+            table.add_label(file, label);
         }
         CodeSymbols {
-            functions: by_address.into_values().collect(),
-            data_marks,
+            functions: table.functions.into_values().collect(),
+            data_marks: table.data_marks,
             variables: Vec::new(),
             is_stripped,
         }
+    }
+}
+
+/// What the symbols of an ELF file have said so far.
+#[derive(Default)]
+struct ElfSymbols<'a> {
+    functions: BTreeMap<Address, ObjectFunction<'a>>,
+    data_marks: BTreeMap<Address, bool>,
+    /// Where Thumb code starts (true) and ends.
+    thumb_marks: BTreeMap<Address, bool>,
+    object_starts: BTreeSet<Address>,
+    /// The starts of the functions that only labels name.
+    label_starts: BTreeSet<Address>,
+    /// The source file of the local symbols that follow.
+    source_file: Option<&'a str>,
+}
+
+/// A global symbol with no type. Assembly often leaves out `.type`.
+struct Label<'a> {
+    name: &'a str,
+    section: SectionIndex,
+    start: Address,
+    symbol: object::Symbol<'a, 'a>,
+}
+
+impl<'a> ElfSymbols<'a> {
+    fn add_function(&mut self, name: &'a str, start: Address, symbol: &object::Symbol) {
+        let function = self.functions.entry(start).or_insert(ObjectFunction {
+            names: Vec::new(),
+            start,
+            size: 0,
+            is_local: true,
+            is_weak: true,
+            is_thumb: symbol.address() & THUMB_BIT != 0,
+            file: self.source_file.filter(|_| symbol.is_local()),
+        });
+        function.add_symbol(name, symbol);
+    }
+
+    /// Takes a label for a function, unless it marks data or lies in another. All other symbols must have been added.
+    fn add_label(&mut self, file: &File, label: &Label<'a>) {
+        let start = label.start;
+        if self.label_starts.contains(&start)
+            && let Some(function) = self.functions.get_mut(&start)
+        {
+            return function.add_symbol(label.name, &label.symbol);
+        }
+        if self.is_in_function(start)
+            || self.object_starts.contains(&start)
+            || is_marked(&self.data_marks, start)
+            || !is_in_code(file, label.section, start)
+        {
+            return;
+        }
+        let function = ObjectFunction {
+            names: vec![label.name],
+            start,
+            size: label.symbol.size(),
+            is_local: false,
+            is_weak: label.symbol.is_weak(),
+            is_thumb: is_marked(&self.thumb_marks, start),
+            file: None,
+        };
+        self.functions.insert(start, function);
+        self.label_starts.insert(start);
+    }
+
+    fn is_in_function(&self, address: Address) -> bool {
+        let Some((start, function)) = self.functions.range(..=address).next_back() else {
+            return false;
+        };
+        start.space == address.space && address.offset - start.offset < function.size.max(1)
     }
 }
 

@@ -105,13 +105,11 @@ impl<'a> Layout<'a> {
         if !self.is_relocatable() {
             return Some(Address::in_section(self.file, section, stored));
         }
-        let relocation = self.relocation(
-            Address {
-                space: section.0,
-                offset,
-            },
-            1,
-        )?;
+        let field = Address {
+            space: section.0,
+            offset,
+        };
+        let relocation = self.relocation(field, 1)?;
         let symbol = self.symbol_of(relocation)?;
         let value = symbol.address().wrapping_add(addend(relocation, stored));
         Some(Address::in_section(

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use gimli::{AttributeValue, Operation, UnitOffset};
 
+use super::functions::LAST_DROPPED_ADDRESS;
 use super::split_dwarf::DwarfBytes;
 
 type Dwarf<'a> = gimli::Dwarf<DwarfBytes<'a>>;
@@ -105,9 +106,12 @@ pub fn instances(dwarf: &Dwarf, names: &[&str]) -> Vec<Instance> {
     found
 }
 
-/// An entry, by its unit's index.
+/// An entry, by the index of its unit and its offset there.
 #[derive(Clone, Copy, PartialEq)]
-struct EntryId(usize, UnitOffset);
+struct EntryId {
+    unit: usize,
+    offset: UnitOffset,
+}
 
 /// All units, since link-time optimization makes entries refer from one to another.
 struct InstanceReader<'r, 'a> {
@@ -126,13 +130,16 @@ impl<'a> InstanceReader<'_, 'a> {
             if within.is_some() || !(is_inlined || entry.tag() == gimli::DW_TAG_subprogram) {
                 continue;
             }
-            // What the linker dropped stays at address 0.
-            if let Some(start) = self.start(index, entry).filter(|&start| start > 1) {
-                let instance = self.instance(EntryId(index, entry.offset()), start, is_inlined);
-                if let Some(instance) = instance {
-                    within = Some(entry.depth());
-                    found.push(instance);
-                }
+            let id = EntryId {
+                unit: index,
+                offset: entry.offset(),
+            };
+            if let Some(start) = self.start(index, entry)
+                && start > LAST_DROPPED_ADDRESS
+                && let Some(instance) = self.instance(id, start, is_inlined)
+            {
+                within = Some(entry.depth());
+                found.push(instance);
             }
         }
     }
@@ -153,7 +160,7 @@ impl<'a> InstanceReader<'_, 'a> {
         let name = self.entry(definition)?.attr_value(gimli::DW_AT_name)?;
         let name = self
             .dwarf
-            .attr_string(&self.units[definition.0], name)
+            .attr_string(&self.units[definition.unit], name)
             .ok()?;
         let name = self
             .names
@@ -170,7 +177,7 @@ impl<'a> InstanceReader<'_, 'a> {
         }
         let mut list = self
             .dwarf
-            .die_ranges(&self.units[id.0], &self.entry(id)?)
+            .die_ranges(&self.units[id.unit], &self.entry(id)?)
             .ok()?;
         let mut ranges = Vec::new();
         while let Ok(Some(range)) = list.next() {
@@ -186,7 +193,7 @@ impl<'a> InstanceReader<'_, 'a> {
     }
 
     fn entry(&self, id: EntryId) -> Option<Entry<'a>> {
-        self.units[id.0].entry(id.1).ok()
+        self.units[id.unit].entry(id.offset).ok()
     }
 
     /// An entry, and then each that the one before is an instance of.
@@ -197,14 +204,12 @@ impl<'a> InstanceReader<'_, 'a> {
 
     fn origin(&self, id: EntryId) -> Option<EntryId> {
         match self.entry(id)?.attr_value(gimli::DW_AT_abstract_origin)? {
-            AttributeValue::UnitRef(offset) => Some(EntryId(id.0, offset)),
+            AttributeValue::UnitRef(offset) => Some(EntryId { offset, ..id }),
             AttributeValue::DebugInfoRef(offset) => {
                 let is_before = |unit: &Unit| unit.header.debug_info_offset() <= Some(offset);
-                let index = self.units.partition_point(is_before).checked_sub(1)?;
-                Some(EntryId(
-                    index,
-                    offset.to_unit_offset(&self.units[index].header)?,
-                ))
+                let unit = self.units.partition_point(is_before).checked_sub(1)?;
+                let offset = offset.to_unit_offset(&self.units[unit].header)?;
+                Some(EntryId { unit, offset })
             }
             _ => None,
         }
@@ -212,13 +217,14 @@ impl<'a> InstanceReader<'_, 'a> {
 
     fn parameters(&self, function: EntryId) -> Vec<EntryId> {
         let mut parameters = Vec::new();
-        if let Ok(mut tree) = self.units[function.0].entries_tree(Some(function.1))
+        if let Ok(mut tree) = self.units[function.unit].entries_tree(Some(function.offset))
             && let Ok(root) = tree.root()
         {
             let mut children = root.children();
             while let Ok(Some(child)) = children.next() {
                 if child.entry().tag() == gimli::DW_TAG_formal_parameter {
-                    parameters.push(EntryId(function.0, child.entry().offset()));
+                    let offset = child.entry().offset();
+                    parameters.push(EntryId { offset, ..function });
                 }
             }
         }
@@ -226,7 +232,7 @@ impl<'a> InstanceReader<'_, 'a> {
     }
 
     fn locations(&self, parameter: EntryId) -> Option<Locations> {
-        let unit = &self.units[parameter.0];
+        let unit = &self.units[parameter.unit];
         let entry = self.entry(parameter)?;
         if let Some(constant) = entry.attr_value(gimli::DW_AT_const_value) {
             return Some(vec![(

@@ -11,6 +11,7 @@ use gimli::{AttributeValue, DebugInfoOffset, EndianSlice, RunTimeEndian};
 use object::Object;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::functions::LAST_DROPPED_ADDRESS;
 use super::layout::Layout;
 use super::object_file::endian;
 
@@ -155,8 +156,7 @@ impl Types {
         let mut summary = UnitSummary::default();
         let mut ranges = unit.unit_ranges().ok()?;
         while let Some(range) = ranges.next().ok()? {
-            // What the linker dropped stays at address 0.
-            if range.begin > 1 {
+            if range.begin > LAST_DROPPED_ADDRESS {
                 summary.code.push(range.begin..range.end);
             }
         }

@@ -3,6 +3,11 @@
 use object::read::elf::{AttributeReader, AttributesSection};
 use object::{Architecture, Endianness, File, FileFlags, Object, ObjectSection, SectionKind, elf};
 
+/// In the flags of an AVR file, the architectures from this number on are the XMEGA's and its successors'.
+const FIRST_XMEGA: u32 = 101;
+/// The flags of a RISC-V file that say which floating-point registers pass arguments.
+const RISCV_FLOAT_ABI: u32 = 0b110;
+
 /// The processor of a program, and whether it has the program to itself.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Processor {
@@ -54,9 +59,6 @@ pub fn of(file: &File) -> Processor {
         _ => Processor::Other,
     }
 }
-
-const FIRST_XMEGA: u32 = 101;
-const RISCV_FLOAT_ABI: u32 = 0b110;
 
 /// What is needed of `.ARM.attributes`.
 #[derive(Default)]

@@ -1,12 +1,13 @@
 //! The files and lines of functions and of places in their code, from DWARF.
 
+use std::sync::Arc;
+
 use addr2line::{LookupContinuation, LookupResult};
 use gimli::{AttributeValue, EndianSlice};
 use object::SectionIndex;
-use std::sync::Arc;
 
 use super::debug_file;
-use super::functions::{ObjectFunctionId, Site};
+use super::functions::{LAST_DROPPED_ADDRESS, ObjectFunctionId, Site};
 use super::inlined::{CodeMap, sections};
 use super::layout::Layout;
 use super::object_file::{Object, endian};
@@ -14,12 +15,37 @@ use super::parameters::{self, Instance};
 use super::split_dwarf::{DwarfBytes, SplitFiles};
 use crate::symbols::Position;
 
+/// The most entries that describe one function: an instance refers to its definition, and that to its declaration.
+pub(super) const MOST_ENTRIES: usize = 3;
+
 /// One function of the chain at a place, and the position within it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SourceFrame {
     /// The linkage name, or the plain one where there is none. It is empty for assembly that has only a line table.
     pub function: String,
     pub position: Position,
+}
+
+impl SourceFrame {
+    /// It is `None` if the frame's file is unknown.
+    pub(super) fn of(frame: &addr2line::Frame<impl gimli::Reader>) -> Option<Self> {
+        let location = frame.location.as_ref()?;
+        let name = frame.function.as_ref().and_then(|one| one.raw_name().ok());
+        let line = location.line.unwrap_or(0);
+        let column = location.column.unwrap_or(0);
+        Some(SourceFrame {
+            function: name.unwrap_or_default().into_owned(),
+            position: Position::new(location.file?, line, column),
+        })
+    }
+}
+
+/// The functions at a site, innermost first.
+#[derive(Default)]
+struct Chain {
+    frames: Vec<SourceFrame>,
+    /// The line that the last of them is declared on.
+    declared_line: Option<u32>,
 }
 
 /// The debug information of a file, by the places in its code. Only the units that are asked about are parsed.
@@ -73,10 +99,10 @@ fn with_lines_of<T>(
 impl<'a> SourceLines<'a> {
     /// Where a function is defined.
     pub fn position(&self, function: ObjectFunctionId) -> Option<Position> {
-        let (mut chain, declared) = self.chain_and_line(Site::start_of(function))?;
-        let position = chain.pop()?.position;
+        let mut chain = self.chain_at(Site::start_of(function))?;
+        let position = chain.frames.pop()?.position;
         Some(Position {
-            line: declared.unwrap_or(position.line),
+            line: chain.declared_line.unwrap_or(position.line),
             column: 0,
             ..position
         })
@@ -86,7 +112,7 @@ impl<'a> SourceLines<'a> {
     ///
     /// There are none if the debug information does not cover the site.
     pub fn chain(&self, site: Site) -> Vec<SourceFrame> {
-        self.chain_and_line(site).unwrap_or_default().0
+        self.chain_at(site).unwrap_or_default().frames
     }
 
     /// Whether a name is among the strings of the debug information, which is quicker to tell than what it names.
@@ -135,66 +161,42 @@ impl<'a> SourceLines<'a> {
         }
     }
 
-    /// The chain at a site, and the line that its last function is declared on.
-    fn chain_and_line(&self, site: Site) -> Option<(Vec<SourceFrame>, Option<u32>)> {
-        let function = &self.layout.functions[site.part];
+    fn chain_at(&self, site: Site) -> Option<Chain> {
         let address = self.address(site)?;
-        let mut frames = self.complete(self.index.find_frames(address)).ok()?;
-        let mut chain = Vec::new();
+        let mut found = self.complete(self.index.find_frames(address)).ok()?;
+        let mut chain = Chain::default();
         let mut outermost = None;
-        while let Some(frame) = frames.next().ok()? {
-            let location = frame.location?;
-            let name = frame
-                .function
-                .as_ref()
-                .and_then(|function| function.raw_name().ok());
+        while let Some(frame) = found.next().ok()? {
+            chain.frames.push(SourceFrame::of(&frame)?);
             outermost = frame.dw_die_offset;
-            chain.push(SourceFrame {
-                function: name.unwrap_or_default().into_owned(),
-                position: Position::new(
-                    location.file?,
-                    location.line.unwrap_or(0),
-                    location.column.unwrap_or(0),
-                ),
-            });
         }
         let Some(mut offset) = outermost else {
-            return Some((chain, None));
+            return Some(chain);
         };
         let unit = self.complete(self.index.find_dwarf_and_unit(address))?;
         // A discarded function's entry stays at address 0, where it may cover real code.
-        let starts_at_zero = unit
-            .die_ranges(&unit.entry(offset).ok()?)
-            .ok()?
-            .next()
-            .ok()?
-            .is_some_and(|range| range.begin <= 1);
-        let name = &chain.last()?.function;
-        if starts_at_zero
-            && !function
-                .names
-                .iter()
-                .any(|symbol| symbol.contains(name.as_str()))
-        {
+        let mut ranges = unit.die_ranges(&unit.entry(offset).ok()?).ok()?;
+        let first_range = ranges.next().ok()?;
+        let may_be_dropped = first_range.is_some_and(|range| range.begin <= LAST_DROPPED_ADDRESS);
+        let name = chain.frames.last()?.function.as_str();
+        let symbols = &self.layout.functions[site.part].names;
+        if may_be_dropped && !symbols.iter().any(|symbol| symbol.contains(name)) {
             return None;
         }
-        // An instance refers to its definition, and that to its declaration.
-        for _ in 0..3 {
+        for _ in 0..MOST_ENTRIES {
             let entry = unit.entry(offset).ok()?;
-            if let Some(line) = entry
-                .attr_value(gimli::DW_AT_decl_line)
-                .and_then(|line| line.udata_value())
+            if let Some(line) = entry.attr_value(gimli::DW_AT_decl_line)
+                && let Some(line) = line.udata_value()
             {
-                return Some((chain, Some(line as u32)));
+                chain.declared_line = Some(line as u32);
+                break;
             }
-            match entry
-                .attr_value(gimli::DW_AT_abstract_origin)
-                .or(entry.attr_value(gimli::DW_AT_specification))
-            {
+            let origin = entry.attr_value(gimli::DW_AT_abstract_origin);
+            match origin.or(entry.attr_value(gimli::DW_AT_specification)) {
                 Some(AttributeValue::UnitRef(next)) => offset = next,
                 _ => break,
             }
         }
-        Some((chain, None))
+        Some(chain)
     }
 }

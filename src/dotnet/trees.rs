@@ -96,7 +96,7 @@ pub fn nest(decisions: &[Decided], parents: Option<&[usize]>) -> Nested {
     for decided in decisions {
         let next_node = call_of_node.len();
         let last_node = next_node - 1;
-        // A call between two successes is on the path from the last one up to this node, which so holds it for sure.
+        // A call between two successes is on the path from the last one up to this node, so this node holds it.
         let highest = parent_of(next_node);
         if is_success(&decided) {
             let is_uncertain = parents.is_none() && last_node != METHOD;
@@ -117,11 +117,8 @@ pub fn nest(decisions: &[Decided], parents: Option<&[usize]>) -> Nested {
             // Two instances of a generic method have one name, so the inliner may be the next success.
             let next_success = successes.get(last_node);
             let may_be_early = next_success.is_some_and(|next| next.callee == decided.inliner);
-            nested.add(
-                decided,
-                call_of_node[highest],
-                highest != last_node || may_be_early,
-            );
+            let is_uncertain = highest != last_node || may_be_early;
+            nested.add(decided, call_of_node[highest], is_uncertain);
         }
     }
     nested.orphaned_refusals += held.len();

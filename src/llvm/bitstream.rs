@@ -27,6 +27,19 @@ const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0
 
 pub const MAGIC_BYTES: usize = 4;
 const TOP_LEVEL_ID_WIDTH: u32 = 2;
+
+// The widths of the fields of a block's header, of an abbreviation and of a record, in bits.
+const BLOCK_ID_WIDTH: u32 = 8;
+const CODE_LENGTH_WIDTH: u32 = 4;
+const BLOCK_SIZE_WIDTH: u32 = 32;
+const OPERAND_COUNT_WIDTH: u32 = 5;
+const LITERAL_WIDTH: u32 = 8;
+const ENCODING_WIDTH: u32 = 3;
+const ENCODING_DATA_WIDTH: u32 = 5;
+const UNABBREVIATED_WIDTH: u32 = 6;
+const LENGTH_WIDTH: u32 = 6;
+const CHAR6_WIDTH: u32 = 6;
+
 /// `MaxChunkSize`: no field is read in larger pieces.
 const WIDEST_CHUNK: u64 = 32;
 /// A literal field takes no bits, so without a limit a small file could hold endless records.
@@ -270,10 +283,10 @@ impl<'a> Entries<'a, '_> {
 
 /// Reads a block's header, and passes over its body. `bits` start at `base` in the stream.
 fn read_block<'a>(bits: &mut Bits<'a>, base: usize) -> Option<Block<'a>> {
-    let id = bits.vbr(8);
-    let id_width = bits.vbr(4);
+    let id = bits.vbr(BLOCK_ID_WIDTH);
+    let id_width = bits.vbr(CODE_LENGTH_WIDTH);
     bits.align();
-    let words = bits.fixed(32);
+    let words = bits.fixed(BLOCK_SIZE_WIDTH);
     if !(2..=WIDEST_CHUNK).contains(&id_width) {
         return None;
     }
@@ -286,7 +299,7 @@ fn read_block<'a>(bits: &mut Bits<'a>, base: usize) -> Option<Block<'a>> {
 }
 
 fn read_abbreviation(bits: &mut Bits) -> Option<Abbreviation> {
-    let count = bits.vbr(5);
+    let count = bits.vbr(OPERAND_COUNT_WIDTH);
     if count > MOST_ABBREVIATED_FIELDS {
         return None;
     }
@@ -296,10 +309,10 @@ fn read_abbreviation(bits: &mut Bits) -> Option<Abbreviation> {
 fn read_operand(bits: &mut Bits) -> Option<Operand> {
     let is_literal = bits.fixed(1) == 1;
     if is_literal {
-        return Some(Operand::Literal(bits.vbr(8)));
+        return Some(Operand::Literal(bits.vbr(LITERAL_WIDTH)));
     }
-    match bits.fixed(3) {
-        encoding @ (ENCODING_FIXED | ENCODING_VBR) => match bits.vbr(5) {
+    match bits.fixed(ENCODING_WIDTH) {
+        encoding @ (ENCODING_FIXED | ENCODING_VBR) => match bits.vbr(ENCODING_DATA_WIDTH) {
             0 => Some(Operand::Literal(0)),
             width if width > WIDEST_CHUNK => None,
             width if encoding == ENCODING_FIXED => Some(Operand::Fixed(width as u32)),
@@ -315,12 +328,14 @@ fn read_operand(bits: &mut Bits) -> Option<Operand> {
 fn read_unabbreviated<'a>(bits: &mut Bits<'a>, record: &mut Record<'a>) -> Option<()> {
     record.fields.clear();
     record.blob = &[];
-    record.code = bits.vbr(6);
-    let count = bits.vbr(6);
-    if !bits.has_room_for(count, 6) {
+    record.code = bits.vbr(UNABBREVIATED_WIDTH);
+    let count = bits.vbr(UNABBREVIATED_WIDTH);
+    if !bits.has_room_for(count, UNABBREVIATED_WIDTH) {
         return None;
     }
-    record.fields.extend((0..count).map(|_| bits.vbr(6)));
+    record
+        .fields
+        .extend((0..count).map(|_| bits.vbr(UNABBREVIATED_WIDTH)));
     Some(())
 }
 
@@ -337,7 +352,7 @@ fn read_abbreviated<'a>(
         match operand {
             Operand::Array => read_array(bits, operands.next()?, &mut record.fields)?,
             Operand::Blob => {
-                let length = bits.vbr(6);
+                let length = bits.vbr(LENGTH_WIDTH);
                 bits.align();
                 record.blob = bits.take_bytes(length)?;
                 bits.align();
@@ -351,10 +366,10 @@ fn read_abbreviated<'a>(
 fn read_array(bits: &mut Bits, element: Operand, fields: &mut Vec<u64>) -> Option<()> {
     let width = match element {
         Operand::Fixed(width) | Operand::Vbr(width) => width,
-        Operand::Char6 => 6,
+        Operand::Char6 => CHAR6_WIDTH,
         Operand::Literal(_) | Operand::Array | Operand::Blob => return None,
     };
-    let count = bits.vbr(6);
+    let count = bits.vbr(LENGTH_WIDTH);
     if !bits.has_room_for(count, width) {
         return None;
     }
@@ -370,7 +385,7 @@ fn read_scalar(bits: &mut Bits, operand: Operand) -> Option<u64> {
         Operand::Literal(value) => Some(value),
         Operand::Fixed(width) => Some(bits.fixed(width)),
         Operand::Vbr(width) => Some(bits.vbr(width)),
-        Operand::Char6 => Some(CHAR6[bits.fixed(6) as usize].into()),
+        Operand::Char6 => Some(CHAR6[bits.fixed(CHAR6_WIDTH) as usize].into()),
         Operand::Array | Operand::Blob => None,
     }
 }

@@ -40,7 +40,7 @@ impl<'f> Arguments<'f> {
         for (caller, findings) in all.entries() {
             for untraced in &findings.untraced {
                 let known = &mut callers[untraced.callee].untraced;
-                *known = known.and(untraced.registers);
+                *known = known.with(untraced.registers);
             }
             for passed in findings
                 .arguments

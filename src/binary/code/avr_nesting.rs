@@ -66,13 +66,8 @@ impl Analysis<'_, '_> {
     }
 
     /// Whether a function has any instruction that may set the flag. Putting back a saved status does not.
-    fn sets_flag(
-        &self,
-        Reached {
-            function,
-            is_called,
-        }: Reached,
-    ) -> bool {
+    fn sets_flag(&self, reached: Reached) -> bool {
+        let function = reached.function;
         let image = &self.image;
         let code = image.code(image.extents[function].entry.address);
         let code = &code[..code.len().min(image.size_in_file(function) as usize)];
@@ -89,13 +84,13 @@ impl Analysis<'_, '_> {
             let writes_status = (is(word, OUT_SREG) && !with_status.contains(register))
                 || (is(word, STS) && next == SREG)
                 || (is(word, LDI_SREG) && is(next, LDI_ZERO));
-            if writes_status || word == SEI || (word == RETI && is_called) {
+            if writes_status || word == SEI || (word == RETI && reached.is_called) {
                 return true;
             }
             let source = Register((word >> 5 & 0x10 | word & 0xf) as u8);
             if is(word, IN_SREG) || is(word, POP) || (is(word, MOV) && with_status.contains(source))
             {
-                with_status = with_status.and(register.into());
+                with_status = with_status.with(register.into());
             } else {
                 with_status = with_status.without(self.written_by(word));
             }
@@ -107,18 +102,15 @@ impl Analysis<'_, '_> {
         let machine = self.image.machine;
         let mut instruction = Instruction::default();
         // The zeros stand for a second word.
-        (machine.decode)(
-            &u32::from(word).to_le_bytes(),
-            Location::at(0),
-            &mut instruction,
-        );
-        let written = machine
-            .all_registers()
-            .iter()
-            .filter(|&register| instruction.writes(register));
-        written.fold(Registers::default(), |all, register| {
-            all.and(register.into())
-        })
+        let code = u32::from(word).to_le_bytes();
+        (machine.decode)(&code, Location::at(0), &mut instruction);
+        let mut written = Registers::default();
+        for register in machine.all_registers().iter() {
+            if instruction.writes(register) {
+                written = written.with(register.into());
+            }
+        }
+        written
     }
 }
 

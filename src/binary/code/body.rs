@@ -62,7 +62,7 @@ pub struct Body {
     /// The instructions of the function itself in its usual mode, by their offsets. A map would be slower.
     at_offset: Vec<Option<InstructionId>>,
     elsewhere: FxHashMap<Location, InstructionId>,
-    /// The starts of such loops, by their ends.
+    /// The starts of the loops that the processor repeats by itself, by their ends.
     loop_starts: FxHashMap<u64, Location>,
     finished: u32,
     steps: Vec<Step>,
@@ -283,7 +283,8 @@ impl CodeCursor {
             self.region = region;
         }
         let region = &image.regions[self.region];
-        &region.bytes
-            [(address - region.start) as usize..(self.addresses.end - region.start) as usize]
+        let start = (address - region.start) as usize;
+        let end = (self.addresses.end - region.start) as usize;
+        &region.bytes[start..end]
     }
 }

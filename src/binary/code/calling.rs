@@ -255,7 +255,7 @@ impl<'a> Walk<'_, 'a> {
                     continue;
                 }
                 _ => {
-                    registers = registers.and(register.into());
+                    registers = registers.with(register.into());
                     continue;
                 }
             };
@@ -274,13 +274,7 @@ impl<'a> Walk<'_, 'a> {
         for &register in machine.arguments {
             state.has_escaped |= state.get(register).may_be_stack();
         }
-        let mut kept = machine
-            .callee_saved
-            .and(summary.keeps)
-            .and(machine.stack_pointer.into());
-        if let Some((global_pointer, _)) = machine.global_pointer {
-            kept = kept.and(global_pointer.into());
-        }
+        let kept = machine.kept_by_calls().with(summary.keeps);
         for register in machine.all_registers().without(kept).iter() {
             state.set(register, Value::Unknown);
         }

@@ -145,8 +145,7 @@ impl<'a> Walk<'_, 'a> {
                 summary: probes::summary(self.image, location.address).unwrap_or(summary),
             });
         }
-        let stub = self.image.stubs.get(&location.address);
-        let address = *stub.unwrap_or(&location.address);
+        let address = self.image.beyond_stub(location.address);
         if let Some(name) = self.image.external(address) {
             let mut callee = Callee::ordinary(Target::Symbol(name));
             if never_returns(name) {

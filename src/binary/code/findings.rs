@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::ops::{Machine, Register, Registers};
+use super::machine::Machine;
+use super::ops::{Register, Registers};
 use super::results::{Call, FunctionCode, GapKind};
 use crate::binary::functions::ObjectFunctionId;
 use crate::id::IdVec;
@@ -124,7 +125,7 @@ impl Findings<'_> {
         self.untraced.dedup_by(|later, first| {
             let is_same = later.callee == first.callee;
             if is_same {
-                first.registers = first.registers.and(later.registers);
+                first.registers = first.registers.with(later.registers);
             }
             is_same
         });
@@ -134,7 +135,7 @@ impl Findings<'_> {
     /// Whether the walk would go otherwise with the summaries as they are now.
     pub fn is_stale(&self, summaries: &Summaries, machine: &Machine) -> bool {
         // A caller counts on these whatever the summary says.
-        let promised = machine.callee_saved.and(machine.stack_pointer.into());
+        let promised = machine.callee_saved.with(machine.stack_pointer.into());
         let mut gaps = self.code.gaps.iter();
         let needs_registers =
             self.summary.is_helper || gaps.any(|gap| gap.kind != GapKind::IndirectCall);

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, SectionIndex, SymbolKind, elf};
+use object::SectionIndex;
 use rustc_hash::FxHashMap;
 
-use super::container;
-use super::ops::{Location, Machine};
+use super::machine::Machine;
+use super::ops::Location;
 use super::probes::Probe;
+use super::{container, elf};
 use crate::binary::container::Container;
 use crate::binary::functions::{Address, ObjectFunctionId};
 use crate::binary::layout::Layout;
@@ -55,6 +56,13 @@ pub fn never_returns(name: &str) -> bool {
     NEVER_RETURN.contains(&name) || (name.starts_with("_ZSt") && name.contains("__throw_"))
 }
 
+/// Whether a name is one that lld or GNU's linker gives to the stub for a long branch.
+fn is_veneer(name: &str) -> bool {
+    const GNU_SUFFIXES: [&str; 3] = ["_veneer", "_from_thumb", "_from_arm"];
+    name.starts_with("__")
+        && (name.contains("Thunk_") || GNU_SUFFIXES.iter().any(|end| name.ends_with(end)))
+}
+
 /// A section that is loaded.
 pub struct Region<'a> {
     pub start: u64,
@@ -73,12 +81,14 @@ impl Region<'_> {
 
 /// A function's code, and what its names say of it.
 pub struct Extent {
-    /// With no size, it lasts until the next function.
+    /// A function whose symbol has no size lasts until the next function.
     pub range: Range<u64>,
     pub entry: Location,
     /// A part that gcc split off, which runs in its function's frame.
     pub is_cold: bool,
+    /// A linker's stub for a long branch.
     pub is_veneer: bool,
+    /// A piece of other functions; see [`super::helpers`].
     pub is_outlined: bool,
     pub never_returns: bool,
 }
@@ -99,7 +109,7 @@ pub struct Image<'l, 'a> {
     /// In order of address.
     pub vtables: Vec<Range<u64>>,
     /// The addresses of the symbols with no size, such as `__start_commands`, in order.
-    linker_marks: Vec<u64>,
+    pub linker_marks: Vec<u64>,
     /// The arrays of constructors and destructors.
     pub init_arrays: Vec<Range<u64>>,
     /// The data within code, in order of address.
@@ -151,8 +161,8 @@ impl<'l, 'a> Image<'l, 'a> {
             trampolines: FxHashMap::default(),
         };
         if layout.container == Container::Elf {
-            image.add_sections();
-            image.add_objects();
+            elf::add_sections(&mut image);
+            elf::add_variables(&mut image);
         } else {
             container::add_sections(&mut image);
             container::add_variables(&mut image);
@@ -161,49 +171,6 @@ impl<'l, 'a> Image<'l, 'a> {
         image.add_data_marks();
         super::avr::complete(&mut image);
         image
-    }
-
-    fn add_sections(&mut self) {
-        /// Room between made-up addresses, so that no section runs into the next.
-        const SPACING: u64 = 0x1000;
-        let mut free = 0x100 * SPACING;
-        for section in self.layout.file.sections() {
-            let SectionFlags::Elf { sh_flags, .. } = section.flags() else {
-                continue;
-            };
-            if !sh_flags.contains(elf::SHF_ALLOC) || sh_flags.contains(elf::SHF_TLS) {
-                continue;
-            }
-            let mut start = section.address();
-            if self.layout.is_relocatable() {
-                start = free;
-                self.section_starts.insert(section.index().0, start);
-            }
-            let end = start.saturating_add(section.size());
-            free = free.max(end.saturating_add(2 * SPACING) / SPACING * SPACING);
-            let name = section.name().unwrap_or_default();
-            let is_array = [".init_array", ".preinit_array", ".fini_array"].contains(&name);
-            let is_relro = name.starts_with(".data.rel.ro") || name.starts_with(".got");
-            // ESP-IDF links its constructors into this section, which makes it look writable.
-            let is_relro = is_relro || name == ".flash.rodata";
-            if is_array {
-                self.init_arrays.push(start..end);
-            }
-            self.has_landing_pads |=
-                name.starts_with(".gcc_except_table") || name.starts_with(".ARM.extab");
-            if let Ok(bytes @ [_, ..]) = section.data() {
-                self.regions.push(Region {
-                    start,
-                    bytes: bytes.into(),
-                    name,
-                    index: section.index(),
-                    is_code: sh_flags.contains(elf::SHF_EXECINSTR),
-                    is_constant: !sh_flags.contains(elf::SHF_WRITE) || is_array || is_relro,
-                });
-            }
-        }
-        self.regions.sort_by_key(|region| region.start);
-        self.externals_start = free;
     }
 
     fn add_functions(&mut self) {
@@ -227,11 +194,7 @@ impl<'l, 'a> Image<'l, 'a> {
                     mode,
                 },
                 is_cold: name.ends_with(".cold"),
-                is_veneer: name.starts_with("__")
-                    && (name.contains("Thunk_")
-                        || ["_veneer", "_from_thumb", "_from_arm"]
-                            .iter()
-                            .any(|end| name.ends_with(end))),
+                is_veneer: is_veneer(name),
                 is_outlined: super::helpers::is_known(name),
                 never_returns: never_returns(name),
             });
@@ -240,62 +203,6 @@ impl<'l, 'a> Image<'l, 'a> {
         if let (Some(first), Some(last)) = (starts.clone().min(), starts.max()) {
             self.span_of_starts = first..last.saturating_add(1);
         }
-    }
-
-    fn add_objects(&mut self) {
-        let mut bounds = FxHashMap::default();
-        for symbol in self
-            .layout
-            .file
-            .symbols()
-            .filter(|symbol| symbol.kind() != SymbolKind::Text)
-        {
-            let name = symbol.name().unwrap_or_default();
-            let start = self
-                .section_start(symbol.section_index())
-                .wrapping_add(symbol.address());
-            self.has_landing_pads |= name.starts_with("DW.ref.") || name.starts_with("_ZTI");
-            if self
-                .machine
-                .global_pointer
-                .is_some_and(|(_, known)| known == name)
-                && !symbol.is_undefined()
-            {
-                self.global_pointer = Some(start);
-            } else if symbol.kind() == SymbolKind::Data && symbol.size() > 0 {
-                let range = start..start.saturating_add(symbol.size());
-                if name.starts_with("_ZTV") || name.starts_with("_ZTC") {
-                    self.vtables.push(range.clone());
-                }
-                self.objects.push(range);
-            } else if name.contains("_array_") {
-                bounds.insert(name, start);
-            } else if symbol.size() == 0 && !name.is_empty() && !name.starts_with(['$', '.']) {
-                self.linker_marks.push(start);
-            }
-        }
-        for array in ["preinit", "init", "fini"] {
-            let bound = |side: &str| bounds.get(format!("__{array}_array_{side}").as_str());
-            if let (Some(&start), Some(&end)) = (bound("start"), bound("end")) {
-                self.init_arrays.push(start..end);
-            }
-        }
-        let mut names = self
-            .layout
-            .functions
-            .iter()
-            .map(|function| function.names[0]);
-        self.has_landing_pads |= names.any(|name| name.contains("_personality"));
-        self.objects.extend(
-            self.init_arrays
-                .iter()
-                .filter(|array| !array.is_empty())
-                .cloned(),
-        );
-        self.objects
-            .sort_by_key(|object| (object.start, object.end));
-        self.vtables.sort_by_key(|vtable| vtable.start);
-        self.linker_marks.sort_unstable();
     }
 
     fn add_data_marks(&mut self) {

@@ -1,6 +1,7 @@
 //! What a conditional branch shows about the value that was compared. No path is ever ruled out.
 
-use super::ops::{Condition, Machine, low_bytes};
+use super::machine::Machine;
+use super::ops::{Condition, low_bytes};
 use super::state::{Cell, Comparison, Identity, NO_IDENTITY, is_saved};
 use super::tables::Series;
 use super::value::Value;

@@ -59,6 +59,11 @@ impl Image<'_, '_> {
         self.trampolines.get(&pointer).copied().unwrap_or(pointer)
     }
 
+    /// The made-up address of the symbol that a stub leads to. Any other address stays as it is.
+    pub fn beyond_stub(&self, address: u64) -> u64 {
+        self.stubs.get(&address).copied().unwrap_or(address)
+    }
+
     /// The number at an address, if it cannot change as the program runs.
     pub fn constant(&self, address: u64, bytes: u8) -> Option<u64> {
         let Some(region) = self.region(address) else {
@@ -98,18 +103,19 @@ impl Image<'_, '_> {
             return None;
         }
         let stored = region.bytes[(address - region.start) as usize..].get(..bytes.into())?;
-        Some(
-            stored
-                .iter()
-                .rev()
-                .fold(0, |number, &byte| number << 8 | u64::from(byte)),
-        )
+        Some(little_endian(stored))
     }
 
     pub fn is_unknown(&self, range: Range<u64>) -> bool {
         let last = self.unknown_bytes.range(..range.end).next_back();
         last.is_some_and(|(_, &end)| end > range.start)
     }
+}
+
+/// The number in at most eight bytes, of which the lowest is first.
+pub fn little_endian(bytes: &[u8]) -> u64 {
+    let highest_first = bytes.iter().rev();
+    highest_first.fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
 /// The multiples of `alignment` in a range, which a damaged file may put at the very end of the address space.

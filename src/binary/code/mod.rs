@@ -12,9 +12,9 @@
 //!
 //! | Files | Their job |
 //! | --- | --- |
-//! | `image`, `container/`, `memory`, `relocate`, `stubs`, `avr`, `helpers`, `tables` | The program's memory, and what is constant in it. |
-//! | `ops`, `quirks`, `decode/` | Instructions as a few operations that all architectures share. |
-//! | `value`, `halves`, `arithmetic`, `join`, `limits`, `state`, `step` | What is known at one point, and what an operation does to it. |
+//! | `image`, `elf`, `container/`, `memory`, `relocate`, `stubs`, `avr`, `helpers`, `tables` | The program's memory, and what is constant in it. |
+//! | `ops`, `machine`, `quirks`, `decode/` | Instructions as a few operations that all architectures share. |
+//! | `value`, `halves`, `arithmetic`, `join`, `limits`, `state`, `step`, `transfer` | What is known at one point, and what an operation does to it. |
 //! | `body`, `worklist`, `walk` | The walk of one function, until nothing changes. |
 //! | `control`, `calling`, `probes`, `jumping`, `switch`, `unreached` | Where the walk goes next. |
 //! | `order`, `rounds`, `findings` | The walks of all functions, callees first. |
@@ -32,6 +32,7 @@ mod calling;
 mod container;
 mod control;
 mod decode;
+mod elf;
 mod findings;
 pub mod flow;
 mod halves;
@@ -40,6 +41,7 @@ mod image;
 mod join;
 mod jumping;
 mod limits;
+mod machine;
 mod memory;
 mod open_calls;
 mod ops;
@@ -60,6 +62,7 @@ mod taken;
 #[cfg(test)]
 mod tests;
 pub mod trace;
+mod transfer;
 mod unreached;
 mod value;
 mod vectors;

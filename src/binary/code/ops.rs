@@ -1,8 +1,6 @@
-//! The operations that instructions are decoded into, and what the analysis needs to know of an architecture.
+//! The operations that instructions are decoded into.
 //!
-//! This is all that a decoder and the interpreter share.
-
-use super::quirks::Quirks;
+//! These and a [`super::machine::Machine`] are all that a decoder and the interpreter share.
 
 /// A register, by a number below [`REGISTERS`] that the decoder chooses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -12,7 +10,7 @@ pub struct Register(pub u8);
 pub const REGISTERS: usize = 35;
 /// A register for a decoder's own use within one instruction.
 pub const SCRATCH: Register = Register(33);
-/// A second one.
+/// A second register like [`SCRATCH`].
 pub const SCRATCH_2: Register = Register(34);
 
 impl Register {
@@ -37,7 +35,8 @@ impl Registers {
         Registers((u64::MAX >> (63 - last)) & (u64::MAX << first))
     }
 
-    pub const fn and(self, other: Registers) -> Self {
+    /// These and those of `other`.
+    pub const fn with(self, other: Registers) -> Self {
         Registers(self.0 | other.0)
     }
 
@@ -120,6 +119,25 @@ pub enum Operator {
     AddToByte,
     /// Anything else. The inputs are still given, since a pointer into the frame may pass through.
     Other,
+}
+
+impl Operator {
+    /// The result for two known numbers, if the operator is one of plain arithmetic. It is not cut to a register's width.
+    pub fn apply(self, left: u64, right: u64) -> Option<u64> {
+        let is_width = (1..=8).contains(&right);
+        match self {
+            Operator::Add => Some(left.wrapping_add(right)),
+            Operator::Subtract => Some(left.wrapping_sub(right)),
+            Operator::Multiply => Some(left.wrapping_mul(right)),
+            Operator::And => Some(left & right),
+            Operator::Or => Some(left | right),
+            Operator::ShiftLeft => left.checked_shl(u32::try_from(right).ok()?),
+            Operator::ShiftRight => left.checked_shr(u32::try_from(right).ok()?),
+            Operator::ZeroExtend if is_width => Some(low_bytes(left, right as u8)),
+            Operator::SignExtend if is_width => Some(sign_extend(left, 8 * right as u32) as u64),
+            _ => None,
+        }
+    }
 }
 
 /// Some bytes of memory.
@@ -338,6 +356,12 @@ impl Instruction {
         self.ops.push(Op::Store(to, value.into()));
     }
 
+    /// Stores something of unknown length at `base`, which is treated as a store with an unknown index.
+    pub fn store_unknown_extent(&mut self, base: impl Into<Operand>) {
+        self.compute(SCRATCH, Operator::Other, base, Operand::Unknown);
+        self.store(memory(SCRATCH, 0, 1), Operand::Unknown);
+    }
+
     pub fn compare(&mut self, left: impl Into<Operand>, right: impl Into<Operand>, bytes: u8) {
         self.ops.push(Op::Compare(left.into(), right.into(), bytes));
     }
@@ -360,91 +384,7 @@ pub fn memory(base: impl Into<Operand>, offset: i64, bytes: u16) -> Access {
     }
 }
 
-/// Decodes the instruction at the start of some bytes into an empty [`Instruction`]. `None` if it is unknown or cut off.
-pub type Decode = fn(&[u8], Location, &mut Instruction) -> Option<()>;
-
-/// An architecture, with its calling convention.
-pub struct Machine {
-    pub decode: Decode,
-    /// Instructions start at multiples of this many bytes.
-    pub alignment: u8,
-    /// The offset of the first bytes in some code that look like a direct call or a tail call. It may be wrong.
-    pub find_call: fn(&[u8]) -> Option<usize>,
-    /// The bytes in a register and in a pointer.
-    pub word: u8,
-    /// How many registers there are, without the scratch ones.
-    pub registers: u8,
-    pub stack_pointer: Register,
-    /// The register that a call puts the return address in. With none, a call pushes it.
-    pub link: Option<Register>,
-    /// The registers that a function must keep, without the stack pointer.
-    pub callee_saved: Registers,
-    /// The registers that pass arguments, in order.
-    pub arguments: &'static [Register],
-    /// The bytes below the stack pointer that a function may use without moving it.
-    pub red_zone: u32,
-    /// A register that always holds the value of the named symbol.
-    pub global_pointer: Option<(Register, &'static str)>,
-    /// The low bits of a pointer to code that are the [`Location::mode`], and no part of the address.
-    pub mode_bits: u64,
-    pub quirks: Quirks,
-}
-
-impl Machine {
-    pub fn all_registers(&self) -> Registers {
-        Registers::span(0, self.registers - 1)
-    }
-
-    /// Cuts a number to the width of a register.
-    pub fn wrap(&self, value: u64) -> u64 {
-        low_bytes(value, self.word)
-    }
-
-    pub fn signed(&self, value: u64) -> i64 {
-        sign_extend(value, 8 * u32::from(self.word))
-    }
-
-    /// Where a pointer to code leads.
-    pub fn location(&self, pointer: u64) -> Location {
-        // A call can reach more code than a pointer in registers can.
-        let address = match self.quirks.code_shift {
-            0 => self.wrap(pointer),
-            shift => pointer << shift,
-        };
-        Location {
-            address: address & !self.mode_bits,
-            mode: (pointer & self.mode_bits) as u16,
-        }
-    }
-
-    pub fn pointer(&self, location: Location) -> u64 {
-        location.address >> self.quirks.code_shift | u64::from(location.mode) & self.mode_bits
-    }
-
-    /// The target of a direct call or jump, without the bits that a decoder's arithmetic may have left above it.
-    pub fn normal(&self, pointer: u64) -> u64 {
-        self.pointer(self.location(pointer))
-    }
-
-    /// The bytes that a call pushes.
-    pub fn pushed_by_call(&self) -> i32 {
-        match self.link {
-            Some(_) => 0,
-            None => (self.word + self.quirks.extra_return_bytes).into(),
-        }
-    }
-
-    /// All registers whose arguments are traced, with the made-up ones.
-    pub fn traced_arguments(&self) -> impl Iterator<Item = Register> + use<> {
-        let on_stack = self.quirks.stack_arguments;
-        on_stack.iter().chain(self.arguments).copied()
-    }
-
-    pub fn is_argument(&self, register: Register) -> bool {
-        self.traced_arguments().any(|argument| argument == register)
-    }
-}
-
+/// The low `bytes` of a value, extended with zeros.
 pub fn low_bytes(value: u64, bytes: u8) -> u64 {
     value & u64::MAX >> (64 - 8 * u32::from(bytes))
 }

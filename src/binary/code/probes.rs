@@ -10,7 +10,8 @@
 
 use super::findings::{Returns, Summary};
 use super::image::Image;
-use super::ops::{Machine, Op, Operand, Operator, Register, Registers};
+use super::machine::Machine;
+use super::ops::{Op, Operand, Operator, Register, Registers};
 
 /// What a probe does.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +54,7 @@ pub fn allocation(image: &Image, operand: Operand) -> Option<Op> {
         Operand::Constant(address) if !image.stack_probes.is_empty() => address,
         _ => return None,
     };
-    let address = *image.stubs.get(&address).unwrap_or(&address);
+    let address = image.beyond_stub(address);
     let top = image.machine.stack_pointer;
     (image.stack_probes.get(&address) == Some(&Probe::Allocates))
         .then(|| Op::Compute(top, Operator::Subtract, top.into(), EAX.into()))

@@ -2,7 +2,7 @@
 
 use super::ops::Register;
 
-/// What is unusual about a [`super::ops::Machine`].
+/// What is unusual about a [`super::machine::Machine`].
 #[derive(Clone, Copy)]
 pub struct Quirks {
     /// A function may take its arguments off the stack as it returns, as `ret $4` does on i386.

@@ -7,7 +7,8 @@ use object::{
 
 use super::container;
 use super::helpers;
-use super::image::Image;
+use super::image::{Image, Region};
+use super::memory::little_endian;
 use super::ops::{Flow, Instruction, Location, Op, Operand, memory, sign_extend};
 use crate::binary::container::Container;
 
@@ -138,10 +139,7 @@ fn forget_chosen_at_start(image: &mut Image) {
             _ => continue,
         };
         for record in region.bytes.chunks_exact(words * word) {
-            let place = record[..word]
-                .iter()
-                .rev()
-                .fold(0, |number, &byte| number << 8 | u64::from(byte));
+            let place = little_endian(&record[..word]);
             image
                 .unknown_bytes
                 .insert(place, place.saturating_add(word as u64));
@@ -273,17 +271,15 @@ fn apply_static(
     let (mut value, bytes) = match effect {
         Effect::Nothing | Effect::Unknown => return None,
         Effect::Branch(after) => {
-            let stored = if relocation.has_implicit_addend() {
-                thumb_addend(image, place)?
-            } else {
-                0
-            };
+            if relocation.has_implicit_addend() {
+                target = target.wrapping_add(thumb_addend(image, place)?);
+            }
             let mode = if symbol.kind() == object::SymbolKind::Text {
                 0
             } else {
                 image.machine.mode_bits
             };
-            let pointer = target.wrapping_add(stored) >> image.machine.quirks.code_shift;
+            let pointer = target >> image.machine.quirks.code_shift;
             image
                 .branch_targets
                 .insert(place.wrapping_add(after), pointer | mode);
@@ -307,13 +303,15 @@ fn apply_static(
     if relocation.has_implicit_addend() || file.architecture() == Architecture::Xtensa {
         value = value.wrapping_add(image.initial(place, bytes)?);
     }
-    let region = &mut image.regions[region];
-    let rest = region
-        .bytes
-        .to_mut()
-        .get_mut(place.checked_sub(region.start)? as usize..)?;
-    rest.get_mut(..bytes.into())?
-        .copy_from_slice(value.to_le_bytes().get(..bytes.into())?);
+    write(&mut image.regions[region], place, value, bytes)
+}
+
+/// Writes the low `bytes` of a value at an address. It gives `None` if they do not fit into the region.
+fn write(region: &mut Region, place: u64, value: u64, bytes: u8) -> Option<()> {
+    let offset = place.checked_sub(region.start)? as usize;
+    let rest = region.bytes.to_mut().get_mut(offset..)?;
+    let field = rest.get_mut(..bytes.into())?;
+    field.copy_from_slice(value.to_le_bytes().get(..bytes.into())?);
     Some(())
 }
 

@@ -103,7 +103,7 @@ impl<'i, 'a> Rounds<'i, 'a> {
             .collect();
         for (&id, findings) in due.iter().zip(walked) {
             if !image.extents[id].never_returns && !image.extents[id].is_cold {
-                // Following a function's code is always right, so late in the day that choice is final.
+                // Following a function's code is always right, so after several walks that choice is final.
                 let stays_helper = self.summaries[id].is_helper && self.walks[id] >= MOST_DOUBTS;
                 self.summaries[id] = findings.summary;
                 self.summaries[id].is_helper |= stays_helper;

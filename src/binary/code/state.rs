@@ -2,7 +2,8 @@
 
 use super::halves::{self, Half};
 use super::limits::Limit;
-use super::ops::{Condition, Machine, REGISTERS, Register};
+use super::machine::Machine;
+use super::ops::{Condition, REGISTERS, Register};
 use super::value::{StackPlace, Value, Values};
 
 /// The most slots that are tracked. Beyond it only saved registers are added.
@@ -72,7 +73,8 @@ pub struct Slot {
     pub place: StackPlace,
     pub bytes: u8,
     pub cell: Cell,
-    /// It holds a helper's return address, or the address of a switch's table or of the global offset table, which only the compiler can have put there.
+    /// It holds what only the compiler can have put there: a helper's return address, or the address of a switch's
+    /// table or of the global offset table.
     pub is_spill: bool,
 }
 
@@ -133,16 +135,14 @@ impl State {
             }),
         }
         for &register in machine.quirks.stack_arguments {
-            state
-                .slots
-                .extend(
-                    argument_place(machine, register, StackPlace::CALLER).map(|place| Slot {
-                        place,
-                        bytes: machine.word,
-                        cell: Value::Entry(register).into(),
-                        is_spill: false,
-                    }),
-                );
+            if let Some(place) = argument_place(machine, register, StackPlace::CALLER) {
+                state.slots.push(Slot {
+                    place,
+                    bytes: machine.word,
+                    cell: Value::Entry(register).into(),
+                    is_spill: false,
+                });
+            }
         }
         state.clear_zero_register();
         state

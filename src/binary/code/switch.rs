@@ -193,10 +193,8 @@ impl Walk<'_, '_> {
                 address += 1;
                 continue;
             }
-            if !self.decode(
-                home.entry.moved(address - home.entry.address),
-                &mut instruction,
-            ) {
+            let location = home.entry.moved(address - home.entry.address);
+            if !self.decode(location, &mut instruction) {
                 address = match self.image.data_in_code(address) {
                     Some(data) => data.end,
                     None => address + 1,

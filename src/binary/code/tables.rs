@@ -123,15 +123,11 @@ pub fn functions(image: &Image, table: &Table) -> Option<Vec<u64>> {
     let mut entries = match bounded(image, table, is_valid) {
         Some(entries) => entries,
         None => {
-            let addresses = whole_array(image, table.addresses)?;
-            bounded(
-                image,
-                &Table {
-                    addresses,
-                    ..*table
-                },
-                is_valid,
-            )?
+            let whole = Table {
+                addresses: whole_array(image, table.addresses)?,
+                ..*table
+            };
+            bounded(image, &whole, is_valid)?
         }
     };
     entries.retain(|&pointer| image.is_function(pointer));
@@ -172,10 +168,8 @@ fn whole_array(image: &Image, addresses: Series) -> Option<Series> {
 /// The pointers to functions among the words of some data.
 pub fn functions_within(image: &Image, data: Range<u64>) -> impl Iterator<Item = u64> {
     let word = image.machine.word;
-    let words = data
-        .step_by(word.into())
-        .map_while(move |address| image.region(address).map(|_| address));
-    words
+    data.step_by(word.into())
+        .take_while(|&address| image.holds(address))
         .filter_map(move |address| image.initial(address, word))
         .map(|pointer| image.beyond_trampoline(pointer))
         .filter(|&pointer| image.is_function(pointer))

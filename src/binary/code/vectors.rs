@@ -14,6 +14,9 @@ const ALIGNMENT: u64 = 128;
 /// The vectors of the processor's own exceptions come first, and those of at most 496 interrupts follow.
 const SYSTEM_VECTORS: u64 = 16;
 const MOST_VECTORS: u64 = 512;
+/// The table starts with the stack pointer and the reset vector. These two follow.
+const NMI: u64 = 2;
+const HARD_FAULT: u64 = 3;
 /// No processor uses these vectors, and vendors keep checksums and marks there.
 const RESERVED: [u64; 4] = [8, 9, 10, 13];
 
@@ -34,7 +37,8 @@ pub struct Vector {
 pub fn table(image: &Image) -> Option<VectorTable> {
     let start = start(image)?;
     let mut vectors = Vec::new();
-    for (number, address) in (2..).zip(extent(image, start)?.step_by(WORD as usize).skip(2)) {
+    let addresses = extent(image, start)?.step_by(WORD as usize);
+    for (number, address) in (0..).zip(addresses).skip(NMI as usize) {
         let pointer = word(image, address).unwrap_or(0);
         let handler = function(image, pointer);
         if !RESERVED.contains(&number) && (handler.is_some() || is_thumb_code(image, pointer)) {
@@ -60,6 +64,15 @@ fn is_thumb_code(image: &Image, pointer: u64) -> bool {
     pointer & 1 == 1 && !image.code(pointer & !1).is_empty()
 }
 
+/// Whether a word can be an entry of the table, where an unused one is null.
+fn is_vector(image: &Image, pointer: u64) -> bool {
+    pointer == 0 || is_thumb_code(image, pointer)
+}
+
+fn holds_vector(image: &Image, address: u64) -> bool {
+    word(image, address).is_some_and(|pointer| is_vector(image, pointer))
+}
+
 /// The table that starts the program at its entry point, or else one at the start of a section.
 fn start(image: &Image) -> Option<u64> {
     let entry = image.layout.file.entry() | 1;
@@ -71,10 +84,10 @@ fn start(image: &Image) -> Option<u64> {
     };
     let aligned = |region: &Region| aligned_places(region.start..region.end(), ALIGNMENT);
     let has_faults = |address: u64| {
-        let mut faults = [2, 3]
+        let mut faults = [NMI, HARD_FAULT]
             .iter()
             .filter_map(|n| word(image, address + n * WORD));
-        faults.all(|pointer| pointer == 0 || is_thumb_code(image, pointer))
+        faults.all(|pointer| is_vector(image, pointer))
     };
     let section_starts = || image.regions.iter().map(|region| region.start);
     // The literals of a function that starts the program afresh can look like a table.
@@ -85,7 +98,7 @@ fn start(image: &Image) -> Option<u64> {
     });
     of_entry.or_else(|| {
         section_starts().find(|&address| {
-            let hard_fault = word(image, address + 3 * WORD).unwrap_or(0);
+            let hard_fault = word(image, address + HARD_FAULT * WORD).unwrap_or(0);
             reset_of(address).is_some() && has_faults(address) && hard_fault != 0
         })
     })
@@ -97,7 +110,7 @@ fn extent(image: &Image, start: u64) -> Option<Range<u64>> {
     let limit = region.end().min(start + MOST_VECTORS * WORD);
     let first_interrupt = limit.min(start + SYSTEM_VECTORS * WORD);
     let has_own_section = ["vec", "isr"].iter().any(|part| region.name.contains(part));
-    let mut end = start + 2 * WORD;
+    let mut end = start + NMI * WORD;
     let is_data = |address| image.code(address).is_empty() || image.function_at(address).is_none();
     while end < limit && is_data(end) {
         if let Some(object) = image.object(end)
@@ -113,9 +126,7 @@ fn extent(image: &Image, start: u64) -> Option<Range<u64>> {
             }
             break;
         }
-        let is_vector =
-            word(image, end).is_some_and(|pointer| pointer == 0 || is_thumb_code(image, pointer));
-        if end >= first_interrupt && !is_vector && !has_own_section {
+        if end >= first_interrupt && !holds_vector(image, end) && !has_own_section {
             break;
         }
         end += WORD;
@@ -125,14 +136,8 @@ fn extent(image: &Image, start: u64) -> Option<Range<u64>> {
 
 /// Whether an object is the table itself, or the vectors of the interrupts that follow it as an array of their own.
 fn holds_only_vectors(image: &Image, object: &Range<u64>, first_interrupt: u64) -> bool {
-    let mut pointers = object
-        .clone()
-        .step_by(WORD as usize)
-        .map(|address| word(image, address));
-    object.start < first_interrupt
-        || pointers.all(|pointer| {
-            pointer.is_some_and(|pointer| pointer == 0 || is_thumb_code(image, pointer))
-        })
+    let mut addresses = object.clone().step_by(WORD as usize);
+    object.start < first_interrupt || addresses.all(|address| holds_vector(image, address))
 }
 
 /// The functions of a RISC-V program that return from a trap.

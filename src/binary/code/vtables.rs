@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::findings::PointerSource;
 use super::image::Image;
+use super::machine::Machine;
 use super::open_calls::AllFindings;
-use super::ops::Machine;
 use super::state::{Identity, NO_IDENTITY, State};
 use super::taken::Taken;
 use super::value::StackPlace;
@@ -128,6 +128,11 @@ impl<'f> Vtables<'f> {
         }
         Some(targets)
     }
+}
+
+/// Whether a symbol is that of a vtable, or of one that is used while an object is constructed.
+pub fn is_vtable_symbol(name: &str) -> bool {
+    name.starts_with("_ZTV") || name.starts_with("_ZTC")
 }
 
 /// Whether a function has a C++ name, or its unit is written in C++.

@@ -6,7 +6,8 @@
 use super::body::{Body, InstructionId, Search};
 use super::findings::{Findings, Returns, Summaries, sort_and_dedup};
 use super::image::Image;
-use super::ops::{Flow, Location, Machine, Registers};
+use super::machine::Machine;
+use super::ops::{Flow, Location, Registers};
 use super::results::{CallKind, Found, Gap, GapKind, Site, Target};
 use super::state::State;
 use super::step::Stepper;

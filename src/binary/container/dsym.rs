@@ -65,7 +65,10 @@ pub fn open(program: &Object) -> Result<Option<Opened>, Fault> {
             return Ok(Some(opened));
         }
     }
-    problem.map_or(Ok(None), |problem| Err(Fault::file(problem)))
+    match problem {
+        Some(problem) => Err(Fault::file(problem)),
+        None => Ok(None),
+    }
 }
 
 /// The UUID is among the first of a dSYM's commands, so of any other file only the head is read.

@@ -76,12 +76,14 @@ pub fn links<'a>(file: &File<'a>) -> Links<'a> {
 fn patched_at_start(file: &File, spans: &Spans) -> Vec<u64> {
     /// An entry has the slot, the place and the width. The list's header is as long.
     const ENTRY_BYTES: usize = 12;
-    let mark = |name: &str| Some(file.symbol_by_name(name)?.address());
-    let (Some(start), Some(end)) = (
-        mark("__RUNTIME_PSEUDO_RELOC_LIST__").or_else(|| mark("___RUNTIME_PSEUDO_RELOC_LIST__")),
-        mark("__RUNTIME_PSEUDO_RELOC_LIST_END__")
-            .or_else(|| mark("___RUNTIME_PSEUDO_RELOC_LIST_END__")),
-    ) else {
+    let mark = |name: &str| {
+        // 32-bit Windows puts another underscore in front.
+        let prefixed = || file.symbol_by_name(&format!("_{name}"));
+        Some(file.symbol_by_name(name).or_else(prefixed)?.address())
+    };
+    let start = mark("__RUNTIME_PSEUDO_RELOC_LIST__");
+    let end = mark("__RUNTIME_PSEUDO_RELOC_LIST_END__");
+    let (Some(start), Some(end)) = (start, end) else {
         return Vec::new();
     };
     let entries = spans

@@ -12,6 +12,11 @@ use super::{u16_at, u32_at};
 use crate::binary::functions::Address;
 use crate::binary::unwind::UnwindFrame;
 
+/// An entry for x64 has three words: the start of the code, its end, and the address of its `UNWIND_INFO`.
+const X64_ENTRY_BYTES: usize = 12;
+/// One for ARM64 has the start, and then either a packed description or the address of one.
+const ARM64_ENTRY_BYTES: usize = 8;
+
 /// What the tables say of one run of code.
 pub struct Entry {
     pub start: Address,
@@ -56,10 +61,18 @@ pub fn entries<'a>(file: &File<'a>, spans: &Spans<'a>) -> Vec<Entry> {
         let offsets = 0..table.bytes.len();
         match file.architecture() {
             Architecture::X86_64 => {
-                entries.extend(offsets.step_by(12).filter_map(|at| table.x64_entry(at)));
+                entries.extend(
+                    offsets
+                        .step_by(X64_ENTRY_BYTES)
+                        .filter_map(|at| table.x64_entry(at)),
+                );
             }
             Architecture::Aarch64 => {
-                entries.extend(offsets.step_by(8).filter_map(|at| table.arm64_entry(at)));
+                entries.extend(
+                    offsets
+                        .step_by(ARM64_ENTRY_BYTES)
+                        .filter_map(|at| table.arm64_entry(at)),
+                );
             }
             _ => {}
         }

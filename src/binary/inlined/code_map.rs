@@ -11,11 +11,8 @@ use rustc_hash::FxHashMap;
 use super::model::CodeFunction;
 use super::parts;
 use crate::binary::container;
-use crate::binary::functions::ObjectFunction;
+use crate::binary::functions::{LAST_DROPPED_ADDRESS, ObjectFunction};
 use crate::symbols::{Name, without_clone_suffix};
-
-/// Linkers put 0 or 1 in place of the address of code that they dropped.
-const LAST_DROPPED_ADDRESS: u64 = 1;
 
 /// The room before each section of an object file. It keeps them apart, and off the addresses of dropped code.
 const SECTION_GAP: u64 = 16;

@@ -37,6 +37,9 @@ struct SplitUnit<'a> {
     unit: Unit<DwarfBytes<'a>>,
 }
 
+/// What came of looking for a unit's split part. A unit that is no skeleton has none.
+type LoadedSplit<'a> = Result<Option<SplitUnit<'a>>, DwarfError>;
+
 /// The trees of all units that are whole, and why the others are lost.
 #[derive(Default)]
 struct ReadTrees {
@@ -185,7 +188,7 @@ fn load_split<'a>(
     files: &'a SplitFiles,
     parent: &Arc<Dwarf<DwarfBytes<'a>>>,
     skeleton: &Unit<DwarfBytes<'a>>,
-) -> Result<Option<SplitUnit<'a>>, DwarfError> {
+) -> LoadedSplit<'a> {
     let Some(dwo_id) = skeleton.dwo_id else {
         return Ok(None);
     };
@@ -207,33 +210,17 @@ fn load_split<'a>(
 /// `split_units` has an entry for each of the whole units.
 fn walk_units<'a>(
     shared: &'a SharedSources<'a>,
-    split_units: &'a [Result<Option<SplitUnit<'a>>, DwarfError>],
+    split_units: &'a [LoadedSplit<'a>],
     code: &'a MappedCode,
 ) -> ReadTrees {
     let units = shared.units;
-    let walk_one = |(unit, split): (
-        &'a Unit<DwarfBytes<'a>>,
-        &'a Result<Option<SplitUnit<'a>>, DwarfError>,
-    )| {
-        let mut open = OpenUnit::among(units, unit);
-        match split {
-            Ok(None) => {}
-            Ok(Some(split)) => {
-                open.entries = split.unit.unit_ref(&split.dwarf);
-                open.neighbours = None;
-            }
-            Err(DwarfError::Unavailable(fault)) => return Err(fault.note.message.clone()),
-            Err(DwarfError::Damaged(error)) => return Err(describe(open, (*error).into())),
-        }
-        walk::trees(open, shared, code).map_err(|damage| describe(open, damage))
-    };
     // Units differ too much in size to be shared out in runs.
     let walked: Vec<_> = units
         .whole
         .par_iter()
         .zip(split_units)
         .with_max_len(1)
-        .map(walk_one)
+        .map(|(unit, split)| walk_unit(shared, unit, split, code))
         .collect();
 
     let mut trees = ReadTrees::default();
@@ -249,6 +236,26 @@ fn walk_units<'a>(
         }
     }
     trees
+}
+
+/// The trees of one unit, or the message that says why they are lost.
+fn walk_unit<'a>(
+    shared: &'a SharedSources<'a>,
+    unit: &'a Unit<DwarfBytes<'a>>,
+    split: &'a LoadedSplit<'a>,
+    code: &'a MappedCode,
+) -> Result<Vec<FoundTree>, String> {
+    let mut open = OpenUnit::among(shared.units, unit);
+    match split {
+        Ok(None) => {}
+        Ok(Some(split)) => {
+            open.entries = split.unit.unit_ref(&split.dwarf);
+            open.neighbours = None;
+        }
+        Err(DwarfError::Unavailable(fault)) => return Err(fault.note.message.clone()),
+        Err(DwarfError::Damaged(error)) => return Err(describe(open, (*error).into())),
+    }
+    walk::trees(open, shared, code).map_err(|damage| describe(open, damage))
 }
 
 fn describe(unit: OpenUnit, Damage(cause): Damage) -> String {

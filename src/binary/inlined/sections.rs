@@ -89,10 +89,10 @@ fn load_some<'a>(
 fn id_of(section: &object::Section, wanted: &[SectionId]) -> Option<SectionId> {
     let name = section.name().ok()?;
     let prefixes = [".z", ".", "__z", "__"];
-    let name = match prefixes
+    let bare = prefixes
         .iter()
-        .find_map(|prefix| name.strip_prefix(prefix))?
-    {
+        .find_map(|prefix| name.strip_prefix(prefix))?;
+    let name = match bare {
         "debug_str_offs" | "debug_str_off" => "debug_str_offsets",
         name => name,
     };

@@ -258,7 +258,9 @@ impl<'a> UnitWalk<'a> {
                     .udata_value()
                     .and_then(|length| start.checked_add(length)),
             };
-            self.ranges.extend(end.map(|end| start..end));
+            if let Some(end) = end {
+                self.ranges.push(start..end);
+            }
         }
         self.ranges.retain(|range| !range.is_empty());
         Ok(())

@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::types::{Function, Member, Struct, Type, TypeId};
 use super::{DescribedFunction, DwarfRegister, Local, Storage, Variables};
+use crate::binary::functions::LAST_DROPPED_ADDRESS;
 use crate::symbols::StringId;
 
 type Reader<'a> = EndianSlice<'a, RunTimeEndian>;
@@ -267,8 +268,8 @@ impl<'a> UnitReader<'_, 'a> {
     fn start_function(&mut self, entry: &Entry<'a>, this: &mut Parent) {
         this.function = None;
         this.code = self.ranges(entry);
-        // What the linker dropped stays at address 0.
-        if this.code.iter().all(|range| range.start <= 1) {
+        let is_dropped = |range: &Range<u64>| range.start <= LAST_DROPPED_ADDRESS;
+        if this.code.iter().all(is_dropped) {
             // Only in C is the name the symbol, and there functions are at the top.
             if entry.depth() == 1
                 && let Some(name) = self.name(entry)

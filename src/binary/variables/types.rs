@@ -347,27 +347,28 @@ impl Types {
             base: BaseShape::Unknown,
         };
         for _ in 0..MOST_STEPS {
-            shape.base = match next.map(|id| self.by_id.get(&id)) {
-                Some(Some(Type::Alias(target))) => {
+            let Some(id) = next else {
+                shape.base = BaseShape::Void;
+                break;
+            };
+            shape.base = match self.by_id.get(&id) {
+                Some(Type::Alias(target)) => {
                     next = *target;
                     continue;
                 }
-                Some(Some(Type::Pointer(target))) => {
+                Some(Type::Pointer(target)) => {
                     shape.pointer_levels += 1;
                     next = *target;
                     continue;
                 }
-                Some(Some(&Type::Scalar { bytes, is_float })) if is_float => {
-                    BaseShape::Float(bytes)
-                }
-                Some(Some(&Type::Scalar { bytes, .. })) => BaseShape::Integer(bytes),
-                Some(Some(Type::Struct(found))) => {
+                Some(&Type::Scalar { bytes, is_float }) if is_float => BaseShape::Float(bytes),
+                Some(&Type::Scalar { bytes, .. }) => BaseShape::Integer(bytes),
+                Some(Type::Struct(found)) => {
                     let name = found.name.unwrap_or(StringId::EMPTY);
                     BaseShape::Struct(self.names.get(name).into())
                 }
-                Some(Some(Type::Function(_))) => BaseShape::Function,
-                Some(Some(Type::Array { .. }) | None) => BaseShape::Unknown,
-                None => BaseShape::Void,
+                Some(Type::Function(_)) => BaseShape::Function,
+                Some(Type::Array { .. }) | None => BaseShape::Unknown,
             };
             break;
         }

@@ -5,11 +5,8 @@
 use gimli::{AttributeValue, EndianSlice, LittleEndian, UnitOffset};
 
 use super::module::{WasmFunction, WasmModule};
-use crate::binary::source::SourceFrame;
+use crate::binary::source::{MOST_ENTRIES, SourceFrame};
 use crate::symbols::Position;
-
-/// An instance refers to its definition, and that to its declaration.
-const MOST_ENTRIES: usize = 3;
 
 /// The debug information of a module.
 pub struct WasmLines<'a> {
@@ -76,17 +73,8 @@ impl<'a> WasmLines<'a> {
             outermost: None,
         };
         while let Some(frame) = frames.next().ok()? {
-            let location = frame.location?;
-            let name = frame.function.as_ref().and_then(|one| one.raw_name().ok());
+            chain.frames.push(SourceFrame::of(&frame)?);
             chain.outermost = frame.dw_die_offset;
-            chain.frames.push(SourceFrame {
-                function: name.unwrap_or_default().into_owned(),
-                position: Position::new(
-                    location.file?,
-                    location.line.unwrap_or(0),
-                    location.column.unwrap_or(0),
-                ),
-            });
         }
         Some(chain)
     }

@@ -241,19 +241,12 @@ impl<'m, 'a> Stepper<'m, 'a> {
 
     /// The callee of a call that names a function.
     fn named(&self, index: u32) -> Result<WasmCallee<'a>, Stop> {
-        let id = self
-            .premises
-            .module
-            .function_id(index)
-            .ok_or(Stop::NotUnderstood)?;
+        let module = self.premises.module;
+        let id = module.function_id(index).ok_or(Stop::NotUnderstood)?;
         // The operand follows an opcode of one byte.
-        let symbol = self
-            .premises
-            .module
-            .replaceable_calls
-            .get(&(self.position + 1));
+        let symbol = module.replaceable_calls.get(&(self.position + 1));
         Ok(match symbol {
-            Some(symbol) if self.premises.module.is_relocatable => WasmCallee::Weak(symbol),
+            Some(symbol) if module.is_relocatable => WasmCallee::Weak(symbol),
             _ => WasmCallee::Function(id),
         })
     }

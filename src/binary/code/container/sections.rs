@@ -5,6 +5,7 @@ use std::ops::Range;
 use object::{Object, ObjectSection, SectionFlags, macho, pe};
 
 use crate::binary::code::image::{Image, Region};
+use crate::binary::code::vtables::is_vtable_symbol;
 use crate::binary::container::symbols::holds_code;
 use crate::binary::container::{self, Container};
 
@@ -145,9 +146,8 @@ pub fn add_variables(image: &mut Image) {
     for variable in &layout.variables {
         let start = image.address(variable.start);
         let range = start..start.saturating_add(variable.size);
-        let is_vtable = variable.name.starts_with("_ZTV") || variable.name.starts_with("_ZTC");
         // Of a stripped file not all are known, and a call could reach one of the others.
-        if is_vtable && !layout.is_stripped {
+        if is_vtable_symbol(variable.name) && !layout.is_stripped {
             image.vtables.push(range.clone());
         }
         image.objects.push(range);

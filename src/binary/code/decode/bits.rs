@@ -50,8 +50,25 @@ impl Bits {
         sign_extend(self.joined(fields) as u64, bits)
     }
 
-    /// Whether the bits under `mask` are `pattern`.
-    pub fn matches(self, mask: u32, pattern: u32) -> bool {
-        self.0 & mask == pattern
+    pub fn is(self, pattern: Pattern) -> bool {
+        self.0 & pattern.mask == pattern.bits
+    }
+
+    pub fn is_any(self, patterns: &[Pattern]) -> bool {
+        patterns.iter().any(|&pattern| self.is(pattern))
+    }
+}
+
+/// The encodings that have some fixed bits, whatever their other fields hold.
+#[derive(Clone, Copy)]
+pub struct Pattern {
+    mask: u32,
+    bits: u32,
+}
+
+impl Pattern {
+    /// The encodings that have `bits` under `mask`.
+    pub const fn new(mask: u32, bits: u32) -> Self {
+        Pattern { mask, bits }
     }
 }

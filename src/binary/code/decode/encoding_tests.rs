@@ -4,7 +4,8 @@ use std::io::Write;
 use std::process::Command;
 
 use super::{arm::ARM, avr::AVR, xtensa::CALL0};
-use crate::binary::code::ops::{Flow, Instruction, Location, Machine, Register};
+use crate::binary::code::machine::Machine;
+use crate::binary::code::ops::{Flow, Instruction, Location, Register};
 
 const SAMPLES: usize = 60_000;
 

@@ -18,7 +18,7 @@ mod xtensa;
 
 use object::{Architecture, File, FileFlags, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
-use super::ops::Machine;
+use super::machine::Machine;
 
 /// The description of a file's architecture, if there is a decoder for it.
 pub fn machine(file: &File) -> Option<&'static Machine> {

@@ -3,7 +3,8 @@
 use std::process::Command;
 
 use super::{aarch64::AARCH64, arm::ARM, riscv::RISCV64, x86::I386, x86::X86_64};
-use crate::binary::code::ops::{Flow, Instruction, Location, Machine, Operand};
+use crate::binary::code::machine::Machine;
+use crate::binary::code::ops::{Flow, Instruction, Location, Operand};
 
 /// Whether a line of the listing writes the stack pointer, by its mnemonic and its operands.
 fn writes_stack_pointer(mnemonic: &str, operands: &str) -> bool {

@@ -3,7 +3,7 @@
 use super::step::Stepper;
 use super::value::{Node, State, Value};
 use crate::binary::code::image::never_returns;
-use crate::binary::code::ops::Machine;
+use crate::binary::code::machine::Machine;
 use crate::binary::code::results::Target;
 use crate::binary::functions::ObjectFunctionId;
 use crate::binary::variables::TypeId;
@@ -36,13 +36,7 @@ impl Stepper<'_, '_> {
         } else {
             self.lose_arguments(target, state);
         }
-        let mut kept = self
-            .machine()
-            .callee_saved
-            .and(self.machine().stack_pointer.into());
-        if let Some((register, _)) = self.machine().global_pointer {
-            kept = kept.and(register.into());
-        }
+        let kept = self.machine().kept_by_calls();
         for register in self.machine().all_registers().without(kept).iter() {
             state.set(register, Value::Unknown);
         }
@@ -56,11 +50,7 @@ impl Stepper<'_, '_> {
 
     fn note_call(&mut self, target: Value, is_known: bool) {
         let site = self.site;
-        if let Value::Held {
-            of_type: Some(of_type),
-            ..
-        } = target
-        {
+        if let Some(of_type) = target.function_type() {
             self.facts.call_types.push((site, of_type));
         }
         // Data that is called has a wrong type.
@@ -108,10 +98,7 @@ impl Stepper<'_, '_> {
     }
 
     fn lose_arguments(&mut self, target: Value, state: &State) {
-        let words = match target {
-            Value::Held { of_type, .. } => self.argument_words(of_type),
-            _ => self.argument_words(None),
-        };
+        let words = self.argument_words(target.function_type());
         for &register in self.machine().arguments.iter().take(words) {
             if !state.get(register).is_copy_of(target) {
                 self.note_move(state.get(register), Node::Unknown);

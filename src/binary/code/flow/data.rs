@@ -116,11 +116,8 @@ impl Scan<'_, '_> {
             if words_since_function >= 2 && starts.len() < MOST_STARTS {
                 starts.push(index);
             }
-            let Some(target) = self
-                .context
-                .function(pointer)
-                .filter(|&target| !is_type(target))
-            else {
+            let target = self.context.function(pointer);
+            let Some(target) = target.filter(|&target| !is_type(target)) else {
                 words_since_function += 1;
                 // A zero may also be the empty slot of an abstract class's destructor.
                 if pointer != 0 {
@@ -177,9 +174,9 @@ impl Scan<'_, '_> {
                     }
                     None => symbol.name().ok().map(Target::Symbol),
                 };
-                self.facts
-                    .relocated
-                    .extend(target.map(|target| (target, taker)));
+                if let Some(target) = target {
+                    self.facts.relocated.push((target, taker));
+                }
             }
         }
         Some(())

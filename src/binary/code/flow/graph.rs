@@ -52,11 +52,8 @@ pub fn follow<'a>(context: &Context<'_, 'a>, all: Vec<Facts<'a>>) -> PointerFlow
             }
         }
         for (target, taker) in facts.relocated {
-            takings
-                .entry(target)
-                .or_default()
-                .takers
-                .push(Taker::Code(taker));
+            let taking = takings.entry(target).or_default();
+            taking.takers.push(Taker::Code(taker));
         }
         call_types.extend(facts.call_types);
     }

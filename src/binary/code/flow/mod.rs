@@ -4,13 +4,14 @@
 //! when it is asked for. Unlike that one it may be wrong, so no bound ever rests on it.
 //!
 //! An address moves between holders, such as a parameter or a member of a struct. One member of all structs of a type
-//! is one holder. `walk`, `step` and `calling` find the moves in each function, `data` finds the addresses that variables start
-//! with, and `graph` follows the moves from each function to the calls.
+//! is one holder. `walk`, `step`, `memory` and `calling` find the moves in each function, `data` finds the addresses that
+//! variables start with, and `graph` follows the moves from each function to the calls.
 
 mod calling;
 mod data;
 mod graph;
 mod halves;
+mod memory;
 mod results;
 mod step;
 mod value;

@@ -1,40 +1,16 @@
 //! Runs the operations of one instruction, and notes each move of what may be a pointer to a function.
+//!
+//! The loads and the stores are in `memory.rs`.
 
 use rustc_hash::FxHashSet;
 
 use super::value::{Context, Facts, Node, State, Value};
-use crate::binary::code::ops::{Access, Op, Operand, Operator, low_bytes, sign_extend};
+use crate::binary::code::ops::{Op, Operand, Operator};
 use crate::binary::code::results::Site;
-use crate::binary::variables::{Leaf, Local, Pointee, Storage, TypeId, Types};
+use crate::binary::variables::{Local, Pointee, Storage, TypeId, Types};
 
 /// A smaller number beside an index is an offset, and no table's address.
-const LOWEST_TABLE: u64 = 0x1_0000;
-/// With this many slots, no more are remembered.
-const MOST_SLOTS: usize = 128;
-/// Arguments are seldom further above the stack pointer.
-const ARGUMENT_BYTES: i64 = 32;
-
-/// A word of memory, as far as it is known.
-#[derive(Clone, Copy)]
-struct Word {
-    node: Node,
-    pointee: Pointee,
-}
-
-impl Word {
-    const UNKNOWN: Word = Word {
-        node: Node::Unknown,
-        pointee: Pointee::Anything,
-    };
-
-    /// The word that a type has somewhere. Unless that is a member, it is part of `whole`.
-    fn of(leaf: Option<Leaf>, whole: Node) -> Self {
-        Word {
-            node: leaf.and_then(|leaf| leaf.field).map_or(whole, Node::Field),
-            pointee: leaf.map_or(Pointee::Anything, |leaf| leaf.pointee),
-        }
-    }
-}
+pub const LOWEST_TABLE: u64 = 0x1_0000;
 
 /// The interpreter of operations, with what it has seen of one function.
 pub struct Stepper<'c, 'a> {
@@ -51,7 +27,7 @@ pub struct Stepper<'c, 'a> {
 }
 
 impl<'c> Stepper<'c, '_> {
-    fn types(&self) -> &'c Types {
+    pub(super) fn types(&self) -> &'c Types {
         &self.context.variables.types
     }
 
@@ -143,19 +119,8 @@ impl<'c> Stepper<'c, '_> {
             Operator::Pair => return self.pair(left, right),
             Operator::LowByte => return left,
             Operator::HighByte => return Value::Unknown,
+            Operator::Either => return self.either(left, right),
             _ => {}
-        }
-        if operator == Operator::Either {
-            let node = Node::Either(self.site);
-            self.note_move(left, node);
-            self.note_move(right, node);
-            return match (left, right) {
-                (typed @ Value::Pointer { .. }, _) | (_, typed @ Value::Pointer { .. }) => typed,
-                (Value::Held { of_type, .. }, _) | (_, Value::Held { of_type, .. }) => {
-                    Value::Held { node, of_type }
-                }
-                _ => Value::held(node),
-            };
         }
         if let Some(pointer) = self.kept_pointer(operator, left, right) {
             return pointer;
@@ -179,7 +144,10 @@ impl<'c> Stepper<'c, '_> {
         }
         if let (Some(first), Some(second)) = (left.number(), right.number()) {
             let are_numbers = matches!((left, right), (Value::Number(_), Value::Number(_)));
-            return match fold(operator, first, second).map(|number| machine.wrap(number)) {
+            return match operator
+                .apply(first, second)
+                .map(|number| machine.wrap(number))
+            {
                 Some(number) if are_numbers && self.context.is_position_independent => {
                     Value::Number(number)
                 }
@@ -196,6 +164,20 @@ impl<'c> Stepper<'c, '_> {
             _ => None,
         };
         sum.unwrap_or(Value::Unknown)
+    }
+
+    /// The result of a conditional move. Both inputs move to a holder of their own.
+    fn either(&mut self, left: Value, right: Value) -> Value {
+        let node = Node::Either(self.site);
+        self.note_move(left, node);
+        self.note_move(right, node);
+        match (left, right) {
+            (typed @ Value::Pointer { .. }, _) | (_, typed @ Value::Pointer { .. }) => typed,
+            (Value::Held { of_type, .. }, _) | (_, Value::Held { of_type, .. }) => {
+                Value::Held { node, of_type }
+            }
+            _ => Value::held(node),
+        }
     }
 
     /// The pointer to a function that an operation leaves as it is, or makes null.
@@ -218,7 +200,7 @@ impl<'c> Stepper<'c, '_> {
     }
 
     /// The sum, if `base` is a pointer. An unknown index counts as 0, since an array is one holder.
-    fn add(&self, base: Value, other: Value) -> Option<Value> {
+    pub(super) fn add(&self, base: Value, other: Value) -> Option<Value> {
         let machine = self.context.image.machine;
         let amount = other.number().map(|number| machine.signed(number));
         let moved = |offset: i64| offset.wrapping_add(amount.unwrap_or(0));
@@ -249,146 +231,6 @@ impl<'c> Stepper<'c, '_> {
             }
             _ => return None,
         })
-    }
-
-    /// `None` on a path where the pointer is null, which no run takes.
-    fn address(&self, state: &State, access: Access) -> Option<Value> {
-        let address = self.address_in_registers(state, access)?;
-        Some(self.in_its_memory(address, access))
-    }
-
-    fn address_in_registers(&self, state: &State, access: Access) -> Option<Value> {
-        let machine = self.context.image.machine;
-        let base = self.read(state, access.base);
-        if let Some(start) = base.number() {
-            let address = machine.wrap(start.wrapping_add_signed(access.offset));
-            return (start != 0 || address >= LOWEST_TABLE).then_some(Value::Constant(address));
-        }
-        let offset = Value::Number(machine.wrap(access.offset as u64));
-        let sum = self.add(base, offset).or_else(|| self.add(offset, base));
-        Some(sum.unwrap_or(Value::Unknown))
-    }
-
-    fn word_at(&self, state: &State, address: Value) -> Word {
-        match address {
-            Value::Constant(address) | Value::Indexed(address) => {
-                match self.context.symbol_at(address) {
-                    Some(index) => {
-                        Word::of(self.context.leaf_in(index, address), Node::Variable(index))
-                    }
-                    None => Word::UNKNOWN,
-                }
-            }
-            Value::Stack(offset) | Value::StackIndexed(offset) => {
-                Word::of(self.leaf_in_frame(state, offset), Node::Unknown)
-            }
-            Value::Pointer {
-                to,
-                cast_from,
-                offset,
-            } => {
-                // Both variables may still be in use, so the type that has a pointer there is the one that is meant.
-                let types = cast_from.into_iter().chain([to]);
-                let leaves = types.filter_map(|of_type| self.leaf_from(of_type, offset));
-                Word::of(leaves.max_by_key(|leaf| leaf.pointee.rank()), Node::Unknown)
-            }
-            Value::Vtable { class, offset } => Word {
-                node: Node::Vtable(offset, self.types().method(class, offset as u64)),
-                pointee: Pointee::Anything,
-            },
-            _ => Word::UNKNOWN,
-        }
-    }
-
-    fn leaf_from(&self, to: TypeId, offset: i64) -> Option<Leaf> {
-        let types = self.types();
-        let bytes = i64::try_from(types.bytes(to)?).ok()?;
-        let within = offset.checked_rem_euclid(bytes)?;
-        let leaf = types.leaf(to, within as u64)?;
-        // Beyond its end is the next element, or else the rest of a struct that it is the start of.
-        (within == offset || matches!(leaf.pointee, Pointee::Function(_))).then_some(leaf)
-    }
-
-    fn leaf_in_frame(&self, state: &State, offset: i64) -> Option<Leaf> {
-        let here = self.described_address();
-        let mut live = self
-            .locals
-            .iter()
-            .filter(|local| local.code.contains(&here));
-        live.find_map(|local| {
-            let start = match local.storage {
-                Storage::Frame(start) => start,
-                Storage::Memory(base, more) => match state.get(self.context.register(base)?) {
-                    Value::Stack(base) => base.checked_add(more)?,
-                    _ => return None,
-                },
-                Storage::Register(_) => return None,
-            };
-            let within = u64::try_from(offset.checked_sub(start)?).ok()?;
-            if within >= self.types().bytes(local.of_type)? {
-                return None;
-            }
-            self.types().leaf(local.of_type, within)
-        })
-    }
-
-    fn load(&mut self, state: &State, access: Access) -> Value {
-        let image = self.context.image;
-        let Some(address) = self.address(state, access) else {
-            return Value::Number(0);
-        };
-        if !self.moves_word(access) {
-            return Value::Unknown;
-        }
-        let word = self.word_at(state, address);
-        let value = match address {
-            _ if word.node != Node::Unknown => Value::held(word.node),
-            Value::Constant(address) => {
-                let literal = image.constant(address, image.machine.word);
-                literal.map_or(Value::Unknown, |number| self.context.word(address, number))
-            }
-            Value::Stack(offset) => match state.slots.get(&offset) {
-                Some(&value) => value,
-                None if offset >= 0 => Value::held(Node::StackParameter(self.site.part, offset)),
-                None => Value::Unknown,
-            },
-            _ => Value::Unknown,
-        };
-        self.typed(value, word.pointee)
-    }
-
-    fn store(&mut self, state: &mut State, access: Access, value: Operand) {
-        let Some(address) = self.address(state, access) else {
-            return;
-        };
-        let is_word = self.moves_word(access);
-        let value = self.read(state, value);
-        let word = self.word_at(state, address);
-        if let Value::Stack(offset) = address {
-            let end = offset.saturating_add(access.bytes.into());
-            while let Some((&slot, _)) = state.slots.range(offset..end).next() {
-                state.slots.remove(&slot);
-            }
-            // An unknown value matters only where it may be an argument, or hides one.
-            let top = self.stack_pointer(state).unwrap_or(offset);
-            let matters = value != Value::Unknown
-                || offset >= 0
-                || offset.saturating_sub(top) < ARGUMENT_BYTES;
-            if is_word && matters && state.slots.len() < MOST_SLOTS {
-                state.slots.insert(offset, value);
-            }
-            if word.node == Node::Unknown {
-                return self.made.extend(self.function(value));
-            }
-        }
-        if !is_word && access.bytes < u16::from(self.context.image.machine.word) {
-            return self.note_used(value);
-        }
-        match word.pointee {
-            // The memory may have another type than it seems to.
-            Pointee::Data(_) | Pointee::Nothing => self.note_move(value, Node::Unknown),
-            _ => self.note_move(value, word.node),
-        }
     }
 
     /// A value, with what its type says that it points to.
@@ -462,21 +304,5 @@ impl<'c> Stepper<'c, '_> {
                 state.set(register, self.typed(state.get(register), pointee));
             }
         }
-    }
-}
-
-fn fold(operator: Operator, left: u64, right: u64) -> Option<u64> {
-    let is_width = (1..=8).contains(&right);
-    match operator {
-        Operator::Add => Some(left.wrapping_add(right)),
-        Operator::Subtract => Some(left.wrapping_sub(right)),
-        Operator::Multiply => Some(left.wrapping_mul(right)),
-        Operator::And => Some(left & right),
-        Operator::Or => Some(left | right),
-        Operator::ShiftLeft => left.checked_shl(u32::try_from(right).ok()?),
-        Operator::ShiftRight => left.checked_shr(u32::try_from(right).ok()?),
-        Operator::ZeroExtend if is_width => Some(low_bytes(left, right as u8)),
-        Operator::SignExtend if is_width => Some(sign_extend(left, 8 * right as u32) as u64),
-        _ => None,
     }
 }

@@ -14,9 +14,6 @@ use crate::binary::functions::ObjectFunctionId;
 use crate::binary::variables::{DescribedFunction, DwarfRegister, Field, Leaf, TypeId, Variables};
 use crate::symbols::StringId;
 
-/// The numbers that instructions have for the first eight of DWARF's registers on x86-64.
-const X86_REGISTERS: [u8; 8] = [0, 2, 1, 3, 6, 7, 5, 4];
-
 /// Something that an address moves from or to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Node {
@@ -87,6 +84,14 @@ impl Value {
         }
     }
 
+    /// The type of the function that it points to, if it is held in something that has a type.
+    pub fn function_type(self) -> Option<TypeId> {
+        match self {
+            Value::Held { of_type, .. } => of_type,
+            _ => None,
+        }
+    }
+
     pub fn number(self) -> Option<u64> {
         match self {
             Value::Number(number) | Value::Constant(number) => Some(number),
@@ -142,7 +147,6 @@ pub struct Context<'c, 'a> {
     pub has_absolute_immediates: bool,
     /// The register that a pointer is returned in.
     pub result: Register,
-    is_x86: bool,
 }
 
 impl<'c, 'a> Context<'c, 'a> {
@@ -184,18 +188,11 @@ impl<'c, 'a> Context<'c, 'a> {
             } else {
                 image.machine.arguments[0]
             },
-            is_x86,
         }
     }
 
     pub fn register(&self, number: DwarfRegister) -> Option<Register> {
-        let mut number = u8::try_from(number).ok()?;
-        if self.is_x86
-            && let Some(&own) = X86_REGISTERS.get(usize::from(number))
-        {
-            number = own;
-        }
-        (number < self.image.machine.registers).then_some(Register(number))
+        self.image.machine.dwarf_register(number)
     }
 
     /// The function that a pointer leads to. A symbol of another file may turn out to be data.
@@ -206,7 +203,7 @@ impl<'c, 'a> Context<'c, 'a> {
             let is_entry = pointer != 0 && image.is_function(pointer) && !image.extents[id].is_cold;
             return is_entry.then_some(Target::Function(id));
         }
-        let address = *image.stubs.get(&address).unwrap_or(&address);
+        let address = image.beyond_stub(address);
         let name = image.external(address).filter(|name| !name.is_empty())?;
         Some(Target::Symbol(name))
     }

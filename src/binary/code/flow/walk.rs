@@ -11,17 +11,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::results::Taker;
 use super::step::Stepper;
 use super::value::{Context, Facts, Node, State, Value};
-use crate::binary::code::ops::{
-    Flow, Instruction, Location, Machine, Op, Operand, REGISTERS, Register,
-};
+use crate::binary::code::machine::Machine;
+use crate::binary::code::ops::{Flow, Instruction, Location, Op, Operand, REGISTERS, Register};
 use crate::binary::code::relocate;
 use crate::binary::code::results::Site;
 use crate::binary::functions::ObjectFunctionId;
 
 /// After a block has had this many states, a new number or offset counts as unknown.
 const STATES_BEFORE_WIDENING: usize = 2;
+/// Beyond this many, only a pointer to a function or to data of a known type is worth another walk.
 const MOST_PLAIN_STATES: usize = 3;
 const MOST_STATES: usize = 32;
+/// A smaller number is taken for a counter.
+const LOWEST_ADDRESS: u64 = 0x1000;
 /// The instructions that may be interpreted for each byte of a function. After that each block is walked once.
 const WORK_PER_BYTE: u64 = 16;
 /// The most instructions in a row that are followed in a helper.
@@ -106,7 +108,10 @@ impl<'a> Walk<'_, 'a> {
             Some(&part) => part,
             None => {
                 let part = image.function_at(address)?;
-                image.extents[part].is_cold.then(|| self.parts.push(part))?;
+                if !image.extents[part].is_cold {
+                    return None;
+                }
+                self.parts.push(part);
                 part
             }
         };
@@ -117,45 +122,14 @@ impl<'a> Walk<'_, 'a> {
     /// Has a block walked with a state, if that brings anything new.
     fn arrive(&mut self, location: Location, mut state: State) {
         let earlier = self.blocks.entry(location).or_default();
-        if !earlier.is_empty() && (self.work == 0 || earlier.len() >= MOST_STATES) {
-            return;
-        }
-        let widens = earlier.len() >= STATES_BEFORE_WIDENING;
-        let mut is_new = earlier.is_empty();
-        // Beyond a few states, only what is known to point to a function is worth another walk.
-        let is_crowded = earlier.len() >= MOST_PLAIN_STATES;
-        let mut compare = |value: &mut Value, get: &dyn Fn(&State) -> Value| {
-            let is_function = match *value {
-                Value::Held { of_type, .. } => of_type.is_some(),
-                other => self.stepper.function(other).is_some(),
-            };
-            let is_typed = matches!(value, Value::Pointer { offset: 0, .. });
-            let was_seen = |value| earlier.iter().any(|state| get(state) == value);
-            if (is_crowded && !is_function && !is_typed) || was_seen(*value) {
+        if !earlier.is_empty() {
+            let may_walk_again = self.work > 0 && earlier.len() < MOST_STATES;
+            if !may_walk_again || !is_new_state(&self.stepper, &mut state, earlier) {
                 return;
             }
-            let is_counter = value.number().is_some_and(|number| number < PAGE);
-            let is_lasting =
-                is_function || is_typed || matches!(value, Value::Held { .. } | Value::Stack(_));
-            if (widens || is_counter) && !is_lasting {
-                *value = Value::Unknown;
-            }
-            is_new |= !was_seen(*value);
-        };
-        if !earlier.is_empty() {
-            for index in 0..usize::from(self.machine.registers) {
-                compare(&mut state.registers[index], &|other| other.registers[index]);
-            }
-            for (offset, value) in &mut state.slots {
-                compare(value, &|other| {
-                    *other.slots.get(offset).unwrap_or(&Value::Unknown)
-                });
-            }
         }
-        if is_new {
-            self.queue.push(Reverse((location, earlier.len())));
-            earlier.push(state);
-        }
+        self.queue.push(Reverse((location, earlier.len())));
+        earlier.push(state);
     }
 
     fn drain(&mut self) {
@@ -238,7 +212,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    /// Within a block only the variables that have just come to life are news.
+    /// Gives the registers their types. Within a block, only the variables that start at this instruction are looked at.
     fn type_registers(&self, state: &mut State, starts_block: bool) {
         let here = self.stepper.described_address();
         let locals = self.stepper.locals;
@@ -319,7 +293,10 @@ impl<'a> Walk<'_, 'a> {
         let location = self.machine.location(target.number()?);
         let extent = &image.extents[image.function_at(location.address)?];
         let is_helper = extent.is_outlined || Some(link) != self.machine.link;
-        is_helper.then(|| self.stepper.note_used(target))?;
+        if !is_helper {
+            return None;
+        }
+        self.stepper.note_used(target);
         Some(location)
     }
 
@@ -341,13 +318,7 @@ impl<'a> Walk<'_, 'a> {
             let result = state.get(self.context.result);
             self.stepper.note_move(result, Node::Result(self.home));
             return None;
-        } else if !matches!(
-            target,
-            Value::Held {
-                of_type: Some(_),
-                ..
-            }
-        ) {
+        } else if target.function_type().is_none() {
             // It may be a switch, whose registers are no arguments.
             self.switches
                 .insert(next.address.wrapping_sub(1), state.clone());
@@ -394,4 +365,45 @@ impl<'a> Walk<'_, 'a> {
             .collect();
         facts
     }
+}
+
+/// Whether a state has a value that none of a block's `earlier` states had. It is widened on the way.
+fn is_new_state(stepper: &Stepper, state: &mut State, earlier: &[State]) -> bool {
+    let mut is_new = false;
+    for index in 0..usize::from(stepper.context.image.machine.registers) {
+        let value_in = |other: &State| other.registers[index];
+        is_new |= is_new_value(stepper, &mut state.registers[index], earlier, value_in);
+    }
+    for (offset, value) in &mut state.slots {
+        let value_in = |other: &State| *other.slots.get(offset).unwrap_or(&Value::Unknown);
+        is_new |= is_new_value(stepper, value, earlier, value_in);
+    }
+    is_new
+}
+
+/// Whether the value of one register or slot is worth another walk. One that may keep changing is first made unknown.
+fn is_new_value(
+    stepper: &Stepper,
+    value: &mut Value,
+    earlier: &[State],
+    value_in: impl Fn(&State) -> Value,
+) -> bool {
+    let is_function = match *value {
+        Value::Held { of_type, .. } => of_type.is_some(),
+        other => stepper.function(other).is_some(),
+    };
+    let is_typed = matches!(value, Value::Pointer { offset: 0, .. });
+    let is_crowded = earlier.len() >= MOST_PLAIN_STATES;
+    let was_seen = |value| earlier.iter().any(|state| value_in(state) == value);
+    if (is_crowded && !is_function && !is_typed) || was_seen(*value) {
+        return false;
+    }
+    let widens = earlier.len() >= STATES_BEFORE_WIDENING;
+    let is_counter = value.number().is_some_and(|number| number < LOWEST_ADDRESS);
+    let is_lasting =
+        is_function || is_typed || matches!(value, Value::Held { .. } | Value::Stack(_));
+    if (widens || is_counter) && !is_lasting {
+        *value = Value::Unknown;
+    }
+    !was_seen(*value)
 }

@@ -3,8 +3,9 @@
 use super::cells::Cells;
 use super::value::{Flags, Number, Trust, Value, compute};
 use crate::binary::code::image::Image;
+use crate::binary::code::machine::Machine;
 use crate::binary::code::ops::{
-    Access, Location, Machine, Op, Operand, Operator, REGISTERS, Register, Registers,
+    Access, Location, Op, Operand, Operator, REGISTERS, Register, Registers,
 };
 use crate::binary::code::results::Site;
 use crate::binary::functions::ObjectFunctionId;
@@ -358,11 +359,7 @@ impl Path {
 
     /// Forgets the registers that a callee need not keep.
     pub fn forget_registers_after_call(&mut self, machine: &Machine, keeps: Registers) {
-        let mut kept = machine.callee_saved.and(keeps);
-        kept = kept.and(machine.stack_pointer.into());
-        if let Some((global_pointer, _)) = machine.global_pointer {
-            kept = kept.and(global_pointer.into());
-        }
+        let kept = machine.kept_by_calls().with(keeps);
         for register in machine.all_registers().without(kept).iter() {
             self.set(register, Value::Unknown);
         }

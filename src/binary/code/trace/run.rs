@@ -10,9 +10,8 @@ use super::visits::Visits;
 use super::{effects, visits};
 use crate::binary::code::findings::{Returns, Summary};
 use crate::binary::code::image::{Image, never_returns};
-use crate::binary::code::ops::{
-    Condition, Flow, Instruction, Location, Machine, Register, ZeroTest,
-};
+use crate::binary::code::machine::Machine;
+use crate::binary::code::ops::{Condition, Flow, Instruction, Location, Register, ZeroTest};
 use crate::binary::code::results::{Site, Target};
 use crate::binary::code::{Analysis, relocate, walk};
 use crate::binary::functions::ObjectFunctionId;
@@ -23,6 +22,8 @@ const MOST_WORK: u64 = 1_000_000;
 const LARGEST_LEAF: u64 = 160;
 /// The most rounds of a loop that are kept apart.
 const MOST_ROUNDS: u16 = 512;
+/// The most paths that a thorough trace keeps apart where they meet.
+const MOST_PATHS: usize = 8;
 const MOST_NESTED_HELPERS: usize = 8;
 
 /// How closely a trace tells paths apart.
@@ -71,7 +72,7 @@ impl<'t, 'a> Trace<'t, 'a> {
         let machine = analysis.image.machine;
         let most_paths = match care {
             Care::Quick => 1,
-            Care::Thorough => 8,
+            Care::Thorough => MOST_PATHS,
         };
         let mut inlined: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
         for (index, probe) in request.probes.iter().enumerate() {
@@ -240,8 +241,7 @@ impl<'t, 'a> Trace<'t, 'a> {
                 self.chain[1..].contains(&id) || self.effect(Target::Function(id)).is_some();
             return (is_wanted || !is_part).then_some(Target::Function(id));
         }
-        let stub = image.stubs.get(&location.address);
-        if let Some(name) = image.external(*stub.unwrap_or(&location.address)) {
+        if let Some(name) = image.external(image.beyond_stub(location.address)) {
             return Some(Target::Symbol(name));
         }
         let has_no_code = image.code(location.address).is_empty();

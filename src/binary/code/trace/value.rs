@@ -1,6 +1,7 @@
 //! What a trace knows of one value, and the arithmetic on it.
 
-use crate::binary::code::ops::{Condition, Machine, Operator, low_bytes, sign_extend};
+use crate::binary::code::machine::Machine;
+use crate::binary::code::ops::{Condition, Operator, low_bytes, sign_extend};
 
 /// How far a number can be relied on, the most first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,7 +100,7 @@ pub fn compute(machine: &Machine, operator: Operator, left: Value, right: Value)
             Some(left)
         }
         (_, Value::Number(left), Value::Number(right)) => {
-            let value = machine.wrap(on_numbers(operator, left.value, right.value)?);
+            let value = machine.wrap(operator.apply(left.value, right.value)?);
             Some(Value::number(value, left.trust.max(right.trust)))
         }
         (Operator::Subtract, Value::Stack(left), Value::Stack(right)) => {
@@ -111,22 +112,6 @@ pub fn compute(machine: &Machine, operator: Operator, left: Value, right: Value)
         }
         _ => None,
     }
-}
-
-fn on_numbers(operator: Operator, left: u64, right: u64) -> Option<u64> {
-    let bytes = u8::try_from(right).ok().filter(|n| (1..=8).contains(n));
-    Some(match operator {
-        Operator::Add => left.wrapping_add(right),
-        Operator::Subtract => left.wrapping_sub(right),
-        Operator::Multiply => left.wrapping_mul(right),
-        Operator::And => left & right,
-        Operator::Or => left | right,
-        Operator::ShiftLeft => left.checked_shl(right.try_into().ok()?)?,
-        Operator::ShiftRight => left.checked_shr(right.try_into().ok()?)?,
-        Operator::ZeroExtend => low_bytes(left, bytes?),
-        Operator::SignExtend => sign_extend(left, 8 * u32::from(bytes?)) as u64,
-        _ => return None,
-    })
 }
 
 fn on_stack(operator: Operator, offset: i64, amount: i64) -> Option<Value> {

@@ -6,7 +6,6 @@ use super::path::Path;
 use super::request::{Probe, Wanted};
 use super::value::{Trust, Value};
 use crate::binary::code::image::Image;
-use crate::binary::code::ops::Register;
 use crate::binary::code::results::Site;
 use crate::binary::parameters::Whereabouts;
 
@@ -104,7 +103,7 @@ fn value(image: &Image, path: &mut Path, wanted: Wanted) -> Value {
     let value = match wanted.whereabouts {
         Whereabouts::Argument(index) => path.argument(image, index),
         Whereabouts::Constant(constant) => Value::constant(machine.wrap(constant)),
-        Whereabouts::Register { number, plus } => match register(image, number) {
+        Whereabouts::Register { number, plus } => match machine.dwarf_register(number) {
             Some(register) => path.offset(machine, path.get(register), plus as u64),
             None => Value::Unknown,
         },
@@ -118,17 +117,4 @@ fn value(image: &Image, path: &mut Path, wanted: Wanted) -> Value {
             path.load(image, address, member.bytes)
         }
     }
-}
-
-/// The register with a number of DWARF's. Only x86-64 numbers them otherwise than its instructions do.
-fn register(image: &Image, number: u16) -> Option<Register> {
-    const X86_64: [u8; 8] = [0, 2, 1, 3, 6, 7, 5, 4];
-    let machine = image.machine;
-    let number = u8::try_from(number)
-        .ok()
-        .filter(|&n| n < machine.registers)?;
-    Some(Register(match X86_64.get(usize::from(number)) {
-        Some(&encoded) if machine.link.is_none() && machine.word == 8 => encoded,
-        _ => number,
-    }))
 }

@@ -76,10 +76,12 @@ pub fn assemble<'a>(
         assembler.add_calls(body, has_debug_info);
     }
     // They come after the calls, so that the subprograms are in the order that the text gives.
-    for body in bodies.iter().filter(|_| has_debug_info) {
-        assembler.nodes.own = &body.nodes;
-        let subprogram = assembler.subprogram(body.subprogram);
-        assembler.module.functions[body.function].subprogram = subprogram;
+    if has_debug_info {
+        for body in bodies {
+            assembler.nodes.own = &body.nodes;
+            let subprogram = assembler.subprogram(body.subprogram);
+            assembler.module.functions[body.function].subprogram = subprogram;
+        }
     }
     assembler.module
 }

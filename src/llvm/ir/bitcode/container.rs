@@ -118,15 +118,13 @@ impl<'a> Container<'a> {
                 STRTAB_BLOCK_ID => {
                     let string_table =
                         read_blob(&block).map_err(|damage| self.fault(&damage, ""))?;
-                    modules.extend(
-                        without_names
-                            .drain(..)
-                            .map(|(block, producer)| StoredModule {
-                                block,
-                                string_table,
-                                producer,
-                            }),
-                    );
+                    for (block, producer) in without_names.drain(..) {
+                        modules.push(StoredModule {
+                            block,
+                            string_table,
+                            producer,
+                        });
+                    }
                 }
                 _ => {}
             }

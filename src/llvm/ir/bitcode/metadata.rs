@@ -20,6 +20,9 @@ const GLOBAL_DECL_ATTACHMENT: u64 = 36;
 const INDEX_OFFSET: u64 = 38;
 const INDEX: u64 = 39;
 
+/// The only version of debug information that LLVM keeps on loading.
+const DEBUG_METADATA_VERSION: u64 = 3;
+
 /// The width of the chunks of a string's length.
 const LENGTH_WIDTH: u32 = 6;
 
@@ -204,9 +207,10 @@ impl<'a> VisibleNodes<'a> {
 
     /// Whether the module has the flag without which LLVM drops its debug information.
     pub fn has_debug_info_version(self) -> bool {
-        self.of_module.iter().any(
-            |node| matches!(node, Node::Tuple(operands) if self.is_debug_info_version(operands)),
-        )
+        self.of_module.iter().any(|node| match node {
+            Node::Tuple(operands) => self.is_debug_info_version(operands),
+            _ => false,
+        })
     }
 
     fn is_debug_info_version(self, operands: &[NodeRef]) -> bool {
@@ -214,6 +218,9 @@ impl<'a> VisibleNodes<'a> {
             return false;
         };
         self.text(key) == b"Debug Info Version"
-            && matches!(self.get(value), Some(Node::Value(Value::Narrow(3))))
+            && matches!(
+                self.get(value),
+                Some(Node::Value(Value::Narrow(DEBUG_METADATA_VERSION)))
+            )
     }
 }

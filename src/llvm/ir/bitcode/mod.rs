@@ -58,9 +58,8 @@ pub fn read(input: &Input, log: &mut Log) -> Result<Vec<Module>, Fault> {
     let mut modules = Vec::new();
     for stored in container.modules()? {
         let read = read_module(&stored, &mut allowance);
-        if let Some(mut module) =
-            read.map_err(|damage| container.fault(&damage, &stored.producer))?
-        {
+        let module = read.map_err(|damage| container.fault(&damage, &stored.producer))?;
+        if let Some(mut module) = module {
             // What an object carries beside its code is kept for LTO.
             module.is_unoptimized |= container.is_embedded;
             modules.push(module);

@@ -1,7 +1,7 @@
 //! AArch64's instructions that compute in general registers.
 
 use super::registers::{destination, source};
-use crate::binary::code::decode::bits::Bits;
+use crate::binary::code::decode::bits::{Bits, Pattern};
 use crate::binary::code::ops::{
     Instruction, Operand, Operator, Register, SCRATCH, SCRATCH_2, ZeroTest,
 };
@@ -208,12 +208,12 @@ pub fn register(bits: Bits, out: &mut Instruction) -> Option<()> {
 
 fn few_sources(bits: Bits, out: &mut Instruction) {
     /// `irg`, which gives a pointer a random tag.
-    const INSERT_TAG: (u32, u32) = (0xffe0_fc00, 0x9ac0_1000);
+    const INSERT_TAG: Pattern = Pattern::new(0xffe0_fc00, 0x9ac0_1000);
     /// `pacia`, `autia`, `xpaci` and their kin, which are taken to change nothing.
-    const SIGNING: (u32, u32) = (0xffff_0000, 0xdac1_0000);
-    if bits.matches(INSERT_TAG.0, INSERT_TAG.1) {
+    const SIGNING: Pattern = Pattern::new(0xffff_0000, 0xdac1_0000);
+    if bits.is(INSERT_TAG) {
         out.copy(bits.register(4, 0), bits.register(9, 5));
-    } else if !bits.matches(SIGNING.0, SIGNING.1) {
+    } else if !bits.is(SIGNING) {
         let right = if bits.has(30) {
             Operand::Unknown
         } else {

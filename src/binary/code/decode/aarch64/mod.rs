@@ -5,10 +5,11 @@ mod registers;
 mod transfer;
 
 use self::registers::{LR, SP, destination, source};
-use super::bits::Bits;
+use super::bits::{Bits, Pattern};
+use crate::binary::code::machine::Machine;
 use crate::binary::code::ops::{
-    Condition, Flow, Instruction, Location, Machine, Operand, Operator, Register, Registers,
-    SCRATCH, ZeroTest, memory,
+    Condition, Flow, Instruction, Location, Operand, Operator, Register, Registers, ZeroTest,
+    memory,
 };
 use crate::binary::code::quirks::Quirks;
 
@@ -149,18 +150,20 @@ fn exception(bits: Bits, out: &mut Instruction) {
 }
 
 fn system(bits: Bits, out: &mut Instruction) {
-    const HINT: (u32, u32) = (0xffff_f01f, 0xd503_201f);
-    const SELECT_STACK: [(u32, u32); 2] = [(0xffff_f0ff, 0xd500_40bf), (0xffff_ffe0, 0xd518_4200)];
+    const HINT: Pattern = Pattern::new(0xffff_f01f, 0xd503_201f);
+    const SELECT_STACK: [Pattern; 2] = [
+        Pattern::new(0xffff_f0ff, 0xd500_40bf),
+        Pattern::new(0xffff_ffe0, 0xd518_4200),
+    ];
     /// `chkfeat`, the one hint with a result.
     const CHECK_FEATURE: u32 = 0xd503_251f;
-    let is = |(mask, pattern)| bits.matches(mask, pattern);
     if bits.0 == CHECK_FEATURE {
         out.forget(Register(16));
     } else if bits.has(21) {
         out.forget(destination(bits, 0));
-    } else if SELECT_STACK.into_iter().any(is) {
+    } else if bits.is_any(&SELECT_STACK) {
         out.forget(SP);
-    } else if !is(HINT) {
+    } else if !bits.is(HINT) {
         out.leak(source(bits, 0));
         out.forget_flags();
     }
@@ -168,24 +171,23 @@ fn system(bits: Bits, out: &mut Instruction) {
 
 /// Floating point and Advanced SIMD. Only conversions and moves touch general registers.
 fn vectors(bits: Bits, out: &mut Instruction) {
-    const CONVERT_INTEGER: (u32, u32) = (0x5f20_fc00, 0x1e20_0000);
-    const CONVERT_FIXED: (u32, u32) = (0x5f20_0000, 0x1e00_0000);
-    const COPY_ELEMENT: (u32, u32) = (0xbfe0_8400, 0x0e00_0400);
-    const SCALAR: (u32, u32) = (0x5f00_0000, 0x1e00_0000);
+    const CONVERT_INTEGER: Pattern = Pattern::new(0x5f20_fc00, 0x1e20_0000);
+    const CONVERT_FIXED: Pattern = Pattern::new(0x5f20_0000, 0x1e00_0000);
+    const COPY_ELEMENT: Pattern = Pattern::new(0xbfe0_8400, 0x0e00_0400);
+    const SCALAR: Pattern = Pattern::new(0x5f00_0000, 0x1e00_0000);
     const FROM_GENERAL: [u32; 3] = [0b010, 0b011, 0b111];
     const SMOV: u32 = 0b0101;
     const UMOV: u32 = 0b0111;
-    let is = |(mask, pattern)| bits.matches(mask, pattern);
-    if is(SCALAR) {
+    if bits.is(SCALAR) {
         out.forget_flags();
     }
-    if is(CONVERT_INTEGER) || is(CONVERT_FIXED) {
+    if bits.is(CONVERT_INTEGER) || bits.is(CONVERT_FIXED) {
         if FROM_GENERAL.contains(&bits.field(18, 16)) {
             out.leak(source(bits, 5));
         } else {
             out.forget(destination(bits, 0));
         }
-    } else if is(COPY_ELEMENT) {
+    } else if bits.is(COPY_ELEMENT) {
         match bits.field(14, 11) {
             SMOV | UMOV => out.forget(destination(bits, 0)),
             0 => {}
@@ -197,36 +199,29 @@ fn vectors(bits: Bits, out: &mut Instruction) {
 /// SVE. A frame that holds such vectors has no fixed size.
 fn scalable_vectors(bits: Bits, out: &mut Instruction) {
     /// `addvl` and `addpl`.
-    const ADD_LENGTH: (u32, u32) = (0xffa0_f000, 0x0420_5000);
+    const ADD_LENGTH: Pattern = Pattern::new(0xffa0_f000, 0x0420_5000);
     /// `rdvl`, the counts of elements and of predicates, and `lasta` and its kin.
-    const TO_GENERAL: [(u32, u32); 6] = [
-        (0xffff_f000, 0x04bf_5000),
-        (0xff20_e000, 0x0420_e000),
-        (0xff38_c000, 0x2520_8000),
-        (0xff38_f800, 0x2528_8800),
-        (0xff3e_e000, 0x0520_a000),
-        (0xff3e_e000, 0x0530_a000),
+    const TO_GENERAL: [Pattern; 6] = [
+        Pattern::new(0xffff_f000, 0x04bf_5000),
+        Pattern::new(0xff20_e000, 0x0420_e000),
+        Pattern::new(0xff38_c000, 0x2520_8000),
+        Pattern::new(0xff38_f800, 0x2528_8800),
+        Pattern::new(0xff3e_e000, 0x0520_a000),
+        Pattern::new(0xff3e_e000, 0x0530_a000),
     ];
     const STORES: u32 = 0b111;
-    let is = |(mask, pattern)| bits.matches(mask, pattern);
     out.forget_flags();
-    if is(ADD_LENGTH) {
+    if bits.is(ADD_LENGTH) {
         out.compute(
             bits.register(4, 0),
             Operator::Other,
             bits.register(20, 16),
             Operand::Unknown,
         );
-    } else if TO_GENERAL.into_iter().any(is) {
+    } else if bits.is_any(&TO_GENERAL) {
         let to = destination(bits, 0);
         out.compute(to, Operator::Other, to, Operand::Unknown);
     } else if bits.field(31, 29) == STORES {
-        out.compute(
-            SCRATCH,
-            Operator::Other,
-            bits.register(9, 5),
-            Operand::Unknown,
-        );
-        out.store(memory(SCRATCH, 0, 1), Operand::Unknown);
+        out.store_unknown_extent(bits.register(9, 5));
     }
 }

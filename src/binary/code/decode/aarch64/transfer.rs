@@ -31,11 +31,6 @@ fn base(bits: Bits) -> Register {
     bits.register(9, 5)
 }
 
-fn store_unknown_extent(base: Register, out: &mut Instruction) {
-    out.compute(SCRATCH, Operator::Other, base, Operand::Unknown);
-    out.store(memory(SCRATCH, 0, 1), Operand::Unknown);
-}
-
 /// `ld1`, `st1` and their kin.
 fn structures(bits: Bits, out: &mut Instruction) {
     const NO_REGISTER: u32 = 31;
@@ -51,7 +46,7 @@ fn structures(bits: Bits, out: &mut Instruction) {
     if !bits.has(22) && is_whole_registers {
         out.store(memory(base, 0, bytes), Operand::Unknown);
     } else if !bits.has(22) {
-        store_unknown_extent(base, out);
+        out.store_unknown_extent(base);
     }
     if !bits.has(23) {
         return;
@@ -120,7 +115,7 @@ fn rare(bits: Bits, out: &mut Instruction) -> Option<()> {
         if form == 0 && bits.has(22) {
             out.forget(destination(bits, 0));
         } else {
-            store_unknown_extent(base, out);
+            out.store_unknown_extent(base);
         }
         if bits.has(10) {
             out.add(base, base, 16 * offset);
@@ -128,7 +123,7 @@ fn rare(bits: Bits, out: &mut Instruction) -> Option<()> {
     } else if bits.has(21) {
         return None;
     } else if form == COPY_OR_SET {
-        store_unknown_extent(destination(bits, 0), out);
+        out.store_unknown_extent(destination(bits, 0));
         for low in [0, 5, 16] {
             let register = destination(bits, low);
             out.compute(register, Operator::Other, register, Operand::Unknown);

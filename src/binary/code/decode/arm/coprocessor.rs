@@ -3,8 +3,8 @@
 //! Their own registers are not tracked. What matters is which general registers and which memory they write.
 
 use super::common::{PC, SP};
-use crate::binary::code::decode::bits::Bits;
-use crate::binary::code::ops::{Instruction, Operand, Operator, Register, SCRATCH, memory};
+use crate::binary::code::decode::bits::{Bits, Pattern};
+use crate::binary::code::ops::{Instruction, Operand, Operator, Register, memory};
 
 /// The coprocessors, by bits 11 to 9.
 const FLOATING_POINT: u32 = 0b101;
@@ -47,8 +47,7 @@ fn move_register(bits: Bits, out: &mut Instruction) {
 /// Stores to an unknown extent of memory, starting at `base`.
 fn unknown_transfer(base: Register, is_store: bool, out: &mut Instruction) {
     if is_store {
-        out.compute(SCRATCH, Operator::Other, base, Operand::Unknown);
-        out.store(memory(SCRATCH, 0, 1), Operand::Unknown);
+        out.store_unknown_extent(base);
     }
 }
 
@@ -175,29 +174,28 @@ fn scattered(bits: Bits, out: &mut Instruction) -> Option<()> {
 /// MVE's arithmetic in the space of coprocessors 14 and 15. The reductions write general registers.
 fn vector_or_system(bits: Bits, out: &mut Instruction) -> Option<()> {
     /// `vidup`, `vddup` and their wrapping forms.
-    const INCREMENTING: (u32, u32) = (0xff81_0f70, 0xee01_0f60);
+    const INCREMENTING: Pattern = Pattern::new(0xff81_0f70, 0xee01_0f60);
     /// `vshlc`.
-    const SHIFT_WITH_CARRY: (u32, u32) = (0xffa0_1ff0, 0xeea0_0fc0);
+    const SHIFT_WITH_CARRY: Pattern = Pattern::new(0xffa0_1ff0, 0xeea0_0fc0);
     /// `vmaxv`, `vminv` and their kin.
-    const EXTREME: (u32, u32) = (0xeff0_0f51, 0xeee0_0f00);
+    const EXTREME: Pattern = Pattern::new(0xeff0_0f51, 0xeee0_0f00);
     /// `vabav`.
-    const ABSOLUTE_DIFFERENCE: (u32, u32) = (0xefc1_0f51, 0xee80_0f01);
+    const ABSOLUTE_DIFFERENCE: Pattern = Pattern::new(0xefc1_0f51, 0xee80_0f01);
     /// `vaddv`, `vmladav`, `vmlaldav` and their kin.
-    const SUM: (u32, u32) = (0xef80_0e50, 0xee80_0e00);
-    let is = |(mask, pattern)| bits.matches(mask, pattern);
-    if is(INCREMENTING) {
+    const SUM: Pattern = Pattern::new(0xef80_0e50, 0xee80_0e00);
+    if bits.is(INCREMENTING) {
         out.forget(Register(bits.register(19, 16).0 & !1));
-    } else if is(SHIFT_WITH_CARRY) {
+    } else if bits.is(SHIFT_WITH_CARRY) {
         out.forget(bits.register(3, 0));
-    } else if is(ABSOLUTE_DIFFERENCE) && !bits.has(17) || is(EXTREME) && !bits.has(16) {
+    } else if bits.is(ABSOLUTE_DIFFERENCE) && !bits.has(17) || bits.is(EXTREME) && !bits.has(16) {
         out.forget(bits.register(15, 12));
-    } else if is(SUM) {
+    } else if bits.is(SUM) {
         out.forget(Register(bits.register(15, 12).0 & !1));
         let high = Register((bits.field(22, 20) << 1 | 1) as u8);
         if high != PC {
             out.forget(high);
         }
-        if is(ABSOLUTE_DIFFERENCE) {
+        if bits.is(ABSOLUTE_DIFFERENCE) {
             out.forget(bits.register(15, 12));
         }
     } else if bits.has(4) {

@@ -13,7 +13,8 @@ mod wide_memory;
 pub use self::common::condition;
 use self::common::{ALWAYS, DECIDED, EVEN_HOLDS, LR, PC, SP, THUMB, sets_flags};
 use super::bits::Bits;
-use crate::binary::code::ops::{Flow, Instruction, Location, Machine, Register, Registers};
+use crate::binary::code::machine::Machine;
+use crate::binary::code::ops::{Flow, Instruction, Location, Register, Registers};
 use crate::binary::code::quirks::Quirks;
 
 pub static ARM: Machine = Machine {

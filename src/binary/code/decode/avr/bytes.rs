@@ -1,77 +1,76 @@
 //! The AVR instructions that compute on one byte.
 
-use super::is;
 use super::words::{ADC, ADD, CP, CPC, CPI, LDI, MOV, SBC, SBCI, SUB, SUBI, operands};
-use crate::binary::code::decode::bits::Bits;
+use crate::binary::code::decode::bits::{Bits, Pattern};
 use crate::binary::code::ops::{Instruction, Operand, Operator, Register, SCRATCH, SCRATCH_2};
 
-/// Each is a mask and the bits under it.
-const NOP: (u32, u32) = (0xffff, 0x0000);
-const AND: (u32, u32) = (0xfc00, 0x2000);
-const EOR: (u32, u32) = (0xfc00, 0x2400);
-const OR: (u32, u32) = (0xfc00, 0x2800);
-const ORI: (u32, u32) = (0xf000, 0x6000);
-const ANDI: (u32, u32) = (0xf000, 0x7000);
-const MULTIPLY: [(u32, u32); 2] = [(0xfe00, 0x0200), (0xfc00, 0x9c00)];
-const INC: (u32, u32) = (0xfe0f, 0x9403);
-const DEC: (u32, u32) = (0xfe0f, 0x940a);
+const NOP: Pattern = Pattern::new(0xffff, 0x0000);
+const AND: Pattern = Pattern::new(0xfc00, 0x2000);
+const EOR: Pattern = Pattern::new(0xfc00, 0x2400);
+const OR: Pattern = Pattern::new(0xfc00, 0x2800);
+const ORI: Pattern = Pattern::new(0xf000, 0x6000);
+const ANDI: Pattern = Pattern::new(0xf000, 0x7000);
+const MULTIPLY: [Pattern; 2] = [Pattern::new(0xfe00, 0x0200), Pattern::new(0xfc00, 0x9c00)];
+const INC: Pattern = Pattern::new(0xfe0f, 0x9403);
+const DEC: Pattern = Pattern::new(0xfe0f, 0x940a);
 /// `com`, `neg` and `swap`; `asr`; `lsr` and `ror`; `bld`.
-const ON_ONE_REGISTER: [(u32, u32); 4] = [
-    (0xfe0c, 0x9400),
-    (0xfe0f, 0x9405),
-    (0xfe0e, 0x9406),
-    (0xfe08, 0xf800),
+const ON_ONE_REGISTER: [Pattern; 4] = [
+    Pattern::new(0xfe0c, 0x9400),
+    Pattern::new(0xfe0f, 0x9405),
+    Pattern::new(0xfe0e, 0x9406),
+    Pattern::new(0xfe08, 0xf800),
 ];
 /// `bset` and `bclr`, which are also `sei` and `cli`; `bst`.
-const ON_FLAGS: [(u32, u32); 2] = [(0xff0f, 0x9408), (0xfe08, 0xfa00)];
+const ON_FLAGS: [Pattern; 2] = [Pattern::new(0xff0f, 0x9408), Pattern::new(0xfe08, 0xfa00)];
 /// `sleep`, `break`, `wdr` and `spm`; `cbi` and `sbi`.
-const ON_THE_DEVICE: [(u32, u32); 5] = [
-    (0xffef, 0x9588),
-    (0xffff, 0x95a8),
-    (0xffff, 0x95e8),
-    (0xfd00, 0x9800),
+const ON_THE_DEVICE: [Pattern; 5] = [
+    Pattern::new(0xffef, 0x9588),
+    Pattern::new(0xffff, 0x95a8),
+    Pattern::new(0xffff, 0x95e8),
+    Pattern::new(0xfd00, 0x9800),
     NOP,
 ];
 
 pub fn decode(bits: Bits, out: &mut Instruction) -> Option<()> {
-    let is_any = |patterns: &[(u32, u32)]| patterns.iter().any(|&pattern| is(bits, pattern));
     let (to, right) = operands(bits);
-    if is_any(&ON_THE_DEVICE) {
+    if bits.is_any(&ON_THE_DEVICE) {
         return Some(());
     }
-    if is_any(&[MOV, LDI]) {
+    if bits.is_any(&[MOV, LDI]) {
         out.copy(to, right);
         return Some(());
     }
-    if is_any(&[CP, CPI]) {
+    if bits.is_any(&[CP, CPI]) {
         read_bytes(to, right, out);
         out.compare(SCRATCH, SCRATCH_2, 1);
         return Some(());
     }
     out.forget_flags();
-    if is_any(&[EOR, SUB]) && right == to.into() {
+    if bits.is_any(&[EOR, SUB]) && right == to.into() {
         out.copy(to, 0_u64);
-    } else if is_any(&[AND, OR]) && right == to.into() {
+    } else if bits.is_any(&[AND, OR]) && right == to.into() {
         // `tst`.
-    } else if let (true, Operand::Constant(amount)) = (is(bits, SUBI), right) {
+    } else if bits.is(SUBI)
+        && let Operand::Constant(amount) = right
+    {
         out.compute(to, Operator::AddToByte, to, amount.wrapping_neg());
-    } else if is_any(&[INC, DEC]) {
-        let amount: i64 = if is(bits, INC) { 1 } else { -1 };
+    } else if bits.is_any(&[INC, DEC]) {
+        let amount: i64 = if bits.is(INC) { 1 } else { -1 };
         out.compute(to, Operator::AddToByte, to, amount);
-    } else if is(bits, SUB) {
+    } else if bits.is(SUB) {
         change(to, Operator::Subtract, right, out);
-    } else if is(bits, ADD) {
+    } else if bits.is(ADD) {
         change(to, Operator::Add, right, out);
-    } else if is_any(&[AND, ANDI]) {
+    } else if bits.is_any(&[AND, ANDI]) {
         change(to, Operator::And, right, out);
-    } else if is_any(&[ADC, SBC, SBCI, EOR, OR, ORI]) {
+    } else if bits.is_any(&[ADC, SBC, SBCI, EOR, OR, ORI]) {
         out.compute(to, Operator::Other, to, right);
-    } else if is_any(&ON_ONE_REGISTER) {
+    } else if bits.is_any(&ON_ONE_REGISTER) {
         out.compute(to, Operator::Other, to, to);
-    } else if is_any(&MULTIPLY) {
+    } else if bits.is_any(&MULTIPLY) {
         out.forget(Register(0));
         out.forget(Register(1));
-    } else if !is(bits, CPC) && !is_any(&ON_FLAGS) {
+    } else if !bits.is(CPC) && !bits.is_any(&ON_FLAGS) {
         return None;
     }
     Some(())

@@ -7,10 +7,10 @@ mod bytes;
 mod transfer;
 mod words;
 
-use super::bits::Bits;
+use super::bits::{Bits, Pattern};
+use crate::binary::code::machine::{Decode, Machine};
 use crate::binary::code::ops::{
-    Condition, Decode, Flow, Instruction, Location, Machine, Operand, Register, Registers, SCRATCH,
-    memory,
+    Condition, Flow, Instruction, Location, Operand, Register, Registers, SCRATCH, memory,
 };
 use crate::binary::code::quirks::Quirks;
 use transfer::{PORTS, STACK_LOW};
@@ -29,6 +29,8 @@ static LARGE: Machine = machine(1, PORTS, decode_large);
 static LARGE_XMEGA: Machine = machine(1, 0, decode_large);
 
 /// The machine for the architecture in an ELF file's flags. The reduced core of the ATtiny10 has other encodings.
+///
+/// The numbers are those in GCC's names, such as `avr25`. For an XMEGA, 100 is added.
 pub fn of_flags(flags: u32) -> Option<&'static Machine> {
     match flags & 0x7f {
         2 | 25 | 4 => Some(&SMALL),
@@ -58,7 +60,7 @@ const fn machine(extra_return_bytes: u8, ports: i64, decode: Decode) -> Machine 
         registers: 33,
         stack_pointer: SP,
         link: None,
-        callee_saved: Registers::span(2, 17).and(Registers::span(28, 29)),
+        callee_saved: Registers::span(2, 17).with(Registers::span(28, 29)),
         // Each names a pair. Later arguments are in registers that a function keeps.
         arguments: &[
             Register(24),
@@ -111,28 +113,27 @@ impl Reach {
     }
 }
 
-/// Each is a mask and the bits under it.
-const JUMP_OR_CALL: (u32, u32) = (0xfe0c, 0x940c);
-const RELATIVE_JUMP_OR_CALL: (u32, u32) = (0xe000, 0xc000);
-const DIRECT_TRANSFER: (u32, u32) = (0xfc0f, 0x9000);
-const INDIRECT_JUMP_OR_CALL: (u32, u32) = (0xfeef, 0x9409);
-const RETURN: (u32, u32) = (0xffef, 0x9508);
-const BRANCH: (u32, u32) = (0xf800, 0xf000);
+const JUMP_OR_CALL: Pattern = Pattern::new(0xfe0c, 0x940c);
+const RELATIVE_JUMP_OR_CALL: Pattern = Pattern::new(0xe000, 0xc000);
+const DIRECT_TRANSFER: Pattern = Pattern::new(0xfc0f, 0x9000);
+const INDIRECT_JUMP_OR_CALL: Pattern = Pattern::new(0xfeef, 0x9409);
+const RETURN: Pattern = Pattern::new(0xffef, 0x9508);
+const BRANCH: Pattern = Pattern::new(0xf800, 0xf000);
 /// `cpse`; `sbic` and `sbis`; `sbrc` and `sbrs`.
-const SKIPS: [(u32, u32); 3] = [(0xfc00, 0x1000), (0xfd00, 0x9900), (0xfc08, 0xfc00)];
-
-fn is(bits: Bits, (mask, pattern): (u32, u32)) -> bool {
-    bits.matches(mask, pattern)
-}
+const SKIPS: [Pattern; 3] = [
+    Pattern::new(0xfc00, 0x1000),
+    Pattern::new(0xfd00, 0x9900),
+    Pattern::new(0xfc08, 0xfc00),
+];
 
 fn find_call(code: &[u8]) -> Option<usize> {
-    let is_call = |bits| is(bits, JUMP_OR_CALL) || is(bits, RELATIVE_JUMP_OR_CALL);
+    let is_call = |bits: Bits| bits.is(JUMP_OR_CALL) || bits.is(RELATIVE_JUMP_OR_CALL);
     let mut words = code.chunks_exact(2);
     Some(2 * words.position(|word| Bits::halfword(word).is_some_and(is_call))?)
 }
 
 fn length(bits: Bits) -> u64 {
-    if is(bits, JUMP_OR_CALL) || is(bits, DIRECT_TRANSFER) {
+    if bits.is(JUMP_OR_CALL) || bits.is(DIRECT_TRANSFER) {
         4
     } else {
         2
@@ -150,25 +151,25 @@ fn decode(code: &[u8], at: Location, reach: Reach, out: &mut Instruction) -> Opt
     let bits = Bits::halfword(code)?;
     out.next = at.moved(length(bits));
     let second = || Bits::halfword(code.get(2..)?);
-    if is(bits, JUMP_OR_CALL) {
+    if bits.is(JUMP_OR_CALL) {
         let pointer = bits.joined(&[(8, 4), (0, 0)]) << 16 | second()?.unsigned(15, 0);
         out.flow = jump_or_call(bits.has(1), pointer.into());
-    } else if is(bits, RELATIVE_JUMP_OR_CALL) {
+    } else if bits.is(RELATIVE_JUMP_OR_CALL) {
         let pointer = reach.relative(out.next, bits.signed(11, 0));
         out.flow = jump_or_call(bits.has(12), pointer.into());
-    } else if is(bits, INDIRECT_JUMP_OR_CALL) {
+    } else if bits.is(INDIRECT_JUMP_OR_CALL) {
         read_word(SCRATCH, Z, out);
         out.flow = jump_or_call(bits.has(8), SCRATCH.into());
-    } else if is(bits, RETURN) {
+    } else if bits.is(RETURN) {
         out.load(SCRATCH, memory(SP, 0, 2));
         out.add(SP, SP, reach.return_bytes());
         out.flow = Flow::Return(SCRATCH.into());
-    } else if is(bits, BRANCH) {
+    } else if bits.is(BRANCH) {
         let target = Location::at(reach.relative(out.next, bits.signed(9, 3)) << 1);
         out.flow = Flow::Branch(condition(bits), target);
-    } else if SKIPS.iter().any(|&skip| is(bits, skip)) {
+    } else if bits.is_any(&SKIPS) {
         out.flow = Flow::Branch(Condition::Other, out.next.moved(length(second()?)));
-    } else if is(bits, DIRECT_TRANSFER) {
+    } else if bits.is(DIRECT_TRANSFER) {
         transfer::direct(bits, second()?.unsigned(15, 0), out);
     } else if transfer::is_one(bits) {
         transfer::decode(bits, out)?;

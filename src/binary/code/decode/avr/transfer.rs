@@ -1,8 +1,8 @@
 //! The AVR instructions that move a byte to or from RAM, the stack, a port or the code.
 
+use super::SP;
 use super::words::{X, Y, Z, read_word, write_word};
-use super::{SP, is};
-use crate::binary::code::decode::bits::Bits;
+use crate::binary::code::decode::bits::{Bits, Pattern};
 use crate::binary::code::ops::{
     Access, Instruction, Operand, Operator, Register, SCRATCH, SCRATCH_2, memory,
 };
@@ -14,16 +14,14 @@ pub const STATUS: i64 = 0x3f;
 /// The ports also lie in memory, from this address. On an XMEGA they start at 0.
 pub const PORTS: i64 = 0x20;
 
-/// Each is a mask and the bits under it.
-const DISPLACED: (u32, u32) = (0xd000, 0x8000);
-const STEPPED: (u32, u32) = (0xfc00, 0x9000);
-const PORT: (u32, u32) = (0xf000, 0xb000);
+const DISPLACED: Pattern = Pattern::new(0xd000, 0x8000);
+const STEPPED: Pattern = Pattern::new(0xfc00, 0x9000);
+const PORT: Pattern = Pattern::new(0xf000, 0xb000);
 /// `lpm` and `elpm` into r0.
-const FROM_CODE: (u32, u32) = (0xffef, 0x95c8);
+const FROM_CODE: Pattern = Pattern::new(0xffef, 0x95c8);
 
 pub fn is_one(bits: Bits) -> bool {
-    let patterns = [DISPLACED, STEPPED, PORT, FROM_CODE];
-    patterns.iter().any(|&pattern| is(bits, pattern))
+    bits.is_any(&[DISPLACED, STEPPED, PORT, FROM_CODE])
 }
 
 fn port(bits: Bits) -> i64 {
@@ -32,18 +30,18 @@ fn port(bits: Bits) -> i64 {
 
 /// The port of an `out`.
 pub fn written_port(bits: Bits) -> Option<i64> {
-    (is(bits, PORT) && bits.has(11)).then(|| port(bits))
+    (bits.is(PORT) && bits.has(11)).then(|| port(bits))
 }
 
 pub fn decode(bits: Bits, out: &mut Instruction) -> Option<()> {
     let register = bits.register(8, 4);
-    if is(bits, FROM_CODE) {
+    if bits.is(FROM_CODE) {
         out.forget(Register(0));
-    } else if is(bits, DISPLACED) {
+    } else if bits.is(DISPLACED) {
         read_word(SCRATCH, if bits.has(3) { Y } else { Z }, out);
         let offset = bits.joined(&[(13, 13), (11, 10), (2, 0)]);
         move_byte(bits, memory(SCRATCH, offset, 1), out);
-    } else if is(bits, STEPPED) {
+    } else if bits.is(STEPPED) {
         stepped(bits, out)?;
     } else if bits.has(11) {
         write_port(port(bits), register, out);

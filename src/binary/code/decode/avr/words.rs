@@ -3,8 +3,8 @@
 //! A branch into the middle of a sequence meets the rest as instructions on bytes, of which less is known.
 
 use super::transfer::{self, STACK_HIGH, STACK_LOW, STATUS};
-use super::{INDIRECT_JUMP_OR_CALL, SP, is};
-use crate::binary::code::decode::bits::Bits;
+use super::{INDIRECT_JUMP_OR_CALL, SP};
+use crate::binary::code::decode::bits::{Bits, Pattern};
 use crate::binary::code::ops::{
     Instruction, Operand, Operator, Register, SCRATCH, SCRATCH_2, memory,
 };
@@ -14,23 +14,22 @@ pub const Y: Register = Register(28);
 pub const Z: Register = Register(30);
 
 const SEI: u32 = 0x9478;
-/// Each is a mask and the bits under it.
-const MOVW: (u32, u32) = (0xff00, 0x0100);
-const ADIW_OR_SBIW: (u32, u32) = (0xfe00, 0x9600);
-pub const CPC: (u32, u32) = (0xfc00, 0x0400);
-pub const SBC: (u32, u32) = (0xfc00, 0x0800);
-pub const ADD: (u32, u32) = (0xfc00, 0x0c00);
-pub const CP: (u32, u32) = (0xfc00, 0x1400);
-pub const SUB: (u32, u32) = (0xfc00, 0x1800);
-pub const ADC: (u32, u32) = (0xfc00, 0x1c00);
-pub const MOV: (u32, u32) = (0xfc00, 0x2c00);
-pub const CPI: (u32, u32) = (0xf000, 0x3000);
-pub const SBCI: (u32, u32) = (0xf000, 0x4000);
-pub const SUBI: (u32, u32) = (0xf000, 0x5000);
-pub const LDI: (u32, u32) = (0xf000, 0xe000);
+const MOVW: Pattern = Pattern::new(0xff00, 0x0100);
+const ADIW_OR_SBIW: Pattern = Pattern::new(0xfe00, 0x9600);
+pub const CPC: Pattern = Pattern::new(0xfc00, 0x0400);
+pub const SBC: Pattern = Pattern::new(0xfc00, 0x0800);
+pub const ADD: Pattern = Pattern::new(0xfc00, 0x0c00);
+pub const CP: Pattern = Pattern::new(0xfc00, 0x1400);
+pub const SUB: Pattern = Pattern::new(0xfc00, 0x1800);
+pub const ADC: Pattern = Pattern::new(0xfc00, 0x1c00);
+pub const MOV: Pattern = Pattern::new(0xfc00, 0x2c00);
+pub const CPI: Pattern = Pattern::new(0xf000, 0x3000);
+pub const SBCI: Pattern = Pattern::new(0xf000, 0x4000);
+pub const SUBI: Pattern = Pattern::new(0xf000, 0x5000);
+pub const LDI: Pattern = Pattern::new(0xf000, 0xe000);
 /// `lpm` and `elpm` into any register. The lowest bit says that Z is stepped.
-const LPM: (u32, u32) = (0xfe0e, 0x9004);
-const ELPM: (u32, u32) = (0xfe0e, 0x9006);
+const LPM: Pattern = Pattern::new(0xfe0e, 0x9004);
+const ELPM: Pattern = Pattern::new(0xfe0e, 0x9006);
 
 /// The two inputs of an instruction that computes. The first also gets the result.
 pub fn operands(bits: Bits) -> (Register, Operand) {
@@ -70,12 +69,12 @@ fn share_word(low: Register, out: &mut Instruction) {
 pub fn decode(code: &[u8], out: &mut Instruction) -> Option<u64> {
     let nth = |index: usize| Bits::halfword(code.get(2 * index..)?);
     let first = nth(0)?;
-    if is(first, MOVW) {
+    if first.is(MOVW) {
         share_word(Register(2 * first.field(3, 0) as u8), out);
         write_word(Register(2 * first.field(7, 4) as u8), SCRATCH, out);
         return Some(1);
     }
-    if is(first, ADIW_OR_SBIW) {
+    if first.is(ADIW_OR_SBIW) {
         let low = Register(24 + 2 * first.field(5, 4) as u8);
         let operator = if first.has(8) {
             Operator::Subtract
@@ -90,11 +89,11 @@ pub fn decode(code: &[u8], out: &mut Instruction) -> Option<u64> {
         return Some(count);
     }
     // The register with the rest of the address is not tracked. Beyond 64 KB a switch finds no cases here, and is a gap.
-    let is_switch = is(first, ELPM)
-        && is(second, ELPM)
-        && nth(2).is_some_and(|third| is(third, MOV))
-        && nth(3).is_some_and(|fourth| is(fourth, INDIRECT_JUMP_OR_CALL));
-    if first.has(0) && (is_switch || is(first, LPM) && is(second, LPM)) {
+    let is_switch = first.is(ELPM)
+        && second.is(ELPM)
+        && nth(2).is_some_and(|third| third.is(MOV))
+        && nth(3).is_some_and(|fourth| fourth.is(INDIRECT_JUMP_OR_CALL));
+    if first.has(0) && (is_switch || first.is(LPM) && second.is(LPM)) {
         load_from_code(first, second, out);
         return Some(2);
     }
@@ -137,10 +136,10 @@ fn arithmetic(first: Bits, second: Bits, out: &mut Instruction) -> Option<u64> {
     if low.0 % 2 == 1 || high_register != high(low) || high_input == low.into() {
         return None;
     }
-    let subtracts = (is(first, SUB) || is(first, SUBI)) && (is(second, SBC) || is(second, SBCI));
-    let compares = (is(first, CP) || is(first, CPI)) && is(second, CPC);
-    let adds = is(first, ADD) && is(second, ADC);
-    let loads = is(first, LDI) && is(second, LDI);
+    let subtracts = (first.is(SUB) || first.is(SUBI)) && (second.is(SBC) || second.is(SBCI));
+    let compares = (first.is(CP) || first.is(CPI)) && second.is(CPC);
+    let adds = first.is(ADD) && second.is(ADC);
+    let loads = first.is(LDI) && second.is(LDI);
     // `sub r24, r24; sbc r25, r25` and the like work on no word.
     if !(subtracts || compares || adds || loads) || (subtracts && low_input == low.into()) {
         return None;

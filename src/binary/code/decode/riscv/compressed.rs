@@ -111,7 +111,7 @@ pub fn decode(
         LUI_OR_ADDI16SP => out.copy(to, immediate << 12),
         ARITHMETIC => arithmetic(bits, out),
         BEQZ | BNEZ => {
-            let register = Register(8 + bits.register(9, 7).0);
+            let register = popular(bits, 7);
             out.zero_test = Some(ZeroTest::branch(bits.has(13), register, word as u8));
             let offset = 2 * bits.joined_signed(&[(12, 12), (6, 5), (2, 2), (11, 10), (4, 3)]);
             out.flow = Flow::Branch(

@@ -5,9 +5,9 @@ mod compressed;
 
 use self::common::{RA, SP, ZERO, destination, jump_and_link, source};
 use super::bits::Bits;
+use crate::binary::code::machine::{Decode, Machine};
 use crate::binary::code::ops::{
-    Condition, Decode, Flow, Instruction, Location, Machine, Operand, Operator, Register,
-    Registers, SCRATCH, memory,
+    Condition, Flow, Instruction, Location, Operand, Operator, Register, Registers, SCRATCH, memory,
 };
 use crate::binary::code::quirks::Quirks;
 
@@ -33,7 +33,7 @@ const fn machine(word: u8, decode: Decode) -> Machine {
         registers: 32,
         stack_pointer: SP,
         link: Some(RA),
-        callee_saved: Registers::span(8, 9).and(Registers::span(18, 27)),
+        callee_saved: Registers::span(8, 9).with(Registers::span(18, 27)),
         arguments: &[
             Register(10),
             Register(11),
@@ -135,10 +135,7 @@ fn decode(
             out.store(memory(left, store_offset, 1 << function), Operand::Unknown);
         }
         // A vector, whose length is unknown.
-        STORE_FP => {
-            out.compute(SCRATCH, Operator::Other, left, Operand::Unknown);
-            out.store(memory(SCRATCH, 0, 1), Operand::Unknown);
-        }
+        STORE_FP => out.store_unknown_extent(left),
         LOAD_FP | MISC_MEM | MADD | MSUB | NMSUB | NMADD => {}
         OP_IMM if bits.register(11, 7) == ZERO => {}
         OP_IMM => with_immediate(bits, word, out),

@@ -76,28 +76,42 @@ fn return_from_window(out: &mut Instruction) {
 
 /// The instructions whose two highest opcodes are 0.
 pub fn special(fields: Fields, out: &mut Instruction) -> Option<()> {
+    // The groups, by the field `r`.
+    const SNM0: u8 = 0;
+    const MOVSP: u8 = 1;
+    const SYNC: u8 = 2;
+    const RFEI: u8 = 3;
+    const BREAK: u8 = 4;
+    const SYSCALL: u8 = 5;
+    const RSIL: u8 = 6;
+    const WAITI: u8 = 7;
+    const ALL8: u8 = 11;
+    // The instructions of the first group, by the field `t`.
+    const ILL: u8 = 0;
+    const RET: u8 = 8;
+    const RETW: u8 = 9;
+    const JX: u8 = 10;
+    const CALLX0: u8 = 12;
     let Fields { r, s, t, .. } = fields;
     match (r.0, t.0) {
-        // `ill`.
-        (0, 0) if s.0 == 0 => out.flow = Flow::Stop,
-        (0, 8) => out.flow = Flow::Return(A0.into()),
-        (0, 9) => return_from_window(out),
-        (0, 10) => out.flow = Flow::Jump(s.into()),
-        (0, 12..) => {
+        (SNM0, ILL) if s.0 == 0 => out.flow = Flow::Stop,
+        (SNM0, RET) => out.flow = Flow::Return(A0.into()),
+        (SNM0, RETW) => return_from_window(out),
+        (SNM0, JX) => out.flow = Flow::Jump(s.into()),
+        (SNM0, CALLX0..) => {
             out.copy(SCRATCH_2, s);
             call_turning(SCRATCH_2.into(), fields, out);
         }
-        // `movsp`.
-        (1, _) if t == SP => set_windowed_stack_pointer(s, out),
-        (1, _) => out.copy(t, s),
+        (MOVSP, _) if t == SP => set_windowed_stack_pointer(s, out),
+        (MOVSP, _) => out.copy(t, s),
         // `break 1, 15` is how GCC traps.
-        (4, 15) if s.0 == 1 => out.flow = Flow::Stop,
-        // Barriers and `nop`; `break`; `waiti`; the tests of several boolean registers.
-        (2 | 4 | 7..=11, _) => {}
+        (BREAK, 15) if s.0 == 1 => out.flow = Flow::Stop,
+        // Those after `waiti` test several boolean registers.
+        (SYNC | BREAK | WAITI..=ALL8, _) => {}
         // The returns from exceptions.
-        (3, 0 | 1) => out.flow = Flow::Stop,
+        (RFEI, 0 | 1) => out.flow = Flow::Stop,
         // `syscall` and `simcall`.
-        (5, 0) => {
+        (SYSCALL, 0) => {
             for argument in Registers::span(2, 9).iter() {
                 out.leak(argument);
             }
@@ -105,21 +119,23 @@ pub fn special(fields: Fields, out: &mut Instruction) -> Option<()> {
             out.forget(Register(2));
             out.forget(Register(3));
         }
-        // `rsil`.
-        (6, _) => out.forget(t),
+        (RSIL, _) => out.forget(t),
         _ => return None,
     }
     Some(())
 }
 
 pub fn narrow_special(fields: Fields, out: &mut Instruction) -> Option<()> {
+    const RET_N: u8 = 0;
+    const RETW_N: u8 = 1;
+    const BREAK_N: u8 = 2;
+    const NOP_N: u8 = 3;
+    const ILL_N: u8 = 6;
     match fields.t.0 {
-        0 => out.flow = Flow::Return(A0.into()),
-        1 => return_from_window(out),
-        // `break.n` and `nop.n`.
-        2 | 3 => {}
-        // `ill.n`.
-        6 => out.flow = Flow::Stop,
+        RET_N => out.flow = Flow::Return(A0.into()),
+        RETW_N => return_from_window(out),
+        BREAK_N | NOP_N => {}
+        ILL_N => out.flow = Flow::Stop,
         _ => return None,
     }
     Some(())

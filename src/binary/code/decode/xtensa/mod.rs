@@ -7,8 +7,9 @@ mod arithmetic;
 mod control;
 
 use super::bits::Bits;
+use crate::binary::code::machine::Machine;
 use crate::binary::code::ops::{
-    Flow, Instruction, Location, Machine, Operand, Operator, Register, Registers, SCRATCH, memory,
+    Flow, Instruction, Location, Operand, Operator, Register, Registers, SCRATCH, memory,
 };
 use crate::binary::code::quirks::Quirks;
 
@@ -42,8 +43,8 @@ pub static WINDOWED: Machine = Machine {
     registers: 17,
     link: Some(control::WINDOW_LINK),
     callee_saved: Registers::span(0, 0)
-        .and(Registers::span(2, 7))
-        .and(Registers::span(CALLER_SP.0, CALLER_SP.0)),
+        .with(Registers::span(2, 7))
+        .with(Registers::span(CALLER_SP.0, CALLER_SP.0)),
     arguments: &[
         Register(10),
         Register(11),
@@ -157,25 +158,38 @@ fn decode(bytes: &[u8], at: Location, out: &mut Instruction) -> Option<()> {
 
 /// Loads, stores and sums with an immediate of eight bits.
 fn with_immediate(Fields { bits, r, s, t, .. }: Fields, out: &mut Instruction) -> Option<()> {
+    const L8UI: u8 = 0;
+    const L16UI: u8 = 1;
+    const L32I: u8 = 2;
+    const S8I: u8 = 4;
+    const S16I: u8 = 5;
+    const S32I: u8 = 6;
+    const CACHE: u8 = 7;
+    const L16SI: u8 = 9;
+    const MOVI: u8 = 10;
+    const L32AI: u8 = 11;
+    const ADDI: u8 = 12;
+    const ADDMI: u8 = 13;
+    const S32C1I: u8 = 14;
+    const S32RI: u8 = 15;
     let place = |bytes: u16| memory(s, bits.unsigned(23, 16) * i64::from(bytes), bytes);
     match r.0 {
-        0 => out.load(t, place(1)),
-        1 => out.load(t, place(2)),
-        2 | 11 => out.load(t, place(4)),
-        4 => out.store(place(1), t),
-        5 => out.store(place(2), t),
-        6 | 15 => out.store(place(4), t),
-        // These manage the caches.
-        7 => {}
-        9 => {
+        L8UI => out.load(t, place(1)),
+        L16UI => out.load(t, place(2)),
+        L32I | L32AI => out.load(t, place(4)),
+        S8I => out.store(place(1), t),
+        S16I => out.store(place(2), t),
+        S32I | S32RI => out.store(place(4), t),
+        CACHE => {}
+        L16SI => {
             out.load(t, place(2));
             out.extend(t, t, 2, true);
         }
-        10 => out.copy(t, bits.joined_signed(&[(11, 8), (23, 16)])),
-        12 => out.add(t, s, bits.signed(23, 16)),
-        13 => out.add(t, s, bits.signed(23, 16) << 8),
-        // `s32c1i`, which compares and swaps.
-        14 => {
+        MOVI => out.copy(t, bits.joined_signed(&[(11, 8), (23, 16)])),
+        ADDI => out.add(t, s, bits.signed(23, 16)),
+        ADDMI => out.add(t, s, bits.signed(23, 16) << 8),
+        // It compares and swaps.
+        S32C1I => {
             out.leak(t);
             out.store(place(4), Operand::Unknown);
             out.forget(t);

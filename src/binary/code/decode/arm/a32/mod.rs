@@ -9,7 +9,7 @@ mod transfer;
 
 use super::common::{ALWAYS, DECIDED, EVEN_HOLDS, LR, PC, THUMB, condition, sets_flags};
 use super::coprocessor;
-use crate::binary::code::decode::bits::Bits;
+use crate::binary::code::decode::bits::{Bits, Pattern};
 use crate::binary::code::ops::{Flow, Instruction, Location};
 
 const LENGTH: u64 = 4;
@@ -110,6 +110,10 @@ fn run(bytes: &[u8], address: u64, out: &mut Instruction) -> Option<()> {
 }
 
 fn single(bits: Bits, address: u64, out: &mut Instruction) -> Option<()> {
+    const MULTIPLY_OR_EXCLUSIVE: Pattern = Pattern::new(0xf0, 0x90);
+    const EXTRA_TRANSFER: Pattern = Pattern::new(0x90, 0x90);
+    /// These would be comparisons that set no flags.
+    const MISCELLANEOUS: Pattern = Pattern::new(0x0190_0000, 0x0100_0000);
     let pc = program_counter(address);
     if bits.field(31, 28) == UNCONDITIONAL {
         if !is_branch(bits) {
@@ -121,13 +125,10 @@ fn single(bits: Bits, address: u64, out: &mut Instruction) -> Option<()> {
         return Some(());
     }
     match bits.field(27, 25) {
-        0b000 if bits.matches(0xf0, 0x90) && !bits.has(24) => arithmetic::multiply(bits, out),
-        0b000 if bits.matches(0xf0, 0x90) => transfer::exclusive(bits, out),
-        0b000 if bits.matches(0x90, 0x90) => transfer::extra(bits, pc, out),
-        // These would be comparisons that set no flags.
-        0b000 | 0b001 if bits.matches(0x0190_0000, 0x0100_0000) => {
-            system::miscellaneous(bits, pc, out)?
-        }
+        0b000 if bits.is(MULTIPLY_OR_EXCLUSIVE) && !bits.has(24) => arithmetic::multiply(bits, out),
+        0b000 if bits.is(MULTIPLY_OR_EXCLUSIVE) => transfer::exclusive(bits, out),
+        0b000 if bits.is(EXTRA_TRANSFER) => transfer::extra(bits, pc, out),
+        0b000 | 0b001 if bits.is(MISCELLANEOUS) => system::miscellaneous(bits, pc, out)?,
         0b000 | 0b001 => arithmetic::data(bits, pc, out),
         0b011 if bits.has(4) => arithmetic::media(bits, out)?,
         0b010 | 0b011 => transfer::single(bits, pc, out),

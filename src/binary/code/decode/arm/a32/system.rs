@@ -5,7 +5,7 @@
 use super::arithmetic::{self, BIC, ORR};
 use crate::binary::code::decode::arm::common::{LR, PC, SP, move_top, read, system_call};
 use crate::binary::code::decode::arm::coprocessor;
-use crate::binary::code::decode::bits::Bits;
+use crate::binary::code::decode::bits::{Bits, Pattern};
 use crate::binary::code::ops::{Flow, Instruction, Operator, SCRATCH, memory};
 
 /// The bits of the status register that are the mode.
@@ -67,15 +67,19 @@ fn write_status(bits: Bits, out: &mut Instruction) {
 ///
 /// Before Armv6 this is the only way to mask interrupts.
 pub fn masking_interrupts(code: &[u8], out: &mut Instruction) -> Option<u64> {
-    let read = Bits::word(code).filter(|read| read.matches(0xffff_0fff, 0xe10f_0000))?;
+    const MRS: Pattern = Pattern::new(0xffff_0fff, 0xe10f_0000);
+    /// Data processing with an immediate, which leaves the flags alone.
+    const WITH_IMMEDIATE: Pattern = Pattern::new(0xfe10_0000, 0xe200_0000);
+    const MSR: Pattern = Pattern::new(0xfff0_fff0, 0xe120_f000);
+    let read = Bits::word(code).filter(|read| read.is(MRS))?;
     let change = Bits::word(code.get(4..)?)?;
     let write = Bits::word(code.get(8..)?)?;
     let (status, changed) = (read.register(15, 12), change.register(15, 12));
-    let spares_mode = change.matches(0xfe10_0000, 0xe200_0000)
+    let spares_mode = change.is(WITH_IMMEDIATE)
         && matches!(change.field(24, 21), ORR | BIC)
         && change.register(19, 16) == status
         && arithmetic::immediate(change) & MODE == 0;
-    let writes_it = write.matches(0xfff0_fff0, 0xe120_f000) && write.register(3, 0) == changed;
+    let writes_it = write.is(MSR) && write.register(3, 0) == changed;
     if !spares_mode || !writes_it || changed == PC {
         return None;
     }
@@ -86,36 +90,34 @@ pub fn masking_interrupts(code: &[u8], out: &mut Instruction) -> Option<u64> {
 }
 
 pub fn unconditional(bits: Bits, out: &mut Instruction) -> Option<()> {
-    /// Each is a mask and the bits under it.
-    const CHANGE_STATE: (u32, u32) = (0xfff1_0020, 0xf100_0000);
-    const VECTOR_ARITHMETIC: (u32, u32) = (0xfe00_0000, 0xf200_0000);
-    const VECTOR_TRANSFER: (u32, u32) = (0xff10_0000, 0xf400_0000);
+    const CHANGE_STATE: Pattern = Pattern::new(0xfff1_0020, 0xf100_0000);
+    const VECTOR_ARITHMETIC: Pattern = Pattern::new(0xfe00_0000, 0xf200_0000);
+    const VECTOR_TRANSFER: Pattern = Pattern::new(0xff10_0000, 0xf400_0000);
     /// These preload memory, or wait for it.
-    const HINT_OR_BARRIER: (u32, u32) = (0xfc10_0000, 0xf410_0000);
-    const STORE_RETURN_STATE: (u32, u32) = (0xfe50_0000, 0xf840_0000);
+    const HINT_OR_BARRIER: Pattern = Pattern::new(0xfc10_0000, 0xf410_0000);
+    const STORE_RETURN_STATE: Pattern = Pattern::new(0xfe50_0000, 0xf840_0000);
     /// `rfeia`, the form that pops.
-    const RETURN_FROM_EXCEPTION: (u32, u32) = (0xffd0_0000, 0xf890_0000);
+    const RETURN_FROM_EXCEPTION: Pattern = Pattern::new(0xffd0_0000, 0xf890_0000);
     /// `vsel`, `vrint` and the others that Armv8 adds.
-    const FLOATING_POINT: (u32, u32) = (0xff00_0c10, 0xfe00_0800);
-    let is = |(mask, pattern)| bits.matches(mask, pattern);
-    if is(CHANGE_STATE) {
+    const FLOATING_POINT: Pattern = Pattern::new(0xff00_0c10, 0xfe00_0800);
+    if bits.is(CHANGE_STATE) {
         if bits.has(17) {
             out.forget(SP);
         }
-    } else if is(VECTOR_TRANSFER) {
+    } else if bits.is(VECTOR_TRANSFER) {
         coprocessor::vector_transfer(bits, out);
-    } else if is(STORE_RETURN_STATE) {
+    } else if bits.is(STORE_RETURN_STATE) {
         // It pushes onto the stack of any mode, which may be this one.
         out.store(memory(SP, -8, 4), LR);
         out.add(SP, SP, -8_i64);
-    } else if is(RETURN_FROM_EXCEPTION) {
+    } else if bits.is(RETURN_FROM_EXCEPTION) {
         let base = bits.register(19, 16);
         out.load(SCRATCH, memory(base, 0, 4));
         if bits.has(21) {
             out.add(base, base, 8_i64);
         }
         out.flow = Flow::Return(SCRATCH.into());
-    } else if !is(VECTOR_ARITHMETIC) && !is(HINT_OR_BARRIER) && !is(FLOATING_POINT) {
+    } else if !bits.is(VECTOR_ARITHMETIC) && !bits.is(HINT_OR_BARRIER) && !bits.is(FLOATING_POINT) {
         return None;
     }
     Some(())

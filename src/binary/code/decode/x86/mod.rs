@@ -1,15 +1,15 @@
-//! x86-64 and i386, through iced-x86. The instructions that carry addresses are spelled out; the rest give only what they write.
+//! x86-64 and i386, through iced-x86.
+//!
+//! The instructions that carry addresses are spelled out here. For the rest, `unknown.rs` gives only what they write.
 
-use std::cell::RefCell;
+mod unknown;
 
-use iced_x86::{
-    Code, ConditionCode, Decoder, DecoderOptions, FlowControl, InstructionInfoFactory, Mnemonic,
-    OpAccess, OpKind,
-};
+use iced_x86::{Code, ConditionCode, Decoder, DecoderOptions, FlowControl, Mnemonic, OpKind};
 
+use crate::binary::code::machine::Machine;
 use crate::binary::code::ops::{
-    Access, Condition, Flow, Instruction, Location, Machine, Operand, Operator, Register,
-    Registers, SCRATCH, SCRATCH_2, ZeroTest, memory,
+    Access, Condition, Flow, Instruction, Location, Operand, Operator, Register, Registers,
+    SCRATCH, SCRATCH_2, ZeroTest, memory,
 };
 use crate::binary::code::quirks::Quirks;
 
@@ -34,8 +34,8 @@ pub static X86_64: Machine = Machine {
     stack_pointer: RSP,
     link: None,
     callee_saved: Registers::span(3, 3)
-        .and(Registers::span(5, 5))
-        .and(Registers::span(12, 15)),
+        .with(Registers::span(5, 5))
+        .with(Registers::span(12, 15)),
     arguments: &[RDI, RSI, RDX, RCX, Register(8), Register(9)],
     red_zone: 128,
     global_pointer: None,
@@ -47,7 +47,7 @@ pub static I386: Machine = Machine {
     decode: |bytes, at, out| decode(bytes, at, 4, out),
     word: 4,
     registers: 8,
-    callee_saved: Registers::span(3, 3).and(Registers::span(5, 7)),
+    callee_saved: Registers::span(3, 3).with(Registers::span(5, 7)),
     // Compilers use these for functions that only their own unit calls, and Windows uses the last two.
     arguments: &[RAX, RDX, RCX],
     red_zone: 0,
@@ -58,11 +58,6 @@ pub static I386: Machine = Machine {
     },
     ..X86_64
 };
-
-thread_local! {
-    /// It holds buffers, which are worth keeping.
-    static INFO: RefCell<InstructionInfoFactory> = RefCell::new(InstructionInfoFactory::new());
-}
 
 fn decode(bytes: &[u8], at: Location, word: u16, out: &mut Instruction) -> Option<()> {
     let bitness = 8 * u32::from(word);
@@ -84,7 +79,7 @@ fn decode(bytes: &[u8], at: Location, word: u16, out: &mut Instruction) -> Optio
     let is_comparison = matches!(x86.mnemonic(), Mnemonic::Cmp | Mnemonic::Sub);
     if lifter.data().is_none() {
         lifter.out.ops.clear();
-        lifter.other();
+        lifter.forget_results();
     } else if is_comparison {
         return Some(());
     }
@@ -169,7 +164,7 @@ impl Lifter<'_> {
                 Flow::Branch(condition(x86.condition_code()), Location::at(target))
             }
             _ if x86.flow_control() == FlowControl::ConditionalBranch => {
-                self.other();
+                self.forget_results();
                 Flow::Branch(Condition::Other, Location::at(target))
             }
             _ => return None,
@@ -182,17 +177,17 @@ impl Lifter<'_> {
             4 => (&[RBX, RCX, RDX, RSI, RDI, RBP], &[RAX]),
             _ => (X86_64.arguments, &[RAX, RCX, R11]),
         };
-        arguments
-            .iter()
-            .for_each(|&register| self.out.leak(register));
-        changed
-            .iter()
-            .for_each(|&register| self.out.forget(register));
+        for &register in arguments {
+            self.out.leak(register);
+        }
+        for &register in changed {
+            self.out.forget(register);
+        }
         self.out
             .store(memory(Operand::Unknown, 0, self.word), Operand::Unknown);
     }
 
-    /// `None` for an instruction that is not spelled out.
+    /// Decodes an instruction that does not branch. It gives `None` for one that is not spelled out.
     fn data(&mut self) -> Option<()> {
         let x86 = self.x86;
         match x86.mnemonic() {
@@ -361,72 +356,6 @@ impl Lifter<'_> {
             .index(base, index, x86.memory_index_scale().trailing_zeros());
         memory(SCRATCH, displacement, bytes)
     }
-
-    /// Makes all that the instruction writes unknown.
-    fn other(&mut self) {
-        let x86 = self.x86;
-        let moved = i64::from(x86.stack_pointer_increment());
-        let is_plain_move = moved != 0
-            && x86.op0_register() != iced_x86::Register::RSP
-            && x86.mnemonic() != Mnemonic::Enter;
-        INFO.with_borrow_mut(|factory| {
-            let info = factory.info(x86);
-            for used in info.used_memory() {
-                if !is_written(used.access()) {
-                    continue;
-                }
-                let mut to = self.access();
-                if is_plain_move && moved < 0 {
-                    to = memory(RSP, moved, -moved as u16);
-                } else if x86.is_string_instruction() || to.bytes == 0 || !has_memory_operand(x86) {
-                    // The extent is unknown, as if there were an index.
-                    let base = general(used.base()).map_or(Operand::Unknown, Operand::from);
-                    self.out.store(memory(base, 0, 1), Operand::Unknown);
-                    self.out
-                        .compute(SCRATCH, Operator::Other, base, Operand::Unknown);
-                    to = memory(SCRATCH, 0, 1);
-                }
-                self.out.store(to, Operand::Unknown);
-            }
-            // Every result may depend on every register that is an operand.
-            self.out.forget(SCRATCH);
-            for operand in 0..x86.op_count() {
-                if let Some(input) = general(x86.op_register(operand))
-                    && info.op_access(operand) != OpAccess::Write
-                {
-                    self.out.compute(SCRATCH, Operator::Other, SCRATCH, input);
-                }
-            }
-            if general(x86.op0_register()).is_none() || x86.mnemonic() == Mnemonic::Xchg {
-                self.out.leak(SCRATCH);
-            }
-            for used in info.used_registers() {
-                match general(used.register()) {
-                    Some(RSP) if is_plain_move => {}
-                    Some(RSP) if is_written(used.access()) => self.out.forget(RSP),
-                    Some(to) if used.access() == OpAccess::Write => self.out.copy(to, SCRATCH),
-                    Some(to) if is_written(used.access()) => {
-                        self.out.compute(to, Operator::Other, to, SCRATCH)
-                    }
-                    _ => {}
-                }
-            }
-        });
-        if is_plain_move {
-            self.out.add(RSP, RSP, moved);
-        }
-    }
-}
-
-fn has_memory_operand(x86: &iced_x86::Instruction) -> bool {
-    x86.op_kinds().any(|kind| kind == OpKind::Memory)
-}
-
-fn is_written(access: OpAccess) -> bool {
-    matches!(
-        access,
-        OpAccess::Write | OpAccess::CondWrite | OpAccess::ReadWrite | OpAccess::ReadCondWrite
-    )
 }
 
 fn operator(mnemonic: Mnemonic) -> Option<Operator> {
