@@ -4,18 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::model::{InlineUnit, Stage};
-use crate::symbols::file_stem;
-
-/// The extensions of files that are compiled on their own, unlike headers.
-const SOURCE_EXTENSIONS: [&str; 12] = [
-    "c", "cc", "cpp", "cxx", "c++", "C", "m", "mm", "cu", "f", "f90", "F90",
-];
-
-/// Whether a file of this name is compiled on its own.
-pub fn is_main_file(path: &str) -> bool {
-    path.rsplit_once('.')
-        .is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
-}
+use crate::symbols::{file_stem, is_main_file};
 
 /// The one main file that the unit's calls lie in. Of several, it is the one that the dump is named for.
 ///

@@ -173,13 +173,19 @@ fn end_of_path(head: &str) -> Option<usize> {
         };
         let follows_digit = head[..at].ends_with(|last: char| last.is_ascii_digit());
         // The extension of a Fortran file ends in a digit too.
-        let is_time = follows_digit && !head[..at].ends_with(".f90");
+        let is_time = follows_digit && !is_fortran(&head[..at]);
         let goes_on = rest.is_empty() || rest.starts_with([':', ',', ')']);
         if !is_time && goes_on && !rest.starts_with(": ") {
             return Some(at);
         }
     }
     None
+}
+
+/// Fortran's extensions, such as `.f90` and `.F03`, end in digits as the hour of a time does.
+fn is_fortran(path: &str) -> bool {
+    let before_year = path.trim_end_matches(|last: char| last.is_ascii_digit());
+    before_year.ends_with(".f") || before_year.ends_with(".F")
 }
 
 /// Whether `start`, with which `line` of `text` begins, is a prefix and not the line's own text.
@@ -273,6 +279,14 @@ mod tests {
         ] {
             let text = format!("NOTE: start\n{first}{}\n{second}{}\n", lines[0], lines[1]);
             assert_eq!(stripped(&text), ["NOTE: start", lines[0], lines[1]]);
+        }
+    }
+
+    #[test]
+    fn a_fortran_file_is_no_time_of_day() {
+        for file in ["a.f90", "a.F90", "a.f03"] {
+            let line = format!("{file}:9:5: warning: big");
+            assert_eq!(stripped(&format!("web-1 | {line}\n")), [line]);
         }
     }
 

@@ -30,6 +30,6 @@ pub use lookup::{
 };
 pub use name::Name;
 pub use pairing_key::PairingKey;
-pub use path::{file_name, file_stem, is_same_file, normalise_path, path_from_end};
+pub use path::{file_name, file_stem, is_main_file, is_same_file, normalise_path, path_from_end};
 pub use position::Position;
 pub use strings::{StringId, Strings};

@@ -7,6 +7,11 @@ use std::borrow::Cow;
 /// What separates the parts of a path, on Unix and on Windows.
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
+/// The extensions of files that are compiled on their own, unlike headers.
+const SOURCE_EXTENSIONS: [&str; 12] = [
+    "c", "cc", "cpp", "cxx", "c++", "C", "m", "mm", "cu", "f", "f90", "F90",
+];
+
 /// The last part of a path.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(SEPARATORS).next().unwrap_or_default()
@@ -15,6 +20,12 @@ pub fn file_name(path: &str) -> &str {
 /// A file's name up to its first dot, which `a.c`, `a.su` and `a.cpp.opt.yaml` share.
 pub fn file_stem(path: &str) -> &str {
     file_name(path).split('.').next().unwrap_or_default()
+}
+
+/// Whether a file of this name is compiled on its own.
+pub fn is_main_file(path: &str) -> bool {
+    path.rsplit_once('.')
+        .is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
 }
 
 /// Whether a path is surely from Windows, where case makes no difference.

@@ -11,8 +11,9 @@ use crate::inlining::call_path::{CallPath, RootId};
 use crate::inlining::forest::Forest;
 use crate::inlining::model::{Producer, Stage, UnitId};
 use crate::inlining::outputs::{OutputFunctionId, Outputs};
-use crate::inlining::unit_name::is_main_file;
-use crate::symbols::{Identity, Name, clone_kind, is_same_file, without_clone_suffix};
+use crate::symbols::{
+    Identity, Name, clone_kind, is_main_file, is_same_file, without_clone_suffix,
+};
 
 define_id! {
     /// A tree. Those of the forest come first, under the numbers of their roots.

@@ -9,9 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::id::{IdVec, define_id};
 use crate::inlining::model::{Decision, InlineFunctionId, Producer, Stage};
 use crate::inlining::reasons::ReasonTable;
-use crate::inlining::unit_name::is_main_file;
 use crate::input::scan;
-use crate::symbols::{Name, Position};
+use crate::symbols::{Name, Position, is_main_file};
 
 /// What a line holds if it announces the next compile.
 const COMMAND_MARKS: [&str; 3] = [" -c ", "] Building ", "   Compiling "];

@@ -2,7 +2,7 @@
 //!
 //! No report names its source file. The only hint is the command before it, and under `make -j` that hint is wrong.
 
-const SOURCE_EXTENSIONS: [&str; 8] = [".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".C", ".f90"];
+use crate::symbols::is_main_file;
 
 /// The advice that ends a message about reports that are mixed up.
 pub const KEEP_JOBS_APART: &str =
@@ -45,10 +45,7 @@ fn compiler_command_sources(line: &str) -> Vec<&str> {
     if !line.contains(" -c ") && !line.contains(" -ftime-report") {
         return Vec::new();
     }
-    let is_source = |word: &&str| {
-        let mut extensions = SOURCE_EXTENSIONS.iter();
-        extensions.any(|extension| word.ends_with(extension))
-    };
+    let is_source = |word: &&str| is_main_file(word);
     let mut sources: Vec<&str> = line.split_whitespace().filter(is_source).collect();
     sources.dedup();
     sources
