@@ -38,7 +38,7 @@ pub use log::{Fault, FileLocation, Log};
 pub use open::{Opened, open, open_source_code, read_whole};
 pub use origin::Origin;
 pub use phrases::Phrases;
-pub use runs::{DocumentRuns, NotPlain};
+pub use runs::{DocumentRuns, NotPlain, RunShape};
 pub use scaffolding::{is_cached_by_cargo, is_scaffolding};
 pub use source_roots::find_below_roots;
 pub use stream::InputStream;

@@ -1,4 +1,4 @@
-//! The reading of a large file a few documents at a time, so that it is never in memory as a whole.
+//! The reading of a large file a few documents or events at a time, so that it is never in memory as a whole.
 
 use std::fs::File;
 use std::io::Read;
@@ -16,31 +16,45 @@ const RUN_LENGTH: u64 = 512 << 10;
 /// The file needs cleaning, holds something else, or cannot be read. Opening it whole deals with each of those.
 pub struct NotPlain;
 
-/// The text of a file in runs of whole documents.
+/// Which files of one format are read in runs, and where they are cut.
+#[derive(Clone, Copy)]
+pub struct RunShape {
+    /// What the file starts with.
+    pub start: &'static str,
+    /// A run ends after the first byte of this.
+    pub separator: &'static str,
+    /// A smaller file is read whole.
+    pub least_size: u64,
+}
+
+/// The text of a file in runs of whole documents or events.
 pub struct DocumentRuns {
     file: File,
     limits: Limits,
-    /// What the first line of each document starts with.
-    start: &'static str,
+    pub file_size: u64,
+    separator: &'static str,
     /// The start of the next run, which has been read already. It is empty after the last.
     rest: Vec<u8>,
 }
 
 impl DocumentRuns {
-    /// `None` unless the input is a large file that begins with `start`.
-    pub fn open(stream: &InputStream, start: &'static str) -> Option<Self> {
+    /// `None` unless the input is a large file of this shape.
+    pub fn open(stream: &InputStream, shape: RunShape) -> Option<Self> {
         let path = stream.origin.file()?;
         let limits = stream.limits;
-        if !stream.is_large() || stream.file_size > limits.size {
+        let start = shape.start.as_bytes();
+        let has_size = (shape.least_size..=limits.size).contains(&stream.file_size);
+        if !has_size || !stream.is_plain() || !stream.head().starts_with(start) {
             return None;
         }
         let mut file = File::open(path).ok()?;
         let mut rest = vec![0; start.len()];
         file.read_exact(&mut rest).ok()?;
-        (rest == start.as_bytes()).then_some(DocumentRuns {
+        Some(DocumentRuns {
             file,
             limits,
-            start,
+            file_size: stream.file_size,
+            separator: shape.separator,
             rest,
         })
     }
@@ -60,8 +74,8 @@ impl DocumentRuns {
         let count = (&self.file).take(RUN_LENGTH).read_to_end(&mut bytes).ok()?;
         let is_last = (count as u64) < RUN_LENGTH;
         if !is_last {
-            let line_end = memmem::rfind(&bytes, format!("\n{}", self.start).as_bytes())?;
-            self.rest = bytes.split_off(line_end + 1);
+            let last_byte = memmem::rfind(&bytes, self.separator.as_bytes())?;
+            self.rest = bytes.split_off(last_byte + 1);
         }
         let limits = self.limits;
         Some(Run { bytes, limits })

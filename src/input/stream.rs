@@ -108,7 +108,7 @@ impl<'a> InputStream<'a> {
     }
 
     /// Whether its file is large enough to be worth reading in pieces.
-    pub(super) fn is_large(&self) -> bool {
+    fn is_large(&self) -> bool {
         self.file_size > LARGE_FILE_SIZE
     }
 

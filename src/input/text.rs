@@ -20,8 +20,14 @@ const NO_BREAK_SPACE: char = '\u{a0}';
 const NO_BREAK_SPACE_START: u8 = 0xc2;
 /// How many bytes one thread searches at a time.
 const SEARCH_CHUNK_LENGTH: usize = 16 << 20;
-/// How IR, YAML remarks and time traces start when a compiler wrote them to a file of their own.
-const DOCUMENT_STARTS: [&str; 3] = ["; ModuleID", "--- !", "{\"traceEvents\""];
+/// How IR, YAML remarks, time traces and YAML profiles start when LLVM wrote them to a file of their own.
+const DOCUMENT_STARTS: [&str; 5] = [
+    "; ModuleID",
+    "--- !",
+    "{\"traceEvents\"",
+    "---\n# MemProfSummary:",
+    "---\nHeapProfileRecords:",
+];
 
 /// Turns the bytes of a text file into UTF-8 whose lines end in `\n` alone and hold no escapes or CI timestamps.
 ///

@@ -4,7 +4,7 @@ use super::Part;
 use crate::binary::container::{coff, macho};
 use crate::binary::object_file::{self, Object};
 use crate::dotnet::{self, JitTrace};
-use crate::input::{Fault, Input, Log};
+use crate::input::{Fault, Input, Log, RunShape};
 use crate::llvm::ir;
 use crate::llvm::remarks::{self, Remark};
 use crate::settings::Settings;
@@ -23,6 +23,24 @@ pub struct Format {
     pub is_supplementary: bool,
     pub probe: Probe,
     pub reader: Reader,
+    /// A second way to read it, for a document that is one long line.
+    pub in_runs: Option<InRuns>,
+}
+
+/// How a large file is read without being in memory as a whole.
+#[derive(Clone, Copy)]
+pub struct InRuns {
+    pub shape: RunShape,
+    pub start: fn() -> Box<dyn RunReader>,
+}
+
+/// The reader of one file's runs. Its methods return `None` where the usual reader would have anything to report, and
+/// that one then reads the file.
+pub trait RunReader {
+    fn add(&mut self, run: &str) -> Option<()>;
+
+    /// `file` gives the path and the limits, and has no text.
+    fn finish(self: Box<Self>, file: &Input, log: &mut Log) -> Option<Part>;
 }
 
 /// How a format lies in its file.
@@ -115,7 +133,13 @@ impl Format {
             is_supplementary: false,
             probe,
             reader,
+            in_runs: None,
         }
+    }
+
+    pub const fn in_runs(mut self, in_runs: InRuns) -> Self {
+        self.in_runs = Some(in_runs);
+        self
     }
 
     /// A format of the subject's own that fills its file.

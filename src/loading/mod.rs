@@ -7,6 +7,6 @@ mod format;
 mod loader;
 mod part;
 
-pub use format::{Format, Purpose, Reader, RemarkReader, Shape, UnknownForm};
+pub use format::{Format, InRuns, Purpose, Reader, RemarkReader, RunReader, Shape, UnknownForm};
 pub use loader::{BuildRole, Loader, ReadBuild, SourceFault};
 pub use part::{Part, Parts, SourceId, Sourced};

@@ -28,7 +28,7 @@ impl ReportCollector {
             waiting.len()
         };
         // Without a bound, readers that outrun the adding would fill the memory.
-        if waiting_count >= rayon::current_num_threads() {
+        if waiting_count > rayon::current_num_threads() {
             add_waiting(&self.waiting, &mut lock(&self.build));
         } else if let Ok(mut build) = self.build.try_lock() {
             add_waiting(&self.waiting, &mut build);

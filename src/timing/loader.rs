@@ -49,7 +49,8 @@ pub const FORMATS: &[Format] = &[
     }),
     Format::document("time-trace", read::trace::probe, |input, log| {
         read::trace::read(input, log).map(Part::new)
-    }),
+    })
+    .in_runs(read::trace::IN_RUNS),
     Format::document("ninja-log", read::ninja_log::probe, |input, log| {
         read::ninja_log::read(input, log).map(Part::new)
     }),

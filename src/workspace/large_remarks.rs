@@ -8,10 +8,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::artifacts::{Contents, YamlListeners};
 use super::formats::{self, Recognised};
 use super::telltales::TelltaleSearch;
-use crate::input::{DocumentRuns, Input, Log, NotPlain};
-use crate::llvm::remarks::yaml::{Parser, Wanted};
+use crate::input::{DocumentRuns, Input, Log, NotPlain, RunShape};
+use crate::llvm::remarks::yaml::{DOCUMENT_START, Parser, Wanted};
 use crate::relay::Relay;
 use crate::view::PaneId;
+
+pub const SHAPE: RunShape = RunShape {
+    start: DOCUMENT_START,
+    separator: "\n--- !",
+    least_size: 8 << 20,
+};
 
 /// A file whose first run has shown it to be remarks.
 pub struct LargeRemarks {

@@ -14,6 +14,7 @@ mod function;
 mod large_remarks;
 mod load;
 mod loaded;
+mod long_line;
 mod overview;
 mod project;
 mod read_file;

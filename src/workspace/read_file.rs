@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::artifacts::{self, Contents, SubjectPart};
 use super::copies::{CopySearch, LogDigest};
 use super::formats::{self, Recognised};
-use super::large_remarks::LargeRemarks;
+use super::large_remarks::{self, LargeRemarks};
+use super::long_line::LongLine;
 use super::source::{LoadState, PassedOver, Source, SourceFormat};
 use super::subjects::SUBJECTS;
 use super::unread::count_unread;
@@ -14,7 +15,6 @@ use crate::input::{
     self, Archive, DocumentRuns, Fault, FileLocation, Input, InputFile, InputStream, Limits, Log,
     Obstacle, Opened, Origin,
 };
-use crate::llvm::remarks::yaml::DOCUMENT_START;
 use crate::loading::{Format, Loader, Reader};
 use crate::settings::Settings;
 use crate::view::PaneId;
@@ -96,9 +96,12 @@ impl FileReader<'_> {
             Ok(stream) => stream,
             Err(fault) => return vec![ReadSource::not_loaded(source, LoadState::Failed(fault))],
         };
-        if let Some(runs) = DocumentRuns::open(&stream, DOCUMENT_START)
+        if let Some(runs) = DocumentRuns::open(&stream, large_remarks::SHAPE)
             && let Some(read) = self.read_large_remarks(&source, &file.origin, runs)
         {
+            return vec![read];
+        }
+        if let Some(read) = self.read_long_line(&source, &file.origin, &stream) {
             return vec![read];
         }
         if let Some(warning) = stream.warning() {
@@ -154,6 +157,22 @@ impl FileReader<'_> {
         note_formats(&mut source, &remarks.formats);
         let needed = self.needed(&remarks.formats);
         let mut contents = remarks.read(&file.path, &needed, self.only, &mut source.log)?;
+        self.hand_over(&mut contents, &input, Some(origin));
+        Some(ReadSource::new(source, contents))
+    }
+
+    fn read_long_line(
+        &self,
+        file: &Source,
+        origin: &Origin,
+        stream: &InputStream,
+    ) -> Option<ReadSource> {
+        let input = self.without_text(&file.path);
+        let document = LongLine::recognise(&input, stream)?;
+        let mut source = file.clone();
+        note_formats(&mut source, &[document.found]);
+        let is_needed = !self.needed(&[document.found]).is_empty();
+        let mut contents = document.read(&input, is_needed, &mut source.log)?;
         self.hand_over(&mut contents, &input, Some(origin));
         Some(ReadSource::new(source, contents))
     }

@@ -315,3 +315,39 @@ fn mlirs_json_reads_the_same_after_a_formatter() {
         clean
     );
 }
+
+#[test]
+fn a_large_trace_reads_the_same_in_runs_as_whole() {
+    let event = |n: u32| {
+        let (start, detail) = (n * 10, n % 700);
+        format!(
+            r#"{{"pid":1,"tid":1,"ts":{start},"ph":"X","dur":7,"name":"P","args":{{"detail":"a,{{\"pid\":{detail}"}}}}"#
+        )
+    };
+    let events: Vec<String> = (0..15_000).map(event).collect();
+    let trace = format!(r#"{{"traceEvents":[{}]}}"#, events.join(","));
+    assert!(trace.len() > 1 << 20);
+    let folder = Folder::new();
+    let run = |text: &str, command: &str| folder.write("a.json", text).run(command);
+    let timers = "timing a.json --by detail --format csv";
+
+    let in_runs = run(&trace, timers).exits(0).stdout;
+    assert_eq!(in_runs.lines().count(), 701);
+    assert_eq!(in_runs, run(&format!(" {trace}"), timers).stdout);
+    assert_eq!(
+        run(&trace, "timing a.json --format json").json()["total"],
+        0.105
+    );
+    assert_eq!(
+        run(&trace.repeat(2), "timing a.json --format json").json()["total"],
+        0.21
+    );
+    run(&trace[..trace.len() - 50], timers).says("cut off");
+    run(&trace[..=trace.rfind(",{\"pid\":1,").unwrap()], timers).says("cut off");
+    run(&trace.replacen("\"dur\":7,", "", 1), timers).says("lack their start, length or end: 1");
+    run(
+        &format!("{trace}\na.c:1:1:f\t48\tstatic\n"),
+        "frames a.json",
+    )
+    .prints("48");
+}

@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::spans::{Span, nest};
 use super::trace_events::{EventError, EventScanner, TraceEvent};
-use crate::input::{Fault, Input, Log, scan};
+use crate::input::{Fault, Input, Log, RunShape, scan};
+use crate::loading::{InRuns, Part, RunReader};
 use crate::timing::report::TimeReport;
 use crate::timing::report_kind::{Clock, ReportProducer, TICKS_PER_MICROSECOND};
 use crate::timing::sum::{TimeSum, add_named};
@@ -20,7 +21,19 @@ use crate::timing::sum::{TimeSum, add_named};
 /// How many unfinished spans an end event looks through for its thread's. It keeps damaged input from taking
 /// quadratic time.
 const SEARCHED_BEGINNINGS: usize = 1024;
+/// How LLVM starts a trace.
+const TRACE_START: &str = "{\"traceEvents\":[";
 const EVENTS_KEY: &str = "\"traceEvents\"";
+
+pub const IN_RUNS: InRuns = InRuns {
+    shape: RunShape {
+        start: TRACE_START,
+        // Within a string the quotes would be escaped, so this is always the start of an event.
+        separator: ",{\"pid\":",
+        least_size: 1 << 20,
+    },
+    start: TraceInRuns::start,
+};
 
 pub fn probe(input: &Input) -> bool {
     bare_event_list(input.text).is_some()
@@ -103,6 +116,41 @@ fn fault_at(input: &Input, rest: &str, error: EventError) -> Fault {
             Fault::line(line, message)
         }
         _ => Fault::line(line, "the trace is cut off and was left out").cut_off(),
+    }
+}
+
+/// One trace of LLVM's that comes in runs of whole events.
+struct TraceInRuns {
+    trace: TraceBuilder,
+    has_ended: bool,
+}
+
+impl TraceInRuns {
+    fn start() -> Box<dyn RunReader> {
+        Box::new(TraceInRuns {
+            trace: TraceBuilder::new("clang"),
+            has_ended: false,
+        })
+    }
+}
+
+impl RunReader for TraceInRuns {
+    fn add(&mut self, run: &str) -> Option<()> {
+        if self.has_ended {
+            return None;
+        }
+        let mut events = EventScanner::new(run.strip_prefix(TRACE_START).unwrap_or(run));
+        match self.trace.add_all(&mut events) {
+            Ok(()) if next_event_list(events.rest()).is_none() => self.has_ended = true,
+            Err(EventError::CutOff) if events.rest().is_empty() => {}
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn finish(self: Box<Self>, file: &Input, log: &mut Log) -> Option<Part> {
+        let report = self.trace.finish(file, file.text, log).ok()?;
+        (self.has_ended && log.skipped == 0).then(|| Part::new(vec![report]))
     }
 }
 
