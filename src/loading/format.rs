@@ -31,7 +31,8 @@ pub struct Format {
 #[derive(Clone, Copy)]
 pub struct InRuns {
     pub shape: RunShape,
-    pub start: fn() -> Box<dyn RunReader>,
+    /// It is given the size of the file.
+    pub start: fn(u64) -> Box<dyn RunReader>,
 }
 
 /// The reader of one file's runs. Its methods return `None` where the usual reader would have anything to report, and

@@ -25,6 +25,8 @@ pub struct Strings {
     buffer: String,
     /// The string with index `i` lies in `buffer` between `bounds[i]` and `bounds[i + 1]`.
     bounds: Vec<usize>,
+    /// The hash of each string, so that no string is read again for it.
+    hashes: Vec<ShortHash>,
     /// Finds the id of any string but the empty one.
     table: HashTable<HashedId>,
 }
@@ -57,6 +59,7 @@ impl Default for Strings {
         Strings {
             buffer: String::new(),
             bounds: vec![0, 0],
+            hashes: vec![ShortHash::of("")],
             table: HashTable::new(),
         }
     }
@@ -68,13 +71,25 @@ impl Strings {
         if text.is_empty() {
             return StringId::EMPTY;
         }
-        let hash = ShortHash::of(text);
+        self.intern_hashed(text, ShortHash::of(text))
+    }
+
+    /// The id here of one of `other`'s strings, which is added if it is new.
+    pub fn intern_from(&mut self, other: &Strings, id: StringId) -> StringId {
+        if id == StringId::EMPTY {
+            return id;
+        }
+        self.intern_hashed(other.get(id), other.hashes[id.index()])
+    }
+
+    fn intern_hashed(&mut self, text: &str, hash: ShortHash) -> StringId {
         if let Some(id) = self.find_hashed(text, hash) {
             return id;
         }
         let id = StringId(self.len() as u32);
         self.buffer.push_str(text);
         self.bounds.push(self.buffer.len());
+        self.hashes.push(hash);
         let entry = HashedId { id, hash };
         self.table
             .insert_unique(hash.widened(), entry, |entry| entry.hash.widened());
@@ -102,6 +117,19 @@ impl Strings {
         let start = self.bounds[id.index()];
         let end = self.bounds[id.index() + 1];
         &self.buffer[start..end]
+    }
+
+    /// A hash of the text, which unlike the id does not depend on the order of interning.
+    pub fn hash(&self, id: StringId) -> u32 {
+        self.hashes[id.index()].0
+    }
+
+    /// Makes room for so many more strings, of so many bytes in all.
+    pub fn reserve(&mut self, count: usize, bytes: usize) {
+        self.buffer.reserve(bytes);
+        self.bounds.reserve(count);
+        self.hashes.reserve(count);
+        self.table.reserve(count, |entry| entry.hash.widened());
     }
 
     /// The number of strings, the empty one included.

@@ -110,16 +110,42 @@ const DIRECT_CHILDREN: usize = 2;
 /// The tables that find a timer or a node again while a tree grows.
 ///
 /// Most details have one timer, most timers one node, and most nodes few children. The lists hold those first ones,
-/// and spare a lookup by hash. An empty slot holds the id of the root.
+/// and spare a lookup by hash. A slot holds its key too, since fetching that from the node would miss the cache.
 #[derive(Clone, Default)]
 struct TimerLookup {
-    /// Indexed by the `StringId` of the detail.
-    first_timers: Vec<TimerId>,
+    /// Indexed by the `StringId` of the detail, with the name as the key.
+    first_timers: Vec<Slot<StringId, TimerId>>,
     other_timers: FxHashMap<Timer, TimerId>,
-    first_children: IdVec<TimerNodeId, [TimerNodeId; DIRECT_CHILDREN]>,
-    first_nodes: IdVec<TimerId, TimerNodeId>,
+    first_children: IdVec<TimerNodeId, [Slot<TimerId, TimerNodeId>; DIRECT_CHILDREN]>,
+    /// The key is the parent.
+    first_nodes: IdVec<TimerId, Slot<TimerNodeId, TimerNodeId>>,
     other_nodes: FxHashMap<(TimerNodeId, TimerId), TimerNodeId>,
     windows_headers: WindowsHeaders,
+}
+
+/// Room for one id and the key that finds it. It is empty while it holds the id of the root, which is never looked up.
+#[derive(Clone, Copy)]
+struct Slot<Key, Found> {
+    key: Key,
+    id: Found,
+}
+
+impl<Key: PartialEq, Found: Id> Slot<Key, Found> {
+    fn empty(any_key: Key) -> Self {
+        Slot {
+            key: any_key,
+            id: Found::from_index(0),
+        }
+    }
+
+    /// The id under `key`, which becomes `new` if the slot is empty. `None` if the slot is another key's.
+    fn find_or_fill(&mut self, key: Key, new: Found) -> Option<Found> {
+        if self.id.index() == 0 {
+            *self = Slot { key, id: new };
+            return Some(new);
+        }
+        (self.key == key).then_some(self.id)
+    }
 }
 
 /// The children of every node, in one list.
@@ -252,15 +278,11 @@ impl TimerTree {
         let new = TimerId::from_index(self.timers.len());
         lookup
             .first_timers
-            .resize(self.strings.len(), TimerId::ROOT);
+            .resize(self.strings.len(), Slot::empty(StringId::EMPTY));
         let first = &mut lookup.first_timers[timer.detail.index()];
-        let id = if *first == TimerId::ROOT {
-            *first = new;
-            new
-        } else if self.timers[*first] == timer {
-            *first
-        } else {
-            *lookup.other_timers.entry(timer).or_insert(new)
+        let id = match first.find_or_fill(timer.name, new) {
+            Some(id) => id,
+            None => *lookup.other_timers.entry(timer).or_insert(new),
         };
         if id == new {
             self.push_timer(timer);
@@ -270,7 +292,7 @@ impl TimerTree {
 
     fn push_timer(&mut self, timer: Timer) {
         self.timers.push(timer);
-        self.lookup.first_nodes.push(TimerNodeId::ROOT);
+        self.lookup.first_nodes.push(Slot::empty(TimerNodeId::ROOT));
     }
 
     /// Finds or makes the child of `parent` whose timer has this name and no detail.
@@ -298,29 +320,20 @@ impl TimerTree {
         timer: TimerId,
         new: TimerNodeId,
     ) -> TimerNodeId {
-        let nodes = &self.nodes;
-        let try_slot = |slot: &mut TimerNodeId| {
-            if *slot == TimerNodeId::ROOT {
-                *slot = new;
-                return true;
-            }
-            nodes[*slot].parent == parent && nodes[*slot].timer == timer
-        };
         let lookup = &mut self.lookup;
         for slot in &mut lookup.first_children[parent] {
-            if try_slot(slot) {
-                return *slot;
+            if let Some(id) = slot.find_or_fill(timer, new) {
+                return id;
             }
         }
-        let slot = &mut lookup.first_nodes[timer];
-        if try_slot(slot) {
-            return *slot;
+        if let Some(id) = lookup.first_nodes[timer].find_or_fill(parent, new) {
+            return id;
         }
         *lookup.other_nodes.entry((parent, timer)).or_insert(new)
     }
 
     fn push_node(&mut self, parent: TimerNodeId, timer: TimerId) {
-        let no_children = [TimerNodeId::ROOT; DIRECT_CHILDREN];
+        let no_children = [Slot::empty(TimerId::ROOT); DIRECT_CHILDREN];
         self.lookup.first_children.push(no_children);
         self.nodes.push(TimerNode::new(parent, timer));
     }
@@ -332,6 +345,19 @@ impl TimerTree {
             self[id].flat = time;
             self[parent].flat = self[parent].flat.saturating_sub(time);
         }
+    }
+
+    /// Makes room for so many more nodes and as many timers, whose details have so many bytes in all.
+    pub fn reserve(&mut self, count: usize, bytes: usize) {
+        self.strings.reserve(count, bytes);
+        self.timers.reserve(count);
+        self.nodes.reserve(count);
+        self.lookup.first_timers.reserve(count);
+        self.lookup.first_children.reserve(count);
+        self.lookup.first_nodes.reserve(count);
+        // Most are found in a slot.
+        self.lookup.other_timers.reserve(count / 4);
+        self.lookup.other_nodes.reserve(count / 4);
     }
 
     /// Adds `other`, and returns the ids that its timers have here.
@@ -353,7 +379,7 @@ impl TimerTree {
     fn merge_timers(&mut self, other: &TimerTree, paths: HeaderPaths) -> IdVec<TimerId, TimerId> {
         let mut own_strings = vec![None; other.strings.len()];
         let mut copy = |strings: &mut Strings, id: StringId| {
-            *own_strings[id.index()].get_or_insert_with(|| strings.intern(other.strings.get(id)))
+            *own_strings[id.index()].get_or_insert_with(|| strings.intern_from(&other.strings, id))
         };
         let header = other.strings.find(timer_names::HEADER);
         let is_windows_trace = other.timers.iter().any(|timer| {

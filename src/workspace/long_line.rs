@@ -41,7 +41,7 @@ impl LongLine {
 
     /// Goes through the file, and parses it if it `is_needed`.
     pub fn read(mut self, file: &Input, is_needed: bool, log: &mut Log) -> Option<Contents> {
-        let mut reader = is_needed.then(self.in_runs.start);
+        let mut reader = is_needed.then(|| (self.in_runs.start)(self.others.file_size));
         let mut run = self.first;
         loop {
             // A second line may be other output.

@@ -21,6 +21,10 @@ use crate::timing::sum::{TimeSum, add_named};
 /// How many unfinished spans an end event looks through for its thread's. It keeps damaged input from taking
 /// quadratic time.
 const SEARCHED_BEGINNINGS: usize = 1024;
+/// An event of clang's takes about this many bytes, of which less than half are its detail.
+const USUAL_EVENT_BYTES: usize = 150;
+const MOST_BYTES_PREPARED_FOR: u64 = 64 << 20;
+
 /// How LLVM starts a trace.
 const TRACE_START: &str = "{\"traceEvents\":[";
 const EVENTS_KEY: &str = "\"traceEvents\"";
@@ -126,9 +130,15 @@ struct TraceInRuns {
 }
 
 impl TraceInRuns {
-    fn start() -> Box<dyn RunReader> {
+    fn start(file_size: u64) -> Box<dyn RunReader> {
+        // Growing the lists step by step would take a tenth of the time of reading.
+        let size = file_size.min(MOST_BYTES_PREPARED_FOR) as usize;
+        let events = size / USUAL_EVENT_BYTES;
+        let mut trace = TraceBuilder::new("clang");
+        trace.spans.reserve(events);
+        trace.report.tree.reserve(events, size / 2);
         Box::new(TraceInRuns {
-            trace: TraceBuilder::new("clang"),
+            trace,
             has_ended: false,
         })
     }

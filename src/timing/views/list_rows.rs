@@ -12,8 +12,8 @@ use crate::timing::options::TimerGrouping;
 use crate::timing::report::TimeReport;
 use crate::timing::subject::{RootId, Timing};
 use crate::timing::sum::TimeSum;
-use crate::timing::timer_sums::visit_timer_sums;
-use crate::timing::tree::{TimerId, TimerKey, TimerTree};
+use crate::timing::timer_sums::par_timer_sums;
+use crate::timing::tree::{Timer, TimerId, TimerKey, TimerTree};
 
 /// One of the two times that a timer has.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,9 +74,8 @@ pub fn append_rows(rows: &mut TimerListRows, timing: &Timing, root: RootId, meas
             functions.map(|function| row_of(TimedItem::Function(function.name), function.sum)),
         );
     } else {
-        visit_timer_sums(report, timing.lists_by.timer_key(), |timer, sum| {
-            rows.push(row_of(TimedItem::Timer(timer), sum));
-        });
+        let timers = par_timer_sums(report, timing.lists_by.timer_key());
+        rows.par_extend(timers.map(|(timer, sum)| row_of(TimedItem::Timer(timer), sum)));
     }
     let has_details = is_single_timer(report, timing.lists_by.timer_key());
     rows[start..].par_sort_by_cached_key(|row| {
@@ -101,7 +100,10 @@ fn rank(time: Option<u64>) -> u64 {
 fn tie_breaker(tree: &TimerTree, row: &TimerListRow, has_details: bool) -> u64 {
     match &row.item {
         TimedItem::Timer(timer) if !has_details => FxBuildHasher.hash_one((tree.name(*timer), "")),
-        TimedItem::Timer(timer) => FxBuildHasher.hash_one((tree.name(*timer), tree.detail(*timer))),
+        TimedItem::Timer(timer) => {
+            let Timer { name, detail } = tree.timers[*timer];
+            FxBuildHasher.hash_one((tree.strings.hash(name), tree.strings.hash(detail)))
+        }
         TimedItem::Function(name) => FxBuildHasher.hash_one(name),
     }
 }

@@ -103,11 +103,13 @@ impl Things {
     }
 
     pub fn candidates(&self) -> Candidates {
-        let indices = (0..self.all.len()).into_par_iter();
-        let candidates: Vec<Candidate> = indices
-            .map(|index| self.candidate(ThingId::from_index(index)))
-            .collect();
-        candidates.into_iter().collect()
+        // Freeing the strings of all at once would leave the allocator work that delays the first keys.
+        const AT_A_TIME: usize = 4096;
+        let ids: Vec<ThingId> = self.all.ids().collect();
+        let of_some = |ids: &[ThingId]| -> Vec<Candidate> {
+            ids.par_iter().map(|&id| self.candidate(id)).collect()
+        };
+        ids.chunks(AT_A_TIME).flat_map(of_some).collect()
     }
 
     fn candidate(&self, id: ThingId) -> Candidate {
