@@ -3,11 +3,12 @@
 //! Those that passlens knows are in `assets/kernels.yaml`, in the form that a settings file uses.
 
 use std::collections::BTreeMap;
-use std::num::{NonZeroU8, NonZeroU32};
+use std::num::NonZeroU32;
 
 use serde::Deserialize;
 
 use super::Size;
+use super::whole::Whole;
 use crate::input::yaml;
 use crate::lazy::Lazy;
 
@@ -72,7 +73,7 @@ pub struct TaskTable {
     #[serde(default)]
     pub unit: Unit,
     /// The bytes in each element, if it is an array.
-    pub stride: Option<NonZeroU32>,
+    pub stride: Option<Whole<1>>,
 }
 
 /// The functions that change an opaque object with a task's stack size, which is their first argument.
@@ -87,11 +88,11 @@ pub struct Attributes {
 
 /// The position of an argument, counted from 1.
 #[derive(Clone, Copy, Deserialize, PartialEq)]
-pub struct Argument(NonZeroU8);
+pub struct Argument(Whole<1, 255>);
 
 impl Argument {
     pub fn index(self) -> u8 {
-        self.0.get() - 1
+        (self.0.get() - 1) as u8
     }
 }
 
@@ -99,29 +100,29 @@ impl Argument {
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields, default)]
 pub struct Field {
-    word: u16,
-    offset: u16,
+    word: Whole<0, 65535>,
+    offset: Whole<0, 65535>,
     /// By default a function has those of a pointer, and a size has 4.
     pub bytes: Option<Width>,
 }
 
 impl Field {
     pub fn offset(self, word: u8) -> u64 {
-        u64::from(self.word) * u64::from(word) + u64::from(self.offset)
+        u64::from(self.word.get()) * u64::from(word) + u64::from(self.offset.get())
     }
 }
 
 /// The bytes in an integer.
 #[derive(Clone, Copy, Deserialize, PartialEq)]
-#[serde(try_from = "u8")]
+#[serde(try_from = "Whole<0>")]
 pub struct Width(pub u8);
 
-impl TryFrom<u8> for Width {
+impl TryFrom<Whole<0>> for Width {
     type Error = &'static str;
 
-    fn try_from(bytes: u8) -> Result<Self, Self::Error> {
-        match bytes {
-            1 | 2 | 4 | 8 => Ok(Width(bytes)),
+    fn try_from(bytes: Whole<0>) -> Result<Self, Self::Error> {
+        match u8::try_from(bytes.get()) {
+            Ok(bytes @ (1 | 2 | 4 | 8)) => Ok(Width(bytes)),
             _ => Err("a member has 1, 2, 4 or 8 bytes"),
         }
     }

@@ -4,16 +4,17 @@ mod budget;
 mod edit;
 pub mod kernels;
 pub mod text;
+mod whole;
 mod written;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use crate::input::{Fault, FileLocation, Input, Log, scan, yaml};
 pub use budget::StatedBudget;
 pub use edit::{Document, ListChange};
 use kernels::Kernel;
+use whole::Whole;
 pub use written::Size;
 use written::{
     Budget, ByFunction, Entries, Key, Level, Section, SectionOfVersion1, Stated, StatedVersion,
@@ -47,7 +48,7 @@ pub struct Settings {
     /// All that a function's indirect calls can reach.
     pub indirect_calls: BTreeMap<String, Vec<String>>,
     /// How often a function can be on the stack at once.
-    pub recursion: BTreeMap<String, NonZeroU32>,
+    pub recursion: BTreeMap<String, Whole<1>>,
     /// The size of a function's frame. For a function that is not loaded, this includes whatever it calls.
     pub sizes: BTreeMap<String, Size>,
     /// The callees that a function cannot really reach, although the call graph has them.
@@ -120,7 +121,8 @@ fn read_text(text: &str, log: &mut Log) -> Result<Settings, Fault> {
 fn read_version(text: &str) -> Result<Version, Fault> {
     let Entries::<StatedVersion>(entries) = yaml::parse(text)?;
     let mut found = None;
-    for number in entries.iter().filter_map(|(_, value)| value.0) {
+    for stated in entries.iter().filter_map(|(_, value)| value.0) {
+        let number = stated.get();
         let version = match number {
             1 => Version::One,
             2 => Version::Two,

@@ -4,7 +4,6 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::num::NonZeroU32;
 
 use serde::Deserialize;
 use serde::de::value::StrDeserializer;
@@ -12,6 +11,7 @@ use serde::de::{self, DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Vis
 
 use super::StatedBudget;
 use super::kernels::Kernel;
+use super::whole::Whole;
 use crate::error::Error;
 use crate::input::parse_size;
 
@@ -188,7 +188,7 @@ impl EntryValue for Level {
 }
 
 /// A top-level value, if it is the version. That is the one key that every version of the file has.
-pub struct StatedVersion(pub Option<u32>);
+pub struct StatedVersion(pub Option<Whole<0>>);
 
 impl EntryValue for StatedVersion {
     type Meaning = String;
@@ -246,7 +246,7 @@ pub enum Section {
     Version,
     Roots(Entries<Stated<Budget>>),
     IndirectCalls(ByFunction<Vec<String>>),
-    Recursion(ByFunction<NonZeroU32>),
+    Recursion(ByFunction<Whole<1>>),
     Sizes(ByFunction<Size>),
     NeverCalls(ByFunction<Vec<String>>),
     NeverCalled(Vec<String>),
@@ -266,7 +266,7 @@ impl EntryValue for Section {
 
     fn read<'de, A: MapAccess<'de>>(name: SectionName, map: &mut A) -> Result<Self, A::Error> {
         match name {
-            SectionName::Version => number(map, |_: u32| Section::Version),
+            SectionName::Version => number(map, |_: Whole<0>| Section::Version),
             SectionName::Roots => section(map, Section::Roots),
             SectionName::IndirectCalls => section(map, Section::IndirectCalls),
             SectionName::Recursion => section(map, Section::Recursion),
