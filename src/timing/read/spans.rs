@@ -2,6 +2,7 @@
 //!
 //! At any instant the path is the open spans in order of their start. Includes straddle other spans, because the
 //! parser looks ahead across the edge of a file; such a span is cut where its parent ends and goes on one level up.
+//! It is counted once, at its longest part, since the first part is often no more than the parser's one token.
 
 use crate::input::{Fault, FileLocation, Limits};
 use crate::timing::tree::{TimerId, TimerNodeId, TimerTree};
@@ -35,8 +36,7 @@ pub fn nest(mut spans: Vec<Span>, tree: &mut TimerTree, limits: Limits) -> Resul
     for thread in spans.chunk_by(|left, right| left.thread == right.thread) {
         for &span in thread {
             sweep.close_until(span.start)?;
-            let node = sweep.open_from(span.start, span);
-            sweep.tree[node].add_count(1);
+            sweep.open_from(span.start, span, None);
             limits.check_nesting(sweep.open.len(), FileLocation::File)?;
         }
         sweep.close_until(u64::MAX)?;
@@ -51,6 +51,15 @@ struct OpenSpan {
     node: TimerNodeId,
     /// The span's end, or its parent's if that comes first.
     end: u64,
+    /// Of this part and the span's earlier ones.
+    longest: SpanPart,
+}
+
+/// The time that a span spent at one node without a cut.
+#[derive(Clone, Copy)]
+struct SpanPart {
+    node: TimerNodeId,
+    time: u64,
 }
 
 /// A pass over one thread's spans, in order of time.
@@ -63,15 +72,24 @@ struct SpanSweep<'a> {
 
 impl SpanSweep<'_> {
     /// Opens a span within the innermost open one, and gives its node the time from `start` on.
-    fn open_from(&mut self, start: u64, span: Span) -> TimerNodeId {
+    fn open_from(&mut self, start: u64, span: Span, longest_so_far: Option<SpanPart>) {
         let (parent, end) = match self.open.last() {
             Some(parent) => (parent.node, parent.end.min(span.end)),
             None => (TimerNodeId::ROOT, span.end),
         };
         let node = self.tree.child(parent, span.timer);
-        self.tree[node].add_time(end - start);
-        self.open.push(OpenSpan { span, node, end });
-        node
+        let time = end - start;
+        self.tree[node].add_time(time);
+        let longest = match longest_so_far {
+            Some(earlier) if earlier.time >= time => earlier,
+            _ => SpanPart { node, time },
+        };
+        self.open.push(OpenSpan {
+            span,
+            node,
+            end,
+            longest,
+        });
     }
 
     /// Closes the spans that end by `time`. One that outlasts its parent is opened again a level up.
@@ -83,7 +101,9 @@ impl SpanSweep<'_> {
             let mut cut = Vec::new();
             while let Some(closed) = self.open.pop_if(|open| open.end == now) {
                 if closed.span.end > now {
-                    cut.push(closed.span);
+                    cut.push(closed);
+                } else {
+                    self.tree[closed.longest.node].add_count(1);
                 }
             }
             if cut.len() > self.cuts_left {
@@ -92,8 +112,8 @@ impl SpanSweep<'_> {
                 ));
             }
             self.cuts_left -= cut.len();
-            for span in cut.into_iter().rev() {
-                self.open_from(now, span);
+            for closed in cut.into_iter().rev() {
+                self.open_from(now, closed.span, Some(closed.longest));
             }
         }
         Ok(())
@@ -138,6 +158,7 @@ mod tests {
 
     fn report_of(spans: &[NumberedSpan]) -> TimeReport {
         let mut report = TimeReport::new(ReportProducer::new("test"), Clock::Wall);
+        report.has_counts = true;
         let spans = spans.iter().map(|span| Span {
             thread: 0,
             start: span.start,
@@ -161,6 +182,31 @@ mod tests {
         (0..100).filter(|&time| holds(time)).count() as u64
     }
 
+    #[test]
+    fn a_span_that_straddles_another_is_counted_where_it_spent_most_time() {
+        let nodes_of_straddler = |start, end| {
+            let outer = NumberedSpan {
+                start: 0,
+                end: 10,
+                name: 0,
+            };
+            let tree = report_of(&[
+                outer,
+                NumberedSpan {
+                    start,
+                    end,
+                    name: 1,
+                },
+            ])
+            .tree;
+            let nodes = tree.ids().map(|id| tree[id]);
+            let own = nodes.filter(|node| tree.name(node.timer) == "1");
+            own.map(|node| (node.time, node.count)).collect::<Vec<_>>()
+        };
+        assert_eq!(nodes_of_straddler(9, 50), [(1, 0), (40, 1)]);
+        assert_eq!(nodes_of_straddler(2, 11), [(8, 1), (1, 0)]);
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig {
             rng_seed: RngSeed::Fixed(1),
@@ -180,6 +226,8 @@ mod tests {
                 let cumulative = count_instants(|time| {
                     spans.iter().any(|span| span.name == name && span.is_open_at(time))
                 });
+                let count = spans.iter().filter(|span| span.name == name).count() as u64;
+                prop_assert_eq!(sum.count, Some(count));
                 prop_assert_eq!(sum.flat, Some(flat));
                 prop_assert_eq!(sum.cumulative, Some(cumulative));
                 prop_assert!(sum.cumulative.unwrap() <= report.tree.total());

@@ -266,7 +266,7 @@ fn details(timing: &Timing, row: &TimerTreeRow) -> Details {
             if row.sum.count == Some(0) && timing.has_counts() {
                 details.say(
                     Tone::Faint,
-                    "It began within another timer and outlasted it, so it is counted there.",
+                    "It straddles the end of another timer, and is counted where it spent most of its time.",
                 );
             }
             if let Some(timer) = row.timer() {
