@@ -64,6 +64,17 @@ fn the_runtimes_tree_tells_nested_calls_from_siblings() {
 }
 
 #[test]
+fn the_mark_of_an_uncertain_parent_is_explained_only_where_a_row_has_it() {
+    let explains = |method: &str| {
+        let command = format!("inlines @dotnet/exact.nettrace.zst --function Harvest.{method}");
+        let run = Folder::new().run(&command).exits(0);
+        run.stdout.contains("A call marked ?")
+    };
+    assert!(explains("RefusedLate"));
+    assert!(!explains("RefusedInside"));
+}
+
+#[test]
 fn without_the_tree_the_list_is_flat_and_says_so() {
     let folder = Folder::new();
     let report = folder.json("inlines @dotnet/flat.nettrace.zst --expand");

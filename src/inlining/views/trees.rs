@@ -80,6 +80,25 @@ pub fn hidden_count(inlines: &Inlines) -> usize {
     roots(inlines, true).len()
 }
 
+/// Whether a row of the tree is marked `?`. Only a trace leaves parents in doubt, so other trees are not walked.
+fn has_uncertain_parent(inlines: &Inlines, root: &TreeNode) -> bool {
+    let is_traced = root
+        .call
+        .as_ref()
+        .is_some_and(|path| inlines.forest.unit(path).is_trace());
+    if !is_traced {
+        return false;
+    }
+    let mut pending = children(inlines, root);
+    while let Some(node) = pending.pop() {
+        if cells::is_parent_uncertain(inlines, &node) {
+            return true;
+        }
+        pending.extend(children(inlines, &node));
+    }
+    false
+}
+
 pub fn view(inlines: &Arc<Inlines>) -> View {
     let roots = roots(inlines, false);
     let is_gcc = |root: &TreeNode| {
@@ -90,9 +109,7 @@ pub fn view(inlines: &Arc<Inlines>) -> View {
     let is_approximate = roots
         .iter()
         .any(|root| is_gcc(root) && inlines.trees.code_tree(root.tree).is_none());
-    let has_uncertain_parents = inlines.has_unit(|unit| {
-        unit.is_trace() && unit.decisions.iter().any(|call| call.is_parent_uncertain)
-    });
+    let has_uncertain_parents = roots.iter().any(|root| has_uncertain_parent(inlines, root));
     let summary = if inlines.has_remarks() {
         cells::summary(inlines, hidden_count(inlines))
     } else {
